@@ -1,0 +1,49 @@
+import type { KubeObject } from './objects.ts';
+
+/** A type of object, with what is needed to address it on an API server. */
+export interface Kind {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+}
+
+/** One object, which may or may not exist. */
+export interface Ref {
+  kind: Kind;
+  namespace: string;
+  name: string;
+}
+
+export const ROLLOUT: Kind = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', plural: 'rollouts' };
+export const REPLICA_SET: Kind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets' };
+export const SERVICE: Kind = { apiVersion: 'v1', kind: 'Service', plural: 'services' };
+export const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
+export const HORIZONTAL_POD_AUTOSCALER: Kind = {
+  apiVersion: 'autoscaling/v2',
+  kind: 'HorizontalPodAutoscaler',
+  plural: 'horizontalpodautoscalers',
+};
+export const VERTICAL_POD_AUTOSCALER: Kind = {
+  apiVersion: 'autoscaling.k8s.io/v1',
+  kind: 'VerticalPodAutoscaler',
+  plural: 'verticalpodautoscalers',
+};
+
+export function refTo(kind: Kind, { metadata }: KubeObject): Ref {
+  return { kind, namespace: metadata.namespace ?? '', name: metadata.name };
+}
+
+/** Equal for equal kinds, so it can key a map. */
+export function kindKey(kind: Kind): string {
+  return `${kind.apiVersion}/${kind.plural}`;
+}
+
+/** Equal for equal references, so it can key a map. */
+export function refKey(ref: Ref): string {
+  return `${kindKey(ref.kind)}/${ref.namespace}/${ref.name}`;
+}
+
+/** How a message names an object: `Service "web"`. */
+export function describeRef(ref: Ref): string {
+  return `${ref.kind.kind} ${JSON.stringify(ref.name)}`;
+}

@@ -1,0 +1,14 @@
+// Labels and annotations. Those without Serin's prefix are Argo Rollouts' names, which other tools read.
+
+export const POD_HASH = 'rollouts-pod-template-hash';
+export const REVISION = 'rollout.argoproj.io/revision';
+export const REVISION_HISTORY = 'rollout.argoproj.io/revision-history';
+/** On a ReplicaSet: the Rollout's `spec.replicas` when the ReplicaSet was last sized. */
+export const DESIRED_REPLICAS = 'rollout.argoproj.io/desired-replicas';
+export const SCALE_DOWN_DEADLINE = 'scale-down-deadline';
+export const MANAGED_BY = 'argo-rollouts.argoproj.io/managed-by-rollouts';
+
+/** On a ReplicaSet: a versioned digest of the pod template as it was submitted. */
+export const TEMPLATE_DIGEST = 'serin.dev/template-digest';
+/** On a Service or a router's object: where it was last made to send traffic, and when. */
+export const TRAFFIC_STAMP = 'serin.dev/traffic';

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+/** `status.serin`: what Serin must remember between passes and cannot read from any other object. */
+export const memorySchema = z
+  .object({
+    progress: z
+      .object({
+        at: z.string().describe('When the update last made progress. The progress deadline counts from here.'),
+        replicas: z.int32().describe('The value of spec.replicas when last seen.'),
+        current: z.int32().describe('The most pods of the current revision that have been available in this step.'),
+        stable: z.int32().describe('The most pods of the stable revision that have been available in this step.'),
+      })
+      .optional()
+      .describe('Present while the progress deadline runs.'),
+    stableShrunk: z
+      .boolean()
+      .optional()
+      .describe('The stable revision gave up pods in this update, so it takes traffic back only as they return.'),
+    stableAiling: z
+      .boolean()
+      .optional()
+      .describe('The stable revision cannot relieve a superseded canary, so the current revision does.'),
+  })
+  .describe("Serin's own record of the update. Do not edit it.");
+
+export type Memory = z.infer<typeof memorySchema>;

@@ -1,0 +1,66 @@
+import type { Kind, Ref } from '../api/kinds.ts';
+import type { MergePatch } from '../api/merge-patch.ts';
+import type { KubeObject } from '../api/objects.ts';
+
+/**
+ * What Serin needs of a cluster, with the Kubernetes API's semantics. Every object that comes back has its `apiVersion`
+ * and `kind`, and must not be mutated. A refusal rejects with an ApiError; after any other error a write may have landed.
+ */
+export interface Cluster {
+  /** A consistent, current list, from which a watch can start. Rejects with 404 when the kind is not served. */
+  list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>>;
+  /**
+   * Reports, in order, every change after `resourceVersion`. Resolves when the stream ends or `signal` aborts, and rejects
+   * with 410 when that version is too old. It never hangs for good on a dead connection.
+   */
+  watch<T extends KubeObject>(
+    kind: Kind,
+    options: WatchOptions,
+    onEvent: (event: WatchEvent<T>) => void,
+  ): Promise<void>;
+  /** The current object, or undefined when it or its kind does not exist. */
+  get<T extends KubeObject>(ref: Ref): Promise<T | undefined>;
+  create<T extends KubeObject>(kind: Kind, object: T): Promise<T>;
+  /** A `metadata.resourceVersion` in the patch is a precondition: 409 when the object has changed. */
+  patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T>;
+  /** What the object owns is deleted in the background. */
+  delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void>;
+}
+
+export interface Scope {
+  /** Default: every namespace. */
+  namespace?: string;
+  /** Only objects that carry this label, whatever its value. */
+  hasLabel?: string;
+}
+
+export interface Listing<T> {
+  items: T[];
+  resourceVersion: string;
+}
+
+export interface WatchOptions extends Scope {
+  resourceVersion: string;
+  signal: AbortSignal;
+}
+
+export type WatchEvent<T> =
+  { type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: T } | { type: 'BOOKMARK'; resourceVersion: string };
+
+/** An error status from the API server. The message names the operation and carries the server's own words. */
+export class ApiError extends Error {
+  readonly status: number;
+  /** From a `Retry-After` header. */
+  readonly retryAfterMs: number | undefined;
+
+  constructor(status: number, message: string, retryAfterMs?: number) {
+    super(message);
+    this.name = 'ApiError';
+    this.status = status;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}

@@ -1,0 +1,103 @@
+import type { Ref } from '../api/kinds.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { Problem } from '../api/problem.ts';
+import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
+
+/** One of the two ways into a Rollout's pods: a Service, or an Istio subset, that selects one revision. */
+export type Lane = 'stable' | 'canary';
+
+/** What a router may know of a Rollout. */
+export interface Routing {
+  /** For its name, namespace and identity as an owner. */
+  rollout: KubeObject;
+  config: TrafficRouting;
+  /** Each lane's Service. With `pingPong` the two swap at each promotion. Absent only with Istio subsets. */
+  services: Partial<Record<Lane, string>>;
+  pingPong: boolean;
+  /** What the two lanes' weights sum to. */
+  total: number;
+  /** Whether the operator asked for load balancers to confirm weights. */
+  verifyWeights: boolean;
+}
+
+/** A header route or mirror to the canary lane. Both always have a `match`. */
+export type ManagedRoute = ({ type: 'header' } & SetHeaderRoute) | ({ type: 'mirror' } & SetMirrorRoute);
+
+export interface Split {
+  /** The canary lane's weight, a whole number from 0 to the total. The stable lane has the rest. */
+  weight: number;
+  /** In order of precedence. */
+  routes: readonly ManagedRoute[];
+}
+
+/** Finds an object that the router named in `reads`. */
+export type Lookup = (ref: Ref) => KubeObject | undefined;
+
+/** A slow question, asked outside the pass. Equal questions have equal JSON. */
+export interface Probe {
+  type: string;
+  question: unknown;
+}
+
+/** One object that divides traffic between the lanes. */
+export interface Splitter {
+  ref: Ref;
+  /** Undefined for an object that the router has yet to create. */
+  object: KubeObject | undefined;
+  /**
+   * The canary lane's part of the requests under each rule that the router owns here, as the data plane would read it,
+   * scaled to the total. It need not be whole. Never empty.
+   */
+  weights: number[];
+  /** The names of the managed routes that are present. */
+  routes: string[];
+  /** Whether the data plane says that it has taken the object as it stands, or how to ask. Absent where it cannot say. */
+  confirmed?: boolean | Probe;
+  /**
+   * The whole object with this split, changed only in the fields that the router owns, and with no undefined values.
+   * Deep-equal to `object` when that already has the split, also after an API server has filled in its defaults.
+   */
+  withSplit(split: Split): KubeObject;
+}
+
+/** One object that ties lanes to revisions, as a Service's selector does. */
+export interface Selector {
+  ref: Ref;
+  object: KubeObject;
+  /** The pod hash that each of its lanes selects; null for a lane without one, which selects every revision. */
+  hashes: Partial<Record<Lane, string | null>>;
+  withHash(lane: Lane, hash: string): KubeObject;
+}
+
+export interface Reading {
+  splitters: Splitter[];
+  /** Selectors of the router's own. The lanes' Services are not among them. */
+  selectors: Selector[];
+}
+
+/** Pure: a router describes objects and proposes changed ones. The safety gate decides what is written, and when. */
+export interface Router {
+  /** As messages name it. */
+  name: string;
+  /** Where its settings are, below `trafficRouting`. It is in use when they are present. */
+  configPath: readonly string[];
+  /** What is wrong with its settings, and the steps that it cannot do. The other methods assume there is nothing. */
+  check(routing: Routing, steps: readonly CanaryStep[]): Problem[];
+  /** Every object that `read` looks up, including those it would create. */
+  reads(routing: Routing): Ref[];
+  /** Throws UnusableObject when one is missing or malformed. */
+  read(routing: Routing, lookup: Lookup): Reading;
+  /** Minimal objects that a user would have to supply for these settings, with all traffic on the stable lane. */
+  samples(routing: Routing): { ref: Ref; object: KubeObject }[];
+}
+
+/** An object that a Rollout refers to cannot be used. The message names it, the cause and the fix. */
+export class UnusableObject extends Error {
+  readonly ref: Ref;
+
+  constructor(ref: Ref, message: string) {
+    super(message);
+    this.name = 'UnusableObject';
+    this.ref = ref;
+  }
+}
