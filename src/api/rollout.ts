@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { KubeObject, LabelSelector, PodTemplate } from './objects.ts';
+import { flag, integer, labelSelector, objectFields, podTemplate, text, timestamp } from './schema/fields.ts';
+import { type rolloutCondition, rolloutStatus } from './schema/rollout-status.ts';
+import type { canaryStep, setCanaryScale, setHeaderRoute, setMirrorRoute, stringMatch } from './schema/steps.ts';
+import { blueGreenStrategy, canaryStrategy } from './schema/strategy.ts';
+import type { trafficRouting } from './schema/traffic-routing.ts';
+
+export const rolloutSpecSchema = z.object({
+  replicas: integer('How many pods to run. Default: 1.'),
+  selector: labelSelector.optional().meta({
+    description: "Selects the Rollout's pods. It must match the template's labels, and cannot be changed.",
+    'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: '.spec.selector is immutable' }],
+  }),
+  template: podTemplate.optional().describe('The pods to run. Any change to it starts an update.'),
+  workloadRef: z
+    .object({
+      apiVersion: text("The workload's API version, such as apps/v1."),
+      kind: text("The workload's kind, such as Deployment."),
+      name: text("The workload's name."),
+      scaleDown: text("When to remove the workload's own pods: never, onsuccess or progressively."),
+    })
+    .optional()
+    .describe('Takes the pod template from another workload, in place of template.'),
+  strategy: z
+    .object({
+      canary: canaryStrategy.optional().describe('Moves to the new pods in steps.'),
+      blueGreen: blueGreenStrategy
+        .optional()
+        .describe('Starts a full set of new pods, then moves all traffic at once.'),
+    })
+    .optional()
+    .describe('How an update proceeds: one of canary and blueGreen.'),
+  paused: flag('Holds the update where it is. Scaling goes on.'),
+  minReadySeconds: integer('How long a pod must be ready before it counts as available. Default: 0.'),
+  progressDeadlineSeconds: integer(
+    'How long an update may make no progress, pauses aside, before the Rollout is Degraded. Default: 600.',
+  ),
+  progressDeadlineAbort: flag('Aborts an update that passes its progress deadline.'),
+  revisionHistoryLimit: integer('How many old ReplicaSets to keep. Default: 10.'),
+  rollbackWindow: z
+    .object({ revisions: integer('How many revisions before the stable one count as recent.') })
+    .optional()
+    .describe('Skips the steps on a return to a recent revision.'),
+  restartAt: timestamp.optional().describe('From this time on, replaces the pods that were created before it.'),
+  analysis: z
+    .object({
+      successfulRunHistoryLimit: integer('How many successful ones to keep. Default: 5.'),
+      unsuccessfulRunHistoryLimit: integer('How many others to keep. Default: 5.'),
+    })
+    .optional()
+    .describe('How many old AnalysisRuns and Experiments to keep.'),
+});
+
+export const rolloutSchema = z
+  .object({
+    ...objectFields,
+    spec: rolloutSpecSchema.describe('The pods to run, and how to update them.'),
+    status: rolloutStatus.optional().describe('Where the Rollout stands.'),
+  })
+  .describe('Runs pods as a Deployment does, and moves traffic to each new version in controlled steps.');
+
+export interface RolloutSpec extends Omit<z.infer<typeof rolloutSpecSchema>, 'selector' | 'template'> {
+  selector?: LabelSelector;
+  template?: PodTemplate;
+}
+
+export interface Rollout extends KubeObject {
+  spec: RolloutSpec;
+  status?: RolloutStatus;
+}
+
+export type RolloutStatus = z.infer<typeof rolloutStatus>;
+export type RolloutCondition = z.infer<typeof rolloutCondition>;
+export type CanaryStrategy = z.infer<typeof canaryStrategy>;
+export type CanaryStep = z.infer<typeof canaryStep>;
+export type SetCanaryScale = z.infer<typeof setCanaryScale>;
+export type SetHeaderRoute = z.infer<typeof setHeaderRoute>;
+export type SetMirrorRoute = z.infer<typeof setMirrorRoute>;
+export type StringMatch = z.infer<typeof stringMatch>;
+export type TrafficRouting = z.infer<typeof trafficRouting>;
