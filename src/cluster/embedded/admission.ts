@@ -1,0 +1,91 @@
+// What an API server makes of a write, before it stores it. Whatever a write leaves alone keeps its identity.
+import { describeRef, type Kind, REPLICA_SET, type Ref, refTo } from '../../api/kinds.ts';
+import { applyPatch, isRecord, type MergePatch } from '../../api/merge-patch.ts';
+import type { KubeObject, ObjectMeta, ReplicaSet } from '../../api/objects.ts';
+import { ApiError } from '../port.ts';
+
+/** A new object, without what its author may not set. It has yet to get a resourceVersion. */
+export function admitNew(kind: Kind, object: KubeObject, uid: string, now: number): KubeObject {
+  const { status: _status, ...body } = object;
+  const { generation: _generation, deletionTimestamp: _deleted, ...given } = object.metadata;
+  const metadata = withoutEmpty({ ...given, uid, creationTimestamp: timestamp(now) });
+  // Services and Events, of the core group, have no generation.
+  if (kind.apiVersion !== 'v1') metadata.generation = 1;
+  const admitted = { ...body, apiVersion: kind.apiVersion, kind: kind.kind, metadata };
+  if (kind.kind !== REPLICA_SET.kind) return admitted;
+  checkReplicaSet(refTo(kind, object), admitted as ReplicaSet);
+  return { ...admitted, status: { replicas: 0 } };
+}
+
+/** The patched object, which has yet to get its resourceVersion, or `before` itself when nothing changes. */
+export function admitPatch(ref: Ref, before: KubeObject, patch: MergePatch, subresource?: 'status'): KubeObject {
+  const { metadata: metadataPatch, status: statusPatch, ...bodyPatch } = patch;
+  const given: Partial<ObjectMeta> = isRecord(metadataPatch) ? metadataPatch : {};
+  checkPreconditions(ref, before, { resourceVersion: given.resourceVersion });
+  if (subresource) return patched(before, { status: statusPatch });
+  if (given.uid && given.uid !== before.metadata.uid) throw invalid(ref, 'metadata.uid: field is immutable');
+
+  const body = patched(before, bodyPatch);
+  const metadata = patchedMetadata(before.metadata, given);
+  if (body === before) return metadata === before.metadata ? before : { ...before, metadata };
+  if (ref.kind.kind === REPLICA_SET.kind) checkReplicaSet(ref, body as ReplicaSet, before as ReplicaSet);
+  const { generation } = before.metadata;
+  return { ...body, metadata: generation ? { ...metadata, generation: generation + 1 } : metadata };
+}
+
+export interface Preconditions {
+  uid?: string;
+  resourceVersion?: string;
+}
+
+export function checkPreconditions(ref: Ref, { metadata }: KubeObject, { uid, resourceVersion }: Preconditions): void {
+  if ((uid && uid !== metadata.uid) || (resourceVersion && resourceVersion !== metadata.resourceVersion)) {
+    throw new ApiError(409, `cannot write ${describeRef(ref)}: the object has been modified`);
+  }
+}
+
+function patched<T extends object>(before: T, patch: MergePatch): T {
+  const after = applyPatch(before, patch) as T;
+  return sameJson(before, after) ? before : after;
+}
+
+function patchedMetadata(before: ObjectMeta, patch: Partial<ObjectMeta>): ObjectMeta {
+  const { labels, annotations, ownerReferences } = patch;
+  if (labels === undefined && annotations === undefined && ownerReferences === undefined) return before;
+  const after = withoutEmpty(applyPatch(before, { labels, annotations, ownerReferences }) as ObjectMeta);
+  return sameJson(before, after) ? before : after;
+}
+
+/** Changes `fresh` in place. */
+function withoutEmpty(fresh: ObjectMeta): ObjectMeta {
+  for (const key of ['labels', 'annotations', 'ownerReferences'] as const) {
+    if (key in fresh && Object.keys(fresh[key] ?? {}).length === 0) delete fresh[key];
+  }
+  return fresh;
+}
+
+function checkReplicaSet(ref: Ref, { spec }: ReplicaSet, before?: ReplicaSet): void {
+  if (!Number.isInteger(spec.replicas) || spec.replicas < 0) {
+    throw invalid(ref, `spec.replicas: is ${spec.replicas}, and must be a whole number from 0`);
+  }
+  if (before && !sameJson(before.spec.selector, spec.selector)) throw invalid(ref, 'spec.selector: field is immutable');
+}
+
+function invalid(ref: Ref, cause: string): ApiError {
+  return new ApiError(422, `${describeRef(ref)} is invalid: ${cause}`);
+}
+
+/** Kubernetes keeps whole seconds. */
+function timestamp(now: number): string {
+  return `${new Date(now).toISOString().slice(0, -'.000Z'.length)}Z`;
+}
+
+/** Whether two values would be equal after a trip through JSON, which drops undefined fields. */
+function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameJson(item, b[i]));
+  if (!isRecord(a) || !isRecord(b)) return false;
+  for (const key in a) if (!sameJson(a[key], b[key])) return false;
+  for (const key in b) if (a[key] === undefined && b[key] !== undefined) return false;
+  return true;
+}

@@ -1,0 +1,93 @@
+import { type Kind, kindKey, type Ref } from '../../api/kinds.ts';
+import type { MergePatch } from '../../api/merge-patch.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import { ApiError, type Cluster, type Listing, type Scope, type WatchEvent, type WatchOptions } from '../port.ts';
+import type { Preconditions } from './admission.ts';
+import { VirtualClock } from './clock.ts';
+import { collectGarbage } from './garbage.ts';
+import { type PodBehaviour, ReplicaSets } from './replica-sets.ts';
+import { Store } from './store.ts';
+import { Watches } from './watches.ts';
+
+export interface EmbeddedOptions {
+  clock?: VirtualClock;
+  /** Default: every pod is ready after a second. */
+  podStartup?: PodBehaviour;
+  /** How long Kubernetes' own controllers take to react to a change. Default: 50. */
+  reactionMs?: number;
+  /** How many writes back a watch can start. Default: 1,000. */
+  historyLimit?: number;
+}
+
+/**
+ * A deterministic cluster in memory, in which nothing happens until `clock` is advanced. It serves every kind, and
+ * runs ReplicaSets and garbage collection. Attach a DataPlane or `runAutoscalers` where those matter.
+ */
+export class EmbeddedCluster implements Cluster {
+  readonly clock: VirtualClock;
+  /** The same objects, read and written synchronously. */
+  readonly store: Store;
+  readonly pods: ReplicaSets;
+  readonly watches: Watches;
+  readonly #unserved = new Set<string>();
+
+  constructor({ clock, podStartup = () => 1000, reactionMs = 50, historyLimit = 1000 }: EmbeddedOptions = {}) {
+    this.clock = clock ?? new VirtualClock();
+    this.store = new Store(this.clock);
+    this.pods = new ReplicaSets(this.store, this.clock, podStartup, reactionMs);
+    this.watches = new Watches(this.store, historyLimit);
+    collectGarbage(this.store, this.clock, reactionMs);
+  }
+
+  /** Makes a kind answer 404, as one does whose CRD is not installed, or serves it again. */
+  setServed(kind: Kind, served: boolean): void {
+    if (served) {
+      this.#unserved.delete(kindKey(kind));
+    } else {
+      this.#unserved.add(kindKey(kind));
+      this.watches.end(kind);
+    }
+  }
+
+  async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
+    return { items: this.#storeOf(kind).list<T>(kind, scope), resourceVersion: String(this.store.version) };
+  }
+
+  async watch<T extends KubeObject>(
+    kind: Kind,
+    options: WatchOptions,
+    onEvent: (event: WatchEvent<T>) => void,
+  ): Promise<void> {
+    if (!this.#serves(kind)) throw notServed(kind);
+    return this.watches.open(kind, options, onEvent as (event: WatchEvent<KubeObject>) => void);
+  }
+
+  async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
+    return this.#serves(ref.kind) ? this.store.get<T>(ref) : undefined;
+  }
+
+  async create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
+    return this.#storeOf(kind).create(kind, object);
+  }
+
+  async patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
+    return this.#storeOf(ref.kind).patch<T>(ref, patch, subresource);
+  }
+
+  async delete(ref: Ref, preconditions?: Preconditions): Promise<void> {
+    this.#storeOf(ref.kind).delete(ref, preconditions);
+  }
+
+  #serves(kind: Kind): boolean {
+    return this.#unserved.size === 0 || !this.#unserved.has(kindKey(kind));
+  }
+
+  #storeOf(kind: Kind): Store {
+    if (!this.#serves(kind)) throw notServed(kind);
+    return this.store;
+  }
+}
+
+function notServed(kind: Kind): ApiError {
+  return new ApiError(404, `the cluster does not serve ${kind.plural} in ${kind.apiVersion}`);
+}

@@ -1,0 +1,117 @@
+import { REPLICA_SET, refTo } from '../../api/kinds.ts';
+import type { KubeObject, PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import type { Clock } from '../clock.ts';
+import { type PodCounts, Pods } from './pods.ts';
+import { type Change, type Store, sameKind } from './store.ts';
+
+/** Milliseconds from a pod's creation until it is ready; Infinity for never. A function is asked once for each pod. */
+export type Startup = number | (() => number);
+
+/** Asked whenever a ReplicaSet creates pods. */
+export type PodBehaviour = (namespace: string, template: PodTemplate) => Startup;
+
+interface Managed {
+  object: ReplicaSet;
+  pods: Pods;
+  nextSync: { at: number; cancel: () => void } | undefined;
+}
+
+const NO_PODS: PodCounts = { total: 0, ready: 0, available: 0 };
+
+/** The ReplicaSet controller, and the nodes that run its pods. Any version of a ReplicaSet serves to name it. */
+export class ReplicaSets {
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #behaviour: PodBehaviour;
+  readonly #reactionMs: number;
+  readonly #byUid = new Map<string | undefined, Managed>();
+
+  constructor(store: Store, clock: Clock, behaviour: PodBehaviour, reactionMs: number) {
+    this.#store = store;
+    this.#clock = clock;
+    this.#behaviour = behaviour;
+    this.#reactionMs = reactionMs;
+    store.onChange((change) => sameKind(change.kind, REPLICA_SET) && this.#observe(change));
+  }
+
+  /** The pods as they really are, which the ReplicaSet's status tells a little later. */
+  count(replicaSet: KubeObject): PodCounts {
+    const managed = this.#byUid.get(replicaSet.metadata.uid);
+    return managed ? managed.pods.count(this.#clock.now(), minReadyMs(managed.object)) : NO_PODS;
+  }
+
+  /** Ready pods, the oldest first, fail their probes until `makeReady`. */
+  makeUnready(replicaSet: KubeObject, count = Infinity): void {
+    this.#disturb(replicaSet, (pods, now) => pods.makeUnready(count, now));
+  }
+
+  /** Unready pods pass their probes now, whatever kept them. */
+  makeReady(replicaSet: KubeObject, count = Infinity): void {
+    this.#disturb(replicaSet, (pods, now) => pods.makeReady(count, now));
+  }
+
+  /** Pods vanish, ready ones first, and the ReplicaSet replaces them. */
+  kill(replicaSet: KubeObject, count = Infinity): void {
+    this.#disturb(replicaSet, (pods, now) => pods.kill(count, now));
+  }
+
+  #disturb(replicaSet: KubeObject, change: (pods: Pods, now: number) => void): void {
+    const managed = this.#byUid.get(replicaSet.metadata.uid);
+    if (!managed) return;
+    change(managed.pods, this.#clock.now());
+    this.#syncAfter(managed, this.#clock.now());
+  }
+
+  #observe({ before, after }: Change): void {
+    const uid = (after ?? before)?.metadata.uid;
+    const object = after as ReplicaSet;
+    const managed = this.#byUid.get(uid) ?? { object, pods: new Pods(), nextSync: undefined };
+    if (!after) {
+      managed.nextSync?.cancel();
+      this.#byUid.delete(uid);
+      return;
+    }
+    managed.object = object;
+    this.#byUid.set(uid, managed);
+    if (after.spec !== before?.spec) this.#syncAfter(managed, this.#clock.now());
+  }
+
+  /** Schedules the reaction to something that happens at the given time. */
+  #syncAfter(managed: Managed, time: number): void {
+    const at = time + this.#reactionMs;
+    if (at >= (managed.nextSync?.at ?? Infinity)) return;
+    managed.nextSync?.cancel();
+    managed.nextSync = { at, cancel: this.#clock.after(at - this.#clock.now(), () => this.#sync(managed)) };
+  }
+
+  // Like the real controller, this reports the pods that it found, not those that it leaves: for a moment after a
+  // resize, `observedGeneration` is current and the counts are not.
+  #sync(managed: Managed): void {
+    const { object, pods } = managed;
+    const now = this.#clock.now();
+    const found = pods.count(now, minReadyMs(object));
+    const missing = object.spec.replicas - found.total;
+    if (missing > 0) this.#createPods(managed, missing);
+    if (missing < 0) pods.scaleDown(-missing, now);
+    managed.nextSync = undefined;
+    this.#syncAfter(managed, missing === 0 ? pods.nextChange(now, minReadyMs(object)) : now);
+    const status = {
+      replicas: found.total,
+      readyReplicas: found.ready || null,
+      availableReplicas: found.available || null,
+      observedGeneration: object.metadata.generation,
+    };
+    this.#store.patch(refTo(REPLICA_SET, object), { status }, 'status');
+  }
+
+  #createPods({ object, pods }: Managed, count: number): void {
+    const now = this.#clock.now();
+    const startup = this.#behaviour(object.metadata.namespace ?? '', object.spec.template);
+    if (typeof startup === 'number') pods.add(count, now + startup);
+    else for (let i = 0; i < count; i++) pods.add(1, now + startup());
+  }
+}
+
+function minReadyMs({ spec }: ReplicaSet): number {
+  return (spec.minReadySeconds ?? 0) * 1000;
+}

@@ -1,0 +1,124 @@
+import { describeRef, type Kind, kindKey, type Ref, refTo } from '../../api/kinds.ts';
+import type { MergePatch } from '../../api/merge-patch.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import type { Clock } from '../clock.ts';
+import { ApiError, type Scope } from '../port.ts';
+import { admitNew, admitPatch, checkPreconditions, type Preconditions } from './admission.ts';
+
+/** One write. A creation has no `before`, and a deletion no `after`. */
+export interface Change {
+  kind: Kind;
+  before: KubeObject | undefined;
+  after: KubeObject | undefined;
+  /** The store's version after the write. Each write adds one. */
+  version: number;
+}
+
+export type ChangeListener = (change: Change) => void;
+
+/**
+ * The objects of a cluster, read and written synchronously with the Kubernetes API's semantics. Nothing is copied on
+ * the way in or out, so nobody may mutate an object that has been here. A refusal throws an ApiError.
+ */
+export class Store {
+  readonly #clock: Clock;
+  readonly #tables = new Map<string, Map<string, KubeObject>>();
+  readonly #tableOfKind = new WeakMap<Kind, Map<string, KubeObject>>();
+  #listeners: readonly ChangeListener[] = [];
+  readonly #unannounced: Change[] = [];
+  #version = 1;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  get version(): number {
+    return this.#version;
+  }
+
+  get<T extends KubeObject>(ref: Ref): T | undefined {
+    return this.#table(ref.kind).get(keyOf(ref)) as T | undefined;
+  }
+
+  /** In order of creation. */
+  list<T extends KubeObject>(kind: Kind, scope: Scope = {}): T[] {
+    const items: T[] = [];
+    for (const object of this.#table(kind).values()) if (inScope(object, scope)) items.push(object as T);
+    return items;
+  }
+
+  create<T extends KubeObject>(kind: Kind, object: T): T {
+    const ref = refTo(kind, object);
+    if (this.get(ref)) throw new ApiError(409, `${describeRef(ref)} already exists`);
+    const uid = `00000000-0000-4000-8000-${String(this.#version + 1).padStart(12, '0')}`;
+    return this.#save(ref, undefined, admitNew(kind, object, uid, this.#clock.now())) as T;
+  }
+
+  patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): T {
+    const before = this.#existing(ref);
+    const after = admitPatch(ref, before, patch, subresource);
+    return (after === before ? before : this.#save(ref, before, after)) as T;
+  }
+
+  delete(ref: Ref, preconditions: Preconditions = {}): void {
+    const before = this.#existing(ref);
+    checkPreconditions(ref, before, preconditions);
+    this.#table(ref.kind).delete(keyOf(ref));
+    this.#announce({ kind: ref.kind, before, after: undefined, version: ++this.#version });
+  }
+
+  /**
+   * Calls the listener during each write, once it is stored, until the returned function is called. A listener may
+   * write; all hear of that after all have heard of the first. What a listener throws reaches the writer.
+   */
+  onChange(listener: ChangeListener): () => void {
+    this.#listeners = [...this.#listeners, listener];
+    return () => {
+      this.#listeners = this.#listeners.filter((other) => other !== listener);
+    };
+  }
+
+  #existing(ref: Ref): KubeObject {
+    const object = this.get(ref);
+    if (!object) throw new ApiError(404, `${describeRef(ref)} not found`);
+    return object;
+  }
+
+  #save(ref: Ref, before: KubeObject | undefined, object: KubeObject): KubeObject {
+    const version = ++this.#version;
+    const after = { ...object, metadata: { ...object.metadata, resourceVersion: String(version) } };
+    this.#table(ref.kind).set(keyOf(ref), after);
+    this.#announce({ kind: ref.kind, before, after, version });
+    return after;
+  }
+
+  #announce(change: Change): void {
+    if (this.#unannounced.push(change) > 1) return;
+    try {
+      for (const next of this.#unannounced) for (const listener of this.#listeners) listener(next);
+    } finally {
+      this.#unannounced.length = 0;
+    }
+  }
+
+  #table(kind: Kind): Map<string, KubeObject> {
+    let table = this.#tableOfKind.get(kind);
+    if (table) return table;
+    table = this.#tables.get(kindKey(kind)) ?? new Map<string, KubeObject>();
+    this.#tables.set(kindKey(kind), table);
+    this.#tableOfKind.set(kind, table);
+    return table;
+  }
+}
+
+export function inScope({ metadata }: KubeObject, { namespace, hasLabel }: Scope): boolean {
+  return (!namespace || metadata.namespace === namespace) && (!hasLabel || metadata.labels?.[hasLabel] !== undefined);
+}
+
+export function sameKind(a: Kind, b: Kind): boolean {
+  return a.plural === b.plural && a.apiVersion === b.apiVersion;
+}
+
+function keyOf({ namespace, name }: Ref): string {
+  return `${namespace}/${name}`;
+}

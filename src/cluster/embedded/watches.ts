@@ -1,0 +1,80 @@
+import type { Kind } from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import { ApiError, type Scope, type WatchEvent, type WatchOptions } from '../port.ts';
+import { type Change, inScope, type Store, sameKind } from './store.ts';
+
+interface Watch {
+  kind: Kind;
+  deliver(change: Change): void;
+  end(): void;
+}
+
+/** Watch streams over a store. Events arrive during the write that causes them. */
+export class Watches {
+  /** A ring: the change that made version V is at V modulo the limit. */
+  readonly #history: Change[] = [];
+  readonly #historyLimit: number;
+  readonly #open = new Set<Watch>();
+  #newest: number;
+  #forgotten: number;
+
+  constructor(store: Store, historyLimit: number) {
+    this.#historyLimit = historyLimit;
+    this.#newest = this.#forgotten = store.version;
+    store.onChange((change) => {
+      this.#history[change.version % historyLimit] = change;
+      this.#newest = change.version;
+      this.#forgotten = Math.max(this.#forgotten, change.version - historyLimit);
+      for (const watch of this.#open) watch.deliver(change);
+    });
+  }
+
+  open(kind: Kind, options: WatchOptions, onEvent: (event: WatchEvent<KubeObject>) => void): Promise<void> {
+    const { signal } = options;
+    let seen = Number(options.resourceVersion);
+    if (signal.aborted) return Promise.resolve();
+    if (seen < this.#forgotten) return Promise.reject(new ApiError(410, `too old resource version: ${seen}`));
+    return new Promise((resolve, reject) => {
+      const end = (): void => {
+        this.#open.delete(watch);
+        signal.removeEventListener('abort', end);
+        resolve();
+      };
+      const deliver = (change: Change): void => {
+        if (change.version <= seen) return;
+        seen = change.version;
+        const event = sameKind(change.kind, kind) && eventFor(change, options);
+        try {
+          if (event) onEvent(event);
+        } catch (error) {
+          reject(error);
+          end();
+        }
+      };
+      const watch: Watch = { kind, deliver, end };
+      signal.addEventListener('abort', end);
+      this.#open.add(watch);
+      while (seen < this.#newest && this.#open.has(watch)) {
+        deliver(this.#history[(seen + 1) % this.#historyLimit] as Change);
+      }
+    });
+  }
+
+  /** Ends the open streams of a kind, or of every kind, as an API server does from time to time. */
+  end(kind?: Kind): void {
+    for (const watch of this.#open) if (!kind || sameKind(watch.kind, kind)) watch.end();
+  }
+
+  /** Forgets the history, so that a watch from any version but the newest gets a 410. */
+  compact(): void {
+    this.#forgotten = this.#newest;
+  }
+}
+
+/** An object that enters or leaves the scope is added or deleted, as far as the watcher can tell. */
+function eventFor({ before, after, version }: Change, scope: Scope): WatchEvent<KubeObject> | undefined {
+  const wasIn = before && inScope(before, scope);
+  if (after && inScope(after, scope)) return { type: wasIn ? 'MODIFIED' : 'ADDED', object: after };
+  if (!wasIn) return undefined;
+  return { type: 'DELETED', object: { ...before, metadata: { ...before.metadata, resourceVersion: String(version) } } };
+}
