@@ -61,3 +61,23 @@ export const rolloutAnalysis = z.object({
 export const backgroundAnalysis = rolloutAnalysis.extend({
   startingStep: integer('The index of the step at which the run starts. Default: the first.'),
 });
+
+export const analysisArguments = z
+  .array(
+    z.object({
+      name: z.string().describe('The name by which metrics use it: {{args.NAME}}.'),
+      value: text('A literal value. In a template, the default.'),
+      valueFrom: z
+        .object({
+          secretKeyRef: z
+            .object({ name: z.string().describe("The Secret's name."), key: z.string().describe('The key in it.') })
+            .optional()
+            .describe("Takes the value from a Secret in the run's namespace."),
+          fieldRef,
+        })
+        .optional()
+        .describe('Where to find the value.'),
+    }),
+  )
+  .optional()
+  .describe("The metrics' arguments.");

@@ -45,6 +45,11 @@ export const setMirrorRoute = z.object({
   percentage: integer('The percentage of matching requests to copy. Default: 100.'),
 });
 
+export const experimentService = z
+  .object({ name: text("The Service's name. Default: the ReplicaSet's.") })
+  .optional()
+  .describe('Creates a Service for these pods.');
+
 const experimentTemplate = z.object({
   name: z.string().describe('A name that is unique in the experiment.'),
   specRef: z.string().describe('Whose pod template to run: stable or canary.'),
@@ -52,13 +57,10 @@ const experimentTemplate = z.object({
   metadata: labelsAndAnnotations.optional().describe('Labels and annotations for these pods.'),
   selector: labelSelector.optional().describe("Selects these pods, in place of the Rollout's selector."),
   weight: integer('The traffic weight that these pods get.'),
-  service: z
-    .object({ name: text("The Service's name. Default: the ReplicaSet's.") })
-    .optional()
-    .describe('Creates a Service for these pods.'),
+  service: experimentService,
 });
 
-const experimentAnalysis = z.object({
+export const experimentAnalysis = z.object({
   name: z.string().describe('A name that is unique in the experiment.'),
   templateName: z.string().describe('The analysis template to run.'),
   clusterScope: flag('Whether it is a ClusterAnalysisTemplate.'),
