@@ -1,0 +1,100 @@
+// The selector and the pod template. Only common faults are caught here: the API server judges the rest of a template
+// when its ReplicaSet is created.
+import { z } from 'zod';
+import { POD_HASH } from '../labels.ts';
+import type { LabelSelector, Labels, PodTemplate } from '../objects.ts';
+import type { RolloutSpec } from '../rollout.ts';
+import { formatSelector, matches } from '../selector.ts';
+import { checkDnsLabel, checkLabel } from './names.ts';
+import { type Problems, problem, quoted, under } from './problems.ts';
+import { checkShape } from './shape.ts';
+
+const containers = z.array(z.object({ name: z.string().nullish(), image: z.string().nullish() })).nullish();
+const podSpec = z.object({
+  containers,
+  initContainers: containers,
+  restartPolicy: z.string().nullish(),
+  activeDeadlineSeconds: z.number().nullish(),
+});
+type PodSpec = z.infer<typeof podSpec>;
+
+export function* checkPods({ selector, template, workloadRef }: RolloutSpec): Problems {
+  if (workloadRef) {
+    if (template?.spec?.containers?.length) yield problem(['template'], 'is set together with workloadRef; keep one');
+    return;
+  }
+  if (selector) yield* under(['selector'], checkSelector(selector, template));
+  else yield problem(['selector'], "is missing; add matchLabels with the template's labels");
+  if (template) yield* under(['template'], checkTemplate(template));
+  else yield problem(['template'], 'is missing; add the pod template to run');
+}
+
+function* checkSelector(selector: LabelSelector, template: PodTemplate | undefined): Problems {
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  const keys = [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)];
+  const malformed = [...under(['matchLabels'], checkLabels(matchLabels)), ...checkExpressions(selector)];
+  if (malformed.length > 0) {
+    yield* malformed;
+  } else if (keys.length === 0) {
+    yield problem([], "is empty, so it would select every pod; add matchLabels with the template's labels");
+  } else if (keys.includes(POD_HASH)) {
+    yield problem([], `uses the label ${POD_HASH}, which differs for each revision; remove it`);
+  } else if (template && !matches(selector, template.metadata?.labels)) {
+    const wanted = quoted(formatSelector(selector));
+    yield problem([], `is ${wanted}, which the pods would not match; make spec.template.metadata.labels agree with it`);
+  }
+}
+
+function* checkExpressions({ matchExpressions = [] }: LabelSelector): Problems {
+  for (const [index, { key, operator, values = [] }] of matchExpressions.entries()) {
+    yield* under(['matchExpressions', index], [...checkLabel(key, values), ...checkOperator(operator, values)]);
+  }
+}
+
+function* checkOperator(operator: string, values: readonly string[]): Problems {
+  if (operator === 'In' || operator === 'NotIn') {
+    if (values.length === 0) yield problem(['values'], `is empty, but ${operator} needs values; add at least one`);
+  } else if (operator === 'Exists' || operator === 'DoesNotExist') {
+    if (values.length > 0) yield problem(['values'], `is set, but ${operator} takes no values; remove it`);
+  } else {
+    yield problem(['operator'], `is ${quoted(operator)}, not an operator; use In, NotIn, Exists or DoesNotExist`);
+  }
+}
+
+function* checkLabels(labels: Labels): Problems {
+  for (const [key, value] of Object.entries(labels)) yield* checkLabel(key, [value]);
+}
+
+function* checkTemplate({ metadata, spec = {} }: PodTemplate): Problems {
+  yield* under(['metadata', 'labels'], checkLabels(metadata?.labels ?? {}));
+  const misshapen = checkShape(podSpec, spec);
+  yield* under(['spec'], misshapen.length > 0 ? misshapen : checkPodSpec(spec));
+}
+
+function* checkPodSpec(spec: PodSpec): Problems {
+  if (!spec.containers?.length) yield problem(['containers'], 'lists no container; add one with a name and an image');
+  yield* checkContainers(spec);
+  if (spec.restartPolicy && spec.restartPolicy !== 'Always') {
+    yield problem(
+      ['restartPolicy'],
+      `is ${quoted(spec.restartPolicy)}, but a ReplicaSet allows only Always; remove it`,
+    );
+  }
+  if (spec.activeDeadlineSeconds != null) {
+    yield problem(['activeDeadlineSeconds'], 'is set, but a ReplicaSet does not allow it; remove it');
+  }
+}
+
+function* checkContainers(spec: PodSpec): Problems {
+  const names = new Set<string>();
+  for (const list of ['containers', 'initContainers'] as const) {
+    for (const [index, { name, image }] of (spec[list] ?? []).entries()) {
+      const path = [list, index, 'name'];
+      if (!name) yield problem(path, 'is missing; name the container');
+      else if (names.has(name)) yield problem(path, `is ${quoted(name)}, as another container's is; rename one`);
+      else yield* under(path, checkDnsLabel(name));
+      if (!image) yield problem([list, index, 'image'], 'is missing; name the image to run');
+      if (name) names.add(name);
+    }
+  }
+}
