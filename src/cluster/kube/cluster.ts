@@ -1,0 +1,134 @@
+import { describeRef, type Kind, type Ref, refTo } from '../../api/kinds.ts';
+import type { MergePatch } from '../../api/merge-patch.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import {
+  ApiError,
+  type Cluster,
+  hasStatus,
+  type Listing,
+  type Scope,
+  type WatchEvent,
+  type WatchOptions,
+} from '../port.ts';
+import { collectionPath, objectPath } from './paths.ts';
+import type { Request, Transport } from './transport.ts';
+
+const PAGE_SIZE = 500;
+const SHORTEST_WATCH_SECONDS = 300;
+const AS_SERIN = { fieldManager: 'serin' };
+
+interface Page<T> {
+  items: T[] | null;
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+type WireEvent<T> =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: T }
+  | { type: 'BOOKMARK'; object: { metadata: { resourceVersion: string } } }
+  | { type: 'ERROR'; object: { code?: number; message?: string; details?: { retryAfterSeconds?: number } } };
+
+/** The Cluster port on a Kubernetes API server. */
+export class KubeCluster implements Cluster {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  async list<T extends KubeObject>(kind: Kind, scope: Scope = {}): Promise<Listing<T>> {
+    const items: T[] = [];
+    let page: Page<T> | undefined;
+    do {
+      const query = { limit: PAGE_SIZE, continue: page?.metadata.continue };
+      page = await this.#transport.json<Page<T>>(collectionRequest('list', kind, scope, query));
+      // The items of a built-in kind come without their type.
+      for (const item of page.items ?? []) items.push({ ...item, apiVersion: kind.apiVersion, kind: kind.kind });
+    } while (page.metadata.continue);
+    return { items, resourceVersion: page.metadata.resourceVersion };
+  }
+
+  async watch<T extends KubeObject>(
+    kind: Kind,
+    options: WatchOptions,
+    onEvent: (event: WatchEvent<T>) => void,
+  ): Promise<void> {
+    const request = collectionRequest('watch', kind, options, {
+      watch: true,
+      allowWatchBookmarks: true,
+      resourceVersion: options.resourceVersion,
+      // Spread out, so that watches which start together do not all end together.
+      timeoutSeconds: Math.round(SHORTEST_WATCH_SECONDS * (1 + Math.random())),
+    });
+    for await (const event of this.#transport.stream<WireEvent<T>>(request, options.signal)) {
+      onEvent(fromWire(event, request));
+    }
+  }
+
+  async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
+    try {
+      return await this.#transport.json<T>({ operation: `get ${describe(ref)}`, method: 'GET', path: objectPath(ref) });
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  async create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
+    return this.#transport.json<T>({
+      operation: `create ${describe(refTo(kind, object))}`,
+      method: 'POST',
+      path: collectionPath(kind, object.metadata.namespace),
+      query: AS_SERIN,
+      body: object,
+    });
+  }
+
+  async patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
+    return this.#transport.json<T>({
+      operation: `patch ${subresource ? `the ${subresource} of ` : ''}${describe(ref)}`,
+      method: 'PATCH',
+      path: objectPath(ref, subresource),
+      query: AS_SERIN,
+      body: patch,
+      contentType: 'application/merge-patch+json',
+    });
+  }
+
+  async delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
+    await this.#transport.json({
+      operation: `delete ${describe(ref)}`,
+      method: 'DELETE',
+      path: objectPath(ref),
+      body: { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', preconditions },
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+}
+
+function collectionRequest(verb: string, kind: Kind, scope: Scope, query: Request['query']): Request {
+  return {
+    operation: `${verb} ${kind.plural} (${kind.apiVersion})${inNamespace(scope.namespace)}`,
+    method: 'GET',
+    path: collectionPath(kind, scope.namespace),
+    query: { ...query, labelSelector: scope.hasLabel },
+  };
+}
+
+function fromWire<T>(event: WireEvent<T>, { operation }: Request): WatchEvent<T> {
+  if (event.type === 'BOOKMARK') return { type: 'BOOKMARK', resourceVersion: event.object.metadata.resourceVersion };
+  if (event.type !== 'ERROR') return event;
+  const { code = 500, message, details } = event.object;
+  const retryAfterMs = details?.retryAfterSeconds ? details.retryAfterSeconds * 1000 : undefined;
+  throw new ApiError(code, `Cannot ${operation}: ${message}`, retryAfterMs);
+}
+
+function describe(ref: Ref): string {
+  return describeRef(ref) + inNamespace(ref.namespace);
+}
+
+function inNamespace(namespace: string | undefined): string {
+  return namespace ? ` in namespace ${JSON.stringify(namespace)}` : '';
+}

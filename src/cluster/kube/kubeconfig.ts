@@ -1,0 +1,128 @@
+// Which API server to talk to, and as whom, by kubectl's rules.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import type { Cluster as ClusterEntry, KubeConfig, User } from '@kubernetes/client-node';
+import { parse, YAMLError } from 'yaml';
+import { type Credentials, readCredentials } from './credentials.ts';
+
+export interface ConnectOptions {
+  /** The path of a kubeconfig file. */
+  kubeconfig?: string;
+  /** Default: the kubeconfig's current context. */
+  context?: string;
+}
+
+export interface Target {
+  /** Its path, if it has one, is the prefix of every request's. */
+  server: URL;
+  proxy: URL | undefined;
+  /** Reads files and runs plugins anew on each call. */
+  credentials(): Promise<Credentials>;
+}
+
+type NewConfig = () => KubeConfig;
+
+export async function loadTarget(options: ConnectOptions): Promise<Target> {
+  // Slow to import, so only commands that talk to a cluster pay for it.
+  const { KubeConfig } = await import('@kubernetes/client-node');
+  const newConfig = (): KubeConfig => new KubeConfig();
+  const files = options.kubeconfig === undefined ? defaultFiles() : [options.kubeconfig];
+  const config = files.length > 0 ? merge(files, newConfig) : inCluster(newConfig);
+  const source = files.length > 0 ? `kubeconfig ${files.join(delimiter)}` : "the pod's service account";
+  const { cluster, user } = choose(config, options.context ?? config.currentContext, source);
+  const place = `of cluster "${cluster.name}" in ${source}`;
+  return {
+    server: parseUrl(cluster.server, ['https:', 'http:'], `The server ${place}`),
+    proxy: cluster.proxyUrl
+      ? parseUrl(cluster.proxyUrl, ['http:', 'https:', 'socks5:'], `The proxy-url ${place}`)
+      : undefined,
+    credentials: () => readCredentials(newConfig(), cluster, user),
+  };
+}
+
+function defaultFiles(): string[] {
+  const named = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  if (named.length === 0) return [join(homedir(), '.kube', 'config')].filter(existsSync);
+  // With none of them present, reading the first says what is missing.
+  return named.some(existsSync) ? named.filter(existsSync) : named;
+}
+
+function inCluster(newConfig: NewConfig): KubeConfig {
+  if (!process.env.KUBERNETES_SERVICE_HOST || !process.env.KUBERNETES_SERVICE_PORT) {
+    throw new Error(
+      'No cluster to connect to: there is no ~/.kube/config, and this is not a pod. Pass --kubeconfig FILE or set KUBECONFIG.',
+    );
+  }
+  const config = newConfig();
+  config.loadFromCluster();
+  return config;
+}
+
+/** The first file to set a value wins. */
+function merge(files: string[], newConfig: NewConfig): KubeConfig {
+  const parts = files.map((file) => readFile(file, newConfig()));
+  const config = newConfig();
+  config.loadFromOptions({
+    clusters: parts.flatMap((part) => part.clusters),
+    users: parts.flatMap((part) => part.users),
+    contexts: parts.flatMap((part) => part.contexts),
+    currentContext: parts.find((part) => part.currentContext)?.currentContext,
+  });
+  return config;
+}
+
+function readFile(file: string, config: KubeConfig): KubeConfig {
+  const folder = dirname(resolve(file));
+  try {
+    const document = parse(readFileSync(file, 'utf8'), { merge: true, logLevel: 'error' }) ?? {};
+    for (const entry of document.users ?? []) adaptUser(entry.user ?? {}, folder);
+    config.loadFromString(JSON.stringify(document));
+    config.makePathsAbsolute(folder);
+    return config;
+  } catch (error) {
+    // The parser's own message quotes the file, which holds credentials.
+    const cause =
+      error instanceof YAMLError ? `invalid YAML at line ${error.linePos?.[0].line}` : (error as Error).message;
+    throw new Error(`Cannot read kubeconfig ${file}: ${cause}`);
+  }
+}
+
+interface UserEntry {
+  tokenFile?: string;
+  'auth-provider'?: unknown;
+  exec?: { apiVersion?: string; command?: string; env?: { name: string; value: string }[] | null };
+}
+
+/** Supplies what kubectl does and the library does not: `tokenFile`, and a plugin's relative path and input. */
+function adaptUser(user: UserEntry, folder: string): void {
+  const { tokenFile, exec } = user;
+  if (tokenFile) user['auth-provider'] = { name: 'tokenFile', config: { tokenFile: resolve(folder, tokenFile) } };
+  if (!exec) return;
+  if (exec.command?.includes('/')) exec.command = resolve(folder, exec.command);
+  const input = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
+  exec.env = [...(exec.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(input) }];
+}
+
+function choose(config: KubeConfig, name: string | undefined, source: string): { cluster: ClusterEntry; user: User } {
+  const context = name ? config.getContextObject(name) : undefined;
+  if (!context) {
+    const problem = name ? `There is no context "${name}"` : 'There is no current-context';
+    const known = config.contexts.map((each) => each.name).join(', ');
+    throw new Error(`${problem} in ${source}. ${known ? `Choose one of: ${known}.` : 'It defines no contexts.'}`);
+  }
+  const cluster = config.getCluster(context.cluster);
+  const user = context.user ? config.getUser(context.user) : { name: 'anonymous' };
+  if (cluster && user) return { cluster, user };
+  const missing = cluster ? `user "${context.user}"` : `cluster "${context.cluster}"`;
+  throw new Error(
+    `Context "${name}" in ${source} names ${missing}, which is not defined. Add it, or correct the name.`,
+  );
+}
+
+/** The message leaves the text out, since a URL may hold a password. */
+function parseUrl(text: string, protocols: string[], subject: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && protocols.includes(url.protocol)) return url;
+  throw new Error(`${subject} must be a URL that starts with ${protocols.map((each) => `${each}//`).join(' or ')}.`);
+}
