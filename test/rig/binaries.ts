@@ -1,0 +1,78 @@
+// Finds the programs that the rig runs, or installs them from conda-forge.
+import { execFile } from 'node:child_process';
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+
+export type Program = 'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'kubectl' | 'traefik';
+
+const PACKAGES = ['etcd', 'kubernetes-server=1.34', 'kubernetes-client=1.34', 'traefik=3.7'];
+const INSTALLERS = ['micromamba', 'mamba', 'conda'];
+
+function cacheFolder(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'serin', 'rig');
+}
+
+function onPath(): string[] {
+  return (process.env.PATH ?? '').split(delimiter);
+}
+
+function findIn(folders: (string | undefined)[], name: string): string | undefined {
+  return folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(isExecutable);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Each program is looked for by itself: envtest's assets lack the controller manager, and PATH often has only kubectl. */
+function find(program: Program): string | undefined {
+  return findIn([process.env.KUBEBUILDER_ASSETS, ...onPath(), join(cacheFolder(), 'bin')], program);
+}
+
+function findInstaller(): string | undefined {
+  return INSTALLERS.map((name) => findIn(onPath(), name)).find(Boolean);
+}
+
+/** Why these programs cannot be had, and how to get them. Undefined when they are present or can be installed. */
+export function whyMissing(programs: Program[]): string | undefined {
+  const missing = programs.filter((program) => !find(program));
+  if (missing.length === 0 || findInstaller()) return undefined;
+  return (
+    `${missing.join(', ')} not found. Put them on PATH or in KUBEBUILDER_ASSETS, or install micromamba, mamba or ` +
+    'conda, with which the tests fetch them from conda-forge.'
+  );
+}
+
+/** The program's path, after installing it if need be. */
+export async function binary(program: Program): Promise<string> {
+  const installer = findInstaller();
+  if (!find(program) && installer && !existsSync(cacheFolder())) await install(installer);
+  const path = find(program);
+  if (path) return path;
+  throw new Error(
+    whyMissing([program]) ?? `${cacheFolder()} lacks ${program}. Delete that folder to install it again.`,
+  );
+}
+
+/** An environment cannot be moved, so each process builds its own and the first to finish links it into place. */
+async function install(installer: string): Promise<void> {
+  const link = cacheFolder();
+  mkdirSync(dirname(link), { recursive: true });
+  const scratch = mkdtempSync(`${link}-`);
+  const prefix = join(scratch, 'env');
+  try {
+    const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+    await promisify(execFile)(installer, [...args, ...PACKAGES]);
+    symlinkSync(prefix, link);
+  } catch (error) {
+    rmSync(scratch, { recursive: true, force: true });
+    if (!existsSync(link)) throw error;
+  }
+}

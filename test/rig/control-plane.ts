@@ -1,0 +1,159 @@
+// etcd, the API server and the controller manager, all on 127.0.0.1.
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { get } from 'node:https';
+import { binary } from './binaries.ts';
+import { type Child, freePort, type Sandbox } from './sandbox.ts';
+
+/** The audit log records the writes of `serin`, which only the controller should use. */
+const USERS = ['admin', 'serin'] as const;
+type User = (typeof USERS)[number];
+
+/** A request by the controller to change something, whether or not it succeeded or changed anything. */
+export interface Write {
+  verb: string;
+  /** With its subresource: `rollouts/status`. */
+  resource: string;
+  namespace: string;
+  name: string;
+  code: number;
+  at: string;
+}
+
+export class ControlPlane {
+  port = 0;
+  readonly #sandbox: Sandbox;
+  readonly #tokens = { admin: randomUUID(), serin: randomUUID() };
+  #apiServerCommand: string[] = [];
+  #apiServer: Child | undefined;
+
+  constructor(sandbox: Sandbox) {
+    this.#sandbox = sandbox;
+  }
+
+  /** The API server makes this pair for itself. The certificate file holds its authority too. */
+  get serving(): { cert: string; key: string } {
+    return { cert: this.#sandbox.path('apiserver.crt'), key: this.#sandbox.path('apiserver.key') };
+  }
+
+  kubeconfig(user: User): string {
+    return this.#sandbox.path(`${user}.kubeconfig`);
+  }
+
+  /** Starts all but the controller manager. */
+  async start(apiServerFlags: string[]): Promise<void> {
+    const etcd = await this.#startEtcd();
+    this.port = await freePort();
+    for (const user of USERS) this.#writeKubeconfig(user);
+    this.#apiServerCommand = [await binary('kube-apiserver'), ...this.#apiServerFlags(etcd), ...apiServerFlags];
+    await this.startApiServer();
+  }
+
+  async startApiServer(): Promise<void> {
+    this.#apiServer = this.#sandbox.spawn('kube-apiserver', this.#apiServerCommand);
+    await this.#apiServer.until('the API server to be ready', () => this.#isReady());
+  }
+
+  async stopApiServer(signal: NodeJS.Signals): Promise<void> {
+    await this.#apiServer?.stop(signal);
+  }
+
+  async startControllerManager(): Promise<Child> {
+    return this.#sandbox.spawn('kube-controller-manager', [
+      await binary('kube-controller-manager'),
+      `--kubeconfig=${this.kubeconfig('admin')}`,
+      '--secure-port=0',
+      '--leader-elect=false',
+      // The stand-in kubelet sends no heartbeats.
+      '--controllers=*,-node-lifecycle-controller',
+      '--kube-api-qps=500',
+      '--kube-api-burst=1000',
+      '--horizontal-pod-autoscaler-sync-period=2s',
+      '--horizontal-pod-autoscaler-downscale-stabilization=5s',
+    ]);
+  }
+
+  writes(): Write[] {
+    const file = this.#sandbox.path('audit.log');
+    const wholeLines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+    return wholeLines.map((line) => {
+      const { verb, objectRef, responseStatus, requestReceivedTimestamp: at } = JSON.parse(line);
+      const { resource, subresource, namespace, name } = objectRef;
+      const whole = subresource ? `${resource}/${subresource}` : resource;
+      return { verb, resource: whole, namespace, name, code: responseStatus?.code, at };
+    });
+  }
+
+  async #startEtcd(): Promise<string> {
+    const [clients, peers] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
+    const etcd = this.#sandbox.spawn('etcd', [
+      await binary('etcd'),
+      `--data-dir=${this.#sandbox.path('etcd')}`,
+      `--listen-client-urls=${clients}`,
+      `--advertise-client-urls=${clients}`,
+      `--listen-peer-urls=${peers}`,
+      `--initial-advertise-peer-urls=${peers}`,
+      `--initial-cluster=default=${peers}`,
+      '--unsafe-no-fsync',
+      // Without it, a watch that names no resourceVersion can hang on an old etcd.
+      '--experimental-watch-progress-notify-interval=200ms',
+    ]);
+    await etcd.until('etcd to be healthy', async () => (await fetch(`${clients}/health`)).ok);
+    return clients;
+  }
+
+  #apiServerFlags(etcd: string): string[] {
+    const sandbox = this.#sandbox;
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const key = sandbox.write('service-account.key', privateKey.export({ type: 'sec1', format: 'pem' }) as string);
+    const tokens = USERS.map((user) => `${this.#tokens[user]},${user},${user},system:masters\n`).join('');
+    const audit = {
+      apiVersion: 'audit.k8s.io/v1',
+      kind: 'Policy',
+      omitStages: ['RequestReceived'],
+      rules: [{ level: 'Metadata', users: ['serin'], verbs: ['create', 'update', 'patch', 'delete'] }],
+    };
+    return [
+      `--etcd-servers=${etcd}`,
+      `--cert-dir=${sandbox.folder}`,
+      `--secure-port=${this.port}`,
+      '--bind-address=127.0.0.1',
+      '--advertise-address=127.0.0.1',
+      '--endpoint-reconciler-type=none',
+      '--service-cluster-ip-range=10.96.0.0/16',
+      '--authorization-mode=RBAC',
+      `--token-auth-file=${sandbox.write('tokens.csv', tokens)}`,
+      '--service-account-issuer=https://kubernetes.default.svc',
+      `--service-account-key-file=${key}`,
+      `--service-account-signing-key-file=${key}`,
+      // So that a new namespace takes pods at once, and a manifest may name an account that the test lacks.
+      '--disable-admission-plugins=ServiceAccount',
+      `--audit-policy-file=${sandbox.write('audit-policy.json', audit)}`,
+      `--audit-log-path=${sandbox.path('audit.log')}`,
+      '--feature-gates=WatchList=false',
+      // Without it, a stop takes over a minute.
+      '--shutdown-watch-termination-grace-period=1s',
+    ];
+  }
+
+  #writeKubeconfig(user: User): void {
+    const cluster = { server: `https://127.0.0.1:${this.port}`, 'certificate-authority': this.serving.cert };
+    this.#sandbox.write(`${user}.kubeconfig`, {
+      apiVersion: 'v1',
+      kind: 'Config',
+      clusters: [{ name: 'rig', cluster }],
+      users: [{ name: user, user: { token: this.#tokens[user] } }],
+      contexts: [{ name: 'rig', context: { cluster: 'rig', user } }],
+      'current-context': 'rig',
+    });
+  }
+
+  #isReady(): Promise<boolean> {
+    const options = { ca: readFileSync(this.serving.cert), headers: { authorization: `Bearer ${this.#tokens.admin}` } };
+    return new Promise((resolve, reject) => {
+      get(`https://127.0.0.1:${this.port}/readyz`, { ...options, agent: false }, (response) => {
+        resolve(response.resume().statusCode === 200);
+      }).on('error', reject);
+    });
+  }
+}

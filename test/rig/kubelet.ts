@@ -1,0 +1,204 @@
+// Stands in for the scheduler and the kubelet: it binds pods, reports their status and finishes their deletion.
+import { setTimeout as delay } from 'node:timers/promises';
+import { refTo } from '../../src/api/kinds.ts';
+import { objectPath } from '../../src/cluster/kube/paths.ts';
+import { hasStatus } from '../../src/cluster/port.ts';
+import { type Api, POD } from './api.ts';
+
+export interface Behaviour {
+  /** From a pod's creation until it runs and is ready. Default 0. */
+  startMs?: number;
+  /** Its pods stay Pending until the behaviour is set again. Those that run already carry on. */
+  neverStarts?: boolean;
+}
+
+/** What runs in a pod. The kubelet awaits `start` before it reports the pod as ready. */
+export interface Runtime {
+  start(address: string, image: string): Promise<void>;
+  stop(address: string): Promise<void>;
+}
+
+interface Tracked {
+  pod: any;
+  address: string;
+  seenAt: number;
+  deletedAt?: number;
+  gone?: boolean;
+  bound?: boolean;
+  startedAt?: string;
+  unready?: boolean;
+  reportedReady?: boolean;
+  syncing?: boolean;
+}
+
+const NODE = 'rig';
+const MOST_AT_ONCE = 16;
+const TICK_MS = 20;
+
+export class Kubelet {
+  runtime: Runtime | undefined;
+  readonly #api: Api;
+  readonly #pods = new Map<string, Tracked>();
+  readonly #behaviours = new Map<string, Behaviour>();
+  readonly #stopping = new AbortController();
+  #addresses = 0;
+  #syncing = 0;
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  /** How pods start whose first container has this image. The image '*' stands for all others in the namespace. */
+  set(namespace: string, image: string, behaviour: Behaviour): void {
+    this.#behaviours.set(`${namespace} ${image}`, behaviour);
+  }
+
+  /** Makes exactly `count` of the image's running pods unready, or all if fewer run. 0 makes all ready again. */
+  setUnready(namespace: string, image: string, count: number): void {
+    const running = [...this.#pods.values()].filter(
+      ({ pod, startedAt, deletedAt }) =>
+        startedAt && !deletedAt && pod.metadata.namespace === namespace && imageOf(pod) === image,
+    );
+    for (const [index, tracked] of running.entries()) tracked.unready = index < count;
+  }
+
+  async start(): Promise<void> {
+    await this.#api.apply('', { apiVersion: 'v1', kind: 'Node', metadata: { name: NODE } });
+    const timer = setInterval(() => this.#tick(), TICK_MS);
+    void this.#follow().finally(() => clearInterval(timer));
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  async #follow(): Promise<void> {
+    const { signal } = this.#stopping;
+    while (!signal.aborted) {
+      try {
+        const { items, resourceVersion } = await this.#api.list(POD);
+        const present = new Set(items.map((pod) => pod.metadata.uid));
+        for (const [uid, { pod }] of this.#pods) if (!present.has(uid)) this.#see(pod, true);
+        for (const pod of items) this.#see(pod, false);
+        await this.#api.watch(POD, { resourceVersion, signal }, (event) => {
+          if (event.type !== 'BOOKMARK') this.#see(event.object, event.type === 'DELETED');
+        });
+      } catch {
+        await delay(200); // The API server is restarting.
+      }
+    }
+  }
+
+  #see(pod: any, gone: boolean): void {
+    const known = this.#pods.get(pod.metadata.uid);
+    if (!known && gone) return;
+    const tracked = known ?? { pod, address: this.#nextAddress(), seenAt: Date.now() };
+    Object.assign(tracked, { pod, gone });
+    if (gone || pod.metadata.deletionTimestamp) tracked.deletedAt ??= Date.now();
+    this.#pods.set(pod.metadata.uid, tracked);
+  }
+
+  #nextAddress(): string {
+    const index = this.#addresses++;
+    return `10.244.${Math.floor(index / 250) % 256}.${(index % 250) + 1}`;
+  }
+
+  #tick(): void {
+    for (const tracked of this.#pods.values()) {
+      if (this.#syncing >= MOST_AT_ONCE || this.#stopping.signal.aborted) return;
+      const work = tracked.syncing ? undefined : this.#nextWork(tracked);
+      if (work) void this.#sync(tracked, work);
+    }
+  }
+
+  async #sync(tracked: Tracked, work: () => Promise<void>): Promise<void> {
+    tracked.syncing = true;
+    this.#syncing++;
+    // The pod is gone or the API server is restarting. What is still needed is tried again.
+    await work().catch(() => delay(200));
+    tracked.syncing = false;
+    this.#syncing--;
+    this.#tick();
+  }
+
+  #nextWork(tracked: Tracked): (() => Promise<void>) | undefined {
+    const { pod, deletedAt } = tracked;
+    if (deletedAt) {
+      const draining = tracked.startedAt && !tracked.gone && Date.now() < deletedAt + preStopMs(pod);
+      return draining ? undefined : () => this.#remove(tracked);
+    }
+    if (!tracked.bound && !pod.spec.nodeName) return () => this.#bind(tracked);
+    if (!tracked.startedAt) return this.#isDue(tracked) ? () => this.#run(tracked) : undefined;
+    return tracked.reportedReady === !tracked.unready ? undefined : () => this.#report(tracked);
+  }
+
+  #isDue({ pod, seenAt }: Tracked): boolean {
+    const of = (image: string) => this.#behaviours.get(`${pod.metadata.namespace} ${image}`);
+    const { startMs = 0, neverStarts = false } = of(imageOf(pod)) ?? of('*') ?? {};
+    return !neverStarts && Date.now() >= seenAt + startMs;
+  }
+
+  async #bind(tracked: Tracked): Promise<void> {
+    const { name } = tracked.pod.metadata;
+    const binding = { apiVersion: 'v1', kind: 'Binding', metadata: { name }, target: { kind: 'Node', name: NODE } };
+    await this.#api.request('POST', objectPath(refTo(POD, tracked.pod), 'binding'), binding);
+    tracked.bound = true;
+  }
+
+  async #run(tracked: Tracked): Promise<void> {
+    await this.runtime?.start(tracked.address, imageOf(tracked.pod));
+    tracked.startedAt = new Date().toISOString();
+  }
+
+  async #report(tracked: Tracked): Promise<void> {
+    const ready = !tracked.unready;
+    await this.#api.patch(refTo(POD, tracked.pod), { status: runningStatus(tracked, ready) }, 'status');
+    tracked.reportedReady = ready;
+  }
+
+  async #remove({ pod, address, gone }: Tracked): Promise<void> {
+    await this.runtime?.stop(address);
+    const options = { gracePeriodSeconds: 0, preconditions: { uid: pod.metadata.uid } };
+    try {
+      if (!gone) await this.#api.request('DELETE', objectPath(refTo(POD, pod)), options);
+    } catch (error) {
+      if (!hasStatus(error, 404, 409)) throw error;
+    }
+    this.#pods.delete(pod.metadata.uid);
+  }
+}
+
+function imageOf(pod: any): string {
+  return pod.spec.containers[0].image;
+}
+
+/** A deleted pod stops serving at once, unless it has a `preStop` hook that sleeps. */
+function preStopMs(pod: any): number {
+  return (pod.spec.containers[0].lifecycle?.preStop?.sleep?.seconds ?? 0) * 1000;
+}
+
+function runningStatus({ pod, address, startedAt }: Tracked, ready: boolean) {
+  const lastTransitionTime = new Date().toISOString();
+  const condition = (type: string, holds: boolean) => ({ type, status: holds ? 'True' : 'False', lastTransitionTime });
+  return {
+    phase: 'Running',
+    podIP: address,
+    podIPs: [{ ip: address }],
+    startTime: startedAt,
+    conditions: [
+      condition('PodScheduled', true),
+      condition('Initialized', true),
+      condition('ContainersReady', ready),
+      condition('Ready', ready),
+    ],
+    containerStatuses: pod.spec.containers.map(({ name, image }: any) => ({
+      name,
+      image,
+      imageID: image,
+      ready,
+      started: true,
+      restartCount: 0,
+      state: { running: { startedAt } },
+    })),
+  };
+}

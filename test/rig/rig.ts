@@ -1,0 +1,105 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { crds } from '../../src/api/crds.ts';
+import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
+import { Transport } from '../../src/cluster/kube/transport.ts';
+import { Api, kindOf } from './api.ts';
+import { binary } from './binaries.ts';
+import { ControlPlane, type Write } from './control-plane.ts';
+import { Kubelet } from './kubelet.ts';
+import { routerCrds } from './router-crds.ts';
+import { type Child, Sandbox } from './sandbox.ts';
+
+export interface RigOptions {
+  /** False leaves the routers' CRDs out until `installRouterCrds`. */
+  routerCrds?: boolean;
+  /** False leaves out the controller manager and the kubelet, for tests that need no pods. */
+  workloads?: boolean;
+  /** Added to the rig's own, which they override. */
+  apiServerFlags?: string[];
+}
+
+/** A real Kubernetes control plane with a stand-in kubelet. Its fields are set by `start`. */
+export class Rig {
+  /** An administrator's client: the Cluster port, with `apply` and `request`. */
+  cluster!: Api;
+  kubelet!: Kubelet;
+  /** The path of an administrator's kubeconfig. */
+  kubeconfig!: string;
+  sandbox!: Sandbox;
+  controlPlane!: ControlPlane;
+  readonly #cleanups: (() => unknown)[] = [];
+  #namespaces = 0;
+
+  async start({ routerCrds = true, workloads = true, apiServerFlags = [] }: RigOptions = {}): Promise<this> {
+    this.sandbox = new Sandbox();
+    this.onStop(() => this.sandbox.close());
+    this.controlPlane = new ControlPlane(this.sandbox);
+    await this.controlPlane.start(apiServerFlags);
+    this.kubeconfig = this.controlPlane.kubeconfig('admin');
+    this.cluster = new Api(new Transport(await loadTarget({ kubeconfig: this.kubeconfig })));
+    this.onStop(() => this.cluster.close());
+    // Before the controller manager, which would take up to 40 s to discover them.
+    await Promise.all([this.cluster.installCrds(crds()), routerCrds && this.installRouterCrds()]);
+    if (workloads) await this.#startWorkloads();
+    return this;
+  }
+
+  /** Ends every process and removes every file. It may follow a `start` that failed. */
+  async stop(): Promise<void> {
+    for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  onStop(cleanup: () => unknown): void {
+    this.#cleanups.push(cleanup);
+  }
+
+  /** Creates a namespace that no other test uses, and returns its name. */
+  async namespace(): Promise<string> {
+    const name = `test-${++this.#namespaces}`;
+    await this.cluster.apply('', { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+    return name;
+  }
+
+  installRouterCrds(): Promise<void> {
+    return this.cluster.installCrds(routerCrds());
+  }
+
+  /** Resolves once it is ready again, on the same port and with the same data. */
+  async restartApiServer(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    await this.controlPlane.stopApiServer(signal);
+    await this.controlPlane.startApiServer();
+  }
+
+  /** Runs `serin controller` from source, as a process of its own. */
+  startController({ settleSeconds, args = [] }: { settleSeconds?: number; args?: string[] } = {}): Child {
+    const serin = [process.execPath, '--import', 'tsx', 'src/cli/main.ts'];
+    const settle = settleSeconds === undefined ? [] : ['--settle-seconds', String(settleSeconds)];
+    const kubeconfig = ['--kubeconfig', this.controlPlane.kubeconfig('serin')];
+    return this.sandbox.spawn('serin', [...serin, 'controller', ...kubeconfig, ...settle, ...args]);
+  }
+
+  /** Every write that a controller from `startController` has sent, from the API server's audit log. */
+  writes(namespace?: string): Write[] {
+    return this.controlPlane.writes().filter((write) => !namespace || write.namespace === namespace);
+  }
+
+  /** Returns its output, and rejects when it fails. */
+  async kubectl(...args: string[]): Promise<string> {
+    const flags = [`--kubeconfig=${this.kubeconfig}`, `--cache-dir=${this.sandbox.path('kubectl')}`];
+    return (await promisify(execFile)(await binary('kubectl'), [...flags, ...args])).stdout;
+  }
+
+  async #startWorkloads(): Promise<void> {
+    const manager = await this.controlPlane.startControllerManager();
+    this.kubelet = new Kubelet(this.cluster);
+    this.onStop(() => this.kubelet.stop());
+    await this.kubelet.start();
+    const account = {
+      kind: kindOf({ apiVersion: 'v1', kind: 'ServiceAccount' }),
+      namespace: 'default',
+      name: 'default',
+    };
+    await manager.until('its controllers to run', () => this.cluster.get(account));
+  }
+}

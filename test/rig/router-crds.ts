@@ -1,0 +1,64 @@
+// The CRDs of routers and autoscalers: their makers' own where SERIN_ROUTER_CRDS names a folder, otherwise schemaless.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+
+const GATEWAY = 'gateway.networking.k8s.io';
+
+/** Group, versions and kinds. Traefik serves nothing until it can list every kind of its providers. */
+const KINDS: [string, string[], string[]][] = [
+  [GATEWAY, ['v1', 'v1beta1'], ['GatewayClass', 'Gateway', 'HTTPRoute', 'ReferenceGrant']],
+  [GATEWAY, ['v1'], ['GRPCRoute', 'BackendTLSPolicy', 'ListenerSet']],
+  [GATEWAY, ['v1', 'v1alpha2'], ['TLSRoute']],
+  [GATEWAY, ['v1alpha2'], ['TCPRoute']],
+  ['networking.istio.io', ['v1', 'v1beta1', 'v1alpha3'], ['VirtualService', 'DestinationRule']],
+  ['traefik.io', ['v1alpha1'], ['TraefikService', 'IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP', 'Middleware']],
+  ['traefik.io', ['v1alpha1'], ['MiddlewareTCP', 'ServersTransport', 'ServersTransportTCP', 'TLSOption', 'TLSStore']],
+  ['elbv2.k8s.aws', ['v1beta1'], ['TargetGroupBinding']],
+  ['autoscaling.k8s.io', ['v1'], ['VerticalPodAutoscaler']],
+];
+
+export function pluralOf(kind: string): string {
+  return `${kind
+    .toLowerCase()
+    .replace(/(?<![aeiou])y$/, 'ie')
+    .replace(/s$/, 'se')}s`;
+}
+
+export function routerCrds(): any[] {
+  const real = realCrds();
+  return KINDS.flatMap(([group, versions, kinds]) => kinds.map((kind) => schemaless(group, versions, kind))).map(
+    (crd) => real.find((each) => each?.metadata?.name === crd.metadata.name) ?? crd,
+  );
+}
+
+function realCrds(): any[] {
+  const folder = process.env.SERIN_ROUTER_CRDS;
+  if (!folder) return [];
+  return readdirSync(folder)
+    .filter((file) => /\.ya?ml$/.test(file))
+    .flatMap((file) => parseAllDocuments(readFileSync(join(folder, file), 'utf8')))
+    .map((document) => document.toJS({ maxAliasCount: -1 }));
+}
+
+function schemaless(group: string, versions: string[], kind: string) {
+  const plural = pluralOf(kind);
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    // Groups under k8s.io need this annotation.
+    metadata: { name: `${plural}.${group}`, annotations: { 'api-approved.kubernetes.io': 'unapproved, for tests' } },
+    spec: {
+      group,
+      names: { kind, plural },
+      scope: kind === 'GatewayClass' ? 'Cluster' : 'Namespaced',
+      versions: versions.map((name, index) => ({
+        name,
+        served: true,
+        storage: index === 0,
+        subresources: { status: {} },
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      })),
+    },
+  };
+}
