@@ -26,7 +26,7 @@ export class VirtualClock implements Clock {
   }
 
   after(ms: number, callback: () => void): () => void {
-    const timer: Timer = { at: this.#now + (ms > 0 ? ms : 0), order: this.#created++, callback };
+    const timer: Timer = { at: this.#now + Math.max(ms, 0), order: this.#created++, callback };
     push(this.#heap, timer);
     return () => {
       timer.callback = undefined;
