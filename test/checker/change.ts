@@ -1,0 +1,31 @@
+import type { KubeObject } from '../../src/api/objects.ts';
+
+/** For each kind, by name, the resourceVersion up to which a controller's watch had delivered. */
+export type Delivered = Readonly<Record<string, number>>;
+
+/** One object created, changed or deleted. */
+export interface Change {
+  /** Milliseconds. Never less than that of an earlier change. */
+  at: number;
+  before?: KubeObject | undefined;
+  after?: KubeObject | undefined;
+  bySerin: boolean;
+  /** What the writer knew at each moment at which its pass may have begun. Without it, `staleMs` applies. */
+  delivered?: readonly Delivered[] | undefined;
+}
+
+/** One way in which a write, or the state at rest, breaks a promise. */
+export interface Breach {
+  promise: 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8;
+  /** A constant name, by which failures are grouped. */
+  rule: string;
+  detail: string;
+}
+
+export interface Violation extends Breach {
+  at: number;
+}
+
+export function describeViolation({ promise, rule, detail }: Breach): string {
+  return `promise ${promise} (${rule}): ${detail}`;
+}

@@ -1,0 +1,140 @@
+import type { Breach, Change, Violation } from './change.ts';
+import { History, type Version, type View } from './history.ts';
+import { availability, surge } from './promises/capacity.ts';
+import { exposureFollowsSteps } from './promises/exposure.ts';
+import { gatesHold } from './promises/gates.ts';
+import { podsBeforeTraffic } from './promises/pods-before-traffic.ts';
+import { atGoal } from './promises/rest.ts';
+import { stableIsSafe } from './promises/stable-is-safe.ts';
+import { trafficBeforePods } from './promises/traffic-before-pods.ts';
+import { overdue, waitsEnd } from './promises/waits.ts';
+import { Scene, type Settings } from './scene.ts';
+import { type Judge, resizeIn, type Write } from './write.ts';
+
+const JUDGES: Judge[] = [
+  surge,
+  availability,
+  podsBeforeTraffic,
+  trafficBeforePods,
+  stableIsSafe,
+  gatesHold,
+  exposureFollowsSteps,
+  waitsEnd,
+];
+
+export interface CheckerOptions extends Partial<Settings> {
+  name: string;
+  /** For a write that does not say what had been delivered: how long a change by others may take to reach Serin. */
+  staleMs?: number;
+}
+
+/**
+ * Judges Serin's writes for one Rollout. Give it every change in the Rollout's namespace, in the order of their
+ * resourceVersions, starting with the creation of each object.
+ */
+export class Checker {
+  readonly violations: Violation[] = [];
+  /** Writes that were wrong for the cluster as it was, and right for what the controller had been told. */
+  excused = 0;
+  readonly #settings: Settings;
+  readonly #staleMs: number;
+  readonly #history = new History();
+  #shrunkStable: string | undefined;
+  #resting = false;
+
+  constructor({ name, settleSeconds = 5, toleranceMs = 0, staleMs = 0 }: CheckerOptions) {
+    this.#settings = { name, settleSeconds, toleranceMs };
+    this.#staleMs = staleMs;
+  }
+
+  /** Returns what this change broke. */
+  observe(change: Change): Violation[] {
+    if ((change.after ?? change.before)?.kind === 'Event') return [];
+    const version = this.#history.versionOf(change);
+    const breaches = change.bySerin ? this.#judge(change, version) : [];
+    if (this.#resting && change.bySerin) {
+      breaches.push({ promise: 8, rule: 'write-at-rest', detail: `${version.key} was written at rest` });
+    }
+    this.#resting &&= change.bySerin;
+    this.#history.add(version);
+    return this.#report(breaches, change.at);
+  }
+
+  /** The Rollout as it stands. */
+  scene(now: number): Scene | undefined {
+    return Scene.of(this.#history.latest, now, this.#settings);
+  }
+
+  /** What keeps the Rollout from its goal. It reports nothing, so a test can wait on it. */
+  gaps(now: number): Breach[] {
+    const scene = this.scene(now);
+    return scene ? [...atGoal(scene)] : [];
+  }
+
+  /** Promise 8: the Rollout is at its goal, and Serin writes nothing more until someone else does. */
+  expectRest(now: number): Violation[] {
+    this.#resting = true;
+    return this.#report(this.gaps(now), now);
+  }
+
+  /** Promise 7: an update that has stood still since `quietSince`, with no fault, has not outlived its deadline. */
+  expectDeadline(now: number, quietSince: number): Violation[] {
+    const scene = this.scene(now);
+    return this.#report(scene ? [...overdue(scene, quietSince)] : [], now);
+  }
+
+  #report(breaches: Breach[], at: number): Violation[] {
+    const violations = breaches.map((breach) => ({ ...breach, at }));
+    this.violations.push(...violations);
+    return violations;
+  }
+
+  #judge(change: Change, version: Version): Breach[] {
+    const actual = this.#writeIn(this.#history.latest, version);
+    if (!actual) return [];
+    let breaches = breachesOf(actual);
+    let judged = actual;
+    if (breaches.length > 0 || shrinksStable(actual)) {
+      for (const delivered of change.delivered ?? this.#history.lagsSince(change.at - this.#staleMs)) {
+        const believed = this.#writeIn(this.#history.asDelivered(delivered), version);
+        if (!believed || breachesOf(believed).length > 0) continue;
+        if (breaches.length > 0) this.excused++;
+        [breaches, judged] = [[], believed];
+        if (!shrinksStable(believed)) break;
+      }
+    }
+    this.#trackStable(judged);
+    return breaches;
+  }
+
+  #writeIn(view: View, version: Version): Write | undefined {
+    // The write's precondition shows that Serin knew the object that it wrote.
+    const known = version.previous ? new Map(view).set(version.key, version.previous) : view;
+    const before = Scene.of(known, version.at, this.#settings);
+    const after = Scene.of(new Map(view).set(version.key, version), version.at, this.#settings);
+    if (!before || !after) return undefined;
+    const stableShrunk = this.#shrunkStable !== undefined && this.#shrunkStable === before.status.stableRS;
+    return { kind: version.kind, before, after, stableShrunk };
+  }
+
+  #trackStable(write: Write): void {
+    const { after } = write;
+    const { hash, size, available } = after.revision(after.status.stableRS);
+    const { replicas } = after.limits;
+    if (shrinksStable(write)) this.#shrunkStable = hash;
+    else if (!write.stableShrunk) this.#shrunkStable = undefined;
+    else if (size >= replicas && (available >= replicas || after.traffic.share(hash, 'written') === 1)) {
+      this.#shrunkStable = undefined;
+    }
+  }
+}
+
+function breachesOf(write: Write): Breach[] {
+  return JUDGES.flatMap((judge) => [...judge(write)]);
+}
+
+function shrinksStable(write: Write): boolean {
+  const { status, limits } = write.after;
+  const resize = limits.routed ? resizeIn(write) : undefined;
+  return resize !== undefined && resize.hash === status.stableRS && resize.to < Math.min(resize.from, limits.replicas);
+}

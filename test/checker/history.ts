@@ -1,0 +1,82 @@
+// Every version of every object, and the views of them that a controller with lagging watches can have.
+import type { KubeObject } from '../../src/api/objects.ts';
+import type { Change, Delivered } from './change.ts';
+
+export interface Version<T extends KubeObject = KubeObject> {
+  key: string;
+  kind: string;
+  /** Undefined once deleted. */
+  object: T | undefined;
+  resourceVersion: number;
+  at: number;
+  bySerin: boolean;
+  previous: Version<T> | undefined;
+}
+
+/** One version of each object, by key. */
+export type View = ReadonlyMap<string, Version>;
+
+export function keyOf(kind: string, name: string): string {
+  return `${kind}/${name}`;
+}
+
+/** A version and those before it, newest first. */
+export function* backFrom<T extends KubeObject>(version: Version<T> | undefined): Generator<Version<T>> {
+  for (let each = version; each; each = each.previous) yield each;
+}
+
+export class History {
+  readonly #latest = new Map<string, Version>();
+  #resourceVersion = 0;
+
+  get latest(): View {
+    return this.#latest;
+  }
+
+  /** The version that a change makes. It is no part of the history until it is added. */
+  versionOf({ at, before, after, bySerin }: Change): Version {
+    const { kind, metadata } = (after ?? before) as KubeObject;
+    const key = keyOf(kind, metadata.name);
+    const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
+    return { key, kind, object: after, resourceVersion, at, bySerin, previous: this.#latest.get(key) };
+  }
+
+  add(version: Version): void {
+    this.#latest.set(version.key, version);
+    this.#resourceVersion = Math.max(this.#resourceVersion, version.resourceVersion);
+  }
+
+  /** The cluster without the changes by others that had not been delivered. Serin's own writes are always in it. */
+  asDelivered(delivered: Delivered): View {
+    const view = new Map<string, Version>();
+    for (const [key, latest] of this.#latest) {
+      const horizon = delivered[latest.kind] ?? Number.POSITIVE_INFINITY;
+      let version: Version | undefined = latest;
+      while (version && !version.bySerin && version.resourceVersion > horizon) version = version.previous;
+      if (version) view.set(key, version);
+    }
+    return view;
+  }
+
+  /** Every way in which the watches, each on its own, can have missed what others changed after `since`. */
+  *lagsSince(since: number): Generator<Delivered> {
+    const horizons = new Map<string, number[]>();
+    for (const latest of this.#latest.values()) {
+      for (const { at, bySerin, kind, resourceVersion } of backFrom(latest)) {
+        if (at <= since || bySerin) break;
+        horizons.set(kind, [...(horizons.get(kind) ?? [Number.POSITIVE_INFINITY]), resourceVersion - 1]);
+      }
+    }
+    if (horizons.size > 0) yield* combinations([...horizons]);
+  }
+}
+
+function* combinations([first, ...rest]: [string, number[]][]): Generator<Delivered> {
+  if (!first) {
+    yield {};
+    return;
+  }
+  for (const others of combinations(rest)) {
+    for (const horizon of first[1]) yield { ...others, [first[0]]: horizon };
+  }
+}

@@ -1,0 +1,150 @@
+// What a Rollout asks for. The checker reads it by itself, so that it shares no mistake with the controller.
+import type { KubeObject, PodTemplate } from '../../src/api/objects.ts';
+
+export interface Step {
+  setWeight?: number;
+  pause?: { duration?: number | string };
+  setCanaryScale?: { replicas?: number; weight?: number; matchTrafficWeight?: boolean; minReplicas?: number };
+  setHeaderRoute?: { name: string; match?: unknown[] };
+  setMirrorRoute?: { name: string; match?: unknown[]; percentage?: number };
+}
+
+export interface VirtualServiceRef {
+  name: string;
+  routes?: string[];
+}
+
+export interface TrafficRouting {
+  maxTrafficWeight?: number;
+  settleSeconds?: number;
+  managedRoutes?: { name: string }[];
+  istio?: {
+    virtualService?: VirtualServiceRef;
+    virtualServices?: VirtualServiceRef[];
+    destinationRule?: { name: string; stableSubsetName: string; canarySubsetName: string };
+  };
+  nginx?: {
+    stableIngress?: string;
+    stableIngresses?: string[];
+    annotationPrefix?: string;
+    additionalIngressAnnotations?: Record<string, string>;
+  };
+  alb?: {
+    ingress?: string;
+    ingresses?: string[];
+    servicePort?: number;
+    rootService?: string;
+    annotationPrefix?: string;
+  };
+  traefik?: { weightedTraefikServiceName: string };
+  plugins?: Record<string, unknown>;
+}
+
+export interface Canary {
+  steps?: Step[];
+  maxSurge?: number | string;
+  maxUnavailable?: number | string;
+  stableService?: string;
+  canaryService?: string;
+  pingPong?: { pingService: string; pongService: string };
+  trafficRouting?: TrafficRouting;
+  dynamicStableScale?: boolean;
+  minPodsPerReplicaSet?: number;
+  scaleDownDelaySeconds?: number;
+  scaleDownDelayRevisionLimit?: number;
+  abortScaleDownDelaySeconds?: number;
+  replicaProgressThreshold?: { type: string; value: number };
+}
+
+export interface Status {
+  observedGeneration?: string;
+  phase?: string;
+  message?: string;
+  stableRS?: string;
+  currentPodHash?: string;
+  currentStepIndex?: number;
+  currentStepHash?: string;
+  pauseConditions?: { reason: string }[];
+  abort?: boolean;
+  promoteFull?: boolean;
+  conditions?: { type: string; status: string; reason?: string }[];
+  canary?: { stablePingPong?: string };
+}
+
+export interface Rollout extends KubeObject {
+  spec: {
+    replicas?: number;
+    paused?: boolean;
+    selector?: unknown;
+    minReadySeconds?: number;
+    revisionHistoryLimit?: number;
+    progressDeadlineSeconds?: number;
+    progressDeadlineAbort?: boolean;
+    template?: PodTemplate;
+    strategy?: { canary?: Canary };
+  };
+  status?: Status;
+}
+
+export interface Limits {
+  /** N. */
+  replicas: number;
+  routed: boolean;
+  dynamic: boolean;
+  capped: boolean;
+  maxSurge: number;
+  maxUnavailable: number;
+  /** What weights sum to. */
+  total: number;
+  deadlineMs: number;
+}
+
+export function canaryOf(rollout: Rollout): Canary {
+  return rollout.spec.strategy?.canary ?? {};
+}
+
+export function limitsOf(rollout: Rollout): Limits {
+  const canary = canaryOf(rollout);
+  const replicas = rollout.spec.replicas ?? 1;
+  const routed = canary.trafficRouting !== undefined;
+  const dynamic = routed && canary.dynamicStableScale === true;
+  const maxSurge = podsOf(canary.maxSurge ?? '25%', replicas, Math.ceil);
+  const maxUnavailable = podsOf(canary.maxUnavailable ?? '25%', replicas, Math.floor);
+  return {
+    replicas,
+    routed,
+    dynamic,
+    capped: !routed || (dynamic && canary.maxSurge !== undefined),
+    maxSurge,
+    maxUnavailable: maxSurge === 0 && maxUnavailable === 0 ? 1 : maxUnavailable,
+    total: canary.trafficRouting?.maxTrafficWeight ?? 100,
+    deadlineMs: (rollout.spec.progressDeadlineSeconds ?? 600) * 1000,
+  };
+}
+
+function podsOf(limit: number | string, replicas: number, round: (pods: number) => number): number {
+  if (typeof limit === 'number' || !limit.endsWith('%')) return Number(limit);
+  return round((Number.parseInt(limit, 10) * replicas) / 100);
+}
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Infinite for a pause that only a person ends. */
+export function pauseMs({ duration }: NonNullable<Step['pause']>): number {
+  if (duration === undefined) return Number.POSITIVE_INFINITY;
+  if (Number.isFinite(Number(duration))) return Number(duration) * 1000;
+  const parts = [...String(duration).matchAll(/([\d.]+)(ms|s|m|h)/g)];
+  return parts.reduce((sum, [, count, unit]) => sum + Number(count) * (UNIT_MS[unit ?? ''] ?? 0), 0);
+}
+
+export function isUpdating(status: Status): boolean {
+  return status.stableRS !== undefined && status.stableRS !== status.currentPodHash;
+}
+
+export function isInvalid(status: Status | undefined): boolean {
+  return status?.conditions?.some(({ type, status }) => type === 'InvalidSpec' && status === 'True') ?? false;
+}
+
+export function isPausedAtStep(status: Status | undefined): boolean {
+  return status?.pauseConditions?.some(({ reason }) => reason === 'CanaryPauseStep') ?? false;
+}

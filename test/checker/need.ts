@@ -1,0 +1,65 @@
+// How many pods a share of the traffic needs, with each exception that the promises make.
+import { backFrom } from './history.ts';
+import type { Scene } from './scene.ts';
+import { EPSILON, type Gain, type Write } from './write.ts';
+
+export function fullNeed({ limits }: Scene, share: number): number {
+  return Math.max(0, Math.ceil(limits.replicas * share - EPSILON));
+}
+
+/** The size at which a `setCanaryScale` holds a revision of a routed canary. */
+export function pinnedSize(scene: Scene, hash: string): number | undefined {
+  const pin = scene.stage?.pin;
+  if (!pin || hash !== scene.status.currentPodHash) return undefined;
+  return pin.replicas ?? fullNeed(scene, (pin.weight ?? 0) / scene.limits.total);
+}
+
+/** The size below which a revision with this share may not shrink. */
+export function needToKeep(scene: Scene, hash: string, share: number): number {
+  const { replicas, capped, maxUnavailable } = scene.limits;
+  if (replicas === 0 || share === 0) return 0;
+  const need = capped ? Math.floor(replicas * share + EPSILON) - maxUnavailable : fullNeed(scene, share);
+  return Math.max(1, Math.min(need, pinnedSize(scene, hash) ?? need));
+}
+
+/** The available pods without which a revision may not gain share. */
+export function needToGain(write: Write, gain: Gain): number {
+  const { before } = write;
+  const need = needToKeep(before, gain.hash, gain.to);
+  if (need <= 1) return need;
+  if (isUnitBeyondCap(before, gain, need)) return 1;
+  const lower = gain.hash === before.status.stableRS ? stableNeed(write) : thresholdNeed(before, gain);
+  return Math.max(1, Math.min(need, lower ?? need));
+}
+
+function isUnitBeyondCap(scene: Scene, { hash, from, to }: Gain, need: number): boolean {
+  const { capped, replicas, maxSurge, total } = scene.limits;
+  const { size, available } = scene.revision(hash);
+  const room = replicas + maxSurge - (scene.sum('size') - size);
+  return capped && to - from < 1 / total + EPSILON && need > room && available >= room;
+}
+
+function thresholdNeed(scene: Scene, { hash, to }: Gain): number | undefined {
+  const threshold = scene.canary.replicaProgressThreshold;
+  if (threshold?.type !== 'Percent') return threshold?.value;
+  const wanted = Math.min(fullNeed(scene, to), pinnedSize(scene, hash) ?? Number.POSITIVE_INFINITY);
+  return Math.ceil((wanted * threshold.value) / 100);
+}
+
+function stableNeed({ before, stableShrunk }: Write): number | undefined {
+  const { limits, status, traffic } = before;
+  // At first adoption the stable takes traffic for the first time, not back.
+  if (!traffic.lanes.stable.adopted) return undefined;
+  if (!stableShrunk) return status.abort ? 1 : limits.replicas - limits.maxUnavailable;
+  return status.abort && before.hasWaited(abortedAt(before), limits.deadlineMs) ? 1 : undefined;
+}
+
+/** A retry that a new abort undid before Serin wrote anything does not restart the count. */
+function abortedAt({ version }: Scene): number {
+  let since = version.at;
+  for (const { object, at, bySerin } of backFrom(version)) {
+    if (object?.status?.abort) since = at;
+    else if (bySerin) break;
+  }
+  return since;
+}

@@ -1,0 +1,40 @@
+// Promises 1 and 2: the surge and the availability of a capped canary.
+import type { Breach } from '../change.ts';
+import { isUpdating } from '../manifest.ts';
+import type { Scene } from '../scene.ts';
+import { resizeIn, type Write } from '../write.ts';
+
+export function* surge(write: Write): Iterable<Breach> {
+  const { after } = write;
+  const { capped, routed, replicas, maxSurge } = after.limits;
+  const resize = resizeIn(write);
+  if (!capped || !resize || resize.to < resize.from) return;
+
+  const isCanary = resize.hash === after.status.currentPodHash;
+  const exempt = isCanaryOutsideCap(after) ? after.revision(after.status.currentPodHash).size : 0;
+  const sum = after.sum('size') - exempt;
+  if (sum > replicas + maxSurge && !(isCanary && exempt > 0)) {
+    const detail = `${resize.hash} grew to ${resize.to}, so sizes sum to ${sum}, above ${replicas} + ${maxSurge}`;
+    yield { promise: 1, rule: 'surge', detail };
+  }
+  const pin = after.stage?.pin?.replicas;
+  if (!routed && isCanary && pin !== undefined && resize.to > pin) {
+    yield { promise: 1, rule: 'above-pin', detail: `${resize.hash} grew to ${resize.to} while pinned at ${pin}` };
+  }
+}
+
+function isCanaryOutsideCap({ limits, stage, status, canary }: Scene): boolean {
+  const keptAfterAbort = status.abort === true && canary.abortScaleDownDelaySeconds !== undefined;
+  return limits.routed && isUpdating(status) && (stage?.pin !== undefined || keptAfterAbort);
+}
+
+export function* availability(write: Write): Iterable<Breach> {
+  const { capped, replicas, maxUnavailable } = write.after.limits;
+  const resize = resizeIn(write);
+  if (!capped || !resize) return;
+  const left = write.after.sum('available');
+  if (left < write.before.sum('available') && left < replicas - maxUnavailable) {
+    const detail = `${resize.hash} shrank to ${resize.to}, leaving ${left} available, below ${replicas} - ${maxUnavailable}`;
+    yield { promise: 2, rule: 'availability', detail };
+  }
+}

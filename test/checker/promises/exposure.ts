@@ -1,0 +1,36 @@
+// Promise 6, in the moves: the canary gets no more traffic than the steps that it has reached allow.
+import type { Breach } from '../change.ts';
+import type { Stage } from '../stage.ts';
+import { EPSILON, gainsIn, percent, resizeIn, touchesSelector, type Write } from '../write.ts';
+
+export function* exposureFollowsSteps(write: Write): Iterable<Breach> {
+  const { stage, limits } = write.after;
+  if (stage) yield* limits.routed ? weightFollowsSteps(write, stage) : podsFollowSteps(write, stage);
+}
+
+function* weightFollowsSteps(write: Write, stage: Stage): Iterable<Breach> {
+  const { status, limits } = write.after;
+  // By a selector, a new revision may take over the live weight of the canary that it supersedes.
+  if (touchesSelector(write)) return;
+  const allowed =
+    limits.capped && limits.replicas + limits.maxSurge === 1 && stage.weight > 0 ? 1 : stage.weight / limits.total;
+  for (const { hash, to } of gainsIn(write, 'written')) {
+    if (hash === status.currentPodHash && to > allowed + EPSILON) {
+      const detail = `${hash} went to ${percent(to)} at a step that allows ${percent(allowed)}`;
+      yield { promise: 6, rule: 'ahead-of-step', detail };
+    }
+  }
+}
+
+function* podsFollowSteps(write: Write, { weight, pin, floor }: Stage): Iterable<Breach> {
+  const { status, limits } = write.after;
+  const resize = resizeIn(write);
+  if (!resize || resize.hash !== status.currentPodHash || resize.to < resize.from || pin?.replicas !== undefined)
+    return;
+  const byWeight = Math.ceil((limits.replicas * (pin?.weight ?? weight)) / 100);
+  const allowed = byWeight === 0 ? 0 : Math.max(byWeight, floor);
+  if (resize.to > allowed) {
+    const detail = `${resize.hash} grew to ${resize.to} at a step that allows ${allowed}`;
+    yield { promise: 6, rule: 'ahead-of-step', detail };
+  }
+}

@@ -1,0 +1,88 @@
+// Promise 6, in the status: a pause is passed only by its time or by a person, and an abort stands until it is lifted.
+import { isDeepStrictEqual } from 'node:util';
+import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
+import { canaryOf, isInvalid, isPausedAtStep, isUpdating, pauseMs, type Rollout } from '../manifest.ts';
+import { lastRecord } from '../recorded.ts';
+import type { Scene } from '../scene.ts';
+import type { Write } from '../write.ts';
+
+export function* gatesHold(write: Write): Iterable<Breach> {
+  const { before, after } = write;
+  const record = write.kind === 'Rollout' ? lastRecord(before) : undefined;
+  if (!record || before.status.stableRS === undefined) return;
+
+  const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
+  if (newRevision && isDeepStrictEqual(record.spec.template, before.rollout.spec.template)) {
+    yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
+  }
+  if (after.status.currentPodHash === before.status.stableRS) return;
+  if (after.status.promoteFull && (newRevision || !before.status.promoteFull)) {
+    yield { promise: 6, rule: 'promote-full-without-cause', detail: 'nobody fully promoted this revision' };
+  }
+  if (!newRevision && !isInvalid(after.status)) yield* abortStands(write, record);
+  yield* promotionIsEarned(write);
+  const promotedFully = before.status.promoteFull && !newRevision && !after.status.abort;
+  if (!promotedFully) yield* pausesAreServed(write, record, newRevision);
+}
+
+function* abortStands({ before, after }: Write, record: Rollout): Iterable<Breach> {
+  const lifted = before.status.promoteFull === true && record.status?.abort === true;
+  if (before.status.abort && !lifted && !after.status.abort) {
+    yield { promise: 6, rule: 'abort-dropped', detail: 'the abort ended with no retry, full promotion or update' };
+  }
+  if (before.status.abort && lifted && after.status.abort) {
+    yield { promise: 6, rule: 'promote-full-dropped', detail: 'a full promotion came after the abort, which went on' };
+  }
+  if (after.status.abort && after.status.promoteFull) {
+    yield { promise: 6, rule: 'promote-full-kept', detail: 'an abort was recorded and promoteFull was not cleared' };
+  }
+}
+
+function* promotionIsEarned({ before, after }: Write): Iterable<Breach> {
+  const { stableRS, currentPodHash } = after.status;
+  if (stableRS === before.status.stableRS) return;
+  if (stableRS !== currentPodHash || after.status.abort) {
+    yield { promise: 6, rule: 'wrong-stable', detail: `stableRS became ${stableRS}, which no update had reached` };
+  } else if (after.limits.replicas > 0 && after.revision(stableRS).available === 0) {
+    yield { promise: 6, rule: 'empty-stable', detail: `${stableRS} became stable with no available pod` };
+  }
+}
+
+function* pausesAreServed({ before, after }: Write, record: Rollout, newRevision: boolean): Iterable<Breach> {
+  const steps = after.canary.steps ?? [];
+  const newSteps = !isDeepStrictEqual(canaryOf(record).steps ?? [], steps) && !isInvalid(after.status);
+  const restarted = newRevision || newSteps;
+  const promoted = !isUpdating(after.status);
+  const from = restarted ? 0 : (before.status.currentStepIndex ?? 0);
+  const to = promoted ? steps.length : (after.status.currentStepIndex ?? 0);
+  if (after.rollout.spec.paused && (to > from || promoted)) {
+    yield { promise: 6, rule: 'moved-while-paused', detail: `went from step ${from} to ${to} under spec.paused` };
+  }
+  for (let index = from; index < to; index++) {
+    const pause = steps[index]?.pause;
+    if (!pause || pauseMs(pause) === 0) continue;
+    if (index > from || restarted || !isServed(before, pauseMs(pause))) {
+      yield {
+        promise: 6,
+        rule: 'pause-skipped',
+        detail: `went from step ${from} to ${to}, past the pause at ${index}`,
+      };
+    }
+  }
+}
+
+/** Whether the pause at the current step has run its time, or a person has ended it. */
+function isServed(scene: Scene, ms: number): boolean {
+  const { currentStepIndex, currentPodHash, currentStepHash } = scene.status;
+  for (const { object, previous, at, bySerin } of backFrom(scene.version)) {
+    const status = object?.status ?? {};
+    const sameRun = status.currentPodHash === currentPodHash && status.currentStepHash === currentStepHash;
+    if (!sameRun || status.currentStepIndex !== currentStepIndex || (bySerin && status.abort)) return false;
+    if (isPausedAtStep(status) && scene.hasWaited(at, ms)) return true;
+    const earlier = previous?.object?.status;
+    const cleared = isPausedAtStep(earlier) && !isPausedAtStep(status);
+    if (cleared && !bySerin && earlier?.currentStepIndex === currentStepIndex) return true;
+  }
+  return false;
+}

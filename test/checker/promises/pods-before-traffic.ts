@@ -1,0 +1,64 @@
+// Promise 3: a revision gains traffic only when it has the pods for it.
+import { isDeepStrictEqual } from 'node:util';
+import type { Breach } from '../change.ts';
+import { isUpdating } from '../manifest.ts';
+import { needToGain } from '../need.ts';
+import { LANES, type Outlook } from '../traffic.ts';
+import { gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
+
+export function* podsBeforeTraffic(write: Write): Iterable<Breach> {
+  if (!touchesTraffic(write)) return;
+  if (!write.after.limits.routed) {
+    yield* servicesFollowPods(write);
+    return;
+  }
+  for (const detail of uncovered(write, 'written')) yield { promise: 3, rule: 'uncovered-gain', detail };
+  yield* weightsAddUp(write);
+}
+
+/** Describes each gain of share, header route or mirror for which the revision lacks the pods. */
+export function* uncovered(write: Write, outlook: Outlook): Iterable<string> {
+  const { after } = write;
+  for (const gain of gainsIn(write, outlook)) {
+    const { available } = after.revision(gain.hash);
+    const need = needToGain(write, gain);
+    if (available < need) {
+      yield `${gain.hash} went from ${percent(gain.from)} to ${percent(gain.to)} with ${available} of ${need} pods`;
+    }
+  }
+  for (const hash of tappedIn(write, outlook)) {
+    if (after.limits.replicas > 0 && after.revision(hash).available === 0) {
+      yield `${hash} got a header route or mirror with no available pod`;
+    }
+  }
+}
+
+function* weightsAddUp({ before, after }: Write): Iterable<Breach> {
+  const { total } = after.limits;
+  for (const splitter of after.traffic.splitters) {
+    const { splits } = after.traffic.routes(splitter);
+    if (isDeepStrictEqual(splits, before.traffic.routes(splitter).splits)) continue;
+    for (const { stable, canary, others } of splits) {
+      const inRange = [stable, canary].every((weight) => Number.isInteger(weight) && weight >= 0);
+      if (!inRange || (stable + canary !== total && stable + canary + others !== total)) {
+        yield { promise: 3, rule: 'weights', detail: `${splitter} has weights ${stable} and ${canary} of ${total}` };
+      }
+    }
+  }
+}
+
+function* servicesFollowPods({ before, after }: Write): Iterable<Breach> {
+  const { replicas } = after.limits;
+  for (const lane of LANES) {
+    const { hash } = after.traffic.lanes[lane];
+    const was = before.traffic.lanes[lane];
+    if (hash === undefined || hash === was.hash) continue;
+    const adopting = lane === 'stable' && !was.adopted && !isUpdating(after.status);
+    const need = adopting ? replicas : Math.min(1, replicas);
+    const { available } = after.revision(hash);
+    if (available < need) {
+      const detail = `the ${lane} Service went to ${hash} with ${available} of ${need} pods`;
+      yield { promise: 3, rule: 'empty-service', detail };
+    }
+  }
+}

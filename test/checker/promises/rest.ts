@@ -1,0 +1,110 @@
+// Promise 8: with no faults and no changes, the Rollout stands at its goal.
+import { isRecord } from '../../../src/api/merge-patch.ts';
+import type { Breach } from '../change.ts';
+import { isInvalid, isPausedAtStep, isUpdating, pauseMs } from '../manifest.ts';
+import { pinnedSize } from '../need.ts';
+import type { Scene } from '../scene.ts';
+import { sizesAt } from '../sizes.ts';
+import type { Stage } from '../stage.ts';
+import { LANES } from '../traffic.ts';
+import { EPSILON, percent } from '../write.ts';
+
+export type Goal = 'promoted' | 'aborted' | 'paused' | 'held';
+
+/** `paused` is at a step that only a person ends, and `held` is by `spec.paused`. */
+export function goalOf({ status, rollout, canary }: Scene): Goal {
+  if (!isUpdating(status)) return 'promoted';
+  if (status.abort) return 'aborted';
+  if (rollout.spec.paused) return 'held';
+  const pause = canary.steps?.[status.currentStepIndex ?? 0]?.pause;
+  return pause && !status.promoteFull && !Number.isFinite(pauseMs(pause)) ? 'paused' : 'promoted';
+}
+
+export function* atGoal(scene: Scene): Iterable<Breach> {
+  const goal = goalOf(scene);
+  const gaps = [...statusGaps(scene, goal)];
+  if (goal === 'promoted' || goal === 'aborted') gaps.push(...stableAloneGaps(scene, goal));
+  if (goal === 'paused' && scene.stage) gaps.push(...stageGaps(scene, scene.stage));
+  if (gaps.length > 0) {
+    yield {
+      promise: 8,
+      rule: `not-${goal}`,
+      detail: `${gaps.join('; ')} (message: ${scene.status.message ?? 'none'})`,
+    };
+  }
+}
+
+function* statusGaps(scene: Scene, goal: Goal): Iterable<string> {
+  const { status, rollout } = scene;
+  const phase = goal === 'aborted' ? 'Degraded' : goal !== 'promoted' || rollout.spec.paused ? 'Paused' : 'Healthy';
+  if (status.phase !== phase) yield `the phase is ${status.phase}, not ${phase}`;
+  if (isInvalid(status)) yield 'the spec is refused';
+  if (status.observedGeneration !== String(rollout.metadata.generation)) yield 'observedGeneration is behind';
+  if (goal === 'paused' && !isPausedAtStep(status)) yield 'there is no pause condition';
+  if (goal !== 'promoted') return;
+  if (isUpdating(status)) yield `the update stands at step ${status.currentStepIndex}`;
+  else if (status.abort || status.promoteFull) yield 'abort or promoteFull is still set';
+  const template = scene.revision(status.currentPodHash).version?.object?.spec.template;
+  if (!contains(template, rollout.spec.template)) yield 'no ReplicaSet runs the template';
+}
+
+/** The API server adds defaults to a ReplicaSet's template. */
+function contains(whole: unknown, part: unknown): boolean {
+  if (Array.isArray(part)) return Array.isArray(whole) && part.every((item, index) => contains(whole[index], item));
+  if (isRecord(part))
+    return Object.entries(part).every(([key, value]) => contains(isRecord(whole) ? whole[key] : undefined, value));
+  return part === null || whole === undefined ? !part : String(whole) === String(part);
+}
+
+function* sizeGaps(scene: Scene, sizes: Record<string, number | undefined>): Iterable<string> {
+  for (const hash of new Set([...Object.keys(sizes), ...scene.revisions.map(({ hash }) => hash)])) {
+    const { size, available } = scene.revision(hash);
+    const wanted = hash in sizes ? (sizes[hash] ?? size) : 0;
+    if (size !== wanted) yield `${hash} has size ${size}, not ${wanted}`;
+    else if (available < size && sizes[hash] !== undefined) yield `${hash} has ${available} of ${size} available`;
+  }
+}
+
+function* weightGaps({ traffic }: Scene, wanted: number, routes: number): Iterable<string> {
+  for (const splitter of traffic.splitters) {
+    const share = traffic.laneShare(splitter, 'canary');
+    if (Math.abs(share - wanted) > EPSILON)
+      yield `${splitter} gives the canary ${percent(share)}, not ${percent(wanted)}`;
+    if (routes === 0 && traffic.routes(splitter).taps.length > 0) yield `${splitter} keeps a header route or mirror`;
+  }
+}
+
+function* stableAloneGaps(scene: Scene, goal: Goal): Iterable<string> {
+  const { status, canary, limits, traffic } = scene;
+  const { stableRS = '', currentPodHash = '' } = status;
+  // An abort delay of 0 means for good.
+  const kept = goal === 'aborted' && limits.routed && canary.abortScaleDownDelaySeconds === 0;
+  yield* sizeGaps(scene, { [currentPodHash]: kept ? undefined : 0, [stableRS]: limits.replicas });
+  yield* weightGaps(scene, 0, 0);
+  for (const lane of LANES) {
+    const exists = limits.routed || canary[`${lane}Service`] !== undefined;
+    const spare = lane === 'canary' && (canary.pingPong !== undefined || kept);
+    const { hash } = traffic.lanes[lane];
+    if (exists && !spare && hash !== stableRS) yield `the ${lane} lane selects ${hash}, not the stable`;
+  }
+}
+
+function* stageGaps(scene: Scene, stage: Stage): Iterable<string> {
+  const { status, limits, traffic } = scene;
+  const { stableRS = '', currentPodHash = '' } = status;
+  const share = shareAt(scene, stage);
+  const sizes = sizesAt(scene, stage, share);
+  yield* sizeGaps(scene, { [currentPodHash]: sizes?.canary, [stableRS]: sizes?.stable });
+  if (!limits.routed || limits.replicas === 0) return;
+  yield* weightGaps(scene, share, stage.routes.size);
+  if (share < 1 && traffic.lanes.stable.hash !== stableRS) yield 'the stable lane does not select the stable';
+  if (share > 0 && traffic.lanes.canary.hash !== currentPodHash) yield 'the canary lane does not select the canary';
+  const wantsRoute = stage.routes.size > 0 && scene.revision(currentPodHash).size > 0;
+  if (wantsRoute && traffic.taps(currentPodHash, 'written') === 0) yield 'a header route or mirror is missing';
+}
+
+function shareAt(scene: Scene, { weight }: Stage): number {
+  const { replicas, maxSurge, capped, total } = scene.limits;
+  if (weight === 0 || pinnedSize(scene, scene.status.currentPodHash ?? '') === 0) return 0;
+  return capped && replicas + maxSurge === 1 && !scene.stage?.pin ? 1 : weight / total;
+}

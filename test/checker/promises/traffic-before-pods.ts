@@ -1,0 +1,64 @@
+// Promise 4: pods go only after their traffic has, and a change waits for the one that it relies on.
+import type { Breach } from '../change.ts';
+import { needToKeep } from '../need.ts';
+import { LANES, type Lane } from '../traffic.ts';
+import { EPSILON, percent, type Resize, resizeIn, touchesSelector, touchesTraffic, type Write } from '../write.ts';
+import { uncovered } from './pods-before-traffic.ts';
+
+export function* trafficBeforePods(write: Write): Iterable<Breach> {
+  if (!write.after.limits.routed) return;
+  const resize = resizeIn(write);
+  if (resize && resize.to < resize.from && !isForcedByCap(write, resize)) yield* keepsItsNeed(write, resize);
+  if (touchesSelector(write)) yield* selectorWaitsForWeight(write);
+  else if (touchesTraffic(write)) yield* weightWaitsForSelector(write);
+}
+
+function* keepsItsNeed({ after }: Write, { hash, to }: Resize): Iterable<Breach> {
+  for (const outlook of ['written', 'lagging'] as const) {
+    const share = after.traffic.share(hash, outlook);
+    const tapped = after.limits.replicas > 0 && after.traffic.taps(hash, outlook) > 0;
+    const need = Math.max(needToKeep(after, hash, share), tapped ? 1 : 0);
+    if (to >= need) continue;
+    const traffic = share > 0 ? percent(share) : 'a header route or mirror';
+    const [rule, has] =
+      outlook === 'written' ? ['shrunk-under-traffic', 'has'] : ['shrunk-unsettled', 'may still have'];
+    yield { promise: 4, rule, detail: `${hash} shrank to ${to}, but ${has} ${traffic} and needs ${need}` };
+    return;
+  }
+}
+
+/** A cap of one pod leaves no other way, and under any cap unavailable pods may make room for another revision. */
+function isForcedByCap({ before }: Write, { hash, to }: Resize): boolean {
+  const { capped, replicas, maxSurge } = before.limits;
+  const { stableRS, currentPodHash } = before.status;
+  const hasRival = hash !== stableRS || hash !== currentPodHash;
+  return capped && hasRival && (replicas + maxSurge === 1 || to >= before.revision(hash).available);
+}
+
+function* selectorWaitsForWeight(write: Write): Iterable<Breach> {
+  if ([...uncovered(write, 'written')].length > 0) return;
+  for (const detail of uncovered(write, 'lagging')) {
+    yield { promise: 4, rule: 'selector-unsettled', detail: `on a router that lags, ${detail}` };
+  }
+}
+
+function* weightWaitsForSelector(write: Write): Iterable<Breach> {
+  if (write.after.limits.replicas === 0) return;
+  for (const lane of LANES) {
+    const { hash, lagging } = write.after.traffic.lanes[lane];
+    if (hash !== undefined && lagging.some((earlier) => earlier !== hash) && gainsTraffic(write, lane)) {
+      const detail = `the ${lane} lane gained traffic before its move to ${hash} had settled`;
+      yield { promise: 4, rule: 'weight-unsettled', detail };
+    }
+  }
+}
+
+function gainsTraffic({ before, after }: Write, lane: Lane): boolean {
+  return after.traffic.splitters.some((splitter) => {
+    const [tapsBefore = 0, tapsAfter = 0] = [before, after].map(
+      ({ traffic }) => traffic.routes(splitter).taps.filter((tapped) => tapped === lane).length,
+    );
+    const rise = after.traffic.laneShare(splitter, lane) - before.traffic.laneShare(splitter, lane);
+    return rise > EPSILON || tapsAfter > tapsBefore;
+  });
+}

@@ -1,0 +1,82 @@
+// Promise 7: every wait says why, and the progress deadline passes neither early nor late.
+import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
+import { isInvalid, isPausedAtStep, isUpdating, limitsOf, type Rollout, type Status } from '../manifest.ts';
+import { recordsBefore } from '../recorded.ts';
+import { availableIn, type Scene } from '../scene.ts';
+import type { Write } from '../write.ts';
+
+export function* waitsEnd({ kind, before, after }: Write): Iterable<Breach> {
+  if (kind !== 'Rollout') return;
+  const { phase, message, abort } = after.status;
+  if (phase !== undefined && phase !== 'Healthy' && !message) {
+    yield { promise: 7, rule: 'silent-wait', detail: `the phase is ${phase} with no message` };
+  }
+  if (abort && isUpdating(after.status) && phase !== 'Degraded') {
+    yield { promise: 7, rule: 'abort-not-degraded', detail: `the update is aborted and the phase is ${phase}` };
+  }
+  const abortedItself = abort === true && !before.status.abort;
+  if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
+    yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted without progressDeadlineAbort' };
+  }
+  const newlyLate = isPastDeadline(after.status) && !isPastDeadline(before.status) && !before.status.abort;
+  // Aborting returns the step index to 0, which is no progress.
+  const objection = (abortedItself || newlyLate) && whyNotLate(before, after);
+  if (objection) yield { promise: 7, rule: 'early-deadline', detail: `the progress deadline passed ${objection}` };
+}
+
+function isPastDeadline(status: Status): boolean {
+  return status.conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded') ?? false;
+}
+
+function isPaused({ spec, status }: Rollout): boolean {
+  return spec.paused === true || isPausedAtStep(status);
+}
+
+function whyNotLate(before: Scene, after: Scene): string | undefined {
+  if (isPaused(after.rollout)) return 'in a pause';
+  if (wasCompleted(before, after.status.currentPodHash)) return 'after completion';
+  if (hasNewHigh(after)) return 'too soon after a new high in available pods';
+  let later = { object: after.rollout, at: after.now };
+  for (const record of recordsBefore(before)) {
+    if (after.hasWaited(later.at, after.limits.deadlineMs)) return undefined;
+    const restart = restartBetween(record.object, later.object);
+    if (restart) return `too soon after ${restart}`;
+    later = record;
+  }
+  return after.hasWaited(later.at, after.limits.deadlineMs) ? undefined : 'too soon after the first deploy';
+}
+
+function wasCompleted(scene: Scene, hash: string | undefined): boolean {
+  for (const { object } of recordsBefore(scene)) {
+    if (object.status?.currentPodHash !== hash) return false;
+    if (object.status?.phase === 'Healthy') return true;
+  }
+  return false;
+}
+
+function restartBetween(earlier: Rollout, later: Rollout): string | undefined {
+  const [was = {}, is = {}] = [earlier.status, later.status];
+  if (is.currentPodHash !== was.currentPodHash) return 'a new template';
+  if ((is.currentStepIndex ?? 0) > (was.currentStepIndex ?? 0)) return 'a step';
+  if (isPaused(earlier) && !isPaused(later)) return 'a resume';
+  if (was.abort && !is.abort) return 'a retry';
+  return limitsOf(later).replicas > limitsOf(earlier).replicas ? 'a rise of replicas' : undefined;
+}
+
+/** Whether the current revision has more available pods than it ever had up to one deadline ago. */
+function hasNewHigh(scene: Scene): boolean {
+  const { available, version } = scene.revision(scene.status.currentPodHash);
+  const old = [...backFrom(version)].filter(({ at }) => scene.hasWaited(at, scene.limits.deadlineMs));
+  return available > Math.max(0, ...old.map(({ object }) => (object ? availableIn(object) : 0)));
+}
+
+/** For an update in which nothing has changed since `quietSince`, though the controller was free to act. */
+export function* overdue(scene: Scene, quietSince: number): Iterable<Breach> {
+  const { status, limits, now } = scene;
+  const running = isUpdating(status) && !isPaused(scene.rollout) && !isInvalid(status) && status.phase !== 'Degraded';
+  if (running && now - quietSince > limits.deadlineMs + scene.settings.toleranceMs + 1000) {
+    const detail = `still ${status.phase} after ${Math.round((now - quietSince) / 1000)} s without progress: ${status.message}`;
+    yield { promise: 7, rule: 'late-deadline', detail };
+  }
+}

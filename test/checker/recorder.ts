@@ -1,0 +1,90 @@
+// Turns a real API server's watches into the stream of changes that the checker takes.
+import { isDeepStrictEqual } from 'node:util';
+import type { Kind } from '../../src/api/kinds.ts';
+import type { KubeObject } from '../../src/api/objects.ts';
+import { type Clock, sleep } from '../../src/cluster/clock.ts';
+import { type Cluster, hasStatus } from '../../src/cluster/port.ts';
+import type { Change } from './change.ts';
+import { keyOf } from './history.ts';
+
+interface Received {
+  object: KubeObject;
+  deleted: boolean;
+  at: number;
+}
+
+const RECONNECT_MS = 100;
+
+export class Recorder {
+  readonly #cluster: Cluster;
+  readonly #clock: Clock;
+  readonly #received: Received[] = [];
+  readonly #byOthers = new Set<string | undefined>();
+  #gap: unknown;
+
+  constructor(cluster: Cluster, clock: Clock) {
+    this.#cluster = cluster;
+    this.#clock = clock;
+  }
+
+  /** Resolves once every kind has been listed, and goes on watching until `signal` aborts. */
+  async start(kinds: readonly Kind[], namespace: string, signal: AbortSignal): Promise<void> {
+    for (const kind of kinds) {
+      const { items, resourceVersion } = await this.#cluster.list(kind, { namespace });
+      for (const object of items)
+        this.#received.push({ object: this.byOthers(object), deleted: false, at: this.#clock.now() });
+      void this.#follow(kind, namespace, resourceVersion, signal);
+    }
+  }
+
+  /** Give it the result of each write that the test itself makes. */
+  byOthers<T extends KubeObject>(written: T): T {
+    this.#byOthers.add(written.metadata.resourceVersion);
+    return written;
+  }
+
+  /** All that was received, in the order in which it was written. That order holds while one etcd stores every kind. */
+  changes(): Change[] {
+    if (this.#gap) throw new Error('A watch expired, so the history has a gap', { cause: this.#gap });
+    const versionOf = ({ object }: Received): number => Number(object.metadata.resourceVersion);
+    const ordered = this.#received.toSorted((a, b) => versionOf(a) - versionOf(b));
+    // A change was made no later than any that followed it was received.
+    const times = ordered.map(({ at }) => at);
+    for (let i = times.length - 2; i >= 0; i--) times[i] = Math.min(...times.slice(i, i + 2));
+
+    const latest = new Map<string, KubeObject | undefined>();
+    return ordered.map(({ object, deleted, at }, index) => {
+      const key = keyOf(object.kind, object.metadata.name);
+      const [before, after] = [latest.get(key), deleted ? undefined : object];
+      latest.set(key, after);
+      const bySerin = !this.#byOthers.has(object.metadata.resourceVersion) && isSerinsToWrite(before, after);
+      return { at: times[index] ?? at, before, after, bySerin };
+    });
+  }
+
+  async #follow(kind: Kind, namespace: string, from: string, signal: AbortSignal): Promise<void> {
+    let resourceVersion = from;
+    while (!signal.aborted && !this.#gap) {
+      try {
+        await this.#cluster.watch(kind, { namespace, resourceVersion, signal }, (event) => {
+          if (event.type === 'BOOKMARK') resourceVersion = event.resourceVersion;
+          else {
+            resourceVersion = event.object.metadata.resourceVersion ?? resourceVersion;
+            this.#received.push({ object: event.object, deleted: event.type === 'DELETED', at: this.#clock.now() });
+          }
+        });
+      } catch (error) {
+        // Any other error is a server that is restarting, and the next watch resumes where this one ended.
+        if (hasStatus(error, 410)) this.#gap = error;
+      }
+      await sleep(this.#clock, RECONNECT_MS, signal);
+    }
+  }
+}
+
+/** Serin writes a Rollout's status and no other's, and of the objects here it deletes only ReplicaSets. */
+function isSerinsToWrite(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  if (!after) return before?.kind === 'ReplicaSet';
+  const statusChanged = before !== undefined && !isDeepStrictEqual(before.status, after.status);
+  return after.kind === 'Rollout' ? statusChanged : !statusChanged;
+}

@@ -1,0 +1,172 @@
+// Reads each router's objects as its data plane would.
+import type { KubeObject } from '../../src/api/objects.ts';
+import type { TrafficRouting } from './manifest.ts';
+
+/** A lane is a way into the Rollout's pods, named by its Service or its Istio subset. */
+export interface Lanes {
+  stable: string;
+  canary: string;
+}
+
+/** One rule that divides live requests between the lanes. */
+export interface Split {
+  stable: number;
+  canary: number;
+  /** The weight of backends that are not the Rollout's. */
+  others: number;
+}
+
+export interface Routes {
+  splits: Split[];
+  /** The lanes that get a header route or a mirror, once for each. */
+  taps: (keyof Lanes)[];
+}
+
+interface Backend {
+  name: string | undefined;
+  weight: number;
+}
+
+interface Rule {
+  backends: Backend[];
+  byHeader?: boolean;
+  mirrors?: (string | undefined)[];
+}
+
+export function readRoutes(object: KubeObject, config: TrafficRouting, lanes: Lanes): Routes {
+  const routes: Routes = { splits: [], taps: [] };
+  for (const { backends, byHeader, mirrors = [] } of rulesOf(object, config, lanes)) {
+    const names = backends.map(({ name }) => name);
+    const tapped = byHeader ? [...names, ...mirrors] : mirrors;
+    if (tapped.includes(lanes.canary)) routes.taps.push('canary');
+    else if (tapped.includes(lanes.stable)) routes.taps.push('stable');
+    if (byHeader || !names.includes(lanes.stable) || !names.includes(lanes.canary)) continue;
+    const split = { stable: 0, canary: 0, others: 0 };
+    for (const { name, weight } of backends) {
+      split[name === lanes.stable ? 'stable' : name === lanes.canary ? 'canary' : 'others'] += weight;
+    }
+    routes.splits.push(split);
+  }
+  return routes;
+}
+
+function rulesOf(object: KubeObject, config: TrafficRouting, lanes: Lanes): Rule[] {
+  switch (object.kind) {
+    case 'HTTPRoute':
+    case 'GRPCRoute':
+    case 'TCPRoute':
+    case 'TLSRoute':
+      return config.plugins ? gatewayRules(object) : [];
+    case 'VirtualService':
+      return istioRules(object, config);
+    case 'Ingress':
+      return [...nginxRules(object, config, lanes), ...albRules(object, config)];
+    case 'TraefikService':
+      return config.traefik?.weightedTraefikServiceName === object.metadata.name ? traefikRules(object) : [];
+    default:
+      return [];
+  }
+}
+
+interface NamedBackend {
+  name: string;
+  weight?: number;
+}
+
+function withDefaultWeight(backends: NamedBackend[] = []): Backend[] {
+  return backends.map(({ name, weight = 1 }) => ({ name, weight }));
+}
+
+interface GatewayRule {
+  backendRefs?: NamedBackend[];
+  matches?: { headers?: unknown[] }[];
+  filters?: { requestMirror?: { backendRef: { name: string } } }[];
+}
+
+function gatewayRules({ spec }: KubeObject): Rule[] {
+  return ((spec as { rules?: GatewayRule[] }).rules ?? []).map(({ backendRefs, matches, filters }) => ({
+    backends: withDefaultWeight(backendRefs),
+    byHeader: backendRefs?.length === 1 && matches?.some(({ headers }) => headers?.length),
+    mirrors: filters?.map(({ requestMirror }) => requestMirror?.backendRef.name),
+  }));
+}
+
+function traefikRules({ spec }: KubeObject): Rule[] {
+  return [{ backends: withDefaultWeight((spec as { weighted?: { services?: NamedBackend[] } }).weighted?.services) }];
+}
+
+interface Destination {
+  host: string;
+  subset?: string;
+}
+
+interface IstioRoute {
+  name?: string;
+  route?: { destination: Destination; weight?: number }[];
+  mirror?: Destination;
+}
+
+function istioRules({ metadata, spec }: KubeObject, { istio, managedRoutes = [] }: TrafficRouting): Rule[] {
+  const listed = [istio?.virtualService, ...(istio?.virtualServices ?? [])];
+  const ref = listed.find((each) => each?.name === metadata.name || each?.name.startsWith(`${metadata.name}.`));
+  if (!ref) return [];
+  const { http = [], tls = [], tcp = [] } = spec as Partial<Record<'http' | 'tls' | 'tcp', IstioRoute[]>>;
+  const isManaged = (name?: string): boolean => managedRoutes.some((managed) => managed.name === name);
+  const laneOf = ({ host, subset }: Destination): string | undefined =>
+    istio?.destinationRule ? subset : host.split('.')[0];
+  const owned = http.filter(({ name }) => !ref.routes?.length || ref.routes.includes(name ?? '') || isManaged(name));
+  return [...owned, ...tls, ...tcp].map(({ name, route = [], mirror }) => ({
+    backends: route.map(({ destination, weight = 0 }) => ({ name: laneOf(destination), weight })),
+    byHeader: isManaged(name) && !mirror,
+    mirrors: mirror && [laneOf(mirror)],
+  }));
+}
+
+interface IngressSpec {
+  rules?: { http?: { paths?: { backend: { service?: { name: string } } }[] } }[];
+}
+
+function nginxRules({ metadata, spec }: KubeObject, { nginx }: TrafficRouting, lanes: Lanes): Rule[] {
+  const prefix = nginx?.annotationPrefix ?? 'nginx.ingress.kubernetes.io';
+  const read = (name: string): string | undefined => metadata.annotations?.[`${prefix}/${name}`];
+  if (!nginx || read('canary') !== 'true') return [];
+  const paths = ((spec as IngressSpec).rules ?? []).flatMap(({ http }) => http?.paths ?? []);
+  const name = paths[0]?.backend.service?.name;
+  const weight = Number(read('canary-weight') ?? 0);
+  const rest = Number(read('canary-weight-total') ?? 100) - weight;
+  const canary = { name, weight };
+  const split = { backends: [canary, { name: name === lanes.stable ? lanes.canary : lanes.stable, weight: rest }] };
+  // A header that the manifest sets for good is the user's own route, not a step's.
+  const header = read('canary-by-header');
+  const byHeader = header !== undefined && header !== nginx.additionalIngressAnnotations?.['canary-by-header'];
+  return byHeader ? [split, { backends: [canary], byHeader }] : [split];
+}
+
+interface AlbAction {
+  ForwardConfig?: { TargetGroups?: { ServiceName?: string; Weight?: number }[] };
+}
+
+function albRules({ metadata }: KubeObject, { alb, managedRoutes = [] }: TrafficRouting): Rule[] {
+  if (!alb) return [];
+  const prefix = `${alb.annotationPrefix ?? 'alb.ingress.kubernetes.io'}/actions.`;
+  const actions = Object.entries(metadata.annotations ?? {}).filter(([key]) => key.startsWith(prefix));
+  return actions.map(([key, json]) => {
+    const groups = (JSON.parse(json) as AlbAction).ForwardConfig?.TargetGroups ?? [];
+    return {
+      backends: groups.map(({ ServiceName, Weight = 0 }) => ({ name: ServiceName, weight: Weight })),
+      byHeader: managedRoutes.some(({ name }) => key === prefix + name),
+    };
+  });
+}
+
+interface RouteStatus {
+  parents?: { conditions?: { type: string; observedGeneration?: number }[] }[];
+}
+
+/** The newest generation that every gateway says it has taken. Undefined where the router does not say. */
+export function confirmedGeneration({ status }: KubeObject): number | undefined {
+  const generations = ((status as RouteStatus | undefined)?.parents ?? []).flatMap(
+    ({ conditions }) => conditions?.find(({ type }) => type === 'Accepted')?.observedGeneration ?? [],
+  );
+  return generations.length > 0 ? Math.min(...generations) : undefined;
+}

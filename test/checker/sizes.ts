@@ -1,0 +1,61 @@
+// The pod counts at which a step settles, worked out the slow and plain way.
+import { fullNeed, pinnedSize } from './need.ts';
+import type { Scene } from './scene.ts';
+import type { Stage } from './stage.ts';
+
+export interface Sizes {
+  canary: number;
+  stable: number;
+}
+
+/** Undefined for a capped dynamic canary, whose sizes depend on the way that it took. */
+export function sizesAt(scene: Scene, stage: Stage, share: number): Sizes | undefined {
+  const { replicas, routed, capped } = scene.limits;
+  if (replicas === 0) return { canary: 0, stable: 0 };
+  if (routed) return capped ? undefined : routedSizes(scene, stage, share);
+  const pin = stage.pin?.replicas;
+  if (pin !== undefined) return pinnedSplit(scene, pin);
+  return withFloor(scene, nearestSplit(scene, stage.pin?.weight ?? stage.weight), stage.floor);
+}
+
+function floored({ limits }: Scene, pods: number, floor: number): number {
+  return pods === 0 ? 0 : Math.max(pods, Math.min(floor, limits.replicas));
+}
+
+function routedSizes(scene: Scene, { pin, floor, routes }: Stage, share: number): Sizes {
+  const wanted = pinnedSize(scene, scene.status.currentPodHash ?? '') ?? fullNeed(scene, share);
+  const stable = scene.limits.dynamic ? fullNeed(scene, 1 - share) : scene.limits.replicas;
+  return {
+    canary: pin?.replicas ?? floored(scene, pin ? wanted : Math.max(wanted, Math.min(1, routes.size)), floor),
+    stable: floored(scene, stable, floor),
+  };
+}
+
+function pinnedSplit({ limits: { replicas, maxSurge } }: Scene, pin: number): Sizes {
+  if (pin < replicas) return { canary: pin, stable: replicas - pin };
+  if (maxSurge > 0) return { canary: replicas, stable: 1 };
+  return replicas === 1 ? { canary: 1, stable: 0 } : { canary: replicas - 1, stable: 1 };
+}
+
+function nearestSplit({ limits: { replicas, maxSurge } }: Scene, weight: number): Sizes {
+  const exact = (replicas * weight) / 100;
+  const bothNeedPods = weight > 0 && weight < 100 && replicas + maxSurge > 1;
+  const candidates = (maxSurge > 0 ? [replicas, replicas + 1] : [replicas])
+    .flatMap((total) => [Math.ceil(exact), Math.floor(exact)].map((canary) => ({ canary, total })))
+    .filter(({ canary, total }) => !bothNeedPods || (canary > 0 && canary < total));
+  const error = ({ canary, total }: (typeof candidates)[number]): number => Math.abs(canary * 100 - weight * total);
+  const best = candidates.reduce((a, b) => (error(b) * a.total < error(a) * b.total ? b : a));
+  return { canary: best.canary, stable: best.total - best.canary };
+}
+
+function withFloor(scene: Scene, split: Sizes, floor: number): Sizes {
+  const { replicas, maxSurge } = scene.limits;
+  let canary = floored(scene, split.canary, floor);
+  let stable = floored(scene, split.stable, floor);
+  if (canary > split.canary) stable = floored(scene, Math.max(Math.min(1, stable), replicas - canary), floor);
+  else if (stable > split.stable) canary = floored(scene, Math.max(1, replicas - stable), floor);
+  const cap = replicas + maxSurge;
+  // Under the cap the canary gives way first, though not its last pod.
+  canary = Math.min(canary, Math.max(1, cap - stable));
+  return { canary, stable: Math.min(stable, cap - canary) };
+}

@@ -1,0 +1,136 @@
+// Where requests go: as the objects stand, and as a data plane that lags by up to the settle time may still have it.
+import { POD_HASH } from '../../src/api/labels.ts';
+import type { KubeObject, Labels, Service } from '../../src/api/objects.ts';
+import { backFrom, keyOf, type Version, type View } from './history.ts';
+import { canaryOf, type Rollout, type TrafficRouting } from './manifest.ts';
+import { confirmedGeneration, type Lanes, type Routes, readRoutes, type Split } from './routes.ts';
+
+export type Lane = keyof Lanes;
+export const LANES: readonly Lane[] = ['stable', 'canary'];
+
+/** `written` is what the objects say. `lagging` also counts every version that may still be in use, in any mix. */
+export type Outlook = 'written' | 'lagging';
+
+/** Newest first. */
+type States<T> = Record<Outlook, T[]>;
+
+export interface Selection extends States<string | undefined> {
+  hash: string | undefined;
+  /** Whether the lane has ever been tied to a revision. */
+  adopted: boolean;
+}
+
+const ALL_ON_STABLE: Split = { stable: 1, canary: 0, others: 0 };
+const NO_ROUTES: Routes = { splits: [], taps: [] };
+const UNROUTED: States<Routes> = { written: [NO_ROUTES], lagging: [NO_ROUTES] };
+const NOT_ROUTERS = new Set(['Rollout', 'ReplicaSet', 'Service', 'DestinationRule']);
+
+export class Traffic {
+  readonly lanes: Record<Lane, Selection>;
+  readonly #splitters = new Map<string, States<Routes>>();
+
+  /** A version that was replaced at or before `settledAt` is out of use, once the router has confirmed its successor. */
+  constructor(rollout: Rollout, view: View, settledAt: number) {
+    const config = canaryOf(rollout).trafficRouting;
+    const names = laneNames(rollout);
+    const select = (lane: Lane): Selection => selectionOf(view, config, names[lane], settledAt);
+    this.lanes = { stable: select('stable'), canary: select('canary') };
+    if (!config) return;
+    for (const version of view.values()) {
+      if (NOT_ROUTERS.has(version.kind)) continue;
+      const read = (object?: KubeObject): Routes => (object ? readRoutes(object, config, names) : NO_ROUTES);
+      const lagging = inUse(version, settledAt).map(read);
+      if (lagging.some(isRouting) || hasEver(version, (object) => isRouting(read(object)))) {
+        this.#splitters.set(version.key, { written: lagging.slice(0, 1), lagging });
+      }
+    }
+  }
+
+  /** The keys of the objects that divide traffic. Before there is one, a key that names none stands in for it. */
+  get splitters(): string[] {
+    return this.#splitters.size > 0 ? [...this.#splitters.keys()] : [''];
+  }
+
+  routes(splitter: string): Routes {
+    return this.#splitters.get(splitter)?.written[0] ?? NO_ROUTES;
+  }
+
+  /** The largest part of the requests, from 0 to 1, that any rule of one object sends down a lane. */
+  laneShare(splitter: string, lane: Lane): number {
+    return this.#largest(splitter, [lane], 'written');
+  }
+
+  /** The same for a revision, under one object or under any. */
+  share(hash: string, outlook: Outlook, splitter?: string): number {
+    const lanes = this.#lanesOf(hash, outlook);
+    const splitters = splitter === undefined ? this.splitters : [splitter];
+    return Math.max(...splitters.map((each) => this.#largest(each, lanes, outlook)));
+  }
+
+  /** How many header routes and mirrors lead to a revision. */
+  taps(hash: string, outlook: Outlook): number {
+    const lanes = this.#lanesOf(hash, outlook);
+    const count = ({ taps }: Routes): number => taps.filter((lane) => lanes.includes(lane)).length;
+    return [...this.#splitters.values()].reduce((sum, states) => sum + Math.max(...states[outlook].map(count)), 0);
+  }
+
+  #lanesOf(hash: string, outlook: Outlook): Lane[] {
+    return LANES.filter((lane) => this.lanes[lane][outlook].includes(hash));
+  }
+
+  #largest(splitter: string, lanes: Lane[], outlook: Outlook): number {
+    let largest = 0;
+    for (const { splits } of (this.#splitters.get(splitter) ?? UNROUTED)[outlook]) {
+      for (const split of splits.length > 0 ? splits : [ALL_ON_STABLE]) {
+        const weight = lanes.reduce((sum, lane) => sum + split[lane], 0);
+        if (weight > 0) largest = Math.max(largest, weight / (split.stable + split.canary + split.others));
+      }
+    }
+    return largest;
+  }
+}
+
+function isRouting({ splits, taps }: Routes): boolean {
+  return splits.length > 0 || taps.length > 0;
+}
+
+function laneNames(rollout: Rollout): Lanes {
+  const { stableService = '', canaryService = '', pingPong, trafficRouting } = canaryOf(rollout);
+  const subsets = trafficRouting?.istio?.destinationRule;
+  if (subsets) return { stable: subsets.stableSubsetName, canary: subsets.canarySubsetName };
+  if (!pingPong) return { stable: stableService, canary: canaryService };
+  return rollout.status?.canary?.stablePingPong === 'ping'
+    ? { stable: pingPong.pingService, canary: pingPong.pongService }
+    : { stable: pingPong.pongService, canary: pingPong.pingService };
+}
+
+function selectionOf(view: View, config: TrafficRouting | undefined, name: string, settledAt: number): Selection {
+  const rule = config?.istio?.destinationRule?.name;
+  const version = view.get(rule ? keyOf('DestinationRule', rule) : keyOf('Service', name));
+  const hashOf = (object?: KubeObject): string | undefined =>
+    (rule ? subsetLabels(object, name) : (object as Service | undefined)?.spec?.selector)?.[POD_HASH];
+  const lagging = version ? inUse(version, settledAt).map(hashOf) : [undefined];
+  const adopted = hasEver(version, (object) => hashOf(object) !== undefined);
+  return { hash: lagging[0], written: lagging.slice(0, 1), lagging, adopted };
+}
+
+function subsetLabels(rule: KubeObject | undefined, name: string): Labels | undefined {
+  const { subsets } = (rule?.spec ?? {}) as { subsets?: { name: string; labels?: Labels }[] };
+  return subsets?.find((subset) => subset.name === name)?.labels;
+}
+
+function hasEver(version: Version | undefined, test: (object: KubeObject) => boolean): boolean {
+  for (const { object } of backFrom(version)) if (object && test(object)) return true;
+  return false;
+}
+
+/** The object as it stands, and each earlier state of it that the data plane may still be using. */
+function inUse(latest: Version, settledAt: number): (KubeObject | undefined)[] {
+  const confirmed = (latest.object && confirmedGeneration(latest.object)) ?? Number.POSITIVE_INFINITY;
+  const states = [latest.object];
+  for (const { at, object, previous, bySerin } of backFrom(latest)) {
+    if (at <= settledAt && (object?.metadata.generation ?? 0) <= confirmed) break;
+    if (previous || bySerin) states.push(previous?.object);
+  }
+  return states;
+}

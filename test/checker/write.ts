@@ -1,0 +1,77 @@
+import type { Breach } from './change.ts';
+import type { Scene } from './scene.ts';
+import { LANES, type Outlook } from './traffic.ts';
+
+/** One of Serin's writes, in one view of the cluster. */
+export interface Write {
+  /** The kind of the object that was written. */
+  kind: string;
+  before: Scene;
+  after: Scene;
+  /** Whether the stable revision gave up pods to this update and has yet to get them back. */
+  stableShrunk: boolean;
+}
+
+/** Yields each way in which a write breaks a promise. */
+export type Judge = (write: Write) => Iterable<Breach>;
+
+export interface Resize {
+  hash: string;
+  from: number;
+  to: number;
+}
+
+/** Creating and deleting a ReplicaSet count as resizing it from and to zero. */
+export function resizeIn({ kind, before, after }: Write): Resize | undefined {
+  if (kind !== 'ReplicaSet') return undefined;
+  return [...after.revisions, ...before.revisions]
+    .map(({ hash }) => ({ hash, from: before.revision(hash).size, to: after.revision(hash).size }))
+    .find(({ from, to }) => from !== to);
+}
+
+export function touchesTraffic({ kind }: Write): boolean {
+  return kind !== 'ReplicaSet' && kind !== 'Rollout';
+}
+
+export function touchesSelector({ kind }: Write): boolean {
+  return kind === 'Service' || kind === 'DestinationRule';
+}
+
+/** Shares are fractions, so two that differ by less than this are equal. */
+export const EPSILON = 1e-9;
+
+export interface Gain {
+  hash: string;
+  from: number;
+  to: number;
+}
+
+function selectedHashes({ traffic }: Scene): string[] {
+  return [...new Set(LANES.flatMap((lane) => traffic.lanes[lane].hash ?? []))];
+}
+
+/** The revisions whose share a write raises, under each object that divides traffic. */
+export function gainsIn(write: Write, outlook: Outlook): Gain[] {
+  const { before, after } = write;
+  if (!touchesTraffic(write) || !after.limits.routed) return [];
+  const shares = (hash: string): Gain[] =>
+    after.traffic.splitters.map((splitter) => ({
+      hash,
+      from: before.traffic.share(hash, outlook, splitter),
+      to: after.traffic.share(hash, outlook, splitter),
+    }));
+  return selectedHashes(after)
+    .flatMap(shares)
+    .filter(({ from, to }) => to > from + EPSILON);
+}
+
+/** The revisions to which a write leads one more header route or mirror. */
+export function tappedIn(write: Write, outlook: Outlook): string[] {
+  const { before, after } = write;
+  if (!touchesTraffic(write)) return [];
+  return selectedHashes(after).filter((hash) => after.traffic.taps(hash, outlook) > before.traffic.taps(hash, outlook));
+}
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toFixed(2))}%`;
+}
