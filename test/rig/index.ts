@@ -5,7 +5,9 @@ import { Rig, type RigOptions } from './rig.ts';
 
 export { kindOf, POD } from './api.ts';
 export type { Write } from './control-plane.ts';
+export { Metrics } from './metrics.ts';
 export type { Child } from './sandbox.ts';
+export { type Tally, Traffic, whyNoTraffic } from './traffic.ts';
 export { waitFor } from './wait.ts';
 export { Rig };
 

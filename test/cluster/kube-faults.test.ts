@@ -1,0 +1,258 @@
+// The client against a mock server, for what a real API server cannot be made to do, and its reading of kubeconfigs.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type RequestListener } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { inspect } from 'node:util';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { stringify } from 'yaml';
+import { SERVICE } from '../../src/api/kinds.ts';
+import { KubeCluster } from '../../src/cluster/kube/cluster.ts';
+import { connect } from '../../src/cluster/kube/connect.ts';
+import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
+import { Transport } from '../../src/cluster/kube/transport.ts';
+
+const SECRET = 'hunter2';
+const EMPTY_LIST = '{"items":[],"metadata":{"resourceVersion":"1"}}';
+
+let folder: string;
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'serin-kube-'));
+  vi.stubEnv('HOME', folder);
+  vi.stubEnv('KUBECONFIG', undefined);
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', undefined);
+});
+afterEach(() => {
+  vi.unstubAllEnvs();
+  rmSync(folder, { recursive: true });
+});
+
+function write(name: string, text: string) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+function config(cluster: object, user: object = { token: SECRET }, name = 'one') {
+  const contexts = [{ name, context: { cluster: name, user: name } }];
+  return stringify({ clusters: [{ name, cluster }], users: [{ name, user }], contexts, 'current-context': name });
+}
+
+async function listen(server: any) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+async function client(text: string, limits = {}) {
+  const cluster = new KubeCluster(new Transport(await loadTarget({ kubeconfig: write('config', text) }), limits));
+  onTestFinished(() => cluster.close());
+  return cluster;
+}
+
+async function mock(handler: RequestListener, { limits = {}, user = undefined as any, prefix = '' } = {}) {
+  return client(config({ server: `http://${await listen(createServer(handler))}${prefix}` }, user), limits);
+}
+
+function watch(cluster: KubeCluster, onEvent = (_: any) => {}, signal = new AbortController().signal) {
+  return cluster.watch(SERVICE, { resourceVersion: '1', signal }, onEvent);
+}
+
+/** The error as a log would show it, with its causes. */
+function shown(promise: Promise<unknown>) {
+  return promise.then(
+    () => 'no error',
+    (error) => inspect(error, { depth: null }),
+  );
+}
+
+describe('requests', () => {
+  test("keep the server's path prefix, name the client and reuse connections", async () => {
+    const seen: any[] = [];
+    const cluster = await mock(
+      ({ url, headers, socket }, response) => {
+        seen.push({ url, agent: headers['user-agent'], port: socket.remotePort });
+        response.end(EMPTY_LIST);
+      },
+      { prefix: '/k8s/clusters/c-1/', limits: { credentialsMs: 0 } },
+    );
+    for (let count = 0; count < 10; count++) await cluster.list(SERVICE, { namespace: 'shop' });
+    expect(seen[0]).toMatchObject({
+      url: '/k8s/clusters/c-1/api/v1/namespaces/shop/services?limit=500',
+      agent: 'serin',
+    });
+    expect(new Set(seen.map(({ port }) => port)).size).toBeLessThanOrEqual(2);
+  });
+
+  test.each<[string, RequestListener]>([
+    ['never answers', () => {}],
+    ['stalls in the body', (_, response) => response.write('{')],
+  ])('give up on a server that %s', async (_, handler) => {
+    const cluster = await mock(handler, { limits: { requestMs: 100 } });
+    await expect(cluster.list(SERVICE)).rejects.toThrow(/^Cannot list services \(v1\) at .*no answer within 0.1 s/);
+  });
+
+  test('are not retried, and carry Retry-After', async () => {
+    let requests = 0;
+    const cluster = await mock((_, response) => {
+      requests++;
+      response.writeHead(429, { 'retry-after': '3' }).end('{"kind":"Status","message":"slow down"}');
+    });
+    const error = { status: 429, retryAfterMs: 3000, message: 'Cannot list services (v1): slow down' };
+    await expect(cluster.list(SERVICE)).rejects.toMatchObject(error);
+    expect(requests).toBe(1);
+  });
+
+  test('say so when the server is not Kubernetes', async () => {
+    const cluster = await mock((_, response) => response.end('<html>'));
+    await expect(cluster.list(SERVICE)).rejects.toThrow('check that this address is a Kubernetes API server');
+  });
+});
+
+describe('a watch', () => {
+  const bookmark = '{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"7"}}}\n';
+
+  test('asks for a timeout, and ends by itself when the connection falls silent', async () => {
+    let url = '';
+    const handler: RequestListener = (request, response) => {
+      url = request.url ?? '';
+      response.write(`${bookmark}{"type":"ADD`);
+    };
+    const events: unknown[] = [];
+    await watch(await mock(handler, { limits: { silenceMs: 500 } }), (event) => events.push(event));
+    expect(url).toMatch(/timeoutSeconds=[3-6]\d\d/);
+    expect(events).toEqual([{ type: 'BOOKMARK', resourceVersion: '7' }]);
+  });
+
+  test('rejects when it never opens', async () => {
+    await expect(watch(await mock(() => {}, { limits: { requestMs: 100 } }))).rejects.toThrow('no answer');
+  });
+
+  test('reports nothing after it is aborted', async () => {
+    const control = new AbortController();
+    const onEvent = vi.fn(() => control.abort());
+    await watch(await mock((_, response) => response.write(bookmark.repeat(3))), onEvent, control.signal);
+    expect(onEvent).toHaveBeenCalledOnce();
+  });
+
+  test('resolves when it is aborted before it opens', async () => {
+    const control = new AbortController();
+    await expect(watch(await mock(() => control.abort()), undefined, control.signal)).resolves.toBeUndefined();
+  });
+
+  test('ends when the client is closed, which then refuses requests', async () => {
+    const cluster = await mock((_, response) => response.write(bookmark));
+    await watch(cluster, () => void cluster.close());
+    await expect(cluster.list(SERVICE)).rejects.toThrow('the client is closed');
+  });
+});
+
+describe('credentials', () => {
+  test('follow a rotated token without waiting for a 401', async () => {
+    const seen: unknown[] = [];
+    const handler: RequestListener = ({ headers }, response) => {
+      seen.push(headers.authorization);
+      response.end(EMPTY_LIST);
+    };
+    const cluster = await mock(handler, { user: { tokenFile: 'token' }, limits: { credentialsMs: 0 } });
+    for (const token of ['first', 'second']) {
+      write('token', token);
+      await cluster.list(SERVICE);
+    }
+    expect(seen).toEqual(['Bearer first', 'Bearer second']);
+  });
+
+  const hasOpenssl = spawnSync('openssl', ['version']).status === 0;
+  test.runIf(hasOpenssl || process.env.CI)('follow a rotated client certificate (needs openssl)', async () => {
+    const issue = (name: string) => {
+      const flags = 'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj'.split(' ');
+      execFileSync('openssl', [...flags, `/CN=${name}`], { cwd: folder, stdio: 'ignore' });
+      return { cert: readFileSync(join(folder, 'cert')), key: readFileSync(join(folder, 'key')) };
+    };
+    const seen: unknown[] = [];
+    const options = { ...issue('server'), requestCert: true, rejectUnauthorized: false };
+    const server = createTlsServer(options, ({ socket }: any, response) => {
+      seen.push(socket.getPeerCertificate().subject.CN);
+      response.end(EMPTY_LIST);
+    });
+    const entry = { server: `https://${await listen(server)}`, 'insecure-skip-tls-verify': true };
+    const user = { 'client-certificate': 'cert', 'client-key': 'key' };
+    const cluster = await client(config(entry, user), { credentialsMs: 0 });
+    for (const name of ['first', 'second']) {
+      issue(name);
+      await cluster.list(SERVICE);
+    }
+    expect(seen).toEqual(['first', 'second']);
+  });
+
+  test('stay out of errors', async () => {
+    const echo: RequestListener = ({ headers }, response) =>
+      response.writeHead(502).end(`Bad ${headers.authorization}`);
+    const exec = { command: process.execPath, args: ['-p', `'${SECRET}'`] };
+    const badProxy = config({ server: 'https://unused.invalid', 'proxy-url': `ftp://me:${SECRET}@unused.invalid` });
+    const errors = [
+      await shown((await mock(echo)).list(SERVICE)),
+      await shown((await mock(echo, { user: { exec } })).list(SERVICE)),
+      await shown((await mock(echo, { user: { token: `${SECRET}\nx` } })).list(SERVICE)),
+      await shown(client(`users:\n- user: {token: ${SECRET}]\n`)),
+      await shown(client(badProxy)),
+    ];
+    const causes = [
+      'Bad Bearer [redacted]',
+      'did not print JSON',
+      'authorization',
+      'invalid YAML at line 2',
+      'proxy-url',
+    ];
+    expect(errors).toEqual(causes.map((cause) => expect.stringContaining(cause)));
+    expect(errors.join()).not.toContain(SECRET);
+  });
+});
+
+describe('the choice of cluster', () => {
+  const named = (name: string) => config({ server: `https://${name}.invalid` }, {}, name);
+  const host = async (options = {}) => (await loadTarget(options)).server.host;
+
+  test('is refused when nothing names one', async () => {
+    await expect(connect()).rejects.toThrow('Pass --kubeconfig FILE or set KUBECONFIG');
+  });
+
+  test('is the one around the pod, unless a kubeconfig is named', async () => {
+    vi.stubEnv('KUBERNETES_SERVICE_HOST', 'around.invalid');
+    vi.stubEnv('KUBERNETES_SERVICE_PORT', '6443');
+    expect(await host()).toBe('around.invalid:6443');
+    await expect(host({ kubeconfig: join(folder, 'absent') })).rejects.toThrow(/^Cannot read kubeconfig .*absent/);
+    vi.stubEnv('KUBECONFIG', join(folder, 'absent'));
+    await expect(host()).rejects.toThrow(/^Cannot read kubeconfig .*absent/);
+  });
+
+  test("merges $KUBECONFIG's files, of which the first wins", async () => {
+    const shadowed = config({ server: 'https://shadowed.invalid' }, {}, 'a');
+    const files = [
+      join(folder, 'absent'),
+      write('0', ''),
+      write('1', named('a')),
+      write('2', shadowed),
+      write('3', named('b')),
+    ];
+    vi.stubEnv('KUBECONFIG', files.join(delimiter));
+    expect(await host()).toBe('a.invalid');
+    expect(await host({ context: 'b' })).toBe('b.invalid');
+  });
+
+  test('reads a file with a BOM and CRLF', async () => {
+    expect(await host({ kubeconfig: write('config', `\uFEFF${named('a').replaceAll('\n', '\r\n')}`) })).toBe(
+      'a.invalid',
+    );
+  });
+
+  test('names a missing context, cluster or user', async () => {
+    const without = (from: string, to: string) => host({ kubeconfig: write('config', named('a').replace(from, to)) });
+    await expect(without('current-context: a', 'current-context: x')).rejects.toThrow(/no context "x".*one of: a/);
+    await expect(without('current-context: a', '')).rejects.toThrow('no current-context');
+    await expect(without('cluster: a', 'cluster: x')).rejects.toThrow('names cluster "x", which is not defined');
+    await expect(without('user: a', 'user: x')).rejects.toThrow('names user "x", which is not defined');
+  });
+});
