@@ -70,6 +70,7 @@ describe('accepts', () => {
     ['a route and a pause in one step', routedStep('pause: {}, setHeaderRoute: {name: r}')],
     ['an empty trafficRouting', canary('trafficRouting: {}')],
     ['routed settings that a basic canary ignores', canary('abortScaleDownDelaySeconds: 5, minPodsPerReplicaSet: 2')],
+    ['a negative threshold, which is none', canary('replicaProgressThreshold: {type: Pods, value: -1}')],
     ['a threshold in "Pod"', canary('replicaProgressThreshold: {type: Pod, value: 200}')],
   ])('%s', (_, valid) => {
     expect(messages(valid)).toEqual([]);
@@ -140,7 +141,6 @@ describe('refuses', () => {
     ['scaleSelector: is "stable"', canary('scaleSelector: stable')],
     ['Threshold.type: is "Percentage"', canary('replicaProgressThreshold: {type: Percentage, value: 90}')],
     ['Threshold.value: is 101%', canary('replicaProgressThreshold: {type: Percent, value: 101}')],
-    ['Threshold.value: is -1', canary('replicaProgressThreshold: {type: Pods, value: -1}')],
 
     ['steps[0]: has no action', step('setweight: 5')],
     ['steps[0]: has setWeight and pause together', step('setWeight: 0, pause: {}')],

@@ -105,6 +105,5 @@ function* checkThreshold({ replicaProgressThreshold }: CanaryStrategy): Problems
   const { type, value } = replicaProgressThreshold;
   if (!THRESHOLD_TYPES.includes(type))
     yield problem(['type'], `is ${quoted(type)}, not a known unit; use Percent or Pods`);
-  if (value < 0) yield problem(['value'], `is ${value}, below zero; use 0 or more`);
   if (type === 'Percent' && value > 100) yield problem(['value'], `is ${value}%, which is never reached; use 0 to 100`);
 }
