@@ -3,6 +3,7 @@ import { describeRef, type Kind, REPLICA_SET, type Ref, refTo } from '../../api/
 import { applyPatch, isRecord, type MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta, ReplicaSet } from '../../api/objects.ts';
 import { ApiError } from '../port.ts';
+import { selectsPodsOf } from './selectors.ts';
 
 /** A new object, without what its author may not set. It has yet to get a resourceVersion. */
 export function admitNew(kind: Kind, object: KubeObject, uid: string, now: number): KubeObject {
@@ -64,11 +65,15 @@ function withoutEmpty(fresh: ObjectMeta): ObjectMeta {
   return fresh;
 }
 
-function checkReplicaSet(ref: Ref, { spec }: ReplicaSet, before?: ReplicaSet): void {
+function checkReplicaSet(ref: Ref, replicaSet: ReplicaSet, before?: ReplicaSet): void {
+  const { spec } = replicaSet;
   if (!Number.isInteger(spec.replicas) || spec.replicas < 0) {
     throw invalid(ref, `spec.replicas: is ${spec.replicas}, and must be a whole number from 0`);
   }
   if (before && !sameJson(before.spec.selector, spec.selector)) throw invalid(ref, 'spec.selector: field is immutable');
+  if (spec.template !== before?.spec.template && !selectsPodsOf(spec.selector, replicaSet)) {
+    throw invalid(ref, "spec.selector: does not match the template's labels");
+  }
 }
 
 function invalid(ref: Ref, cause: string): ApiError {

@@ -1,15 +1,9 @@
-import type { LabelSelector, Labels, ReplicaSet } from '../../api/objects.ts';
+import type { LabelSelector, ReplicaSet } from '../../api/objects.ts';
+import { matches } from '../../api/selector.ts';
 
 /** Whether a selector matches a ReplicaSet's pods. */
 export function selectsPodsOf(selector: LabelSelector, replicaSet: ReplicaSet): boolean {
-  const labels: Labels = replicaSet.spec.template.metadata?.labels ?? {};
-  for (const key in selector.matchLabels) if (labels[key] !== selector.matchLabels[key]) return false;
-  return (selector.matchExpressions ?? []).every(({ key, operator, values = [] }) => {
-    const value = labels[key];
-    if (operator === 'Exists') return value !== undefined;
-    if (operator === 'DoesNotExist') return value === undefined;
-    return (value !== undefined && values.includes(value)) === (operator === 'In');
-  });
+  return matches(selector, replicaSet.spec.template.metadata?.labels);
 }
 
 const REQUIREMENT = /(!?)([\w./-]+)(?:\s*(==?|!=)\s*([\w.-]*)|\s+(in|notin)\s*\(([^)]*)\))?/g;

@@ -1,0 +1,77 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { parseManifests } from '../../src/plan/input/manifests.ts';
+import { readManifests } from '../../src/plan/input/read.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'serin-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+async function read(content: string | Buffer) {
+  writeFileSync(join(folder, 'a.yaml'), content);
+  return (await readManifests([join(folder, 'a.yaml')])).map(({ object }) => object);
+}
+
+const object = { kind: 'Rollout', spec: { replicas: 3, paused: false } };
+const clean = 'kind: Rollout\nspec:\n  replicas: 3\n  paused: false\n';
+
+test.for([
+  ['clean', clean],
+  ['CRLF and a BOM', `\ufeff${clean.replaceAll('\n', '\r\n')}`],
+  ['comments and empty documents', `# {{ .Values.x }}\n---\n---\n# b\n${clean}---\n\n...\n`],
+  ['documents that are no objects', `a: b\n---\ntext\n---\n${clean}`],
+  ['JSON with tabs', JSON.stringify(object, null, '\t')],
+  ['a JSON array', JSON.stringify([object])],
+  ['a List', JSON.stringify({ kind: 'List', items: [{ kind: 'RolloutList', items: [object] }] })],
+  ['merge keys', 'kind: Rollout\nspec:\n  replicas: 3\n  <<: [{replicas: 1, paused: false}, {paused: true}]'],
+  [
+    'anchors',
+    'kind: List\nx: &a {replicas: 3, paused: false}\ny: &b {spec: *a}\nz: &a 1\nitems: [{<<: *b, kind: Rollout}]',
+  ],
+  ["YAML 1.1's booleans", clean.replace('false', 'no')],
+  ['null fields', `${clean}  template:\nstatus: null\n`],
+])('%s', async ([, text]) => {
+  expect(await read(text)).toEqual([object]);
+});
+
+const laughs = (wrap) =>
+  ['a0: &a0 {x: 1}', ...Array.from({ length: 30 }, (_, i) => `a${i + 1}: &a${i + 1} ${wrap(`[*a${i}, *a${i}]`)}`)].join(
+    '\n',
+  );
+
+test.for([
+  ['a Helm value', 'kind: Rollout\nspec:\n  replicas: {{ .Values.n }}', /:3:13: this is an unrendered Helm template/],
+  ['a Helm block', '{{- if $on }}\nkind: Rollout\n{{- end }}', /:1:1: this is an unrendered Helm template/],
+  ['Helm within text', 'kind: Rollout\nimage: "web:{{ .Values.tag }}"', /:2:13: this is an unrendered Helm/],
+  ['runaway aliases', laughs((list) => list), /:\d+:\d+: aliases expand past the limit/],
+  ['runaway merges', laughs((list) => `{<<: ${list}}`), /aliases expand past the limit/],
+  ['an alias within its anchor', 'a: &a [*a]', /:1:8: aliases expand past the limit/],
+  ['an anchor in another document', 'a: &a 1\n---\nb: *a', /:3:4: \*a has no anchor/],
+  ['deep nesting', '['.repeat(1e6), /:1:\d+: is nested deeper than the limit of 100/],
+  ['a duplicate key', `${clean}  replicas: 4`, /:5:3: the key "replicas" appears twice/],
+  ['a missing ---', clean + clean, /:5:1: .* put a line of --- between objects/],
+  ['bad syntax', 'a:\n\tb: "{{args.x}}"', /:2:1: this is not valid YAML or JSON: Tabs/],
+  ['a merge of text', 'a: {<<: b}', /:1:5: << merges only mappings/],
+  ['another encoding', Buffer.from(`\ufeff${clean}`, 'utf16le'), /a.yaml: is not UTF-8 text/],
+  ['too large a file', '#'.repeat(8 * 2 ** 20 + 1), /a.yaml: is larger than the limit of 8 MiB/],
+] as const)('refuses %s', async ([, content, message]) => {
+  await expect(read(content)).rejects.toThrow(message);
+});
+
+test('refuses a missing file and a folder', async () => {
+  await expect(readManifests([join(folder, 'absent')])).rejects.toThrow('absent: no such file');
+  await expect(readManifests([folder])).rejects.toThrow('is a folder');
+});
+
+test("other tools' templates are text", async () => {
+  const text = 'kind: Rollout\na: "{{args.name}}"\nb: |\n  {{- with secret "db" }}{{ .Data.user }}{{ end }}';
+  expect(await read(text)).toMatchObject([{ a: '{{args.name}}' }]);
+});
+
+test('a field is located where it was written', () => {
+  const text = '---\nbase: &base\n  replicas: 3\nkind: Rollout\nspec:\n  <<: *base\n  steps:\n    - a: 1\n    - b: 2\n';
+  const [{ locate }] = parseManifests('a.yaml', text);
+  const paths = [['spec', 'replicas'], ['spec', 'steps', 1, 'b'], ['spec', 'absent', 0], ['absent']];
+  expect(paths.map(locate).map(({ line, column }) => `${line}:${column}`)).toEqual(['3:3', '9:7', '5:1', '4:1']);
+});
