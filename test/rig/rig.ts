@@ -61,8 +61,8 @@ export class Rig {
     return name;
   }
 
-  installRouterCrds(): Promise<void> {
-    return this.cluster.installCrds(routerCrds());
+  async installRouterCrds(): Promise<void> {
+    await this.cluster.installCrds(await routerCrds());
   }
 
   /** Resolves once it is ready again, on the same port and with the same data. */

@@ -1,7 +1,8 @@
 // The CRDs of routers and autoscalers: their makers' own where SERIN_ROUTER_CRDS names a folder, otherwise schemaless.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
+import { execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { promisify } from 'node:util';
+import { binary } from './binaries.ts';
 
 const GATEWAY = 'gateway.networking.k8s.io';
 
@@ -25,20 +26,27 @@ export function pluralOf(kind: string): string {
     .replace(/s$/, 'se')}s`;
 }
 
-export function routerCrds(): any[] {
-  const real = realCrds();
+export async function routerCrds(): Promise<any[]> {
+  const real = await realCrds();
   return KINDS.flatMap(([group, versions, kinds]) => kinds.map((kind) => schemaless(group, versions, kind))).map(
-    (crd) => real.find((each) => each?.metadata?.name === crd.metadata.name) ?? crd,
+    (crd) => real.find((each) => each.metadata.name === crd.metadata.name) ?? crd,
   );
 }
 
-function realCrds(): any[] {
+/** kubectl reads them, offline, since Istio's are indented in a way that stricter YAML parsers refuse. */
+async function realCrds(): Promise<any[]> {
   const folder = process.env.SERIN_ROUTER_CRDS;
   if (!folder) return [];
-  return readdirSync(folder)
-    .filter((file) => /\.ya?ml$/.test(file))
-    .flatMap((file) => parseAllDocuments(readFileSync(join(folder, file), 'utf8')))
-    .map((document) => document.toJS({ maxAliasCount: -1 }));
+  const args = [
+    'annotate',
+    '--local',
+    `--kubeconfig=${devNull}`,
+    `--filename=${folder}`,
+    'serin.dev/real=true',
+    '--output=jsonpath={@}{"\\n"}',
+  ];
+  const { stdout } = await promisify(execFile)(await binary('kubectl'), args, { maxBuffer: 2 ** 28 });
+  return stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
 }
 
 function schemaless(group: string, versions: string[], kind: string) {
