@@ -1,4 +1,4 @@
-import type { Ref } from '../api/kinds.ts';
+import type { Kind, Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
@@ -33,6 +33,9 @@ export interface Split {
 /** Finds an object that the router named in `reads`. */
 export type Lookup = (ref: Ref) => KubeObject | undefined;
 
+/** Gives every object of a kind and namespace that the router named in `lists`. */
+export type List = (kind: Kind, namespace: string) => readonly KubeObject[];
+
 /** A slow question, asked outside the pass. Equal questions have equal JSON. */
 export interface Probe {
   type: string;
@@ -46,10 +49,11 @@ export interface Splitter {
   object: KubeObject | undefined;
   /**
    * The canary lane's part of the requests under each rule that the router owns here, as the data plane would read it,
-   * scaled to the total. It need not be whole. Never empty.
+   * scaled to the total. It need not be whole. Never empty. Requests that a rule sends to neither lane are not
+   * counted, and a rule that gives neither lane any reads as 0.
    */
   weights: number[];
-  /** The names of the managed routes that are present. */
+  /** The names of the managed routes that are present. An object that cannot carry them, like a TCPRoute, has none. */
   routes: string[];
   /** Whether the data plane says that it has taken the object as it stands, or how to ask. Absent where it cannot say. */
   confirmed?: boolean | Probe;
@@ -85,8 +89,10 @@ export interface Router {
   check(routing: Routing, steps: readonly CanaryStep[]): Problem[];
   /** Every object that `read` looks up, including those it would create. */
   reads(routing: Routing): Ref[];
+  /** The collections that `read` searches by label. A splitter found there is not among `reads`. */
+  lists?(routing: Routing): { kind: Kind; namespace: string }[];
   /** Throws UnusableObject when one is missing or malformed. */
-  read(routing: Routing, lookup: Lookup): Reading;
+  read(routing: Routing, lookup: Lookup, list: List): Reading;
   /** Minimal objects that a user would have to supply for these settings, with all traffic on the stable lane. */
   samples(routing: Routing): { ref: Ref; object: KubeObject }[];
 }

@@ -1,0 +1,76 @@
+// What the routers' checks have in common. Paths start at the Rollout's root.
+import { type Problems, problem, quoted } from '../api/checks/problems.ts';
+import type { Problem } from '../api/problem.ts';
+import type { CanaryStep } from '../api/rollout.ts';
+import type { ManagedRoute, Routing } from './router.ts';
+
+type Path = Problem['path'];
+
+export const CANARY: Path = ['spec', 'strategy', 'canary'];
+export const ROUTING: Path = [...CANARY, 'trafficRouting'];
+
+const DNS_SUBDOMAIN = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,256}$/;
+
+export interface RouteStep {
+  path: Path;
+  route: ManagedRoute;
+}
+
+/** The header routes and mirrors that steps add, in order. */
+export function routeSteps(steps: readonly CanaryStep[]): RouteStep[] {
+  return steps.flatMap(({ setHeaderRoute: header, setMirrorRoute: mirror }, index) => {
+    const added: RouteStep[] = [];
+    const step = [...CANARY, 'steps', index];
+    if (header?.match?.length) added.push({ path: [...step, 'setHeaderRoute'], route: { ...header, type: 'header' } });
+    if (mirror?.match?.length) added.push({ path: [...step, 'setMirrorRoute'], route: { ...mirror, type: 'mirror' } });
+    return added;
+  });
+}
+
+export function* refuseRoutes(router: string, type: ManagedRoute['type'], steps: readonly CanaryStep[]): Problems {
+  const feat = type === 'header' ? 'route by header' : 'mirror requests';
+  for (const { path, route } of routeSteps(steps)) {
+    if (route.type === type)
+      yield problem(path, `${router} cannot ${feat}; remove the step, or use Istio or Gateway API`);
+  }
+}
+
+export function* refusePingPong(router: string, { pingPong }: Routing): Problems {
+  if (!pingPong) return;
+  yield problem(
+    [...CANARY, 'pingPong'],
+    `does not work with ${router}; use canaryService and stableService in its place`,
+  );
+}
+
+export function* refuseOtherTotal(router: string, { total }: Routing): Problems {
+  if (total === 100) return;
+  yield problem([...ROUTING, 'maxTrafficWeight'], `is ${total}, but weights for ${router} are percentages; remove it`);
+}
+
+/** The name of an object, or an annotation's prefix. */
+export function* checkName(path: Path, name: string): Problems {
+  if (DNS_SUBDOMAIN.test(name)) return;
+  yield problem(path, `is ${quoted(name)}, not a valid name; use lower-case letters, digits, "-" and "."`);
+}
+
+export function* checkHeaderName(path: Path, name: string): Problems {
+  if (HEADER_NAME.test(name)) return;
+  yield problem(path, `is ${quoted(name)}, not a valid header name; use letters, digits and "-"`);
+}
+
+/** A setting that names objects in either a singular or a plural field, each given as `[field, value]`. */
+export function* checkOneOrMany(
+  path: Path,
+  [single, one]: [string, string | undefined],
+  [plural, many = []]: [string, string[] | undefined],
+): Problems {
+  if (one !== undefined && many.length > 0) yield problem(path, `has both ${single} and ${plural}; keep one`);
+  if (one === undefined && many.length === 0) yield problem(path, `names no object; set ${single} or ${plural}`);
+  if (one !== undefined) yield* checkName([...path, single], one);
+  for (const [index, name] of many.entries()) {
+    yield* checkName([...path, plural, index], name);
+    if (many.indexOf(name) < index) yield problem([...path, plural, index], `repeats ${quoted(name)}; list it once`);
+  }
+}

@@ -1,0 +1,99 @@
+import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
+import type { Ref } from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import { checkName, checkOneOrMany, ROUTING, refuseOtherTotal, refusePingPong } from '../checks.ts';
+import { declaredNames, plannedRoutes } from '../managed-routes.ts';
+import { newObject, unusable } from '../objects.ts';
+import type { Lookup, Reading, Router, Routing } from '../router.ts';
+import { LANES, servicesOf } from '../weights.ts';
+import { readDestinationRule, selectorOf } from './destination-rule.ts';
+import { hostFor } from './routes.ts';
+import { subsetsOf, type Target, targetRef, targetsOf } from './settings.ts';
+import { splitterOf } from './virtual-service.ts';
+
+const PATH = [...ROUTING, 'istio'];
+
+export const istio: Router = {
+  name: 'Istio',
+  configPath: ['istio'],
+  check: (routing) => [...checkTargets(routing), ...checkSubsets(routing), ...refuseOtherTotal('Istio', routing)],
+  reads(routing) {
+    const refs = targetsOf(routing).map((target) => targetRef(routing, target));
+    const subsets = subsetsOf(routing);
+    return subsets ? [...refs, subsets.ref] : refs;
+  },
+  read,
+  samples(routing) {
+    const samples = targetsOf(routing).map((target) => sample(routing, target));
+    const subsets = subsetsOf(routing);
+    if (!subsets) return samples;
+    const spec = { host: routing.rollout.metadata.name, subsets: LANES.map((lane) => ({ name: subsets.names[lane] })) };
+    return [...samples, { ref: subsets.ref, object: newObject(subsets.ref, spec) }];
+  },
+};
+
+function read(routing: Routing, lookup: Lookup): Reading {
+  const subsets = subsetsOf(routing);
+  const host = subsets && readDestinationRule(subsets.ref, lookup(subsets.ref)).spec.host;
+  const splitters = targetsOf(routing).map((target) => splitterOf(routing, target, host, lookup));
+  if (splitters[0] && !splitters.some(({ http }) => http) && plannedRoutes(routing).length > 0) {
+    throw unusable(splitters[0].ref, 'has no weighted http route, which header routes and mirrors need; add one');
+  }
+  return { splitters, selectors: subsets ? [selectorOf(routing, subsets, lookup)] : [] };
+}
+
+function* checkTargets(routing: Routing): Problems {
+  const { virtualService, virtualServices } = routing.config.istio ?? {};
+  const names = virtualServices?.map(({ name }) => name);
+  yield* checkOneOrMany(PATH, ['virtualService', virtualService?.name], ['virtualServices', names]);
+  for (const [index, { routes = [] }] of targetsOf(routing).entries()) {
+    const path = virtualService ? [...PATH, 'virtualService'] : [...PATH, 'virtualServices', index];
+    for (const name of routes.filter((each) => declaredNames(routing).includes(each))) {
+      yield problem(
+        [...path, 'routes', routes.indexOf(name)],
+        `is ${quoted(name)}, a managed route, which is removed after each update; take it out of managedRoutes`,
+      );
+    }
+  }
+}
+
+function* checkSubsets(routing: Routing): Problems {
+  const rule = routing.config.istio?.destinationRule;
+  if (!rule) return;
+  const path = [...PATH, 'destinationRule'];
+  const { name, stableSubsetName, canarySubsetName, additionalSubsetNames = [] } = rule;
+  yield* checkName([...path, 'name'], name);
+  if (new Set([stableSubsetName, canarySubsetName, '']).size < 3) {
+    yield problem(path, 'does not name two subsets; give stableSubsetName and canarySubsetName different names');
+  }
+  for (const [index, subset] of additionalSubsetNames.entries()) {
+    if (subset !== stableSubsetName && subset !== canarySubsetName) continue;
+    yield problem(
+      [...path, 'additionalSubsetNames', index],
+      `is ${quoted(subset)}, the stable or canary subset; remove it`,
+    );
+  }
+  yield* refusePingPong('Istio subsets', routing);
+}
+
+function sample(routing: Routing, target: Target): { ref: Ref; object: KubeObject } {
+  const ref = targetRef(routing, target);
+  const subsets = subsetsOf(routing);
+  const host = hostFor(routing, ref, routing.rollout.metadata.name);
+  const route = LANES.map((lane) => ({
+    destination: subsets
+      ? { host, subset: subsets.names[lane] }
+      : { host: hostFor(routing, ref, servicesOf(routing)[lane]) },
+    weight: lane === 'stable' ? routing.total : 0,
+  }));
+  const { routes = [], tlsRoutes = [], tcpRoutes = [] } = target;
+  const byMatch = (match: object): object => ({ match: [match], route });
+  const lists = Object.entries({
+    http: routes.map((name) => ({ name, route })),
+    tls: tlsRoutes.map(byMatch),
+    tcp: tcpRoutes.map(byMatch),
+  }).filter(([, list]) => list.length > 0);
+  const needsHttp = lists.length === 0 || plannedRoutes(routing).length > 0;
+  const spec = { hosts: [host], ...(needsHttp && { http: [{ route }] }), ...Object.fromEntries(lists) };
+  return { ref, object: newObject(ref, spec) };
+}

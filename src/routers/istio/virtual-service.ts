@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject } from '../../api/objects.ts';
+import type { StringMatch } from '../../api/rollout.ts';
+import { declaredNames, recordedRoutes, withRecord } from '../managed-routes.ts';
+import { unusable } from '../objects.ts';
+import type { Lookup, ManagedRoute, Routing, Split, Splitter } from '../router.ts';
+import { type Positions, readWeight, withLaneWeights, withWeight } from '../weights.ts';
+import {
+  type Destination,
+  describeLanes,
+  lanesOf,
+  PROTOCOLS,
+  pickRoutes,
+  type Route,
+  readVirtualService,
+  type Scope,
+  type Spec,
+} from './routes.ts';
+import { type Target, targetRef } from './settings.ts';
+
+/** Among several destinations, one without a weight gets nothing. */
+const DEFAULT_WEIGHT = 0;
+const TOTAL = 100;
+
+export interface VirtualServiceSplitter extends Splitter {
+  /** Whether it has a weighted HTTP route, on which header routes and mirrors are modelled. */
+  http: boolean;
+}
+
+export function splitterOf(
+  routing: Routing,
+  target: Target,
+  subsetHost: string | undefined,
+  lookup: Lookup,
+): VirtualServiceSplitter {
+  const ref = targetRef(routing, target);
+  const object = readVirtualService(ref, lookup(ref));
+  const managed = [...declaredNames(routing), ...Object.keys(recordedRoutes(routing, ref, object))];
+  const scope: Scope = { routing, target, ref, spec: object.spec, subsetHost, managed };
+  const picked = new Map(PROTOCOLS.flatMap((protocol) => [...pickRoutes(scope, protocol)]));
+  if (picked.size === 0) throw unusable(ref, `has no route that leads to ${describeLanes(scope)}; add them to one`);
+  const { http = [] } = object.spec;
+  const present = http.filter(({ name }) => scope.managed.includes(name));
+  // A mirror serves the requests that it copies, so it has weights too.
+  const weighted = [...picked, ...present.map((route) => [route, lanesOf(scope, 'http', route)] as const)];
+  return {
+    ref,
+    object,
+    weights: weighted.flatMap(([{ route = [] }, lanes]) =>
+      lanes ? readWeight(route, lanes, DEFAULT_WEIGHT, TOTAL) : [],
+    ),
+    routes: [...new Set(present.flatMap(({ name }) => name ?? []))],
+    http: http.some((route) => picked.has(route)),
+    withSplit: (split) => withSplit(scope, object, picked, split),
+  };
+}
+
+function withSplit(scope: Scope, object: KubeObject, picked: Map<Route, Positions>, split: Split): KubeObject {
+  const reweigh = (route: Route): Route => {
+    const lanes = picked.get(route);
+    return lanes ? { ...route, route: divide(route.route ?? [], lanes, split.weight) } : route;
+  };
+  const spec: Spec = { ...scope.spec };
+  for (const protocol of PROTOCOLS) {
+    if (spec[protocol]) spec[protocol] = spec[protocol].map(reweigh);
+  }
+  const { http = [] } = scope.spec;
+  const first = http.findIndex((route) => picked.has(route));
+  const lanes = picked.get(http[first] ?? {});
+  const destinations = spec.http?.[first]?.route ?? [];
+  const wanted = lanes ? split.routes.map((route) => managedRoute(route, destinations, lanes)) : [];
+  if (spec.http) spec.http = withManaged(scope, spec.http, wanted, first);
+  const record = Object.fromEntries(wanted.map(({ name }) => [name, []]));
+  return withRecord(scope.routing, scope.ref, { ...object, spec }, record);
+}
+
+/**
+ * Other destinations keep their weights, read as percentages, and the lanes share the rest: beside 20, a weight of 10
+ * is 8 and 72. Where whole numbers cannot say that, the lanes share the next sum that can: 33 is 33 and 67.
+ */
+function divide(destinations: Destination[], lanes: Positions, weight: number): Destination[] {
+  const others = destinations.filter((_, index) => index !== lanes.stable && index !== lanes.canary);
+  const taken = others.reduce((sum, each) => sum + (each.weight ?? DEFAULT_WEIGHT), 0);
+  if (taken === 0 || taken >= TOTAL) return withWeight(destinations, lanes, DEFAULT_WEIGHT, weight, TOTAL);
+  let shared = TOTAL - taken;
+  while ((shared * weight) % TOTAL !== 0) shared++;
+  const canary = (shared * weight) / TOTAL;
+  return withLaneWeights(destinations, lanes, canary, shared - canary);
+}
+
+/** The first route that matches wins, so they go on top. Any place above the weighted route is left as good enough. */
+function withManaged({ managed }: Scope, http: Route[], wanted: Route[], firstWeighted: number): Route[] {
+  const isManaged = ({ name }: Route): boolean => managed.includes(name);
+  const inPlace = http.findLastIndex(isManaged) < firstWeighted && isDeepStrictEqual(http.filter(isManaged), wanted);
+  return inPlace ? http : [...wanted, ...http.filter((route) => !isManaged(route))];
+}
+
+function managedRoute(route: ManagedRoute, destinations: Destination[], lanes: Positions): Route {
+  const { name } = route;
+  const canary = destinations[lanes.canary] as Destination;
+  if (route.type === 'header') {
+    const match = route.match?.map((each) => ({ headers: { [each.headerName]: oneForm(each.headerValue) } }));
+    return { name, match, route: [{ ...canary, weight: TOTAL }] } as Route;
+  }
+  const match = route.match?.map(({ method, path, headers = {} }) => ({
+    ...(method && { method: oneForm(method) }),
+    ...(path && { uri: oneForm(path) }),
+    ...(Object.keys(headers).length > 0 && {
+      headers: Object.fromEntries(Object.entries(headers).map(([header, value]) => [header, oneForm(value)])),
+    }),
+  }));
+  const mirrorPercentage = { value: route.percentage ?? 100 };
+  return { name, match, route: destinations, mirror: canary.destination, mirrorPercentage } as Route;
+}
+
+/** Istio refuses a match with two forms, even if one is empty. */
+function oneForm(match: StringMatch): StringMatch {
+  return Object.fromEntries(Object.entries(match).filter(([, value]) => value));
+}

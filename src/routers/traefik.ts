@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import type { Kind, Ref } from '../api/kinds.ts';
+import { checkName, ROUTING, refuseOtherTotal, refusePingPong, refuseRoutes } from './checks.ts';
+import { localRef, newObject, specReader, unusable } from './objects.ts';
+import type { Lane, Lookup, Router, Routing, Splitter } from './router.ts';
+import { findLanes, readWeight, servicesOf, withWeight } from './weights.ts';
+
+export const TRAEFIK_SERVICE: Kind = {
+  apiVersion: 'traefik.io/v1alpha1',
+  kind: 'TraefikService',
+  plural: 'traefikservices',
+};
+
+const DEFAULT_WEIGHT = 1;
+
+const backend = z.object({ name: z.string(), namespace: z.string().optional(), weight: z.int().min(0).optional() });
+const readService = specReader(z.object({ weighted: z.object({ services: z.array(backend) }) }));
+
+export const traefik: Router = {
+  name: 'Traefik',
+  configPath: ['traefik'],
+  check: (routing, steps) => [
+    ...checkName([...ROUTING, 'traefik', 'weightedTraefikServiceName'], refOf(routing).name),
+    ...refusePingPong('Traefik', routing),
+    ...refuseOtherTotal('Traefik', routing),
+    ...refuseRoutes('A weighted TraefikService', 'header', steps),
+    ...refuseRoutes('A weighted TraefikService', 'mirror', steps),
+  ],
+  reads: (routing) => [refOf(routing)],
+  read: (routing, lookup) => ({ splitters: [splitter(routing, lookup)], selectors: [] }),
+  samples(routing) {
+    const { stable, canary } = servicesOf(routing);
+    const services = [
+      { name: stable, port: 80, weight: routing.total },
+      { name: canary, port: 80, weight: 0 },
+    ];
+    return [{ ref: refOf(routing), object: newObject(refOf(routing), { weighted: { services } }) }];
+  },
+};
+
+function refOf(routing: Routing): Ref {
+  return localRef(routing, TRAEFIK_SERVICE, routing.config.traefik?.weightedTraefikServiceName ?? '');
+}
+
+function splitter(routing: Routing, lookup: Lookup): Splitter {
+  const ref = refOf(routing);
+  const object = readService(ref, lookup(ref));
+  const { weighted } = object.spec;
+  const names = servicesOf(routing);
+  const leadsTo = ({ name, namespace }: z.infer<typeof backend>, lane: Lane): boolean =>
+    name === names[lane] && (namespace || ref.namespace) === ref.namespace;
+  const lanes = findLanes(ref, 'spec.weighted.services', weighted.services, leadsTo);
+  if (!lanes) {
+    throw unusable(
+      ref,
+      `does not list both "${names.stable}" and "${names.canary}"; add them to spec.weighted.services`,
+    );
+  }
+  return {
+    ref,
+    object,
+    weights: [readWeight(weighted.services, lanes, DEFAULT_WEIGHT, routing.total)],
+    routes: [],
+    withSplit({ weight }) {
+      const services = withWeight(weighted.services, lanes, DEFAULT_WEIGHT, weight, routing.total);
+      if (services === weighted.services) return object;
+      return { ...object, spec: { ...object.spec, weighted: { ...weighted, services } } };
+    },
+  };
+}
