@@ -22,8 +22,10 @@ export function routeSteps(steps: readonly CanaryStep[]): RouteStep[] {
   return steps.flatMap(({ setHeaderRoute: header, setMirrorRoute: mirror }, index) => {
     const added: RouteStep[] = [];
     const step = [...CANARY, 'steps', index];
-    if (header?.match?.length) added.push({ path: [...step, 'setHeaderRoute'], route: { ...header, type: 'header' } });
-    if (mirror?.match?.length) added.push({ path: [...step, 'setMirrorRoute'], route: { ...mirror, type: 'mirror' } });
+    if (header?.match?.length)
+      added.push({ path: [...step, 'setHeaderRoute'], route: { name: '', ...header, type: 'header' } });
+    if (mirror?.match?.length)
+      added.push({ path: [...step, 'setMirrorRoute'], route: { name: '', ...mirror, type: 'mirror' } });
     return added;
   });
 }

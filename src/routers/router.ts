@@ -21,7 +21,8 @@ export interface Routing {
 }
 
 /** A header route or mirror to the canary lane. Both always have a `match`. */
-export type ManagedRoute = ({ type: 'header' } & SetHeaderRoute) | ({ type: 'mirror' } & SetMirrorRoute);
+export type ManagedRoute =
+  ({ name: string } & ({ type: 'header' } & SetHeaderRoute)) | ({ type: 'mirror' } & SetMirrorRoute);
 
 export interface Split {
   /** The canary lane's weight, a whole number from 0 to the total. The stable lane has the rest. */
@@ -85,6 +86,8 @@ export interface Router {
   name: string;
   /** Where its settings are, below `trafficRouting`. It is in use when they are present. */
   configPath: readonly string[];
+  /** It fails every request when the stable lane has no endpoint, even if that lane has no weight. */
+  needsStablePod?: boolean;
   /** What is wrong with its settings, and the steps that it cannot do. The other methods assume there is nothing. */
   check(routing: Routing, steps: readonly CanaryStep[]): Problem[];
   /** Every object that `read` looks up, including those it would create. */

@@ -19,6 +19,7 @@ const readService = specReader(z.object({ weighted: z.object({ services: z.array
 export const traefik: Router = {
   name: 'Traefik',
   configPath: ['traefik'],
+  needsStablePod: true,
   check: (routing, steps) => [
     ...checkName([...ROUTING, 'traefik', 'weightedTraefikServiceName'], refOf(routing).name),
     ...refusePingPong('Traefik', routing),

@@ -13,6 +13,7 @@ const LONGEST_NAME = 253;
 export const nginx: Router = {
   name: 'NGINX',
   configPath: ['nginx'],
+  needsStablePod: true,
   check: (routing, steps) => [...checkNginx(routing, steps)],
   reads: (routing) => stableRefs(routing).flatMap((ref) => [ref, canaryRef(routing, ref)]),
   read: (routing, lookup) => ({

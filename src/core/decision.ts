@@ -1,0 +1,79 @@
+// What goes into a pass and what comes out. Nothing in between does I/O or reads a clock.
+import type { Kind, Ref } from '../api/kinds.ts';
+import type { MergePatch } from '../api/merge-patch.ts';
+import type { KubeObject, ReplicaSet } from '../api/objects.ts';
+import type { RolloutStatus } from '../api/rollout.ts';
+import type { Probe } from '../routers/router.ts';
+
+export interface Options {
+  /** For Rollouts that name no `trafficRouting.settleSeconds`. */
+  settleSeconds: number;
+  verifyWeights: boolean;
+}
+
+/** A Rollout and its surroundings, none older than Serin's own last write to it. */
+export interface Snapshot {
+  now: number;
+  options: Options;
+  /** As stored, and so not yet known to be valid. */
+  rollout: KubeObject;
+  /** The ReplicaSets that the Rollout owns. */
+  replicaSets: readonly ReplicaSet[];
+  get(ref: Ref): KubeObject | undefined;
+  list(kind: Kind, namespace: string): readonly KubeObject[];
+  /** When this controller first saw the object's present traffic stamp. The write that set it landed no later. */
+  stampSeenAt(ref: Ref): number;
+  /** The answer to a probe that an earlier Decision asked about the object as it still stands. */
+  answer(ref: Ref): Answer | undefined;
+  /** Why the last write failed, until one succeeds. */
+  failure: string | undefined;
+}
+
+export interface Answer {
+  confirmed: boolean;
+  message: string;
+}
+
+export interface Question {
+  ref: Ref;
+  probe: Probe;
+}
+
+export interface RolloutEvent {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+/** A patch or a deletion holds only if the object is still at `resourceVersion`. The event follows its success. */
+export type Write = { ref: Ref; event?: RolloutEvent | undefined } & (
+  | { verb: 'create'; object: KubeObject }
+  | { verb: 'patch'; resourceVersion: string; patch: MergePatch }
+  | { verb: 'delete'; resourceVersion: string }
+);
+
+export interface Decision {
+  /** Saved before any other write, so that no move runs ahead of the record or acts on a Rollout that has changed. */
+  status: RolloutStatus;
+  /** They follow a saved status. */
+  events: RolloutEvent[];
+  /** A write may rely on those before it in its chain, and on no other chain. */
+  chains: Write[][];
+  questions: Question[];
+  /** When to look again if nothing changes. */
+  wakeAt: number | undefined;
+  /** The Decision rests on this object's absence, which a cache that lags cannot vouch for. */
+  assumesAbsent: Ref | undefined;
+}
+
+export function normalEvent(reason: string, message: string): RolloutEvent {
+  return { type: 'Normal', reason, message };
+}
+
+export function warningEvent(reason: string, message: string): RolloutEvent {
+  return { type: 'Warning', reason, message };
+}
+
+export function patchWrite(ref: Ref, object: KubeObject, patch: MergePatch, event?: RolloutEvent): Write {
+  return { verb: 'patch', ref, resourceVersion: object.metadata.resourceVersion ?? '', patch, event };
+}

@@ -1,0 +1,59 @@
+// The safety gate. Every size, weight and selector that Serin writes comes from here, and only this folder knows the promises.
+import type { Write } from '../decision.ts';
+import type { Intent } from '../intent/intent.ts';
+import type { Revision } from '../rollout/revisions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { allSettled } from '../traffic/shares.ts';
+import type { Latitude } from './cover.ts';
+import { floorsOf } from './floors.ts';
+import { lingering } from './linger.ts';
+import { replicaSetWrites } from './replica-set-writes.ts';
+import { safeRepointings } from './selectors.ts';
+import { safeSizes } from './sizes.ts';
+import { type TrafficMoves, trafficWrites } from './traffic-writes.ts';
+import { safeSplits } from './weights.ts';
+
+export interface Moves {
+  /** The revisions whose size changes. */
+  sizes: Map<Revision, number>;
+  /** Whether a weight, managed route or selector changes. */
+  movesTraffic: boolean;
+  chains: Write[][];
+  /** When a wait that holds a move back ends. */
+  wakeTimes: number[];
+}
+
+/** The writes toward the intent that are safe now, each whether or not those of other chains succeed. */
+export function safeMoves(scene: Scene, intent: Intent): Moves {
+  const delays = lingering(scene, intent);
+  let traffic = trafficMoves(scene, intent, 'full');
+  const sizes = safeSizes(scene, intent, floorsOf(scene, intent, traffic, delays));
+  if (sizes.size === 0 && !moves(traffic) && isHemmedIn(scene)) traffic = trafficMoves(scene, intent, 'bare');
+
+  const { splitters, selectors } = scene.traffic;
+  return {
+    sizes,
+    movesTraffic: moves(traffic),
+    chains: [...trafficWrites(scene, traffic).map((write) => [write]), ...replicaSetWrites(scene, sizes, delays)],
+    wakeTimes: [
+      ...(scene.routed ? [...splitters, ...selectors] : []).map((object) => object.settlesAt),
+      ...delays.values(),
+    ],
+  };
+}
+
+/** Weights and selectors each rely on the other standing still, so one pass changes only one of the two. */
+function trafficMoves(scene: Scene, intent: Intent, latitude: Latitude): TrafficMoves {
+  const splits = safeSplits(scene, intent, latitude);
+  const reweighs = [...splits.values()].some((split) => split.changes);
+  return { splits, reweighs, repointings: reweighs ? [] : safeRepointings(scene, intent, latitude) };
+}
+
+function moves({ reweighs, repointings }: TrafficMoves): boolean {
+  return reweighs || repointings.length > 0;
+}
+
+/** Under a cap, with no size able to change and nothing left to settle, only traffic can make the next move. */
+function isHemmedIn({ routed, capped, traffic }: Scene): boolean {
+  return routed && capped && allSettled(traffic.splitters) && allSettled(traffic.selectors);
+}

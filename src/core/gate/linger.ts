@@ -1,0 +1,19 @@
+import { scaleDownDeadline } from '../intent/delays.ts';
+import type { Intent } from '../intent/intent.ts';
+import type { Revision } from '../rollout/revisions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { isServing } from '../traffic/shares.ts';
+
+/** Until when each revision in a scale-down delay keeps its pods. Infinity while the delay has yet to begin, or never ends. */
+export type Delays = Map<Revision, number>;
+
+/** A delay begins when the revision's traffic has been moved away. */
+export function lingering({ traffic, now }: Scene, { targets }: Intent): Delays {
+  const delays: Delays = new Map();
+  for (const { revision, size, lingerMs } of targets) {
+    if (lingerMs === undefined || lingerMs <= 0 || revision.size <= size) continue;
+    const waiting = isServing(traffic, revision.hash) || !Number.isFinite(lingerMs);
+    delays.set(revision, waiting ? Number.POSITIVE_INFINITY : (scaleDownDeadline(revision) ?? now + lingerMs));
+  }
+  return delays;
+}

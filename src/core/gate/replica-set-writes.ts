@@ -1,0 +1,140 @@
+import { REPLICA_SET } from '../../api/kinds.ts';
+import {
+  DESIRED_REPLICAS,
+  POD_HASH,
+  REVISION,
+  REVISION_HISTORY,
+  SCALE_DOWN_DEADLINE,
+  TEMPLATE_DIGEST,
+} from '../../api/labels.ts';
+import { applyPatch, diff } from '../../api/merge-patch.ts';
+import { controlledBy, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
+import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
+import { scaleDownDeadline } from '../intent/delays.ts';
+import { podsOf, type Revision, templateOf } from '../rollout/revisions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { templateDigest } from '../rollout/template.ts';
+import { timestamp } from '../time.ts';
+import { lanesTo } from '../traffic/shares.ts';
+import type { Delays } from './linger.ts';
+
+/** Annotations that speak of the Rollout object itself. The rest, such as a change cause, describe the revision. */
+const NOT_INHERITED =
+  /^(kubectl\.kubernetes\.io\/last-applied-configuration$|rollout\.argoproj\.io\/|notified\.|serin\.dev\/)/;
+
+/** At most one write a ReplicaSet. Under a cap, growth is chained after the shrinking that makes room for it. */
+export function replicaSetWrites(scene: Scene, sizes: Map<Revision, number>, delays: Delays): Write[][] {
+  const expired = expiredRevisions(scene);
+  const change = (revision: Revision): number => (sizes.get(revision) ?? revision.size) - revision.size;
+  const writesFor = (revision: Revision): Write[] => {
+    const size = revision.size + change(revision);
+    if (!revision.replicaSet) return [creation(scene, revision, size)];
+    if (expired.includes(revision)) {
+      return [
+        { verb: 'delete', ref: revision.ref, resourceVersion: revision.replicaSet.metadata.resourceVersion ?? '' },
+      ];
+    }
+    return update(scene, revision, revision.replicaSet, size, delays.get(revision));
+  };
+  const chained = scene.capped ? [...sizes.keys()].sort((a, b) => Math.sign(change(a)) - Math.sign(change(b))) : [];
+  const alone = scene.revisions.filter((revision) => !chained.includes(revision));
+  return [chained.flatMap(writesFor), ...alone.map(writesFor)].filter((chain) => chain.length > 0);
+}
+
+function creation({ rollout, limits }: Scene, { ref, hash, number }: Revision, size: number): Write {
+  const hashLabel = { [POD_HASH]: hash };
+  const template = applyPatch(templateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
+  const inherited = Object.entries(rollout.metadata.annotations ?? {}).filter(([key]) => !NOT_INHERITED.test(key));
+  const object: ReplicaSet = {
+    apiVersion: REPLICA_SET.apiVersion,
+    kind: REPLICA_SET.kind,
+    metadata: {
+      name: ref.name,
+      namespace: ref.namespace,
+      labels: template.metadata?.labels,
+      annotations: {
+        ...Object.fromEntries(inherited),
+        ...(size > 0 && { [DESIRED_REPLICAS]: String(limits.replicas) }),
+        [REVISION]: String(number),
+        [TEMPLATE_DIGEST]: templateDigest(templateOf(rollout)),
+      },
+      ownerReferences: [controlledBy(rollout)],
+    },
+    spec: {
+      replicas: size,
+      minReadySeconds: rollout.spec.minReadySeconds,
+      selector: { ...rollout.spec.selector, matchLabels: { ...rollout.spec.selector?.matchLabels, ...hashLabel } },
+      template,
+    },
+  };
+  const event = normalEvent(
+    'NewReplicaSetCreated',
+    `Created ReplicaSet ${ref.name} (revision ${number}) with size ${size}`,
+  );
+  return { verb: 'create', ref, object, event };
+}
+
+function update(
+  scene: Scene,
+  revision: Revision,
+  replicaSet: ReplicaSet,
+  size: number,
+  delay: number | undefined,
+): Write[] {
+  const resized = size !== revision.size;
+  const isCurrent = revision === scene.current;
+  const annotations: Record<string, string | undefined> = {
+    ...replicaSet.metadata.annotations,
+    ...(isCurrent && identity(scene, revision, replicaSet.metadata.annotations ?? {})),
+    ...(resized && { [DESIRED_REPLICAS]: String(scene.limits.replicas) }),
+  };
+  const deadline = size > 0 && Number.isFinite(delay) ? delay : undefined;
+  if (deadline !== scaleDownDeadline(revision))
+    annotations[SCALE_DOWN_DEADLINE] = deadline === undefined ? undefined : timestamp(deadline);
+
+  const minReadySeconds = replicaSet.spec.minReadySeconds ?? 0;
+  const patch = diff(
+    {
+      metadata: { annotations: replicaSet.metadata.annotations ?? {} },
+      spec: { replicas: revision.size, minReadySeconds },
+    },
+    {
+      metadata: { annotations },
+      spec: {
+        replicas: size,
+        minReadySeconds: isCurrent ? (scene.rollout.spec.minReadySeconds ?? 0) : minReadySeconds,
+      },
+    },
+  );
+  return patch ? [patchWrite(revision.ref, replicaSet, patch, resized ? scalingEvent(revision, size) : undefined)] : [];
+}
+
+/** A ReplicaSet that is current again takes the newest number, and one that Argo Rollouts made takes a digest. */
+function identity({ rollout }: Scene, revision: Revision, annotations: Labels): Labels {
+  const former = annotations[REVISION];
+  const renumbered = former !== undefined && former !== String(revision.number);
+  const history = [...(annotations[REVISION_HISTORY]?.split(',') ?? []), former].slice(-100);
+  return {
+    [REVISION]: String(revision.number),
+    [TEMPLATE_DIGEST]: annotations[TEMPLATE_DIGEST] ?? templateDigest(templateOf(rollout)),
+    ...(renumbered && { [REVISION_HISTORY]: history.join(',') }),
+  };
+}
+
+function scalingEvent({ ref, number, size }: Revision, to: number): RolloutEvent {
+  const direction = to > size ? 'up' : 'down';
+  return normalEvent(
+    'ScalingReplicaSet',
+    `Scaled ${direction} ReplicaSet ${ref.name} (revision ${number}) from ${size} to ${to}`,
+  );
+}
+
+/** Those beyond `revisionHistoryLimit` that have no pods, and that nothing selects. */
+function expiredRevisions({ old, rollout, traffic }: Scene): Revision[] {
+  const excess = old.length - (rollout.spec.revisionHistoryLimit ?? 10);
+  return old
+    .slice(0, Math.max(0, excess))
+    .filter(
+      (revision) => revision.size === 0 && podsOf(revision) === 0 && lanesTo(traffic, revision.hash).length === 0,
+    );
+}

@@ -1,0 +1,65 @@
+// Which Services and subsets may be re-pointed now.
+import type { Lane } from '../../routers/router.ts';
+import { fewestAvailable, sum } from '../capacity/limits.ts';
+import { type Intent, targetOf } from '../intent/intent.ts';
+import type { Revision } from '../rollout/revisions.ts';
+import { requiredOf, type Scene } from '../rollout/scene.ts';
+import type { LiveSelector } from '../traffic/observe.ts';
+import { LANES, otherLane } from '../traffic/routing.ts';
+import { allSettled, canaryWeight, liveRoutes, selectorsOf, shareOfLanes, touches } from '../traffic/shares.ts';
+import { coveredWeight, type Latitude } from './cover.ts';
+import { hasRoomForLastPod } from './floors.ts';
+
+export interface Repointing {
+  selector: LiveSelector;
+  lane: Lane;
+  revision: Revision;
+}
+
+/** Behind a router only one lane moves in a pass, since each one's share is judged with the other where it is. */
+export function safeRepointings(scene: Scene, intent: Intent, latitude: Latitude): Repointing[] {
+  const byLane = LANES.map((lane) =>
+    selectorsOf(scene.traffic, lane)
+      .map((selector) => ({ selector, lane, revision: intent.lanes[lane] }))
+      .filter((move) => move.selector.hashes[lane] !== move.revision.hash && isSafe(scene, intent, move, latitude)),
+  );
+  return scene.routed ? (byLane.find((moves) => moves.length > 0) ?? []) : byLane.flat();
+}
+
+function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitude): boolean {
+  const { selector, lane, revision } = move;
+  const { replicas } = scene.limits;
+  if (!revision.replicaSet || (revision.available === 0 && replicas > 0)) return false;
+  // On adoption the Service may be serving through a Deployment's pods, all of which a hash cuts off.
+  if (!selector.hashes[lane] && scene.current === scene.stable) return revision.available >= replicas;
+  return scene.routed ? isSafeBehindRouter(scene, intent, move, latitude) : isSafeWithoutRouter(scene, intent, move);
+}
+
+function isSafeBehindRouter(scene: Scene, intent: Intent, { lane, revision }: Repointing, latitude: Latitude): boolean {
+  const { traffic } = scene;
+  if (!allSettled(traffic.splitters)) return false;
+  if (lane === 'canary' && carriesTooMuch(scene, intent)) return false;
+  if (shareOfLanes(traffic, [lane]).weight === 0) return true;
+  const other = otherLane(lane);
+  if (!allSettled(selectorsOf(traffic, other))) return false;
+  const share = shareOfLanes(traffic, touches(traffic, other, revision.hash) ? LANES : [lane]);
+  return share.weight <= coveredWeight(scene, intent, revision, latitude);
+}
+
+/** A revision that takes over the canary lane would inherit traffic that its steps have not yet earned. */
+function carriesTooMuch({ traffic }: Scene, { split, takeover }: Intent): boolean {
+  const strayRoute = liveRoutes(traffic).some((name) => !split.routes.some((route) => route.name === name));
+  return strayRoute || (!takeover && canaryWeight(traffic) > split.weight);
+}
+
+function isSafeWithoutRouter(scene: Scene, intent: Intent, { selector, lane, revision }: Repointing): boolean {
+  const from = selector.hashes[lane];
+  if (revision.available >= requiredOf(scene, targetOf(intent, revision).size)) return true;
+  if (!from) return false;
+  if (lane === 'canary') return true;
+  // Too few pods are better than none: the revision that it selects has none, or is about to lose its last.
+  const selected = scene.revisions.find(({ hash }) => hash === from);
+  if (!selected || selected.available === 0) return true;
+  const others = sum(scene.revisions, (other) => (other === selected ? 0 : other.available));
+  return !hasRoomForLastPod(scene, intent) && others >= fewestAvailable(scene.limits);
+}

@@ -1,0 +1,26 @@
+import type { Lane, Split } from '../../routers/router.ts';
+import type { Revision } from '../rollout/revisions.ts';
+
+/** Where the strategy wants to be. It says nothing of how to get there safely; that is the gate's work. */
+export interface Intent {
+  /** One for each revision. Where room is short the earlier grow first and the later shrink first. */
+  targets: Target[];
+  /** What each lane should select. */
+  lanes: Record<Lane, Revision>;
+  split: Split;
+  /** The canary lane may change revisions while it carries traffic, because the stable cannot take that traffic back. */
+  takeover?: boolean;
+}
+
+export interface Target {
+  revision: Revision;
+  size: number;
+  /** The manifest chose this size, whatever the revision's share of the traffic. */
+  pinned?: boolean;
+  /** Keep the pods above `size` for this long after the revision's last request; Infinity keeps them for good. */
+  lingerMs?: number | undefined;
+}
+
+export function targetOf({ targets }: Intent, revision: Revision): Target {
+  return targets.find((target) => target.revision === revision) ?? { revision, size: 0 };
+}

@@ -1,0 +1,100 @@
+import { bareNeed, mostPods, need } from '../capacity/limits.ts';
+import { cappedSplit, type PodSplit, routedSplit } from '../capacity/split.ts';
+import type { Revision } from '../rollout/revisions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { type Settings, settingsAt } from '../rollout/steps.ts';
+import { canaryWeight, liveRoutes, shareOf, shareOfLanes, touches } from '../traffic/shares.ts';
+import { retiredTargets } from './delays.ts';
+import type { Intent } from './intent.ts';
+import { canaryLane, isHeld, restingSize, yieldIfAiling } from './shared.ts';
+
+/** A canary behind a router. */
+export function routedIntent(scene: Scene): Intent {
+  if (!scene.updating) return toStable(scene);
+  const settings = isHeld(scene) ? heldSettings(scene) : settingsAt(scene.canary, scene.course.step);
+  return isLaneTaken(scene) ? pastSupersededCanary(scene, settings) : toStep(scene, settings);
+}
+
+/** At rest, after a promotion, on abort and on a return to stable alike. */
+function toStable(scene: Scene): Intent {
+  const { stable } = scene;
+  return {
+    targets: [{ revision: stable, size: restingSize(scene) }, ...retiredTargets(scene)],
+    lanes: { stable, canary: stable },
+    split: { weight: 0, routes: [] },
+  };
+}
+
+function toStep(scene: Scene, settings: Settings): Intent {
+  const { current, stable, traffic, limits } = scene;
+  const pods = podsFor(scene, settings);
+  const pinned = settings.pin !== undefined;
+  // Until its traffic has moved, a side follows N for the traffic that it has.
+  const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeed(scene, current));
+  const stableSize = yieldIfAiling(scene, Math.max(pods.stable, liveNeed(scene, stable)), canarySize);
+  const canary = canaryLane(scene, canarySize);
+  const weight = pods.stable === 0 && limits.replicas > 0 ? traffic.total : settings.traffic.weight;
+  const open = canary === current && (pods.canary > 0 || limits.replicas === 0);
+  return {
+    targets: [
+      { revision: stable, size: stableSize },
+      { revision: current, size: canarySize, pinned },
+      ...retiredTargets(scene),
+    ],
+    lanes: { stable, canary },
+    split: open ? { weight, routes: settings.routes } : { weight: 0, routes: [] },
+  };
+}
+
+/** The canary lane still carries traffic to the revision of an earlier update. */
+function isLaneTaken({ revisions, current, traffic }: Scene): boolean {
+  const busy = canaryWeight(traffic) > 0 || liveRoutes(traffic).length > 0;
+  return busy && revisions.some((revision) => revision !== current && touches(traffic, 'canary', revision.hash));
+}
+
+/** That traffic first returns to the stable. If the stable cannot take it, the new revision does. */
+function pastSupersededCanary(scene: Scene, settings: Settings): Intent {
+  const { current, stable, limits, traffic } = scene;
+  const takeover = scene.course.stableAiling === true && !scene.rollout.spec.paused;
+  // Pods for the first step start meanwhile, unless the stable needs their room.
+  const early = scene.capped ? 0 : podsFor(scene, settings).canary;
+  const canarySize = takeover ? Math.max(early, need(limits, shareOfLanes(traffic, ['canary']))) : early;
+  return {
+    targets: [
+      { revision: stable, size: takeover ? yieldIfAiling(scene, limits.replicas, canarySize) : limits.replicas },
+      { revision: current, size: canarySize },
+      ...retiredTargets(scene),
+    ],
+    lanes: { stable, canary: takeover ? current : canaryLane(scene, canarySize) },
+    split: { weight: 0, routes: [] },
+    takeover,
+  };
+}
+
+function podsFor(scene: Scene, settings: Settings): PodSplit {
+  const { limits, current } = scene;
+  const pods = scene.capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, scene.dynamic);
+  // A header route or mirror has no weight, but must lead somewhere.
+  const least = settings.routes.length > 0 && !settings.pin ? Math.min(1, limits.replicas) : 0;
+  const canary = Math.max(pods.canary, least);
+  if (isHeld(scene)) return { ...pods, canary: Math.min(canary, current.size) };
+  // A canary pinned at no pods can take no traffic, so the stable keeps it all.
+  if (canary === 0) return { canary, stable: limits.replicas };
+  const overCap = scene.capped && !settings.pin && canary + pods.stable > mostPods(limits);
+  return { canary, stable: overCap ? mostPods(limits) - canary : pods.stable };
+}
+
+function liveNeed({ limits, traffic, capped }: Scene, revision: Revision): number {
+  return (capped ? bareNeed : need)(limits, shareOf(traffic, revision.hash));
+}
+
+/** While the update is held, the canary gains no traffic that it does not have. */
+function heldSettings({ canary, course, traffic, current }: Scene): Settings {
+  const settings = settingsAt(canary, course.step);
+  const live = touches(traffic, 'canary', current.hash) ? Math.floor(canaryWeight(traffic)) : 0;
+  return {
+    ...settings,
+    traffic: { ...settings.traffic, weight: Math.min(settings.traffic.weight, live) },
+    routes: settings.routes.filter((route) => liveRoutes(traffic).includes(route.name)),
+  };
+}

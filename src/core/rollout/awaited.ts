@@ -1,0 +1,95 @@
+// What stands between a Rollout and its intent. The same answer holds a step back and explains that in the status.
+import { describeRef } from '../../api/kinds.ts';
+import type { Moves } from '../gate/gate.ts';
+import { type Intent, targetOf } from '../intent/intent.ts';
+import { LANES } from '../traffic/routing.ts';
+import { canaryWeight, selectorsOf } from '../traffic/shares.ts';
+import { podsOf, type Revision } from './revisions.ts';
+import { requiredOf, type Scene } from './scene.ts';
+
+/** Undefined once the step has been reached or, with no update under way, the stable has everything. */
+export function awaited(scene: Scene, intent: Intent, moves: Moves): string | undefined {
+  if (!scene.updating) {
+    const needed = scene.course.abort && scene.routed && canaryWeight(scene.traffic) === 0 ? 0 : scene.limits.replicas;
+    return pods(scene.stable, needed) ?? weight(scene, intent) ?? lanes(scene, intent) ?? leftovers(scene, intent);
+  }
+  const { size } = targetOf(intent, scene.current);
+  const promoting = scene.course.step >= scene.steps.length;
+  return (
+    (intent.takeover ? undefined : handback(scene, intent)) ??
+    pods(scene.current, requiredOf(scene, size)) ??
+    lanes(scene, intent) ??
+    weight(scene, intent) ??
+    (moves.movesTraffic && scene.routed ? 'waiting for the traffic change to be written' : undefined) ??
+    settling(scene) ??
+    sizes(scene, intent, moves, promoting)
+  );
+}
+
+function pods(revision: Revision, needed: number): string | undefined {
+  if (revision.replicaSet && revision.available >= needed) return undefined;
+  return `waiting for pods of revision ${revision.number}: ${revision.available} of ${needed} are available`;
+}
+
+/** The canary lane has more than the intent gives it, and the stable must take the rest. */
+function handback(scene: Scene, intent: Intent): string | undefined {
+  const live = canaryWeight(scene.traffic);
+  if (live <= intent.split.weight || scene.course.stableAiling) return undefined;
+  const { stable } = scene;
+  const short = pods(stable, targetOf(intent, stable).size) ?? 'waiting for traffic to return to the stable revision';
+  return `${short}; the canary weight is ${Math.ceil(live)} and should be ${intent.split.weight}`;
+}
+
+function weight({ traffic, course, updating }: Scene, { split }: Intent): string | undefined {
+  // Traffic that an ailing stable cannot take back must not hold up the update that replaces it.
+  const reached = (live: number): boolean =>
+    live === split.weight || (updating && course.stableAiling === true && live > split.weight);
+  const behind = traffic.splitters.find((splitter) => !splitter.weights.every(reached));
+  if (!behind) return undefined;
+  const live = Math.round(behind.weights.find((value) => !reached(value)) ?? 0);
+  return `waiting to move the canary weight of ${describeRef(behind.ref)} from ${live} to ${split.weight}`;
+}
+
+/** During an update only a lane to the current revision counts: a stable without pods could never be selected. */
+function lanes({ traffic, updating, current }: Scene, intent: Intent): string | undefined {
+  for (const lane of LANES) {
+    const revision = intent.lanes[lane];
+    if (updating && (lane === 'stable' || revision !== current)) continue;
+    const astray = selectorsOf(traffic, lane).find(({ hashes }) => hashes[lane] !== revision.hash);
+    if (astray) return `waiting to point ${describeRef(astray.ref)} at revision ${revision.number}`;
+  }
+  return undefined;
+}
+
+function settling({ traffic, routed }: Scene): string | undefined {
+  const unconfirmed = traffic.splitters.find((splitter) => splitter.stamp?.pending);
+  if (unconfirmed) {
+    const detail = unconfirmed.confirmation?.message;
+    return `waiting for the router to confirm ${describeRef(unconfirmed.ref)}${detail ? `: ${detail}` : ''}`;
+  }
+  const fresh = routed ? [...traffic.splitters, ...traffic.selectors].find((object) => !object.settled) : undefined;
+  return (
+    fresh && `waiting ${traffic.settleMs / 1000}s for the change to ${describeRef(fresh.ref)} to reach every proxy`
+  );
+}
+
+/** A promotion waits for the current revision alone. A step also waits for the others, as far as they can go. */
+function sizes(scene: Scene, intent: Intent, moves: Moves, promoting: boolean): string | undefined {
+  const mayStall = scene.routed || scene.course.stableAiling || scene.canary.replicaProgressThreshold;
+  const off = intent.targets.find(({ revision, size }) => {
+    if (revision === scene.current && revision.size < size) return true;
+    if (promoting) return false;
+    return moves.sizes.has(revision) || (!mayStall && revision.size !== size);
+  });
+  return off && `waiting to scale revision ${off.revision.number} from ${off.revision.size} to ${off.size}`;
+}
+
+/** Without a router every pod that is left serves requests. With one, old pods may sit out their delay. */
+function leftovers({ routed, revisions, stable }: Scene, intent: Intent): string | undefined {
+  const { size } = targetOf(intent, stable);
+  if (stable.size !== size) return `waiting to scale revision ${stable.number} from ${stable.size} to ${size}`;
+  const left = routed
+    ? undefined
+    : revisions.find((revision) => revision !== stable && revision.size + podsOf(revision) > 0);
+  return left && `waiting for pods of revision ${left.number} to stop: ${Math.max(left.size, podsOf(left))} are left`;
+}

@@ -1,0 +1,63 @@
+// The progress deadline, and what Serin concludes about a stable that makes no progress.
+import type { Memory } from '../../api/memory.ts';
+import type { RolloutStatus } from '../../api/rollout.ts';
+import { type Intent, targetOf } from '../intent/intent.ts';
+import { parseTime, timestamp } from '../time.ts';
+import { isPaused } from './advance.ts';
+import type { Scene } from './scene.ts';
+
+export type Progress = NonNullable<Memory['progress']>;
+
+/** The record of progress to keep, or undefined when there is no deadline: after an abort, and once the update is done. */
+export function progressOf(scene: Scene, intent: Intent, arrived: boolean): Progress | undefined {
+  const { current, stable, course, limits } = scene;
+  const status = scene.rollout.status ?? {};
+  const last = status.serin?.progress;
+  const isNew = status.currentPodHash !== current.hash;
+  if (course.abort || (!scene.updating && (arrived || !(last || isNew)))) return undefined;
+
+  const fresh = {
+    at: timestamp(scene.now),
+    replicas: limits.replicas,
+    current: current.available,
+    stable: stable.available,
+  };
+  if (!last || isNew || course.starting || course.step !== (status.currentStepIndex ?? 0)) return fresh;
+  if (isPaused(scene)) return last;
+  if (wasStopped(status) || limits.replicas > last.replicas || parseTime(last.at) === undefined) return fresh;
+
+  // Only a new high counts, so a pod that flaps cannot put the deadline off for ever.
+  const grew = current.available > last.current;
+  const regrew = stable.available > last.stable && targetOf(intent, stable).size > last.stable;
+  return {
+    at: grew || regrew ? fresh.at : last.at,
+    replicas: limits.replicas,
+    current: Math.max(last.current, current.available),
+    stable: Math.max(last.stable, stable.available),
+  };
+}
+
+function wasStopped({ conditions = [] }: RolloutStatus): boolean {
+  return conditions.some(({ type, status }) => status === 'True' && (type === 'Paused' || type === 'InvalidSpec'));
+}
+
+/** When the given part of the deadline runs out. Infinity while it is not running. */
+export function dueAt(scene: Scene, progress: Progress | undefined, part = 1): number {
+  const since = isPaused(scene) ? undefined : parseTime(progress?.at);
+  return since === undefined ? Number.POSITIVE_INFINITY : since + scene.deadlineMs * part;
+}
+
+/** Half the deadline leaves the other half for going on without the stable. */
+export const PATIENCE = 0.5;
+
+/**
+ * Whether to stop counting on the stable for the rest of this update: it is broken as the steps start, or the pods that it
+ * was asked for do not come. Pods that are merely starting must not qualify, or a new revision would inherit traffic.
+ */
+export function isStableAiling(scene: Scene, progress: Progress | undefined): boolean {
+  const { stable, limits, course } = scene;
+  const expected = Math.min(stable.size, limits.replicas);
+  if (!scene.updating || stable.available >= expected) return false;
+  const broken = stable.available === 0 || stable.available < expected - limits.maxUnavailable;
+  return (broken && course.starting === true) || scene.now >= dueAt(scene, progress, PATIENCE);
+}

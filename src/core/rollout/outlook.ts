@@ -1,0 +1,49 @@
+import type { Rollout } from '../../api/rollout.ts';
+import type { Snapshot } from '../decision.ts';
+import { type Moves, safeMoves } from '../gate/gate.ts';
+import { basicIntent } from '../intent/basic.ts';
+import type { Intent } from '../intent/intent.ts';
+import { routedIntent } from '../intent/routed.ts';
+import { advance } from './advance.ts';
+import { awaited } from './awaited.ts';
+import { aborted, type Course, courseOf } from './course.ts';
+import { dueAt, isStableAiling, type Progress, progressOf } from './deadline.ts';
+import type { Revisions } from './revisions.ts';
+import { type Scene, sceneOf } from './scene.ts';
+
+/** Where a Rollout stands once it has gone as far as it can in this pass. */
+export interface Outlook {
+  scene: Scene;
+  intent: Intent;
+  moves: Moves;
+  /** What it waits for, pauses aside. */
+  awaited: string | undefined;
+  progress: Progress | undefined;
+  timedOut: boolean;
+}
+
+/** Steps that are already satisfied cost no pass and no write of their own. */
+export function outlookOf(snapshot: Snapshot, rollout: Rollout, revisions: Revisions): Outlook {
+  let course = courseOf(rollout, revisions, snapshot.now);
+  for (;;) {
+    const outlook = lookAt(sceneOf(snapshot, rollout, revisions, course));
+    const next = nextCourse(outlook);
+    if (!next) return outlook;
+    course = next;
+  }
+}
+
+function lookAt(scene: Scene): Outlook {
+  const intent = scene.routed ? routedIntent(scene) : basicIntent(scene);
+  const moves = safeMoves(scene, intent);
+  const wait = awaited(scene, intent, moves);
+  const progress = progressOf(scene, intent, wait === undefined);
+  return { scene, intent, moves, awaited: wait, progress, timedOut: scene.now >= dueAt(scene, progress) };
+}
+
+function nextCourse({ scene, awaited, progress, timedOut }: Outlook): Course | undefined {
+  const { course } = scene;
+  if (!course.stableAiling && isStableAiling(scene, progress)) return { ...course, stableAiling: true };
+  const gaveUp = timedOut && scene.updating && scene.rollout.spec.progressDeadlineAbort;
+  return advance(scene, awaited === undefined) ?? (gaveUp ? aborted(course, scene.now) : undefined);
+}

@@ -1,0 +1,33 @@
+import type { RolloutCondition } from '../../api/rollout.ts';
+import { timestampInSeconds } from '../time.ts';
+
+export type Finding = Pick<RolloutCondition, 'type' | 'status' | 'reason' | 'message'> & { lastUpdateTime?: string };
+
+export function conditionOf(
+  conditions: readonly RolloutCondition[] | undefined,
+  type: string,
+): RolloutCondition | undefined {
+  return conditions?.find((condition) => condition.type === type);
+}
+
+/** Dates each finding. One that says what it said before keeps its times, so that it costs no write. */
+export function dated(
+  previous: readonly RolloutCondition[] | undefined,
+  findings: Finding[],
+  now: number,
+): RolloutCondition[] {
+  return findings.map((finding) => {
+    const last = conditionOf(previous, finding.type);
+    const holds = last?.status === finding.status;
+    const same = holds && last.reason === finding.reason && last.message === finding.message;
+    return {
+      ...finding,
+      lastTransitionTime: holds ? last.lastTransitionTime : timestampInSeconds(now),
+      lastUpdateTime: finding.lastUpdateTime ?? (same ? last.lastUpdateTime : timestampInSeconds(now)),
+    };
+  });
+}
+
+export function truth(holds: boolean): string {
+  return holds ? 'True' : 'False';
+}

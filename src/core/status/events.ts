@@ -1,0 +1,62 @@
+// Events are read off the difference between two statuses, so each is sent once and only for what was saved.
+import type { RolloutStatus } from '../../api/rollout.ts';
+import { normalEvent, type RolloutEvent, warningEvent } from '../decision.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { describeStep } from '../rollout/steps.ts';
+import { conditionOf } from './conditions.ts';
+
+export function eventsOf(scene: Scene, after: RolloutStatus, scaleWarning: string | undefined): RolloutEvent[] {
+  const before = scene.rollout.status ?? {};
+  const { current, stable, course } = scene;
+  const revision = `revision ${current.number} (${current.hash})`;
+  const isNew = before.currentPodHash !== current.hash;
+  const progressing = conditionOf(after.conditions, 'Progressing');
+  const reasonBefore = conditionOf(before.conditions, 'Progressing')?.reason;
+  const became = (reason: string): boolean => progressing?.reason === reason && reasonBefore !== reason;
+  const returned = isNew && before.stableRS === current.hash;
+  const promoted = before.stableRS !== stable.hash;
+  const events = [
+    isNew && normalEvent('RolloutUpdated', `Rollout updated to revision ${current.number}`),
+    isNew &&
+      scene.updating &&
+      normalEvent('RolloutNotCompleted', `Rollout not completed, started update to ${revision}`),
+    isNew && scene.updating && scaleWarning !== undefined && warningEvent('AutoscalerConflict', scaleWarning),
+    returned && normalEvent('SkipSteps', 'Returned to the stable revision without running the steps'),
+    !isNew &&
+      before.abortedAt !== undefined &&
+      scene.updating &&
+      normalEvent('RolloutRetry', 'Retrying Rollout after abort'),
+    ...passedSteps(scene, before),
+    reasonBefore === 'RolloutPaused' &&
+      after.phase !== 'Paused' &&
+      !course.abort &&
+      normalEvent('RolloutResumed', 'Rollout is resumed'),
+    after.phase === 'Paused' &&
+      (became('RolloutPaused') || before.currentStepIndex !== after.currentStepIndex) &&
+      normalEvent('RolloutPaused', progressing?.message ?? ''),
+    became('RolloutAborted') && warningEvent('RolloutAborted', progressing?.message ?? ''),
+    became('ProgressDeadlineExceeded') && warningEvent('ProgressDeadlineExceeded', after.message ?? ''),
+    promoted &&
+      normalEvent('RolloutCompleted', `Rollout completed update to ${revision}: ${howPromoted(scene, before)}`),
+  ];
+  return events.filter((event) => event !== false);
+}
+
+function passedSteps({ steps, course, current, stable }: Scene, before: RolloutStatus): RolloutEvent[] {
+  const wasUpdating = before.currentPodHash === current.hash && before.stableRS !== current.hash;
+  if ((before.promoteFull && !course.starting) || (current === stable && !wasUpdating)) return [];
+  const from = course.starting ? 0 : (before.currentStepIndex ?? 0);
+  return steps
+    .slice(from, course.step)
+    .map((step, i) =>
+      normalEvent(
+        'RolloutStepCompleted',
+        `Rollout step ${from + i + 1}/${steps.length} completed (${describeStep(step)})`,
+      ),
+    );
+}
+
+function howPromoted({ steps, revisions }: Scene, before: RolloutStatus): string {
+  if (!revisions.some((revision) => revision.hash === before.stableRS)) return 'Initial deploy';
+  return before.promoteFull ? 'Full promotion requested' : `Completed all ${steps.length} canary steps`;
+}

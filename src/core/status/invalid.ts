@@ -1,0 +1,33 @@
+import type { RolloutStatus } from '../../api/rollout.ts';
+import { type Decision, type Snapshot, warningEvent } from '../decision.ts';
+import { conditionOf, dated } from './conditions.ts';
+
+const MOST_PROBLEMS = 5;
+const LONGEST_PROBLEM = 1000;
+
+/** Reports why the Rollout cannot run, and leaves its pods, its traffic and its place in the steps as they are. */
+export function invalid({ rollout, now }: Snapshot, problems: string[]): Decision {
+  const status = (rollout.status ?? {}) as RolloutStatus;
+  const shown = problems.slice(0, MOST_PROBLEMS).map((problem) => problem.slice(0, LONGEST_PROBLEM));
+  const message = [
+    ...shown,
+    ...(problems.length > shown.length ? [`${problems.length - shown.length} more follow`] : []),
+  ].join('. ');
+  const others = status.conditions?.filter(({ type }) => type !== 'InvalidSpec') ?? [];
+  const finding = { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message };
+  return {
+    status: {
+      ...status,
+      phase: 'Degraded',
+      message: `InvalidSpec: ${message}`,
+      conditions: [...others, ...dated(status.conditions, [finding], now)],
+      observedGeneration: String(rollout.metadata.generation),
+    },
+    events:
+      conditionOf(status.conditions, 'InvalidSpec')?.message === message ? [] : [warningEvent('InvalidSpec', message)],
+    chains: [],
+    questions: [],
+    wakeAt: undefined,
+    assumesAbsent: undefined,
+  };
+}

@@ -1,0 +1,96 @@
+// What an autoscaler sees through the scale subresource. A routed canary that is not dynamic runs up to 2N pods for N pods'
+// worth of traffic, and an autoscaler that counted them all would chase its own tail.
+import { HORIZONTAL_POD_AUTOSCALER, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../../api/kinds.ts';
+import { POD_HASH } from '../../api/labels.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import type { RolloutStatus } from '../../api/rollout.ts';
+import { formatSelector } from '../../api/selector.ts';
+import { sum } from '../capacity/limits.ts';
+import type { Snapshot } from '../decision.ts';
+import { podsOf, type Revision } from '../rollout/revisions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { shareOf } from '../traffic/shares.ts';
+
+interface Metric {
+  type: string;
+  resource?: { name: string };
+  containerResource?: { name: string };
+  object?: { target?: { type?: string } };
+  external?: { target?: { type?: string } };
+}
+
+interface Autoscaler extends KubeObject {
+  spec?: {
+    scaleTargetRef?: { kind: string; name: string };
+    targetRef?: { kind: string; name: string };
+    metrics?: Metric[];
+  };
+}
+
+/**
+ * - `load` is shared out among the pods that serve, so it must be summed over all of them.
+ * - `memory` is there in idle pods too, and `value` is multiplied by the number of pods selected, so both want one set of N.
+ * - `average` depends on `status.HPAReplicas` alone.
+ */
+type Signal = 'load' | 'memory' | 'value' | 'average';
+
+export interface ScaleStatus {
+  fields: Pick<RolloutStatus, 'HPAReplicas' | 'selector'>;
+  /** No selector suits all of the autoscalers' metrics. */
+  warning?: string | undefined;
+}
+
+const CONFLICT =
+  'An autoscaler mixes a metric that needs all pods counted (CPU, Pods or a VerticalPodAutoscaler) with one that does not ' +
+  '(memory or a Value target), so it may add too many pods during this update. Set dynamicStableScale: true to cure that.';
+
+export function scaleStatus(snapshot: Snapshot, scene: Scene): ScaleStatus {
+  const { revisions, stable, canary } = scene;
+  const hasOthers =
+    scene.updating || revisions.some((revision) => revision !== stable && revision.size + podsOf(revision) > 0);
+  if (!scene.routed || scene.dynamic || !hasOthers) {
+    return { fields: { HPAReplicas: sum(revisions, podsOf), selector: selectorFor(scene, undefined) } };
+  }
+  const choice = canary.scaleSelector ?? 'Auto';
+  const signals = choice === 'Auto' ? signalsOf(snapshot) : new Set<Signal>();
+  const all = choice === 'All' || signals.has('load');
+  const one = (signals.has('memory') && busiest(scene)) || stable;
+  return {
+    fields: { HPAReplicas: podsOf(stable), selector: selectorFor(scene, all ? undefined : one) },
+    warning: all && (signals.has('memory') || signals.has('value')) ? CONFLICT : undefined,
+  };
+}
+
+/** The canary, once it has N pods and most of the traffic. */
+function busiest({ current, limits, traffic }: Scene): Revision | undefined {
+  const { weight, total } = shareOf(traffic, current.hash);
+  return current.available >= limits.replicas && weight * 2 > total ? current : undefined;
+}
+
+function selectorFor({ rollout }: Scene, revision: Revision | undefined): string {
+  const selector = rollout.spec.selector ?? {};
+  return formatSelector(
+    revision ? { ...selector, matchLabels: { ...selector.matchLabels, [POD_HASH]: revision.hash } } : selector,
+  );
+}
+
+function signalsOf({ list, rollout }: Snapshot): Set<Signal> {
+  const { namespace = '', name } = rollout.metadata;
+  const targetsRollout = ({ spec }: Autoscaler): boolean => {
+    const target = spec?.scaleTargetRef ?? spec?.targetRef;
+    return target?.kind === ROLLOUT.kind && target.name === name;
+  };
+  const horizontal = (list(HORIZONTAL_POD_AUTOSCALER, namespace) as Autoscaler[]).filter(targetsRollout);
+  const vertical = (list(VERTICAL_POD_AUTOSCALER, namespace) as Autoscaler[]).filter(targetsRollout);
+  // An autoscaler that names no metric scales on CPU.
+  const signals = horizontal.flatMap(({ spec }): Signal[] =>
+    spec?.metrics?.length ? spec.metrics.map(signalOf) : ['load'],
+  );
+  return new Set(vertical.length > 0 ? [...signals, 'load'] : signals);
+}
+
+function signalOf({ resource, containerResource, object, external }: Metric): Signal {
+  const outside = object ?? external;
+  if (outside) return outside.target?.type === 'Value' ? 'value' : 'average';
+  return (resource ?? containerResource)?.name === 'memory' ? 'memory' : 'load';
+}

@@ -1,0 +1,106 @@
+import { sum } from '../capacity/limits.ts';
+import { isPaused } from '../rollout/advance.ts';
+import { STEP_PAUSE } from '../rollout/course.ts';
+import type { Outlook } from '../rollout/outlook.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { parseTime, timestampInSeconds } from '../time.ts';
+import { conditionOf, type Finding, truth } from './conditions.ts';
+
+/** How the Rollout is doing: its phase, its message and its Progressing condition, which must agree. */
+export interface Verdict {
+  phase: 'Healthy' | 'Progressing' | 'Paused' | 'Degraded';
+  message: string | undefined;
+  progressing: Omit<Finding, 'type'>;
+}
+
+export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failure: string | undefined): Verdict {
+  const name = `ReplicaSet ${JSON.stringify(scene.current.ref.name)}`;
+  const cause = failure ?? replicaFailure(scene)?.message;
+  const wait = awaited && (cause ? `${awaited}; ${cause}` : awaited);
+  const degraded = (reason: string, message: string): Verdict => ({
+    phase: 'Degraded',
+    message: `${reason}: ${message}${wait ? `; ${wait}` : ''}`,
+    progressing: { status: 'False', reason, message },
+  });
+
+  if (scene.course.abort) return degraded('RolloutAborted', abortMessage(scene, name));
+  if (isPaused(scene)) {
+    const progressing = { status: 'Unknown', reason: 'RolloutPaused', message: pauseMessage(scene) };
+    return { phase: 'Paused', message: scene.rollout.spec.paused ? 'manually paused' : STEP_PAUSE, progressing };
+  }
+  if (timedOut) return degraded('ProgressDeadlineExceeded', `${name} has timed out progressing`);
+  const since = parseTime(progress?.at);
+  return {
+    phase: wait ? 'Progressing' : 'Healthy',
+    message: wait,
+    progressing:
+      since === undefined
+        ? { status: 'True', reason: 'NewReplicaSetAvailable', message: `${name} has successfully progressed.` }
+        : {
+            status: 'True',
+            reason: 'ReplicaSetUpdated',
+            message: `${name} is progressing.`,
+            lastUpdateTime: timestampInSeconds(since),
+          },
+  };
+}
+
+/** The cause is known only in the pass that records the abort. After that the condition remembers it. */
+function abortMessage({ rollout, course, current }: Scene, name: string): string {
+  const last = conditionOf(rollout.status?.conditions, 'Progressing');
+  if (rollout.status?.abortedAt && last?.reason === 'RolloutAborted') return last.message;
+  return `Rollout aborted update to revision ${current.number}${course.abort?.timedOut ? `: ${name} has timed out progressing` : ''}`;
+}
+
+function pauseMessage({ rollout, course, steps }: Scene): string {
+  if (rollout.spec.paused) return 'Rollout is paused until spec.paused is cleared';
+  const duration = steps[course.step]?.pause?.duration;
+  const length =
+    duration === undefined ? 'until it is promoted' : `for ${duration}${/^\d+$/.test(String(duration)) ? 's' : ''}`;
+  return `Rollout is paused at step ${course.step + 1} of ${steps.length} ${length}`;
+}
+
+/** Why a ReplicaSet cannot make its pods, such as a quota. */
+function replicaFailure({ current, stable }: Scene): Finding | undefined {
+  const failure = [current, stable]
+    .flatMap(({ replicaSet }) => replicaSet?.status?.conditions ?? [])
+    .find(({ type, status }) => type === 'ReplicaFailure' && status === 'True');
+  return (
+    failure && { type: failure.type, status: 'True', reason: failure.reason ?? '', message: failure.message ?? '' }
+  );
+}
+
+export function findingsOf({ scene }: Outlook, verdict: Verdict): Finding[] {
+  const available = sum(scene.revisions, (revision) => revision.available) >= scene.limits.replicas;
+  const healthy = verdict.phase === 'Healthy';
+  const paused = verdict.phase === 'Paused';
+  const failure = replicaFailure(scene);
+  return [
+    { type: 'Progressing', ...verdict.progressing },
+    {
+      type: 'Available',
+      status: truth(available),
+      reason: 'AvailableReason',
+      message: available ? 'Rollout has minimum availability' : 'Rollout does not have minimum availability',
+    },
+    {
+      type: 'Healthy',
+      status: truth(healthy),
+      reason: 'RolloutHealthy',
+      message: healthy ? 'Rollout is healthy' : 'Rollout is not healthy',
+    },
+    {
+      type: 'Completed',
+      status: truth(scene.current === scene.stable),
+      reason: 'RolloutCompleted',
+      message: 'RolloutCompleted',
+    },
+    {
+      type: 'Paused',
+      status: truth(paused),
+      reason: 'RolloutPaused',
+      message: paused ? 'Rollout is paused' : 'Rollout is not paused',
+    },
+    ...(failure ? [failure] : []),
+  ];
+}

@@ -1,0 +1,39 @@
+import { type Ref, SERVICE } from '../../api/kinds.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import type { Lane, Routing } from '../../routers/router.ts';
+import { totalWeight } from '../rollout/steps.ts';
+
+export const LANES: readonly Lane[] = ['stable', 'canary'];
+
+export type StableSide = 'ping' | 'pong';
+
+export function servicesOf(rollout: Rollout, stableSide: StableSide): Routing['services'] {
+  const { pingPong, stableService, canaryService } = rollout.spec.strategy?.canary ?? {};
+  if (!pingPong) return { stable: stableService || undefined, canary: canaryService || undefined };
+  const { pingService, pongService } = pingPong;
+  return stableSide === 'ping'
+    ? { stable: pingService, canary: pongService }
+    : { stable: pongService, canary: pingService };
+}
+
+export function serviceRef(rollout: Rollout, name: string): Ref {
+  return { kind: SERVICE, namespace: rollout.metadata.namespace ?? '', name };
+}
+
+/** Undefined for a basic canary. */
+export function routingOf(rollout: Rollout, stableSide: StableSide, verifyWeights: boolean): Routing | undefined {
+  const canary = rollout.spec.strategy?.canary;
+  if (!canary?.trafficRouting) return undefined;
+  return {
+    rollout,
+    config: canary.trafficRouting,
+    services: servicesOf(rollout, stableSide),
+    pingPong: canary.pingPong !== undefined,
+    total: totalWeight(canary),
+    verifyWeights,
+  };
+}
+
+export function otherLane(lane: Lane): Lane {
+  return lane === 'stable' ? 'canary' : 'stable';
+}

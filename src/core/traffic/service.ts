@@ -1,0 +1,48 @@
+import { describeRef, ROLLOUT } from '../../api/kinds.ts';
+import { MANAGED_BY, POD_HASH } from '../../api/labels.ts';
+import { applyPatch } from '../../api/merge-patch.ts';
+import type { Service } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { type Lane, type Selector, UnusableObject } from '../../routers/router.ts';
+import type { Snapshot } from '../decision.ts';
+import { LANES, serviceRef, servicesOf } from './routing.ts';
+
+/** A lane's Service. Throws UnusableObject if setting its hash would not make it select this Rollout's pods. */
+export function serviceSelector(snapshot: Snapshot, rollout: Rollout, lane: Lane, name: string): Selector {
+  const ref = serviceRef(rollout, name);
+  const service = snapshot.get(ref) as Service | undefined;
+  const fault = service
+    ? (mismatch(service, rollout) ?? rival(snapshot, service, rollout))
+    : 'does not exist; create it, or correct its name';
+  if (!service || fault) throw new UnusableObject(ref, `${describeRef(ref)} ${fault}`);
+  return {
+    ref,
+    object: service,
+    hashes: { [lane]: service.spec?.selector?.[POD_HASH] || null },
+    withHash: (_lane, hash) =>
+      applyPatch(service, {
+        metadata: { annotations: { [MANAGED_BY]: rollout.metadata.name } },
+        spec: { selector: { [POD_HASH]: hash } },
+      }) as Service,
+  };
+}
+
+function mismatch(service: Service, rollout: Rollout): string | undefined {
+  const labels = rollout.spec.template?.metadata?.labels ?? {};
+  const stray = Object.entries(service.spec?.selector ?? {}).find(
+    ([key, value]) => key !== POD_HASH && labels[key] !== value,
+  );
+  return (
+    stray &&
+    `selects ${stray.join('=')}, which the pods lack; add that label to spec.template, or remove it from the Service`
+  );
+}
+
+/** Two Rollouts would re-point one Service for ever. A claim counts only while its Rollout still names the Service. */
+function rival(snapshot: Snapshot, service: Service, { metadata }: Rollout): string | undefined {
+  const name = service.metadata.annotations?.[MANAGED_BY];
+  if (!name || name === metadata.name) return undefined;
+  const other = snapshot.get({ kind: ROLLOUT, namespace: metadata.namespace ?? '', name }) as Rollout | undefined;
+  const claimed = other && LANES.some((lane) => servicesOf(other, 'ping')[lane] === service.metadata.name);
+  return claimed ? `is managed by Rollout ${JSON.stringify(name)}; give each Rollout Services of its own` : undefined;
+}

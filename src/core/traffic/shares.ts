@@ -1,0 +1,52 @@
+// Routes may disagree for a while, as when a sync has reset one of two. Each answer here is the cautious one.
+import type { Lane } from '../../routers/router.ts';
+import type { Share } from '../capacity/limits.ts';
+import type { LiveSelector, Traffic } from './observe.ts';
+import { LANES } from './routing.ts';
+
+export function selectorsOf(traffic: Traffic, lane: Lane): LiveSelector[] {
+  return traffic.selectors.filter(({ hashes }) => lane in hashes);
+}
+
+/** Whether any of the lane's selectors has this hash. */
+export function touches(traffic: Traffic, lane: Lane, hash: string): boolean {
+  return traffic.selectors.some(({ hashes }) => hashes[lane] === hash);
+}
+
+/** Whether all of the lane's selectors have this hash. */
+export function selects(traffic: Traffic, lane: Lane, hash: string): boolean {
+  return selectorsOf(traffic, lane).every(({ hashes }) => hashes[lane] === hash);
+}
+
+/** The most that any route sends down the given lanes together. */
+export function shareOfLanes({ splitters, total }: Traffic, lanes: readonly Lane[]): Share {
+  if (lanes.length !== 1) return { weight: lanes.length === 0 ? 0 : total, total };
+  const weights = splitters.flatMap((splitter) => splitter.weights);
+  return { weight: lanes[0] === 'canary' ? Math.max(0, ...weights) : total - Math.min(total, ...weights), total };
+}
+
+export function lanesTo(traffic: Traffic, hash: string): Lane[] {
+  return LANES.filter((lane) => touches(traffic, lane, hash));
+}
+
+export function shareOf(traffic: Traffic, hash: string): Share {
+  return shareOfLanes(traffic, lanesTo(traffic, hash));
+}
+
+export function canaryWeight(traffic: Traffic): number {
+  return shareOfLanes(traffic, ['canary']).weight;
+}
+
+/** The header routes and mirrors that are present, all of which lead to the canary lane. */
+export function liveRoutes(traffic: Traffic): string[] {
+  return traffic.splitters.flatMap((splitter) => splitter.routes);
+}
+
+/** Whether any request, copied or not, reaches the revision. */
+export function isServing(traffic: Traffic, hash: string): boolean {
+  return shareOf(traffic, hash).weight > 0 || (touches(traffic, 'canary', hash) && liveRoutes(traffic).length > 0);
+}
+
+export function allSettled(objects: readonly { settled: boolean }[]): boolean {
+  return objects.every((object) => object.settled);
+}
