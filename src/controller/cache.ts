@@ -1,0 +1,103 @@
+import { type Kind, kindKey, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
+import { POD_HASH } from '../api/labels.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { ApiError } from '../cluster/port.ts';
+import { inform } from './informer.ts';
+import type { Runtime } from './runtime.ts';
+import { Store } from './store.ts';
+
+export interface CacheListener {
+  changed(kind: Kind, object: KubeObject): void;
+  /** The kind has been listed for the first time, or has become readable or unreadable. */
+  listed(kind: Kind): void;
+}
+
+interface Entry {
+  store: Store;
+  listed: boolean;
+  refusal: ApiError | undefined;
+}
+
+/** A store for each kind that some Rollout needs. A kind is watched from its first use, so an unused router costs nothing. */
+export class Cache {
+  readonly #runtime: Runtime;
+  readonly #listener: CacheListener;
+  readonly #entries = new Map<string, Entry>();
+  readonly #informers: Promise<void>[] = [];
+
+  constructor(runtime: Runtime, listener: CacheListener) {
+    this.#runtime = runtime;
+    this.#listener = listener;
+  }
+
+  /** Starts the kind's watch, unless it is running. */
+  watch(kind: Kind): void {
+    this.#entry(kind);
+  }
+
+  store(kind: Kind): Store {
+    return this.#entry(kind).store;
+  }
+
+  get(ref: Ref): KubeObject | undefined {
+    return this.store(ref.kind).get(ref.namespace, ref.name);
+  }
+
+  /** A router's kind that is not installed has no objects. Rollouts and ReplicaSets must really have been listed. */
+  isReady(kind: Kind): boolean {
+    const { listed, refusal } = this.#entry(kind);
+    return listed || (refusal !== undefined && !isEssential(kind));
+  }
+
+  isForbidden(kind: Kind): boolean {
+    return this.#entry(kind).refusal?.status === 403;
+  }
+
+  /** Reads one object past the watch. */
+  async refresh(ref: Ref): Promise<void> {
+    const known = this.get(ref);
+    const live = await this.#runtime.cluster.get(ref);
+    if (live) this.store(ref.kind).learn(live);
+    else if (known) this.store(ref.kind).bury(known);
+  }
+
+  async stopped(): Promise<void> {
+    await Promise.all(this.#informers);
+  }
+
+  #entry(kind: Kind): Entry {
+    return this.#entries.get(kindKey(kind)) ?? this.#start(kind);
+  }
+
+  #start(kind: Kind): Entry {
+    const store = new Store((object) => this.#listener.changed(kind, object));
+    const entry: Entry = { store, listed: false, refusal: undefined };
+    this.#entries.set(kindKey(kind), entry);
+    const onListed = (refusal: ApiError | undefined): void => {
+      const isNews = refusal ? refusal.status !== entry.refusal?.status : !entry.listed || entry.refusal !== undefined;
+      entry.listed ||= !refusal;
+      entry.refusal = refusal;
+      if (!isNews) return;
+      this.#report(kind, refusal);
+      this.#listener.listed(kind);
+    };
+    const scope = kind === REPLICA_SET ? { hasLabel: POD_HASH } : undefined;
+    this.#informers.push(inform(this.#runtime, { kind, scope, store, onListed }));
+    return entry;
+  }
+
+  #report(kind: Kind, refusal: ApiError | undefined): void {
+    const { log } = this.#runtime;
+    const fields = { kind: kind.kind, error: refusal?.message };
+    if (!refusal) log.info(fields, 'watching');
+    else if (refusal.status === 403)
+      log.error(fields, 'not allowed to list this kind; grant get, list and watch on it');
+    else if (kind === ROLLOUT)
+      log.error(fields, 'waiting for the CRDs; install them with: serin crds | kubectl apply -f -');
+    else log.info(fields, 'kind is not installed; it will be watched once it is');
+  }
+}
+
+function isEssential(kind: Kind): boolean {
+  return kind === ROLLOUT || kind === REPLICA_SET;
+}

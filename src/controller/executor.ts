@@ -1,0 +1,97 @@
+// The only code that changes a Rollout or anything that it manages.
+import { type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { applyPatch, diff, type MergePatch } from '../api/merge-patch.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { Decision, Write } from '../core/decision.ts';
+import type { Cache } from './cache.ts';
+import type { Recorder } from './recorder.ts';
+import type { Runtime } from './runtime.ts';
+
+export interface Failure {
+  ref: Ref;
+  error: unknown;
+}
+
+export interface Execution {
+  /** Whether any object changed. */
+  wrote: boolean;
+  failures: Failure[];
+}
+
+export class Executor {
+  readonly #runtime: Runtime;
+  readonly #cache: Cache;
+  readonly #recorder: Recorder;
+
+  constructor(runtime: Runtime, cache: Cache, recorder: Recorder) {
+    this.#runtime = runtime;
+    this.#cache = cache;
+    this.#recorder = recorder;
+  }
+
+  /** Saves the status if it changed, and only then makes the moves. Each answer goes into the cache for the next pass. */
+  async execute(rollout: KubeObject, decision: Decision): Promise<Execution> {
+    const execution: Execution = { wrote: false, failures: [] };
+    const ref = refTo(ROLLOUT, rollout);
+    const status = diff(rollout.status ?? {}, decision.status);
+    let version = rollout.metadata.resourceVersion;
+    try {
+      if (status) version = await this.#patch(ref, { status }, version, 'status');
+    } catch (error) {
+      return { wrote: false, failures: [{ ref, error }] };
+    }
+    execution.wrote = version !== rollout.metadata.resourceVersion;
+    if (execution.wrote) for (const event of decision.events) this.#recorder.record(rollout, event);
+
+    // The status write has moved the Rollout's own version on, and nothing else had changed it.
+    const rebased = (write: Write): Write =>
+      write.verb === 'patch' && write.ref.kind === ROLLOUT ? { ...write, resourceVersion: version ?? '' } : write;
+    for (const chain of decision.chains) await this.#runChain(rollout, chain.map(rebased), execution);
+    return execution;
+  }
+
+  async #runChain(rollout: KubeObject, chain: Write[], execution: Execution): Promise<void> {
+    for (const write of chain) {
+      if (this.#runtime.signal.aborted) return;
+      try {
+        if (await this.#write(write)) execution.wrote = true;
+      } catch (error) {
+        execution.failures.push({ ref: write.ref, error });
+        return;
+      }
+      if (write.event) this.#recorder.record(rollout, write.event);
+    }
+  }
+
+  /** False if the server found nothing to change, as when it prunes a field: trying again would then never end. */
+  async #write(write: Write): Promise<boolean> {
+    const { cluster } = this.#runtime;
+    const store = this.#cache.store(write.ref.kind);
+    switch (write.verb) {
+      case 'create':
+        store.learn(await cluster.create(write.ref.kind, write.object));
+        return true;
+      case 'patch':
+        return (await this.#patch(write.ref, write.patch, write.resourceVersion)) !== write.resourceVersion;
+      case 'delete': {
+        const known = this.#cache.get(write.ref);
+        await cluster.delete(write.ref, { resourceVersion: write.resourceVersion });
+        if (known) store.bury(known);
+        return true;
+      }
+    }
+  }
+
+  /** Gives the object's new version. */
+  async #patch(
+    ref: Ref,
+    patch: MergePatch,
+    resourceVersion: string | undefined,
+    subresource?: 'status',
+  ): Promise<string | undefined> {
+    const guarded = applyPatch(patch, { metadata: { resourceVersion } }) as MergePatch;
+    const object = await this.#runtime.cluster.patch(ref, guarded, subresource);
+    this.#cache.store(ref.kind).learn(object);
+    return object.metadata.resourceVersion;
+  }
+}

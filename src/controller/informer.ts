@@ -1,0 +1,51 @@
+import type { Kind } from '../api/kinds.ts';
+import { sleep } from '../cluster/clock.ts';
+import { type ApiError, hasStatus, type Scope } from '../cluster/port.ts';
+import { messageOf } from './log.ts';
+import { backoffMs, type Runtime } from './runtime.ts';
+import type { Store } from './store.ts';
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 5000;
+/** A watch that ends sooner than this counts as a failure, so that a proxy that cuts every one short causes no storm. */
+const HEALTHY_WATCH_MS = 1000;
+
+export interface Source {
+  kind: Kind;
+  scope?: Scope;
+  store: Store;
+  /** Called after each list, with the refusal if the kind is not served or Serin may not read it. */
+  onListed(refusal: ApiError | undefined): void;
+}
+
+/** Keeps the store current until the controller stops: lists, watches from there, and lists again when that is too old. */
+export async function inform(
+  { cluster, clock, log, signal }: Runtime,
+  { kind, scope, store, onListed }: Source,
+): Promise<void> {
+  let mustList = true;
+  let failures = 0;
+  while (!signal.aborted) {
+    const startedAt = clock.now();
+    try {
+      if (mustList) {
+        store.replace(await cluster.list(kind, scope));
+        mustList = false;
+        onListed(undefined);
+      }
+      await cluster.watch(kind, { ...scope, resourceVersion: store.position, signal }, (event) => store.apply(event));
+    } catch (error) {
+      if (signal.aborted) return;
+      if (mustList && hasStatus(error, 403, 404)) onListed(error);
+      else
+        log[hasStatus(error, 410) ? 'debug' : 'warn'](
+          { kind: kind.kind, error: messageOf(error) },
+          'watch interrupted',
+        );
+      // 504 says that the server is behind the version asked for, which a list would not wait on.
+      mustList ||= hasStatus(error, 403, 404, 410, 504);
+    }
+    failures = clock.now() - startedAt >= HEALTHY_WATCH_MS ? 0 : failures + 1;
+    if (failures > 0) await sleep(clock, backoffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal);
+  }
+}

@@ -1,0 +1,18 @@
+type Entry = (fields: object, message: string) => void;
+
+/** Messages are constant, so that they can be searched for. What varies goes in the fields. */
+export interface Log {
+  debug: Entry;
+  info: Entry;
+  warn: Entry;
+  error: Entry;
+}
+
+const ignore: Entry = () => {};
+
+export const silentLog: Log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+
+/** Only the message: an error's other fields may hold a request, and with it credentials. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

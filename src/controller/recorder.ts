@@ -1,0 +1,63 @@
+import { EVENT } from '../api/kinds.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { RolloutEvent } from '../core/decision.ts';
+import { timestampInSeconds } from '../core/time.ts';
+import { messageOf } from './log.ts';
+import type { Runtime } from './runtime.ts';
+
+const MOST_WAITING = 2000;
+const LONGEST_MESSAGE = 1024;
+
+/** Logs events and sends them to the cluster one at a time, beside the passes. Events are a courtesy: none is retried. */
+export class Recorder {
+  readonly #runtime: Runtime;
+  #sent: Promise<void> = Promise.resolve();
+  #waiting = 0;
+  #serial = 0;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  record(rollout: KubeObject, event: RolloutEvent): void {
+    const { cluster, log, signal } = this.#runtime;
+    const fields = { rollout: `${rollout.metadata.namespace}/${rollout.metadata.name}`, reason: event.reason };
+    log[event.type === 'Warning' ? 'warn' : 'info']({ ...fields, detail: event.message }, 'event');
+    if (this.#waiting >= MOST_WAITING) return;
+    const object = this.#objectFor(rollout, event);
+    this.#waiting++;
+    this.#sent = this.#sent.then(async () => {
+      try {
+        if (!signal.aborted) await cluster.create(EVENT, object);
+      } catch (error) {
+        log.warn({ ...fields, error: messageOf(error) }, 'event not sent');
+      }
+      this.#waiting--;
+    });
+  }
+
+  stopped(): Promise<void> {
+    return this.#sent;
+  }
+
+  #objectFor({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: RolloutEvent): KubeObject {
+    const { name, namespace, uid } = metadata;
+    const now = this.#runtime.clock.now();
+    // Names sort in the order of the events, which their times, in whole seconds, cannot give.
+    this.#serial = Math.max(this.#serial + 1, Math.floor(now) * 1000);
+    const event = {
+      apiVersion: EVENT.apiVersion,
+      kind: EVENT.kind,
+      metadata: { name: `${name.slice(0, 200).replace(/\W+$/, '')}.${this.#serial.toString(16)}`, namespace },
+      involvedObject: { apiVersion, kind, name, namespace, uid },
+      type,
+      reason,
+      message: message.slice(0, LONGEST_MESSAGE),
+      source: { component: 'serin' },
+      count: 1,
+      firstTimestamp: timestampInSeconds(now),
+      lastTimestamp: timestampInSeconds(now),
+    };
+    return event;
+  }
+}

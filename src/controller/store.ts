@@ -1,0 +1,116 @@
+import { controllerOf, type KubeObject } from '../api/objects.ts';
+import type { Listing, WatchEvent } from '../cluster/port.ts';
+
+export type OnChange = (object: KubeObject) => void;
+
+/**
+ * The known objects of one kind. They come from a watch, which lags, and from the answers to Serin's own requests, which do
+ * not. Whichever arrives first, an object's version never goes backwards and a deleted object never comes back.
+ */
+export class Store {
+  /** The version up to which the watch has reported every change. */
+  position = '0';
+  readonly #byNamespace = new Index();
+  readonly #byOwner = new Index();
+  /** Uids that are known to be gone, though the watch has yet to say so. */
+  readonly #buried = new Set<string | undefined>();
+  readonly #onChange: OnChange;
+
+  constructor(onChange: OnChange) {
+    this.#onChange = onChange;
+  }
+
+  get(namespace: string, name: string): KubeObject | undefined {
+    return this.#byNamespace.get(namespace)?.get(name);
+  }
+
+  inNamespace(namespace: string): KubeObject[] {
+    return [...(this.#byNamespace.get(namespace)?.values() ?? [])];
+  }
+
+  ownedBy({ metadata }: KubeObject): KubeObject[] {
+    return [...(this.#byOwner.get(`${metadata.namespace}/${metadata.uid}`)?.values() ?? [])];
+  }
+
+  /** Takes a fresh list. What Serin has learnt since the list was made is kept. */
+  replace({ items, resourceVersion }: Listing<KubeObject>): void {
+    const listed = new Set(items.map((item) => item.metadata.uid));
+    // Versions go backwards only when etcd is restored from a backup, and then nothing remembered is true.
+    const restored = isAfter(this.position, resourceVersion);
+    for (const object of [...this.#byNamespace.values()].flatMap((objects) => [...objects.values()])) {
+      if (restored || !(listed.has(object.metadata.uid) || isAfter(versionOf(object), resourceVersion)))
+        this.#remove(object);
+    }
+    for (const uid of this.#buried) if (restored || !listed.has(uid)) this.#buried.delete(uid);
+    for (const item of items) this.#offer(item);
+    this.position = resourceVersion;
+  }
+
+  apply(event: WatchEvent<KubeObject>): void {
+    this.position = event.type === 'BOOKMARK' ? event.resourceVersion : versionOf(event.object);
+    if (event.type === 'ADDED' || event.type === 'MODIFIED') this.#offer(event.object);
+    if (event.type !== 'DELETED') return;
+    this.#buried.delete(event.object.metadata.uid);
+    const known = this.#known(event.object);
+    if (known && known.metadata.uid === event.object.metadata.uid) this.#remove(known);
+  }
+
+  /** Takes an object from the answer to a request. If the watch is past it, the store has it already or has seen it go. */
+  learn(object: KubeObject): void {
+    if (isAfter(versionOf(object), this.position)) this.#offer(object);
+  }
+
+  /** Takes a request's word that the object is gone. */
+  bury(object: KubeObject): void {
+    const known = this.#known(object);
+    if (!known || known.metadata.uid !== object.metadata.uid) return;
+    this.#buried.add(object.metadata.uid);
+    this.#remove(known);
+  }
+
+  #known({ metadata }: KubeObject): KubeObject | undefined {
+    return this.get(metadata.namespace ?? '', metadata.name);
+  }
+
+  #offer(object: KubeObject): void {
+    const known = this.#known(object);
+    if (this.#buried.has(object.metadata.uid) || (known && !isAfter(versionOf(object), versionOf(known)))) return;
+    if (known && ownerKey(known) !== ownerKey(object)) this.#remove(known);
+    this.#byNamespace.file(object.metadata.namespace ?? '', object);
+    this.#byOwner.file(ownerKey(object), object);
+    this.#onChange(object);
+  }
+
+  #remove(object: KubeObject): void {
+    this.#byNamespace.unfile(object.metadata.namespace ?? '', object);
+    this.#byOwner.unfile(ownerKey(object), object);
+    this.#onChange(object);
+  }
+}
+
+/** Objects by some key, and then by name. */
+class Index extends Map<string, Map<string, KubeObject>> {
+  file(key: string | undefined, object: KubeObject): void {
+    if (key !== undefined) this.set(key, (this.get(key) ?? new Map()).set(object.metadata.name, object));
+  }
+
+  unfile(key: string | undefined, object: KubeObject): void {
+    if (key === undefined) return;
+    this.get(key)?.delete(object.metadata.name);
+    if (this.get(key)?.size === 0) this.delete(key);
+  }
+}
+
+function ownerKey(object: KubeObject): string | undefined {
+  const owner = controllerOf(object);
+  return owner && `${object.metadata.namespace}/${owner.uid}`;
+}
+
+function versionOf(object: KubeObject): string {
+  return object.metadata.resourceVersion ?? '0';
+}
+
+/** The versions of one kind are decimal numbers of any length, in the order of the writes. */
+function isAfter(a: string, b: string): boolean {
+  return a.length === b.length ? a > b : a.length > b.length;
+}
