@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 
-/** For each kind, by name, the resourceVersion up to which a controller's watch had delivered. */
+/** The resourceVersion up to which a controller knew each kind (`Service`), or an object that it read (`Service/web`). */
 export type Delivered = Readonly<Record<string, number>>;
 
 /** One object created, changed or deleted. */

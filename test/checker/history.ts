@@ -50,7 +50,7 @@ export class History {
   asDelivered(delivered: Delivered): View {
     const view = new Map<string, Version>();
     for (const [key, latest] of this.#latest) {
-      const horizon = delivered[latest.kind] ?? Number.POSITIVE_INFINITY;
+      const horizon = Math.max(delivered[latest.kind] ?? Number.POSITIVE_INFINITY, delivered[key] ?? 0);
       let version: Version | undefined = latest;
       while (version && !version.bySerin && version.resourceVersion > horizon) version = version.previous;
       if (version) view.set(key, version);

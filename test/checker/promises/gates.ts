@@ -68,6 +68,7 @@ function* pausesAreServed({ before, after }: Write, record: Rollout, newRevision
         rule: 'pause-skipped',
         detail: `went from step ${from} to ${to}, past the pause at ${index}`,
       };
+      return;
     }
   }
 }
