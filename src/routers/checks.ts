@@ -23,9 +23,9 @@ export function routeSteps(steps: readonly CanaryStep[]): RouteStep[] {
     const added: RouteStep[] = [];
     const step = [...CANARY, 'steps', index];
     if (header?.match?.length)
-      added.push({ path: [...step, 'setHeaderRoute'], route: { name: '', ...header, type: 'header' } });
+      added.push({ path: [...step, 'setHeaderRoute'], route: { ...header, name: header.name ?? '', type: 'header' } });
     if (mirror?.match?.length)
-      added.push({ path: [...step, 'setMirrorRoute'], route: { name: '', ...mirror, type: 'mirror' } });
+      added.push({ path: [...step, 'setMirrorRoute'], route: { ...mirror, name: mirror.name, type: 'mirror' } });
     return added;
   });
 }
