@@ -1,3 +1,4 @@
+import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Violation } from './change.ts';
 import { History, type Version, type View } from './history.ts';
 import { availability, surge } from './promises/capacity.ts';
@@ -58,6 +59,11 @@ export class Checker {
     this.#resting &&= change.bySerin;
     this.#history.add(version);
     return this.#report(breaches, change.at);
+  }
+
+  /** With weight verification: the load balancer keeps the weights of this version until it is said to have another. */
+  loadBalancerHas(ingress: KubeObject): void {
+    this.#history.markBalanced(ingress);
   }
 
   /** The Rollout as it stands. */

@@ -11,6 +11,8 @@ export interface Version<T extends KubeObject = KubeObject> {
   at: number;
   bySerin: boolean;
   previous: Version<T> | undefined;
+  /** Whether this is the version that a load balancer has, where the test knows that. */
+  balanced?: boolean;
 }
 
 /** One version of each object, by key. */
@@ -44,6 +46,12 @@ export class History {
   add(version: Version): void {
     this.#latest.set(version.key, version);
     this.#resourceVersion = Math.max(this.#resourceVersion, version.resourceVersion);
+  }
+
+  markBalanced({ kind, metadata }: KubeObject): void {
+    for (const version of backFrom(this.#latest.get(keyOf(kind, metadata.name)))) {
+      version.balanced = version.resourceVersion === Number(metadata.resourceVersion);
+    }
   }
 
   /** The cluster without the changes by others that had not been delivered. Serin's own writes are always in it. */

@@ -40,6 +40,9 @@ export class Traffic {
       if (NOT_ROUTERS.has(version.kind)) continue;
       const read = (object?: KubeObject): Routes => (object ? readRoutes(object, config, names) : NO_ROUTES);
       const lagging = inUse(version, settledAt).map(read);
+      // A load balancer can be asked about its weights, but not about its header routes.
+      const balanced = config.alb && [...backFrom(version)].find((each) => each.balanced);
+      if (balanced) lagging.push({ splits: read(balanced.object).splits, taps: [] });
       if (lagging.some(isRouting) || hasEver(version, (object) => isRouting(read(object)))) {
         this.#splitters.set(version.key, { written: lagging.slice(0, 1), lagging });
       }

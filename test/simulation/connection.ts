@@ -1,0 +1,143 @@
+import type { Kind, Ref } from '../../src/api/kinds.ts';
+import type { MergePatch } from '../../src/api/merge-patch.ts';
+import type { KubeObject } from '../../src/api/objects.ts';
+import { sleep } from '../../src/cluster/clock.ts';
+import {
+  ApiError,
+  type Cluster,
+  type Listing,
+  type Scope,
+  type WatchEvent,
+  type WatchOptions,
+} from '../../src/cluster/port.ts';
+import type { Delivered } from '../checker/change.ts';
+import { keyOf } from '../checker/history.ts';
+import { Feed } from './feed.ts';
+import type { World } from './world.ts';
+
+const TIMEOUT_MS = 10_000;
+
+export const INJECTED = 'an injected fault';
+
+export function injected(status: number, retryAfterMs?: number): ApiError {
+  return new ApiError(status, `${INJECTED}, status ${status}`, retryAfterMs);
+}
+
+/** One controller's way to the cluster, with the faults that the weather holds. */
+export class Connection implements Cluster {
+  readonly feeds = new Set<Feed>();
+  /** Added to the delay of every watch event. */
+  lagMs = 0;
+  /** Once dead, the controller reaches nothing. A write that it had already sent still lands. */
+  dead = false;
+  readonly #world: World;
+  #delivered: Delivered = {};
+  /** What had been delivered at each moment at which the current pass may have begun. */
+  #atPassStart: Delivered[] = [];
+  #answeredAt: number | undefined;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
+    this.#refuse(kind);
+    const listing = await this.#world.cluster.list<T>(kind, scope);
+    this.#deliver(kind.kind, listing.resourceVersion);
+    return listing;
+  }
+
+  async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
+    this.#refuse(ref.kind);
+    this.#deliver(keyOf(ref.kind.kind, ref.name), this.#world.cluster.store.version);
+    return this.#world.cluster.get<T>(ref);
+  }
+
+  async watch<T extends KubeObject>(
+    kind: Kind,
+    options: WatchOptions,
+    onEvent: (event: WatchEvent<T>) => void,
+  ): Promise<void> {
+    this.#refuse(kind);
+    const { cluster, clock, weather, setup } = this.#world;
+    let fail: (error: Error) => void = () => {};
+    const failed = new Promise<never>((_, reject) => {
+      fail = reject;
+    });
+    const feed = new Feed(kind.kind, clock, fail);
+    const forward = (event: WatchEvent<T>): void => {
+      const delayMs = (setup.watchMs ?? 0) + this.lagMs + (weather.strikes('stale-cache', kind.kind)?.byMs ?? 0);
+      feed.send(delayMs, () => {
+        this.#deliver(
+          kind.kind,
+          event.type === 'BOOKMARK' ? event.resourceVersion : event.object.metadata.resourceVersion,
+        );
+        onEvent(event);
+      });
+    };
+    this.feeds.add(feed);
+    try {
+      await Promise.race([failed, cluster.watch<T>(kind, options, (event) => this.feeds.has(feed) && forward(event))]);
+    } finally {
+      feed.close();
+      this.feeds.delete(feed);
+    }
+  }
+
+  create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
+    return this.#write(kind, () => this.#world.cluster.store.create(kind, object));
+  }
+
+  patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
+    // A pass saves the status before anything else.
+    if (subresource) this.#answeredAt = undefined;
+    return this.#write(ref.kind, () => this.#world.cluster.store.patch<T>(ref, patch, subresource));
+  }
+
+  delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
+    return this.#write(ref.kind, () => this.#world.cluster.store.delete(ref, preconditions));
+  }
+
+  #deliver(what: string, resourceVersion: string | number | undefined): void {
+    this.#delivered = { ...this.#delivered, [what]: Number(resourceVersion) };
+  }
+
+  #refuse({ kind }: Kind): void {
+    const { weather } = this.#world;
+    if (this.dead) throw injected(503);
+    if (weather.strikes('throttle', kind)) throw injected(429, 1000);
+    if (weather.strikes('server-error', kind)) throw injected(500);
+  }
+
+  async #write<T>(kind: Kind, apply: () => T): Promise<T> {
+    const { clock } = this.#world;
+    if (!this.dead && !this.#world.noteRequest()) return new Promise(() => {});
+    if (kind.kind === 'Event') {
+      this.#refuse(kind);
+      return apply();
+    }
+    // A write that follows an answer at once may be of the same pass. Any other begins one.
+    const earlier = this.#answeredAt === clock.now() ? this.#atPassStart : [];
+    this.#atPassStart = earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
+    try {
+      return await this.#send(kind, this.#atPassStart, apply);
+    } finally {
+      this.#answeredAt = clock.now();
+    }
+  }
+
+  async #send<T>(kind: Kind, delivered: Delivered[], apply: () => T): Promise<T> {
+    const { clock, weather, setup } = this.#world;
+    this.#refuse(kind);
+    if (weather.strikes('conflict', kind.kind)) throw injected(409);
+    const slow = weather.strikes('slow-write', kind.kind);
+    if (slow) await sleep(clock, slow.byMs);
+    const result = this.#world.writeAsSerin(delivered, apply);
+    if (weather.strikes('lost-response', kind.kind)) {
+      await sleep(clock, TIMEOUT_MS);
+      throw injected(504);
+    }
+    if (setup.responseMs) await sleep(clock, setup.responseMs);
+    return result;
+  }
+}

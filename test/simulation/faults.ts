@@ -1,0 +1,128 @@
+import { refTo } from '../../src/api/kinds.ts';
+import { diff } from '../../src/api/merge-patch.ts';
+import type { ReplicaSet } from '../../src/api/objects.ts';
+import type { Fault, RequestFault } from './case.ts';
+import { injected } from './connection.ts';
+import type { Controllers } from './controllers.ts';
+import { imageOf } from './manifests.ts';
+import { includesKind } from './weather.ts';
+import type { World } from './world.ts';
+
+type Of<T> = Fault & { type: T };
+
+export function inject(world: World, controllers: Controllers, fault: Fault): void {
+  if (begin(world, controllers, fault)) world.reached.add(`fault ${fault.type}`);
+}
+
+/** Whether the fault has already hit something. One that joins the weather may do so later. */
+function begin(world: World, controllers: Controllers, fault: Fault): boolean {
+  switch (fault.type) {
+    case 'crash':
+      return crash(world, controllers, fault.forMs);
+    case 'two-leaders':
+      return addLeader(world, controllers, fault.forMs);
+    case 'dropped-watch':
+    case 'expired-watch':
+      return cutWatches(world, controllers, fault);
+    case 'clock-jump':
+      world.jump(fault.byMs);
+      return true;
+    case 'flapping-pods':
+    case 'pod-death':
+      return harmPods(world, fault);
+    case 'never-start':
+      return breakImage(world, fault);
+    case 'sync':
+      return sync(world, fault);
+    case 'missing-object':
+      return removeObject(world, fault);
+    default:
+      world.weather.begin(fault);
+      return false;
+  }
+}
+
+function crash(world: World, controllers: Controllers, downMs: number): boolean {
+  if (controllers.running.length === 0) return false;
+  controllers.killAll();
+  world.weather.endAfter(downMs, () => {
+    world.note('a controller starts');
+    controllers.start();
+  });
+  return true;
+}
+
+/** The old leader hears of everything a little later, as one does that is losing its lease. */
+function addLeader(world: World, controllers: Controllers, forMs: number): boolean {
+  const [old, other] = controllers.running;
+  if (!old || other) return false;
+  old.connection.lagMs = forMs % 2 === 0 ? 0 : Math.floor(forMs / 10);
+  controllers.start();
+  world.weather.endAfter(forMs, () => {
+    world.note('the old leader stops');
+    old.kill();
+  });
+  return true;
+}
+
+function cutWatches(
+  world: World,
+  controllers: Controllers,
+  fault: Of<'dropped-watch' | 'expired-watch' | RequestFault>,
+): boolean {
+  const feeds = controllers.feeds.filter(({ kind }) => includesKind(fault.kinds, kind));
+  const error = injected(fault.type === 'expired-watch' ? 410 : 502);
+  for (const feed of feeds) feed.cut(fault.forMs, error);
+  world.weather.endAfter(fault.forMs, () => {});
+  return feeds.length > 0;
+}
+
+function harmPods(world: World, fault: Of<'flapping-pods' | 'pod-death'>): boolean {
+  const { pods } = world.cluster;
+  const replicaSet = world.replicaSet(fault.side);
+  const count = replicaSet ? Math.ceil((pods.count(replicaSet).ready * fault.percent) / 100) : 0;
+  if (!replicaSet || count === 0) return false;
+  if (fault.type === 'pod-death') pods.kill(replicaSet, count);
+  else {
+    pods.makeUnready(replicaSet, count);
+    world.weather.endAfter(fault.forMs, () => isBroken(world, replicaSet) || pods.makeReady(replicaSet, count));
+  }
+  return true;
+}
+
+function isBroken(world: World, { spec }: ReplicaSet): boolean {
+  return world.brokenImages.has(imageOf(spec.template));
+}
+
+/** New pods of the image never get ready, and with `running` neither do those that it has. */
+function breakImage(world: World, { side, running }: Of<'never-start'>): boolean {
+  const replicaSet = side === 'next' ? undefined : world.replicaSet(side);
+  world.brokenImages.add(replicaSet ? imageOf(replicaSet.spec.template) : `v${world.images.length + 1}`);
+  if (!replicaSet || !running) return false;
+  world.cluster.pods.makeUnready(replicaSet);
+  return true;
+}
+
+export function mendImages(world: World): void {
+  for (const replicaSet of world.replicaSets) if (isBroken(world, replicaSet)) world.cluster.pods.makeReady(replicaSet);
+  world.brokenImages.clear();
+}
+
+/** Puts back the spec that Git has. With `replace`, the annotations go too. */
+function sync({ cluster: { store }, git }: World, { kinds, replace }: Of<'sync'>): boolean {
+  const before = store.version;
+  for (const { kind, object } of git.filter(({ kind }) => includesKind(kinds, kind.kind))) {
+    const live = store.get(refTo(kind, object));
+    const spec = live && diff(live.spec as object, object.spec as object);
+    if (live) store.patch(refTo(kind, object), { spec, metadata: replace ? { annotations: null } : {} });
+  }
+  return store.version > before;
+}
+
+function removeObject({ cluster: { store }, git, weather }: World, { kinds, forMs }: Of<'missing-object'>): boolean {
+  const found = git.find(({ kind, object }) => includesKind(kinds, kind.kind) && store.get(refTo(kind, object)));
+  if (!found) return false;
+  store.delete(refTo(found.kind, found.object));
+  weather.endAfter(forMs, () => store.create(found.kind, found.object));
+  return true;
+}

@@ -1,0 +1,116 @@
+import type { Action, Case, Fault, Happening, Kinds, Setup } from './case.ts';
+import { Random } from './random.ts';
+import { randomReplicas, randomSetup, randomSteps, randomTuning, SMALL } from './random-setup.ts';
+
+/** How often each is picked. */
+export const ACTIONS: Record<Action['type'], number> = {
+  update: 5,
+  'return-to-stable': 2,
+  rollback: 1,
+  scale: 4,
+  pause: 1,
+  resume: 1,
+  promote: 5,
+  'promote-full': 2,
+  abort: 3,
+  retry: 2,
+  'edit-steps': 1,
+  'edit-tuning': 1,
+  'invalid-edit': 1,
+};
+
+export const FAULTS: Record<Fault['type'], number> = {
+  crash: 4,
+  'two-leaders': 2,
+  'stale-cache': 4,
+  'dropped-watch': 1,
+  'expired-watch': 1,
+  conflict: 1,
+  throttle: 1,
+  'server-error': 1,
+  'lost-response': 2,
+  'slow-write': 1,
+  'clock-jump': 1,
+  'slow-pods': 1,
+  'flapping-pods': 2,
+  'pod-death': 2,
+  'never-start': 2,
+  'router-lag': 1,
+  sync: 3,
+  'missing-object': 1,
+};
+
+/** Leaving out a type of action or fault changes nothing else in the case. */
+export function randomCase(seed: number, without: readonly string[] = []): Case {
+  const random = new Random(seed);
+  const setup = randomSetup(random);
+  // Each seed has only some of the faults, so that those it has can meet each other often.
+  const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type]) => type === 'crash' || random.chance(0.4)));
+  const faultRate = random.pick([0, 0.4, 0.5, 0.6, 0.7]);
+  const history: Happening[] = [];
+  const updateAt = random.pick([0, 0, 0, 1, 2]);
+  for (let index = 0, length = random.between(3, 12); index < length; index++) {
+    const what: Action | Fault =
+      index === updateAt
+        ? { type: 'update' }
+        : random.chance(faultRate)
+          ? randomFault(random, random.weighted<Fault['type']>(faults))
+          : randomAction(random, setup);
+    const afterMs = random.between(0, random.pick([0, 200, 3000, 10_000, 30_000, 90_000]));
+    history.push({ ...what, afterMs, afterWrites: random.maybe(0.45, [1, 1, 2, 2, 3, 4, 5, 7, 10]) });
+  }
+  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
+}
+
+function randomAction(random: Random, setup: Setup): Action {
+  const type = random.weighted<Action['type']>(ACTIONS);
+  switch (type) {
+    case 'scale':
+      return { type, replicas: randomReplicas(random, setup.replicas > SMALL && random.chance(0.8)) };
+    case 'edit-steps':
+      return { type, steps: randomSteps(random, setup) };
+    case 'edit-tuning':
+      return { type, tuning: randomTuning(random, setup) };
+    case 'invalid-edit':
+      return { type, forMs: randomSpan(random) };
+    default:
+      return { type };
+  }
+}
+
+function randomSpan(random: Random): number {
+  return random.between(1, random.pick([500, 5000, 20_000, 90_000]));
+}
+
+function randomFault(random: Random, type: Fault['type']): Fault {
+  const kinds = random.pick<Kinds>(['Rollout', 'ReplicaSet', 'Service', 'routers', 'all']);
+  const side = random.pick(['stable', 'current']);
+  const percent = random.pick([1, 1, 50, 100]);
+  const [byMs, forMs] = [randomSpan(random), randomSpan(random)];
+  switch (type) {
+    case 'crash':
+    case 'two-leaders':
+      return { type, forMs };
+    case 'stale-cache':
+      return { type, kinds, byMs, forMs: forMs + byMs };
+    case 'slow-write':
+      return { type, kinds, byMs: byMs % 8000, forMs };
+    case 'clock-jump':
+      return { type, byMs: byMs * random.pick([-1, 1]) };
+    case 'slow-pods':
+    case 'router-lag':
+      return { type, byMs, forMs };
+    case 'flapping-pods':
+      return { type, side, percent, forMs };
+    case 'pod-death':
+      return { type, side, percent };
+    case 'never-start':
+      return { type, side: random.pick([side, 'next']), running: random.chance(0.5) };
+    case 'sync':
+      return { type, kinds: random.pick(['Service', 'routers', 'all']), replace: random.chance(0.4) };
+    case 'missing-object':
+      return { type, kinds: random.pick(['Service', 'routers']), forMs };
+    default:
+      return { type, kinds, forMs };
+  }
+}

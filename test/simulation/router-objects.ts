@@ -1,0 +1,94 @@
+// Each router's settings and objects, as a user keeps them in Git.
+import type { Kind } from '../../src/api/kinds.ts';
+import type { KubeObject } from '../../src/api/objects.ts';
+import type { TrafficRouting } from '../checker/manifest.ts';
+import type { Lanes } from '../checker/routes.ts';
+import type { RouterName } from './case.ts';
+
+export const NAMESPACE = 'shop';
+export const NAME = 'web';
+export const HEADER_ROUTE = 'by-header';
+export const MIRROR_ROUTE = 'mirror';
+
+export interface Manifest {
+  kind: Kind;
+  object: KubeObject;
+}
+
+const HTTP_ROUTE = { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'HTTPRoute', plural: 'httproutes' };
+const VIRTUAL_SERVICE = {
+  apiVersion: 'networking.istio.io/v1alpha3',
+  kind: 'VirtualService',
+  plural: 'virtualservices',
+};
+const DESTINATION_RULE = { ...VIRTUAL_SERVICE, kind: 'DestinationRule', plural: 'destinationrules' };
+const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', plural: 'ingresses' };
+const TRAEFIK_SERVICE = { apiVersion: 'traefik.io/v1alpha1', kind: 'TraefikService', plural: 'traefikservices' };
+
+export function manifest(kind: Kind, name: string, spec: object): Manifest {
+  const metadata = { name, namespace: NAMESPACE };
+  return { kind, object: { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec } };
+}
+
+function weighted({ stable, canary }: Lanes, total: number): object[] {
+  return [
+    { name: stable, port: 80, weight: total },
+    { name: canary, port: 80, weight: 0 },
+  ];
+}
+
+function virtualService(stable: object, canary: object): Manifest {
+  const route = [
+    { destination: stable, weight: 100 },
+    { destination: canary, weight: 0 },
+  ];
+  return manifest(VIRTUAL_SERVICE, NAME, { hosts: [NAME], http: [{ name: 'primary', route }] });
+}
+
+function ingress(ingressClassName: string, service: object): Manifest {
+  const paths = [{ path: '/', pathType: 'Prefix', backend: { service } }];
+  return manifest(INGRESS, ingressClassName, { ingressClassName, rules: [{ host: 'web.example', http: { paths } }] });
+}
+
+export function routerObjects(router: RouterName, lanes: Lanes, total: number): [TrafficRouting, ...Manifest[]] {
+  const virtualServiceRef = { name: NAME, routes: ['primary'] };
+  switch (router) {
+    case 'gateway': {
+      const rules = [{ matches: [{ path: { type: 'PathPrefix', value: '/' } }], backendRefs: weighted(lanes, total) }];
+      return [
+        {
+          plugins: {
+            'argoproj-labs/gatewayAPI': { namespace: NAMESPACE, httpRoutes: [{ name: NAME, useHeaderRoutes: true }] },
+          },
+        },
+        manifest(HTTP_ROUTE, NAME, { parentRefs: [{ name: 'gateway' }], rules }),
+      ];
+    }
+    case 'istio-hosts':
+      return [
+        { istio: { virtualService: virtualServiceRef } },
+        virtualService({ host: lanes.stable }, { host: lanes.canary }),
+      ];
+    case 'istio-subsets': {
+      const destinationRule = { name: NAME, stableSubsetName: 'stable', canarySubsetName: 'canary' };
+      const subsets = ['stable', 'canary'].map((name) => ({ name, labels: { app: NAME } }));
+      return [
+        { istio: { virtualService: virtualServiceRef, destinationRule } },
+        virtualService({ host: NAME, subset: 'stable' }, { host: NAME, subset: 'canary' }),
+        manifest(DESTINATION_RULE, NAME, { host: NAME, subsets }),
+      ];
+    }
+    case 'nginx':
+      return [{ nginx: { stableIngress: 'nginx' } }, ingress('nginx', { name: lanes.stable, port: { number: 80 } })];
+    case 'alb':
+      return [
+        { alb: { ingress: 'alb', servicePort: 80, rootService: NAME } },
+        ingress('alb', { name: NAME, port: { name: 'use-annotation' } }),
+      ];
+    case 'traefik':
+      return [
+        { traefik: { weightedTraefikServiceName: NAME } },
+        manifest(TRAEFIK_SERVICE, NAME, { weighted: { services: weighted(lanes, total) } }),
+      ];
+  }
+}

@@ -1,0 +1,73 @@
+// Tells a run as text: one line for each change, with pod hashes replaced by their images' names.
+import { POD_HASH } from '../../src/api/labels.ts';
+import { diff } from '../../src/api/merge-patch.ts';
+import type { KubeObject, ReplicaSet } from '../../src/api/objects.ts';
+import type { Change } from '../checker/change.ts';
+import { History } from '../checker/history.ts';
+import { isPausedAtStep, type Rollout } from '../checker/manifest.ts';
+import { Scene } from '../checker/scene.ts';
+import { percent } from '../checker/write.ts';
+import { imageOf } from './manifests.ts';
+import { NAME } from './router-objects.ts';
+import type { Entry } from './world.ts';
+
+export function describeTimeline(timeline: readonly Entry[]): string[] {
+  const start = timeline[0]?.at ?? 0;
+  const history = new History();
+  return timeline.flatMap((entry) => {
+    const time = `${((entry.at - start) / 1000).toFixed(3).padStart(9)}s`;
+    if ('note' in entry) return `${time}  >>>>>  ${entry.note}`;
+    history.add(history.versionOf(entry));
+    const text = describeChange(
+      entry,
+      Scene.of(history.latest, entry.at, { name: NAME, settleSeconds: 0, toleranceMs: 0 }),
+    );
+    return text ? `${time}  ${entry.bySerin ? 'Serin' : '     '}  ${text}` : [];
+  });
+}
+
+export function withImageNames(text: string, timeline: readonly Entry[]): string {
+  const images = new Map<string | undefined, string>();
+  for (const entry of timeline) {
+    const object = 'note' in entry ? undefined : (entry.after as ReplicaSet | Rollout | undefined);
+    if (object?.kind === 'ReplicaSet') images.set(object.metadata.labels?.[POD_HASH], imageOf(object.spec.template));
+  }
+  return [...images].reduce((named, [hash, image]) => (hash ? named.replaceAll(hash, image) : named), text);
+}
+
+function describeChange({ before, after, bySerin }: Change, scene: Scene | undefined): string | undefined {
+  const { kind, metadata } = (after ?? before) as KubeObject;
+  const name = `${kind} ${metadata.name}`;
+  if (!after) return `${name} deleted`;
+  if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
+  if (!scene) return undefined;
+  if (kind === 'Rollout') return bySerin ? describeStatus(after as Rollout) : before && describeEdit(before, after);
+  if (before && before.status !== after.status) return `${name} status: ${JSON.stringify(after.status)}`;
+  return `${name}: ${describeTraffic(scene, `${kind}/${metadata.name}`)}`;
+}
+
+function describeReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet, bySerin: boolean): string | undefined {
+  const image = imageOf(after.spec.template);
+  const [was, is] = [before?.status?.availableReplicas ?? 0, after.status?.availableReplicas ?? 0];
+  if (!bySerin) return was === is ? undefined : `${image} has ${is} of ${after.spec.replicas} available`;
+  if (before?.spec.replicas === after.spec.replicas) return `${image} ${describeEdit(before, after)}`;
+  return `${image} size ${before?.spec.replicas ?? 'none'} -> ${after.spec.replicas}`;
+}
+
+function describeEdit(before: KubeObject, after: KubeObject): string {
+  const editable = ({ metadata: { annotations }, spec, status }: KubeObject): object => ({ annotations, spec, status });
+  return `edited: ${JSON.stringify(diff(editable(before), editable(after)))}`;
+}
+
+function describeStatus({ status = {} }: Rollout): string {
+  const flags = [status.abort && 'abort', status.promoteFull && 'promoteFull', isPausedAtStep(status) && 'pause'];
+  const position = `stable ${status.stableRS}, current ${status.currentPodHash}, step ${status.currentStepIndex ?? '-'}`;
+  return `status: ${[position, ...flags.filter(Boolean)].join(', ')}; ${status.phase}: ${status.message ?? ''}`;
+}
+
+function describeTraffic({ traffic, limits }: Scene, key: string): string {
+  const lanes = `stable lane selects ${traffic.lanes.stable.hash ?? 'all'}, canary lane ${traffic.lanes.canary.hash ?? 'all'}`;
+  if (!limits.routed || !traffic.splitters.includes(key)) return lanes;
+  const taps = traffic.routes(key).taps.length;
+  return `${percent(traffic.laneShare(key, 'canary'))}${taps > 0 ? ` and ${taps} managed routes` : ''} to the canary lane`;
+}

@@ -1,0 +1,48 @@
+import type { Clock } from '../../src/cluster/clock.ts';
+import type { Fault, Kinds } from './case.ts';
+
+export type Lasting = Extract<Fault, { forMs: number }>;
+type OfType<T> = Lasting & { type: T };
+
+const OWN_KINDS = ['Rollout', 'ReplicaSet', 'Service', 'Event'];
+
+export function includesKind(kinds: Kinds, kind: string): boolean {
+  return kinds === 'all' || kinds === kind || (kinds === 'routers' && !OWN_KINDS.includes(kind));
+}
+
+/** The faults that are in force, and what ends each. */
+export class Weather {
+  readonly #clock: Clock;
+  readonly #reached: Set<string>;
+  readonly #faults = new Set<Lasting>();
+  readonly #endings = new Set<() => void>();
+
+  constructor(clock: Clock, reached: Set<string>) {
+    this.#clock = clock;
+    this.#reached = reached;
+  }
+
+  begin(fault: Lasting): void {
+    this.#faults.add(fault);
+    this.endAfter(fault.forMs, () => this.#faults.delete(fault));
+  }
+
+  endAfter(ms: number, end: () => void): void {
+    this.#endings.add(end);
+    this.#clock.after(ms, () => this.#endings.delete(end) && end());
+  }
+
+  /** A fault of this type that is in force for the kind. It counts as reached, so ask only when it would bite. */
+  strikes<T extends Lasting['type']>(type: T, kind = ''): OfType<T> | undefined {
+    for (const fault of this.#faults) {
+      if (fault.type !== type || ('kinds' in fault && !includesKind(fault.kinds, kind))) continue;
+      this.#reached.add(`fault ${type}`);
+      return fault as OfType<T>;
+    }
+    return undefined;
+  }
+
+  get isClear(): boolean {
+    return this.#endings.size === 0;
+  }
+}

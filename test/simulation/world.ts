@@ -1,0 +1,149 @@
+import { REPLICA_SET, type Ref, ROLLOUT } from '../../src/api/kinds.ts';
+import { POD_HASH } from '../../src/api/labels.ts';
+import type { PodTemplate, ReplicaSet } from '../../src/api/objects.ts';
+import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
+import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
+import type { Startup } from '../../src/cluster/embedded/replica-sets.ts';
+import type { Change, Delivered } from '../checker/change.ts';
+import { describeViolation } from '../checker/change.ts';
+import { Checker } from '../checker/checker.ts';
+import type { Rollout } from '../checker/manifest.ts';
+import type { Setup, Side } from './case.ts';
+import { imageOf, manifestsOf } from './manifests.ts';
+import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
+import { Weather } from './weather.ts';
+
+export const ROLLOUT_REF: Ref = { kind: ROLLOUT, namespace: NAMESPACE, name: NAME };
+
+/** Far more than any case needs, so a controller that gets here is going in circles. */
+const MOST_REQUESTS = 20_000;
+
+export interface Failure {
+  /** The same for failures that are alike. */
+  kind: string;
+  detail: string;
+}
+
+export type Entry = Change | { at: number; note: string };
+
+/** The cluster of one run, with the checker attached to it. */
+export class World {
+  readonly setup: Setup;
+  readonly cluster: EmbeddedCluster;
+  readonly clock: VirtualClock;
+  readonly weather: Weather;
+  readonly checker = new Checker({ name: NAME });
+  /** The Services and routers' objects as Git has them. */
+  readonly git: Manifest[];
+  readonly images = ['v1'];
+  readonly brokenImages = new Set<string>();
+  readonly reached = new Set<string>();
+  readonly timeline: Entry[] = [];
+  failure: Failure | undefined;
+  /** Called right after each of Serin's writes has landed. */
+  onWrite: (() => void) | undefined;
+  /** How far the controllers' clocks are off. */
+  skewMs = 0;
+  writes = 0;
+  requests = 0;
+  /** When an object last changed or Serin last tried to write. */
+  activeAt: number;
+  #jumpedMs = 0;
+  #writer: readonly Delivered[] | undefined;
+
+  constructor(setup: Setup) {
+    this.setup = setup;
+    this.cluster = new EmbeddedCluster({ podStartup: (_, template) => this.#startup(template) });
+    this.clock = this.cluster.clock;
+    this.activeAt = this.clock.now();
+    this.weather = new Weather(this.clock, this.reached);
+    this.cluster.store.onChange(({ kind, before, after }) => {
+      const delivered = this.#writer;
+      this.#writer = undefined;
+      if (kind.kind !== 'Event') this.#observe({ at: this.now, before, after, bySerin: !!delivered, delivered });
+    });
+    const { rollout, others } = manifestsOf(setup);
+    this.git = others;
+    for (const { kind, object } of [...others, rollout]) this.cluster.store.create(kind, object);
+  }
+
+  /** The checker's time. No controller can tell a forward jump from time that passed, so it counts as that. */
+  get now(): number {
+    return this.clock.now() + this.#jumpedMs;
+  }
+
+  get rollout(): Rollout {
+    return this.cluster.store.get<Rollout>(ROLLOUT_REF) as Rollout;
+  }
+
+  get replicaSets(): ReplicaSet[] {
+    return this.cluster.store.list<ReplicaSet>(REPLICA_SET);
+  }
+
+  replicaSet(side: Side): ReplicaSet | undefined {
+    const hash = this.rollout.status?.[side === 'stable' ? 'stableRS' : 'currentPodHash'];
+    return this.replicaSets.find(({ metadata }) => metadata.labels?.[POD_HASH] === hash);
+  }
+
+  jump(ms: number): void {
+    this.skewMs += ms;
+    this.#jumpedMs += Math.max(0, ms);
+  }
+
+  note(note: string): void {
+    if (!this.failure) this.timeline.push({ at: this.now, note });
+  }
+
+  /** A run ends at its first failure. */
+  fail(kind: string, detail: string): void {
+    this.failure ??= { kind, detail };
+  }
+
+  /** Turns the checker's first violation, if it has one, into the run's failure. */
+  takeVerdict(): void {
+    const [first] = this.checker.violations;
+    if (first) this.fail(`promise ${first.promise}: ${first.rule}`, describeViolation(first));
+  }
+
+  /** Returns false once the run has failed. */
+  noteRequest(): boolean {
+    this.activeAt = this.clock.now();
+    if (++this.requests > MOST_REQUESTS) this.fail('promise 8: endless-writes', `over ${MOST_REQUESTS} writes`);
+    return !this.failure;
+  }
+
+  writeAsSerin<T>(delivered: readonly Delivered[], write: () => T): T {
+    this.#writer = delivered;
+    try {
+      const result = write();
+      this.writes++;
+      this.onWrite?.();
+      return result;
+    } finally {
+      this.#writer = undefined;
+    }
+  }
+
+  #observe(change: Change): void {
+    if (this.failure) return;
+    this.activeAt = this.clock.now();
+    this.timeline.push(change);
+    try {
+      if (this.checker.observe(change).length > 0) this.takeVerdict();
+    } catch (error) {
+      // It would otherwise reach the writer, and the controller would take it for a failed write.
+      this.fail('the checker threw', String((error as Error).stack));
+    }
+  }
+
+  #startup(template: PodTemplate): Startup {
+    if (this.brokenImages.has(imageOf(template))) {
+      this.reached.add('fault never-start');
+      return Number.POSITIVE_INFINITY;
+    }
+    const usualMs = this.setup.podStartMs ?? 1000;
+    const slow = this.weather.strikes('slow-pods');
+    let pods = 0;
+    return slow ? () => usualMs + Math.floor(slow.byMs / (1 + (pods++ % 3))) : usualMs;
+  }
+}
