@@ -1,0 +1,56 @@
+import type { Forecast, Frame, Identity } from '../../plan/report.ts';
+import { duration, percent, printable } from '../text.ts';
+import { bar, CANARY, columns, type Paint, STABLE } from './style.ts';
+import { describeStep, subtitle, title } from './wording.ts';
+
+const WIDTH = 40;
+
+/** A moment of an update as a screen of at most `height` lines. */
+export function renderScreen(plan: Identity & Forecast, frame: Frame, height: number, paint: Paint): string[] {
+  const top = [title(plan, paint), subtitle(plan), ''];
+  const pods = (side: 'canary' | 'stable'): string[] => [
+    side,
+    paint(side === 'canary' ? CANARY : STABLE, dots(frame.available[side], frame[side], plan.replicas)),
+    `${frame.available[side]} of ${frame[side]} available`,
+  ];
+  const traffic = ['traffic', bar(frame.weight, WIDTH, paint), `${percent(frame.weight)} to the canary`];
+  const bottom = [
+    '',
+    ...columns([pods('stable'), pods('canary'), traffic], 'lll'),
+    '',
+    `  ${duration(frame.seconds).padEnd(7)}  ${paint('bold', frame.phase)}`,
+    `  ${paint('dim', printable(frame.message))}`,
+  ];
+  const steps = renderSteps(plan, frame, Math.max(height - top.length - bottom.length, 1), paint);
+  return [...top, ...steps, ...bottom].slice(-height);
+}
+
+/** The same as one line, for a pipe. */
+export function renderLine(plan: Forecast, frame: Frame): string {
+  const pods = (side: 'canary' | 'stable'): string =>
+    `${side} ${`${frame.available[side]}/${frame[side]}`.padStart(2 * String(plan.replicas).length + 1)}`;
+  const traffic = `traffic ${percent(frame.weight).padStart(6)}`;
+  const step = stepLabels(plan)[frame.stepIndex];
+  return [duration(frame.seconds).padStart(7), pods('stable'), pods('canary'), traffic, step].join('  ');
+}
+
+function stepLabels({ steps, outcome }: Forecast): string[] {
+  return [...steps.map(({ step }) => describeStep(step)), outcome === 'promoted' ? 'promotion' : outcome];
+}
+
+/** As many steps as fit, around the current one. */
+function renderSteps(plan: Forecast, { stepIndex }: Frame, height: number, paint: Paint): string[] {
+  const lines = stepLabels(plan).map((label, i) => {
+    if (i < stepIndex) return `  ${paint('green', '✓')} ${label}`;
+    return i === stepIndex ? paint('bold', `  ▸ ${label}`) : paint('dim', `    ${label}`);
+  });
+  const first = Math.max(0, Math.min(stepIndex - Math.floor(height / 2), lines.length - height));
+  return lines.slice(first, first + height);
+}
+
+/** A full dot for each available pod and an empty one for each that is starting; with many, a dot stands for several. */
+function dots(available: number, size: number, replicas: number): string {
+  const podsPerDot = Math.ceil(Math.max(replicas, size, 1) / (WIDTH / 2));
+  const full = Math.ceil(available / podsPerDot);
+  return '● '.repeat(full) + '○ '.repeat(Math.ceil(size / podsPerDot) - full);
+}

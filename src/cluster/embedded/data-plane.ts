@@ -1,0 +1,156 @@
+import { EVENT, type Kind, REPLICA_SET, type Ref, ROLLOUT, refKey, refTo, SERVICE } from '../../api/kinds.ts';
+import { POD_HASH } from '../../api/labels.ts';
+import type { KubeObject, LabelSelector, ReplicaSet, Service } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { routersOf } from '../../routers/index.ts';
+import { type Lane, type Reading, type Routing, UnusableObject } from '../../routers/router.ts';
+import type { EmbeddedCluster } from './cluster.ts';
+import { selectsPodsOf } from './selectors.ts';
+import { type Change, sameKind } from './store.ts';
+
+/** Where requests really go. The shares and `unserved` sum to 1. */
+export interface Traffic {
+  /** By pod hash, which is empty for pods that have none. A revision without requests is left out. */
+  shares: Map<string, number>;
+  /** The share that meets no ready pod, or no usable route. */
+  unserved: number;
+  /** The header routes and mirrors that lead to no ready pod. */
+  strandedRoutes: string[];
+}
+
+/** Milliseconds until a change to this object is in effect. Asked once for each change. */
+export type Lag = (kind: Kind, object: KubeObject) => number;
+
+/** Ready pods by pod hash. */
+type Endpoints = Map<string, number>;
+
+interface InEffect {
+  kind: Kind;
+  version: number;
+  object: KubeObject | undefined;
+}
+
+const NOT_ROUTES = [REPLICA_SET, ROLLOUT, EVENT];
+
+/**
+ * The proxies of a cluster. They follow each Service and route after a lag, and pods at once. What exists when they
+ * are attached is in effect. This shares no code with the controller's own view of traffic, which it is there to check.
+ */
+export class DataPlane {
+  readonly #cluster: EmbeddedCluster;
+  /** The objects that have changed since, each as the proxies have it. */
+  readonly #followed = new Map<string, InEffect>();
+
+  constructor(cluster: EmbeddedCluster, lag?: Lag) {
+    this.#cluster = cluster;
+    if (lag) cluster.store.onChange((change) => this.#follow(change, lag));
+  }
+
+  /** The object as the proxies have it. */
+  inEffect<T extends KubeObject>(ref: Ref): T | undefined {
+    const followed = this.#followed.size > 0 ? this.#followed.get(refKey(ref)) : undefined;
+    return followed ? (followed.object as T | undefined) : this.#cluster.store.get<T>(ref);
+  }
+
+  /** The mean over the Rollout's entrances. */
+  traffic(rollout: Rollout): Traffic {
+    const entrances = this.entrances(rollout);
+    const mean: Traffic = { shares: new Map(), unserved: 0, strandedRoutes: [] };
+    for (const { shares, unserved, strandedRoutes } of entrances) {
+      for (const [hash, share] of shares) addTo(mean.shares, hash, share / entrances.length);
+      mean.unserved += unserved / entrances.length;
+      mean.strandedRoutes.push(...strandedRoutes);
+    }
+    return mean;
+  }
+
+  /** One for each weighted rule of each router. Without a router there is one, to all of the Rollout's pods. */
+  entrances(rollout: Rollout): Traffic[] {
+    const routing = routingOf(rollout);
+    if (!routing) return [divide(this.#endpoints(rollout, rollout.spec.selector), new Map(), 0, [])];
+    return routersOf(routing.config).flatMap((router) => {
+      try {
+        const reading = router.read(routing, (ref) => this.inEffect(ref), this.#listInEffect);
+        const [stable, canary] = [this.#lane(routing, reading, 'stable'), this.#lane(routing, reading, 'canary')];
+        return reading.splitters.flatMap(({ weights, routes }) =>
+          weights.map((weight) => divide(stable, canary, weight / routing.total, routes)),
+        );
+      } catch (error) {
+        if (error instanceof UnusableObject) return { shares: new Map(), unserved: 1, strandedRoutes: [] };
+        throw error;
+      }
+    });
+  }
+
+  readonly #listInEffect = (kind: Kind, namespace: string): KubeObject[] => {
+    const stored = this.#cluster.store.list(kind, { namespace });
+    const followed = [...this.#followed.values()].filter((entry) => sameKind(entry.kind, kind));
+    return [
+      ...stored.filter((object) => !this.#followed.has(refKey(refTo(kind, object)))),
+      ...followed.flatMap(({ object }) => (object?.metadata.namespace === namespace ? [object] : [])),
+    ];
+  };
+
+  #follow({ kind, before, after, version }: Change, lag: Lag): void {
+    if (NOT_ROUTES.some((other) => sameKind(kind, other))) return;
+    const object = (after ?? before) as KubeObject;
+    const ref = refTo(kind, object);
+    const key = refKey(ref);
+    const entry = this.#followed.get(key) ?? { kind, version: 0, object: before };
+    this.#followed.set(key, entry);
+    this.#cluster.clock.after(lag(kind, object), () => {
+      // A later change with a shorter lag may have overtaken this one.
+      if (version < entry.version) return;
+      entry.version = version;
+      entry.object = after;
+    });
+  }
+
+  #lane({ rollout, services }: Routing, { selectors }: Reading, lane: Lane): Endpoints {
+    const subset = selectors.find(({ hashes }) => hashes[lane] !== undefined);
+    if (subset) return this.#endpoints(rollout, (rollout as Rollout).spec.selector, subset.hashes[lane]);
+    const ref = { kind: SERVICE, namespace: rollout.metadata.namespace ?? '', name: services[lane] ?? '' };
+    const matchLabels = this.inEffect<Service>(ref)?.spec?.selector;
+    return this.#endpoints(rollout, matchLabels && { matchLabels });
+  }
+
+  #endpoints({ metadata }: KubeObject, selector: LabelSelector | undefined, onlyHash?: string | null): Endpoints {
+    const endpoints: Endpoints = new Map();
+    if (!selector) return endpoints;
+    for (const replicaSet of this.#cluster.store.list<ReplicaSet>(REPLICA_SET, { namespace: metadata.namespace })) {
+      const hash = replicaSet.spec.template.metadata?.labels?.[POD_HASH] ?? '';
+      const { ready } = this.#cluster.pods.count(replicaSet);
+      if (ready > 0 && hash === (onlyHash ?? hash) && selectsPodsOf(selector, replicaSet))
+        addTo(endpoints, hash, ready);
+    }
+    return endpoints;
+  }
+}
+
+/** Proxies know Services, not roles, so with `pingPong` the ping Service is always read as the stable lane. */
+function routingOf(rollout: Rollout): Routing | undefined {
+  const { trafficRouting: config, pingPong, stableService, canaryService } = rollout.spec.strategy?.canary ?? {};
+  if (!config) return undefined;
+  const services = { stable: pingPong?.pingService ?? stableService, canary: pingPong?.pongService ?? canaryService };
+  const total = config.maxTrafficWeight ?? 100;
+  return { rollout, config, services, pingPong: pingPong !== undefined, total, verifyWeights: false };
+}
+
+function divide(stable: Endpoints, canary: Endpoints, canaryPart: number, routes: string[]): Traffic {
+  const traffic: Traffic = { shares: new Map(), unserved: 0, strandedRoutes: canary.size === 0 ? routes : [] };
+  send(traffic, stable, 1 - canaryPart);
+  send(traffic, canary, canaryPart);
+  return traffic;
+}
+
+function send(traffic: Traffic, endpoints: Endpoints, part: number): void {
+  if (part === 0) return;
+  let pods = 0;
+  for (const count of endpoints.values()) pods += count;
+  if (pods === 0) traffic.unserved += part;
+  for (const [hash, count] of endpoints) addTo(traffic.shares, hash, part * (count / pods));
+}
+
+function addTo(sums: Map<string, number>, key: string, amount: number): void {
+  sums.set(key, (sums.get(key) ?? 0) + amount);
+}

@@ -1,0 +1,98 @@
+// The Services and routes that a Rollout needs: the user's own where the files hold them, and samples for the rest.
+import { type Kind, type Ref, ROLLOUT, refKey } from '../api/kinds.ts';
+import { isRecord } from '../api/merge-patch.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { LANES, routingOf, serviceRef, servicesOf } from '../core/traffic/routing.ts';
+import { routersOf } from '../routers/index.ts';
+import { type Router, type Routing, UnusableObject } from '../routers/router.ts';
+import { groupOf, metadataOf } from './input/identity.ts';
+import type { Manifest } from './input/manifests.ts';
+
+export interface Neighbour {
+  ref: Ref;
+  object: KubeObject;
+  /** Undefined for a sample. */
+  manifest?: Manifest;
+}
+
+/** The files' objects of a kind in a namespace, by name. */
+type Search = (kind: Kind, namespace: string) => Map<string, Neighbour>;
+
+export function surroundingsOf(rollout: Rollout, source: Manifest, manifests: readonly Manifest[]): Neighbour[] {
+  const search = searchIn(manifests, source, rollout.metadata.namespace);
+  const routing = routingOf(rollout, 'ping', false);
+  const all = [
+    ...sampleServices(rollout).map((sample) => find(search, sample.ref) ?? sample),
+    ...(routing ? routersOf(routing.config).flatMap((router) => routesOf(router, routing, search)) : []),
+  ];
+  return [...new Map(all.map((neighbour) => [refKey(neighbour.ref), neighbour])).values()];
+}
+
+function sampleServices(rollout: Rollout): Neighbour[] {
+  const names = servicesOf(rollout, 'ping');
+  const spec = { selector: rollout.spec.template?.metadata?.labels ?? {}, ports: [{ port: 80 }] };
+  return LANES.flatMap((lane) => names[lane] ?? []).map((name) => {
+    const ref = serviceRef(rollout, name);
+    return { ref, object: { apiVersion: 'v1', kind: 'Service', metadata: { name, namespace: ref.namespace }, spec } };
+  });
+}
+
+function routesOf(router: Router, routing: Routing, search: Search): Neighbour[] {
+  const named = router.reads(routing).flatMap((ref) => find(search, ref) ?? []);
+  const listed = (router.lists?.(routing) ?? []).flatMap(({ kind, namespace }) => [
+    ...search(kind, namespace).values(),
+  ]);
+  const given = [...named, ...listed];
+  if (given.length > 0 && suffices(router, routing, search)) return given;
+  return [...given, ...router.samples(routing).filter(({ ref }) => !find(search, ref))];
+}
+
+/** Whether the router can work with the files' objects alone. */
+function suffices(router: Router, routing: Routing, search: Search): boolean {
+  const list = (kind: Kind, namespace: string): KubeObject[] =>
+    [...search(kind, namespace).values()].map(({ object }) => object);
+  try {
+    router.read(routing, (ref) => find(search, ref)?.object, list);
+    return true;
+  } catch (error) {
+    if (error instanceof UnusableObject) return false;
+    throw error;
+  }
+}
+
+function find(search: Search, { kind, namespace, name }: Ref): Neighbour | undefined {
+  return search(kind, namespace).get(name);
+}
+
+/** Of two objects with one name the later wins, as with `kubectl apply`, but the Rollout's own file has the last word. */
+function searchIn(manifests: readonly Manifest[], source: Manifest, home: string | undefined): Search {
+  const isNear = (manifest: Manifest): number => Number(manifest.locate([]).file === source.locate([]).file);
+  // Where a file names no namespace, whoever applies it chooses one. Assume that the choice fits.
+  const isIn = (namespace: string, manifest: Manifest): boolean =>
+    (namespace === home && !metadataOf(source).namespace) ||
+    (metadataOf(manifest).namespace ?? namespace) === namespace;
+  return (kind, namespace) => {
+    const found = manifests
+      .filter((manifest) => isOfKind(manifest, kind) && isIn(namespace, manifest) && !isGenerated(manifest))
+      .sort((a, b) => isNear(a) - isNear(b))
+      .map((manifest) => asApplied(manifest, kind, namespace));
+    return new Map(found.map((neighbour) => [neighbour.ref.name, neighbour]));
+  };
+}
+
+function isOfKind({ object }: Manifest, kind: Kind): boolean {
+  return object.kind === kind.kind && groupOf(object.apiVersion) === groupOf(kind.apiVersion);
+}
+
+/** An export may hold what a controller made for the Rollout. The plan's controller makes its own. */
+function isGenerated({ object: { metadata } }: Manifest): boolean {
+  const owners = isRecord(metadata) && Array.isArray(metadata.ownerReferences) ? metadata.ownerReferences : [];
+  return owners.some((owner) => owner?.kind === ROLLOUT.kind);
+}
+
+function asApplied(manifest: Manifest, kind: Kind, namespace: string): Neighbour {
+  const metadata = { ...metadataOf(manifest), namespace };
+  const object = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec: manifest.object.spec };
+  return { ref: { kind, namespace, name: metadata.name }, object, manifest };
+}

@@ -1,0 +1,27 @@
+import { stringify } from 'yaml';
+import { parseManifests } from '../../src/plan/input/manifests.ts';
+import { planRollout, rolloutsAmong } from '../../src/plan/plan.ts';
+
+export function rollout(canary = {}, spec = {}, metadata = {}) {
+  const template = { metadata: { labels: { app: 'web' } }, spec: { containers: [{ name: 'web', image: 'web:1' }] } };
+  return {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Rollout',
+    metadata: { name: 'web', ...metadata },
+    spec: { replicas: 10, selector: { matchLabels: { app: 'web' } }, template, strategy: { canary }, ...spec },
+  };
+}
+
+export const yaml = (...objects) => objects.map((object) => stringify(object)).join('---\n');
+
+/** The plan of the first Rollout in a text. */
+export function planText(text: string, options = {}): Promise<any> {
+  const manifests = parseManifests('web.yaml', text);
+  return planRollout(rolloutsAmong(manifests, ['web.yaml'])[0], manifests, options);
+}
+
+export const plan = (...objects) => planText(yaml(...objects));
+
+/** Each step as `canary/stable weight%`. */
+export const course = ({ steps }) =>
+  steps.map(({ canary, stable, weight }) => `${canary}/${stable} ${Number(weight.toFixed(2))}%`);

@@ -1,0 +1,56 @@
+// Plans other people's manifests, from the folder that SERIN_MANIFESTS names.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { readManifests } from '../../src/plan/input/read.ts';
+import { planRollout, rolloutsAmong } from '../../src/plan/plan.ts';
+
+const folder = process.env.SERIN_MANIFESTS ?? '';
+const files = folder ? readdirSync(folder).filter((name) => /\.(ya?ml|json)$/.test(name)) : [];
+
+const ROUTERS = ['istio', 'nginx', 'alb', 'traefik', 'argoproj-labs/gatewayAPI'];
+const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
+
+/** The fields of a Rollout that Serin cannot run yet. */
+function laterFeatures(spec): string[] {
+  const { canary = {} } = spec.strategy;
+  const { plugins = {}, ...routing } = canary.trafficRouting ?? {};
+  const among = (object, ...fields) => fields.filter((field) => field in object);
+  return [
+    ...among(spec, 'workloadRef', 'restartAt', 'rollbackWindow'),
+    ...among(spec.strategy, 'blueGreen'),
+    ...among(canary, 'analysis', 'antiAffinity', 'canaryMetadata', 'stableMetadata'),
+    ...(canary.steps ?? []).flatMap((step) => among(step, 'analysis', 'experiment', 'plugin')),
+    ...Object.keys({ ...routing, ...plugins }).filter((name) => ![...ROUTERS, ...NOT_ROUTERS].includes(name)),
+  ];
+}
+
+describe.runIf(folder)('public manifests', () => {
+  test('are there', () => expect(files).not.toEqual([]));
+
+  test.for(files)('%s', async (name) => {
+    const file = join(folder, name);
+    const lines = readFileSync(file, 'utf8').split(/\r?\n/);
+    const manifests = await readManifests([file]);
+    if (!lines.some((line) => /^kind: Rollout\b/.test(line))) {
+      return expect(() => rolloutsAmong(manifests, [file])).toThrow('no Rollout');
+    }
+    for (const manifest of rolloutsAmong(manifests, [file])) {
+      const { spec } = manifest.object as any;
+      const plan: any = await planRollout(manifest, manifests);
+      const later = laterFeatures(spec);
+      if (later.length === 0) {
+        expect(plan.problems ?? plan.message).toBeNull();
+        expect([plan.outcome, plan.steps.length]).toEqual(['promoted', spec.strategy.canary.steps?.length ?? 0]);
+        continue;
+      }
+      expect(plan.outcome).toBe('invalid');
+      for (const { line, message } of plan.problems.filter(({ message }) => message.includes('not supported'))) {
+        expect(
+          later.some((field) => message.includes(field) && lines[line - 1].includes(field)),
+          message,
+        ).toBe(true);
+      }
+    }
+  });
+});
