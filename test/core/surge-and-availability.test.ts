@@ -98,3 +98,15 @@ test('a ReplicaSet whose status still counts removed pods is not grown back', ()
     ['v1', 4],
   ]);
 });
+
+test('a step that lowers the weight waits for the stable pods that it added', () => {
+  const canary = { steps: [{ setWeight: 75 }, { setWeight: 50 }, { pause: {} }] };
+  const stepWith = (available) =>
+    decide(
+      snapshot(updating({ canary, status: { currentStepIndex: 1 } }), [
+        replicaSet('v1', 2, available),
+        replicaSet('v2', 2),
+      ]),
+    ).status.currentStepIndex;
+  expect([stepWith(1), stepWith(2)]).toEqual([1, 2]);
+});

@@ -1,11 +1,13 @@
 // What stands between a Rollout and its intent. The same answer holds a step back and explains that in the status.
 import { describeRef } from '../../api/kinds.ts';
+import { basicSplit } from '../capacity/split.ts';
 import type { Moves } from '../gate/gate.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import { LANES } from '../traffic/routing.ts';
 import { canaryWeight, selectorsOf } from '../traffic/shares.ts';
 import { podsOf, type Revision } from './revisions.ts';
 import { requiredOf, type Scene } from './scene.ts';
+import { settingsAt } from './steps.ts';
 
 /** Undefined once the step has been reached or, with no update under way, the stable has everything. */
 export function awaited(scene: Scene, intent: Intent, moves: Moves): string | undefined {
@@ -18,6 +20,7 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
   return (
     (intent.takeover ? undefined : handback(scene, intent)) ??
     pods(scene.current, requiredOf(scene, size)) ??
+    regrowth(scene) ??
     lanes(scene, intent) ??
     weight(scene, intent) ??
     (moves.movesTraffic && scene.routed ? 'waiting for the traffic change to be written' : undefined) ??
@@ -38,6 +41,14 @@ function handback(scene: Scene, intent: Intent): string | undefined {
   const { stable } = scene;
   const short = pods(stable, targetOf(intent, stable).size) ?? 'waiting for traffic to return to the stable revision';
   return `${short}; the canary weight is ${Math.ceil(live)} and should be ${intent.split.weight}`;
+}
+
+/** Without a router, a step that lowers the weight has done so only when the stable pods that it added are serving. */
+function regrowth({ routed, course, limits, canary, stable }: Scene): string | undefined {
+  if (routed || course.stableAiling || course.step === 0) return undefined;
+  const stableAt = (step: number): number => basicSplit(limits, settingsAt(canary, step)).stable;
+  const needed = stableAt(course.step);
+  return needed > stableAt(course.step - 1) ? pods(stable, needed) : undefined;
 }
 
 function weight({ traffic, course, updating }: Scene, { split }: Intent): string | undefined {
