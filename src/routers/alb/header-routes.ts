@@ -5,8 +5,10 @@ import type { Labels } from '../../api/objects.ts';
 import type { SetHeaderRoute } from '../../api/rollout.ts';
 import type { Ingress, IngressBackend, IngressPath, IngressSpec } from '../ingress.ts';
 import { jsonAnnotation } from '../objects.ts';
-import type { Routing } from '../router.ts';
+import type { ManagedRoute, Routing } from '../router.ts';
 import { actionName, annotationKey, forwardTo, groupFor, USE_ANNOTATION } from './action.ts';
+
+type HeaderRoute = Extract<ManagedRoute, { type: 'header' }>;
 
 const conditionList = z.array(z.unknown());
 
@@ -29,8 +31,8 @@ export function valuesByHeader({ match = [] }: SetHeaderRoute): Map<string, stri
   return headers;
 }
 
-export function headerAnnotations(routing: Routing, route: SetHeaderRoute, inherited: readonly unknown[]): Labels {
-  const { name = '' } = route;
+export function headerAnnotations(routing: Routing, route: HeaderRoute, inherited: readonly unknown[]): Labels {
+  const { name } = route;
   const conditions = [...valuesByHeader(route)].map(([httpHeaderName, values]) => ({
     field: 'http-header',
     httpHeaderConfig: { httpHeaderName, values },

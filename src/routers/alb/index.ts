@@ -113,7 +113,7 @@ function withSplit(view: View, action: string | undefined, split: Split): KubeOb
     annotationKey(routing, 'actions', name),
     annotationKey(routing, 'conditions', name),
   ]);
-  const names = routes.map(({ name = '' }) => name);
+  const names = routes.map(({ name }) => name);
   return withMetadata({ ...object, spec: withHeaderPaths(object.spec, root, managed, names) }, 'annotations', {
     ...Object.fromEntries(stale.map((key) => [key, undefined])),
     ...wanted,

@@ -90,7 +90,7 @@ function* checkRouteStep({ route }: RouteStep, { named }: Settings): Problems {
   if (carriers.length === 0) {
     yield problem([], 'has no route to go on; set `useHeaderRoutes: true` on an entry of httpRoutes or grpcRoutes');
   }
-  if (route.name) yield* checkName(['name'], route.name);
+  yield* checkName(['name'], route.name);
   if (route.type === 'header') return yield* checkHeaders(route);
   const grpc = carriers.some(({ kind }) => kind === ROUTE_KINDS.grpcRoute);
   for (const [index, match] of (route.match ?? []).entries()) yield* under(['match', index], checkMirror(match, grpc));

@@ -63,7 +63,7 @@ function viewRoutes(routing: Routing, lookup: Lookup, list: List): RouteView[] {
 function requirePlannedRoutes(routing: Routing, views: readonly RouteView[]): void {
   const carriers = views.filter(({ managed }) => managed);
   for (const route of plannedRoutes(routing)) {
-    const name = quoted(route.name ?? '');
+    const name = quoted(route.name);
     if (carriers[0] && carriers.every(({ entries }) => carriersOf(route, entries).length === 0)) {
       throw unusable(
         carriers[0].ref,

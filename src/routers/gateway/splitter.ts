@@ -114,7 +114,7 @@ function arrange(entries: readonly Entry[], wanted: readonly { route: ManagedRou
 }
 
 /** Names must be unique in a route: `beta`, `beta-1`, `beta-2`, passing over any that is another managed route's. */
-function named(routing: Routing, { name = '' }: ManagedRoute, rules: Rule[]): Rule[] {
+function named(routing: Routing, { name }: ManagedRoute, rules: Rule[]): Rule[] {
   const taken = declaredNames(routing);
   let suffix = 0;
   return rules.map((rule, index) => {

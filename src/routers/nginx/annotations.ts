@@ -73,8 +73,8 @@ export function annotationChanges(
 
 function headerAnnotations(key: string, route: ManagedRoute | undefined): Labels {
   const match = route?.type === 'header' ? route.match?.[0] : undefined;
-  if (!match) return {};
+  if (!route || !match) return {};
   const { exact, prefix = '', regex } = match.headerValue;
   const test = exact ? { [`${key}-value`]: exact } : { [`${key}-pattern`]: regex || prefixPattern(prefix) };
-  return { [HEADER_ROUTE]: route?.name ?? '', [key]: match.headerName, ...test };
+  return { [HEADER_ROUTE]: route.name, [key]: match.headerName, ...test };
 }
