@@ -9,7 +9,7 @@ import { floorsOf } from './floors.ts';
 import { lingering } from './linger.ts';
 import { replicaSetWrites } from './replica-set-writes.ts';
 import { safeRepointings } from './selectors.ts';
-import { safeSizes } from './sizes.ts';
+import { countsRemovedPods, safeSizes } from './sizes.ts';
 import { type TrafficMoves, trafficWrites } from './traffic-writes.ts';
 import { safeSplits } from './weights.ts';
 
@@ -54,6 +54,7 @@ function moves({ reweighs, repointings }: TrafficMoves): boolean {
 }
 
 /** Under a cap, with no size able to change and nothing left to settle, only traffic can make the next move. */
-function isHemmedIn({ routed, capped, traffic }: Scene): boolean {
-  return routed && capped && allSettled(traffic.splitters) && allSettled(traffic.selectors);
+function isHemmedIn({ routed, capped, traffic, revisions }: Scene): boolean {
+  const settled = allSettled(traffic.splitters) && allSettled(traffic.selectors) && !revisions.some(countsRemovedPods);
+  return routed && capped && settled;
 }

@@ -62,6 +62,6 @@ function availableIn(row: Row): number {
 }
 
 /** After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count again. */
-function countsRemovedPods({ replicaSet, size }: Revision): boolean {
+export function countsRemovedPods({ replicaSet, size }: Revision): boolean {
   return (replicaSet?.status?.availableReplicas ?? 0) > size;
 }
