@@ -1,15 +1,7 @@
 import { checkLabel } from '../../api/checks/names.ts';
 import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
 import type { CanaryStep, SetHeaderRoute } from '../../api/rollout.ts';
-import {
-  CANARY,
-  checkHeaderName,
-  checkName,
-  checkOneOrMany,
-  ROUTING,
-  refusePingPong,
-  refuseRoutes,
-} from '../checks.ts';
+import { CANARY, checkName, checkOneOrMany, ROUTING, refusePingPong, refuseRoutes } from '../checks.ts';
 import type { Routing } from '../router.ts';
 import { customAnnotations, fullKey, LEAST_TOTAL, prefixOf } from './annotations.ts';
 
@@ -75,5 +67,23 @@ function* checkHeaderRoute(routing: Routing, { name, match = [] }: SetHeaderRout
     );
   }
   if (match.length > 1) yield problem(['match'], `has ${match.length} entries, but NGINX tests one header; keep one`);
-  if (match[0]?.headerName) yield* checkHeaderName(['match', 0, 'headerName'], match[0].headerName);
+  if (match[0]) yield* under(['match', 0], checkCharacters(match[0]));
+}
+
+/** ingress-nginx refuses an annotation with any other characters. */
+function* checkCharacters({ headerName, headerValue }: NonNullable<SetHeaderRoute['match']>[number]): Problems {
+  if (!/^[\w.~-]*$/.test(headerName)) {
+    yield problem(
+      ['headerName'],
+      `is ${quoted(headerName)}, not a header that NGINX can test; use letters, digits and "-"`,
+    );
+  }
+  const { exact, prefix, regex } = headerValue;
+  const allowed = exact ? /^[\w.~/: -]*$/ : /^[\w.~/:^$[\](){}*+?|&=\\-]*$/;
+  if (!allowed.test(exact || prefix || regex || '')) {
+    yield problem(
+      ['headerValue'],
+      'has a character that ingress-nginx refuses; use letters, digits and "-._~/:", or a regex with escapes such as \\x2c',
+    );
+  }
 }
