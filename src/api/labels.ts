@@ -12,3 +12,5 @@ export const MANAGED_BY = 'argo-rollouts.argoproj.io/managed-by-rollouts';
 export const TEMPLATE_DIGEST = 'serin.dev/template-digest';
 /** On a Service or a router's object: where it was last made to send traffic, and when. */
 export const TRAFFIC_STAMP = 'serin.dev/traffic';
+/** Written only to move an object's version on, so that a write to it that may still be under way is refused. */
+export const FENCE = 'serin.dev/fence';

@@ -20,6 +20,17 @@ export const memorySchema = z
       .boolean()
       .optional()
       .describe('The stable revision cannot relieve a superseded canary, so the current revision does.'),
+    journal: z
+      .array(
+        z.object({
+          object: z.string().describe("The object's kind, namespace and name."),
+          version: z.string().describe('The resourceVersion that the write replaces, or 0 for a creation.'),
+        }),
+      )
+      .optional()
+      .describe(
+        "Serin's latest write to each object, listed before it is sent, so that no controller decides without it.",
+      ),
   })
   .describe("Serin's own record of the update. Do not edit it.");
 

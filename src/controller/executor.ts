@@ -1,7 +1,9 @@
 // The only code that changes a Rollout or anything that it manages.
 import { type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { FENCE } from '../api/labels.ts';
 import { applyPatch, diff, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
+import { ApiError } from '../cluster/port.ts';
 import type { Decision, Write } from '../core/decision.ts';
 import type { Cache } from './cache.ts';
 import type { Recorder } from './recorder.ts';
@@ -13,9 +15,13 @@ export interface Failure {
 }
 
 export interface Execution {
+  /** The Decision's status is the stored one. */
+  saved: boolean;
   /** Whether any object changed. */
   wrote: boolean;
   failures: Failure[];
+  /** The writes that timed out or were cut off, which may yet land. */
+  unanswered: Write[];
 }
 
 export class Executor {
@@ -31,14 +37,14 @@ export class Executor {
 
   /** Saves the status if it changed, and only then makes the moves. Each answer goes into the cache for the next pass. */
   async execute(rollout: KubeObject, decision: Decision): Promise<Execution> {
-    const execution: Execution = { wrote: false, failures: [] };
+    const execution: Execution = { saved: true, wrote: false, failures: [], unanswered: [] };
     const ref = refTo(ROLLOUT, rollout);
     const status = diff(rollout.status ?? {}, decision.status);
     let version = rollout.metadata.resourceVersion;
     try {
       if (status) version = await this.#patch(ref, { status }, version, 'status');
     } catch (error) {
-      return { wrote: false, failures: [{ ref, error }] };
+      return { ...execution, saved: false, failures: [{ ref, error }] };
     }
     execution.wrote = version !== rollout.metadata.resourceVersion;
     if (execution.wrote) for (const event of decision.events) this.#recorder.record(rollout, event);
@@ -50,6 +56,11 @@ export class Executor {
     return execution;
   }
 
+  /** Moves the object's version on, after which a write that was decided on the old one cannot land. */
+  async fence(ref: Ref, version: string): Promise<void> {
+    await this.#patch(ref, { metadata: { annotations: { [FENCE]: version } } }, version);
+  }
+
   async #runChain(rollout: KubeObject, chain: Write[], execution: Execution): Promise<void> {
     for (const write of chain) {
       if (this.#runtime.signal.aborted) return;
@@ -57,6 +68,7 @@ export class Executor {
         if (await this.#write(write)) execution.wrote = true;
       } catch (error) {
         execution.failures.push({ ref: write.ref, error });
+        if (!(error instanceof ApiError) || error.status === 504) execution.unanswered.push(write);
         return;
       }
       if (write.event) this.#recorder.record(rollout, write.event);

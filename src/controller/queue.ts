@@ -1,3 +1,4 @@
+import { ApiError } from '../cluster/port.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 
@@ -75,7 +76,11 @@ export class Queue {
     item.cancelWake?.();
     Object.assign(item, { dirty: false, busy: true, cancelWake: undefined });
     const outcome = await this.#pass(key).catch((error: unknown): Outcome => {
-      this.#runtime.log.error({ rollout: key, error: messageOf(error) }, 'pass failed');
+      // The API server's refusals come and go. Anything else is worth a person's look.
+      this.#runtime.log[error instanceof ApiError ? 'warn' : 'error'](
+        { rollout: key, error: messageOf(error) },
+        'pass failed',
+      );
       return { failed: true };
     });
     item.failures = outcome.failed ? item.failures + 1 : 0;

@@ -1,5 +1,6 @@
-import { describeRef, REPLICA_SET, type Ref, refKey } from '../api/kinds.ts';
+import { describeRef, REPLICA_SET, type Ref, refKey, refTo } from '../api/kinds.ts';
 import { TRAFFIC_STAMP } from '../api/labels.ts';
+import { diff } from '../api/merge-patch.ts';
 import type { KubeObject, ReplicaSet } from '../api/objects.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
 import { type Options, type Snapshot, warningEvent } from '../core/decision.ts';
@@ -8,6 +9,7 @@ import { UnusableObject } from '../routers/router.ts';
 import type { Cache } from './cache.ts';
 import type { Executor, Failure } from './executor.ts';
 import type { Interests } from './interests.ts';
+import { Journal, withJournal } from './journal.ts';
 import { messageOf } from './log.ts';
 import type { Probes } from './probes/probes.ts';
 import type { Outcome } from './queue.ts';
@@ -33,23 +35,19 @@ export class Reconciler {
   readonly #machinery: Machinery;
   readonly #probes: Probes;
   readonly #stamps = new Map<string, { text: string | undefined; seenAt: number }>();
-  /** Objects that a write may or may not have changed. They are read afresh before anything is decided. */
-  #inDoubt: Ref[] = [];
+  readonly #journal: Journal;
   #failure: { key: string; message: string } | undefined;
-  #failedLastPass = false;
 
   constructor(key: string, ref: Ref, machinery: Machinery, probes: Probes) {
     this.#key = key;
     this.#ref = ref;
     this.#machinery = machinery;
     this.#probes = probes;
+    this.#journal = new Journal(machinery.cache, machinery.executor);
   }
 
   async pass(): Promise<Outcome> {
-    const { cache, interests, executor } = this.#machinery;
-    for (const ref of this.#inDoubt) await cache.refresh(ref);
-    this.#inDoubt = [];
-
+    const { runtime, cache, interests, executor } = this.#machinery;
     interests.forget(this.#key);
     const rollout = cache.get(this.#ref);
     if (!rollout || rollout.metadata.deletionTimestamp) return {};
@@ -60,12 +58,18 @@ export class Reconciler {
     }
     if (!kinds.every((kind) => cache.isReady(kind))) return {};
 
-    const decision = decide(this.#snapshot(rollout));
+    const read: Ref[] = [];
+    const decision = withJournal(decide(this.#snapshot(rollout, read)));
     if (decision.assumesAbsent && (await this.#turnsUp(decision.assumesAbsent))) return {};
-    for (const question of decision.questions)
+    const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
+    if (writes && (await this.#journal.catchUp(rollout, read, runtime.clock.now()))) return this.pass();
+    for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
+    }
 
-    const { wrote, failures } = await executor.execute(rollout, decision);
+    const execution = await executor.execute(rollout, decision);
+    this.#journal.note(execution, decision);
+    const { wrote, failures } = execution;
     const recovered = this.#failure !== undefined && failures.length === 0;
     this.#note(rollout, failures);
     const retryAfterMs = Math.max(
@@ -84,7 +88,7 @@ export class Reconciler {
     return cache.get(ref) !== undefined;
   }
 
-  #snapshot(rollout: KubeObject): Snapshot {
+  #snapshot(rollout: KubeObject, read: Ref[]): Snapshot {
     const { runtime, options, cache, interests } = this.#machinery;
     const now = runtime.clock.now();
     return {
@@ -94,6 +98,7 @@ export class Reconciler {
       replicaSets: cache.store(REPLICA_SET).ownedBy(rollout) as ReplicaSet[],
       get: (ref) => {
         interests.noteObject(this.#key, ref);
+        read.push(ref);
         if (!cache.isForbidden(ref.kind)) return cache.get(ref);
         throw new UnusableObject(
           ref,
@@ -102,7 +107,9 @@ export class Reconciler {
       },
       list: (kind, namespace) => {
         interests.noteList(this.#key, kind, namespace);
-        return cache.store(kind).inNamespace(namespace);
+        const objects = cache.store(kind).inNamespace(namespace);
+        read.push(...objects.map((object) => refTo(kind, object)));
+        return objects;
       },
       stampSeenAt: (ref) => {
         const text = cache.get(ref)?.metadata.annotations?.[TRAFFIC_STAMP];
@@ -119,9 +126,7 @@ export class Reconciler {
   #note(rollout: KubeObject, failures: Failure[]): void {
     const { runtime, recorder } = this.#machinery;
     const isConflict = ({ error }: Failure): boolean => hasStatus(error, 409);
-    // A conflict is everyday, and the watch is about to bring its cause. If it has not by the second, the watch is behind.
-    this.#inDoubt = failures.filter((failure) => !isConflict(failure) || this.#failedLastPass).map(({ ref }) => ref);
-    this.#failedLastPass = failures.length > 0;
+    // A conflict is everyday, and the watch is about to bring its cause.
     for (const failure of failures) {
       const fields = { rollout: this.#key, object: describeRef(failure.ref), error: messageOf(failure.error) };
       runtime.log[isConflict(failure) ? 'debug' : 'warn'](fields, 'write failed');

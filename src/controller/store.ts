@@ -106,11 +106,11 @@ function ownerKey(object: KubeObject): string | undefined {
   return owner && `${object.metadata.namespace}/${owner.uid}`;
 }
 
-function versionOf(object: KubeObject): string {
+export function versionOf(object: KubeObject): string {
   return object.metadata.resourceVersion ?? '0';
 }
 
 /** The versions of one kind are decimal numbers of any length, in the order of the writes. */
-function isAfter(a: string, b: string): boolean {
+export function isAfter(a: string, b: string): boolean {
   return a.length === b.length ? a > b : a.length > b.length;
 }

@@ -1,4 +1,4 @@
-import { bareNeed, mostPods, need } from '../capacity/limits.ts';
+import { bareNeed, fewestAvailable, mostPods, need } from '../capacity/limits.ts';
 import { cappedSplit, type PodSplit, routedSplit } from '../capacity/split.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
@@ -75,8 +75,9 @@ function podsFor(scene: Scene, settings: Settings): PodSplit {
   const { limits, current } = scene;
   const pods = scene.capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, scene.dynamic);
   // A header route or mirror has no weight, but must lead somewhere.
-  const least = settings.routes.length > 0 && !settings.pin ? Math.min(1, limits.replicas) : 0;
-  const canary = Math.max(pods.canary, least);
+  const needsPods = pods.canary === 0 && settings.routes.length > 0 && !settings.pin;
+  const room = scene.capped ? mostPods(limits) - Math.max(1, fewestAvailable(limits)) : limits.replicas;
+  const canary = needsPods ? Math.min(Math.max(1, settings.floor), room, limits.replicas) : pods.canary;
   if (isHeld(scene)) return { ...pods, canary: Math.min(canary, current.size) };
   // A canary pinned at no pods can take no traffic, so the stable keeps it all.
   if (canary === 0) return { canary, stable: limits.replicas };

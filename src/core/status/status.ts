@@ -79,5 +79,8 @@ function weightsOf({ traffic }: Scene): NonNullable<RolloutStatus['canary']>['we
 function memoryOf({ scene, intent, progress }: Outlook): Memory | undefined {
   const stableShrunk = isStableShrunk(scene, intent) || undefined;
   const { stableAiling } = scene.course;
-  return progress || stableShrunk || stableAiling ? { progress, stableShrunk, stableAiling } : undefined;
+  const stored = scene.rollout.status?.serin;
+  return stored || progress || stableShrunk || stableAiling
+    ? { ...stored, progress, stableShrunk, stableAiling }
+    : undefined;
 }
