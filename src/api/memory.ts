@@ -6,6 +6,7 @@ export const memorySchema = z
     progress: z
       .object({
         at: z.string().describe('When the update last made progress. The progress deadline counts from here.'),
+        step: z.int32().describe('The step that the update was at.'),
         replicas: z.int32().describe('The value of spec.replicas when last seen.'),
         current: z.int32().describe('The most pods of the current revision that have been available in this step.'),
         stable: z.int32().describe('The most pods of the stable revision that have been available in this step.'),

@@ -1,6 +1,6 @@
 // Which Services and subsets may be re-pointed now.
 import type { Lane } from '../../routers/router.ts';
-import { fewestAvailable, sum } from '../capacity/limits.ts';
+import { fewestAvailable, need, sum } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import { requiredOf, type Scene } from '../rollout/scene.ts';
@@ -35,7 +35,12 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
   return scene.routed ? isSafeBehindRouter(scene, intent, move, latitude) : isSafeWithoutRouter(scene, intent, move);
 }
 
-function isSafeBehindRouter(scene: Scene, intent: Intent, { lane, revision }: Repointing, latitude: Latitude): boolean {
+function isSafeBehindRouter(
+  scene: Scene,
+  intent: Intent,
+  { selector, lane, revision }: Repointing,
+  latitude: Latitude,
+): boolean {
   const { traffic } = scene;
   if (!allSettled(traffic.splitters)) return false;
   if (lane === 'canary' && carriesTooMuch(scene, intent)) return false;
@@ -43,6 +48,8 @@ function isSafeBehindRouter(scene: Scene, intent: Intent, { lane, revision }: Re
   const other = otherLane(lane);
   if (!allSettled(selectorsOf(traffic, other))) return false;
   const share = shareOfLanes(traffic, touches(traffic, other, revision.hash) ? LANES : [lane]);
+  // A stable that has never had this lane is not taking traffic back, and gets no allowance for that.
+  if (!selector.hashes[lane] && revision === scene.stable) return revision.available >= need(scene.limits, share);
   return share.weight <= coveredWeight(scene, intent, revision, latitude);
 }
 

@@ -1,4 +1,4 @@
-import { bareNeed, fewestAvailable, mostPods, need } from '../capacity/limits.ts';
+import { bareNeed, fewestAvailable, mostPods, need, sum } from '../capacity/limits.ts';
 import { cappedSplit, type PodSplit, routedSplit } from '../capacity/split.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
@@ -55,7 +55,7 @@ function isLaneTaken({ revisions, current, traffic }: Scene): boolean {
 /** That traffic first returns to the stable. If the stable cannot take it, the new revision does. */
 function pastSupersededCanary(scene: Scene, settings: Settings): Intent {
   const { current, stable, limits, traffic } = scene;
-  const takeover = scene.course.stableAiling === true && !scene.rollout.spec.paused;
+  const takeover = scene.course.stableAiling === true && !scene.rollout.spec.paused && hasRoomForTakeover(scene);
   // Pods for the first step start meanwhile, unless the stable needs their room.
   const early = scene.capped ? 0 : podsFor(scene, settings).canary;
   const canarySize = takeover ? Math.max(early, need(limits, shareOfLanes(traffic, ['canary']))) : early;
@@ -69,6 +69,15 @@ function pastSupersededCanary(scene: Scene, settings: Settings): Intent {
     split: { weight: 0, routes: [] },
     takeover,
   };
+}
+
+/** Two canaries must each cover the lane at once. Where the cap has no room for that, what room it has is the stable's. */
+function hasRoomForTakeover({ capped, limits, traffic, stable, old }: Scene): boolean {
+  const bare = Math.max(1, bareNeed(limits, shareOfLanes(traffic, ['canary'])));
+  const serving = sum(old, (revision) =>
+    touches(traffic, 'canary', revision.hash) ? Math.min(bare, revision.available) : 0,
+  );
+  return !capped || stable.available + serving + bare <= mostPods(limits);
 }
 
 function podsFor(scene: Scene, settings: Settings): PodSplit {

@@ -1,8 +1,10 @@
 // The progress deadline, and what Serin concludes about a stable that makes no progress.
 import type { Memory } from '../../api/memory.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
+import { need } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import { parseTime, timestamp } from '../time.ts';
+import { shareOf } from '../traffic/shares.ts';
 import { isPaused } from './advance.ts';
 import type { Scene } from './scene.ts';
 
@@ -18,11 +20,12 @@ export function progressOf(scene: Scene, intent: Intent, arrived: boolean): Prog
 
   const fresh = {
     at: timestamp(scene.now),
+    step: course.step,
     replicas: limits.replicas,
     current: current.available,
     stable: stable.available,
   };
-  if (!last || isNew || course.starting || course.step !== (status.currentStepIndex ?? 0)) return fresh;
+  if (!last || isNew || course.starting || course.step !== last.step) return fresh;
   if (isPaused(scene)) return last;
   if (wasStopped(status) || limits.replicas > last.replicas || parseTime(last.at) === undefined) return fresh;
 
@@ -30,8 +33,8 @@ export function progressOf(scene: Scene, intent: Intent, arrived: boolean): Prog
   const grew = current.available > last.current;
   const regrew = stable.available > last.stable && targetOf(intent, stable).size > last.stable;
   return {
+    ...fresh,
     at: grew || regrew ? fresh.at : last.at,
-    replicas: limits.replicas,
     current: Math.max(last.current, current.available),
     stable: Math.max(last.stable, stable.available),
   };
@@ -55,9 +58,11 @@ export const PATIENCE = 0.5;
  * was asked for do not come. Pods that are merely starting must not qualify, or a new revision would inherit traffic.
  */
 export function isStableAiling(scene: Scene, progress: Progress | undefined): boolean {
-  const { stable, limits, course } = scene;
-  const expected = Math.min(stable.size, limits.replicas);
-  if (!scene.updating || stable.available >= expected) return false;
-  const broken = stable.available === 0 || stable.available < expected - limits.maxUnavailable;
+  const { stable, limits, course, traffic } = scene;
+  if (!scene.updating || stable.available >= Math.min(stable.size, limits.replicas)) return false;
+  // A stable that has shrunk may be regrowing, so it answers only for the traffic that it has.
+  const due = course.stableShrunk && scene.routed ? need(limits, shareOf(traffic, stable.hash)) : limits.replicas;
+  const expected = Math.min(stable.size, due);
+  const broken = stable.available < Math.max(Math.min(1, expected), expected - limits.maxUnavailable);
   return (broken && course.starting === true) || scene.now >= dueAt(scene, progress, PATIENCE);
 }
