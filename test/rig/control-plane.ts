@@ -68,8 +68,8 @@ export class ControlPlane {
       '--controllers=*,-node-lifecycle-controller',
       '--kube-api-qps=500',
       '--kube-api-burst=1000',
-      '--horizontal-pod-autoscaler-sync-period=2s',
-      '--horizontal-pod-autoscaler-downscale-stabilization=5s',
+      '--horizontal-pod-autoscaler-sync-period=1s',
+      '--horizontal-pod-autoscaler-downscale-stabilization=2s',
     ]);
   }
 
@@ -96,7 +96,7 @@ export class ControlPlane {
       `--initial-cluster=default=${peers}`,
       '--unsafe-no-fsync',
       // Without it, a watch that names no resourceVersion can hang on an old etcd.
-      '--experimental-watch-progress-notify-interval=200ms',
+      '--experimental-watch-progress-notify-interval=1s',
     ]);
     await etcd.until('etcd to be healthy', async () => (await fetch(`${clients}/health`)).ok);
     return clients;

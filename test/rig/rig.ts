@@ -29,7 +29,13 @@ export class Rig {
   sandbox!: Sandbox;
   controlPlane!: ControlPlane;
   readonly #cleanups: (() => unknown)[] = [];
+  readonly #crash = new AbortController();
   #namespaces = 0;
+
+  /** Aborts, with the log, when a controller exits with an error. Give it to `waitFor` so as not to wait in vain. */
+  get crashed(): AbortSignal {
+    return this.#crash.signal;
+  }
 
   async start({ routerCrds = true, workloads = true, apiServerFlags = [] }: RigOptions = {}): Promise<this> {
     this.sandbox = new Sandbox();
@@ -76,7 +82,11 @@ export class Rig {
     const serin = [process.execPath, '--import', 'tsx', 'src/cli/main.ts'];
     const settle = settleSeconds === undefined ? [] : ['--settle-seconds', String(settleSeconds)];
     const kubeconfig = ['--kubeconfig', this.controlPlane.kubeconfig('serin')];
-    return this.sandbox.spawn('serin', [...serin, 'controller', ...kubeconfig, ...settle, ...args]);
+    const child = this.sandbox.spawn('serin', [...serin, 'controller', ...kubeconfig, ...settle, ...args]);
+    child.process.once('exit', (code) => {
+      if (code) this.#crash.abort(new Error(`The controller exited with ${code}:\n${child.logs().slice(-3000)}`));
+    });
+    return child;
   }
 
   /** Every write that a controller from `startController` has sent, from the API server's audit log. */

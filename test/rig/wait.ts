@@ -9,10 +9,15 @@ type Truthy<T> = Exclude<T, false | 0 | '' | null | undefined>;
 export async function waitFor<T>(
   what: string | (() => string | Promise<string>),
   check: () => T | Promise<T>,
-  { timeoutMs = 45_000, intervalMs = 100 } = {},
+  {
+    timeoutMs = 45_000,
+    intervalMs = 100,
+    signal,
+  }: { timeoutMs?: number; intervalMs?: number; signal?: AbortSignal } = {},
 ): Promise<Truthy<T>> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
+    signal?.throwIfAborted();
     let cause: unknown;
     try {
       const result = await check();
