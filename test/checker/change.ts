@@ -7,6 +7,8 @@ export type Delivered = Readonly<Record<string, number>>;
 export interface Change {
   /** Milliseconds. Never less than that of an earlier change. */
   at: number;
+  /** When the write was sent, if that was earlier. A pause or a deadline that it records counts from here. */
+  sentAt?: number | undefined;
   before?: KubeObject | undefined;
   after?: KubeObject | undefined;
   bySerin: boolean;

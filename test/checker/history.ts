@@ -9,6 +9,7 @@ export interface Version<T extends KubeObject = KubeObject> {
   object: T | undefined;
   resourceVersion: number;
   at: number;
+  sentAt: number;
   bySerin: boolean;
   previous: Version<T> | undefined;
   /** Whether this is the version that a load balancer has, where the test knows that. */
@@ -36,11 +37,11 @@ export class History {
   }
 
   /** The version that a change makes. It is no part of the history until it is added. */
-  versionOf({ at, before, after, bySerin }: Change): Version {
+  versionOf({ at, sentAt = at, before, after, bySerin }: Change): Version {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
-    return { key, kind, object: after, resourceVersion, at, bySerin, previous: this.#latest.get(key) };
+    return { key, kind, object: after, resourceVersion, at, sentAt, bySerin, previous: this.#latest.get(key) };
   }
 
   add(version: Version): void {

@@ -56,9 +56,9 @@ function stableNeed({ before, stableShrunk }: Write): number | undefined {
 
 /** A retry that a new abort undid before Serin wrote anything does not restart the count. */
 function abortedAt({ version }: Scene): number {
-  let since = version.at;
-  for (const { object, at, bySerin } of backFrom(version)) {
-    if (object?.status?.abort) since = at;
+  let since = version.sentAt;
+  for (const { object, sentAt, bySerin } of backFrom(version)) {
+    if (object?.status?.abort) since = sentAt;
     else if (bySerin) break;
   }
   return since;

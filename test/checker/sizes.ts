@@ -27,8 +27,13 @@ function routedSizes(scene: Scene, { pin, floor, routes }: Stage, share: number)
   const stable = scene.limits.dynamic ? fullNeed(scene, 1 - share) : scene.limits.replicas;
   return {
     canary: pin?.replicas ?? floored(scene, pin ? wanted : Math.max(wanted, Math.min(1, routes.size)), floor),
-    stable: floored(scene, stable, floor),
+    stable: Math.max(floored(scene, stable, floor), needsStablePod(scene) ? 1 : 0),
   };
+}
+
+/** These routers fail every request when the stable Service is empty, even at weight 0. */
+function needsStablePod({ canary: { trafficRouting } }: Scene): boolean {
+  return trafficRouting?.nginx !== undefined || trafficRouting?.traefik !== undefined;
 }
 
 function pinnedSplit({ limits: { replicas, maxSurge } }: Scene, pin: number): Sizes {

@@ -51,7 +51,7 @@ function perform(world: World, action: Action): unknown {
   }
 }
 
-function patchSpec(world: World, spec: MergePatch): void {
+export function patchSpec(world: World, spec: MergePatch): void {
   world.cluster.store.patch(ROLLOUT_REF, { spec });
 }
 

@@ -130,9 +130,10 @@ export class Connection implements Cluster {
     const { clock, weather, setup } = this.#world;
     this.#refuse(kind);
     if (weather.strikes('conflict', kind.kind)) throw injected(409);
+    const sentAt = this.#world.now;
     const slow = weather.strikes('slow-write', kind.kind);
     if (slow) await sleep(clock, slow.byMs);
-    const result = this.#world.writeAsSerin(delivered, apply);
+    const result = this.#world.writeAsSerin({ sentAt, delivered }, apply);
     if (weather.strikes('lost-response', kind.kind)) {
       await sleep(clock, TIMEOUT_MS);
       throw injected(504);

@@ -85,7 +85,7 @@ function harmPods(world: World, fault: Of<'flapping-pods' | 'pod-death'>): boole
   if (fault.type === 'pod-death') pods.kill(replicaSet, count);
   else {
     pods.makeUnready(replicaSet, count);
-    world.weather.endAfter(fault.forMs, () => isBroken(world, replicaSet) || pods.makeReady(replicaSet, count));
+    world.weather.endAfter(fault.forMs, () => isBroken(world, replicaSet) || pods.makeReady(replicaSet));
   }
   return true;
 }

@@ -1,7 +1,7 @@
 // One run: a first deploy, a phase of actions and faults, and a calm phase that must converge.
 import { limitsOf } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';
-import { act } from './actions.ts';
+import { act, patchSpec } from './actions.ts';
 import { type Action, type Case, type Fault, type Happening, strategyOf } from './case.ts';
 import { Controllers } from './controllers.ts';
 import { inject, mendImages } from './faults.ts';
@@ -87,6 +87,8 @@ async function calm(world: World, controllers: Controllers): Promise<void> {
     if (goal === 'promoted') return;
     if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
     world.note(`at rest and ${goal}, so: ${NUDGES[goal]}`);
+    // The settle times alone can outlast a short deadline, and each retry would then abort again.
+    if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: null });
     act(world, { type: NUDGES[goal] });
   }
 }

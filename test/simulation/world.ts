@@ -4,8 +4,7 @@ import type { PodTemplate, ReplicaSet } from '../../src/api/objects.ts';
 import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import type { Startup } from '../../src/cluster/embedded/replica-sets.ts';
-import type { Change, Delivered } from '../checker/change.ts';
-import { describeViolation } from '../checker/change.ts';
+import { type Change, describeViolation } from '../checker/change.ts';
 import { Checker } from '../checker/checker.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Setup, Side } from './case.ts';
@@ -23,6 +22,8 @@ export interface Failure {
   kind: string;
   detail: string;
 }
+
+type Origin = Pick<Change, 'sentAt' | 'delivered'>;
 
 export type Entry = Change | { at: number; note: string };
 
@@ -49,7 +50,7 @@ export class World {
   /** When an object last changed or Serin last tried to write. */
   activeAt: number;
   #jumpedMs = 0;
-  #writer: readonly Delivered[] | undefined;
+  #writer: Origin | undefined;
 
   constructor(setup: Setup) {
     this.setup = setup;
@@ -58,9 +59,9 @@ export class World {
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
     this.cluster.store.onChange(({ kind, before, after }) => {
-      const delivered = this.#writer;
+      const origin = this.#writer;
       this.#writer = undefined;
-      if (kind.kind !== 'Event') this.#observe({ at: this.now, before, after, bySerin: !!delivered, delivered });
+      if (kind.kind !== 'Event') this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin });
     });
     const { rollout, others } = manifestsOf(setup);
     this.git = others;
@@ -112,8 +113,8 @@ export class World {
     return !this.failure;
   }
 
-  writeAsSerin<T>(delivered: readonly Delivered[], write: () => T): T {
-    this.#writer = delivered;
+  writeAsSerin<T>(origin: Origin, write: () => T): T {
+    this.#writer = origin;
     try {
       const result = write();
       this.writes++;

@@ -10,7 +10,8 @@ import type { Write } from '../write.ts';
 export function* gatesHold(write: Write): Iterable<Breach> {
   const { before, after } = write;
   const record = write.kind === 'Rollout' ? lastRecord(before) : undefined;
-  if (!record || before.status.stableRS === undefined) return;
+  // Until a stable ReplicaSet exists, every deploy is the first.
+  if (!record || !before.revision(before.status.stableRS).version) return;
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
   if (newRevision && isDeepStrictEqual(record.spec.template, before.rollout.spec.template)) {
@@ -76,11 +77,11 @@ function* pausesAreServed({ before, after }: Write, record: Rollout, newRevision
 /** Whether the pause at the current step has run its time, or a person has ended it. */
 function isServed(scene: Scene, ms: number): boolean {
   const { currentStepIndex, currentPodHash, currentStepHash } = scene.status;
-  for (const { object, previous, at, bySerin } of backFrom(scene.version)) {
+  for (const { object, previous, sentAt, bySerin } of backFrom(scene.version)) {
     const status = object?.status ?? {};
     const sameRun = status.currentPodHash === currentPodHash && status.currentStepHash === currentStepHash;
     if (!sameRun || status.currentStepIndex !== currentStepIndex || (bySerin && status.abort)) return false;
-    if (isPausedAtStep(status) && scene.hasWaited(at, ms)) return true;
+    if (isPausedAtStep(status) && scene.hasWaited(sentAt, ms)) return true;
     const earlier = previous?.object?.status;
     const cleared = isPausedAtStep(earlier) && !isPausedAtStep(status);
     if (cleared && !bySerin && earlier?.currentStepIndex === currentStepIndex) return true;

@@ -77,9 +77,10 @@ function* weightGaps({ traffic }: Scene, wanted: number, routes: number): Iterab
 function* stableAloneGaps(scene: Scene, goal: Goal): Iterable<string> {
   const { status, canary, limits, traffic } = scene;
   const { stableRS = '', currentPodHash = '' } = status;
+  const promoted = goal === 'promoted' ? currentPodHash : stableRS;
   // An abort delay of 0 means for good.
   const kept = goal === 'aborted' && limits.routed && canary.abortScaleDownDelaySeconds === 0;
-  yield* sizeGaps(scene, { [currentPodHash]: kept ? undefined : 0, [stableRS]: limits.replicas });
+  yield* sizeGaps(scene, { [currentPodHash]: kept ? undefined : 0, [promoted]: limits.replicas });
   yield* weightGaps(scene, 0, 0);
   for (const lane of LANES) {
     const exists = limits.routed || canary[`${lane}Service`] !== undefined;

@@ -17,7 +17,9 @@ function* stableKeepsItsPods(write: Write): Iterable<Breach> {
   const resize = resizeIn(write);
   if (!resize || resize.hash !== status.stableRS || resize.to >= Math.min(resize.from, limits.replicas)) return;
   const yieldsToCanary = isUpdating(status) && !status.abort && (limits.dynamic || !limits.routed);
-  if (!yieldsToCanary) {
+  const { before } = write;
+  const overCap = limits.capped && before.sum('size') > limits.replicas + limits.maxSurge;
+  if (!yieldsToCanary && !(overCap && resize.to >= before.revision(resize.hash).available)) {
     yield { promise: 5, rule: 'stable-shrunk', detail: `the stable shrank to ${resize.to} of ${limits.replicas}` };
   }
 }

@@ -37,14 +37,14 @@ function whyNotLate(before: Scene, after: Scene): string | undefined {
   if (isPaused(after.rollout)) return 'in a pause';
   if (wasCompleted(before, after.status.currentPodHash)) return 'after completion';
   if (hasNewHigh(after)) return 'too soon after a new high in available pods';
-  let later = { object: after.rollout, at: after.now };
+  let later = { object: after.rollout, sentAt: after.now };
   for (const record of recordsBefore(before)) {
-    if (after.hasWaited(later.at, after.limits.deadlineMs)) return undefined;
+    if (after.hasWaited(later.sentAt, after.limits.deadlineMs)) return undefined;
     const restart = restartBetween(record.object, later.object);
     if (restart) return `too soon after ${restart}`;
     later = record;
   }
-  return after.hasWaited(later.at, after.limits.deadlineMs) ? undefined : 'too soon after the first deploy';
+  return after.hasWaited(later.sentAt, after.limits.deadlineMs) ? undefined : 'too soon after the first deploy';
 }
 
 function wasCompleted(scene: Scene, hash: string | undefined): boolean {
