@@ -1,10 +1,13 @@
 // A real API server accepts what each router writes, and what it stores needs no second write. Set SERIN_ROUTER_CRDS to
 // a folder of the makers' CRDs to bring their validation, pruning and defaults into play.
-import { expect, test } from 'vitest';
+// Where Traefik can serve an object, requests then go where the router says that they do.
+import { beforeAll, expect, test } from 'vitest';
+import { ROLLOUT } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
-import { describeOnRig, type Rig, waitFor } from '../rig/index.ts';
+import { describeOnRig, type Rig, Traffic, waitFor, whyNoTraffic } from '../rig/index.ts';
 import { HEADER, MIRROR, refOf, stepOf, World } from '../routers/harness.ts';
 import { routesOf, VARIANTS, type Variant } from '../routers/variants.ts';
+import { installGateways, ROUTES, type Route } from './helpers/routes.ts';
 
 /** Further shapes of match, for the routers that take them. */
 function richRoutes(variant: Variant): any[] {
@@ -74,5 +77,93 @@ describeOnRig('routers on a real API server', { workloads: false }, (rig) => {
     });
     world.put(stored);
     expect(world.split(10)).toBe(0);
+  });
+});
+
+/** A Service with one pod, which answers with the Service's name. */
+function backend(name: string) {
+  const template = { metadata: { labels: { name } }, spec: { containers: [{ name, image: name }] } };
+  const replicaSet = { replicas: 1, selector: { matchLabels: { name } }, template };
+  const service = { selector: { name }, ports: [{ port: 80, targetPort: 8080 }] };
+  return [
+    { apiVersion: 'apps/v1', kind: 'ReplicaSet', metadata: { name }, spec: replicaSet },
+    { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec: service },
+  ];
+}
+
+describeOnRig('routers through real Traefik', { unavailable: whyNoTraffic() }, (rig) => {
+  let traffic: Traffic;
+  beforeAll(async () => {
+    await installGateways(rig);
+    traffic = await Traffic.start(rig);
+  });
+
+  async function serve(route: Route, change = (_: any) => {}) {
+    const namespace = await rig.namespace();
+    const host = `${namespace}.example.com`;
+    const [first, ...rest] = ROUTES[route].objects(host) as any[];
+    change(first.spec);
+    await rig.cluster.apply(namespace, ...['stable', 'canary', 'other'].flatMap(backend), ...rest);
+    // A real owner, or the garbage collector would delete a canary Ingress.
+    const rollout = {
+      apiVersion: ROLLOUT.apiVersion,
+      kind: ROLLOUT.kind,
+      metadata: { name: 'web', namespace },
+      spec: {},
+    };
+    const { uid } = (await rig.cluster.create<any>(ROLLOUT, rollout)).metadata;
+    const world = new World({ trafficRouting: ROUTES[route].trafficRouting(namespace), namespace, uid }, [first]);
+    world.put(await rig.cluster.create(refOf(world.get('web')).kind, world.get('web')));
+    return {
+      world,
+      async split(weight: number, ...routes: any[]) {
+        for (const each of world.read().splitters) await write(rig, world, each, each.withSplit({ weight, routes }));
+      },
+      /** Traefik takes turns by weight, so a whole number of rounds gives these counts, give or take its start. */
+      async serves(counts: Record<string, number>) {
+        const total = Object.values(counts).reduce((sum, count) => sum + count);
+        let seen: Record<string, number> = {};
+        const near = (name: string) => Math.abs((seen[name] ?? 0) - (counts[name] ?? 0)) <= 1;
+        await waitFor(
+          () => `${JSON.stringify(counts)}, last having seen ${JSON.stringify(seen)}`,
+          async () => {
+            seen = (await traffic.sample(host, total)).served;
+            return ['stable', 'canary', 'other'].every(near);
+          },
+          { intervalMs: 1000 },
+        );
+      },
+    };
+  }
+
+  test.concurrent.for(['HTTPRoute', 'TraefikService'] as const)(
+    '%s: absent weights and a third backend',
+    async (route) => {
+      const { world, split, serves } = await serve(route, (spec) => {
+        const list = spec.weighted?.services ?? spec.rules[0].backendRefs;
+        list[0].weight = 3;
+        delete list[1].weight;
+        list.push({ ...list[0], name: 'other', weight: 20 });
+      });
+      expect(world.weights()).toEqual([25]);
+      await serves({ stable: 15, canary: 5, other: 100 });
+      await split(40);
+      await serves({ stable: 60, canary: 40, other: 20 });
+    },
+  );
+
+  // Traefik gives every request "X-Forwarded-Proto: http" before it routes it.
+  const when = (headerValue: object) => ({ ...HEADER, match: [{ headerName: 'X-Forwarded-Proto', headerValue }] });
+
+  test.concurrent.for(['HTTPRoute', 'NGINX'] as const)('%s: header routes', async (route) => {
+    const { split, serves } = await serve(route);
+    await split(0, when({ exact: 'http' }));
+    await serves({ canary: 20 });
+    await split(0, when({ prefix: 'ttp' }));
+    await serves({ stable: 20 });
+    await split(0, when({ prefix: 'ht' }));
+    await serves({ canary: 20 });
+    await split(0);
+    await serves({ stable: 20 });
   });
 });

@@ -50,6 +50,10 @@ describe('weights', () => {
     expect(weightsIn(world.get(name).spec.http[0])).toEqual([70, 30]);
   });
 
+  test('go to TLS routes alone when there are no HTTP routes to find by name', () => {
+    expect(worldOf({ tls: [{ route: hosts() }] }, { routes: ['main'] }).weights()).toEqual([0]);
+  });
+
   test('go to the TLS and TCP routes that match, and to no others', () => {
     const tls = [['a', 'b'], ['a']].map((sniHosts) => ({ match: [{ port: 443, sniHosts }], route: hosts() }));
     const tcp = [[{ port: 1 }], [{ port: 1 }, { port: 2 }], undefined].map((match) => ({ match, route: hosts() }));
@@ -70,7 +74,7 @@ test.each([
     'has 2 http routes to weight; name those you mean in routes',
   ],
   [{ http: [{ route: hosts() }] }, { routes: ['main'] }, 'has no http route "main"; add it'],
-  [{ http: [{ route: hosts() }] }, { tcpRoutes: [{ port: 1 }] }, 'has no tcp route for {"port":1}; add it'],
+  [{ tcp: [{ route: hosts() }] }, { tcpRoutes: [{ port: 1 }] }, 'has no tcp route for {"port":1}; add it'],
   [{ http: [{ name: 'main', route: [hosts()[0]] }] }, { routes: ['main'] }, 'does not lead to both hosts "stable" and'],
   [{ http: [{ route: hosts('stable.other', 'canary.other') }] }, {}, 'has no route that leads to both hosts'],
 ])('refuses %j', (spec, target, message) => {

@@ -47,7 +47,8 @@ const SETTINGS = { http: 'routes', tls: 'tlsRoutes', tcp: 'tcpRoutes' } as const
 export function pickRoutes(scope: Scope, protocol: Protocol): Map<Route, Positions> {
   const { ref, target } = scope;
   const routes = (scope.spec[protocol] ?? []).filter(({ name }) => !scope.managed.includes(name));
-  const wanted = target[SETTINGS[protocol]] ?? [];
+  // As in Argo Rollouts, a setting has no effect on a VirtualService with no routes at all of its protocol.
+  const wanted = (scope.spec[protocol] && target[SETTINGS[protocol]]) ?? [];
   const picked = new Map<Route, Positions>();
   if (wanted.length === 0) {
     for (const route of routes) {
