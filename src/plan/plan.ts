@@ -50,7 +50,7 @@ export async function planRollout(
     ...source.locate(problem.path),
     message: describeProblem(problem),
   });
-  return { ...identity, ...refusal(checked.problems.map(place)) };
+  return { ...identity, ...refusal(checked.problems.map(place).sort((a, b) => a.line - b.line)) };
 }
 
 /** Judges the Rollout as it would be on a new cluster: without a status, and free to proceed. */

@@ -14,7 +14,7 @@ export interface Setting {
   podStartupSeconds: number;
 }
 
-/** Bounds the work on one Rollout. An update that moves one pod at a time takes about ten writes for each. */
+/** Bounds the work on one Rollout. An update that moves one pod at a time takes about a dozen writes for each. */
 export const MOST_WRITES = 200_000;
 
 // Longer than any wait that a manifest does not spell out.

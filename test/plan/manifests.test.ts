@@ -19,6 +19,7 @@ const clean = 'kind: Rollout\nspec:\n  replicas: 3\n  paused: false\n';
 test.for([
   ['clean', clean],
   ['CRLF and a BOM', `\ufeff${clean.replaceAll('\n', '\r\n')}`],
+  ['CR', `# a\r${clean.replaceAll('\n', '\r')}`],
   ['comments and empty documents', `# {{ .Values.x }}\n---\n---\n# b\n${clean}---\n\n...\n`],
   ['documents that are no objects', `a: b\n---\ntext\n---\n${clean}`],
   ['JSON with tabs', JSON.stringify(object, null, '\t')],
@@ -49,6 +50,7 @@ test.for([
   ['an alias within its anchor', 'a: &a [*a]', /:1:8: aliases expand past the limit/],
   ['an anchor in another document', 'a: &a 1\n---\nb: *a', /:3:4: \*a has no anchor/],
   ['deep nesting', '['.repeat(1e6), /:1:\d+: is nested deeper than the limit of 100/],
+  ['too many tokens', '\n'.repeat(1e6 + 1), /goes on past the limit of 1000000 YAML tokens/],
   ['a duplicate key', `${clean}  replicas: 4`, /:5:3: the key "replicas" appears twice/],
   ['a missing ---', clean + clean, /:5:1: .* put a line of --- between objects/],
   ['bad syntax', 'a:\n\tb: "{{args.x}}"', /:2:1: this is not valid YAML or JSON: Tabs/],

@@ -30,6 +30,11 @@ describe('a basic canary', () => {
     });
   });
 
+  test('waits for stable pods when a step lowers the weight', async () => {
+    const result = await plan(rollout({ maxSurge: 2, steps: weights(72, 45) }, { replicas: 4 }));
+    expect(course(result)).toEqual(['3/1 75%', '2/2 50%']);
+  });
+
   test('records steps that complete together, and a pause that comes first', async () => {
     const steps = [{ pause: {} }, ...weights(0, 20, 20, 20, 100), { pause: { duration: 0 } }];
     const result = await plan(rollout({ steps }));

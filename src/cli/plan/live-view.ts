@@ -3,26 +3,38 @@ import { duration, percent, printable } from '../text.ts';
 import { bar, CANARY, columns, type Paint, STABLE } from './style.ts';
 import { describeStep, subtitle, title } from './wording.ts';
 
-const WIDTH = 40;
+export interface Size {
+  width: number;
+  height: number;
+}
+
+const WIDEST_BAR = 40;
+const BESIDE_BAR = 34;
 
 /** A moment of an update as a screen of at most `height` lines. */
-export function renderScreen(plan: Identity & Forecast, frame: Frame, height: number, paint: Paint): string[] {
+export function renderScreen(plan: Identity & Forecast, frame: Frame, { width, height }: Size, paint: Paint): string[] {
+  const barWidth = Math.max(Math.min(width - BESIDE_BAR, WIDEST_BAR), 10);
   const top = [title(plan, paint), subtitle(plan), ''];
   const pods = (side: 'canary' | 'stable'): string[] => [
     side,
-    paint(side === 'canary' ? CANARY : STABLE, dots(frame.available[side], frame[side], plan.replicas)),
+    paint(side === 'canary' ? CANARY : STABLE, dots(frame.available[side], frame[side], plan.replicas, barWidth)),
     `${frame.available[side]} of ${frame[side]} available`,
   ];
-  const traffic = ['traffic', bar(frame.weight, WIDTH, paint), `${percent(frame.weight)} to the canary`];
+  const traffic = ['traffic', bar(frame.weight, barWidth, paint), `${percent(frame.weight)} to the canary`];
   const bottom = [
     '',
     ...columns([pods('stable'), pods('canary'), traffic], 'lll'),
     '',
     `  ${duration(frame.seconds).padEnd(7)}  ${paint('bold', frame.phase)}`,
-    `  ${paint('dim', printable(frame.message))}`,
+    `  ${paint('dim', printable(explain(plan, frame)))}`,
   ];
   const steps = renderSteps(plan, frame, Math.max(height - top.length - bottom.length, 1), paint);
   return [...top, ...steps, ...bottom].slice(-height);
+}
+
+function explain({ steps }: Forecast, { phase, message, stepIndex }: Frame): string {
+  if (phase !== 'Paused') return message;
+  return steps[stepIndex]?.manual ? 'waiting for a person to promote it' : 'waiting for the pause to end';
 }
 
 /** The same as one line, for a pipe. */
@@ -49,8 +61,8 @@ function renderSteps(plan: Forecast, { stepIndex }: Frame, height: number, paint
 }
 
 /** A full dot for each available pod and an empty one for each that is starting; with many, a dot stands for several. */
-function dots(available: number, size: number, replicas: number): string {
-  const podsPerDot = Math.ceil(Math.max(replicas, size, 1) / (WIDTH / 2));
+function dots(available: number, size: number, replicas: number, width: number): string {
+  const podsPerDot = Math.ceil(Math.max(replicas, size, 1) / Math.floor(width / 2));
   const full = Math.ceil(available / podsPerDot);
   return '● '.repeat(full) + '○ '.repeat(Math.ceil(size / podsPerDot) - full);
 }

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Forecast, Frame, Identity } from '../../plan/report.ts';
-import { renderLine, renderScreen } from './live-view.ts';
+import { renderLine, renderScreen, type Size } from './live-view.ts';
 import { paintFor } from './style.ts';
 import { subtitle, title } from './wording.ts';
 
@@ -63,6 +63,6 @@ function redrawn(plan: Reel['plan'], out: NodeJS.WriteStream): View {
     out.write(`${drawn > 0 ? `${CSI}${drawn}F` : ''}${CSI}?7l${rows}${CSI}?7h${CSI}J`);
     drawn = lines.length;
   };
-  const height = (): number => Math.max((out.rows || 24) - 1, 1);
-  return { show: (frame) => draw(renderScreen(plan, frame, height(), paintFor(out))), close: () => draw([]) };
+  const size = (): Size => ({ width: out.columns || 80, height: Math.max((out.rows || 24) - 1, 1) });
+  return { show: (frame) => draw(renderScreen(plan, frame, size(), paintFor(out))), close: () => draw([]) };
 }

@@ -8,7 +8,8 @@ export const STABLE: Style = 'blue';
 
 /** Colours for a terminal that wants them. `hasColors` honours NO_COLOR and TERM. */
 export function paintFor(stream: NodeJS.WriteStream): Paint {
-  return stream.isTTY && stream.hasColors() ? styleText : (_style, text) => text;
+  if (!stream.isTTY || !stream.hasColors()) return (_style, text) => text;
+  return (style, text) => styleText(style, text, { validateStream: false });
 }
 
 /** A share as a bar, which is empty or full only when the share is. */

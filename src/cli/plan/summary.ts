@@ -24,7 +24,7 @@ function tally(plans: RolloutPlan[]): string {
 
 function renderRefusal({ problems }: Refusal, paint: Paint): string[] {
   return [
-    paint('red', '✗ Invalid: the controller would refuse it'),
+    `${paint('red', '✗ Invalid.')} The controller would not run it:`,
     ...problems.map((problem) => `  ${printable(`${describePlace(problem)}: ${problem.message}`)}`),
   ];
 }
@@ -52,7 +52,7 @@ function renderOutcome({ outcome, message, steps, end }: Forecast, paint: Paint)
   }
   const manual = steps.filter((step) => step.manual).length;
   const waits = manual > 0 ? `, plus ${counted(manual, 'wait')} for a person (*)` : '';
-  return `${paint('green', '✓ Promoted')} in ${duration(end.seconds)}${waits}`;
+  return `${paint('green', '✓ Promoted.')} The update takes ${duration(end.seconds)}${waits}.`;
 }
 
 function renderTable({ steps, end, outcome }: Forecast, paint: Paint): string[] {

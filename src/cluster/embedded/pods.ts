@@ -12,6 +12,8 @@ export interface PodCounts {
   available: number;
 }
 
+const MANY_COHORTS = 32;
+
 /** The pods of one ReplicaSet, held as cohorts so that 2,000 cost no more than one. */
 export class Pods {
   /** Oldest first. */
@@ -41,6 +43,14 @@ export class Pods {
     const youngest = this.#cohorts.at(-1);
     if (youngest?.readyAt === readyAt) youngest.count += count;
     else if (count > 0) this.#cohorts.push({ count, readyAt });
+  }
+
+  /** Makes one cohort of the available pods when there are many, as after an update of one pod at a time. */
+  consolidate(now: number, minReadyMs: number): void {
+    if (this.#cohorts.length < MANY_COHORTS) return;
+    const available = this.#ready(now - minReadyMs);
+    const [oldest] = available;
+    if (oldest) this.#cohorts = [{ ...oldest, count: this.#take(Infinity, available) }, ...this.#cohorts];
   }
 
   /** In Kubernetes' order: unready pods, then those ready for the shortest time; among equals, the youngest. */

@@ -89,6 +89,7 @@ export class ReplicaSets {
   #sync(managed: Managed): void {
     const { object, pods } = managed;
     const now = this.#clock.now();
+    pods.consolidate(now, minReadyMs(object));
     const found = pods.count(now, minReadyMs(object));
     const missing = object.spec.replicas - found.total;
     if (missing > 0) this.#createPods(managed, missing);

@@ -21,6 +21,8 @@ const OLD_BOOLEAN: ScalarTag = {
 // Values checks keys itself, in linear time.
 const YAML_OPTIONS = { schema: 'core', customTags: [OLD_BOOLEAN], resolveKnownTags: false, uniqueKeys: false };
 
+const TOO_LONG = `goes on past the limit of ${LIMITS.tokens} YAML tokens; pass only the Rollouts and their routes`;
+
 // Analysis arguments and secret injectors also use {{ }}, but only inside text.
 const HELM_ACTION =
   /^[ \t]*(?:- +)?(?:[\w./-]+: +)?\{\{(?!\s*args\.)|^[^#\n]*?\{\{[^{}\n]*\.(?:Values|Release|Chart)\./m;
@@ -28,7 +30,9 @@ const HELM_VALUE = /\{\{[^{}]*\.(?:Values|Release|Chart)\./;
 const HELM = 'this is an unrendered Helm template; render it first: helm template CHART | serin plan -';
 
 /** The objects in a text of YAML documents or JSON, with lists unpacked. Throws InputError. */
-export function parseManifests(file: string, text: string): Manifest[] {
+export function parseManifests(file: string, saved: string): Manifest[] {
+  // A lone CR ends a line in YAML, but not in this parser.
+  const text = saved.replaceAll(/\r(?!\n)/g, '\n');
   const lines = new LineCounter();
   const values = new Values();
   const placeOf = (offset: number): Place => {
@@ -49,11 +53,13 @@ export function parseManifests(file: string, text: string): Manifest[] {
   return manifests;
 }
 
-/** Gives up on deep nesting as soon as it begins, rather than after building it. */
+/** Gives up at a limit as soon as it is passed, rather than after building the document. */
 function* tokens(text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++count > LIMITS.tokens) throw new YamlFault(parser.offset, TOO_LONG);
     yield* parser.next(lexeme);
     // The stack also holds the document and a scalar.
     if (parser.stack.length > LIMITS.depth + 2) throw new YamlFault(parser.offset - lexeme.length, TOO_DEEP);

@@ -20,6 +20,8 @@ export class InputError extends Error {
 
 export const LIMITS = {
   fileMiB: 8,
+  /** Keys, values, marks and runs of space. A typical line has seven. */
+  tokens: 1_000_000,
   depth: 100,
   /** How many values a file's aliases may stand for, in all. */
   aliasedValues: 100_000,

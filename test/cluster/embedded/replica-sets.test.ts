@@ -69,6 +69,14 @@ test('start-up may depend on the template, differ by pod, or never end', async (
   expect(asked).toEqual([['shop', 'web']]);
 });
 
+test('pods that came one at a time are all counted', async () => {
+  const { after, scale } = start({ replicas: 0, minReadySeconds: 3 });
+  for (let n = 1; n <= 100; n++) {
+    scale(n);
+    expect(await after(2000)).toEqual([n, n, Math.max(n - 2, 0)]);
+  }
+});
+
 test('killed pods are replaced', async () => {
   const { after, pods, set } = start({ replicas: 5 });
   await after(2000);
