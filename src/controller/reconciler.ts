@@ -1,5 +1,4 @@
 import { describeRef, REPLICA_SET, type Ref, refKey, refTo } from '../api/kinds.ts';
-import { TRAFFIC_STAMP } from '../api/labels.ts';
 import { diff } from '../api/merge-patch.ts';
 import type { KubeObject, ReplicaSet } from '../api/objects.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
@@ -34,7 +33,7 @@ export class Reconciler {
   readonly #ref: Ref;
   readonly #machinery: Machinery;
   readonly #probes: Probes;
-  readonly #stamps = new Map<string, { text: string | undefined; seenAt: number }>();
+  readonly #stamps = new Map<string, { text: string; seenAt: number }>();
   readonly #journal: Journal;
   #failure: { key: string; message: string } | undefined;
 
@@ -111,10 +110,10 @@ export class Reconciler {
         read.push(...objects.map((object) => refTo(kind, object)));
         return objects;
       },
-      stampSeenAt: (ref) => {
-        const text = cache.get(ref)?.metadata.annotations?.[TRAFFIC_STAMP];
+      stampSeenAt: (ref, { to, at }) => {
+        const text = `${to}@${at}`;
         const last = this.#stamps.get(refKey(ref));
-        const seenAt = last && last.text === text ? Math.min(last.seenAt, now) : now;
+        const seenAt = last?.text === text ? Math.min(last.seenAt, now) : now;
         this.#stamps.set(refKey(ref), { text, seenAt });
         return seenAt;
       },

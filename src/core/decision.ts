@@ -21,8 +21,8 @@ export interface Snapshot {
   replicaSets: readonly ReplicaSet[];
   get(ref: Ref): KubeObject | undefined;
   list(kind: Kind, namespace: string): readonly KubeObject[];
-  /** When this controller first saw the object's present traffic stamp. The write that set it landed no later. */
-  stampSeenAt(ref: Ref): number;
+  /** When this controller first saw this stamp on the object. The write that set it landed no later. */
+  stampSeenAt(ref: Ref, stamp: { to: string; at: number }): number;
   /** The answer to a probe that an earlier Decision asked about the object as it still stands. */
   answer(ref: Ref): Answer | undefined;
   /** Why the last write failed, until one succeeds. */

@@ -29,7 +29,11 @@ export function trafficWrites(scene: Scene, { splits, repointings }: TrafficMove
   ];
 }
 
-function splitterWrite({ traffic, now }: Scene, splitter: LiveSplitter, split: SafeSplit | undefined): Write[] {
+function splitterWrite(
+  { traffic, rollout, now }: Scene,
+  splitter: LiveSplitter,
+  split: SafeSplit | undefined,
+): Write[] {
   const { stamp, confirmation } = splitter;
   const next = split ? splitter.withSplit(split) : splitter.object;
   if (!next) return [];
@@ -39,13 +43,14 @@ function splitterWrite({ traffic, now }: Scene, splitter: LiveSplitter, split: S
       [split.weight],
       split.routes.map((route) => route.name),
     );
-    return writeOf(splitter, withStamp(next, { to, at: now, pending }), splitEvent(splitter, split));
+    return writeOf(splitter, withStamp(next, rollout, { to, at: now, pending }), splitEvent(splitter, split));
   }
   const to = traffic.describeSplit(splitter.weights, splitter.routes);
-  if (!stamp) return writeOf(splitter, withStamp(next, { to, at: now, pending: pending && !confirmation.confirmed }));
+  if (!stamp)
+    return writeOf(splitter, withStamp(next, rollout, { to, at: now, pending: pending && !confirmation.confirmed }));
   // A router's word is no proof that requests have moved, so the wait counts from its confirmation.
   const confirmedNow = stamp.pending && confirmation?.confirmed !== false;
-  return writeOf(splitter, confirmedNow ? withStamp(next, { to, at: now, pending: false }) : next);
+  return writeOf(splitter, confirmedNow ? withStamp(next, rollout, { to, at: now, pending: false }) : next);
 }
 
 function splitEvent({ ref, weights }: LiveSplitter, { weight, routes }: SafeSplit): RolloutEvent {
@@ -56,9 +61,9 @@ function splitEvent({ ref, weights }: LiveSplitter, { weight, routes }: SafeSpli
 }
 
 /** Only a router waits for anything to settle, so a basic canary's Services get no stamp. */
-function selectorWrite({ routed, now }: Scene, selector: LiveSelector, move: Repointing | undefined): Write[] {
+function selectorWrite({ routed, rollout, now }: Scene, selector: LiveSelector, move: Repointing | undefined): Write[] {
   const stamped = (object: KubeObject, hashes: LiveSelector['hashes']): KubeObject =>
-    routed ? withStamp(object, { to: describeHashes(hashes), at: now, pending: false }) : object;
+    routed ? withStamp(object, rollout, { to: describeHashes(hashes), at: now, pending: false }) : object;
   if (!move) return selector.stamp ? [] : writeOf(selector, stamped(selector.object, selector.hashes));
   const { lane, revision } = move;
   const from = selector.hashes[lane] ?? 'every revision';

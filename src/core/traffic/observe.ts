@@ -84,12 +84,12 @@ function settling(
   to: string,
   settleMs: number,
 ): Settling {
-  const found = object && stampOf(object);
+  const found = object && stampOf(object, snapshot.rollout);
   // A stamp from the future is another clock's, and would hold everything up.
   const stamp = found?.to === to && found.at <= snapshot.now + LONGEST_PASS_MS ? found : undefined;
   if (!stamp || stamp.pending) return { stamp, settlesAt: Number.POSITIVE_INFINITY, settled: false };
   // The stamp has the time of the decision. The write landed between then and the first sight of it.
-  const landedBy = Math.min(snapshot.stampSeenAt(ref), stamp.at + LONGEST_PASS_MS);
+  const landedBy = Math.min(snapshot.stampSeenAt(ref, stamp), stamp.at + LONGEST_PASS_MS);
   const settlesAt = landedBy + settleMs;
   return { stamp, settlesAt, settled: settlesAt <= snapshot.now };
 }

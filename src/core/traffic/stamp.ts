@@ -15,21 +15,28 @@ export interface Stamp {
   pending: boolean;
 }
 
-const stored = z.object({ to: z.string(), at: z.string(), pending: z.boolean().optional() });
+/** By Rollout, since several may each own rules in one Ingress, VirtualService or route. */
+const stored = z.record(z.string(), z.object({ to: z.string(), at: z.string(), pending: z.boolean().optional() }));
 
-export const stampOf: (object: KubeObject) => Stamp | undefined = memoise((object) => {
-  const text = object.metadata.annotations?.[TRAFFIC_STAMP];
-  if (text === undefined) return undefined;
+const stampsOn = memoise((object: KubeObject): z.infer<typeof stored> => {
   try {
-    const stamp = stored.parse(JSON.parse(text));
-    const at = parseTime(stamp.at);
-    return at === undefined ? undefined : { to: stamp.to, at, pending: stamp.pending ?? false };
+    return stored.parse(JSON.parse(object.metadata.annotations?.[TRAFFIC_STAMP] ?? '{}'));
   } catch {
-    return undefined;
+    return {};
   }
 });
 
-export function withStamp(object: KubeObject, { to, at, pending }: Stamp): KubeObject {
-  const text = JSON.stringify({ to, at: timestamp(at), pending: pending || undefined });
-  return applyPatch(object, { metadata: { annotations: { [TRAFFIC_STAMP]: text } } }) as KubeObject;
+export function stampOf(object: KubeObject, rollout: KubeObject): Stamp | undefined {
+  const stamp = stampsOn(object)[keyOf(rollout)];
+  const at = parseTime(stamp?.at);
+  return stamp && at !== undefined ? { to: stamp.to, at, pending: stamp.pending ?? false } : undefined;
+}
+
+export function withStamp(object: KubeObject, rollout: KubeObject, { to, at, pending }: Stamp): KubeObject {
+  const stamps = { ...stampsOn(object), [keyOf(rollout)]: { to, at: timestamp(at), pending: pending || undefined } };
+  return applyPatch(object, { metadata: { annotations: { [TRAFFIC_STAMP]: JSON.stringify(stamps) } } }) as KubeObject;
+}
+
+function keyOf({ metadata }: KubeObject): string {
+  return `${metadata.namespace}/${metadata.name}`;
 }
