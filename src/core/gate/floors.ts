@@ -22,11 +22,14 @@ export function floorsOf(scene: Scene, intent: Intent, moves: TrafficMoves, dela
     const { revision } = target;
     if (scene.limits.replicas === 0) return fixed(0);
     if (!scene.routed) return fixed(awaitsStableService(scene, intent, revision) ? 1 : 0);
-    if ((delays.get(revision) ?? 0) > scene.now) return { ...fixed(revision.size), outsideCap: true };
     const floor = mayHaveAnyShare(scene, moves, revision)
       ? fixed(scene.limits.replicas)
       : settledFloor(scene, intent, target);
-    return { ...floor, outsideCap: target.pinned === true };
+    if ((delays.get(revision) ?? 0) <= scene.now) return { ...floor, outsideCap: target.pinned === true };
+    // The manifest asked to keep an aborted canary's pods. An older revision's delay yields to a new update.
+    return revision === scene.current
+      ? { ...fixed(revision.size), outsideCap: true }
+      : { ...floor, usual: revision.size };
   };
 }
 

@@ -54,7 +54,7 @@ function creation({ rollout, limits }: Scene, { ref, hash, number }: Revision, s
       labels: template.metadata?.labels,
       annotations: {
         ...Object.fromEntries(inherited),
-        ...(size > 0 && { [DESIRED_REPLICAS]: String(limits.replicas) }),
+        ...((size > 0 || !rollout.spec.paused) && { [DESIRED_REPLICAS]: String(limits.replicas) }),
         [REVISION]: String(number),
         [TEMPLATE_DIGEST]: templateDigest(templateOf(rollout)),
       },
@@ -83,10 +83,11 @@ function update(
 ): Write[] {
   const resized = size !== revision.size;
   const isCurrent = revision === scene.current;
+  const firstSized = isCurrent && revision.sizedFor === undefined && !scene.rollout.spec.paused;
   const annotations: Record<string, string | undefined> = {
     ...replicaSet.metadata.annotations,
     ...(isCurrent && identity(scene, revision, replicaSet.metadata.annotations ?? {})),
-    ...(resized && { [DESIRED_REPLICAS]: String(scene.limits.replicas) }),
+    ...((resized || firstSized) && { [DESIRED_REPLICAS]: String(scene.limits.replicas) }),
   };
   const deadline = size > 0 && Number.isFinite(delay) ? delay : undefined;
   if (deadline !== scaleDownDeadline(revision))
