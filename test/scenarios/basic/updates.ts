@@ -1,0 +1,133 @@
+import { absent, atLeast, atMost, has, healthyOn, pausedAt, pausingAt, present, type Scenario } from '../vocabulary.ts';
+
+export const updates: Scenario[] = [
+  {
+    name: 'the first deploy skips the steps',
+    replicas: 4,
+    canary: { steps: pausingAt(25) },
+    fresh: true,
+    script: [
+      { never: { phase: 'Paused' } },
+      { deploy: 'v1' },
+      { expect: { phase: 'Progressing', pods: { v1: 4 }, available: { v1: 0 } } },
+      healthyOn('v1', { step: 2, revisions: { v1: 1 } }),
+    ],
+  },
+  {
+    name: 'a first deploy that cannot start is replaced by one that can',
+    replicas: 2,
+    fresh: true,
+    script: [{ break: 'v1' }, { deploy: 'v1' }, { expect: { running: { v1: 2 } } }, { deploy: 'v2' }, healthyOn('v2')],
+  },
+  {
+    name: 'an update without steps rolls within the default limits',
+    replicas: 8,
+    script: [
+      { always: { pods: { total: atMost(10) }, available: { total: atLeast(6) } } },
+      { deploy: 'v2' },
+      healthyOn('v2', { pods: { v1: 0, v2: 8 } }),
+    ],
+  },
+  {
+    name: 'an update goes through its steps in order',
+    replicas: 4,
+    canary: { steps: pausingAt(25, 75) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { stable: 'v1', pods: { v1: 3, v2: 1 } }),
+      'promote',
+      pausedAt(3, { stable: 'v1', pods: { v1: 1, v2: 3 } }),
+      'promote',
+      healthyOn('v2', { step: 4, pods: { v1: 0, v2: 4 } }),
+    ],
+  },
+  {
+    name: 'a new update in the middle of one replaces the canary and starts the steps again',
+    replicas: 4,
+    canary: { steps: pausingAt(25, 50) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      'promote',
+      pausedAt(3),
+      { always: { pods: { v3: atMost(1) } } },
+      { deploy: 'v3' },
+      pausedAt(1, { stable: 'v1', pods: { v1: 3, v2: 0, v3: 1 } }),
+    ],
+  },
+  {
+    name: 'a return to the stable template runs no step',
+    replicas: 4,
+    canary: { steps: pausingAt(50) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { deploy: 'v1' },
+      { never: { phase: 'Paused', observed: true } },
+      healthyOn('v1', { step: 2, pods: { v1: 4, v2: 0 }, events: has(/^Normal SkipSteps/) }),
+    ],
+  },
+  {
+    name: 'a return to an older revision runs the steps',
+    replicas: 2,
+    canary: { steps: pausingAt(50) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      'promote',
+      healthyOn('v2'),
+      { deploy: 'v1' },
+      pausedAt(1, { stable: 'v2', pods: { v1: 1, v2: 1 } }),
+    ],
+  },
+  {
+    name: 'steps edited during an update start again',
+    replicas: 4,
+    canary: { steps: pausingAt(25, 50) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      'promote',
+      pausedAt(3),
+      { editCanary: { steps: pausingAt(75, 100) } },
+      pausedAt(1, { pods: { v1: 1, v2: 3 } }),
+    ],
+  },
+  {
+    name: 'steps edited at rest start nothing',
+    replicas: 2,
+    canary: { steps: pausingAt(50) },
+    script: [
+      { never: { wrote: 'ReplicaSet' } },
+      { editCanary: { steps: pausingAt(25, 50) } },
+      healthyOn('v1', { step: 4, status: { pauseConditions: absent } }),
+    ],
+  },
+  {
+    name: 'the canary and stable Services follow their revisions',
+    replicas: 2,
+    services: true,
+    canary: { steps: pausingAt(50) },
+    script: [
+      { expect: { selects: { stable: 'v1', canary: 'v1' } } },
+      { always: { endpoints: { stable: atLeast(1), canary: atLeast(1) } } },
+      { deploy: 'v2' },
+      pausedAt(1, { selects: { stable: 'v1', canary: 'v2' } }),
+      'promote',
+      healthyOn('v2', { selects: { stable: 'v2', canary: 'v2' }, events: has(/^Normal SwitchService/) }),
+    ],
+  },
+  {
+    name: 'a pod counts only after minReadySeconds',
+    replicas: 2,
+    spec: { minReadySeconds: 30 },
+    canary: { maxUnavailable: 0, steps: pausingAt(50) },
+    podsStartIn: 1,
+    script: [
+      { deploy: 'v2' },
+      { expect: { status: { readyReplicas: 3, availableReplicas: 2 }, step: 0, pods: { v1: 2 } } },
+      { expect: { pods: { v1: 1 } }, after: 25, within: 32 },
+      pausedAt(1, { objects: { 'ReplicaSet/web-v2': { spec: { minReadySeconds: present } } } }),
+    ],
+  },
+];

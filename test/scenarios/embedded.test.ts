@@ -1,0 +1,14 @@
+import { describe, expect, test } from 'vitest';
+import { SCENARIOS } from './index.ts';
+import { EmbeddedStage } from './runner/embedded-stage.ts';
+import { play } from './runner/play.ts';
+
+describe.each(Object.entries(SCENARIOS))('%s', (_, scenarios) => {
+  for (const scenario of scenarios.filter(({ only }) => !only || 'embedded' in only)) {
+    test(scenario.name, async () => {
+      const stage = new EmbeddedStage(scenario);
+      const failures = await play(scenario, stage).finally(() => stage.stop());
+      if (failures.length > 0) expect.fail(failures.join('\n'));
+    });
+  }
+});

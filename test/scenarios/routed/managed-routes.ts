@@ -1,0 +1,107 @@
+import type { Scenario } from '../vocabulary.ts';
+import { abortedTo, atLeast, healthyOn, pause, pausedAt } from '../vocabulary.ts';
+
+const trafficRouting = { managedRoutes: [{ name: 'testers' }, { name: 'shadow' }] };
+const onePod = { setCanaryScale: { replicas: 1 } };
+const header = {
+  setHeaderRoute: { name: 'testers', match: [{ headerName: 'x-canary', headerValue: { exact: 'yes' } }] },
+};
+const mirror = { setMirrorRoute: { name: 'shadow', percentage: 35, match: [{ method: { exact: 'GET' } }] } };
+
+const onlyToPods = { always: { available: { v2: atLeast(1) } }, when: { routes: { v2: atLeast(1) } } };
+
+export const managedRoutes: Scenario[] = [
+  ...(['gateway', 'istio-hosts', 'istio-subsets', 'nginx', 'alb'] as const).map(
+    (router): Scenario => ({
+      name: `a header route through ${router} waits for a pod, and a later step removes it`,
+      replicas: 2,
+      routers: [router],
+      canary: { trafficRouting, steps: [onePod, header, pause, { setHeaderRoute: { name: 'testers' } }, pause] },
+      script: [
+        onlyToPods,
+        { deploy: 'v2' },
+        pausedAt(2, { routes: { v2: 1 }, share: { v1: 100 } }),
+        'promote',
+        pausedAt(4, { routes: { total: 0 }, pods: { v2: 1 } }),
+      ],
+    }),
+  ),
+  {
+    name: 'a mirror copies its percentage, and a later step removes it',
+    replicas: 2,
+    routers: ['istio-hosts'],
+    canary: { trafficRouting, steps: [onePod, mirror, pause, { setMirrorRoute: { name: 'shadow' } }, pause] },
+    script: [
+      onlyToPods,
+      { deploy: 'v2' },
+      pausedAt(2, {
+        routes: { v2: 1 },
+        share: { v1: 100 },
+        objects: {
+          'VirtualService/web': {
+            spec: { http: [{ name: 'shadow', mirror: { host: 'canary' }, mirrorPercentage: { value: 35 } }, {}] },
+          },
+        },
+      }),
+      'promote',
+      pausedAt(4, { objects: { 'VirtualService/web': { spec: { http: [{ name: 'primary' }] } } } }),
+    ],
+  },
+  {
+    name: 'routes stand in the order of managedRoutes, and go when the update ends',
+    replicas: 2,
+    routers: ['istio-subsets'],
+    canary: { trafficRouting, steps: [{ setWeight: 50 }, mirror, header, pause] },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(3, {
+        routes: { v2: 2 },
+        objects: {
+          'VirtualService/web': { spec: { http: [{ name: 'testers' }, { name: 'shadow' }, { name: 'primary' }] } },
+        },
+      }),
+      'promote',
+      healthyOn('v2', { routes: { total: 0 } }),
+    ],
+  },
+  {
+    name: 'an abort removes a header route before the last pod behind it',
+    replicas: 2,
+    routers: ['gateway'],
+    canary: { trafficRouting, dynamicStableScale: true, steps: [onePod, header, pause] },
+    script: [
+      onlyToPods,
+      { deploy: 'v2' },
+      pausedAt(2, { routes: { v2: 1 } }),
+      'abort',
+      { expect: { routes: { total: 0 } } },
+      { expect: { pods: { v2: 0 } }, after: 5 },
+      abortedTo('v1'),
+    ],
+  },
+  {
+    name: 'a new update removes the header route of the one that it replaces',
+    replicas: 2,
+    routers: ['gateway'],
+    canary: { trafficRouting, steps: [onePod, pause, header, pause] },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      'promote',
+      pausedAt(3, { routes: { v2: 1 } }),
+      { always: { routes: { v3: 0 } } },
+      { deploy: 'v3' },
+      pausedAt(1, { routes: { total: 0 }, pods: { v2: 0, v3: 1 } }),
+    ],
+  },
+  {
+    name: 'a step that the router cannot do is refused',
+    replicas: 2,
+    routers: ['traefik'],
+    script: [
+      { editCanary: { trafficRouting, steps: [onePod, header] } },
+      { deploy: 'v2' },
+      { expect: { message: /^InvalidSpec: .*steps\[1\]\.setHeaderRoute.*Traefik/, pods: { v1: 2, v2: 0 } } },
+    ],
+  },
+];

@@ -1,0 +1,191 @@
+import type { Facts, Scenario } from '../vocabulary.ts';
+import { atLeast, atMost, claim, healthyOn, pause, pausedAt, pausingAt } from '../vocabulary.ts';
+
+const floorOfTwo = { steps: [{ setCanaryScale: { weight: 5, minReplicas: 2 } }, pause] };
+
+export const sizes: Scenario[] = [
+  {
+    name: 'a dynamic canary with maxSurge climbs in covered increments',
+    replicas: 40,
+    routers: ['gateway'],
+    canary: { dynamicStableScale: true, maxSurge: '25%', maxUnavailable: '25%', steps: [{ setWeight: 100 }] },
+    script: [
+      { always: { pods: { total: atMost(50) }, available: { total: atLeast(30) } } },
+      {
+        always: claim<Facts>('v2 is within maxUnavailable of its share', ({ available, share }) => {
+          return available.v2 >= Math.floor((40 * share.v2) / 100) - 10;
+        }),
+      },
+      { deploy: 'v2' },
+      { expect: { step: 0, weight: claim('part of the way', (weight: number) => weight > 0 && weight < 100) } },
+      { always: { share: { v2: 100 }, pods: { v2: 40 } }, when: { step: 1 } },
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'a singleton without surge stops before its successor starts',
+    replicas: 1,
+    routers: ['gateway'],
+    canary: { dynamicStableScale: true, maxSurge: '0%', maxUnavailable: '100%', steps: [{ setWeight: 100 }] },
+    losesRequests: 'there is no pod between the two',
+    script: [
+      { always: { pods: { total: atMost(1) }, running: { total: atMost(1) } } },
+      { deploy: 'v2' },
+      { expect: { pods: { v1: 0, v2: 0 } } },
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'the canary gets its need and the stable keeps every pod, at any size',
+    replicas: 4,
+    routers: ['gateway'],
+    canary: { maxSurge: 0, steps: pausingAt(30) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { weight: 30, pods: { v1: 4, v2: 2 } }),
+      { scale: 7 },
+      pausedAt(1, { weight: 30, pods: { v1: 7, v2: 3 } }),
+      { scale: 2 },
+      pausedAt(1, { weight: 30, pods: { v1: 2, v2: 1 } }),
+    ],
+  },
+  {
+    name: 'a dynamic stable shrinks to its need, and to nothing at the full weight',
+    replicas: 4,
+    routers: ['gateway'],
+    canary: { dynamicStableScale: true, steps: pausingAt(30, 100) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { pods: { v1: 3, v2: 2 } }),
+      'promote',
+      pausedAt(3, { pods: { v1: 0, v2: 4 } }),
+    ],
+  },
+  ...(['nginx', 'traefik'] as const).map(
+    (router): Scenario => ({
+      name: `behind ${router} a dynamic stable keeps one pod at the full weight`,
+      replicas: 2,
+      routers: [router],
+      canary: { dynamicStableScale: true, steps: pausingAt(100) },
+      script: [
+        { always: { endpoints: { stable: atLeast(1) } } },
+        { deploy: 'v2' },
+        pausedAt(1, { weight: 100, pods: { v1: 1, v2: 2 } }),
+        'promote',
+        healthyOn('v2'),
+      ],
+    }),
+  ),
+  {
+    name: 'a pin outlasts setWeight, until matchTrafficWeight',
+    replicas: 4,
+    routers: ['gateway'],
+    canary: {
+      steps: [
+        { setCanaryScale: { replicas: 1 } },
+        pause,
+        { setWeight: 50 },
+        pause,
+        { setCanaryScale: { weight: 100 } },
+        pause,
+        { setCanaryScale: { matchTrafficWeight: true } },
+        pause,
+      ],
+    },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { weight: 0, pods: { v1: 4, v2: 1 } }),
+      'promote',
+      pausedAt(3, { weight: 50, pods: { v1: 4, v2: 1 } }),
+      'promote',
+      pausedAt(5, { weight: 50, pods: { v1: 4, v2: 4 } }),
+      'promote',
+      pausedAt(7, { weight: 50, pods: { v1: 4, v2: 2 } }),
+    ],
+  },
+  {
+    name: 'a pin ends with the steps',
+    replicas: 3,
+    routers: ['gateway'],
+    canary: { steps: [{ setCanaryScale: { replicas: 1 } }, { setWeight: 50 }] },
+    script: [{ always: { available: { v2: 3 } }, when: { share: { v2: 100 } } }, { deploy: 'v2' }, healthyOn('v2')],
+  },
+  {
+    name: 'minReplicas raises a small canary',
+    replicas: 10,
+    routers: ['gateway'],
+    canary: floorOfTwo,
+    script: [{ deploy: 'v2' }, pausedAt(1, { pods: { v1: 10, v2: 2 } })],
+  },
+  {
+    name: 'minReplicas leaves a large canary as it is',
+    only: { embedded: 'it has 2,100 pods' },
+    replicas: 2000,
+    routers: ['gateway'],
+    canary: floorOfTwo,
+    script: [{ deploy: 'v2' }, pausedAt(1, { pods: { v1: 2000, v2: 100 } })],
+  },
+  {
+    name: 'minPodsPerReplicaSet holds up a dynamic stable',
+    replicas: 10,
+    routers: ['gateway'],
+    canary: { dynamicStableScale: true, minPodsPerReplicaSet: 2, steps: pausingAt(95) },
+    script: [{ deploy: 'v2' }, pausedAt(1, { pods: { v1: 2, v2: 10 } })],
+  },
+  {
+    name: 'a floor leaves an empty side empty, yields to a pin, and the larger of two counts',
+    replicas: 4,
+    routers: ['gateway'],
+    canary: {
+      minPodsPerReplicaSet: 2,
+      steps: [
+        ...pausingAt(0, 5),
+        { setCanaryScale: { matchTrafficWeight: true, minReplicas: 3 } },
+        pause,
+        { setCanaryScale: { replicas: 1 } },
+        pause,
+      ],
+    },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { pods: { v2: 0 } }),
+      'promote',
+      pausedAt(3, { pods: { v2: 2 } }),
+      'promote',
+      pausedAt(5, { pods: { v2: 3 } }),
+      'promote',
+      pausedAt(7, { pods: { v2: 1 } }),
+    ],
+  },
+  {
+    name: 'a replicaProgressThreshold in percent lets weight run ahead of pods, but no further',
+    replicas: 5,
+    routers: ['gateway'],
+    canary: { replicaProgressThreshold: { type: 'Percent', value: 50 }, steps: pausingAt(20, 40, 60) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { break: 'v2' },
+      'promote',
+      { expect: { phase: 'Paused', step: 3, weight: 40, pods: { v2: 2 }, available: { v2: 1 } } },
+      'promote',
+      { expect: { pods: { v2: 3 } } },
+      { stays: { step: 4, weight: atMost(40) }, for: 15, because: 'one pod of three is under half' },
+      { mend: 'v2' },
+      pausedAt(5, { weight: 60 }),
+    ],
+  },
+  {
+    name: 'a replicaProgressThreshold in pods is met by that many',
+    replicas: 5,
+    routers: ['gateway'],
+    canary: { replicaProgressThreshold: { type: 'Pods', value: 2 }, steps: pausingAt(40, 100) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { break: 'v2' },
+      'promote',
+      { expect: { phase: 'Paused', step: 3, weight: 100, pods: { v2: 5 }, available: { v2: 2 } } },
+    ],
+  },
+];

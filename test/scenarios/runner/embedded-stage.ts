@@ -1,0 +1,126 @@
+import { setMaxListeners } from 'node:events';
+import { REPLICA_SET, refTo } from '../../../src/api/kinds.ts';
+import { controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
+import { runAutoscalers } from '../../../src/cluster/embedded/autoscalers.ts';
+import { VirtualClock } from '../../../src/cluster/embedded/clock.ts';
+import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
+import { runController } from '../../../src/controller/controller.ts';
+import { silentLog } from '../../../src/controller/log.ts';
+import { INGRESS } from '../../../src/routers/ingress.ts';
+import type { Change } from '../../checker/change.ts';
+import { NAMESPACE } from '../../simulation/router-objects.ts';
+import { Connection } from './connection.ts';
+import { imageOf } from './facts.ts';
+import { Proxies } from './proxies.ts';
+import type { Interference, Scenario } from './scenario.ts';
+import { POD_START_SECONDS, type Stage } from './stage.ts';
+
+const PATIENCE_MS = 3_600_000;
+
+/** A cluster and a controller of its own, in this process and on a virtual clock. */
+export class EmbeddedStage implements Stage {
+  readonly namespace = NAMESPACE;
+  readonly pace = 1;
+  readonly toleranceMs = 0;
+  readonly staleMs = 1;
+  readonly virtual = true;
+  readonly clock = new VirtualClock();
+  readonly cluster = new EmbeddedCluster({
+    clock: this.clock,
+    podStartup: (_, { spec }) => (this.#broken.has(spec?.containers?.[0]?.image) ? Infinity : this.#startMs),
+  });
+  readonly #connection = new Connection(this.cluster);
+  readonly #stopping = new AbortController();
+  readonly #changes: Change[] = [];
+  readonly #broken = new Set<string | undefined>();
+  readonly #errors: string[] = [];
+  readonly #scenario: Scenario;
+  readonly #proxies: Proxies;
+  #startMs = 0;
+  #begun = false;
+
+  constructor(scenario: Scenario) {
+    const { verifyWeights, metrics } = scenario;
+    const { clock, cluster } = this;
+    const { signal } = this.#stopping;
+    this.#scenario = scenario;
+    this.#proxies = new Proxies(cluster, scenario);
+    cluster.store.onChange(({ before, after }) => {
+      this.#changes.push({ at: clock.now(), before, after, bySerin: this.#connection.writing });
+    });
+    if (metrics) runAutoscalers(cluster, { metric: ({ name }) => metrics[name] });
+    setMaxListeners(0, signal);
+    const probers = { alb: async (question: any) => this.#proxies.confirm(question) };
+    runController({ cluster: this.#connection, clock, log: silentLog, signal, verifyWeights, probers }).catch((error) =>
+      this.#errors.push(`The controller crashed: ${error.stack}`),
+    );
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  changes(): Change[] {
+    return this.#changes;
+  }
+
+  /** Stands in for the Deployment controller and for AWS's load balancer controller. */
+  byUser(written: KubeObject): void {
+    const { store } = this.cluster;
+    if (written.kind === 'Deployment') {
+      const metadata = { name: written.metadata.name, namespace: NAMESPACE, ownerReferences: [controlledBy(written)] };
+      store.create(REPLICA_SET, { ...written, metadata });
+    }
+    if (written.kind === INGRESS.kind && this.#scenario.verifyWeights) {
+      const status = { loadBalancer: { ingress: [{ hostname: 'alb.example' }] } };
+      store.patch(refTo(INGRESS, written), { status }, 'status');
+    }
+  }
+
+  until(condition: () => boolean): Promise<boolean> {
+    return this.#run(condition, PATIENCE_MS);
+  }
+
+  async pass(seconds: number): Promise<void> {
+    await this.#run(() => false, seconds * 1000);
+  }
+
+  begin(): void {
+    this.#startMs = (this.#scenario.podsStartIn ?? POD_START_SECONDS) * 1000;
+    this.#begun = true;
+  }
+
+  mishaps(): string[] {
+    const { failure } = this.#proxies;
+    const requests = failure && !this.#scenario.losesRequests ? [failure] : [];
+    return [...this.#errors, ...this.#connection.regressions, ...requests];
+  }
+
+  breakPods(image: string): void {
+    this.#broken.add(image);
+  }
+
+  failPods(image: string, count: number): void {
+    for (const replicaSet of this.#replicaSets(image)) this.cluster.pods.makeUnready(replicaSet, count);
+  }
+
+  mendPods(image: string): void {
+    this.#broken.delete(image);
+    for (const replicaSet of this.#replicaSets(image)) this.cluster.pods.makeReady(replicaSet);
+  }
+
+  interfere(interference: Interference): void {
+    Object.assign(this.#connection, interference);
+  }
+
+  #replicaSets(image: string): ReplicaSet[] {
+    return this.cluster.store.list<ReplicaSet>(REPLICA_SET).filter((replicaSet) => imageOf(replicaSet) === image);
+  }
+
+  #run(condition: () => boolean, limitMs: number): Promise<boolean> {
+    return this.clock.runUntil(() => {
+      if (this.#begun) this.#proxies.sendRequests();
+      return condition();
+    }, limitMs);
+  }
+}

@@ -1,0 +1,94 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { EVENT, REPLICA_SET } from '../../../src/api/kinds.ts';
+import type { KubeObject } from '../../../src/api/objects.ts';
+import { systemClock } from '../../../src/cluster/clock.ts';
+import type { Cluster } from '../../../src/cluster/port.ts';
+import type { Change } from '../../checker/change.ts';
+import { Recorder } from '../../checker/recorder.ts';
+import type { Rig } from '../../rig/index.ts';
+import { kindsOf } from './manifests.ts';
+import type { Scenario } from './scenario.ts';
+import { POD_START_SECONDS, type Stage } from './stage.ts';
+
+export const PACE = 1 / 5;
+const LONGEST_START_MS = 1000;
+const PATIENCE_MS = 90_000;
+const POLL_MS = 150;
+
+/** A namespace of a real control plane, which shares its controller with the others. */
+export class RealStage implements Stage {
+  readonly clock = systemClock;
+  readonly pace = PACE;
+  readonly toleranceMs = 800;
+  readonly staleMs = 2000;
+  readonly virtual = false;
+  readonly cluster: Cluster;
+  readonly namespace: string;
+  readonly #rig: Rig;
+  readonly #recorder: Recorder;
+  readonly #startMs: number;
+  readonly #stopping = new AbortController();
+
+  static async open(rig: Rig, scenario: Scenario): Promise<RealStage> {
+    const stage = new RealStage(rig, await rig.namespace(), scenario);
+    await stage.#recorder.start([REPLICA_SET, EVENT, ...kindsOf(scenario)], stage.namespace, stage.#stopping.signal);
+    return stage;
+  }
+
+  private constructor(rig: Rig, namespace: string, { podsStartIn = POD_START_SECONDS }: Scenario) {
+    this.cluster = rig.cluster;
+    this.namespace = namespace;
+    this.#rig = rig;
+    this.#recorder = new Recorder(rig.cluster, systemClock);
+    this.#startMs = Math.min(podsStartIn * PACE * 1000, LONGEST_START_MS);
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  /** Without the ReplicaSet controller's events, of which there is one for each pod. */
+  changes(): Change[] {
+    return this.#recorder.changes().filter(({ after }: any) => after?.involvedObject?.kind !== REPLICA_SET.kind);
+  }
+
+  byUser(written: KubeObject): void {
+    this.#recorder.byOthers(written);
+  }
+
+  async until(condition: () => boolean): Promise<boolean> {
+    for (const end = Date.now() + PATIENCE_MS; !condition(); await delay(POLL_MS)) if (Date.now() > end) return false;
+    return true;
+  }
+
+  pass(seconds: number): Promise<void> {
+    return delay(seconds * PACE * 1000);
+  }
+
+  begin(): void {
+    this.#rig.kubelet.set(this.namespace, '*', { startMs: this.#startMs });
+  }
+
+  mishaps(): string[] {
+    return [];
+  }
+
+  breakPods(image: string): void {
+    this.#rig.kubelet.set(this.namespace, image, { neverStarts: true });
+  }
+
+  failPods(image: string, count: number): void {
+    this.#rig.kubelet.setUnready(this.namespace, image, count);
+  }
+
+  mendPods(image: string): void {
+    this.#rig.kubelet.set(this.namespace, image, { startMs: this.#startMs });
+    this.#rig.kubelet.setUnready(this.namespace, image, 0);
+  }
+
+  interfere(): void {
+    throw new Error(
+      'Nothing comes between the real controller and its API server. Mark the scenario as embedded only.',
+    );
+  }
+}

@@ -1,0 +1,39 @@
+import type { KubeObject } from '../../../src/api/objects.ts';
+import type { Clock } from '../../../src/cluster/clock.ts';
+import type { Cluster } from '../../../src/cluster/port.ts';
+import type { Change } from '../../checker/change.ts';
+import type { Interference } from './scenario.ts';
+
+/** One namespace of a cluster on which a controller runs. */
+export interface Stage {
+  cluster: Cluster;
+  namespace: string;
+  clock: Clock;
+  /** How long a scenario's second lasts here, in seconds. */
+  pace: number;
+  /** How far off the time of a change may be. */
+  toleranceMs: number;
+  /** How long a change may take to reach the controller. */
+  staleMs: number;
+  /** Whether time is virtual. Only then is "no later than" checked, and a long rest affordable. */
+  virtual: boolean;
+
+  changes(): Change[];
+  /** Tells the stage of a write that the script made. */
+  byUser(written: KubeObject): void;
+  /** False when it has waited too long. */
+  until(condition: () => boolean): Promise<boolean>;
+  pass(seconds: number): Promise<void>;
+  /** The Rollout is in place, so from now on pods are slow to start and requests flow. */
+  begin(): void;
+  /** What went wrong that no object shows. */
+  mishaps(): string[];
+
+  breakPods(image: string): void;
+  failPods(image: string, count: number): void;
+  mendPods(image: string): void;
+  interfere(interference: Interference): void;
+}
+
+export const POD_START_SECONDS = 60;
+export const SETTLE_SECONDS = 5;
