@@ -1,3 +1,4 @@
+import { POD_HASH } from './labels.ts';
 import type { KubeObject } from './objects.ts';
 
 /** A type of object, with what is needed to address it on an API server. */
@@ -5,6 +6,8 @@ export interface Kind {
   apiVersion: string;
   kind: string;
   plural: string;
+  /** Serin cares only for objects with this label, and watches no others. */
+  hasLabel?: string;
 }
 
 /** One object, which may or may not exist. */
@@ -15,7 +18,17 @@ export interface Ref {
 }
 
 export const ROLLOUT: Kind = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', plural: 'rollouts' };
-export const REPLICA_SET: Kind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets' };
+export const REPLICA_SET: Kind = {
+  apiVersion: 'apps/v1',
+  kind: 'ReplicaSet',
+  plural: 'replicasets',
+  hasLabel: POD_HASH,
+};
+export const POD: Kind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', hasLabel: POD_HASH };
+export const DEPLOYMENT: Kind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' };
+export const POD_TEMPLATE: Kind = { apiVersion: 'v1', kind: 'PodTemplate', plural: 'podtemplates' };
+/** The kinds that `workloadRef` can name. */
+export const WORKLOADS: readonly Kind[] = [DEPLOYMENT, { ...REPLICA_SET, hasLabel: undefined }, POD_TEMPLATE];
 export const SERVICE: Kind = { apiVersion: 'v1', kind: 'Service', plural: 'services' };
 export const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 export const HORIZONTAL_POD_AUTOSCALER: Kind = {

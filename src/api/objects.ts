@@ -53,6 +53,10 @@ export interface ReplicaSet extends KubeObject {
   };
 }
 
+export interface Pod extends KubeObject {
+  status?: { phase?: string; conditions?: { type: string; status: string; lastTransitionTime?: string }[] };
+}
+
 export interface Service extends KubeObject {
   spec?: { selector?: Labels; ports?: { name?: string; port: number }[] };
 }
