@@ -125,7 +125,8 @@ export class Kubelet {
     const { pod, deletedAt } = tracked;
     if (deletedAt) {
       const draining = tracked.startedAt && !tracked.gone && Date.now() < deletedAt + preStopMs(pod);
-      return draining ? undefined : () => this.#remove(tracked);
+      if (!draining) return () => this.#remove(tracked);
+      tracked.unready = true;
     }
     if (!tracked.bound && !pod.spec.nodeName) return () => this.#bind(tracked);
     if (!tracked.startedAt) return this.#isDue(tracked) ? () => this.#run(tracked) : undefined;
@@ -172,7 +173,10 @@ function imageOf(pod: any): string {
   return pod.spec.containers[0].image;
 }
 
-/** A deleted pod stops serving at once, unless it has a `preStop` hook that sleeps. */
+/**
+ * A deleted pod stops serving at once, unless it has a `preStop` hook that sleeps. Meanwhile it fails its readiness probe,
+ * as a draining server does. Traefik 3.7.1's NGINX provider sends requests to a terminating pod for as long as it is ready.
+ */
 function preStopMs(pod: any): number {
   return (pod.spec.containers[0].lifecycle?.preStop?.sleep?.seconds ?? 0) * 1000;
 }

@@ -52,6 +52,8 @@ const commands = {
       '--providers.kubernetesgateway',
       '--providers.kubernetescrd',
       '--providers.kubernetesingressnginx',
+      // That provider retries by default, which would hide lost requests.
+      '--providers.kubernetesingressnginx.proxynextupstream=off',
       '--log.nocolor',
     ];
     spawn(binary, flags, { env: { KUBECONFIG: kubeconfig }, stdio: 'inherit' }).on('exit', () => process.exit(1));

@@ -1,0 +1,158 @@
+import { REPLICA_SET, ROLLOUT } from '../../../src/api/kinds.ts';
+import { POD, type Rig, waitFor } from '../../rig/index.ts';
+import { ROUTES, type Route } from './routes.ts';
+
+export interface AppOptions {
+  replicas: number;
+  /** Each is followed by an indefinite pause. */
+  weights: number[];
+  /** Without one, a basic canary. */
+  route?: Route;
+  canary?: object;
+  settleSeconds?: number;
+  /** How long a deleted pod keeps serving. Default: not at all. */
+  preStopSeconds?: number;
+}
+
+const WAIT = { timeoutMs: 120_000, intervalMs: 400 };
+
+/** A Rollout named `web` in a namespace of its own, driven as Argo Rollouts' kubectl plugin drives one. */
+export class App {
+  readonly namespace: string;
+  readonly host: string;
+  readonly options: AppOptions;
+  readonly #rig: Rig;
+
+  /** Creates it with the image `v1`, and does not wait. */
+  static async create(rig: Rig, options: AppOptions): Promise<App> {
+    const app = new App(rig, await rig.namespace(), options);
+    await rig.cluster.apply(app.namespace, service('stable'), service('canary'), app.#manifest());
+    return app;
+  }
+
+  /** Creates it and its route, and waits until `v1` is running. */
+  static async deploy(rig: Rig, options: AppOptions): Promise<App> {
+    const app = await App.create(rig, options);
+    await app.createRoute();
+    await app.restsOn('v1');
+    return app;
+  }
+
+  private constructor(rig: Rig, namespace: string, options: AppOptions) {
+    this.#rig = rig;
+    this.namespace = namespace;
+    this.host = `${namespace}.test`;
+    this.options = options;
+  }
+
+  get ref() {
+    return { kind: ROLLOUT, namespace: this.namespace, name: 'web' };
+  }
+
+  async createRoute() {
+    const { route } = this.options;
+    if (route) await this.#rig.cluster.apply(this.namespace, ...ROUTES[route].objects(this.host));
+  }
+
+  rollout(): Promise<any> {
+    return this.#rig.cluster.get(this.ref);
+  }
+
+  async pods(): Promise<any[]> {
+    return (await this.#rig.cluster.list(POD, { namespace: this.namespace })).items;
+  }
+
+  /** The number of pods of each image, counting those that are shutting down. */
+  async podCounts() {
+    const counts: Record<string, number> = {};
+    for (const { spec } of await this.pods())
+      counts[spec.containers[0].image] = (counts[spec.containers[0].image] ?? 0) + 1;
+    return counts;
+  }
+
+  update(image: string) {
+    return this.#rig.cluster.patch(this.ref, { spec: { template: this.#template(image) } });
+  }
+
+  promote() {
+    return this.#patchStatus({ pauseConditions: null });
+  }
+
+  promoteFull() {
+    return this.#patchStatus({ promoteFull: true });
+  }
+
+  abort() {
+    return this.#patchStatus({ abort: true });
+  }
+
+  retry() {
+    return this.#patchStatus({ abort: false });
+  }
+
+  /** Waits for the pause that follows this weight. */
+  pausesAt(weight: number) {
+    const step = 2 * this.options.weights.indexOf(weight) + 1;
+    return this.until(
+      `the pause at ${weight}%`,
+      ({ status }) => status.phase === 'Paused' && status.currentStepIndex === step && status.pauseConditions?.length,
+    );
+  }
+
+  /** Waits until it has this phase, and all of its pods and no others run this image. */
+  restsOn(image: string, phase = 'Healthy') {
+    return this.until(`${phase} on ${image} alone`, async ({ spec, status }) => {
+      const counts = status.phase === phase ? await this.podCounts() : {};
+      return Object.keys(counts).length === 1 && counts[image] === spec.replicas;
+    });
+  }
+
+  /** Only a status that reflects the current spec is checked. */
+  until(what: string, check: (rollout: any) => unknown) {
+    const holds = async () => {
+      const rollout = await this.rollout();
+      return rollout.status?.observedGeneration === String(rollout.metadata.generation) && check(rollout);
+    };
+    return waitFor(async () => `${what}\n${await this.describe()}`, holds, { ...WAIT, signal: this.#rig.crashed });
+  }
+
+  /** For the message of a failure. */
+  async describe() {
+    const { conditions, ...status } = (await this.rollout()).status ?? {};
+    const { items } = await this.#rig.cluster.list<any>(REPLICA_SET, { namespace: this.namespace });
+    const sizes = items.map(({ spec }) => `${spec.template.spec.containers[0].image}=${spec.replicas}`);
+    const writes = this.#rig
+      .writes(this.namespace)
+      .filter(({ resource }) => !/^(events|rollouts)/.test(resource))
+      .map(({ at, verb, resource, name, code }) => `  ${at} ${verb} ${resource} ${name} ${code}`);
+    return [`${this.namespace}: sizes ${sizes}, status ${JSON.stringify(status)}`, ...writes.slice(-30)].join('\n');
+  }
+
+  #patchStatus(status: object) {
+    return this.#rig.cluster.patch(this.ref, { status }, 'status');
+  }
+
+  #manifest() {
+    const { replicas, weights, route, canary, settleSeconds } = this.options;
+    const steps = weights.flatMap((setWeight) => [{ setWeight }, { pause: {} }]);
+    const trafficRouting = route && { ...ROUTES[route].trafficRouting(this.namespace), settleSeconds };
+    const strategy = { canary: { stableService: 'stable', canaryService: 'canary', trafficRouting, steps, ...canary } };
+    const spec = { replicas, selector: { matchLabels: { app: 'web' } }, template: this.#template('v1'), strategy };
+    return { apiVersion: ROLLOUT.apiVersion, kind: ROLLOUT.kind, metadata: { name: 'web' }, spec };
+  }
+
+  #template(image: string) {
+    const { preStopSeconds: seconds } = this.options;
+    const lifecycle = seconds ? { preStop: { sleep: { seconds } } } : undefined;
+    const resources = { requests: { cpu: '1', memory: '100Mi' } };
+    return {
+      metadata: { labels: { app: 'web' } },
+      spec: { containers: [{ name: 'web', image, resources, lifecycle }] },
+    };
+  }
+}
+
+function service(name: string) {
+  const spec = { selector: { app: 'web' }, ports: [{ port: 80, targetPort: 8080 }] };
+  return { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec };
+}

@@ -1,0 +1,40 @@
+import { describe, expect, test } from 'vitest';
+import { ROUTES, type Route } from './helpers/routes.ts';
+import { describeUnderLoad, expectFlawless, STORIES, summarise, wholeUpdate } from './helpers/under-load.ts';
+
+const SHAPE = { replicas: 5, weights: [30] };
+
+// The shortest delays, and pods that stop serving at once, leave settleSeconds as the only protection.
+const FULL_STABLE = { canary: { scaleDownDelaySeconds: 0, abortScaleDownDelaySeconds: 1 } };
+
+// Here a revision shrinks while it still takes traffic. As in any scale-down behind Traefik, a pod must then serve until
+// Traefik has dropped its address, which takes up to 2 s, and longer on a busy machine.
+const DYNAMIC = { canary: { dynamicStableScale: true }, preStopSeconds: 6 };
+
+describeUnderLoad('through Traefik', (play) => {
+  describe.concurrent.each(Object.keys(ROUTES) as Route[])('by %s', (route) => {
+    describe.each([
+      ['without dynamicStableScale', FULL_STABLE],
+      ['with dynamicStableScale', DYNAMIC],
+    ])('%s', (_, settings) => {
+      test.for(Object.entries(STORIES))('%s loses no request', async ([name, story], { annotate }) => {
+        const weights = name === 'a whole update' ? [30, 70] : SHAPE.weights;
+        const outcome = await play({ ...SHAPE, ...settings, route, weights }, story);
+        await annotate(summarise(outcome));
+        await expectFlawless(outcome);
+      });
+    });
+
+    test('a whole update with settleSeconds: 0 does lose requests', async ({ annotate }) => {
+      // An update can be lucky, when Traefik's throttle happens to open just after its last write.
+      let lost = 0;
+      for (let attempt = 0; attempt < 6 && lost === 0; attempt++) {
+        const unsafe = { ...SHAPE, ...FULL_STABLE, route, settleSeconds: 0 };
+        const outcome = await play(unsafe, wholeUpdate('v2'));
+        await annotate(summarise(outcome));
+        lost = outcome.lost.length;
+      }
+      expect(lost).toBeGreaterThan(0);
+    });
+  });
+});
