@@ -32,8 +32,9 @@ function routedSizes(scene: Scene, { pin, floor, routes }: Stage, share: number)
 }
 
 /** These routers fail every request when the stable Service is empty, even at weight 0. */
-function needsStablePod({ canary: { trafficRouting } }: Scene): boolean {
-  return trafficRouting?.nginx !== undefined || trafficRouting?.traefik !== undefined;
+function needsStablePod({ canary: { trafficRouting }, traffic, status }: Scene): boolean {
+  const fragile = trafficRouting?.nginx !== undefined || trafficRouting?.traefik !== undefined;
+  return fragile && traffic.lanes.stable.hash === status.stableRS;
 }
 
 function pinnedSplit({ limits: { replicas, maxSurge } }: Scene, pin: number): Sizes {

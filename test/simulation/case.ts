@@ -30,6 +30,8 @@ export interface Setup {
   watchMs?: number;
   /** The history begins during the first deploy, not after it. */
   coldStart?: boolean;
+  /** A Rollout that comes to rest paused or aborted is then driven on until it is promoted. */
+  finish?: boolean;
 }
 
 export type Action =

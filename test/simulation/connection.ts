@@ -30,6 +30,8 @@ export class Connection implements Cluster {
   lagMs = 0;
   /** Once dead, the controller reaches nothing. A write that it had already sent still lands. */
   dead = false;
+  /** Called before each write is sent. */
+  onSend: (() => void) | undefined;
   readonly #world: World;
   #delivered: Delivered = {};
   /** What had been delivered at each moment at which the current pass may have begun. */
@@ -85,7 +87,8 @@ export class Connection implements Cluster {
   }
 
   create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
-    return this.#write(kind, () => this.#world.cluster.store.create(kind, object));
+    // Nothing reads events here, so none is stored.
+    return this.#write(kind, () => (kind.kind === 'Event' ? object : this.#world.cluster.store.create(kind, object)));
   }
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
@@ -111,6 +114,7 @@ export class Connection implements Cluster {
 
   async #write<T>(kind: Kind, apply: () => T): Promise<T> {
     const { clock } = this.#world;
+    this.onSend?.();
     if (!this.dead && !this.#world.noteRequest()) return new Promise(() => {});
     if (kind.kind === 'Event') {
       this.#refuse(kind);

@@ -10,6 +10,9 @@ import type { World } from './world.ts';
 
 type Of<T> = Fault & { type: T };
 
+/** Two leaders can undo each other's status for as long as both run, and here a write may take no time. */
+const MOST_RIVAL_WRITES = 60;
+
 export function inject(world: World, controllers: Controllers, fault: Fault): void {
   if (begin(world, controllers, fault)) world.reached.add(`fault ${fault.type}`);
 }
@@ -58,10 +61,13 @@ function addLeader(world: World, controllers: Controllers, forMs: number): boole
   if (!old || other) return false;
   old.connection.lagMs = forMs % 2 === 0 ? 0 : Math.floor(forMs / 10);
   controllers.start();
-  world.weather.endAfter(forMs, () => {
-    world.note('the old leader stops');
+  const stop = (): void => {
+    if (!old.connection.dead) world.note('the old leader stops');
     old.kill();
-  });
+  };
+  world.weather.endAfter(forMs, stop);
+  let writes = 0;
+  old.connection.onSend = () => ++writes > MOST_RIVAL_WRITES && stop();
   return true;
 }
 

@@ -13,7 +13,7 @@ export const ACTIONS: Record<Action['type'], number> = {
   promote: 5,
   'promote-full': 2,
   abort: 3,
-  retry: 2,
+  retry: 1,
   'edit-steps': 1,
   'edit-tuning': 1,
   'invalid-edit': 1,
@@ -46,24 +46,31 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
   const setup = randomSetup(random);
   // Each seed has only some of the faults, so that those it has can meet each other often.
   const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type]) => type === 'crash' || random.chance(0.4)));
-  const faultRate = random.pick([0, 0.4, 0.5, 0.6, 0.7]);
+  const faultRate = random.pick([0, 0.4, 0.5, 0.5, 0.6, 0.6]);
   const history: Happening[] = [];
   const updateAt = random.pick([0, 0, 0, 1, 2]);
-  for (let index = 0, length = random.between(3, 12); index < length; index++) {
+  for (let index = 0, length = random.between(3, random.chance(0.15) ? 14 : 7); index < length; index++) {
     const what: Action | Fault =
       index === updateAt
         ? { type: 'update' }
         : random.chance(faultRate)
           ? randomFault(random, random.weighted<Fault['type']>(faults))
-          : randomAction(random, setup);
+          : randomAction(random, setup, history);
     const afterMs = random.between(0, random.pick([0, 200, 3000, 10_000, 30_000, 90_000]));
     history.push({ ...what, afterMs, afterWrites: random.maybe(0.45, [1, 1, 2, 2, 3, 4, 5, 7, 10]) });
   }
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
-function randomAction(random: Random, setup: Setup): Action {
-  const type = random.weighted<Action['type']>(ACTIONS);
+/** Actions that mean little unless they follow another. */
+const SEQUELS: Partial<Record<Happening['type'], Action['type'][]>> = {
+  abort: ['retry', 'retry', 'promote-full', 'scale'],
+  pause: ['resume'],
+};
+
+function randomAction(random: Random, setup: Setup, history: readonly Happening[]): Action {
+  const sequels = SEQUELS[history.findLast(({ type }) => type in ACTIONS)?.type ?? 'update'];
+  const type = sequels && random.chance(0.5) ? random.pick(sequels) : random.weighted<Action['type']>(ACTIONS);
   switch (type) {
     case 'scale':
       return { type, replicas: randomReplicas(random, setup.replicas > SMALL && random.chance(0.8)) };

@@ -34,6 +34,7 @@ export function randomSetup(random: Random): Setup {
     podStartMs: random.maybe(0.7, [200, 3000, 8000, 15_000]),
     responseMs: random.maybe(0.5, [2, 20]),
     watchMs: random.maybe(0.5, [1, 10, 40]),
+    finish: random.maybe(0.3, [true]),
     coldStart: random.maybe(0.1, [true]),
   };
   return { ...setup, steps: randomSteps(random, setup), tuning: randomTuning(random, setup) };

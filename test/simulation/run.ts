@@ -82,9 +82,11 @@ async function calm(world: World, controllers: Controllers): Promise<void> {
   }
   for (let nudges = 0; !world.failure; nudges++) {
     const goal = await rest(world);
-    if (nudges === 0) world.reached.add(`path first rest: ${goal}`);
-    if (nudges === 0 || goal === 'promoted') await restart(world, controllers);
-    if (goal === 'promoted') return;
+    if (nudges === 0) {
+      world.reached.add(`path first rest: ${goal}`);
+      await restart(world, controllers);
+    }
+    if (goal === 'promoted' || !world.setup.finish) return;
     if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
     world.note(`at rest and ${goal}, so: ${NUDGES[goal]}`);
     // The settle times alone can outlast a short deadline, and each retry would then abort again.

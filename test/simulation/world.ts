@@ -15,7 +15,7 @@ import { Weather } from './weather.ts';
 export const ROLLOUT_REF: Ref = { kind: ROLLOUT, namespace: NAMESPACE, name: NAME };
 
 /** Far more than any case needs, so a controller that gets here is going in circles. */
-const MOST_REQUESTS = 20_000;
+const MOST_REQUESTS = 5000;
 
 export interface Failure {
   /** The same for failures that are alike. */
@@ -58,10 +58,10 @@ export class World {
     this.clock = this.cluster.clock;
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
-    this.cluster.store.onChange(({ kind, before, after }) => {
+    this.cluster.store.onChange(({ before, after }) => {
       const origin = this.#writer;
       this.#writer = undefined;
-      if (kind.kind !== 'Event') this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin });
+      this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin });
     });
     const { rollout, others } = manifestsOf(setup);
     this.git = others;

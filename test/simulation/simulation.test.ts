@@ -1,0 +1,59 @@
+import { describe, expect, test } from 'vitest';
+import { type Case, ROUTERS } from './case.ts';
+import { ACTIONS, FAULTS, randomCase } from './random-case.ts';
+import { reportSeed } from './report.ts';
+import { runCase } from './run.ts';
+import { shrink } from './shrink.ts';
+import { runBatch } from './summary.ts';
+import { describeTimeline } from './timeline.ts';
+
+const SEEDS = 600;
+
+test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault and router`, {
+  timeout: 300_000,
+}, async () => {
+  const { failures, reached } = await runBatch({ from: 1, count: SEEDS, without: [] });
+  const [seed] = Object.values(failures).flat();
+  expect(failures, seed === undefined ? '' : (await reportSeed({ seed, without: [] })).text).toEqual({});
+  expect(Object.keys(reached)).toEqual(
+    expect.arrayContaining([
+      ...Object.keys(ACTIONS).map((type) => `action ${type}`),
+      ...Object.keys(FAULTS).map((type) => `fault ${type}`),
+      ...ROUTERS.map((name) => `router ${name}`),
+    ]),
+  );
+});
+
+test('a seed replays exactly, also after a trip through JSON', async () => {
+  for (let seed = 1; seed <= 10; seed++) {
+    const first = await runCase(randomCase(seed));
+    const second = await runCase(JSON.parse(JSON.stringify(randomCase(seed))));
+    expect(describeTimeline(second.timeline)).toEqual(describeTimeline(first.timeline));
+  }
+});
+
+test('leaving out a fault changes nothing else', () => {
+  const { setup, history } = randomCase(3);
+  const type = history.at(-1)?.type ?? '';
+  expect(randomCase(3, [type])).toEqual({ setup, history: history.filter((each) => each.type !== type) });
+});
+
+describe('a Rollout that can never reach its goal', () => {
+  const doomed: Case = {
+    setup: { replicas: 7, routers: ['nginx'], steps: [{ setWeight: 10 }], tuning: { minPodsPerReplicaSet: 2 } },
+    history: [
+      { type: 'crash', forMs: 1000, afterMs: 10 },
+      { type: 'edit-steps', steps: [{ pause: {} }, { setWeight: 120 }], afterMs: 10 },
+      { type: 'scale', replicas: 3, afterMs: 10 },
+    ],
+  };
+
+  test('fails, and shrinks to its cause', async () => {
+    const { failure } = await runCase(doomed);
+    expect(failure?.detail).toContain('the spec is refused');
+    expect(await shrink(doomed, failure?.kind ?? '')).toEqual({
+      setup: { replicas: 2, routers: ['nginx'], steps: [], tuning: {} },
+      history: [{ type: 'edit-steps', steps: [{ setWeight: 120 }], afterMs: 10 }],
+    });
+  });
+});
