@@ -25,6 +25,11 @@ export interface Cluster {
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T>;
   /** What the object owns is deleted in the background. */
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void>;
+  /**
+   * Deletes a pod if its disruption budget allows that now, and rejects with 429 if not. The pod may terminate for a
+   * while. 409 when it has changed, 404 when it is gone, and 500 when more than one budget covers it.
+   */
+  evict(ref: Ref, preconditions: { resourceVersion: string }): Promise<void>;
 }
 
 export interface Scope {

@@ -1,7 +1,8 @@
 // The semantics of the Cluster port. The embedded cluster and a real API server both pass it, so they cannot drift.
 import { expect, onTestFinished, test } from 'vitest';
-import { type Kind, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, type Kind, POD, POD_TEMPLATE, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { controlledBy } from '../../src/api/objects.ts';
+import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 
 export interface Subject {
@@ -21,6 +22,7 @@ const SPECS = {
   Service: { ports: [{ port: 80 }] },
 };
 
+const isReady = (pod) => pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 const refusal = (status: number) => ({ name: 'ApiError', status });
 
 export function testPort(start: () => Promise<Subject>): void {
@@ -39,7 +41,17 @@ export function testPort(start: () => Promise<Subject>): void {
       onTestFinished(() => stop.abort());
       return { events, ended, stop };
     };
-    return { cluster: cluster as any, namespace, until, create, watch };
+    /** The pods that are not terminating, once there are this many and all are ready. */
+    const readyPods = async (count: number) => {
+      let pods: any[] = [];
+      await until(`${count} ready pods`, async () => {
+        pods = (await cluster.list(POD, { namespace })).items.filter(({ metadata }) => !metadata.deletionTimestamp);
+        return pods.length === count && pods.every(isReady);
+      });
+      return pods;
+    };
+    const evict = (pod) => cluster.evict(refTo(POD, pod), { resourceVersion: pod.metadata.resourceVersion });
+    return { cluster: cluster as any, namespace, until, create, watch, readyPods, evict };
   }
 
   test('create sets what the server owns, and drops the status', async () => {
@@ -206,5 +218,100 @@ export function testPort(start: () => Promise<Subject>): void {
     await cluster.patch(ref, { spec: { replicas: 0 } });
     await until('no pods', async () => (await status()).replicas === 0);
     expect(await status()).toEqual({ replicas: 0, observedGeneration: 3 });
+  });
+
+  test('a pod has the metadata that the template had at its creation, and a patch changes only that pod', async () => {
+    const { cluster, until, create, readyPods } = await setUp();
+    const { object, ref } = await create(REPLICA_SET, 'web', { spec: { ...SPECS.ReplicaSet, replicas: 1 } });
+    await until('a pod', async () => (await cluster.get(ref)).status.replicas === 1);
+    const metadata = { labels: { role: 'new' }, annotations: { note: 'new' } };
+    await cluster.patch(ref, { spec: { replicas: 2, template: { metadata } } });
+    const pods = await readyPods(2);
+    const [older, newer] = [undefined, 'new'].map((role) => pods.find((pod) => pod.metadata.labels.role === role));
+    expect([older.metadata.annotations, newer.metadata.annotations]).toEqual([undefined, { note: 'new' }]);
+    expect(older).toMatchObject({ kind: 'Pod', metadata: { ownerReferences: [controlledBy(object)] } });
+    expect(older.status.conditions.at(-1).lastTransitionTime).toMatch(/T\d\d:\d\d:\d\dZ$/);
+
+    const patch = { metadata: { resourceVersion: older.metadata.resourceVersion, labels: { role: 'old' } } };
+    expect((await cluster.patch(refTo(POD, older), patch)).metadata.labels).toEqual({ app: 'web', role: 'old' });
+    await expect(cluster.patch(refTo(POD, older), patch)).rejects.toMatchObject(refusal(409));
+    expect(await cluster.get(refTo(POD, newer))).toEqual(newer);
+  });
+
+  test('an evicted pod goes and is replaced, unless it has changed', async () => {
+    const { cluster, namespace, until, create, watch, readyPods, evict } = await setUp();
+    await create(REPLICA_SET, 'web', { spec: { ...SPECS.ReplicaSet, replicas: 2 } });
+    const [stale, kept] = await readyPods(2);
+    const { events } = watch(POD, (await cluster.list(POD, { namespace })).resourceVersion);
+    const current = await cluster.patch(refTo(POD, stale), { metadata: { labels: { role: 'old' } } });
+    await expect(evict(stale)).rejects.toMatchObject(refusal(409));
+    await evict(current);
+    await until('the deletion', () => events.some(({ type }) => type === 'DELETED'));
+    await expect(evict(current)).rejects.toMatchObject(refusal(404));
+    const uids = (await readyPods(2)).map(({ metadata }) => metadata.uid);
+    expect([stale, kept].map(({ metadata }) => uids.includes(metadata.uid))).toEqual([false, true]);
+  });
+
+  test.each([{ minAvailable: 2 }, { minAvailable: '50%' }, { maxUnavailable: 1 }, { maxUnavailable: '10%' }])(
+    'a disruption budget of %o lets one pod of three go',
+    async (budget) => {
+      const { cluster, until, create, readyPods, evict } = await setUp();
+      const { ref } = await create(REPLICA_SET, 'web', { spec: { ...SPECS.ReplicaSet, replicas: 3 } });
+      const [first, second] = await readyPods(3);
+      // The budget will not cover the replacement, so the outcome does not depend on how soon that starts.
+      await cluster.patch(ref, { spec: { template: { metadata: { labels: { late: 'yes' } } } } });
+      await until('the new template', async () => (await cluster.get(ref)).status.observedGeneration === 2);
+      const early = { ...selector, matchExpressions: [{ key: 'late', operator: 'DoesNotExist' }] };
+      await create(POD_DISRUPTION_BUDGET, 'web', { spec: { selector: early, ...budget } });
+      // A real server refuses until it has worked out the budget.
+      await until('an eviction', () =>
+        evict(first).then(
+          () => true,
+          (error) => void expect(error).toMatchObject(refusal(429)),
+        ),
+      );
+      await expect(evict(second)).rejects.toMatchObject({
+        ...refusal(429),
+        message: expect.stringContaining('disruption budget'),
+      });
+      expect((await cluster.get(refTo(POD, second))).metadata.deletionTimestamp).toBeUndefined();
+    },
+  );
+
+  test('a pod under two disruption budgets cannot be evicted', async () => {
+    const { create, readyPods, evict } = await setUp();
+    await create(REPLICA_SET, 'web', { spec: { selector, template } });
+    for (const name of ['a', 'b']) await create(POD_DISRUPTION_BUDGET, name, { spec: { selector, minAvailable: 0 } });
+    await expect(evict((await readyPods(1))[0])).rejects.toMatchObject(refusal(500));
+  });
+
+  test('a Deployment runs its pods through a ReplicaSet, and reports them', async () => {
+    const { cluster, namespace, until, create, readyPods } = await setUp();
+    const { object, ref } = await create(DEPLOYMENT, 'web', { spec: { selector, template } });
+    expect(object.spec.replicas).toBe(1);
+    const status = async () => (await cluster.get(ref)).status;
+    await cluster.patch(ref, { spec: { replicas: 2 } });
+    await until('two pods', async () => (await status()).availableReplicas === 2);
+    expect(await status()).toMatchObject({ replicas: 2, updatedReplicas: 2, readyReplicas: 2 });
+    const { items } = await cluster.list(REPLICA_SET, { namespace });
+    expect(items).toMatchObject([{ metadata: { ownerReferences: [controlledBy(object)] }, spec: { replicas: 2 } }]);
+    const { metadata } = await cluster.patch(ref, { spec: { replicas: 0 } });
+    await until('no pods', async () => (await status()).replicas === undefined);
+    expect((await status()).observedGeneration).toBe(metadata.generation);
+    await readyPods(0);
+  });
+
+  test("a Deployment's annotations and a PodTemplate's template raise the generation", async () => {
+    const { cluster, until, create } = await setUp();
+    const deployment = await create(DEPLOYMENT, 'web', { spec: SPECS.ReplicaSet });
+    await until('a status', async () => (await cluster.get(deployment.ref)).status.observedGeneration);
+    const podTemplate = await create(POD_TEMPLATE, 'web', { template });
+    const raise = async ({ ref }, patch) => {
+      const { generation } = (await cluster.get(ref)).metadata;
+      return (await cluster.patch(ref, patch)).metadata.generation - generation;
+    };
+    expect(await raise(deployment, { metadata: { labels: { a: 'b' } } })).toBe(0);
+    expect(await raise(deployment, { metadata: { annotations: { a: 'b' } } })).toBe(1);
+    expect(await raise(podTemplate, { template: { metadata: { labels: { a: 'b' } } } })).toBe(1);
   });
 }

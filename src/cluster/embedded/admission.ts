@@ -1,5 +1,5 @@
 // What an API server makes of a write, before it stores it. Whatever a write leaves alone keeps its identity.
-import { describeRef, type Kind, REPLICA_SET, type Ref, refTo } from '../../api/kinds.ts';
+import { DEPLOYMENT, describeRef, type Kind, POD_TEMPLATE, REPLICA_SET, type Ref, refTo } from '../../api/kinds.ts';
 import { applyPatch, isRecord, type MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta, ReplicaSet } from '../../api/objects.ts';
 import { ApiError } from '../port.ts';
@@ -10,12 +10,15 @@ export function admitNew(kind: Kind, object: KubeObject, uid: string, now: numbe
   const { status: _status, ...body } = object;
   const { generation: _generation, deletionTimestamp: _deleted, ...given } = object.metadata;
   const metadata = withoutEmpty({ ...given, uid, creationTimestamp: timestamp(now) });
-  // Services and Events, of the core group, have no generation.
-  if (kind.apiVersion !== 'v1') metadata.generation = 1;
+  // Most kinds of the core group have no generation.
+  if (kind.apiVersion !== 'v1' || kind.kind === POD_TEMPLATE.kind) metadata.generation = 1;
   const admitted = { ...body, apiVersion: kind.apiVersion, kind: kind.kind, metadata };
-  if (kind.kind !== REPLICA_SET.kind) return admitted;
-  checkReplicaSet(refTo(kind, object), admitted as ReplicaSet);
-  return { ...admitted, status: { replicas: 0 } };
+  if (!runsPods(kind)) return admitted;
+  const { spec } = admitted as ReplicaSet;
+  const status = kind.kind === REPLICA_SET.kind ? { replicas: 0 } : {};
+  const workload = { ...admitted, spec: { ...spec, replicas: spec.replicas ?? 1 }, status };
+  checkWorkload(refTo(kind, object), workload);
+  return workload;
 }
 
 /** The patched object, which has yet to get its resourceVersion, or `before` itself when nothing changes. */
@@ -28,8 +31,10 @@ export function admitPatch(ref: Ref, before: KubeObject, patch: MergePatch, subr
 
   const body = patched(before, bodyPatch);
   const metadata = patchedMetadata(before.metadata, given);
-  if (body === before) return metadata === before.metadata ? before : { ...before, metadata };
-  if (ref.kind.kind === REPLICA_SET.kind) checkReplicaSet(ref, body as ReplicaSet, before as ReplicaSet);
+  // A Deployment's annotations count as its spec.
+  const annotated = ref.kind.kind === DEPLOYMENT.kind && !sameJson(metadata.annotations, before.metadata.annotations);
+  if (body === before && !annotated) return metadata === before.metadata ? before : { ...before, metadata };
+  if (runsPods(ref.kind)) checkWorkload(ref, body as ReplicaSet, before as ReplicaSet);
   const { generation } = before.metadata;
   return { ...body, metadata: generation ? { ...metadata, generation: generation + 1 } : metadata };
 }
@@ -65,7 +70,12 @@ function withoutEmpty(fresh: ObjectMeta): ObjectMeta {
   return fresh;
 }
 
-function checkReplicaSet(ref: Ref, replicaSet: ReplicaSet, before?: ReplicaSet): void {
+function runsPods({ kind }: Kind): boolean {
+  return kind === REPLICA_SET.kind || kind === DEPLOYMENT.kind;
+}
+
+/** A Deployment is held to the same rules as a ReplicaSet. */
+function checkWorkload(ref: Ref, replicaSet: ReplicaSet, before?: ReplicaSet): void {
   const { spec } = replicaSet;
   if (!Number.isInteger(spec.replicas) || spec.replicas < 0) {
     throw invalid(ref, `spec.replicas: is ${spec.replicas}, and must be a whole number from 0`);
@@ -81,7 +91,7 @@ function invalid(ref: Ref, cause: string): ApiError {
 }
 
 /** Kubernetes keeps whole seconds. */
-function timestamp(now: number): string {
+export function timestamp(now: number): string {
   return `${new Date(now).toISOString().slice(0, -'.000Z'.length)}Z`;
 }
 

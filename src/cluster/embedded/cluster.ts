@@ -1,12 +1,14 @@
-import { type Kind, kindKey, type Ref } from '../../api/kinds.ts';
+import { type Kind, kindKey, POD, type Ref } from '../../api/kinds.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { ApiError, type Cluster, type Listing, type Scope, type WatchEvent, type WatchOptions } from '../port.ts';
 import type { Preconditions } from './admission.ts';
 import { VirtualClock } from './clock.ts';
+import { runDeployments } from './deployments.ts';
+import { evict } from './evictions.ts';
 import { collectGarbage } from './garbage.ts';
 import { type PodBehaviour, ReplicaSets } from './replica-sets.ts';
-import { Store } from './store.ts';
+import { Store, sameKind } from './store.ts';
 import { Watches } from './watches.ts';
 
 export interface EmbeddedOptions {
@@ -21,7 +23,8 @@ export interface EmbeddedOptions {
 
 /**
  * A deterministic cluster in memory, in which nothing happens until `clock` is advanced. It serves every kind, and
- * runs ReplicaSets and garbage collection. Attach a DataPlane or `runAutoscalers` where those matter.
+ * runs Deployments, ReplicaSets and garbage collection. Attach a DataPlane or `runAutoscalers` where those matter.
+ * Pods become objects in the store at the first request about Pods, or with `pods.expose()`.
  */
 export class EmbeddedCluster implements Cluster {
   readonly clock: VirtualClock;
@@ -36,6 +39,7 @@ export class EmbeddedCluster implements Cluster {
     this.store = new Store(this.clock);
     this.pods = new ReplicaSets(this.store, this.clock, podStartup, reactionMs);
     this.watches = new Watches(this.store, historyLimit);
+    runDeployments(this.store, this.clock, reactionMs);
     collectGarbage(this.store, this.clock, reactionMs);
   }
 
@@ -58,12 +62,12 @@ export class EmbeddedCluster implements Cluster {
     options: WatchOptions,
     onEvent: (event: WatchEvent<T>) => void,
   ): Promise<void> {
-    if (!this.#serves(kind)) throw notServed(kind);
+    this.#storeOf(kind);
     return this.watches.open(kind, options, onEvent as (event: WatchEvent<KubeObject>) => void);
   }
 
   async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
-    return this.#serves(ref.kind) ? this.store.get<T>(ref) : undefined;
+    return this.#serves(ref.kind) ? this.#storeOf(ref.kind).get<T>(ref) : undefined;
   }
 
   async create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
@@ -78,12 +82,17 @@ export class EmbeddedCluster implements Cluster {
     this.#storeOf(ref.kind).delete(ref, preconditions);
   }
 
+  async evict(ref: Ref, preconditions: { resourceVersion: string }): Promise<void> {
+    evict(this.#storeOf(ref.kind), ref, preconditions);
+  }
+
   #serves(kind: Kind): boolean {
     return this.#unserved.size === 0 || !this.#unserved.has(kindKey(kind));
   }
 
   #storeOf(kind: Kind): Store {
     if (!this.#serves(kind)) throw notServed(kind);
+    if (sameKind(kind, POD)) this.pods.expose();
     return this.store;
   }
 }

@@ -1,4 +1,15 @@
-import { EVENT, type Kind, REPLICA_SET, type Ref, ROLLOUT, refKey, refTo, SERVICE } from '../../api/kinds.ts';
+import {
+  EVENT,
+  type Kind,
+  POD,
+  REPLICA_SET,
+  type Ref,
+  ROLLOUT,
+  refKey,
+  refTo,
+  SERVICE,
+  WORKLOADS,
+} from '../../api/kinds.ts';
 import { POD_HASH } from '../../api/labels.ts';
 import type { KubeObject, LabelSelector, ReplicaSet, Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -30,11 +41,12 @@ interface InEffect {
   object: KubeObject | undefined;
 }
 
-const NOT_ROUTES = [REPLICA_SET, ROLLOUT, EVENT];
+const NOT_ROUTES = [...WORKLOADS, POD, ROLLOUT, EVENT];
 
 /**
  * The proxies of a cluster. They follow each Service and route after a lag, and pods at once. What exists when they
- * are attached is in effect. This shares no code with the controller's own view of traffic, which it is there to check.
+ * are attached is in effect. Pods are selected by the labels of their ReplicaSet's template. This shares no code with
+ * the controller's own view of traffic, which it is there to check.
  */
 export class DataPlane {
   readonly #cluster: EmbeddedCluster;
@@ -64,10 +76,21 @@ export class DataPlane {
     return mean;
   }
 
-  /** One for each weighted rule of each router. Without a router there is one, to all of the Rollout's pods. */
+  /** Where the requests to one Service go. */
+  trafficThrough(namespace: string | undefined, service: string): Traffic {
+    return undivided(this.#behind(namespace, service));
+  }
+
+  /**
+   * One for each weighted rule of each router. Without a router there is one: the active Service of a blue-green
+   * Rollout, or all that a canary's selector matches.
+   */
   entrances(rollout: Rollout): Traffic[] {
+    const { namespace } = rollout.metadata;
+    const activeService = rollout.spec.strategy?.blueGreen?.activeService;
+    if (activeService) return [this.trafficThrough(namespace, activeService)];
     const routing = routingOf(rollout);
-    if (!routing) return [divide(this.#endpoints(rollout, rollout.spec.selector), new Map(), 0, [])];
+    if (!routing) return [undivided(this.#endpoints(namespace, this.#selectorOf(rollout)))];
     return routersOf(routing.config).flatMap((router) => {
       try {
         const reading = router.read(routing, (ref) => this.inEffect(ref), this.#listInEffect);
@@ -108,16 +131,29 @@ export class DataPlane {
 
   #lane({ rollout, services }: Routing, { selectors }: Reading, lane: Lane): Endpoints {
     const subset = selectors.find(({ hashes }) => hashes[lane] !== undefined);
-    if (subset) return this.#endpoints(rollout, (rollout as Rollout).spec.selector, subset.hashes[lane]);
-    const ref = { kind: SERVICE, namespace: rollout.metadata.namespace ?? '', name: services[lane] ?? '' };
-    const matchLabels = this.inEffect<Service>(ref)?.spec?.selector;
-    return this.#endpoints(rollout, matchLabels && { matchLabels });
+    const { namespace } = rollout.metadata;
+    if (subset) return this.#endpoints(namespace, this.#selectorOf(rollout as Rollout), subset.hashes[lane]);
+    return this.#behind(namespace, services[lane]);
   }
 
-  #endpoints({ metadata }: KubeObject, selector: LabelSelector | undefined, onlyHash?: string | null): Endpoints {
+  #selectorOf({ metadata: { namespace = '' }, spec: { selector, workloadRef } }: Rollout): LabelSelector | undefined {
+    if (selector || !workloadRef) return selector;
+    const kind = WORKLOADS.find((workload) => workload.kind === workloadRef.kind);
+    // A PodTemplate has no spec.
+    return (
+      kind && this.#cluster.store.get<ReplicaSet>({ kind, namespace, name: workloadRef.name ?? '' })?.spec?.selector
+    );
+  }
+
+  #behind(namespace = '', service = ''): Endpoints {
+    const matchLabels = this.inEffect<Service>({ kind: SERVICE, namespace, name: service })?.spec?.selector;
+    return this.#endpoints(namespace, matchLabels && { matchLabels });
+  }
+
+  #endpoints(namespace: string | undefined, selector: LabelSelector | undefined, onlyHash?: string | null): Endpoints {
     const endpoints: Endpoints = new Map();
     if (!selector) return endpoints;
-    for (const replicaSet of this.#cluster.store.list<ReplicaSet>(REPLICA_SET, { namespace: metadata.namespace })) {
+    for (const replicaSet of this.#cluster.store.list<ReplicaSet>(REPLICA_SET, { namespace })) {
       const hash = replicaSet.spec.template.metadata?.labels?.[POD_HASH] ?? '';
       const { ready } = this.#cluster.pods.count(replicaSet);
       if (ready > 0 && hash === (onlyHash ?? hash) && selectsPodsOf(selector, replicaSet))
@@ -134,6 +170,10 @@ function routingOf(rollout: Rollout): Routing | undefined {
   const services = { stable: pingPong?.pingService ?? stableService, canary: pingPong?.pongService ?? canaryService };
   const total = config.maxTrafficWeight ?? 100;
   return { rollout, config, services, pingPong: pingPong !== undefined, total, verifyWeights: false };
+}
+
+function undivided(endpoints: Endpoints): Traffic {
+  return divide(endpoints, new Map(), 0, []);
 }
 
 function divide(stable: Endpoints, canary: Endpoints, canaryPart: number, routes: string[]): Traffic {

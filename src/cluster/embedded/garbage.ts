@@ -6,6 +6,7 @@ import type { Store } from './store.ts';
 /** Deletes, in the background, each object whose owners have all been deleted. */
 export function collectGarbage(store: Store, clock: Clock, reactionMs: number): void {
   const deleted = new Set<string | undefined>();
+  const owners = new Set<string | undefined>();
   const ownedKinds = new Map<string, Kind>();
   const isOrphan = ({ metadata }: KubeObject): boolean =>
     metadata.ownerReferences?.every((owner) => deleted.has(owner.uid)) ?? false;
@@ -19,6 +20,7 @@ export function collectGarbage(store: Store, clock: Clock, reactionMs: number): 
     if (after && after.metadata.ownerReferences === before?.metadata.ownerReferences) return;
     if (after) ownedKinds.set(kindKey(kind), kind);
     else deleted.add(before?.metadata.uid);
-    if (!after || isOrphan(after)) clock.after(reactionMs, sweep);
+    for (const { uid } of after?.metadata.ownerReferences ?? []) owners.add(uid);
+    if (after ? isOrphan(after) : owners.has(before?.metadata.uid)) clock.after(reactionMs, sweep);
   });
 }

@@ -1,8 +1,17 @@
+import type { PodTemplate } from '../../api/objects.ts';
+
 /** Pods that are alike. */
-interface Cohort {
+export interface Cohort {
   count: number;
+  createdAt: number;
+  /** The ReplicaSet's template at that time. */
+  template: PodTemplate;
   /** When they last became ready, or will. Infinity for pods that will not by themselves. */
   readyAt: number;
+  /** When they last stopped being ready. */
+  failedAt: number | undefined;
+  /** A pod that is an object in the store has a name, and a cohort to itself. */
+  name: string | undefined;
 }
 
 export interface PodCounts {
@@ -14,13 +23,16 @@ export interface PodCounts {
 
 const MANY_COHORTS = 32;
 
-/** The pods of one ReplicaSet, held as cohorts so that 2,000 cost no more than one. */
+/** The pods of one ReplicaSet, held as cohorts so that 2,000 cost no more than one. Changes return the pods affected. */
 export class Pods {
-  /** Oldest first. */
+  /** Available pods, in the order in which they became ready. They are set aside so that counting skips them. */
+  #settled: Cohort[] = [];
+  #settledCount = 0;
+  /** The others, oldest first. */
   #cohorts: Cohort[] = [];
 
   count(now: number, minReadyMs: number): PodCounts {
-    const counts = { total: 0, ready: 0, available: 0 };
+    const counts = { total: this.#settledCount, ready: this.#settledCount, available: this.#settledCount };
     for (const { count, readyAt } of this.#cohorts) {
       counts.total += count;
       if (readyAt <= now) counts.ready += count;
@@ -39,38 +51,66 @@ export class Pods {
     return next;
   }
 
-  add(count: number, readyAt: number): void {
+  add(cohort: Cohort): void {
     const youngest = this.#cohorts.at(-1);
-    if (youngest?.readyAt === readyAt) youngest.count += count;
-    else if (count > 0) this.#cohorts.push({ count, readyAt });
+    if (youngest && areAlike(youngest, cohort)) youngest.count += cohort.count;
+    else this.#cohorts.push(cohort);
   }
 
-  /** Makes one cohort of the available pods when there are many, as after an update of one pod at a time. */
-  consolidate(now: number, minReadyMs: number): void {
+  /** Removes and returns every pod. */
+  drain(): Cohort[] {
+    this.unsettle();
+    return this.#cohorts.splice(0);
+  }
+
+  remove(pod: Cohort): void {
+    this.unsettle();
+    this.#take(1, [pod]);
+  }
+
+  /** Sets the available pods aside when there are many cohorts, as after an update of one pod at a time. */
+  settle(now: number, minReadyMs: number): void {
     if (this.#cohorts.length < MANY_COHORTS) return;
-    const available = this.#ready(now - minReadyMs);
-    const [oldest] = available;
-    if (oldest) this.#cohorts = [{ ...oldest, count: this.#take(Infinity, available) }, ...this.#cohorts];
+    for (const cohort of this.#ready(now - minReadyMs).sort((a, b) => a.readyAt - b.readyAt)) {
+      this.#settled.push(cohort);
+      this.#settledCount += cohort.count;
+    }
+    this.#cohorts = this.#unready(now - minReadyMs);
+  }
+
+  unsettle(): void {
+    this.#cohorts = [...this.#settled.splice(0), ...this.#cohorts];
+    this.#settledCount = 0;
   }
 
   /** In Kubernetes' order: unready pods, then those ready for the shortest time; among equals, the youngest. */
-  scaleDown(count: number, now: number): void {
+  scaleDown(count: number, now: number): Cohort[] {
     const rank = ({ readyAt }: Cohort): number => Math.min(readyAt, now + 1);
     const inOrder = this.#cohorts.toReversed().sort((a, b) => rank(b) - rank(a));
-    this.#take(count, inOrder);
+    for (let found = inOrder.reduce((sum, cohort) => sum + cohort.count, 0); found < count; ) {
+      const cohort = this.#settled.pop();
+      if (!cohort) break;
+      this.#settledCount -= cohort.count;
+      this.#cohorts.push(cohort);
+      inOrder.push(cohort);
+      found += cohort.count;
+    }
+    return this.#take(count, inOrder);
   }
 
   /** Takes ready pods first, the oldest of them first. */
-  kill(count: number, now: number): void {
-    this.#take(count, [...this.#ready(now), ...this.#unready(now)]);
+  kill(count: number, now: number): Cohort[] {
+    this.unsettle();
+    return this.#take(count, [...this.#ready(now), ...this.#unready(now)]);
   }
 
-  makeUnready(count: number, now: number): void {
-    this.add(this.#take(count, this.#ready(now)), Infinity);
+  makeUnready(count: number, now: number): Cohort[] {
+    this.unsettle();
+    return this.#change(count, this.#ready(now), { readyAt: Infinity, failedAt: now });
   }
 
-  makeReady(count: number, now: number): void {
-    this.add(this.#take(count, this.#unready(now)), now);
+  makeReady(count: number, now: number): Cohort[] {
+    return this.#change(count, this.#unready(now), { readyAt: now });
   }
 
   #ready(now: number): Cohort[] {
@@ -81,15 +121,29 @@ export class Pods {
     return this.#cohorts.filter(({ readyAt }) => readyAt > now);
   }
 
-  /** Removes up to `wanted` pods from these cohorts, in their order, and says how many that was. */
-  #take(wanted: number, from: Cohort[]): number {
-    let taken = 0;
-    for (const cohort of from) {
-      const part = Math.min(cohort.count, wanted - taken);
-      cohort.count -= part;
-      taken += part;
-    }
-    this.#cohorts = this.#cohorts.filter(({ count }) => count > 0);
+  #change(count: number, from: Cohort[], change: Partial<Cohort>): Cohort[] {
+    const taken = this.#take(count, from);
+    for (const cohort of taken) this.add(Object.assign(cohort, change));
     return taken;
   }
+
+  /** Removes up to `wanted` pods from these cohorts, in their order. A cohort that is taken whole keeps its identity. */
+  #take(wanted: number, from: Cohort[]): Cohort[] {
+    const taken = new Set<Cohort>();
+    let left = wanted;
+    for (const cohort of from) {
+      if (left === 0) break;
+      const count = Math.min(cohort.count, left);
+      taken.add(count === cohort.count ? cohort : { ...cohort, count });
+      if (count < cohort.count) cohort.count -= count;
+      left -= count;
+    }
+    this.#cohorts = this.#cohorts.filter((cohort) => !taken.has(cohort));
+    return [...taken];
+  }
+}
+
+function areAlike(a: Cohort, b: Cohort): boolean {
+  const sameTimes = a.readyAt === b.readyAt && a.createdAt === b.createdAt && a.failedAt === b.failedAt;
+  return sameTimes && a.template === b.template && a.name === undefined && b.name === undefined;
 }

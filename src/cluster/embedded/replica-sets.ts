@@ -1,7 +1,8 @@
 import { REPLICA_SET, refTo } from '../../api/kinds.ts';
 import type { KubeObject, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Clock } from '../clock.ts';
-import { type PodCounts, Pods } from './pods.ts';
+import { PodObjects } from './pod-objects.ts';
+import { type Cohort, type PodCounts, Pods } from './pods.ts';
 import { type Change, type Store, sameKind } from './store.ts';
 
 /** Milliseconds from a pod's creation until it is ready; Infinity for never. A function is asked once for each pod. */
@@ -25,6 +26,7 @@ export class ReplicaSets {
   readonly #behaviour: PodBehaviour;
   readonly #reactionMs: number;
   readonly #byUid = new Map<string | undefined, Managed>();
+  #objects: PodObjects | undefined;
 
   constructor(store: Store, clock: Clock, behaviour: PodBehaviour, reactionMs: number) {
     this.#store = store;
@@ -32,6 +34,15 @@ export class ReplicaSets {
     this.#behaviour = behaviour;
     this.#reactionMs = reactionMs;
     store.onChange((change) => sameKind(change.kind, REPLICA_SET) && this.#observe(change));
+  }
+
+  /** From now on every pod, past or future, is an object in the store. Until then pods are only counted. */
+  expose(): void {
+    if (this.#objects) return;
+    this.#objects = new PodObjects(this.#store, this.#clock, (replicaSet, pod) =>
+      this.#disturb(replicaSet, (pods) => pods.remove(pod)),
+    );
+    for (const managed of this.#byUid.values()) this.#add(managed, managed.pods.drain());
   }
 
   /** The pods as they really are, which the ReplicaSet's status tells a little later. */
@@ -42,17 +53,17 @@ export class ReplicaSets {
 
   /** Ready pods, the oldest first, fail their probes until `makeReady`. */
   makeUnready(replicaSet: KubeObject, count = Infinity): void {
-    this.#disturb(replicaSet, (pods, now) => pods.makeUnready(count, now));
+    this.#disturb(replicaSet, (pods, now) => this.#report(pods.makeUnready(count, now)));
   }
 
   /** Unready pods pass their probes now, whatever kept them. */
   makeReady(replicaSet: KubeObject, count = Infinity): void {
-    this.#disturb(replicaSet, (pods, now) => pods.makeReady(count, now));
+    this.#disturb(replicaSet, (pods, now) => this.#report(pods.makeReady(count, now)));
   }
 
   /** Pods vanish, ready ones first, and the ReplicaSet replaces them. */
   kill(replicaSet: KubeObject, count = Infinity): void {
-    this.#disturb(replicaSet, (pods, now) => pods.kill(count, now));
+    this.#disturb(replicaSet, (pods, now) => this.#delete(pods.kill(count, now)));
   }
 
   #disturb(replicaSet: KubeObject, change: (pods: Pods, now: number) => void): void {
@@ -71,6 +82,7 @@ export class ReplicaSets {
       this.#byUid.delete(uid);
       return;
     }
+    if (minReadyMs(object) > minReadyMs(managed.object)) managed.pods.unsettle();
     managed.object = object;
     this.#byUid.set(uid, managed);
     if (after.spec !== before?.spec) this.#syncAfter(managed, this.#clock.now());
@@ -89,12 +101,12 @@ export class ReplicaSets {
   #sync(managed: Managed): void {
     const { object, pods } = managed;
     const now = this.#clock.now();
-    pods.consolidate(now, minReadyMs(object));
+    pods.settle(now, minReadyMs(object));
     const found = pods.count(now, minReadyMs(object));
     const missing = object.spec.replicas - found.total;
-    if (missing > 0) this.#createPods(managed, missing);
-    if (missing < 0) pods.scaleDown(-missing, now);
     managed.nextSync = undefined;
+    if (missing > 0) this.#add(managed, this.#newPods(object, missing));
+    if (missing < 0) this.#delete(pods.scaleDown(-missing, now));
     this.#syncAfter(managed, missing === 0 ? pods.nextChange(now, minReadyMs(object)) : now);
     const status = {
       replicas: found.total,
@@ -105,11 +117,30 @@ export class ReplicaSets {
     this.#store.patch(refTo(REPLICA_SET, object), { status }, 'status');
   }
 
-  #createPods({ object, pods }: Managed, count: number): void {
-    const now = this.#clock.now();
-    const startup = this.#behaviour(object.metadata.namespace ?? '', object.spec.template);
-    if (typeof startup === 'number') pods.add(count, now + startup);
-    else for (let i = 0; i < count; i++) pods.add(1, now + startup());
+  #newPods({ metadata, spec: { template } }: ReplicaSet, wanted: number): Cohort[] {
+    const createdAt = this.#clock.now();
+    const startup = this.#behaviour(metadata.namespace ?? '', template);
+    const cohort = (count: number, ms: number): Cohort => {
+      return { count, createdAt, template, readyAt: createdAt + ms, failedAt: undefined, name: undefined };
+    };
+    if (typeof startup === 'number') return [cohort(wanted, startup)];
+    return Array.from({ length: wanted }, () => cohort(1, startup()));
+  }
+
+  #add({ object, pods }: Managed, cohorts: Cohort[]): void {
+    const objects = this.#objects;
+    const added = objects ? cohorts.flatMap((cohort) => objects.name(object, cohort)) : cohorts;
+    // All are counted before any is announced, since whoever hears of one may look at the counts.
+    for (const cohort of added) pods.add(cohort);
+    if (objects) for (const pod of added) objects.create(object, pod);
+  }
+
+  #report(pods: Cohort[]): void {
+    for (const pod of pods) this.#objects?.report(pod);
+  }
+
+  #delete(pods: Cohort[]): void {
+    for (const pod of pods) this.#objects?.delete(pod);
   }
 }
 

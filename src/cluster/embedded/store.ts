@@ -47,11 +47,12 @@ export class Store {
     return items;
   }
 
-  create<T extends KubeObject>(kind: Kind, object: T): T {
+  /** `createdAt` backdates the object. */
+  create<T extends KubeObject>(kind: Kind, object: T, createdAt: number = this.#clock.now()): T {
     const ref = refTo(kind, object);
     if (this.get(ref)) throw new ApiError(409, `${describeRef(ref)} already exists`);
     const uid = `00000000-0000-4000-8000-${String(this.#version + 1).padStart(12, '0')}`;
-    return this.#save(ref, undefined, admitNew(kind, object, uid, this.#clock.now())) as T;
+    return this.#save(ref, undefined, admitNew(kind, object, uid, createdAt)) as T;
   }
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): T {

@@ -103,6 +103,16 @@ export class KubeCluster implements Cluster {
     });
   }
 
+  async evict(ref: Ref, preconditions: { resourceVersion: string }): Promise<void> {
+    const metadata = { name: ref.name, namespace: ref.namespace };
+    await this.#transport.json({
+      operation: `evict ${describe(ref)}`,
+      method: 'POST',
+      path: objectPath(ref, 'eviction'),
+      body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata, deleteOptions: { preconditions } },
+    });
+  }
+
   close(): Promise<void> {
     return this.#transport.close();
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { REPLICA_SET, SERVICE } from '../../../src/api/kinds.ts';
+import { DEPLOYMENT, REPLICA_SET, SERVICE } from '../../../src/api/kinds.ts';
 import { POD_HASH } from '../../../src/api/labels.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { DataPlane } from '../../../src/cluster/embedded/data-plane.ts';
@@ -39,6 +39,8 @@ async function start(canary, lag?) {
   return {
     cluster,
     sets,
+    create,
+    spec: spec as any,
     read,
     select: (name, hash) => store.patch({ kind: SERVICE, namespace, name }, { spec: { selector: labels(hash) } }),
     split(weight, routes = []) {
@@ -87,6 +89,29 @@ test('a Service without a hash reaches every revision', async () => {
   const { after, select } = await start(gateway);
   select('stable', null);
   expect(await after(0)).toEqual({ v1: 0.75, v2: 0.25 });
+});
+
+test("a blue-green Rollout's requests all go through its active Service", async () => {
+  const { after, select, spec } = await start({}, () => 1000);
+  spec.strategy = { blueGreen: { activeService: 'stable', previewService: 'canary' } };
+  select('stable', 'v2');
+  expect([await after(999), await after(1)]).toEqual([{ v1: 1 }, { v2: 1 }]);
+});
+
+test("a Deployment's pods serve behind a Service without a hash, and under the selector that it lends", async () => {
+  const { after, select, create, spec } = await start({});
+  create(DEPLOYMENT, 'old', {
+    replicas: 4,
+    selector: spec.selector,
+    template: { metadata: { labels: { app: 'web' } } },
+  });
+  const mixed = { v1: 0.375, v2: 0.125, '': 0.5 };
+  Object.assign(spec, { selector: undefined, workloadRef: { kind: 'Deployment', name: 'old' } });
+  expect(await after(2000)).toEqual(mixed);
+  spec.strategy = { blueGreen: { activeService: 'stable' } };
+  expect(await after(0)).toEqual({ v1: 1 });
+  select('stable', null);
+  expect(await after(0)).toEqual(mixed);
 });
 
 test('a deleted route serves nothing, once that has landed', async () => {
