@@ -30,10 +30,10 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   updates,
   pauses,
   'promote, abort and retry': interventions,
-  'routed aborts': aborts,
-  'progress deadline': deadlines,
   scaling,
   revisions,
   status,
   refusals,
+  'routed aborts': aborts,
+  'progress deadline': deadlines,
 };

@@ -125,8 +125,8 @@ export const updates: Scenario[] = [
     podsStartIn: 1,
     script: [
       { deploy: 'v2' },
-      { expect: { status: { readyReplicas: 3, availableReplicas: 2 }, step: 0, pods: { v1: 2 } } },
-      { expect: { pods: { v1: 1 } }, after: 25, within: 32 },
+      { always: { step: 0 }, when: { observed: true }, until: { available: { v2: 1 } } },
+      { expect: { pods: { v1: 1 } }, after: 30, within: 32 },
       pausedAt(1, { objects: { 'ReplicaSet/web-v2': { spec: { minReadySeconds: present } } } }),
     ],
   },

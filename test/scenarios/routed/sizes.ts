@@ -50,6 +50,22 @@ export const sizes: Scenario[] = [
     ],
   },
   {
+    name: 'scaling to 0 and back passes no pause',
+    replicas: 2,
+    routers: ['gateway'],
+    canary: { minPodsPerReplicaSet: 2, steps: pausingAt(50) },
+    losesRequests: 'it has no pods for a while',
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { always: { step: 1, stable: 'v1' } },
+      { scale: 0 },
+      pausedAt(1, { pods: { total: 0 } }),
+      { scale: 2 },
+      pausedAt(1, { weight: 50, pods: { v1: 2, v2: 2 } }),
+    ],
+  },
+  {
     name: 'a dynamic stable shrinks to its need, and to nothing at the full weight',
     replicas: 4,
     routers: ['gateway'],

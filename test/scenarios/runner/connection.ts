@@ -23,6 +23,7 @@ export class Connection implements Cluster {
   get: Cluster['get'] = (ref) => this.#cluster.get(ref);
   create: Cluster['create'] = (kind, object) => this.#write(kind, () => this.#cluster.create(kind, object));
   delete: Cluster['delete'] = (ref, conditions) => this.#write(ref.kind, () => this.#cluster.delete(ref, conditions));
+  evict: Cluster['evict'] = (ref, conditions) => this.#write(ref.kind, () => this.#cluster.evict(ref, conditions));
 
   watch: Cluster['watch'] = (kind, options, onEvent) =>
     this.#cluster.watch<any>(kind, options, (event) => {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { REPLICA_SET, refTo } from '../../../src/api/kinds.ts';
-import { controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
+import type { KubeObject, ReplicaSet } from '../../../src/api/objects.ts';
 import { runAutoscalers } from '../../../src/cluster/embedded/autoscalers.ts';
 import { VirtualClock } from '../../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
@@ -64,17 +64,11 @@ export class EmbeddedStage implements Stage {
     return this.#changes;
   }
 
-  /** Stands in for the Deployment controller and for AWS's load balancer controller. */
+  /** Stands in for AWS's controller, which gives an Ingress its load balancer. */
   byUser(written: KubeObject): void {
-    const { store } = this.cluster;
-    if (written.kind === 'Deployment') {
-      const metadata = { name: written.metadata.name, namespace: NAMESPACE, ownerReferences: [controlledBy(written)] };
-      store.create(REPLICA_SET, { ...written, metadata });
-    }
-    if (written.kind === INGRESS.kind && this.#scenario.verifyWeights) {
-      const status = { loadBalancer: { ingress: [{ hostname: 'alb.example' }] } };
-      store.patch(refTo(INGRESS, written), { status }, 'status');
-    }
+    if (written.kind !== INGRESS.kind || !this.#scenario.verifyWeights) return;
+    const status = { loadBalancer: { ingress: [{ hostname: 'alb.example' }] } };
+    this.cluster.store.patch(refTo(INGRESS, written), { status }, 'status');
   }
 
   until(condition: () => boolean): Promise<boolean> {

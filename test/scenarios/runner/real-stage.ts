@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { EVENT, REPLICA_SET } from '../../../src/api/kinds.ts';
+import { EVENT, HORIZONTAL_POD_AUTOSCALER, REPLICA_SET, ROLLOUT, refTo } from '../../../src/api/kinds.ts';
 import type { KubeObject } from '../../../src/api/objects.ts';
 import { systemClock } from '../../../src/cluster/clock.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
@@ -28,6 +28,8 @@ export class RealStage implements Stage {
   readonly #recorder: Recorder;
   readonly #startMs: number;
   readonly #stopping = new AbortController();
+  /** Undefined when there is news. */
+  #changes: Change[] | undefined;
 
   static async open(rig: Rig, scenario: Scenario): Promise<RealStage> {
     const stage = new RealStage(rig, await rig.namespace(), scenario);
@@ -39,26 +41,35 @@ export class RealStage implements Stage {
     this.cluster = rig.cluster;
     this.namespace = namespace;
     this.#rig = rig;
-    this.#recorder = new Recorder(rig.cluster, systemClock);
+    this.#recorder = new Recorder(this.#watched(), systemClock);
     this.#startMs = Math.min(podsStartIn * PACE * 1000, LONGEST_START_MS);
   }
 
-  stop(): void {
+  /** All else in the namespace is at rest, but an HPA would go on working. */
+  async stop(): Promise<void> {
+    const { cluster, namespace } = this;
     this.#stopping.abort();
+    const { items } = await cluster.list(HORIZONTAL_POD_AUTOSCALER, { namespace });
+    for (const autoscaler of items) await cluster.delete(refTo(HORIZONTAL_POD_AUTOSCALER, autoscaler));
   }
 
-  /** Without the ReplicaSet controller's events, of which there is one for each pod. */
   changes(): Change[] {
-    return this.#recorder.changes().filter(({ after }: any) => after?.involvedObject?.kind !== REPLICA_SET.kind);
+    this.#changes ??= this.#recorder.changes();
+    return this.#changes;
   }
 
   byUser(written: KubeObject): void {
     this.#recorder.byOthers(written);
+    this.#changes = undefined;
   }
 
   async until(condition: () => boolean): Promise<boolean> {
-    for (const end = Date.now() + PATIENCE_MS; !condition(); await delay(POLL_MS)) if (Date.now() > end) return false;
-    return true;
+    const end = Date.now() + PATIENCE_MS;
+    for (let judged: Change[] | undefined; Date.now() < end; await delay(POLL_MS)) {
+      if (judged !== this.changes() && condition()) return true;
+      judged = this.changes();
+    }
+    return false;
   }
 
   pass(seconds: number): Promise<void> {
@@ -90,5 +101,17 @@ export class RealStage implements Stage {
     throw new Error(
       'Nothing comes between the real controller and its API server. Mark the scenario as embedded only.',
     );
+  }
+
+  /** The cluster for the recorder, without the events of Kubernetes' own controllers. */
+  #watched(): Cluster {
+    const { cluster } = this;
+    const watch: Cluster['watch'] = (kind, options, onEvent) =>
+      cluster.watch<any>(kind, options, (event: any) => {
+        if (kind === EVENT && event.object?.involvedObject?.kind !== ROLLOUT.kind) return;
+        onEvent(event);
+        this.#changes = undefined;
+      });
+    return { list: cluster.list.bind(cluster), watch } as Cluster;
   }
 }

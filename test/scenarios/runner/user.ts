@@ -79,11 +79,10 @@ export class User {
   }
 
   async #runDeployment(image: string, replicas: number): Promise<void> {
-    const { cluster, namespace } = this.#stage;
     await this.#create(deployment(image, replicas));
     const isReady = ({ after }: any) => after?.kind === REPLICA_SET.kind && after.status?.readyReplicas === replicas;
-    if (await this.#stage.until(() => this.#stage.changes().some(isReady))) return;
-    throw new Error(`The Deployment did not start: ${JSON.stringify(await cluster.list(REPLICA_SET, { namespace }))}`);
+    const started = await this.#stage.until(() => this.#stage.changes().some(isReady));
+    if (!started) throw new Error("The Deployment's pods did not start");
   }
 
   #edit(spec: object): Promise<void> {
