@@ -21,6 +21,11 @@ export const memorySchema = z
       .boolean()
       .optional()
       .describe('The stable revision cannot relieve a superseded canary, so the current revision does.'),
+    formerStables: z
+      .array(z.string())
+      .optional()
+      .describe('Blue-green revisions that were stable and still have pods, to which a rollback needs no promotion.'),
+    podMetadata: z.boolean().optional().describe("Some pods have, or may get, a role's labels and annotations."),
     journal: z
       .array(
         z.object({

@@ -73,6 +73,8 @@ export interface Rollout extends KubeObject {
 export type RolloutStatus = z.infer<typeof rolloutStatus>;
 export type RolloutCondition = z.infer<typeof rolloutCondition>;
 export type CanaryStrategy = z.infer<typeof canaryStrategy>;
+export type BlueGreenStrategy = z.infer<typeof blueGreenStrategy>;
+export type PodMetadata = NonNullable<CanaryStrategy['canaryMetadata']>;
 export type CanaryStep = z.infer<typeof canaryStep>;
 export type SetCanaryScale = z.infer<typeof setCanaryScale>;
 export type SetHeaderRoute = z.infer<typeof setHeaderRoute>;

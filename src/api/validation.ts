@@ -1,3 +1,5 @@
+import { checkAdditions } from './checks/additions.ts';
+import { checkBlueGreen } from './checks/blue-green.ts';
 import { checkCanary } from './checks/canary.ts';
 import { checkPods } from './checks/pods.ts';
 import { type Problems, problem, under } from './checks/problems.ts';
@@ -39,7 +41,11 @@ function checkSpec(spec: RolloutSpec): Problems {
   if (excess.length > 0) return excess;
   const misshapen = checkShape(rolloutSpecSchema, spec).filter((found) => !isBlankAnnotations(spec, found));
   if (misshapen.length > 0) return misshapen;
-  return [...checkNumbers(spec), ...checkPods(spec), ...under(['strategy'], checkStrategy(spec))];
+  return [
+    ...checkNumbers(spec),
+    ...checkPods(spec),
+    ...under(['strategy'], [...checkStrategy(spec), ...checkAdditions(spec)]),
+  ];
 }
 
 /** Charts often leave a bare `annotations:` in a pod template, and Kubernetes reads that as none. */
@@ -87,4 +93,5 @@ function* checkStrategy({ strategy: { canary, blueGreen } = {} }: RolloutSpec): 
   if (canary && blueGreen) yield problem([], 'has both canary and blueGreen; keep one');
   if (!canary && !blueGreen) yield problem([], 'has neither canary nor blueGreen; add one, such as `canary: {}`');
   if (canary) yield* under(['canary'], checkCanary(canary));
+  if (blueGreen) yield* under(['blueGreen'], checkBlueGreen(blueGreen));
 }

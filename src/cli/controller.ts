@@ -8,6 +8,7 @@ import { confirmAlbWeights } from '../controller/probes/alb.ts';
 export interface ControllerFlags {
   kubeconfig?: string | undefined;
   context?: string | undefined;
+  instanceId?: string | undefined;
   settleSeconds: number;
   awsVerifyTargetGroup?: boolean | undefined;
   loglevel: string;
@@ -15,7 +16,7 @@ export interface ControllerFlags {
 
 /** Runs until SIGTERM or SIGINT. A second one ends the process at once, which is safe too. */
 export async function runControllerCommand(flags: ControllerFlags): Promise<void> {
-  const { kubeconfig, context, settleSeconds, awsVerifyTargetGroup, loglevel } = flags;
+  const { kubeconfig, context, instanceId, settleSeconds, awsVerifyTargetGroup, loglevel } = flags;
   const log = pino({
     level: loglevel,
     base: null,
@@ -33,12 +34,13 @@ export async function runControllerCommand(flags: ControllerFlags): Promise<void
   }
 
   const cluster = await connect({ kubeconfig, context });
-  log.info({ settleSeconds }, 'starting');
+  log.info({ instanceId, settleSeconds }, 'starting');
   await runController({
     cluster,
     clock: systemClock,
     log,
     signal: stop.signal,
+    instanceId,
     settleSeconds,
     verifyWeights: awsVerifyTargetGroup,
     probers: { alb: confirmAlbWeights },

@@ -28,6 +28,7 @@ program
   .description("run a cluster's Rollouts")
   .option('--kubeconfig <file>', "default: $KUBECONFIG, ~/.kube/config, or the pod's service account")
   .option('--context <name>', "the kubeconfig's context; default: its current one")
+  .option('--instance-id <id>', 'run only Rollouts with this controller-instance-id label; default: those with none')
   .option('--settle-seconds <s>', 'how long routers get to follow a change, unless a Rollout says', parseSeconds, 5)
   .option('--aws-verify-target-group', 'ask AWS whether a load balancer has taken each weight', false)
   .addOption(

@@ -1,5 +1,4 @@
 import { type Kind, kindKey, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
-import { POD_HASH } from '../api/labels.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { ApiError } from '../cluster/port.ts';
 import { inform } from './informer.ts';
@@ -66,13 +65,13 @@ export class Cache {
   }
 
   #entry(kind: Kind): Entry {
-    return this.#entries.get(kindKey(kind)) ?? this.#start(kind);
+    return this.#entries.get(entryKey(kind)) ?? this.#start(kind);
   }
 
   #start(kind: Kind): Entry {
     const store = new Store((object) => this.#listener.changed(kind, object));
     const entry: Entry = { store, listed: false, refusal: undefined };
-    this.#entries.set(kindKey(kind), entry);
+    this.#entries.set(entryKey(kind), entry);
     const onListed = (refusal: ApiError | undefined): void => {
       const isNews = refusal ? refusal.status !== entry.refusal?.status : !entry.listed || entry.refusal !== undefined;
       entry.listed ||= !refusal;
@@ -81,8 +80,7 @@ export class Cache {
       this.#report(kind, refusal);
       this.#listener.listed(kind);
     };
-    const scope = kind === REPLICA_SET ? { hasLabel: POD_HASH } : undefined;
-    this.#informers.push(inform(this.#runtime, { kind, scope, store, onListed }));
+    this.#informers.push(inform(this.#runtime, { kind, store, onListed }));
     return entry;
   }
 
@@ -96,6 +94,10 @@ export class Cache {
       log.error(fields, 'waiting for the CRDs; install them with: serin crds | kubectl apply -f -');
     else log.info(fields, 'kind is not installed; it will be watched once it is');
   }
+}
+
+function entryKey(kind: Kind): string {
+  return `${kindKey(kind)}?${kind.hasLabel}`;
 }
 
 function isEssential(kind: Kind): boolean {

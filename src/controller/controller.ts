@@ -1,4 +1,5 @@
-import { type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { type Kind, REPLICA_SET, type Ref, ROLLOUT, SERVICE } from '../api/kinds.ts';
+import { INSTANCE_ID, MANAGED_BY } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { Cache } from './cache.ts';
 import { Executor } from './executor.ts';
@@ -7,6 +8,7 @@ import { type Prober, Probes } from './probes/probes.ts';
 import { type Outcome, Queue } from './queue.ts';
 import { type Machinery, Reconciler } from './reconciler.ts';
 import { Recorder } from './recorder.ts';
+import { releasePass } from './releaser.ts';
 import type { Runtime } from './runtime.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
@@ -16,11 +18,19 @@ export interface ControllerSettings extends Runtime {
   /** Have load balancers confirm weights, through `probers`. */
   verifyWeights?: boolean | undefined;
   probers?: Record<string, Prober> | undefined;
+  /** Runs only the Rollouts with this instance-id label. Without one, only those that have no such label. */
+  instanceId?: string | undefined;
 }
 
-/** Runs every Rollout in the cluster. Resolves once the signal has aborted and the writes under way have ended. */
+/** Runs the cluster's Rollouts. Resolves once the signal has aborted and the writes under way have ended. */
 export async function runController(settings: ControllerSettings): Promise<void> {
-  const { settleSeconds = DEFAULT_SETTLE_SECONDS, verifyWeights = false, probers = {}, ...runtime } = settings;
+  const {
+    settleSeconds = DEFAULT_SETTLE_SECONDS,
+    verifyWeights = false,
+    probers = {},
+    instanceId = '',
+    ...runtime
+  } = settings;
   const interests = new Interests();
   const recorder = new Recorder(runtime);
   const queue = new Queue(runtime, pass);
@@ -41,16 +51,20 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   function changed(kind: Kind, object: KubeObject): void {
+    const { namespace, name, annotations } = object.metadata;
     const owner = controllerOf(object);
-    const name = kind === ROLLOUT ? object.metadata.name : owner?.kind === ROLLOUT.kind ? owner.name : undefined;
-    if (name !== undefined) queue.add(`${object.metadata.namespace}/${name}`);
-    wake(interests.inObject(refTo(kind, object)));
+    if (kind === ROLLOUT) queue.add(`${namespace}/${name}`);
+    if (owner?.kind === ROLLOUT.kind) queue.add(`${namespace}/${owner.name}`);
+    if (kind === SERVICE && annotations?.[MANAGED_BY] !== undefined) queue.add(`${namespace}/${name}/service`);
+    wake(interests.inObject(kind, object));
   }
 
   async function pass(key: string): Promise<Outcome> {
-    const [namespace = '', name = ''] = key.split('/');
+    const [namespace = '', name = '', isService] = key.split('/');
+    if (isService) return releasePass(machinery, key, { kind: SERVICE, namespace, name });
     const ref: Ref = { kind: ROLLOUT, namespace, name };
-    if (!cache.get(ref)) {
+    const rollout = cache.get(ref);
+    if (!rollout || (rollout.metadata.labels?.[INSTANCE_ID] ?? '') !== instanceId) {
       reconcilers.delete(key);
       interests.forget(key);
       return {};
@@ -61,8 +75,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     return reconciler.pass();
   }
 
-  cache.watch(ROLLOUT);
-  cache.watch(REPLICA_SET);
+  for (const kind of [ROLLOUT, REPLICA_SET, SERVICE]) cache.watch(kind);
   if (!runtime.signal.aborted)
     await new Promise((resolve) => runtime.signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();

@@ -65,7 +65,7 @@ export class Executor {
     for (const write of chain) {
       if (this.#runtime.signal.aborted) return;
       try {
-        if (await this.#write(write)) execution.wrote = true;
+        if (await this.write(write)) execution.wrote = true;
       } catch (error) {
         execution.failures.push({ ref: write.ref, error });
         if (!(error instanceof ApiError) || error.status === 504) execution.unanswered.push(write);
@@ -76,7 +76,7 @@ export class Executor {
   }
 
   /** False if the server found nothing to change, as when it prunes a field: trying again would then never end. */
-  async #write(write: Write): Promise<boolean> {
+  async write(write: Write): Promise<boolean> {
     const { cluster } = this.#runtime;
     const store = this.#cache.store(write.ref.kind);
     switch (write.verb) {
@@ -85,6 +85,10 @@ export class Executor {
         return true;
       case 'patch':
         return (await this.#patch(write.ref, write.patch, write.resourceVersion)) !== write.resourceVersion;
+      case 'evict':
+        // The answer does not hold the pod. The journal has the next pass read it, unless the watch is quicker.
+        await cluster.evict(write.ref, { resourceVersion: write.resourceVersion });
+        return true;
       case 'delete': {
         const known = this.#cache.get(write.ref);
         await cluster.delete(write.ref, { resourceVersion: write.resourceVersion });

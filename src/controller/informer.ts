@@ -12,7 +12,6 @@ const HEALTHY_WATCH_MS = 1000;
 
 export interface Source {
   kind: Kind;
-  scope?: Scope;
   store: Store;
   /** Called after each list, with the refusal if the kind is not served or Serin may not read it. */
   onListed(refusal: ApiError | undefined): void;
@@ -21,8 +20,9 @@ export interface Source {
 /** Keeps the store current until the controller stops: lists, watches from there, and lists again when that is too old. */
 export async function inform(
   { cluster, clock, log, signal }: Runtime,
-  { kind, scope, store, onListed }: Source,
+  { kind, store, onListed }: Source,
 ): Promise<void> {
+  const scope: Scope = { hasLabel: kind.hasLabel };
   let mustList = true;
   let failures = 0;
   while (!signal.aborted) {

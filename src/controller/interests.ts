@@ -1,4 +1,5 @@
-import { type Kind, kindKey, type Ref, refKey } from '../api/kinds.ts';
+import { type Kind, kindKey, type Ref, refKey, refTo } from '../api/kinds.ts';
+import { controllerOf, type KubeObject } from '../api/objects.ts';
 
 /** Which Rollouts to look at again when something changes: those whose last pass read it, or found it missing. */
 export class Interests {
@@ -22,13 +23,19 @@ export class Interests {
     this.#note(rollout, refKey({ kind, namespace, name: '' }));
   }
 
+  noteOwned(rollout: string, kind: Kind, namespace: string, uid: string | undefined): void {
+    this.#note(rollout, refKey({ kind, namespace, name: `/${uid}` }));
+  }
+
   /** An interest in whether the kind can be read at all. */
   noteKind(rollout: string, kind: Kind): void {
     this.#note(rollout, kindKey(kind));
   }
 
-  inObject(ref: Ref): string[] {
-    return [ref, { ...ref, name: '' }].flatMap((topic) => [...(this.#readers.get(refKey(topic)) ?? [])]);
+  inObject(kind: Kind, object: KubeObject): string[] {
+    const ref = refTo(kind, object);
+    const names = [ref.name, '', `/${controllerOf(object)?.uid}`];
+    return names.flatMap((name) => [...(this.#readers.get(refKey({ ...ref, name })) ?? [])]);
   }
 
   inKind(kind: Kind): string[] {

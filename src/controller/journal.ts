@@ -1,7 +1,7 @@
 // A write's precondition guards only its own object, yet its safety rests on others: one ReplicaSet may grow because another
 // has not. So the status, which is saved first and has a precondition too, lists each move with the version that it replaces.
 // Whoever decides next, this controller or another, can then tell a move that it has not seen, or that may still land.
-import { REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
+import { POD, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
 import type { Memory } from '../api/memory.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { RolloutStatus } from '../api/rollout.ts';
@@ -15,13 +15,13 @@ type Entry = NonNullable<Memory['journal']>[number];
 /** The version that a creation replaces. */
 const NONE = '0';
 /** Several updates' worth. Only a controller that has missed them all could be misled by the loss of an older entry. */
-const LENGTH = 24;
+const LENGTH = 32;
 /** No write is under way for longer. */
 const LONGEST_REQUEST_MS = 30_000;
 
 /** The Decision with its moves added to the journal in its status. */
 export function withJournal(decision: Decision): Decision {
-  const added = decision.chains.flat().flatMap((write) => (write.ref.kind === ROLLOUT ? [] : [entryFor(write)]));
+  const added = decision.chains.flat().flatMap((write) => (isMove(write) ? [entryFor(write)] : []));
   const { serin } = decision.status;
   const earlier = serin?.journal ?? [];
   if (added.every((entry) => earlier.some((other) => idOf(other) === idOf(entry)))) return decision;
@@ -51,7 +51,7 @@ export class Journal {
   /** Takes the outcome of this controller's own moves. */
   note({ saved, unanswered }: Execution, { chains }: Decision): void {
     // If the status was not saved, the same entries in it would be another controller's.
-    for (const write of saved ? chains.flat() : []) {
+    for (const write of saved ? chains.flat().filter(isMove) : []) {
       if (unanswered.includes(write)) this.#knowledge.delete(idOf(entryFor(write)));
       else this.#knowledge.set(idOf(entryFor(write)), 'answered');
     }
@@ -65,6 +65,7 @@ export class Journal {
     const entries = (rollout.status as RolloutStatus | undefined)?.serin?.journal ?? [];
     for (const id of this.#knowledge.keys())
       if (!entries.some((entry) => idOf(entry) === id)) this.#knowledge.delete(id);
+    const refs = new Map(read.map((ref) => [nameOf(ref), ref]));
     let found = false;
     for (const entry of entries) {
       const replicaSet = {
@@ -72,7 +73,7 @@ export class Journal {
         namespace: rollout.metadata.namespace ?? '',
         name: entry.object.split('/')[2] ?? '',
       };
-      const ref = [replicaSet, ...read].find((candidate) => nameOf(candidate) === entry.object);
+      const ref = refs.get(entry.object) ?? (nameOf(replicaSet) === entry.object ? replicaSet : undefined);
       if (!ref || this.#knowledge.get(idOf(entry)) === 'void' || this.#isPast(ref, entry)) continue;
       found = true;
       await this.#cache.refresh(ref);
@@ -101,6 +102,11 @@ export class Journal {
       if (now - known.suspectSince < LONGEST_REQUEST_MS) throw error;
     }
   }
+}
+
+/** No promise rests on the Rollout's annotations or on a pod's metadata. */
+function isMove({ ref, verb }: Write): boolean {
+  return ref.kind !== ROLLOUT && (ref.kind !== POD || verb === 'evict');
 }
 
 function entryFor(write: Write): Entry {

@@ -84,11 +84,12 @@ export class Queue {
       return { failed: true };
     });
     item.failures = outcome.failed ? item.failures + 1 : 0;
-    item.writesInARow = outcome.wrote ? item.writesInARow + 1 : 0;
+    if (outcome.wrote) item.writesInARow++;
+    else if (!outcome.failed) item.writesInARow = 0;
     const excess = item.writesInARow - FREE_WRITING_PASSES;
     const restMs = Math.max(
       outcome.retryAfterMs ?? 0,
-      excess > 0 ? backoffMs(excess, FIRST_RETRY_MS, LONGEST_REST_MS) : 0,
+      excess > 0 && outcome.wrote ? backoffMs(excess, FIRST_RETRY_MS, LONGEST_REST_MS) : 0,
     );
     if (restMs === 0) this.#release(key, item, outcome);
     else item.cancelWake = this.#runtime.clock.after(restMs, () => this.#release(key, item, outcome));

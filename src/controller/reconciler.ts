@@ -1,10 +1,10 @@
-import { describeRef, REPLICA_SET, type Ref, refKey, refTo } from '../api/kinds.ts';
+import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
-import type { KubeObject, ReplicaSet } from '../api/objects.ts';
+import type { KubeObject } from '../api/objects.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
 import { type Options, type Snapshot, warningEvent } from '../core/decision.ts';
-import { decide, kindsRead } from '../core/rollout/decide.ts';
-import { UnusableObject } from '../routers/router.ts';
+import { decide } from '../core/rollout/decide.ts';
+import { kindsRead } from '../core/rollout/reads.ts';
 import type { Cache } from './cache.ts';
 import type { Executor, Failure } from './executor.ts';
 import type { Interests } from './interests.ts';
@@ -14,6 +14,7 @@ import type { Probes } from './probes/probes.ts';
 import type { Outcome } from './queue.ts';
 import type { Recorder } from './recorder.ts';
 import type { Runtime } from './runtime.ts';
+import { Sightings, type View, viewOf } from './snapshot.ts';
 
 /** What all reconcilers share. */
 export interface Machinery {
@@ -33,7 +34,7 @@ export class Reconciler {
   readonly #ref: Ref;
   readonly #machinery: Machinery;
   readonly #probes: Probes;
-  readonly #stamps = new Map<string, { text: string; seenAt: number }>();
+  readonly #sightings = new Sightings();
   readonly #journal: Journal;
   #failure: { key: string; message: string } | undefined;
 
@@ -50,18 +51,18 @@ export class Reconciler {
     interests.forget(this.#key);
     const rollout = cache.get(this.#ref);
     if (!rollout || rollout.metadata.deletionTimestamp) return {};
-    const kinds = [REPLICA_SET, ...kindsRead(rollout)];
+    const kinds = kindsRead(rollout);
     for (const kind of kinds) {
       cache.watch(kind);
       interests.noteKind(this.#key, kind);
     }
     if (!kinds.every((kind) => cache.isReady(kind))) return {};
 
-    const read: Ref[] = [];
-    const decision = withJournal(decide(this.#snapshot(rollout, read)));
+    const view = viewOf(cache, interests, this.#key, rollout);
+    const decision = withJournal(decide(this.#snapshot(rollout, view)));
     if (decision.assumesAbsent && (await this.#turnsUp(decision.assumesAbsent))) return {};
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
-    if (writes && (await this.#journal.catchUp(rollout, read, runtime.clock.now()))) return this.pass();
+    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass();
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
@@ -71,10 +72,7 @@ export class Reconciler {
     const { wrote, failures } = execution;
     const recovered = this.#failure !== undefined && failures.length === 0;
     this.#note(rollout, failures);
-    const retryAfterMs = Math.max(
-      0,
-      ...failures.map(({ error }) => (error instanceof ApiError && error.retryAfterMs) || 0),
-    );
+    const retryAfterMs = Math.max(0, ...failures.map(askedWait));
     return { wrote: wrote || recovered, failed: failures.length > 0, retryAfterMs, wakeAt: decision.wakeAt };
   }
 
@@ -87,36 +85,15 @@ export class Reconciler {
     return cache.get(ref) !== undefined;
   }
 
-  #snapshot(rollout: KubeObject, read: Ref[]): Snapshot {
-    const { runtime, options, cache, interests } = this.#machinery;
+  #snapshot(rollout: KubeObject, view: View): Snapshot {
+    const { runtime, options, cache } = this.#machinery;
     const now = runtime.clock.now();
     return {
+      ...view,
       now,
       options,
       rollout,
-      replicaSets: cache.store(REPLICA_SET).ownedBy(rollout) as ReplicaSet[],
-      get: (ref) => {
-        interests.noteObject(this.#key, ref);
-        read.push(ref);
-        if (!cache.isForbidden(ref.kind)) return cache.get(ref);
-        throw new UnusableObject(
-          ref,
-          `${describeRef(ref)} cannot be read; grant Serin get, list and watch on ${ref.kind.plural}`,
-        );
-      },
-      list: (kind, namespace) => {
-        interests.noteList(this.#key, kind, namespace);
-        const objects = cache.store(kind).inNamespace(namespace);
-        read.push(...objects.map((object) => refTo(kind, object)));
-        return objects;
-      },
-      stampSeenAt: (ref, { to, at }) => {
-        const text = `${to}@${at}`;
-        const last = this.#stamps.get(refKey(ref));
-        const seenAt = last?.text === text ? Math.min(last.seenAt, now) : now;
-        this.#stamps.set(refKey(ref), { text, seenAt });
-        return seenAt;
-      },
+      stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
       failure: this.#failure?.message,
     };
@@ -124,8 +101,9 @@ export class Reconciler {
 
   #note(rollout: KubeObject, failures: Failure[]): void {
     const { runtime, recorder } = this.#machinery;
-    const isConflict = ({ error }: Failure): boolean => hasStatus(error, 409);
-    // A conflict is everyday, and the watch is about to bring its cause.
+    // Conflicts and pods that have gone are everyday, and the watch is about to bring their cause.
+    const isConflict = ({ ref, error }: Failure): boolean =>
+      hasStatus(error, 409) || (ref.kind === POD && hasStatus(error, 404));
     for (const failure of failures) {
       const fields = { rollout: this.#key, object: describeRef(failure.ref), error: messageOf(failure.error) };
       runtime.log[isConflict(failure) ? 'debug' : 'warn'](fields, 'write failed');
@@ -139,4 +117,9 @@ export class Reconciler {
     this.#failure = { key: refKey(worst.ref), message };
     recorder.record(rollout, warningEvent('ReconciliationError', message));
   }
+}
+
+/** A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort. */
+function askedWait({ ref, error }: Failure): number {
+  return error instanceof ApiError && ref.kind !== POD ? (error.retryAfterMs ?? 0) : 0;
 }

@@ -28,8 +28,9 @@ export class Store {
     return [...(this.#byNamespace.get(namespace)?.values() ?? [])];
   }
 
-  ownedBy({ metadata }: KubeObject): KubeObject[] {
-    return [...(this.#byOwner.get(`${metadata.namespace}/${metadata.uid}`)?.values() ?? [])];
+  /** With no uid, those that have no owner. */
+  ownedBy(namespace: string, uid: string | undefined): KubeObject[] {
+    return [...(this.#byOwner.get(`${namespace}/${uid}`)?.values() ?? [])];
   }
 
   /** Takes a fresh list. What Serin has learnt since the list was made is kept. */
@@ -90,20 +91,18 @@ export class Store {
 
 /** Objects by some key, and then by name. */
 class Index extends Map<string, Map<string, KubeObject>> {
-  file(key: string | undefined, object: KubeObject): void {
-    if (key !== undefined) this.set(key, (this.get(key) ?? new Map()).set(object.metadata.name, object));
+  file(key: string, object: KubeObject): void {
+    this.set(key, (this.get(key) ?? new Map()).set(object.metadata.name, object));
   }
 
-  unfile(key: string | undefined, object: KubeObject): void {
-    if (key === undefined) return;
+  unfile(key: string, object: KubeObject): void {
     this.get(key)?.delete(object.metadata.name);
     if (this.get(key)?.size === 0) this.delete(key);
   }
 }
 
-function ownerKey(object: KubeObject): string | undefined {
-  const owner = controllerOf(object);
-  return owner && `${object.metadata.namespace}/${owner.uid}`;
+function ownerKey(object: KubeObject): string {
+  return `${object.metadata.namespace}/${controllerOf(object)?.uid}`;
 }
 
 export function versionOf(object: KubeObject): string {

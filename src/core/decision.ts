@@ -21,6 +21,8 @@ export interface Snapshot {
   replicaSets: readonly ReplicaSet[];
   get(ref: Ref): KubeObject | undefined;
   list(kind: Kind, namespace: string): readonly KubeObject[];
+  /** In the Rollout's namespace. With no owner, those that have none. */
+  ownedBy(kind: Kind, owner: KubeObject | undefined): readonly KubeObject[];
   /** When this controller first saw this stamp on the object. The write that set it landed no later. */
   stampSeenAt(ref: Ref, stamp: { to: string; at: number }): number;
   /** The answer to a probe that an earlier Decision asked about the object as it still stands. */
@@ -45,11 +47,11 @@ export interface RolloutEvent {
   message: string;
 }
 
-/** A patch or a deletion holds only if the object is still at `resourceVersion`. The event follows its success. */
+/** Any but a creation holds only if the object is still at `resourceVersion`. The event follows its success. */
 export type Write = { ref: Ref; event?: RolloutEvent | undefined } & (
   | { verb: 'create'; object: KubeObject }
   | { verb: 'patch'; resourceVersion: string; patch: MergePatch }
-  | { verb: 'delete'; resourceVersion: string }
+  | { verb: 'delete' | 'evict'; resourceVersion: string }
 );
 
 export interface Decision {
@@ -65,6 +67,14 @@ export interface Decision {
   /** The Decision rests on this object's absence, which a cache that lags cannot vouch for. */
   assumesAbsent: Ref | undefined;
 }
+
+export const NOTHING: Omit<Decision, 'status'> = {
+  events: [],
+  chains: [],
+  questions: [],
+  wakeAt: undefined,
+  assumesAbsent: undefined,
+};
 
 export function normalEvent(reason: string, message: string): RolloutEvent {
   return { type: 'Normal', reason, message };

@@ -46,5 +46,5 @@ test('both owners hear when an object changes hands', () => {
   store.learn(owned(1, 'first'));
   store.learn(owned(2, 'second'));
   expect(heard).toEqual(['first', 'first', 'second']);
-  expect([store.ownedBy(at(0, 'first')).length, store.ownedBy(at(0, 'second')).length]).toEqual([0, 1]);
+  expect([store.ownedBy('shop', 'first').length, store.ownedBy('shop', 'second').length]).toEqual([0, 1]);
 });

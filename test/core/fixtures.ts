@@ -53,6 +53,10 @@ export function snapshot(rollout, replicaSets, others = []): any {
     get: (ref) =>
       [...replicaSets, ...others].find(({ kind, metadata }) => kind === ref.kind.kind && metadata.name === ref.name),
     list: () => [],
+    ownedBy: (kind, owner) =>
+      others.filter(
+        (object) => object.kind === kind.kind && object.metadata.ownerReferences?.[0]?.name === owner?.metadata.name,
+      ),
     stampSeenAt: () => NOW,
     answer: () => undefined,
     failure: undefined,

@@ -24,17 +24,15 @@ export function* checkCanary(canary: CanaryStrategy): Problems {
 
 function* checkSurge(canary: CanaryStrategy): Problems {
   const fields = ['maxSurge', 'maxUnavailable'] as const;
-  for (const field of fields) {
-    const value = canary[field];
-    if (value === undefined || /^\d{1,10}%?$/.test(String(value))) continue;
-    yield problem(
-      [field],
-      `is ${quoted(value)}, not a number of pods; use 0 or more, or a whole percentage such as 25%`,
-    );
-  }
+  for (const field of fields) yield* under([field], checkPodCount(canary[field]));
   if (fields.every((field) => /^0+%?$/.test(String(canary[field])))) {
     yield problem(['maxSurge'], 'is 0 and so is maxUnavailable, so no pod could be replaced; raise one of them');
   }
+}
+
+export function* checkPodCount(value: number | string | undefined): Problems {
+  if (value === undefined || /^\d{1,10}%?$/.test(String(value))) return;
+  yield problem([], `is ${quoted(value)}, not a number of pods; use 0 or more, or a whole percentage such as 25%`);
 }
 
 /** An empty name counts as none. */

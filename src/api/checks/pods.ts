@@ -1,6 +1,7 @@
 // The selector and the pod template. Only common faults are caught here: the API server judges the rest of a template
 // when its ReplicaSet is created.
 import { z } from 'zod';
+import { WORKLOADS } from '../kinds.ts';
 import { POD_HASH } from '../labels.ts';
 import type { LabelSelector, Labels, PodTemplate } from '../objects.ts';
 import type { RolloutSpec } from '../rollout.ts';
@@ -21,12 +22,29 @@ type PodSpec = z.infer<typeof podSpec>;
 export function* checkPods({ selector, template, workloadRef }: RolloutSpec): Problems {
   if (workloadRef) {
     if (template?.spec?.containers?.length) yield problem(['template'], 'is set together with workloadRef; keep one');
+    if (selector) yield* under(['selector'], checkSelector(selector, undefined));
+    yield* under(['workloadRef'], checkWorkloadRef(workloadRef));
     return;
   }
   if (selector) yield* under(['selector'], checkSelector(selector, template));
   else yield problem(['selector'], "is missing; add matchLabels with the template's labels");
   if (template) yield* under(['template'], checkTemplate(template));
   else yield problem(['template'], 'is missing; add the pod template to run');
+}
+
+function* checkWorkloadRef({ apiVersion, kind, name, scaleDown }: NonNullable<RolloutSpec['workloadRef']>): Problems {
+  const known = WORKLOADS.find((workload) => workload.kind === kind);
+  if (!known)
+    yield problem(
+      ['kind'],
+      `is ${quoted(kind ?? '')}, which has no pod template; use Deployment, ReplicaSet or PodTemplate`,
+    );
+  else if (apiVersion && apiVersion !== known.apiVersion)
+    yield problem(['apiVersion'], `is ${quoted(apiVersion)}; a ${kind} is in ${known.apiVersion}`);
+  if (!name) yield problem(['name'], 'is missing; name the workload');
+  if (scaleDown && !['never', 'onsuccess', 'progressively'].includes(scaleDown)) {
+    yield problem(['scaleDown'], `is ${quoted(scaleDown)}, not a known choice; use never, onsuccess or progressively`);
+  }
 }
 
 function* checkSelector(selector: LabelSelector, template: PodTemplate | undefined): Problems {

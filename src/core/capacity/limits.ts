@@ -13,7 +13,7 @@ export interface Share {
   total: number;
 }
 
-export function limitsOf(canary: CanaryStrategy, replicas: number): Limits {
+export function limitsOf(canary: Pick<CanaryStrategy, 'maxSurge' | 'maxUnavailable'>, replicas: number): Limits {
   const maxSurge = resolve(canary.maxSurge ?? '25%', replicas, Math.ceil);
   const maxUnavailable = resolve(canary.maxUnavailable ?? '25%', replicas, Math.floor);
   // With no room either way, nothing could ever move.

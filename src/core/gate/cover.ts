@@ -34,7 +34,7 @@ function enoughForAll(scene: Scene, intent: Intent, revision: Revision): number 
   const { course, limits } = scene;
   const target = targetOf(intent, revision);
   if (target.pinned) return requiredOf(scene, target.size);
-  if (revision !== scene.stable) return limits.replicas;
+  if (revision !== scene.stable) return scene.blueGreen ? fewestAvailable(limits) : limits.replicas;
   // It served everything a moment ago, and waiting for a lost pod would keep requests on a worse revision.
   if (!course.stableShrunk) return course.abort ? 1 : fewestAvailable(limits);
   return scene.now >= abortOverdueAt(scene) ? 1 : limits.replicas;

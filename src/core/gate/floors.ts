@@ -1,6 +1,7 @@
 // Traffic before pods: the size below which each revision may not shrink now.
 import { bareNeed, mostPods, need, type Share, sum } from '../capacity/limits.ts';
 import type { Intent, Target } from '../intent/intent.ts';
+import { countsEvictedPods } from '../pods/restart.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { allSettled, isServing, lanesTo, selectorsOf, shareOf, shareOfLanes, touches } from '../traffic/shares.ts';
@@ -21,6 +22,8 @@ export function floorsOf(scene: Scene, intent: Intent, moves: TrafficMoves, dela
   return (target) => {
     const { revision } = target;
     if (scene.limits.replicas === 0) return fixed(0);
+    // Kubernetes would choose the pods to remove as if an evicted one were still there.
+    if (scene.restart && countsEvictedPods(revision)) return fixed(revision.size);
     if (!scene.routed) return fixed(awaitsStableService(scene, intent, revision) ? 1 : 0);
     const floor = mayHaveAnyShare(scene, moves, revision)
       ? fixed(scene.limits.replicas)

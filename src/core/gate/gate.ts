@@ -1,10 +1,11 @@
-// The safety gate. Every size, weight and selector that Serin writes comes from here, and only this folder knows the promises.
+// The safety gate. Every size, weight, selector and eviction that Serin writes comes from here, and only this folder knows the promises.
 import type { Write } from '../decision.ts';
 import type { Intent } from '../intent/intent.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { allSettled } from '../traffic/shares.ts';
 import type { Latitude } from './cover.ts';
+import { safeEvictions, withRoomToRestart } from './evictions.ts';
 import { floorsOf } from './floors.ts';
 import { lingering } from './linger.ts';
 import { replicaSetWrites } from './replica-set-writes.ts';
@@ -27,14 +28,20 @@ export interface Moves {
 export function safeMoves(scene: Scene, intent: Intent): Moves {
   const delays = lingering(scene, intent);
   let traffic = trafficMoves(scene, intent, 'full');
-  const sizes = safeSizes(scene, intent, floorsOf(scene, intent, traffic, delays));
+  const sizing = withRoomToRestart(scene, intent);
+  const sizes = safeSizes(scene, sizing, floorsOf(scene, intent, traffic, delays));
   if (sizes.size === 0 && !moves(traffic) && isHemmedIn(scene)) traffic = trafficMoves(scene, intent, 'bare');
+  const evictions = sizes.size === 0 && !moves(traffic) ? safeEvictions(scene, intent) : [];
 
   const { splitters, selectors } = scene.traffic;
   return {
     sizes,
     movesTraffic: moves(traffic),
-    chains: [...trafficWrites(scene, traffic).map((write) => [write]), ...replicaSetWrites(scene, sizes, delays)],
+    chains: [
+      ...trafficWrites(scene, traffic).map((write) => [write]),
+      ...replicaSetWrites(scene, sizes, delays),
+      evictions,
+    ],
     wakeTimes: [
       ...(scene.routed ? [...splitters, ...selectors] : []).map((object) => object.settlesAt),
       ...delays.values(),

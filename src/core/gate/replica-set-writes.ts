@@ -1,6 +1,7 @@
 import { REPLICA_SET } from '../../api/kinds.ts';
 import {
   DESIRED_REPLICAS,
+  EPHEMERAL_METADATA,
   POD_HASH,
   REVISION,
   REVISION_HISTORY,
@@ -11,6 +12,8 @@ import { applyPatch, diff } from '../../api/merge-patch.ts';
 import { controlledBy, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
 import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
+import { withAdditions } from '../pods/additions.ts';
+import { mapsOf, roleMetadata } from '../pods/metadata.ts';
 import { podsOf, type Revision, templateOf } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { templateDigest } from '../rollout/template.ts';
@@ -38,10 +41,12 @@ export function replicaSetWrites(scene: Scene, sizes: Map<Revision, number>, del
   };
   const chained = scene.capped ? [...sizes.keys()].sort((a, b) => Math.sign(change(a)) - Math.sign(change(b))) : [];
   const alone = scene.revisions.filter((revision) => !chained.includes(revision));
-  return [chained.flatMap(writesFor), ...alone.map(writesFor)].filter((chain) => chain.length > 0);
+  return [chained.flatMap(writesFor), ...alone.map(writesFor)];
 }
 
-function creation({ rollout, limits }: Scene, { ref, hash, number }: Revision, size: number): Write {
+function creation(scene: Scene, revision: Revision, size: number): Write {
+  const { rollout, limits } = scene;
+  const { ref, hash, number } = revision;
   const hashLabel = { [POD_HASH]: hash };
   const template = applyPatch(templateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
   const inherited = Object.entries(rollout.metadata.annotations ?? {}).filter(([key]) => !NOT_INHERITED.test(key));
@@ -55,6 +60,7 @@ function creation({ rollout, limits }: Scene, { ref, hash, number }: Revision, s
       annotations: {
         ...Object.fromEntries(inherited),
         ...((size > 0 || !rollout.spec.paused) && { [DESIRED_REPLICAS]: String(limits.replicas) }),
+        ...roleAnnotation(scene, revision),
         [REVISION]: String(number),
         [TEMPLATE_DIGEST]: templateDigest(templateOf(rollout)),
       },
@@ -64,7 +70,7 @@ function creation({ rollout, limits }: Scene, { ref, hash, number }: Revision, s
       replicas: size,
       minReadySeconds: rollout.spec.minReadySeconds,
       selector: { ...rollout.spec.selector, matchLabels: { ...rollout.spec.selector?.matchLabels, ...hashLabel } },
-      template,
+      template: withAdditions(scene, revision, template),
     },
   };
   const event = normalEvent(
@@ -86,6 +92,8 @@ function update(
   const firstSized = isCurrent && revision.sizedFor === undefined && !scene.rollout.spec.paused;
   const annotations: Record<string, string | undefined> = {
     ...replicaSet.metadata.annotations,
+    [EPHEMERAL_METADATA]: undefined,
+    ...roleAnnotation(scene, revision),
     ...(isCurrent && identity(scene, revision, replicaSet.metadata.annotations ?? {})),
     ...((resized || firstSized) && { [DESIRED_REPLICAS]: String(scene.limits.replicas) }),
   };
@@ -93,21 +101,29 @@ function update(
   if (deadline !== scaleDownDeadline(revision))
     annotations[SCALE_DOWN_DEADLINE] = deadline === undefined ? undefined : timestamp(deadline);
 
-  const minReadySeconds = replicaSet.spec.minReadySeconds ?? 0;
+  const { minReadySeconds = 0, template } = replicaSet.spec;
+  const comparable = ({ metadata = {}, spec }: PodTemplate): object => ({ metadata: mapsOf(metadata), spec });
   const patch = diff(
     {
       metadata: { annotations: replicaSet.metadata.annotations ?? {} },
-      spec: { replicas: revision.size, minReadySeconds },
+      spec: { replicas: revision.size, minReadySeconds, template: comparable(template) },
     },
     {
       metadata: { annotations },
       spec: {
         replicas: size,
         minReadySeconds: isCurrent ? (scene.rollout.spec.minReadySeconds ?? 0) : minReadySeconds,
+        template: comparable(withAdditions(scene, revision, template)),
       },
     },
   );
   return patch ? [patchWrite(revision.ref, replicaSet, patch, resized ? scalingEvent(revision, size) : undefined)] : [];
+}
+
+/** For Argo Rollouts, should it take the ReplicaSet over. */
+function roleAnnotation(scene: Scene, revision: Revision): Labels {
+  const role = roleMetadata(scene, revision);
+  return role ? { [EPHEMERAL_METADATA]: JSON.stringify({ labels: role.labels, annotations: role.annotations }) } : {};
 }
 
 /** A ReplicaSet that is current again takes the newest number, and one that Argo Rollouts made takes a digest. */

@@ -46,7 +46,7 @@ function isSafeBehindRouter(
   if (lane === 'canary' && carriesTooMuch(scene, intent)) return false;
   if (shareOfLanes(traffic, [lane]).weight === 0) return true;
   const other = otherLane(lane);
-  if (!allSettled(selectorsOf(traffic, other))) return false;
+  if (shareOfLanes(traffic, [other]).weight > 0 && !allSettled(selectorsOf(traffic, other))) return false;
   const share = shareOfLanes(traffic, touches(traffic, other, revision.hash) ? LANES : [lane]);
   // A stable that has never had this lane is not taking traffic back, and gets no allowance for that.
   if (!selector.hashes[lane] && revision === scene.stable) return revision.available >= need(scene.limits, share);

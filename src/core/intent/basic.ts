@@ -1,12 +1,9 @@
-import type { Split } from '../../routers/router.ts';
 import { clamp, fewestAvailable, mostPods, sum } from '../capacity/limits.ts';
 import { basicSplit } from '../capacity/split.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { settingsAt } from '../rollout/steps.ts';
 import type { Intent, Target } from './intent.ts';
-import { canaryLane, isHeld, restingSize, yieldIfAiling } from './shared.ts';
-
-const NO_ROUTER: Split = { weight: 0, routes: [] };
+import { canaryLane, isHeld, NO_SPLIT, restingSize, yieldIfAiling } from './shared.ts';
 
 /** A canary without a router: the pods are the traffic. */
 export function basicIntent(scene: Scene): Intent {
@@ -17,7 +14,7 @@ export function basicIntent(scene: Scene): Intent {
       { revision: stable, size: restingSize(scene) },
       ...others.map((revision) => ({ revision, size: 0 })),
     ];
-    return { targets, lanes: { stable, canary: stable }, split: NO_ROUTER };
+    return { targets, lanes: { stable, canary: stable }, split: NO_SPLIT };
   }
 
   const held = isHeld(scene);
@@ -32,7 +29,7 @@ export function basicIntent(scene: Scene): Intent {
     targets: [{ revision: stable, size: stableSize }, canary, ...old],
     // A step that leaves the stable no pods would leave its Service no endpoints.
     lanes: { stable: planned === 0 && canary.size > 0 ? current : stable, canary: canaryLane(scene, canary.size) },
-    split: NO_ROUTER,
+    split: NO_SPLIT,
   };
 }
 

@@ -1,19 +1,21 @@
 import { SCALE_DOWN_DEADLINE } from '../../api/labels.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
+import { commonSettings } from '../rollout/strategy.ts';
 import { parseTime } from '../time.ts';
 import type { Target } from './intent.ts';
 
 const DEFAULT_DELAY_SECONDS = 30;
 
-/** The revisions of a routed canary that are on their way to no pods, newest first, each with its scale-down delay. */
+/** The revisions behind a router or an active Service that are on their way to no pods, newest first, each with its scale-down delay. */
 export function retiredTargets(scene: Scene): Target[] {
-  const { canary, current, course } = scene;
+  const { current, course } = scene;
+  const settings = commonSettings(scene.rollout);
   const old = scene.old.toReversed();
   const delayed = old
     .filter((revision) => isDelayed(scene, revision))
-    .slice(0, Math.max(0, canary.scaleDownDelayRevisionLimit ?? old.length));
-  const delayMs = (canary.scaleDownDelaySeconds ?? DEFAULT_DELAY_SECONDS) * 1000;
+    .slice(0, Math.max(0, settings.scaleDownDelayRevisionLimit ?? old.length));
+  const delayMs = (settings.scaleDownDelaySeconds ?? DEFAULT_DELAY_SECONDS) * 1000;
   return [
     ...(course.abort ? [{ revision: current, size: 0, lingerMs: abortDelayMs(scene) }] : []),
     ...old.map((revision) => ({ revision, size: 0, lingerMs: delayed.includes(revision) ? delayMs : undefined })),
@@ -30,8 +32,8 @@ function isDelayed({ current, stable, dynamic }: Scene, revision: Revision): boo
 }
 
 /** A dynamic canary gives its pods back as the stable regrows, unless the manifest asks for a delay. */
-function abortDelayMs({ canary, dynamic }: Scene): number | undefined {
-  const seconds = canary.abortScaleDownDelaySeconds ?? (dynamic ? undefined : DEFAULT_DELAY_SECONDS);
+function abortDelayMs({ rollout, dynamic }: Scene): number | undefined {
+  const seconds = commonSettings(rollout).abortScaleDownDelaySeconds ?? (dynamic ? undefined : DEFAULT_DELAY_SECONDS);
   if (seconds === undefined) return undefined;
   return seconds === 0 ? Number.POSITIVE_INFINITY : seconds * 1000;
 }

@@ -6,7 +6,7 @@ import { type Settings, settingsAt } from '../rollout/steps.ts';
 import { canaryWeight, liveRoutes, shareOf, shareOfLanes, touches } from '../traffic/shares.ts';
 import { retiredTargets } from './delays.ts';
 import type { Intent } from './intent.ts';
-import { canaryLane, isHeld, restingSize, yieldIfAiling } from './shared.ts';
+import { canaryLane, isHeld, NO_SPLIT, restingSize, yieldIfAiling } from './shared.ts';
 
 /** A canary behind a router. */
 export function routedIntent(scene: Scene): Intent {
@@ -21,7 +21,7 @@ function toStable(scene: Scene): Intent {
   return {
     targets: [{ revision: stable, size: restingSize(scene) }, ...retiredTargets(scene)],
     lanes: { stable, canary: stable },
-    split: { weight: 0, routes: [] },
+    split: NO_SPLIT,
   };
 }
 
@@ -42,7 +42,7 @@ function toStep(scene: Scene, settings: Settings): Intent {
       ...retiredTargets(scene),
     ],
     lanes: { stable, canary },
-    split: open ? { weight, routes: settings.routes } : { weight: 0, routes: [] },
+    split: open ? { weight, routes: settings.routes } : NO_SPLIT,
   };
 }
 
@@ -66,7 +66,7 @@ function pastSupersededCanary(scene: Scene, settings: Settings): Intent {
       ...retiredTargets(scene),
     ],
     lanes: { stable, canary: takeover ? current : canaryLane(scene, canarySize) },
-    split: { weight: 0, routes: [] },
+    split: NO_SPLIT,
     takeover,
   };
 }

@@ -1,8 +1,11 @@
-// What basic and routed canaries want alike.
+// What the strategies want alike.
+import type { Split } from '../../routers/router.ts';
 import { mostPods, sum } from '../capacity/limits.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { touches } from '../traffic/shares.ts';
+
+export const NO_SPLIT: Split = { weight: 0, routes: [] };
 
 /** `spec.paused` has caught the update between two steps. At a pause step there is nothing to hold back. */
 export function isHeld({ rollout, updating, steps, course }: Scene): boolean {

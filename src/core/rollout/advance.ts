@@ -18,7 +18,12 @@ export function advance(scene: Scene, arrived: boolean): Course | undefined {
 
 function promoted({ current, steps, canary, course }: Scene): Course {
   const swapped = course.stableSide === 'ping' ? 'pong' : 'ping';
-  return { stable: current, step: steps.length, stableSide: canary.pingPong ? swapped : course.stableSide };
+  return {
+    stable: current,
+    step: steps.length,
+    skipped: course.skipped,
+    stableSide: canary.pingPong ? swapped : course.stableSide,
+  };
 }
 
 /** Infinity unless a timed pause is running. */

@@ -4,7 +4,7 @@ import { basicSplit } from '../capacity/split.ts';
 import type { Moves } from '../gate/gate.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import { LANES } from '../traffic/routing.ts';
-import { canaryWeight, selectorsOf } from '../traffic/shares.ts';
+import { canaryWeight, isServing, selectorsOf } from '../traffic/shares.ts';
 import { podsOf, type Revision } from './revisions.ts';
 import { requiredOf, type Scene } from './scene.ts';
 import { settingsAt } from './steps.ts';
@@ -12,7 +12,9 @@ import { settingsAt } from './steps.ts';
 /** Undefined once the step has been reached or, with no update under way, the stable has everything. */
 export function awaited(scene: Scene, intent: Intent, moves: Moves): string | undefined {
   if (!scene.updating) {
-    const needed = scene.course.abort && scene.routed && canaryWeight(scene.traffic) === 0 ? 0 : scene.limits.replicas;
+    // An abort that has moved all traffic away waits for no more pods.
+    const needed =
+      scene.course.abort && scene.routed && !isServing(scene.traffic, scene.current.hash) ? 0 : scene.limits.replicas;
     return pods(scene.stable, needed) ?? weight(scene, intent) ?? lanes(scene, intent) ?? leftovers(scene, intent);
   }
   const { size } = targetOf(intent, scene.current);
@@ -24,7 +26,7 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
     lanes(scene, intent) ??
     weight(scene, intent) ??
     (moves.movesTraffic && scene.routed ? 'waiting for the traffic change to be written' : undefined) ??
-    settling(scene) ??
+    (scene.blueGreen ? undefined : settling(scene)) ??
     sizes(scene, intent, moves, promoting)
   );
 }
@@ -62,10 +64,10 @@ function weight({ traffic, course, updating }: Scene, { split }: Intent): string
 }
 
 /** During an update only a lane to the current revision counts: a stable without pods could never be selected. */
-function lanes({ traffic, updating, current }: Scene, intent: Intent): string | undefined {
+function lanes({ traffic, routed, updating, current }: Scene, intent: Intent): string | undefined {
   for (const lane of LANES) {
     const revision = intent.lanes[lane];
-    if (updating && (lane === 'stable' || revision !== current)) continue;
+    if (updating && (revision !== current || (lane === 'stable' && !routed))) continue;
     const astray = selectorsOf(traffic, lane).find(({ hashes }) => hashes[lane] !== revision.hash);
     if (astray) return `waiting to point ${describeRef(astray.ref)} at revision ${revision.number}`;
   }

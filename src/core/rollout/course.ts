@@ -1,12 +1,10 @@
 // Where an update stands, and how people's commands change that. A command is an edit of the spec or a patch of the status.
-import type { CanaryStep, Rollout, RolloutStatus } from '../../api/rollout.ts';
-import { stepHash } from '../../api/step-hash.ts';
+import type { Rollout } from '../../api/rollout.ts';
 import { clamp } from '../capacity/limits.ts';
-import { memoise } from '../memoise.ts';
 import { parseTime } from '../time.ts';
 import type { Revision, Revisions } from './revisions.ts';
-
-export const STEP_PAUSE = 'CanaryPauseStep';
+import { isFastRollback } from './rollback.ts';
+import { currentStepHash, pauseReason, recordedStep, stepsOf } from './strategy.ts';
 
 export interface Course {
   /** The current revision itself when no update is under way. */
@@ -18,23 +16,18 @@ export interface Course {
   promoteFull?: boolean | undefined;
   /** The steps start from the first in this pass: for a new template, new steps or a retry. */
   starting?: boolean | undefined;
+  /** A rollback that skips the steps begins in this pass. */
+  skipped?: boolean | undefined;
   /** With `pingPong`, which of the two Services is the stable one. */
   stableSide: 'ping' | 'pong';
   stableShrunk?: boolean | undefined;
   stableAiling?: boolean | undefined;
 }
 
-const hashOfSteps = memoise(stepHash as (steps: readonly CanaryStep[]) => string);
-
-export function currentStepHash({ spec }: Rollout): string {
-  const steps = spec.strategy?.canary?.steps;
-  return steps ? hashOfSteps(steps) : stepHash(undefined);
-}
-
 /** The recorded course, changed by whatever people have asked for since. */
 export function courseOf(rollout: Rollout, { all, current }: Revisions, now: number): Course {
   const status = rollout.status ?? {};
-  const end = rollout.spec.strategy?.canary?.steps?.length ?? 0;
+  const end = stepsOf(rollout).length;
   const base: Course = {
     // On the first deploy there is nothing to compare with or go back to.
     stable: all.find((revision) => revision.hash === status.stableRS) ?? current,
@@ -43,7 +36,10 @@ export function courseOf(rollout: Rollout, { all, current }: Revisions, now: num
     stableShrunk: status.serin?.stableShrunk,
   };
   if (base.stable === current) return { ...base, step: end };
-  if (status.currentPodHash !== current.hash) return { ...base, starting: true };
+  if (status.currentPodHash !== current.hash) {
+    const skipped = isFastRollback(rollout, all, current, base.stable, now);
+    return { ...base, starting: true, skipped, step: skipped ? end : 0 };
+  }
 
   // An abort and a full promotion that are seen together for the first time are an abort.
   const abortedAt = parseTime(status.abortedAt);
@@ -52,14 +48,15 @@ export function courseOf(rollout: Rollout, { all, current }: Revisions, now: num
 
   const stableAiling = status.serin?.stableAiling;
   if (status.promoteFull) return { ...base, step: end, promoteFull: true, stableAiling };
-  if (abortedAt !== undefined || status.currentStepHash !== currentStepHash(rollout))
+  if (abortedAt !== undefined || (status.currentStepHash || undefined) !== currentStepHash(rollout))
     return { ...base, starting: true };
-  return { ...base, step: clamp(status.currentStepIndex ?? 0, 0, end), pause: pauseOf(status, now), stableAiling };
+  return { ...base, step: clamp(recordedStep(rollout), 0, end), pause: pauseOf(rollout, now), stableAiling };
 }
 
 /** A promote clears the pause conditions and leaves `controllerPause`, which tells it from a pause not yet begun. */
-function pauseOf(status: RolloutStatus, now: number): Course['pause'] {
-  const condition = status.pauseConditions?.find(({ reason }) => reason === STEP_PAUSE);
+function pauseOf(rollout: Rollout, now: number): Course['pause'] {
+  const status = rollout.status ?? {};
+  const condition = status.pauseConditions?.find(({ reason }) => reason === pauseReason(rollout));
   if (condition) return { state: 'waiting', since: parseTime(condition.startTime) ?? now };
   return status.controllerPause ? { state: 'promoted' } : undefined;
 }

@@ -1,33 +1,27 @@
-import {
-  HORIZONTAL_POD_AUTOSCALER,
-  type Kind,
-  type Ref,
-  ROLLOUT,
-  refTo,
-  SERVICE,
-  VERTICAL_POD_AUTOSCALER,
-} from '../../api/kinds.ts';
-import { REVISION } from '../../api/labels.ts';
+import { type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
+import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
-import type { KubeObject } from '../../api/objects.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { routersOf } from '../../routers/index.ts';
 import { UnusableObject } from '../../routers/router.ts';
-import { type Decision, patchWrite, type Question, type Snapshot, type Write } from '../decision.ts';
+import { type Decision, NOTHING, patchWrite, type Question, type Snapshot, type Write } from '../decision.ts';
 import { abortOverdueAt } from '../gate/cover.ts';
+import { workloadWrites } from '../gate/workload.ts';
+import { podMetadataWrites } from '../pods/metadata.ts';
+import { availableAt, restartTime } from '../pods/pods.ts';
 import { eventsOf } from '../status/events.ts';
 import { invalid } from '../status/invalid.ts';
 import { scaleStatus } from '../status/scale.ts';
 import { statusOf } from '../status/status.ts';
 import { nextOf } from '../time.ts';
-import { LANES, routingOf, servicesOf } from '../traffic/routing.ts';
+import { adoptions } from './adoption.ts';
 import { pauseEndsAt } from './advance.ts';
 import { checkRollout } from './check.ts';
 import { dueAt, PATIENCE } from './deadline.ts';
 import { type Outlook, outlookOf } from './outlook.ts';
 import { replicaSetRef, revisionsOf } from './revisions.ts';
 import type { Scene } from './scene.ts';
+import { generationOf, withWorkload, workloadOf } from './workload.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
 export function decide(snapshot: Snapshot): Decision {
@@ -37,20 +31,31 @@ export function decide(snapshot: Snapshot): Decision {
     return decideValid(snapshot, checked.rollout);
   } catch (error) {
     if (!(error instanceof UnusableObject)) throw error;
-    return { ...invalid(snapshot, [error.message]), assumesAbsent: snapshot.get(error.ref) ? undefined : error.ref };
+    return { ...invalid(snapshot, [error.message]), assumesAbsent: error.ref };
   }
 }
 
-function decideValid(snapshot: Snapshot, rollout: Rollout): Decision {
-  const revisions = revisionsOf(snapshot, rollout);
-  const outlook = outlookOf(snapshot, rollout, revisions);
+function decideValid(snapshot: Snapshot, written: Rollout): Decision {
+  const workload = workloadOf(snapshot, written);
+  const rollout = workload ? withWorkload(written, workload) : written;
+  // Nothing else can be decided while some of the revisions are not yet among the rest.
+  const claims = adoptions(snapshot, rollout);
+  if (claims.length > 0) return { ...NOTHING, status: rollout.status ?? {}, chains: [claims] };
+
+  const revisions = revisionsOf(snapshot, rollout, workload);
+  const outlook = outlookOf(snapshot, { rollout, workload, revisions });
   const { scene, moves } = outlook;
   const scale = scaleStatus(snapshot, scene);
   const status = { ...statusOf(outlook, snapshot.failure), ...scale.fields, collisionCount: revisions.collisionCount };
   return {
     status,
     events: eventsOf(scene, status, scale.warning),
-    chains: [...moves.chains, ...upkeep(scene)],
+    chains: [
+      upkeep(scene, written),
+      ...moves.chains,
+      workloadWrites(scene, status.phase),
+      ...podMetadataWrites(scene).map((write) => [write]),
+    ].filter((chain) => chain.length > 0),
     questions: questions(scene),
     wakeAt: wakeAt(outlook),
     assumesAbsent: lostStable(scene),
@@ -58,15 +63,14 @@ function decideValid(snapshot: Snapshot, rollout: Rollout): Decision {
 }
 
 /** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
-function upkeep({ rollout, current, limits }: Scene): Write[][] {
+function upkeep({ current, limits, workload }: Scene, written: Rollout): Write[] {
+  const annotations = written.metadata.annotations ?? {};
+  const wanted = { ...annotations, [REVISION]: String(current.number), [WORKLOAD_GENERATION]: generationOf(workload) };
   const patch = diff(
-    {
-      metadata: { annotations: { [REVISION]: rollout.metadata.annotations?.[REVISION] } },
-      spec: { replicas: rollout.spec.replicas },
-    },
-    { metadata: { annotations: { [REVISION]: String(current.number) } }, spec: { replicas: limits.replicas } },
+    { metadata: { annotations }, spec: { replicas: written.spec.replicas } },
+    { metadata: { annotations: wanted }, spec: { replicas: limits.replicas } },
   );
-  return patch ? [[patchWrite(refTo(ROLLOUT, rollout), rollout, patch)]] : [];
+  return patch ? [patchWrite(refTo(ROLLOUT, written), written, patch)] : [];
 }
 
 function questions({ traffic }: Scene): Question[] {
@@ -77,26 +81,14 @@ function questions({ traffic }: Scene): Question[] {
 
 function wakeAt({ scene, moves, progress }: Outlook): number | undefined {
   const deadlines = [dueAt(scene, progress), dueAt(scene, progress, PATIENCE), abortOverdueAt(scene)];
-  return nextOf(scene.now, [pauseEndsAt(scene), ...deadlines, ...moves.wakeTimes]);
+  const pods = scene.restart
+    ? scene.revisions.flatMap(({ pods, replicaSet }) => pods.map((pod) => availableAt(pod, replicaSet)))
+    : [];
+  return nextOf(scene.now, [pauseEndsAt(scene), restartTime(scene.rollout), ...pods, ...deadlines, ...moves.wakeTimes]);
 }
 
 /** Without its stable ReplicaSet an update counts as a first deploy and passes every gate, so it had better be gone. */
 function lostStable({ rollout, revisions }: Scene): Ref | undefined {
   const hash = rollout.status?.stableRS;
   return hash && !revisions.some((revision) => revision.hash === hash) ? replicaSetRef(rollout, hash) : undefined;
-}
-
-/** The kinds that `decide` may read for this Rollout, besides Rollouts and ReplicaSets. */
-export function kindsRead(object: KubeObject): Kind[] {
-  const checked = checkRollout(object);
-  if ('problems' in checked) return [];
-  const { rollout } = checked;
-  const services = LANES.some((lane) => servicesOf(rollout, 'ping')[lane]) ? [SERVICE] : [];
-  const routing = routingOf(rollout, 'ping', false);
-  if (!routing) return services;
-  const reads = routersOf(routing.config).flatMap((router) => [
-    ...router.reads(routing),
-    ...(router.lists?.(routing) ?? []),
-  ]);
-  return [...services, ...reads.map(({ kind }) => kind), HORIZONTAL_POD_AUTOSCALER, VERTICAL_POD_AUTOSCALER];
 }

@@ -1,15 +1,14 @@
-import type { Rollout } from '../../api/rollout.ts';
 import type { Snapshot } from '../decision.ts';
 import { type Moves, safeMoves } from '../gate/gate.ts';
 import { basicIntent } from '../intent/basic.ts';
+import { blueGreenIntent } from '../intent/blue-green.ts';
 import type { Intent } from '../intent/intent.ts';
 import { routedIntent } from '../intent/routed.ts';
 import { advance } from './advance.ts';
 import { awaited } from './awaited.ts';
 import { aborted, type Course, courseOf } from './course.ts';
 import { dueAt, isStableAiling, type Progress, progressOf } from './deadline.ts';
-import type { Revisions } from './revisions.ts';
-import { type Scene, sceneOf } from './scene.ts';
+import { type Scene, type Subject, sceneOf } from './scene.ts';
 
 /** Where a Rollout stands once it has gone as far as it can in this pass. */
 export interface Outlook {
@@ -23,10 +22,10 @@ export interface Outlook {
 }
 
 /** Steps that are already satisfied cost no pass and no write of their own. */
-export function outlookOf(snapshot: Snapshot, rollout: Rollout, revisions: Revisions): Outlook {
-  let course = courseOf(rollout, revisions, snapshot.now);
+export function outlookOf(snapshot: Snapshot, subject: Subject): Outlook {
+  let course = courseOf(subject.rollout, subject.revisions, snapshot.now);
   for (;;) {
-    const outlook = lookAt(sceneOf(snapshot, rollout, revisions, course));
+    const outlook = lookAt(sceneOf(snapshot, subject, course));
     const next = nextCourse(outlook);
     if (!next) return outlook;
     course = next;
@@ -34,7 +33,7 @@ export function outlookOf(snapshot: Snapshot, rollout: Rollout, revisions: Revis
 }
 
 function lookAt(scene: Scene): Outlook {
-  const intent = scene.routed ? routedIntent(scene) : basicIntent(scene);
+  const intent = scene.blueGreen ? blueGreenIntent(scene) : scene.routed ? routedIntent(scene) : basicIntent(scene);
   const moves = safeMoves(scene, intent);
   const wait = awaited(scene, intent, moves);
   const progress = progressOf(scene, intent, wait === undefined);

@@ -1,10 +1,13 @@
 import { safeHash } from '../../api/hash.ts';
 import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { DESIRED_REPLICAS, POD_HASH, REVISION, TEMPLATE_DIGEST } from '../../api/labels.ts';
-import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import type { Pod, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Snapshot } from '../decision.ts';
+import { withoutAdditions } from '../pods/additions.ts';
+import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';
 import { normalisedTemplate, templateDigest } from './template.ts';
+import { generationOf, type Workload } from './workload.ts';
 
 /** One ReplicaSet of a Rollout. */
 export interface Revision {
@@ -16,6 +19,8 @@ export interface Revision {
   size: number;
   /** Never more than `size`: pods that are about to be removed serve nobody's need. */
   available: number;
+  /** Empty unless a restart or pod metadata needs them. */
+  pods: readonly Pod[];
   /** The Rollout's `spec.replicas` when this revision was last sized. */
   sizedFor: number | undefined;
 }
@@ -28,12 +33,12 @@ export interface Revisions {
   collisionCount: number | undefined;
 }
 
-export function revisionsOf(snapshot: Snapshot, rollout: Rollout): Revisions {
+export function revisionsOf(snapshot: Snapshot, rollout: Rollout, workload: Workload | undefined): Revisions {
   const known = snapshot.replicaSets
     .filter((replicaSet) => !replicaSet.metadata.deletionTimestamp)
-    .map((replicaSet) => revisionOf(rollout, replicaSet))
+    .map((replicaSet) => revisionOf(snapshot, rollout, replicaSet))
     .sort((a, b) => a.number - b.number);
-  const match = findCurrent(rollout, known);
+  const match = findCurrent(rollout, known, isRecordCurrent(rollout, workload));
   const others = known.filter((revision) => revision !== match);
   const number = Math.max(match?.number ?? 0, (others.at(-1)?.number ?? 0) + 1);
   const { revision, collisionCount } = match
@@ -56,19 +61,30 @@ export function podsOf(revision: Revision): number {
   return revision.replicaSet?.status?.replicas ?? 0;
 }
 
-function revisionOf(rollout: Rollout, replicaSet: ReplicaSet): Revision {
+function revisionOf(snapshot: Snapshot, rollout: Rollout, replicaSet: ReplicaSet): Revision {
   const { name, labels, annotations } = replicaSet.metadata;
   const hash = labels?.[POD_HASH] ?? '';
   const size = replicaSet.spec.replicas;
+  const pods = readsPods(rollout) ? livePods(snapshot, replicaSet) : [];
+  // The ReplicaSet's status goes on counting an evicted pod for a moment.
+  const seen = isRestarting(rollout, snapshot.now)
+    ? pods.filter((pod) => availableAt(pod, replicaSet) <= snapshot.now).length
+    : size;
   return {
     hash,
     number: wholeNumber(annotations?.[REVISION]) ?? 0,
     ref: { ...replicaSetRef(rollout, hash), name },
     replicaSet,
     size,
-    available: Math.min(size, replicaSet.status?.availableReplicas ?? 0),
+    available: Math.min(size, seen, replicaSet.status?.availableReplicas ?? 0),
+    pods,
     sizedFor: wholeNumber(annotations?.[DESIRED_REPLICAS]),
   };
+}
+
+/** Its number before this pass, which gives a revision that is current again a new one. */
+export function storedNumber({ replicaSet }: Revision): number {
+  return wholeNumber(replicaSet?.metadata.annotations?.[REVISION]) ?? 0;
 }
 
 function wholeNumber(text: string | undefined): number | undefined {
@@ -76,25 +92,29 @@ function wholeNumber(text: string | undefined): number | undefined {
 }
 
 /** The API server and webhooks rewrite a ReplicaSet's template and Argo's hash varies by release, so neither comes first. */
-function findCurrent(rollout: Rollout, revisions: Revision[]): Revision | undefined {
+function findCurrent(rollout: Rollout, revisions: Revision[], trustRecord: boolean): Revision | undefined {
   const template = templateOf(rollout);
   const stampOf = ({ replicaSet }: Revision): string | undefined => replicaSet?.metadata.annotations?.[TEMPLATE_DIGEST];
   const recorded = (revision: Revision): boolean => revision.hash === rollout.status?.currentPodHash;
   const alike = ({ replicaSet }: Revision): boolean =>
-    replicaSet !== undefined && normalisedTemplate(replicaSet.spec.template) === normalisedTemplate(template);
+    replicaSet !== undefined &&
+    normalisedTemplate(withoutAdditions(replicaSet.spec.template, replicaSet)) ===
+      normalisedTemplate(withoutAdditions(template));
   return (
     revisions.findLast((revision) => stampOf(revision) === templateDigest(template)) ??
-    revisions.find(
-      (revision) => recorded(revision) && ((!stampOf(revision) && isRecordCurrent(rollout)) || alike(revision)),
-    ) ??
+    revisions.find((revision) => recorded(revision) && ((!stampOf(revision) && trustRecord) || alike(revision))) ??
     revisions.findLast(alike)
   );
 }
 
 /** An invalid spec is marked as observed too, though its template was never looked at. */
-function isRecordCurrent({ metadata, status }: Rollout): boolean {
+function isRecordCurrent({ metadata, status }: Rollout, workload: Workload | undefined): boolean {
   const invalid = status?.conditions?.some((condition) => condition.type === 'InvalidSpec');
-  return status?.observedGeneration === String(metadata.generation) && !invalid;
+  return (
+    status?.observedGeneration === String(metadata.generation) &&
+    (!workload || status.workloadObservedGeneration === generationOf(workload)) &&
+    !invalid
+  );
 }
 
 /** The name follows from the template, so a creation that is tried twice cannot make two ReplicaSets. */
@@ -103,7 +123,16 @@ function newRevision(snapshot: Snapshot, rollout: Rollout): { revision: Revision
     const hash = safeHash(`${templateDigest(templateOf(rollout))}/${collisions}`);
     const ref = replicaSetRef(rollout, hash);
     if (snapshot.get(ref)) continue;
-    const revision = { hash, number: 0, ref, replicaSet: undefined, size: 0, available: 0, sizedFor: undefined };
+    const revision = {
+      hash,
+      number: 0,
+      ref,
+      replicaSet: undefined,
+      size: 0,
+      available: 0,
+      pods: [],
+      sizedFor: undefined,
+    };
     return { revision, collisionCount: collisions || undefined };
   }
 }

@@ -1,18 +1,24 @@
-import type { CanaryStep, CanaryStrategy, Rollout } from '../../api/rollout.ts';
-import { type Limits, limitsOf } from '../capacity/limits.ts';
+import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout } from '../../api/rollout.ts';
+import { fewestAvailable, type Limits, limitsOf } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
+import { type Restart, restartOf } from '../pods/restart.ts';
 import { observeTraffic, type Traffic } from '../traffic/observe.ts';
 import type { Course } from './course.ts';
 import type { Revision, Revisions } from './revisions.ts';
+import { stepsOf } from './strategy.ts';
+import type { Workload } from './workload.ts';
 
 /** A valid Rollout and all that is observed of it, in the terms that the rules use. */
 export interface Scene {
   now: number;
   rollout: Rollout;
+  workload: Workload | undefined;
+  /** Empty in blue-green. */
   canary: CanaryStrategy;
+  blueGreen: BlueGreenStrategy | undefined;
   steps: readonly CanaryStep[];
   limits: Limits;
-  /** A router divides the traffic. Otherwise the pods do. */
+  /** Routers and selectors say where traffic goes, as in blue-green too. Otherwise it follows the pods. */
   routed: boolean;
   /** Routed, and the stable shrinks as it loses traffic. */
   dynamic: boolean;
@@ -29,21 +35,36 @@ export interface Scene {
   /** The current revision is on its way to becoming the stable one. */
   updating: boolean;
   traffic: Traffic;
+  restart: Restart | undefined;
+}
+
+/** What a pass finds before it looks at where the update stands. */
+export interface Subject {
+  /** With its workload's template, if it has one. */
+  rollout: Rollout;
+  workload: Workload | undefined;
+  revisions: Revisions;
 }
 
 /** Throws UnusableObject when a Service or a router's object is missing or malformed. */
-export function sceneOf(snapshot: Snapshot, rollout: Rollout, revisions: Revisions, course: Course): Scene {
+export function sceneOf(snapshot: Snapshot, { rollout, workload, revisions }: Subject, course: Course): Scene {
   const canary = rollout.spec.strategy?.canary ?? {};
-  const routed = canary.trafficRouting !== undefined;
+  const blueGreen = rollout.spec.strategy?.blueGreen;
+  const routed = canary.trafficRouting !== undefined || blueGreen !== undefined;
   const dynamic = routed && canary.dynamicStableScale === true;
   const { current } = revisions;
   const { stable } = course;
   return {
     now: snapshot.now,
     rollout,
+    workload,
     canary,
-    steps: canary.steps ?? [],
-    limits: limitsOf(canary, rollout.spec.replicas ?? 1),
+    blueGreen,
+    steps: stepsOf(rollout),
+    limits: limitsOf(
+      blueGreen ? { maxUnavailable: blueGreen.maxUnavailable ?? 0 } : canary,
+      rollout.spec.replicas ?? 1,
+    ),
     routed,
     dynamic,
     capped: !routed || (dynamic && canary.maxSurge !== undefined),
@@ -55,11 +76,13 @@ export function sceneOf(snapshot: Snapshot, rollout: Rollout, revisions: Revisio
     old: revisions.all.filter((revision) => revision !== current && revision !== stable),
     updating: current !== stable && !course.abort,
     traffic: observeTraffic(snapshot, rollout, course.stableSide),
+    restart: restartOf(rollout, revisions.all, snapshot.now),
   };
 }
 
 /** How many of the current revision's pods must be available for the update to go on. */
-export function requiredOf({ canary }: Scene, pods: number): number {
+export function requiredOf({ canary, blueGreen, limits }: Scene, pods: number): number {
+  if (blueGreen) return Math.min(pods, Math.max(1, fewestAvailable(limits)));
   const threshold = canary.replicaProgressThreshold;
   if (!threshold || threshold.value < 0) return pods;
   const required = threshold.type === 'Percent' ? Math.ceil((pods * threshold.value) / 100) : threshold.value;

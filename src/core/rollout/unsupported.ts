@@ -1,5 +1,5 @@
 import type { Problem } from '../../api/problem.ts';
-import type { RolloutSpec } from '../../api/rollout.ts';
+import type { BlueGreenStrategy, RolloutSpec } from '../../api/rollout.ts';
 import { ROUTERS } from '../../routers/index.ts';
 
 type Path = Problem['path'];
@@ -11,15 +11,19 @@ const ROUTER_NAMES = `use one of these routers: ${ROUTERS.map((router) => router
 /** What the CRD accepts and Serin cannot run. Running a Rollout without one of its gates would be worse than refusing it. */
 export function unsupportedFeatures(spec: RolloutSpec): Problem[] {
   const canary = spec.strategy?.canary ?? {};
+  const blueGreen: Partial<BlueGreenStrategy> | undefined = spec.strategy?.blueGreen;
   const routing = canary.trafficRouting ?? {};
   const plugins = Object.keys(routing.plugins ?? {}).filter(
     (plugin) => !ROUTERS.some(({ configPath }) => configPath[0] === 'plugins' && configPath[1] === plugin),
   );
   return [
-    ...refuse(spec.strategy ?? {}, ['blueGreen'], ['spec', 'strategy'], 'use the canary strategy'),
-    ...refuse(spec, ['workloadRef'], ['spec'], "put the workload's pod template in spec.template"),
-    ...refuse(spec, ['restartAt', 'rollbackWindow'], ['spec'], REMOVE),
-    ...refuse(canary, ['analysis', 'antiAffinity', 'canaryMetadata', 'stableMetadata'], CANARY, REMOVE),
+    ...refuse(
+      blueGreen ?? {},
+      ['prePromotionAnalysis', 'postPromotionAnalysis'],
+      ['spec', 'strategy', 'blueGreen'],
+      REMOVE,
+    ),
+    ...refuse(canary, ['analysis'], CANARY, REMOVE),
     ...(canary.steps ?? []).flatMap((step, index) =>
       refuse(step, ['analysis', 'experiment', 'plugin'], [...CANARY, 'steps', index], REMOVE),
     ),

@@ -21,6 +21,7 @@ export function eventsOf(scene: Scene, after: RolloutStatus, scaleWarning: strin
       scene.updating &&
       normalEvent('RolloutNotCompleted', `Rollout not completed, started update to ${revision}`),
     isNew && scene.updating && scaleWarning !== undefined && warningEvent('AutoscalerConflict', scaleWarning),
+    course.skipped === true && normalEvent('SkipSteps', 'Rolled back to a recent revision without running the steps'),
     returned && normalEvent('SkipSteps', 'Returned to the stable revision without running the steps'),
     !isNew &&
       before.abortedAt !== undefined &&
@@ -42,7 +43,8 @@ export function eventsOf(scene: Scene, after: RolloutStatus, scaleWarning: strin
   return events.filter((event) => event !== false);
 }
 
-function passedSteps({ steps, course, current, stable }: Scene, before: RolloutStatus): RolloutEvent[] {
+function passedSteps({ steps, course, current, stable, blueGreen }: Scene, before: RolloutStatus): RolloutEvent[] {
+  if (blueGreen || course.skipped) return [];
   const wasUpdating = before.currentPodHash === current.hash && before.stableRS !== current.hash;
   if ((before.promoteFull && !course.starting) || (current === stable && !wasUpdating)) return [];
   const from = course.starting ? 0 : (before.currentStepIndex ?? 0);
@@ -56,7 +58,8 @@ function passedSteps({ steps, course, current, stable }: Scene, before: RolloutS
     );
 }
 
-function howPromoted({ steps, revisions }: Scene, before: RolloutStatus): string {
+function howPromoted({ steps, revisions, blueGreen }: Scene, before: RolloutStatus): string {
   if (!revisions.some((revision) => revision.hash === before.stableRS)) return 'Initial deploy';
-  return before.promoteFull ? 'Full promotion requested' : `Completed all ${steps.length} canary steps`;
+  if (before.promoteFull) return 'Full promotion requested';
+  return blueGreen ? 'Completed blue-green update' : `Completed all ${steps.length} canary steps`;
 }

@@ -1,5 +1,5 @@
 import type { RolloutStatus } from '../../api/rollout.ts';
-import { type Decision, type Snapshot, warningEvent } from '../decision.ts';
+import { type Decision, NOTHING, type Snapshot, warningEvent } from '../decision.ts';
 import { conditionOf, dated } from './conditions.ts';
 
 const MOST_PROBLEMS = 5;
@@ -16,6 +16,7 @@ export function invalid({ rollout, now }: Snapshot, problems: string[]): Decisio
   const others = status.conditions?.filter(({ type }) => type !== 'InvalidSpec') ?? [];
   const finding = { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message };
   return {
+    ...NOTHING,
     status: {
       ...status,
       phase: 'Degraded',
@@ -25,9 +26,5 @@ export function invalid({ rollout, now }: Snapshot, problems: string[]): Decisio
     },
     events:
       conditionOf(status.conditions, 'InvalidSpec')?.message === message ? [] : [warningEvent('InvalidSpec', message)],
-    chains: [],
-    questions: [],
-    wakeAt: undefined,
-    assumesAbsent: undefined,
   };
 }

@@ -9,7 +9,7 @@ import { sum } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
 import { podsOf, type Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
-import { shareOf } from '../traffic/shares.ts';
+import { shareOf, touches } from '../traffic/shares.ts';
 
 interface Metric {
   type: string;
@@ -46,6 +46,10 @@ const CONFLICT =
 
 export function scaleStatus(snapshot: Snapshot, scene: Scene): ScaleStatus {
   const { revisions, stable, canary } = scene;
+  if (scene.blueGreen) {
+    const active = revisions.find(({ hash }) => touches(scene.traffic, 'stable', hash)) ?? stable;
+    return { fields: { HPAReplicas: podsOf(active), selector: selectorFor(scene, active) } };
+  }
   const hasOthers =
     scene.updating || revisions.some((revision) => revision !== stable && revision.size + podsOf(revision) > 0);
   if (!scene.routed || scene.dynamic || !hasOthers) {

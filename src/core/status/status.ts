@@ -3,14 +3,18 @@ import type { Memory } from '../../api/memory.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Lane } from '../../routers/router.ts';
 import { sum } from '../capacity/limits.ts';
+import { isMetadataInUse } from '../pods/metadata.ts';
+import { isRestarting } from '../pods/pods.ts';
 import { isPaused, isStableShrunk } from '../rollout/advance.ts';
-import { currentStepHash, STEP_PAUSE } from '../rollout/course.ts';
 import type { Outlook } from '../rollout/outlook.ts';
 import { podsOf } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
+import { currentStepHash, pauseReason } from '../rollout/strategy.ts';
+import { generationOf } from '../rollout/workload.ts';
 import { parseTime, timestamp } from '../time.ts';
 import { canaryWeight, selectorsOf } from '../traffic/shares.ts';
 import { dated } from './conditions.ts';
+import { durationOf } from './duration.ts';
 import { findingsOf, verdictOf } from './verdict.ts';
 
 /** Fields that Serin does not know are kept. An undefined field is removed. */
@@ -18,6 +22,7 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
   const { scene } = outlook;
   const { rollout, revisions, current } = scene;
   const verdict = verdictOf(outlook, failure);
+  const memory = memoryOf(outlook);
   return {
     ...rollout.status,
     ...courseFields(scene),
@@ -31,10 +36,16 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
     availableReplicas: sum(revisions, ({ replicaSet }) => replicaSet?.status?.availableReplicas ?? 0),
     canary: {
       ...rollout.status?.canary,
-      weights: scene.routed ? weightsOf(scene) : undefined,
+      weights: scene.canary.trafficRouting && weightsOf(scene),
       stablePingPong: scene.canary.pingPong && scene.course.stableSide,
     },
-    serin: memoryOf(outlook),
+    blueGreen: { ...rollout.status?.blueGreen, ...blueGreenFields(scene) },
+    workloadObservedGeneration: generationOf(scene.workload),
+    restartedAt:
+      isRestarting(rollout, scene.now) && !scene.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
+    duration: durationOf(scene, outlook.awaited === undefined),
+    // A Rollout that is taken over at rest needs no write.
+    serin: rollout.status?.serin || Object.values(memory).some(Boolean) ? memory : undefined,
   };
 }
 
@@ -46,15 +57,32 @@ function courseFields(scene: Scene): RolloutStatus {
     currentPodHash: scene.current.hash,
     stableRS: scene.stable.hash,
     currentStepHash: currentStepHash(rollout),
-    currentStepIndex: steps.length > 0 ? course.step : undefined,
+    currentStepIndex: steps.length > 0 && !scene.blueGreen ? course.step : undefined,
     controllerPause: pause ? true : undefined,
     pauseConditions: waiting
-      ? [{ reason: STEP_PAUSE, startTime: keep(rollout.status?.pauseConditions?.[0]?.startTime, pause.since) }]
+      ? [
+          {
+            reason: pauseReason(rollout),
+            startTime: keep(rollout.status?.pauseConditions?.[0]?.startTime, pause.since),
+          },
+        ]
       : undefined,
     abort: course.abort && true,
     abortedAt: course.abort && keep(rollout.status?.abortedAt, course.abort.at),
     promoteFull: course.promoteFull,
   };
+}
+
+function blueGreenFields({ blueGreen, traffic, updating, course, steps }: Scene): RolloutStatus['blueGreen'] {
+  return {
+    activeSelector: blueGreen && selectedBy(traffic, 'stable'),
+    previewSelector: blueGreen && selectedBy(traffic, 'canary'),
+    scaleUpPreviewCheckPoint: blueGreen && updating && course.step >= steps.length ? true : undefined,
+  };
+}
+
+function selectedBy(traffic: Scene['traffic'], lane: Lane): string | undefined {
+  return selectorsOf(traffic, lane)[0]?.hashes[lane] ?? undefined;
 }
 
 /** The same instant in another spelling is no reason for a write. */
@@ -66,7 +94,7 @@ function weightsOf({ traffic }: Scene): NonNullable<RolloutStatus['canary']>['we
   const weight = Math.round(canaryWeight(traffic));
   const destination = (lane: Lane): { serviceName?: string; podTemplateHash?: string } => ({
     serviceName: traffic.services[lane],
-    podTemplateHash: selectorsOf(traffic, lane)[0]?.hashes[lane] ?? undefined,
+    podTemplateHash: selectedBy(traffic, lane),
   });
   const confirming = traffic.splitters.filter((splitter) => splitter.confirmation);
   return {
@@ -76,11 +104,18 @@ function weightsOf({ traffic }: Scene): NonNullable<RolloutStatus['canary']>['we
   };
 }
 
-function memoryOf({ scene, intent, progress }: Outlook): Memory | undefined {
-  const stableShrunk = isStableShrunk(scene, intent) || undefined;
-  const { stableAiling } = scene.course;
-  const stored = scene.rollout.status?.serin;
-  return stored || progress || stableShrunk || stableAiling
-    ? { ...stored, progress, stableShrunk, stableAiling }
-    : undefined;
+function memoryOf({ scene, intent, progress }: Outlook): Memory {
+  const { serin, stableRS } = scene.rollout.status ?? {};
+  const wasStable = [...(serin?.formerStables ?? []), stableRS];
+  const formerStables = scene.old
+    .filter(({ hash, size }) => size > 0 && wasStable.includes(hash))
+    .map(({ hash }) => hash);
+  return {
+    ...serin,
+    progress,
+    stableShrunk: isStableShrunk(scene, intent) || undefined,
+    stableAiling: scene.course.stableAiling,
+    formerStables: scene.blueGreen && formerStables.length > 0 ? formerStables : undefined,
+    podMetadata: isMetadataInUse(scene) || undefined,
+  };
 }

@@ -1,8 +1,8 @@
 import { sum } from '../capacity/limits.ts';
 import { isPaused } from '../rollout/advance.ts';
-import { STEP_PAUSE } from '../rollout/course.ts';
 import type { Outlook } from '../rollout/outlook.ts';
 import type { Scene } from '../rollout/scene.ts';
+import { pauseReason } from '../rollout/strategy.ts';
 import { parseTime, timestampInSeconds } from '../time.ts';
 import { conditionOf, type Finding, truth } from './conditions.ts';
 
@@ -16,7 +16,9 @@ export interface Verdict {
 export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failure: string | undefined): Verdict {
   const name = `ReplicaSet ${JSON.stringify(scene.current.ref.name)}`;
   const cause = failure ?? replicaFailure(scene)?.message;
-  const wait = awaited && (cause ? `${awaited}; ${cause}` : awaited);
+  const restarting = scene.restart && `rollout is restarting: ${scene.restart.left} pods are older than restartAt`;
+  const waitsFor = scene.updating ? (awaited ?? restarting) : (restarting ?? awaited);
+  const wait = waitsFor && (cause ? `${waitsFor}; ${cause}` : waitsFor);
   const degraded = (reason: string, message: string): Verdict => ({
     phase: 'Degraded',
     message: `${reason}: ${message}${wait ? `; ${wait}` : ''}`,
@@ -26,7 +28,11 @@ export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failu
   if (scene.course.abort) return degraded('RolloutAborted', abortMessage(scene, name));
   if (isPaused(scene)) {
     const progressing = { status: 'Unknown', reason: 'RolloutPaused', message: pauseMessage(scene) };
-    return { phase: 'Paused', message: scene.rollout.spec.paused ? 'manually paused' : STEP_PAUSE, progressing };
+    return {
+      phase: 'Paused',
+      message: scene.rollout.spec.paused ? 'manually paused' : pauseReason(scene.rollout),
+      progressing,
+    };
   }
   if (timedOut) return degraded('ProgressDeadlineExceeded', `${name} has timed out progressing`);
   const since = parseTime(progress?.at);
@@ -52,12 +58,12 @@ function abortMessage({ rollout, course, current }: Scene, name: string): string
   return `Rollout aborted update to revision ${current.number}${course.abort?.timedOut ? `: ${name} has timed out progressing` : ''}`;
 }
 
-function pauseMessage({ rollout, course, steps }: Scene): string {
+function pauseMessage({ rollout, course, steps, blueGreen }: Scene): string {
   if (rollout.spec.paused) return 'Rollout is paused until spec.paused is cleared';
   const duration = steps[course.step]?.pause?.duration;
   const length =
     duration === undefined ? 'until it is promoted' : `for ${duration}${/^\d+$/.test(String(duration)) ? 's' : ''}`;
-  return `Rollout is paused at step ${course.step + 1} of ${steps.length} ${length}`;
+  return `Rollout is paused ${blueGreen ? 'in preview' : `at step ${course.step + 1} of ${steps.length}`} ${length}`;
 }
 
 /** Why a ReplicaSet cannot make its pods, such as a quota. */

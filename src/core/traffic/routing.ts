@@ -8,12 +8,19 @@ export const LANES: readonly Lane[] = ['stable', 'canary'];
 export type StableSide = 'ping' | 'pong';
 
 export function servicesOf(rollout: Rollout, stableSide: StableSide): Routing['services'] {
+  const blueGreen = rollout.spec.strategy?.blueGreen;
+  if (blueGreen) return { stable: blueGreen.activeService, canary: blueGreen.previewService || undefined };
   const { pingPong, stableService, canaryService } = rollout.spec.strategy?.canary ?? {};
   if (!pingPong) return { stable: stableService || undefined, canary: canaryService || undefined };
   const { pingService, pongService } = pingPong;
   return stableSide === 'ping'
     ? { stable: pingService, canary: pongService }
     : { stable: pongService, canary: pingService };
+}
+
+/** The Rollout need not be valid. */
+export function namesService(rollout: Rollout, name: string): boolean {
+  return rollout.spec !== undefined && Object.values(servicesOf(rollout, 'ping')).includes(name);
 }
 
 export function serviceRef(rollout: Rollout, name: string): Ref {

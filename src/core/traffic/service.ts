@@ -5,7 +5,7 @@ import type { Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { type Lane, type Selector, UnusableObject } from '../../routers/router.ts';
 import type { Snapshot } from '../decision.ts';
-import { LANES, serviceRef, servicesOf } from './routing.ts';
+import { namesService, serviceRef } from './routing.ts';
 
 /** A lane's Service. Throws UnusableObject if setting its hash would not make it select this Rollout's pods. */
 export function serviceSelector(snapshot: Snapshot, rollout: Rollout, lane: Lane, name: string): Selector {
@@ -43,6 +43,6 @@ function rival(snapshot: Snapshot, service: Service, { metadata }: Rollout): str
   const name = service.metadata.annotations?.[MANAGED_BY];
   if (!name || name === metadata.name) return undefined;
   const other = snapshot.get({ kind: ROLLOUT, namespace: metadata.namespace ?? '', name }) as Rollout | undefined;
-  const claimed = other && LANES.some((lane) => servicesOf(other, 'ping')[lane] === service.metadata.name);
+  const claimed = other && namesService(other, service.metadata.name);
   return claimed ? `is managed by Rollout ${JSON.stringify(name)}; give each Rollout Services of its own` : undefined;
 }

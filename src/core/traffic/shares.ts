@@ -21,7 +21,8 @@ export function selects(traffic: Traffic, lane: Lane, hash: string): boolean {
 /** The most that any route sends down the given lanes together. */
 export function shareOfLanes({ splitters, total }: Traffic, lanes: readonly Lane[]): Share {
   if (lanes.length !== 1) return { weight: lanes.length === 0 ? 0 : total, total };
-  const weights = splitters.flatMap((splitter) => splitter.weights);
+  // With nothing to divide the traffic, as in blue-green, the stable lane has it all.
+  const weights = splitters.length > 0 ? splitters.flatMap((splitter) => splitter.weights) : [0];
   return { weight: lanes[0] === 'canary' ? Math.max(0, ...weights) : total - Math.min(total, ...weights), total };
 }
 

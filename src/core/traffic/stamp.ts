@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { TRAFFIC_STAMP } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
+import { parseAnnotation } from '../annotation.ts';
 import { memoise } from '../memoise.ts';
 import { parseTime, timestamp } from '../time.ts';
 
@@ -18,13 +19,9 @@ export interface Stamp {
 /** By Rollout, since several may each own rules in one Ingress, VirtualService or route. */
 const stored = z.record(z.string(), z.object({ to: z.string(), at: z.string(), pending: z.boolean().optional() }));
 
-const stampsOn = memoise((object: KubeObject): z.infer<typeof stored> => {
-  try {
-    return stored.parse(JSON.parse(object.metadata.annotations?.[TRAFFIC_STAMP] ?? '{}'));
-  } catch {
-    return {};
-  }
-});
+const stampsOn = memoise(
+  (object: KubeObject) => parseAnnotation(stored, object.metadata.annotations?.[TRAFFIC_STAMP]) ?? {},
+);
 
 export function stampOf(object: KubeObject, rollout: KubeObject): Stamp | undefined {
   const stamp = stampsOn(object)[keyOf(rollout)];

@@ -1,0 +1,31 @@
+import { type Ref, ROLLOUT } from '../api/kinds.ts';
+import { MANAGED_BY } from '../api/labels.ts';
+import { release } from '../core/gate/release.ts';
+import type { Outcome } from './queue.ts';
+import type { Machinery } from './reconciler.ts';
+
+/** A pass for one Service that a Rollout has claimed. It has its own, since that Rollout may be gone. */
+export async function releasePass(
+  { runtime, cache, interests, executor }: Machinery,
+  key: string,
+  ref: Ref,
+): Promise<Outcome> {
+  interests.forget(key);
+  const service = cache.get(ref);
+  const name = service?.metadata.annotations?.[MANAGED_BY];
+  if (!service || name === undefined) return {};
+  const manager: Ref = { kind: ROLLOUT, namespace: ref.namespace, name };
+  interests.noteKind(key, ROLLOUT);
+  interests.noteObject(key, manager);
+  const rollout = cache.get(manager);
+  if (!cache.isReady(ROLLOUT) || (rollout && !release(service, [rollout]))) return {};
+
+  interests.noteList(key, ROLLOUT, ref.namespace);
+  if (!release(service, cache.store(ROLLOUT).inNamespace(ref.namespace))) return {};
+  // A cache that lags could miss the Rollout that has just claimed it.
+  const write = release(service, (await runtime.cluster.list(ROLLOUT, { namespace: ref.namespace })).items);
+  if (!write) return {};
+  await executor.write(write);
+  runtime.log.info({ service: `${ref.namespace}/${ref.name}`, rollout: name }, 'released a Service');
+  return {};
+}

@@ -1,0 +1,84 @@
+// A restart evicts pods, so that disruption budgets hold, and draws on the same budget of available pods as a scale-down.
+import { POD, refTo } from '../../api/kinds.ts';
+import type { Pod } from '../../api/objects.ts';
+import { fewestAvailable, need, sum } from '../capacity/limits.ts';
+import type { Write } from '../decision.ts';
+import type { Intent, Target } from '../intent/intent.ts';
+import { availableAt } from '../pods/pods.ts';
+import type { Revision } from '../rollout/revisions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { allSettled, isServing, lanesTo, shareOf } from '../traffic/shares.ts';
+
+/** Each is journalled in the status. The next pass follows at once. */
+const MOST_IN_A_PASS = 16;
+
+/**
+ * Where maxUnavailable leaves no room to evict, the new pods start first: at N = 1 the ReplicaSet grows to 2, the old pod goes
+ * once the new one is available, and the size returns to 1. An update on the move needs that room itself.
+ */
+export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
+  const { restart, limits, stable, current } = scene;
+  if (!restart || (scene.updating && !scene.steps[scene.course.step]?.pause)) return intent;
+  const outdated = (revision: Revision): number =>
+    availableAmong(scene, revision, restart.outdated.get(revision) ?? []).length;
+  const noSpare = scene.capped && sum(intent.targets, (target) => target.size) <= fewestAvailable(limits);
+  // Without a router any pod stands in for any other, and growing the stable breaks no pin.
+  const donor = intent.targets.find((target) => target.size > 0)?.revision;
+
+  const targets = intent.targets.map((target) => {
+    const { revision } = target;
+    if (!scene.routed) {
+      const extra = noSpare && revision === donor ? Math.min(limits.maxSurge, sum(scene.revisions, outdated)) : 0;
+      return { ...target, size: target.size + extra };
+    }
+    const wanted = podsWanted(scene, target);
+    const mayGrow = revision === stable || (revision === current && scene.updating);
+    const extra = Math.min(limits.maxSurge, outdated(revision));
+    return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, target) >= wanted)
+      ? { ...target, size: wanted + extra }
+      : target;
+  });
+  return { ...intent, targets };
+}
+
+/** Call it only when nothing else moves in this pass. `intent` is the strategy's own, without the room to restart. */
+export function safeEvictions(scene: Scene, intent: Intent): Write[] {
+  const { restart, revisions, limits, traffic } = scene;
+  if (!restart) return [];
+  const settled = !scene.routed || allSettled([...traffic.splitters, ...traffic.selectors]);
+  const spare = scene.capped
+    ? sum(revisions, (revision) => revision.available) - fewestAvailable(limits)
+    : Number.POSITIVE_INFINITY;
+  let budget = settled ? spare : 0;
+
+  const evicted = intent.targets.flatMap((target) => {
+    const { revision } = target;
+    // Kubernetes is removing pods here already, and which ones is not known.
+    if (revision.pods.length > revision.size) return [];
+    const outdated = restart.outdated.get(revision) ?? [];
+    const available = availableAmong(scene, revision, outdated);
+    const count = Math.max(0, Math.min(available.length, budget, revision.available - podsKept(scene, target)));
+    budget -= count;
+    return [...outdated.filter((pod) => !available.includes(pod)), ...available.slice(0, count)];
+  });
+  return evicted
+    .slice(0, MOST_IN_A_PASS)
+    .map((pod) => ({ verb: 'evict', ref: refTo(POD, pod), resourceVersion: pod.metadata.resourceVersion ?? '' }));
+}
+
+function availableAmong({ now }: Scene, { replicaSet }: Revision, pods: readonly Pod[]): Pod[] {
+  return pods.filter((pod) => availableAt(pod, replicaSet) <= now);
+}
+
+/** Behind a router each revision answers for its own traffic, so each has maxUnavailable to itself. */
+function podsKept(scene: Scene, target: Target): number {
+  const { maxSurge, maxUnavailable } = scene.limits;
+  const wanted = scene.routed ? podsWanted(scene, target) : 0;
+  return wanted === 0 ? 0 : Math.max(wanted - maxUnavailable, maxSurge > 0 ? 1 : 0);
+}
+
+function podsWanted({ limits, traffic }: Scene, { revision, size, pinned, lingerMs }: Target): number {
+  if (lingerMs !== undefined && !isServing(traffic, revision.hash)) return 0;
+  const live = pinned ? 0 : Math.min(revision.size, need(limits, shareOf(traffic, revision.hash)));
+  return Math.max(size, live, lanesTo(traffic, revision.hash).length > 0 ? Math.min(1, revision.size) : 0);
+}

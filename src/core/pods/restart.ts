@@ -1,0 +1,33 @@
+import type { Pod } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { sum } from '../capacity/limits.ts';
+import { podsOf, type Revision } from '../rollout/revisions.ts';
+import { parseTime } from '../time.ts';
+import { isRestarting, restartTime } from './pods.ts';
+
+/** A restart that is under way. */
+export interface Restart {
+  /** Each revision's pods that were created before `restartAt`, oldest first. */
+  outdated: Map<Revision, Pod[]>;
+  left: number;
+}
+
+export function restartOf(rollout: Rollout, revisions: readonly Revision[], now: number): Restart | undefined {
+  if (!isRestarting(rollout, now)) return undefined;
+  const at = restartTime(rollout) ?? 0;
+  const createdAt = (pod: Pod): number => parseTime(pod.metadata.creationTimestamp) ?? at;
+  const outdated = new Map(
+    revisions.map((revision) => [
+      revision,
+      revision.pods.filter((pod) => createdAt(pod) < at).sort((a, b) => createdAt(a) - createdAt(b)),
+    ]),
+  );
+  const left = sum([...outdated.values()], (pods) => pods.length);
+  return left > 0 || revisions.some(countsEvictedPods) ? { outdated, left } : undefined;
+}
+
+/** The ReplicaSet has yet to notice an eviction, or the watch on pods is behind it. */
+export function countsEvictedPods(revision: Revision): boolean {
+  const reported = Math.min(revision.size, revision.replicaSet?.status?.availableReplicas ?? 0);
+  return revision.available < reported || revision.pods.length < Math.min(revision.size, podsOf(revision));
+}

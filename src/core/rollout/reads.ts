@@ -1,0 +1,37 @@
+import {
+  HORIZONTAL_POD_AUTOSCALER,
+  type Kind,
+  POD,
+  REPLICA_SET,
+  SERVICE,
+  VERTICAL_POD_AUTOSCALER,
+} from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import { routersOf } from '../../routers/index.ts';
+import type { Routing } from '../../routers/router.ts';
+import { readsPods } from '../pods/pods.ts';
+import { LANES, routingOf, servicesOf } from '../traffic/routing.ts';
+import { checkRollout } from './check.ts';
+import { workloadRef } from './workload.ts';
+
+/** The kinds that `decide` may read for this Rollout, which must have been listed first. */
+export function kindsRead(object: KubeObject): Kind[] {
+  const checked = checkRollout(object);
+  if ('problems' in checked) return [REPLICA_SET];
+  const { rollout } = checked;
+  const routing = routingOf(rollout, 'ping', false);
+  const workload = workloadRef(rollout);
+  return [
+    REPLICA_SET,
+    ...(LANES.some((lane) => servicesOf(rollout, 'ping')[lane]) ? [SERVICE] : []),
+    ...(readsPods(rollout) ? [POD] : []),
+    ...(workload ? [workload.kind] : []),
+    ...(routing ? [...routerKinds(routing), HORIZONTAL_POD_AUTOSCALER, VERTICAL_POD_AUTOSCALER] : []),
+  ];
+}
+
+function routerKinds(routing: Routing): Kind[] {
+  return routersOf(routing.config)
+    .flatMap((router) => [...router.reads(routing), ...(router.lists?.(routing) ?? [])])
+    .map(({ kind }) => kind);
+}

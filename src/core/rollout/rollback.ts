@@ -1,0 +1,29 @@
+import type { Rollout } from '../../api/rollout.ts';
+import { scaleDownDeadline } from '../intent/delays.ts';
+import { parseTime } from '../time.ts';
+import { type Revision, storedNumber } from './revisions.ts';
+
+/** Whether a revision that has just become current came before the stable. One that was rolled back from did not. */
+export function isRollback(current: Revision, stable: Revision): boolean {
+  const createdAt = ({ replicaSet }: Revision): number => parseTime(replicaSet?.metadata.creationTimestamp) ?? 0;
+  return (
+    current.replicaSet !== undefined && storedNumber(current) < stable.number && createdAt(current) <= createdAt(stable)
+  );
+}
+
+/** Whether a revision that has just become current may skip the steps. */
+export function isFastRollback(
+  rollout: Rollout,
+  all: readonly Revision[],
+  current: Revision,
+  stable: Revision,
+  now: number,
+): boolean {
+  // An aborted preview sits out a delay too, but has never passed its gates.
+  const wasActive = rollout.status?.serin?.formerStables?.includes(current.hash) === true;
+  const stillUp = current.size > 0 && (scaleDownDeadline(current) ?? now) > now;
+  if (rollout.spec.strategy?.blueGreen && wasActive && stillUp) return true;
+
+  const between = all.filter(({ number }) => number > storedNumber(current) && number < stable.number);
+  return isRollback(current, stable) && between.length < (rollout.spec.rollbackWindow?.revisions ?? 0);
+}
