@@ -90,7 +90,7 @@ export class Journal {
     return version !== NONE && !isAfter(version, this.#cache.store(ref.kind).position);
   }
 
-  /** A creation has no version to move on, and so cannot be fenced off. */
+  /** A creation has no version to move on, and needs no fence: it carries no pods or traffic. */
   async #fenceOff(ref: Ref, entry: Entry, now: number): Promise<void> {
     const known = this.#knowledge.get(idOf(entry)) ?? { suspectSince: now };
     if (typeof known === 'string' || this.#cache.get(ref)?.metadata.resourceVersion !== entry.version) return;

@@ -5,13 +5,15 @@ import { timestampInSeconds } from '../core/time.ts';
 import { messageOf } from './log.ts';
 import type { Runtime } from './runtime.ts';
 
+const SENDERS = 8;
 const MOST_WAITING = 2000;
 const LONGEST_MESSAGE = 1024;
 
-/** Logs events and sends them to the cluster one at a time, beside the passes. Events are a courtesy: none is retried. */
+/** Logs events and sends them to the cluster a few at a time, beside the passes. Events are a courtesy: none is retried. */
 export class Recorder {
   readonly #runtime: Runtime;
-  #sent: Promise<void> = Promise.resolve();
+  /** The end of each sender's work, the longest unused first. */
+  readonly #senders = Array.from({ length: SENDERS }, () => Promise.resolve());
   #waiting = 0;
   #serial = 0;
 
@@ -26,7 +28,7 @@ export class Recorder {
     if (this.#waiting >= MOST_WAITING) return;
     const object = this.#objectFor(rollout, event);
     this.#waiting++;
-    this.#sent = this.#sent.then(async () => {
+    const sent = Promise.resolve(this.#senders.shift()).then(async () => {
       try {
         if (!signal.aborted) await cluster.create(EVENT, object);
       } catch (error) {
@@ -34,10 +36,11 @@ export class Recorder {
       }
       this.#waiting--;
     });
+    this.#senders.push(sent);
   }
 
-  stopped(): Promise<void> {
-    return this.#sent;
+  async stopped(): Promise<void> {
+    await Promise.all(this.#senders);
   }
 
   #objectFor({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: RolloutEvent): KubeObject {

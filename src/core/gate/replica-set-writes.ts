@@ -31,7 +31,7 @@ export function replicaSetWrites(scene: Scene, sizes: Map<Revision, number>, del
   const change = (revision: Revision): number => (sizes.get(revision) ?? revision.size) - revision.size;
   const writesFor = (revision: Revision): Write[] => {
     const size = revision.size + change(revision);
-    if (!revision.replicaSet) return [creation(scene, revision, size)];
+    if (!revision.replicaSet) return [creation(scene, revision)];
     if (expired.includes(revision)) {
       return [
         { verb: 'delete', ref: revision.ref, resourceVersion: revision.replicaSet.metadata.resourceVersion ?? '' },
@@ -44,7 +44,8 @@ export function replicaSetWrites(scene: Scene, sizes: Map<Revision, number>, del
   return [chained.flatMap(writesFor), ...alone.map(writesFor)];
 }
 
-function creation(scene: Scene, revision: Revision, size: number): Write {
+/** Empty, since a creation has no precondition and could land long after it was decided. Pods come with the next write. */
+function creation(scene: Scene, revision: Revision): Write {
   const { rollout, limits } = scene;
   const { ref, hash, number } = revision;
   const hashLabel = { [POD_HASH]: hash };
@@ -59,7 +60,7 @@ function creation(scene: Scene, revision: Revision, size: number): Write {
       labels: template.metadata?.labels,
       annotations: {
         ...Object.fromEntries(inherited),
-        ...((size > 0 || !rollout.spec.paused) && { [DESIRED_REPLICAS]: String(limits.replicas) }),
+        ...(!rollout.spec.paused && { [DESIRED_REPLICAS]: String(limits.replicas) }),
         ...roleAnnotation(scene, revision),
         [REVISION]: String(number),
         [TEMPLATE_DIGEST]: templateDigest(templateOf(rollout)),
@@ -67,16 +68,13 @@ function creation(scene: Scene, revision: Revision, size: number): Write {
       ownerReferences: [controlledBy(rollout)],
     },
     spec: {
-      replicas: size,
+      replicas: 0,
       minReadySeconds: rollout.spec.minReadySeconds,
       selector: { ...rollout.spec.selector, matchLabels: { ...rollout.spec.selector?.matchLabels, ...hashLabel } },
       template: withAdditions(scene, revision, template),
     },
   };
-  const event = normalEvent(
-    'NewReplicaSetCreated',
-    `Created ReplicaSet ${ref.name} (revision ${number}) with size ${size}`,
-  );
+  const event = normalEvent('NewReplicaSetCreated', `Created ReplicaSet ${ref.name} (revision ${number})`);
   return { verb: 'create', ref, object, event };
 }
 

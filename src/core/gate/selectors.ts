@@ -1,6 +1,6 @@
 // Which Services and subsets may be re-pointed now.
 import type { Lane } from '../../routers/router.ts';
-import { fewestAvailable, need, sum } from '../capacity/limits.ts';
+import { bareNeed, fewestAvailable, need, sum } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import { requiredOf, type Scene } from '../rollout/scene.ts';
@@ -49,7 +49,8 @@ function isSafeBehindRouter(
   if (shareOfLanes(traffic, [other]).weight > 0 && !allSettled(selectorsOf(traffic, other))) return false;
   const share = shareOfLanes(traffic, touches(traffic, other, revision.hash) ? LANES : [lane]);
   // A stable that has never had this lane is not taking traffic back, and gets no allowance for that.
-  if (!selector.hashes[lane] && revision === scene.stable) return revision.available >= need(scene.limits, share);
+  if (!selector.hashes[lane] && revision === scene.stable)
+    return revision.available >= (latitude === 'bare' ? bareNeed : need)(scene.limits, share);
   return share.weight <= coveredWeight(scene, intent, revision, latitude);
 }
 

@@ -49,7 +49,7 @@ function grow(rows: Row[], room: number): void {
   for (const row of rows) {
     const pods = row.floor.outsideCap ? shortfall(row) : Math.min(shortfall(row), left);
     if (!row.floor.outsideCap) left -= pods;
-    if (!countsRemovedPods(row.revision)) row.size += pods;
+    if (row.revision.replicaSet && !countsRemovedPods(row.revision)) row.size += pods;
   }
 }
 

@@ -25,6 +25,11 @@ export function safeSplits(scene: Scene, intent: Intent, latitude: Latitude): Ma
   const takesRoutes =
     isOpen(scene, intent, 'canary') && (intent.lanes.canary.available > 0 || scene.limits.replicas === 0);
   for (const splitter of scene.traffic.splitters) {
+    if (!splitter.object) {
+      // A creation has no precondition and could land late, so it carries no traffic.
+      splits.set(splitter, { weight: 0, routes: [], changes: false });
+      continue;
+    }
     const weight = nextWeight(scene, intent, splitter, covered);
     if (weight === undefined) continue;
     const routes = intent.split.routes.filter((route) => takesRoutes || splitter.routes.includes(route.name));
