@@ -65,6 +65,7 @@ const ROWS: Row[] = [
   ['a new template starts again', '6 pause-skipped', GATED, (s, w) => atPause(s, 2).update('v3', by(w, 0, 2))],
   ['only a full promotion skips steps', '6 pause-skipped', GATED, (s, w) => s.canaryAt(20).command({ promoteFull: !w }).status({ stableRS: 'v2' })],
   ['weight stays at its step', '6 ahead-of-step', GATED, (s, w) => s.canaryAt(20).grow('v2', 3).weight(by(w, 20, 30))],
+  ['a header route waits for its step', '6 ahead-of-step', GATED, (s, w) => s.canaryAt(20).weight(20, { header: w })],
   ['basic pods stay at their step', '6 ahead-of-step', { steps: [{ setWeight: 20 }] }, (s, w) => s.update('v2').size('v2', by(w, 2, 3))],
   ['spec.paused holds the steps', '6 moved-while-paused', GATED, (s, w) => s.update('v2').edit({ paused: w }).status({ currentStepIndex: 1 })],
   ['an abort wins over a promoteFull seen with it', '6 abort-dropped', GATED, (s, w) => (w ? s.canaryAt(20).command({ abort: true }) : abort(s.canaryAt(20))).command({ promoteFull: true }).status({ abort: null })],
@@ -135,6 +136,13 @@ describe('rest', () => {
     const pausedAt = (weight: number) => new Story(GATED).canaryAt(weight).status({ currentStepIndex: 1, ...PAUSED });
     expect(atRest(pausedAt(20))).toEqual([]);
     expect(atRest(pausedAt(10))).toEqual([expect.stringContaining('gives the canary 10%, not 20%')]);
+  });
+
+  test('a capped canary rests only where both sides are covered', () => {
+    const story = (pods: number) =>
+      new Story({ ...CAPPED, steps: [{ setWeight: 50 }, { pause: {} }] }).canaryAt(50).available('v2', pods);
+    const pausedWith = (pods: number) => atRest(story(pods).status({ currentStepIndex: 1, ...PAUSED }));
+    expect([pausedWith(4), pausedWith(3)]).toEqual([[], [expect.stringContaining('v2 has 3 available and needs 4')]]);
   });
 
   test('an update that stands still must pass its deadline', () => {

@@ -2,6 +2,7 @@ import type { Kind, Ref } from '../../src/api/kinds.ts';
 import type { MergePatch } from '../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
 import { sleep } from '../../src/cluster/clock.ts';
+import { evict } from '../../src/cluster/embedded/evictions.ts';
 import {
   ApiError,
   type Cluster,
@@ -99,6 +100,10 @@ export class Connection implements Cluster {
 
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
     return this.#write(ref.kind, () => this.#world.cluster.store.delete(ref, preconditions));
+  }
+
+  evict(ref: Ref, preconditions: { resourceVersion: string }): Promise<void> {
+    return this.#write(ref.kind, () => evict(this.#world.cluster.store, ref, preconditions));
   }
 
   #deliver(what: string, resourceVersion: string | number | undefined): void {

@@ -37,7 +37,7 @@ export class Controllers {
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
     const clock: Clock = {
-      now: () => world.clock.now() + world.skewMs,
+      now: () => world.controllerNow,
       after: (ms, callback) => world.clock.after(ms, () => connection.dead || callback()),
     };
     const log: Log = {

@@ -1,22 +1,12 @@
 // One run: a first deploy, a phase of actions and faults, and a calm phase that must converge.
-import { limitsOf } from '../checker/manifest.ts';
-import { type Goal, goalOf } from '../checker/promises/rest.ts';
-import { act, patchSpec } from './actions.ts';
+import { act } from './actions.ts';
+import { calm, until } from './calm.ts';
 import { type Action, type Case, type Fault, type Happening, strategyOf } from './case.ts';
 import { Controllers } from './controllers.ts';
-import { inject, mendImages } from './faults.ts';
+import { inject } from './faults.ts';
 import { pathsIn } from './paths.ts';
 import { ACTIONS } from './random-case.ts';
 import { type Entry, type Failure, World } from './world.ts';
-
-const MINUTE_MS = 60_000;
-/** Longer, with the progress deadline, than any timer or back-off in a case. */
-const QUIET_MS = 15 * MINUTE_MS;
-/** The bound on each stretch of the calm phase. */
-const CONVERGE_MS = 120 * MINUTE_MS;
-/** More than the pauses in any case, with a resume and a retry. */
-const MOST_NUDGES = 10;
-const NUDGES = { paused: 'promote', held: 'resume', aborted: 'retry' } as const;
 
 export interface Outcome {
   failure: Failure | undefined;
@@ -43,11 +33,6 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   return { failure, reached, writes, timeline };
 }
 
-async function until(world: World, condition: () => boolean, what: string): Promise<void> {
-  const met = await world.clock.runUntil(() => world.failure !== undefined || condition(), CONVERGE_MS);
-  if (!met) world.fail('promise 8: no-end', `${what} did not end in ${CONVERGE_MS / MINUTE_MS} minutes`);
-}
-
 async function play(world: World, controllers: Controllers, history: readonly Happening[]): Promise<void> {
   let done = false;
   const schedule = (index: number): void => {
@@ -69,60 +54,4 @@ async function play(world: World, controllers: Controllers, history: readonly Ha
   };
   schedule(0);
   await until(world, () => done && world.weather.isClear, 'the history');
-}
-
-async function calm(world: World, controllers: Controllers): Promise<void> {
-  world.note('the faults have ended');
-  if (world.brokenImages.size > 0) {
-    await fallQuiet(world);
-    world.checker.expectDeadline(world.now, world.now - (world.clock.now() - world.activeAt));
-    world.takeVerdict();
-    world.note('broken images are mended');
-    mendImages(world);
-  }
-  for (let nudges = 0; !world.failure; nudges++) {
-    const goal = await rest(world);
-    if (nudges === 0) {
-      world.reached.add(`path first rest: ${goal}`);
-      await restart(world, controllers);
-    }
-    if (goal === 'promoted' || !world.setup.finish) return;
-    if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
-    world.note(`at rest and ${goal}, so: ${NUDGES[goal]}`);
-    // The settle times alone can outlast a short deadline, and each retry would then abort again.
-    if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: null });
-    act(world, { type: NUDGES[goal] });
-  }
-}
-
-async function fallQuiet(world: World): Promise<void> {
-  const { clock } = world;
-  const quietMs = QUIET_MS + limitsOf(world.rollout).deadlineMs;
-  const start = clock.now();
-  const remaining = (): number => Math.max(start, world.activeAt) + quietMs - clock.now();
-  while (remaining() > 0 && !world.failure) {
-    await clock.runUntil(() => world.failure !== undefined, remaining());
-    if (world.activeAt - start > CONVERGE_MS) {
-      world.fail('promise 8: no-end', `still writing after ${CONVERGE_MS / MINUTE_MS} minutes of calm`);
-    }
-  }
-}
-
-async function rest(world: World): Promise<Goal> {
-  await fallQuiet(world);
-  world.checker.expectRest(world.now);
-  world.takeVerdict();
-  const scene = world.checker.scene(world.now);
-  return scene ? goalOf(scene) : 'promoted';
-}
-
-/** A new controller finds nothing to do, unless the old one had missed something or kept something in memory. */
-async function restart(world: World, controllers: Controllers): Promise<void> {
-  if (world.failure) return;
-  const { requests } = world;
-  world.note('the controller is restarted at rest');
-  controllers.killAll();
-  controllers.start();
-  await world.clock.advance(MINUTE_MS);
-  if (world.requests > requests) world.fail('promise 8: write-at-rest', 'a restarted controller sent a write');
 }

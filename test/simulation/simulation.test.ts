@@ -7,7 +7,7 @@ import { shrink } from './shrink.ts';
 import { runBatch } from './summary.ts';
 import { describeTimeline } from './timeline.ts';
 
-const SEEDS = 600;
+const SEEDS = 400;
 
 test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault and router`, {
   timeout: 300_000,

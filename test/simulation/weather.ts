@@ -25,6 +25,8 @@ export class Weather {
   begin(fault: Lasting): void {
     this.#faults.add(fault);
     this.endAfter(fault.forMs, () => this.#faults.delete(fault));
+    // What it delayed last is still on its way for a while.
+    if ('byMs' in fault && 'kinds' in fault) this.endAfter(fault.forMs + fault.byMs, () => {});
   }
 
   endAfter(ms: number, end: () => void): void {

@@ -43,13 +43,12 @@ export class World {
   failure: Failure | undefined;
   /** Called right after each of Serin's writes has landed. */
   onWrite: (() => void) | undefined;
-  /** How far the controllers' clocks are off. */
-  skewMs = 0;
+  jumpedBackMs = 0;
   writes = 0;
   requests = 0;
   /** When an object last changed or Serin last tried to write. */
   activeAt: number;
-  #jumpedMs = 0;
+  #jumpedAheadMs = 0;
   #writer: Origin | undefined;
 
   constructor(setup: Setup) {
@@ -70,7 +69,11 @@ export class World {
 
   /** The checker's time. No controller can tell a forward jump from time that passed, so it counts as that. */
   get now(): number {
-    return this.clock.now() + this.#jumpedMs;
+    return this.clock.now() + this.#jumpedAheadMs;
+  }
+
+  get controllerNow(): number {
+    return this.now - this.jumpedBackMs;
   }
 
   get rollout(): Rollout {
@@ -87,8 +90,8 @@ export class World {
   }
 
   jump(ms: number): void {
-    this.skewMs += ms;
-    this.#jumpedMs += Math.max(0, ms);
+    this.jumpedBackMs += Math.max(0, -ms);
+    this.#jumpedAheadMs += Math.max(0, ms);
   }
 
   note(note: string): void {

@@ -1,7 +1,7 @@
 // Promise 6, in the moves: the canary gets no more traffic than the steps that it has reached allow.
 import type { Breach } from '../change.ts';
 import type { Stage } from '../stage.ts';
-import { EPSILON, gainsIn, percent, resizeIn, touchesSelector, type Write } from '../write.ts';
+import { EPSILON, gainsIn, percent, resizeIn, tappedIn, touchesSelector, type Write } from '../write.ts';
 
 export function* exposureFollowsSteps(write: Write): Iterable<Breach> {
   const { stage, limits } = write.after;
@@ -10,6 +10,9 @@ export function* exposureFollowsSteps(write: Write): Iterable<Breach> {
 
 function* weightFollowsSteps(write: Write, stage: Stage): Iterable<Breach> {
   const { status, limits } = write.after;
+  if (stage.routes.size === 0 && tappedIn(write, 'written').includes(status.currentPodHash ?? '')) {
+    yield { promise: 6, rule: 'ahead-of-step', detail: `${status.currentPodHash} got a route that no step has set` };
+  }
   // By a selector, a new revision may take over the live weight of the canary that it supersedes.
   if (touchesSelector(write)) return;
   const allowed =

@@ -2,7 +2,7 @@
 import { isRecord } from '../../../src/api/merge-patch.ts';
 import type { Breach } from '../change.ts';
 import { isInvalid, isPausedAtStep, isUpdating, pauseMs } from '../manifest.ts';
-import { pinnedSize } from '../need.ts';
+import { needToKeep, pinnedSize } from '../need.ts';
 import type { Scene } from '../scene.ts';
 import { sizesAt } from '../sizes.ts';
 import type { Stage } from '../stage.ts';
@@ -98,10 +98,18 @@ function* stageGaps(scene: Scene, stage: Stage): Iterable<string> {
   yield* sizeGaps(scene, { [currentPodHash]: sizes?.canary, [stableRS]: sizes?.stable });
   if (!limits.routed || limits.replicas === 0) return;
   yield* weightGaps(scene, share, stage.routes.size);
+  yield* coverGaps(scene);
   if (share < 1 && traffic.lanes.stable.hash !== stableRS) yield 'the stable lane does not select the stable';
   if (share > 0 && traffic.lanes.canary.hash !== currentPodHash) yield 'the canary lane does not select the canary';
   const wantsRoute = stage.routes.size > 0 && scene.revision(currentPodHash).size > 0;
   if (wantsRoute && traffic.taps(currentPodHash, 'written') === 0) yield 'a header route or mirror is missing';
+}
+
+function* coverGaps(scene: Scene): Iterable<string> {
+  for (const { hash, available } of scene.revisions) {
+    const need = needToKeep(scene, hash, scene.traffic.share(hash, 'written'));
+    if (available < need) yield `${hash} has ${available} available and needs ${need}`;
+  }
 }
 
 function shareAt(scene: Scene, { weight }: Stage): number {

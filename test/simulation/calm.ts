@@ -1,0 +1,87 @@
+// The phase without faults, in which the Rollout must reach its goal and stay there.
+import { limitsOf } from '../checker/manifest.ts';
+import { type Goal, goalOf } from '../checker/promises/rest.ts';
+import { act, patchSpec } from './actions.ts';
+import type { Controllers } from './controllers.ts';
+import { mendImages } from './faults.ts';
+import type { World } from './world.ts';
+
+const MINUTE_MS = 60_000;
+/** The bound on each stretch of a run. */
+const CONVERGE_MS = 120 * MINUTE_MS;
+/** Longer than any pause, delay or pod start in a case. A controller that is silent for this long has done all it will. */
+const QUIET_MS = 3 * MINUTE_MS;
+/** How long, beyond a progress deadline, a Rollout at rest is watched for writes. */
+const REST_MS = 15 * MINUTE_MS;
+/** Longer than a request's timeout and the back-off after it. */
+const RECOVERY_MS = 30_000;
+/** More than the pauses in any case, with a resume and a retry. */
+const MOST_NUDGES = 10;
+const NUDGES = { paused: 'promote', held: 'resume', aborted: 'retry' } as const;
+
+export async function until(world: World, condition: () => boolean, what: string): Promise<void> {
+  const met = await world.clock.runUntil(() => world.failure !== undefined || condition(), CONVERGE_MS);
+  if (!met) world.fail('promise 8: no-end', `${what} did not end in ${CONVERGE_MS / MINUTE_MS} minutes`);
+}
+
+export async function calm(world: World, controllers: Controllers): Promise<void> {
+  world.note('the faults have ended');
+  if (world.brokenImages.size > 0) await timeOutAndMend(world);
+  let goal = await rest(world);
+  world.reached.add(`path first rest: ${goal}`);
+  await restart(world, controllers);
+  for (let nudges = 0; goal !== 'promoted' && world.setup.finish && !world.failure; nudges++) {
+    if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
+    world.note(`at rest and ${goal}, so: ${NUDGES[goal]}`);
+    // The settle times alone can outlast a short deadline, and each retry would then abort again.
+    if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: null });
+    act(world, { type: NUDGES[goal] });
+    goal = await rest(world);
+  }
+}
+
+async function timeOutAndMend(world: World): Promise<void> {
+  const quietMs = limitsOf(world.rollout).deadlineMs + RECOVERY_MS;
+  await fallQuiet(world, quietMs);
+  world.checker.expectDeadline(world.now, world.now - quietMs);
+  world.takeVerdict();
+  world.note('broken images are mended');
+  mendImages(world);
+}
+
+/** A clock that has jumped back lengthens a wait by as much. */
+async function fallQuiet(world: World, quietMs: number): Promise<void> {
+  const { clock } = world;
+  const start = clock.now();
+  const remaining = (): number => Math.max(start, world.activeAt) + quietMs + world.jumpedBackMs - clock.now();
+  while (remaining() > 0 && !world.failure) {
+    await clock.runUntil(() => world.failure !== undefined, remaining());
+    if (world.activeAt - start > CONVERGE_MS) {
+      world.fail('promise 8: no-end', `still writing after ${CONVERGE_MS / MINUTE_MS} minutes of calm`);
+    }
+  }
+}
+
+async function rest(world: World): Promise<Goal> {
+  await fallQuiet(world, QUIET_MS);
+  world.checker.expectRest(world.now);
+  world.takeVerdict();
+  await expectSilence(world, REST_MS + limitsOf(world.rollout).deadlineMs);
+  const scene = world.checker.scene(world.now);
+  return scene ? goalOf(scene) : 'promoted';
+}
+
+/** A new controller finds nothing to do, unless the old one had missed something or kept something in memory. */
+async function restart(world: World, controllers: Controllers): Promise<void> {
+  world.note('the controller is restarted at rest');
+  controllers.killAll();
+  controllers.start();
+  await expectSilence(world, QUIET_MS);
+}
+
+/** The checker sees only writes that change something. This also counts those that do not, and events. */
+async function expectSilence(world: World, ms: number): Promise<void> {
+  const { requests } = world;
+  await world.clock.runUntil(() => world.failure !== undefined, ms);
+  if (world.requests > requests) world.fail('promise 8: write-at-rest', 'the controller sent a write at rest');
+}
