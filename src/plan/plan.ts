@@ -3,13 +3,16 @@ import { isRecord } from '../api/merge-patch.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { checkRollout } from '../core/rollout/check.ts';
+import { workloadRef } from '../core/rollout/workload.ts';
 import { routersOf } from '../routers/index.ts';
 import { groupOf, metadataOf } from './input/identity.ts';
 import type { Manifest } from './input/manifests.ts';
 import { InputError } from './input/source.ts';
+import { notesOn } from './notes.ts';
 import { rehearse } from './rehearse.ts';
 import type { Forecast, Frame, PlacedProblem, Refusal, RolloutPlan } from './report.ts';
 import { type Neighbour, surroundingsOf } from './surroundings.ts';
+import { workloadProblems } from './workload.ts';
 
 export interface PlanOptions {
   /** In place of `spec.replicas`. */
@@ -36,7 +39,7 @@ function isRollout({ object }: Manifest): boolean {
   return object.kind === ROLLOUT.kind && ['', groupOf(ROLLOUT.apiVersion)].includes(groupOf(object.apiVersion));
 }
 
-/** Plans an update of one Rollout. Its Services and routes are looked for in `manifests`. */
+/** Plans an update of one Rollout. Its Services, routes and workload are looked for in `manifests`. */
 export async function planRollout(
   source: Manifest,
   manifests: readonly Manifest[],
@@ -46,11 +49,7 @@ export async function planRollout(
   const identity = { name, namespace, source: source.locate([]) };
   const checked = check(source, options);
   if ('rollout' in checked) return { ...identity, ...(await forecast(checked.rollout, source, manifests, options)) };
-  const place = (problem: Problem): PlacedProblem => ({
-    ...source.locate(problem.path),
-    message: describeProblem(problem),
-  });
-  return { ...identity, ...refusal(checked.problems.map(place).sort((a, b) => a.line - b.line)) };
+  return { ...identity, ...refusal(placed(checked.problems, source)) };
 }
 
 /** Judges the Rollout as it would be on a new cluster: without a status, and free to proceed. */
@@ -64,7 +63,7 @@ function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof c
     return { problems: [{ path: ['metadata', 'name'], message: 'is missing or not text; name the Rollout' }] };
   }
   const spec = isRecord(written)
-    ? { ...written, replicas: replicas ?? written.replicas ?? 1, ...(isPaused(source) && { paused: false }) }
+    ? { ...written, replicas: replicas ?? written.replicas, ...(isPaused(source) && { paused: false }) }
     : written;
   return checkRollout({ apiVersion, kind: ROLLOUT.kind, metadata: { ...metadata, namespace }, spec });
 }
@@ -80,19 +79,18 @@ async function forecast(
   { onFrame }: PlanOptions,
 ): Promise<Forecast | Refusal> {
   const neighbours = surroundingsOf(rollout, source, manifests);
+  const workload = neighbours.find(({ ref }) => ref.kind === workloadRef(rollout)?.kind);
+  const faults = workload?.manifest ? placed(workloadProblems(workload.object), workload.manifest) : [];
+  if (faults.length > 0) return refusal(faults);
   const podStartupSeconds = podStartupFor(rollout);
-  const rehearsal = await rehearse({ rollout, neighbours, podStartupSeconds }, onFrame);
+  // Whether a restart would fall within the update depends on the day, which a plan must not.
+  const { restartAt: _restartAt, ...spec } = rollout.spec;
+  const rehearsal = await rehearse({ rollout: { ...rollout, spec }, neighbours, podStartupSeconds }, onFrame);
   if ('refusal' in rehearsal) return refusal([blame(rehearsal.refusal, source, neighbours)]);
-  const { replicas = 1, strategy } = rollout.spec;
-  const routers = routersOf(strategy?.canary?.trafficRouting ?? {}).map((router) => router.name);
-  const samples = neighbours.filter(({ manifest }) => !manifest).map(({ ref }) => describeRef(ref));
-  const notes: string[] = [];
-  if (samples.length > 0) notes.push(`Not in the files, so assumed: ${samples.join(', ')}.`);
-  if (isPaused(source)) notes.push('spec.paused is set. This is what happens once it is cleared.');
-  if (rehearsal.missedDeadline && rehearsal.course.outcome === 'promoted') {
-    notes.push('On the way it passes progressDeadlineSeconds, and is Degraded for a while.');
-  }
-  return { replicas, routers, podStartupSeconds, ...rehearsal.course, notes };
+  const strategy = spec.strategy?.blueGreen ? 'blueGreen' : 'canary';
+  const routers = routersOf(spec.strategy?.canary?.trafficRouting ?? {}).map((router) => router.name);
+  const notes = [...notesOn({ rollout, paused: isPaused(source), neighbours, workload }, rehearsal)];
+  return { strategy, replicas: rehearsal.replicas, routers, podStartupSeconds, ...rehearsal.course, notes };
 }
 
 /** An assumption must not be what fails an update, so pods start in time for even a short deadline. */
@@ -103,8 +101,15 @@ function podStartupFor({ spec: { progressDeadlineSeconds = 600, minReadySeconds 
 /** Places what the controller said at the object that it names first, or else at the Rollout. */
 function blame(said: string, source: Manifest, neighbours: Neighbour[]): PlacedProblem {
   const message = said.replace(/^InvalidSpec: /, '');
-  const named = neighbours.find(({ ref }) => message.startsWith(describeRef(ref)))?.manifest;
-  return { ...(named ?? source).locate([]), message };
+  const position = ({ ref }: Neighbour): number => message.indexOf(describeRef(ref));
+  const [named] = neighbours.filter((neighbour) => position(neighbour) >= 0).sort((a, b) => position(a) - position(b));
+  return { ...(named?.manifest ?? source).locate([]), message };
+}
+
+function placed(problems: Problem[], manifest: Manifest): PlacedProblem[] {
+  return problems
+    .map((problem) => ({ ...manifest.locate(problem.path), message: describeProblem(problem) }))
+    .sort((a, b) => a.line - b.line);
 }
 
 function refusal(problems: PlacedProblem[]): Refusal {

@@ -1,9 +1,11 @@
 import { REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
 import { POD_HASH } from '../api/labels.ts';
-import type { ReplicaSet } from '../api/objects.ts';
+import { controllerOf, type ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { workloadRef } from '../core/rollout/workload.ts';
 import type { Frame, Standing } from './report.ts';
 import type { Stage } from './stage.ts';
+import { stagesCompleted } from './steps.ts';
 
 interface Side {
   size: number;
@@ -14,6 +16,8 @@ interface Side {
 export class Recorder {
   /** Where things stood as each step was completed. */
   readonly completed: Standing[] = [];
+  /** The pods that a referenced workload keeps running beside the Rollout's. */
+  readonly workloadPods: number;
   peakPods = 0;
   minAvailable = Infinity;
   /** Whether the progress deadline passed at any time. */
@@ -26,10 +30,13 @@ export class Recorder {
     this.#stage = stage;
     this.#startedAt = stage.cluster.clock.now();
     this.#oldHash = stage.rollout.status?.stableRS;
+    const workload = workloadRef(stage.rollout);
+    this.workloadPods = (workload && stage.cluster.store.get<ReplicaSet>(workload)?.spec?.replicas) ?? 0;
     this.#notePods();
     stage.cluster.store.onChange(({ kind, after }) => {
       if (kind.kind === REPLICA_SET.kind) this.#notePods();
       if (kind.kind === ROLLOUT.kind) this.#noteStatus(after as Rollout);
+      this.#noteSteps();
     });
   }
 
@@ -55,9 +62,17 @@ export class Recorder {
   }
 
   // The controller saves its status before the writes of the next step, so the counts are still those of the last.
+  #noteSteps(): void {
+    const { rollout, cluster } = this.#stage;
+    if (rollout.status?.currentPodHash === this.#oldHash) return;
+    const completed = rollout.spec.strategy?.blueGreen
+      ? stagesCompleted(rollout, { hash: this.#oldHash, size: this.#sides().stable.size }, cluster.store)
+      : (rollout.status?.currentStepIndex ?? 0);
+    while (this.completed.length < completed) this.completed.push(this.standing());
+  }
+
   #noteStatus({ status = {} }: Rollout): void {
     if (status.currentPodHash === this.#oldHash) return;
-    while (this.completed.length < (status.currentStepIndex ?? 0)) this.completed.push(this.standing());
     this.missedDeadline ||= status.conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded') ?? false;
   }
 
@@ -71,6 +86,7 @@ export class Recorder {
     const { store, pods } = this.#stage.cluster;
     const sides = { canary: { size: 0, available: 0 }, stable: { size: 0, available: 0 } };
     for (const replicaSet of store.list<ReplicaSet>(REPLICA_SET)) {
+      if (controllerOf(replicaSet)?.kind !== ROLLOUT.kind) continue;
       const side = sides[replicaSet.metadata.labels?.[POD_HASH] === this.#oldHash ? 'stable' : 'canary'];
       side.size += replicaSet.spec.replicas;
       side.available += Math.min(replicaSet.spec.replicas, pods.count(replicaSet).available);
@@ -80,8 +96,10 @@ export class Recorder {
 
   #canaryShare(canary: Side, stable: Side): number {
     const { dataPlane, rollout } = this.#stage;
-    if (!rollout.spec.strategy?.canary?.trafficRouting)
-      return canary.available / (canary.available + stable.available || 1);
+    const { strategy } = rollout.spec;
+    if (strategy?.canary && !strategy.canary.trafficRouting) {
+      return canary.available / (canary.available + stable.available + this.workloadPods || 1);
+    }
     const { shares } = dataPlane.traffic(rollout);
     return [...shares].reduce((sum, [hash, share]) => (hash === this.#oldHash ? sum : sum + share), 0);
   }

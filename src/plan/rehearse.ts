@@ -1,10 +1,17 @@
-import type { CanaryStep, Rollout } from '../api/rollout.ts';
+import type { Rollout } from '../api/rollout.ts';
 import { Recorder } from './recorder.ts';
-import type { Course, Frame, StepPlan } from './report.ts';
-import { isManual, MOST_WRITES, type Setting, Stage } from './stage.ts';
+import type { Course, Frame, Step, StepPlan } from './report.ts';
+import { MOST_WRITES, type Setting, Stage } from './stage.ts';
+import { isManual, stepsOf } from './steps.ts';
+
+export interface Findings extends Pick<Recorder, 'workloadPods' | 'missedDeadline'> {
+  course: Course;
+  /** With `workloadRef`, the controller may be the one to set this. */
+  replicas: number;
+}
 
 export type Rehearsal =
-  | { course: Course; missedDeadline: boolean }
+  | Findings
   /** The first deploy did not complete, and this is what the controller said. */
   | { refusal: string };
 
@@ -32,9 +39,10 @@ async function rehearseUpdate(stage: Stage, onFrame?: (frame: Frame) => void): P
     end = recorder.standing();
     return recorder.promoted;
   });
-  const { peakPods, minAvailable, missedDeadline } = recorder;
+  const { peakPods, minAvailable, workloadPods, missedDeadline } = recorder;
   const steps = stepPlans(stage.rollout, recorder);
-  return { course: { ...verdict(result, stage.rollout), peakPods, minAvailable, steps, end }, missedDeadline };
+  const course = { ...verdict(result, stage.rollout), peakPods, minAvailable, steps, end };
+  return { course, replicas: stage.rollout.spec.replicas ?? 1, workloadPods, missedDeadline };
 }
 
 function verdict(result: 'reached' | 'still' | 'spent', { status }: Rollout): Pick<Course, 'outcome' | 'message'> {
@@ -44,12 +52,14 @@ function verdict(result: 'reached' | 'still' | 'spent', { status }: Rollout): Pi
   return { outcome: 'unfinished', message };
 }
 
-function stepPlans({ spec }: Rollout, { completed }: Recorder): StepPlan[] {
-  const { steps = [], trafficRouting } = spec.strategy?.canary ?? {};
+function stepPlans(rollout: Rollout, { completed }: Recorder): StepPlan[] {
+  const steps = stepsOf(rollout);
+  const trafficRouting = rollout.spec.strategy?.canary?.trafficRouting;
   let setWeight = 0;
   let askedWeight: number | null = 0;
   return completed.map((standing, index) => {
-    const step = steps[index] as CanaryStep;
+    const step = steps[index] as Step;
+    if (step.switch) askedWeight = 100;
     if (step.setWeight !== undefined) {
       setWeight = (100 * step.setWeight) / (trafficRouting?.maxTrafficWeight ?? 100);
       askedWeight = setWeight;

@@ -25,8 +25,9 @@ export interface PlacedProblem extends Place {
 }
 
 export interface Forecast extends Course {
+  strategy: 'canary' | 'blueGreen';
   replicas: number;
-  /** Empty for a basic canary. */
+  /** Empty for a basic canary and for blue-green. */
   routers: string[];
   podStartupSeconds: number;
   /** What else the plan assumed or noticed, for people. */
@@ -49,15 +50,27 @@ export interface Course {
 export interface Standing {
   /** Since the update began. Waits for a person count as none. */
   seconds: number;
+  /** The size of the new revision. */
   canary: number;
+  /** The size of the old one. */
   stable: number;
   /** The percentage of requests that really reach the canary. */
   weight: number;
 }
 
+/** A canary's step as written, or a stage of a blue-green update, whose pause has the form of a canary's. */
+export interface Step extends CanaryStep {
+  /** The first new pods become available, behind the preview Service if there is one. */
+  preview?: { service: string | null };
+  /** The new revision grows to its full size, and the active Service moves to it. */
+  switch?: { service: string };
+  /** The old pods wait out their delay, and go. */
+  scaleDown?: Record<string, never>;
+}
+
 export interface StepPlan extends Standing {
   index: number;
-  step: CanaryStep;
+  step: Step;
   /** The percentage that the steps so far ask for. Null while they ask for a number of pods instead. */
   askedWeight: number | null;
   /** Whether it waits for a person, whose part the plan played. */

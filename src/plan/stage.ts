@@ -1,15 +1,20 @@
 import { durationMs } from '../api/duration.ts';
 import { type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
-import type { CanaryStep, Rollout } from '../api/rollout.ts';
+import { INSTANCE_ID } from '../api/labels.ts';
+import type { Rollout } from '../api/rollout.ts';
 import { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
 import { DataPlane } from '../cluster/embedded/data-plane.ts';
 import { runController } from '../controller/controller.ts';
 import { silentLog } from '../controller/log.ts';
+import { workloadRef } from '../core/rollout/workload.ts';
+import type { Step } from './report.ts';
+import { isManual, stepsOf } from './steps.ts';
 import type { Neighbour } from './surroundings.ts';
+import { holding } from './workload.ts';
 
 export interface Setting {
   rollout: Rollout;
-  /** The Services and routes that it refers to. */
+  /** The Services, routes and workload that it refers to. */
   neighbours: Neighbour[];
   podStartupSeconds: number;
 }
@@ -29,12 +34,19 @@ export class Stage {
   readonly #controller: Promise<void>;
 
   constructor({ rollout, neighbours, podStartupSeconds }: Setting) {
-    const cluster = new EmbeddedCluster({ podStartup: () => podStartupSeconds * 1000, reactionMs: 0 });
+    const cluster = new EmbeddedCluster({ podStartup: () => podStartupSeconds * 1000, reactionMs: 0, showPods: false });
     for (const { ref, object } of neighbours) cluster.store.create(ref.kind, object);
     this.#ref = refTo(ROLLOUT, cluster.store.create(ROLLOUT, rollout));
     this.cluster = cluster;
     this.dataPlane = new DataPlane(cluster);
-    this.#controller = runController({ cluster, clock: cluster.clock, log: silentLog, signal: this.#stop.signal });
+    const instanceId = rollout.metadata.labels?.[INSTANCE_ID];
+    this.#controller = runController({
+      cluster,
+      clock: cluster.clock,
+      log: silentLog,
+      signal: this.#stop.signal,
+      instanceId,
+    });
   }
 
   get rollout(): Rollout {
@@ -44,7 +56,8 @@ export class Stage {
   /** Changes the pod template, as a new image would. */
   update(): void {
     const annotations = { 'serin.dev/planned-update': String(this.cluster.store.version) };
-    this.cluster.store.patch(this.#ref, { spec: { template: { metadata: { annotations } } } });
+    const ref = workloadRef(this.rollout) ?? this.#ref;
+    this.cluster.store.patch(ref, holding(ref, { metadata: { annotations } }));
   }
 
   /** Runs until the goal is reached, nothing changes any more, or MOST_WRITES are spent. */
@@ -65,31 +78,29 @@ export class Stage {
     await this.#controller;
   }
 
-  #currentStep(): CanaryStep | undefined {
+  /** The pause that holds the update now. */
+  #pause(): Step | undefined {
     const { spec, status } = this.rollout;
-    return spec.strategy?.canary?.steps?.[status?.currentStepIndex ?? 0];
+    if (!status?.pauseConditions?.length) return undefined;
+    const steps = stepsOf(this.rollout);
+    return spec.strategy?.blueGreen ? steps.find(({ pause }) => pause) : steps[status.currentStepIndex ?? 0];
   }
 
   #awaitsPerson(): boolean {
-    const step = this.#currentStep();
-    return step !== undefined && isManual(step) && Boolean(this.rollout.status?.pauseConditions?.length);
+    return isManual(this.#pause() ?? {});
   }
 
   #longestWaitMs(): number {
     const { minReadySeconds, progressDeadlineSeconds, strategy } = this.rollout.spec;
-    const { scaleDownDelaySeconds, abortScaleDownDelaySeconds, trafficRouting } = strategy?.canary ?? {};
+    const { scaleDownDelaySeconds, abortScaleDownDelaySeconds } = strategy?.blueGreen ?? strategy?.canary ?? {};
     const waits = [
       minReadySeconds,
       progressDeadlineSeconds,
       scaleDownDelaySeconds,
       abortScaleDownDelaySeconds,
-      trafficRouting?.settleSeconds,
+      strategy?.canary?.trafficRouting?.settleSeconds,
     ];
-    const pauseMs = durationMs(this.#currentStep()?.pause?.duration ?? 0) ?? 0;
+    const pauseMs = durationMs(this.#pause()?.pause?.duration ?? 0) ?? 0;
     return PATIENCE_MS + pauseMs + 1000 * Math.max(...waits.map((seconds) => seconds ?? 0));
   }
-}
-
-export function isManual({ pause }: CanaryStep): boolean {
-  return pause !== undefined && pause.duration === undefined;
 }

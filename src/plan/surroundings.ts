@@ -1,13 +1,15 @@
-// The Services and routes that a Rollout needs: the user's own where the files hold them, and samples for the rest.
+// The Services, routes and workload that a Rollout needs: the user's own where the files hold them, and samples for the rest.
 import { type Kind, type Ref, ROLLOUT, refKey } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
-import type { KubeObject } from '../api/objects.ts';
+import type { KubeObject, Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { workloadRef } from '../core/rollout/workload.ts';
 import { LANES, routingOf, serviceRef, servicesOf } from '../core/traffic/routing.ts';
 import { routersOf } from '../routers/index.ts';
 import { type Router, type Routing, UnusableObject } from '../routers/router.ts';
 import { groupOf, metadataOf } from './input/identity.ts';
 import type { Manifest } from './input/manifests.ts';
+import { standIn, templateOf } from './workload.ts';
 
 export interface Neighbour {
   ref: Ref;
@@ -22,20 +24,32 @@ type Search = (kind: Kind, namespace: string) => Map<string, Neighbour>;
 export function surroundingsOf(rollout: Rollout, source: Manifest, manifests: readonly Manifest[]): Neighbour[] {
   const search = searchIn(manifests, source, rollout.metadata.namespace);
   const routing = routingOf(rollout, 'ping', false);
+  const services = serviceRefs(rollout);
+  const workload = workloadOf(rollout, services, search);
   const all = [
-    ...sampleServices(rollout).map((sample) => find(search, sample.ref) ?? sample),
+    ...(workload ? [workload] : []),
+    ...services.map((ref) => find(search, ref) ?? sampleService(ref, workload?.object ?? rollout)),
     ...(routing ? routersOf(routing.config).flatMap((router) => routesOf(router, routing, search)) : []),
   ];
   return [...new Map(all.map((neighbour) => [refKey(neighbour.ref), neighbour])).values()];
 }
 
-function sampleServices(rollout: Rollout): Neighbour[] {
+function serviceRefs(rollout: Rollout): Ref[] {
   const names = servicesOf(rollout, 'ping');
-  const spec = { selector: rollout.spec.template?.metadata?.labels ?? {}, ports: [{ port: 80 }] };
-  return LANES.flatMap((lane) => names[lane] ?? []).map((name) => {
-    const ref = serviceRef(rollout, name);
-    return { ref, object: { apiVersion: 'v1', kind: 'Service', metadata: { name, namespace: ref.namespace }, spec } };
-  });
+  return LANES.flatMap((lane) => names[lane] ?? []).map((name) => serviceRef(rollout, name));
+}
+
+function sampleService(ref: Ref, ownerOfTemplate: KubeObject): Neighbour {
+  const { name, namespace } = ref;
+  const spec = { selector: templateOf(ownerOfTemplate)?.metadata?.labels ?? {}, ports: [{ port: 80 }] };
+  return { ref, object: { apiVersion: 'v1', kind: 'Service', metadata: { name, namespace }, spec } };
+}
+
+function workloadOf(rollout: Rollout, services: Ref[], search: Search): Neighbour | undefined {
+  const ref = workloadRef(rollout);
+  if (!ref) return undefined;
+  const given = services.flatMap((service) => find(search, service)?.object ?? []) as Service[];
+  return find(search, ref) ?? { ref, object: standIn(ref, rollout, given) };
 }
 
 function routesOf(router: Router, routing: Routing, search: Search): Neighbour[] {
@@ -93,6 +107,7 @@ function isGenerated({ object: { metadata } }: Manifest): boolean {
 
 function asApplied(manifest: Manifest, kind: Kind, namespace: string): Neighbour {
   const metadata = { ...metadataOf(manifest), namespace };
-  const object = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec: manifest.object.spec };
+  const { spec, template } = manifest.object;
+  const object = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec, template };
   return { ref: { kind, namespace, name: metadata.name }, object, manifest };
 }

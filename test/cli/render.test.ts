@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { WriteStream } from 'node:tty';
 import { expect, test } from 'vitest';
-import { renderScreen } from '../../src/cli/plan/live-view.ts';
+import { renderLine, renderScreen } from '../../src/cli/plan/live-view.ts';
 import { addFrame } from '../../src/cli/plan/play.ts';
 import { bar, paintFor } from '../../src/cli/plan/style.ts';
 import { renderPlans } from '../../src/cli/plan/summary.ts';
@@ -35,6 +36,19 @@ test('rounding never hides a little traffic', () => {
 
 test('durations have at most two units', () => {
   expect([0, 59.6, 620, 3601, 183_900].map(duration)).toEqual(['0s', '1m', '10m 20s', '1h', '2d 3h']);
+});
+
+test('a blue-green update is shown in its own words', async () => {
+  const frames: any[] = [];
+  const text = readFileSync('examples/blue-green.yaml', 'utf8');
+  const result = await planText(text, { onFrame: (frame) => addFrame(frames, frame) });
+  const paused = frames.find(({ phase }) => phase === 'Paused');
+  const views = [
+    renderPlans([result], plain),
+    frames.map((frame) => renderLine(result, frame)),
+    renderScreen(result, paused, { width: 70, height: 24 }, plain),
+  ];
+  await expect(views.map((lines) => `${lines.join('\n')}\n`).join('\n')).toMatchFileSnapshot('blue-green.txt');
 });
 
 test('the live view fits the terminal, and always shows the current step', async () => {

@@ -4,6 +4,7 @@ import { course, planText } from './fixtures.ts';
 
 const EXPECTED = {
   'basic-canary.yaml': { course: ['1/9 10%', '1/9 10%', '5/5 50%', '5/5 50%'], peakPods: 13, minAvailable: 10 },
+  'blue-green.yaml': { course: ['2/6 0%', '2/6 0%', '6/6 100%', '6/0 100%'], peakPods: 12, minAvailable: 6 },
   'cache-warm-up.yaml': {
     course: ['1/399 0.25%', '1/399 0.25%', '40/360 10%', '40/360 10%'],
     peakPods: 500,

@@ -12,6 +12,9 @@ export function rollout(canary = {}, spec = {}, metadata = {}) {
   };
 }
 
+export const blueGreen = (strategy = {}, spec = {}) =>
+  rollout({}, { strategy: { blueGreen: { activeService: 'active', ...strategy } }, ...spec });
+
 export const yaml = (...objects) => objects.map((object) => stringify(object)).join('---\n');
 
 /** The plan of the first Rollout in a text. */

@@ -179,6 +179,25 @@ test('spec.paused is set aside, with a note', async () => {
   });
 });
 
+test.for([
+  ['a past restartAt', {}, { restartAt: '2020-01-01T00:00:00Z' }, {}],
+  ['a future restartAt', {}, { restartAt: '2030-01-01T02:00:00Z' }, {}],
+  ['rollbackWindow', {}, { rollbackWindow: { revisions: 3 } }, {}],
+  ['antiAffinity', { antiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: { weight: 1 } } }, {}, {}],
+  [
+    'pod metadata',
+    { canaryMetadata: { labels: { role: 'c' } }, stableMetadata: { annotations: { role: 's' } } },
+    {},
+    {},
+  ],
+  ['an instance id', {}, {}, { labels: { 'argo-rollouts.argoproj.io/controller-instance-id': 'blue' } }],
+] as const)('%s changes no step', async ([, canary, spec, metadata]) => {
+  const steps = [{ setWeight: 20 }, { pause: { duration: '2h' } }];
+  const result = await plan(rollout({ ...canary, steps }, spec, metadata));
+  const notes = 'restartAt' in spec ? [expect.stringContaining('restartAt')] : [];
+  expect(result).toEqual({ ...(await plan(rollout({ steps }))), outcome: 'promoted', notes });
+});
+
 test('the assumed start-up never fails an update', async () => {
   const spec = { progressDeadlineSeconds: 5, minReadySeconds: 1, progressDeadlineAbort: true };
   expect(await plan(rollout({ steps: weights(50) }, spec))).toMatchObject({
@@ -189,7 +208,7 @@ test('the assumed start-up never fails an update', async () => {
 
 test.for([
   ['a bad weight', rollout({ steps: weights(120) }), 'setWeight: 120', /steps\[0\].setWeight: is 120/],
-  ['a later feature', rollout({}, { rollbackWindow: { revisions: 2 } }), 'rollbackWindow', /not supported/],
+  ['a later feature', rollout({ steps: [{ plugin: { name: 'example/step' } }] }), 'plugin', /not supported/],
   ['a wrong type', rollout({}, { replicas: 'ten' }), 'replicas: ten', /spec.replicas: is a string/],
   ['no name', rollout({}, {}, { name: undefined }), 'metadata', /metadata.name: is missing/],
   ['no spec', { ...rollout(), spec: undefined }, 'kind', /spec: is missing/],

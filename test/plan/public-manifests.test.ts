@@ -13,16 +13,20 @@ const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
 
 /** The fields of a Rollout that Serin cannot run yet. */
 function laterFeatures(spec): string[] {
-  const { canary = {} } = spec.strategy;
+  const { canary = {}, blueGreen = {} } = spec.strategy;
   const { plugins = {}, ...routing } = canary.trafficRouting ?? {};
   const among = (object, ...fields) => fields.filter((field) => field in object);
   return [
-    ...among(spec, 'workloadRef', 'restartAt', 'rollbackWindow'),
-    ...among(spec.strategy, 'blueGreen'),
-    ...among(canary, 'analysis', 'antiAffinity', 'canaryMetadata', 'stableMetadata'),
+    ...among(blueGreen, 'prePromotionAnalysis', 'postPromotionAnalysis'),
+    ...among(canary, 'analysis'),
     ...(canary.steps ?? []).flatMap((step) => among(step, 'analysis', 'experiment', 'plugin')),
     ...Object.keys({ ...routing, ...plugins }).filter((name) => ![...ROUTERS, ...NOT_ROUTERS].includes(name)),
   ];
+}
+
+function countSteps({ canary, blueGreen }): number {
+  if (canary) return canary.steps?.length ?? 0;
+  return blueGreen.autoPromotionEnabled === false || blueGreen.autoPromotionSeconds > 0 ? 4 : 3;
 }
 
 describe.runIf(folder)('public manifests', () => {
@@ -41,7 +45,7 @@ describe.runIf(folder)('public manifests', () => {
       const later = laterFeatures(spec);
       if (later.length === 0) {
         expect(plan.problems ?? plan.message).toBeNull();
-        expect([plan.outcome, plan.steps.length]).toEqual(['promoted', spec.strategy.canary.steps?.length ?? 0]);
+        expect([plan.outcome, plan.steps.length]).toEqual(['promoted', countSteps(spec.strategy)]);
         continue;
       }
       expect(plan.outcome).toBe('invalid');

@@ -3,7 +3,7 @@ import { describePlace } from '../../plan/input/source.ts';
 import type { Forecast, Refusal, RolloutPlan, Standing, StepPlan } from '../../plan/report.ts';
 import { counted, duration, percent, printable } from '../text.ts';
 import { bar, CANARY, columns, type Paint, STABLE } from './style.ts';
-import { describeStep, subtitle, title } from './wording.ts';
+import { describeStep, sidesOf, subtitle, title } from './wording.ts';
 
 const BAR_WIDTH = 10;
 
@@ -55,7 +55,9 @@ function renderOutcome({ outcome, message, steps, end }: Forecast, paint: Paint)
   return `${paint('green', '✓ Promoted.')} The update takes ${duration(end.seconds)}${waits}.`;
 }
 
-function renderTable({ steps, end, outcome }: Forecast, paint: Paint): string[] {
+function renderTable(forecast: Forecast, paint: Paint): string[] {
+  const { steps, end, outcome } = forecast;
+  const sides = sidesOf(forecast);
   const dim = (text: string): string => paint('dim', text);
   const cells = ({ canary, stable, weight, seconds }: Standing, asked: number | null): string[] => [
     String(canary),
@@ -67,10 +69,10 @@ function renderTable({ steps, end, outcome }: Forecast, paint: Paint): string[] 
   ];
   const stepRow = (plan: StepPlan): string[] => [
     dim(String(plan.index)),
-    describeStep(plan.step) + (plan.manual ? ' *' : ''),
+    describeStep(plan.step, forecast) + (plan.manual ? ' *' : ''),
     ...cells(plan, plan.askedWeight),
   ];
-  const pods = [paint(CANARY, 'canary'), paint(STABLE, 'stable')];
+  const pods = [paint(CANARY, sides.canary), paint(STABLE, sides.stable)];
   const heading = [dim('#'), dim('step'), ...pods, ...['asked', 'real', 'traffic', 'time'].map(dim)];
   const last = ['', outcome, ...cells(end, outcome === 'promoted' ? 100 : null)];
   return columns([heading, ...steps.map(stepRow), last], 'rlrrrrlr');

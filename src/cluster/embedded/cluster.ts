@@ -19,6 +19,8 @@ export interface EmbeddedOptions {
   reactionMs?: number;
   /** How many writes back a watch can start. Default: 1,000. */
   historyLimit?: number;
+  /** With false, requests about Pods find none, so that no number of pods is too many. Default: true. */
+  showPods?: boolean;
 }
 
 /**
@@ -33,8 +35,11 @@ export class EmbeddedCluster implements Cluster {
   readonly pods: ReplicaSets;
   readonly watches: Watches;
   readonly #unserved = new Set<string>();
+  readonly #showPods: boolean;
 
-  constructor({ clock, podStartup = () => 1000, reactionMs = 50, historyLimit = 1000 }: EmbeddedOptions = {}) {
+  constructor(options: EmbeddedOptions = {}) {
+    const { clock, podStartup = () => 1000, reactionMs = 50, historyLimit = 1000, showPods = true } = options;
+    this.#showPods = showPods;
     this.clock = clock ?? new VirtualClock();
     this.store = new Store(this.clock);
     this.pods = new ReplicaSets(this.store, this.clock, podStartup, reactionMs);
@@ -92,7 +97,7 @@ export class EmbeddedCluster implements Cluster {
 
   #storeOf(kind: Kind): Store {
     if (!this.#serves(kind)) throw notServed(kind);
-    if (sameKind(kind, POD)) this.pods.expose();
+    if (this.#showPods && sameKind(kind, POD)) this.pods.expose();
     return this.store;
   }
 }
