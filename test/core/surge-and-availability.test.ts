@@ -110,3 +110,11 @@ test('a step that lowers the weight waits for the stable pods that it added', ()
     ).status.currentStepIndex;
   expect([stepWith(1), stepWith(2)]).toEqual([1, 2]);
 });
+
+test('with no surge, the new pod waits until Kubernetes has taken the old one out', () => {
+  const rollout = updating({ replicas: 1, canary: { maxSurge: 0, maxUnavailable: 1 } });
+  const beside = (old) => resizes(decide(snapshot(rollout, [old, replicaSet('v2', 0)])));
+  expect(beside(replicaSet('v1', 1))).toEqual([['v1', 0]]);
+  expect(beside(replicaSet('v1', 0, 0, { status: { replicas: 1 } }))).toEqual([]);
+  expect(beside(replicaSet('v1', 0))).toEqual([['v2', 1]]);
+});

@@ -1,7 +1,7 @@
 // The safety gate. Every size, weight, selector and eviction that Serin writes comes from here, and only this folder knows the promises.
 import type { Write } from '../decision.ts';
 import type { Intent } from '../intent/intent.ts';
-import type { Revision } from '../rollout/revisions.ts';
+import { podsOf, type Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { allSettled } from '../traffic/shares.ts';
 import type { Latitude } from './cover.ts';
@@ -10,7 +10,7 @@ import { floorsOf } from './floors.ts';
 import { lingering } from './linger.ts';
 import { replicaSetWrites } from './replica-set-writes.ts';
 import { safeRepointings } from './selectors.ts';
-import { countsRemovedPods, safeSizes } from './sizes.ts';
+import { safeSizes } from './sizes.ts';
 import { type TrafficMoves, trafficWrites } from './traffic-writes.ts';
 import { safeSplits } from './weights.ts';
 
@@ -62,6 +62,6 @@ function moves({ reweighs, repointings }: TrafficMoves): boolean {
 
 /** Under a cap, with no size able to change and nothing left to settle, only traffic can make the next move. */
 function isHemmedIn({ routed, capped, traffic, revisions }: Scene): boolean {
-  const settled = allSettled(traffic.splitters) && allSettled(traffic.selectors) && !revisions.some(countsRemovedPods);
-  return routed && capped && settled;
+  const caughtUp = revisions.every((revision) => revision.replicaSet && podsOf(revision) <= revision.size);
+  return routed && capped && caughtUp && allSettled(traffic.splitters) && allSettled(traffic.selectors);
 }

@@ -1,7 +1,7 @@
 // Surge and availability: how far each revision may shrink and grow now.
 import { fewestAvailable, mostPods, sum } from '../capacity/limits.ts';
 import type { Intent } from '../intent/intent.ts';
-import type { Revision } from '../rollout/revisions.ts';
+import { podsOf, type Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import type { Floor, Floors } from './floors.ts';
 
@@ -40,7 +40,9 @@ export function safeSizes(scene: Scene, intent: Intent, floors: Floors): Map<Rev
   for (const row of capped.toReversed()) {
     if (room() < 0) shrink(row, Math.max(availableIn(row), row.floor.squeezed, row.size + room()));
   }
-  grow(rows, Math.max(0, room()));
+  // With no surge allowed, the room is free only once Kubernetes has taken the pods out: a singleton must never overlap.
+  const draining = scene.capped && scene.limits.maxSurge === 0 && capped.some((row) => podsOf(row.revision) > row.size);
+  grow(rows, draining ? 0 : Math.max(0, room()));
   return new Map(rows.filter((row) => row.size !== row.revision.size).map((row) => [row.revision, row.size]));
 }
 
@@ -62,6 +64,6 @@ function availableIn(row: Row): number {
 }
 
 /** After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count again. */
-export function countsRemovedPods({ replicaSet, size }: Revision): boolean {
+function countsRemovedPods({ replicaSet, size }: Revision): boolean {
   return (replicaSet?.status?.availableReplicas ?? 0) > size;
 }
