@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import type { KubeObject } from '../../src/api/objects.ts';
 import type { Canary } from './manifest.ts';
 import { DYNAMIC, PAUSED, ROUTED, Story } from './story.ts';
 
@@ -83,6 +84,25 @@ const ROWS: Row[] = [
 describe.each(ROWS)('%s', (_, rule, canary, tell) => {
   test('kept', () => expect(tell(new Story(canary), false).broken).toEqual([]));
   test('broken', () => expect(tell(new Story(canary), true).broken).toEqual([rule]));
+});
+
+test('pods wait for a load balancer that verifies weights', () => {
+  const brokenWith = (taken: number) => {
+    const story = new Story({ ...ROUTED, trafficRouting: { alb: {} } }).canaryAt(50);
+    const versions = [50, 0].map((weight) => {
+      const TargetGroups = [
+        { ServiceName: 'canary', Weight: weight },
+        { ServiceName: 'stable', Weight: 100 - weight },
+      ];
+      const annotations = {
+        'alb.ingress.kubernetes.io/actions.web': JSON.stringify({ ForwardConfig: { TargetGroups } }),
+      };
+      return story.write('Ingress', 'web', { metadata: { annotations } }).object('Ingress', 'web');
+    });
+    story.checker.loadBalancerHas(versions[taken] as KubeObject);
+    return story.wait(60).size('v2', 0).broken;
+  };
+  expect([brokenWith(1), brokenWith(0)]).toEqual([[], ['4 shrunk-unsettled']]);
 });
 
 describe('what a controller cannot have known', () => {

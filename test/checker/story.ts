@@ -41,8 +41,12 @@ export class Story {
     return this.checker.violations.map(({ promise, rule }) => `${promise} ${rule}`);
   }
 
+  object(kind: string, name: string): KubeObject | undefined {
+    return this.#objects.get(keyOf(kind, name));
+  }
+
   write(kind: string, name: string, patch: object): this {
-    const before = this.#objects.get(keyOf(kind, name));
+    const before = this.object(kind, name);
     const metadata = { name, resourceVersion: String(++this.#version) };
     const after = applyPatch(applyPatch(before, patch), { kind, metadata }) as KubeObject;
     this.#objects.set(keyOf(kind, name), after);

@@ -35,7 +35,7 @@ export const FAULTS: Record<Fault['type'], number> = {
   'flapping-pods': 2,
   'pod-death': 2,
   'never-start': 2,
-  'router-lag': 1,
+  'router-lag': 6,
   sync: 3,
   'missing-object': 1,
 };
@@ -45,7 +45,9 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
   const random = new Random(seed);
   const setup = randomSetup(random);
   // Each seed has only some of the faults, so that those it has can meet each other often.
-  const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type]) => type === 'crash' || random.chance(0.4)));
+  const has = (type: string): boolean =>
+    type === 'router-lag' ? !!setup.confirms : type === 'crash' || random.chance(0.4);
+  const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type]) => has(type)));
   const faultRate = random.pick([0, 0.4, 0.5, 0.5, 0.6, 0.6]);
   const history: Happening[] = [];
   const updateAt = random.pick([0, 0, 0, 1, 2]);
@@ -106,7 +108,7 @@ function randomFault(random: Random, type: Fault['type']): Fault {
       return { type, byMs: byMs * random.pick([-1, 1]) };
     case 'slow-pods':
     case 'router-lag':
-      return { type, byMs, forMs };
+      return { type, byMs, forMs: forMs + 10_000 };
     case 'flapping-pods':
       return { type, side, percent, forMs };
     case 'pod-death':

@@ -15,13 +15,12 @@ test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault and 
   const { failures, reached } = await runBatch({ from: 1, count: SEEDS, without: [] });
   const [seed] = Object.values(failures).flat();
   expect(failures, seed === undefined ? '' : (await reportSeed({ seed, without: [] })).text).toEqual({});
-  expect(Object.keys(reached)).toEqual(
-    expect.arrayContaining([
-      ...Object.keys(ACTIONS).map((type) => `action ${type}`),
-      ...Object.keys(FAULTS).map((type) => `fault ${type}`),
-      ...ROUTERS.map((name) => `router ${name}`),
-    ]),
-  );
+  const wanted = [
+    ...Object.keys(ACTIONS).map((type) => `action ${type}`),
+    ...Object.keys(FAULTS).map((type) => `fault ${type}`),
+    ...ROUTERS.map((name) => `router ${name}`),
+  ];
+  expect(wanted.filter((name) => !reached[name])).toEqual([]);
 });
 
 test('a seed replays exactly, also after a trip through JSON', async () => {
