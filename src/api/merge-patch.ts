@@ -27,8 +27,9 @@ export function diff(before: object, after: object): MergePatch | undefined {
   for (const key of Object.keys(from)) {
     if (to[key] == null && from[key] != null) patch[key] = null;
   }
-  for (const [key, value] of Object.entries(to)) {
+  for (const key of Object.keys(to)) {
     const old = from[key];
+    const value = to[key];
     if (value == null || value === old) continue;
     const change =
       isRecord(old) && isRecord(value) ? diff(old, value) : isDeepStrictEqual(old, value) ? undefined : value;

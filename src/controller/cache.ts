@@ -1,6 +1,7 @@
 import { type Kind, kindKey, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { ApiError } from '../cluster/port.ts';
+import { memoise } from '../core/memoise.ts';
 import { inform } from './informer.ts';
 import type { Runtime } from './runtime.ts';
 import { Store } from './store.ts';
@@ -96,9 +97,7 @@ export class Cache {
   }
 }
 
-function entryKey(kind: Kind): string {
-  return `${kindKey(kind)}?${kind.hasLabel}`;
-}
+const entryKey = memoise((kind: Kind) => `${kindKey(kind)}?${kind.hasLabel}`);
 
 function isEssential(kind: Kind): boolean {
   return kind === ROLLOUT || kind === REPLICA_SET;

@@ -20,10 +20,11 @@ export function dated(
     const last = conditionOf(previous, finding.type);
     const holds = last?.status === finding.status;
     const same = holds && last.reason === finding.reason && last.message === finding.message;
+    if (same && (finding.lastUpdateTime ?? last.lastUpdateTime) === last.lastUpdateTime) return last;
     return {
       ...finding,
       lastTransitionTime: holds ? last.lastTransitionTime : timestampInSeconds(now),
-      lastUpdateTime: finding.lastUpdateTime ?? (same ? last.lastUpdateTime : timestampInSeconds(now)),
+      lastUpdateTime: finding.lastUpdateTime ?? timestampInSeconds(now),
     };
   });
 }
