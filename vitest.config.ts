@@ -1,28 +1,21 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 
-const exclude = [...defaultExclude, ...(process.env.SERIN_FULL ? [] : ['**/*.full.test.ts'])];
+const skipped = [...defaultExclude, ...(process.env.SERIN_FULL ? [] : ['**/*.full.test.ts'])];
+
+// Each of these files starts a control plane. Their cases mostly wait, and run side by side.
 const real = ['test/real/**/*.test.ts', 'test/cluster/kube.test.ts', 'test/rig/*.test.ts'];
+const onRig = { maxConcurrency: 32, testTimeout: 180_000, hookTimeout: 180_000 };
+
+// These keep two cores busy by themselves.
+const heavy = ['test/real/traefik*.test.ts', 'test/real/scenarios*.test.ts'];
+
+// The projects run one after another, so that none starves the next.
+const projects = [
+  { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...skipped, ...real], testTimeout: 60_000 },
+  { name: 'real', include: real, exclude: [...skipped, ...heavy], maxWorkers: 2, ...onRig },
+  { name: 'heavy', include: heavy, exclude: skipped, maxWorkers: 1, ...onRig },
+];
 
 export default defineConfig({
-  test: {
-    projects: [
-      {
-        test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...exclude, ...real], testTimeout: 60_000 },
-      },
-      {
-        // Each file starts a control plane, so they run one at a time, after the rest. Their cases mostly wait, and
-        // run side by side.
-        test: {
-          name: 'real',
-          include: real,
-          exclude,
-          sequence: { groupOrder: 1 },
-          fileParallelism: false,
-          maxConcurrency: 32,
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
-        },
-      },
-    ],
-  },
+  test: { projects: projects.map((project, groupOrder) => ({ test: { ...project, sequence: { groupOrder } } })) },
 });
