@@ -26,6 +26,8 @@ export class ControlPlane {
   readonly #tokens = { admin: randomUUID(), serin: randomUUID() };
   #apiServerCommand: string[] = [];
   #apiServer: Child | undefined;
+  /** That of the API server which the controller uses, and which can be restarted. */
+  #controllerPort = 0;
 
   constructor(sandbox: Sandbox) {
     this.#sandbox = sandbox;
@@ -44,8 +46,17 @@ export class ControlPlane {
   async start(apiServerFlags: string[]): Promise<void> {
     const etcd = await this.#startEtcd();
     this.port = await freePort();
-    for (const user of USERS) this.#writeKubeconfig(user);
+    this.#controllerPort = this.port;
+    for (const user of USERS) this.#writeKubeconfig(user, this.port);
     this.#apiServerCommand = [await binary('kube-apiserver'), ...this.#apiServerFlags(etcd), ...apiServerFlags];
+    await this.startApiServer();
+  }
+
+  /** A second API server on the same etcd, for the controller alone. From now on it is the one that stops and starts. */
+  async addApiServer(): Promise<void> {
+    this.#controllerPort = await freePort();
+    this.#writeKubeconfig('serin', this.#controllerPort);
+    this.#apiServerCommand.push(`--secure-port=${this.#controllerPort}`);
     await this.startApiServer();
   }
 
@@ -136,8 +147,8 @@ export class ControlPlane {
     ];
   }
 
-  #writeKubeconfig(user: User): void {
-    const cluster = { server: `https://127.0.0.1:${this.port}`, 'certificate-authority': this.serving.cert };
+  #writeKubeconfig(user: User, port: number): void {
+    const cluster = { server: `https://127.0.0.1:${port}`, 'certificate-authority': this.serving.cert };
     this.#sandbox.write(`${user}.kubeconfig`, {
       apiVersion: 'v1',
       kind: 'Config',
@@ -151,7 +162,7 @@ export class ControlPlane {
   #isReady(): Promise<boolean> {
     const options = { ca: readFileSync(this.serving.cert), headers: { authorization: `Bearer ${this.#tokens.admin}` } };
     return new Promise((resolve, reject) => {
-      get(`https://127.0.0.1:${this.port}/readyz`, { ...options, agent: false }, (response) => {
+      get(`https://127.0.0.1:${this.#controllerPort}/readyz`, { ...options, agent: false }, (response) => {
         resolve(response.resume().statusCode === 200);
       }).on('error', reject);
     });

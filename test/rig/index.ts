@@ -16,6 +16,9 @@ export interface SuiteOptions extends RigOptions {
   unavailable?: string;
 }
 
+// When vitest is killed its workers live on, and so would their rigs.
+process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+
 // The first run may have to download the programs.
 const START_MS = 600_000;
 

@@ -17,6 +17,8 @@ export interface RigOptions {
   workloads?: boolean;
   /** Added to the rig's own, which they override. */
   apiServerFlags?: string[];
+  /** The controller gets a second API server, and only that one restarts, so the test's own watches miss nothing. */
+  ownApiServer?: boolean;
 }
 
 /** A real Kubernetes control plane with a stand-in kubelet. Its fields are set by `start`. */
@@ -37,7 +39,12 @@ export class Rig {
     return this.#crash.signal;
   }
 
-  async start({ routerCrds = true, workloads = true, apiServerFlags = [] }: RigOptions = {}): Promise<this> {
+  async start({
+    routerCrds = true,
+    workloads = true,
+    apiServerFlags = [],
+    ownApiServer,
+  }: RigOptions = {}): Promise<this> {
     this.sandbox = new Sandbox();
     this.onStop(() => this.sandbox.close());
     this.controlPlane = new ControlPlane(this.sandbox);
@@ -47,7 +54,7 @@ export class Rig {
     this.onStop(() => this.cluster.close());
     // Before the controller manager, which would take up to 40 s to discover them.
     await Promise.all([this.cluster.installCrds(crds()), routerCrds && this.installRouterCrds()]);
-    if (workloads) await this.#startWorkloads();
+    await Promise.all([workloads && this.#startWorkloads(), ownApiServer && this.controlPlane.addApiServer()]);
     return this;
   }
 
