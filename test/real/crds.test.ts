@@ -69,7 +69,7 @@ describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
   test('store a spec whole, and a status with milliseconds', async () => {
     const ref = await create();
     const at = '2030-01-02T03:04:05.678Z';
-    const status = { abortedAt: at, serin: { progress: { at, replicas: 3, current: 1, stable: 2 } } };
+    const status = { abortedAt: at, serin: { progress: { at, step: 0, replicas: 3, current: 1, stable: 2 } } };
     const stored = await rig.cluster.patch(ref, { status }, 'status');
     expect(stored.spec).toEqual(spec);
     expect(stored.status).toEqual(status);
