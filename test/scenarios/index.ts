@@ -1,12 +1,24 @@
 import { deadlines } from './basic/deadlines.ts';
+import { durations } from './basic/durations.ts';
 import { interventions } from './basic/interventions.ts';
 import { pauses } from './basic/pauses.ts';
 import { podCounts } from './basic/pod-counts.ts';
 import { refusals } from './basic/refusals.ts';
 import { revisions } from './basic/revisions.ts';
+import { rollbacks } from './basic/rollbacks.ts';
 import { scaling } from './basic/scaling.ts';
 import { status } from './basic/status.ts';
 import { updates } from './basic/updates.ts';
+import { blueGreenAborts } from './blue-green/aborts.ts';
+import { blueGreenDelays } from './blue-green/delays.ts';
+import { promotions } from './blue-green/promotions.ts';
+import { blueGreenScaling } from './blue-green/scaling.ts';
+import { strategyChanges } from './blue-green/strategy-changes.ts';
+import { ownership } from './ownership/ownership.ts';
+import { workloads } from './ownership/workloads.ts';
+import { antiAffinity } from './pods/anti-affinity.ts';
+import { podMetadata } from './pods/metadata.ts';
+import { restarts } from './pods/restarts.ts';
 import { aborts } from './routed/aborts.ts';
 import { autoscalers } from './routed/autoscalers.ts';
 import { coverage } from './routed/coverage.ts';
@@ -14,6 +26,7 @@ import { delays } from './routed/delays.ts';
 import { managedRoutes } from './routed/managed-routes.ts';
 import { repairs } from './routed/repairs.ts';
 import { routers } from './routed/routers.ts';
+import { routerSettings } from './routed/settings.ts';
 import { sizes } from './routed/sizes.ts';
 import type { Scenario } from './vocabulary.ts';
 
@@ -27,6 +40,18 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'header routes and mirrors': managedRoutes,
   repairs,
   autoscalers,
+  'router settings': routerSettings,
+  workloadRef: workloads,
+  restarts,
+  'blue-green promotions': promotions,
+  'blue-green delays': blueGreenDelays,
+  'blue-green scaling': blueGreenScaling,
+  'changes of strategy': strategyChanges,
+  'pod metadata': podMetadata,
+  'anti-affinity': antiAffinity,
+  'rollback window': rollbacks,
+  'status.duration': durations,
+  ownership,
   updates,
   pauses,
   'promote, abort and retry': interventions,
@@ -35,5 +60,6 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   status,
   refusals,
   'routed aborts': aborts,
+  'blue-green aborts': blueGreenAborts,
   'progress deadline': deadlines,
 };

@@ -4,7 +4,8 @@ import type { Facts, Version } from './runner/facts.ts';
 import { claim, type Pattern } from './runner/patterns.ts';
 import type { Line } from './runner/scenario.ts';
 
-export { absent, atLeast, atMost, claim, has, not, present, times } from './runner/patterns.ts';
+export { deployment, object, orphan, podTemplate, replicaSet, service } from './runner/manifests.ts';
+export { absent, atLeast, atMost, claim, each, has, not, present, times } from './runner/patterns.ts';
 export type { Line, Scenario } from './runner/scenario.ts';
 export type { Facts };
 
@@ -15,6 +16,11 @@ export const pausingAt = (...weights: number[]): CanaryStep[] => weights.flatMap
 
 export const pausedAt = (step: number, facts: Pattern<Facts> = {}): Line => ({
   rests: { phase: 'Paused', step, ...facts },
+});
+
+/** Blue-green's pause before the promotion. */
+export const inPreview = (active: Version, preview: Version, facts: Pattern<Facts> = {}): Line => ({
+  rests: { phase: 'Paused', message: 'BlueGreenPause', stable: active, selects: { active, preview }, ...facts },
 });
 
 /** The promise checker adds that it has every pod and all the traffic. */

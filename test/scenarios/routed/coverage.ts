@@ -1,5 +1,5 @@
 import type { Scenario } from '../vocabulary.ts';
-import { atLeast, covered, healthyOn, not, pause, pausedAt, pausingAt } from '../vocabulary.ts';
+import { atLeast, covered, deployment, healthyOn, not, pause, pausedAt, pausingAt } from '../vocabulary.ts';
 
 const LAGS = [
   { late: 'DestinationRule', lag: { DestinationRule: 5, VirtualService: 0 } },
@@ -119,9 +119,9 @@ export const coverage: Scenario[] = [
       replicas: 4,
       ...setup,
       canary: { steps: pausingAt(25) },
+      objects: [deployment(4)],
       fresh: true,
       script: [
-        { runDeployment: 'v1', replicas: 4 },
         { deploy: 'v1' },
         { always: { selects: { stable: 'all', canary: 'all' } }, until: { available: { v1: 4 } } },
         { always: { endpoints: { stable: atLeast(4) } } },

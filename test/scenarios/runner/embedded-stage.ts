@@ -40,7 +40,7 @@ export class EmbeddedStage implements Stage {
   #begun = false;
 
   constructor(scenario: Scenario) {
-    const { verifyWeights, metrics } = scenario;
+    const { verifyWeights, metrics, instanceId, watchPods } = scenario;
     const { clock, cluster } = this;
     const { signal } = this.#stopping;
     this.#scenario = scenario;
@@ -48,10 +48,12 @@ export class EmbeddedStage implements Stage {
     cluster.store.onChange(({ before, after }) => {
       this.#changes.push({ at: clock.now(), before, after, bySerin: this.#connection.writing });
     });
+    if (watchPods) cluster.pods.expose();
     if (metrics) runAutoscalers(cluster, { metric: ({ name }) => metrics[name] });
     setMaxListeners(0, signal);
     const probers = { alb: async (question: any) => this.#proxies.confirm(question) };
-    runController({ cluster: this.#connection, clock, log: silentLog, signal, verifyWeights, probers }).catch((error) =>
+    const options = { clock, log: silentLog, signal, verifyWeights, probers, instanceId };
+    runController({ cluster: this.#connection, ...options }).catch((error) =>
       this.#errors.push(`The controller crashed: ${error.stack}`),
     );
   }

@@ -1,17 +1,17 @@
 // What a scenario can say about one moment. Revisions go by their images, v1 to v4, wherever a hash would stand.
 import { POD_HASH, REVISION } from '../../../src/api/labels.ts';
-import type { ReplicaSet } from '../../../src/api/objects.ts';
-import type { RolloutStatus } from '../../../src/api/rollout.ts';
+import type { KubeObject, PodTemplate, ReplicaSet, Service } from '../../../src/api/objects.ts';
+import type { Rollout, RolloutStatus } from '../../../src/api/rollout.ts';
 import type { View } from '../../checker/history.ts';
 import { type Revision, Scene } from '../../checker/scene.ts';
-import type { Lane } from '../../checker/traffic.ts';
 import { NAME } from '../../simulation/router-objects.ts';
+import { type PodFacts, podFactsOf } from './pod-facts.ts';
 
 const VERSIONS = ['v1', 'v2', 'v3', 'v4'] as const;
 export type Version = (typeof VERSIONS)[number];
-type Counts = Record<Version | 'total', number>;
+export type Counts = Record<Version | 'total', number>;
 
-export interface Facts {
+export interface Facts extends PodFacts {
   /** `spec.replicas`. */
   replicas: number;
   /** The size of each ReplicaSet. */
@@ -22,6 +22,11 @@ export interface Facts {
   /** The number of each ReplicaSet that exists. */
   revisions: Record<Version, number | undefined>;
 
+  /** The pod template of each. */
+  templates: Record<Version, PodTemplate | undefined>;
+  /** The size of the workload named `legacy`. */
+  legacy: number | undefined;
+
   /** The canary lane's percentage of requests: under each router's object, by `Kind/name`, and the most of those. */
   weights: Record<string, number>;
   weight: number;
@@ -29,10 +34,10 @@ export interface Facts {
   share: Counts;
   /** How many header routes and mirrors lead to it. */
   routes: Counts;
-  /** What each Service or subset selects: a revision, or `all`. */
-  selects: Record<Lane, string>;
+  /** What each lane, `stable` and `canary`, and each other Service by its name selects: a revision, or `all`. */
+  selects: Record<string, string>;
   /** The ready pods behind each, whoever owns them. */
-  endpoints: Record<Lane, number>;
+  endpoints: Record<string, number>;
 
   phase: string | undefined;
   message: string | undefined;
@@ -54,14 +59,19 @@ export interface Facts {
 }
 
 export function factsOf(view: View, events: string[], wrote: string | undefined): Facts | undefined {
-  const scene = Scene.of(view, 0, { name: NAME, settleSeconds: 0, toleranceMs: 0 });
+  // A deleted Rollout is seen as it last was, except in `objects`.
+  const rollout = view.get(`Rollout/${NAME}`);
+  const lasting = rollout?.previous && !rollout.object ? new Map(view).set(rollout.key, rollout.previous) : view;
+  const scene = Scene.of(lasting, 0, { name: NAME, settleSeconds: 0, toleranceMs: 0 });
   if (!scene) return undefined;
   const named = <T>(value: T): T => JSON.parse(withoutHashes(JSON.stringify(value), scene.revisions));
   const objects = Object.fromEntries([...view].flatMap(([key, { object }]) => (object ? [[key, object]] : [])));
   const status = named(scene.status as RolloutStatus);
   const conditions = status.conditions?.map(({ type, status, reason }) => [type, `${status} ${reason}`]);
   return {
-    ...podFacts(scene),
+    ...sizeFacts(scene),
+    ...podFactsOf(view, scene.rollout, (hash) => withoutHashes(hash, scene.revisions)),
+    legacy: ((objects['Deployment/legacy'] ?? objects['ReplicaSet/legacy']) as ReplicaSet | undefined)?.spec.replicas,
     ...trafficFacts(scene, Object.values(objects)),
     phase: status.phase,
     message: status.message,
@@ -74,9 +84,22 @@ export function factsOf(view: View, events: string[], wrote: string | undefined)
     get objects() {
       return named(objects);
     },
+    get templates() {
+      const replicaSets = scene.revisions.map(({ version }) => version?.object);
+      return named(Object.fromEntries(replicaSets.map((each) => [imageOf(each), each?.spec.template])));
+    },
     wrote,
-    observed: status.observedGeneration === String(scene.rollout.metadata.generation),
+    observed: isObserved(scene.rollout as Rollout, objects),
   };
+}
+
+function isObserved(
+  { metadata, spec: { workloadRef }, status }: Rollout,
+  objects: Record<string, KubeObject>,
+): boolean {
+  const generation = objects[`${workloadRef?.kind}/${workloadRef?.name}`]?.metadata.generation;
+  const workloadSeen = generation === undefined || status?.workloadObservedGeneration === String(generation);
+  return workloadSeen && status?.observedGeneration === String(metadata.generation);
 }
 
 export function imageOf(replicaSet: ReplicaSet | undefined): string | undefined {
@@ -96,7 +119,7 @@ function count({ revisions }: Scene, measure: (revision: Revision) => number): C
   return counts;
 }
 
-function podFacts(scene: Scene) {
+function sizeFacts(scene: Scene) {
   const numbers = count(scene, ({ version }) => Number(version?.object?.metadata.annotations?.[REVISION]));
   return {
     replicas: scene.limits.replicas,
@@ -111,7 +134,9 @@ function trafficFacts(scene: Scene, objects: any[]) {
   const { traffic, revisions } = scene;
   const percent = (share: number) => Math.round(share * 1e6) / 1e4;
   const weights = traffic.splitters.map((key) => [key, percent(traffic.laneShare(key, 'canary'))] as const);
+  const services: Service[] = objects.filter(({ kind }) => kind === 'Service');
   const byLane = <T>(read: (hash: string | undefined) => T) => ({
+    ...Object.fromEntries(services.map(({ metadata, spec }) => [metadata.name, read(spec?.selector?.[POD_HASH])])),
     stable: read(traffic.lanes.stable.hash),
     canary: read(traffic.lanes.canary.hash),
   });

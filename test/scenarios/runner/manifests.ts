@@ -1,8 +1,9 @@
 // The objects that a scenario stands for.
-import { type Kind, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
+import { DEPLOYMENT, type Kind, POD, POD_TEMPLATE, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import { POD_HASH, REVISION } from '../../../src/api/labels.ts';
 import { isRecord } from '../../../src/api/merge-patch.ts';
-import { controlledBy, type KubeObject } from '../../../src/api/objects.ts';
+import type { KubeObject } from '../../../src/api/objects.ts';
+import type { Rollout } from '../../../src/api/rollout.ts';
 import { pauseMs } from '../../checker/manifest.ts';
 import { kindOf } from '../../rig/api.ts';
 import { NAME, NAMESPACE, routerObjects } from '../../simulation/router-objects.ts';
@@ -10,6 +11,7 @@ import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
 
 const LABELS = { app: NAME };
+/** A default can be shortened only by writing it out. */
 const DEFAULT_DELAYS = { scaleDownDelaySeconds: 30, abortScaleDownDelaySeconds: 30 };
 
 export const keyOf = ({ kind, metadata }: KubeObject) => `${kind}/${metadata.name}`;
@@ -22,16 +24,37 @@ export function templateOf(image: string, labels: object = LABELS) {
   return { metadata: { labels }, spec: { containers: [{ name: NAME, image }] } };
 }
 
-export function manifestsOf(scenario: Scenario, { namespace, pace }: Pick<Stage, 'namespace' | 'pace'>) {
-  const { replicas, routers = [], services, objects = [] } = scenario;
+export const service = (name: string) =>
+  object(SERVICE, name, { selector: LABELS, ports: [{ port: 80 }], clusterIP: 'None' });
+
+type Place = Pick<Stage, 'namespace' | 'pace'>;
+
+export function manifestsOf(scenario: Scenario, place: Place) {
+  const { replicas, labels, objects = [] } = scenario;
+  const { strategy, others } = scenario.blueGreen ? blueGreenOf(scenario, place) : canaryOf(scenario, place);
+  const spec = atPace({ replicas, selector: { matchLabels: LABELS }, strategy, ...scenario.spec }, place.pace);
+  const rollout = { ...object(ROLLOUT, NAME, spec), metadata: { name: NAME, labels } };
+  return JSON.parse(JSON.stringify({ rollout, others: [...objects, ...others] })) as {
+    rollout: Rollout;
+    others: KubeObject[];
+  };
+}
+
+function blueGreenOf(scenario: Scenario, { pace }: Place) {
+  const services = { activeService: 'active', previewService: 'preview' };
+  const blueGreen = { ...services, ...(pace < 1 && DEFAULT_DELAYS), ...scenario.blueGreen };
+  return { strategy: { blueGreen }, others: Object.values(services).map(service) };
+}
+
+function canaryOf(scenario: Scenario, { namespace, pace }: Place) {
+  const { routers = [], services } = scenario;
   const canary: any = { ...scenario.canary };
-  const others = [...objects] as KubeObject[];
+  const others: KubeObject[] = [];
   const lanes = canary.pingPong ? { stable: 'pong', canary: 'ping' } : { stable: 'stable', canary: 'canary' };
 
   if (services || (routers.length > 0 && !routers.includes('istio-subsets'))) {
     if (!canary.pingPong) Object.assign(canary, { stableService: lanes.stable, canaryService: lanes.canary });
-    const spec = { selector: LABELS, ports: [{ port: 80 }], clusterIP: 'None' };
-    others.push(object(SERVICE, lanes.stable, spec), object(SERVICE, lanes.canary, spec));
+    others.push(service(lanes.stable), service(lanes.canary));
   }
   for (const router of routers) {
     const [config, ...manifests] = routerObjects(router, lanes, canary.trafficRouting?.maxTrafficWeight ?? 100);
@@ -39,17 +62,15 @@ export function manifestsOf(scenario: Scenario, { namespace, pace }: Pick<Stage,
     canary.trafficRouting = { ...local, ...canary.trafficRouting };
     others.push(...manifests.map((manifest) => manifest.object));
   }
-  // A default can be shortened only by writing it out.
-  const delays = pace < 1 && routers.length > 0 && !canary.dynamicStableScale ? DEFAULT_DELAYS : {};
-  const strategy = { canary: { ...delays, ...canary } };
-  const spec = { replicas, selector: { matchLabels: LABELS }, strategy, ...scenario.spec };
-  return { rollout: object(ROLLOUT, NAME, atPace(spec, pace)), others };
+  const delays = pace < 1 && canary.trafficRouting && !canary.dynamicStableScale ? DEFAULT_DELAYS : {};
+  return { strategy: { canary: { ...delays, ...canary } }, others };
 }
 
-/** The kinds of the objects that a scenario starts with. */
+/** The kinds whose changes make up a scenario's history, events aside. */
 export function kindsOf(scenario: Scenario): Kind[] {
   const { rollout, others } = manifestsOf(scenario, { namespace: '', pace: 1 });
-  return [...new Map([rollout, ...others].map((each) => [each.kind, kindOf(each)])).values()];
+  const kinds = [REPLICA_SET, ...(scenario.watchPods ? [POD] : []), ...[rollout, ...others].map(kindOf)];
+  return [...new Map(kinds.map((each) => [each.kind, each])).values()];
 }
 
 /** Shortens every length of time in part of a spec, to whole seconds. */
@@ -61,9 +82,9 @@ export function atPace(value: any, pace: number, key = ''): any {
   return key.endsWith('Seconds') && value ? Math.ceil(value * pace) : value;
 }
 
-/** With no digest, and with the defaults that an API server fills in. */
-export function inheritedReplicaSet(rollout: any, image: string, hash: string): KubeObject {
-  const labels = { ...LABELS, [POD_HASH]: hash };
+/** As another controller leaves one: with no owner or digest, and with the defaults that an API server fills in. */
+export function orphan(image: string, hash: string, replicas: number, podLabels = LABELS): KubeObject {
+  const labels = { ...podLabels, [POD_HASH]: hash };
   const container = {
     name: NAME,
     image,
@@ -83,12 +104,19 @@ export function inheritedReplicaSet(rollout: any, image: string, hash: string): 
   const template = { metadata: { labels, creationTimestamp: null }, spec: pod };
   const name = `${NAME}-${hash}`;
   return {
-    ...object(REPLICA_SET, name, { replicas: rollout.spec.replicas, selector: { matchLabels: labels }, template }),
-    metadata: { name, labels, annotations: { [REVISION]: '7' }, ownerReferences: [controlledBy(rollout)] },
+    ...object(REPLICA_SET, name, { replicas, selector: { matchLabels: labels }, template }),
+    metadata: { name, labels, annotations: { [REVISION]: '7' } },
   };
 }
 
-export function deployment(image: string, replicas: number): KubeObject {
-  const spec = { replicas, selector: { matchLabels: LABELS }, template: templateOf(image) };
-  return object({ apiVersion: 'apps/v1', kind: 'Deployment' }, 'legacy', spec);
-}
+/** Workloads named `legacy`, which run v1 under the Rollout's labels. */
+const legacy = (kind: Kind) => (replicas: number) =>
+  object(kind, 'legacy', { replicas, selector: { matchLabels: LABELS }, template: templateOf('v1') });
+export const deployment = legacy(DEPLOYMENT);
+export const replicaSet = legacy(REPLICA_SET);
+export const podTemplate = {
+  apiVersion: POD_TEMPLATE.apiVersion,
+  kind: POD_TEMPLATE.kind,
+  metadata: { name: 'legacy' },
+  template: templateOf('v1'),
+};

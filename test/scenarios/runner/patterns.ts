@@ -31,6 +31,13 @@ export const has = (...patterns: unknown[]): Claim =>
     patterns.every((pattern) => list.some((item) => matches(item, pattern))),
   );
 
+/** A list that is not empty, in which every item matches. */
+export const each = (pattern: unknown): Claim =>
+  claim(
+    `a list with only ${show(pattern)}`,
+    (list: unknown[]) => list.length > 0 && list.every((item) => matches(item, pattern)),
+  );
+
 /** A list with exactly this many items that match. */
 export const times = (count: number, pattern: unknown): Claim =>
   claim(

@@ -33,7 +33,8 @@ export class Proxies {
   /** Sends requests by every way into the Rollout. */
   sendRequests(): void {
     const rollout = this.#cluster.store.get<Rollout>({ kind: ROLLOUT, namespace: NAMESPACE, name: NAME });
-    if (this.failure || !rollout?.spec.strategy?.canary?.trafficRouting) return;
+    const { canary, blueGreen } = rollout?.spec.strategy ?? {};
+    if (this.failure || !rollout || !(canary?.trafficRouting ?? blueGreen)) return;
     const { unserved, strandedRoutes } = this.#plane.traffic(rollout);
     const now = this.#cluster.clock.now();
     const dark = [...this.#healthyAt].find(([service, at]) => at > now && this.#albWeights().get(service));

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { EVENT, HORIZONTAL_POD_AUTOSCALER, REPLICA_SET, ROLLOUT, refTo } from '../../../src/api/kinds.ts';
+import { EVENT, HORIZONTAL_POD_AUTOSCALER, ROLLOUT, refTo } from '../../../src/api/kinds.ts';
 import type { KubeObject } from '../../../src/api/objects.ts';
 import { systemClock } from '../../../src/cluster/clock.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
@@ -8,7 +8,7 @@ import { Recorder } from '../../checker/recorder.ts';
 import type { Rig } from '../../rig/index.ts';
 import { kindsOf } from './manifests.ts';
 import type { Scenario } from './scenario.ts';
-import { POD_START_SECONDS, type Stage } from './stage.ts';
+import { POD_START_SECONDS, SETTLE_SECONDS, type Stage } from './stage.ts';
 
 export const PACE = 1 / 5;
 const LONGEST_START_MS = 1000;
@@ -33,7 +33,8 @@ export class RealStage implements Stage {
 
   static async open(rig: Rig, scenario: Scenario): Promise<RealStage> {
     const stage = new RealStage(rig, await rig.namespace(), scenario);
-    await stage.#recorder.start([REPLICA_SET, EVENT, ...kindsOf(scenario)], stage.namespace, stage.#stopping.signal);
+    await stage.#recorder.start([EVENT, ...kindsOf(scenario)], stage.namespace, stage.#stopping.signal);
+    if (scenario.instanceId) stage.#startController(scenario.instanceId);
     return stage;
   }
 
@@ -101,6 +102,12 @@ export class RealStage implements Stage {
     throw new Error(
       'Nothing comes between the real controller and its API server. Mark the scenario as embedded only.',
     );
+  }
+
+  #startController(instanceId: string): void {
+    const args = ['--instance-id', instanceId];
+    const controller = this.#rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args });
+    this.#stopping.signal.addEventListener('abort', () => void controller.stop());
   }
 
   /** The cluster for the recorder, without the events of Kubernetes' own controllers. */

@@ -1,5 +1,5 @@
 // The form of a scenario. All times are in seconds, as the embedded cluster plays them.
-import type { CanaryStrategy, RolloutSpec } from '../../../src/api/rollout.ts';
+import type { BlueGreenStrategy, CanaryStrategy, RolloutSpec } from '../../../src/api/rollout.ts';
 import type { RouterName } from '../../simulation/case.ts';
 import type { Facts, Version } from './facts.ts';
 import type { Pattern } from './patterns.ts';
@@ -9,20 +9,29 @@ export interface Scenario {
   /** The one cluster that can play it, and why. */
   only?: { embedded: string } | { real: string };
 
-  replicas: number;
+  replicas: number | undefined;
   canary?: CanaryStrategy;
+  /** In place of a canary, with the Services `active` and `preview`. */
+  blueGreen?: Partial<BlueGreenStrategy>;
+  /** The Rollout's own. */
+  labels?: Record<string, string>;
   /** The rest of the Rollout's spec. */
   spec?: RolloutSpec;
   /** Adds each one's settings to `trafficRouting`, and creates its objects and Services. */
   routers?: RouterName[];
   /** Gives a basic canary the Services `stable` and `canary`. */
   services?: true;
-  /** Other objects to create first. */
+  /** Other objects to create first. The script waits for their pods. */
   objects?: object[];
   /** Objects, as `Kind/name`, that are not created until a `sync`. */
   without?: string[];
   /** The script begins with no Rollout. Otherwise it begins with v1 at rest. */
   fresh?: true;
+
+  /** Follows each Pod, for the facts that need them. */
+  watchPods?: true;
+  /** The controller's `--instance-id`. On the real cluster it runs beside the shared one. */
+  instanceId?: string;
 
   /** Default: 60. On the real cluster, a second at most. */
   podsStartIn?: number;
@@ -34,7 +43,7 @@ export interface Scenario {
   verifyWeights?: true;
   /** What autoscalers read, by resource or metric name. */
   metrics?: Record<string, number>;
-  /** Why requests fail here. Otherwise none may, in a routed scenario on the embedded cluster. */
+  /** Why requests fail here. Otherwise none may, behind a router or in blue-green, on the embedded cluster. */
   losesRequests?: string;
 
   script: Line[];
@@ -50,12 +59,16 @@ export type Action =
   | 'retry'
   | 'pause'
   | 'resume'
-  /** Sets the image, and creates the Rollout if there is none. */
+  | 'restart'
+  /** Sets `restartAt` this far ahead, in one write with the merge patch `and`. */
+  | { restartIn: number; and?: object }
+  /** Sets the image, in the workload if the Rollout refers to one, and creates the Rollout if there is none. */
   | { deploy: Version }
   | { scale: number }
-  /** Merge patches of the spec, of `spec.strategy.canary` and of the status. */
+  /** Merge patches of the spec, of either strategy and of the status. */
   | { edit: object }
   | { editCanary: object }
+  | { editBlueGreen: object }
   | { editStatus: object }
   | { create: object }
   | { patch: string; with: object }
@@ -64,8 +77,8 @@ export type Action =
   | { sync: string }
   /** Gives the Rollout a ReplicaSet as another controller would have made it, under this hash. */
   | { inherit: Version; hash: string }
-  /** Runs a Deployment whose pods have the Rollout's labels. */
-  | { runDeployment: Version; replicas: number }
+  /** Deletes its ReplicaSet, and gives the name to an empty one of another application, which has these labels. */
+  | { usurp: Version; labels: Record<string, string> }
   /** From now on its new pods never become ready. */
   | { break: Version }
   /** This many of its ready pods fail their probes. */

@@ -84,9 +84,14 @@ function isSame(a: Change, b: Change | undefined): boolean {
   return a.after === b?.after && a.before === b?.before && a.bySerin === b?.bySerin;
 }
 
-function summary({ revisions, pods, available, weight, selects, step, phase, message, replicas }: Facts): string {
+function summary(facts: Facts): string {
+  const { revisions, pods, available, weight, selects, step, phase, message, replicas, legacy, stale, ready } = facts;
   const names = (Object.keys(revisions) as (keyof typeof revisions)[]).filter((name) => revisions[name]);
   const counts = names.map((name) => `${name}=${available[name]}/${pods[name]}`).join(' ');
-  const traffic = `${selects.stable}:${100 - weight} ${selects.canary}:${weight}`;
-  return `N=${replicas} ${counts} | ${traffic} | step ${step} ${phase} ${message ?? ''}`;
+  const traffic = selects.active
+    ? `active:${selects.active} preview:${selects.preview}`
+    : `${selects.stable}:${100 - weight} ${selects.canary}:${weight}`;
+  const workload = legacy === undefined ? '' : ` legacy=${legacy}`;
+  const restart = stale.total > 0 ? ` stale=${stale.total} ready=${ready.total}` : '';
+  return `N=${replicas} ${counts}${workload}${restart} | ${traffic} | step ${step} ${phase} ${message ?? ''}`;
 }

@@ -1,17 +1,33 @@
 // Carries out a script's actions, through the API alone.
 import { REPLICA_SET, type Ref, refTo } from '../../../src/api/kinds.ts';
 import { isRecord } from '../../../src/api/merge-patch.ts';
-import type { KubeObject } from '../../../src/api/objects.ts';
+import { controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
+import type { Rollout } from '../../../src/api/rollout.ts';
 import { kindOf } from '../../rig/api.ts';
-import { atPace, deployment, inheritedReplicaSet, keyOf, manifestsOf, templateOf } from './manifests.ts';
-import type { Action, Scenario } from './scenario.ts';
+import { imageOf } from './facts.ts';
+import { atPace, keyOf, manifestsOf, object, orphan, templateOf } from './manifests.ts';
+import type { Action, Interference, Line, Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
+
+/** The merge patch of the spec that a line stands for, if it is one. */
+export function editOf(line: Line, now: number, pace: number): object | undefined {
+  if (line === 'pause' || line === 'resume') return { paused: line === 'pause' };
+  if (line === 'restart') return editOf({ restartIn: 0 }, now, pace);
+  if (typeof line === 'string') return undefined;
+  if ('scale' in line) return { replicas: line.scale };
+  if ('editCanary' in line) return { strategy: { canary: line.editCanary } };
+  if ('editBlueGreen' in line) return { strategy: { blueGreen: line.editBlueGreen } };
+  if (!('restartIn' in line)) return 'edit' in line ? line.edit : undefined;
+  // Creation times are in whole seconds, so only the next one is later than every pod's.
+  const seconds = Math.floor(now / 1000 + line.restartIn * pace) + 1;
+  return { ...line.and, restartAt: new Date(seconds * 1000).toISOString().replace('.000', '') };
+}
 
 export class User {
   /** The resourceVersion of the latest write. */
   version = 0;
   readonly #stage: Stage;
-  readonly #rollout: KubeObject;
+  readonly #rollout: Rollout;
   /** As they are in Git, by `Kind/name`. */
   readonly #others: Map<string, KubeObject>;
 
@@ -24,43 +40,48 @@ export class User {
 
   async createObjects(except: string[] = []): Promise<void> {
     for (const [key, object] of this.#others) if (!except.includes(key)) await this.#create(object);
+    for (const object of this.#others.values()) await this.#awaitPods(object);
   }
 
   async act(action: Action): Promise<unknown> {
     const stage = this.#stage;
+    const edit = editOf(action, stage.clock.now(), stage.pace);
+    if (edit) return this.#edit(edit);
     if (action === 'promote') return this.#promote();
     if (action === 'promote fully') return this.#editStatus({ promoteFull: true });
     if (action === 'abort' || action === 'retry') return this.#editStatus({ abort: action === 'abort' });
-    if (action === 'pause' || action === 'resume') return this.#edit({ paused: action === 'pause' });
+    if (typeof action === 'string') throw new Error(`There is no action ${action}`);
     if ('deploy' in action) return this.#deploy(action.deploy);
-    if ('scale' in action) return this.#edit({ replicas: action.scale });
-    if ('edit' in action) return this.#edit(action.edit);
-    if ('editCanary' in action) return this.#edit({ strategy: { canary: action.editCanary } });
     if ('editStatus' in action) return this.#editStatus(action.editStatus);
     if ('create' in action) return this.#create(action.create as KubeObject);
     if ('patch' in action) return this.#patch(this.#named(action.patch), action.with);
     if ('delete' in action) return stage.cluster.delete(this.#ref(this.#named(action.delete)));
     if ('sync' in action) return this.#sync(this.#other(action.sync));
     if ('inherit' in action) return this.#inherit(action.inherit, action.hash);
-    if ('runDeployment' in action) return this.#runDeployment(action.runDeployment, action.replicas);
+    if ('usurp' in action) return this.#usurp(action.usurp, action.labels);
     if ('break' in action) return stage.breakPods(action.break);
     if ('fail' in action) return stage.failPods(action.fail, action.pods);
     if ('mend' in action) return stage.mendPods(action.mend);
-    return stage.interfere(action);
+    return stage.interfere(action as Interference);
   }
 
   async #deploy(image: string): Promise<void> {
     const template = templateOf(image);
-    if (await this.#get(this.#rollout)) return this.#edit({ template });
-    await this.#create({ ...this.#rollout, spec: { template, ...(this.#rollout.spec as object) } });
+    const { spec } = this.#rollout;
+    const { kind, name } = spec.workloadRef ?? {};
+    if (kind)
+      await this.#patch(this.#named(`${kind}/${name}`), kind === 'PodTemplate' ? { template } : { spec: { template } });
+    const own = kind ? {} : { template };
+    if (!(await this.#get(this.#rollout))) await this.#create({ ...this.#rollout, spec: { ...own, ...spec } });
+    else if (!kind) await this.#edit(own);
   }
 
   async #promote(): Promise<void> {
     const { spec, status } = await this.#get(this.#rollout);
-    const next = Math.min((status.currentStepIndex ?? 0) + 1, spec.strategy.canary.steps?.length ?? 0);
+    const next = Math.min((status.currentStepIndex ?? 0) + 1, spec.strategy.canary?.steps?.length ?? 0);
     await this.#editStatus({
       pauseConditions: null,
-      ...(!status.pauseConditions?.length && { currentStepIndex: next }),
+      ...(spec.strategy.canary && !status.pauseConditions?.length && { currentStepIndex: next }),
     });
     if (spec.paused) await this.#edit({ paused: false });
   }
@@ -75,14 +96,27 @@ export class User {
   }
 
   async #inherit(image: string, hash: string): Promise<void> {
-    await this.#create(inheritedReplicaSet(await this.#get(this.#rollout), image, hash));
+    const rollout = await this.#get(this.#rollout);
+    const { metadata, ...rest } = orphan(image, hash, rollout.spec.replicas);
+    await this.#create({ ...rest, metadata: { ...metadata, ownerReferences: [controlledBy(rollout)] } });
   }
 
-  async #runDeployment(image: string, replicas: number): Promise<void> {
-    await this.#create(deployment(image, replicas));
-    const isReady = ({ after }: any) => after?.kind === REPLICA_SET.kind && after.status?.readyReplicas === replicas;
-    const started = await this.#stage.until(() => this.#stage.changes().some(isReady));
-    if (!started) throw new Error("The Deployment's pods did not start");
+  async #usurp(image: string, labels: Record<string, string>): Promise<void> {
+    const { cluster, namespace } = this.#stage;
+    const { items } = await cluster.list<ReplicaSet>(REPLICA_SET, { namespace });
+    const old = items.find((each) => imageOf(each) === image) as ReplicaSet;
+    const { name } = old.metadata;
+    const spec = { replicas: 0, selector: { matchLabels: labels }, template: templateOf('other', labels) };
+    await cluster.delete(refTo(REPLICA_SET, old));
+    await this.#create({ ...object(REPLICA_SET, name, spec), metadata: { name, labels } });
+  }
+
+  async #awaitPods(workload: KubeObject): Promise<void> {
+    const { replicas } = (workload.spec ?? {}) as { replicas?: number };
+    const isReady = ({ after }: any) =>
+      after && keyOf(after) === keyOf(workload) && after.status?.readyReplicas === replicas;
+    const started = !replicas || (await this.#stage.until(() => this.#stage.changes().some(isReady)));
+    if (!started) throw new Error(`The pods of ${keyOf(workload)} did not start`);
   }
 
   #edit(spec: object): Promise<void> {
@@ -120,6 +154,7 @@ export class User {
 
   /** Any object of a kind that the scenario has, also one that Serin made. */
   #named(key: string): KubeObject {
+    if (key === keyOf(this.#rollout)) return this.#rollout;
     const [kind, name = ''] = key.split('/');
     const alike = [...this.#others.values()].find((object) => object.kind === kind) ?? this.#other(key);
     return { ...alike, metadata: { name } };

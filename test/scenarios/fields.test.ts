@@ -1,0 +1,73 @@
+// Every field of a Rollout's spec has a scenario on both clusters, and a mention in the reference.
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { rolloutSpecSchema } from '../../src/api/rollout.ts';
+import { SCENARIOS } from './index.ts';
+import { manifestsOf } from './runner/manifests.ts';
+import { show } from './runner/patterns.ts';
+import { editOf } from './runner/user.ts';
+import type { Scenario } from './vocabulary.ts';
+
+/** Kubernetes' own types, and what Serin does not run. */
+const EXCEPTED = new Set([
+  'template',
+  'selector',
+  'analysis',
+  'strategy.blueGreen.prePromotionAnalysis',
+  'strategy.blueGreen.postPromotionAnalysis',
+  'strategy.canary.analysis',
+  ...['analysis', 'experiment', 'plugin'].map((step) => `strategy.canary.steps.*.${step}`),
+  ...['plugins', 'ambassador', 'apisix', 'appMesh', 'smi'].map((router) => `strategy.canary.trafficRouting.${router}`),
+]);
+
+/** The path of each field, in which `*` stands for any item of a list or a map. */
+function* fieldsOf(schema: z.core.$ZodType, path: string[] = []): Generator<string[]> {
+  if (schema instanceof z.ZodOptional) yield* fieldsOf(schema.unwrap(), path);
+  if (schema instanceof z.ZodArray) yield* fieldsOf(schema.element, [...path, '*']);
+  if (schema instanceof z.ZodRecord) yield* fieldsOf(schema.valueType, [...path, '*']);
+  if (!(schema instanceof z.ZodObject)) return;
+  for (const [name, child] of Object.entries(schema.shape)) {
+    const field = [...path, name];
+    if (!EXCEPTED.has(field.join('.'))) yield* [field, ...fieldsOf(child, field)];
+  }
+}
+
+function isSet(value: any, [key, ...rest]: string[]): boolean {
+  if (value === undefined || value === null) return false;
+  if (key === undefined) return true;
+  return (key === '*' ? Object.values(value) : [value[key]]).some((child) => isSet(child, rest));
+}
+
+function specsOf(scenario: Scenario): unknown[] {
+  const { rollout } = manifestsOf(scenario, { namespace: '', pace: 1 });
+  return [rollout.spec, ...scenario.script.map((line) => editOf(line, 0, 1))];
+}
+
+const FIELDS = [...fieldsOf(rolloutSpecSchema)];
+const lacking = (has: (field: string[]) => boolean) =>
+  FIELDS.filter((field) => !has(field)).map((field) => field.join('.'));
+
+test('the walk reaches fields in objects, lists and maps', () => {
+  expect(FIELDS.map((field) => field.join('.'))).toContain(
+    'strategy.canary.steps.*.setMirrorRoute.match.*.headers.*.regex',
+  );
+});
+
+test('every field is set by a scenario that runs on both clusters', () => {
+  // A field that is set only to be refused has not been run.
+  const running = Object.values(SCENARIOS)
+    .flat()
+    .filter(({ only, script }) => !only && !show(script).includes('InvalidSpec'));
+  const specs = running.flatMap(specsOf);
+  expect(lacking((field) => specs.some((spec) => isSet(spec, field)))).toEqual([]);
+});
+
+test('every field is named, as code, in the reference or the page on routers', () => {
+  const pages = ['reference', 'routers'].map((page) =>
+    readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'),
+  );
+  const code = pages.join('\n').match(/```.*?```|`[^`]+`/gs) ?? [];
+  const words = new Set(code.flatMap((span) => span.match(/\w+/g) ?? []));
+  expect(lacking((field) => words.has(field.at(-1) ?? ''))).toEqual([]);
+});

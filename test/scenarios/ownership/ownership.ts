@@ -1,0 +1,137 @@
+import { INSTANCE_ID, MANAGED_BY, POD_HASH } from '../../../src/api/labels.ts';
+import type { Line, Scenario } from '../vocabulary.ts';
+import { absent, claim, healthyOn, not, orphan, pausedAt, pausingAt, present, service } from '../vocabulary.ts';
+
+const owners = (ownerReferences: unknown) => ({ metadata: { ownerReferences } });
+const giveTo = (id: string | null): Line => ({
+  patch: 'Rollout/web',
+  with: { metadata: { labels: { [INSTANCE_ID]: id } } },
+});
+
+const usurperUntouched = claim<Record<string, any>>("the other application's ReplicaSet is as it was made", (objects) =>
+  Object.values(objects).some(
+    ({ metadata }) => metadata.labels?.app === 'other' && metadata.generation === 1 && !metadata.ownerReferences,
+  ),
+);
+
+const released = {
+  metadata: {
+    annotations: claim<object | undefined>("none of Serin's", (annotations = {}) =>
+      Object.keys(annotations).every((key) => key !== MANAGED_BY && !key.startsWith('serin.dev/')),
+    ),
+  },
+  spec: { selector: { app: 'web', [POD_HASH]: absent } },
+};
+
+export const ownership: Scenario[] = [
+  {
+    name: 'an ownerless ReplicaSet that the selector matches is adopted with its pods, and another is not',
+    replicas: 2,
+    canary: { steps: pausingAt(50) },
+    objects: [orphan('v1', 'ours', 2), orphan('v3', 'theirs', 0, { app: 'other' })],
+    fresh: true,
+    watchPods: true,
+    script: [
+      { deploy: 'v1' },
+      { always: { created: { v1: 2 }, revisions: { v3: absent } } },
+      healthyOn('v1', { revisions: { v1: 7 }, objects: { 'ReplicaSet/web-theirs': owners(absent) } }),
+      { deploy: 'v2' },
+      pausedAt(1, { pods: { v1: 1, v2: 1 }, revisions: { v2: 8 } }),
+    ],
+  },
+  {
+    name: 'an adopted ReplicaSet of another template keeps its pods until they are replaced',
+    replicas: 2,
+    objects: [orphan('v1', 'ours', 2)],
+    fresh: true,
+    watchPods: true,
+    script: [
+      { deploy: 'v2' },
+      { never: { ready: { total: 1 } } },
+      healthyOn('v2', { pods: { v1: 0, v2: 2 }, revisions: { v1: 7, v2: 8 } }),
+    ],
+  },
+  ...[{ app: 'other' }, { app: 'other', [POD_HASH]: 'theirs' }].map(
+    (labels): Scenario => ({
+      name: `a name that is taken by a ReplicaSet ${POD_HASH in labels ? 'with' : 'without'} a pod hash gives another hash`,
+      replicas: 1,
+      script: [
+        { deploy: 'v2' },
+        healthyOn('v2', { status: { collisionCount: absent } }),
+        { usurp: 'v1', labels: labels as Record<string, string> },
+        { always: { objects: usurperUntouched } },
+        { deploy: 'v1' },
+        healthyOn('v1', { status: { collisionCount: 1 } }),
+      ],
+    }),
+  ),
+
+  {
+    name: 'a Rollout with an instance id is run only by the controller of that id',
+    replicas: 1,
+    labels: { [INSTANCE_ID]: 'blue' },
+    instanceId: 'blue',
+    script: [
+      giveTo('green'),
+      { deploy: 'v2' },
+      { stays: { revisions: { v2: absent } }, for: 15, because: 'no controller has that id' },
+      giveTo('blue'),
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'a controller with no instance id runs a Rollout only once its label is gone',
+    replicas: 1,
+    labels: { [INSTANCE_ID]: 'green' },
+    fresh: true,
+    script: [
+      { deploy: 'v1' },
+      { stays: { phase: absent, revisions: { v1: absent } }, for: 10, because: "it is another controller's" },
+      giveTo(null),
+      healthyOn('v1'),
+    ],
+  },
+  {
+    name: 'a controller with an instance id leaves a Rollout that has none',
+    only: { embedded: 'on the real cluster the shared controller would run it' },
+    replicas: 1,
+    instanceId: 'blue',
+    fresh: true,
+    script: [
+      { deploy: 'v1' },
+      { stays: { phase: absent, revisions: { v1: absent } }, for: 60, because: 'it has no label' },
+    ],
+  },
+  {
+    name: "a controller leaves the Services of another controller's Rollout",
+    replicas: 1,
+    services: true,
+    script: [
+      giveTo('green'),
+      { stays: { selects: { stable: 'v1', canary: 'v1' } }, for: 10, because: 'a Rollout still names them' },
+    ],
+  },
+
+  {
+    name: 'a Service loses the hash when the Rollout names another in its place',
+    replicas: 1,
+    services: true,
+    objects: [service('next')],
+    script: [
+      { expect: { objects: { 'Service/stable': { metadata: { annotations: { [MANAGED_BY]: present } } } } } },
+      { always: { selects: { canary: 'v1' } } },
+      { editCanary: { stableService: 'next' } },
+      healthyOn('v1', { selects: { next: 'v1' }, objects: { 'Service/stable': released } }),
+    ],
+  },
+  {
+    name: 'Services lose the hash when their Rollout is deleted',
+    replicas: 1,
+    blueGreen: {},
+    script: [
+      { expect: { objects: { 'Service/active': not(released) } } },
+      { delete: 'Rollout/web' },
+      { expect: { objects: { 'Rollout/web': absent, 'Service/active': released, 'Service/preview': released } } },
+    ],
+  },
+];

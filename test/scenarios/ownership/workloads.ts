@@ -1,0 +1,169 @@
+import { DEPLOYMENT, HORIZONTAL_POD_AUTOSCALER } from '../../../src/api/kinds.ts';
+import { WORKLOAD_GENERATION } from '../../../src/api/labels.ts';
+import type { Line, Scenario } from '../vocabulary.ts';
+import {
+  absent,
+  atLeast,
+  atMost,
+  deployment,
+  healthyOn,
+  object,
+  orphan,
+  pausedAt,
+  pausingAt,
+  podTemplate,
+  replicaSet,
+} from '../vocabulary.ts';
+
+/** A Rollout that is yet to be created, beside a workload whose pods serve. */
+function migration(workload: { apiVersion: string; kind: string }, scaleDown?: string, spec = {}): Partial<Scenario> {
+  const workloadRef = { apiVersion: workload.apiVersion, kind: workload.kind, name: 'legacy', scaleDown };
+  return { spec: { workloadRef, ...spec }, objects: [workload], services: true, fresh: true };
+}
+
+const serving = (pods: number): Line => ({
+  always: { endpoints: { stable: atLeast(pods) } },
+  until: { message: /revision 2/ },
+});
+const resize = (replicas: number): Line => ({ patch: 'Deployment/legacy', with: { spec: { replicas } } });
+const nothingCopied = { 'Rollout/web': { spec: { template: absent, selector: absent } } };
+const hpa = object(HORIZONTAL_POD_AUTOSCALER, 'legacy', {
+  scaleTargetRef: { apiVersion: DEPLOYMENT.apiVersion, kind: DEPLOYMENT.kind, name: 'legacy' },
+  minReplicas: 1,
+  maxReplicas: 10,
+});
+
+export const workloads: Scenario[] = [
+  ...[undefined, 'never'].map(
+    (scaleDown): Scenario => ({
+      name: `with scaleDown ${scaleDown ?? 'unset'}, a Deployment lends its template and selector and is left alone`,
+      replicas: 1,
+      ...migration(deployment(1), scaleDown, { selector: undefined }),
+      script: [
+        { deploy: 'v1' },
+        serving(1),
+        { always: { legacy: 1, objects: nothingCopied } },
+        healthyOn('v1', {
+          status: { workloadObservedGeneration: '1' },
+          objects: { 'Rollout/web': { metadata: { annotations: { [WORKLOAD_GENERATION]: '1' } } } },
+        }),
+        { stays: { legacy: 1 }, for: 10, because: 'nothing asks for it to shrink' },
+      ],
+    }),
+  ),
+  {
+    name: "a change to a PodTemplate runs the Rollout's steps",
+    replicas: 2,
+    ...migration(podTemplate),
+    canary: { steps: pausingAt(50) },
+    script: [
+      { deploy: 'v1' },
+      healthyOn('v1'),
+      { deploy: 'v2' },
+      pausedAt(1, { pods: { v1: 1, v2: 1 }, objects: { 'Rollout/web': { spec: { template: absent } } } }),
+    ],
+  },
+  ...[deployment(2), replicaSet(2)].map(
+    (workload): Scenario => ({
+      name: `with onsuccess, a ${workload.kind} keeps every pod until the Rollout is Healthy, and can then update it`,
+      replicas: 2,
+      ...migration(workload, 'onsuccess', { selector: undefined }),
+      script: [
+        { deploy: 'v1' },
+        serving(2),
+        { always: { legacy: 2 }, until: { phase: 'Healthy' } },
+        healthyOn('v1', { legacy: 0 }),
+        { always: { legacy: 0 } },
+        { deploy: 'v2' },
+        healthyOn('v2'),
+      ],
+    }),
+  ),
+  {
+    name: 'progressively gives up a pod for each that serves',
+    replicas: 2,
+    ...migration(deployment(2), 'progressively'),
+    // An adopted ReplicaSet gives the Rollout one pod that works, while its second cannot start.
+    objects: [deployment(2), orphan('v1', 'early', 1)],
+    script: [
+      { break: 'v1' },
+      { deploy: 'v1' },
+      { always: { endpoints: { stable: atLeast(2) } } },
+      { expect: { pods: { v1: 2 }, available: { v1: 1 }, legacy: 1 } },
+      { stays: { legacy: 1 }, for: 10, because: 'only one pod is replaced' },
+      { mend: 'v1' },
+      healthyOn('v1', { legacy: 0 }),
+    ],
+  },
+  {
+    name: 'progressively gives back the pods that are no longer covered once the Rollout is Degraded',
+    replicas: 2,
+    ...migration(deployment(2), 'progressively'),
+    objects: [deployment(2), orphan('v1', 'early', 1)],
+    script: [
+      { break: 'v1' },
+      { deploy: 'v1' },
+      { expect: { available: { v1: 1 }, legacy: 1 } },
+      { fail: 'v1', pods: 9 },
+      { edit: { progressDeadlineSeconds: 10 } },
+      { expect: { phase: 'Degraded', available: { v1: 0 }, legacy: 2 } },
+    ],
+  },
+  {
+    name: 'a Rollout with no replicas takes the count that an autoscaler gave the Deployment',
+    replicas: undefined,
+    ...migration(deployment(3), 'progressively'),
+    objects: [deployment(3), hpa],
+    script: [{ deploy: 'v1' }, serving(3), healthyOn('v1', { replicas: 3, pods: { v1: 3 }, legacy: 0 })],
+  },
+  {
+    name: 'a Deployment that a sync revives during an update is drained again, and scaling does not revive it',
+    replicas: 5,
+    ...migration(deployment(5), 'progressively'),
+    canary: { steps: pausingAt(20) },
+    script: [
+      { deploy: 'v1' },
+      serving(5),
+      healthyOn('v1', { legacy: 0 }),
+      { deploy: 'v2' },
+      resize(5),
+      pausedAt(1),
+      'promote',
+      healthyOn('v2', { legacy: 0 }),
+      { always: { legacy: 0 } },
+      { scale: 6 },
+      healthyOn('v2', { pods: { v2: 6 } }),
+    ],
+  },
+  {
+    name: 'a Deployment is drained when the first revision fails and the second succeeds, and after any later sync',
+    replicas: 2,
+    ...migration(deployment(2), 'progressively', { progressDeadlineSeconds: 20 }),
+    podsStartIn: 5,
+    script: [
+      { break: 'v1' },
+      { deploy: 'v1' },
+      { always: { legacy: 2, endpoints: { stable: atLeast(2) } }, until: { phase: 'Degraded' } },
+      { expect: { phase: 'Degraded', legacy: 2 } },
+      { edit: { progressDeadlineSeconds: 600 } },
+      { deploy: 'v2' },
+      healthyOn('v2', { legacy: 0 }),
+      resize(2),
+      healthyOn('v2', { legacy: 0 }),
+    ],
+  },
+  {
+    name: 'a missing workload is refused until it exists',
+    replicas: 1,
+    ...migration(podTemplate),
+    script: [
+      { deploy: 'v1' },
+      healthyOn('v1'),
+      { always: { available: { v1: 1 }, pods: { total: atMost(1) } } },
+      { delete: 'PodTemplate/legacy' },
+      { expect: { phase: 'Degraded', message: /^InvalidSpec: .*legacy/ } },
+      { create: podTemplate },
+      healthyOn('v1', { revisions: { v1: 1 } }),
+    ],
+  },
+];
