@@ -9,6 +9,8 @@ export interface AppOptions {
   /** Without one, a basic canary. */
   route?: Route;
   canary?: object;
+  /** Replaces these fields of the Rollout's spec. */
+  spec?: object;
   settleSeconds?: number;
   /** How long a deleted pod keeps serving. Default: not at all. */
   preStopSeconds?: number;
@@ -25,8 +27,15 @@ export class App {
 
   /** Creates it with the image `v1`, and does not wait. */
   static async create(rig: Rig, options: AppOptions): Promise<App> {
+    const app = await App.withoutRollout(rig, options);
+    await app.createRollout();
+    return app;
+  }
+
+  /** Creates only its namespace and its Services. */
+  static async withoutRollout(rig: Rig, options: AppOptions): Promise<App> {
     const app = new App(rig, await rig.namespace(), options);
-    await rig.cluster.apply(app.namespace, service('stable'), service('canary'), app.#manifest());
+    await rig.cluster.apply(app.namespace, service('stable'), service('canary'));
     return app;
   }
 
@@ -47,6 +56,10 @@ export class App {
 
   get ref() {
     return { kind: ROLLOUT, namespace: this.namespace, name: 'web' };
+  }
+
+  createRollout() {
+    return this.#rig.cluster.apply(this.namespace, this.#manifest());
   }
 
   async createRoute() {
@@ -71,7 +84,7 @@ export class App {
   }
 
   update(image: string) {
-    return this.#rig.cluster.patch(this.ref, { spec: { template: this.#template(image) } });
+    return this.#rig.cluster.patch(this.ref, { spec: { template: this.template(image) } });
   }
 
   promote() {
@@ -137,11 +150,17 @@ export class App {
     const steps = weights.flatMap((setWeight) => [{ setWeight }, { pause: {} }]);
     const trafficRouting = route && { ...ROUTES[route].trafficRouting(this.namespace), settleSeconds };
     const strategy = { canary: { stableService: 'stable', canaryService: 'canary', trafficRouting, steps, ...canary } };
-    const spec = { replicas, selector: { matchLabels: { app: 'web' } }, template: this.#template('v1'), strategy };
+    const spec = {
+      replicas,
+      selector: { matchLabels: { app: 'web' } },
+      template: this.template('v1'),
+      strategy,
+      ...this.options.spec,
+    };
     return { apiVersion: ROLLOUT.apiVersion, kind: ROLLOUT.kind, metadata: { name: 'web' }, spec };
   }
 
-  #template(image: string) {
+  template(image: string) {
     const { preStopSeconds: seconds } = this.options;
     const lifecycle = seconds ? { preStop: { sleep: { seconds } } } : undefined;
     const resources = { requests: { cpu: '1', memory: '100Mi' } };

@@ -28,6 +28,17 @@ export class Loaded {
     this.splits.push({ weight, measured: (100 * (served[image] ?? 0)) / total(served) });
   }
 
+  /** Waits until a whole sample of requests is answered by this image. */
+  async isServedBy(image: string) {
+    let served = {};
+    const isAlone = async () => {
+      ({ served } = await this.#traffic.sample(this.app.host, SAMPLE / 4));
+      return Object.keys(served).join() === image;
+    };
+    const what = async () => `only ${image} to answer, not ${JSON.stringify(served)}\n${await this.app.describe()}`;
+    await waitFor(what, isAlone, { intervalMs: 500 });
+  }
+
   /** Goes on sampling after the last other pod has gone, which is when requests would be lost. */
   async restsOn(image: string, phase?: string) {
     await this.app.restsOn(image, phase);
@@ -36,9 +47,11 @@ export class Loaded {
   }
 }
 
-export type Story = (loaded: Loaded) => Promise<void>;
+export type Story = (loaded: Loaded, rig: Rig) => Promise<void>;
 export type Outcome = Tally & Pick<Loaded, 'app' | 'splits'>;
-export type Play = (options: AppOptions, story: Story) => Promise<Outcome>;
+/** Brings up what serves `v1` before the story begins. */
+export type Deploy = (rig: Rig, options: AppOptions) => Promise<App>;
+export type Play = (options: AppOptions, story: Story, deploy?: Deploy) => Promise<Outcome>;
 
 export function wholeUpdate(image: string): Story {
   return async (loaded) => {
@@ -68,9 +81,9 @@ export const STORIES: Record<string, Story> = {
     await loaded.app.promoteFull();
     await loaded.restsOn('v2');
   },
-  async 'a second update in the middle of the first'(loaded) {
+  async 'a second update in the middle of the first'(loaded, rig) {
     await toFirstPause(loaded, 'v2');
-    await wholeUpdate('v3')(loaded);
+    await wholeUpdate('v3')(loaded, rig);
   },
 };
 
@@ -83,12 +96,11 @@ export function describeUnderLoad(name: string, body: (play: Play) => void) {
       await installGateways(rig);
       traffic = await Traffic.start(rig);
     });
-    body((options, story) => play(rig, traffic, options, story));
+    body(async (options, story, deploy = App.deploy) => play(rig, traffic, await deploy(rig, options), story));
   });
 }
 
-async function play(rig: Rig, traffic: Traffic, options: AppOptions, story: Story): Promise<Outcome> {
-  const app = await App.deploy(rig, options);
+async function play(rig: Rig, traffic: Traffic, app: App, story: Story): Promise<Outcome> {
   rig.kubelet.set(app.namespace, '*', { startMs: POD_START_MS });
   await waitFor(
     () => `Traefik to serve ${app.host}\n${traffic.logs().slice(-2000)}`,
@@ -98,7 +110,7 @@ async function play(rig: Rig, traffic: Traffic, options: AppOptions, story: Stor
   const loaded = new Loaded(app, traffic);
   await traffic.startLoad(app.host, REQUESTS_PER_SECOND);
   try {
-    await story(loaded);
+    await story(loaded, rig);
     return { ...((await traffic.stopLoad(app.host)) as Tally), app, splits: loaded.splits };
   } finally {
     await traffic.stopLoad(app.host);
@@ -115,7 +127,7 @@ export async function expectFlawless({ app, lost, served, splits }: Outcome) {
 /** For a test's annotation, which `--reporter=verbose` prints. */
 export function summarise({ served, lost, splits }: Outcome) {
   const measured = splits.map(({ weight, measured }) => `${measured.toFixed(1)}% at weight ${weight}`);
-  return `${total(served)} served, ${lost.length} lost; ${measured.join(', ')}`;
+  return [`${total(served)} served, ${lost.length} lost`, ...measured].join(', ');
 }
 
 function total(served: Record<string, number>) {
