@@ -1,9 +1,12 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Violation } from './change.ts';
 import { History, type Version, type View } from './history.ts';
+import { blueGreenHolds } from './promises/blue-green.ts';
 import { availability, surge } from './promises/capacity.ts';
+import { evictionsAreSafe } from './promises/evictions.ts';
 import { exposureFollowsSteps } from './promises/exposure.ts';
 import { gatesHold } from './promises/gates.ts';
+import { migrationKeepsPods } from './promises/migration.ts';
 import { podsBeforeTraffic } from './promises/pods-before-traffic.ts';
 import { atGoal } from './promises/rest.ts';
 import { stableIsSafe } from './promises/stable-is-safe.ts';
@@ -15,11 +18,14 @@ import { type Judge, resizeIn, type Write } from './write.ts';
 const JUDGES: Judge[] = [
   surge,
   availability,
+  evictionsAreSafe,
+  migrationKeepsPods,
   podsBeforeTraffic,
   trafficBeforePods,
   stableIsSafe,
   gatesHold,
   exposureFollowsSteps,
+  blueGreenHolds,
   waitsEnd,
 ];
 
@@ -64,6 +70,11 @@ export class Checker {
   /** With weight verification: the load balancer keeps the weights of this version until it is said to have another. */
   loadBalancerHas(ingress: KubeObject): void {
     this.#history.markBalanced(ingress);
+  }
+
+  /** From now on the controller's time of day is this much further behind the times of the changes. */
+  clockJumpedBack(ms: number): void {
+    this.#settings.clockBehindMs = (this.#settings.clockBehindMs ?? 0) + ms;
   }
 
   /** The Rollout as it stands. */
@@ -115,12 +126,13 @@ export class Checker {
 
   #writeIn(view: View, version: Version): Write | undefined {
     // The write's precondition shows that Serin knew the object that it wrote.
-    const known = version.previous ? new Map(view).set(version.key, version.previous) : view;
+    const { key, previous } = version;
+    const known = previous && view.get(key) !== previous ? new Map(view).set(key, previous) : view;
     const before = Scene.of(known, version.at, this.#settings);
-    const after = Scene.of(new Map(view).set(version.key, version), version.at, this.#settings);
+    const after = Scene.of(new Map(view).set(key, version), version.at, this.#settings);
     if (!before || !after) return undefined;
     const stableShrunk = this.#shrunkStable !== undefined && this.#shrunkStable === before.status.stableRS;
-    return { kind: version.kind, before, after, stableShrunk };
+    return { kind: version.kind, version, before, after, stableShrunk };
   }
 
   #trackStable(write: Write): void {
@@ -136,7 +148,9 @@ export class Checker {
 }
 
 function breachesOf(write: Write): Breach[] {
-  return JUDGES.flatMap((judge) => [...judge(write)]);
+  const breaches: Breach[] = [];
+  for (const judge of JUDGES) for (const breach of judge(write)) breaches.push(breach);
+  return breaches;
 }
 
 function shrinksStable(write: Write): boolean {

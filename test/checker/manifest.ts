@@ -1,5 +1,5 @@
 // What a Rollout asks for. The checker reads it by itself, so that it shares no mistake with the controller.
-import type { KubeObject, PodTemplate } from '../../src/api/objects.ts';
+import type { KubeObject, LabelSelector, PodTemplate } from '../../src/api/objects.ts';
 
 export interface Step {
   setWeight?: number;
@@ -40,20 +40,38 @@ export interface TrafficRouting {
   plugins?: Record<string, unknown>;
 }
 
-export interface Canary {
+export type PodMetadata = NonNullable<PodTemplate['metadata']>;
+
+interface EitherStrategy {
+  maxUnavailable?: number | string;
+  scaleDownDelaySeconds?: number;
+  scaleDownDelayRevisionLimit?: number;
+  abortScaleDownDelaySeconds?: number;
+  antiAffinity?: object;
+}
+
+export interface Canary extends EitherStrategy {
   steps?: Step[];
   maxSurge?: number | string;
-  maxUnavailable?: number | string;
   stableService?: string;
   canaryService?: string;
   pingPong?: { pingService: string; pongService: string };
   trafficRouting?: TrafficRouting;
   dynamicStableScale?: boolean;
   minPodsPerReplicaSet?: number;
-  scaleDownDelaySeconds?: number;
-  scaleDownDelayRevisionLimit?: number;
-  abortScaleDownDelaySeconds?: number;
   replicaProgressThreshold?: { type: string; value: number };
+  stableMetadata?: PodMetadata;
+  canaryMetadata?: PodMetadata;
+}
+
+export interface BlueGreen extends EitherStrategy {
+  activeService?: string;
+  previewService?: string;
+  previewReplicaCount?: number;
+  autoPromotionEnabled?: boolean;
+  autoPromotionSeconds?: number;
+  activeMetadata?: PodMetadata;
+  previewMetadata?: PodMetadata;
 }
 
 export interface Status {
@@ -69,19 +87,31 @@ export interface Status {
   promoteFull?: boolean;
   conditions?: { type: string; status: string; reason?: string }[];
   canary?: { stablePingPong?: string };
+  blueGreen?: { scaleUpPreviewCheckPoint?: boolean; activeSelector?: string; previewSelector?: string };
+  restartedAt?: string;
+  workloadObservedGeneration?: string;
+  duration?: {
+    rolloutStartedAt?: string;
+    finishedAt?: string;
+    completionStatus?: string;
+    manualPauseStartedAt?: string;
+  };
 }
 
 export interface Rollout extends KubeObject {
   spec: {
     replicas?: number;
     paused?: boolean;
-    selector?: unknown;
+    selector?: LabelSelector;
     minReadySeconds?: number;
     revisionHistoryLimit?: number;
     progressDeadlineSeconds?: number;
     progressDeadlineAbort?: boolean;
     template?: PodTemplate;
-    strategy?: { canary?: Canary };
+    workloadRef?: { apiVersion?: string; kind: string; name: string; scaleDown?: string };
+    rollbackWindow?: { revisions?: number };
+    restartAt?: string;
+    strategy?: { canary?: Canary; blueGreen?: BlueGreen };
   };
   status?: Status;
 }
@@ -89,6 +119,7 @@ export interface Rollout extends KubeObject {
 export interface Limits {
   /** N. */
   replicas: number;
+  /** Whether shares come from routes and selectors, as they do in blue-green too, and not from pod counts. */
   routed: boolean;
   dynamic: boolean;
   capped: boolean;
@@ -99,14 +130,46 @@ export interface Limits {
   deadlineMs: number;
 }
 
+export function blueGreenOf(rollout: Rollout): BlueGreen | undefined {
+  return rollout.spec.strategy?.blueGreen;
+}
+
+/** Blue-green reads as a canary whose stable lane, the active Service, has all the traffic, and whose only step is its pause. */
 export function canaryOf(rollout: Rollout): Canary {
-  return rollout.spec.strategy?.canary ?? {};
+  const blueGreen = blueGreenOf(rollout);
+  if (!blueGreen) return rollout.spec.strategy?.canary ?? {};
+  const { autoPromotionEnabled = true, autoPromotionSeconds = 0 } = blueGreen;
+  const timed = autoPromotionSeconds > 0 ? [{ pause: { duration: autoPromotionSeconds } }] : [];
+  return {
+    ...blueGreen,
+    steps: autoPromotionEnabled ? timed : [{ pause: {} }],
+    maxUnavailable: blueGreen.maxUnavailable ?? 0,
+    stableService: blueGreen.activeService,
+    canaryService: blueGreen.previewService,
+    stableMetadata: blueGreen.activeMetadata,
+    canaryMetadata: blueGreen.previewMetadata,
+  };
+}
+
+/** Blue-green has no step index, and a checkpoint says that its pause is behind it. */
+export function stepIndexOf(rollout: Rollout): number {
+  const { currentStepIndex = 0, blueGreen } = rollout.status ?? {};
+  return blueGreenOf(rollout) ? Number(blueGreen?.scaleUpPreviewCheckPoint === true) : currentStepIndex;
+}
+
+export function servicesOf(rollout: Rollout): string[] {
+  const { stableService, canaryService, pingPong } = canaryOf(rollout);
+  return [stableService, canaryService, pingPong?.pingService, pingPong?.pongService].flatMap((name) => name ?? []);
+}
+
+export function isRestarting({ spec, status }: Rollout): boolean {
+  return spec.restartAt !== undefined && !(Date.parse(status?.restartedAt ?? '') >= Date.parse(spec.restartAt));
 }
 
 export function limitsOf(rollout: Rollout): Limits {
   const canary = canaryOf(rollout);
   const replicas = rollout.spec.replicas ?? 1;
-  const routed = canary.trafficRouting !== undefined;
+  const routed = canary.trafficRouting !== undefined || blueGreenOf(rollout) !== undefined;
   const dynamic = routed && canary.dynamicStableScale === true;
   const maxSurge = podsOf(canary.maxSurge ?? '25%', replicas, Math.ceil);
   const maxUnavailable = podsOf(canary.maxUnavailable ?? '25%', replicas, Math.floor);
@@ -146,5 +209,7 @@ export function isInvalid(status: Status | undefined): boolean {
 }
 
 export function isPausedAtStep(status: Status | undefined): boolean {
-  return status?.pauseConditions?.some(({ reason }) => reason === 'CanaryPauseStep') ?? false;
+  return (
+    status?.pauseConditions?.some(({ reason }) => reason === 'CanaryPauseStep' || reason === 'BlueGreenPause') ?? false
+  );
 }

@@ -1,6 +1,7 @@
 // How many pods a share of the traffic needs, with each exception that the promises make.
 import { backFrom } from './history.ts';
 import type { Scene } from './scene.ts';
+import { workloadPods } from './workload.ts';
 import { EPSILON, type Gain, type Write } from './write.ts';
 
 export function fullNeed({ limits }: Scene, share: number): number {
@@ -28,8 +29,20 @@ export function needToGain(write: Write, gain: Gain): number {
   const need = needToKeep(before, gain.hash, gain.to);
   if (need <= 1) return need;
   if (isUnitBeyondCap(before, gain, need)) return 1;
+  if (before.blueGreen && !isMigrating(before)) return blueGreenNeed(write, gain);
   const lower = gain.hash === before.status.stableRS ? stableNeed(write) : thresholdNeed(before, gain);
   return Math.max(1, Math.min(need, lower ?? need));
+}
+
+function blueGreenNeed(write: Write, { hash }: Gain): number {
+  const { limits, status } = write.before;
+  const lower = hash === status.stableRS ? stableNeed(write) : undefined;
+  return Math.max(1, lower ?? limits.replicas - limits.maxUnavailable);
+}
+
+/** The stable lane's first hash takes the workload's pods out of service. */
+function isMigrating({ workload, traffic }: Scene): boolean {
+  return !traffic.lanes.stable.adopted && workloadPods(workload?.object) > 0;
 }
 
 function isUnitBeyondCap(scene: Scene, { hash, from, to }: Gain, need: number): boolean {

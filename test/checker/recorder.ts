@@ -1,11 +1,12 @@
 // Turns a real API server's watches into the stream of changes that the checker takes.
 import { isDeepStrictEqual } from 'node:util';
 import type { Kind } from '../../src/api/kinds.ts';
-import type { KubeObject } from '../../src/api/objects.ts';
+import { controllerOf, type KubeObject, type ReplicaSet } from '../../src/api/objects.ts';
 import { type Clock, sleep } from '../../src/cluster/clock.ts';
 import { type Cluster, hasStatus } from '../../src/cluster/port.ts';
 import type { Change } from './change.ts';
 import { keyOf } from './history.ts';
+import { isEviction } from './pods.ts';
 
 interface Received {
   object: KubeObject;
@@ -82,9 +83,18 @@ export class Recorder {
   }
 }
 
-/** Serin writes a Rollout's status and no other's, and of the objects here it deletes only ReplicaSets. */
+function sizeOf(workload: KubeObject): number {
+  return (workload as ReplicaSet).spec.replicas;
+}
+
+/** Serin writes a Rollout's status and no other's, resizes a Deployment, evicts pods, and deletes only ReplicaSets. */
 function isSerinsToWrite(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
-  if (!after) return before?.kind === 'ReplicaSet';
+  const object = (after ?? before) as KubeObject;
+  if (object.kind === 'Pod') return isEviction(before, after);
+  if (controllerOf(object)?.kind === 'Deployment') return false;
+  if (object.kind === 'Deployment')
+    return before !== undefined && after !== undefined && sizeOf(before) !== sizeOf(after);
+  if (!after) return object.kind === 'ReplicaSet';
   const statusChanged = before !== undefined && !isDeepStrictEqual(before.status, after.status);
   return after.kind === 'Rollout' ? statusChanged : !statusChanged;
 }

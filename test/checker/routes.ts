@@ -33,6 +33,16 @@ interface Rule {
   mirrors?: (string | undefined)[];
 }
 
+export const ROUTER_KINDS: ReadonlySet<string> = new Set([
+  'HTTPRoute',
+  'GRPCRoute',
+  'TCPRoute',
+  'TLSRoute',
+  'VirtualService',
+  'Ingress',
+  'TraefikService',
+]);
+
 export function readRoutes(object: KubeObject, config: TrafficRouting, lanes: Lanes): Routes {
   const routes: Routes = { splits: [], taps: [] };
   for (const { backends, byHeader, mirrors = [] } of rulesOf(object, config, lanes)) {

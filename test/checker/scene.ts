@@ -1,9 +1,21 @@
 import { POD_HASH } from '../../src/api/labels.ts';
-import { controllerOf, type ReplicaSet } from '../../src/api/objects.ts';
+import { controllerOf, type KubeObject, type Pod, type ReplicaSet } from '../../src/api/objects.ts';
+import { matches } from '../../src/api/selector.ts';
 import { keyOf, type Version, type View } from './history.ts';
-import { type Canary, canaryOf, type Limits, limitsOf, type Rollout, type Status } from './manifest.ts';
+import {
+  type BlueGreen,
+  blueGreenOf,
+  type Canary,
+  canaryOf,
+  type Limits,
+  limitsOf,
+  type Rollout,
+  type Status,
+} from './manifest.ts';
+import { availableAfterEvictions } from './pods.ts';
 import { type Stage, stageOf } from './stage.ts';
 import { Traffic } from './traffic.ts';
+import { type Workload, withWorkload } from './workload.ts';
 
 export interface Settings {
   /** The Rollout to judge. */
@@ -12,6 +24,8 @@ export interface Settings {
   settleSeconds: number;
   /** How far off the time between two changes may be. A wait may seem shorter by this much. */
   toleranceMs: number;
+  /** How far the controller's time of day has fallen behind, by jumping back. */
+  clockBehindMs?: number;
 }
 
 export interface Revision {
@@ -26,8 +40,11 @@ export class Scene {
   readonly now: number;
   readonly settings: Settings;
   readonly version: Version<Rollout>;
+  /** With what it takes from its workload. */
   readonly rollout: Rollout;
+  readonly workload: Version<Workload> | undefined;
   readonly canary: Canary;
+  readonly blueGreen: BlueGreen | undefined;
   readonly status: Status;
   readonly limits: Limits;
   readonly stage: Stage | undefined;
@@ -41,26 +58,39 @@ export class Scene {
     return version?.object && new Scene(view, version, version.object, now, settings);
   }
 
-  private constructor(view: View, version: Version<Rollout>, rollout: Rollout, now: number, settings: Settings) {
+  private constructor(view: View, version: Version<Rollout>, written: Rollout, now: number, settings: Settings) {
     this.#view = view;
     this.now = now;
     this.settings = settings;
     this.version = version;
+    const ref = written.spec.workloadRef;
+    this.workload = ref && this.find<Workload>(ref.kind, ref.name);
+    const rollout = withWorkload(written, this.workload?.object);
     this.rollout = rollout;
+    this.blueGreen = blueGreenOf(rollout);
     this.canary = canaryOf(rollout);
     this.status = rollout.status ?? {};
     this.limits = limitsOf(rollout);
     this.stage = stageOf(rollout);
-    for (const each of view.values() as Iterable<Version<ReplicaSet>>) {
-      if (each.kind !== 'ReplicaSet' || !each.object || controllerOf(each.object)?.name !== settings.name) continue;
-      const hash = each.object.metadata.labels?.[POD_HASH] ?? '';
-      this.revisions.push({
-        hash,
-        size: each.object.spec.replicas,
-        available: availableIn(each.object),
-        version: each,
-      });
+    const pods = this.all<Pod>('Pod');
+    for (const each of this.all<ReplicaSet>('ReplicaSet')) {
+      const { object } = each;
+      if (!object || !isRevisionOf(rollout, object)) continue;
+      const hash = object.metadata.labels?.[POD_HASH] ?? '';
+      const available = Math.min(availableIn(object), availableAfterEvictions(each, pods, now));
+      this.revisions.push({ hash, size: object.spec.replicas, available, version: each });
     }
+  }
+
+  find<T extends KubeObject>(kind: string, name: string): Version<T> | undefined {
+    return this.#view.get(keyOf(kind, name)) as Version<T> | undefined;
+  }
+
+  /** Deleted objects too. */
+  all<T extends KubeObject>(kind: string): Version<T>[] {
+    const found: Version<T>[] = [];
+    for (const version of this.#view.values()) if (version.kind === kind) found.push(version as Version<T>);
+    return found;
   }
 
   get traffic(): Traffic {
@@ -82,6 +112,14 @@ export class Scene {
   hasWaited(since: number, ms: number): boolean {
     return this.now - since + this.settings.toleranceMs > ms - 1000;
   }
+}
+
+/** A ReplicaSet that has lost its owner still serves, so it counts from before it is adopted. */
+function isRevisionOf({ metadata, spec }: Rollout, replicaSet: ReplicaSet): boolean {
+  const owner = controllerOf(replicaSet);
+  const { labels } = replicaSet.metadata;
+  if (labels?.[POD_HASH] === undefined) return false;
+  return owner ? owner.name === metadata.name : spec.selector !== undefined && matches(spec.selector, labels);
 }
 
 export function availableIn({ spec, status }: ReplicaSet): number {

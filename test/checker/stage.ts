@@ -1,4 +1,4 @@
-import { canaryOf, isUpdating, limitsOf, type Rollout } from './manifest.ts';
+import { blueGreenOf, canaryOf, isUpdating, limitsOf, type Rollout } from './manifest.ts';
 
 /** What the steps up to and including the current one ask of the canary. */
 export interface Stage {
@@ -10,8 +10,9 @@ export interface Stage {
   routes: Set<string>;
 }
 
-/** Undefined when no step governs: with no update, after an abort or a full promotion, and past the last step. */
+/** Undefined when no step governs: in blue-green, with no update, after an abort or a full promotion, and past the last step. */
 export function stageOf(rollout: Rollout): Stage | undefined {
+  if (blueGreenOf(rollout)) return undefined;
   const status = rollout.status ?? {};
   const { steps = [], minPodsPerReplicaSet = 0 } = canaryOf(rollout);
   const index = status.currentStepIndex ?? 0;

@@ -13,7 +13,11 @@ export const ROUTED: Canary = {
   trafficRouting: { plugins: { 'argoproj-labs/gatewayAPI': { httpRoute: 'web' } } },
 };
 export const DYNAMIC: Canary = { ...ROUTED, dynamicStableScale: true };
-export const PAUSED: Status = { pauseConditions: [{ reason: 'CanaryPauseStep' }], phase: 'Paused' };
+export const PAUSED: Status = {
+  pauseConditions: [{ reason: 'CanaryPauseStep' }],
+  phase: 'Paused',
+  duration: { manualPauseStartedAt: '1970-01-01T00:01:00Z' },
+};
 
 /** Starts at rest, with 10 pods of v1. Each method is a write by Serin, except within `others`. */
 export class Story {
@@ -39,6 +43,10 @@ export class Story {
   /** The rules that have been broken. */
   get broken(): string[] {
     return this.checker.violations.map(({ promise, rule }) => `${promise} ${rule}`);
+  }
+
+  get time(): string {
+    return new Date(this.now).toISOString();
   }
 
   object(kind: string, name: string): KubeObject | undefined {
@@ -89,7 +97,8 @@ export class Story {
   /** A new template, which Serin takes up at this step. */
   update(hash: string, currentStepIndex = 0): this {
     this.edit({ template: templateOf(hash) });
-    return this.status({ currentPodHash: hash, currentStepIndex, phase: 'Progressing', message: 'waiting' });
+    const duration = { rolloutStartedAt: this.time, finishedAt: null };
+    return this.status({ currentPodHash: hash, currentStepIndex, phase: 'Progressing', message: 'waiting', duration });
   }
 
   size(hash: string, replicas: number): this {

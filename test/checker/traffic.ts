@@ -3,7 +3,7 @@ import { POD_HASH } from '../../src/api/labels.ts';
 import type { KubeObject, Labels, Service } from '../../src/api/objects.ts';
 import { backFrom, keyOf, type Version, type View } from './history.ts';
 import { canaryOf, type Rollout, type TrafficRouting } from './manifest.ts';
-import { confirmedGeneration, type Lanes, type Routes, readRoutes, type Split } from './routes.ts';
+import { confirmedGeneration, type Lanes, ROUTER_KINDS, type Routes, readRoutes, type Split } from './routes.ts';
 
 export type Lane = keyof Lanes;
 export const LANES: readonly Lane[] = ['stable', 'canary'];
@@ -23,7 +23,6 @@ export interface Selection extends States<string | undefined> {
 const ALL_ON_STABLE: Split = { stable: 1, canary: 0, others: 0 };
 const NO_ROUTES: Routes = { splits: [], taps: [] };
 const UNROUTED: States<Routes> = { written: [NO_ROUTES], lagging: [NO_ROUTES] };
-const NOT_ROUTERS = new Set(['Rollout', 'ReplicaSet', 'Service', 'DestinationRule']);
 
 export class Traffic {
   readonly lanes: Record<Lane, Selection>;
@@ -37,7 +36,7 @@ export class Traffic {
     this.lanes = { stable: select('stable'), canary: select('canary') };
     if (!config) return;
     for (const version of view.values()) {
-      if (NOT_ROUTERS.has(version.kind)) continue;
+      if (!ROUTER_KINDS.has(version.kind)) continue;
       const read = (object?: KubeObject): Routes => (object ? readRoutes(object, config, names) : NO_ROUTES);
       const lagging = inUse(version, settledAt).map(read);
       // A load balancer can be asked about its weights, but not about its header routes.
@@ -111,10 +110,14 @@ function selectionOf(view: View, config: TrafficRouting | undefined, name: strin
   const rule = config?.istio?.destinationRule?.name;
   const version = view.get(rule ? keyOf('DestinationRule', rule) : keyOf('Service', name));
   const hashOf = (object?: KubeObject): string | undefined =>
-    (rule ? subsetLabels(object, name) : (object as Service | undefined)?.spec?.selector)?.[POD_HASH];
+    rule ? subsetLabels(object, name)?.[POD_HASH] : selectedBy(object);
   const lagging = version ? inUse(version, settledAt).map(hashOf) : [undefined];
   const adopted = hasEver(version, (object) => hashOf(object) !== undefined);
   return { hash: lagging[0], written: lagging.slice(0, 1), lagging, adopted };
+}
+
+export function selectedBy(service: KubeObject | undefined): string | undefined {
+  return (service as Service | undefined)?.spec?.selector?.[POD_HASH];
 }
 
 function subsetLabels(rule: KubeObject | undefined, name: string): Labels | undefined {

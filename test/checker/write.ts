@@ -1,4 +1,6 @@
 import type { Breach } from './change.ts';
+import type { Version } from './history.ts';
+import { ROUTER_KINDS } from './routes.ts';
 import type { Scene } from './scene.ts';
 import { LANES, type Outlook } from './traffic.ts';
 
@@ -6,6 +8,7 @@ import { LANES, type Outlook } from './traffic.ts';
 export interface Write {
   /** The kind of the object that was written. */
   kind: string;
+  version: Version;
   before: Scene;
   after: Scene;
   /** Whether the stable revision gave up pods to this update and has yet to get them back. */
@@ -29,8 +32,8 @@ export function resizeIn({ kind, before, after }: Write): Resize | undefined {
     .find(({ from, to }) => from !== to);
 }
 
-export function touchesTraffic({ kind }: Write): boolean {
-  return kind !== 'ReplicaSet' && kind !== 'Rollout';
+export function touchesTraffic(write: Write): boolean {
+  return touchesSelector(write) || ROUTER_KINDS.has(write.kind);
 }
 
 export function touchesSelector({ kind }: Write): boolean {

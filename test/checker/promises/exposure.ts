@@ -1,5 +1,6 @@
 // Promise 6, in the moves: the canary gets no more traffic than the steps that it has reached allow.
 import type { Breach } from '../change.ts';
+import { isRestarting } from '../manifest.ts';
 import type { Stage } from '../stage.ts';
 import { EPSILON, gainsIn, percent, resizeIn, tappedIn, touchesSelector, type Write } from '../write.ts';
 
@@ -31,7 +32,9 @@ function* podsFollowSteps(write: Write, { weight, pin, floor }: Stage): Iterable
   if (!resize || resize.hash !== status.currentPodHash || resize.to < resize.from || pin?.replicas !== undefined)
     return;
   const byWeight = Math.ceil((limits.replicas * (pin?.weight ?? weight)) / 100);
-  const allowed = byWeight === 0 ? 0 : Math.max(byWeight, floor);
+  // A restart surges on the stable, unless the step has left that no pods.
+  const surges = isRestarting(write.after.rollout) && byWeight >= limits.replicas;
+  const allowed = byWeight === 0 ? 0 : Math.max(byWeight, floor) + (surges ? limits.maxSurge : 0);
   if (resize.to > allowed) {
     const detail = `${resize.hash} grew to ${resize.to} at a step that allows ${allowed}`;
     yield { promise: 6, rule: 'ahead-of-step', detail };

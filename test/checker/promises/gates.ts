@@ -2,9 +2,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
-import { canaryOf, isInvalid, isPausedAtStep, isUpdating, pauseMs, type Rollout } from '../manifest.ts';
+import {
+  blueGreenOf,
+  canaryOf,
+  isInvalid,
+  isPausedAtStep,
+  isUpdating,
+  pauseMs,
+  type Rollout,
+  stepIndexOf,
+} from '../manifest.ts';
 import { lastRecord } from '../recorded.ts';
+import { isFastRollback } from '../rollback.ts';
 import type { Scene } from '../scene.ts';
+import { templateAt } from '../workload.ts';
 import type { Write } from '../write.ts';
 
 export function* gatesHold(write: Write): Iterable<Breach> {
@@ -14,7 +25,7 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   if (!record || !before.revision(before.status.stableRS).version) return;
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
-  if (newRevision && isDeepStrictEqual(record.spec.template, before.rollout.spec.template)) {
+  if (newRevision && !hasNewTemplate(before, record)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
   }
   if (after.status.currentPodHash === before.status.stableRS) return;
@@ -25,6 +36,15 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   yield* promotionIsEarned(write);
   const promotedFully = before.status.promoteFull && !newRevision && !after.status.abort;
   if (!promotedFully) yield* pausesAreServed(write, record, newRevision);
+}
+
+/** A workload that is older than the one in the record is a stale read, not a new template. */
+function hasNewTemplate({ rollout, workload }: Scene, record: Rollout): boolean {
+  if (!record.spec.workloadRef) return !isDeepStrictEqual(record.spec.template, rollout.spec.template);
+  const generation = Number(record.status?.workloadObservedGeneration);
+  if (record.spec.workloadRef.name !== rollout.spec.workloadRef?.name || !generation) return true;
+  const isStale = (workload?.object?.metadata.generation ?? 0) < generation;
+  return !isStale && !isDeepStrictEqual(templateAt(workload, generation), rollout.spec.template);
 }
 
 function* abortStands({ before, after }: Write, record: Rollout): Iterable<Breach> {
@@ -52,15 +72,19 @@ function* promotionIsEarned({ before, after }: Write): Iterable<Breach> {
 
 function* pausesAreServed({ before, after }: Write, record: Rollout, newRevision: boolean): Iterable<Breach> {
   const steps = after.canary.steps ?? [];
-  const newSteps = !isDeepStrictEqual(canaryOf(record).steps ?? [], steps) && !isInvalid(after.status);
+  if (isInvalid(after.status) && !newRevision && after.status.stableRS === before.status.stableRS) return;
+  const newSteps = after.blueGreen ? !blueGreenOf(record) : !isDeepStrictEqual(canaryOf(record).steps ?? [], steps);
   const restarted = newRevision || newSteps;
   const promoted = !isUpdating(after.status);
-  const from = restarted ? 0 : (before.status.currentStepIndex ?? 0);
-  const to = promoted ? steps.length : (after.status.currentStepIndex ?? 0);
-  if (after.rollout.spec.paused && (to > from || promoted)) {
+  const from = restarted ? 0 : stepIndexOf(before.rollout);
+  const to = promoted ? steps.length : stepIndexOf(after.rollout);
+  const skips = newRevision && isFastRollback(before, after.status.currentPodHash, after.version.sentAt);
+  // Once the active Service has moved, the promotion only records that.
+  const switched = after.blueGreen && after.traffic.lanes.stable.hash === after.status.currentPodHash;
+  if (after.rollout.spec.paused && ((to > from && !skips) || promoted) && !switched) {
     yield { promise: 6, rule: 'moved-while-paused', detail: `went from step ${from} to ${to} under spec.paused` };
   }
-  for (let index = from; index < to; index++) {
+  for (let index = from; index < to && !skips; index++) {
     const pause = steps[index]?.pause;
     if (!pause || pauseMs(pause) === 0) continue;
     if (index > from || restarted || !isServed(before, pauseMs(pause))) {

@@ -1,13 +1,14 @@
 // Promise 3: a revision gains traffic only when it has the pods for it.
 import { isDeepStrictEqual } from 'node:util';
 import type { Breach } from '../change.ts';
-import { isUpdating } from '../manifest.ts';
+import { isUpdating, servicesOf } from '../manifest.ts';
 import { needToGain } from '../need.ts';
-import { LANES, type Outlook } from '../traffic.ts';
+import { LANES, type Outlook, selectedBy } from '../traffic.ts';
 import { gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
 
 export function* podsBeforeTraffic(write: Write): Iterable<Breach> {
   if (!touchesTraffic(write)) return;
+  yield* hashStays(write);
   if (!write.after.limits.routed) {
     yield* servicesFollowPods(write);
     return;
@@ -30,6 +31,15 @@ export function* uncovered(write: Write, outlook: Outlook): Iterable<string> {
     if (after.limits.replicas > 0 && after.revision(hash).available === 0) {
       yield `${hash} got a header route or mirror with no available pod`;
     }
+  }
+}
+
+/** A Service without a hash sends requests to every revision. */
+function* hashStays({ kind, version, after }: Write): Iterable<Breach> {
+  const { object, previous } = version;
+  if (kind !== 'Service' || !object || !servicesOf(after.rollout).includes(object.metadata.name)) return;
+  if (selectedBy(previous?.object) !== undefined && selectedBy(object) === undefined) {
+    yield { promise: 3, rule: 'hash-removed', detail: `${version.key} lost its hash while the Rollout names it` };
   }
 }
 

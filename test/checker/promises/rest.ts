@@ -1,13 +1,15 @@
 // Promise 8: with no faults and no changes, the Rollout stands at its goal.
 import { isRecord } from '../../../src/api/merge-patch.ts';
 import type { Breach } from '../change.ts';
-import { isInvalid, isPausedAtStep, isUpdating, pauseMs } from '../manifest.ts';
+import { isInvalid, isPausedAtStep, isUpdating, pauseMs, stepIndexOf } from '../manifest.ts';
 import { needToKeep, pinnedSize } from '../need.ts';
 import type { Scene } from '../scene.ts';
 import { sizesAt } from '../sizes.ts';
 import type { Stage } from '../stage.ts';
 import { LANES } from '../traffic.ts';
 import { EPSILON, percent } from '../write.ts';
+import { durationGaps, leftoverGaps, workloadGaps } from './rest-of-objects.ts';
+import { podGaps } from './rest-of-pods.ts';
 
 export type Goal = 'promoted' | 'aborted' | 'paused' | 'held';
 
@@ -16,7 +18,7 @@ export function goalOf({ status, rollout, canary }: Scene): Goal {
   if (!isUpdating(status)) return 'promoted';
   if (status.abort) return 'aborted';
   if (rollout.spec.paused) return 'held';
-  const pause = canary.steps?.[status.currentStepIndex ?? 0]?.pause;
+  const pause = canary.steps?.[stepIndexOf(rollout)]?.pause;
   return pause && !status.promoteFull && !Number.isFinite(pauseMs(pause)) ? 'paused' : 'promoted';
 }
 
@@ -25,6 +27,8 @@ export function* atGoal(scene: Scene): Iterable<Breach> {
   const gaps = [...statusGaps(scene, goal)];
   if (goal === 'promoted' || goal === 'aborted') gaps.push(...stableAloneGaps(scene, goal));
   if (goal === 'paused' && scene.stage) gaps.push(...stageGaps(scene, scene.stage));
+  if (scene.blueGreen) gaps.push(...blueGreenGaps(scene, goal));
+  gaps.push(...podGaps(scene), ...leftoverGaps(scene), ...workloadGaps(scene), ...durationGaps(scene, goal));
   if (gaps.length > 0) {
     yield {
       promise: 8,
@@ -45,7 +49,7 @@ function* statusGaps(scene: Scene, goal: Goal): Iterable<string> {
   if (isUpdating(status)) yield `the update stands at step ${status.currentStepIndex}`;
   else if (status.abort || status.promoteFull) yield 'abort or promoteFull is still set';
   const template = scene.revision(status.currentPodHash).version?.object?.spec.template;
-  if (!contains(template, rollout.spec.template)) yield 'no ReplicaSet runs the template';
+  if (!contains(template?.spec, rollout.spec.template?.spec)) yield 'no ReplicaSet runs the template';
 }
 
 /** The API server adds defaults to a ReplicaSet's template. */
@@ -83,10 +87,25 @@ function* stableAloneGaps(scene: Scene, goal: Goal): Iterable<string> {
   yield* sizeGaps(scene, { [currentPodHash]: kept ? undefined : 0, [promoted]: limits.replicas });
   yield* weightGaps(scene, 0, 0);
   for (const lane of LANES) {
-    const exists = limits.routed || canary[`${lane}Service`] !== undefined;
+    const exists = canary.trafficRouting !== undefined || canary[`${lane}Service`] !== undefined;
     const spare = lane === 'canary' && (canary.pingPong !== undefined || kept);
     const { hash } = traffic.lanes[lane];
     if (exists && !spare && hash !== stableRS) yield `the ${lane} lane selects ${hash}, not the stable`;
+  }
+}
+
+function* blueGreenGaps(scene: Scene, goal: Goal): Iterable<string> {
+  const { status, limits, traffic, blueGreen } = scene;
+  const { stableRS = '', currentPodHash = '' } = status;
+  const { stable: active, canary: preview } = traffic.lanes;
+  const { activeSelector, previewSelector } = status.blueGreen ?? {};
+  if (activeSelector !== active.hash || previewSelector !== preview.hash) yield 'the status names other selectors';
+  if (goal !== 'paused') return;
+  const size = limits.replicas === 0 ? 0 : (blueGreen?.previewReplicaCount ?? limits.replicas);
+  yield* sizeGaps(scene, { [currentPodHash]: size, [stableRS]: limits.replicas });
+  if (active.hash !== stableRS) yield 'the active Service does not select the stable';
+  if (blueGreen?.previewService && size > 0 && preview.hash !== currentPodHash) {
+    yield 'the preview Service does not select the new revision';
   }
 }
 

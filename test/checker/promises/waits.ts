@@ -1,7 +1,15 @@
 // Promise 7: every wait says why, and the progress deadline passes neither early nor late.
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
-import { isInvalid, isPausedAtStep, isUpdating, limitsOf, type Rollout, type Status } from '../manifest.ts';
+import {
+  isInvalid,
+  isPausedAtStep,
+  isUpdating,
+  limitsOf,
+  type Rollout,
+  type Status,
+  stepIndexOf,
+} from '../manifest.ts';
 import { recordsBefore } from '../recorded.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import type { Write } from '../write.ts';
@@ -58,9 +66,10 @@ function wasCompleted(scene: Scene, hash: string | undefined): boolean {
 function restartBetween(earlier: Rollout, later: Rollout): string | undefined {
   const [was = {}, is = {}] = [earlier.status, later.status];
   if (is.currentPodHash !== was.currentPodHash) return 'a new template';
-  if ((is.currentStepIndex ?? 0) > (was.currentStepIndex ?? 0)) return 'a step';
+  if (stepIndexOf(later) > stepIndexOf(earlier)) return 'a step';
   if (isPaused(earlier) && !isPaused(later)) return 'a resume';
   if (was.abort && !is.abort) return 'a retry';
+  if (earlier.spec.workloadRef && earlier.spec.replicas === undefined) return undefined;
   return limitsOf(later).replicas > limitsOf(earlier).replicas ? 'a rise of replicas' : undefined;
 }
 

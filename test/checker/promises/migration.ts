@@ -1,0 +1,43 @@
+// Promise 2, in a migration: the workload gives up only pods that the Rollout has replaced.
+import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
+import type { Rollout } from '../manifest.ts';
+import type { Scene } from '../scene.ts';
+import { workloadPods, workloadSize } from '../workload.ts';
+import type { Write } from '../write.ts';
+
+export function* migrationKeepsPods(write: Write): Iterable<Breach> {
+  const { version, before, after } = write;
+  if (!after.workload) return;
+  if (write.kind === 'Rollout') yield* takesWorkloadsSize(write);
+  if (version !== after.workload) return;
+  const { scaleDown = 'never' } = after.rollout.spec.workloadRef ?? {};
+  if (scaleDown === 'never') {
+    yield { promise: 2, rule: 'workload-touched', detail: `${version.key} was written, though scaleDown is never` };
+  }
+  const least = Math.min(servedAtFirst(after), after.limits.replicas);
+  const left = serving(after);
+  if (left < serving(before) && left < least) {
+    const detail = `${version.key} shrank to ${workloadSize(after.workload.object)}, leaving ${left} pods that serve, below ${least}`;
+    yield { promise: 2, rule: 'migration', detail };
+  }
+}
+
+function* takesWorkloadsSize({ version, before, after }: Write): Iterable<Breach> {
+  const wasUnset = (version.previous?.object as Rollout | undefined)?.spec.replicas === undefined;
+  if (wasUnset && after.limits.replicas < before.limits.replicas) {
+    const detail = `replicas was set to ${after.limits.replicas}, below the workload's ${before.limits.replicas}`;
+    yield { promise: 2, rule: 'migration', detail };
+  }
+}
+
+/** A hash in the stable lane keeps requests from the workload's pods, once it has settled. */
+function serving(scene: Scene): number {
+  const shutOut = scene.limits.routed && !scene.traffic.lanes.stable.lagging.includes(undefined);
+  return scene.sum('available') + (shutOut ? 0 : workloadPods(scene.workload?.object));
+}
+
+/** The workload's size before Serin first wrote to it. */
+function servedAtFirst({ workload }: Scene): number {
+  return workloadSize([...backFrom(workload)].findLast(({ bySerin }) => bySerin)?.previous?.object);
+}

@@ -1,0 +1,34 @@
+// The rollbacks that may skip the steps, other than a return to stable.
+import { REVISION, SCALE_DOWN_DEADLINE } from '../../src/api/labels.ts';
+import { backFrom } from './history.ts';
+import type { Revision, Scene } from './scene.ts';
+
+/** For a revision that becomes the current one by a write that was sent at `sentAt`. */
+export function isFastRollback(before: Scene, hash: string | undefined, sentAt: number): boolean {
+  const revision = before.revision(hash);
+  return revision.version !== undefined && (isInWindow(before, revision) || isInDelay(before, revision, sentAt));
+}
+
+function isInWindow(scene: Scene, revision: Revision): boolean {
+  const stable = scene.revision(scene.status.stableRS);
+  const isOlder = numberOf(revision) < numberOf(stable) && createdAt(revision) <= createdAt(stable);
+  const between = scene.revisions.filter(
+    (each) => numberOf(each) > numberOf(revision) && numberOf(each) < numberOf(stable),
+  );
+  return isOlder && between.length < (scene.rollout.spec.rollbackWindow?.revisions ?? 0);
+}
+
+function isInDelay({ blueGreen, version, settings }: Scene, revision: Revision, sentAt: number): boolean {
+  const deadline = Date.parse(revision.version?.object?.metadata.annotations?.[SCALE_DOWN_DEADLINE] ?? '');
+  const isOver = deadline < sentAt - settings.toleranceMs - (settings.clockBehindMs ?? 0);
+  const wasStable = [...backFrom(version)].some(({ object }) => object?.status?.stableRS === revision.hash);
+  return blueGreen !== undefined && wasStable && revision.size > 0 && !isOver;
+}
+
+function numberOf({ version }: Revision): number {
+  return Number(version?.object?.metadata.annotations?.[REVISION] ?? 0);
+}
+
+function createdAt({ version }: Revision): string {
+  return version?.object?.metadata.creationTimestamp ?? '';
+}
