@@ -60,6 +60,9 @@ export const ownership: Scenario[] = [
         healthyOn('v2', { status: { collisionCount: absent } }),
         { usurp: 'v1', labels: labels as Record<string, string> },
         { always: { objects: usurperUntouched } },
+        // Serin's watch of ReplicaSets moves past the usurper, as it soon does on any cluster.
+        { scale: 2 },
+        healthyOn('v2'),
         { deploy: 'v1' },
         healthyOn('v1', { status: { collisionCount: 1 } }),
       ],

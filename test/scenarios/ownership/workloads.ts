@@ -21,6 +21,12 @@ function migration(workload: { apiVersion: string; kind: string }, scaleDown?: s
   return { spec: { workloadRef, ...spec }, objects: [workload], services: true, fresh: true };
 }
 
+/** An orphan gives the Rollout one pod that works when no new one can start. A Deployment would adopt it first. */
+const halfStarted = {
+  ...migration(replicaSet(2), 'progressively'),
+  objects: [replicaSet(2), orphan('v1', 'early', 1)],
+};
+
 const serving = (pods: number): Line => ({
   always: { endpoints: { stable: atLeast(pods) } },
   until: { message: /revision 2/ },
@@ -82,9 +88,7 @@ export const workloads: Scenario[] = [
   {
     name: 'progressively gives up a pod for each that serves',
     replicas: 2,
-    ...migration(deployment(2), 'progressively'),
-    // An adopted ReplicaSet gives the Rollout one pod that works, while its second cannot start.
-    objects: [deployment(2), orphan('v1', 'early', 1)],
+    ...halfStarted,
     script: [
       { break: 'v1' },
       { deploy: 'v1' },
@@ -98,8 +102,7 @@ export const workloads: Scenario[] = [
   {
     name: 'progressively gives back the pods that are no longer covered once the Rollout is Degraded',
     replicas: 2,
-    ...migration(deployment(2), 'progressively'),
-    objects: [deployment(2), orphan('v1', 'early', 1)],
+    ...halfStarted,
     script: [
       { break: 'v1' },
       { deploy: 'v1' },

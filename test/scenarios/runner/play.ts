@@ -145,12 +145,6 @@ class Player {
   #checker(): Checker {
     const { pace, toleranceMs, staleMs } = this.#stage;
     const checker = new Checker({ name: NAME, settleSeconds: SETTLE_SECONDS * pace, toleranceMs, staleMs });
-    if (
-      /blueGreen|workloadRef|restart|rollbackWindow|Metadata/.test(
-        JSON.stringify(this.#scenario).replace(this.#scenario.name, ''),
-      )
-    )
-      return checker;
     for (const { change } of this.timeline.moments) checker.observe(change);
     return checker;
   }
