@@ -1,4 +1,5 @@
 // Every version of every object, and the views of them that a controller with lagging watches can have.
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Change, Delivered } from './change.ts';
 
@@ -11,6 +12,8 @@ export interface Version<T extends KubeObject = KubeObject> {
   at: number;
   sentAt: number;
   bySerin: boolean;
+  /** Whether Serin wrote down here what it had seen. Listing a move in the Rollout's journal does not. */
+  records: boolean;
   previous: Version<T> | undefined;
   /** Whether this is the version that a load balancer has, where the test knows that. */
   balanced?: boolean;
@@ -41,7 +44,8 @@ export class History {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
-    return { key, kind, object: after, resourceVersion, at, sentAt, bySerin, previous: this.#latest.get(key) };
+    const records = bySerin && kind === 'Rollout' && !changesOnlyJournal(before, after);
+    return { key, kind, object: after, resourceVersion, at, sentAt, bySerin, records, previous: this.#latest.get(key) };
   }
 
   add(version: Version): void {
@@ -78,6 +82,13 @@ export class History {
     }
     if (horizons.size > 0) yield* combinations([...horizons]);
   }
+}
+
+function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  const { serin: memoryWas, ...was } = (before?.status ?? {}) as { serin?: object };
+  const { serin: memory, ...is } = (after?.status ?? {}) as { serin?: object };
+  const withoutJournal = (each?: object): object => ({ ...each, journal: undefined });
+  return memory !== memoryWas && isDeepStrictEqual([was, withoutJournal(memoryWas)], [is, withoutJournal(memory)]);
 }
 
 function* combinations([first, ...rest]: [string, number[]][]): Generator<Delivered> {

@@ -70,9 +70,9 @@ function stableNeed({ before, stableShrunk }: Write): number | undefined {
 /** A retry that a new abort undid before Serin wrote anything does not restart the count. */
 function abortedAt({ version }: Scene): number {
   let since = version.sentAt;
-  for (const { object, sentAt, bySerin } of backFrom(version)) {
+  for (const { object, sentAt, records } of backFrom(version)) {
     if (object?.status?.abort) since = sentAt;
-    else if (bySerin) break;
+    else if (records) break;
   }
   return since;
 }

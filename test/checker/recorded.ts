@@ -9,7 +9,7 @@ export function* recordsBefore({ version }: Scene): Generator<Recorded> {
   for (const each of backFrom(version)) {
     if (!each.object) return;
     // A Rollout that was there before the history began brings its record with it.
-    const isRecord = each.bySerin || (!each.previous && each.object.status?.currentPodHash !== undefined);
+    const isRecord = each.records || (!each.previous && each.object.status?.currentPodHash !== undefined);
     if (isRecord && !isInvalid(each.object.status)) yield each as Recorded;
   }
 }

@@ -1,9 +1,10 @@
 // What users do. The status patches are those of Argo Rollouts' kubectl plugin.
+import { REPLICA_SET, refTo } from '../../src/api/kinds.ts';
 import { diff, type MergePatch } from '../../src/api/merge-patch.ts';
-import { canaryOf } from '../checker/manifest.ts';
-import type { Action, Tuning } from './case.ts';
-import { asJson, imageOf, templateOf } from './manifests.ts';
-import { ROLLOUT_REF, type World } from './world.ts';
+import { controllerOf } from '../../src/api/objects.ts';
+import type { Action, Setup } from './case.ts';
+import { budgetOf, imageOf, rolloutOf, templateOf } from './manifests.ts';
+import { ROLLOUT_REF, WORKLOAD_REF, type World } from './world.ts';
 
 export function act(world: World, action: Action): void {
   const { store } = world.cluster;
@@ -20,10 +21,7 @@ function perform(world: World, action: Action): unknown {
     case 'return-to-stable':
       return setImage(world, imageOf(world.replicaSet('stable')?.spec.template));
     case 'rollback':
-      return setImage(
-        world,
-        world.images.findLast((image) => image !== imageOf(world.rollout.spec.template)),
-      );
+      return rollBack(world, action.skip ?? 0);
     case 'scale':
       return patchSpec(world, { replicas: action.replicas });
     case 'pause':
@@ -40,13 +38,23 @@ function perform(world: World, action: Action): unknown {
     case 'retry':
       return patchStatus(world, { abort: false });
     case 'edit-steps':
-      return patchSpec(world, { strategy: { canary: { steps: asJson(action.steps) } } });
+      return editStrategy(world, { steps: action.steps });
     case 'edit-tuning':
-      return retune(world, action.tuning);
+      return editStrategy(world, { tuning: action.tuning });
+    case 'edit-blue-green':
+      return world.setup.blueGreen && editStrategy(world, { blueGreen: action.blueGreen });
+    case 'edit-additions':
+      return editStrategy(world, { additions: action.additions });
+    case 'change-strategy':
+      return editStrategy(world, { canaryFirst: !world.setup.canaryFirst });
+    case 'restart':
+      return restart(world, action.inMs, action.blockedMs);
+    case 'orphan':
+      return orphan(world);
     case 'invalid-edit':
-      patchSpec(world, { strategy: { canary: { scaleSelector: 'Neither' } } });
+      patchSpec(world, { revisionHistoryLimit: -1 });
       return world.weather.endAfter(action.forMs, () =>
-        patchSpec(world, { strategy: { canary: { scaleSelector: null } } }),
+        patchSpec(world, { revisionHistoryLimit: world.setup.revisionHistoryLimit ?? null }),
       );
   }
 }
@@ -60,13 +68,20 @@ function patchStatus(world: World, status: MergePatch): void {
 }
 
 function setImage(world: World, image: string | undefined): void {
-  if (image) patchSpec(world, { template: templateOf(image) });
+  const ref = world.setup.workload ? WORKLOAD_REF : ROLLOUT_REF;
+  if (image) world.cluster.store.patch(ref, { spec: { template: templateOf(image) } });
+}
+
+/** To the newest other template, once `skip` of them have been passed over, or else to the oldest. */
+function rollBack(world: World, skip: number): void {
+  const others = world.images.filter((image) => image !== imageOf(world.template));
+  setImage(world, others.at(-1 - skip) ?? others[0]);
 }
 
 function promote(world: World): void {
   const { rollout } = world;
   const { pauseConditions = [], currentStepIndex } = rollout.status ?? {};
-  const steps = canaryOf(rollout).steps ?? [];
+  const steps = rollout.spec.strategy?.canary?.steps ?? [];
   if (pauseConditions.length > 0) patchStatus(world, { pauseConditions: null });
   else if (currentStepIndex !== undefined && currentStepIndex < steps.length) {
     patchStatus(world, { pauseConditions: null, currentStepIndex: currentStepIndex + 1 });
@@ -74,9 +89,26 @@ function promote(world: World): void {
   patchSpec(world, { paused: null });
 }
 
-function retune(world: World, tuning: Tuning): void {
-  const canary = canaryOf(world.rollout);
-  const { steps, trafficRouting, stableService, canaryService, pingPong } = canary;
-  const patch = diff(canary, { ...tuning, steps, trafficRouting, stableService, canaryService, pingPong });
-  if (patch) patchSpec(world, { strategy: { canary: patch } });
+function editStrategy(world: World, edit: Partial<Setup>): void {
+  world.setup = { ...world.setup, ...edit };
+  const strategy = diff(world.rollout.spec.strategy ?? {}, rolloutOf(world.setup).spec.strategy ?? {});
+  if (strategy) patchSpec(world, { strategy });
+}
+
+/** For `blockedMs`, a disruption budget lets no pod go. */
+function restart(world: World, inMs: number, blockedMs: number | undefined): void {
+  const { cluster, clock, weather } = world;
+  if (blockedMs !== undefined) {
+    const { kind, object } = budgetOf(`freeze-${cluster.store.version}`, 0);
+    cluster.store.create(kind, object);
+    weather.endAfter(inMs + blockedMs, () => cluster.store.delete(refTo(kind, object)));
+  }
+  patchSpec(world, { restartAt: new Date(clock.now() + inMs).toISOString().replace(/\.\d+/, '') });
+}
+
+/** As a restore from a backup does. */
+function orphan({ cluster: { store }, replicaSets }: World): void {
+  for (const replicaSet of replicaSets.filter((each) => controllerOf(each)?.kind === 'Rollout')) {
+    store.patch(refTo(REPLICA_SET, replicaSet), { metadata: { ownerReferences: null } });
+  }
 }

@@ -1,11 +1,21 @@
 // A case is plain data and decides a run entirely, so it can be printed, shrunk and run again.
-import type { Canary, Step } from '../checker/manifest.ts';
+import type { BlueGreen, Canary, PodMetadata, Step } from '../checker/manifest.ts';
 
 export const ROUTERS = ['gateway', 'istio-hosts', 'istio-subsets', 'nginx', 'alb', 'traefik'] as const;
 export type RouterName = (typeof ROUTERS)[number];
 
 /** The canary's settings, but for those that name other objects. */
 export type Tuning = Omit<Canary, 'steps' | 'trafficRouting' | 'stableService' | 'canaryService' | 'pingPong'>;
+
+/** Blue-green's settings, but for those that name other objects. */
+export type BlueGreenTuning = Omit<BlueGreen, 'activeService' | 'previewService'>;
+
+/** What either strategy adds to its pods. */
+export interface Additions {
+  stable?: PodMetadata;
+  canary?: PodMetadata;
+  antiAffinity?: object;
+}
 
 export interface Setup {
   replicas: number;
@@ -18,6 +28,18 @@ export interface Setup {
   pingPong?: boolean;
   /** Whether the routers that can confirm a change do. */
   confirms?: boolean;
+  /** The Rollout is blue-green, with these settings. With `canaryFirst`, only from a change of strategy on. */
+  blueGreen?: BlueGreenTuning;
+  canaryFirst?: boolean;
+  preview?: boolean;
+  /** Blue-green names the canary's Services, not two of its own. */
+  sameServices?: boolean;
+  /** The Deployment that the Rollout takes over from. With `sizesRollout`, the Rollout names no `replicas`. */
+  workload?: { replicas: number; scaleDown?: string; sizesRollout?: boolean };
+  rollbackWindow?: number;
+  additions?: Additions;
+  /** A disruption budget lets one pod go at a time. */
+  budget?: boolean;
   maxTrafficWeight?: number;
   settleSeconds?: number;
   progressDeadlineSeconds?: number;
@@ -35,7 +57,11 @@ export interface Setup {
 }
 
 export type Action =
-  | { type: 'update' | 'return-to-stable' | 'rollback' | 'pause' | 'resume' }
+  | { type: 'update' | 'return-to-stable' | 'pause' | 'resume' | 'change-strategy' | 'orphan' }
+  | { type: 'rollback'; skip?: number }
+  | { type: 'restart'; inMs: number; blockedMs?: number }
+  | { type: 'edit-blue-green'; blueGreen: BlueGreenTuning }
+  | { type: 'edit-additions'; additions: Additions }
   | { type: 'promote' | 'promote-full' | 'abort' | 'retry' }
   | { type: 'scale'; replicas: number }
   | { type: 'edit-steps'; steps: Step[] }
@@ -43,7 +69,7 @@ export type Action =
   | { type: 'invalid-edit'; forMs: number };
 
 /** `routers` stands for every kind of the routers' objects. */
-export type Kinds = 'Rollout' | 'ReplicaSet' | 'Service' | 'routers' | 'all';
+export type Kinds = 'Rollout' | 'ReplicaSet' | 'Service' | 'Pod' | 'Deployment' | 'routers' | 'all';
 export type Side = 'stable' | 'current';
 
 export type RequestFault = 'conflict' | 'throttle' | 'server-error' | 'lost-response';
@@ -57,7 +83,7 @@ export type Fault =
   | { type: 'flapping-pods'; side: Side; percent: number; forMs: number }
   | { type: 'pod-death'; side: Side; percent: number }
   | { type: 'never-start'; side: Side | 'next'; running: boolean }
-  | { type: 'sync'; kinds: 'Service' | 'routers' | 'all'; replace: boolean }
+  | { type: 'sync'; kinds: 'Service' | 'Deployment' | 'routers' | 'all'; replace: boolean }
   | { type: 'missing-object'; kinds: 'Service' | 'routers'; forMs: number };
 
 /** It happens `afterMs` after the one before, or right after Serin's `afterWrites`th write if that is sooner. */
@@ -68,7 +94,9 @@ export interface Case {
   history: Happening[];
 }
 
-export function strategyOf({ routers, tuning }: Setup): 'basic' | 'routed' | 'dynamic' | 'capped' {
+export function strategyOf(setup: Setup): 'basic' | 'routed' | 'dynamic' | 'capped' | 'blue-green' {
+  const { routers, tuning } = setup;
+  if (setup.blueGreen && !setup.canaryFirst) return 'blue-green';
   if (routers.length === 0) return 'basic';
   if (!tuning.dynamicStableScale) return 'routed';
   return tuning.maxSurge === undefined ? 'dynamic' : 'capped';

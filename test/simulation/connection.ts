@@ -6,6 +6,7 @@ import { evict } from '../../src/cluster/embedded/evictions.ts';
 import {
   ApiError,
   type Cluster,
+  hasStatus,
   type Listing,
   type Scope,
   type WatchEvent,
@@ -38,6 +39,7 @@ export class Connection implements Cluster {
   /** What had been delivered at each moment at which the current pass may have begun. */
   #atPassStart: Delivered[] = [];
   #answeredAt: number | undefined;
+  #underWay = 0;
 
   constructor(world: World) {
     this.#world = world;
@@ -94,7 +96,7 @@ export class Connection implements Cluster {
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
     // A pass saves the status before anything else.
-    if (subresource) this.#answeredAt = undefined;
+    if (subresource) this.#atPassStart = [];
     return this.#write(ref.kind, () => this.#world.cluster.store.patch<T>(ref, patch, subresource));
   }
 
@@ -103,7 +105,14 @@ export class Connection implements Cluster {
   }
 
   evict(ref: Ref, preconditions: { resourceVersion: string }): Promise<void> {
-    return this.#write(ref.kind, () => evict(this.#world.cluster.store, ref, preconditions));
+    return this.#write(ref.kind, () => {
+      try {
+        evict(this.#world.cluster.store, ref, preconditions);
+      } catch (error) {
+        if (hasStatus(error, 429)) this.#world.reached.add('path eviction refused by a budget');
+        throw error;
+      }
+    });
   }
 
   #deliver(what: string, resourceVersion: string | number | undefined): void {
@@ -125,13 +134,15 @@ export class Connection implements Cluster {
       this.#refuse(kind);
       return apply();
     }
-    // A write that follows an answer at once may be of the same pass. Any other begins one.
-    const earlier = this.#answeredAt === clock.now() ? this.#atPassStart : [];
+    // A write that follows an answer at once may be of the same pass, and one beside another does not end that pass.
+    const earlier = this.#answeredAt === clock.now() || this.#underWay > 0 ? this.#atPassStart : [];
     this.#atPassStart = earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
+    this.#underWay++;
     try {
       return await this.#send(kind, this.#atPassStart, apply);
     } finally {
       this.#answeredAt = clock.now();
+      this.#underWay--;
     }
   }
 

@@ -1,4 +1,4 @@
-import { refTo } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, refTo } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Fault, RequestFault } from './case.ts';
@@ -114,12 +114,13 @@ export function mendImages(world: World): void {
   world.brokenImages.clear();
 }
 
-/** Puts back the spec that Git has. With `replace`, the annotations go too. */
-function sync({ cluster: { store }, git }: World, { kinds, replace }: Of<'sync'>): boolean {
+/** Puts back the spec that Git has, in which the workload's template is the latest. With `replace`, the annotations go too. */
+function sync({ cluster: { store }, git, template }: World, { kinds, replace }: Of<'sync'>): boolean {
   const before = store.version;
   for (const { kind, object } of git.filter(({ kind }) => includesKind(kinds, kind.kind))) {
     const live = store.get(refTo(kind, object));
-    const spec = live && diff(live.spec as object, object.spec as object);
+    const wanted = kind === DEPLOYMENT ? { ...(object as ReplicaSet).spec, template } : object.spec;
+    const spec = live && diff(live.spec as object, wanted as object);
     if (live) store.patch(refTo(kind, object), { spec, metadata: replace ? { annotations: null } : {} });
   }
   return store.version > before;

@@ -1,49 +1,102 @@
-import { ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
 import type { PodTemplate } from '../../src/api/objects.ts';
-import type { Canary, Rollout, TrafficRouting } from '../checker/manifest.ts';
-import type { Setup } from './case.ts';
+import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
+import type { BlueGreen, Canary, Rollout, TrafficRouting } from '../checker/manifest.ts';
+import type { Lanes } from '../checker/routes.ts';
+import { type Setup, strategyOf } from './case.ts';
 import { HEADER_ROUTE, type Manifest, MIRROR_ROUTE, manifest, NAME, routerObjects } from './router-objects.ts';
 
+export const WORKLOAD = 'legacy';
+const SELECTOR = { matchLabels: { app: NAME } };
+
 export function templateOf(image: string): PodTemplate {
-  return { metadata: { labels: { app: NAME } }, spec: { containers: [{ name: NAME, image }] } };
+  return { metadata: { labels: { app: NAME, tier: 'plain' } }, spec: { containers: [{ name: NAME, image }] } };
 }
 
 export function imageOf(template: PodTemplate | undefined): string {
   return template?.spec?.containers?.[0]?.image ?? '';
 }
 
-/** The Rollout at its first version, and the objects that it refers to. */
-export function manifestsOf(setup: Setup): { rollout: Manifest; others: Manifest[] } {
-  const { routers, pingPong, maxTrafficWeight, settleSeconds } = setup;
-  const lanes = pingPong ? { stable: 'pong', canary: 'ping' } : { stable: 'stable', canary: 'canary' };
-  const canary: Canary = { ...setup.tuning, steps: setup.steps };
-  const others: Manifest[] = [];
-
-  if (routers.length > 0 ? !routers.includes('istio-subsets') : setup.services) {
-    if (pingPong) canary.pingPong = { pingService: 'ping', pongService: 'pong' };
-    else Object.assign(canary, { stableService: lanes.stable, canaryService: lanes.canary });
-    const spec = { selector: { app: NAME }, ports: [{ port: 80 }] };
-    others.push(manifest(SERVICE, lanes.stable, spec), manifest(SERVICE, lanes.canary, spec));
-  }
-  const managedRoutes = [{ name: HEADER_ROUTE }, { name: MIRROR_ROUTE }];
-  const shared: TrafficRouting = { maxTrafficWeight, settleSeconds, managedRoutes };
-  for (const router of routers) {
-    const [config, ...objects] = routerObjects(router, lanes, maxTrafficWeight ?? 100);
-    canary.trafficRouting = { ...shared, ...canary.trafficRouting, ...config };
-    others.push(...objects);
-  }
-
+/** The Rollout at its first template. */
+export function rolloutOf(setup: Setup): Rollout {
+  const { workload, rollbackWindow } = setup;
+  const own = { selector: SELECTOR, template: templateOf('v1') };
+  const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: WORKLOAD, scaleDown: workload?.scaleDown };
   const spec: Rollout['spec'] = {
-    replicas: setup.replicas,
-    selector: { matchLabels: { app: NAME } },
-    template: templateOf('v1'),
-    strategy: { canary },
+    replicas: workload?.sizesRollout ? undefined : setup.replicas,
+    ...(workload ? { workloadRef } : own),
+    strategy: strategyOf(setup) === 'blue-green' ? { blueGreen: blueGreenIn(setup) } : { canary: canaryIn(setup) },
+    rollbackWindow: rollbackWindow === undefined ? undefined : { revisions: rollbackWindow },
     minReadySeconds: setup.minReadySeconds,
     revisionHistoryLimit: setup.revisionHistoryLimit,
     progressDeadlineSeconds: setup.progressDeadlineSeconds,
     progressDeadlineAbort: setup.progressDeadlineAbort,
   };
-  return { rollout: manifest(ROLLOUT, NAME, asJson(spec)), others };
+  return manifest(ROLLOUT, NAME, asJson(spec)).object as Rollout;
+}
+
+/** The objects that the Rollout refers to under either strategy, and its disruption budget. */
+export function objectsOf(setup: Setup): Manifest[] {
+  const { routers, blueGreen, workload, maxTrafficWeight = 100 } = setup;
+  const lanes = [hasServices(setup) && canaryLanes(setup), blueGreen && blueGreenLanes(setup)];
+  const services = new Set(lanes.flatMap((each) => (each ? [each.stable, each.canary] : [])));
+  const deployment = { replicas: workload?.replicas, selector: SELECTOR, template: templateOf('v1') };
+  return [
+    ...[...services].map((name) => manifest(SERVICE, name, { selector: { app: NAME }, ports: [{ port: 80 }] })),
+    ...routers.flatMap((router) => routerObjects(router, canaryLanes(setup), maxTrafficWeight).slice(1) as Manifest[]),
+    ...(workload ? [manifest(DEPLOYMENT, WORKLOAD, deployment)] : []),
+    ...(setup.budget ? [budgetOf(NAME, 1)] : []),
+  ];
+}
+
+export function budgetOf(name: string, maxUnavailable: number): Manifest {
+  return manifest(POD_DISRUPTION_BUDGET, name, { selector: SELECTOR, maxUnavailable });
+}
+
+function hasServices({ routers, services }: Setup): boolean {
+  return routers.length > 0 ? !routers.includes('istio-subsets') : services === true;
+}
+
+function canaryLanes({ pingPong }: Setup): Lanes {
+  return pingPong ? { stable: 'pong', canary: 'ping' } : { stable: 'stable', canary: 'canary' };
+}
+
+function blueGreenLanes({ sameServices }: Setup): Lanes {
+  return sameServices ? { stable: 'stable', canary: 'canary' } : { stable: 'active', canary: 'preview' };
+}
+
+function canaryIn(setup: Setup): Canary {
+  const { routers, pingPong, maxTrafficWeight, settleSeconds, additions } = setup;
+  const lanes = canaryLanes(setup);
+  const canary: Canary = {
+    ...setup.tuning,
+    steps: setup.steps,
+    stableMetadata: additions?.stable,
+    canaryMetadata: additions?.canary,
+    antiAffinity: additions?.antiAffinity,
+  };
+  if (pingPong) canary.pingPong = { pingService: 'ping', pongService: 'pong' };
+  else if (hasServices(setup)) Object.assign(canary, { stableService: lanes.stable, canaryService: lanes.canary });
+  const managedRoutes = [{ name: HEADER_ROUTE }, { name: MIRROR_ROUTE }];
+  const shared: TrafficRouting = { maxTrafficWeight, settleSeconds, managedRoutes };
+  for (const router of routers) {
+    const [config] = routerObjects(router, lanes, maxTrafficWeight ?? 100);
+    canary.trafficRouting = { ...shared, ...canary.trafficRouting, ...config };
+  }
+  return canary;
+}
+
+function blueGreenIn(setup: Setup): BlueGreen {
+  const { blueGreen, preview, additions } = setup;
+  const lanes = blueGreenLanes(setup);
+  return {
+    ...blueGreen,
+    activeService: lanes.stable,
+    previewService: preview ? lanes.canary : undefined,
+    activeMetadata: additions?.stable,
+    previewMetadata: additions?.canary,
+    antiAffinity: additions?.antiAffinity,
+  };
 }
 
 /** Drops undefined fields, as the trip to an API server does. */

@@ -1,14 +1,29 @@
 // Names the paths through the controller that a run took, from the changes alone.
 import { POD_HASH } from '../../src/api/labels.ts';
-import type { KubeObject, ReplicaSet, Service } from '../../src/api/objects.ts';
-import { isInvalid, isPausedAtStep, isUpdating, type Rollout, type Status } from '../checker/manifest.ts';
+import { controllerOf, type KubeObject, type ReplicaSet, type Service } from '../../src/api/objects.ts';
+import {
+  blueGreenOf,
+  canaryOf,
+  isInvalid,
+  isPausedAtStep,
+  isUpdating,
+  type Rollout,
+  type Status,
+  stepIndexOf,
+} from '../checker/manifest.ts';
 import { stageOf } from '../checker/stage.ts';
+import { type Setup, strategyOf } from './case.ts';
 import type { Entry } from './world.ts';
 
 const isLate = (status: Status): boolean =>
   status.conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded') ?? false;
 const isPromoted = (was: Status, is: Status): boolean => was.stableRS !== undefined && is.stableRS !== was.stableRS;
 const isLeft = (was: Status, is: Status): boolean => isUpdating(was) && is.currentPodHash !== was.currentPodHash;
+
+const skipsPause = (was: Status, is: Status, rollout: Rollout): boolean =>
+  is.currentPodHash !== was.currentPodHash &&
+  isUpdating(is) &&
+  (canaryOf(rollout).steps ?? []).slice(0, stepIndexOf(rollout)).some(({ pause }) => pause);
 
 const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) => boolean | undefined> = {
   'promotion by steps': (was, is) => isPromoted(was, is) && !was.promoteFull,
@@ -24,6 +39,15 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'deadline passes': (_, is) => isLate(is),
   'spec refused': (_, is) => isInvalid(is),
   'ping-pong swap': (was, is) => isPromoted(was, is) && was.canary?.stablePingPong !== is.canary?.stablePingPong,
+  'blue-green promotion': (was, is, rollout) => isPromoted(was, is) && !!blueGreenOf(rollout),
+  'blue-green pause': (_was, is, rollout) => isPausedAtStep(is) && !!blueGreenOf(rollout),
+  'blue-green abort': (_was, is, rollout) => is.abort && isUpdating(is) && !!blueGreenOf(rollout),
+  'fast rollback in a scale-down delay': (was, is, rollout) =>
+    !rollout.spec.rollbackWindow && skipsPause(was, is, rollout),
+  'fast rollback with a window': (was, is, rollout) => !!rollout.spec.rollbackWindow && skipsPause(was, is, rollout),
+  'change of strategy in the middle of an update': (was, is) =>
+    isUpdating(was) && !was.currentStepHash !== !is.currentStepHash,
+  'restart ends': (was, is) => was.restartedAt !== is.restartedAt,
   'pinned canary': (_was, _is, rollout) => stageOf(rollout)?.pin !== undefined,
   'header route or mirror': (_was, _is, rollout) => (stageOf(rollout)?.routes.size ?? 0) > 0,
 };
@@ -39,13 +63,40 @@ export function pathsIn(timeline: readonly Entry[]): Set<string> {
       if (bySerin) addStatusPaths(paths, before as Rollout, after as Rollout);
     } else if (before.kind === 'ReplicaSet') {
       if (bySerin && !after) paths.add('old ReplicaSet deleted');
+      else if (bySerin && !controllerOf(before)) paths.add('ReplicaSet adopted');
       else if (bySerin && isRevived(before as ReplicaSet, after as ReplicaSet)) paths.add('old ReplicaSet reused');
+    } else if (before.kind === 'Pod') {
+      if (bySerin) paths.add(after ? "running pod's metadata changed" : 'pod evicted');
+    } else if (before.kind === 'Deployment') {
+      const change = (after as ReplicaSet).spec.replicas - (before as ReplicaSet).spec.replicas;
+      if (change !== 0)
+        paths.add(`workload ${change < 0 ? 'scaled down' : bySerin ? 'given pods back' : 'restored by a sync'}`);
     } else if (!bySerin) {
       if (before.spec !== after?.spec) overwritten.add(key);
-    } else if (overwritten.has(key) && before.spec !== after?.spec) paths.add('repair after a sync');
+    } else if (hashOf(before) && !hashOf(after)) paths.add('Service released');
+    else if (overwritten.has(key) && before.spec !== after?.spec) paths.add('repair after a sync');
     else if (hashOf(before) && hashOf(before) !== hashOf(after)) paths.add('Service re-pointed');
   }
   return paths;
+}
+
+export const ANY_FEATURE = '(any of these)';
+
+/** The features beyond a plain canary that a run came to use. */
+export function featuresIn(setup: Setup, reached: ReadonlySet<string>): string[] {
+  const changed = reached.has('action change-strategy');
+  const { stable, canary, antiAffinity } = setup.additions ?? {};
+  const used = Object.entries({
+    'blue-green': changed || strategyOf(setup) === 'blue-green',
+    'change of strategy': changed,
+    rollbackWindow: setup.rollbackWindow !== undefined && reached.has('action rollback'),
+    restartAt: reached.has('action restart'),
+    [`workloadRef, ${setup.workload?.scaleDown ?? 'never'}`]: setup.workload,
+    'pod metadata': stable || canary || reached.has("path running pod's metadata changed"),
+    antiAffinity,
+    adoption: reached.has('path ReplicaSet adopted'),
+  }).flatMap(([feature, isUsed]) => (isUsed ? [feature] : []));
+  return used.length > 0 ? [...used, ANY_FEATURE] : [];
 }
 
 function addStatusPaths(paths: Set<string>, before: Rollout, after: Rollout): void {

@@ -1,8 +1,18 @@
 import type { Action, Case, Fault, Happening, Kinds, Setup } from './case.ts';
 import { Random } from './random.ts';
-import { randomReplicas, randomSetup, randomSteps, randomTuning, SMALL } from './random-setup.ts';
+import {
+  type Feature,
+  featureActions,
+  hasPods,
+  randomAdditions,
+  randomBlueGreen,
+  randomFeatures,
+  randomFewReplicas,
+  setupWith,
+} from './random-features.ts';
+import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 
-/** How often each is picked. */
+/** How often each is picked. Those at 0 come only with a feature. */
 export const ACTIONS: Record<Action['type'], number> = {
   update: 5,
   'return-to-stable': 2,
@@ -17,6 +27,11 @@ export const ACTIONS: Record<Action['type'], number> = {
   'edit-steps': 1,
   'edit-tuning': 1,
   'invalid-edit': 1,
+  'edit-blue-green': 0,
+  'change-strategy': 0,
+  restart: 0,
+  'edit-additions': 0,
+  orphan: 0,
 };
 
 export const FAULTS: Record<Fault['type'], number> = {
@@ -43,7 +58,8 @@ export const FAULTS: Record<Fault['type'], number> = {
 /** Leaving out a type of action or fault changes nothing else in the case. */
 export function randomCase(seed: number, without: readonly string[] = []): Case {
   const random = new Random(seed);
-  const setup = randomSetup(random);
+  const features = randomFeatures(random);
+  const setup = setupWith(random, features);
   // Each seed has only some of the faults, so that those it has can meet each other often.
   const has = (type: string): boolean =>
     type === 'router-lag' ? !!setup.confirms : type === 'crash' || random.chance(0.4);
@@ -56,13 +72,40 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
       index === updateAt
         ? { type: 'update' }
         : random.chance(faultRate)
-          ? randomFault(random, random.weighted<Fault['type']>(faults))
-          : randomAction(random, setup, history);
-    const afterMs = random.between(0, random.pick([0, 200, 3000, 10_000, 30_000, 90_000]));
-    history.push({ ...what, afterMs, afterWrites: random.maybe(0.45, [1, 1, 2, 2, 3, 4, 5, 7, 10]) });
+          ? randomFault(random, random.weighted<Fault['type']>(faults), features)
+          : randomAction(random, randomActionType(random, features, history), setup, features);
+    history.push(timed(random, what));
   }
+  // Each feature's own action is sure to come.
+  for (const type of features.flatMap((feature) => SIGNATURES[feature] ?? [])) {
+    const index = random.between(type === 'rollback' ? updateAt + 1 : 0, history.length);
+    history.splice(index, 0, timed(random, randomAction(random, type, setup, features)));
+  }
+  if (features.includes('rollback-window')) history.unshift(...earlierUpdates(random));
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
+
+function timed(random: Random, what: Action | Fault): Happening {
+  const afterMs = random.between(0, random.pick([0, 200, 3000, 10_000, 30_000, 90_000]));
+  return { ...what, afterMs, afterWrites: random.maybe(0.45, [1, 1, 2, 2, 3, 4, 5, 7, 10]) };
+}
+
+/** A window needs revisions that came before the stable. */
+function earlierUpdates(random: Random): Happening[] {
+  const update: Happening[] = [
+    { type: 'update', afterMs: 0 },
+    { type: 'promote-full', afterMs: 1000 },
+    { type: 'resume', afterMs: 45_000 },
+  ];
+  return random.chance(0.4) ? [...update, ...update] : update;
+}
+
+const SIGNATURES: Partial<Record<Feature, Action['type']>> = {
+  'strategy-change': 'change-strategy',
+  'rollback-window': 'rollback',
+  restart: 'restart',
+  adoption: 'orphan',
+};
 
 /** Actions that mean little unless they follow another. */
 const SEQUELS: Partial<Record<Happening['type'], Action['type'][]>> = {
@@ -70,16 +113,29 @@ const SEQUELS: Partial<Record<Happening['type'], Action['type'][]>> = {
   pause: ['resume'],
 };
 
-function randomAction(random: Random, setup: Setup, history: readonly Happening[]): Action {
+function randomActionType(random: Random, features: Feature[], history: readonly Happening[]): Action['type'] {
   const sequels = SEQUELS[history.findLast(({ type }) => type in ACTIONS)?.type ?? 'update'];
-  const type = sequels && random.chance(0.5) ? random.pick(sequels) : random.weighted<Action['type']>(ACTIONS);
+  if (sequels && random.chance(0.5)) return random.pick(sequels);
+  return random.weighted<Action['type']>({ ...ACTIONS, ...featureActions(features) });
+}
+
+function randomAction(random: Random, type: Action['type'], setup: Setup, features: Feature[]): Action {
   switch (type) {
     case 'scale':
+      if (hasPods(features)) return { type, replicas: randomFewReplicas(random) };
       return { type, replicas: randomReplicas(random, setup.replicas > SMALL && random.chance(0.8)) };
     case 'edit-steps':
       return { type, steps: randomSteps(random, setup) };
     case 'edit-tuning':
       return { type, tuning: randomTuning(random, setup) };
+    case 'edit-blue-green':
+      return { type, blueGreen: randomBlueGreen(random) };
+    case 'edit-additions':
+      return { type, additions: randomAdditions(random) };
+    case 'rollback':
+      return { type, skip: random.maybe(0.5, [1, 1, 2]) };
+    case 'restart':
+      return { type, inMs: random.pick([0, 0, 1000, 20_000]), blockedMs: random.maybe(0.2, [2000, 15_000]) };
     case 'invalid-edit':
       return { type, forMs: randomSpan(random) };
     default:
@@ -91,8 +147,10 @@ function randomSpan(random: Random): number {
   return random.between(1, random.pick([500, 5000, 20_000, 90_000]));
 }
 
-function randomFault(random: Random, type: Fault['type']): Fault {
-  const kinds = random.pick<Kinds>(['Rollout', 'ReplicaSet', 'Service', 'routers', 'all']);
+function randomFault(random: Random, type: Fault['type'], features: Feature[]): Fault {
+  const pods = hasPods(features) ? (['Pod', 'Pod'] as const) : [];
+  const workload = features.includes('workload') ? (['Deployment', 'Deployment'] as const) : [];
+  const kinds = random.pick<Kinds>(['Rollout', 'ReplicaSet', 'Service', 'routers', 'all', ...pods, ...workload]);
   const side = random.pick(['stable', 'current']);
   const percent = random.pick([1, 1, 50, 100]);
   const [byMs, forMs] = [randomSpan(random), randomSpan(random)];
@@ -116,7 +174,7 @@ function randomFault(random: Random, type: Fault['type']): Fault {
     case 'never-start':
       return { type, side: random.pick([side, 'next']), running: random.chance(0.5) };
     case 'sync':
-      return { type, kinds: random.pick(['Service', 'routers', 'all']), replace: random.chance(0.4) };
+      return { type, kinds: random.pick(['Service', 'routers', 'all', ...workload]), replace: random.chance(0.4) };
     case 'missing-object':
       return { type, kinds: random.pick(['Service', 'routers']), forMs };
     default:

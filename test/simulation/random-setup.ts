@@ -12,11 +12,11 @@ const WITH_ANY_TOTAL: RouterName[] = ['gateway', 'nginx'];
 /** Above this size, limits are percentages: one pod at a time would take thousands of writes. */
 export const SMALL = 12;
 
-export function randomSetup(random: Random): Setup {
-  const routers = randomRouters(random);
+/** `replicas` and `routers` are for a caller that has chosen those already. */
+export function randomSetup(random: Random, replicas: number, routers = randomRouters(random)): Setup {
   const allOf = (able: RouterName[]): boolean => routers.length > 0 && routers.every((name) => able.includes(name));
   const setup: Setup = {
-    replicas: randomReplicas(random, random.chance(0.15)),
+    replicas,
     steps: [],
     tuning: {},
     routers,

@@ -4,7 +4,7 @@ import { calm, until } from './calm.ts';
 import { type Action, type Case, type Fault, type Happening, strategyOf } from './case.ts';
 import { Controllers } from './controllers.ts';
 import { inject } from './faults.ts';
-import { pathsIn } from './paths.ts';
+import { featuresIn, pathsIn } from './paths.ts';
 import { ACTIONS } from './random-case.ts';
 import { type Entry, type Failure, World } from './world.ts';
 
@@ -19,6 +19,7 @@ export interface Outcome {
 export async function runCase({ setup, history }: Case): Promise<Outcome> {
   const world = new World(setup);
   const controllers = new Controllers(world);
+  await world.deploy();
   controllers.start();
   if (!setup.coldStart) await until(world, () => world.rollout.status?.phase === 'Healthy', 'the first deploy');
   await play(world, controllers, history);
@@ -30,6 +31,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   for (const router of setup.routers) reached.add(`router ${router}`);
   for (const path of pathsIn(timeline)) reached.add(`path ${path}`);
   if (checker.excused > 0) reached.add('path write excused by a lagging watch');
+  for (const feature of featuresIn(setup, reached)) reached.add(`feature ${feature}`);
   return { failure, reached, writes, timeline };
 }
 

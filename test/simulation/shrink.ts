@@ -28,6 +28,8 @@ function* simpler({ setup, history }: Case): Generator<Case> {
 function* simplerSetups(setup: Setup): Generator<Setup> {
   for (const key of Object.keys(setup)) if (!REQUIRED.includes(key)) yield without(setup, key);
   for (const key of Object.keys(setup.tuning)) yield { ...setup, tuning: without(setup.tuning, key) };
+  const { blueGreen } = setup;
+  if (blueGreen) for (const key of Object.keys(blueGreen)) yield { ...setup, blueGreen: without(blueGreen, key) };
   for (const index of setup.steps.keys()) yield { ...setup, steps: setup.steps.toSpliced(index, 1) };
   if (setup.routers.length > 1) for (const router of setup.routers) yield { ...setup, routers: [router] };
   for (const replicas of fewer(setup.replicas)) yield { ...setup, replicas };

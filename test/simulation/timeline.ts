@@ -4,7 +4,7 @@ import { diff } from '../../src/api/merge-patch.ts';
 import type { KubeObject, ReplicaSet } from '../../src/api/objects.ts';
 import type { Change } from '../checker/change.ts';
 import { History } from '../checker/history.ts';
-import { isPausedAtStep, type Rollout } from '../checker/manifest.ts';
+import { isPausedAtStep, type Rollout, servicesOf } from '../checker/manifest.ts';
 import { Scene } from '../checker/scene.ts';
 import { percent } from '../checker/write.ts';
 import { imageOf } from './manifests.ts';
@@ -38,16 +38,23 @@ export function withImageNames(text: string, timeline: readonly Entry[]): string
 function describeChange({ before, after, bySerin }: Change, scene: Scene | undefined): string | undefined {
   const { kind, metadata } = (after ?? before) as KubeObject;
   const name = `${kind} ${metadata.name}`;
+  if (kind === 'Pod') return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : undefined;
   if (!after) return `${name} deleted`;
   if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
   if (!scene) return undefined;
-  if (kind === 'Rollout') return bySerin ? describeStatus(after as Rollout) : before && describeEdit(before, after);
+  if (kind === 'PodDisruptionBudget') return `${name}: ${JSON.stringify(after.spec)}`;
+  if (kind === 'Deployment')
+    return before?.spec === after.spec ? undefined : `${name} ${describeEdit(before as KubeObject, after)}`;
+  if (kind === 'Rollout')
+    return bySerin && before?.spec === after.spec
+      ? describeStatus(after as Rollout)
+      : before && describeEdit(before, after);
   if (before && before.status !== after.status) return `${name} status: ${JSON.stringify(after.status)}`;
   return `${name}: ${describeTraffic(scene, `${kind}/${metadata.name}`)}`;
 }
 
 function describeReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet, bySerin: boolean): string | undefined {
-  const image = imageOf(after.spec.template);
+  const image = imageOf(after.spec.template) + (after.metadata.labels?.[POD_HASH] ? '' : ' of the workload');
   const [was, is] = [before?.status?.availableReplicas ?? 0, after.status?.availableReplicas ?? 0];
   if (!bySerin) return was === is ? undefined : `${image} has ${is} of ${after.spec.replicas} available`;
   if (before?.spec.replicas === after.spec.replicas) return `${image} ${describeEdit(before, after)}`;
@@ -55,18 +62,24 @@ function describeReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet, b
 }
 
 function describeEdit(before: KubeObject, after: KubeObject): string {
-  const editable = ({ metadata: { annotations }, spec, status }: KubeObject): object => ({ annotations, spec, status });
+  const editable = ({ metadata: { annotations, ownerReferences }, spec, status }: KubeObject): object => ({
+    annotations,
+    owners: ownerReferences?.length,
+    spec,
+    status,
+  });
   return `edited: ${JSON.stringify(diff(editable(before), editable(after)))}`;
 }
 
 function describeStatus({ status = {} }: Rollout): string {
   const flags = [status.abort && 'abort', status.promoteFull && 'promoteFull', isPausedAtStep(status) && 'pause'];
-  const position = `stable ${status.stableRS}, current ${status.currentPodHash}, step ${status.currentStepIndex ?? '-'}`;
+  const position = `stable ${status.stableRS}, current ${status.currentPodHash}, step ${status.currentStepIndex ?? (status.blueGreen?.scaleUpPreviewCheckPoint ? 'last' : '-')}`;
   return `status: ${[position, ...flags.filter(Boolean)].join(', ')}; ${status.phase}: ${status.message ?? ''}`;
 }
 
-function describeTraffic({ traffic, limits }: Scene, key: string): string {
+function describeTraffic({ traffic, limits, rollout }: Scene, key: string): string {
   const lanes = `stable lane selects ${traffic.lanes.stable.hash ?? 'all'}, canary lane ${traffic.lanes.canary.hash ?? 'all'}`;
+  if (key.startsWith('Service/') && !servicesOf(rollout).includes(key.slice('Service/'.length))) return 'not named';
   if (!limits.routed || !traffic.splitters.includes(key)) return lanes;
   const taps = traffic.routes(key).taps.length;
   return `${percent(traffic.laneShare(key, 'canary'))}${taps > 0 ? ` and ${taps} managed routes` : ''} to the canary lane`;

@@ -4,7 +4,7 @@ import type { Fault, Kinds } from './case.ts';
 export type Lasting = Extract<Fault, { forMs: number }>;
 type OfType<T> = Lasting & { type: T };
 
-const OWN_KINDS = ['Rollout', 'ReplicaSet', 'Service', 'Event'];
+const OWN_KINDS = ['Rollout', 'ReplicaSet', 'Service', 'Pod', 'Deployment', 'PodDisruptionBudget', 'Event'];
 
 export function includesKind(kinds: Kinds, kind: string): boolean {
   return kinds === 'all' || kinds === kind || (kinds === 'routers' && !OWN_KINDS.includes(kind));

@@ -1,4 +1,4 @@
-import { REPLICA_SET, type Ref, ROLLOUT } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, REPLICA_SET, type Ref, ROLLOUT } from '../../src/api/kinds.ts';
 import { POD_HASH } from '../../src/api/labels.ts';
 import type { PodTemplate, ReplicaSet } from '../../src/api/objects.ts';
 import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
@@ -8,14 +8,17 @@ import { type Change, describeViolation } from '../checker/change.ts';
 import { Checker } from '../checker/checker.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Setup, Side } from './case.ts';
-import { imageOf, manifestsOf } from './manifests.ts';
+import { imageOf, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
 import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
 import { Weather } from './weather.ts';
 
 export const ROLLOUT_REF: Ref = { kind: ROLLOUT, namespace: NAMESPACE, name: NAME };
+export const WORKLOAD_REF: Ref = { kind: DEPLOYMENT, namespace: NAMESPACE, name: WORKLOAD };
 
 /** Far more than any case needs, so a controller that gets here is going in circles. */
 const MOST_REQUESTS = 5000;
+/** Longer than any pod takes to start. */
+const WORKLOAD_START_MS = 30_000;
 
 export interface Failure {
   /** The same for failures that are alike. */
@@ -29,12 +32,13 @@ export type Entry = Change | { at: number; note: string };
 
 /** The cluster of one run, with the checker attached to it. */
 export class World {
-  readonly setup: Setup;
+  /** As the user has edited it so far. */
+  setup: Setup;
   readonly cluster: EmbeddedCluster;
   readonly clock: VirtualClock;
   readonly weather: Weather;
   readonly checker = new Checker({ name: NAME });
-  /** The Services and routers' objects as Git has them. */
+  /** The Services, routers' objects and workload as Git has them. */
   readonly git: Manifest[];
   readonly images = ['v1'];
   readonly brokenImages = new Set<string>();
@@ -62,9 +66,14 @@ export class World {
       this.#writer = undefined;
       this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin });
     });
-    const { rollout, others } = manifestsOf(setup);
-    this.git = others;
-    for (const { kind, object } of [...others, rollout]) this.cluster.store.create(kind, object);
+    this.git = objectsOf(setup);
+    for (const { kind, object } of this.git) this.cluster.store.create(kind, object);
+  }
+
+  /** Creates the Rollout, beside a workload that already serves. */
+  async deploy(): Promise<void> {
+    if (this.setup.workload) await this.clock.advance(WORKLOAD_START_MS);
+    this.cluster.store.create(ROLLOUT, rolloutOf(this.setup));
   }
 
   /** The checker's time. No controller can tell a forward jump from time that passed, so it counts as that. */
@@ -80,17 +89,24 @@ export class World {
     return this.cluster.store.get<Rollout>(ROLLOUT_REF) as Rollout;
   }
 
+  /** The one that the user edits, which is the workload's if there is one. */
+  get template(): PodTemplate | undefined {
+    return (this.cluster.store.get<ReplicaSet>(WORKLOAD_REF) ?? this.rollout).spec.template;
+  }
+
+  /** The workload's too. */
   get replicaSets(): ReplicaSet[] {
     return this.cluster.store.list<ReplicaSet>(REPLICA_SET);
   }
 
   replicaSet(side: Side): ReplicaSet | undefined {
     const hash = this.rollout.status?.[side === 'stable' ? 'stableRS' : 'currentPodHash'];
-    return this.replicaSets.find(({ metadata }) => metadata.labels?.[POD_HASH] === hash);
+    return this.replicaSets.find(({ metadata }) => hash !== undefined && metadata.labels?.[POD_HASH] === hash);
   }
 
   jump(ms: number): void {
     this.jumpedBackMs += Math.max(0, -ms);
+    this.checker.clockJumpedBack(Math.max(0, -ms));
     this.#jumpedAheadMs += Math.max(0, ms);
   }
 

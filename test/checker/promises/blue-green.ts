@@ -64,12 +64,12 @@ function isInDelay(
 ): boolean {
   let seconds = Number.POSITIVE_INFINITY;
   let since: number | undefined;
-  for (const { object, sentAt, bySerin } of backFrom(scene.version)) {
+  for (const { object, sentAt, records } of backFrom(scene.version)) {
     const blueGreen = object && blueGreenOf(object);
     if (!blueGreen || object.spec.replicas === 0 || blueGreen.scaleDownDelayRevisionLimit !== undefined) return false;
     const status = object.status ?? {};
     if (is(status)) since = sentAt;
-    else if (bySerin) return since !== undefined && was(status) && !scene.hasWaited(since, seconds * 1000);
+    else if (records) return since !== undefined && was(status) && !scene.hasWaited(since, seconds * 1000);
     const delay = blueGreen[field] ?? DEFAULT_DELAY_SECONDS;
     // An abort delay of 0 means for good.
     if (delay > 0 || field === 'scaleDownDelaySeconds') seconds = Math.min(seconds, delay);

@@ -37,5 +37,6 @@ function podsToKeep(scene: Scene, hash: string): number {
   const { traffic, limits } = scene;
   const tapped = limits.replicas > 0 && traffic.taps(hash, 'lagging') > 0;
   const need = Math.max(needToKeep(scene, hash, traffic.share(hash, 'lagging')), Number(tapped));
-  return Math.max(need - limits.maxUnavailable, Math.min(need, limits.maxSurge, 1));
+  const room = limits.capped ? limits.replicas + limits.maxSurge - scene.sum('size') : limits.maxSurge;
+  return Math.max(need - limits.maxUnavailable, Math.min(need, room, 1));
 }

@@ -20,7 +20,7 @@ import type { Write } from '../write.ts';
 
 export function* gatesHold(write: Write): Iterable<Breach> {
   const { before, after } = write;
-  const record = write.kind === 'Rollout' ? lastRecord(before) : undefined;
+  const record = write.version.records ? lastRecord(before) : undefined;
   // Until a stable ReplicaSet exists, every deploy is the first.
   if (!record || !before.revision(before.status.stableRS).version) return;
 
@@ -101,10 +101,10 @@ function* pausesAreServed({ before, after }: Write, record: Rollout, newRevision
 /** Whether the pause at the current step has run its time, or a person has ended it. */
 function isServed(scene: Scene, ms: number): boolean {
   const { currentStepIndex, currentPodHash, currentStepHash } = scene.status;
-  for (const { object, previous, sentAt, bySerin } of backFrom(scene.version)) {
+  for (const { object, previous, sentAt, bySerin, records } of backFrom(scene.version)) {
     const status = object?.status ?? {};
     const sameRun = status.currentPodHash === currentPodHash && status.currentStepHash === currentStepHash;
-    if (!sameRun || status.currentStepIndex !== currentStepIndex || (bySerin && status.abort)) return false;
+    if (!sameRun || status.currentStepIndex !== currentStepIndex || (records && status.abort)) return false;
     if (isPausedAtStep(status) && scene.hasWaited(sentAt, ms)) return true;
     const earlier = previous?.object?.status;
     const cleared = isPausedAtStep(earlier) && !isPausedAtStep(status);

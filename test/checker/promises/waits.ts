@@ -14,8 +14,8 @@ import { recordsBefore } from '../recorded.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import type { Write } from '../write.ts';
 
-export function* waitsEnd({ kind, before, after }: Write): Iterable<Breach> {
-  if (kind !== 'Rollout') return;
+export function* waitsEnd({ version, before, after }: Write): Iterable<Breach> {
+  if (!version.records) return;
   const { phase, message, abort } = after.status;
   if (phase !== undefined && phase !== 'Healthy' && !message) {
     yield { promise: 7, rule: 'silent-wait', detail: `the phase is ${phase} with no message` };
