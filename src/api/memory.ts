@@ -21,6 +21,10 @@ export const memorySchema = z
       .boolean()
       .optional()
       .describe('The stable revision cannot relieve a superseded canary, so the current revision does.'),
+    adopted: z
+      .array(z.string())
+      .optional()
+      .describe('The Services and DestinationRules that have had a pod hash, so that losing it is no first adoption.'),
     formerStables: z
       .array(z.string())
       .optional()

@@ -46,6 +46,10 @@ export async function runController(settings: ControllerSettings): Promise<void>
   };
   const reconcilers = new Map<string, Reconciler>();
 
+  function isOurs(rollout: KubeObject): boolean {
+    return (rollout.metadata.labels?.[INSTANCE_ID] ?? '') === instanceId;
+  }
+
   function wake(keys: string[]): void {
     for (const key of keys) queue.add(key);
   }
@@ -61,10 +65,10 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   async function pass(key: string): Promise<Outcome> {
     const [namespace = '', name = '', isService] = key.split('/');
-    if (isService) return releasePass(machinery, key, { kind: SERVICE, namespace, name });
+    if (isService) return releasePass(machinery, isOurs, key, { kind: SERVICE, namespace, name });
     const ref: Ref = { kind: ROLLOUT, namespace, name };
     const rollout = cache.get(ref);
-    if (!rollout || (rollout.metadata.labels?.[INSTANCE_ID] ?? '') !== instanceId) {
+    if (!rollout || !isOurs(rollout)) {
       reconcilers.delete(key);
       interests.forget(key);
       return {};

@@ -1,8 +1,9 @@
 // The only code that changes a Rollout or anything that it manages.
-import { type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { POD, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { FENCE } from '../api/labels.ts';
 import { applyPatch, diff, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
 import { ApiError } from '../cluster/port.ts';
 import type { Decision, Write } from '../core/decision.ts';
 import type { Cache } from './cache.ts';
@@ -24,6 +25,15 @@ export interface Execution {
   unanswered: Write[];
 }
 
+/** The cluster's Rollout CRD is not Serin's, so nothing that the promises rest on can be remembered. */
+export class ForeignCrd extends Error {
+  constructor() {
+    super("the Rollout CRD drops status.serin; install Serin's CRDs with `serin crds | kubectl apply -f -`");
+  }
+}
+
+const PATIENCE_MS = 2000;
+
 export class Executor {
   readonly #runtime: Runtime;
   readonly #cache: Cache;
@@ -42,7 +52,7 @@ export class Executor {
     const status = diff(rollout.status ?? {}, decision.status);
     let version = rollout.metadata.resourceVersion;
     try {
-      if (status) version = await this.#patch(ref, { status }, version, 'status');
+      if (status) version = await this.#saveStatus(ref, status, version);
     } catch (error) {
       return { ...execution, saved: false, failures: [{ ref, error }] };
     }
@@ -52,7 +62,13 @@ export class Executor {
     // The status write has moved the Rollout's own version on, and nothing else had changed it.
     const rebased = (write: Write): Write =>
       write.verb === 'patch' && write.ref.kind === ROLLOUT ? { ...write, resourceVersion: version ?? '' } : write;
-    for (const chain of decision.chains) await this.#runChain(rollout, chain.map(rebased), execution);
+    const started = this.#runtime.clock.now();
+    for (const chain of decision.chains) {
+      // Pod metadata comes last, and can wait for the next pass. An abort cannot.
+      const canWait = chain.every((write) => write.ref.kind === POD && write.verb === 'patch');
+      if (canWait && this.#runtime.clock.now() - started > PATIENCE_MS) return { ...execution, wrote: true };
+      await this.#runChain(rollout, chain.map(rebased), execution);
+    }
     return execution;
   }
 
@@ -96,6 +112,14 @@ export class Executor {
         return true;
       }
     }
+  }
+
+  async #saveStatus(ref: Ref, status: MergePatch, version: string | undefined): Promise<string | undefined> {
+    const saved = await this.#patch(ref, { status }, version, 'status');
+    const cached = this.#cache.get(ref) as Rollout | undefined;
+    if (status.serin && cached && cached.metadata.resourceVersion === saved && !cached.status?.serin)
+      throw new ForeignCrd();
+    return saved;
   }
 
   /** Gives the object's new version. */

@@ -1,6 +1,6 @@
 import type { Kind } from '../api/kinds.ts';
 import { sleep } from '../cluster/clock.ts';
-import { type ApiError, hasStatus, type Scope } from '../cluster/port.ts';
+import { hasStatus, type Scope } from '../cluster/port.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 import type { Store } from './store.ts';
@@ -9,12 +9,14 @@ const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
 /** A watch that ends sooner than this counts as a failure, so that a proxy that cuts every one short causes no storm. */
 const HEALTHY_WATCH_MS = 1000;
+/** About a minute's worth. Then the Rollouts that wait for the kind are told, and the tries go on. */
+const TRIES_BEFORE_GIVING_UP = 16;
 
 export interface Source {
   kind: Kind;
   store: Store;
-  /** Called after each list, with the refusal if the kind is not served or Serin may not read it. */
-  onListed(refusal: ApiError | undefined): void;
+  /** Called after each list, with the error if the kind is not served, may not be read, or keeps failing. */
+  onListed(error: unknown): void;
 }
 
 /** Keeps the store current until the controller stops: lists, watches from there, and lists again when that is too old. */
@@ -27,16 +29,18 @@ export async function inform(
   let failures = 0;
   while (!signal.aborted) {
     const startedAt = clock.now();
+    let watched = false;
     try {
       if (mustList) {
         store.replace(await cluster.list(kind, scope));
         mustList = false;
         onListed(undefined);
       }
+      watched = true;
       await cluster.watch(kind, { ...scope, resourceVersion: store.position, signal }, (event) => store.apply(event));
     } catch (error) {
       if (signal.aborted) return;
-      if (mustList && hasStatus(error, 403, 404)) onListed(error);
+      if (mustList && (hasStatus(error, 403, 404) || failures >= TRIES_BEFORE_GIVING_UP)) onListed(error);
       else
         log[hasStatus(error, 410) ? 'debug' : 'warn'](
           { kind: kind.kind, error: messageOf(error) },
@@ -45,7 +49,7 @@ export async function inform(
       // 504 says that the server is behind the version asked for, which a list would not wait on.
       mustList ||= hasStatus(error, 403, 404, 410, 504);
     }
-    failures = clock.now() - startedAt >= HEALTHY_WATCH_MS ? 0 : failures + 1;
+    failures = watched && clock.now() - startedAt >= HEALTHY_WATCH_MS ? 0 : failures + 1;
     if (failures > 0) await sleep(clock, backoffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal);
   }
 }

@@ -6,7 +6,7 @@ import { type Options, type Snapshot, warningEvent } from '../core/decision.ts';
 import { decide } from '../core/rollout/decide.ts';
 import { kindsRead } from '../core/rollout/reads.ts';
 import type { Cache } from './cache.ts';
-import type { Executor, Failure } from './executor.ts';
+import { type Executor, type Failure, ForeignCrd } from './executor.ts';
 import type { Interests } from './interests.ts';
 import { Journal, withJournal } from './journal.ts';
 import { messageOf } from './log.ts';
@@ -79,7 +79,7 @@ export class Reconciler {
   /** If it does, the cache has it now, and that change brings another pass. */
   async #turnsUp(ref: Ref): Promise<boolean> {
     const { cache, interests } = this.#machinery;
-    if (cache.get(ref) || cache.isForbidden(ref.kind)) return false;
+    if (cache.get(ref) || cache.obstacle(ref.kind)) return false;
     interests.noteObject(this.#key, ref);
     await cache.refresh(ref);
     return cache.get(ref) !== undefined;
@@ -110,7 +110,9 @@ export class Reconciler {
     }
 
     if (failures.length === 0) this.#failure = undefined;
-    const worst = failures.find((failure) => !isConflict(failure) && failure.ref.kind !== this.#ref.kind);
+    // A status that cannot be written cannot say so.
+    const isTellable = ({ ref, error }: Failure): boolean => ref.kind !== this.#ref.kind || error instanceof ForeignCrd;
+    const worst = failures.find((failure) => !isConflict(failure) && isTellable(failure));
     // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
     if (!worst || refKey(worst.ref) === this.#failure?.key) return;
     const message = `cannot write ${describeRef(worst.ref)}: ${messageOf(worst.error).slice(0, LONGEST_FAILURE)}`;

@@ -1,5 +1,6 @@
 import { type Ref, ROLLOUT } from '../api/kinds.ts';
 import { MANAGED_BY } from '../api/labels.ts';
+import type { KubeObject } from '../api/objects.ts';
 import { release } from '../core/gate/release.ts';
 import type { Outcome } from './queue.ts';
 import type { Machinery } from './reconciler.ts';
@@ -7,6 +8,7 @@ import type { Machinery } from './reconciler.ts';
 /** A pass for one Service that a Rollout has claimed. It has its own, since that Rollout may be gone. */
 export async function releasePass(
   { runtime, cache, interests, executor }: Machinery,
+  isOurs: (rollout: KubeObject) => boolean,
   key: string,
   ref: Ref,
 ): Promise<Outcome> {
@@ -18,7 +20,7 @@ export async function releasePass(
   interests.noteKind(key, ROLLOUT);
   interests.noteObject(key, manager);
   const rollout = cache.get(manager);
-  if (!cache.isReady(ROLLOUT) || (rollout && !release(service, [rollout]))) return {};
+  if (!cache.isReady(ROLLOUT) || (rollout && (!isOurs(rollout) || !release(service, [rollout])))) return {};
 
   interests.noteList(key, ROLLOUT, ref.namespace);
   if (!release(service, cache.store(ROLLOUT).inNamespace(ref.namespace))) return {};

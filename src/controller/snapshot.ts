@@ -6,7 +6,7 @@ import type { Cache } from './cache.ts';
 import type { Interests } from './interests.ts';
 
 /** A Snapshot's view of the cache. Whatever a pass reads through it, a later change of which brings another pass. */
-export interface View extends Pick<Snapshot, 'replicaSets' | 'get' | 'list' | 'ownedBy'> {
+export interface View extends Pick<Snapshot, 'replicaSets' | 'canRead' | 'get' | 'list' | 'ownedBy'> {
   read: Ref[];
 }
 
@@ -18,12 +18,13 @@ export function viewOf(cache: Cache, interests: Interests, key: string, rollout:
     return objects;
   };
   const mustBeReadable = (ref: Ref, what: string): void => {
-    if (!cache.isForbidden(ref.kind)) return;
-    throw new UnusableObject(ref, `${what} cannot be read; grant Serin get, list and watch on ${ref.kind.plural}`);
+    const obstacle = cache.obstacle(ref.kind);
+    if (obstacle) throw new UnusableObject(ref, `${what} cannot be read: ${obstacle}`);
   };
   return {
     read,
     replicaSets: cache.store(REPLICA_SET).ownedBy(namespace, rollout.metadata.uid) as ReplicaSet[],
+    canRead: (kind) => !cache.obstacle(kind),
     get(ref) {
       interests.noteObject(key, ref);
       mustBeReadable(ref, describeRef(ref));
@@ -32,6 +33,7 @@ export function viewOf(cache: Cache, interests: Interests, key: string, rollout:
     },
     list(kind, within) {
       interests.noteList(key, kind, within);
+      mustBeReadable({ kind, namespace: within, name: '' }, `${kind.kind}s`);
       return noted(kind, cache.store(kind).inNamespace(within));
     },
     ownedBy(kind, owner) {

@@ -61,6 +61,11 @@ export class Store {
     if (isAfter(versionOf(object), this.position)) this.#offer(object);
   }
 
+  /** Takes an object that the watch does not select, and so will never report. The next list drops it. */
+  learnUnwatched(object: KubeObject): void {
+    this.#offer(object);
+  }
+
   /** Takes a request's word that the object is gone. */
   bury(object: KubeObject): void {
     const known = this.#known(object);

@@ -19,6 +19,8 @@ export interface Snapshot {
   rollout: KubeObject;
   /** The ReplicaSets that the Rollout owns. */
   replicaSets: readonly ReplicaSet[];
+  /** Reading a kind that cannot be read throws UnusableObject. */
+  canRead(kind: Kind): boolean;
   get(ref: Ref): KubeObject | undefined;
   list(kind: Kind, namespace: string): readonly KubeObject[];
   /** In the Rollout's namespace. With no owner, those that have none. */

@@ -4,7 +4,7 @@ import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject, Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
-import { LANES, routingOf, serviceRef, servicesOf } from '../core/traffic/routing.ts';
+import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
 import { routersOf } from '../routers/index.ts';
 import { type Router, type Routing, UnusableObject } from '../routers/router.ts';
 import { groupOf, metadataOf } from './input/identity.ts';
@@ -35,8 +35,7 @@ export function surroundingsOf(rollout: Rollout, source: Manifest, manifests: re
 }
 
 function serviceRefs(rollout: Rollout): Ref[] {
-  const names = servicesOf(rollout, 'ping');
-  return LANES.flatMap((lane) => names[lane] ?? []).map((name) => serviceRef(rollout, name));
+  return managedServices(rollout, 'ping').map(({ name }) => serviceRef(rollout, name));
 }
 
 function sampleService(ref: Ref, ownerOfTemplate: KubeObject): Neighbour {

@@ -52,6 +52,7 @@ export function snapshot(rollout, replicaSets, others = []): any {
     replicaSets,
     get: (ref) =>
       [...replicaSets, ...others].find(({ kind, metadata }) => kind === ref.kind.kind && metadata.name === ref.name),
+    canRead: () => true,
     list: () => [],
     ownedBy: (kind, owner) =>
       others.filter(

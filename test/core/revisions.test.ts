@@ -63,6 +63,7 @@ describe('normalised templates', () => {
   test.each([
     ['a pull policy that is not the default', withContainer({ imagePullPolicy: 'Never' })],
     ['a service account', withContainer({}, { serviceAccountName: 'a' })],
+    ["a grace period that is not the pod's", withContainer({ terminationGracePeriodSeconds: 30 })],
     ['an empty selector, which selects everything', withContainer({}, { affinity: { labelSelector: {} } })],
     ['a label that looks like a default', applyPatch(withContainer({}), { metadata: { labels: { protocol: 'TCP' } } })],
     ['a false that is not the default', withContainer({}, { automountServiceAccountToken: false })],

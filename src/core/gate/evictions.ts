@@ -1,7 +1,7 @@
 // A restart evicts pods, so that disruption budgets hold, and draws on the same budget of available pods as a scale-down.
 import { POD, refTo } from '../../api/kinds.ts';
 import type { Pod } from '../../api/objects.ts';
-import { fewestAvailable, need, sum } from '../capacity/limits.ts';
+import { clamp, fewestAvailable, mostPods, need, sum } from '../capacity/limits.ts';
 import type { Write } from '../decision.ts';
 import type { Intent, Target } from '../intent/intent.ts';
 import { availableAt } from '../pods/pods.ts';
@@ -34,7 +34,7 @@ export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
     const wanted = podsWanted(scene, target);
     const mayGrow = revision === stable || (revision === current && scene.updating);
     const extra = Math.min(limits.maxSurge, outdated(revision));
-    return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, target) >= wanted)
+    return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, intent, target) >= wanted)
       ? { ...target, size: wanted + extra }
       : target;
   });
@@ -57,7 +57,7 @@ export function safeEvictions(scene: Scene, intent: Intent): Write[] {
     if (revision.pods.length > revision.size) return [];
     const outdated = restart.outdated.get(revision) ?? [];
     const available = availableAmong(scene, revision, outdated);
-    const count = Math.max(0, Math.min(available.length, budget, revision.available - podsKept(scene, target)));
+    const count = Math.max(0, Math.min(available.length, budget, revision.available - podsKept(scene, intent, target)));
     budget -= count;
     return [...outdated.filter((pod) => !available.includes(pod)), ...available.slice(0, count)];
   });
@@ -71,10 +71,16 @@ function availableAmong({ now }: Scene, { replicaSet }: Revision, pods: readonly
 }
 
 /** Behind a router each revision answers for its own traffic, so each has maxUnavailable to itself. */
-function podsKept(scene: Scene, target: Target): number {
-  const { maxSurge, maxUnavailable } = scene.limits;
-  const wanted = scene.routed ? podsWanted(scene, target) : 0;
-  return wanted === 0 ? 0 : Math.max(wanted - maxUnavailable, maxSurge > 0 ? 1 : 0);
+function podsKept(scene: Scene, { targets }: Intent, target: Target): number {
+  const { limits, routed, capped } = scene;
+  const wanted = routed ? podsWanted(scene, target) : 0;
+  if (wanted === 0) return 0;
+  const canSurge =
+    limits.maxSurge > 0 && (!capped || sum(targets, (each) => podsWanted(scene, each)) < mostPods(limits));
+  // With no way to start the new pod first, one must go without a stand-in or the restart would never end.
+  return canSurge
+    ? Math.max(wanted - limits.maxUnavailable, 1)
+    : clamp(wanted - limits.maxUnavailable, Math.min(1, wanted - 1), wanted - 1);
 }
 
 function podsWanted({ limits, traffic }: Scene, { revision, size, pinned, lingerMs }: Target): number {

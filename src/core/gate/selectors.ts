@@ -31,7 +31,12 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
   const { replicas } = scene.limits;
   if (!revision.replicaSet || (revision.available === 0 && replicas > 0)) return false;
   // On adoption the Service may be serving through a Deployment's pods, all of which a hash cuts off.
-  if (!selector.hashes[lane] && scene.current === scene.stable) return revision.available >= replicas;
+  if (!selector.hashes[lane]) {
+    const resting = scene.current === scene.stable;
+    if (resting && revision.available >= replicas) return true;
+    const migrating = lane === 'stable' && !scene.routed && (scene.workload?.object.spec?.replicas ?? 0) > 0;
+    if (!selector.adopted && (resting || migrating)) return revision.available >= replicas;
+  }
   return scene.routed ? isSafeBehindRouter(scene, intent, move, latitude) : isSafeWithoutRouter(scene, intent, move);
 }
 
@@ -49,7 +54,7 @@ function isSafeBehindRouter(
   if (shareOfLanes(traffic, [other]).weight > 0 && !allSettled(selectorsOf(traffic, other))) return false;
   const share = shareOfLanes(traffic, touches(traffic, other, revision.hash) ? LANES : [lane]);
   // A stable that has never had this lane is not taking traffic back, and gets no allowance for that.
-  if (!selector.hashes[lane] && revision === scene.stable)
+  if (!selector.adopted && revision === scene.stable)
     return revision.available >= (latitude === 'bare' ? bareNeed : need)(scene.limits, share);
   return share.weight <= coveredWeight(scene, intent, revision, latitude);
 }

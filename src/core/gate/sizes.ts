@@ -40,7 +40,7 @@ export function safeSizes(scene: Scene, intent: Intent, floors: Floors): Map<Rev
   for (const row of capped.toReversed()) {
     if (room() < 0) shrink(row, Math.max(availableIn(row), row.floor.squeezed, row.size + room()));
   }
-  // With no surge allowed, the room is free only once Kubernetes has taken the pods out: a singleton must never overlap.
+  // With no surge allowed, the room is free only once Kubernetes has told the old pods to stop.
   const draining = scene.capped && scene.limits.maxSurge === 0 && capped.some((row) => podsOf(row.revision) > row.size);
   grow(rows, draining ? 0 : Math.max(0, room()));
   return new Map(rows.filter((row) => row.size !== row.revision.size).map((row) => [row.revision, row.size]));

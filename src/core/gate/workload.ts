@@ -30,7 +30,8 @@ export function workloadWrites(scene: Scene, phase: string | undefined): Write[]
 }
 
 /** One pod for each of the Rollout's that serves and has not yet replaced one. Negative to get back those that a failure took. */
-function toGiveUp({ routed, stable, revisions }: Scene, replaced: number, phase: string | undefined): number {
+function toGiveUp({ routed, current, stable, revisions }: Scene, replaced: number, phase: string | undefined): number {
   const serving = routed ? stable.available : sum(revisions, (revision) => revision.available);
-  return phase === 'Degraded' ? serving - replaced : Math.max(0, serving - replaced);
+  // During an update the workload's template is the unproven one.
+  return phase === 'Degraded' && current === stable ? serving - replaced : Math.max(0, serving - replaced);
 }

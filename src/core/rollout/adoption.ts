@@ -1,14 +1,20 @@
 import { REPLICA_SET, refTo } from '../../api/kinds.ts';
-import { controlledBy } from '../../api/objects.ts';
+import { POD_HASH } from '../../api/labels.ts';
+import { controlledBy, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { normalEvent, patchWrite, type Snapshot, type Write } from '../decision.ts';
 
 /** Claims the ownerless revisions that the selector matches, as after `kubectl delete --cascade=orphan` or a restore. */
 export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
-  return snapshot
+  const orphans = snapshot
     .ownedBy(REPLICA_SET, undefined)
-    .filter(({ metadata }) => !metadata.deletionTimestamp && matches(rollout.spec.selector ?? {}, metadata.labels))
+    .filter(({ metadata }) => !metadata.deletionTimestamp && matches(rollout.spec.selector ?? {}, metadata.labels));
+  // A hash is all that a selector knows a revision by, so no two may share one.
+  const hashOf = ({ metadata }: KubeObject): string | undefined => metadata.labels?.[POD_HASH];
+  const all = [...snapshot.replicaSets, ...orphans];
+  return orphans
+    .filter((orphan) => hashOf(orphan) && all.find((other) => hashOf(other) === hashOf(orphan)) === orphan)
     .map((replicaSet) => {
       const ownerReferences = [...(replicaSet.metadata.ownerReferences ?? []), controlledBy(rollout)];
       const event = normalEvent('AdoptedReplicaSet', `Adopted ReplicaSet ${replicaSet.metadata.name}`);

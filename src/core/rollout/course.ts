@@ -1,7 +1,11 @@
 // Where an update stands, and how people's commands change that. A command is an edit of the spec or a patch of the status.
+import { POD_HASH } from '../../api/labels.ts';
+import type { Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { clamp } from '../capacity/limits.ts';
+import type { Snapshot } from '../decision.ts';
 import { parseTime } from '../time.ts';
+import { serviceRef, servicesOf } from '../traffic/routing.ts';
 import type { Revision, Revisions } from './revisions.ts';
 import { isFastRollback } from './rollback.ts';
 import { currentStepHash, pauseReason, recordedStep, stepsOf } from './strategy.ts';
@@ -25,12 +29,14 @@ export interface Course {
 }
 
 /** The recorded course, changed by whatever people have asked for since. */
-export function courseOf(rollout: Rollout, { all, current }: Revisions, now: number): Course {
+export function courseOf(rollout: Rollout, { all, current }: Revisions, snapshot: Snapshot): Course {
+  const { now } = snapshot;
   const status = rollout.status ?? {};
+  const stableHash = status.stableRS ?? servedHash(snapshot, rollout);
   const end = stepsOf(rollout).length;
   const base: Course = {
     // On the first deploy there is nothing to compare with or go back to.
-    stable: all.find((revision) => revision.hash === status.stableRS) ?? current,
+    stable: all.find((revision) => revision.hash === stableHash) ?? current,
     step: 0,
     stableSide: status.canary?.stablePingPong === 'pong' ? 'pong' : 'ping',
     stableShrunk: status.serin?.stableShrunk,
@@ -53,12 +59,19 @@ export function courseOf(rollout: Rollout, { all, current }: Revisions, now: num
   return { ...base, step: clamp(recordedStep(rollout), 0, end), pause: pauseOf(rollout, now), stableAiling };
 }
 
+/** A Rollout that was restored without its status is not on its first deploy if its stable Service selects a revision. */
+function servedHash(snapshot: Snapshot, rollout: Rollout): string | undefined {
+  const name = servicesOf(rollout, 'ping').stable;
+  const service = name ? (snapshot.get(serviceRef(rollout, name)) as Service | undefined) : undefined;
+  return service?.spec?.selector?.[POD_HASH];
+}
+
 /** A promote clears the pause conditions and leaves `controllerPause`, which tells it from a pause not yet begun. */
 function pauseOf(rollout: Rollout, now: number): Course['pause'] {
   const status = rollout.status ?? {};
   const condition = status.pauseConditions?.find(({ reason }) => reason === pauseReason(rollout));
   if (condition) return { state: 'waiting', since: parseTime(condition.startTime) ?? now };
-  return status.controllerPause ? { state: 'promoted' } : undefined;
+  return status.controllerPause && !status.pauseConditions?.length ? { state: 'promoted' } : undefined;
 }
 
 export function aborted({ stable, stableSide, stableShrunk }: Course, now: number): Course {

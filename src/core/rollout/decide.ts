@@ -1,4 +1,4 @@
-import { type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
+import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import { describeProblem } from '../../api/problem.ts';
@@ -38,9 +38,10 @@ export function decide(snapshot: Snapshot): Decision {
 function decideValid(snapshot: Snapshot, written: Rollout): Decision {
   const workload = workloadOf(snapshot, written);
   const rollout = workload ? withWorkload(written, workload) : written;
-  // Nothing else can be decided while some of the revisions are not yet among the rest.
+  // Nothing else can be decided while some of the revisions are not yet among the rest, unless they cannot be.
   const claims = adoptions(snapshot, rollout);
-  if (claims.length > 0) return { ...NOTHING, status: rollout.status ?? {}, chains: [claims] };
+  const refused = claims.some(({ ref }) => snapshot.failure?.includes(describeRef(ref)));
+  if (claims.length > 0 && !refused) return { ...NOTHING, status: rollout.status ?? {}, chains: [claims] };
 
   const revisions = revisionsOf(snapshot, rollout, workload);
   const outlook = outlookOf(snapshot, { rollout, workload, revisions });
@@ -53,6 +54,7 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
     chains: [
       upkeep(scene, written),
       ...moves.chains,
+      claims,
       workloadWrites(scene, status.phase),
       ...podMetadataWrites(scene).map((write) => [write]),
     ].filter((chain) => chain.length > 0),

@@ -23,7 +23,7 @@ export interface Outlook {
 
 /** Steps that are already satisfied cost no pass and no write of their own. */
 export function outlookOf(snapshot: Snapshot, subject: Subject): Outlook {
-  let course = courseOf(subject.rollout, subject.revisions, snapshot.now);
+  let course = courseOf(subject.rollout, subject.revisions, snapshot);
   for (;;) {
     const outlook = lookAt(sceneOf(snapshot, subject, course));
     const next = nextCourse(outlook);

@@ -7,7 +7,6 @@ const DEFAULTS = new Map<string, unknown>(
     dnsPolicy: 'ClusterFirst',
     schedulerName: 'default-scheduler',
     securityContext: {},
-    terminationGracePeriodSeconds: 30,
     terminationMessagePath: '/dev/termination-log',
     terminationMessagePolicy: 'File',
     protocol: 'TCP',
@@ -40,6 +39,7 @@ const DEFAULTS = new Map<string, unknown>(
 /** Defaults of fields whose name means something else elsewhere. */
 const DEFAULTS_WITHIN = new Map<string, unknown>([
   ['spec.restartPolicy', 'Always'],
+  ['spec.terminationGracePeriodSeconds', 30],
   ['fieldRef.apiVersion', 'v1'],
   ['httpGet.path', '/'],
   ['fileKeyRef.optional', false],

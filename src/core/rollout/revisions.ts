@@ -35,7 +35,7 @@ export interface Revisions {
 
 export function revisionsOf(snapshot: Snapshot, rollout: Rollout, workload: Workload | undefined): Revisions {
   const known = snapshot.replicaSets
-    .filter((replicaSet) => !replicaSet.metadata.deletionTimestamp)
+    .filter(({ metadata }) => !metadata.deletionTimestamp && metadata.labels?.[POD_HASH])
     .map((replicaSet) => revisionOf(snapshot, rollout, replicaSet))
     .sort((a, b) => a.number - b.number);
   const match = findCurrent(rollout, known, isRecordCurrent(rollout, workload));

@@ -3,6 +3,7 @@ import { fewestAvailable, type Limits, limitsOf } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
 import { type Restart, restartOf } from '../pods/restart.ts';
 import { observeTraffic, type Traffic } from '../traffic/observe.ts';
+import { touches } from '../traffic/shares.ts';
 import type { Course } from './course.ts';
 import type { Revision, Revisions } from './revisions.ts';
 import { stepsOf } from './strategy.ts';
@@ -87,4 +88,14 @@ export function requiredOf({ canary, blueGreen, limits }: Scene, pods: number): 
   if (!threshold || threshold.value < 0) return pods;
   const required = threshold.type === 'Percent' ? Math.ceil((pods * threshold.value) / 100) : threshold.value;
   return Math.min(pods, Math.max(1, required));
+}
+
+/** In blue-green, the revision that has the traffic. */
+export function activeOf({ revisions, traffic, stable }: Scene): Revision {
+  return revisions.find(({ hash }) => touches(traffic, 'stable', hash)) ?? stable;
+}
+
+/** The revisions whose pods count as ready and available. A blue-green preview's serve nobody. */
+export function countedRevisions(scene: Scene): readonly Revision[] {
+  return scene.blueGreen ? [activeOf(scene)] : scene.revisions;
 }

@@ -14,7 +14,7 @@ export function eventsOf(scene: Scene, after: RolloutStatus, scaleWarning: strin
   const reasonBefore = conditionOf(before.conditions, 'Progressing')?.reason;
   const became = (reason: string): boolean => progressing?.reason === reason && reasonBefore !== reason;
   const returned = isNew && before.stableRS === current.hash;
-  const promoted = before.stableRS !== stable.hash;
+  const promoted = before.stableRS !== stable.hash && stable === current;
   const events = [
     isNew && normalEvent('RolloutUpdated', `Rollout updated to revision ${current.number}`),
     isNew &&

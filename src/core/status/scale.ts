@@ -8,8 +8,8 @@ import { formatSelector } from '../../api/selector.ts';
 import { sum } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
 import { podsOf, type Revision } from '../rollout/revisions.ts';
-import type { Scene } from '../rollout/scene.ts';
-import { shareOf, touches } from '../traffic/shares.ts';
+import { activeOf, type Scene } from '../rollout/scene.ts';
+import { shareOf } from '../traffic/shares.ts';
 
 interface Metric {
   type: string;
@@ -44,10 +44,14 @@ const CONFLICT =
   'An autoscaler mixes a metric that needs all pods counted (CPU, Pods or a VerticalPodAutoscaler) with one that does not ' +
   '(memory or a Value target), so it may add too many pods during this update. Set dynamicStableScale: true to cure that.';
 
+const BLIND =
+  'Serin cannot list HorizontalPodAutoscalers, so any autoscaler is shown all pods and may add too many. ' +
+  'Grant it list and watch on them, or set scaleSelector.';
+
 export function scaleStatus(snapshot: Snapshot, scene: Scene): ScaleStatus {
   const { revisions, stable, canary } = scene;
   if (scene.blueGreen) {
-    const active = revisions.find(({ hash }) => touches(scene.traffic, 'stable', hash)) ?? stable;
+    const active = activeOf(scene);
     return { fields: { HPAReplicas: podsOf(active), selector: selectorFor(scene, active) } };
   }
   const hasOthers =
@@ -56,12 +60,13 @@ export function scaleStatus(snapshot: Snapshot, scene: Scene): ScaleStatus {
     return { fields: { HPAReplicas: sum(revisions, podsOf), selector: selectorFor(scene, undefined) } };
   }
   const choice = canary.scaleSelector ?? 'Auto';
-  const signals = choice === 'Auto' ? signalsOf(snapshot) : new Set<Signal>();
-  const all = choice === 'All' || signals.has('load');
+  const blind = choice === 'Auto' && !snapshot.canRead(HORIZONTAL_POD_AUTOSCALER);
+  const signals = choice === 'Auto' && !blind ? signalsOf(snapshot) : new Set<Signal>();
+  const all = choice === 'All' || blind || signals.has('load');
   const one = (signals.has('memory') && busiest(scene)) || stable;
   return {
     fields: { HPAReplicas: podsOf(stable), selector: selectorFor(scene, all ? undefined : one) },
-    warning: all && (signals.has('memory') || signals.has('value')) ? CONFLICT : undefined,
+    warning: blind ? BLIND : all && (signals.has('memory') || signals.has('value')) ? CONFLICT : undefined,
   };
 }
 
@@ -78,14 +83,17 @@ function selectorFor({ rollout }: Scene, revision: Revision | undefined): string
   );
 }
 
-function signalsOf({ list, rollout }: Snapshot): Set<Signal> {
+function signalsOf({ list, canRead, rollout }: Snapshot): Set<Signal> {
   const { namespace = '', name } = rollout.metadata;
   const targetsRollout = ({ spec }: Autoscaler): boolean => {
     const target = spec?.scaleTargetRef ?? spec?.targetRef;
     return target?.kind === ROLLOUT.kind && target.name === name;
   };
   const horizontal = (list(HORIZONTAL_POD_AUTOSCALER, namespace) as Autoscaler[]).filter(targetsRollout);
-  const vertical = (list(VERTICAL_POD_AUTOSCALER, namespace) as Autoscaler[]).filter(targetsRollout);
+  // Most clusters have none, and so no role that grants them.
+  const vertical = (
+    (canRead(VERTICAL_POD_AUTOSCALER) ? list(VERTICAL_POD_AUTOSCALER, namespace) : []) as Autoscaler[]
+  ).filter(targetsRollout);
   // An autoscaler that names no metric scales on CPU.
   const signals = horizontal.flatMap(({ spec }): Signal[] =>
     spec?.metrics?.length ? spec.metrics.map(signalOf) : ['load'],

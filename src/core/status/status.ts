@@ -8,7 +8,7 @@ import { isRestarting } from '../pods/pods.ts';
 import { isPaused, isStableShrunk } from '../rollout/advance.ts';
 import type { Outlook } from '../rollout/outlook.ts';
 import { podsOf } from '../rollout/revisions.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { countedRevisions, type Scene } from '../rollout/scene.ts';
 import { currentStepHash, pauseReason } from '../rollout/strategy.ts';
 import { generationOf } from '../rollout/workload.ts';
 import { parseTime, timestamp } from '../time.ts';
@@ -32,8 +32,8 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
     observedGeneration: String(rollout.metadata.generation),
     replicas: sum(revisions, podsOf),
     updatedReplicas: podsOf(current),
-    readyReplicas: sum(revisions, ({ replicaSet }) => replicaSet?.status?.readyReplicas ?? 0),
-    availableReplicas: sum(revisions, ({ replicaSet }) => replicaSet?.status?.availableReplicas ?? 0),
+    readyReplicas: sum(countedRevisions(scene), ({ replicaSet }) => replicaSet?.status?.readyReplicas ?? 0),
+    availableReplicas: sum(countedRevisions(scene), ({ replicaSet }) => replicaSet?.status?.availableReplicas ?? 0),
     canary: {
       ...rollout.status?.canary,
       weights: scene.canary.trafficRouting && weightsOf(scene),
@@ -45,7 +45,10 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
       isRestarting(rollout, scene.now) && !scene.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
     duration: durationOf(scene, outlook.awaited === undefined),
     // A Rollout that is taken over at rest needs no write.
-    serin: rollout.status?.serin || Object.values(memory).some(Boolean) ? memory : undefined,
+    serin:
+      rollout.status?.serin || Object.values(memory).some(Boolean)
+        ? { ...memory, adopted: adoptedOf(scene) }
+        : undefined,
   };
 }
 
@@ -102,6 +105,11 @@ function weightsOf({ traffic }: Scene): NonNullable<RolloutStatus['canary']>['we
     stable: { ...destination('stable'), weight: traffic.total - weight },
     verified: confirming.length > 0 ? confirming.every(({ stamp }) => stamp?.pending === false) : undefined,
   };
+}
+
+function adoptedOf({ traffic }: Scene): string[] | undefined {
+  const names = traffic.selectors.filter((selector) => selector.adopted).map(({ ref }) => ref.name);
+  return names.length > 0 ? names : undefined;
 }
 
 function memoryOf({ scene, intent, progress }: Outlook): Memory {

@@ -1,7 +1,7 @@
 import { sum } from '../capacity/limits.ts';
 import { isPaused } from '../rollout/advance.ts';
 import type { Outlook } from '../rollout/outlook.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { countedRevisions, type Scene } from '../rollout/scene.ts';
 import { pauseReason } from '../rollout/strategy.ts';
 import { parseTime, timestampInSeconds } from '../time.ts';
 import { conditionOf, type Finding, truth } from './conditions.ts';
@@ -17,7 +17,8 @@ export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failu
   const name = `ReplicaSet ${JSON.stringify(scene.current.ref.name)}`;
   const cause = failure ?? replicaFailure(scene)?.message;
   const restarting = scene.restart && `rollout is restarting: ${scene.restart.left} pods are older than restartAt`;
-  const waitsFor = scene.updating ? (awaited ?? restarting) : (restarting ?? awaited);
+  const waitsFor =
+    (scene.updating ? [awaited, restarting] : [restarting, awaited]).filter(Boolean).join('; ') || undefined;
   const wait = waitsFor && (cause ? `${waitsFor}; ${cause}` : waitsFor);
   const degraded = (reason: string, message: string): Verdict => ({
     phase: 'Degraded',
@@ -77,7 +78,7 @@ function replicaFailure({ current, stable }: Scene): Finding | undefined {
 }
 
 export function findingsOf({ scene }: Outlook, verdict: Verdict): Finding[] {
-  const available = sum(scene.revisions, (revision) => revision.available) >= scene.limits.replicas;
+  const available = sum(countedRevisions(scene), (revision) => revision.available) >= scene.limits.replicas;
   const healthy = verdict.phase === 'Healthy';
   const paused = verdict.phase === 'Paused';
   const failure = replicaFailure(scene);

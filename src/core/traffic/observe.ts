@@ -5,7 +5,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import { routersOf } from '../../routers/index.ts';
 import type { Reading, Routing, Selector, Splitter } from '../../routers/router.ts';
 import type { Answer, Snapshot } from '../decision.ts';
-import { LANES, routingOf, type StableSide, servicesOf } from './routing.ts';
+import { LANES, managedServices, routingOf, type StableSide, servicesOf } from './routing.ts';
 import { serviceSelector } from './service.ts';
 import { type Stamp, stampOf } from './stamp.ts';
 
@@ -26,7 +26,10 @@ export interface LiveSplitter extends Splitter, Settling {
   confirmation: Answer | undefined;
 }
 
-export interface LiveSelector extends Selector, Settling {}
+export interface LiveSelector extends Selector, Settling {
+  /** Each of its lanes has had a hash, so no other workload's pods can be serving through it. */
+  adopted: boolean;
+}
 
 export interface Traffic {
   total: number;
@@ -52,13 +55,16 @@ export function observeTraffic(snapshot: Snapshot, rollout: Rollout, stableSide:
     return [...distinct, ...routes.toSorted()].join(' ');
   };
 
-  const own = LANES.flatMap((lane) =>
-    services[lane] ? [serviceSelector(snapshot, rollout, lane, services[lane])] : [],
+  const own = managedServices(rollout, stableSide).map(({ lane, name }) =>
+    serviceSelector(snapshot, rollout, lane, name),
   );
   const readings: Reading[] = routing ? routers.map((router) => router.read(routing, snapshot.get, snapshot.list)) : [];
   const selectors = [...own, ...readings.flatMap((reading) => reading.selectors)].map((selector) => ({
     ...selector,
     ...settling(snapshot, selector, describeHashes(selector.hashes), settleMs),
+    adopted:
+      Object.values(selector.hashes).every(Boolean) ||
+      rollout.status?.serin?.adopted?.includes(selector.ref.name) === true,
   }));
   const splitters = readings
     .flatMap((reading) => reading.splitters)

@@ -18,9 +18,19 @@ export function servicesOf(rollout: Rollout, stableSide: StableSide): Routing['s
     : { stable: pongService, canary: pingService };
 }
 
+/** With `pingPong`, a `stableService` and `canaryService` follow the lanes too, for callers that do not use the router. */
+export function managedServices(rollout: Rollout, stableSide: StableSide): { lane: Lane; name: string }[] {
+  const routed = servicesOf(rollout, stableSide);
+  const { stableService, canaryService } = rollout.spec.strategy?.canary ?? {};
+  const named = [routed, { stable: stableService, canary: canaryService }].flatMap((services) =>
+    LANES.flatMap((lane) => (services[lane] ? [{ lane, name: services[lane] }] : [])),
+  );
+  return named.filter(({ name }, index) => named.findIndex((other) => other.name === name) === index);
+}
+
 /** The Rollout need not be valid. */
 export function namesService(rollout: Rollout, name: string): boolean {
-  return rollout.spec !== undefined && Object.values(servicesOf(rollout, 'ping')).includes(name);
+  return rollout.spec !== undefined && managedServices(rollout, 'ping').some((service) => service.name === name);
 }
 
 export function serviceRef(rollout: Rollout, name: string): Ref {
