@@ -4,6 +4,7 @@ import type { Pod } from '../../api/objects.ts';
 import { clamp, fewestAvailable, mostPods, need, sum } from '../capacity/limits.ts';
 import type { Write } from '../decision.ts';
 import type { Intent, Target } from '../intent/intent.ts';
+import { isHeld } from '../intent/shared.ts';
 import { availableAt } from '../pods/pods.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
@@ -18,7 +19,8 @@ const MOST_IN_A_PASS = 16;
  */
 export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
   const { restart, limits, stable, current } = scene;
-  if (!restart || (scene.updating && !scene.steps[scene.course.step]?.pause)) return intent;
+  const held = isHeld(scene);
+  if (!restart || (scene.updating && !held && !scene.steps[scene.course.step]?.pause)) return intent;
   const outdated = (revision: Revision): number =>
     availableAmong(scene, revision, restart.outdated.get(revision) ?? []).length;
   const noSpare = scene.capped && sum(intent.targets, (target) => target.size) <= fewestAvailable(limits);
@@ -28,11 +30,14 @@ export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
   const targets = intent.targets.map((target) => {
     const { revision } = target;
     if (!scene.routed) {
-      const extra = noSpare && revision === donor ? Math.min(limits.maxSurge, sum(scene.revisions, outdated)) : 0;
+      const extra =
+        noSpare && revision === donor && (revision === stable || !held)
+          ? Math.min(limits.maxSurge, sum(scene.revisions, outdated))
+          : 0;
       return { ...target, size: target.size + extra };
     }
     const wanted = podsWanted(scene, target);
-    const mayGrow = revision === stable || (revision === current && scene.updating);
+    const mayGrow = revision === stable || (revision === current && scene.updating && !held);
     const extra = Math.min(limits.maxSurge, outdated(revision));
     return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, intent, target) >= wanted)
       ? { ...target, size: wanted + extra }

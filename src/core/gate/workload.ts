@@ -6,10 +6,13 @@ import { sum } from '../capacity/limits.ts';
 import { normalEvent, patchWrite, type Write } from '../decision.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { allSettled } from '../traffic/shares.ts';
+import type { Moves } from './gate.ts';
 
-export function workloadWrites(scene: Scene, phase: string | undefined): Write[] {
+export function workloadWrites(scene: Scene, { sizes }: Moves, phase: string | undefined): Write[] {
   const policy = scene.rollout.spec.workloadRef?.scaleDown;
   if (!scene.workload || scene.workload.ref.kind === POD_TEMPLATE || !policy || policy === 'never') return [];
+  // Pods that are about to go replace nothing.
+  if (scene.restart || [...sizes].some(([revision, size]) => size < revision.available)) return [];
   const { ref, object } = scene.workload;
   const size = object.spec?.replicas ?? 1;
   const stored = object.metadata.annotations?.[REPLACED];

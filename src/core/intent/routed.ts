@@ -87,7 +87,12 @@ function podsFor(scene: Scene, settings: Settings): PodSplit {
   const needsPods = pods.canary === 0 && settings.routes.length > 0 && !settings.pin;
   const room = scene.capped ? mostPods(limits) - Math.max(1, fewestAvailable(limits)) : limits.replicas;
   const canary = needsPods ? Math.min(Math.max(1, settings.floor), room, limits.replicas) : pods.canary;
-  if (isHeld(scene)) return { ...pods, canary: Math.min(canary, current.size) };
+  if (isHeld(scene)) {
+    // It keeps the pods that it has started for the step, though it does not have the step's traffic.
+    const step = settingsAt(scene.canary, scene.course.step);
+    const planned = scene.capped ? canary : Math.max(canary, routedSplit(limits, step, scene.dynamic).canary);
+    return { ...pods, canary: Math.min(planned, current.size) };
+  }
   // A canary pinned at no pods can take no traffic, so the stable keeps it all.
   if (canary === 0) return { canary, stable: limits.replicas };
   const overCap = scene.capped && !settings.pin && canary + pods.stable > mostPods(limits);

@@ -55,7 +55,7 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
       upkeep(scene, written),
       ...moves.chains,
       claims,
-      workloadWrites(scene, status.phase),
+      workloadWrites(scene, moves, status.phase),
       ...podMetadataWrites(scene).map((write) => [write]),
     ].filter((chain) => chain.length > 0),
     questions: questions(scene),
