@@ -57,7 +57,7 @@ export const rollbacks: Scenario[] = [
     ],
   },
   {
-    name: "the window skips blue-green's pause after the scale-down delay too",
+    name: "after blue-green's scale-down delay, only the window skips the pause",
     replicas: 1,
     spec,
     blueGreen: { autoPromotionEnabled: false, scaleDownDelaySeconds: 0 },
@@ -67,9 +67,12 @@ export const rollbacks: Scenario[] = [
       inPreview('v1', 'v2'),
       'promote',
       healthyOn('v2', { pods: { v1: 0 } }),
-      { never: { phase: 'Paused' } },
+      { never: { phase: 'Paused' }, until: { stable: 'v1' } },
       { deploy: 'v1' },
-      healthyOn('v1', { selects: { active: 'v1' } }),
+      healthyOn('v1', { selects: { active: 'v1' }, pods: { v2: 0 } }),
+      { edit: { rollbackWindow: null } },
+      { deploy: 'v2' },
+      inPreview('v1', 'v2'),
     ],
   },
 ];

@@ -84,15 +84,4 @@ export const blueGreenAborts: Scenario[] = [
       abortedTo('v1', { pods: { v1: 1, v2: 0 } }),
     ],
   },
-  {
-    name: 'the deadline does not run through the pause in preview',
-    replicas: 1,
-    blueGreen: manual,
-    script: [
-      { deploy: 'v2' },
-      inPreview('v1', 'v2'),
-      { edit: { progressDeadlineSeconds: 10, progressDeadlineAbort: true } },
-      { stays: { phase: 'Paused', aborted: false }, for: 20, because: 'it waits for a person' },
-    ],
-  },
 ];

@@ -53,20 +53,6 @@ export const blueGreenDelays: Scenario[] = [
     ],
   },
   {
-    name: 'a rollback after the scale-down delay pauses like any update',
-    replicas: 1,
-    blueGreen: manual,
-    script: [
-      { deploy: 'v2' },
-      inPreview('v1', 'v2'),
-      'promote',
-      healthyOn('v2', { pods: { v1: 0 } }),
-      { always: { selects: { active: 'v2' } } },
-      { deploy: 'v1' },
-      inPreview('v2', 'v1'),
-    ],
-  },
-  {
     name: 'an aborted preview that still has its pods gets no fast rollback',
     replicas: 1,
     blueGreen: { ...manual, scaleDownDelaySeconds: 600, abortScaleDownDelaySeconds: 600 },

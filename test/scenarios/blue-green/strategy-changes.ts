@@ -19,20 +19,12 @@ const untouched: Line = {
 
 export const strategyChanges: Scenario[] = [
   {
-    name: 'a canary at rest becomes blue-green with no change of pods',
-    ...asCanary,
-    script: [served, toBlueGreen, untouched, { deploy: 'v2' }, inPreview('v1', 'v2', { pods: { v1: 2, v2: 2 } })],
-  },
-  {
-    name: 'a blue-green Rollout at rest becomes a canary with no change of pods',
+    name: 'blue-green becomes a canary at rest with no change of pods, and a preview again at a step',
     ...asBlueGreen,
-    script: [served, toCanary, untouched, { deploy: 'v2' }, pausedAt(1, { pods: { v1: 1, v2: 1 } })],
-  },
-  {
-    name: 'a canary at a step becomes a preview, which waits for its own promote',
-    ...asCanary,
     script: [
       served,
+      toCanary,
+      untouched,
       { deploy: 'v2' },
       pausedAt(1),
       toBlueGreen,
@@ -46,10 +38,12 @@ export const strategyChanges: Scenario[] = [
     ],
   },
   {
-    name: 'a preview becomes a canary, which runs its steps from the first',
-    ...asBlueGreen,
+    name: 'a canary becomes blue-green at rest with no change of pods, and from preview runs its steps from the first',
+    ...asCanary,
     script: [
       served,
+      toBlueGreen,
+      untouched,
       { deploy: 'v2' },
       inPreview('v1', 'v2'),
       toCanary,

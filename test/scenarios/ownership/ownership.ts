@@ -70,11 +70,13 @@ export const ownership: Scenario[] = [
   ),
 
   {
-    name: 'a Rollout with an instance id is run only by the controller of that id',
+    name: 'a Rollout with an instance id is run only by the controller of that id, and no other releases its Services',
     replicas: 1,
     labels: { [INSTANCE_ID]: 'blue' },
     instanceId: 'blue',
+    services: true,
     script: [
+      { always: { selects: { stable: not('all') } } },
       giveTo('green'),
       { deploy: 'v2' },
       { stays: { revisions: { v2: absent } }, for: 15, because: 'no controller has that id' },
@@ -103,15 +105,6 @@ export const ownership: Scenario[] = [
     script: [
       { deploy: 'v1' },
       { stays: { phase: absent, revisions: { v1: absent } }, for: 60, because: 'it has no label' },
-    ],
-  },
-  {
-    name: "a controller leaves the Services of another controller's Rollout",
-    replicas: 1,
-    services: true,
-    script: [
-      giveTo('green'),
-      { stays: { selects: { stable: 'v1', canary: 'v1' } }, for: 10, because: 'a Rollout still names them' },
     ],
   },
 

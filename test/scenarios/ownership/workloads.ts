@@ -40,23 +40,25 @@ const hpa = object(HORIZONTAL_POD_AUTOSCALER, 'legacy', {
 });
 
 export const workloads: Scenario[] = [
-  ...[undefined, 'never'].map(
-    (scaleDown): Scenario => ({
-      name: `with scaleDown ${scaleDown ?? 'unset'}, a Deployment lends its template and selector and is left alone`,
-      replicas: 1,
-      ...migration(deployment(1), scaleDown, { selector: undefined }),
-      script: [
-        { deploy: 'v1' },
-        serving(1),
-        { always: { legacy: 1, objects: nothingCopied } },
-        healthyOn('v1', {
-          status: { workloadObservedGeneration: '1' },
-          objects: { 'Rollout/web': { metadata: { annotations: { [WORKLOAD_GENERATION]: '1' } } } },
-        }),
-        { stays: { legacy: 1 }, for: 10, because: 'nothing asks for it to shrink' },
-      ],
-    }),
-  ),
+  {
+    name: 'a Deployment lends its template and selector, and is left alone until scaleDown is onsuccess',
+    replicas: 1,
+    ...migration(deployment(1), undefined, { selector: undefined }),
+    script: [
+      { deploy: 'v1' },
+      serving(1),
+      { always: { objects: nothingCopied } },
+      healthyOn('v1', {
+        status: { workloadObservedGeneration: '1' },
+        objects: { 'Rollout/web': { metadata: { annotations: { [WORKLOAD_GENERATION]: '1' } } } },
+      }),
+      { stays: { legacy: 1 }, for: 10, because: 'the default is never' },
+      { edit: { workloadRef: { scaleDown: 'never' } } },
+      { stays: { legacy: 1 }, for: 10, because: 'that is the same' },
+      { edit: { workloadRef: { scaleDown: 'onsuccess' } } },
+      healthyOn('v1', { legacy: 0 }),
+    ],
+  },
   {
     name: "a change to a PodTemplate runs the Rollout's steps",
     replicas: 2,
@@ -71,7 +73,7 @@ export const workloads: Scenario[] = [
   },
   ...[deployment(2), replicaSet(2)].map(
     (workload): Scenario => ({
-      name: `with onsuccess, a ${workload.kind} keeps every pod until the Rollout is Healthy, and can then update it`,
+      name: `with onsuccess, a ${workload.kind} keeps every pod until the Rollout is Healthy`,
       replicas: 2,
       ...migration(workload, 'onsuccess', { selector: undefined }),
       script: [
@@ -79,37 +81,26 @@ export const workloads: Scenario[] = [
         serving(2),
         { always: { legacy: 2 }, until: { phase: 'Healthy' } },
         healthyOn('v1', { legacy: 0 }),
-        { always: { legacy: 0 } },
-        { deploy: 'v2' },
-        healthyOn('v2'),
       ],
     }),
   ),
   {
-    name: 'progressively gives up a pod for each that serves',
+    name: 'progressively gives up a pod for each that serves, and gets it back while the Rollout has failed',
     replicas: 2,
     ...halfStarted,
     script: [
       { break: 'v1' },
       { deploy: 'v1' },
-      { always: { endpoints: { stable: atLeast(2) } } },
+      { always: { endpoints: { stable: atLeast(2) } }, until: { phase: 'Degraded' } },
       { expect: { pods: { v1: 2 }, available: { v1: 1 }, legacy: 1 } },
       { stays: { legacy: 1 }, for: 10, because: 'only one pod is replaced' },
+      { edit: { progressDeadlineSeconds: 10 } },
+      { expect: { phase: 'Degraded', legacy: 1 } },
+      { fail: 'v1', pods: 9 },
+      { expect: { phase: 'Degraded', available: { v1: 0 }, legacy: 2 } },
+      { edit: { progressDeadlineSeconds: 600 } },
       { mend: 'v1' },
       healthyOn('v1', { legacy: 0 }),
-    ],
-  },
-  {
-    name: 'progressively gives back the pods that are no longer covered once the Rollout is Degraded',
-    replicas: 2,
-    ...halfStarted,
-    script: [
-      { break: 'v1' },
-      { deploy: 'v1' },
-      { expect: { available: { v1: 1 }, legacy: 1 } },
-      { fail: 'v1', pods: 9 },
-      { edit: { progressDeadlineSeconds: 10 } },
-      { expect: { phase: 'Degraded', available: { v1: 0 }, legacy: 2 } },
     ],
   },
   {

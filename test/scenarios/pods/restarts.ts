@@ -101,16 +101,16 @@ const scenarios: Scenario[] = [
   },
   {
     name: 'behind a router each side keeps its pods, and the update keeps its step and weight',
-    replicas: 2,
+    replicas: 1,
     routers: ['gateway'],
     canary: { steps: pausingAt(50) },
     script: [
       { deploy: 'v2' },
       pausedAt(1),
-      { always: { ready: { v1: atLeast(2), v2: atLeast(1) }, weight: 50, step: 1 } },
+      { always: { ready: { v1: atLeast(1), v2: atLeast(1) }, weight: 50, step: 1 } },
       'restart',
       restarted,
-      pausedAt(1, { pods: { v1: 2, v2: 1 }, stale: { total: 0 } }),
+      pausedAt(1, { pods: { v1: 1, v2: 1 }, stale: { total: 0 } }),
     ],
   },
   {

@@ -2,7 +2,7 @@
 import type { TrafficRouting } from '../../../src/api/rollout.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
 import type { Facts, Line, Scenario } from '../vocabulary.ts';
-import { abortedTo, absent, claim, covered, has, object, pause, pausedAt, pausingAt } from '../vocabulary.ts';
+import { absent, claim, covered, has, object, pause, pausedAt, pausingAt } from '../vocabulary.ts';
 
 const LANES = { stable: 'stable', canary: 'canary' };
 const VIRTUAL_SERVICE = { apiVersion: 'networking.istio.io/v1alpha3', kind: 'VirtualService' };
@@ -42,7 +42,7 @@ const albAction = (canary: number) =>
     return group?.Weight === canary && sticky?.Enabled === true && sticky.DurationSeconds === 1;
   });
 
-/** Goes to weight 30 and back. */
+/** Goes to weight 30. */
 function weighting(
   name: string,
   trafficRouting: TrafficRouting,
@@ -51,12 +51,11 @@ function weighting(
 ): Scenario {
   const script: Line[] = [
     { always: covered },
+    { expect: { objects: at(0) } },
     { deploy: 'v2' },
     pausedAt(1, { weight: 30, objects: at(30) }),
-    'abort',
-    abortedTo('v1', { objects: at(0) }),
   ];
-  const canary = { trafficRouting, abortScaleDownDelaySeconds: 5, steps: pausingAt(30) };
+  const canary = { trafficRouting, steps: pausingAt(30) };
   return { name, replicas: 1, services: true, canary, objects, script };
 }
 

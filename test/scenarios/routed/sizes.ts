@@ -29,7 +29,7 @@ export const sizes: Scenario[] = [
     canary: { dynamicStableScale: true, maxSurge: '0%', maxUnavailable: '100%', steps: [{ setWeight: 100 }] },
     losesRequests: 'there is no pod between the two',
     script: [
-      { always: { pods: { total: atMost(1) } } },
+      { always: { pods: { total: atMost(1) }, running: { total: atMost(1) } } },
       { deploy: 'v2' },
       { expect: { pods: { v1: 0, v2: 0 } } },
       healthyOn('v2'),

@@ -36,6 +36,7 @@ class Player {
   readonly #invariants: { invariant: Invariant; from: number }[] = [];
   /** Where the last line ended, and the next begins to look. */
   #cursor = { version: 0, at: 0 };
+  #checking: { moments: Moment[]; seen: number; checker: Checker } | undefined;
 
   constructor(scenario: Scenario, stage: Stage) {
     this.#scenario = scenario;
@@ -142,10 +143,17 @@ class Player {
     return gaps.length > 0 ? gaps : this.#checker().gaps(this.#stage.clock.now()).map(describeViolation);
   }
 
+  /** Having seen every moment. It starts again when the timeline does. */
   #checker(): Checker {
     const { pace, toleranceMs, staleMs } = this.#stage;
-    const checker = new Checker({ name: NAME, settleSeconds: SETTLE_SECONDS * pace, toleranceMs, staleMs });
-    for (const { change } of this.timeline.moments) checker.observe(change);
+    const { moments } = this.timeline;
+    if (this.#checking?.moments !== moments) {
+      const checker = new Checker({ name: NAME, settleSeconds: SETTLE_SECONDS * pace, toleranceMs, staleMs });
+      this.#checking = { moments, seen: 0, checker };
+    }
+    const { seen, checker } = this.#checking;
+    for (const { change } of moments.slice(seen)) checker.observe(change);
+    this.#checking.seen = moments.length;
     return checker;
   }
 }
