@@ -95,10 +95,17 @@ export class Story {
   }
 
   /** A new template, which Serin takes up at this step. */
-  update(hash: string, currentStepIndex = 0): this {
+  update(hash: string, currentStepIndex = 0, more: Status = {}): this {
     this.edit({ template: templateOf(hash) });
     const duration = { rolloutStartedAt: this.time, finishedAt: null };
-    return this.status({ currentPodHash: hash, currentStepIndex, phase: 'Progressing', message: 'waiting', duration });
+    return this.status({
+      currentPodHash: hash,
+      currentStepIndex,
+      phase: 'Progressing',
+      message: 'waiting',
+      duration,
+      ...more,
+    });
   }
 
   size(hash: string, replicas: number): this {
@@ -113,6 +120,18 @@ export class Story {
   /** Sizes a revision, and its pods come up. */
   grow(hash: string, replicas: number): this {
     return this.size(hash, replicas).available(hash, replicas);
+  }
+
+  /** A ready pod, created now. */
+  pod(hash: string, name: string, labels = {}): this {
+    const metadata = { labels, creationTimestamp: this.time, ownerReferences: [{ name: hash, controller: true }] };
+    return this.others(() =>
+      this.write('Pod', name, { metadata, status: { conditions: [{ type: 'Ready', status: 'True' }] } }),
+    );
+  }
+
+  evict(name: string): this {
+    return this.write('Pod', name, { metadata: { deletionTimestamp: this.time } });
   }
 
   select(service: string, hash: string | null): this {

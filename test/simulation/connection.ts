@@ -129,7 +129,7 @@ export class Connection implements Cluster {
   async #write<T>(kind: Kind, apply: () => T): Promise<T> {
     const { clock } = this.#world;
     this.onSend?.();
-    if (!this.dead && !this.#world.noteRequest()) return new Promise(() => {});
+    if (!this.dead && !this.#world.noteRequest(kind.kind)) return new Promise(() => {});
     if (kind.kind === 'Event') {
       this.#refuse(kind);
       return apply();

@@ -8,8 +8,20 @@ import { runBatch } from './summary.ts';
 import { describeTimeline } from './timeline.ts';
 
 const SEEDS = 400;
+const FEATURE_PATHS = [
+  'blue-green promotion',
+  'blue-green abort',
+  'fast rollback in a scale-down delay',
+  'fast rollback with a window',
+  'Service released',
+  'pod evicted',
+  'eviction refused by a budget',
+  'workload scaled down',
+  "running pod's metadata changed",
+  'ReplicaSet adopted',
+];
 
-test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault and router`, {
+test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault, router and feature`, {
   timeout: 300_000,
 }, async () => {
   const { failures, reached } = await runBatch({ from: 1, count: SEEDS, without: [] });
@@ -19,6 +31,7 @@ test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault and 
     ...Object.keys(ACTIONS).map((type) => `action ${type}`),
     ...Object.keys(FAULTS).map((type) => `fault ${type}`),
     ...ROUTERS.map((name) => `router ${name}`),
+    ...FEATURE_PATHS.map((name) => `path ${name}`),
   ];
   expect(wanted.filter((name) => !reached[name])).toEqual([]);
 });

@@ -126,8 +126,9 @@ export class World {
   }
 
   /** Returns false once the run has failed. */
-  noteRequest(): boolean {
-    this.activeAt = this.clock.now();
+  noteRequest(kind: string): boolean {
+    // A disruption budget may refuse evictions for as long as an image is broken.
+    if (kind !== 'Pod' || this.brokenImages.size === 0) this.activeAt = this.clock.now();
     if (++this.requests > MOST_REQUESTS) this.fail('promise 8: endless-writes', `over ${MOST_REQUESTS} writes`);
     return !this.failure;
   }
