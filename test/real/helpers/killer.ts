@@ -7,6 +7,7 @@ import type { Random } from '../../simulation/random.ts';
 
 // A pass saves the status and then makes its moves, so a short delay ends it between two writes, and a long one in a wait.
 const DELAYS_MS = [0, 0, 2, 5, 10, 20, 50, 100, 300, 1000];
+const PATIENCE_MS = 120_000;
 
 export class Killer {
   /** Those that fell during an update, and after that process had made a write. */
@@ -67,7 +68,8 @@ export class Killer {
     const delayMs = this.#random.pick(DELAYS_MS);
     const { cluster } = this.#rig;
     const reached = new AbortController();
-    const either = AbortSignal.any([signal, reached.signal]);
+    const timeout = AbortSignal.timeout(PATIENCE_MS);
+    const either = AbortSignal.any([signal, reached.signal, timeout]);
     // Only the controller writes status.serin.
     const memoryOf = (rollout: any) => JSON.stringify(rollout.status?.serin);
     while (!either.aborted) {
@@ -82,6 +84,7 @@ export class Killer {
       });
     }
     signal.throwIfAborted();
+    if (timeout.aborted) throw new Error(`The updates have stalled:\n${this.#controller.logs().slice(-3000)}`);
     if (delayMs > 0) await delay(delayMs);
   }
 }

@@ -51,10 +51,12 @@ async function endure(rig: Rig, { seed, kills, apiServerRestarts, lanes }: Ordea
     failed.abort();
   };
 
+  const isKilling = () => killer.kills < kills && !signal.aborted;
+
   async function follow(lane: (random: Random) => Updates, random: Random) {
-    while (killer.kills < kills && !signal.aborted) {
+    while (isKilling()) {
       const updates = lane(random);
-      const { failures, writes } = await judge(rig, updates);
+      const { failures, writes } = await judge(rig, updates, isKilling);
       tally.writesJudged += writes.length;
       tally.fences += writes.filter(isFence).length;
       if (failures.length > 0) fail([JSON.stringify(updates), ...failures].join('\n'));
@@ -69,7 +71,7 @@ async function endure(rig: Rig, { seed, kills, apiServerRestarts, lanes }: Ordea
   return { ...killer, ...tally };
 }
 
-async function judge(rig: Rig, { atPause, ...rest }: Updates) {
+async function judge(rig: Rig, { atPause, ...rest }: Updates, isKilling: () => boolean) {
   const script = (Object.entries(atPause) as [Version, Line[]][]).flatMap(([version, lines]): Line[] => [
     { deploy: version },
     { rests: { phase: 'Paused', step: 1 } },
@@ -78,6 +80,12 @@ async function judge(rig: Rig, { atPause, ...rest }: Updates) {
   ]);
   const scenario = { ...rest, script };
   const stage = await RealStage.open(rig, scenario);
+  // A controller that is mostly dead may take any time, so a wait can run out only once the kills are done.
+  const until = stage.until.bind(stage);
+  stage.until = async (condition) => {
+    while (isKilling()) if (await until(condition)) return true;
+    return until(condition);
+  };
   const failures = await play(scenario, stage).finally(() => stage.stop());
   return { failures, writes: stage.changes().filter(({ bySerin, after }) => bySerin && after?.kind !== 'Event') };
 }
