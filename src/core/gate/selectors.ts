@@ -60,9 +60,9 @@ function isSafeBehindRouter(
 }
 
 /** A revision that takes over the canary lane would inherit traffic that its steps have not yet earned. */
-function carriesTooMuch({ traffic }: Scene, { split, takeover }: Intent): boolean {
+function carriesTooMuch({ traffic }: Scene, { split, detour }: Intent): boolean {
   const strayRoute = liveRoutes(traffic).some((name) => !split.routes.some((route) => route.name === name));
-  return strayRoute || (!takeover && canaryWeight(traffic) > split.weight);
+  return strayRoute || (detour !== 'takeover' && canaryWeight(traffic) > split.weight);
 }
 
 function isSafeWithoutRouter(scene: Scene, intent: Intent, { selector, lane, revision }: Repointing): boolean {

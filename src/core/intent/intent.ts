@@ -8,8 +8,11 @@ export interface Intent {
   /** What each lane should select. */
   lanes: Record<Lane, Revision>;
   split: Split;
-  /** The canary lane may change revisions while it carries traffic, because the stable cannot take that traffic back. */
-  takeover?: boolean;
+  /**
+   * The canary lane still carries an earlier update's traffic, so these are not yet the step's targets. That traffic is handed
+   * back to the stable or, if the stable cannot take it, taken over with the lane by the current revision.
+   */
+  detour?: 'handback' | 'takeover';
 }
 
 export interface Target {

@@ -67,7 +67,7 @@ function pastSupersededCanary(scene: Scene, settings: Settings): Intent {
     ],
     lanes: { stable, canary: takeover ? current : canaryLane(scene, canarySize) },
     split: NO_SPLIT,
-    takeover,
+    detour: takeover ? 'takeover' : 'handback',
   };
 }
 

@@ -20,8 +20,8 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
   const { size } = targetOf(intent, scene.current);
   const promoting = scene.course.step >= scene.steps.length;
   return (
-    (intent.takeover ? undefined : handback(scene, intent)) ??
-    pods(scene.current, requiredOf(scene, size)) ??
+    handback(scene, intent) ??
+    pods(scene.current, requiredOf(scene, promoting ? scene.limits.replicas : size)) ??
     regrowth(scene) ??
     lanes(scene, intent) ??
     weight(scene, intent) ??
@@ -39,7 +39,7 @@ function pods(revision: Revision, needed: number): string | undefined {
 /** The canary lane has more than the intent gives it, and the stable must take the rest. */
 function handback(scene: Scene, intent: Intent): string | undefined {
   const live = canaryWeight(scene.traffic);
-  if (live <= intent.split.weight || scene.course.stableAiling) return undefined;
+  if (intent.detour !== 'handback' && (live <= intent.split.weight || scene.course.stableAiling)) return undefined;
   const { stable } = scene;
   const short = pods(stable, targetOf(intent, stable).size) ?? 'waiting for traffic to return to the stable revision';
   return `${short}; the canary weight is ${Math.ceil(live)} and should be ${intent.split.weight}`;
