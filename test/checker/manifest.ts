@@ -82,6 +82,7 @@ export interface Status {
   currentPodHash?: string;
   currentStepIndex?: number;
   currentStepHash?: string;
+  collisionCount?: number;
   pauseConditions?: { reason: string }[];
   abort?: boolean;
   promoteFull?: boolean;

@@ -67,7 +67,9 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
   const faultRate = random.pick([0, 0.4, 0.5, 0.5, 0.6, 0.6]);
   const history: Happening[] = [];
   const updateAt = random.pick([0, 0, 0, 1, 2]);
-  for (let index = 0, length = random.between(3, random.chance(0.15) ? 14 : 7); index < length; index++) {
+  // Features bring happenings of their own, and cost more passes.
+  const length = random.between(3, random.chance(0.1) ? 12 : features.length > 0 ? 5 : 7);
+  for (let index = 0; index < length; index++) {
     const what: Action | Fault =
       index === updateAt
         ? { type: 'update' }
@@ -97,7 +99,7 @@ function earlierUpdates(random: Random): Happening[] {
     { type: 'promote-full', afterMs: 1000 },
     { type: 'resume', afterMs: 45_000 },
   ];
-  return random.chance(0.4) ? [...update, ...update] : update;
+  return random.chance(0.25) ? [...update, ...update] : update;
 }
 
 const SIGNATURES: Partial<Record<Feature, Action['type']>> = {

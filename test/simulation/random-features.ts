@@ -28,7 +28,7 @@ const FEATURE_ACTIONS: Record<Feature, Partial<Record<Action['type'], number>>> 
 };
 
 export function randomFeatures(random: Random): Feature[] {
-  const count = random.chance(0.41) ? random.pick([1, 1, 2, 2, 3]) : 0;
+  const count = random.chance(0.41) ? random.pick([1, 1, 1, 2, 2, 3]) : 0;
   return [...new Set(Array.from({ length: count }, () => random.weighted<Feature>(FEATURES)))];
 }
 
@@ -42,7 +42,7 @@ export function hasPods(features: Feature[]): boolean {
 }
 
 export function randomFewReplicas(random: Random): number {
-  return random.pick([0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5]);
+  return random.pick([0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4]);
 }
 
 export function setupWith(random: Random, features: Feature[]): Setup {

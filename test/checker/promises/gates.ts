@@ -25,7 +25,8 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   if (!record || !before.revision(before.status.stableRS).version) return;
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
-  if (newRevision && !hasNewTemplate(before, record)) {
+  const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);
+  if (newRevision && !collided && !hasNewTemplate(before, record)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
   }
   if (after.status.currentPodHash === before.status.stableRS) return;

@@ -1,0 +1,34 @@
+// Shrunk cases that are too rare for the fixed seeds to reach. Unlike seeds, they outlast a change to the generators.
+import { expect, test } from 'vitest';
+import type { Case } from './case.ts';
+import { runCase } from './run.ts';
+
+const HEADER_ROUTE = { name: 'by-header', match: [{ headerName: 'canary', headerValue: { exact: 'yes' } }] };
+
+// biome-ignore format: one case a row
+const CASES: Record<string, Case> = {
+  'a revision that has no room to take over is not promoted without pods': {
+    setup: { replicas: 4, steps: [], tuning: { maxSurge: 1, maxUnavailable: 0, dynamicStableScale: true }, routers: ['gateway'], progressDeadlineSeconds: 30, podStartMs: 15_000 },
+    history: [{ type: 'update', afterMs: 848 }, { type: 'update', afterMs: 45_422 }],
+  },
+  'the workload does not give way to pods that the same pass removes': {
+    setup: { replicas: 2, steps: [], tuning: { maxUnavailable: 2 }, routers: [], coldStart: true, workload: { replicas: 2, scaleDown: 'progressively', sizesRollout: true } },
+    history: [{ type: 'update', afterMs: 26_024, afterWrites: 7 }],
+  },
+  'the stable restarts while spec.paused holds an update': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'] },
+    history: [{ type: 'pause', afterMs: 2000 }, { type: 'restart', inMs: 20_000, afterMs: 0 }, { type: 'update', afterMs: 2000 }],
+  },
+  'a restart at a full cap leaves the only pod that serves': {
+    setup: { replicas: 1, steps: [{ setHeaderRoute: HEADER_ROUTE }, { pause: {} }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['alb'], finish: true },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'restart', inMs: 0, afterMs: 30_000 }],
+  },
+  "the active Service's first hash waits for N pods in a migration": {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0 }, routers: [], responseMs: 20, coldStart: true, blueGreen: { maxUnavailable: '100%' }, canaryFirst: true, workload: { replicas: 4, scaleDown: 'progressively' } },
+    history: [{ type: 'update', afterMs: 6321, afterWrites: 7 }, { type: 'change-strategy', afterMs: 382 }],
+  },
+};
+
+test.each(Object.entries(CASES))('%s', async (_, each) => {
+  expect((await runCase(each)).failure).toBeUndefined();
+});
