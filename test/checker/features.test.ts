@@ -119,7 +119,7 @@ test.each<[gap: string, tell: (wrong: boolean) => Story]>([
   }],
   ['role=undefined', (w) => withTemplate(withRole(new Story({})), { metadata: { labels: { role: 'a' } } }).pod('v1', 'p0', by(w, { role: 'a' }, {}))],
   ['role=a', (w) => withRole(new Story({})).edit({ strategy: { canary: { stableMetadata: null } } }).pod('v1', 'p0', by(w, {}, { role: 'a' }))],
-  ['v1 avoids its own pods', (w) => withTemplate(new Story({}), { spec: by(w, {}, AVOIDS_V1) })],
+  ['v1 avoids its own pods', (w) => withTemplate(new Story({}), { spec: w ? AVOIDS_V1 : {} })],
   ['v1 has not been adopted', (w) => new Story({}).edit({ selector: { matchLabels: { [POD_HASH]: 'v1' } } }).write('ReplicaSet', 'v1', { metadata: w ? { ownerReferences: null } : {} })],
   ['the workload has size 10', (w) => migrating(by(w, 'never', 'onsuccess'), 10)],
   ['status.duration', (w) => new Story({}).status({ duration: { ...TIMED, completionStatus: by(w, 'Promoted', 'Aborted') } })],
