@@ -1,7 +1,7 @@
 // A restart evicts pods, so that disruption budgets hold, and draws on the same budget of available pods as a scale-down.
 import { POD, refTo } from '../../api/kinds.ts';
 import type { Pod } from '../../api/objects.ts';
-import { clamp, fewestAvailable, mostPods, need, sum } from '../capacity/limits.ts';
+import { fewestAvailable, mostPods, need, sum } from '../capacity/limits.ts';
 import type { Write } from '../decision.ts';
 import type { Intent, Target } from '../intent/intent.ts';
 import { isHeld } from '../intent/shared.ts';
@@ -82,10 +82,7 @@ function podsKept(scene: Scene, { targets }: Intent, target: Target): number {
   if (wanted === 0) return 0;
   const canSurge =
     limits.maxSurge > 0 && (!capped || sum(targets, (each) => podsWanted(scene, each)) < mostPods(limits));
-  // With no way to start the new pod first, one must go without a stand-in or the restart would never end.
-  return canSurge
-    ? Math.max(wanted - limits.maxUnavailable, 1)
-    : clamp(wanted - limits.maxUnavailable, Math.min(1, wanted - 1), wanted - 1);
+  return Math.max(wanted - limits.maxUnavailable, canSurge ? 1 : 0);
 }
 
 function podsWanted({ limits, traffic }: Scene, { revision, size, pinned, lingerMs }: Target): number {

@@ -34,7 +34,8 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
   if (!selector.hashes[lane]) {
     const resting = scene.current === scene.stable;
     if (resting && revision.available >= replicas) return true;
-    const migrating = lane === 'stable' && !scene.routed && (scene.workload?.object.spec?.replicas ?? 0) > 0;
+    const migrating =
+      lane === 'stable' && !scene.canary.trafficRouting && (scene.workload?.object.spec?.replicas ?? 0) > 0;
     if (!selector.adopted && (resting || migrating)) return revision.available >= replicas;
   }
   return scene.routed ? isSafeBehindRouter(scene, intent, move, latitude) : isSafeWithoutRouter(scene, intent, move);
