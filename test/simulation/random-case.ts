@@ -62,13 +62,15 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
   const setup = setupWith(random, features);
   // Each seed has only some of the faults, so that those it has can meet each other often.
   const has = (type: string): boolean =>
-    type === 'router-lag' ? !!setup.confirms : type === 'crash' || random.chance(0.4);
+    type === 'router-lag'
+      ? !!setup.confirms
+      : type === 'crash' || (type === 'sync' && !!setup.workload) || random.chance(0.4);
   const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type]) => has(type)));
-  const faultRate = random.pick([0, 0.4, 0.5, 0.5, 0.6, 0.6]);
+  const faultRate = random.pick([0, 0.5, 0.6, 0.6, 0.7, 0.7]);
   const history: Happening[] = [];
   const updateAt = random.pick([0, 0, 0, 1, 2]);
   // Features bring happenings of their own, and cost more passes.
-  const length = random.between(3, random.chance(0.1) ? 12 : features.length > 0 ? 5 : 7);
+  const length = random.between(3, random.chance(0.1) ? 12 : features.length > 0 ? 4 : 6);
   for (let index = 0; index < length; index++) {
     const what: Action | Fault =
       index === updateAt
@@ -84,6 +86,7 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
     history.splice(index, 0, timed(random, randomAction(random, type, setup, features)));
   }
   if (features.includes('rollback-window')) history.unshift(...earlierUpdates(random));
+  else if (features.includes('blue-green') && random.chance(0.2)) history.splice(updateAt + 1, 0, ...undoing(random));
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
@@ -100,6 +103,14 @@ function earlierUpdates(random: Random): Happening[] {
     { type: 'resume', afterMs: 45_000 },
   ];
   return random.chance(0.25) ? [...update, ...update] : update;
+}
+
+/** A promotion, and a rollback at about the end of the scale-down delay or before it. */
+function undoing(random: Random): Happening[] {
+  return [
+    { type: 'promote-full', afterMs: 1000 },
+    { type: 'rollback', afterMs: random.between(5000, 45_000) },
+  ];
 }
 
 const SIGNATURES: Partial<Record<Feature, Action['type']>> = {

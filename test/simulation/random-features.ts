@@ -48,7 +48,7 @@ export function randomFewReplicas(random: Random): number {
 export function setupWith(random: Random, features: Feature[]): Setup {
   const has = (feature: Feature): boolean => features.includes(feature);
   const few = hasPods(features) || has('rollback-window');
-  const replicas = few ? randomFewReplicas(random) : randomReplicas(random, random.chance(0.15));
+  const replicas = few ? randomFewReplicas(random) : randomReplicas(random, random.chance(0.12));
   const changes = has('strategy-change');
   const setup = randomSetup(random, replicas, has('blue-green') && !changes ? [] : undefined);
   if (has('blue-green') || changes) {
