@@ -36,7 +36,7 @@ export class Reconciler {
   readonly #probes: Probes;
   readonly #sightings = new Sightings();
   readonly #journal: Journal;
-  #failure: { key: string; message: string } | undefined;
+  #failure: { key: string; message: string; refused: boolean } | undefined;
 
   constructor(key: string, ref: Ref, machinery: Machinery, probes: Probes) {
     this.#key = key;
@@ -96,6 +96,7 @@ export class Reconciler {
       stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
       failure: this.#failure?.message,
+      isRefused: (ref) => this.#failure?.refused === true && this.#failure.key === refKey(ref),
     };
   }
 
@@ -116,7 +117,7 @@ export class Reconciler {
     // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
     if (!worst || refKey(worst.ref) === this.#failure?.key) return;
     const message = `cannot write ${describeRef(worst.ref)}: ${messageOf(worst.error).slice(0, LONGEST_FAILURE)}`;
-    this.#failure = { key: refKey(worst.ref), message };
+    this.#failure = { key: refKey(worst.ref), message, refused: hasStatus(worst.error, 400, 403, 422) };
     recorder.record(rollout, warningEvent('ReconciliationError', message));
   }
 }

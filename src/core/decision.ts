@@ -31,6 +31,8 @@ export interface Snapshot {
   answer(ref: Ref): Answer | undefined;
   /** Why the last write failed, until one succeeds. */
   failure: string | undefined;
+  /** Whether that write was to this object, and was turned down rather than lost. */
+  isRefused(ref: Ref): boolean;
 }
 
 export interface Answer {

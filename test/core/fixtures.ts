@@ -61,6 +61,7 @@ export function snapshot(rollout, replicaSets, others = []): any {
     stampSeenAt: () => NOW,
     answer: () => undefined,
     failure: undefined,
+    isRefused: () => false,
   };
 }
 

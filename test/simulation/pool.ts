@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { extname } from 'node:path';
 import { addTo, type Batch, emptySummary, type Summary } from './summary.ts';
 
 const SEEDS_PER_BATCH = 100;
@@ -9,7 +10,7 @@ export async function runInPool(all: Batch, jobs: number, onProgress: (sofar: Su
   const end = all.from + all.count;
   let next = all.from;
   const work = async (): Promise<void> => {
-    const child = fork(new URL('./worker.ts', import.meta.url));
+    const child = fork(new URL(`./worker${extname(import.meta.url)}`, import.meta.url));
     while (next < end) {
       const batch = { ...all, from: next, count: Math.min(SEEDS_PER_BATCH, end - next) };
       next += batch.count;

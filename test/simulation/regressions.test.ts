@@ -27,6 +27,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: { maxSurge: 0 }, routers: [], responseMs: 20, coldStart: true, blueGreen: { maxUnavailable: '100%' }, canaryFirst: true, workload: { replicas: 4, scaleDown: 'progressively' } },
     history: [{ type: 'update', afterMs: 6321, afterWrites: 7 }, { type: 'change-strategy', afterMs: 382 }],
   },
+  'a restart leaves the last pod of a stable that an update has shrunk': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, maxUnavailable: '100%', dynamicStableScale: true }, routers: ['nginx'] },
+    history: [{ type: 'update', afterMs: 9911 }, { type: 'restart', inMs: 0, afterMs: 0 }],
+  },
   'a failed write does not keep the stable from being adopted': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
     history: [{ type: 'lost-response', kinds: 'ReplicaSet', forMs: 48_628, afterMs: 1879 }, { type: 'update', afterMs: 33_136 }, { type: 'orphan', afterMs: 2739 }],

@@ -38,8 +38,8 @@ export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
     }
     const wanted = podsWanted(scene, target);
     const mayGrow = revision === stable || (revision === current && scene.updating && !held);
-    const extra = Math.min(limits.maxSurge, outdated(revision));
-    return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, intent, target) >= wanted)
+    const extra = Math.min(scene.capped ? limits.maxSurge : Math.max(1, limits.maxSurge), outdated(revision));
+    return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, target) >= wanted)
       ? { ...target, size: wanted + extra }
       : target;
   });
@@ -62,7 +62,7 @@ export function safeEvictions(scene: Scene, intent: Intent): Write[] {
     if (revision.pods.length > revision.size) return [];
     const outdated = restart.outdated.get(revision) ?? [];
     const available = availableAmong(scene, revision, outdated);
-    const count = Math.max(0, Math.min(available.length, budget, revision.available - podsKept(scene, intent, target)));
+    const count = Math.max(0, Math.min(available.length, budget, revision.available - podsKept(scene, target)));
     budget -= count;
     return [...outdated.filter((pod) => !available.includes(pod)), ...available.slice(0, count)];
   });
@@ -76,13 +76,11 @@ function availableAmong({ now }: Scene, { replicaSet }: Revision, pods: readonly
 }
 
 /** Behind a router each revision answers for its own traffic, so each has maxUnavailable to itself. */
-function podsKept(scene: Scene, { targets }: Intent, target: Target): number {
-  const { limits, routed, capped } = scene;
-  const wanted = routed ? podsWanted(scene, target) : 0;
-  if (wanted === 0) return 0;
-  const canSurge =
-    limits.maxSurge > 0 && (!capped || sum(targets, (each) => podsWanted(scene, each)) < mostPods(limits));
-  return Math.max(wanted - limits.maxUnavailable, canSurge ? 1 : 0);
+function podsKept(scene: Scene, target: Target): number {
+  const wanted = scene.routed ? podsWanted(scene, target) : 0;
+  // Only a singleton gives up its last pod. Any other revision waits until there is room to start one first.
+  const last = scene.capped && mostPods(scene.limits) === 1 ? 0 : 1;
+  return wanted === 0 ? 0 : Math.max(wanted - scene.limits.maxUnavailable, last);
 }
 
 function podsWanted({ limits, traffic }: Scene, { revision, size, pinned, lingerMs }: Target): number {

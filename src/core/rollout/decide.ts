@@ -1,4 +1,4 @@
-import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
+import { type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import { describeProblem } from '../../api/problem.ts';
@@ -40,8 +40,13 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
   const rollout = workload ? withWorkload(written, workload) : written;
   // Nothing else can be decided while some of the revisions are not yet among the rest, unless they cannot be.
   const claims = adoptions(snapshot, rollout);
-  const refused = claims.some(({ ref }) => snapshot.failure?.includes(describeRef(ref)));
-  if (claims.length > 0 && !refused) return { ...NOTHING, status: rollout.status ?? {}, chains: [claims] };
+  const recorded = [rollout.status?.stableRS, rollout.status?.currentPodHash].map(
+    (hash) => hash && replicaSetRef(rollout, hash).name,
+  );
+  if (claims.some(({ ref }) => !snapshot.isRefused(ref) || recorded.includes(ref.name))) {
+    const message = snapshot.failure && `waiting to adopt ReplicaSets; ${snapshot.failure}`;
+    return { ...NOTHING, status: { ...rollout.status, ...(message && { message }) }, chains: [claims] };
+  }
 
   const revisions = revisionsOf(snapshot, rollout, workload);
   const outlook = outlookOf(snapshot, { rollout, workload, revisions });

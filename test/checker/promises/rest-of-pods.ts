@@ -40,7 +40,10 @@ function mayWait(scene: Scene, hash: string): boolean {
   const { status, rollout, limits } = scene;
   if (!isUpdating(status) || status.abort) return false;
   const isFull = limits.capped && limits.routed && scene.sum('size') >= limits.replicas + limits.maxSurge;
-  return (isFull && limits.maxUnavailable === 0) || (rollout.spec.paused === true && hash !== status.stableRS);
+  const isLastPod = scene.revision(hash).size === 1 && limits.replicas + limits.maxSurge > 1;
+  return (
+    (isFull && (limits.maxUnavailable === 0 || isLastPod)) || (rollout.spec.paused === true && hash !== status.stableRS)
+  );
 }
 
 function rolesEverNamed({ version }: Scene): PodMetadata[] {
