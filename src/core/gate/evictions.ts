@@ -38,7 +38,8 @@ export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
     }
     const wanted = podsWanted(scene, target);
     const mayGrow = revision === stable || (revision === current && scene.updating && !held);
-    const extra = Math.min(scene.capped ? limits.maxSurge : Math.max(1, limits.maxSurge), outdated(revision));
+    // Even with no surge there may be room, beside a pin or with no cap. The gate gives only what there is.
+    const extra = Math.min(Math.max(1, limits.maxSurge), outdated(revision));
     return mayGrow && wanted > 0 && extra > 0 && (noSpare || podsKept(scene, target) >= wanted)
       ? { ...target, size: wanted + extra }
       : target;

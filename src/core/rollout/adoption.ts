@@ -3,7 +3,8 @@ import { POD_HASH } from '../../api/labels.ts';
 import { controlledBy, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
-import { normalEvent, patchWrite, type Snapshot, type Write } from '../decision.ts';
+import { type Decision, NOTHING, normalEvent, patchWrite, type Snapshot, type Write } from '../decision.ts';
+import { replicaSetRef } from './revisions.ts';
 
 /** Claims the ownerless revisions that the selector matches, as after `kubectl delete --cascade=orphan` or a restore. */
 export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
@@ -20,4 +21,18 @@ export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
       const event = normalEvent('AdoptedReplicaSet', `Adopted ReplicaSet ${replicaSet.metadata.name}`);
       return patchWrite(refTo(REPLICA_SET, replicaSet), replicaSet, { metadata: { ownerReferences } }, event);
     });
+}
+
+/** Nothing else is decided while revisions are missing from the count, except for a stray one that cannot be had. */
+export function whileAdopting(
+  { isRefused, failure }: Snapshot,
+  rollout: Rollout,
+  claims: Write[],
+): Decision | undefined {
+  const { status = {} } = rollout;
+  const recorded = [status.stableRS, status.currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
+  if (claims.every(({ ref }) => isRefused(ref) && !recorded.includes(ref.name))) return undefined;
+  const troubled = failure !== undefined || status.abort;
+  const message = `waiting to adopt ${claims.length} ReplicaSets${failure ? `; ${failure}` : ''}`;
+  return { ...NOTHING, status: troubled ? { ...status, phase: 'Degraded', message } : status, chains: [claims] };
 }

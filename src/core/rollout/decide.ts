@@ -4,7 +4,7 @@ import { diff } from '../../api/merge-patch.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { UnusableObject } from '../../routers/router.ts';
-import { type Decision, NOTHING, patchWrite, type Question, type Snapshot, type Write } from '../decision.ts';
+import { type Decision, patchWrite, type Question, type Snapshot, type Write } from '../decision.ts';
 import { abortOverdueAt } from '../gate/cover.ts';
 import { workloadWrites } from '../gate/workload.ts';
 import { podMetadataWrites } from '../pods/metadata.ts';
@@ -14,7 +14,7 @@ import { invalid } from '../status/invalid.ts';
 import { scaleStatus } from '../status/scale.ts';
 import { statusOf } from '../status/status.ts';
 import { nextOf } from '../time.ts';
-import { adoptions } from './adoption.ts';
+import { adoptions, whileAdopting } from './adoption.ts';
 import { pauseEndsAt } from './advance.ts';
 import { checkRollout } from './check.ts';
 import { dueAt, PATIENCE } from './deadline.ts';
@@ -38,15 +38,9 @@ export function decide(snapshot: Snapshot): Decision {
 function decideValid(snapshot: Snapshot, written: Rollout): Decision {
   const workload = workloadOf(snapshot, written);
   const rollout = workload ? withWorkload(written, workload) : written;
-  // Nothing else can be decided while some of the revisions are not yet among the rest, unless they cannot be.
   const claims = adoptions(snapshot, rollout);
-  const recorded = [rollout.status?.stableRS, rollout.status?.currentPodHash].map(
-    (hash) => hash && replicaSetRef(rollout, hash).name,
-  );
-  if (claims.some(({ ref }) => !snapshot.isRefused(ref) || recorded.includes(ref.name))) {
-    const message = snapshot.failure && `waiting to adopt ReplicaSets; ${snapshot.failure}`;
-    return { ...NOTHING, status: { ...rollout.status, ...(message && { message }) }, chains: [claims] };
-  }
+  const adopting = whileAdopting(snapshot, rollout, claims);
+  if (adopting) return adopting;
 
   const revisions = revisionsOf(snapshot, rollout, workload);
   const outlook = outlookOf(snapshot, { rollout, workload, revisions });
