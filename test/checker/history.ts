@@ -12,7 +12,7 @@ export interface Version<T extends KubeObject = KubeObject> {
   at: number;
   sentAt: number;
   bySerin: boolean;
-  /** Whether Serin wrote down here what it had seen. Listing a move in the Rollout's journal does not. */
+  /** Whether Serin wrote down here what it had seen. Listing a move in the journal does not, nor does awaiting an adoption. */
   records: boolean;
   previous: Version<T> | undefined;
   /** Whether this is the version that a load balancer has, where the test knows that. */
@@ -44,7 +44,7 @@ export class History {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
-    const records = bySerin && kind === 'Rollout' && !changesOnlyJournal(before, after);
+    const records = bySerin && kind === 'Rollout' && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
     return { key, kind, object: after, resourceVersion, at, sentAt, bySerin, records, previous: this.#latest.get(key) };
   }
 
@@ -82,6 +82,10 @@ export class History {
     }
     if (horizons.size > 0) yield* combinations([...horizons]);
   }
+}
+
+function awaitsAdoption(rollout: KubeObject | undefined): boolean {
+  return (rollout?.status as { message?: string } | undefined)?.message?.startsWith('waiting to adopt') === true;
 }
 
 function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
