@@ -20,7 +20,7 @@ function* previewFollowsPods({ before, after }: Write): Iterable<Breach> {
   const { hash } = after.traffic.lanes.canary;
   const moved = hash === after.status.currentPodHash && hash !== before.traffic.lanes.canary.hash;
   const { size, available } = after.revision(hash);
-  if (moved && size > 0 && available === 0) {
+  if (moved && size > 0 && available === 0 && after.limits.replicas > 0) {
     yield { promise: 3, rule: 'empty-service', detail: `the preview Service went to ${hash} with no available pod` };
   }
 }
