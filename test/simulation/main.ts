@@ -39,7 +39,15 @@ async function replay(seed: number, { without, whole }: Options): Promise<void> 
 async function sweep(options: Options): Promise<void> {
   const { seeds, from, jobs, without } = options;
   const started = performance.now();
+  const told = new Set<number>();
   const summary = await runInPool({ from, count: seeds, without }, jobs, (sofar) => {
+    // A long sweep tells of each failure as it comes, so that it can be replayed meanwhile.
+    for (const [kind, failing] of Object.entries(sofar.failures)) {
+      for (const seed of failing.filter((each) => !told.has(each))) {
+        told.add(seed);
+        process.stderr.write(`Seed ${seed} failed: ${kind}\n`);
+      }
+    }
     if (process.stderr.isTTY) process.stderr.write(`${sofar.seeds} of ${seeds}\r`);
   });
   const seconds = ((performance.now() - started) / 1000).toFixed(0);
