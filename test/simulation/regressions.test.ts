@@ -31,6 +31,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, maxUnavailable: '100%', dynamicStableScale: true }, routers: ['nginx'] },
     history: [{ type: 'update', afterMs: 9911 }, { type: 'restart', inMs: 0, afterMs: 0 }],
   },
+  'an ailing stable does not yield to pinned pods, which are outside the cap': {
+    setup: { replicas: 7, steps: [{ setCanaryScale: { weight: 50 } }, { pause: {} }], tuning: { maxSurge: 1, maxUnavailable: 2, dynamicStableScale: true }, routers: ['istio-hosts'], podStartMs: 15_000, coldStart: true },
+    history: [{ type: 'update', afterMs: 2219 }],
+  },
+  'an aborted rollback gets a whole abort delay': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: [], progressDeadlineSeconds: 30, progressDeadlineAbort: true, responseMs: 20, blueGreen: {} },
+    history: [{ type: 'update', afterMs: 10_698 }, { type: 'rollback', afterMs: 19_065 }, { type: 'crash', forMs: 72_333, afterMs: 40 }],
+  },
   'a failed write does not keep the stable from being adopted': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
     history: [{ type: 'lost-response', kinds: 'ReplicaSet', forMs: 48_628, afterMs: 1879 }, { type: 'update', afterMs: 33_136 }, { type: 'orphan', afterMs: 2739 }],

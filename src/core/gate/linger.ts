@@ -8,12 +8,17 @@ import { isServing } from '../traffic/shares.ts';
 export type Delays = Map<Revision, number>;
 
 /** A delay begins when the revision's traffic has been moved away. */
-export function lingering({ traffic, now }: Scene, { targets }: Intent): Delays {
+export function lingering({ traffic, current, course, now }: Scene, { targets }: Intent): Delays {
   const delays: Delays = new Map();
   for (const { revision, size, lingerMs } of targets) {
     if (lingerMs === undefined || lingerMs <= 0 || revision.size <= size) continue;
     const waiting = isServing(traffic, revision.hash) || !Number.isFinite(lingerMs);
-    delays.set(revision, waiting ? Number.POSITIVE_INFINITY : (scaleDownDeadline(revision) ?? now + lingerMs));
+    // An aborted rollback may still carry the deadline of the delay that it came back from.
+    const earliest = revision === current && course.abort ? course.abort.at + lingerMs : 0;
+    delays.set(
+      revision,
+      waiting ? Number.POSITIVE_INFINITY : Math.max(earliest, scaleDownDeadline(revision) ?? now + lingerMs),
+    );
   }
   return delays;
 }

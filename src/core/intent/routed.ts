@@ -31,7 +31,7 @@ function toStep(scene: Scene, settings: Settings): Intent {
   const pinned = settings.pin !== undefined;
   // Until its traffic has moved, a side follows N for the traffic that it has.
   const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeed(scene, current));
-  const stableSize = yieldIfAiling(scene, Math.max(pods.stable, liveNeed(scene, stable)), canarySize);
+  const stableSize = yieldIfAiling(scene, Math.max(pods.stable, liveNeed(scene, stable)), pinned ? 0 : canarySize);
   const canary = canaryLane(scene, canarySize);
   const weight = pods.stable === 0 && limits.replicas > 0 ? traffic.total : settings.traffic.weight;
   const open = canary === current && (pods.canary > 0 || limits.replicas === 0);

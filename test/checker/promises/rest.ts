@@ -1,6 +1,7 @@
 // Promise 8: with no faults and no changes, the Rollout stands at its goal.
 import { isRecord } from '../../../src/api/merge-patch.ts';
 import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
 import { isInvalid, isPausedAtStep, isUpdating, pauseMs, stepIndexOf } from '../manifest.ts';
 import { needToKeep, pinnedSize } from '../need.ts';
 import type { Scene } from '../scene.ts';
@@ -14,12 +15,23 @@ import { podGaps } from './rest-of-pods.ts';
 export type Goal = 'promoted' | 'aborted' | 'paused' | 'held';
 
 /** `paused` is at a step that only a person ends, and `held` is by `spec.paused`. */
-export function goalOf({ status, rollout, canary }: Scene): Goal {
-  if (!isUpdating(status)) return 'promoted';
+export function goalOf(scene: Scene): Goal {
+  const { status, rollout, canary } = scene;
+  if (!isUpdating(status)) return beganPaused(scene) ? 'held' : 'promoted';
   if (status.abort) return 'aborted';
   if (rollout.spec.paused) return 'held';
   const pause = canary.steps?.[stepIndexOf(rollout)]?.pause;
   return pause && !status.promoteFull && !Number.isFinite(pauseMs(pause)) ? 'paused' : 'promoted';
+}
+
+/** `spec.paused` has been set since before the first ReplicaSet was created, so no pod was to start. */
+function beganPaused(scene: Scene): boolean {
+  const { version, size } = scene.revision(scene.status.stableRS);
+  if (!scene.rollout.spec.paused || !version || size > 0) return false;
+  const created = [...backFrom(version)].at(-1)?.resourceVersion ?? 0;
+  return (
+    [...backFrom(scene.version)].find(({ resourceVersion }) => resourceVersion < created)?.object?.spec.paused === true
+  );
 }
 
 export function* atGoal(scene: Scene): Iterable<Breach> {
