@@ -39,6 +39,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [], tuning: {}, routers: [], progressDeadlineSeconds: 30, progressDeadlineAbort: true, responseMs: 20, blueGreen: {} },
     history: [{ type: 'update', afterMs: 10_698 }, { type: 'rollback', afterMs: 19_065 }, { type: 'crash', forMs: 72_333, afterMs: 40 }],
   },
+  'a full promotion that ends an abort in one pass is a new attempt': {
+    setup: { replicas: 0, steps: [{ pause: {} }], tuning: {}, routers: [] },
+    history: [{ type: 'update', afterMs: 26_746 }, { type: 'abort', afterMs: 0 }, { type: 'promote-full', afterMs: 34 }],
+  },
   'a failed write does not keep the stable from being adopted': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
     history: [{ type: 'lost-response', kinds: 'ReplicaSet', forMs: 48_628, afterMs: 1879 }, { type: 'update', afterMs: 33_136 }, { type: 'orphan', afterMs: 2739 }],

@@ -24,11 +24,11 @@ export function durationOf(scene: Scene, arrived: boolean): Duration | undefined
 }
 
 /** A new template or a retry begins one. A rollback in the middle of an update is that same attempt's outcome. */
-function attemptOf({ rollout, revisions, current, course, updating, now }: Scene): Duration | undefined {
+function attemptOf({ rollout, revisions, current, course, now }: Scene): Duration | undefined {
   const { duration: last, currentPodHash, stableRS } = rollout.status ?? {};
   const running = last?.rolloutStartedAt && !last.finishedAt ? last : undefined;
   const fresh = { rolloutStartedAt: timestampInSeconds(now) };
-  if (currentPodHash === current.hash) return running ?? (updating ? fresh : last);
+  if (currentPodHash === current.hash) return running ?? (stableRS !== current.hash && !course.abort ? fresh : last);
   const stable = revisions.find(({ hash }) => hash === stableRS);
   if (stable === current || course.skipped) return { ...(running ?? fresh), completionStatus: 'FastRolledBack' };
   return stable && isRollback(current, stable) ? { ...(running ?? fresh), completionStatus: 'RolledBack' } : fresh;
