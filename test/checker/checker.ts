@@ -77,6 +77,11 @@ export class Checker {
     this.#settings.clockBehindMs = (this.#settings.clockBehindMs ?? 0) + ms;
   }
 
+  /** From now on the controller's time of day, and the times of the changes, are this much further ahead of the API server's. */
+  clockJumpedAhead(ms: number): void {
+    this.#settings.clockAheadMs = (this.#settings.clockAheadMs ?? 0) + ms;
+  }
+
   /** The Rollout as it stands. */
   scene(now: number): Scene | undefined {
     return Scene.of(this.#history.latest, now, this.#settings);

@@ -26,6 +26,8 @@ export interface Settings {
   toleranceMs: number;
   /** How far the controller's time of day has fallen behind, by jumping back. */
   clockBehindMs?: number;
+  /** How far it has got ahead of the API server's, which dates the pods. */
+  clockAheadMs?: number;
 }
 
 export interface Revision {

@@ -108,6 +108,7 @@ export class World {
     this.jumpedBackMs += Math.max(0, -ms);
     this.checker.clockJumpedBack(Math.max(0, -ms));
     this.#jumpedAheadMs += Math.max(0, ms);
+    this.checker.clockJumpedAhead(Math.max(0, ms));
   }
 
   note(note: string): void {

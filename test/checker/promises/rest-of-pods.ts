@@ -25,10 +25,11 @@ export function* podGaps(scene: Scene): Iterable<string> {
 function* restartGaps(scene: Scene): Iterable<string> {
   const restartAt = Date.parse(scene.rollout.spec.restartAt ?? '');
   if (!(restartAt <= scene.now)) return;
+  const dueBy = restartAt - (scene.settings.clockAheadMs ?? 0);
   let waits = false;
   for (const { hash, version } of scene.revisions) {
     const pods = runningPodsOf(version?.object, scene.all<Pod>('Pod'));
-    const old = pods.filter(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < restartAt).length;
+    const old = pods.filter(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < dueBy).length;
     if (old > 0 && mayWait(scene, hash)) waits = true;
     else if (old > 0) yield `${hash} has ${old} pods from before restartAt`;
   }
