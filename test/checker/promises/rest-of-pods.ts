@@ -25,7 +25,7 @@ export function* podGaps(scene: Scene): Iterable<string> {
 function* restartGaps(scene: Scene): Iterable<string> {
   const restartAt = Date.parse(scene.rollout.spec.restartAt ?? '');
   if (!(restartAt <= scene.now)) return;
-  const dueBy = restartAt - (scene.settings.clockAheadMs ?? 0);
+  const dueBy = restartAt - Math.ceil((scene.settings.clockAheadMs ?? 0) / 1000) * 1000;
   let waits = false;
   for (const { hash, version } of scene.revisions) {
     const pods = runningPodsOf(version?.object, scene.all<Pod>('Pod'));
