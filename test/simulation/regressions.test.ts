@@ -43,6 +43,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 0, steps: [{ pause: {} }], tuning: {}, routers: [] },
     history: [{ type: 'update', afterMs: 26_746 }, { type: 'abort', afterMs: 0 }, { type: 'promote-full', afterMs: 34 }],
   },
+  'a restart does not keep pods from being scaled to zero': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: '10%', dynamicStableScale: true }, routers: ['nginx'] },
+    history: [{ type: 'restart', inMs: 0, afterMs: 49_201 }, { type: 'scale', replicas: 0, afterMs: 14_125, afterWrites: 4 }],
+  },
   'a failed write does not keep the stable from being adopted': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
     history: [{ type: 'lost-response', kinds: 'ReplicaSet', forMs: 48_628, afterMs: 1879 }, { type: 'update', afterMs: 33_136 }, { type: 'orphan', afterMs: 2739 }],

@@ -20,7 +20,8 @@ const MOST_IN_A_PASS = 16;
 export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
   const { restart, limits, stable, current } = scene;
   const held = isHeld(scene);
-  if (!restart || (scene.updating && !held && !scene.steps[scene.course.step]?.pause)) return intent;
+  if (!restart || limits.replicas === 0 || (scene.updating && !held && !scene.steps[scene.course.step]?.pause))
+    return intent;
   const outdated = (revision: Revision): number =>
     availableAmong(scene, revision, restart.outdated.get(revision) ?? []).length;
   const noSpare = scene.capped && sum(intent.targets, (target) => target.size) <= fewestAvailable(limits);
