@@ -29,8 +29,10 @@ function* restartGaps(scene: Scene): Iterable<string> {
   let waits = false;
   for (const { hash, version } of scene.revisions) {
     const pods = runningPodsOf(version?.object, scene.all<Pod>('Pod'));
-    const old = pods.filter(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < dueBy).length;
-    if (old > 0 && mayWait(scene, hash)) waits = true;
+    const olderThan = (time: number): number =>
+      pods.filter(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < time).length;
+    const old = olderThan(dueBy);
+    if (olderThan(restartAt) > 0 && mayWait(scene, hash)) waits = true;
     else if (old > 0) yield `${hash} has ${old} pods from before restartAt`;
   }
   if (!waits && isRestarting(scene.rollout)) yield 'restartedAt is behind';
