@@ -60,7 +60,7 @@ export class Reconciler {
 
     const view = viewOf(cache, interests, this.#key, rollout);
     const decision = withJournal(decide(this.#snapshot(rollout, view)));
-    if (decision.assumesAbsent && (await this.#turnsUp(decision.assumesAbsent))) return {};
+    if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass();
     for (const question of decision.questions) {
@@ -76,13 +76,14 @@ export class Reconciler {
     return { wrote: wrote || recovered, failed: failures.length > 0, retryAfterMs, wakeAt: decision.wakeAt };
   }
 
-  /** If it does, the cache has it now, and that change brings another pass. */
-  async #turnsUp(ref: Ref): Promise<boolean> {
+  /** If it was, the cache is right now, and that change brings another pass. */
+  async #wasStale(ref: Ref): Promise<boolean> {
     const { cache, interests } = this.#machinery;
-    if (cache.get(ref) || cache.obstacle(ref.kind)) return false;
+    if (cache.obstacle(ref.kind)) return false;
+    const cached = cache.get(ref);
     interests.noteObject(this.#key, ref);
     await cache.refresh(ref);
-    return cache.get(ref) !== undefined;
+    return cache.get(ref) !== cached;
   }
 
   #snapshot(rollout: KubeObject, view: View): Snapshot {

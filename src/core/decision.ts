@@ -68,8 +68,8 @@ export interface Decision {
   questions: Question[];
   /** When to look again if nothing changes. */
   wakeAt: number | undefined;
-  /** The Decision rests on this object's absence, which a cache that lags cannot vouch for. */
-  assumesAbsent: Ref | undefined;
+  /** The Decision rests on this object being absent, or older than the status has it, which a cache that lags cannot vouch for. */
+  doubts: Ref | undefined;
 }
 
 export const NOTHING: Omit<Decision, 'status'> = {
@@ -77,7 +77,7 @@ export const NOTHING: Omit<Decision, 'status'> = {
   chains: [],
   questions: [],
   wakeAt: undefined,
-  assumesAbsent: undefined,
+  doubts: undefined,
 };
 
 export function normalEvent(reason: string, message: string): RolloutEvent {

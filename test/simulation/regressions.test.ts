@@ -47,6 +47,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: { maxSurge: '10%', dynamicStableScale: true }, routers: ['nginx'] },
     history: [{ type: 'restart', inMs: 0, afterMs: 49_201 }, { type: 'scale', replicas: 0, afterMs: 14_125, afterWrites: 4 }],
   },
+  "a leader that has not seen the workload's latest template does not undo it": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'], workload: { replicas: 7, scaleDown: 'onsuccess', sizesRollout: true } },
+    history: [{ type: 'update', afterMs: 7235 }, { type: 'stale-cache', kinds: 'Deployment', byMs: 3475, forMs: 6526, afterMs: 10_153, afterWrites: 7 }, { type: 'return-to-stable', afterMs: 2834 }, { type: 'two-leaders', forMs: 76_782, afterMs: 76 }],
+  },
   'a failed write does not keep the stable from being adopted': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
     history: [{ type: 'lost-response', kinds: 'ReplicaSet', forMs: 48_628, afterMs: 1879 }, { type: 'update', afterMs: 33_136 }, { type: 'orphan', afterMs: 2739 }],

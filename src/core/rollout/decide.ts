@@ -31,7 +31,7 @@ export function decide(snapshot: Snapshot): Decision {
     return decideValid(snapshot, checked.rollout);
   } catch (error) {
     if (!(error instanceof UnusableObject)) throw error;
-    return { ...invalid(snapshot, [error.message]), assumesAbsent: error.ref };
+    return { ...invalid(snapshot, [error.message]), doubts: error.ref };
   }
 }
 
@@ -59,7 +59,7 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
     ].filter((chain) => chain.length > 0),
     questions: questions(scene),
     wakeAt: wakeAt(outlook),
-    assumesAbsent: lostStable(scene),
+    doubts: lostStable(scene) ?? rewoundWorkload(scene),
   };
 }
 
@@ -92,4 +92,11 @@ function wakeAt({ scene, moves, progress }: Outlook): number | undefined {
 function lostStable({ rollout, revisions }: Scene): Ref | undefined {
   const hash = rollout.status?.stableRS;
   return hash && !revisions.some((revision) => revision.hash === hash) ? replicaSetRef(rollout, hash) : undefined;
+}
+
+/** Either it has been created anew, or another controller has seen a later template, which this one would undo. */
+function rewoundWorkload({ rollout, workload }: Scene): Ref | undefined {
+  return Number(generationOf(workload)) < Number(rollout.status?.workloadObservedGeneration)
+    ? workload?.ref
+    : undefined;
 }
