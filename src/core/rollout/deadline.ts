@@ -7,6 +7,7 @@ import { parseTime, timestamp } from '../time.ts';
 import { shareOf } from '../traffic/shares.ts';
 import { isPaused } from './advance.ts';
 import type { Scene } from './scene.ts';
+import { currentStepHash } from './strategy.ts';
 
 export type Progress = NonNullable<Memory['progress']>;
 
@@ -25,7 +26,8 @@ export function progressOf(scene: Scene, intent: Intent, arrived: boolean): Prog
     current: current.available,
     stable: stable.available,
   };
-  if (!last || isNew || course.starting || course.step !== last.step) return fresh;
+  const newSteps = (status.currentStepHash || undefined) !== currentStepHash(scene.rollout);
+  if (!last || isNew || newSteps || course.starting || course.step !== last.step) return fresh;
   if (isPaused(scene)) return last;
   if (wasStopped(status) || limits.replicas > last.replicas || parseTime(last.at) === undefined) return fresh;
 

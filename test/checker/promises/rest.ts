@@ -27,7 +27,7 @@ export function goalOf(scene: Scene): Goal {
 /** `spec.paused` has been set since before the first ReplicaSet was created, so no pod was to start. */
 function beganPaused(scene: Scene): boolean {
   const { version, size } = scene.revision(scene.status.stableRS);
-  if (!scene.rollout.spec.paused || !version || size > 0) return false;
+  if (!scene.rollout.spec.paused || !version || size > 0 || scene.limits.replicas === 0) return false;
   const created = [...backFrom(version)].at(-1)?.resourceVersion ?? 0;
   return (
     [...backFrom(scene.version)].find(({ resourceVersion }) => resourceVersion < created)?.object?.spec.paused === true
