@@ -67,6 +67,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: { autoPromotionSeconds: 10 } },
     history: [{ type: 'update', afterMs: 0 }, { type: 'pause', afterMs: 20_616, afterWrites: 7 }, { type: 'edit-blue-green', blueGreen: {}, afterMs: 8816 }],
   },
+  'a stable that both lanes lead to takes back from the arms only what it covers': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 10 }, { name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['gateway'], watchMs: 10, trials: {} },
+    history: [{ type: 'update', afterMs: 3561 }, { type: 'promote', afterMs: 10_299 }, { type: 'scale', replicas: 4, afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -13,6 +13,7 @@ import type { Scene } from '../rollout/scene.ts';
 import { totalWeight } from '../rollout/steps.ts';
 import { armsOf, mayBeRouted, mayHaveWeight, type RunningArm } from '../traffic/arms.ts';
 import type { LiveSelector, LiveSplitter } from '../traffic/observe.ts';
+import { selects } from '../traffic/shares.ts';
 
 type Weights = Record<string, number>;
 
@@ -40,8 +41,9 @@ export function safeArmWeights(
     const has = arm.available > 0 ? Math.floor(splitter.arms?.[arm.service] ?? 0) : 0;
     return [[arm.service, isCovered(scene, arm) && hasSubset(scene, arm) ? arm.weight : Math.min(has, arm.weight)]];
   });
+  const hasBothLanes = selects(scene.traffic, 'canary', intent.lanes.stable.hash);
   const stableWith = (weight: number, arms: [string, number][]): number =>
-    total - weight - sum(arms, ([, share]) => share);
+    total - (hasBothLanes ? 0 : weight) - sum(arms, ([, share]) => share);
   const isSafe = stableWith(canary, wanted) <= Math.max(stableCovers, stableWith(Math.max(...splitter.weights), live));
 
   const weights: Weights = {};
@@ -102,9 +104,8 @@ function upkeep({ rollout, trials: { step }, arms }: Scene): Write[] {
   const { metadata, spec } = step.object as Experiment;
   const asked = step.request.experiment.templates;
   const templates = spec.templates.map((template) => {
-    const size = sum(asked, (other) =>
-      other.name === template.name && other.weight ? (armSize(rollout, other) ?? 0) : 0,
-    );
+    const arm = asked.find(({ name, weight }) => name === template.name && weight);
+    const size = (arm && armSize(rollout, arm)) ?? 0;
     return size > (template.replicas ?? 1) ? { ...template, replicas: size } : template;
   });
   const patch = diff(

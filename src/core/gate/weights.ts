@@ -19,9 +19,12 @@ export interface SafeSplit extends Split {
 export function safeSplits(scene: Scene, intent: Intent, latitude: Latitude): Map<LiveSplitter, SafeSplit> {
   const splits = new Map<LiveSplitter, SafeSplit>();
   if (!scene.routed) return splits;
+  const stableCovers = revisionCover(scene, intent, 'stable', latitude);
   const covered = {
-    stable: laneCover(scene, intent, 'stable', latitude),
-    canary: laneCover(scene, intent, 'canary', latitude),
+    stable: takesAnyWeight(scene, intent, 'stable') ? scene.traffic.total : stableCovers,
+    canary: takesAnyWeight(scene, intent, 'canary')
+      ? scene.traffic.total
+      : revisionCover(scene, intent, 'canary', latitude),
   };
   const takesRoutes =
     isOpen(scene, intent, 'canary') && (intent.lanes.canary.available > 0 || scene.limits.replicas === 0);
@@ -34,7 +37,7 @@ export function safeSplits(scene: Scene, intent: Intent, latitude: Latitude): Ma
     const weight = nextWeight(scene, intent, splitter, covered);
     if (weight === undefined) continue;
     const routes = intent.split.routes.filter((route) => takesRoutes || splitter.routes.includes(route.name));
-    const split = { weight, routes, arms: safeArmWeights(scene, intent, splitter, weight, covered.stable) };
+    const split = { weight, routes, arms: safeArmWeights(scene, intent, splitter, weight, stableCovers) };
     splits.set(splitter, { ...split, changes: isChange(splitter, split) });
   }
   return splits;
@@ -74,14 +77,16 @@ function climbsInIncrements({ capped, stable, limits, traffic }: Scene): boolean
   return capped || stable.available < need(limits, shareOf(traffic, stable.hash));
 }
 
-/** The highest weight that a lane may be given. */
-function laneCover(scene: Scene, intent: Intent, lane: Lane, latitude: Latitude): number {
+/** Moving weight between two lanes to one revision changes nobody's share. */
+function takesAnyWeight(scene: Scene, intent: Intent, lane: Lane): boolean {
+  const { hash, available } = intent.lanes[lane];
+  return available > 0 && selects(scene.traffic, otherLane(lane), hash) && isOpen(scene, intent, lane);
+}
+
+/** The highest share that a lane's revision may be given through it. */
+function revisionCover(scene: Scene, intent: Intent, lane: Lane, latitude: Latitude): number {
   if (!isOpen(scene, intent, lane)) return 0;
-  const revision = intent.lanes[lane];
-  // Moving weight between two lanes to one revision changes nobody's share.
-  const sameEnd = selects(scene.traffic, otherLane(lane), revision.hash);
-  if (sameEnd && revision.available > 0) return scene.traffic.total;
-  const covered = coveredWeight(scene, intent, revision, latitude);
+  const covered = coveredWeight(scene, intent, intent.lanes[lane], latitude);
   return latitude === 'bare' && unitMovesFirst(scene, intent, lane, covered) ? covered + 1 : covered;
 }
 
