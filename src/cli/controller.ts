@@ -8,6 +8,7 @@ import { withVersions } from '../cluster/intercept.ts';
 import { KubeCluster } from '../cluster/kube/cluster.ts';
 import { loadTarget, type Target } from '../cluster/kube/kubeconfig.ts';
 import { Transport } from '../cluster/kube/transport.ts';
+import { Budget } from '../controller/budget.ts';
 import { type ControllerSettings, runController } from '../controller/controller.ts';
 import { Election } from '../controller/leader/election.ts';
 import { leaseRef } from '../controller/leader/lease.ts';
@@ -16,7 +17,6 @@ import type { Log } from '../controller/log.ts';
 import { Metrics } from '../controller/metrics/metrics.ts';
 import { notifyingBy } from '../controller/notifier/notifier.ts';
 import { confirmAlbWeights } from '../controller/probes/alb.ts';
-import { throttled } from '../controller/throttle.ts';
 import { Courier } from '../notifications/courier.ts';
 import { type Config, readConfig } from '../plugins/config.ts';
 import { builtInProviders } from '../providers/index.ts';
@@ -74,6 +74,7 @@ function settingsOf(flags: ControllerFlags, target: Target): Partial<ControllerS
   return {
     namespace,
     namespaces: flags.namespaced ? (flags.namespace ?? [namespace]) : undefined,
+    budget: flags.qps > 0 ? new Budget(clock, flags) : undefined,
     instanceId: flags.instanceId,
     analysisOnly: flags.controllers === 'analysis',
     settleSeconds: flags.settleSeconds,
@@ -126,8 +127,7 @@ async function lead({ flags, target, metrics, pluginFile, settings }: Process, t
   // Every watch and every sleeping retry listens to it.
   setMaxListeners(0, signal);
   const counted = metrics.counting(withVersions(connection, servedVersions(flags)));
-  const guarded = term?.guard(counted) ?? counted;
-  const cluster = flags.qps > 0 ? throttled({ cluster: guarded, clock, signal }, flags) : guarded;
+  const cluster = term?.guard(counted) ?? counted;
   const plugins = await pluginsFor({ ...settings, cluster, signal }, settings.namespace, pluginFile);
   await runController({ ...settings, cluster, signal, plugins });
   await connection.close();

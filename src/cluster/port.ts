@@ -8,7 +8,7 @@ import type { KubeObject, LabelSelector } from '../api/objects.ts';
  */
 export interface Cluster {
   /** A consistent, current list, from which a watch can start. Rejects with 404 when the kind is not served. */
-  list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>>;
+  list<T extends KubeObject>(kind: Kind, options?: ListOptions): Promise<Listing<T>>;
   /**
    * Reports, in order, every change after `resourceVersion`. Resolves when the stream ends or `signal` aborts, and rejects
    * with 410 when that version is too old. It never hangs for good on a dead connection.
@@ -43,6 +43,11 @@ export interface Scope {
   name?: string;
 }
 
+export interface ListOptions extends Scope {
+  /** Gives what to keep of each item, or undefined to drop it. Called as items arrive, so a long list is never held whole. */
+  keep?: (item: KubeObject) => KubeObject | undefined;
+}
+
 export interface Listing<T> {
   items: T[];
   resourceVersion: string;
@@ -68,6 +73,11 @@ export class ApiError extends Error {
     this.status = status;
     this.retryAfterMs = retryAfterMs;
   }
+}
+
+/** For implementations of `list`. */
+export function kept<T extends KubeObject>(items: T[], { keep }: ListOptions = {}): T[] {
+  return keep ? items.flatMap((item) => (keep(item) as T | undefined) ?? []) : items;
 }
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {

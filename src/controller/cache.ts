@@ -5,12 +5,20 @@ import { memoise } from '../core/memoise.ts';
 import { inform } from './informer.ts';
 import { messageOf } from './log.ts';
 import type { Runtime } from './runtime.ts';
+import type { Share } from './share.ts';
 import { Store } from './store.ts';
 
 export interface CacheListener {
-  changed(kind: Kind, object: KubeObject): void;
+  changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void;
   /** The kind has been listed for the first time, or has become readable or unreadable. */
   listed(kind: Kind): void;
+}
+
+/** What is cached. */
+export interface Reach {
+  /** Default: every namespace. */
+  namespaces?: readonly string[] | undefined;
+  share: Share;
 }
 
 interface Entry {
@@ -31,14 +39,16 @@ export class Cache {
   readonly #runtime: Runtime;
   readonly #listener: CacheListener;
   readonly #namespaces: readonly string[] | undefined;
+  readonly #share: Share;
   /** By kind, and then by namespace. */
   readonly #entries = new Map<string, Map<string, Entry>>();
   readonly #informers: Promise<void>[] = [];
 
-  constructor(runtime: Runtime, listener: CacheListener, namespaces?: readonly string[]) {
+  constructor(runtime: Runtime, listener: CacheListener, { namespaces, share }: Reach) {
     this.#runtime = runtime;
     this.#listener = listener;
     this.#namespaces = namespaces;
+    this.#share = share;
   }
 
   /** Starts the kind's watches, unless they are running. */
@@ -115,7 +125,10 @@ export class Cache {
   }
 
   #start(kind: Kind, namespace: string | undefined): Entry {
-    const store = new Store((object) => this.#listener.changed(kind, object));
+    const store = new Store(
+      (object, before) => this.#listener.changed(kind, object, before),
+      (object) => this.#share.caches(kind, object),
+    );
     const entry: Entry = { store, listed: false, trouble: undefined };
     const onListed = (error: unknown): void => {
       const trouble = error === undefined ? undefined : troubleOf(error);

@@ -7,6 +7,7 @@ import { pluginProvider } from '../plugins/metric.ts';
 import { installedOf, type Plugins } from '../plugins/plugins.ts';
 import type { Providers } from '../providers/provider.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
+import type { Budget } from './budget.ts';
 import { Cache } from './cache.ts';
 import type { Duty, ObjectReconciler } from './duty.ts';
 import { Executor } from './executor.ts';
@@ -20,7 +21,9 @@ import { type Machinery, Reconciler } from './reconciler.ts';
 import { Recorder } from './recorder.ts';
 import { releasePass } from './releaser.ts';
 import type { Runtime } from './runtime.ts';
+import { EVERYTHING, type Share } from './share.ts';
 import { StepCalls } from './step-calls.ts';
+import { hasJustFailed, isAborted, isCommand } from './urgency.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
 
@@ -39,6 +42,10 @@ export interface ControllerSettings extends Runtime {
   namespace?: string | undefined;
   /** Reads and runs only what is in these. Default: every namespace. */
   namespaces?: readonly string[] | undefined;
+  /** Default: everything. */
+  share?: Share | undefined;
+  /** Default: requests are not limited. */
+  budget?: Budget | undefined;
   /** Runs AnalysisRuns, and leaves all else to another controller. */
   analysisOnly?: boolean | undefined;
   observer?: Observer | undefined;
@@ -70,20 +77,30 @@ function dutiesOf(settings: ControllerSettings): Duty[] {
 
 /** Runs until the signal has aborted and the writes under way have ended. */
 export async function runController(settings: ControllerSettings): Promise<void> {
-  const { cluster, clock, log, signal, namespaces, analysisOnly, observer } = settings;
+  const { cluster, clock, log, signal, namespaces, analysisOnly, observer, budget, share = EVERYTHING } = settings;
   const { settleSeconds = DEFAULT_SETTLE_SECONDS, verifyWeights = false, instanceId = '' } = settings;
-  const runtime: Runtime = { cluster, clock, log, signal };
+  const runtimeFor = (claim: 'urgent' | 'ordinary'): Runtime => ({
+    cluster: budget?.limit(cluster, signal, claim) ?? cluster,
+    clock,
+    log,
+    signal,
+  });
+  const runtime = runtimeFor('ordinary');
   const interests = new Interests();
   const recorder = new Recorder(runtime, recorded);
-  const queue = new Queue(runtime, observer ? observedPass : pass, (key) => observer?.queued(refOf(key)));
-  const cache = new Cache(runtime, { changed, listed: (kind) => wake(interests.inKind(kind)) }, namespaces);
-  const executor = new Executor(runtime, cache, recorder);
+  const queue = new Queue(runtime, observer ? observedPass : pass, {
+    onReady: (key) => observer?.queued(refOf(key)),
+    isUrgent,
+    budget,
+  });
+  const cache = new Cache(runtime, { changed, listed: (kind) => wake(interests.inKind(kind)) }, { namespaces, share });
   const machinery: Machinery = {
     runtime,
     options: { settleSeconds, verifyWeights, plugins: installedOf(settings.plugins ?? {}) },
     cache,
     interests,
-    executor,
+    executor: new Executor(runtime, cache, recorder),
+    urgentExecutor: new Executor(runtimeFor('urgent'), cache, recorder),
     recorder,
   };
   const duties = new Map(dutiesOf(settings).map((duty) => [duty.kind.kind, duty]));
@@ -96,23 +113,35 @@ export async function runController(settings: ControllerSettings): Promise<void>
     notifier?.recorded(subject, event);
   }
 
-  function isOurs(object: KubeObject): boolean {
+  function hasInstanceId(object: KubeObject): boolean {
     return (object.metadata.labels?.[INSTANCE_ID] ?? '') === instanceId;
+  }
+
+  function isOurs(object: KubeObject): boolean {
+    return hasInstanceId(object) && share.runs(duties.get(object.kind)?.kind ?? ROLLOUT, object);
+  }
+
+  function isUrgent(key: string): boolean {
+    const ref = refOf(key);
+    return ref.kind === ROLLOUT && isAborted(cache.get(ref));
   }
 
   function wake(keys: string[]): void {
     for (const key of keys) queue.add(key);
   }
 
-  function changed(kind: Kind, object: KubeObject): void {
+  function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
     const { namespace, name, annotations } = object.metadata;
     const owner = controllerOf(object);
     const isClaimed = !analysisOnly && claimable(kind.kind) && annotations?.[MANAGED_BY] !== undefined;
     if (duties.has(kind.kind)) observer?.changed(refTo(kind, object));
     if (duties.has(kind.kind)) queue.add(keyOf(kind.kind, namespace, name));
     if (owner && duties.has(owner.kind)) queue.add(keyOf(owner.kind, namespace, owner.name));
+    if (kind === ROLLOUT && isCommand(before, object)) queue.hurry(keyOf(kind.kind, namespace, name));
+    if (owner && duties.has(owner.kind) && hasJustFailed(before, object))
+      queue.hurry(keyOf(owner.kind, namespace, owner.name));
     if (kind === ROLLOUT) notifier?.changed(object);
-    if (isClaimed) queue.add(keyOf(kind.kind, namespace, name));
+    if (isClaimed && share.runs(kind, object)) queue.add(keyOf(kind.kind, namespace, name));
     wake(interests.inObject(kind, object));
   }
 
@@ -121,17 +150,17 @@ export async function runController(settings: ControllerSettings): Promise<void>
     return { kind: (duties.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
   }
 
-  async function pass(key: string): Promise<Outcome> {
+  async function pass(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
     const duty = duties.get(ref.kind.kind);
-    return duty ? (reconcilerOf(duty, key, ref)?.pass() ?? {}) : releasePass(machinery, isOurs, key, ref);
+    return duty ? (reconcilerOf(duty, key, ref)?.pass(urgent) ?? {}) : releasePass(machinery, isOurs, key, ref);
   }
 
-  async function observedPass(key: string): Promise<Outcome> {
+  async function observedPass(key: string, urgent: boolean): Promise<Outcome> {
     const end = observer?.passing(refOf(key));
     let outcome: Outcome = { failed: true };
     try {
-      outcome = await pass(key);
+      outcome = await pass(key, urgent);
       return outcome;
     } finally {
       end?.(outcome.failed === true);

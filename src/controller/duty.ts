@@ -23,7 +23,7 @@ export interface Assignment {
 
 export interface ObjectReconciler {
   /** Never called while an earlier pass is under way. The object is in the cache. */
-  pass(): Promise<Outcome>;
+  pass(urgent: boolean): Promise<Outcome>;
   /** There will be no more passes. */
   stop?(): void;
 }

@@ -36,11 +36,15 @@ class ExperimentReconciler implements ObjectReconciler {
     this.#assignment = assignment;
   }
 
+  pass(): Promise<Outcome> {
+    return this.#decide(new Set());
+  }
+
   /**
    * A change of phase cannot be taken back, and a write's precondition guards only its own object. So before either,
    * all that the decision read is read again past the cache, and the decision is made anew.
    */
-  async pass(confirmed: ReadonlySet<string> = new Set()): Promise<Outcome> {
+  async #decide(confirmed: ReadonlySet<string>): Promise<Outcome> {
     const { key, ref, machinery } = this.#assignment;
     const { runtime, cache, interests } = machinery;
     interests.forget(key);
@@ -57,7 +61,7 @@ class ExperimentReconciler implements ObjectReconciler {
     if (doubts.size === 0) return this.#execute(experiment, decision);
     await Promise.all([...doubts.values()].map((each) => cache.refresh(each)));
     if (cache.get(ref)?.metadata.uid !== experiment.metadata.uid) return {};
-    return this.pass(new Set([...confirmed, ...doubts.keys()]));
+    return this.#decide(new Set([...confirmed, ...doubts.keys()]));
   }
 
   async #execute(experiment: Experiment, { status, events, writes, wakeAt }: ExperimentDecision): Promise<Outcome> {

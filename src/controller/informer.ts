@@ -38,7 +38,7 @@ export async function inform(
     let watched = false;
     try {
       if (mustList) {
-        store.replace(await cluster.list(kind, scope));
+        store.replace(await cluster.list(kind, { ...scope, keep: store.sieve() }));
         mustList = false;
         trustedUntil = Number.POSITIVE_INFINITY;
         onListed(undefined);

@@ -1,4 +1,5 @@
 import { ApiError } from '../cluster/port.ts';
+import type { Budget } from './budget.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 
@@ -11,74 +12,129 @@ export interface Outcome {
   wakeAt?: number | undefined;
 }
 
+export interface QueueOptions {
+  /** The key has begun to wait for a pass. */
+  onReady?: ((key: string) => void) | undefined;
+  /** Asked whenever the key is added. */
+  isUrgent?: ((key: string) => boolean) | undefined;
+  /** That from which the passes' requests are paid. */
+  budget?: Budget | undefined;
+}
+
+type Pass = (key: string, urgent: boolean) => Promise<Outcome>;
+
 interface Item {
   /** It has changed since its last pass began. */
   dirty: boolean;
   /** In a pass, or resting after a run of them. */
   busy: boolean;
+  /** Until a pass finds nothing more to write. */
+  urgent: boolean;
   failures: number;
   writesInARow: number;
   cancelWake?: (() => void) | undefined;
 }
 
+interface Lane {
+  ready: Set<string>;
+  running: Set<Promise<void>>;
+}
+
+/** For each lane. */
 const WORKERS = 16;
 const FIRST_RETRY_MS = 20;
 const LONGEST_RETRY_MS = 15_000;
 /** Past this many writing passes in a row, something is undoing the writes or pods are churning, and haste helps neither. */
 const FREE_WRITING_PASSES = 10;
 const LONGEST_REST_MS = 1000;
+/** Then it waits its turn, or a few aborts that cannot finish would starve every update. */
+const URGENT_TRIES = 3;
 
-/** Runs a pass for each key that was added: once however often it was, in order, and never two for one key at a time. */
+/**
+ * Runs a pass for each key that was added: once however often it was, in order, and never two for one key at a time.
+ * Urgent keys have a lane and workers of their own.
+ */
 export class Queue {
   readonly #runtime: Runtime;
-  readonly #pass: (key: string) => Promise<Outcome>;
-  readonly #onReady: ((key: string) => void) | undefined;
+  readonly #pass: Pass;
+  readonly #options: QueueOptions;
   readonly #items = new Map<string, Item>();
-  readonly #ready = new Set<string>();
-  readonly #running = new Set<Promise<void>>();
+  readonly #urgent: Lane = { ready: new Set(), running: new Set() };
+  readonly #ordinary: Lane = { ready: new Set(), running: new Set() };
+  #cancelDispatch: (() => void) | undefined;
 
-  constructor(runtime: Runtime, pass: (key: string) => Promise<Outcome>, onReady?: (key: string) => void) {
+  constructor(runtime: Runtime, pass: Pass, options: QueueOptions = {}) {
     this.#runtime = runtime;
     this.#pass = pass;
-    this.#onReady = onReady;
+    this.#options = options;
   }
 
-  /** A change cuts a back-off short, since it may be the fix, or an abort. */
+  /** A change cuts a back-off short, since it may be the fix. */
   add(key: string): void {
     if (this.#runtime.signal.aborted) return;
-    const item = this.#items.get(key) ?? { dirty: false, busy: false, failures: 0, writesInARow: 0 };
-    this.#items.set(key, item);
+    const item = this.#itemOf(key);
     item.dirty = true;
-    if (item.busy || this.#ready.has(key)) return;
-    this.#ready.add(key);
-    this.#onReady?.(key);
+    item.urgent ||= this.#options.isUrgent?.(key) === true;
+    if (item.busy || this.#urgent.ready.has(key)) return;
+    const wasReady = this.#ordinary.ready.has(key);
+    const goesFirst = item.urgent && item.failures < URGENT_TRIES && item.writesInARow <= FREE_WRITING_PASSES;
+    if (wasReady && !goesFirst) return;
+    this.#ordinary.ready.delete(key);
+    (goesFirst ? this.#urgent : this.#ordinary).ready.add(key);
+    if (!wasReady) this.#options.onReady?.(key);
     // Not at once: the caller may be halfway through a list.
     queueMicrotask(() => this.#dispatch());
   }
 
+  /** Adds it as urgent, however its last passes went. */
+  hurry(key: string): void {
+    Object.assign(this.#itemOf(key), { urgent: true, failures: 0, writesInARow: 0 });
+    this.add(key);
+  }
+
   /** After the controller's signal has aborted, waits for the passes under way. */
   async stopped(): Promise<void> {
-    await Promise.all(this.#running);
+    await Promise.all([...this.#urgent.running, ...this.#ordinary.running]);
+    this.#cancelDispatch?.();
     for (const item of this.#items.values()) item.cancelWake?.();
   }
 
+  #itemOf(key: string): Item {
+    const item = this.#items.get(key) ?? { dirty: false, busy: false, urgent: false, failures: 0, writesInARow: 0 };
+    this.#items.set(key, item);
+    return item;
+  }
+
   #dispatch(): void {
-    for (const key of this.#ready) {
-      const item = this.#items.get(key);
-      if (this.#running.size >= WORKERS || this.#runtime.signal.aborted || !item) return;
-      this.#ready.delete(key);
-      const run = this.#run(key, item).then(() => {
-        this.#running.delete(run);
-        this.#dispatch();
-      });
-      this.#running.add(run);
+    for (const lane of [this.#urgent, this.#ordinary]) {
+      for (const key of lane.ready) {
+        if (lane.running.size >= WORKERS || this.#runtime.signal.aborted) break;
+        if (lane === this.#ordinary && !this.#canAffordAnother()) break;
+        lane.ready.delete(key);
+        const run = this.#run(key, this.#itemOf(key), lane === this.#urgent).then(() => {
+          lane.running.delete(run);
+          this.#dispatch();
+        });
+        lane.running.add(run);
+      }
     }
   }
 
-  async #run(key: string, item: Item): Promise<void> {
+  /**
+   * If not, it dispatches again when it can. A pass waits for the budget before it decides, not after: changes that come
+   * meanwhile then cost no write of their own, and no conflict.
+   */
+  #canAffordAnother(): boolean {
+    const waitMs = this.#options.budget?.msUntil(this.#ordinary.running.size + 1) ?? 0;
+    this.#cancelDispatch?.();
+    this.#cancelDispatch = waitMs > 0 ? this.#runtime.clock.after(waitMs, () => this.#dispatch()) : undefined;
+    return waitMs === 0;
+  }
+
+  async #run(key: string, item: Item, urgent: boolean): Promise<void> {
     item.cancelWake?.();
-    Object.assign(item, { dirty: false, busy: true, cancelWake: undefined });
-    const outcome = await this.#pass(key).catch((error: unknown): Outcome => {
+    Object.assign(item, { dirty: false, busy: true, urgent: false, cancelWake: undefined });
+    const outcome = await this.#pass(key, urgent).catch((error: unknown): Outcome => {
       // The API server's refusals come and go. Anything else is worth a person's look.
       this.#runtime.log[error instanceof ApiError ? 'warn' : 'error'](
         { rollout: key, error: messageOf(error) },
@@ -86,6 +142,7 @@ export class Queue {
       );
       return { failed: true };
     });
+    if (urgent && (outcome.wrote || outcome.failed)) item.urgent = true;
     item.failures = outcome.failed ? item.failures + 1 : 0;
     if (outcome.wrote) item.writesInARow++;
     else if (!outcome.failed) item.writesInARow = 0;

@@ -25,6 +25,8 @@ export interface Machinery {
   cache: Cache;
   interests: Interests;
   executor: Executor;
+  /** Its requests go first. */
+  urgentExecutor: Executor;
   recorder: Recorder;
 }
 
@@ -50,8 +52,8 @@ export class Reconciler {
     this.#journal = new Journal(machinery.cache, machinery.executor);
   }
 
-  async pass(): Promise<Outcome> {
-    const { runtime, options, cache, interests, executor } = this.#machinery;
+  async pass(urgent: boolean): Promise<Outcome> {
+    const { runtime, options, cache, interests, executor, urgentExecutor } = this.#machinery;
     interests.forget(this.#key);
     const rollout = cache.get(this.#ref);
     if (!rollout || rollout.metadata.deletionTimestamp) return {};
@@ -62,12 +64,12 @@ export class Reconciler {
     const decision = withJournal(decide(snapshot));
     if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
-    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass();
+    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
 
-    const execution = await executor.execute(rollout, decision);
+    const execution = await (urgent ? urgentExecutor : executor).execute(rollout, decision);
     this.#journal.note(execution, decision);
     const { saved, wrote, failures } = execution;
     if (saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);

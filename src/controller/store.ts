@@ -1,7 +1,9 @@
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Listing, WatchEvent } from '../cluster/port.ts';
+import { compacted } from './compact.ts';
 
-export type OnChange = (object: KubeObject) => void;
+/** `before` is the version that this one replaces. An object that has gone is reported as it last was. */
+export type OnChange = (object: KubeObject, before?: KubeObject) => void;
 
 /**
  * The known objects of one kind. They come from a watch, which lags, and from the answers to Serin's own requests, which do
@@ -15,9 +17,11 @@ export class Store {
   /** Uids that are known to be gone, though the watch has yet to say so. */
   readonly #buried = new Set<string | undefined>();
   readonly #onChange: OnChange;
+  readonly #wants: (object: KubeObject) => boolean;
 
-  constructor(onChange: OnChange) {
+  constructor(onChange: OnChange, wants: (object: KubeObject) => boolean = () => true) {
     this.#onChange = onChange;
+    this.#wants = wants;
   }
 
   get(namespace: string, name: string): KubeObject | undefined {
@@ -37,6 +41,17 @@ export class Store {
     return [...(this.#byOwner.get(`${namespace}/${uid}`)?.values() ?? [])];
   }
 
+  /** What to keep of each item of one list, for `replace`. Lists are in order of name, so siblings come together. */
+  sieve(): (item: KubeObject) => KubeObject | undefined {
+    let last: KubeObject | undefined;
+    return (item) => {
+      if (!this.#wants(item)) return undefined;
+      const sibling = last && controllerOf(item) && ownerKey(last) === ownerKey(item) ? last : undefined;
+      last = compacted(item, this.#known(item) ?? sibling);
+      return last;
+    };
+  }
+
   /** Takes a fresh list. What Serin has learnt since the list was made is kept. */
   replace({ items, resourceVersion }: Listing<KubeObject>): void {
     const listed = new Set(items.map((item) => item.metadata.uid));
@@ -47,7 +62,7 @@ export class Store {
         this.#remove(object);
     }
     for (const uid of this.#buried) if (restored || !listed.has(uid)) this.#buried.delete(uid);
-    for (const item of items) this.#offer(item);
+    for (const item of items) if (this.#isNews(item)) this.#put(item);
     this.position = resourceVersion;
   }
 
@@ -82,13 +97,28 @@ export class Store {
     return this.get(metadata.namespace ?? '', metadata.name);
   }
 
-  #offer(object: KubeObject): void {
+  #isNews(object: KubeObject): boolean {
     const known = this.#known(object);
-    if (this.#buried.has(object.metadata.uid) || (known && !isAfter(versionOf(object), versionOf(known)))) return;
+    return !this.#buried.has(object.metadata.uid) && (!known || isAfter(versionOf(object), versionOf(known)));
+  }
+
+  #offer(object: KubeObject): void {
+    if (!this.#isNews(object)) return;
+    const known = this.#known(object);
+    if (this.#wants(object)) this.#put(compacted(object, known ?? this.#siblingOf(object)));
+    else if (known) this.#remove(known);
+  }
+
+  #siblingOf(object: KubeObject): KubeObject | undefined {
+    return controllerOf(object) && this.#byOwner.get(ownerKey(object))?.values().next().value;
+  }
+
+  #put(object: KubeObject): void {
+    const known = this.#known(object);
     if (known && ownerKey(known) !== ownerKey(object)) this.#remove(known);
     this.#byNamespace.file(object.metadata.namespace ?? '', object);
     this.#byOwner.file(ownerKey(object), object);
-    this.#onChange(object);
+    this.#onChange(object, known);
   }
 
   #remove(object: KubeObject): void {

@@ -1,7 +1,15 @@
 import { type Kind, kindKey, POD, type Ref } from '../../api/kinds.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { ApiError, type Cluster, type Listing, type Scope, type WatchEvent, type WatchOptions } from '../port.ts';
+import {
+  ApiError,
+  type Cluster,
+  kept,
+  type Listing,
+  type ListOptions,
+  type WatchEvent,
+  type WatchOptions,
+} from '../port.ts';
 import type { Preconditions } from './admission.ts';
 import { VirtualClock } from './clock.ts';
 import { runDeployments } from './deployments.ts';
@@ -58,8 +66,9 @@ export class EmbeddedCluster implements Cluster {
     }
   }
 
-  async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
-    return { items: this.#storeOf(kind).list<T>(kind, scope), resourceVersion: String(this.store.version) };
+  async list<T extends KubeObject>(kind: Kind, options?: ListOptions): Promise<Listing<T>> {
+    const items = kept(this.#storeOf(kind).list<T>(kind, options), options);
+    return { items, resourceVersion: String(this.store.version) };
   }
 
   async watch<T extends KubeObject>(

@@ -17,6 +17,7 @@ import { controllerOf, type KubeObject, type LabelSelector, type ReplicaSet, typ
 import type { Rollout } from '../../api/rollout.ts';
 import { armOf } from '../../core/experiment/arms.ts';
 import { routersOf } from '../../routers/index.ts';
+import { routesIn } from '../../routers/managed-routes.ts';
 import { type Arm, type Lane, type Reading, type Routing, UnusableObject } from '../../routers/router.ts';
 import type { EmbeddedCluster } from './cluster.ts';
 import { selectsPodsOf } from './selectors.ts';
@@ -101,6 +102,7 @@ export class DataPlane {
     return routersOf(routing.config).flatMap((router) => {
       try {
         const reading = router.read(routing, (ref) => this.inEffect(ref), this.#listInEffect);
+        const apart = routesIn({ ...reading, splitters: [] });
         return reading.splitters.flatMap(({ weights, routes, arms = {}, fixed }) => {
           const own = fixed ? { ...routing, services: routing.fixedServices ?? {} } : routing;
           const [stable, canary] = [this.#lane(own, reading, 'stable'), this.#lane(own, reading, 'canary')];
@@ -110,7 +112,7 @@ export class DataPlane {
               weight / routing.total,
             ],
           );
-          return weights.map((weight) => divide(stable, canary, weight / routing.total, routes, parts));
+          return weights.map((weight) => divide(stable, canary, weight / routing.total, [...routes, ...apart], parts));
         });
       } catch (error) {
         if (error instanceof UnusableObject) return { shares: new Map(), unserved: 1, strandedRoutes: [] };

@@ -6,7 +6,9 @@ import {
   ApiError,
   type Cluster,
   hasStatus,
+  kept,
   type Listing,
+  type ListOptions,
   type Scope,
   type WatchEvent,
   type WatchOptions,
@@ -39,16 +41,17 @@ export class KubeCluster implements Cluster {
     this.#versions = new ServedVersions(transport);
   }
 
-  async list<T extends KubeObject>(wanted: Kind, scope: Scope = {}): Promise<Listing<T>> {
+  async list<T extends KubeObject>(wanted: Kind, options: ListOptions = {}): Promise<Listing<T>> {
     // A watch of a version that is no longer served ends in a list.
     const kind = await this.#versions.afresh(wanted);
     const items: T[] = [];
     let page: Page<T> | undefined;
     do {
       const query = { limit: PAGE_SIZE, continue: page?.metadata.continue };
-      page = await this.#transport.json<Page<T>>(collectionRequest('list', kind, scope, query));
+      page = await this.#transport.json<Page<T>>(collectionRequest('list', kind, options, query));
       // The items of a built-in kind come without their type.
-      for (const item of page.items ?? []) items.push({ ...item, apiVersion: kind.apiVersion, kind: kind.kind });
+      const typed = (page.items ?? []).map((item) => ({ ...item, apiVersion: kind.apiVersion, kind: kind.kind }));
+      for (const item of kept(typed, options)) items.push(item);
     } while (page.metadata.continue);
     return { items, resourceVersion: page.metadata.resourceVersion };
   }

@@ -1,16 +1,18 @@
 import { expect, test } from 'vitest';
 import { EVENT, REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { throttled } from '../../src/controller/throttle.ts';
+import { Budget } from '../../src/controller/budget.ts';
 
 function start(rate = { qps: 10, burst: 4 }) {
   const cluster = new EmbeddedCluster();
   const { clock } = cluster;
   const [stop, began] = [new AbortController(), clock.now()];
-  const port = throttled({ cluster, clock, signal: stop.signal }, rate);
+  const budget = new Budget(clock, rate);
   /** When each of so many requests left. */
-  const send = (kind, count) =>
-    Promise.all(Array.from({ length: count }, () => port.list(kind).then(() => clock.now() - began)));
+  const send = (kind, count, claim = 'ordinary', signal = stop.signal) => {
+    const port = budget.limit(cluster, signal, claim);
+    return Promise.all(Array.from({ length: count }, () => port.list(kind).then(() => clock.now() - began)));
+  };
   return { clock, send, stop };
 }
 
@@ -40,6 +42,25 @@ test('a flood of events leaves half of the burst, and then waits behind every ot
     [0, 0, 500, 600],
     [0, 0, 100, 200],
   ]);
+});
+
+test('urgent requests overtake those that are waiting, within the same rate', async () => {
+  const { clock, send } = start();
+  const sent = Promise.all([send(ROLLOUT, 6), send(ROLLOUT, 2, 'urgent')]);
+  await clock.advance(1000);
+  expect(await sent).toEqual([
+    [0, 0, 0, 0, 300, 400],
+    [100, 200],
+  ]);
+});
+
+test("one spender's stop costs another nothing", async () => {
+  const { clock, send, stop } = start();
+  const refused = send(ROLLOUT, 8).catch(() => 'refused');
+  const sent = send(ROLLOUT, 1, 'ordinary', new AbortController().signal);
+  stop.abort();
+  await clock.advance(1000);
+  expect([await refused, await sent]).toEqual(['refused', [100]]);
 });
 
 test('a stop refuses what is waiting', async () => {

@@ -1,0 +1,34 @@
+// What the cache holds of an object. Revisions of one Rollout differ in little but an image, and versions of one object in
+// little but a status, so equal parts are held once. That also lets what is memoised on a spec outlive a status write.
+import { POD } from '../api/kinds.ts';
+import type { KubeObject, ObjectMeta } from '../api/objects.ts';
+
+/** Without what no decision reads, and sharing what it can with `like`. Neither argument is changed. */
+export function compacted(object: KubeObject, like: KubeObject | undefined): KubeObject {
+  return sharing(trimmed(object), like) as KubeObject;
+}
+
+function trimmed(object: KubeObject): KubeObject {
+  const { managedFields, ...metadata } = object.metadata as ObjectMeta & { managedFields?: unknown };
+  if (object.kind === POD.kind) return { ...object, metadata, spec: undefined };
+  return managedFields ? { ...object, metadata } : object;
+}
+
+/** Equal to `value`, with `like`'s own in place of each part that is the same in both, down to the order of its keys. */
+function sharing(value: unknown, like: unknown): unknown {
+  // Two equal strings are still two strings.
+  if (value === like) return like;
+  if (!isContainer(value) || !isContainer(like) || Array.isArray(value) !== Array.isArray(like)) return value;
+  const [keys, likeKeys] = [Object.keys(value), Object.keys(like)];
+  const copy = (Array.isArray(value) ? value.slice() : { ...value }) as Record<string, unknown>;
+  let isSame = keys.length === likeKeys.length;
+  keys.forEach((key, index) => {
+    if (Object.hasOwn(like, key)) copy[key] = sharing(value[key], like[key]);
+    isSame &&= key === likeKeys[index] && copy[key] === like[key];
+  });
+  return isSame ? like : copy;
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
