@@ -127,7 +127,7 @@ export class Cache {
   #start(kind: Kind, namespace: string | undefined): Entry {
     const store = new Store(
       (object, before) => this.#listener.changed(kind, object, before),
-      (object) => this.#share.caches(kind, object),
+      (object) => this.#share.keeps(kind, object),
     );
     const entry: Entry = { store, listed: false, trouble: undefined };
     const onListed = (error: unknown): void => {

@@ -14,7 +14,7 @@ import { Executor } from './executor.ts';
 import { experiments } from './experiments.ts';
 import { Interests } from './interests.ts';
 import type { StartNotifier } from './notifier/notifier.ts';
-import type { Observer } from './observer.ts';
+import type { Inventory, Observer } from './observer.ts';
 import { type Prober, Probes } from './probes/probes.ts';
 import { type Outcome, Queue } from './queue.ts';
 import { type Machinery, Reconciler } from './reconciler.ts';
@@ -131,6 +131,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
+    if (kind === ROLLOUT && !share.runs(kind, object)) return wake(interests.inObject(kind, object));
     const { namespace, name, annotations } = object.metadata;
     const owner = controllerOf(object);
     const isClaimed = !analysisOnly && claimable(kind.kind) && annotations?.[MANAGED_BY] !== undefined;
@@ -183,18 +184,19 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   const essentials = analysisOnly ? [ANALYSIS_RUN] : [ROLLOUT, REPLICA_SET, SERVICE];
-  observer?.started({
+  const inventory: Inventory = {
     get: (ref) => [cache.get(ref)].find((object) => object && isOurs(object)),
     all: (kind) => cache.known(kind).filter((object) => !duties.has(kind.kind) || isOurs(object)),
     isListed: () => essentials.every((kind) => cache.isListed(kind)),
-  });
+  };
+  observer?.started(inventory);
   for (const kind of essentials) cache.watch(kind);
   for (const { kind } of duties.values()) cache.watch(kind);
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();
   for (const { reconciler } of assigned.values()) reconciler.stop?.();
   await Promise.all([cache.stopped(), recorder.stopped(), notifier?.stopped()]);
-  observer?.stopped();
+  observer?.stopped(inventory);
 }
 
 /** A Rollout's is the `namespace/name` that the log shows. */

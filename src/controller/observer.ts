@@ -10,10 +10,10 @@ export interface Inventory {
   isListed(): boolean;
 }
 
-/** Is told what the controller does, and has no say in it. */
+/** Is told what a process's controllers do, and has no say in it. */
 export interface Observer {
   started(inventory: Inventory): void;
-  stopped(): void;
+  stopped(inventory: Inventory): void;
   /** The object has appeared, changed or gone. */
   changed(ref: Ref): void;
   queued(ref: Ref): void;

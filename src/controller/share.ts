@@ -3,10 +3,10 @@ import type { KubeObject } from '../api/objects.ts';
 
 /** The part of a cluster that one controller answers for. */
 export interface Share {
-  /** Whether its passes may need the object. One that stops qualifying leaves the cache as if it had been deleted. */
-  caches(kind: Kind, object: KubeObject): boolean;
+  /** What its passes may need of the object. If that becomes nothing, it leaves the cache as if it had been deleted. */
+  keeps(kind: Kind, object: KubeObject): KubeObject | undefined;
   /** Whether it is the one that writes for this Rollout, AnalysisRun, Experiment or claimed object. */
   runs(kind: Kind, object: KubeObject): boolean;
 }
 
-export const EVERYTHING: Share = { caches: () => true, runs: () => true };
+export const EVERYTHING: Share = { keeps: (_, object) => object, runs: () => true };

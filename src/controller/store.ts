@@ -17,11 +17,11 @@ export class Store {
   /** Uids that are known to be gone, though the watch has yet to say so. */
   readonly #buried = new Set<string | undefined>();
   readonly #onChange: OnChange;
-  readonly #wants: (object: KubeObject) => boolean;
+  readonly #keeps: (object: KubeObject) => KubeObject | undefined;
 
-  constructor(onChange: OnChange, wants: (object: KubeObject) => boolean = () => true) {
+  constructor(onChange: OnChange, keeps = (object: KubeObject): KubeObject | undefined => object) {
     this.#onChange = onChange;
-    this.#wants = wants;
+    this.#keeps = keeps;
   }
 
   get(namespace: string, name: string): KubeObject | undefined {
@@ -45,9 +45,10 @@ export class Store {
   sieve(): (item: KubeObject) => KubeObject | undefined {
     let last: KubeObject | undefined;
     return (item) => {
-      if (!this.#wants(item)) return undefined;
+      const kept = this.#keeps(item);
+      if (!kept) return undefined;
       const sibling = last && controllerOf(item) && ownerKey(last) === ownerKey(item) ? last : undefined;
-      last = compacted(item, this.#known(item) ?? sibling);
+      last = compacted(kept, this.#known(item) ?? sibling);
       return last;
     };
   }
@@ -105,7 +106,8 @@ export class Store {
   #offer(object: KubeObject): void {
     if (!this.#isNews(object)) return;
     const known = this.#known(object);
-    if (this.#wants(object)) this.#put(compacted(object, known ?? this.#siblingOf(object)));
+    const kept = this.#keeps(object);
+    if (kept) this.#put(compacted(kept, known ?? this.#siblingOf(object)));
     else if (known) this.#remove(known);
   }
 
