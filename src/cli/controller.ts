@@ -10,13 +10,15 @@ import { loadTarget, type Target } from '../cluster/kube/kubeconfig.ts';
 import { Transport } from '../cluster/kube/transport.ts';
 import { Budget } from '../controller/budget.ts';
 import { type ControllerSettings, runController } from '../controller/controller.ts';
-import { Election } from '../controller/leader/election.ts';
+import { Election, type ElectionSettings } from '../controller/leader/election.ts';
 import { leaseRef } from '../controller/leader/lease.ts';
 import type { Term, Timing } from '../controller/leader/term.ts';
 import type { Log } from '../controller/log.ts';
 import { Metrics } from '../controller/metrics/metrics.ts';
 import { notifyingBy } from '../controller/notifier/notifier.ts';
 import { confirmAlbWeights } from '../controller/probes/alb.ts';
+import { Member } from '../controller/shards/member.ts';
+import { shareOf } from '../controller/shards/share.ts';
 import { Courier } from '../notifications/courier.ts';
 import { type Config, readConfig } from '../plugins/config.ts';
 import { builtInProviders } from '../providers/index.ts';
@@ -34,9 +36,15 @@ interface Process {
   settings: Omit<ControllerSettings, 'cluster'> & { namespace: string };
 }
 
+/** A process that runs Rollouts only while it holds a Lease. */
+interface Candidate {
+  isInTouch(): boolean;
+  run(): Promise<void>;
+}
+
 /** Runs until SIGTERM or SIGINT. A second one ends the process at once, which is safe too. */
 export async function runControllerCommand(flags: ControllerFlags): Promise<void> {
-  const timing = flags.leaderElect ? timingOf(flags) : undefined;
+  const timing = timingOf(flags);
   const pluginFile = flags.plugins === undefined ? undefined : await readConfig(flags.plugins);
   const log = logFor(flags);
   const signal = stopSignal(log);
@@ -45,15 +53,14 @@ export async function runControllerCommand(flags: ControllerFlags): Promise<void
   const settings = { ...settingsOf(flags, target), clock, log, signal, observer: metrics };
   const self: Process = { flags, target, metrics, pluginFile, settings };
 
-  const { version, instanceId, settleSeconds } = flags;
-  log.info({ version, instanceId, namespaces: settings.namespaces, settleSeconds }, 'starting');
+  const { version, instanceId, settleSeconds, shards } = flags;
+  log.info({ version, instanceId, namespaces: settings.namespaces, settleSeconds, shards }, 'starting');
   if (flags.ignored.length > 0) log.info({ flags: flags.ignored }, 'these flags have no effect in Serin');
   if (flags.namespace && !flags.namespaced) log.warn({}, 'running in every namespace; --namespace needs --namespaced');
 
   const candidate = timing && candidateOf(self, timing);
-  await openPorts(flags, log, metrics.registry, () => whyNotReady(metrics, candidate?.election));
-  await (candidate ? standFor(self, candidate.election) : lead(self));
-  await candidate?.connection.close();
+  await openPorts(flags, log, metrics.registry, () => whyNotReady(metrics, candidate));
+  await (candidate ? candidate.run() : lead(self));
   log.info({}, 'stopped');
 }
 
@@ -89,21 +96,37 @@ function settingsOf(flags: ControllerFlags, target: Target): Partial<ControllerS
 }
 
 /** The Lease has a connection of its own and no budget, so it waits behind nothing. */
-function candidateOf(
-  { flags, target, metrics, settings }: Process,
-  timing: Timing,
-): { election: Election; connection: KubeCluster } {
+function candidateOf(self: Process, timing: Timing): Candidate {
+  const { flags, target, metrics, settings } = self;
   // One request that hangs leaves time for another.
   const connection = new KubeCluster(new Transport(target, { requestMs: timing.renewDeadlineMs / 2 }));
-  const election = new Election({
+  const election: ElectionSettings = {
     ...settings,
     ...timing,
     cluster: metrics.counting(connection),
     steadyNow: () => performance.now(),
     lease: leaseRef(flags.leaderElectionNamespace || settings.namespace, flags.instanceId),
     identity: `${hostname()}_${randomUUID()}`,
-  });
-  return { election, connection };
+  };
+  const { isInTouch, run } = flags.shards > 1 ? forShards(self, election) : forAll(self, election);
+  return { isInTouch, run: () => run().then(() => connection.close()) };
+}
+
+function forAll(self: Process, settings: ElectionSettings): Candidate {
+  const election = new Election(settings);
+  return { isInTouch: () => election.isInTouch, run: () => standFor(self, election) };
+}
+
+function forShards(self: Process, settings: ElectionSettings): Candidate {
+  const member = new Member({ ...settings, shards: self.flags.shards });
+  self.metrics.describeShards(() => member.holdings);
+  return {
+    isInTouch: () => member.isInTouch,
+    run: () =>
+      member.run(({ shard, term, signal, log }) =>
+        lead({ ...self, settings: { ...self.settings, signal, log, share: shareOf(shard) } }, term),
+      ),
+  };
 }
 
 /** A lone controller's account need have no right to Leases, unless a flag asks for an election. */
@@ -134,7 +157,9 @@ async function lead({ flags, target, metrics, pluginFile, settings }: Process, t
 }
 
 /** A standby is ready, or no new pod could ever replace a leader. */
-function whyNotReady({ inventory }: Metrics, election: Election | undefined): string | undefined {
-  if (inventory) return inventory.isListed() ? undefined : 'the Rollouts have not been listed; the log says why';
-  return election?.isInTouch ? undefined : 'the Lease cannot be read or written; the log says why';
+function whyNotReady({ inventories }: Metrics, candidate: Candidate | undefined): string | undefined {
+  if (inventories.some((each) => !each.isListed())) return 'the Rollouts have not been listed; the log says why';
+  return inventories.length > 0 || candidate?.isInTouch()
+    ? undefined
+    : 'the Lease cannot be read or written; the log says why';
 }

@@ -131,7 +131,11 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
-    if (kind === ROLLOUT && !share.runs(kind, object)) return wake(interests.inObject(kind, object));
+    if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
+    wake(interests.inObject(kind, object));
+  }
+
+  function queueFor(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
     const { namespace, name, annotations } = object.metadata;
     const owner = controllerOf(object);
     const isClaimed = !analysisOnly && claimable(kind.kind) && annotations?.[MANAGED_BY] !== undefined;
@@ -143,7 +147,6 @@ export async function runController(settings: ControllerSettings): Promise<void>
       queue.hurry(keyOf(owner.kind, namespace, owner.name));
     if (kind === ROLLOUT) notifier?.changed(object);
     if (isClaimed && share.runs(kind, object)) queue.add(keyOf(kind.kind, namespace, name));
-    wake(interests.inObject(kind, object));
   }
 
   function refOf(key: string): Ref {
@@ -154,7 +157,9 @@ export async function runController(settings: ControllerSettings): Promise<void>
   async function pass(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
     const duty = duties.get(ref.kind.kind);
-    return duty ? (reconcilerOf(duty, key, ref)?.pass(urgent) ?? {}) : releasePass(machinery, isOurs, key, ref);
+    return duty
+      ? (reconcilerOf(duty, key, ref)?.pass(urgent) ?? {})
+      : releasePass(machinery, { share, isOurs }, key, ref);
   }
 
   async function observedPass(key: string, urgent: boolean): Promise<Outcome> {

@@ -4,18 +4,19 @@ import type { KubeObject } from '../api/objects.ts';
 import { release } from '../core/gate/release.ts';
 import type { Outcome } from './queue.ts';
 import type { Machinery } from './reconciler.ts';
+import type { Share } from './share.ts';
 
 /** A pass for one Service or DestinationRule that a Rollout has claimed. It has its own, since that Rollout may be gone. */
 export async function releasePass(
   { runtime, options: { plugins }, cache, interests, executor }: Machinery,
-  isOurs: (rollout: KubeObject) => boolean,
+  { share, isOurs }: { share: Share; isOurs(rollout: KubeObject): boolean },
   key: string,
   ref: Ref,
 ): Promise<Outcome> {
   interests.forget(key);
   const claimed = cache.get(ref);
   const name = claimed?.metadata.annotations?.[MANAGED_BY];
-  if (!claimed || name === undefined) return {};
+  if (!claimed || name === undefined || !share.runs(ref.kind, claimed)) return {};
   const manager: Ref = { kind: ROLLOUT, namespace: ref.namespace, name };
   interests.noteKind(key, ROLLOUT);
   interests.noteObject(key, manager);

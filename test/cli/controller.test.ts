@@ -39,7 +39,8 @@ async function apiServer(limits = {}) {
 
 test.each([
   ['', { leaderElect: true, qps: 40, burst: 80, loglevel: 'info', logformat: 'json', settleSeconds: 5 }],
-  ['--leader-elect=false', { leaderElect: false }],
+  ['--leader-elect=false', { leaderElect: false, shards: 1 }],
+  ['--shards 32', { shards: 32 }],
   ['--leader-elect=false --leader-elect', { leaderElect: true }],
   ['--namespaced=true -n a,b --namespace=c,a', { namespaced: true, namespace: ['a', 'b', 'c'] }],
   ['--qps -1 --burst=0', { qps: -1, burst: 10 }],
@@ -54,6 +55,10 @@ test.each([
   ['--namespace a,,b', 'names of namespaces'],
   ['--qps fast', 'requests a second'],
   ['--metricsPort 70000', 'from 0 to 65535'],
+  ['--shards 0', 'from 1 to 32'],
+  ['--shards 33', 'from 1 to 32'],
+  ['--shards 1.5', 'from 1 to 32'],
+  ['--shards 3 --leader-elect=false', 'remove --leader-elect=false'],
   ['--leader-election-lease-duration soon', 'a duration'],
   ['--leader-election-lease-duration 10s', 'must each be longer'],
   ['--leader-election-retry-period 0s', 'must each be longer'],

@@ -23,6 +23,9 @@ const WITHOUT_EFFECT = [
   '--appmesh-crd-version <version>',
 ];
 
+/** Each one watches the whole cluster, and each process follows the Lease of every one. */
+const MOST_SHARDS = 32;
+
 /** With the other names that Argo Rollouts takes. */
 const LOG_LEVELS = new Map([
   ...['debug', 'info', 'warn', 'error'].map((level): [string, string] => [level, level]),
@@ -75,6 +78,7 @@ function addElection(command: Command): void {
     .optionsGroup('Leader election:')
     .option('--leader-elect', 'act only while holding the Lease; =false for a lone controller', true)
     .addOption(new Option('--no-leader-elect').hideHelp())
+    .option('--shards <n>', 'divide the Rollouts into so many shares, for as many active controllers', parseShards, 1)
     .option('--leader-election-namespace <name>', "where the Lease is; default: the controller's own namespace")
     .addOption(duration('lease-duration', 'how long the others wait for a leader that is silent', 15))
     .addOption(duration('renew-deadline', 'how long a leader that cannot renew goes on writing', 10))
@@ -142,6 +146,11 @@ function parseQps(text: string): number {
 function parseBurst(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text) || 10;
   throw new InvalidArgumentError('Use a whole number of requests, such as 80.');
+}
+
+function parseShards(text: string): number {
+  if (/^[1-9]\d?$/.test(text) && Number(text) <= MOST_SHARDS) return Number(text);
+  throw new InvalidArgumentError(`Use a whole number from 1 to ${MOST_SHARDS}, the same for every controller.`);
 }
 
 /** Argo Rollouts wants a group before Traefik's version, and ignores it. */

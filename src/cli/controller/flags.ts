@@ -20,6 +20,7 @@ export interface ControllerFlags extends Omit<ConnectionFlags, 'namespace'>, Rou
   leaderElect: boolean;
   /** Whether any flag of leader election was given. */
   mustElect: boolean;
+  shards: number;
   leaderElectionNamespace?: string;
   /** These three are in milliseconds. */
   leaderElectionLeaseDuration: number;
@@ -42,7 +43,11 @@ export interface ControllerFlags extends Omit<ConnectionFlags, 'namespace'>, Rou
   version: string;
 }
 
-export function timingOf(flags: ControllerFlags): Timing {
+/** Undefined if there is no election. */
+export function timingOf(flags: ControllerFlags): Timing | undefined {
+  if (!flags.leaderElect && flags.shards > 1)
+    throw new Error('--shards divides the Rollouts through Leases; remove it, or remove --leader-elect=false.');
+  if (!flags.leaderElect) return undefined;
   const { leaderElectionLeaseDuration: leaseDurationMs, leaderElectionRenewDeadline: renewDeadlineMs } = flags;
   const { leaderElectionRetryPeriod: retryPeriodMs } = flags;
   if (0 < retryPeriodMs && retryPeriodMs < renewDeadlineMs && renewDeadlineMs < leaseDurationMs)

@@ -6,13 +6,17 @@ import { inform } from '../informer.ts';
 import { messageOf } from '../log.ts';
 import type { Runtime } from '../runtime.ts';
 import { Store } from '../store.ts';
-import { heldBy, type Lease, released, save } from './lease.ts';
+import { heldBy, type Lease, released, save, WANTED_BY, wantedBy } from './lease.ts';
 import { type Clocks, type Instant, instantOf, Term, type Timing } from './term.ts';
 
 export interface ElectionSettings extends Runtime, Clocks, Timing {
   lease: Ref;
-  /** Unlike that of any other process, past or present. */
+  /** Unlike that of any other process, past or present, unless the Lease is shared. */
   identity: string;
+  /** Other processes hold the Lease at the same time, under the same identity. None releases it. */
+  isShared?: boolean;
+  /** A term of another election, with which every term of this one ends. */
+  within?: Term;
 }
 
 export class Election {
@@ -20,6 +24,8 @@ export class Election {
   isInTouch = false;
   readonly #settings: ElectionSettings;
   #seen: { lease: Lease; at: number } | undefined;
+  /** The answer to the last claim, if that succeeded. */
+  #written: Lease | undefined;
   #trouble: string | undefined;
 
   constructor(settings: ElectionSettings) {
@@ -31,26 +37,71 @@ export class Election {
    * has aborted and its writes have ended. Until then the Lease is renewed, and after a stop it is released.
    */
   async run(lead: (term: Term) => Promise<void>): Promise<void> {
-    const { log, signal, identity, lease } = this.#settings;
-    while (!signal.aborted) {
+    while (!this.#settings.signal.aborted) {
       const term = await this.#campaign();
-      if (!term) return;
-      // The answer to its claim may have come so late that another leads by now.
-      if (term.isOver()) continue;
-      log.info({ identity, lease: `${lease.namespace}/${lease.name}` }, 'leading');
-      const renewals = this.#keepRenewing(term);
-      let lapsed: boolean;
-      try {
-        await lead(term);
-        lapsed = term.isOver();
-      } finally {
-        term.end();
-      }
-      await renewals;
-      // Writes that were cut off may yet land, and a release would let the next leader start before they do.
-      if (lapsed) log.warn({ identity }, 'lost the Lease, and stopped writing');
-      else await this.#release();
+      if (term) await this.serve(term, lead);
     }
+  }
+
+  /** One try at the Lease. A term that it wins must be served. */
+  tryToWin(): Promise<Term | undefined> {
+    const { signal, within } = this.#settings;
+    return this.#attempt(async () => {
+      const lease = await this.#read();
+      if (this.waitMs() > 0 || signal.aborted) return undefined;
+      const since = await this.#claim(lease, wantedBy(lease) ? { [WANTED_BY]: null } : undefined);
+      return new Term(this.#settings, this.#settings, since, within);
+    });
+  }
+
+  /** Renews the Lease until `lead` resolves, and then releases it. */
+  async serve(term: Term, lead: (term: Term) => Promise<void>): Promise<void> {
+    const { log, identity, lease, isShared } = this.#settings;
+    // The answer to its claim may have come so late that another leads by now.
+    if (term.isOver()) return;
+    log.info({ identity, lease: `${lease.namespace}/${lease.name}` }, isShared ? 'joined' : 'leading');
+    const renewals = this.#keepRenewing(term);
+    let lapsed: boolean;
+    try {
+      await lead(term);
+      lapsed = term.isOver();
+    } finally {
+      term.end();
+    }
+    await renewals;
+    // Writes that were cut off may yet land, and a release would let the next leader start before they do.
+    if (lapsed) log.warn({ identity }, 'lost the Lease, and stopped writing');
+    else if (!isShared) await this.#release();
+  }
+
+  /** Takes note of the Lease. A sight that is out of date misleads no claim, since each reads the Lease first. */
+  see(lease: Lease | undefined): void {
+    const { log, steadyNow, identity } = this.#settings;
+    const last = this.#seen?.lease.spec;
+    // A Lease that was deleted is waited out like any other, since its holder may not know yet.
+    if (!lease || JSON.stringify(lease.spec) === JSON.stringify(last)) return;
+    this.#seen = { lease, at: steadyNow() };
+    const leader = lease.spec?.holderIdentity;
+    if (leader && leader !== identity && leader !== last?.holderIdentity) log.info({ leader }, 'standing by');
+  }
+
+  /** The other process that holds the Lease, as far as this one has seen. */
+  get rival(): string | undefined {
+    return this.waitMs() > 0 ? this.#seen?.lease.spec?.holderIdentity : undefined;
+  }
+
+  /** Until the Lease may be taken. */
+  waitMs(): number {
+    const { steadyNow, identity, leaseDurationMs } = this.#settings;
+    const { holderIdentity, leaseDurationSeconds = leaseDurationMs / 1000 } = this.#seen?.lease.spec ?? {};
+    if (!this.#seen || !holderIdentity || holderIdentity === identity) return 0;
+    return Math.max(0, this.#seen.at + leaseDurationSeconds * 1000 - steadyNow());
+  }
+
+  /** Asks the holder for the Lease, unless it has changed since `last`. */
+  async ask(last: Lease): Promise<void> {
+    const { cluster, lease, identity } = this.#settings;
+    await this.#attempt(() => save(cluster, lease, last, {}, { [WANTED_BY]: identity }));
   }
 
   /** Whether reading the Lease is forbidden for a whole lease duration. A server that has just started forbids everything. */
@@ -77,18 +128,15 @@ export class Election {
     const wake = (): void => news.abort();
     signal.addEventListener('abort', wake);
     const stopWatching = this.#watch(wake);
-    let since: Instant | undefined;
-    while (!since && !signal.aborted) {
+    let term: Term | undefined;
+    while (!term && !signal.aborted) {
       news = new AbortController();
-      since = await this.#attempt(async () => {
-        const lease = await this.#read();
-        return this.#waitMs() > 0 || signal.aborted ? undefined : this.#claim(lease);
-      });
-      if (!since) await sleep(clock, Math.min(retryPeriodMs, this.#waitMs() || retryPeriodMs), news.signal);
+      term = await this.tryToWin();
+      if (!term) await sleep(clock, Math.min(retryPeriodMs, this.waitMs() || retryPeriodMs), news.signal);
     }
     signal.removeEventListener('abort', wake);
     stopWatching();
-    return since && new Term(this.#settings, this.#settings, since);
+    return term;
   }
 
   /** Polling alone would see the last renewal, or a release, up to a period late. Nothing else rests on this watch. */
@@ -101,16 +149,31 @@ export class Election {
   }
 
   async #keepRenewing(term: Term): Promise<void> {
-    const { clock, identity, retryPeriodMs } = this.#settings;
+    const { clock, retryPeriodMs } = this.#settings;
     for (;;) {
       await sleep(clock, retryPeriodMs, term.signal);
       if (term.isOver()) return;
-      const since = await this.#attempt(async () => {
-        const lease = await this.#read();
-        if (lease && lease.spec?.holderIdentity !== identity) term.end();
-        return term.isOver() ? undefined : this.#claim(lease);
-      });
+      const since = await this.#attempt(() => this.#renew(term));
       if (since) term.extend(since);
+    }
+  }
+
+  async #renew(term: Term): Promise<Instant | undefined> {
+    const { identity, isShared } = this.#settings;
+    // One request is enough unless somebody else has touched the Lease, as a fellow holder will have.
+    const quick = this.#written && !isShared ? await this.#claim(this.#written).catch(unlessOutdated) : undefined;
+    if (quick) return quick;
+    const readAt = instantOf(this.#settings);
+    const lease = await this.#read();
+    if (lease && lease.spec?.holderIdentity !== identity) term.end();
+    if (term.isOver()) return undefined;
+    try {
+      return await this.#claim(lease);
+    } catch (error) {
+      if (!isShared || !hasStatus(error, 409)) throw error;
+      // If a fellow holder has won the race, its renewal came after the read and serves both.
+      const { holderIdentity, renewTime } = (await this.#read())?.spec ?? {};
+      return holderIdentity === identity && renewTime !== lease?.spec?.renewTime ? readAt : undefined;
     }
   }
 
@@ -125,29 +188,17 @@ export class Election {
   }
 
   async #read(): Promise<Lease | undefined> {
-    const { cluster, log, steadyNow, identity, lease: ref } = this.#settings;
-    const lease = await cluster.get<Lease>(ref);
-    const last = this.#seen?.lease.spec;
-    // A Lease that was deleted is waited out like any other, since its holder may not know yet.
-    if (!lease || JSON.stringify(lease.spec) === JSON.stringify(last)) return lease;
-    this.#seen = { lease, at: steadyNow() };
-    const leader = lease.spec?.holderIdentity;
-    if (leader && leader !== identity && leader !== last?.holderIdentity) log.info({ leader }, 'standing by');
+    const lease = await this.#settings.cluster.get<Lease>(this.#settings.lease);
+    this.see(lease);
     return lease;
   }
 
-  /** Until the Lease may be taken. */
-  #waitMs(): number {
-    const { steadyNow, identity, leaseDurationMs } = this.#settings;
-    const { holderIdentity, leaseDurationSeconds = leaseDurationMs / 1000 } = this.#seen?.lease.spec ?? {};
-    if (!this.#seen || !holderIdentity || holderIdentity === identity) return 0;
-    return Math.max(0, this.#seen.at + leaseDurationSeconds * 1000 - steadyNow());
-  }
-
-  async #claim(last: Lease | undefined): Promise<Instant> {
+  async #claim(last: Lease | undefined, annotations?: Record<string, null>): Promise<Instant> {
     const { cluster, identity, lease, leaseDurationMs } = this.#settings;
     const since = instantOf(this.#settings);
-    await save(cluster, lease, last, heldBy(identity, leaseDurationMs, since.wall, last));
+    this.#written = undefined;
+    this.#written = await save(cluster, lease, last, heldBy(identity, leaseDurationMs, since.wall, last), annotations);
+    this.see(this.#written);
     return since;
   }
 
@@ -178,4 +229,8 @@ export class Election {
           '--leader-election-namespace, or run a single controller with --leader-elect=false',
       );
   }
+}
+
+function unlessOutdated(error: unknown): undefined {
+  if (!hasStatus(error, 404, 409)) throw error;
 }

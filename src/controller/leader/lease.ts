@@ -6,6 +6,9 @@ import { timestamp } from '../../core/time.ts';
 
 export const LEASE: Kind = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', plural: 'leases' };
 
+/** On a shard's Lease: the process that asks its holder for it. The next to take the Lease removes it. */
+export const WANTED_BY = 'serin.dev/wanted-by';
+
 export interface Lease extends KubeObject {
   spec?: LeaseSpec;
 }
@@ -40,11 +43,21 @@ export function released(now: number): LeaseSpec {
   return { holderIdentity: '', leaseDurationSeconds: 1, renewTime: microTime(now) };
 }
 
+export function wantedBy(lease: Lease | undefined): string | undefined {
+  return lease?.metadata.annotations?.[WANTED_BY];
+}
+
 /** Rejects with 409 unless the Lease is still `last`. */
-export function save(cluster: Cluster, ref: Ref, last: Lease | undefined, spec: LeaseSpec): Promise<Lease> {
+export function save(
+  cluster: Cluster,
+  ref: Ref,
+  last: Lease | undefined,
+  spec: LeaseSpec,
+  annotations?: Record<string, string | null>,
+): Promise<Lease> {
   const { kind, namespace, name } = ref;
-  if (last)
-    return cluster.patch(ref, { metadata: { resourceVersion: last.metadata.resourceVersion }, spec: { ...spec } });
+  const metadata = { resourceVersion: last?.metadata.resourceVersion, ...(annotations && { annotations }) };
+  if (last) return cluster.patch(ref, { metadata, spec: { ...spec } });
   return cluster.create<Lease>(kind, {
     apiVersion: kind.apiVersion,
     kind: kind.kind,

@@ -27,14 +27,18 @@ export interface Clocks {
 export class Term {
   readonly #clocks: Clocks;
   readonly #timing: Timing;
+  readonly #outer: Term | undefined;
   readonly #ending = new AbortController();
   #renewedAt!: Instant;
   #cancelExpiry: (() => void) | undefined;
 
-  constructor(clocks: Clocks, timing: Timing, since: Instant) {
+  /** With `outer`, it lasts only while that does too. */
+  constructor(clocks: Clocks, timing: Timing, since: Instant, outer?: Term) {
     this.#clocks = clocks;
     this.#timing = timing;
-    setMaxListeners(0, this.#ending.signal);
+    this.#outer = outer;
+    setMaxListeners(0, this.signal);
+    outer?.signal.addEventListener('abort', () => this.end(), { signal: this.signal });
     this.#countFrom(since);
   }
 
@@ -45,14 +49,14 @@ export class Term {
 
   /** By the clock, since a process that was paused may get here before its timers fire. */
   isOver(): boolean {
-    if (this.#ageMs() >= this.#timing.renewDeadlineMs) this.end();
+    if (this.#ageMs() >= this.#timing.renewDeadlineMs || this.#outer?.isOver()) this.end();
     return this.signal.aborted;
   }
 
   /** How long a write that leaves now may take before another leader could start. Throws if none may leave. */
   writeWindowMs(): number {
     if (this.isOver()) throw new Error('this controller no longer leads');
-    return this.#timing.leaseDurationMs - this.#ageMs();
+    return Math.min(this.#timing.leaseDurationMs - this.#ageMs(), this.#outer?.writeWindowMs() ?? Infinity);
   }
 
   /** The same cluster, taking writes only during the term. */

@@ -33,10 +33,11 @@ export class Metrics implements Observer {
   readonly #events: Counter;
   readonly #notifications: { sent: Counter; failed: Counter; seconds: Histogram };
   readonly #requests: Counter;
-  readonly #leading: Gauge;
   /** For each object, how to remove each of the series that count something about it. */
-  readonly #traces = new Map<string, Map<string, () => void>>();
-  #inventory: Inventory | undefined;
+  readonly #traces = new Map<string, { ref: Ref; series: Map<string, () => void> }>();
+  /** One for each shard that is held. */
+  readonly #inventories = new Set<Inventory>();
+  readonly #leading: Gauge;
 
   constructor(clock: Clock, version: string) {
     const registers = [this.registry];
@@ -64,16 +65,30 @@ export class Metrics implements Observer {
       'verb',
       'status_code',
     ]);
-    this.#leading = new Gauge({ name: 'serin_leader', help: '1 while this process runs the Rollouts.', registers });
+    this.#leading = new Gauge({ name: 'serin_leader', help: '1 while this process runs Rollouts.', registers });
     const info = { name: 'argo_rollouts_controller_info', help: "Serin's version.", labelNames: ['version'] };
     new Gauge({ ...info, registers }).set({ version }, 1);
     this.#queue = new QueueMetrics(this.registry, clock);
-    describeObjects(this.registry, (kind) => this.#inventory?.all(kind) ?? []);
+    describeObjects(this.registry, (kind) => this.inventories.flatMap((each) => each.all(kind)));
   }
 
-  /** Undefined while no controller runs, as on standby. */
-  get inventory(): Inventory | undefined {
-    return this.#inventory;
+  /** Empty while no controller runs, as on standby. */
+  get inventories(): Inventory[] {
+    return [...this.#inventories];
+  }
+
+  /** `holdings` says of each shard whether this process holds it. */
+  describeShards(holdings: () => boolean[]): void {
+    new Gauge({
+      name: 'serin_shard_held',
+      help: '1 for each shard that this process holds, and 0 for the others.',
+      labelNames: ['shard'],
+      registers: [this.registry],
+      collect() {
+        this.reset();
+        for (const [shard, isHeld] of holdings().entries()) this.set({ shard }, Number(isHeld));
+      },
+    });
   }
 
   /** The same cluster, with its requests counted. No label names an object or a namespace, which may be deleted. */
@@ -93,19 +108,19 @@ export class Metrics implements Observer {
   }
 
   started(inventory: Inventory): void {
-    this.#inventory = inventory;
+    this.#inventories.add(inventory);
     this.#leading.set(1);
   }
 
-  stopped(): void {
-    this.#inventory = undefined;
-    this.#leading.set(0);
-    this.#queue.stopped();
-    for (const key of this.#traces.keys()) this.#forget(key);
+  stopped(inventory: Inventory): void {
+    this.#inventories.delete(inventory);
+    this.#leading.set(Math.min(1, this.#inventories.size));
+    this.#queue.keepWaiting((ref) => this.#find(ref) !== undefined);
+    for (const [key, { ref }] of this.#traces) if (!this.#find(ref)) this.#forget(key);
   }
 
   changed(ref: Ref): void {
-    const [object, key] = [this.#inventory?.get(ref), refKey(ref)];
+    const [object, key] = [this.#find(ref), refKey(ref)];
     if (!object) this.#forget(key);
     else if (ref.kind === ROLLOUT && this.#trace(ref, 'durations', () => this.#durations.forget(key)))
       this.#durations.see(key, (object as Rollout).status?.duration);
@@ -144,13 +159,18 @@ export class Metrics implements Observer {
 
   /** False if the object has gone already, as it may have during a pass, so that nothing would remove the series. */
   #trace(ref: Ref, series: string, remove: () => void): boolean {
-    if (!this.#inventory?.get(ref)) return false;
-    this.#traces.set(refKey(ref), (this.#traces.get(refKey(ref)) ?? new Map()).set(series, remove));
+    if (!this.#find(ref)) return false;
+    const known = this.#traces.get(refKey(ref))?.series ?? new Map();
+    this.#traces.set(refKey(ref), { ref, series: known.set(series, remove) });
     return true;
   }
 
+  #find(ref: Ref): KubeObject | undefined {
+    return this.inventories.map((each) => each.get(ref)).find(Boolean);
+  }
+
   #forget(key: string): void {
-    for (const remove of this.#traces.get(key)?.values() ?? []) remove();
+    for (const remove of this.#traces.get(key)?.series.values() ?? []) remove();
     this.#traces.delete(key);
   }
 }

@@ -2,7 +2,7 @@ import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from 'pr
 import { type Ref, refKey } from '../../api/kinds.ts';
 import type { Clock } from '../../cluster/clock.ts';
 
-type Entries = Map<string, { name: string; since: number }>;
+type Entries = Map<string, { ref: Ref; since: number }>;
 
 const NAMES = ['Rollouts', 'AnalysisRuns', 'Experiments', 'Services'];
 
@@ -40,7 +40,7 @@ export class QueueMetrics {
         collect() {
           for (const name of NAMES) {
             const ages = [...entries.values()]
-              .filter((each) => each.name === name)
+              .filter((each) => nameOf(each.ref) === name)
               .map(({ since }) => clock.now() - since);
             this.set(
               { name },
@@ -61,7 +61,7 @@ export class QueueMetrics {
 
   queued(ref: Ref): void {
     this.#adds.inc({ name: nameOf(ref) });
-    this.#waiting.set(refKey(ref), { name: nameOf(ref), since: this.#clock.now() });
+    this.#waiting.set(refKey(ref), { ref, since: this.#clock.now() });
   }
 
   /** The result ends the pass, and gives its length in seconds. */
@@ -69,7 +69,7 @@ export class QueueMetrics {
     const [key, name, since] = [refKey(ref), nameOf(ref), this.#clock.now()];
     this.#waits.observe({ name }, (since - (this.#waiting.get(key)?.since ?? since)) / 1000);
     this.#waiting.delete(key);
-    this.#running.set(key, { name, since });
+    this.#running.set(key, { ref, since });
     return (failed) => {
       const seconds = (this.#clock.now() - since) / 1000;
       this.#running.delete(key);
@@ -79,8 +79,9 @@ export class QueueMetrics {
     };
   }
 
-  stopped(): void {
-    this.#waiting.clear();
+  /** The other passes will never begin, since their controller has stopped. */
+  keepWaiting(isKept: (ref: Ref) => boolean): void {
+    for (const [key, { ref }] of this.#waiting) if (!isKept(ref)) this.#waiting.delete(key);
   }
 }
 
