@@ -1,6 +1,6 @@
 // etcd, the API server and the controller manager, all on 127.0.0.1.
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { binary } from './binaries.ts';
 import { ACCOUNT, HOME } from './installation.ts';
@@ -21,12 +21,23 @@ export interface Write {
   at: string;
 }
 
+export interface ControlPlaneOptions {
+  /** Added to the rig's own, which they override. */
+  apiServerFlags?: string[];
+  /** The audit log records the controller's reads too. */
+  auditReads?: boolean;
+  /** A folder from `save`, with whose objects the cluster starts. */
+  saved?: string;
+}
+
 export class ControlPlane {
   port = 0;
   readonly #sandbox: Sandbox;
   readonly #tokens = { admin: randomUUID(), serin: randomUUID() };
   #apiServerCommand: string[] = [];
+  #etcd: Child | undefined;
   #apiServer: Child | undefined;
+  #manager: Child | undefined;
   /** That of the API server which the controller uses, and which can be restarted. */
   #controllerPort = 0;
 
@@ -39,17 +50,30 @@ export class ControlPlane {
     return { cert: this.#sandbox.path('apiserver.crt'), key: this.#sandbox.path('apiserver.key') };
   }
 
+  get processes(): Child[] {
+    return [this.#etcd, this.#apiServer, this.#manager].filter((child) => child !== undefined);
+  }
+
+  get auditLog(): string {
+    return this.#sandbox.path('audit.log');
+  }
+
   kubeconfig(user: User): string {
     return this.#sandbox.path(`${user}.kubeconfig`);
   }
 
   /** Starts all but the controller manager. */
-  async start(apiServerFlags: string[]): Promise<void> {
+  async start({ apiServerFlags = [], auditReads = false, saved }: ControlPlaneOptions): Promise<void> {
+    if (saved) cpSync(saved, this.#sandbox.path('etcd'), { recursive: true });
     const etcd = await this.#startEtcd();
     this.port = await freePort();
     this.#controllerPort = this.port;
     for (const user of USERS) this.#writeKubeconfig(user, this.port);
-    this.#apiServerCommand = [await binary('kube-apiserver'), ...this.#apiServerFlags(etcd), ...apiServerFlags];
+    this.#apiServerCommand = [
+      await binary('kube-apiserver'),
+      ...this.#apiServerFlags(etcd, auditReads),
+      ...apiServerFlags,
+    ];
     await this.startApiServer();
   }
 
@@ -71,7 +95,7 @@ export class ControlPlane {
   }
 
   async startControllerManager(): Promise<Child> {
-    return this.#sandbox.spawn('kube-controller-manager', [
+    this.#manager = this.#sandbox.spawn('kube-controller-manager', [
       await binary('kube-controller-manager'),
       `--kubeconfig=${this.kubeconfig('admin')}`,
       '--secure-port=0',
@@ -83,10 +107,18 @@ export class ControlPlane {
       '--horizontal-pod-autoscaler-sync-period=1s',
       '--horizontal-pod-autoscaler-downscale-stabilization=2s',
     ]);
+    return this.#manager;
+  }
+
+  /** Ends the control plane, and copies etcd's data to the folder. */
+  async save(folder: string): Promise<void> {
+    await Promise.all([this.#manager?.stop('SIGKILL'), this.stopApiServer('SIGKILL')]);
+    await this.#etcd?.stop();
+    cpSync(this.#sandbox.path('etcd'), folder, { recursive: true });
   }
 
   writes(): Write[] {
-    const file = this.#sandbox.path('audit.log');
+    const file = this.auditLog;
     const wholeLines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
     return wholeLines.map((line) => {
       const { verb, objectRef, responseStatus, requestReceivedTimestamp: at } = JSON.parse(line);
@@ -107,14 +139,16 @@ export class ControlPlane {
       `--initial-advertise-peer-urls=${peers}`,
       `--initial-cluster=default=${peers}`,
       '--unsafe-no-fsync',
+      `--quota-backend-bytes=${8 * 2 ** 30}`,
       // Without it, a watch that names no resourceVersion can hang on an old etcd.
       '--experimental-watch-progress-notify-interval=1s',
     ]);
+    this.#etcd = etcd;
     await etcd.until('etcd to be healthy', async () => (await fetch(`${clients}/health`)).ok);
     return clients;
   }
 
-  #apiServerFlags(etcd: string): string[] {
+  #apiServerFlags(etcd: string, auditReads: boolean): string[] {
     const sandbox = this.#sandbox;
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     const key = sandbox.write('service-account.key', privateKey.export({ type: 'sec1', format: 'pem' }) as string);
@@ -123,7 +157,9 @@ export class ControlPlane {
       apiVersion: 'audit.k8s.io/v1',
       kind: 'Policy',
       omitStages: ['RequestReceived'],
-      rules: [{ level: 'Metadata', users: [ACCOUNT], verbs: ['create', 'update', 'patch', 'delete'] }],
+      rules: [
+        { level: 'Metadata', users: [ACCOUNT], verbs: auditReads ? [] : ['create', 'update', 'patch', 'delete'] },
+      ],
     };
     return [
       `--etcd-servers=${etcd}`,
@@ -143,7 +179,7 @@ export class ControlPlane {
       // As OpenShift does. It asks more rights of whoever sets an owner.
       '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
       `--audit-policy-file=${sandbox.write('audit-policy.json', audit)}`,
-      `--audit-log-path=${sandbox.path('audit.log')}`,
+      `--audit-log-path=${this.auditLog}`,
       '--feature-gates=WatchList=false',
       // Without it, a stop takes over a minute.
       '--shutdown-watch-termination-grace-period=1s',

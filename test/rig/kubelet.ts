@@ -42,6 +42,8 @@ export class Kubelet {
   runtime: Runtime | undefined;
   readonly #api: Api;
   readonly #pods = new Map<string, Tracked>();
+  /** Those that may need work, so that a tick costs nothing for pods at rest. */
+  readonly #unsettled = new Set<Tracked>();
   readonly #behaviours = new Map<string, Behaviour>();
   readonly #stopping = new AbortController();
   #addresses = 0;
@@ -62,7 +64,10 @@ export class Kubelet {
       ({ pod, startedAt, deletedAt }) =>
         startedAt && !deletedAt && pod.metadata.namespace === namespace && imageOf(pod) === image,
     );
-    for (const [index, tracked] of running.entries()) tracked.unready = index < count;
+    for (const [index, tracked] of running.entries()) {
+      tracked.unready = index < count;
+      this.#unsettled.add(tracked);
+    }
   }
 
   async start(): Promise<void> {
@@ -95,10 +100,11 @@ export class Kubelet {
   #see(pod: any, gone: boolean): void {
     const known = this.#pods.get(pod.metadata.uid);
     if (!known && gone) return;
-    const tracked = known ?? { pod, address: this.#nextAddress(), seenAt: Date.now() };
+    const tracked = known ?? { pod, address: this.#nextAddress(), seenAt: Date.now(), ...foundRunning(pod) };
     Object.assign(tracked, { pod, gone });
     if (gone || pod.metadata.deletionTimestamp) tracked.deletedAt ??= Date.now();
     this.#pods.set(pod.metadata.uid, tracked);
+    this.#unsettled.add(tracked);
   }
 
   #nextAddress(): string {
@@ -107,10 +113,11 @@ export class Kubelet {
   }
 
   #tick(): void {
-    for (const tracked of this.#pods.values()) {
+    for (const tracked of this.#unsettled) {
       if (this.#syncing >= MOST_AT_ONCE || this.#stopping.signal.aborted) return;
       const work = tracked.syncing ? undefined : this.#nextWork(tracked);
       if (work) void this.#sync(tracked, work);
+      else if (isAtRest(tracked)) this.#unsettled.delete(tracked);
     }
   }
 
@@ -179,7 +186,8 @@ export class Kubelet {
     tracked.over = true;
   }
 
-  async #remove({ pod, address, gone }: Tracked): Promise<void> {
+  async #remove(tracked: Tracked): Promise<void> {
+    const { pod, address, gone } = tracked;
     await this.runtime?.stop(address);
     const options = { gracePeriodSeconds: 0, preconditions: { uid: pod.metadata.uid } };
     try {
@@ -188,7 +196,19 @@ export class Kubelet {
       if (!hasStatus(error, 404, 409)) throw error;
     }
     this.#pods.delete(pod.metadata.uid);
+    this.#unsettled.delete(tracked);
   }
+}
+
+/** A control plane that starts from saved data has pods that run already. */
+function foundRunning({ status }: any): Partial<Tracked> {
+  if (status.phase !== 'Running') return {};
+  return { address: status.podIP, startedAt: status.startTime, reportedReady: status.containerStatuses?.[0].ready };
+}
+
+/** Time alone will not change it. */
+function isAtRest({ pod, syncing, reportedReady, deletedAt }: Tracked): boolean {
+  return !syncing && !deletedAt && reportedReady === true && pod.spec.restartPolicy === 'Always';
 }
 
 function imageOf(pod: any): string {

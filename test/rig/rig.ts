@@ -5,19 +5,17 @@ import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
 import { Api, kindOf } from './api.ts';
 import { binary } from './binaries.ts';
-import { ControlPlane, type Write } from './control-plane.ts';
+import { ControlPlane, type ControlPlaneOptions, type Write } from './control-plane.ts';
 import { grantRights, HOME } from './installation.ts';
 import { Kubelet } from './kubelet.ts';
 import { routerCrds } from './router-crds.ts';
 import { type Child, Sandbox } from './sandbox.ts';
 
-export interface RigOptions {
+export interface RigOptions extends ControlPlaneOptions {
   /** False leaves the routers' CRDs out until `installRouterCrds`. */
   routerCrds?: boolean;
-  /** False leaves out the controller manager and the kubelet, for tests that need no pods. */
+  /** False leaves out the controller manager and the kubelet until `startWorkloads`, for tests that need no pods. */
   workloads?: boolean;
-  /** Added to the rig's own, which they override. */
-  apiServerFlags?: string[];
   /** The controller gets a second API server, and only that one restarts, so the test's own watches miss nothing. */
   ownApiServer?: boolean;
   /** False leaves out Serin's CRDs and roles, for a test that installs them. */
@@ -48,14 +46,14 @@ export class Rig {
   async start({
     routerCrds = true,
     workloads = true,
-    apiServerFlags = [],
     ownApiServer,
     installed = true,
+    ...options
   }: RigOptions = {}): Promise<this> {
     this.sandbox = new Sandbox();
     this.onStop(() => this.sandbox.close());
     this.controlPlane = new ControlPlane(this.sandbox);
-    await this.controlPlane.start(apiServerFlags);
+    await this.controlPlane.start(options);
     this.kubeconfig = this.controlPlane.kubeconfig('admin');
     this.cluster = new Api(new Transport(await loadTarget({ kubeconfig: this.kubeconfig })));
     this.onStop(() => this.cluster.close());
@@ -66,7 +64,7 @@ export class Rig {
       installed && grantRights(this.cluster),
       routerCrds && this.installRouterCrds(),
     ]);
-    await Promise.all([workloads && this.#startWorkloads(), ownApiServer && this.controlPlane.addApiServer()]);
+    await Promise.all([workloads && this.startWorkloads(), ownApiServer && this.controlPlane.addApiServer()]);
     return this;
   }
 
@@ -126,7 +124,7 @@ export class Rig {
     return (await promisify(execFile)(await binary('kubectl'), [...flags, ...args])).stdout;
   }
 
-  async #startWorkloads(): Promise<void> {
+  async startWorkloads(): Promise<void> {
     const manager = await this.controlPlane.startControllerManager();
     this.kubelet = new Kubelet(this.cluster);
     this.onStop(() => this.kubelet.stop());
