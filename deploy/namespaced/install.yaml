@@ -141,7 +141,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [apisix.apache.org]
     resources: [apisixroutes]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [route.openshift.io]
     resources: [routes]
     verbs: [get, list, watch, patch]

@@ -7,6 +7,7 @@ import { sum } from '../core/capacity/limits.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { routingOf } from '../core/traffic/routing.ts';
 import { routersOf } from '../routers/index.ts';
+import { routesIn } from '../routers/managed-routes.ts';
 import type { Group, Requests, Standing } from './report.ts';
 import { requestsOf } from './requests.ts';
 import type { Stage } from './stage.ts';
@@ -106,7 +107,7 @@ export class Census {
           (kind, namespace) => store.list(kind, { namespace }),
         ),
       )
-      .some(({ splitters }) => splitters.some(({ routes }) => routes.length > 0));
+      .some((reading) => routesIn(reading).length > 0);
   }
 }
 

@@ -19,6 +19,7 @@ import { checkRollout } from '../core/rollout/check.ts';
 import { hasTrials } from '../core/rollout/trials/roles.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
+import { APISIX_ROUTE } from '../routers/apisix/route.ts';
 import { routersOf } from '../routers/index.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { boundsFor } from './range.ts';
@@ -86,7 +87,8 @@ async function namedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   const lists = routing ? routers.flatMap((router) => router.lists?.(routing) ?? []) : [];
   const found = await Promise.all([
     ...refs.map(async (ref) => [(await cluster.get(ref)) ?? []].flat().map((object) => ({ kind: ref.kind, object }))),
-    ...lists.map(({ kind, namespace }) => listed(cluster, kind, namespace)),
+    // APISIX lists only for the leftovers of an earlier update, which a plan can do without.
+    ...lists.map(({ kind, namespace }) => listed(cluster, kind, namespace, ...(kind === APISIX_ROUTE ? [403] : []))),
   ]);
   return found.flat().map(({ kind, object: { status: _status, ...object } }) => ({ kind, object }));
 }

@@ -5,7 +5,7 @@ import type { Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { routeSteps } from './checks.ts';
 import { jsonAnnotation, namespaceOf, stepsOf, unusable, withMetadata } from './objects.ts';
-import type { ManagedRoute, Routing, UnusableObject } from './router.ts';
+import type { ManagedRoute, Reading, Routing, UnusableObject } from './router.ts';
 
 /**
  * On a router's object while it has managed routes: `{"namespace/rollout": {"route": [marks]}}`. With it a route is still
@@ -24,6 +24,12 @@ export function declaredNames({ config }: Routing): string[] {
 /** Every route that the Rollout's steps will add, so that an object which cannot carry one is refused at the start. */
 export function plannedRoutes(routing: Routing): ManagedRoute[] {
   return routing.config.managedRoutes ? routeSteps(stepsOf(routing)).map(({ route }) => route) : [];
+}
+
+/** The names of the routes that lead to the canary lane, wherever the router keeps them. */
+export function routesIn({ splitters, routeObjects = [] }: Reading): string[] {
+  const apart = routeObjects.filter(({ live }) => live).map(({ route }) => route);
+  return [...new Set([...splitters.flatMap(({ routes }) => routes), ...apart])];
 }
 
 /** What the Rollout has recorded on the object. Throws if another Rollout is using one of its names there. */

@@ -95,10 +95,23 @@ export interface Selector {
   withArms?(arms: readonly Arm[]): KubeObject;
 }
 
+/** An object that exists for one managed route. It is created idle, and is deleted once it has been idle for a while. */
+export interface RouteObject {
+  ref: Ref;
+  object: KubeObject | undefined;
+  route: string;
+  /** Whether it sends requests down the canary lane. */
+  live: boolean;
+  /** The whole object: live if its route is among these, which are in order of precedence, and otherwise idle. */
+  withRoutes(routes: readonly ManagedRoute[]): KubeObject;
+}
+
 export interface Reading {
   splitters: Splitter[];
   /** Selectors of the router's own. The lanes' Services are not among them. */
   selectors: Selector[];
+  /** Only a built-in router may have these. */
+  routeObjects?: RouteObject[];
 }
 
 /** Pure: a router describes objects and proposes changed ones. The safety gate decides what is written, and when. */

@@ -83,7 +83,7 @@ function rulesOf(object: KubeObject, config: TrafficRouting, lanes: Lanes): Rule
     case 'Mapping':
       return config.ambassador ? mappingRules(object, lanes) : [];
     case 'ApisixRoute':
-      return config.apisix?.route?.name === object.metadata.name ? apisixRules(object) : [];
+      return config.apisix ? apisixRules(object).filter(({ byHeader }) => byHeader || !isApart(object, config)) : [];
     case 'Route':
       return config.plugins ? openshiftRules(object, lanes) : [];
     default:
@@ -196,12 +196,22 @@ function mappingRules({ spec }: KubeObject, { stable, canary }: Lanes): Rule[] {
 }
 
 interface ApisixRule {
-  match: { exprs?: { subject: { scope: string } }[] };
+  match: { exprs?: { subject: { scope: string }; op?: string; value?: string }[] };
   backends?: { serviceName: string; weight?: number }[];
 }
 
+/** It can hold header routes, but is not where the Rollout's traffic is divided. */
+export function isApart({ kind, metadata }: KubeObject, config: TrafficRouting): boolean {
+  return kind === 'ApisixRoute' && metadata.name !== config.apisix?.route?.name;
+}
+
+/** A pattern that asks for a word's boundary and against it takes no requests. */
+function canMatch({ match: { exprs = [] } }: ApisixRule): boolean {
+  return !exprs.some(({ op, value }) => op === 'RegexMatch' && value === '\\b\\B');
+}
+
 function apisixRules({ spec }: KubeObject): Rule[] {
-  return (spec as { http: ApisixRule[] }).http.map(({ match, backends = [] }) => ({
+  return (spec as { http: ApisixRule[] }).http.filter(canMatch).map(({ match, backends = [] }) => ({
     backends: backends.map(({ serviceName, weight = 100 }) => ({ name: serviceName, weight })),
     byHeader: backends.length === 1 && match.exprs?.some(({ subject }) => subject.scope === 'Header'),
   }));

@@ -3,7 +3,15 @@ import { POD_HASH } from '../../src/api/labels.ts';
 import type { KubeObject, Labels, Service } from '../../src/api/objects.ts';
 import { backFrom, keyOf, type Version, type View } from './history.ts';
 import { canaryOf, type Rollout, type TrafficRouting } from './manifest.ts';
-import { confirmedGeneration, type Lanes, ROUTER_KINDS, type Routes, readRoutes, type Split } from './routes.ts';
+import {
+  confirmedGeneration,
+  isApart,
+  type Lanes,
+  ROUTER_KINDS,
+  type Routes,
+  readRoutes,
+  type Split,
+} from './routes.ts';
 
 export type Lane = keyof Lanes;
 export const LANES: readonly Lane[] = ['stable', 'canary'];
@@ -27,6 +35,8 @@ const UNROUTED: States<Routes> = { written: [NO_ROUTES], lagging: [NO_ROUTES] };
 export class Traffic {
   readonly lanes: Record<Lane, Selection>;
   readonly #splitters = new Map<string, States<Routes>>();
+  /** Objects that have header routes and no split. */
+  readonly #apart: States<Routes>[] = [];
   readonly #view: View;
   readonly #config: TrafficRouting | undefined;
   readonly #settledAt: number;
@@ -46,7 +56,9 @@ export class Traffic {
       // A load balancer can be asked about its weights, but not about its header routes.
       const balanced = config.alb && [...backFrom(version)].find((each) => each.balanced);
       if (balanced) lagging.push({ splits: read(balanced.object).splits, taps: [] });
-      if (lagging.some(isRouting) || hasEver(version, (object) => isRouting(read(object)))) {
+      if (hasEver(version, (object) => isApart(object, config))) {
+        this.#apart.push({ written: lagging.slice(0, 1), lagging });
+      } else if (lagging.some(isRouting) || hasEver(version, (object) => isRouting(read(object)))) {
         this.#splitters.set(version.key, { written: lagging.slice(0, 1), lagging });
       }
     }
@@ -77,7 +89,15 @@ export class Traffic {
   taps(hash: string, outlook: Outlook): number {
     const lanes = this.#lanesOf(hash, outlook);
     const count = ({ taps }: Routes): number => taps.filter((lane) => lanes.includes(lane)).length;
-    return [...this.#splitters.values()].reduce((sum, states) => sum + Math.max(...states[outlook].map(count)), 0);
+    return [...this.#splitters.values(), ...this.#apart].reduce(
+      (sum, states) => sum + Math.max(...states[outlook].map(count)),
+      0,
+    );
+  }
+
+  /** Whether an object that divides no traffic has a header route. */
+  get tapsApart(): boolean {
+    return this.#apart.some(({ written }) => written.some(isRouting));
   }
 
   /** The largest part of the requests that any rule gives to a backend that is not a lane. */

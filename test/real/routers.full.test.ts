@@ -52,6 +52,10 @@ describeOnRig('routers on a real API server', { workloads: false }, (rig) => {
       ];
       for (const split of splits) {
         for (const splitter of world.read().splitters) await write(rig, world, splitter, splitter.withSplit(split));
+        for (const each of world.read().routeObjects ?? [])
+          await write(rig, world, each, each.withRoutes(split.routes));
+        for (const { object, withRoutes } of world.read().routeObjects ?? [])
+          expect(withRoutes(split.routes)).toBe(object);
         expect(new Set(world.weights())).toEqual(new Set([split.weight]));
         expect(world.routes()).toEqual(split.routes.map(({ name }) => name).sort());
         for (const splitter of world.read().splitters) expect(splitter.arms ?? {}).toEqual(split.arms ?? {});

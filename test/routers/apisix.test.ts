@@ -22,22 +22,67 @@ test('header routes copy the rule, keep its conditions, and outrank it in order'
   const world = new World(setup, [route(rule)]);
   const second = { ...HEADER, name: 'shadow', match: [{ headerName: 'X-V', headerValue: { prefix: 'v1.' } }] };
   world.split(0, HEADER, second);
-  const copy = (name: string, priority: number, expr: object) =>
-    apisixRule(name, { canary: 100 }, { priority, match: { paths: ['/*'], exprs: [own, expr] }, websocket: true });
-  expect(world.get('web').spec.http).toEqual([
-    rule,
-    copy('beta-web', 5, header('X-Beta', 'Equal', 'yes')),
-    copy('shadow-web', 4, header('X-V', 'RegexMatch', '^v1\\..*')),
-  ]);
+  const copy = (priority: number, expr: object) =>
+    apisixRule('web', { canary: 100 }, { priority, match: { paths: ['/*'], exprs: [own, expr] }, websocket: true });
+  expect(world.get('web').spec).toEqual({ http: [rule] });
+  expect(world.get('beta').spec).toEqual({ http: [copy(5, header('X-Beta', 'Equal', 'yes'))] });
+  expect(world.get('shadow').spec).toEqual({ http: [copy(4, header('X-V', 'RegexMatch', '^v1\\..*'))] });
 });
 
-test('removes a copy whose record has been lost', () => {
-  const world = new World(setup, [route(main())]);
-  world.split(0, HEADER);
-  world.edit('web', ({ metadata }) => delete metadata.annotations);
+test("a header route's object is the Rollout's, has the route's class, and matches nothing while idle", () => {
+  const rule = main({ match: { paths: ['/*'], exprs: [header('X-Team', 'Equal', 'a')] } });
+  const world = new World(setup, [object('ApisixRoute', 'web', { ingressClassName: 'inner', http: [rule] })]);
+  const idle: any = world.read().routeObjects?.[0]?.withRoutes([]);
+  expect(idle).toMatchObject({
+    metadata: { name: 'beta', ownerReferences: [{ uid: 'uid-web', controller: true }] },
+    spec: { ingressClassName: 'inner', http: [{ match: { exprs: [{ op: 'RegexMatch' }] } }] },
+  });
+  const pattern = new RegExp(idle.spec.http[0].match.exprs[0].value);
+  expect(['', ' ', 'a', 'a b', '\\b\\B'].filter((value) => pattern.test(value))).toEqual([]);
+  world.put(idle);
+  expect(world.routes()).toEqual([]);
+});
+
+const beside = apisixRule(
+  'beta-web',
+  { canary: 100 },
+  { priority: 1, match: { paths: ['/web/*'], exprs: [header('X-Beta', 'Equal', 'yes')] } },
+);
+
+test.for([
+  ['its record', { 'serin.dev/managed-routes': '{"shop/web":{"beta":["beta-web"]}}' }],
+  ['no record', undefined],
+])('a copy beside the rules, with %s, stays there until its route is removed', ([, annotations]) => {
+  const world = new World(setup, [object('ApisixRoute', 'web', { http: [main(), beside] }, { annotations })]);
   expect(world.routes()).toEqual(['beta']);
+  world.split(0, HEADER);
+  expect(world.all().map(({ spec }) => spec)).toEqual([{ http: [main(), beside] }]);
   world.split(0);
-  expect(world.get('web').spec.http).toEqual([main()]);
+  expect(world.all()).toEqual(new World(setup, [route(main())]).all());
+});
+
+test("a header route goes beside the rules when its name is another object's, and leaves that alone", () => {
+  const world = new World(setup, [route(main()), object('ApisixRoute', 'beta', { stream: [] })]);
+  const other = world.get('beta');
+  world.split(0, HEADER);
+  expect(world.get('web').spec).toEqual({ http: [main(), beside] });
+  world.split(0);
+  expect(world.get('beta')).toBe(other);
+});
+
+test.for(['Beta_1', 'web'])('the header route %s goes beside the rules', (name) => {
+  const world = new World({ trafficRouting: { ...setup.trafficRouting, managedRoutes: [{ name }] } }, [route(main())]);
+  world.split(0, { ...HEADER, name });
+  expect(world.all().map(({ spec }) => spec)).toEqual([{ http: [main(), { ...beside, name: `${name}-web` }] }]);
+});
+
+test('takes over the object that Argo Rollouts made, with no write', () => {
+  const ownerReferences = [{ kind: 'Rollout', name: 'web', uid: 'uid-web', controller: true }];
+  const made = object('ApisixRoute', 'beta', { http: [{ ...beside, name: 'web' }] }, { ownerReferences });
+  const world = new World(setup, [route(main()), made]);
+  expect([world.routes(), world.split(0, HEADER)]).toEqual([['beta'], 0]);
+  world.split(0);
+  expect(world.get('beta')).toBeUndefined();
 });
 
 test.for<[object[], string]>([

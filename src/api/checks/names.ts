@@ -15,6 +15,10 @@ export function* checkDnsLabel(name: string): Problems {
   );
 }
 
+export function isObjectName(name: string): boolean {
+  return DNS_SUBDOMAIN.test(name);
+}
+
 export function* checkLabel(key: string, values: readonly string[]): Problems {
   const slash = key.indexOf('/');
   if (!LABEL_WORD.test(key.slice(slash + 1)) || (slash >= 0 && !DNS_SUBDOMAIN.test(key.slice(0, slash)))) {

@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { describeRef } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import type { Arm } from '../../routers/router.ts';
+import type { Arm, Split } from '../../routers/router.ts';
 import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
+import { NO_SPLIT } from '../intent/shared.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { describeSelection, type LiveSelector, type LiveSplitter } from '../traffic/observe.ts';
 import { withStamp } from '../traffic/stamp.ts';
@@ -21,7 +22,9 @@ export interface TrafficMoves {
 export function trafficWrites(scene: Scene, { splits, repointings, subsets }: TrafficMoves): Write[] {
   const { splitters, selectors } = scene.traffic;
   return [
-    ...splitters.flatMap((splitter) => splitterWrite(scene, splitter, splits.get(splitter))),
+    ...splitters.flatMap((splitter) =>
+      (splitter.onlyRoute === undefined ? splitterWrite : routeObjectWrite)(scene, splitter, splits.get(splitter)),
+    ),
     ...selectors.flatMap((selector) =>
       selectorWrite(
         scene,
@@ -53,6 +56,26 @@ function splitterWrite(
   // A router's word is no proof that requests have moved, so the wait counts from its confirmation.
   const confirmedNow = stamp.pending && confirmation?.confirmed !== false;
   return writeOf(splitter, confirmedNow ? withStamp(next, rollout, { to, at: now, pending: false }) : next);
+}
+
+/** A creation has no precondition and a deletion leaves no stamp, so the object is idle at both. Patches move its traffic. */
+function routeObjectWrite(scene: Scene, splitter: LiveSplitter, split: SafeSplit | undefined): Write[] {
+  const { ref, object, onlyRoute } = splitter;
+  const stamped = (to: Split): KubeObject => {
+    const routes = to.routes.map(({ name }) => name).filter((name) => name === onlyRoute);
+    const words = scene.traffic.describeSplit({ weights: [], routes });
+    return withStamp(splitter.withSplit(to), scene.rollout, { to: words, at: scene.now, pending: false });
+  };
+  if (split?.changes && !object) return writeOf(splitter, stamped(NO_SPLIT));
+  if (split?.changes) {
+    const message = `Managed route ${onlyRoute} ${split.routes.length > 0 ? 'opened' : 'closed'} in ${describeRef(ref)}`;
+    return writeOf(splitter, stamped(split), normalEvent('TrafficWeightUpdated', message));
+  }
+  if (!object) return [];
+  if (splitter.routes.length > 0 || !splitter.settled) return splitterWrite(scene, splitter, split);
+  return object.metadata.deletionTimestamp
+    ? []
+    : [{ verb: 'delete', ref, resourceVersion: object.metadata.resourceVersion ?? '' }];
 }
 
 function splitEvent(splitter: LiveSplitter, split: SafeSplit): RolloutEvent {

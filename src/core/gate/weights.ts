@@ -29,6 +29,10 @@ export function safeSplits(scene: Scene, intent: Intent, latitude: Latitude): Ma
   const takesRoutes =
     isOpen(scene, intent, 'canary') && (intent.lanes.canary.available > 0 || scene.limits.replicas === 0);
   for (const splitter of scene.traffic.splitters) {
+    if (splitter.onlyRoute !== undefined) {
+      splits.set(splitter, routeSplit(intent, splitter, takesRoutes));
+      continue;
+    }
     if (!splitter.object) {
       // A creation has no precondition and could land late, so it carries no traffic.
       splits.set(splitter, { weight: 0, routes: [], changes: false });
@@ -41,6 +45,13 @@ export function safeSplits(scene: Scene, intent: Intent, latitude: Latitude): Ma
     splits.set(splitter, { ...split, changes: isChange(splitter, split) });
   }
   return splits;
+}
+
+/** For an object that exists for one managed route. The other routes are there only to give it its precedence. */
+function routeSplit({ split }: Intent, { onlyRoute, routes }: LiveSplitter, takesRoutes: boolean): SafeSplit {
+  const isLive = routes.length > 0;
+  const wanted = split.routes.some(({ name }) => name === onlyRoute) && (takesRoutes || isLive);
+  return { weight: 0, routes: wanted ? split.routes : [], changes: wanted !== isLive };
 }
 
 function isChange(splitter: LiveSplitter, split: Split): boolean {

@@ -3,7 +3,7 @@ import type { Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { routersOf } from '../../routers/index.ts';
-import type { Arm, Reading, Routing, Selector, Splitter } from '../../routers/router.ts';
+import type { Arm, Reading, RouteObject, Routing, Selector, Splitter } from '../../routers/router.ts';
 import type { Answer, Snapshot } from '../decision.ts';
 import { LANES, managedServices, routingOf, type StableSide, servicesOf } from './routing.ts';
 import { serviceSelector } from './service.ts';
@@ -24,6 +24,8 @@ export interface Settling {
 export interface LiveSplitter extends Splitter, Settling {
   /** What the router says of the object as it stands. Undefined where it cannot say. */
   confirmation: Answer | undefined;
+  /** Set for an object that exists for this managed route alone, and so has no weights. */
+  onlyRoute?: string;
 }
 
 export interface LiveSelector extends Selector, Settling {
@@ -76,15 +78,26 @@ export function observeTraffic(
       Object.values(selector.hashes).every(Boolean) ||
       rollout.status?.serin?.adopted?.includes(selector.ref.name) === true,
   }));
-  const splitters = readings
-    .flatMap((reading) => reading.splitters)
-    .map((splitter) => ({
-      ...splitter,
-      ...settling(snapshot, splitter, describeSplit(splitter), settleMs),
-      confirmation: confirmationOf(snapshot, splitter),
-    }));
+  const live = (splitter: Splitter): LiveSplitter => ({
+    ...splitter,
+    ...settling(snapshot, splitter, describeSplit(splitter), settleMs),
+    confirmation: confirmationOf(snapshot, splitter),
+  });
+  const splitters = readings.flatMap((reading) => [
+    ...reading.splitters.map(live),
+    ...(reading.routeObjects ?? []).map((each) => ({
+      ...live(asSplitter(each)),
+      onlyRoute: each.route,
+      // It is absent most of the time, and is deleted only after it has settled.
+      ...(!each.object && { settlesAt: 0, settled: true }),
+    })),
+  ]);
   const needsStablePod = routers.some((router) => router.needsStablePod);
   return { total, services, splitters, selectors, arms, settleMs, needsStablePod, describeSplit };
+}
+
+function asSplitter({ ref, object, route, live, withRoutes }: RouteObject): Splitter {
+  return { ref, object, weights: [], routes: live ? [route] : [], withSplit: ({ routes }) => withRoutes(routes) };
 }
 
 /** The stamp's words for what a selector selects. */

@@ -54,12 +54,14 @@ function observed(traffic: Traffic, replicaSets: ReplicaSetView[]): TrafficView 
     source: traffic.splitters.length > 0 ? 'routers' : 'services',
     shares: sharesOf(replicaSets.map(({ hash }) => [hash, percent(shareOf(traffic, hash).weight) - lent(hash)])),
     arms,
-    routes: traffic.splitters.map(({ ref, weights, routes }) => ({
-      kind: ref.kind.kind,
-      name: ref.name,
-      weight: percent(Math.max(...weights)),
-      managedRoutes: routes,
-    })),
+    routes: traffic.splitters
+      .filter(({ onlyRoute, routes }) => onlyRoute === undefined || routes.length > 0)
+      .map(({ ref, weights, routes }) => ({
+        kind: ref.kind.kind,
+        name: ref.name,
+        weight: percent(Math.max(0, ...weights)),
+        managedRoutes: routes,
+      })),
     selectors: traffic.selectors.flatMap(({ ref, hashes }) =>
       Object.entries(hashes).map(([lane, hash]) => ({ kind: ref.kind.kind, name: ref.name, lane, hash })),
     ),

@@ -3,6 +3,7 @@ import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { frozenCopy } from '../../api/plugin-values.ts';
 import type { CanaryStep, TrafficRouting } from '../../api/rollout.ts';
+import { routesIn } from '../../routers/managed-routes.ts';
 import type { ManagedRoute, Reading, Router, Routing, Split } from '../../routers/router.ts';
 
 /** A Rollout, as far as a router sees it. Default: `web` in `shop`, with the Services `stable` and `canary`. */
@@ -116,7 +117,7 @@ export class RouterBench {
   }
 
   routes(): string[] {
-    return [...new Set(this.read().splitters.flatMap(({ routes }) => routes))].sort();
+    return routesIn(this.read()).sort();
   }
 
   /** Returns how many objects it had to write. */
@@ -126,11 +127,17 @@ export class RouterBench {
 
   apply(split: Split): number {
     let writes = 0;
-    for (const splitter of this.read().splitters) {
-      const patch = diff(splitter.object ?? {}, splitter.withSplit(split));
-      if (!patch) continue;
-      this.put(applyPatch(splitter.object, patch) as KubeObject);
+    const write = (object: KubeObject | undefined, next: KubeObject): void => {
+      const patch = diff(object ?? {}, next);
+      if (!patch) return;
+      this.put(applyPatch(object, patch) as KubeObject);
       writes++;
+    };
+    const { splitters, routeObjects = [] } = this.read();
+    for (const splitter of splitters) write(splitter.object, splitter.withSplit(split));
+    for (const { ref, object, route, withRoutes } of routeObjects) {
+      if (split.routes.some(({ name }) => name === route)) write(object, withRoutes(split.routes));
+      else if (this.#objects.delete([ref.kind.kind, ref.namespace, ref.name].join('/'))) writes++;
     }
     return writes;
   }

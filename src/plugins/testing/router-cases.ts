@@ -90,8 +90,13 @@ function weightCases(contract: RouterContract): Case[] {
       assert.equal(stamps().filter(Boolean).length, objects.length);
       const names = bench.all().map(({ metadata }) => metadata.name);
       for (const name of names) stamp(name, name);
-      bench.split(0);
+      bench.split(20, ...routes);
       assert.deepEqual(stamps(), names);
+      bench.split(0);
+      assert.deepEqual(
+        stamps(),
+        bench.all().map(({ metadata }) => metadata.name),
+      );
     },
   });
 }

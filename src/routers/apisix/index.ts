@@ -11,8 +11,8 @@ import {
   routeSteps,
 } from '../checks.ts';
 import { declaredNames, type RouteRecord, recordedRoutes, withRecord } from '../managed-routes.ts';
-import { localRef, newObject, unusable } from '../objects.ts';
-import type { Lane, Lookup, Router, Routing, Splitter } from '../router.ts';
+import { localRef, namespaceOf, newObject, unusable } from '../objects.ts';
+import type { Lane, List, Lookup, Reading, Router, Routing, Splitter } from '../router.ts';
 import {
   type Dialect,
   findArm,
@@ -23,7 +23,8 @@ import {
   summarise,
   withShares,
 } from '../weights.ts';
-import { copyNames, headerRules } from './header-rules.ts';
+import { headerObjects, headerRefs } from './header-objects.ts';
+import { copyName, copyNames, headerRule } from './header-rules.ts';
 import { APISIX_ROUTE, type Backend, type Rule, readRoute } from './route.ts';
 
 const PATH = [...ROUTING, 'apisix'];
@@ -45,8 +46,9 @@ export const apisix: Router = {
     ...refuseRoutes('APISIX', 'mirror', steps),
     ...checkHeaders(steps),
   ],
-  reads: (routing) => [refOf(routing)],
-  read: (routing, lookup) => ({ splitters: [splitter(routing, lookup)], selectors: [] }),
+  reads: (routing) => [refOf(routing), ...headerRefs(routing)],
+  lists: (routing) => [{ kind: APISIX_ROUTE, namespace: namespaceOf(routing) }],
+  read,
   samples(routing) {
     const { stable, canary } = servicesOf(routing);
     const backends = [
@@ -81,18 +83,23 @@ function ruleNames({ config }: Routing): string[] {
   return rules.length > 0 ? [...new Set(rules)] : [name];
 }
 
-function splitter(routing: Routing, lookup: Lookup): Splitter {
+function read(routing: Routing, lookup: Lookup, list: List): Reading {
   const ref = refOf(routing);
   const object = readRoute(ref, lookup(ref));
   const { http } = object.spec;
   const weighted = new Map(ruleNames(routing).map((name) => findRule(routing, ref, http, name)));
   const present = presentRoutes(routing, ref, http, recordedRoutes(routing, ref, object));
+  const source = { object, weighted: [...weighted.keys()], routes: Object.keys(present) };
+  const routeObjects = headerObjects(routing, source, lookup, list);
   const copies = Object.values(present).flat();
-  return {
+  // A route that cannot have an object under its name stands beside the weighted rules. So does one that is there already.
+  const isBeside = (name: string): boolean =>
+    source.routes.includes(name) || !routeObjects.some(({ route }) => route === name);
+  const splitter: Splitter = {
     ref,
     object,
     ...summarise([...weighted].map(([rule, lanes]) => readShares(rule.backends ?? [], lanes, DIALECT))),
-    routes: Object.keys(present),
+    routes: source.routes,
     withSplit(split) {
       const kept = http
         .filter(({ name }) => !copies.includes(name))
@@ -100,14 +107,21 @@ function splitter(routing: Routing, lookup: Lookup): Splitter {
           const lanes = weighted.get(rule);
           return lanes ? { ...rule, backends: withShares(rule.backends ?? [], lanes, DIALECT, split) } : rule;
         });
-      const added = headerRules(split.routes, [...weighted.keys()], servicesOf(routing).canary);
+      const beside = split.routes.filter(({ name }) => isBeside(name));
+      const added = beside.flatMap((route) =>
+        source.weighted.map((rule) => ({
+          ...headerRule(rule, route, split.routes, servicesOf(routing).canary),
+          name: copyName(route.name, rule.name),
+        })),
+      );
       const record = copyNames(
-        split.routes.map(({ name }) => name),
+        beside.map(({ name }) => name),
         ruleNames(routing),
       );
       return withRecord(routing, ref, { ...object, spec: { ...object.spec, http: [...kept, ...added] } }, record);
     },
   };
+  return { splitters: [splitter], selectors: [], routeObjects };
 }
 
 function findRule(routing: Routing, ref: Ref, http: readonly Rule[], name: string): [Rule, Positions] {

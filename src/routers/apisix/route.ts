@@ -18,4 +18,4 @@ const rule = z.object({
 export type Backend = z.infer<typeof backend>;
 export type Rule = z.infer<typeof rule>;
 
-export const readRoute = specReader(z.object({ http: z.array(rule) }));
+export const readRoute = specReader(z.object({ http: z.array(rule), ingressClassName: z.unknown().optional() }));

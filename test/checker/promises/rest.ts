@@ -70,7 +70,8 @@ function* statusGaps(scene: Scene, goal: Goal): Iterable<string> {
   if (isUpdating(status)) yield `the update stands at step ${status.currentStepIndex}`;
   else if (status.abort || status.promoteFull) yield 'abort or promoteFull is still set';
   const template = scene.revision(status.currentPodHash).version?.object?.spec.template;
-  if (!contains(template?.spec, rollout.spec.template?.spec)) yield 'no ReplicaSet runs the template';
+  const isPartial = status.conditions?.some(({ type }) => type === 'FieldsIgnored');
+  if (!isPartial && !contains(template?.spec, rollout.spec.template?.spec)) yield 'no ReplicaSet runs the template';
 }
 
 /** The API server adds defaults to a ReplicaSet's template. */
@@ -97,6 +98,7 @@ function* weightGaps({ traffic }: Scene, wanted: number, routes: number): Iterab
       yield `${splitter} gives the canary ${percent(share)}, not ${percent(wanted)}`;
     if (routes === 0 && traffic.routes(splitter).taps.length > 0) yield `${splitter} keeps a header route or mirror`;
   }
+  if (routes === 0 && traffic.tapsApart) yield 'a header route is left in an object of its own';
 }
 
 function* stableAloneGaps(scene: Scene, goal: Goal): Iterable<string> {

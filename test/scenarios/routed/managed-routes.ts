@@ -1,5 +1,5 @@
 import type { Scenario } from '../vocabulary.ts';
-import { abortedTo, atLeast, healthyOn, pause, pausedAt } from '../vocabulary.ts';
+import { abortedTo, absent, atLeast, healthyOn, pause, pausedAt, present } from '../vocabulary.ts';
 
 const trafficRouting = { managedRoutes: [{ name: 'testers' }, { name: 'shadow' }] };
 const onePod = { setCanaryScale: { replicas: 1 } };
@@ -26,6 +26,43 @@ export const managedRoutes: Scenario[] = [
       ],
     }),
   ),
+  {
+    name: "an ApisixRoute for a header route is created idle, and outlasts the route's traffic",
+    replicas: 2,
+    routers: ['apisix'],
+    canary: { trafficRouting, dynamicStableScale: true, steps: [onePod, header, pause] },
+    script: [
+      onlyToPods,
+      { deploy: 'v2' },
+      { expect: { routes: { total: 0 }, objects: { 'ApisixRoute/testers': present } } },
+      pausedAt(2, { routes: { v2: 1 }, objects: { 'ApisixRoute/web': { spec: { http: [{ name: 'primary' }] } } } }),
+      'abort',
+      { expect: { routes: { total: 0 }, pods: { v2: 1 }, objects: { 'ApisixRoute/testers': present } } },
+      { expect: { objects: { 'ApisixRoute/testers': absent } }, after: 5 },
+      abortedTo('v1'),
+      'retry',
+      pausedAt(2, { routes: { v2: 1 } }),
+      { delete: 'ApisixRoute/testers' },
+      pausedAt(2, { routes: { v2: 1 } }),
+      { editCanary: { trafficRouting: { managedRoutes: null }, steps: null } },
+      healthyOn('v2', { routes: { total: 0 }, objects: { 'ApisixRoute/testers': absent } }),
+    ],
+  },
+  {
+    name: "a header route's step waits while its ApisixRoute cannot be created, and an abort does not",
+    only: { embedded: 'it refuses writes' },
+    replicas: 2,
+    routers: ['apisix'],
+    canary: { trafficRouting, steps: [onePod, header, pause] },
+    script: [
+      { refuseWritesTo: ['ApisixRoute'] },
+      { deploy: 'v2' },
+      { expect: { step: 1, message: /cannot write ApisixRoute "testers"/ } },
+      { stays: { step: 1 }, for: 60, because: 'the route is not there' },
+      'abort',
+      abortedTo('v1'),
+    ],
+  },
   {
     name: 'a mirror copies its percentage, and a later step removes it',
     replicas: 2,
