@@ -16,7 +16,6 @@ export const IN_DEFAULT_NAMESPACE = ['TestAPISIXCanarySetHeaderStep'];
 const HASH = "expects Argo Rollouts' own pod hash";
 const EVENTS = "expects Argo Rollouts' exact list of events";
 const RISE = 'expects the canary to take a rise in replicas, where Serin grows the stable first';
-const QUANTITY = 'expects an invalid quantity to be dropped from the spec, where Serin reports it';
 
 /** Those that Serin is known to fail, and why. */
 export const EXCEPTIONS: Record<string, string> = {
@@ -27,9 +26,6 @@ export const EXCEPTIONS: Record<string, string> = {
   'TestFunctionalSuite/TestBlueGreenUpdate': EVENTS,
   'TestCanarySuite/TestRolloutScalingDuringUpdate': RISE,
   'TestCanarySuite/TestRolloutWithMaxSurgeScalingDuringUpdate': RISE,
-  'TestFunctionalSuite/TestMalformedRollout': QUANTITY,
-  'TestFunctionalSuite/TestMalformedRolloutEphemeralCtr': QUANTITY,
-  'TestAPISIXSuite/TestAPISIXCanarySetHeaderStep': 'expects a header route in an ApisixRoute of its own',
   'TestIstioSuite/TestIstioAbortUpdateDeleteAllCanaryPods':
     'may look for the scale-down delay of an abort before its traffic has moved',
 };

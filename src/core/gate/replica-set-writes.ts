@@ -11,16 +11,17 @@ import {
 } from '../../api/labels.ts';
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import { controlledBy, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
-import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
+import { normalEvent, patchWrite, type Write } from '../decision.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
 import { withAdditions } from '../pods/additions.ts';
 import { mapsOf, roleMetadata } from '../pods/metadata.ts';
-import { podsOf, type Revision, templateOf } from '../rollout/revisions.ts';
+import { podsOf, type Revision, runnableTemplateOf, templateOf } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { templateDigest } from '../rollout/template.ts';
 import { timestamp } from '../time.ts';
 import { lanesTo } from '../traffic/shares.ts';
 import type { Delays } from './linger.ts';
+import { scalingEvent } from './scaling-event.ts';
 
 /** Annotations that speak of the Rollout object itself. The rest, such as a change cause, describe the revision. */
 const NOT_INHERITED =
@@ -50,7 +51,7 @@ function creation(scene: Scene, revision: Revision): Write {
   const { rollout, limits } = scene;
   const { ref, hash, number } = revision;
   const hashLabel = { [POD_HASH]: hash };
-  const template = applyPatch(templateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
+  const template = applyPatch(runnableTemplateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
   const inherited = Object.entries(rollout.metadata.annotations ?? {}).filter(([key]) => !NOT_INHERITED.test(key));
   const object: ReplicaSet = {
     apiVersion: REPLICA_SET.apiVersion,
@@ -116,7 +117,8 @@ function update(
       },
     },
   );
-  return patch ? [patchWrite(revision.ref, replicaSet, patch, resized ? scalingEvent(revision, size) : undefined)] : [];
+  const event = scalingEvent(`${revision.ref.name} (revision ${revision.number})`, revision.size, size);
+  return patch ? [patchWrite(revision.ref, replicaSet, patch, event)] : [];
 }
 
 /** For Argo Rollouts, should it take the ReplicaSet over. Any addition that is not listed would make it start an update. */
@@ -136,14 +138,6 @@ function identity({ rollout }: Scene, revision: Revision, annotations: Labels): 
     [TEMPLATE_DIGEST]: annotations[TEMPLATE_DIGEST] ?? templateDigest(templateOf(rollout)),
     ...(renumbered && { [REVISION_HISTORY]: history.join(',') }),
   };
-}
-
-function scalingEvent({ ref, number, size }: Revision, to: number): RolloutEvent {
-  const direction = to > size ? 'up' : 'down';
-  return normalEvent(
-    'ScalingReplicaSet',
-    `Scaled ${direction} ReplicaSet ${ref.name} (revision ${number}) from ${size} to ${to}`,
-  );
 }
 
 /** Those beyond `revisionHistoryLimit` that have no pods, and that nothing selects. */

@@ -3,6 +3,7 @@ import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { DESIRED_REPLICAS, POD_HASH, REVISION, TEMPLATE_DIGEST } from '../../api/labels.ts';
 import type { Pod, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { withoutUnusableFields } from '../../api/unusable-fields.ts';
 import type { Snapshot } from '../decision.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';
@@ -50,6 +51,11 @@ export function revisionsOf(snapshot: Snapshot, rollout: Rollout, workload: Work
 
 export function templateOf(rollout: Rollout): PodTemplate {
   return rollout.spec.template ?? {};
+}
+
+/** What its ReplicaSet gets. The revision's identity is still the template as submitted. */
+export function runnableTemplateOf(rollout: Rollout): PodTemplate {
+  return withoutUnusableFields(templateOf(rollout));
 }
 
 export function replicaSetRef(rollout: Rollout, hash: string): Ref {
@@ -109,7 +115,7 @@ function findCurrent(rollout: Rollout, revisions: Revision[], trustRecord: boole
   const alike = ({ replicaSet }: Revision): boolean =>
     replicaSet !== undefined &&
     normalisedTemplate(withoutAdditions(replicaSet.spec.template, replicaSet)) ===
-      normalisedTemplate(withoutAdditions(template));
+      normalisedTemplate(withoutAdditions(runnableTemplateOf(rollout)));
   return (
     revisions.findLast((revision) => stampOf(revision) === templateDigest(template)) ??
     revisions.find((revision) => recorded(revision) && ((!stampOf(revision) && trustRecord) || alike(revision))) ??

@@ -26,7 +26,11 @@ export function invalid({ rollout, now }: Snapshot, problems: string[]): Decisio
 }
 
 export function invalidSpec(problems: string[]): Finding {
+  return { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message: listProblems(problems) };
+}
+
+export function listProblems(problems: string[]): string {
   const shown = problems.slice(0, MOST_PROBLEMS).map((problem) => problem.slice(0, LONGEST_PROBLEM));
   const more = problems.length > shown.length ? [`${problems.length - shown.length} more follow`] : [];
-  return { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message: [...shown, ...more].join('. ') };
+  return [...shown, ...more].join('. ');
 }

@@ -1,12 +1,12 @@
 // Unknown fields, misplaced ones and wrong types. An API server drops the first two, or refuses them, so the controller
 // never sees them.
 import { z } from 'zod';
-import { quoted } from '../../api/checks/problems.ts';
 import { checkShape } from '../../api/checks/shape.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
-import { parseQuantity } from '../../api/quantity.ts';
+import { isQuantity } from '../../api/quantity.ts';
 import { intOrString } from '../../api/schema/fields.ts';
+import { NO_EPHEMERAL_CONTAINERS, notAQuantity } from '../../api/unusable-fields.ts';
 import { completion, likelyParent, respelling, sharedLength } from './guesses.ts';
 import { QUANTITY, type Schema } from './kubernetes-types.ts';
 import { type Remark, remark } from './rules.ts';
@@ -66,10 +66,12 @@ function visit(value: unknown, written: Schema, path: Path, walk: Walk): void {
   if (walk.found.length >= MOST_REMARKS) return;
   const schema = resolved(written, walk.definitions);
   if (schema === walk.definitions[QUANTITY]) {
-    if (parseQuantity(value) === undefined) walk.found.push(remark('invalid-spec', path, notAQuantity(value)));
+    if (!isQuantity(value)) walk.found.push(remark('invalid-spec', path, notAQuantity(value)));
   } else if (!fits(value, schema)) {
     const [wrong] = checkShape(TYPES[String(schema.type)] ?? intOrString, value);
     if (wrong) walk.found.push(remark('invalid-spec', path, wrong.message));
+  } else if (Array.isArray(value) && value.length > 0 && path.at(-1) === 'ephemeralContainers') {
+    walk.found.push(remark('invalid-spec', path, NO_EPHEMERAL_CONTAINERS));
   } else if (Array.isArray(value) && schema.items) {
     for (const [i, item] of value.entries()) visit(item, schema.items as Schema, [...path, i], walk);
   } else if (isRecord(value) && schema.type === 'object') {
@@ -126,9 +128,4 @@ function placeOf(parent: Path): string {
 function choices(names: string[]): string {
   if (names.length === 0) return 'remove it';
   return names.length <= 8 ? `remove it, or use one of ${names.join(', ')}` : 'remove it, or check its name';
-}
-
-function notAQuantity(value: unknown): string {
-  const found = typeof value === 'string' ? `is ${quoted(value)}, not` : 'is not';
-  return `${found} a quantity; write it like 2, 500m, 128Mi or 1G`;
 }

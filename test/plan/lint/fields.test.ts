@@ -48,7 +48,13 @@ test.for([
   ['a probe', pod({ livenessProbe: { httpGet: { port: 80, periodSeconds: 1 } } }), [/\].livenessProbe$/]],
   ['a number for a variable', pod({ env: [{ name: 'A', value: 80 }] }), ['env[0].value: is 80, not a string']],
   ['a map for a list', pod({ env: { A: 'b' } }), ['env: is a map, not a list']],
+  [
+    'a unit in the wrong case',
+    pod({ resources: { limits: { memory: '1gi', cpu: '1E3' }, requests: { memory: '1mi' } } }),
+    ['is "1gi", not', 'is "1mi", not'],
+  ],
   ['a quantity', pod({ resources: { limits: { memory: '512MB', cpu: 0.5 } } }), ['memory: is "512MB", not a quantity']],
+  ['ephemeral containers', pod({}, { ephemeralContainers: [{ name: 'a' }] }), ['is not allowed in a pod template']],
   ['a later Kubernetes', pod({}, { quantumPolicy: 'Both' }), [/^unknown-pod-field /]],
   ["a metric's field in its provider", template({ provider: prometheus('up', { count: 1 }) }), [/metrics\[0\]$/]],
   ['a Job', job({ template: { spec: { backoffLimit: 0 } } }), [/provider.job.spec$/]],

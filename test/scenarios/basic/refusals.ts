@@ -19,7 +19,34 @@ const badNeighbour = object(ROLLOUT, 'neighbour', {
 
 const unmountable = { name: 'web', image: 'v2', volumeMounts: [{ name: 'no-such-volume', mountPath: '/data' }] };
 
+const limited = (image: string, memory: string) => [
+  { name: 'web', image, resources: { limits: { cpu: '1', memory } } },
+];
+const withLimits = (limits: object) => ({
+  'ReplicaSet/web-v2': {
+    spec: { template: { spec: { containers: [{ resources: { limits } }], ephemeralContainers: absent } } },
+  },
+});
+const debug = [{ name: 'debug', image: 'busybox' }];
+
 export const refusals: Scenario[] = [
+  {
+    name: 'pods run without a malformed limit or ephemeral containers, and the Rollout says so until that is mended',
+    replicas: 2,
+    script: [
+      { edit: { template: { spec: { containers: limited('v2', '512MB'), ephemeralContainers: debug } } } },
+      healthyOn('v2', {
+        conditions: { FieldsIgnored: 'True FieldsIgnored' },
+        events: has(/^Warning FieldsIgnored.*limits\.memory: is "512MB", not a quantity.*ephemeralContainers/),
+        objects: {
+          ...withLimits({ cpu: '1', memory: absent }),
+          'Rollout/web': { spec: { template: { spec: { containers: limited('v2', '512MB') } } } },
+        },
+      }),
+      { edit: { template: { spec: { containers: limited('v3', '512M'), ephemeralContainers: null } } } },
+      healthyOn('v3', { conditions: { FieldsIgnored: absent } }),
+    ],
+  },
   {
     name: 'a bad field is named, and the pods are left alone until it is mended',
     replicas: 4,
