@@ -65,7 +65,10 @@ function hasSubset({ traffic }: Scene, { service }: Arm): boolean {
   return traffic.selectors.every(({ arms, settled }) => !arms || (settled && arms.includes(service)));
 }
 
-/** The selectors whose arms' subsets change. A subset comes once its pods have, and goes once its weight has. */
+/**
+ * The selectors whose arms' subsets change. A subset comes once its pods have, and goes once its weight has. Serin's Istio
+ * routes reach an arm by its Service, but Argo Rollouts adds the subset too, and a router plugin may route by it.
+ */
 export function safeSubsets({ traffic }: Scene, intent: Intent): Map<LiveSelector, Arm[]> {
   const changes = traffic.selectors.flatMap((selector): [LiveSelector, Arm[]][] => {
     const { arms: present } = selector;

@@ -8,6 +8,7 @@ import type { Group } from '../experiment/groups.ts';
 import { newReplicaSet, newService } from '../experiment/objects.ts';
 import type { Trial } from '../experiment/trial.ts';
 import { timestamp } from '../time.ts';
+import { scalingEvent } from './scaling-event.ts';
 
 const DEFAULT_DELAY_SECONDS = 30;
 
@@ -76,7 +77,6 @@ function resize(replicaSet: ReplicaSet, to: number, deadline?: string): Write[] 
     spec: { replicas },
   });
   const patch = diff(shape(spec.replicas, metadata.annotations?.[SCALE_DOWN_DEADLINE]), shape(to, deadline));
-  const message = `Scaled ${to > spec.replicas ? 'up' : 'down'} ReplicaSet ${metadata.name} from ${spec.replicas} to ${to}`;
-  const event = to === spec.replicas ? undefined : normalEvent('ScalingReplicaSet', message);
+  const event = scalingEvent(metadata.name, spec.replicas, to);
   return patch ? [patchWrite(refTo(REPLICA_SET, replicaSet), replicaSet, patch, event)] : [];
 }

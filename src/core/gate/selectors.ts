@@ -1,12 +1,13 @@
 // Which Services and subsets may be re-pointed now.
 import type { Lane } from '../../routers/router.ts';
-import { bareNeed, fewestAvailable, need, sum } from '../capacity/limits.ts';
+import { fewestAvailable, sum } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import { requiredOf, type Scene } from '../rollout/scene.ts';
 import type { LiveSelector } from '../traffic/observe.ts';
 import { LANES, otherLane } from '../traffic/routing.ts';
 import { allSettled, canaryWeight, liveRoutes, selectorsOf, shareOfLanes, touches } from '../traffic/shares.ts';
+import { adoptsWithAllPods, coversOnAdoption } from './adoption.ts';
 import { coveredWeight, type Latitude } from './cover.ts';
 import { hasRoomForLastPod } from './floors.ts';
 
@@ -30,23 +31,15 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
   const { selector, lane, revision } = move;
   const { replicas } = scene.limits;
   if (!revision.replicaSet || (revision.available === 0 && replicas > 0)) return false;
-  // On adoption the Service may be serving through a Deployment's pods, all of which a hash cuts off.
-  if (!selector.hashes[lane]) {
-    const resting = scene.current === scene.stable;
-    if (resting && revision.available >= replicas) return true;
-    const migrating =
-      lane === 'stable' && !scene.canary.trafficRouting && (scene.workload?.object.spec?.replicas ?? 0) > 0;
-    if (!selector.adopted && (resting || migrating)) return revision.available >= replicas;
-  }
+  const isWhole = revision.available >= replicas;
+  if (adoptsWithAllPods(scene, move)) return isWhole;
+  // At rest, a lane that has lost its hash has nothing to wait for.
+  if (isWhole && !selector.hashes[lane] && scene.current === scene.stable) return true;
   return scene.routed ? isSafeBehindRouter(scene, intent, move, latitude) : isSafeWithoutRouter(scene, intent, move);
 }
 
-function isSafeBehindRouter(
-  scene: Scene,
-  intent: Intent,
-  { selector, lane, revision }: Repointing,
-  latitude: Latitude,
-): boolean {
+function isSafeBehindRouter(scene: Scene, intent: Intent, move: Repointing, latitude: Latitude): boolean {
+  const { lane, revision } = move;
   const { traffic } = scene;
   if (!allSettled(traffic.splitters)) return false;
   if (lane === 'canary' && carriesTooMuch(scene, intent)) return false;
@@ -54,10 +47,9 @@ function isSafeBehindRouter(
   const other = otherLane(lane);
   if (shareOfLanes(traffic, [other]).weight > 0 && !allSettled(selectorsOf(traffic, other))) return false;
   const share = shareOfLanes(traffic, touches(traffic, other, revision.hash) ? LANES : [lane]);
-  // A stable that has never had this lane is not taking traffic back, and gets no allowance for that.
-  if (!selector.adopted && revision === scene.stable)
-    return revision.available >= (latitude === 'bare' ? bareNeed : need)(scene.limits, share);
-  return share.weight <= coveredWeight(scene, intent, revision, latitude);
+  return (
+    coversOnAdoption(scene, move, share, latitude) ?? share.weight <= coveredWeight(scene, intent, revision, latitude)
+  );
 }
 
 /** A revision that takes over the canary lane would inherit traffic that its steps have not yet earned. */

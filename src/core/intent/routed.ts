@@ -82,22 +82,31 @@ function hasRoomForTakeover({ capped, limits, traffic, stable, old }: Scene): bo
 }
 
 function podsFor(scene: Scene, settings: Settings): PodSplit {
-  const { limits, current } = scene;
-  const pods = scene.capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, scene.dynamic);
-  // A header route or mirror has no weight, but must lead somewhere.
-  const needsPods = pods.canary === 0 && settings.routes.length > 0 && !settings.pin;
-  const room = scene.capped ? mostPods(limits) - Math.max(1, fewestAvailable(limits)) : limits.replicas;
-  const canary = needsPods ? Math.min(Math.max(1, settings.floor), room, limits.replicas) : pods.canary;
-  if (isHeld(scene)) {
-    // It keeps the pods that it has started for the step, though it does not have the step's traffic.
-    const step = settingsAt(scene.canary, scene.course.step);
-    const planned = scene.capped ? canary : Math.max(canary, routedSplit(limits, step, scene.dynamic).canary);
-    return { ...pods, canary: Math.min(planned, current.size) };
-  }
+  const { limits, capped, dynamic } = scene;
+  const byWeight = capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, dynamic);
+  const pods = { ...byWeight, canary: byWeight.canary || podsForRoutes(scene, settings) };
+  return isHeld(scene)
+    ? { ...pods, canary: heldCanary(scene, pods.canary) }
+    : { ...pods, stable: stableBeside(scene, settings, pods) };
+}
+
+/** A header route or mirror has no weight, but must lead somewhere. */
+function podsForRoutes({ limits, capped }: Scene, { routes, pin, floor }: Settings): number {
+  if (routes.length === 0 || pin) return 0;
+  const room = capped ? mostPods(limits) - Math.max(1, fewestAvailable(limits)) : limits.replicas;
+  return Math.min(Math.max(1, floor), room, limits.replicas);
+}
+
+/** It keeps the pods that it has started for the step, though it does not have the step's traffic. */
+function heldCanary({ limits, capped, dynamic, canary, course, current }: Scene, needed: number): number {
+  const planned = capped ? needed : routedSplit(limits, settingsAt(canary, course.step), dynamic).canary;
+  return Math.min(Math.max(needed, planned), current.size);
+}
+
+function stableBeside({ limits, capped }: Scene, { pin }: Settings, { canary, stable }: PodSplit): number {
   // A canary pinned at no pods can take no traffic, so the stable keeps it all.
-  if (canary === 0) return { canary, stable: limits.replicas };
-  const overCap = scene.capped && !settings.pin && canary + pods.stable > mostPods(limits);
-  return { canary, stable: overCap ? mostPods(limits) - canary : pods.stable };
+  if (canary === 0) return limits.replicas;
+  return capped && !pin ? Math.min(stable, mostPods(limits) - canary) : stable;
 }
 
 function liveNeed({ limits, traffic, capped }: Scene, revision: Revision): number {
