@@ -1,13 +1,16 @@
 import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
-import { type Options, type Snapshot, warningEvent } from '../core/decision.ts';
+import { type Decision, type Options, type Snapshot, warningEvent } from '../core/decision.ts';
 import { decide } from '../core/rollout/decide.ts';
 import { kindsRead } from '../core/rollout/reads.ts';
+import { isTally } from '../core/status/tally.ts';
 import type { Cache } from './cache.ts';
 import { kindsAreReady } from './duty.ts';
 import { type Executor, type Failure, ForeignCrd } from './executor.ts';
+import { HeadStart } from './head-start.ts';
 import type { Interests } from './interests.ts';
 import { Journal, withJournal } from './journal.ts';
 import { messageOf } from './log.ts';
@@ -31,6 +34,8 @@ export interface Machinery {
 }
 
 const LONGEST_FAILURE = 500;
+/** How long counts of pods may go unreported, so that a burst of them costs one write or none. */
+const TALLY_MS = 1000;
 
 /** Runs the passes of one Rollout. Nothing that it remembers is needed for safety: losing it only makes a wait longer. */
 export class Reconciler {
@@ -41,6 +46,8 @@ export class Reconciler {
   readonly #stepCalls: StepCalls;
   readonly #sightings = new Sightings();
   readonly #journal: Journal;
+  readonly #headStart: HeadStart;
+  #tallyDueAt: number | undefined;
   #failure: { key: string; message: string; refused: boolean } | undefined;
 
   constructor(key: string, ref: Ref, machinery: Machinery, probes: Probes, stepCalls: StepCalls) {
@@ -50,12 +57,15 @@ export class Reconciler {
     this.#probes = probes;
     this.#stepCalls = stepCalls;
     this.#journal = new Journal(machinery.cache, machinery.executor);
+    this.#headStart = new HeadStart(machinery.cache, machinery.executor);
   }
 
   async pass(urgent: boolean): Promise<Outcome> {
-    const { runtime, options, cache, interests, executor, urgentExecutor } = this.#machinery;
+    const { runtime, options, cache, interests } = this.#machinery;
+    const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
+    if (heldUntil) return { wakeAt: heldUntil };
     interests.forget(this.#key);
-    const rollout = cache.get(this.#ref);
+    const rollout = cache.get(this.#ref) as Rollout | undefined;
     if (!rollout || rollout.metadata.deletionTimestamp) return {};
     if (!kindsAreReady(this.#machinery, this.#key, kindsRead(rollout, options.plugins))) return {};
 
@@ -65,22 +75,34 @@ export class Reconciler {
     if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
+    if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
 
-    const execution = await (urgent ? urgentExecutor : executor).execute(rollout, decision);
+    const canWait = writes && isOnlyTally(rollout, decision);
+    this.#tallyDueAt = canWait ? Math.min(this.#tallyDueAt ?? Infinity, snapshot.now + TALLY_MS) : undefined;
+    if (this.#tallyDueAt && snapshot.now < this.#tallyDueAt)
+      return { wakeAt: Math.min(this.#tallyDueAt, decision.wakeAt ?? Infinity) };
+    this.#tallyDueAt = undefined;
+    return this.#execute(rollout, snapshot, decision, urgent);
+  }
+
+  stop(): void {
+    this.#stepCalls.stop();
+  }
+
+  async #execute(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
+    const executor = urgent ? this.#machinery.urgentExecutor : this.#machinery.executor;
+    const execution = await executor.execute(rollout, this.#headStart.withEvent(decision));
     this.#journal.note(execution, decision);
     const { saved, wrote, failures } = execution;
+    if (saved) this.#headStart.announced();
     if (saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     const recovered = this.#failure !== undefined && failures.length === 0;
     this.#note(rollout, failures);
     const retryAfterMs = Math.max(0, ...failures.map(askedWait));
     return { wrote: wrote || recovered, failed: failures.length > 0, retryAfterMs, wakeAt: decision.wakeAt };
-  }
-
-  stop(): void {
-    this.#stepCalls.stop();
   }
 
   /** If it was, the cache is right now, and that change brings another pass. */
@@ -129,6 +151,10 @@ export class Reconciler {
     this.#failure = { key: refKey(worst.ref), message, refused: hasStatus(worst.error, 400, 403, 422) };
     recorder.record(rollout, warningEvent('ReconciliationError', message));
   }
+}
+
+function isOnlyTally({ status: stored = {} }: Rollout, { status, chains, events, stepCall }: Decision): boolean {
+  return chains.length + events.length === 0 && !stepCall && isTally(stored, status);
 }
 
 /** A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort. */
