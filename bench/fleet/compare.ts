@@ -5,7 +5,7 @@ import { Sandbox } from '../../test/rig/sandbox.ts';
 import { type Contender, LIMITED } from './contenders.ts';
 import type { Fleet } from './fleet.ts';
 import type { Options } from './options.ts';
-import { prepared } from './prepare.ts';
+import { prepared, refresh } from './prepare.ts';
 import { figuresTable, hardware, requestsTable } from './report.ts';
 import { type Round, runRound } from './round.ts';
 
@@ -18,7 +18,10 @@ export async function compare(contenders: Contender[], options: Options): Promis
   const keep = options.keep ?? scratch.folder;
   try {
     mkdirSync(keep, { recursive: true });
-    for (const contender of contenders) await prepared(contender, fleet, keep);
+    for (const contender of contenders) {
+      const saved = await prepared(contender, fleet, keep);
+      if (options.refresh) await refresh(contender, saved);
+    }
     for (let round = 1; round <= options.rounds; round++) {
       for (const contender of columns) {
         const [label, saved] = [`${contender.name}, round ${round}`, await prepared(contender, fleet, keep)];

@@ -13,6 +13,7 @@ export interface Options extends Omit<Fleet, 'kind'> {
   rounds: number;
   quietSeconds: number;
   keep?: string;
+  refresh?: boolean;
   json?: string;
   requests?: boolean;
   profile?: string;
@@ -37,6 +38,7 @@ export function parseOptions(): Options {
     .option('--rounds <n>', 'for each controller; 0 only prepares the fleet', atLeast(0), 3)
     .option('--quiet-seconds <s>', 'how long after the restart its requests are counted', atLeast(1), 60)
     .option('--keep <dir>', 'keep prepared fleets here, and use those that it has', absolute)
+    .option('--refresh', 'first let the controller rewrite a kept fleet that an older build prepared')
     .option('--json <file>', "write every round's figures and requests", absolute)
     .option('--requests', 'also print the requests by verb, resource and status code')
     .option('--profile <dir>', "write CPU profiles of Serin's rounds", absolute)

@@ -1,6 +1,6 @@
 // Builds a fleet once, has the controller bring it to rest, and saves etcd's data for the rounds to start from.
 import { existsSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { REVISION } from '../../src/api/labels.ts';
@@ -8,7 +8,7 @@ import type { KubeObject, ReplicaSet } from '../../src/api/objects.ts';
 import { collectionPath } from '../../src/cluster/kube/paths.ts';
 import { kindOf } from '../../test/rig/api.ts';
 import { Rig } from '../../test/rig/rig.ts';
-import { type Contender, start, UNLIMITED } from './contenders.ts';
+import { type Contender, start, UNLIMITED, untilReady } from './contenders.ts';
 import {
   type App,
   appsOf,
@@ -32,6 +32,7 @@ const MODEL: App = { name: 'app-model', namespace: 'default', role: 'resting' };
 // No Lease is saved, so no round waits for one to run out.
 const FLAGS = [...UNLIMITED, '--leader-elect=false'];
 const AT_ONCE = 16;
+const BARE = { installed: false, routerCrds: false, workloads: false, apiServerFlags: ['--event-ttl=10s'] };
 
 /** The folder of the saved fleet, which is made unless `keep` has it. */
 export async function prepared(contender: Contender, fleet: Fleet, keep: string): Promise<string> {
@@ -41,7 +42,7 @@ export async function prepared(contender: Contender, fleet: Fleet, keep: string)
   const rig = new Rig();
   try {
     progress(`${name}: preparing`);
-    await rig.start({ installed: false, routerCrds: false, workloads: false, apiServerFlags: ['--event-ttl=10s'] });
+    await rig.start(BARE);
     await contender.install(rig);
     await rig.kubectl('wait', '--for=condition=Established', 'crd', '--all');
     await rig.startWorkloads();
@@ -50,14 +51,38 @@ export async function prepared(contender: Contender, fleet: Fleet, keep: string)
     await seed(rig, fleet, history);
     progress(`${name}: bringing them to rest`);
     await bringToRest(rig, contender, fleet);
-    rmSync(`${folder}.part`, { recursive: true, force: true });
-    await rig.controlPlane.save(`${folder}.part`);
-    renameSync(`${folder}.part`, folder);
+    await save(rig, folder);
     progress(`${name}: saved`);
     return folder;
   } finally {
     await rig.stop();
   }
+}
+
+/** Lets a newer build make its one-off writes to a fleet that an older one prepared, as it would before any restart. */
+export async function refresh(contender: Contender, saved: string): Promise<void> {
+  const rig = new Rig();
+  try {
+    progress(`${basename(saved)}: refreshing`);
+    await rig.start({ ...BARE, saved });
+    await contender.install(rig);
+    const controller = await start(rig, contender, FLAGS);
+    await untilReady(contender, controller);
+    await untilIdle('the cluster', [controller, ...rig.controlPlane.processes], controller.ended);
+    await controller.stop('SIGKILL');
+    await save(rig, saved);
+  } finally {
+    await rig.stop();
+  }
+}
+
+/** A copy that was cut short never takes the folder's name. */
+async function save({ controlPlane }: Rig, folder: string): Promise<void> {
+  const part = `${folder}.part`;
+  rmSync(part, { recursive: true, force: true });
+  await controlPlane.save(part);
+  rmSync(folder, { recursive: true, force: true });
+  renameSync(part, folder);
 }
 
 /** The old ReplicaSets that this controller leaves behind one Rollout. Every Rollout of the fleet gets copies. */
