@@ -15,7 +15,7 @@ import { normalEvent, patchWrite, type Write } from '../decision.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
 import { withAdditions } from '../pods/additions.ts';
 import { mapsOf, roleMetadata } from '../pods/metadata.ts';
-import { podsOf, type Revision, runnableTemplateOf, templateOf } from '../rollout/revisions.ts';
+import { podsOf, type Revision, templateOf } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { templateDigest } from '../rollout/template.ts';
 import { timestamp } from '../time.ts';
@@ -51,7 +51,7 @@ function creation(scene: Scene, revision: Revision): Write {
   const { rollout, limits } = scene;
   const { ref, hash, number } = revision;
   const hashLabel = { [POD_HASH]: hash };
-  const template = applyPatch(runnableTemplateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
+  const template = applyPatch(templateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
   const inherited = Object.entries(rollout.metadata.annotations ?? {}).filter(([key]) => !NOT_INHERITED.test(key));
   const object: ReplicaSet = {
     apiVersion: REPLICA_SET.apiVersion,

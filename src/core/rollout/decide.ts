@@ -23,7 +23,7 @@ import { handedOver } from './handover.ts';
 import { type Outlook, outlookOf } from './outlook.ts';
 import { callDueAt } from './plugins/entries.ts';
 import { lackingStepPlugins, nextCall } from './plugins/steps.ts';
-import { replicaSetRef, revisionsOf } from './revisions.ts';
+import { replicaSetRef, revisionsOf, templateOf } from './revisions.ts';
 import type { Scene } from './scene.ts';
 import { templateFaults } from './trials/check.ts';
 import { ownedTrials } from './trials/trials.ts';
@@ -80,13 +80,20 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
   };
 }
 
-/** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
+/**
+ * The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. While one
+ * Rollout has a malformed quantity, Go clients such as Argo Rollouts' kubectl plugin cannot list any beside it.
+ */
 function upkeep({ current, limits, workload }: Scene, written: Rollout): Write[] {
   const annotations = written.metadata.annotations ?? {};
+  const { template } = written.spec;
   const wanted = { ...annotations, [REVISION]: String(current.number), [WORKLOAD_GENERATION]: generationOf(workload) };
   const patch = diff(
-    { metadata: { annotations }, spec: { replicas: written.spec.replicas } },
-    { metadata: { annotations: wanted }, spec: { replicas: limits.replicas } },
+    { metadata: { annotations }, spec: { replicas: written.spec.replicas, template } },
+    {
+      metadata: { annotations: wanted },
+      spec: { replicas: limits.replicas, template: template && templateOf(written) },
+    },
   );
   return patch ? [patchWrite(refTo(ROLLOUT, written), written, patch)] : [];
 }

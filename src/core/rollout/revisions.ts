@@ -5,6 +5,7 @@ import type { Pod, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { withoutUnusableFields } from '../../api/unusable-fields.ts';
 import type { Snapshot } from '../decision.ts';
+import { memoise } from '../memoise.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';
 import { normalisedTemplate, templateDigest } from './template.ts';
@@ -49,13 +50,11 @@ export function revisionsOf(snapshot: Snapshot, rollout: Rollout, workload: Work
   return { all: [...others, current], current, collisionCount };
 }
 
-export function templateOf(rollout: Rollout): PodTemplate {
-  return rollout.spec.template ?? {};
-}
+const usable = memoise(withoutUnusableFields);
 
-/** What its ReplicaSet gets. The revision's identity is still the template as submitted. */
-export function runnableTemplateOf(rollout: Rollout): PodTemplate {
-  return withoutUnusableFields(templateOf(rollout));
+/** It is the same before and after the unusable fields have left the spec, so a sync that brings them back starts no update. */
+export function templateOf(rollout: Rollout): PodTemplate {
+  return usable(rollout.spec.template ?? {});
 }
 
 export function replicaSetRef(rollout: Rollout, hash: string): Ref {
@@ -115,7 +114,7 @@ function findCurrent(rollout: Rollout, revisions: Revision[], trustRecord: boole
   const alike = ({ replicaSet }: Revision): boolean =>
     replicaSet !== undefined &&
     normalisedTemplate(withoutAdditions(replicaSet.spec.template, replicaSet)) ===
-      normalisedTemplate(withoutAdditions(runnableTemplateOf(rollout)));
+      normalisedTemplate(withoutAdditions(template));
   return (
     revisions.findLast((revision) => stampOf(revision) === templateDigest(template)) ??
     revisions.find((revision) => recorded(revision) && ((!stampOf(revision) && trustRecord) || alike(revision))) ??

@@ -1,17 +1,17 @@
 import { under } from '../../api/checks/problems.ts';
 import { describeProblem } from '../../api/problem.ts';
-import type { Rollout } from '../../api/rollout.ts';
 import { unusableFields } from '../../api/unusable-fields.ts';
-import { templateOf } from '../rollout/revisions.ts';
-import type { Finding } from './conditions.ts';
+import type { Scene } from '../rollout/scene.ts';
+import { conditionOf, type Finding } from './conditions.ts';
 import { listProblems } from './invalid.ts';
 
 export const FIELDS_IGNORED = 'FieldsIgnored';
 
-/** It stands for as long as the template has a field that its pods lack. */
-export function ignoredFields(rollout: Rollout): Finding | undefined {
-  const problems = [...under(['spec', 'template'], unusableFields(templateOf(rollout)))].map(describeProblem);
-  if (problems.length === 0) return undefined;
-  const message = `Pods run without these fields. ${listProblems(problems)}`;
+/** It is saved before the fields leave the spec, and stands until the template changes. */
+export function ignoredFields({ rollout: { spec, status }, current }: Scene): Finding | undefined {
+  const problems = [...under(['spec', 'template'], unusableFields(spec.template ?? {}))].map(describeProblem);
+  if (problems.length === 0)
+    return status?.currentPodHash === current.hash ? conditionOf(status.conditions, FIELDS_IGNORED) : undefined;
+  const message = `Pods run without these fields, which Serin takes out of the spec. ${listProblems(problems)}`;
   return { type: FIELDS_IGNORED, status: 'True', reason: FIELDS_IGNORED, message };
 }

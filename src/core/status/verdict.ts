@@ -122,7 +122,7 @@ export function findingsOf({ scene }: Outlook, verdict: Verdict): Finding[] {
       reason: 'RolloutCompleted',
       message: 'RolloutCompleted',
     },
-    ...[pausedFinding(scene, verdict), replicaFailure(scene), faultOf(scene), ignoredFields(scene.rollout)].filter(
+    ...[pausedFinding(scene, verdict), replicaFailure(scene), faultOf(scene), ignoredFields(scene)].filter(
       (each) => each !== undefined,
     ),
   ];

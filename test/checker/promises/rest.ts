@@ -70,8 +70,7 @@ function* statusGaps(scene: Scene, goal: Goal): Iterable<string> {
   if (isUpdating(status)) yield `the update stands at step ${status.currentStepIndex}`;
   else if (status.abort || status.promoteFull) yield 'abort or promoteFull is still set';
   const template = scene.revision(status.currentPodHash).version?.object?.spec.template;
-  const isPartial = status.conditions?.some(({ type }) => type === 'FieldsIgnored');
-  if (!isPartial && !contains(template?.spec, rollout.spec.template?.spec)) yield 'no ReplicaSet runs the template';
+  if (!contains(template?.spec, rollout.spec.template?.spec)) yield 'no ReplicaSet runs the template';
 }
 
 /** The API server adds defaults to a ReplicaSet's template. */

@@ -22,27 +22,42 @@ const unmountable = { name: 'web', image: 'v2', volumeMounts: [{ name: 'no-such-
 const limited = (image: string, memory: string) => [
   { name: 'web', image, resources: { limits: { cpu: '1', memory } } },
 ];
-const withLimits = (limits: object) => ({
-  'ReplicaSet/web-v2': {
-    spec: { template: { spec: { containers: [{ resources: { limits } }], ephemeralContainers: absent } } },
-  },
-});
 const debug = [{ name: 'debug', image: 'busybox' }];
+const malformed = { edit: { template: { spec: { containers: limited('v2', '512MB'), ephemeralContainers: debug } } } };
+const without = {
+  spec: {
+    template: {
+      spec: { containers: [{ resources: { limits: { cpu: '1', memory: absent } } }], ephemeralContainers: absent },
+    },
+  },
+};
 
 export const refusals: Scenario[] = [
   {
     name: 'pods run without a malformed limit or ephemeral containers, and the Rollout says so until that is mended',
     replicas: 2,
     script: [
-      { edit: { template: { spec: { containers: limited('v2', '512MB'), ephemeralContainers: debug } } } },
+      malformed,
       healthyOn('v2', {
         conditions: { FieldsIgnored: 'True FieldsIgnored' },
         events: has(/^Warning FieldsIgnored.*limits\.memory: is "512MB", not a quantity.*ephemeralContainers/),
         objects: {
-          ...withLimits({ cpu: '1', memory: absent }),
-          'Rollout/web': { spec: { template: { spec: { containers: limited('v2', '512MB') } } } },
+          'ReplicaSet/web-v2': without,
+          'Rollout/web': without,
         },
       }),
+      malformed,
+      { expect: { objects: { 'Rollout/web': without } } },
+      {
+        stays: {
+          stable: 'v2',
+          pods: { v2: 2, total: 2 },
+          revisions: { v2: 2 },
+          conditions: { FieldsIgnored: /^True/ },
+        },
+        for: 10,
+        because: 'a sync changes no pod',
+      },
       { edit: { template: { spec: { containers: limited('v3', '512M'), ephemeralContainers: null } } } },
       healthyOn('v3', { conditions: { FieldsIgnored: absent } }),
     ],

@@ -2,7 +2,7 @@ import type { Rollout } from '../../../api/rollout.ts';
 import { type Lookup, UnusableObject } from '../../../routers/router.ts';
 import type { Refusal } from '../../analysis/templates.ts';
 import type { Installed } from '../../plugins.ts';
-import { runnableTemplateOf } from '../revisions.ts';
+import { templateOf } from '../revisions.ts';
 import { requestsOf } from './roles.ts';
 import { specOf } from './specs.ts';
 
@@ -11,7 +11,7 @@ import { specOf } from './specs.ts';
  * that cannot know which plugins are installed leaves that out, and they are not judged.
  */
 export function templateFaults(rollout: Rollout, get: Lookup, installed?: Installed): Refusal[] {
-  const pods = { stable: runnableTemplateOf(rollout), canary: runnableTemplateOf(rollout) };
+  const pods = { stable: templateOf(rollout), canary: templateOf(rollout) };
   const materials = { rollout, get, pods, hashes: { Stable: 'stable', Latest: 'latest' }, ahead: true, installed };
   return requestsOf(rollout).flatMap((request) => {
     try {
