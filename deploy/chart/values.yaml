@@ -19,8 +19,10 @@ serviceAccount:
   annotations: {}
 
 controller:
-  # One leads, and the others stand by.
+  # One leads for each shard, and the others stand by. With fewer replicas than shards, some hold several.
   replicas: 2
+  # Into how many shares the Rollouts are divided, up to 32.
+  shards: 1
   instanceId: ""
   # More RBAC rules for wherever it runs Rollouts, such as for a plugin's kinds.
   rules: []

@@ -93,6 +93,7 @@ test('a misshapen object costs no other its series', async () => {
 test('every metric that the dashboard and the alerts name is served', async () => {
   const { metrics, scrape } = await paused();
   collectDefaultMetrics({ register: metrics.registry });
+  metrics.describeShards(() => [true]);
   const served = (await scrape()).map((line) => line.replace(/[{ ].*/, ''));
   const named = [...PANEL_QUERIES, ...ALERTS.map(({ expr }) => expr)].map(metricsIn);
   expect(named.filter((names) => names.length === 0)).toEqual([]);

@@ -40,6 +40,12 @@ describe('the chart', { timeout: 600_000 }, () => {
     expect(JSON.stringify(rules)).not.toContain('*');
   });
 
+  test('passes on the number of shards, up to the limit', async () => {
+    const { spec } = (await objects('controller.shards=3')).find(({ kind }) => kind === 'Deployment');
+    expect(spec.template.spec.containers[0].args).toContain('--shards=3');
+    await expect(objects('controller.shards=33')).rejects.toThrow('shards');
+  });
+
   test('for a list of namespaces, makes nothing cluster-wide unless asked to', async () => {
     const values = ['namespaces={a,b}', 'aggregateRoles=false'];
     const clusterWide = (all) => all.filter(({ metadata }) => !metadata.namespace);

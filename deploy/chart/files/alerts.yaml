@@ -8,6 +8,13 @@ groups:
         annotations:
           summary: No controller is running the Rollouts, so none can progress, scale or abort.
           description: Look at the controller's pods and log, and at who holds the Lease argo-rollouts-controller-lock.
+      - alert: SerinShardNotHeld
+        expr: max by (job, shard) (serin_shard_held) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No controller holds shard {{ $labels.shard }}, so its Rollouts cannot progress, scale or abort.
+          description: Look at the controllers' logs, and at who holds the Lease whose name has shard-{{ $labels.shard }}.
       - alert: SerinRequestsFailing
         expr: |
           sum by (job) (rate(controller_clientset_k8s_request_total{status_code=~"0|401|429|5.."}[5m]))
@@ -25,7 +32,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Rollouts wait over ten seconds for the controller, and so would an abort.
-          description: Raise --qps and --burst, or give the controller more CPU.
+          description: Raise --qps and --burst, give the controller more CPU, or add shards.
       - alert: RolloutAborted
         expr: max by (namespace, name) (rollout_info{phase="Abort"})
         labels: { severity: warning }

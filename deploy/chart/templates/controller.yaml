@@ -44,6 +44,9 @@ spec:
             - --namespaced
             - --namespace={{ join "," . }}
             {{- end }}
+            {{- if gt (int $values.shards) 1 }}
+            - --shards={{ $values.shards }}
+            {{- end }}
             {{- with $values.instanceId }}
             - {{ print "--instance-id=" . | quote }}
             {{- end }}
