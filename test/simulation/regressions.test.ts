@@ -71,6 +71,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 10 }, { name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['gateway'], watchMs: 10, trials: {} },
     history: [{ type: 'update', afterMs: 3561 }, { type: 'promote', afterMs: 10_299 }, { type: 'scale', replicas: 4, afterMs: 0 }],
   },
+  'a router that comes back into the spec is rid of the arms that it had': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m' } }], tuning: {}, routers: ['istio-hosts'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
+    history: [{ type: 'update', afterMs: 6625 }, { type: 'change-strategy', afterMs: 5000 }, { type: 'change-strategy', afterMs: 66_703 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

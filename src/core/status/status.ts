@@ -150,20 +150,26 @@ function memoryOf({ scene, intent, progress }: Outlook): Memory {
   const formerStables = scene.old
     .filter(({ hash, size }) => size > 0 && wasStable.includes(hash))
     .map(({ hash }) => hash);
-  const arms = scene.traffic.arms.filter(
-    ({ service }) => mayBeRouted(scene.traffic, service) || scene.arms.some((arm) => arm.service === service),
-  );
   return {
     ...serin,
     attempt: scene.course.attempt,
     stepPlugins: ledgerOf(scene)?.owner,
     fastTrack: scene.course.fastTrack,
     experimentPhase: nextEntry(scene, 'Experiment')?.status || undefined,
-    arms: arms.length > 0 ? arms : undefined,
+    arms: armsToRemember(scene),
     progress,
     stableShrunk: isStableShrunk(scene, intent) || undefined,
     stableAiling: scene.course.stableAiling,
     formerStables: scene.blueGreen && formerStables.length > 0 ? formerStables : undefined,
     podMetadata: isMetadataInUse(scene) || undefined,
   };
+}
+
+/** A router that has left the spec may still name some, and must be rid of them should it come back. */
+function armsToRemember({ rollout, canary, traffic, arms: running }: Scene): Memory['arms'] {
+  if (!canary.trafficRouting) return rollout.status?.serin?.arms;
+  const arms = traffic.arms.filter(
+    ({ service }) => mayBeRouted(traffic, service) || running.some((arm) => arm.service === service),
+  );
+  return arms.length > 0 ? arms : undefined;
 }
