@@ -1,6 +1,6 @@
 import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../api/kinds.ts';
-import { INSTANCE_ID, MANAGED_BY } from '../api/labels.ts';
-import { controllerOf, type KubeObject } from '../api/objects.ts';
+import { INSTANCE_ID } from '../api/labels.ts';
+import type { KubeObject } from '../api/objects.ts';
 import type { RolloutEvent } from '../core/decision.ts';
 import { claimable } from '../core/gate/release.ts';
 import { pluginProvider } from '../plugins/metric.ts';
@@ -13,6 +13,7 @@ import type { Duty, ObjectReconciler } from './duty.ts';
 import { Executor } from './executor.ts';
 import { experiments } from './experiments.ts';
 import { Interests } from './interests.ts';
+import { addressOf, concerned, isClaimed, keyOf } from './keys.ts';
 import type { StartNotifier } from './notifier/notifier.ts';
 import type { Inventory, Observer } from './observer.ts';
 import { type Prober, Probes } from './probes/probes.ts';
@@ -23,7 +24,7 @@ import { releasePass } from './releaser.ts';
 import type { Runtime } from './runtime.ts';
 import { EVERYTHING, type Share } from './share.ts';
 import { StepCalls } from './step-calls.ts';
-import { hasJustFailed, isAborted, isCommand } from './urgency.ts';
+import { isAborted } from './urgency.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
 
@@ -113,12 +114,9 @@ export async function runController(settings: ControllerSettings): Promise<void>
     notifier?.recorded(subject, event);
   }
 
-  function hasInstanceId(object: KubeObject): boolean {
-    return (object.metadata.labels?.[INSTANCE_ID] ?? '') === instanceId;
-  }
-
   function isOurs(object: KubeObject): boolean {
-    return hasInstanceId(object) && share.runs(duties.get(object.kind)?.kind ?? ROLLOUT, object);
+    const hasInstanceId = (object.metadata.labels?.[INSTANCE_ID] ?? '') === instanceId;
+    return hasInstanceId && share.runs(duties.get(object.kind)?.kind ?? ROLLOUT, object);
   }
 
   function isUrgent(key: string): boolean {
@@ -136,21 +134,16 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   function queueFor(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
-    const { namespace, name, annotations } = object.metadata;
-    const owner = controllerOf(object);
-    const isClaimed = !analysisOnly && claimable(kind.kind) && annotations?.[MANAGED_BY] !== undefined;
     if (duties.has(kind.kind)) observer?.changed(refTo(kind, object));
-    if (duties.has(kind.kind)) queue.add(keyOf(kind.kind, namespace, name));
-    if (owner && duties.has(owner.kind)) queue.add(keyOf(owner.kind, namespace, owner.name));
-    if (kind === ROLLOUT && isCommand(before, object)) queue.hurry(keyOf(kind.kind, namespace, name));
-    if (owner && duties.has(owner.kind) && hasJustFailed(before, object))
-      queue.hurry(keyOf(owner.kind, namespace, owner.name));
+    for (const { urgent, ...address } of concerned(kind, object, before))
+      if (duties.has(address.kind)) queue[urgent ? 'hurry' : 'add'](keyOf(address));
     if (kind === ROLLOUT) notifier?.changed(object);
-    if (isClaimed && share.runs(kind, object)) queue.add(keyOf(kind.kind, namespace, name));
+    if (!analysisOnly && isClaimed(kind, object) && share.runs(kind, object))
+      queue.add(keyOf({ ...refTo(kind, object), kind: kind.kind }));
   }
 
   function refOf(key: string): Ref {
-    const [namespace = '', name = '', kind = ROLLOUT.kind] = key.split('/');
+    const { kind, namespace, name } = addressOf(key);
     return { kind: (duties.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
   }
 
@@ -202,9 +195,4 @@ export async function runController(settings: ControllerSettings): Promise<void>
   for (const { reconciler } of assigned.values()) reconciler.stop?.();
   await Promise.all([cache.stopped(), recorder.stopped(), notifier?.stopped()]);
   observer?.stopped(inventory);
-}
-
-/** A Rollout's is the `namespace/name` that the log shows. */
-function keyOf(kind: string, namespace: string | undefined, name: string): string {
-  return kind === ROLLOUT.kind ? `${namespace}/${name}` : `${namespace}/${name}/${kind}`;
 }

@@ -51,3 +51,14 @@ test('a key whose writes never stick slows to one pass a second', async () => {
   await clock.advance(10_000);
   expect(began.a.at(-1) - began.a.at(-2)).toBe(1000);
 });
+
+test('an urgent key does not wait for a worker, until it has failed three times', async () => {
+  const { clock, queue, began } = queueOf((key, clock) =>
+    key === 'abort' ? { failed: true } : sleep(clock, 1000).then(() => ({})),
+  );
+  for (let i = 0; i < 20; i++) queue.add(`slow-${i}`);
+  await clock.advance(10);
+  queue.hurry('abort');
+  await clock.advance(1000);
+  expect(began.abort).toEqual([10, 30, 70, 1000]);
+});

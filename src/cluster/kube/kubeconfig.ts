@@ -37,8 +37,8 @@ export interface Target {
 type NewConfig = () => KubeConfig;
 
 export async function loadTarget(options: ConnectOptions): Promise<Target> {
-  // Slow to import, so only commands that talk to a cluster pay for it.
-  const { KubeConfig } = await import('@kubernetes/client-node');
+  // Slow to import, so only commands that talk to a cluster pay for it. The package's index would add 20 MiB more.
+  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
   const newConfig = (): KubeConfig => new KubeConfig();
   const files = options.kubeconfig === undefined ? defaultFiles() : [options.kubeconfig];
   const config = files.length > 0 || options.server ? merge(files, newConfig) : inCluster(newConfig);
