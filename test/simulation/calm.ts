@@ -4,6 +4,7 @@ import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act, patchSpec } from './actions.ts';
 import type { Controllers } from './controllers.ts';
 import { mendImages } from './faults.ts';
+import { Members, TIMING } from './members.ts';
 import type { World } from './world.ts';
 
 const MINUTE_MS = 60_000;
@@ -26,6 +27,7 @@ export async function until(world: World, condition: () => boolean, what: string
 
 export async function calm(world: World, controllers: Controllers): Promise<void> {
   world.note('the faults have ended');
+  await divide(world, controllers);
   if (world.brokenImages.size > 0) await timeOutAndMend(world);
   let goal = await rest(world);
   world.reached.add(`path first rest: ${goal}`);
@@ -38,6 +40,14 @@ export async function calm(world: World, controllers: Controllers): Promise<void
     act(world, { type: NUDGES[goal] });
     goal = await rest(world);
   }
+}
+
+/** At worst the group's Lease is waited out, then a shard's, and then a process that had asked for it. */
+async function divide(world: World, controllers: Controllers): Promise<void> {
+  if (!(controllers instanceof Members)) return;
+  const isDone = (): boolean => world.failure !== undefined || controllers.isBalanced;
+  if (!(await world.clock.runUntil(isDone, 4 * TIMING.leaseDurationMs)))
+    world.fail('the shards were not divided', 'one is not held, or a process holds two more than another');
 }
 
 async function timeOutAndMend(world: World): Promise<void> {
@@ -77,6 +87,7 @@ async function restart(world: World, controllers: Controllers): Promise<void> {
   controllers.killAll();
   controllers.start();
   await expectSilence(world, QUIET_MS);
+  await divide(world, controllers);
 }
 
 /** The checker sees only writes that change something. This also counts those that do not, and events. */

@@ -37,6 +37,11 @@ export interface Trials {
   historyLimit?: number;
 }
 
+export interface Sharding {
+  count: number;
+  processes: number;
+}
+
 export interface Setup {
   replicas: number;
   steps: Step[];
@@ -79,6 +84,7 @@ export interface Setup {
   coldStart?: boolean;
   /** A Rollout that comes to rest paused or aborted is then driven on until it is promoted. */
   finish?: boolean;
+  shards?: Sharding;
 }
 
 export type Action =
@@ -103,6 +109,7 @@ export type Kinds =
   | 'AnalysisRun'
   | 'Experiment'
   | 'AnalysisTemplate'
+  | 'Lease'
   | 'routers'
   | 'all';
 export type Side = 'stable' | 'current' | 'experiment';
@@ -123,8 +130,13 @@ export type Fault =
   | { type: 'bad-plugin'; trouble: 'fails' | 'throws' | 'hangs'; forMs: number }
   | { type: 'bad-metrics'; trouble: 'bad' | 'unclear' | 'down'; forMs: number };
 
+/** These come only in a run with shards. The holder is that of the Rollout's shard. */
+export type ShardFault =
+  | { type: 'killed-holder' | 'stopped-holder' | 'frozen-holder' | 'cut-off-holder' | 'extra-process'; forMs: number }
+  | { type: 'reshard'; count: number; forMs: number };
+
 /** It happens `afterMs` after the one before, or right after Serin's `afterWrites`th write if that is sooner. */
-export type Happening = (Action | Fault) & { afterMs: number; afterWrites?: number };
+export type Happening = (Action | Fault | ShardFault) & { afterMs: number; afterWrites?: number };
 
 export interface Case {
   setup: Setup;

@@ -1,7 +1,7 @@
 import type { Kind, Ref } from '../../src/api/kinds.ts';
 import type { MergePatch } from '../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
-import { sleep } from '../../src/cluster/clock.ts';
+import { type Clock, sleep } from '../../src/cluster/clock.ts';
 import { evict } from '../../src/cluster/embedded/evictions.ts';
 import {
   ApiError,
@@ -35,15 +35,20 @@ export class Connection implements Cluster {
   dead = false;
   /** Called before each write is sent. */
   onSend: (() => void) | undefined;
+  /** Called as each write is about to land, unless it is of an event or a Lease. */
+  onLand: (() => void) | undefined;
   readonly #world: World;
+  readonly #hearing: Clock;
   #delivered: Delivered = {};
   /** What had been delivered at each moment at which the current pass may have begun. */
   #atPassStart: Delivered[] = [];
   #answeredAt: number | undefined;
   #underWay = 0;
 
-  constructor(world: World) {
+  /** Watch events arrive by the timers of `hearing`. */
+  constructor(world: World, hearing: Pick<Clock, 'after'> = world.clock) {
     this.#world = world;
+    this.#hearing = { now: () => world.clock.now(), after: (ms, callback) => hearing.after(ms, callback) };
   }
 
   async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
@@ -65,12 +70,12 @@ export class Connection implements Cluster {
     onEvent: (event: WatchEvent<T>) => void,
   ): Promise<void> {
     this.#refuse(kind);
-    const { cluster, clock, weather, setup } = this.#world;
+    const { cluster, weather, setup } = this.#world;
     let fail: (error: Error) => void = () => {};
     const failed = new Promise<never>((_, reject) => {
       fail = reject;
     });
-    const feed = new Feed(kind.kind, clock, fail);
+    const feed = new Feed(kind.kind, this.#hearing, fail);
     const forward = (event: WatchEvent<T>): void => {
       const delayMs = (setup.watchMs ?? 0) + this.lagMs + (weather.strikes('stale-cache', kind.kind)?.byMs ?? 0);
       feed.send(delayMs, () => {
@@ -129,6 +134,7 @@ export class Connection implements Cluster {
 
   async #write<T>(kind: Kind, apply: () => T): Promise<T> {
     const { clock } = this.#world;
+    if (kind.kind === 'Lease') return this.#send(kind, apply);
     this.onSend?.();
     if (!this.dead && !this.#world.noteRequest(kind.kind)) return new Promise(() => {});
     if (kind.kind === 'Event') {
@@ -140,21 +146,24 @@ export class Connection implements Cluster {
     this.#atPassStart = earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
     this.#underWay++;
     try {
-      return await this.#send(kind, this.#atPassStart, apply);
+      const origin = { sentAt: this.#world.now, delivered: this.#atPassStart };
+      return await this.#send(kind, () => {
+        this.onLand?.();
+        return this.#world.writeAsSerin(origin, apply);
+      });
     } finally {
       this.#answeredAt = clock.now();
       this.#underWay--;
     }
   }
 
-  async #send<T>(kind: Kind, delivered: Delivered[], apply: () => T): Promise<T> {
+  async #send<T>(kind: Kind, land: () => T): Promise<T> {
     const { clock, weather, setup } = this.#world;
     this.#refuse(kind);
     if (weather.strikes('conflict', kind.kind)) throw injected(409);
-    const sentAt = this.#world.now;
     const slow = weather.strikes('slow-write', kind.kind);
     if (slow) await sleep(clock, slow.byMs);
-    const result = this.#world.writeAsSerin({ sentAt, delivered }, apply);
+    const result = land();
     if (weather.strikes('lost-response', kind.kind)) {
       await sleep(clock, TIMEOUT_MS);
       throw injected(504);

@@ -1,10 +1,13 @@
 import { DEPLOYMENT, refTo } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
-import type { Fault, RequestFault } from './case.ts';
+import type { Fault, RequestFault, ShardFault } from './case.ts';
 import { injected } from './connection.ts';
 import type { Controllers } from './controllers.ts';
 import { imageOf } from './manifests.ts';
+import { Members } from './members.ts';
+import { SHARD_FAULTS } from './random-shards.ts';
+import { strike } from './shard-faults.ts';
 import { includesKind } from './weather.ts';
 import type { World } from './world.ts';
 
@@ -13,8 +16,15 @@ type Of<T> = Fault & { type: T };
 /** Two leaders can undo each other's status for as long as both run, and here a write may take no time. */
 const MOST_RIVAL_WRITES = 60;
 
-export function inject(world: World, controllers: Controllers, fault: Fault): void {
-  if (begin(world, controllers, fault)) world.reached.add(`fault ${fault.type}`);
+export function inject(world: World, controllers: Controllers, fault: Fault | ShardFault): void {
+  const hasHit = isShardFault(fault)
+    ? controllers instanceof Members && strike(world, controllers, fault)
+    : begin(world, controllers, fault);
+  if (hasHit) world.reached.add(`fault ${fault.type}`);
+}
+
+function isShardFault(fault: Fault | ShardFault): fault is ShardFault {
+  return fault.type in SHARD_FAULTS;
 }
 
 /** Whether the fault has already hit something. One that joins the weather may do so later. */

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
 import { runInPool } from './pool.ts';
 import { ACTIONS, FAULTS } from './random-case.ts';
+import { SHARD_FAULTS } from './random-shards.ts';
 import { reportSeed } from './report.ts';
 import { describeFailures, describeReached } from './summary.ts';
 
@@ -11,10 +12,11 @@ interface Options {
   jobs: number;
   seed?: number;
   whole?: boolean;
+  sharded?: boolean;
   without: string[];
 }
 
-const TYPES = Object.keys({ ...FAULTS, ...ACTIONS });
+const TYPES = Object.keys({ ...FAULTS, ...SHARD_FAULTS, ...ACTIONS });
 
 function wholeFrom(least: number): (text: string) => number {
   return (text) => {
@@ -37,10 +39,10 @@ async function replay(seed: number, { without, whole }: Options): Promise<void> 
 }
 
 async function sweep(options: Options): Promise<void> {
-  const { seeds, from, jobs, without } = options;
+  const { seeds, from, jobs, without, sharded } = options;
   const started = performance.now();
   const told = new Set<number>();
-  const summary = await runInPool({ from, count: seeds, without }, jobs, (sofar) => {
+  const summary = await runInPool({ from, count: seeds, without, sharded }, jobs, (sofar) => {
     // A long sweep tells of each failure as it comes, so that it can be replayed meanwhile.
     for (const [kind, failing] of Object.entries(sofar.failures)) {
       for (const seed of failing.filter((each) => !told.has(each))) {
@@ -65,6 +67,7 @@ await new Command('npm run simulate --')
   .option('--seeds <count>', 'how many seeds to run', wholeFrom(1), 1000)
   .option('--from <seed>', 'the first of them', wholeFrom(0), 1)
   .option('--jobs <count>', 'how many processes to run them in', wholeFrom(1), availableParallelism())
+  .option('--sharded', 'of those, run only the ones with shards')
   .option('--seed <seed>', 'replay one seed and print its timeline', wholeFrom(0))
   .option('--whole', 'print a failure without shrinking it')
   .option('--without <types>', 'leave out these faults or actions, separated by commas', addTypes, [])

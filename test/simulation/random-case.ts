@@ -12,6 +12,7 @@ import {
 } from './random-features.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
+import { isSharded, withShards } from './random-shards.ts';
 import { withTrialSteps } from './random-trials.ts';
 
 /** How often each is picked. Those at 0 come only with a feature. */
@@ -62,7 +63,12 @@ export const FAULTS: Record<Fault['type'], number> = {
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
 export function randomCase(seed: number, without: readonly string[] = []): Case {
-  const random = new Random(seed);
+  const plain = plainCase(new Random(seed));
+  const { setup, history } = isSharded(seed) ? withShards(seed, plain) : plain;
+  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
+}
+
+function plainCase(random: Random): Case {
   const features = randomFeatures(random);
   const setup = setupWith(random, features);
   // Each seed has only some of the faults, so that those it has can meet each other often.
@@ -101,7 +107,7 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
     history.splice(updateAt + 1, 0, { type: 'terminate', afterMs: random.between(0, 30_000) });
   if (features.includes('rollback-window')) history.unshift(...earlierUpdates(random));
   else if (features.includes('blue-green') && random.chance(0.2)) history.splice(updateAt + 1, 0, ...undoing(random));
-  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
+  return { setup, history };
 }
 
 function timed(random: Random, what: Action | Fault): Happening {

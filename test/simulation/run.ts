@@ -1,9 +1,10 @@
 // One run: a first deploy, a phase of actions and faults, and a calm phase that must converge.
 import { act } from './actions.ts';
 import { calm, until } from './calm.ts';
-import { type Action, type Case, type Fault, type Happening, strategyOf } from './case.ts';
+import { type Action, type Case, type Fault, type Happening, type ShardFault, strategyOf } from './case.ts';
 import { Controllers } from './controllers.ts';
 import { inject } from './faults.ts';
+import { Members } from './members.ts';
 import { featuresIn, pathsIn } from './paths.ts';
 import { ACTIONS } from './random-case.ts';
 import { type Entry, type Failure, World } from './world.ts';
@@ -18,7 +19,7 @@ export interface Outcome {
 
 export async function runCase({ setup, history }: Case): Promise<Outcome> {
   const world = new World(setup);
-  const controllers = new Controllers(world);
+  const controllers = setup.shards ? new Members(world, setup.shards) : new Controllers(world);
   await world.deploy();
   controllers.start();
   if (!setup.coldStart) await until(world, () => world.rollout.status?.phase === 'Healthy', 'the first deploy');
@@ -28,6 +29,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
 
   const { failure, reached, writes, timeline, checker } = world;
   reached.add(`strategy ${strategyOf(setup)}`);
+  if (setup.shards) reached.add('feature shards');
   for (const router of setup.routers) reached.add(`router ${router}`);
   for (const path of pathsIn(timeline)) reached.add(`path ${path}`);
   if (checker.excused > 0) reached.add('path write excused by a lagging watch');
@@ -47,7 +49,7 @@ async function play(world: World, controllers: Controllers, history: readonly Ha
       cancel();
       world.note(JSON.stringify(what));
       if (what.type in ACTIONS) act(world, what as Action);
-      else inject(world, controllers, what as Fault);
+      else inject(world, controllers, what as Fault | ShardFault);
       schedule(index + 1);
     };
     const cancel = world.clock.after(afterMs, happen);

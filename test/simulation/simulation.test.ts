@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { type Case, ROUTERS } from './case.ts';
 import { ACTIONS, FAULTS, randomCase } from './random-case.ts';
+import { SHARD_FAULTS } from './random-shards.ts';
 import { reportSeed } from './report.ts';
 import { runCase } from './run.ts';
 import { shrink } from './shrink.ts';
@@ -41,8 +42,20 @@ test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault, rou
   expect(wanted.filter((name) => !reached[name])).toEqual([]);
 });
 
+test('seeds with shards keep every promise through every kind of handover', { timeout: 120_000 }, async () => {
+  const { failures, reached } = await runBatch({ from: SEEDS + 1, count: 600, without: [], sharded: true });
+  expect(failures).toEqual({});
+  const wanted = [
+    ...Object.keys(SHARD_FAULTS).map((type) => `fault ${type}`),
+    ...['a term lapses', 'another process takes over', 'a shard is given to a process that asks'].map(
+      (name) => `path ${name}`,
+    ),
+  ];
+  expect(wanted.filter((name) => !reached[name])).toEqual([]);
+});
+
 test('a seed replays exactly, also after a trip through JSON', async () => {
-  for (let seed = 1; seed <= 10; seed++) {
+  for (const seed of [1, 2, 3, 4, 5, 6, 7, 8, 9, 50]) {
     const first = await runCase(randomCase(seed));
     const second = await runCase(JSON.parse(JSON.stringify(randomCase(seed))));
     expect(describeTimeline(second.timeline)).toEqual(describeTimeline(first.timeline));

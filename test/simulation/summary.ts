@@ -1,4 +1,5 @@
 import { randomCase } from './random-case.ts';
+import { isSharded } from './random-shards.ts';
 import { replayCommand } from './report.ts';
 import { runCase } from './run.ts';
 
@@ -6,6 +7,8 @@ export interface Batch {
   from: number;
   count: number;
   without: readonly string[];
+  /** Skips the seeds that have no shards. */
+  sharded?: boolean | undefined;
 }
 
 /** Plain data, so that it can pass between processes. */
@@ -22,9 +25,10 @@ export function emptySummary(): Summary {
   return { seeds: 0, writes: 0, reached: {}, failures: {} };
 }
 
-export async function runBatch({ from, count, without }: Batch): Promise<Summary> {
+export async function runBatch({ from, count, without, sharded }: Batch): Promise<Summary> {
   const summary = emptySummary();
   for (let seed = from; seed < from + count; seed++) {
+    if (sharded && !isSharded(seed)) continue;
     const { failure, reached, writes } = await runCase(randomCase(seed, without));
     addTo(summary, {
       seeds: 1,

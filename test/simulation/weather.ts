@@ -12,6 +12,7 @@ const OWN_KINDS = [
   'Deployment',
   'PodDisruptionBudget',
   'Event',
+  'Lease',
   'AnalysisRun',
   'Experiment',
   'AnalysisTemplate',

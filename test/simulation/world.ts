@@ -152,7 +152,7 @@ export class World {
   }
 
   #observe(change: Change): void {
-    if (this.failure) return;
+    if (this.failure || change.after?.kind === 'Lease') return;
     if (!isMeasuring(change)) this.activeAt = this.clock.now();
     this.timeline.push(change);
     try {

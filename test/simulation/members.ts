@@ -1,0 +1,159 @@
+// The processes of a run with shards. They hold real elections, over connections that have the same faults as any other.
+import { setMaxListeners } from 'node:events';
+import { intercept } from '../../src/cluster/intercept.ts';
+import type { Cluster } from '../../src/cluster/port.ts';
+import { Election } from '../../src/controller/leader/election.ts';
+import { type Lease, leaseRef } from '../../src/controller/leader/lease.ts';
+import type { Term } from '../../src/controller/leader/term.ts';
+import { Member, shardLease } from '../../src/controller/shards/member.ts';
+import { type Shard, shardOf, shareOf } from '../../src/controller/shards/share.ts';
+import type { Sharding } from './case.ts';
+import { Connection, injected } from './connection.ts';
+import { Controllers, type Process } from './controllers.ts';
+import type { Feed } from './feed.ts';
+import { Machine } from './machine.ts';
+import { NAME, NAMESPACE } from './router-objects.ts';
+import type { World } from './world.ts';
+
+/** Four times the default, since a run lasts for hours. */
+export const TIMING = { leaseDurationMs: 60_000, renewDeadlineMs: 40_000, retryPeriodMs: 15_000 };
+const LEASE = leaseRef('home');
+
+export interface MemberProcess extends Process {
+  identity: string;
+  /** With 1, it is a controller without shards. */
+  count: number;
+  machine: Machine;
+  /** Until then it cannot reach any Lease, but all else. */
+  cutUntil: number;
+  tenures: Set<{ shard: Shard; connection: Connection }>;
+  stopping: AbortController;
+}
+
+export class Members extends Controllers<MemberProcess> {
+  /** As the Deployment has it now. */
+  sharding: Sharding;
+  #started = 0;
+  /** The tenures that have written for the Rollout, in the order of their first writes. */
+  readonly #writers: { identity: string }[] = [];
+
+  constructor(world: World, sharding: Sharding) {
+    super(world);
+    this.sharding = sharding;
+  }
+
+  override get feeds(): Feed[] {
+    const tenures = this.running.flatMap(({ tenures }) => [...tenures]);
+    return [...super.feeds, ...tenures.flatMap(({ connection }) => [...connection.feeds])];
+  }
+
+  /** Those that have not been asked to stop. */
+  get staying(): MemberProcess[] {
+    return this.running.filter(({ stopping }) => !stopping.signal.aborted);
+  }
+
+  /** The process that runs the Rollout, or believes so. */
+  get holder(): MemberProcess | undefined {
+    return this.running.findLast(({ tenures }) => [...tenures].some(({ shard }) => hasRollout(shard)));
+  }
+
+  /** Every shard is held once, and no process holds two more than another. */
+  get isBalanced(): boolean {
+    const loads = this.running.map(({ tenures }) => tenures.size);
+    const held = this.running.flatMap(({ tenures }) => [...tenures].map(({ shard }) => shard));
+    const { count } = this.sharding;
+    const isWhole = held.length === count && new Set(held.map(({ index }) => index)).size === count;
+    return isWhole && held.every((shard) => shard.count === count) && Math.max(...loads) - Math.min(...loads) < 2;
+  }
+
+  /** Starts as many as are missing. */
+  override start(): void {
+    const { count, processes } = this.sharding;
+    while (this.staying.filter((each) => each.count === count).length < processes) this.add();
+  }
+
+  add(): MemberProcess {
+    const { world } = this;
+    const machine = new Machine(world.clock, () => world.controllerNow);
+    const self: MemberProcess = {
+      identity: `process-${++this.#started}`,
+      count: this.sharding.count,
+      machine,
+      connection: new Connection(world, machine),
+      cutUntil: 0,
+      tenures: new Set(),
+      stopping: new AbortController(),
+      kill: () => {
+        for (const part of [machine, self.connection, ...[...self.tenures].map((each) => each.connection)])
+          part.dead = true;
+        this.processes.delete(self);
+        self.stopping.abort('killed');
+      },
+    };
+    this.processes.add(self);
+    this.#stand(self).then(self.kill, (error: Error) => world.fail('the controller threw', String(error.stack)));
+    return self;
+  }
+
+  #stand(self: MemberProcess): Promise<void> {
+    const { identity, count, machine, stopping } = self;
+    const steadyNow = (): number => this.world.clock.now();
+    const cluster = intercept(self.connection, (_, send) =>
+      steadyNow() < self.cutUntil ? Promise.reject(injected(503)) : send(),
+    );
+    const runtime = { cluster: thawed(cluster, machine), clock: machine, log: this.log, signal: stopping.signal };
+    const settings = { ...runtime, ...TIMING, steadyNow, lease: LEASE, identity };
+    return count === 1
+      ? new Election(settings).run((term) => this.#lead(self, { index: 0, count }, term, stopping.signal))
+      : new Member({ ...settings, shards: count }).run(({ shard, term, signal }) =>
+          this.#lead(self, shard, term, signal),
+        );
+  }
+
+  async #lead(self: MemberProcess, shard: Shard, term: Term, leaving: AbortSignal): Promise<void> {
+    const connection = new Connection(this.world, self.machine);
+    const tenure = { shard, connection, identity: self.identity };
+    connection.dead = self.machine.dead;
+    connection.onLand = () => this.#judge(tenure, shard);
+    self.tenures.add(tenure);
+    if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
+    const signal = AbortSignal.any([leaving, term.signal]);
+    setMaxListeners(0, signal);
+    // The connection stays open when the term ends, so that nothing but the guard holds a late write back.
+    const cluster = thawed(term.guard(connection), self.machine);
+    await this.control({ cluster, clock: self.machine, signal, share: shard.count > 1 ? shareOf(shard) : undefined });
+    self.tenures.delete(tenure);
+    if (term.isOver()) this.world.reached.add('path a term lapses');
+    else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');
+  }
+
+  /** Every write is for the one Rollout, whichever shard makes it. */
+  #judge(writer: { identity: string }, shard: Shard): void {
+    const { world } = this;
+    const { identity } = writer;
+    if (!this.#writers.includes(writer)) this.#writers.push(writer);
+    const rival = this.#writers.slice(this.#writers.indexOf(writer)).find((later) => later.identity !== identity);
+    if (rival) world.fail('two writers', `${identity} wrote after ${rival.identity} had begun to`);
+    if (this.#writers.some((each) => each.identity !== identity)) world.reached.add('path another process takes over');
+
+    const holderOf = (ref: typeof LEASE): string => world.cluster.store.get<Lease>(ref)?.spec?.holderIdentity ?? '';
+    const isEntitled =
+      shard.count === 1
+        ? holderOf(LEASE) === identity
+        : holderOf(shardLease(LEASE, shard)) === identity && holderOf(LEASE).startsWith(`serin-${shard.count}-`);
+    if (!hasRollout(shard)) world.fail('a write by another shard', `by shard ${shard.index} of ${shard.count}`);
+    else if (!isEntitled) world.fail('a write without the Leases', `${identity} no longer held them when it landed`);
+  }
+}
+
+function hasRollout({ index, count }: Shard): boolean {
+  return shardOf(NAMESPACE, NAME, count) === index;
+}
+
+/** A frozen process neither sends a request nor hears an answer. */
+function thawed(cluster: Cluster, machine: Machine): Cluster {
+  return intercept(cluster, async (_, send) => {
+    await machine.awake();
+    return send().finally(() => machine.awake());
+  });
+}
