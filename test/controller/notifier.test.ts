@@ -4,6 +4,8 @@ import { CONFIG_MAP, ROLLOUT } from '../../src/api/kinds.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { notifyingBy } from '../../src/controller/notifier/notifier.ts';
 import { MOST_WAITING_IN_A_NAMESPACE } from '../../src/controller/notifier/outbox.ts';
+import { shareOf } from '../../src/controller/shards/share.ts';
+import { EVERYTHING } from '../../src/controller/share.ts';
 import { CONFIG_MAP_NAME, SECRET_NAME } from '../../src/notifications/config.ts';
 import { Undelivered } from '../../src/notifications/courier.ts';
 import { NOTIFIED } from '../../src/notifications/notified.ts';
@@ -20,7 +22,7 @@ class Office extends Stage {
   readonly requests: string[] = [];
   answer: (order) => Promise<void> = async () => {};
 
-  run({ selfService = false, refuse = (_request: string) => false } = {}) {
+  run({ selfService = false, refuse = (_request: string) => false, share = EVERYTHING } = {}) {
     const send = (order) => {
       this.attempts.push({ ...order, ...order.variables, at: this.clock.now() });
       return this.answer(order);
@@ -30,7 +32,10 @@ class Office extends Stage {
       this.requests.push(request);
       return refuse(request) ? Promise.reject(new ApiError(403, 'no')) : pass();
     };
-    return this.start({}, { namespace: 'serin', intercept, notifications: notifyingBy({ send } as any, selfService) });
+    return this.start(
+      {},
+      { namespace: 'serin', intercept, share, notifications: notifyingBy({ send } as any, selfService) },
+    );
   }
 
   configure(keys: object, namespace = 'serin') {
@@ -111,6 +116,16 @@ test('each event is sent once, in order, with the Rollout as it was saved with i
     'RolloutAborted 2 Degraded',
   ]);
   expect(office.requests).not.toContain('patch Rollout notified');
+});
+
+test('of three shards, only one sends', async () => {
+  const office = new Office();
+  office.configure({ ...HOOK, ...PAUSED });
+  for (const index of [0, 1, 2]) office.run({ share: shareOf({ index, count: 3 }) });
+  await office.deploy({ 'on-wait.hook': '', 'on-rollout-paused.hook': '' });
+  await office.update('v2');
+  expect(office.attempts.map(({ trigger }) => trigger).sort()).toEqual(['on-rollout-paused', 'on-wait']);
+  expect(office.requests.filter((request) => request === 'patch Rollout notified')).toHaveLength(1);
 });
 
 test('without the ConfigMap there is one watch, and no other request; it counts as soon as it is made', async () => {

@@ -119,7 +119,7 @@ export class Members extends Controllers<MemberProcess> {
     if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
     const signal = AbortSignal.any([leaving, term.signal]);
     setMaxListeners(0, signal);
-    // The connection stays open when the term ends, so that nothing but the guard holds a late write back.
+    // The connection stays open when the term ends, so a write under way still lands.
     const cluster = thawed(term.guard(connection), self.machine);
     await this.control({ cluster, clock: self.machine, signal, share: shard.count > 1 ? shareOf(shard) : undefined });
     self.tenures.delete(tenure);
