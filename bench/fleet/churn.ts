@@ -2,12 +2,12 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { ANALYSIS_RUN, ROLLOUT } from '../../src/api/kinds.ts';
+import type { KubeObject } from '../../src/api/objects.ts';
 import { Rig } from '../../test/rig/rig.ts';
-import { type Contender, type Controller, start, UNLIMITED, untilReady } from './contenders.ts';
+import { type Contender, type Controller, countSeries, start, UNLIMITED, untilReady } from './contenders.ts';
 import { ANALYSIS, type App, rolloutOf } from './fleet.ts';
 import { serveMetric } from './metric-server.ts';
 import type { Options } from './options.ts';
-import { update } from './prepare.ts';
 import { progress } from './progress.ts';
 import { hardware, table } from './report.ts';
 import { restsOn } from './states.ts';
@@ -25,9 +25,9 @@ interface Sample {
 const APPS = Array.from({ length: 25 }, (_, i): App => ({ name: `app-${i}`, namespace: 'default', role: 'updated' }));
 // A short history is full by the first sample, so that its filling is not taken for growth.
 const SPEC = {
-  replicas: 1,
+  replicas: 0,
   revisionHistoryLimit: 2,
-  strategy: { canary: { steps: [{ setWeight: 50 }, ...Array(10).fill({ analysis: ANALYSIS })] } },
+  strategy: { canary: { steps: Array(10).fill({ analysis: ANALYSIS }) } },
 };
 const FIRST_SAMPLE = 500;
 const SAMPLE_EVERY = 1000;
@@ -61,8 +61,8 @@ async function keepUpdating(rig: Rig, controller: Controller, runs: number): Pro
   void follow(cluster, { kind: ANALYSIS_RUN, signal }, (_, deleted) => {
     if (deleted) gone++;
   });
-  await cluster.apply('default', ...APPS.map((app) => rolloutOf(app, 1, SPEC)));
   for (let revision = 1, due = FIRST_SAMPLE; ; revision++) {
+    await Promise.all(APPS.map((app) => cluster.apply(app.namespace, rolloutAt(app, revision))));
     const goal = { what: `revision ${revision}`, kind: ROLLOUT, count: APPS.length, isMet: restsOn(revision), signal };
     await Promise.all([until(cluster, goal), countSeries(controller)]);
     if (gone >= due) {
@@ -72,14 +72,16 @@ async function keepUpdating(rig: Rig, controller: Controller, runs: number): Pro
       if (gone >= runs) return samples;
       due = Math.min(runs, (Math.floor(gone / SAMPLE_EVERY) + 1) * SAMPLE_EVERY);
     }
-    await Promise.all(APPS.map((app) => update(rig, app, revision + 1)));
   }
 }
 
-async function countSeries({ metricsPort }: Controller): Promise<number> {
-  const response = await fetch(`http://127.0.0.1:${metricsPort}/metrics`);
-  if (!response.ok) throw new Error(`/metrics answered ${response.status}`);
-  return (await response.text()).split('\n').filter((line) => line && !line.startsWith('#')).length;
+/** As small as can be, and with no pods, since most of the time goes to the API server's work on it. */
+function rolloutAt(app: App, revision: number): KubeObject {
+  const containers = [{ name: 'web', image: `web:${revision}` }];
+  return rolloutOf(app, revision, {
+    ...SPEC,
+    template: { metadata: { labels: { app: app.name } }, spec: { containers } },
+  });
 }
 
 async function memoryOf({ process, ended }: Controller): Promise<Pick<Sample, 'heapMiB' | 'residentMiB'>> {

@@ -96,3 +96,10 @@ export async function untilReady(contender: Contender, controller: Controller): 
   const what = (): string => `${contender.name} to be ready. Its log ends:\n${controller.logs().slice(-3000)}`;
   await waitFor(what, () => contender.isReady(controller), { timeoutMs: 600_000, signal: controller.ended });
 }
+
+/** Scrapes its metrics. */
+export async function countSeries({ metricsPort }: Controller): Promise<number> {
+  const response = await fetch(`http://127.0.0.1:${metricsPort}/metrics`);
+  if (!response.ok) throw new Error(`/metrics answered ${response.status}`);
+  return (await response.text()).split('\n').filter((line) => line && !line.startsWith('#')).length;
+}

@@ -23,6 +23,9 @@ const MEASURES = {
   lastEventSeconds: 'time until the last event is sent, s',
   planeCpu: "the control plane's CPU during the updates, s",
   driverCpu: "the driver's and the stand-in kubelet's CPU, s",
+  series: 'metric series',
+  scrapeCpu: 'controller CPU for a scrape, s',
+  scrapedMiB: 'peak resident memory after three scrapes, MiB',
 };
 
 export type Figures = Partial<Record<keyof typeof MEASURES, number>>;

@@ -7,7 +7,7 @@ import { Rig } from '../../test/rig/rig.ts';
 import { waitFor } from '../../test/rig/wait.ts';
 import { AuditLog, breakdown, isWrite, type Request } from './audit.ts';
 import { byCause } from './causes.ts';
-import { type Contender, type Controller, LIMITED, start, untilReady } from './contenders.ts';
+import { type Contender, type Controller, countSeries, LIMITED, start, untilReady } from './contenders.ts';
 import { type App, appsOf, type Fleet, POD_START_MS } from './fleet.ts';
 import { serveMetric } from './metric-server.ts';
 import { progress } from './progress.ts';
@@ -41,6 +41,7 @@ interface Stage extends Turn {
 
 /** Longer than any wait in the workload. */
 const SILENCE_MS = 3000;
+const SCRAPES = 3;
 
 export async function runRound(turn: Turn): Promise<Round> {
   const rig = new Rig();
@@ -60,12 +61,13 @@ export async function runRound(turn: Turn): Promise<Round> {
     progress(`${turn.label}: updating and aborting`);
     const updates = await measureUpdates(stage);
     await verify(rig, stage.apps);
+    const scraped = await measureScrapes(controller);
     // A CPU profile is written only at an orderly exit.
     await Promise.race([controller.stop(), delay(60_000, undefined, { ref: false })]);
     progress(`${turn.label}: verified`);
     return {
       ...updates,
-      figures: { ...restart.figures, ...updates.figures },
+      figures: { ...restart.figures, ...updates.figures, ...scraped },
       requests: { ...restart.requests, ...updates.requests },
       load: loadavg()[0],
     };
@@ -98,11 +100,13 @@ async function passThroughManager({ cluster }: Rig, name: string): Promise<void>
 
 async function measureRestart(stage: Stage): Promise<Pick<Round, 'figures' | 'requests'>> {
   const { contender, controller, audit, quietSeconds } = stage;
-  const end = controller.startedAt + quietSeconds * 1000;
-  const [readyAt, restartCpu] = await Promise.all([
-    untilReady(contender, controller).then(() => Date.now()),
-    delay(end - Date.now(), undefined, { signal: controller.ended }).then(() => cpuSeconds(controller)),
-  ]);
+  await untilReady(contender, controller);
+  const readyAt = Date.now();
+  // A slow start must not hide its requests.
+  const end = Math.max(controller.startedAt + quietSeconds * 1000, readyAt);
+  await delay(end - readyAt);
+  controller.ended.throwIfAborted();
+  const restartCpu = cpuSeconds(controller);
   // Whatever is left of the restart's work is not charged to the updates.
   await untilIdle(contender.name, [controller], controller.ended);
   await untilSilent(stage);
@@ -148,12 +152,23 @@ async function measureUpdates(stage: Stage): Promise<Omit<Round, 'load'>> {
   return { figures, requests, updateSeconds, abortSeconds };
 }
 
+async function measureScrapes(controller: Controller): Promise<Figures> {
+  const before = cpuSeconds(controller);
+  let series = 0;
+  for (let scrape = 0; scrape < SCRAPES; scrape++) series = await countSeries(controller);
+  return { series, scrapeCpu: (cpuSeconds(controller) - before) / SCRAPES, scrapedMiB: peakMiB(controller) };
+}
+
 async function untilSilent({ contender, controller, audit }: Stage): Promise<void> {
-  const recent = (): Request[] =>
-    audit.between(Date.now() - SILENCE_MS).filter(({ resource }) => resource !== 'leases');
+  const recent = (): Request[] => audit.between(Date.now() - SILENCE_MS).filter((each) => !isRoutine(each));
   await waitFor(
     () => `${contender.name} to fall silent. It still sends ${JSON.stringify(breakdown(recent()))}`,
     () => recent().length === 0,
     { timeoutMs: 900_000, intervalMs: 500, signal: controller.ended },
   );
+}
+
+/** Both controllers renew their Lease for ever, and go on asking for kinds that are not installed. */
+function isRoutine({ verb, resource, code }: Request): boolean {
+  return resource === 'leases' || (verb === 'list' && code === 404);
 }
