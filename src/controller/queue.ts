@@ -135,6 +135,8 @@ export class Queue {
     item.cancelWake?.();
     Object.assign(item, { dirty: false, busy: true, urgent: false, cancelWake: undefined });
     const outcome = await this.#pass(key, urgent).catch((error: unknown): Outcome => {
+      // A stop refuses what was still to be sent.
+      if (this.#runtime.signal.aborted) return {};
       // The API server's refusals come and go. Anything else is worth a person's look.
       this.#runtime.log[error instanceof ApiError ? 'warn' : 'error'](
         { rollout: key, error: messageOf(error) },
