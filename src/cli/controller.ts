@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { systemClock as clock } from '../cluster/clock.ts';
 import { withVersions } from '../cluster/intercept.ts';
 import { KubeCluster } from '../cluster/kube/cluster.ts';
@@ -44,6 +45,8 @@ interface Candidate {
 
 /** Runs until SIGTERM or SIGINT. A second one ends the process at once, which is safe too. */
 export async function runControllerCommand(flags: ControllerFlags): Promise<void> {
+  // With no memory limit in sight, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   const timing = timingOf(flags);
   const pluginFile = flags.plugins === undefined ? undefined : await readConfig(flags.plugins);
   const log = logFor(flags);

@@ -119,7 +119,6 @@ export class Reconciler {
     const { runtime, options, cache } = this.#machinery;
     const now = runtime.clock.now();
     return {
-      ...view,
       now,
       options,
       rollout,
@@ -128,6 +127,7 @@ export class Reconciler {
       stepReply: this.#stepCalls.reply,
       failure: this.#failure?.message,
       isRefused: (ref) => this.#failure?.refused === true && this.#failure.key === refKey(ref),
+      ...view,
     };
   }
 

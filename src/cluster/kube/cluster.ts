@@ -50,7 +50,9 @@ export class KubeCluster implements Cluster {
       const query = { limit: PAGE_SIZE, continue: page?.metadata.continue };
       page = await this.#transport.json<Page<T>>(collectionRequest('list', kind, options, query));
       // The items of a built-in kind come without their type.
-      const typed = (page.items ?? []).map((item) => ({ ...item, apiVersion: kind.apiVersion, kind: kind.kind }));
+      const typed = (page.items ?? []).map((item) =>
+        Object.assign(item, { apiVersion: kind.apiVersion, kind: kind.kind }),
+      );
       for (const item of kept(typed, options)) items.push(item);
     } while (page.metadata.continue);
     return { items, resourceVersion: page.metadata.resourceVersion };

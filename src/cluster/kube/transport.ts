@@ -109,10 +109,10 @@ export class Transport {
       path: this.#server.pathname.replace(/\/$/, '') + request.path + queryString({ timeout, ...request.query }),
       method: request.method,
       headers: {
+        'user-agent': 'serin',
         ...session.credentials.headers,
         ...this.#impersonation,
         ...contentHeaders(request),
-        'user-agent': 'serin',
       },
       body: request.body === undefined ? undefined : JSON.stringify(request.body),
       signal,

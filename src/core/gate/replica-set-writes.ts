@@ -13,6 +13,7 @@ import { applyPatch, diff } from '../../api/merge-patch.ts';
 import { controlledBy, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
 import { normalEvent, patchWrite, type Write } from '../decision.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
+import { merged } from '../merged.ts';
 import { withAdditions } from '../pods/additions.ts';
 import { mapsOf, roleMetadata } from '../pods/metadata.ts';
 import { podsOf, type Revision, templateOf } from '../rollout/revisions.ts';
@@ -90,13 +91,12 @@ function update(
   const resized = size !== revision.size;
   const isCurrent = revision === scene.current;
   const firstSized = isCurrent && revision.sizedFor === undefined && !scene.suspended;
-  const annotations: Record<string, string | undefined> = {
-    ...replicaSet.metadata.annotations,
+  const annotations: Record<string, string | undefined> = merged(replicaSet.metadata.annotations, {
     [EPHEMERAL_METADATA]: undefined,
     ...roleAnnotation(scene, revision),
     ...(isCurrent && identity(scene, revision, replicaSet.metadata.annotations ?? {})),
     ...((resized || firstSized) && { [DESIRED_REPLICAS]: String(scene.limits.replicas) }),
-  };
+  });
   const deadline = size > 0 && Number.isFinite(delay) ? delay : undefined;
   if (deadline !== scaleDownDeadline(revision))
     annotations[SCALE_DOWN_DEADLINE] = deadline === undefined ? undefined : timestamp(deadline);

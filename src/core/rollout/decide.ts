@@ -7,6 +7,7 @@ import { UnusableObject } from '../../routers/router.ts';
 import { type Decision, patchWrite, type Question, type Snapshot, type Write } from '../decision.ts';
 import { abortOverdueAt } from '../gate/cover.ts';
 import { workloadWrites } from '../gate/workload.ts';
+import { merged } from '../merged.ts';
 import { NO_PLUGINS } from '../plugins.ts';
 import { podMetadataWrites } from '../pods/metadata.ts';
 import { availableAt, restartTime } from '../pods/pods.ts';
@@ -56,7 +57,10 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
   const outlook = outlookOf(snapshot, { rollout, workload, revisions, owned, faults });
   const { scene, moves } = outlook;
   const scale = scaleStatus(snapshot, scene);
-  const status = { ...statusOf(outlook, snapshot.failure), ...scale.fields, collisionCount: revisions.collisionCount };
+  const status = merged(statusOf(outlook, snapshot.failure), {
+    collisionCount: revisions.collisionCount,
+    ...scale.fields,
+  });
   return {
     status,
     events: eventsOf(scene, status, scale.warning),
@@ -87,7 +91,10 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
 function upkeep({ current, limits, workload }: Scene, written: Rollout): Write[] {
   const annotations = written.metadata.annotations ?? {};
   const { template } = written.spec;
-  const wanted = { ...annotations, [REVISION]: String(current.number), [WORKLOAD_GENERATION]: generationOf(workload) };
+  const wanted = merged(annotations, {
+    [REVISION]: String(current.number),
+    [WORKLOAD_GENERATION]: generationOf(workload),
+  });
   const patch = diff(
     { metadata: { annotations }, spec: { replicas: written.spec.replicas, template } },
     {

@@ -64,7 +64,7 @@ export interface Subject {
 
 /** Throws UnusableObject when a Service or a router's object is missing or malformed. */
 export function sceneOf(snapshot: Snapshot, subject: Subject, course: Course): Scene {
-  const { rollout, revisions, owned, faults } = subject;
+  const { rollout, workload, revisions, owned, faults } = subject;
   const canary = rollout.spec.strategy?.canary ?? {};
   const blueGreen = rollout.spec.strategy?.blueGreen;
   const routed = canary.trafficRouting !== undefined || blueGreen !== undefined;
@@ -76,7 +76,10 @@ export function sceneOf(snapshot: Snapshot, subject: Subject, course: Course): S
   const traffic = observeTraffic(snapshot, rollout, course.stableSide, knownArms(rollout, owned));
   const trials = trialsAt(snapshot, rollout, current, course, suspended);
   return {
-    ...subject,
+    rollout,
+    workload,
+    owned,
+    faults,
     now: snapshot.now,
     canary,
     blueGreen,

@@ -3,6 +3,7 @@ import type { Memory } from '../../api/memory.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Lane } from '../../routers/router.ts';
 import { sum } from '../capacity/limits.ts';
+import { merged } from '../merged.ts';
 import { isMetadataInUse } from '../pods/metadata.ts';
 import { isRestarting } from '../pods/pods.ts';
 import { isStableShrunk } from '../rollout/advance.ts';
@@ -30,28 +31,26 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
   const verdict = verdictOf(outlook, failure);
   const memory = memoryOf(outlook);
   const conditions = dated(rollout.status?.conditions, findingsOf(outlook, verdict), scene.now);
-  return {
-    ...rollout.status,
-    ...courseFields(scene),
-    ...albFields(scene),
+  return merged(rollout.status, {
     phase: verdict.phase,
     message: verdict.message,
+    ...courseFields(scene),
+    ...albFields(scene),
     conditions,
     observedGeneration: String(rollout.metadata.generation),
     replicas: sum(revisions, podsOf),
     updatedReplicas: podsOf(current),
     readyReplicas: sum(countedRevisions(scene), ({ replicaSet }) => replicaSet?.status?.readyReplicas ?? 0),
     availableReplicas: sum(countedRevisions(scene), ({ replicaSet }) => replicaSet?.status?.availableReplicas ?? 0),
-    canary: {
-      ...rollout.status?.canary,
+    canary: merged(rollout.status?.canary, {
       weights: scene.canary.trafficRouting && weightsOf(scene),
       stablePingPong: scene.canary.pingPong && scene.course.stableSide,
       currentStepAnalysisRunStatus: nextEntry(scene, 'Step'),
       currentBackgroundAnalysisRunStatus: nextEntry(scene, 'Background'),
       stepPluginStatuses: ledgerOf(scene)?.entries,
       currentExperiment: nextEntry(scene, 'Experiment')?.name,
-    },
-    blueGreen: { ...rollout.status?.blueGreen, ...blueGreenFields(scene) },
+    }),
+    blueGreen: merged(rollout.status?.blueGreen, blueGreenFields(scene)),
     workloadObservedGeneration: generationOf(scene.workload),
     restartedAt:
       isRestarting(rollout, scene.now) && !scene.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
@@ -59,9 +58,9 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
     // A Rollout that is taken over at rest needs no write.
     serin:
       rollout.status?.serin || Object.values(memory).some(Boolean)
-        ? { ...memory, adopted: adoptedOf(scene), seal: sealOf({ currentPodHash: current.hash, conditions }) }
+        ? merged(memory, { adopted: adoptedOf(scene), seal: sealOf({ currentPodHash: current.hash, conditions }) })
         : undefined,
-  };
+  });
 }
 
 function courseFields(scene: Scene): RolloutStatus {
@@ -93,7 +92,7 @@ function pauseConditionsOf({ rollout, course, steps, trials, now }: Scene): Roll
   return conditions.length > 0 ? conditions : undefined;
 }
 
-function blueGreenFields(scene: Scene): RolloutStatus['blueGreen'] {
+function blueGreenFields(scene: Scene): NonNullable<RolloutStatus['blueGreen']> {
   const { blueGreen, traffic, updating, promoting } = scene;
   return {
     activeSelector: blueGreen && selectedBy(traffic, 'stable'),
@@ -150,8 +149,7 @@ function memoryOf({ scene, intent, progress }: Outlook): Memory {
   const formerStables = scene.old
     .filter(({ hash, size }) => size > 0 && wasStable.includes(hash))
     .map(({ hash }) => hash);
-  return {
-    ...serin,
+  return merged(serin, {
     attempt: scene.course.attempt,
     stepPlugins: ledgerOf(scene)?.owner,
     fastTrack: scene.course.fastTrack,
@@ -162,7 +160,7 @@ function memoryOf({ scene, intent, progress }: Outlook): Memory {
     stableAiling: scene.course.stableAiling,
     formerStables: scene.blueGreen && formerStables.length > 0 ? formerStables : undefined,
     podMetadata: isMetadataInUse(scene) || undefined,
-  };
+  });
 }
 
 /** A router that has left the spec may still name some, and must be rid of them should it come back. */

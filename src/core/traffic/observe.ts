@@ -1,10 +1,12 @@
 // Where requests go, read from Services and routers' objects and never from the Rollout's status.
+
 import type { Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { routersOf } from '../../routers/index.ts';
 import type { Arm, Reading, RouteObject, Routing, Selector, Splitter } from '../../routers/router.ts';
 import type { Answer, Snapshot } from '../decision.ts';
+import { merged } from '../merged.ts';
 import { LANES, managedServices, routingOf, type StableSide, servicesOf } from './routing.ts';
 import { serviceSelector } from './service.ts';
 import { type Stamp, stampOf } from './stamp.ts';
@@ -69,19 +71,19 @@ export function observeTraffic(
     serviceSelector(snapshot, rollout, lane, name),
   );
   const readings: Reading[] = routing
-    ? routers.map((router) => router.read({ ...routing, arms }, snapshot.get, snapshot.list))
+    ? routers.map((router) => router.read(merged(routing, { arms }), snapshot.get, snapshot.list))
     : [];
   const selectors = [...own, ...readings.flatMap((reading) => reading.selectors)].map((selector) => ({
-    ...selector,
-    ...settling(snapshot, selector, describeSelection(selector), settleMs),
     adopted:
       Object.values(selector.hashes).every(Boolean) ||
       rollout.status?.serin?.adopted?.includes(selector.ref.name) === true,
+    ...selector,
+    ...settling(snapshot, selector, describeSelection(selector), settleMs),
   }));
   const live = (splitter: Splitter): LiveSplitter => ({
+    confirmation: confirmationOf(snapshot, splitter),
     ...splitter,
     ...settling(snapshot, splitter, describeSplit(splitter), settleMs),
-    confirmation: confirmationOf(snapshot, splitter),
   });
   const splitters = readings.flatMap((reading) => [
     ...reading.splitters.map(live),
