@@ -1,4 +1,5 @@
 // A case is plain data and decides a run entirely, so it can be printed, shrunk and run again.
+import type { Rate } from '../../src/controller/budget.ts';
 import type { BlueGreen, Canary, PodMetadata, Step } from '../checker/manifest.ts';
 
 export const ROUTERS = [
@@ -85,6 +86,8 @@ export interface Setup {
   /** A Rollout that comes to rest paused or aborted is then driven on until it is promoted. */
   finish?: boolean;
   shards?: Sharding;
+  /** Each process's request budget. */
+  rate?: Rate;
 }
 
 export type Action =

@@ -44,6 +44,7 @@ export class Connection implements Cluster {
   #atPassStart: Delivered[] = [];
   #answeredAt: number | undefined;
   #underWay = 0;
+  readonly #decided = new Set<{ kind: Kind; at: number; delivered: Delivered[] }>();
 
   /** Watch events arrive by the timers of `hearing`. */
   constructor(world: World, hearing: Pick<Clock, 'after'> = world.clock) {
@@ -103,7 +104,7 @@ export class Connection implements Cluster {
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
     // A pass saves the status before anything else.
     if (subresource) this.#atPassStart = [];
-    return this.#write(ref.kind, () => this.#world.cluster.store.patch<T>(ref, patch, subresource));
+    return this.#write(ref.kind, () => this.#world.cluster.store.patch<T>(ref, patch, subresource), !!subresource);
   }
 
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
@@ -121,6 +122,23 @@ export class Connection implements Cluster {
     });
   }
 
+  /** A write that waits for the request budget counts as sent when the wait began, as a slow write does. */
+  async decided<T>(kind: Kind, send: () => Promise<T>): Promise<T> {
+    const write = { kind, at: this.#world.now, delivered: this.#passStarts() };
+    this.#decided.add(write);
+    try {
+      return await send();
+    } finally {
+      this.#decided.delete(write);
+    }
+  }
+
+  #passStarts(): Delivered[] {
+    // A write that follows an answer at once may be of the same pass, and one beside another does not end that pass.
+    const earlier = this.#answeredAt === this.#world.clock.now() || this.#underWay > 0 ? this.#atPassStart : [];
+    return earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
+  }
+
   #deliver(what: string, resourceVersion: string | number | undefined): void {
     this.#delivered = { ...this.#delivered, [what]: Number(resourceVersion) };
   }
@@ -132,7 +150,7 @@ export class Connection implements Cluster {
     if (weather.strikes('server-error', kind)) throw injected(500);
   }
 
-  async #write<T>(kind: Kind, apply: () => T): Promise<T> {
+  async #write<T>(kind: Kind, apply: () => T, isStatus = false): Promise<T> {
     const { clock } = this.#world;
     if (kind.kind === 'Lease') return this.#send(kind, apply);
     this.onSend?.();
@@ -141,12 +159,12 @@ export class Connection implements Cluster {
       this.#refuse(kind);
       return apply();
     }
-    // A write that follows an answer at once may be of the same pass, and one beside another does not end that pass.
-    const earlier = this.#answeredAt === clock.now() || this.#underWay > 0 ? this.#atPassStart : [];
-    this.#atPassStart = earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
+    const waited = [...this.#decided].find((write) => write.kind.kind === kind.kind);
+    const atDecision = waited?.delivered.slice(isStatus ? -1 : 0) ?? [];
+    this.#atPassStart = [...new Set([...atDecision, ...this.#passStarts()])];
     this.#underWay++;
     try {
-      const origin = { sentAt: this.#world.now, delivered: this.#atPassStart };
+      const origin = { sentAt: waited?.at ?? this.#world.now, delivered: this.#atPassStart };
       return await this.#send(kind, () => {
         this.onLand?.();
         return this.#world.writeAsSerin(origin, apply);

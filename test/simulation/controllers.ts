@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
+import { Budget } from '../../src/controller/budget.ts';
 import { type ControllerSettings, runController } from '../../src/controller/controller.ts';
 import { type Log, silentLog } from '../../src/controller/log.ts';
 import type { Plugins } from '../../src/plugins/plugins.ts';
+import { watched } from './budget.ts';
 import { Connection, INJECTED } from './connection.ts';
 import type { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
@@ -10,9 +12,6 @@ import { ScriptedStep } from './plugin.ts';
 import { STEP_PLUGIN } from './random-plugins.ts';
 import { Routers } from './routers.ts';
 import type { World } from './world.ts';
-
-/** How a write is refused after its term. */
-const NO_TERM = 'no longer leads';
 
 export interface Process {
   connection: Connection;
@@ -27,8 +26,7 @@ export class Controllers<P extends Process = Process> {
     ...silentLog,
     error: (fields, message) => {
       const detail = `${message}: ${JSON.stringify(fields)}`;
-      if (!detail.includes(INJECTED) && !detail.includes(NO_TERM))
-        this.world.fail('the controller logged an error', detail);
+      if (!detail.includes(INJECTED)) this.world.fail('the controller logged an error', detail);
     },
   };
   readonly #routers: Routers;
@@ -64,7 +62,13 @@ export class Controllers<P extends Process = Process> {
       },
     };
     this.processes.add(process);
-    this.control({ cluster: connection, clock, signal: stop.signal }).then(
+    const budget = this.budgetOn(clock);
+    this.control({
+      cluster: connection,
+      clock,
+      signal: stop.signal,
+      budget: budget && watched(budget, connection),
+    }).then(
       () =>
         connection.dead || world.fail('the controller stopped', 'runController resolved, and nobody had asked it to'),
       (error: Error) => connection.dead || world.fail('the controller threw', String(error.stack)),
@@ -73,6 +77,11 @@ export class Controllers<P extends Process = Process> {
 
   killAll(): void {
     for (const process of this.running) process.kill();
+  }
+
+  protected budgetOn(machine: Machine): Budget | undefined {
+    const { rate } = this.world.setup;
+    return rate && new Budget(machine, rate);
   }
 
   protected control(settings: Omit<ControllerSettings, 'log'>): Promise<void> {

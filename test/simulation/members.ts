@@ -2,11 +2,13 @@
 import { setMaxListeners } from 'node:events';
 import { intercept } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
+import type { Budget } from '../../src/controller/budget.ts';
 import { Election } from '../../src/controller/leader/election.ts';
 import { type Lease, leaseRef } from '../../src/controller/leader/lease.ts';
 import type { Term } from '../../src/controller/leader/term.ts';
 import { Member, shardLease } from '../../src/controller/shards/member.ts';
 import { type Shard, shardOf, shareOf } from '../../src/controller/shards/share.ts';
+import { watched } from './budget.ts';
 import type { Sharding } from './case.ts';
 import { Connection, injected } from './connection.ts';
 import { Controllers, type Process } from './controllers.ts';
@@ -24,6 +26,7 @@ export interface MemberProcess extends Process {
   /** With 1, it is a controller without shards. */
   count: number;
   machine: Machine;
+  budget: Budget | undefined;
   /** Until then it cannot reach any Lease, but all else. */
   cutUntil: number;
   tenures: Set<{ shard: Shard; connection: Connection }>;
@@ -79,6 +82,7 @@ export class Members extends Controllers<MemberProcess> {
       identity: `process-${++this.#started}`,
       count: this.sharding.count,
       machine,
+      budget: this.budgetOn(machine),
       connection: new Connection(world, machine),
       cutUntil: 0,
       tenures: new Set(),
@@ -121,7 +125,9 @@ export class Members extends Controllers<MemberProcess> {
     setMaxListeners(0, signal);
     // The connection stays open when the term ends, so a write under way still lands.
     const cluster = thawed(term.guard(connection), self.machine);
-    await this.control({ cluster, clock: self.machine, signal, share: shard.count > 1 ? shareOf(shard) : undefined });
+    const budget = self.budget && watched(self.budget, connection);
+    const share = shard.count > 1 ? shareOf(shard) : undefined;
+    await this.control({ cluster, clock: self.machine, signal, share, budget });
     self.tenures.delete(tenure);
     if (term.isOver()) this.world.reached.add('path a term lapses');
     else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');

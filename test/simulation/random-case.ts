@@ -65,7 +65,9 @@ export const FAULTS: Record<Fault['type'], number> = {
 export function randomCase(seed: number, without: readonly string[] = []): Case {
   const plain = plainCase(new Random(seed));
   const { setup, history } = isSharded(seed) ? withShards(seed, plain) : plain;
-  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
+  // From a stream of its own, as the shards are.
+  const rate = new Random(seed ^ 0x40000000).maybe(0.04, [{ qps: 10, burst: 2 }]);
+  return { setup: rate ? { ...setup, rate } : setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
 function plainCase(random: Random): Case {

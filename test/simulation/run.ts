@@ -29,6 +29,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
 
   const { failure, reached, writes, timeline, checker } = world;
   reached.add(`strategy ${strategyOf(setup)}`);
+  if (setup.rate) reached.add('feature request budget');
   if (setup.shards) reached.add('feature shards');
   for (const router of setup.routers) reached.add(`router ${router}`);
   for (const path of pathsIn(timeline)) reached.add(`path ${path}`);

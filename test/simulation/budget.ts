@@ -1,0 +1,11 @@
+import { intercept, isWrite } from '../../src/cluster/intercept.ts';
+import type { Cluster } from '../../src/cluster/port.ts';
+import type { Budget } from '../../src/controller/budget.ts';
+import type { Connection } from './connection.ts';
+
+/** The same budget, telling the connection of each write as it begins to wait. */
+export function watched(budget: Budget, connection: Connection): Budget {
+  const limit: Budget['limit'] = (...args): Cluster =>
+    intercept(budget.limit(...args), (call, send) => (isWrite(call) ? connection.decided(call.kind, send) : send()));
+  return { limit, msUntil: (requests) => budget.msUntil(requests) } as Budget;
+}
