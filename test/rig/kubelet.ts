@@ -201,8 +201,8 @@ export class Kubelet {
 }
 
 /** A control plane that starts from saved data has pods that run already. */
-function foundRunning({ status }: any): Partial<Tracked> {
-  if (status.phase !== 'Running') return {};
+function foundRunning({ metadata, status }: any): Partial<Tracked> {
+  if (status.phase !== 'Running' || metadata.deletionTimestamp) return {};
   return { address: status.podIP, startedAt: status.startTime, reportedReady: status.containerStatuses?.[0].ready };
 }
 
