@@ -3,9 +3,12 @@
 import { POD } from '../api/kinds.ts';
 import type { KubeObject, ObjectMeta } from '../api/objects.ts';
 
+/** An API server stores nesting that would overflow the stack, and one such object must not stop a list. */
+const DEEPEST_SHARING = 100;
+
 /** Without what no decision reads, and sharing what it can with `like`. Neither argument is changed. */
 export function compacted(object: KubeObject, like: KubeObject | undefined): KubeObject {
-  return sharing(trimmed(object), like) as KubeObject;
+  return sharing(trimmed(object), like, DEEPEST_SHARING) as KubeObject;
 }
 
 function trimmed(object: KubeObject): KubeObject {
@@ -15,15 +18,16 @@ function trimmed(object: KubeObject): KubeObject {
 }
 
 /** Equal to `value`, with `like`'s own in place of each part that is the same in both, down to the order of its keys. */
-function sharing(value: unknown, like: unknown): unknown {
+function sharing(value: unknown, like: unknown, levels: number): unknown {
   // Two equal strings are still two strings.
   if (value === like) return like;
+  if (levels === 0) return value;
   if (!isContainer(value) || !isContainer(like) || Array.isArray(value) !== Array.isArray(like)) return value;
   const [keys, likeKeys] = [Object.keys(value), Object.keys(like)];
   const copy = (Array.isArray(value) ? value.slice() : { ...value }) as Record<string, unknown>;
   let isSame = keys.length === likeKeys.length;
   keys.forEach((key, index) => {
-    if (Object.hasOwn(like, key)) copy[key] = sharing(value[key], like[key]);
+    if (Object.hasOwn(like, key)) copy[key] = sharing(value[key], like[key], levels - 1);
     isSame &&= key === likeKeys[index] && copy[key] === like[key];
   });
   return isSame ? like : copy;

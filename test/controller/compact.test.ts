@@ -57,3 +57,14 @@ test('a new version keeps the very spec that it has not changed', () => {
   expect(store.get('shop', 'v1').metadata.resourceVersion).toBe('2');
   expect(store.get('shop', 'v1').spec).toBe(spec);
 });
+
+test('an object that is nested as deep as an API server allows does not stop a list', () => {
+  const deep = (resourceVersion) => ({
+    ...replicaSet('deep', 'one', { resourceVersion }),
+    spec: JSON.parse(`${'{"a":'.repeat(9000)}1${'}'.repeat(9000)}`),
+  });
+  const store = new Store(() => {});
+  store.apply({ type: 'ADDED', object: deep('1') });
+  store.replace({ items: [deep('2'), replicaSet('v1', 'one')].map(store.sieve()), resourceVersion: '2' });
+  expect(store.all().map(({ metadata }) => metadata.resourceVersion)).toEqual(['2', '1']);
+});
