@@ -49,6 +49,8 @@ const FREE_WRITING_PASSES = 10;
 const LONGEST_REST_MS = 1000;
 /** Then it waits its turn, or a few aborts that cannot finish would starve every update. */
 const URGENT_TRIES = 3;
+/** A pass that sends nothing never lets go of the event loop, and a fleet's worth in one go could cost the Lease. */
+const LONGEST_STREAK = 100;
 
 /**
  * Runs a pass for each key that was added: once however often it was, in order, and never two for one key at a time.
@@ -62,6 +64,8 @@ export class Queue {
   readonly #urgent: Lane = { ready: new Set(), running: new Set() };
   readonly #ordinary: Lane = { ready: new Set(), running: new Set() };
   #cancelDispatch: (() => void) | undefined;
+  /** The passes that have begun since the lanes were last empty, or the last breath. */
+  #streak = 0;
 
   constructor(runtime: Runtime, pass: Pass, options: QueueOptions = {}) {
     this.#runtime = runtime;
@@ -108,7 +112,7 @@ export class Queue {
   #dispatch(): void {
     for (const lane of [this.#urgent, this.#ordinary]) {
       for (const key of lane.ready) {
-        if (lane.running.size >= WORKERS || this.#runtime.signal.aborted) break;
+        if (lane.running.size >= WORKERS || this.#streak >= LONGEST_STREAK || this.#runtime.signal.aborted) break;
         if (lane === this.#ordinary && !this.#canAffordAnother()) break;
         lane.ready.delete(key);
         const run = this.#run(key, this.#itemOf(key), lane === this.#urgent).then(() => {
@@ -116,8 +120,17 @@ export class Queue {
           this.#dispatch();
         });
         lane.running.add(run);
+        if (++this.#streak === LONGEST_STREAK) this.#breathe();
       }
     }
+    if (this.#urgent.ready.size + this.#ordinary.ready.size === 0) this.#streak = 0;
+  }
+
+  #breathe(): void {
+    this.#runtime.clock.after(0, () => {
+      this.#streak = 0;
+      this.#dispatch();
+    });
   }
 
   /**

@@ -62,3 +62,15 @@ test('an urgent key does not wait for a worker, until it has failed three times'
   await clock.advance(1000);
   expect(began.abort).toEqual([10, 30, 70, 1000]);
 });
+
+test('a flood of passes that send nothing lets timers, such as the renewal of the Lease, have their turn', async () => {
+  const { clock, queue, began } = queueOf(() => ({}));
+  const passes = () => Object.keys(began).length;
+  let passesBefore = 0;
+  clock.after(0, () => {
+    passesBefore = passes();
+  });
+  for (let i = 0; i < 1000; i++) queue.add(`idle-${i}`);
+  await clock.advance(0);
+  expect([passesBefore, passes()]).toEqual([100, 1000]);
+});
