@@ -107,7 +107,9 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const duties = new Map(dutiesOf(settings).map((duty) => [duty.kind.kind, duty]));
   const assigned = new Map<string, { uid: string | undefined; reconciler: ObjectReconciler }>();
   const { notifications, namespace = 'default' } = settings;
-  const notifier = analysisOnly ? undefined : notifications?.(machinery, { namespace, namespaces, isOurs, observer });
+  const notifier = analysisOnly
+    ? undefined
+    : notifications?.(machinery, { namespace, namespaces, isOurs, observer, budget });
 
   function recorded(subject: KubeObject, event: RolloutEvent): void {
     observer?.recorded(subject, event);

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { CONFIG_MAP, ROLLOUT } from '../../src/api/kinds.ts';
 import { ApiError } from '../../src/cluster/port.ts';
+import { Budget } from '../../src/controller/budget.ts';
 import { notifyingBy } from '../../src/controller/notifier/notifier.ts';
 import { MOST_WAITING_IN_A_NAMESPACE } from '../../src/controller/notifier/outbox.ts';
 import { shareOf } from '../../src/controller/shards/share.ts';
@@ -22,7 +23,7 @@ class Office extends Stage {
   readonly requests: string[] = [];
   answer: (order) => Promise<void> = async () => {};
 
-  run({ selfService = false, refuse = (_request: string) => false, share = EVERYTHING } = {}) {
+  run({ selfService = false, refuse = (_request: string) => false, share = EVERYTHING, budget = undefined } = {}) {
     const send = (order) => {
       this.attempts.push({ ...order, ...order.variables, at: this.clock.now() });
       return this.answer(order);
@@ -34,7 +35,7 @@ class Office extends Stage {
     };
     return this.start(
       {},
-      { namespace: 'serin', intercept, share, notifications: notifyingBy({ send } as any, selfService) },
+      { namespace: 'serin', intercept, share, budget, notifications: notifyingBy({ send } as any, selfService) },
     );
   }
 
@@ -290,4 +291,20 @@ test('a namespace whose templates keep the thread rests, loses nothing, and hold
   expect(sent()).toEqual(['a', 'billing']);
   await office.seconds(120);
   expect(sent()).toEqual(['a', 'billing', 'b', 'c', '']);
+});
+
+test('a backlog of notifications to record leaves an update its part of the request budget', async () => {
+  const office = new Office();
+  office.run({ budget: new Budget(office.clock, { qps: 10, burst: 10 }) });
+  await office.deploy({});
+  const recipients = { 'on-rest.hook': '' };
+  for (let i = 0; i < 100; i++) await office.deploy(recipients, `team-${i}`);
+  office.configure({ ...HOOK, 'trigger.on-rest': [{ when: 'true', send: ['rollout-completed'] }] });
+  await office.seconds(2);
+  office.store.patch({ kind: ROLLOUT, namespace: 'shop', name: 'web' }, { spec: { replicas: 3 } });
+  await office.seconds(0.5);
+  expect(office.web.status.observedGeneration).toBe('2');
+  expect(office.attempts.length).toBeLessThan(50);
+  await office.seconds(60);
+  expect(office.attempts).toHaveLength(100);
 });

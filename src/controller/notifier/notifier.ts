@@ -4,6 +4,7 @@ import type { KubeObject } from '../../api/objects.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { type RolloutEvent, warningEvent } from '../../core/decision.ts';
 import type { Courier } from '../../notifications/courier.ts';
+import type { Budget } from '../budget.ts';
 import { fieldFor } from '../log.ts';
 import type { Observer } from '../observer.ts';
 import { type Outcome, Queue } from '../queue.ts';
@@ -17,6 +18,7 @@ export interface NotifierSettings extends Places {
   courier: Courier;
   isOurs(rollout: KubeObject): boolean;
   observer?: Observer | undefined;
+  budget?: Budget | undefined;
 }
 
 export type StartNotifier = (machinery: Machinery, rest: Omit<NotifierSettings, 'courier' | 'selfService'>) => Notifier;
@@ -39,7 +41,8 @@ export class Notifier {
     const { runtime } = machinery;
     this.#machinery = machinery;
     this.#settings = settings;
-    this.#queue = new Queue(runtime, (key) => this.#pass(key));
+    // Rollouts' passes wait for a free token, so this queue would starve them if it did not wait too.
+    this.#queue = new Queue(runtime, (key) => this.#pass(key), { budget: settings.budget });
     this.#pacer = new Pacer(runtime.clock);
     this.#outbox = new Outbox(runtime, settings.courier, this.#pacer, (delivery) => this.#ended(delivery));
     this.#configs = new Configs(runtime, settings, this.#pacer, (namespace) => this.#reconfigured(namespace));
