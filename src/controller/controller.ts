@@ -24,6 +24,7 @@ import { releasePass } from './releaser.ts';
 import type { Runtime } from './runtime.ts';
 import { EVERYTHING, type Share } from './share.ts';
 import { StepCalls } from './step-calls.ts';
+import { Turnstile } from './turnstile.ts';
 import { isAborted } from './urgency.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
@@ -103,6 +104,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     executor: new Executor(runtime, cache, recorder),
     urgentExecutor: new Executor(runtimeFor('urgent'), cache, recorder),
     recorder,
+    turnstile: budget && new Turnstile(clock, (key) => queue.add(key)),
   };
   const duties = new Map(dutiesOf(settings).map((duty) => [duty.kind.kind, duty]));
   const assigned = new Map<string, { uid: string | undefined; reconciler: ObjectReconciler }>();
@@ -194,6 +196,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   for (const { kind } of duties.values()) cache.watch(kind);
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();
+  machinery.turnstile?.stop();
   for (const { reconciler } of assigned.values()) reconciler.stop?.();
   await Promise.all([cache.stopped(), recorder.stopped(), notifier?.stopped()]);
   observer?.stopped(inventory);

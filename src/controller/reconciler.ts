@@ -1,6 +1,6 @@
-import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
+import { describeRef, POD, REPLICA_SET, type Ref, refKey } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
-import type { KubeObject } from '../api/objects.ts';
+import type { KubeObject, ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
 import { type Decision, type Options, type Snapshot, warningEvent } from '../core/decision.ts';
@@ -20,6 +20,7 @@ import type { Recorder } from './recorder.ts';
 import type { Runtime } from './runtime.ts';
 import { Sightings, type View, viewOf } from './snapshot.ts';
 import type { StepCalls } from './step-calls.ts';
+import type { Turnstile } from './turnstile.ts';
 
 /** What all reconcilers share. */
 export interface Machinery {
@@ -31,6 +32,8 @@ export interface Machinery {
   /** Its requests go first. */
   urgentExecutor: Executor;
   recorder: Recorder;
+  /** Only with a request budget. */
+  turnstile: Turnstile | undefined;
 }
 
 const LONGEST_FAILURE = 500;
@@ -73,6 +76,7 @@ export class Reconciler {
     const snapshot = this.#snapshot(rollout, view);
     const decision = withJournal(decide(snapshot));
     if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
+    if (!this.#hasTurn(snapshot, decision, urgent)) return { wakeAt: decision.wakeAt };
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
     if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
@@ -90,6 +94,18 @@ export class Reconciler {
 
   stop(): void {
     this.#stepCalls.stop();
+    this.#machinery.turnstile?.leave(this.#key);
+  }
+
+  /** Only the steps of an update wait. Aborts, commands, returns to the stable and scaling at rest do not. */
+  #hasTurn({ replicaSets }: Snapshot, { chains, status }: Decision, urgent: boolean): boolean {
+    const { turnstile } = this.#machinery;
+    if (!turnstile) return true;
+    const resizes = chains.some((chain) => chain.some(({ ref }) => ref.kind === REPLICA_SET));
+    if (!resizes) turnstile.idle(this.#key, replicaSets.every(isObserved));
+    else if (urgent || status.abort || status.stableRS === status.currentPodHash) turnstile.barge(this.#key);
+    else return turnstile.enter(this.#key);
+    return true;
   }
 
   async #execute(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
@@ -151,6 +167,10 @@ export class Reconciler {
     this.#failure = { key: refKey(worst.ref), message, refused: hasStatus(worst.error, 400, 403, 422) };
     recorder.record(rollout, warningEvent('ReconciliationError', message));
   }
+}
+
+function isObserved({ metadata, status }: ReplicaSet): boolean {
+  return (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
 }
 
 function isOnlyTally({ status: stored = {} }: Rollout, { status, chains, events, stepCall }: Decision): boolean {
