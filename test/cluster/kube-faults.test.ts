@@ -12,9 +12,12 @@ import { stringify } from 'yaml';
 import { SERVICE } from '../../src/api/kinds.ts';
 import { KubeCluster } from '../../src/cluster/kube/cluster.ts';
 import { connect } from '../../src/cluster/kube/connect.ts';
+import { readCredentials } from '../../src/cluster/kube/credentials.ts';
+import { entriesOfPod } from '../../src/cluster/kube/entries.ts';
 import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
 
+const JWT = `h.${Buffer.from('{"exp":99999999999}').toString('base64url')}.s`;
 const SECRET = 'hunter2';
 const EMPTY_LIST = '{"items":[],"metadata":{"resourceVersion":"1"}}';
 
@@ -226,6 +229,32 @@ describe('the choice of cluster', () => {
     await expect(host({ kubeconfig: join(folder, 'absent') })).rejects.toThrow(/^Cannot read kubeconfig .*absent/);
     vi.stubEnv('KUBECONFIG', join(folder, 'absent'));
     await expect(host()).rejects.toThrow(/^Cannot read kubeconfig .*absent/);
+  });
+
+  test("in a pod, reads its account's token, authority and namespace", async () => {
+    vi.stubEnv('KUBERNETES_SERVICE_HOST', 'fd00::1');
+    vi.stubEnv('KUBERNETES_SERVICE_PORT', '443');
+    for (const name of ['token', 'ca.crt', 'namespace']) write(name, `its ${name}`);
+    const { clusters, users, contexts } = entriesOfPod(folder);
+    expect([clusters[0].server, contexts[0].namespace]).toEqual(['https://[fd00::1]:443', 'its namespace']);
+    expect(await readCredentials(clusters[0], users[0])).toEqual({
+      headers: { authorization: 'Bearer its token' },
+      tls: { ca: Buffer.from('its ca.crt'), rejectUnauthorized: true },
+    });
+  });
+
+  test.for([
+    [{ username: 'a', password: 'b' }, { authorization: 'Basic YTpi' }],
+    [
+      { token: 't', as: 'jo' },
+      { authorization: 'Bearer t', 'impersonate-user': 'jo' },
+    ],
+    [{ 'auth-provider': { name: 'gcp', config: { 'access-token': 't' } } }, { authorization: 'Bearer t' }],
+    [{ 'auth-provider': { name: 'azure', config: { 'access-token': 't' } } }, { authorization: 'Bearer t' }],
+    [{ 'auth-provider': { name: 'oidc', config: { 'id-token': JWT } } }, { authorization: `Bearer ${JWT}` }],
+  ])('a user %j sends %j', async ([user, headers]) => {
+    const target = await loadTarget({ kubeconfig: write('config', config({ server: 'https://a.invalid' }, user)) });
+    expect((await target.credentials()).headers).toEqual(headers);
   });
 
   test("merges $KUBECONFIG's files, of which the first wins", async () => {

@@ -1,29 +1,66 @@
+import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import type { Cluster as ClusterEntry, KubeConfig, User } from '@kubernetes/client-node';
+import type { Cluster as ClusterEntry, User } from '@kubernetes/client-node';
+import type { Authenticator } from '@kubernetes/client-node/dist/auth.js';
+import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
+import { FileAuth } from '@kubernetes/client-node/dist/file_auth.js';
 
 export interface Credentials {
   headers: Record<string, string>;
   tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
 }
 
-/** Fills `blank`, which has cached nothing, so that a rotated file or a plugin's new token is seen. */
-export async function readCredentials(blank: KubeConfig, cluster: ClusterEntry, user: User): Promise<Credentials> {
-  // The library also builds an agent, which goes unused. Given a plain server it has no reason to refuse one.
-  blank.loadFromClusterAndUser({ ...cluster, server: 'https://unused', proxyUrl: undefined }, user);
-  const options: RequestOptions = {};
+/** Caches nothing, so that a rotated file or a plugin's new token is seen. */
+export async function readCredentials(cluster: ClusterEntry, user: User): Promise<Credentials> {
   try {
-    await blank.applyToHTTPSOptions(options);
+    const given: RequestOptions & { headers: { Authorization?: string } } = {
+      cert: contentOf(user.certFile, user.certData),
+      key: contentOf(user.keyFile, user.keyData),
+      headers: {},
+    };
+    const ca = contentOf(cluster.caFile, cluster.caData);
+    await (await authenticatorOf(user))?.applyAuthentication(user, given);
+    const authorization = writtenAuthorization(user) ?? given.headers.Authorization;
+    const { cert, key } = given;
+    return {
+      headers: {
+        ...(authorization && { authorization: authorization.trim() }),
+        ...(user.impersonateUser && { 'impersonate-user': user.impersonateUser }),
+      },
+      tls: {
+        ca,
+        cert,
+        key,
+        servername: cluster.tlsServerName || undefined,
+        rejectUnauthorized: !cluster.skipTLSVerify,
+      },
+    };
   } catch (error) {
     // A JSON error quotes the plugin's output, which holds the token.
     const cause = error instanceof SyntaxError ? 'its plugin did not print JSON' : (error as Error).message.trim();
     throw new Error(`cannot get the credentials of user "${user.name}": ${cause}`);
   }
-  const headers = Object.fromEntries(
-    Object.entries(options.headers ?? {}).map(([name, value]) => [name.toLowerCase(), String(value).trim()]),
-  );
-  if (options.auth) headers.authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
-  const { ca, cert, key, servername, rejectUnauthorized = true } = options;
-  return { headers, tls: { ca, cert, key, servername, rejectUnauthorized } };
+}
+
+function contentOf(file: string | undefined, base64: string | undefined): Buffer | undefined {
+  if (file) return readFileSync(file);
+  return base64 ? Buffer.from(base64, 'base64') : undefined;
+}
+
+function writtenAuthorization({ username, password, token }: User): string | undefined {
+  if (username) return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+  return token ? `Bearer ${token}` : undefined;
+}
+
+/** The rare ones are slow to load. */
+async function authenticatorOf(user: User): Promise<Authenticator | undefined> {
+  const provider = user.authProvider?.name;
+  if (provider === 'azure') return new (await import('@kubernetes/client-node/dist/azure_auth.js')).AzureAuth();
+  if (provider === 'gcp')
+    return new (await import('@kubernetes/client-node/dist/gcp_auth.js')).GoogleCloudPlatformAuth();
+  const common = [new ExecAuth(), new FileAuth()].find((each) => each.isAuthProvider(user));
+  if (common || provider !== 'oidc') return common;
+  return new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth();
 }
 
 /** Removes the token from text that a server or proxy wrote, in case it echoes the request. */
