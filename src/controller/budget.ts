@@ -50,6 +50,8 @@ interface Waiter {
 
 /** Against rounding, which could leave a token for ever a hair short of whole. */
 const HAIR = 1e-9;
+/** Waking for several events at once costs far less CPU than waking for each. */
+const SPARE_BATCH = 7;
 
 class Bucket {
   readonly #clock: Clock;
@@ -89,7 +91,7 @@ class Bucket {
       const needed = 1 + (claim === 'spare' ? Math.floor(this.#rate.burst / 2) : 0);
       for (const waiter of this.#waiting[claim]) {
         if (!waiter.signal.aborted) {
-          waitMs ||= this.msUntil(needed);
+          waitMs ||= this.msUntil(needed) && this.msUntil(claim === 'spare' ? needed + SPARE_BATCH : needed);
           if (waitMs > 0) continue;
           this.#tokens--;
         }

@@ -39,7 +39,7 @@ test('a flood of events leaves half of the burst, and then waits behind every ot
   const sent = Promise.all([send(EVENT, 4), send(REPLICA_SET, 4)]);
   await clock.advance(1000);
   expect(await sent).toEqual([
-    [0, 0, 500, 600],
+    [0, 0, 600, 600],
     [0, 0, 100, 200],
   ]);
 });
