@@ -17,7 +17,7 @@ import { entriesOfPod } from '../../src/cluster/kube/entries.ts';
 import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
 
-const JWT = `h.${Buffer.from('{"exp":99999999999}').toString('base64url')}.s`;
+const JWT = `e30.${Buffer.from('{"exp":99999999999}').toString('base64url')}.s`;
 const SECRET = 'hunter2';
 const EMPTY_LIST = '{"items":[],"metadata":{"resourceVersion":"1"}}';
 
