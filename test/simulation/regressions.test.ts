@@ -75,6 +75,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m' } }], tuning: {}, routers: ['istio-hosts'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
     history: [{ type: 'update', afterMs: 6625 }, { type: 'change-strategy', afterMs: 5000 }, { type: 'change-strategy', afterMs: 66_703 }],
   },
+  'a restart finds room where a pin asks for fewer pods than must stay available': {
+    setup: { replicas: 4, steps: [{ setWeight: 99 }, { setCanaryScale: { replicas: 1 } }, { pause: {} }], tuning: { maxSurge: '100%', dynamicStableScale: true }, routers: ['ambassador'] },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'restart', inMs: 0, afterMs: 125 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

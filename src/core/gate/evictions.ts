@@ -20,9 +20,13 @@ const MOST_IN_A_PASS = 16;
 export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
   const isMoving = scene.updating && !isHeld(scene) && !scene.steps[scene.course.step]?.pause;
   if (!scene.restart || scene.limits.replicas === 0 || isMoving) return intent;
-  const noSpare = scene.capped && sum(intent.targets, (target) => target.size) <= fewestAvailable(scene.limits);
+  const lack = fewestAvailable(scene.limits) - sum(intent.targets, (target) => target.size);
+  const noSpare = scene.capped && lack >= 0;
   if (!scene.routed) return noSpare ? { ...intent, targets: withBasicRoom(scene, intent.targets) } : intent;
-  return { ...intent, targets: intent.targets.map((target) => withRoutedRoom(scene, target, noSpare)) };
+  // A pin can ask for fewer pods than must stay available. The stable makes that up, or the room would go to do so.
+  const madeUp = ({ revision }: Target): number => (noSpare && revision === scene.stable ? lack : 0);
+  const targets = intent.targets.map((target) => withRoutedRoom(scene, target, noSpare));
+  return { ...intent, targets: targets.map((target) => ({ ...target, size: target.size + madeUp(target) })) };
 }
 
 /** Without a router any pod stands in for any other, and growing the stable breaks no pin. */
