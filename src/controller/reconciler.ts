@@ -117,6 +117,8 @@ export class Reconciler {
     if (saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     const recovered = this.#failure !== undefined && failures.length === 0;
     this.#note(rollout, failures);
+    // Its retries would otherwise keep a place from the updates that can move.
+    if (this.#failure) this.#machinery.turnstile?.leave(this.#key);
     const retryAfterMs = Math.max(0, ...failures.map(askedWait));
     return { wrote: wrote || recovered, failed: failures.length > 0, retryAfterMs, wakeAt: decision.wakeAt };
   }

@@ -11,8 +11,7 @@ const LONGEST_STAY_MS = 2000;
 export class Turnstile {
   readonly #clock: Clock;
   readonly #wake: (key: string) => void;
-  /** With how to cancel the end of each one's stay. */
-  readonly #inside = new Map<string, () => void>();
+  readonly #inside = new Map<string, { barged: boolean; cancelExpiry(): void }>();
   readonly #line = new Set<string>();
 
   constructor(clock: Clock, wake: (key: string) => void) {
@@ -23,19 +22,14 @@ export class Turnstile {
   /** If it may not enter yet, it keeps its place in the line, and is woken once it is inside. */
   enter(key: string): boolean {
     if (this.#inside.has(key)) return true;
-    if (this.#inside.size < PLACES) this.barge(key);
+    if (this.#hasRoom()) this.#admit(key, false);
     else this.#line.add(key);
     return this.#inside.has(key);
   }
 
   /** Enters at once, and counts toward the places. */
   barge(key: string): void {
-    this.#line.delete(key);
-    if (this.#inside.has(key)) return;
-    this.#inside.set(
-      key,
-      this.#clock.after(LONGEST_STAY_MS, () => this.leave(key)),
-    );
+    if (!this.#inside.has(key)) this.#admit(key, true);
   }
 
   /** It has nothing to change. Until Kubernetes has `caughtUp` with its last change, it keeps a place inside. */
@@ -46,11 +40,11 @@ export class Turnstile {
 
   leave(key: string): void {
     this.#line.delete(key);
-    this.#inside.get(key)?.();
+    this.#inside.get(key)?.cancelExpiry();
     this.#inside.delete(key);
     for (const next of this.#line) {
-      if (this.#inside.size >= PLACES) return;
-      this.barge(next);
+      if (!this.#hasRoom()) return;
+      this.#admit(next, false);
       this.#wake(next);
     }
   }
@@ -58,5 +52,15 @@ export class Turnstile {
   stop(): void {
     this.#line.clear();
     for (const key of this.#inside.keys()) this.leave(key);
+  }
+
+  /** Those that barge in slow the line, but never stop it. */
+  #hasRoom(): boolean {
+    return this.#inside.size < PLACES || [...this.#inside.values()].every(({ barged }) => barged);
+  }
+
+  #admit(key: string, barged: boolean): void {
+    this.#line.delete(key);
+    this.#inside.set(key, { barged, cancelExpiry: this.#clock.after(LONGEST_STAY_MS, () => this.leave(key)) });
   }
 }

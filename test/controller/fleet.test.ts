@@ -15,8 +15,8 @@ const HELD = [{ setWeight: 50 }, { pause: {} }];
 const ref = (namespace) => ({ kind: ROLLOUT, namespace, name: 'web' });
 
 /** One Rollout for each list of steps, in a namespace that is named after its place. */
-async function fleet(stepLists, rate = { qps: 1000, burst: 1000 }) {
-  const cluster = new EmbeddedCluster({ podStartup: () => 300, reactionMs: 20 });
+async function fleet(stepLists, rate = { qps: 1000, burst: 1000 }, reactionMs = 20) {
+  const cluster = new EmbeddedCluster({ podStartup: () => 300, reactionMs });
   const { store, clock } = cluster;
   stepLists.forEach((steps, index) => {
     const spec = { replicas: 4, selector: { matchLabels: { app: 'web' } }, template: template('v1') };
@@ -102,4 +102,43 @@ test.for([
   expect(world.status(30).observedGeneration).toBe('1');
   await world.clock.advance(60_000);
   expect(waiting.map((index) => world.status(index).phase)).toEqual(waiting.map(() => 'Healthy'));
+});
+
+const many = (count) => Array.from({ length: count }, (_, index) => index);
+const started = (world, indexes) => indexes.filter((index) => world.sizes(index).length === 2).length;
+
+test('six updates at a time wait for Kubernetes, and an abort does not wait for them', async () => {
+  const world = await fleet([...many(20).map(() => TIMED), HELD], undefined, 1500);
+  world.update(20);
+  await world.clock.advance(60_000);
+  for (const index of many(20)) world.update(index);
+  await world.clock.advance(500);
+  world.command(20, { abort: true });
+  await world.clock.advance(100);
+  expect(started(world, many(20))).toBe(6);
+  expect(world.sizes(20)).toEqual([4, 1]);
+  await world.clock.advance(300_000);
+  expect(many(20).map((index) => world.status(index).phase)).toEqual(many(20).map(() => 'Healthy'));
+});
+
+test('updates go on starting when Kubernetes reports nothing, also behind a crowd of scalings', async () => {
+  const world = await fleet(
+    many(20).map(() => TIMED),
+    undefined,
+    60_000,
+  );
+  for (const index of many(20).slice(10)) world.store.patch(ref(String(index)), { spec: { replicas: 5 } });
+  for (const index of many(10)) world.update(index);
+  await world.clock.advance(500);
+  expect(started(world, many(10))).toBe(1);
+  await world.clock.advance(10_000);
+  expect(started(world, many(10))).toBe(10);
+});
+
+test('updates whose writes are refused keep no place from another', async () => {
+  const world = await fleet(many(21).map(() => TIMED));
+  world.faults.refuses = ({ verb, kind, namespace }) => verb === 'create' && kind === REPLICA_SET && namespace !== '20';
+  for (const index of many(21)) world.update(index);
+  await world.clock.advance(4500);
+  expect(world.status(20)).toMatchObject({ phase: 'Healthy', observedGeneration: '2' });
 });
