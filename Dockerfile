@@ -11,8 +11,8 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts \
   && find node_modules -type f \( -name '*.d.ts' -o -name '*.map' \) -delete
 
 FROM ${NODE}
-# A smaller young generation saves some 25 MiB.
-ENV NODE_ENV=production NODE_OPTIONS=--max-semi-space-size=8
+# A smaller young generation saves tens of MiB.
+ENV NODE_ENV=production NODE_OPTIONS=--max-semi-space-size=4
 COPY LICENSE package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist

@@ -17,7 +17,8 @@ import { collectionPath, objectPath } from './paths.ts';
 import type { Request, Transport } from './transport.ts';
 import { ServedVersions } from './versions.ts';
 
-const PAGE_SIZE = 500;
+/** The largest page sets the peak of memory. */
+const PAGE_SIZE = 250;
 const SHORTEST_WATCH_SECONDS = 300;
 const AS_SERIN = { fieldManager: 'serin' };
 
