@@ -83,7 +83,7 @@ describe('requests', () => {
     );
     for (let count = 0; count < 10; count++) await cluster.list(SERVICE, { namespace: 'shop' });
     expect(seen[0]).toMatchObject({
-      url: '/k8s/clusters/c-1/api/v1/namespaces/shop/services?limit=500',
+      url: '/k8s/clusters/c-1/api/v1/namespaces/shop/services?limit=250',
       agent: 'serin',
     });
     expect(new Set(seen.map(({ port }) => port)).size).toBeLessThanOrEqual(2);
