@@ -79,6 +79,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 4, steps: [{ setWeight: 99 }, { setCanaryScale: { replicas: 1 } }, { pause: {} }], tuning: { maxSurge: '100%', dynamicStableScale: true }, routers: ['ambassador'] },
     history: [{ type: 'update', afterMs: 0 }, { type: 'restart', inMs: 0, afterMs: 125 }],
   },
+  'no unit of weight moves ahead of its pods while the cap has room for them': {
+    setup: { replicas: 6, steps: [{ setWeight: 48 }], tuning: { maxSurge: '100%', dynamicStableScale: true }, routers: ['istio-hosts'], pingPong: true, settleSeconds: 1, podStartMs: 15_000, coldStart: true },
+    history: [{ type: 'update', afterMs: 11_584 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
