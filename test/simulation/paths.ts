@@ -64,7 +64,7 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'change of strategy in the middle of an update': (was, is) =>
     isUpdating(was) && !was.currentStepHash !== !is.currentStepHash,
   'experiment has traffic': (_, is) =>
-    (is.canary as { weights?: { additional?: unknown } }).weights?.additional !== undefined,
+    (is.canary as { weights?: { additional?: unknown } } | undefined)?.weights?.additional !== undefined,
   'restart ends': (was, is) => was.restartedAt !== is.restartedAt,
   'pinned canary': (_was, _is, rollout) => stageOf(rollout)?.pin !== undefined,
   'header route or mirror': (_was, _is, rollout) => (stageOf(rollout)?.routes.size ?? 0) > 0,
