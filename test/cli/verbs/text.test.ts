@@ -41,7 +41,7 @@ test('a routed canary with pauses and analysis', async () => {
   const bench = await Bench.start({ ...ROUTED, steps });
   const text = transcript(bench);
   await text.add('at rest', 'get', 'why');
-  await bench.ship('web:2', 0);
+  await bench.ship('web:2', 0.1);
   await text.add('pods are starting', 'why');
   await bench.pass(200);
   await text.add('a timed pause', 'get', 'why');
@@ -108,7 +108,7 @@ test('blue-green with analysis on either side', async () => {
   const bench = await Bench.start({}, { replicas: 2, strategy: { blueGreen } });
   const text = transcript(bench);
   const current = async () => (await bench.view()).steps.findIndex(({ state }) => state === 'current');
-  await bench.ship('web:2', 0);
+  await bench.ship('web:2', 0.1);
   expect(await current()).toBe(0);
   await bench.pass(30);
   expect(await current()).toBe(1);
