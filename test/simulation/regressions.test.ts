@@ -83,6 +83,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 6, steps: [{ setWeight: 48 }], tuning: { maxSurge: '100%', dynamicStableScale: true }, routers: ['istio-hosts'], pingPong: true, settleSeconds: 1, podStartMs: 15_000, coldStart: true },
     history: [{ type: 'update', afterMs: 11_584 }],
   },
+  'an Experiment keeps its pods when the router that leads to them leaves the spec': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 25, service: { name: 'arm-stable' } }, { name: 'canary', specRef: 'canary', weight: 25 }], duration: '20s', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: ['alb'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
+    history: [{ type: 'update', afterMs: 78 }, { type: 'never-start', side: 'stable', running: true, afterMs: 3006 }, { type: 'change-strategy', afterMs: 67_902, afterWrites: 7 }, { type: 'change-strategy', afterMs: 4771, afterWrites: 7 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

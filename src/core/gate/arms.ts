@@ -87,12 +87,16 @@ export function safeSubsets({ traffic }: Scene, intent: Intent): Map<LiveSelecto
 
 /** Keeps the running Experiment's arms large enough as N rises, and lets each ended one go once no router leads to it. */
 export function experimentWrites(scene: Scene): Write[] {
+  // A router that has left the spec keeps its last weights, and so its arms.
+  const unseen = scene.canary.trafficRouting ? [] : (scene.rollout.status?.serin?.arms ?? []);
+  const isNeeded = ({ service }: Arm): boolean =>
+    mayBeRouted(scene.traffic, service) || unseen.some((arm) => arm.service === service);
   const ended = (scene.owned as Experiment[]).filter(
     (object) =>
       object.kind === EXPERIMENT.kind &&
       object.metadata.annotations?.[IN_TRAFFIC] !== undefined &&
       isOutcome(object.status?.phase) &&
-      !armsOf(object).some(({ service }) => mayBeRouted(scene.traffic, service)),
+      !armsOf(object).some(isNeeded),
   );
   const release = { metadata: { annotations: { [IN_TRAFFIC]: null } } };
   return [

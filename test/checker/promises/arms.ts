@@ -63,6 +63,8 @@ function* gainIsCovered(scene: Scene, service: string, hash: string | undefined,
 }
 
 export function* armGaps(scene: Scene): Iterable<string> {
+  // A route that left the spec with arms in it may still be sending them requests.
+  if (!scene.canary.trafficRouting && (scene.status as { serin?: { arms?: unknown } }).serin?.arms) return;
   for (const { service, hash } of armsOf(scene)) {
     if (hash) yield `Service ${service} is still there`;
     if (scene.traffic.lists(service)) yield `a route still lists ${service}`;
