@@ -48,10 +48,25 @@ describeOnRig('the Kubernetes client', { workloads: false, routerCrds: false }, 
       await cluster.create(CONFIG_MAP, { ...configMap(namespace, 'a'), data: { kept: 'é', dropped: '1' } });
       const patched: any = await cluster.patch(ref, { data: { dropped: null, added: '2' } });
       expect(patched.data).toEqual({ kept: 'é', added: '2' });
-      expect(patched.metadata.managedFields).toMatchObject([{ manager: 'serin' }]);
+      const managers = '-o=jsonpath={..managedFields[*].manager}';
+      expect(await rig.kubectl('get', 'configmap/a', `-n=${namespace}`, managers)).toBe('serin');
       expect(await cluster.get(ref)).toEqual(patched);
       await cluster.delete(ref);
       expect(await cluster.get(ref)).toBeUndefined();
+    });
+
+    test('gives built-in and custom objects as kubectl does, without their managed fields', async () => {
+      const [cluster, namespace] = await Promise.all([client(), rig.namespace()]);
+      const annotations = { note: '],"managedFields":[{"fieldsType":"FieldsV1"}] \\' };
+      const metadata = { namespace, name: 'a', annotations, finalizers: ['example.com/a'] };
+      for (const [kind, spec] of [
+        [SERVICE, { ports: [{ port: 80 }] }],
+        [ROLLOUT, { replicas: 1 }],
+      ] as const) {
+        await cluster.create(kind, { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec });
+        const whole = JSON.parse(await rig.kubectl('get', `${kind.plural}/a`, `-n=${namespace}`, '-o=json'));
+        expect(await cluster.get({ kind, namespace, name: 'a' })).toEqual(whole);
+      }
     });
 
     test('patches the status subresource', async () => {
@@ -136,8 +151,8 @@ describeOnRig('the Kubernetes client', { workloads: false, routerCrds: false }, 
       const target = await loadTarget({ kubeconfig: rig.kubeconfig });
       const transport = new Transport(target);
       const stream = transport.stream.bind(transport);
-      transport.stream = (request, signal) =>
-        stream({ ...request, query: { ...request.query, timeoutSeconds: 5 } }, signal);
+      transport.stream = (request, ...rest) =>
+        stream({ ...request, query: { ...request.query, timeoutSeconds: 5 } }, ...rest);
       const cluster = new KubeCluster(transport);
       rig.onStop(() => cluster.close());
       const namespace = await rig.namespace();

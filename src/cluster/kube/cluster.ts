@@ -71,9 +71,7 @@ export class KubeCluster implements Cluster {
       // Spread out, so that watches which start together do not all end together.
       timeoutSeconds: Math.round(SHORTEST_WATCH_SECONDS * (1 + Math.random())),
     });
-    for await (const event of this.#transport.stream<WireEvent<T>>(request, options.signal)) {
-      onEvent(fromWire(event, request));
-    }
+    await this.#transport.stream<WireEvent<T>>(request, options.signal, (event) => onEvent(fromWire(event, request)));
   }
 
   async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {

@@ -1,3 +1,4 @@
+import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import type { Credentials } from './credentials.ts';
@@ -55,8 +56,10 @@ export class Sessions {
   }
 
   #dial({ tls }: Credentials): Dispatcher {
-    const { proxy } = this.#target;
-    const connect = { ...tls, keepAliveInitialDelay: TCP_PROBE_AFTER_MS };
+    const { server, proxy } = this.#target;
+    // Or each connection would parse the certificates anew.
+    const secureContext = server.protocol === 'https:' ? createSecureContext(tls) : undefined;
+    const connect = { ...tls, secureContext, keepAliveInitialDelay: TCP_PROBE_AFTER_MS };
     // Time limits are the transport's, so undici's own are off.
     const options = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: 0, bodyTimeout: 0 };
     const dispatcher = proxy

@@ -1,8 +1,9 @@
 // HTTP to one API server: credentials, time limits and errors. It never retries.
-import type { Dispatcher } from 'undici';
 import { ApiError } from '../port.ts';
-import { redact } from './credentials.ts';
+import { type Credentials, redact } from './credentials.ts';
+import { Exchange } from './exchange.ts';
 import type { Target } from './kubeconfig.ts';
+import { withoutManagedFields } from './managed-fields.ts';
 import { Sessions } from './session.ts';
 
 export interface Request {
@@ -30,8 +31,6 @@ export interface Limits {
 const LIMITS: Limits = { requestMs: 30_000, silenceMs: 75_000, credentialsMs: 60_000 };
 const LONGEST_FOREIGN_MESSAGE = 200;
 
-type Body = Dispatcher.ResponseData['body'];
-
 /** The request did not reach an API server, or nothing that one would say came back. */
 export class NoAnswer extends Error {}
 
@@ -50,32 +49,22 @@ export class Transport {
   }
 
   json<T>(request: Request): Promise<T> {
-    return this.#inTime(request, new AbortController(), async (body) => parseJson<T>(await body.text()));
+    return this.#run(request, new Exchange(this.#limits.requestMs), parseJson<T>);
   }
 
-  /** Yields each line's JSON, until the server ends the stream, it falls silent or `signal` aborts. */
-  async *stream<T>(request: Request, signal: AbortSignal): AsyncGenerator<T> {
+  /** Reports each line's JSON, until the server ends the stream, it falls silent, `signal` aborts or `onItem` throws. */
+  async stream<T>(request: Request, signal: AbortSignal, onItem: (item: T) => void): Promise<void> {
     if (signal.aborted) return;
-    const ending = new AbortController();
-    const end = (): void => ending.abort();
+    const { requestMs, silenceMs } = this.#limits;
+    const exchange = new Exchange(requestMs, { silenceMs, onLine: (line) => onItem(parseJson<T>(line)) });
+    const end = (): void => exchange.end();
     signal.addEventListener('abort', end);
-    let silence: NodeJS.Timeout | undefined;
     try {
-      const body = await this.#inTime(request, ending, async (opened) => opened);
-      silence = setTimeout(end, this.#limits.silenceMs);
-      for await (const line of lines(body)) {
-        if (ending.signal.aborted) return;
-        silence.refresh();
-        yield parseJson<T>(line);
-      }
+      await this.#run(request, exchange, () => {});
     } catch (error) {
-      const opened = silence !== undefined;
-      if (signal.aborted || this.#closed || (opened && ending.signal.aborted)) return;
-      throw opened ? this.#failure(request, error) : error;
+      if (!signal.aborted && !this.#closed) throw error;
     } finally {
-      clearTimeout(silence);
       signal.removeEventListener('abort', end);
-      end();
     }
   }
 
@@ -84,27 +73,28 @@ export class Transport {
     return this.#sessions.close();
   }
 
-  /** Races the work, since neither a credential plugin nor a connection that is being made heeds a signal. */
-  async #inTime<T>(request: Request, control: AbortController, read: (body: Body) => Promise<T>): Promise<T> {
-    const { requestMs } = this.#limits;
-    const { signal } = control;
-    const timer = setTimeout(() => control.abort(new Error(`no answer within ${requestMs / 1000} s`)), requestMs);
-    const aborted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  async #run<T>(request: Request, exchange: Exchange, read: (text: string) => T): Promise<T> {
+    const sent = this.#send(request, exchange);
+    sent.catch((error) => exchange.end(error));
     try {
-      return await Promise.race([aborted, this.#send(request, signal).then(read)]);
+      const { status, headers, text } = await exchange.answer;
+      if (status < 300) return read(text);
+      if (status === 401) this.#sessions.expire();
+      const words = serverWords(redact(text, await sent)) || `status ${status}`;
+      const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
+      throw new ApiError(status, `Cannot ${request.operation}: ${words}`, retryAfterMs);
     } catch (error) {
       throw this.#failure(request, error);
-    } finally {
-      clearTimeout(timer);
     }
   }
 
-  async #send(request: Request, signal: AbortSignal): Promise<Body> {
+  /** Gives the credentials that it went with. */
+  async #send(request: Request, exchange: Exchange): Promise<Credentials> {
     const session = this.#closed ? undefined : await this.#sessions.current();
     if (!session || this.#closed) throw new Error('the client is closed');
     const windowMs = request.method === 'GET' ? undefined : this.#limits.writeWindowMs?.();
     const timeout = windowMs && `${Math.ceil(Math.min(windowMs, this.#limits.requestMs))}ms`;
-    const { statusCode, headers, body } = await session.dispatcher.request({
+    const options = {
       origin: this.#server.origin,
       path: this.#server.pathname.replace(/\/$/, '') + request.path + queryString({ timeout, ...request.query }),
       method: request.method,
@@ -115,13 +105,9 @@ export class Transport {
         ...contentHeaders(request),
       },
       body: request.body === undefined ? undefined : JSON.stringify(request.body),
-      signal,
-    });
-    if (statusCode < 300) return body;
-    if (statusCode === 401) this.#sessions.expire();
-    const words = serverWords(redact(await body.text(), session.credentials)) || `status ${statusCode}`;
-    const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
-    throw new ApiError(statusCode, `Cannot ${request.operation}: ${words}`, retryAfterMs);
+    };
+    session.dispatcher.dispatch(options, exchange);
+    return session.credentials;
   }
 
   #failure({ operation }: Request, cause: unknown): Error {
@@ -143,21 +129,9 @@ function queryString(query: NonNullable<Request['query']>): string {
     : '';
 }
 
-/** Whole lines only: one that was cut short is dropped. */
-async function* lines(body: Body): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  let partial = '';
-  for await (const chunk of body) {
-    const parts = decoder.decode(chunk, { stream: true }).split('\n');
-    parts[0] = partial + parts[0];
-    partial = parts.pop() ?? '';
-    yield* parts.filter(Boolean);
-  }
-}
-
 function parseJson<T>(text: string): T {
   try {
-    return JSON.parse(text);
+    return JSON.parse(withoutManagedFields(text));
   } catch {
     throw new Error('the answer is not JSON; check that this address is a Kubernetes API server');
   }
