@@ -3,7 +3,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import { setFlagsFromString } from 'node:v8';
 import { systemClock as clock } from '../cluster/clock.ts';
 import { withVersions } from '../cluster/intercept.ts';
 import { KubeCluster } from '../cluster/kube/cluster.ts';
@@ -23,6 +22,7 @@ import { shareOf } from '../controller/shards/share.ts';
 import { Courier } from '../notifications/courier.ts';
 import { type Config, readConfig } from '../plugins/config.ts';
 import { builtInProviders } from '../providers/index.ts';
+import { tuneEngine } from './controller/engine.ts';
 import { type ControllerFlags, servedVersions, timingOf } from './controller/flags.ts';
 import { openPorts } from './controller/listeners.ts';
 import { logFor } from './controller/log.ts';
@@ -45,8 +45,7 @@ interface Candidate {
 
 /** Runs until SIGTERM or SIGINT. A second one ends the process at once, which is safe too. */
 export async function runControllerCommand(flags: ControllerFlags): Promise<void> {
-  // With no memory limit in sight, V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=30');
+  tuneEngine();
   const timing = timingOf(flags);
   const pluginFile = flags.plugins === undefined ? undefined : await readConfig(flags.plugins);
   const log = logFor(flags);

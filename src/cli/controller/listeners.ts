@@ -1,8 +1,7 @@
 import type { AddressInfo } from 'node:net';
-import type { Hono } from 'hono';
 import { collectDefaultMetrics, type Registry } from 'prom-client';
 import { type Log, messageOf } from '../../controller/log.ts';
-import { healthEndpoints, listen, metricsEndpoint } from '../../controller/metrics/endpoints.ts';
+import { type Endpoints, healthEndpoints, listen, metricsEndpoint } from '../../controller/metrics/endpoints.ts';
 import type { ControllerFlags } from './flags.ts';
 
 interface Listener {
@@ -10,8 +9,11 @@ interface Listener {
   asked: number | undefined;
   /** Argo Rollouts', which an existing Deployment's probes and scrapers expect. */
   usual: number;
-  app(): Hono;
+  endpoints(): Endpoints;
 }
+
+/** The library's 10 ms would be most of an idle controller's CPU. */
+const LAG_SAMPLE_MS = 50;
 
 /** Outside a pod, only a port that was asked for is opened. Neither keeps the process alive. */
 export async function openPorts(
@@ -20,25 +22,25 @@ export async function openPorts(
   registry: Registry,
   whyNotReady: () => string | undefined,
 ): Promise<void> {
-  const metrics = (): Hono => {
-    collectDefaultMetrics({ register: registry });
+  const metrics = (): Endpoints => {
+    collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: LAG_SAMPLE_MS });
     return metricsEndpoint(registry);
   };
   const listeners: Listener[] = [
-    { flag: '--metricsPort', asked: flags.metricsPort ?? flags.metricsport, usual: 8090, app: metrics },
-    { flag: '--healthzPort', asked: flags.healthzPort, usual: 8080, app: () => healthEndpoints(whyNotReady) },
+    { flag: '--metricsPort', asked: flags.metricsPort ?? flags.metricsport, usual: 8090, endpoints: metrics },
+    { flag: '--healthzPort', asked: flags.healthzPort, usual: 8080, endpoints: () => healthEndpoints(whyNotReady) },
   ];
   for (const listener of listeners)
     if (listener.asked !== undefined || runsAsPod(flags)) await open(listener, flags, log);
 }
 
 async function open(
-  { flag, asked, usual, app }: Listener,
+  { flag, asked, usual, endpoints }: Listener,
   { listenAddress }: ControllerFlags,
   log: Log,
 ): Promise<void> {
   try {
-    const server = await listen(app(), asked ?? usual, listenAddress);
+    const server = await listen(endpoints(), asked ?? usual, listenAddress);
     server.unref().on('connection', (socket) => socket.unref());
     const { address, port } = server.address() as AddressInfo;
     log.info({ flag, address, port }, 'listening');

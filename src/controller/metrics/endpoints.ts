@@ -1,28 +1,50 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Registry } from 'prom-client';
+import { messageOf } from '../log.ts';
 
-/** It is live for as long as it answers: no trouble with the API server would be cured by a restart. */
-export function healthEndpoints(whyNotReady: () => string | undefined): Hono {
-  return new Hono()
-    .get('/healthz', (context) => context.text('ok\n'))
-    .get('/readyz', (context) => {
-      const reason = whyNotReady();
-      return context.text(`${reason ?? 'ok'}\n`, reason ? 503 : 200);
-    });
+// An `import` would load Node's own fetch and WebSocket with it, which take 4 MiB.
+const { createServer } = process.getBuiltinModule('node:http');
+
+interface Reply {
+  status: number;
+  text: string;
+  type?: string;
 }
 
-export function metricsEndpoint(registry: Registry): Hono {
-  return new Hono().get('/metrics', async (context) =>
-    context.body(await registry.metrics(), 200, { 'content-type': registry.contentType }),
-  );
+/** By path. */
+export type Endpoints = ReadonlyMap<string, () => Reply | Promise<Reply>>;
+
+/** It is live for as long as it answers: no trouble with the API server would be cured by a restart. */
+export function healthEndpoints(whyNotReady: () => string | undefined): Endpoints {
+  const verdict = (reason?: string): Reply => ({ status: reason ? 503 : 200, text: `${reason ?? 'ok'}\n` });
+  return new Map([
+    ['/healthz', () => verdict()],
+    ['/readyz', () => verdict(whyNotReady())],
+  ]);
+}
+
+export function metricsEndpoint(registry: Registry): Endpoints {
+  return new Map([
+    ['/metrics', async () => ({ status: 200, text: await registry.metrics(), type: registry.contentType })],
+  ]);
 }
 
 /** Without a host, on every address. */
-export async function listen(app: Hono, port: number, host: string | undefined): Promise<Server> {
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+export async function listen(endpoints: Endpoints, port: number, host: string | undefined): Promise<Server> {
+  const server = createServer(async (request: IncomingMessage, response: ServerResponse) => {
+    const { status, text, type = 'text/plain; charset=UTF-8' } = await replyTo(request, endpoints);
+    response.writeHead(status, { 'content-type': type }).end(text);
+  });
   await once(server.listen({ port, host }), 'listening');
   return server;
+}
+
+async function replyTo({ method, url = '' }: IncomingMessage, endpoints: Endpoints): Promise<Reply> {
+  const endpoint = method === 'GET' || method === 'HEAD' ? endpoints.get(url.split('?')[0] ?? '') : undefined;
+  try {
+    return (await endpoint?.()) ?? { status: 404, text: '404 Not Found' };
+  } catch (error) {
+    return { status: 500, text: `${messageOf(error)}\n` };
+  }
 }
