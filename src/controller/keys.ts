@@ -1,7 +1,8 @@
 // Keys in the queue, and which of them a change concerns.
-import { type Kind, ROLLOUT } from '../api/kinds.ts';
+import { type Kind, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
 import { MANAGED_BY } from '../api/labels.ts';
-import { controllerOf, type KubeObject } from '../api/objects.ts';
+import { applyPatch, diff } from '../api/merge-patch.ts';
+import { controllerOf, type KubeObject, type ReplicaSet } from '../api/objects.ts';
 import { claimable } from '../core/gate/release.ts';
 import { hasJustFailed, isCommand } from './urgency.ts';
 
@@ -30,8 +31,17 @@ export function concerned(
   const { namespace, name } = object.metadata;
   const owner = controllerOf(object);
   const itself = { kind, namespace, name, urgent: kind === ROLLOUT.kind && isCommand(before, object) };
-  if (!owner) return [itself];
+  if (!owner || (kind === REPLICA_SET.kind && isOnlyAcknowledged(before, object))) return [itself];
   return [itself, { kind: owner.kind, namespace, name: owner.name, urgent: hasJustFailed(before, object) }];
+}
+
+/** Kubernetes says that it has seen a new size before it counts the pods anew. No decision rests on that alone. */
+function isOnlyAcknowledged(before: KubeObject | undefined, after: KubeObject): boolean {
+  const [was, is] = [before as ReplicaSet | undefined, after as ReplicaSet];
+  if (!was?.status?.observedGeneration || was.status.observedGeneration === is.status?.observedGeneration) return false;
+  const { resourceVersion } = is.metadata;
+  const { observedGeneration } = is.status ?? {};
+  return !diff(applyPatch(was, { metadata: { resourceVersion }, status: { observedGeneration } }) as object, is);
 }
 
 /** Such an object has passes of its own, which release it once no Rollout names it. */

@@ -1,12 +1,11 @@
-import { describeRef, POD, REPLICA_SET, type Ref, refKey } from '../api/kinds.ts';
+import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
-import type { KubeObject, ReplicaSet } from '../api/objects.ts';
+import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
 import { type Decision, type Options, type Snapshot, warningEvent } from '../core/decision.ts';
 import { decide } from '../core/rollout/decide.ts';
 import { kindsRead } from '../core/rollout/reads.ts';
-import { isTally } from '../core/status/tally.ts';
 import type { Cache } from './cache.ts';
 import { kindsAreReady } from './duty.ts';
 import { type Executor, type Failure, ForeignCrd } from './executor.ts';
@@ -20,6 +19,7 @@ import type { Recorder } from './recorder.ts';
 import type { Runtime } from './runtime.ts';
 import { Sightings, type View, viewOf } from './snapshot.ts';
 import type { StepCalls } from './step-calls.ts';
+import { TallyDelay } from './tally-delay.ts';
 import type { Turnstile } from './turnstile.ts';
 
 /** What all reconcilers share. */
@@ -37,8 +37,6 @@ export interface Machinery {
 }
 
 const LONGEST_FAILURE = 500;
-/** How long counts of pods may go unreported, so that a burst of them costs one write or none. */
-const TALLY_MS = 1000;
 
 /** Runs the passes of one Rollout. Nothing that it remembers is needed for safety: losing it only makes a wait longer. */
 export class Reconciler {
@@ -50,7 +48,7 @@ export class Reconciler {
   readonly #sightings = new Sightings();
   readonly #journal: Journal;
   readonly #headStart: HeadStart;
-  #tallyDueAt: number | undefined;
+  readonly #tally = new TallyDelay();
   #failure: { key: string; message: string; refused: boolean } | undefined;
 
   constructor(key: string, ref: Ref, machinery: Machinery, probes: Probes, stepCalls: StepCalls) {
@@ -64,7 +62,7 @@ export class Reconciler {
   }
 
   async pass(urgent: boolean): Promise<Outcome> {
-    const { runtime, options, cache, interests } = this.#machinery;
+    const { runtime, options, cache, interests, turnstile } = this.#machinery;
     const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
     if (heldUntil) return { wakeAt: heldUntil };
     interests.forget(this.#key);
@@ -76,36 +74,21 @@ export class Reconciler {
     const snapshot = this.#snapshot(rollout, view);
     const decision = withJournal(decide(snapshot));
     if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
-    if (!this.#hasTurn(snapshot, decision, urgent)) return { wakeAt: decision.wakeAt };
+    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) return { wakeAt: decision.wakeAt };
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
     if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
-
-    const canWait = writes && isOnlyTally(rollout, decision);
-    this.#tallyDueAt = canWait ? Math.min(this.#tallyDueAt ?? Infinity, snapshot.now + TALLY_MS) : undefined;
-    if (this.#tallyDueAt && snapshot.now < this.#tallyDueAt)
-      return { wakeAt: Math.min(this.#tallyDueAt, decision.wakeAt ?? Infinity) };
-    this.#tallyDueAt = undefined;
+    const dueAt = this.#tally.heldUntil(rollout, writes ? decision : undefined, snapshot.now);
+    if (dueAt) return { wakeAt: Math.min(dueAt, decision.wakeAt ?? Infinity) };
     return this.#execute(rollout, snapshot, decision, urgent);
   }
 
   stop(): void {
     this.#stepCalls.stop();
     this.#machinery.turnstile?.leave(this.#key);
-  }
-
-  /** Only the steps of an update wait. Aborts, commands, returns to the stable and scaling at rest do not. */
-  #hasTurn({ replicaSets }: Snapshot, { chains, status }: Decision, urgent: boolean): boolean {
-    const { turnstile } = this.#machinery;
-    if (!turnstile) return true;
-    const resizes = chains.some((chain) => chain.some(({ ref }) => ref.kind === REPLICA_SET));
-    if (!resizes) turnstile.idle(this.#key, replicaSets.every(isObserved));
-    else if (urgent || status.abort || status.stableRS === status.currentPodHash) turnstile.barge(this.#key);
-    else return turnstile.enter(this.#key);
-    return true;
   }
 
   async #execute(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
@@ -169,14 +152,6 @@ export class Reconciler {
     this.#failure = { key: refKey(worst.ref), message, refused: hasStatus(worst.error, 400, 403, 422) };
     recorder.record(rollout, warningEvent('ReconciliationError', message));
   }
-}
-
-function isObserved({ metadata, status }: ReplicaSet): boolean {
-  return (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
-}
-
-function isOnlyTally({ status: stored = {} }: Rollout, { status, chains, events, stepCall }: Decision): boolean {
-  return chains.length + events.length === 0 && !stepCall && isTally(stored, status);
 }
 
 /** A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort. */

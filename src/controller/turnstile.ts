@@ -1,13 +1,16 @@
 // Kubernetes' ReplicaSet controller works first come, first served. Handing it a whole fleet's changes at once would make none
 // of them quicker, and an abort's pods would queue behind them all. So the line forms here, where an abort can pass it.
+import { REPLICA_SET } from '../api/kinds.ts';
+import type { ReplicaSet } from '../api/objects.ts';
 import type { Clock } from '../cluster/clock.ts';
+import type { Decision, Snapshot } from '../core/decision.ts';
 
 /** Kubernetes' own default is five workers, which these keep busy. */
 const PLACES = 6;
 /** So that the line still moves when Kubernetes does not, or the watch on it lags. */
 const LONGEST_STAY_MS = 2000;
 
-/** Lets a few updates at a time change their ReplicaSets. Each stays inside until Kubernetes has seen the change. */
+/** Lets a few updates at a time change their ReplicaSets. Each stays inside until Kubernetes has acted on the change. */
 export class Turnstile {
   readonly #clock: Clock;
   readonly #wake: (key: string) => void;
@@ -19,23 +22,19 @@ export class Turnstile {
     this.#wake = wake;
   }
 
-  /** If it may not enter yet, it keeps its place in the line, and is woken once it is inside. */
-  enter(key: string): boolean {
-    if (this.#inside.has(key)) return true;
-    if (this.#hasRoom()) this.#admit(key, false);
+  /**
+   * Only the steps of an update wait. Aborts, commands, returns to the stable and scaling at rest barge in, and count toward the
+   * places. One that is held back keeps its place in the line, and is woken once it is inside.
+   */
+  holdsBack(key: string, { replicaSets }: Snapshot, { chains, status }: Decision, urgent: boolean): boolean {
+    const resizes = chains.some((chain) => chain.some(({ ref }) => ref.kind === REPLICA_SET));
+    if (!resizes && replicaSets.every(isObserved)) this.leave(key);
+    else if (!resizes) this.#line.delete(key);
+    if (!resizes || this.#inside.has(key)) return false;
+    const barges = urgent || status.abort === true || status.stableRS === status.currentPodHash;
+    if (barges || this.#hasRoom()) this.#admit(key, barges);
     else this.#line.add(key);
-    return this.#inside.has(key);
-  }
-
-  /** Enters at once, and counts toward the places. */
-  barge(key: string): void {
-    if (!this.#inside.has(key)) this.#admit(key, true);
-  }
-
-  /** It has nothing to change. Until Kubernetes has `caughtUp` with its last change, it keeps a place inside. */
-  idle(key: string, caughtUp: boolean): void {
-    if (caughtUp) this.leave(key);
-    else this.#line.delete(key);
+    return !this.#inside.has(key);
   }
 
   leave(key: string): void {
@@ -63,4 +62,8 @@ export class Turnstile {
     this.#line.delete(key);
     this.#inside.set(key, { barged, cancelExpiry: this.#clock.after(LONGEST_STAY_MS, () => this.leave(key)) });
   }
+}
+
+function isObserved({ metadata, status }: ReplicaSet): boolean {
+  return (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
 }

@@ -5,6 +5,7 @@ import { sleep } from '../../cluster/clock.ts';
 import { type RolloutEvent, warningEvent } from '../../core/decision.ts';
 import type { Courier } from '../../notifications/courier.ts';
 import type { Budget } from '../budget.ts';
+import { addressOf, keyOf } from '../keys.ts';
 import { fieldFor } from '../log.ts';
 import type { Observer } from '../observer.ts';
 import { type Outcome, Queue } from '../queue.ts';
@@ -49,8 +50,8 @@ export class Notifier {
   }
 
   changed(rollout: KubeObject): void {
-    const isKnown = this.#correspondents.has(keyOf(rollout));
-    if (isKnown || this.#configs.serve(rollout.metadata.namespace)) this.#queue.add(keyOf(rollout));
+    const isKnown = this.#correspondents.has(keyFor(rollout));
+    if (isKnown || this.#configs.serve(rollout.metadata.namespace)) this.#queue.add(keyFor(rollout));
   }
 
   /** `subject` is as it was saved with the event. */
@@ -58,7 +59,7 @@ export class Notifier {
     if (subject.kind !== ROLLOUT.kind || event.reason === NOTIFICATION_FAILED) return;
     if (this.#configs.areListed && !this.#configs.serve(subject.metadata.namespace)) return;
     this.#correspondentOf(subject).hear(subject, event);
-    this.#queue.add(keyOf(subject));
+    this.#queue.add(keyFor(subject));
   }
 
   async stopped(): Promise<void> {
@@ -75,7 +76,7 @@ export class Notifier {
     const { clock } = this.#machinery.runtime;
     // Most passes do no I/O, so a new config would otherwise hold the event loop for all the Rollouts in one go.
     await sleep(clock, 0);
-    const [namespace = '', name = ''] = key.split('/');
+    const { namespace, name } = addressOf(key);
     const restMs = this.#pacer.restMs(namespace);
     if (restMs > 0) return { wakeAt: clock.now() + restMs };
     const rollout = this.#machinery.cache.get({ kind: ROLLOUT, namespace, name });
@@ -87,10 +88,10 @@ export class Notifier {
   }
 
   #correspondentOf(rollout: KubeObject): Correspondent {
-    const known = this.#correspondents.get(keyOf(rollout));
+    const known = this.#correspondents.get(keyFor(rollout));
     if (known && known.uid === rollout.metadata.uid) return known;
     const correspondent = new Correspondent(rollout.metadata.uid, this.#machinery, this.#outbox, this.#pacer);
-    this.#correspondents.set(keyOf(rollout), correspondent);
+    this.#correspondents.set(keyFor(rollout), correspondent);
     return correspondent;
   }
 
@@ -104,13 +105,13 @@ export class Notifier {
     }
     const message = `${trigger} was not sent to ${service}${recipient && `:${recipient}`}: ${failure}`;
     this.#machinery.recorder.record(rollout, warningEvent(NOTIFICATION_FAILED, message));
-    const correspondent = this.#correspondents.get(keyOf(rollout));
+    const correspondent = this.#correspondents.get(keyFor(rollout));
     if (!correspondent || correspondent.uid !== rollout.metadata.uid || !notice.key) return;
     correspondent.gaveUp(notice);
-    this.#queue.add(keyOf(rollout));
+    this.#queue.add(keyFor(rollout));
   }
 }
 
-function keyOf({ metadata }: KubeObject): string {
-  return `${metadata.namespace}/${metadata.name}`;
+function keyFor({ metadata: { namespace, name } }: KubeObject): string {
+  return keyOf({ kind: ROLLOUT.kind, namespace, name });
 }

@@ -40,11 +40,24 @@ export function replicaSetWrites(scene: Scene, sizes: Map<Revision, number>, del
         { verb: 'delete', ref: revision.ref, resourceVersion: revision.replicaSet.metadata.resourceVersion ?? '' },
       ];
     }
+    if (size === 0 && isDormant(scene, revision, revision.replicaSet)) return [];
     return update(scene, revision, revision.replicaSet, size, delays.get(revision));
   };
   const chained = scene.capped ? [...sizes.keys()].sort((a, b) => Math.sign(change(a)) - Math.sign(change(b))) : [];
   const alone = scene.revisions.filter((revision) => !chained.includes(revision));
   return [chained.flatMap(writesFor), ...alone.map(writesFor)];
+}
+
+/** Most of a Rollout's history: no pods, no role, and no trace of either. */
+function isDormant({ current, stable }: Scene, revision: Revision, { metadata, spec }: ReplicaSet): boolean {
+  const traces = [
+    metadata.annotations?.[EPHEMERAL_METADATA],
+    metadata.annotations?.[SCALE_DOWN_DEADLINE],
+    spec.template.metadata?.annotations?.[COVERED_METADATA],
+  ];
+  return (
+    revision.size === 0 && revision !== current && revision !== stable && traces.every((each) => each === undefined)
+  );
 }
 
 /** Empty, since a creation has no precondition and could land long after it was decided. Pods come with the next write. */
