@@ -4,6 +4,7 @@ import { REPLICA_SET } from '../api/kinds.ts';
 import type { ReplicaSet } from '../api/objects.ts';
 import type { Clock } from '../cluster/clock.ts';
 import type { Decision, Snapshot } from '../core/decision.ts';
+import { isMereStep } from './urgency.ts';
 
 /** Kubernetes' own default is five workers, which these keep busy. */
 const PLACES = 6;
@@ -16,41 +17,47 @@ export class Turnstile {
   readonly #wake: (key: string) => void;
   readonly #inside = new Map<string, { barged: boolean; cancelExpiry(): void }>();
   readonly #line = new Set<string>();
+  /** Woken, but yet to get a pass. Their turn stands, even if a long queue outlasts their stay. */
+  readonly #called = new Set<string>();
 
   constructor(clock: Clock, wake: (key: string) => void) {
     this.#clock = clock;
     this.#wake = wake;
   }
 
-  /**
-   * Only the steps of an update wait. Aborts, commands, returns to the stable and scaling at rest barge in, and count toward the
-   * places. One that is held back keeps its place in the line, and is woken once it is inside.
-   */
-  holdsBack(key: string, { replicaSets }: Snapshot, { chains, status }: Decision, urgent: boolean): boolean {
-    const resizes = chains.some((chain) => chain.some(({ ref }) => ref.kind === REPLICA_SET));
-    if (!resizes && replicaSets.every(isObserved)) this.leave(key);
+  /** One that is held back keeps its place in the line, and is woken once it is inside. */
+  holdsBack(key: string, snapshot: Snapshot, decision: Decision, urgent: boolean): boolean {
+    const wasCalled = this.#called.delete(key);
+    const resizes = decision.chains.some((chain) => chain.some(({ ref }) => ref.kind === REPLICA_SET));
+    if (!resizes && snapshot.replicaSets.every(isObserved)) this.leave(key);
     else if (!resizes) this.#line.delete(key);
     if (!resizes || this.#inside.has(key)) return false;
-    const barges = urgent || status.abort === true || status.stableRS === status.currentPodHash;
-    if (barges || this.#hasRoom()) this.#admit(key, barges);
+    const barges = urgent || !isMereStep(snapshot, decision);
+    if (barges || wasCalled || this.#hasRoom()) this.#admit(key, barges);
     else this.#line.add(key);
     return !this.#inside.has(key);
   }
 
   leave(key: string): void {
     this.#line.delete(key);
-    this.#inside.get(key)?.cancelExpiry();
-    this.#inside.delete(key);
-    for (const next of this.#line) {
-      if (!this.#hasRoom()) return;
-      this.#admit(next, false);
-      this.#wake(next);
-    }
+    this.#called.delete(key);
+    this.#vacate(key);
   }
 
   stop(): void {
     this.#line.clear();
     for (const key of this.#inside.keys()) this.leave(key);
+  }
+
+  #vacate(key: string): void {
+    this.#inside.get(key)?.cancelExpiry();
+    this.#inside.delete(key);
+    for (const next of this.#line) {
+      if (!this.#hasRoom()) return;
+      this.#admit(next, false);
+      this.#called.add(next);
+      this.#wake(next);
+    }
   }
 
   /** Those that barge in slow the line, but never stop it. */
@@ -60,7 +67,7 @@ export class Turnstile {
 
   #admit(key: string, barged: boolean): void {
     this.#line.delete(key);
-    this.#inside.set(key, { barged, cancelExpiry: this.#clock.after(LONGEST_STAY_MS, () => this.leave(key)) });
+    this.#inside.set(key, { barged, cancelExpiry: this.#clock.after(LONGEST_STAY_MS, () => this.#vacate(key)) });
   }
 }
 

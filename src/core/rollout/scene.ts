@@ -92,7 +92,7 @@ export function sceneOf(snapshot: Snapshot, subject: Subject, course: Course): S
     routed,
     dynamic,
     capped: !routed || (dynamic && canary.maxSurge !== undefined),
-    deadlineMs: (rollout.spec.progressDeadlineSeconds ?? 600) * 1000,
+    deadlineMs: deadlineMsOf(rollout),
     course,
     revisions: revisions.all,
     current,
@@ -107,6 +107,10 @@ export function sceneOf(snapshot: Snapshot, subject: Subject, course: Course): S
     suspended,
     get: snapshot.get,
   };
+}
+
+export function deadlineMsOf({ spec }: Rollout): number {
+  return (spec.progressDeadlineSeconds ?? 600) * 1000;
 }
 
 /** How many of the current revision's pods must be available for the update to go on. */
