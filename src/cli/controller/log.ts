@@ -1,16 +1,14 @@
-import { destination, pino } from 'pino';
+import { pino } from 'pino';
 import type { Log } from '../../controller/log.ts';
 import { printable } from '../text.ts';
 import type { ControllerFlags } from './flags.ts';
 
 /** A write for each line would be a twentieth of the controller's CPU. */
-const GATHER_MS = 200;
-const GATHER_BYTES = 8192;
+const GATHER_MS = 100;
 
 /** One line an entry, on standard output: JSON, or `key=value` pairs. */
 export function logFor({ loglevel, logformat }: Pick<ControllerFlags, 'loglevel' | 'logformat'>): Log {
-  const output = destination({ sync: true, minLength: GATHER_BYTES, periodicFlush: GATHER_MS });
-  process.on('exit', () => output.flushSync());
+  const write = gathering();
   return pino(
     {
       level: loglevel,
@@ -18,8 +16,22 @@ export function logFor({ loglevel, logformat }: Pick<ControllerFlags, 'loglevel'
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
-    logformat === 'text' ? { write: (line) => output.write(asText(line)) } : output,
+    { write: logformat === 'text' ? (line) => write(asText(line)) : write },
   );
+}
+
+/** pino's own buffer would hold up the controller while a reader is slow, and its exit once a reader has gone. */
+function gathering(): (line: string) => void {
+  let gathered = '';
+  const flush = (): void => {
+    if (gathered) process.stdout.write(gathered);
+    gathered = '';
+  };
+  process.on('exit', flush);
+  return (line) => {
+    if (!gathered) setTimeout(flush, GATHER_MS);
+    gathered += line;
+  };
 }
 
 function asText(line: string): string {
