@@ -159,7 +159,7 @@ describe('credentials', () => {
       seen.push(headers.authorization);
       response.end(EMPTY_LIST);
     };
-    const cluster = await mock(handler, { user: { tokenFile: 'token' }, limits: { credentialsMs: 0 } });
+    const cluster = await mock(handler, { user: { token: 'stale', tokenFile: 'token' }, limits: { credentialsMs: 0 } });
     for (const token of ['first', 'second']) {
       write('token', token);
       await cluster.list(SERVICE);
@@ -187,7 +187,12 @@ describe('credentials', () => {
       issue(name);
       await cluster.list(SERVICE);
     }
-    expect(seen).toEqual(['first', 'second']);
+    const whole = readFileSync(join(folder, 'key'), 'utf8');
+    write('key', String(options.key));
+    await expect(cluster.list(SERVICE)).rejects.toThrow('mismatch');
+    write('key', whole);
+    await cluster.list(SERVICE);
+    expect(seen).toEqual(['first', 'second', 'second']);
   });
 
   test('stay out of errors', async () => {

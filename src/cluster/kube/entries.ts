@@ -83,7 +83,7 @@ interface UserEntry {
 /** Supplies what kubectl does and the library does not: `tokenFile`, and a plugin's relative path and input. */
 function adaptUser(user: UserEntry, folder: string): void {
   const { tokenFile, exec } = user;
-  if (tokenFile) user['auth-provider'] = tokenIn(resolve(folder, tokenFile));
+  if (tokenFile) Object.assign(user, { token: undefined, 'auth-provider': tokenIn(resolve(folder, tokenFile)) });
   if (!exec) return;
   if (exec.command?.includes('/')) exec.command = resolve(folder, exec.command);
   const input = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };

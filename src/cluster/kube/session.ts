@@ -50,8 +50,9 @@ export class Sessions {
     const credentials = await this.#target.credentials();
     const previous = this.#latest;
     const reusable = previous && isDeepStrictEqual(previous.credentials.tls, credentials.tls);
-    if (previous && !reusable) this.#retire(previous.dispatcher);
     this.#latest = { credentials, dispatcher: reusable ? previous.dispatcher : this.#dial(credentials) };
+    // Only now, since dialling fails for a certificate whose key has yet to be replaced.
+    if (previous && !reusable) this.#retire(previous.dispatcher);
     return this.#latest;
   }
 

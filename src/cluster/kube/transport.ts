@@ -3,7 +3,7 @@ import { ApiError } from '../port.ts';
 import { type Credentials, redact } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import type { Target } from './kubeconfig.ts';
-import { withoutManagedFields } from './managed-fields.ts';
+import { parseWithoutManagedFields } from './managed-fields.ts';
 import { Sessions } from './session.ts';
 
 export interface Request {
@@ -131,7 +131,7 @@ function queryString(query: NonNullable<Request['query']>): string {
 
 function parseJson<T>(text: string): T {
   try {
-    return JSON.parse(withoutManagedFields(text));
+    return parseWithoutManagedFields(text) as T;
   } catch {
     throw new Error('the answer is not JSON; check that this address is a Kubernetes API server');
   }
