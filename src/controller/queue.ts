@@ -7,6 +7,8 @@ export interface Outcome {
   /** Something was changed, so there may be more to do. */
   wrote?: boolean;
   failed?: boolean;
+  /** It has put its writes off, so it says nothing of whether they would fail again. */
+  postponed?: boolean;
   /** The least wait that the API server asked for. */
   retryAfterMs?: number | undefined;
   wakeAt?: number | undefined;
@@ -158,7 +160,7 @@ export class Queue {
       return { failed: true };
     });
     if (urgent && (outcome.wrote || outcome.failed)) item.urgent = true;
-    item.failures = outcome.failed ? item.failures + 1 : 0;
+    if (!outcome.postponed) item.failures = outcome.failed ? item.failures + 1 : 0;
     if (outcome.wrote) item.writesInARow++;
     else if (!outcome.failed) item.writesInARow = 0;
     const excess = item.writesInARow - FREE_WRITING_PASSES;
@@ -170,13 +172,13 @@ export class Queue {
     else item.cancelWake = this.#runtime.clock.after(restMs, () => this.#release(key, item, outcome));
   }
 
-  #release(key: string, item: Item, { wrote, failed, wakeAt = Number.POSITIVE_INFINITY }: Outcome): void {
+  #release(key: string, item: Item, { wrote, failed, postponed, wakeAt = Number.POSITIVE_INFINITY }: Outcome): void {
     const { clock } = this.#runtime;
     const retryMs = failed ? backoffMs(item.failures, FIRST_RETRY_MS, LONGEST_RETRY_MS) : Number.POSITIVE_INFINITY;
     const waitMs = Math.max(0, Math.min(retryMs, wakeAt - clock.now()));
     item.busy = false;
     if (item.dirty || wrote) this.add(key);
     else if (Number.isFinite(waitMs)) item.cancelWake = clock.after(waitMs, () => this.add(key));
-    else this.#items.delete(key);
+    else if (!postponed) this.#items.delete(key);
   }
 }

@@ -64,7 +64,7 @@ export class Reconciler {
   async pass(urgent: boolean): Promise<Outcome> {
     const { runtime, options, cache, interests, turnstile } = this.#machinery;
     const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
-    if (heldUntil) return { wakeAt: heldUntil };
+    if (heldUntil) return { postponed: true, wakeAt: heldUntil };
     interests.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
     if (!rollout || rollout.metadata.deletionTimestamp) return {};
@@ -74,7 +74,8 @@ export class Reconciler {
     const snapshot = this.#snapshot(rollout, view);
     const decision = withJournal(decide(snapshot));
     if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
-    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) return { wakeAt: decision.wakeAt };
+    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent))
+      return { postponed: true, wakeAt: decision.wakeAt };
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
     if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
@@ -82,7 +83,7 @@ export class Reconciler {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
     const dueAt = this.#tally.heldUntil(rollout, writes ? decision : undefined, snapshot.now);
-    if (dueAt) return { wakeAt: Math.min(dueAt, decision.wakeAt ?? Infinity) };
+    if (dueAt) return { postponed: true, wakeAt: Math.min(dueAt, decision.wakeAt ?? Infinity) };
     return this.#execute(rollout, snapshot, decision, urgent);
   }
 

@@ -135,10 +135,11 @@ test('updates go on starting when Kubernetes reports nothing, also behind a crow
   expect(started(world, many(10))).toBe(10);
 });
 
-test('updates whose writes are refused keep no place from another', async () => {
+test('updates whose writes are refused back off, and keep no place from another', async () => {
   const world = await fleet(many(21).map(() => TIMED));
   world.faults.refuses = ({ verb, kind, namespace }) => verb === 'create' && kind === REPLICA_SET && namespace !== '20';
   for (const index of many(21)) world.update(index);
   await world.clock.advance(4500);
   expect(world.status(20)).toMatchObject({ phase: 'Healthy', observedGeneration: '2' });
+  expect(world.requests.filter((request) => request === 'create ReplicaSet').length).toBeLessThan(20 * 15);
 });
