@@ -51,7 +51,7 @@ interface Waiter {
 /** Against rounding, which could leave a token for ever a hair short of whole. */
 const HAIR = 1e-9;
 /** Waking for several events at once costs far less CPU than waking for each. */
-const SPARE_BATCH = 7;
+const SPARE_BATCH = 31;
 
 class Bucket {
   readonly #clock: Clock;

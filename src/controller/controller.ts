@@ -28,6 +28,7 @@ import { Turnstile } from './turnstile.ts';
 import { isAborted } from './urgency.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
+const GATHER_MS = 50;
 
 export interface ControllerSettings extends Runtime {
   settleSeconds?: number | undefined;
@@ -94,6 +95,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     onReady: (key) => observer?.queued(refOf(key)),
     isUrgent,
     budget,
+    gatherMs: budget && GATHER_MS,
   });
   const cache = new Cache(runtime, { changed, listed: (kind) => wake(interests.inKind(kind)) }, { namespaces, share });
   const machinery: Machinery = {

@@ -21,6 +21,8 @@ export interface QueueOptions {
   isUrgent?: ((key: string) => boolean) | undefined;
   /** That from which the passes' requests are paid. */
   budget?: Budget | undefined;
+  /** Ordinary keys wait up to this long for company. Changes come in bursts, and passes in a row cost less CPU. */
+  gatherMs?: number | undefined;
 }
 
 type Pass = (key: string, urgent: boolean) => Promise<Outcome>;
@@ -65,6 +67,8 @@ export class Queue {
   readonly #items = new Map<string, Item>();
   readonly #urgent: Lane = { ready: new Set(), running: new Set() };
   readonly #ordinary: Lane = { ready: new Set(), running: new Set() };
+  readonly #gathered = new Set<string>();
+  #cancelGathering: (() => void) | undefined;
   #cancelDispatch: (() => void) | undefined;
   /** The passes that have begun since the lanes were last empty, or the last breath. */
   #streak = 0;
@@ -82,12 +86,17 @@ export class Queue {
     item.dirty = true;
     item.urgent ||= this.#options.isUrgent?.(key) === true;
     if (item.busy || this.#urgent.ready.has(key)) return;
-    const wasReady = this.#ordinary.ready.has(key);
+    const wasReady = this.#ordinary.ready.has(key) || this.#gathered.has(key);
     const goesFirst = item.urgent && item.failures < URGENT_TRIES && item.writesInARow <= FREE_WRITING_PASSES;
     if (wasReady && !goesFirst) return;
+    if (!wasReady) this.#options.onReady?.(key);
+    if (this.#options.gatherMs && !goesFirst) {
+      this.#gather(key, this.#options.gatherMs);
+      return;
+    }
+    this.#gathered.delete(key);
     this.#ordinary.ready.delete(key);
     (goesFirst ? this.#urgent : this.#ordinary).ready.add(key);
-    if (!wasReady) this.#options.onReady?.(key);
     // Not at once: the caller may be halfway through a list.
     queueMicrotask(() => this.#dispatch());
   }
@@ -101,6 +110,7 @@ export class Queue {
   /** After the controller's signal has aborted, waits for the passes under way. */
   async stopped(): Promise<void> {
     await Promise.all([...this.#urgent.running, ...this.#ordinary.running]);
+    this.#cancelGathering?.();
     this.#cancelDispatch?.();
     for (const item of this.#items.values()) item.cancelWake?.();
   }
@@ -109,6 +119,16 @@ export class Queue {
     const item = this.#items.get(key) ?? { dirty: false, busy: false, urgent: false, failures: 0, writesInARow: 0 };
     this.#items.set(key, item);
     return item;
+  }
+
+  #gather(key: string, ms: number): void {
+    this.#gathered.add(key);
+    this.#cancelGathering ??= this.#runtime.clock.after(ms, () => {
+      this.#cancelGathering = undefined;
+      for (const each of this.#gathered) this.#ordinary.ready.add(each);
+      this.#gathered.clear();
+      this.#dispatch();
+    });
   }
 
   #dispatch(): void {

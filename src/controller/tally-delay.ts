@@ -2,7 +2,8 @@ import type { Rollout } from '../api/rollout.ts';
 import type { Decision } from '../core/decision.ts';
 import { isTally } from '../core/status/tally.ts';
 
-const LONGEST_DELAY_MS = 1000;
+/** With the queue's gathering before and after, a second. */
+const LONGEST_DELAY_MS = 900;
 
 /** Lets one Rollout's counts of pods go unreported for a moment, so that a burst of them costs one write or none. */
 export class TallyDelay {

@@ -1,6 +1,10 @@
+/** A pass writes the same time many times over, and formatting it is slow. */
+let last = { ms: Number.NaN, text: '' };
+
 /** RFC 3339 with milliseconds, for a time from which a wait is counted. */
 export function timestamp(ms: number): string {
-  return new Date(ms).toISOString();
+  if (ms !== last.ms) last = { ms, text: new Date(ms).toISOString() };
+  return last.text;
 }
 
 /** RFC 3339 in whole seconds, as Kubernetes writes the times of conditions. */

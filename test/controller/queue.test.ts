@@ -5,14 +5,18 @@ import { silentLog } from '../../src/controller/log.ts';
 import { Queue } from '../../src/controller/queue.ts';
 
 /** A queue on a virtual clock, and the times at which each key's passes began. */
-function queueOf(pass) {
+function queueOf(pass, options = {}) {
   const clock = new VirtualClock(0);
   const began: Record<string, number[]> = {};
   const runtime: any = { clock, log: silentLog, signal: new AbortController().signal };
-  const queue = new Queue(runtime, async (key) => {
-    began[key] = [...(began[key] ?? []), clock.now()];
-    return pass(key, clock);
-  });
+  const queue = new Queue(
+    runtime,
+    async (key) => {
+      began[key] = [...(began[key] ?? []), clock.now()];
+      return pass(key, clock);
+    },
+    options,
+  );
   return { clock, queue, began };
 }
 
@@ -73,4 +77,15 @@ test('a flood of passes that send nothing lets timers, such as the renewal of th
   for (let i = 0; i < 1000; i++) queue.add(`idle-${i}`);
   await clock.advance(0);
   expect([passesBefore, passes()]).toEqual([100, 1000]);
+});
+
+test('ordinary keys that come close together get their passes together, and an urgent one does not wait', async () => {
+  const { clock, queue, began } = queueOf(() => ({}), { gatherMs: 50 });
+  for (const key of ['a', 'b', 'a', 'c']) {
+    queue.add(key);
+    await clock.advance(10);
+  }
+  queue.hurry('c');
+  await clock.advance(1000);
+  expect(began).toEqual({ a: [50], b: [50], c: [40] });
 });

@@ -15,6 +15,8 @@ export function tuneEngine(): void {
     '--no-wasm-dynamic-tiering',
     '--no-wasm-tier-up',
   ];
-  if (Number.parseInt(process.versions.node, 10) >= WITH_MAGLEV) flags.push('--no-turbofan');
+  // The compiler's threads never give back the memory of their largest job, so it gets few jobs, and small ones.
+  if (Number.parseInt(process.versions.node, 10) >= WITH_MAGLEV)
+    flags.push('--no-turbofan', '--no-maglev-inlining', '--invocation-count-for-maglev=1000');
   for (const flag of flags) setFlagsFromString(flag);
 }
