@@ -140,6 +140,15 @@ describe('a watch', () => {
     expect(onEvent).toHaveBeenCalledOnce();
   });
 
+  test("rejects with its listener's own error, which is no fault of the connection", async () => {
+    const fault = new TypeError('in the listener');
+    const onEvent = vi.fn(() => {
+      throw fault;
+    });
+    await expect(watch(await mock((_, response) => response.write(bookmark.repeat(2))), onEvent)).rejects.toBe(fault);
+    expect(onEvent).toHaveBeenCalledOnce();
+  });
+
   test('resolves when it is aborted before it opens', async () => {
     const control = new AbortController();
     await expect(watch(await mock(() => control.abort()), undefined, control.signal)).resolves.toBeUndefined();

@@ -56,13 +56,23 @@ export class Transport {
   async stream<T>(request: Request, signal: AbortSignal, onItem: (item: T) => void): Promise<void> {
     if (signal.aborted) return;
     const { requestMs, silenceMs } = this.#limits;
-    const exchange = new Exchange(requestMs, { silenceMs, onLine: (line) => onItem(parseJson<T>(line)) });
+    let listenersFault: unknown;
+    const onLine = (line: string): void => {
+      const item = parseJson<T>(line);
+      try {
+        onItem(item);
+      } catch (error) {
+        listenersFault = error;
+        throw error;
+      }
+    };
+    const exchange = new Exchange(requestMs, { silenceMs, onLine });
     const end = (): void => exchange.end();
     signal.addEventListener('abort', end);
     try {
       await this.#run(request, exchange, () => {});
     } catch (error) {
-      if (!signal.aborted && !this.#closed) throw error;
+      if (!signal.aborted && !this.#closed) throw listenersFault ?? error;
     } finally {
       signal.removeEventListener('abort', end);
     }
