@@ -36,3 +36,11 @@ export const IN_TRAFFIC = 'serin.dev/in-traffic';
 export const CALLED_OFF = 'serin.dev/called-off';
 /** On an Experiment: the stable Service's ports, as JSON, which routers expect of the Experiment's Services too. */
 export const SERVICE_PORTS = 'serin.dev/service-ports';
+/** On a ReplicaSet: `Promoted` or `Aborted`, for how the latest update to it ended. */
+export const OUTCOME = 'serin.dev/outcome';
+/** On a ReplicaSet that has not been promoted: which revision is the stable one, and that revision's pod template. */
+export const STABLE_REVISION = 'serin.dev/stable-revision';
+/** On a routed canary's Services and DestinationRule: its traffic settings, by which its routes are found once it is gone. */
+export const ROUTING_RECORD = 'serin.dev/routing';
+/** A finalizer on a Rollout that scales its workload down. It holds a deletion until the workload serves again. */
+export const HAND_BACK = 'serin.dev/hand-back';

@@ -21,6 +21,7 @@ export interface ObjectMeta {
   generation?: number;
   creationTimestamp?: string;
   deletionTimestamp?: string;
+  finalizers?: string[];
   labels?: Labels;
   annotations?: Labels;
   ownerReferences?: OwnerReference[];

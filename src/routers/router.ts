@@ -1,5 +1,5 @@
 import type { Kind, Ref } from '../api/kinds.ts';
-import type { KubeObject } from '../api/objects.ts';
+import type { KubeObject, Labels } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
 
@@ -75,6 +75,8 @@ export interface Splitter {
   routes: string[];
   /** Whether the data plane says that it has taken the object as it stands, or how to ask. Absent where it cannot say. */
   confirmed?: boolean | Probe;
+  /** Why the data plane has turned the object down as it stands, in its own words. `confirmed` is then false. */
+  rejection?: string;
   /**
    * The whole object with this split, changed only in the fields that the router owns, and with no undefined values.
    * Deep-equal to `object` when that already has the split, also after an API server has filled in its defaults.
@@ -88,6 +90,8 @@ export interface Selector {
   object: KubeObject;
   /** The pod hash that each of its lanes selects; null for a lane without one, which selects every revision. */
   hashes: Partial<Record<Lane, string | null>>;
+  /** The labels besides the hash that each of its lanes asks of a pod. */
+  labels?: Partial<Record<Lane, Labels>>;
   withHash(lane: Lane, hash: string): KubeObject;
   /** The arms that it has a subset for, by Service. Absent where an arm's Service is enough to reach it. */
   arms?: string[];
@@ -112,6 +116,8 @@ export interface Reading {
   selectors: Selector[];
   /** Only a built-in router may have these. */
   routeObjects?: RouteObject[];
+  /** Each rule in its objects that sends requests to the stable lane whatever the weight, as a message would name it. */
+  stableOnlyRules?: string[];
 }
 
 /** Pure: a router describes objects and proposes changed ones. The safety gate decides what is written, and when. */
@@ -128,8 +134,11 @@ export interface Router {
   reads(routing: Routing): Ref[];
   /** The collections that `read` searches by label. A splitter found there is not among `reads`. */
   lists?(routing: Routing): { kind: Kind; namespace: string }[];
-  /** Throws UnusableObject when one is missing or malformed. */
-  read(routing: Routing, lookup: Lookup, list: List): Reading;
+  /**
+   * Throws UnusableObject when one is missing or malformed. Given `onFault`, it may report the object there instead, and
+   * go on with those that remain, so that one broken route does not keep an abort from the others.
+   */
+  read(routing: Routing, lookup: Lookup, list: List, onFault?: (fault: UnusableObject) => void): Reading;
   /** Minimal objects that a user would have to supply for these settings, with all traffic on the stable lane. */
   samples(routing: Routing): { ref: Ref; object: KubeObject }[];
 }

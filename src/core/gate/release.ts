@@ -1,5 +1,5 @@
 import { type Kind, refTo, SERVICE } from '../../api/kinds.ts';
-import { FENCE, MANAGED_BY, POD_HASH, TRAFFIC_STAMP } from '../../api/labels.ts';
+import { FENCE, MANAGED_BY, POD_HASH, ROUTING_RECORD, TRAFFIC_STAMP } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -42,7 +42,7 @@ export function release(object: KubeObject, rollouts: readonly KubeObject[], ins
     (rollout.metadata.name === manager && 'problems' in checkRollout(rollout, installed));
   if (rollouts.some(holds)) return undefined;
   return patchWrite(refTo(claim.kind, object), object, {
-    metadata: { annotations: { [MANAGED_BY]: null, [TRAFFIC_STAMP]: null, [FENCE]: null } },
+    metadata: { annotations: { [MANAGED_BY]: null, [TRAFFIC_STAMP]: null, [ROUTING_RECORD]: null, [FENCE]: null } },
     spec: claim.unhashed(object),
   });
 }

@@ -7,6 +7,7 @@ import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decis
 import { NO_SPLIT } from '../intent/shared.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { describeSelection, type LiveSelector, type LiveSplitter } from '../traffic/observe.ts';
+import { withRoutingRecord } from '../traffic/routing-record.ts';
 import { withStamp } from '../traffic/stamp.ts';
 import type { Repointing } from './selectors.ts';
 import type { SafeSplit } from './weights.ts';
@@ -94,7 +95,7 @@ function describeChange(live: LiveSplitter, { weight, routes, arms = {} }: SafeS
 
 /** Only a router waits for anything to settle, so a basic canary's Services get no stamp. */
 function selectorWrite(
-  { routed, rollout, now }: Scene,
+  { routed, rollout, course, now }: Scene,
   selector: LiveSelector,
   move: Repointing | undefined,
   arms: Arm[] | undefined,
@@ -103,17 +104,18 @@ function selectorWrite(
     routed
       ? withStamp(object, rollout, { to: describeSelection({ ...selector, ...change }), at: now, pending: false })
       : object;
+  const write = (next: KubeObject, event?: RolloutEvent): Write[] =>
+    writeOf(selector, withRoutingRecord(next, rollout, course.stableSide), event);
   if (arms && selector.withArms)
-    return writeOf(selector, stamped(selector.withArms(arms), { arms: arms.map(({ service }) => service) }));
-  if (!move) return selector.stamp ? [] : writeOf(selector, stamped(selector.object, {}));
+    return write(stamped(selector.withArms(arms), { arms: arms.map(({ service }) => service) }));
+  if (!move) return write(selector.stamp ? selector.object : stamped(selector.object, {}));
   const { lane, revision } = move;
   const from = selector.hashes[lane] ?? 'every revision';
   const event = normalEvent(
     'SwitchService',
     `Switched the ${lane} selector of ${describeRef(selector.ref)} from ${from} to ${revision.hash}`,
   );
-  return writeOf(
-    selector,
+  return write(
     stamped(selector.withHash(lane, revision.hash), { hashes: { ...selector.hashes, [lane]: revision.hash } }),
     event,
   );

@@ -24,7 +24,7 @@ import { handedOver } from './handover.ts';
 import { type Outlook, outlookOf } from './outlook.ts';
 import { callDueAt } from './plugins/entries.ts';
 import { lackingStepPlugins, nextCall } from './plugins/steps.ts';
-import { replicaSetRef, revisionsOf, templateOf } from './revisions.ts';
+import { replicaSetRef, revisionsOf } from './revisions.ts';
 import type { Scene } from './scene.ts';
 import { templateFaults } from './trials/check.ts';
 import { ownedTrials } from './trials/trials.ts';
@@ -84,22 +84,18 @@ function decideValid(snapshot: Snapshot, written: Rollout): Decision {
   };
 }
 
-/**
- * The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. While one
- * Rollout has a malformed quantity, Go clients such as Argo Rollouts' kubectl plugin cannot list any beside it.
- */
+/** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
 function upkeep({ current, limits, workload }: Scene, written: Rollout): Write[] {
   const annotations = written.metadata.annotations ?? {};
-  const { template } = written.spec;
   const wanted = merged(annotations, {
     [REVISION]: String(current.number),
     [WORKLOAD_GENERATION]: generationOf(workload),
   });
   const patch = diff(
-    { metadata: { annotations }, spec: { replicas: written.spec.replicas, template } },
+    { metadata: { annotations }, spec: { replicas: written.spec.replicas } },
     {
       metadata: { annotations: wanted },
-      spec: { replicas: limits.replicas, template: template && templateOf(written) },
+      spec: { replicas: limits.replicas },
     },
   );
   return patch ? [patchWrite(refTo(ROLLOUT, written), written, patch)] : [];

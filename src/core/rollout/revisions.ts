@@ -3,9 +3,7 @@ import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { DESIRED_REPLICAS, POD_HASH, REVISION, TEMPLATE_DIGEST } from '../../api/labels.ts';
 import type { Pod, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { withoutUnusableFields } from '../../api/unusable-fields.ts';
 import type { Snapshot } from '../decision.ts';
-import { memoise } from '../memoise.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';
 import { normalisedTemplate, templateDigest } from './template.ts';
@@ -50,11 +48,8 @@ export function revisionsOf(snapshot: Snapshot, rollout: Rollout, workload: Work
   return { all: [...others, current], current, collisionCount };
 }
 
-const usable = memoise(withoutUnusableFields);
-
-/** It is the same before and after the unusable fields have left the spec, so a sync that brings them back starts no update. */
 export function templateOf(rollout: Rollout): PodTemplate {
-  return usable(rollout.spec.template ?? {});
+  return rollout.spec.template ?? {};
 }
 
 export function replicaSetRef(rollout: Rollout, hash: string): Ref {

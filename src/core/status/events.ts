@@ -6,7 +6,6 @@ import { describeEntry } from '../rollout/plugins/entries.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { describeStep } from '../rollout/steps.ts';
 import { conditionOf } from './conditions.ts';
-import { FIELDS_IGNORED } from './ignored.ts';
 import { trialEvents } from './trials.ts';
 
 export function eventsOf(scene: Scene, after: RolloutStatus, scaleWarning: string | undefined): RolloutEvent[] {
@@ -20,15 +19,12 @@ export function eventsOf(scene: Scene, after: RolloutStatus, scaleWarning: strin
   const wasPaused = conditionOf(before.conditions, 'Paused')?.status === 'True';
   const returned = isNew && before.stableRS === current.hash;
   const promoted = before.stableRS !== stable.hash && stable === current;
-  const ignored = conditionOf(after.conditions, FIELDS_IGNORED)?.message;
-  const newlyIgnored = isNew || ignored !== conditionOf(before.conditions, FIELDS_IGNORED)?.message;
   const events = [
     isNew && normalEvent('RolloutUpdated', `Rollout updated to revision ${current.number}`),
     isNew &&
       scene.updating &&
       normalEvent('RolloutNotCompleted', `Rollout not completed, started update to ${revision}`),
     isNew && scene.updating && scaleWarning !== undefined && warningEvent('AutoscalerConflict', scaleWarning),
-    ignored !== undefined && newlyIgnored && warningEvent(FIELDS_IGNORED, ignored),
     course.skipped === true && normalEvent('SkipSteps', 'Rolled back to a recent revision without running the steps'),
     returned && normalEvent('SkipSteps', 'Returned to the stable revision without running the steps'),
     !isNew &&

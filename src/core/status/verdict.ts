@@ -10,7 +10,6 @@ import { inconclusiveReason } from '../rollout/trials/roles.ts';
 import { describeTrial, inconclusiveOf } from '../rollout/trials/trials.ts';
 import { parseTime, timestampInSeconds } from '../time.ts';
 import { conditionOf, type Finding, truth } from './conditions.ts';
-import { ignoredFields } from './ignored.ts';
 import { invalidSpec } from './invalid.ts';
 
 /** How the Rollout is doing: its phase, its message and its Progressing condition, which must agree. */
@@ -122,9 +121,7 @@ export function findingsOf({ scene }: Outlook, verdict: Verdict): Finding[] {
       reason: 'RolloutCompleted',
       message: 'RolloutCompleted',
     },
-    ...[pausedFinding(scene, verdict), replicaFailure(scene), faultOf(scene), ignoredFields(scene)].filter(
-      (each) => each !== undefined,
-    ),
+    ...[pausedFinding(scene, verdict), replicaFailure(scene), faultOf(scene)].filter((each) => each !== undefined),
   ];
 }
 

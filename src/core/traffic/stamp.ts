@@ -1,9 +1,10 @@
 // A write that moves traffic records where to and when, on the same object. That record is all that a restarted controller
 // has to tell a change that has reached every proxy from one that has not.
 import { z } from 'zod';
-import { TRAFFIC_STAMP } from '../../api/labels.ts';
+import { FENCE, TRAFFIC_STAMP } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
+import { withMetadata } from '../../routers/objects.ts';
 import { parseAnnotation } from '../annotation.ts';
 import { memoise } from '../memoise.ts';
 import { parseTime, timestamp } from '../time.ts';
@@ -32,6 +33,17 @@ export function stampOf(object: KubeObject, rollout: KubeObject): Stamp | undefi
 export function withStamp(object: KubeObject, rollout: KubeObject, { to, at, pending }: Stamp): KubeObject {
   const stamps = { ...stampsOn(object), [keyOf(rollout)]: { to, at: timestamp(at), pending: pending || undefined } };
   return applyPatch(object, { metadata: { annotations: { [TRAFFIC_STAMP]: JSON.stringify(stamps) } } }) as KubeObject;
+}
+
+/** The fence goes with the last stamp, since another Rollout may share the object until then. */
+export function withoutStamp(object: KubeObject, rollout: KubeObject): KubeObject {
+  const { [keyOf(rollout)]: own, ...others } = stampsOn(object);
+  const isShared = Object.keys(others).length > 0;
+  if (isShared && !own) return object;
+  const changes = isShared
+    ? { [TRAFFIC_STAMP]: JSON.stringify(others) }
+    : { [TRAFFIC_STAMP]: undefined, [FENCE]: undefined };
+  return withMetadata(object, 'annotations', changes);
 }
 
 function keyOf({ metadata }: KubeObject): string {
