@@ -212,6 +212,32 @@ export function testPort(start: () => Promise<Subject>): void {
     expect(await cluster.get(kept.ref)).toBeDefined();
   });
 
+  test('finalizers keep a deleted object, and what it owns, until the last is taken off', async () => {
+    const { cluster, until, create, watch } = await setUp();
+    const { object, ref } = await create(ROLLOUT, 'web', { metadata: { finalizers: ['example.com/a'] } });
+    const child = await create(SERVICE, 'child', { metadata: { ownerReferences: [controlledBy(object)] } });
+    const keep = (...names: string[]) =>
+      cluster.patch(ref, { metadata: { finalizers: names.map((name) => `example.com/${name}`) } });
+    const { events } = watch(ROLLOUT, (await keep('a', 'b')).metadata.resourceVersion);
+    await cluster.delete(ref);
+    const terminating = await cluster.get(ref);
+    expect(terminating.metadata).toMatchObject({ generation: 2, deletionTimestamp: expect.stringMatching(/:\d\dZ$/) });
+    await cluster.delete(ref);
+    expect(await cluster.patch(ref, { metadata: { deletionTimestamp: null } })).toEqual(terminating);
+    await expect(keep('a', 'c')).rejects.toMatchObject(refusal(422));
+    await expect(create(ROLLOUT, 'web')).rejects.toMatchObject(refusal(409));
+    await cluster.patch(ref, { status: { phase: 'Progressing' } }, 'status');
+    const last = await keep('a');
+    expect((await cluster.get(child.ref)).metadata.deletionTimestamp).toBeUndefined();
+
+    const { metadata } = await keep();
+    expect([metadata.finalizers, metadata.resourceVersion]).toEqual([undefined, last.metadata.resourceVersion]);
+    expect(await cluster.get(ref)).toBeUndefined();
+    await until('the child to go', async () => !(await cluster.get(child.ref)));
+    await until('four events', () => events.length >= 4);
+    expect(events.map(({ type }) => type)).toEqual(['MODIFIED', 'MODIFIED', 'MODIFIED', 'DELETED']);
+  });
+
   test("a ReplicaSet's status follows its size, and leaves out counts of zero", async () => {
     const { cluster, until, create } = await setUp();
     const { ref } = await create(REPLICA_SET, 'web');

@@ -16,6 +16,9 @@ import type { KubeObject, ObjectMeta, ReplicaSet } from '../../api/objects.ts';
 import { ApiError } from '../port.ts';
 import { selectsPodsOf } from './selectors.ts';
 
+/** The metadata that a patch may change. */
+const COLLECTIONS = ['labels', 'annotations', 'ownerReferences', 'finalizers'] as const;
+
 /** A new object, without what its author may not set. It has yet to get a resourceVersion. */
 export function admitNew(kind: Kind, object: KubeObject, uid: string, now: number): KubeObject {
   const { status: _status, ...withoutStatus } = object;
@@ -45,12 +48,31 @@ export function admitPatch(ref: Ref, before: KubeObject, patch: MergePatch, subr
 
   const body = patched(before, hasPlainStatus(ref.kind) ? { ...bodyPatch, status: statusPatch } : bodyPatch);
   const metadata = patchedMetadata(before.metadata, given);
+  if (metadata.deletionTimestamp && metadata.finalizers?.some((name) => !before.metadata.finalizers?.includes(name)))
+    throw invalid(ref, 'metadata.finalizers: no new finalizers can be added if the object is being deleted');
   // A Deployment's annotations count as its spec.
   const annotated = ref.kind.kind === DEPLOYMENT.kind && !sameJson(metadata.annotations, before.metadata.annotations);
   if (body === before && !annotated) return metadata === before.metadata ? before : { ...before, metadata };
   if (runsPods(ref.kind)) checkWorkload(ref, body as ReplicaSet, before as ReplicaSet);
   const { generation } = before.metadata;
   return { ...body, metadata: generation ? { ...metadata, generation: generation + 1 } : metadata };
+}
+
+/** What becomes of the objects that a deleted one owns, as `kubectl delete --cascade` has it. */
+export type Cascade = 'background' | 'foreground' | 'orphan';
+
+/** The garbage collector's own, by which a deletion tells it what to do first. */
+export const CASCADE_FINALIZERS = { foreground: 'foregroundDeletion', orphan: 'orphan' } as const;
+
+/** The object as its finalizers keep it, which is `before` itself when nothing changes, or undefined if it goes at once. */
+export function admitDeletion(before: KubeObject, cascade: Cascade, now: number): KubeObject | undefined {
+  const { finalizers: had = [], deletionTimestamp, generation } = before.metadata;
+  const others = had.filter((name) => !Object.values<string>(CASCADE_FINALIZERS).includes(name));
+  const finalizers = cascade === 'background' ? others : [...others, CASCADE_FINALIZERS[cascade]];
+  if (finalizers.length === 0) return undefined;
+  if (deletionTimestamp) return patched(before, { metadata: { finalizers } });
+  const marked = { finalizers, deletionTimestamp: timestamp(now), generation: generation && generation + 1 };
+  return patched(before, { metadata: marked });
 }
 
 export interface Preconditions {
@@ -70,15 +92,15 @@ function patched<T extends object>(before: T, patch: MergePatch): T {
 }
 
 function patchedMetadata(before: ObjectMeta, patch: Partial<ObjectMeta>): ObjectMeta {
-  const { labels, annotations, ownerReferences } = patch;
-  if (labels === undefined && annotations === undefined && ownerReferences === undefined) return before;
-  const after = withoutEmpty(applyPatch(before, { labels, annotations, ownerReferences }) as ObjectMeta);
+  if (COLLECTIONS.every((key) => patch[key] === undefined)) return before;
+  const { labels, annotations, ownerReferences, finalizers } = patch;
+  const after = withoutEmpty(applyPatch(before, { labels, annotations, ownerReferences, finalizers }) as ObjectMeta);
   return sameJson(before, after) ? before : after;
 }
 
 /** Changes `fresh` in place. */
 function withoutEmpty(fresh: ObjectMeta): ObjectMeta {
-  for (const key of ['labels', 'annotations', 'ownerReferences'] as const) {
+  for (const key of COLLECTIONS) {
     if (key in fresh && Object.keys(fresh[key] ?? {}).length === 0) delete fresh[key];
   }
   return fresh;

@@ -4,7 +4,14 @@ import type { KubeObject } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
 import type { Clock } from '../clock.ts';
 import { ApiError, type Scope } from '../port.ts';
-import { admitNew, admitPatch, checkPreconditions, type Preconditions } from './admission.ts';
+import {
+  admitDeletion,
+  admitNew,
+  admitPatch,
+  type Cascade,
+  checkPreconditions,
+  type Preconditions,
+} from './admission.ts';
 
 /** One write. A creation has no `before`, and a deletion no `after`. */
 export interface Change {
@@ -67,14 +74,20 @@ export class Store {
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): T {
     const before = this.#existing(ref);
     const after = admitPatch(ref, before, patch, subresource);
-    return (after === before ? before : this.#save(ref, before, after)) as T;
+    if (after === before) return before as T;
+    if (!after.metadata.deletionTimestamp || after.metadata.finalizers) return this.#save(ref, before, after) as T;
+    // The write that takes the last finalizer off is never stored, so its answer has the old resourceVersion.
+    this.#remove(ref, before);
+    return after as T;
   }
 
-  delete(ref: Ref, preconditions: Preconditions = {}): void {
+  /** An object with finalizers only gets a deletionTimestamp, and goes with the last of them. */
+  delete(ref: Ref, preconditions: Preconditions = {}, cascade: Cascade = 'background'): void {
     const before = this.#existing(ref);
     checkPreconditions(ref, before, preconditions);
-    this.#table(ref.kind).delete(keyOf(ref));
-    this.#announce({ kind: ref.kind, before, after: undefined, version: ++this.#version });
+    const after = admitDeletion(before, cascade, this.#clock.now());
+    if (!after) this.#remove(ref, before);
+    else if (after !== before) this.#save(ref, before, after);
   }
 
   /**
@@ -100,6 +113,11 @@ export class Store {
     this.#table(ref.kind).set(keyOf(ref), after);
     this.#announce({ kind: ref.kind, before, after, version });
     return after;
+  }
+
+  #remove(ref: Ref, before: KubeObject): void {
+    this.#table(ref.kind).delete(keyOf(ref));
+    this.#announce({ kind: ref.kind, before, after: undefined, version: ++this.#version });
   }
 
   #announce(change: Change): void {
