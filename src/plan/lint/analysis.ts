@@ -8,13 +8,14 @@ import { type Refusal, runSpecOf } from '../../core/analysis/templates.ts';
 import { checkExperiment } from '../../core/experiment/check.ts';
 import { memoise } from '../../core/memoise.ts';
 import { templateFaults } from '../../core/rollout/trials/check.ts';
+import { gatesMeasuringStable } from '../../core/rollout/trials/measures-stable.ts';
 import { type Workload, withWorkload, workloadRef } from '../../core/rollout/workload.ts';
 import type { Lookup } from '../../routers/router.ts';
 import type { Manifest } from '../input/manifests.ts';
 import { standIn } from '../workload.ts';
 import { asApplied } from './catalog.ts';
 import { checkJudging } from './metrics.ts';
-import { type Remark, refusal } from './rules.ts';
+import { type Remark, refusal, remark } from './rules.ts';
 import { lookUp, namespaceOf, type Source, type Subject } from './subject.ts';
 
 const SERVER_SET = { uid: 'uid', generation: 1, resourceVersion: '1', creationTimestamp: '2000-01-01T00:00:00Z' };
@@ -46,7 +47,12 @@ export function lintExperiment(source: Source): Remark[] {
 
 /** The Rollout must be valid. */
 export function checkTrials(subject: Subject): Remark[] {
-  return templateFaults(asRunning(subject.rollout), soundTemplates(subject)).flatMap(certain).map(refusal);
+  const templates = soundTemplates(subject);
+  const misled = gatesMeasuringStable(subject.rollout, templates);
+  return [
+    ...templateFaults(asRunning(subject.rollout), templates).flatMap(certain).map(refusal),
+    ...misled.map(({ path, message }) => remark('measures-stable', path, message)),
+  ];
 }
 
 /** With what it has by the time of an update, since an argument may name any field. */

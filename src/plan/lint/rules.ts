@@ -28,6 +28,7 @@ export const RULES = {
   'autoscaler-target': ['warning', 'An autoscaler scales the workload that the Rollout replaces.'],
   'unreachable-limit': ['warning', 'A metric ends before it can pass its failureLimit or inconclusiveLimit.'],
   'endless-analysis': ['warning', 'An update waits for a metric that has an interval and no count.'],
+  'measures-stable': ['warning', 'An analysis names the canary or preview Service while that selects the stable.'],
   'vector-comparison': ['warning', 'A condition compares a Prometheus vector with a number.'],
   'undeclared-argument': ['warning', 'An argument is used or passed, but no template declares it.'],
   'missing-address': ['warning', 'A Prometheus metric has no address.'],
