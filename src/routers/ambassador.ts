@@ -1,10 +1,14 @@
 // Ambassador and Emissary divide requests between Mappings that match the same ones. A Mapping's weight is a percentage,
 // and those without one share what is left.
+
 import { z } from 'zod';
-import type { Kind, Ref } from '../api/kinds.ts';
+import { describeRef, type Kind, type Ref } from '../api/kinds.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { checkNames, ROUTING, refuseAllButWeights, refuseArms } from './checks.ts';
+import { attempt } from './faults.ts';
 import { canaryName, localRef, newObject, specReader, unusable, type WithSpec } from './objects.ts';
+import { isOrphan } from './ownership.ts';
+import { rejected, statusReader, type Verdict } from './rejection.ts';
 import type { Lookup, Router, Routing, Splitter } from './router.ts';
 import { servicesOf } from './weights.ts';
 
@@ -18,6 +22,7 @@ export const MAPPING: Kind = {
 
 const spec = z.object({ service: z.string(), weight: z.int().min(0).max(100).optional() });
 const readMapping = specReader(spec);
+const readStatus = statusReader(z.object({ state: z.string(), reason: z.string().optional() }));
 
 type Mapping = WithSpec<z.infer<typeof spec>>;
 
@@ -35,8 +40,11 @@ export const ambassador: Router = {
     ...refuseArms('a Mapping has only one, and several cannot change together', steps),
   ],
   reads: (routing) => stableRefs(routing).flatMap((ref) => [ref, canaryRef(ref)]),
-  read: (routing, lookup) => ({
-    splitters: stableRefs(routing).map((ref) => splitter(routing, ref, lookup)),
+  read: (routing, lookup, _, onFault) => ({
+    splitters: stableRefs(routing).flatMap((ref) => {
+      const stable = attempt(onFault, () => readStable(routing, ref, lookup));
+      return attempt(onFault, () => splitter(routing, ref, stable, lookup)) ?? [];
+    }),
     selectors: [],
   }),
   samples: (routing) =>
@@ -54,27 +62,43 @@ function canaryRef(stable: Ref): Ref {
   return { ...stable, name: canaryName(stable.name) };
 }
 
-function splitter(routing: Routing, stableRef: Ref, lookup: Lookup): Splitter {
-  const stable = readStable(routing, stableRef, lookup);
+/** Without a usable `stable`, a copy that exists can still lose its weight. */
+function splitter(routing: Routing, stableRef: Ref, stable: Mapping | undefined, lookup: Lookup): Splitter | undefined {
   const ref = canaryRef(stableRef);
   const found = lookup(ref);
   const object = found && readMapping(ref, found);
   const { canary } = servicesOf(routing);
   // Argo Rollouts gives its copies no owner.
-  if (object && (controllerOf(object) || !(isCopyOf(stable, object) || serviceOf(object, ref) === canary))) {
+  const isOurs = (copy: Mapping): boolean =>
+    isCopyOf(stableRef, copy) || isOrphan(routing, copy) || serviceOf(copy, ref) === canary;
+  if (object && (controllerOf(object) || !isOurs(object))) {
     throw unusable(ref, 'has the name of the canary Mapping but was not made for this Rollout; delete or rename it');
+  }
+  const present = { ref, object, weights: [object ? (object.spec.weight ?? EVEN) : 0], routes: [] };
+  if (!stable) {
+    return (
+      object && {
+        ...present,
+        ...rejected(`without a usable ${describeRef(stableRef)} it may take every request, whatever its weight`),
+        withSplit: ({ weight }) => ({ ...object, spec: { ...object.spec, weight } }),
+      }
+    );
   }
   const service = stable.spec.service.replace(ADDRESS, (_, scheme = '') => scheme + canary);
   return {
-    ref,
-    object,
-    weights: [object ? (object.spec.weight ?? EVEN) : 0],
-    routes: [],
+    ...present,
+    ...(verdictOn(ref, object) ?? verdictOn(stableRef, stable)),
     withSplit: ({ weight }) => ({
       ...ownedBy(stable, object ?? newObject(ref, {})),
       spec: { ...stable.spec, service, weight },
     }),
   };
+}
+
+/** If either Mapping is inactive, the other takes every request. */
+function verdictOn(ref: Ref, mapping: Mapping | undefined): Verdict | undefined {
+  const { state, reason } = readStatus(mapping) ?? {};
+  return state === 'Inactive' ? rejected(`${describeRef(ref)} is Inactive${reason ? `: ${reason}` : ''}`) : undefined;
 }
 
 function readStable(routing: Routing, ref: Ref, lookup: Lookup): Mapping {
@@ -95,10 +119,8 @@ function serviceOf({ spec }: Mapping, ref: Ref): string | undefined {
   return namespace === ref.namespace ? name : undefined;
 }
 
-function isCopyOf(stable: Mapping, { metadata }: KubeObject): boolean {
-  return (metadata.ownerReferences ?? []).some(
-    ({ kind, name }) => kind === MAPPING.kind && name === stable.metadata.name,
-  );
+function isCopyOf(stable: Ref, { metadata }: KubeObject): boolean {
+  return (metadata.ownerReferences ?? []).some(({ kind, name }) => kind === MAPPING.kind && name === stable.name);
 }
 
 /** A Mapping that is left alone takes every request, even at weight 0, so the copy must go when its original does. */

@@ -1,7 +1,9 @@
 // The parts of an Ingress that the NGINX and ALB routers read.
+
 import { z } from 'zod';
 import type { Kind, Ref } from '../api/kinds.ts';
 import { newObject, specReader, type WithSpec } from './objects.ts';
+import { placesOf } from './stable-only.ts';
 
 export const INGRESS: Kind = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', plural: 'ingresses' };
 
@@ -25,6 +27,14 @@ export const readIngress = specReader(spec);
 
 export function pathsOf({ spec }: Ingress): IngressPath[] {
   return spec.rules?.flatMap(({ http }) => http?.paths ?? []) ?? [];
+}
+
+/** Where the backends that pass the test are, the default one included. */
+export function backendPlaces({ spec }: Ingress, test: (backend: IngressBackend) => boolean): string[] {
+  const paths = (spec.rules ?? []).flatMap(({ http }, index) =>
+    placesOf(`spec.rules[${index}].http.paths`, http?.paths, ({ backend }) => test(backend)),
+  );
+  return spec.defaultBackend && test(spec.defaultBackend) ? [...paths, 'spec.defaultBackend'] : paths;
 }
 
 export function sampleIngress(ref: Ref, ingressClassName: string, backend: IngressBackend): Ingress {

@@ -4,7 +4,7 @@ import { quoted } from '../api/checks/problems.ts';
 import type { Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { routeSteps } from './checks.ts';
-import { jsonAnnotation, namespaceOf, stepsOf, unusable, withMetadata } from './objects.ts';
+import { jsonAnnotation, keyOf, stepsOf, unusable, withMetadata } from './objects.ts';
 import type { ManagedRoute, Reading, Routing, UnusableObject } from './router.ts';
 
 /**
@@ -61,8 +61,4 @@ export function withRecord<T extends KubeObject>(routing: Routing, ref: Ref, obj
 /** A regular expression for values that start with `prefix`, whether a proxy matches it against all or part of one. */
 export function prefixPattern(prefix: string): string {
   return `^${prefix.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}.*`;
-}
-
-function keyOf(routing: Routing): string {
-  return `${namespaceOf(routing)}/${routing.rollout.metadata.name}`;
 }

@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import { checkShape } from '../api/checks/shape.ts';
 import { describeRef, type Kind, type Ref } from '../api/kinds.ts';
-import { controlledBy, controllerOf, type KubeObject, type Labels } from '../api/objects.ts';
+import type { KubeObject, Labels } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import type { CanaryStep, Rollout } from '../api/rollout.ts';
 import { type Routing, UnusableObject } from './router.ts';
@@ -93,18 +93,7 @@ export function canaryName(stem: string): string {
   return stem.slice(0, LONGEST_NAME - CANARY_SUFFIX.length) + CANARY_SUFFIX;
 }
 
-/** An object that goes when the Rollout does. */
-export function newOwned<Spec>({ rollout }: Routing, ref: Ref, spec: Spec): WithSpec<Spec> {
-  const object = newObject(ref, spec);
-  return { ...object, metadata: { ...object.metadata, ownerReferences: [controlledBy(rollout)] } };
-}
-
-/** Throws unless the object is the Rollout's own. `role` says what its name is wanted for. */
-export function owned({ rollout }: Routing, ref: Ref, object: KubeObject, role: string): KubeObject {
-  const owner = controllerOf(object);
-  if (owner?.uid === controlledBy(rollout).uid) return object;
-  const whose = owner
-    ? `belongs to another ${owner.kind}, ${JSON.stringify(owner.name)}`
-    : 'was not made by this Rollout';
-  throw unusable(ref, `has the name of ${role} but ${whose}; delete or rename it`);
+/** What an annotation that several Rollouts share calls this one. */
+export function keyOf(routing: Routing): string {
+  return `${namespaceOf(routing)}/${routing.rollout.metadata.name}`;
 }

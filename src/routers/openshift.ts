@@ -1,11 +1,15 @@
 // OpenShift's Route, under the settings of Argo Rollouts' plugin: https://github.com/openshift/api/blob/master/route/v1/types.go
+
 import { z } from 'zod';
 import { type Problems, problem, quoted, under } from '../api/checks/problems.ts';
 import { checkShape } from '../api/checks/shape.ts';
 import type { Kind, Ref } from '../api/kinds.ts';
+import type { KubeObject } from '../api/objects.ts';
 import type { CanaryStep } from '../api/rollout.ts';
 import { armSteps, checkKnown, checkNames, ROUTING, refuseAllButWeights } from './checks.ts';
+import { type OnFault, report, salvage } from './faults.ts';
 import { localRef, namespaceOf, newObject, specReader, stepsOf, unusable } from './objects.ts';
+import { conditions, describeCondition, rejected, statusReader, type Verdict } from './rejection.ts';
 import type { Lane, Lookup, Router, Routing, Splitter } from './router.ts';
 import { type Dialect, findArm, findLanes, readShares, servicesOf, summarise, withShares } from './weights.ts';
 
@@ -20,6 +24,9 @@ const MOST_ARMS = MOST_BACKENDS - 2;
 const settings = z.object({ routes: z.array(z.string()), namespace: z.string().nullish() });
 const backend = z.object({ kind: z.string().optional(), name: z.string(), weight: z.int().min(0).optional() });
 const readRoute = specReader(z.object({ to: backend, alternateBackends: z.array(backend).optional() }));
+const readStatus = statusReader(
+  z.object({ ingress: z.array(z.object({ routerName: z.string().optional(), conditions })) }),
+);
 
 type Settings = z.infer<typeof settings>;
 type Backend = z.infer<typeof backend>;
@@ -35,8 +42,10 @@ export const openshift: Router = {
     ...checkArms(steps),
   ],
   reads: refsOf,
-  read: (routing, lookup) => ({
-    splitters: refsOf(routing).map((ref) => splitter(routing, ref, lookup)),
+  read: (routing, lookup, _, onFault) => ({
+    splitters: refsOf(routing).flatMap((ref) =>
+      salvage(routing, onFault, (_, onRuleFault) => splitter(routing, ref, lookup, onRuleFault)),
+    ),
     selectors: [],
   }),
   samples(routing) {
@@ -79,7 +88,17 @@ function refsOf(routing: Routing): Ref[] {
   return routes.map((name) => localRef(routing, ROUTE, name.startsWith(own) ? name.slice(own.length) : name));
 }
 
-function splitter(routing: Routing, ref: Ref, lookup: Lookup): Splitter {
+/** A router that does not admit a Route serves none of it, so the weights are in force if any other admits it. */
+function verdictOn(route: KubeObject): Verdict {
+  const answers = (readStatus(route)?.ingress ?? []).flatMap(({ routerName = '', conditions }) =>
+    conditions.filter(({ type }) => type === 'Admitted').map((condition) => ({ routerName, condition })),
+  );
+  const refusal = answers.find(({ condition }) => condition.status === 'False');
+  if (!refusal || answers.some(({ condition }) => condition.status === 'True')) return {};
+  return rejected(`the router ${quoted(refusal.routerName)} reports ${describeCondition(refusal.condition)}`);
+}
+
+function splitter(routing: Routing, ref: Ref, lookup: Lookup, onFault: OnFault): Splitter {
   const object = readRoute(ref, lookup(ref));
   const names = servicesOf(routing);
   const leadsTo = ({ name }: Backend, lane: Lane): boolean => name === names[lane];
@@ -92,16 +111,19 @@ function splitter(routing: Routing, ref: Ref, lookup: Lookup): Splitter {
   const needed =
     backends.length - lanes.arms.size + Math.max(0, ...armSteps(stepsOf(routing)).map((arms) => arms.length));
   if (needed > MOST_BACKENDS) {
-    throw unusable(
+    const fault = unusable(
       ref,
       `would need ${needed} backends for this Rollout, but takes ${MOST_BACKENDS}; remove one of spec.alternateBackends`,
     );
+    // Where only a later experiment lacks room, the lanes can still be weighted.
+    report(backends.length > MOST_BACKENDS ? undefined : onFault, fault);
   }
   return {
     ref,
     object,
     ...summarise([readShares(backends, lanes, DIALECT)]),
     routes: [],
+    ...verdictOn(object),
     withSplit(split) {
       const next = withShares(backends, lanes, DIALECT, split);
       const [to, ...alternateBackends] = next;

@@ -1,4 +1,5 @@
 // A plugin's router, held to what the gate relies on. It sees frozen copies, and all that it returns is checked.
+
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { problem, quoted } from '../api/checks/problems.ts';
@@ -6,8 +7,9 @@ import { describeRef, type Kind, kindKey, type Ref, ROLLOUT, refKey, refTo } fro
 import { TRAFFIC_STAMP } from '../api/labels.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
-import { frozenCopy, problems, reasonOf, returned } from '../api/plugin-values.ts';
+import { frozenCopy, problems, reasonOf, returned, storable } from '../api/plugin-values.ts';
 import { ROUTING } from './checks.ts';
+import { rejected } from './rejection.ts';
 import { type Reading, type Router, type Routing, type Selector, type Splitter, UnusableObject } from './router.ts';
 import { LANES } from './weights.ts';
 
@@ -23,6 +25,7 @@ const kind = z.object({
 });
 const collection = z.object({ kind, namespace: z.string().min(1) });
 const ref = collection.extend({ name: z.string().min(1) });
+const lane = z.enum(['stable', 'canary']);
 const reading = z.object({
   splitters: z
     .array(
@@ -32,6 +35,7 @@ const reading = z.object({
         arms: z.record(z.string(), z.number().min(0)).optional(),
         routes: z.array(z.string()),
         confirmed: z.boolean().optional(),
+        rejection: z.string().min(1).optional(),
         withSplit: method,
       }),
     )
@@ -39,12 +43,14 @@ const reading = z.object({
   selectors: z.array(
     z.object({
       ref,
-      hashes: z.partialRecord(z.enum(['stable', 'canary']), z.string().nullable()),
+      hashes: z.partialRecord(lane, z.string().nullable()),
+      labels: z.partialRecord(lane, z.record(z.string(), z.string())).optional(),
       arms: z.array(z.string()).optional(),
       withHash: method,
       withArms: method.optional(),
     }),
   ),
+  stableOnlyRules: z.array(z.string().min(1).transform(storable)).optional(),
 });
 
 /** The objects that a router has declared, by their refs' keys. Undefined for one that does not exist. */
@@ -135,7 +141,8 @@ function readFrom({ router, routing, objects, bound }: Context): Reading {
     if (Math.max(...splitter.weights) > routing.total) throw new Error(`read returned a weight above ${routing.total}`);
     // Methods are called on the plugin's own objects, which may be of a class.
     const self = given.splitters[i] as Splitter;
-    return { ...splitter, ...own(splitter.ref), withSplit: self.withSplit.bind(self) };
+    const verdict = splitter.rejection === undefined ? {} : rejected(splitter.rejection);
+    return { ...splitter, ...verdict, ...own(splitter.ref), withSplit: self.withSplit.bind(self) };
   });
   const selectors = found.selectors.map((selector, i) => {
     const { ref, object } = own(selector.ref);
@@ -146,7 +153,7 @@ function readFrom({ router, routing, objects, bound }: Context): Reading {
   // A weight means nothing on a lane that the gate cannot point at a revision.
   const loose = LANES.find((lane) => !routing.services[lane] && !selectors.some(({ hashes }) => lane in hashes));
   if (loose) throw new Error(`nothing ties the ${loose} lane to a revision; set ${loose}Service`);
-  return { splitters, selectors };
+  return { ...found, splitters, selectors };
 }
 
 /** The kinds through which the gate itself moves pods and traffic, and those that say what it may do. */
@@ -156,8 +163,9 @@ function isReserved({ apiVersion, plural }: Kind): boolean {
 }
 
 function guardedReading(context: Context): Reading {
-  const { splitters, selectors } = readFrom(context);
+  const { splitters, selectors, ...rest } = readFrom(context);
   return {
+    ...rest,
     splitters: splitters.map((splitter) => guardedSplitter(context, splitter)),
     selectors: selectors.map((selector) => guardedSelector(context, selector)),
   };

@@ -1,10 +1,13 @@
 // SMI's TrafficSplit: https://github.com/servicemeshinterface/smi-spec/tree/main/apis/traffic-split
+
 import { z } from 'zod';
 import { type Problems, under } from '../api/checks/problems.ts';
 import type { Kind, Ref } from '../api/kinds.ts';
 import { parseQuantity } from '../api/quantity.ts';
 import { checkName, ROUTING, refuseAllButWeights } from './checks.ts';
-import { localRef, newOwned, owned, specReader } from './objects.ts';
+import { salvage } from './faults.ts';
+import { localRef, specReader } from './objects.ts';
+import { adopted, newOwned, owned } from './ownership.ts';
 import type { Lane, Lookup, Router, Routing, Splitter } from './router.ts';
 import {
   type Dialect,
@@ -46,7 +49,10 @@ export const smi: Router = {
     ...refuseAllButWeights('SMI', routing, steps),
   ],
   reads: (routing) => [refOf(routing)],
-  read: (routing, lookup) => ({ splitters: [splitter(routing, lookup)], selectors: [] }),
+  read: (routing, lookup, _, onFault) => ({
+    splitters: salvage(routing, onFault, () => splitter(routing, lookup)),
+    selectors: [],
+  }),
   samples: () => [],
 };
 
@@ -87,7 +93,7 @@ function splitter(routing: Routing, lookup: Lookup): Splitter {
       const next = withShares(backends, lanes, DIALECT, split);
       const service = routing.config.smi?.rootService || names.stable;
       const spec = { service, backends: next === stored ? object?.spec.backends : next };
-      return { ...(object ?? newOwned(routing, ref, {})), spec };
+      return { ...(object ? adopted(routing, object) : newOwned(routing, ref, {})), spec };
     },
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Kind, Ref } from '../api/kinds.ts';
 import { checkName, ROUTING, refuseOtherTotal, refusePingPong, refuseRoutes } from './checks.ts';
+import { salvage } from './faults.ts';
 import { localRef, newObject, specReader, unusable } from './objects.ts';
 import type { Lane, Lookup, Router, Routing, Splitter } from './router.ts';
 import { type Dialect, findArm, findLanes, readShares, servicesOf, summarise, withShares } from './weights.ts';
@@ -30,7 +31,10 @@ export const traefik: Router = {
     ...refuseRoutes('A weighted TraefikService', 'mirror', steps),
   ],
   reads: (routing) => [refOf(routing)],
-  read: (routing, lookup) => ({ splitters: [splitter(routing, lookup)], selectors: [] }),
+  read: (routing, lookup, _, onFault) => ({
+    splitters: salvage(routing, onFault, () => splitter(routing, lookup)),
+    selectors: [],
+  }),
   samples(routing) {
     const { stable, canary } = servicesOf(routing);
     const services = [

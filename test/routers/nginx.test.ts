@@ -123,7 +123,7 @@ test('a standing canary-by-header is no managed route', () => {
 
 test('refuses Ingresses that are not what it needs', () => {
   const world = started();
-  world.as({ ...nginxWith(), uid: 'another' });
+  world.edit(CANARY, ({ metadata }) => Object.assign(metadata.ownerReferences[0], { name: 'other', uid: 'other' }));
   expect(() => world.read()).toThrow(
     `Ingress "${CANARY}" has the name of the canary Ingress but belongs to another Rollout`,
   );

@@ -3,6 +3,7 @@ import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { frozenCopy } from '../../api/plugin-values.ts';
 import type { CanaryStep, TrafficRouting } from '../../api/rollout.ts';
+import type { OnFault } from '../../routers/faults.ts';
 import { routesIn } from '../../routers/managed-routes.ts';
 import type { ManagedRoute, Reading, Router, Routing, Split } from '../../routers/router.ts';
 
@@ -97,7 +98,7 @@ export class RouterBench {
   }
 
   /** The router is shown only what it has declared, as in the controller. */
-  read(): Reading {
+  read(onFault?: OnFault): Reading {
     const reads = this.router.reads(this.routing).map(refKey);
     const lists = this.router.lists?.(this.routing).map(({ kind, namespace }) => kindKey(kind) + namespace) ?? [];
     const find = ({ kind, namespace, name }: Ref): KubeObject | undefined =>
@@ -109,6 +110,7 @@ export class RouterBench {
         lists.includes(kindKey(kind) + namespace)
           ? this.all().filter((each) => each.kind === kind.kind && each.metadata.namespace === namespace)
           : [],
+      onFault,
     );
   }
 
@@ -125,7 +127,7 @@ export class RouterBench {
     return this.apply({ weight, routes });
   }
 
-  apply(split: Split): number {
+  apply(split: Split, onFault?: OnFault): number {
     let writes = 0;
     const write = (object: KubeObject | undefined, next: KubeObject): void => {
       const patch = diff(object ?? {}, next);
@@ -133,7 +135,7 @@ export class RouterBench {
       this.put(applyPatch(object, patch) as KubeObject);
       writes++;
     };
-    const { splitters, routeObjects = [] } = this.read();
+    const { splitters, routeObjects = [] } = this.read(onFault);
     for (const splitter of splitters) write(splitter.object, splitter.withSplit(split));
     for (const { ref, object, route, withRoutes } of routeObjects) {
       if (split.routes.some(({ name }) => name === route)) write(object, withRoutes(split.routes));

@@ -58,8 +58,8 @@ export function annotationKey(routing: Routing, type: 'actions' | 'conditions', 
 }
 
 /** With no target groups where there is no action yet, or it does not forward. */
-export function readForward(routing: Routing, ref: Ref, ingress: KubeObject): Forward {
-  const found = jsonAnnotation(ref, ingress, annotationKey(routing, 'actions', actionName(routing)), action);
+export function readForward(routing: Routing, ref: Ref, ingress: KubeObject, name = actionName(routing)): Forward {
+  const found = jsonAnnotation(ref, ingress, annotationKey(routing, 'actions', name), action);
   return (found?.Type === 'forward' && found.ForwardConfig) || { TargetGroups: [] };
 }
 

@@ -2,15 +2,18 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Ref } from '../../api/kinds.ts';
 import type { KubeObject, Labels } from '../../api/objects.ts';
+import { salvage } from '../faults.ts';
 import { INGRESS, type Ingress, pathsOf, readIngress, sampleIngress } from '../ingress.ts';
 import { declaredNames, nameTaken, plannedRoutes } from '../managed-routes.ts';
 import { jsonAnnotation, localRef, unusable, withMetadata } from '../objects.ts';
-import type { Router, Routing, Split, Splitter } from '../router.ts';
+import type { Router, Routing, Split } from '../router.ts';
+import { readingOf, type SharedSplitter } from '../stable-only.ts';
 import { summarise } from '../weights.ts';
 import { actionName, annotationKey, readForward, readShares, USE_ANNOTATION, weightedAction } from './action.ts';
 import { checkAlb } from './check.ts';
 import { actionOf, headerAnnotations, rootConditions, withHeaderPaths } from './header-routes.ts';
 import { questionFor } from './question.ts';
+import { stableOnlyBackends } from './stable-only.ts';
 
 /** Argo Rollouts' record of the annotations that each Rollout has put on an Ingress, by Rollout name. */
 const MANAGED = 'rollouts.argoproj.io/managed-alb-annotations';
@@ -36,10 +39,12 @@ export const alb: Router = {
   configPath: ['alb'],
   check: (routing, steps) => [...checkAlb(routing, steps)],
   reads: refsOf,
-  read: (routing, lookup) => ({
-    splitters: refsOf(routing).map((ref) => splitter(viewIngress(routing, ref, lookup(ref)))),
-    selectors: [],
-  }),
+  read: (routing, lookup, _, onFault) =>
+    readingOf(
+      refsOf(routing).flatMap((ref) =>
+        salvage(routing, onFault, (usable) => splitter(viewIngress(usable, ref, lookup(ref)))),
+      ),
+    ),
   samples(routing) {
     const backend = { service: { name: actionName(routing), port: { name: USE_ANNOTATION } } };
     return refsOf(routing).map((ref) => ({ ref, object: sampleIngress(ref, 'alb', backend) }));
@@ -87,7 +92,7 @@ function managedNames(routing: Routing, ref: Ref, ledger: Ledger): string[] {
   return [...new Set([...names, ...recorded])];
 }
 
-function splitter(view: View): Splitter {
+function splitter(view: View): SharedSplitter {
   const { routing, ref, object, managed } = view;
   const forward = readForward(routing, ref, object);
   const actions = pathsOf(object).flatMap(({ backend }) => actionOf(backend) ?? []);
@@ -96,6 +101,7 @@ function splitter(view: View): Splitter {
     object,
     ...summarise([readShares(routing, forward)]),
     routes: [...new Set(actions.filter((name) => managed.includes(name)))],
+    stableOnly: stableOnlyBackends(routing, ref, object, managed),
     ...(routing.verifyWeights && { confirmed: questionFor(routing, ref, object, forward) }),
     withSplit: (split) => withSplit(view, weightedAction(routing, forward, split), split),
   };

@@ -30,6 +30,11 @@ export function idleRule(rule: Rule, canary: string): Rule {
   return toCanary(rule, canary, 1, NEVER);
 }
 
+/** A header route's own rule, made idle where there is no weighted rule to copy. */
+export function closedRule(rule: Rule): Rule {
+  return { ...rule, match: { ...rule.match, exprs: NEVER } };
+}
+
 export function isIdle({ match }: Rule): boolean {
   return isDeepStrictEqual(match.exprs, NEVER);
 }

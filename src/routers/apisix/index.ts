@@ -10,9 +10,11 @@ import {
   refuseRoutes,
   routeSteps,
 } from '../checks.ts';
+import { attempt, type OnFault, salvage } from '../faults.ts';
 import { declaredNames, type RouteRecord, recordedRoutes, withRecord } from '../managed-routes.ts';
 import { localRef, namespaceOf, newObject, unusable } from '../objects.ts';
-import type { Lane, List, Lookup, Reading, Router, Routing, Splitter } from '../router.ts';
+import type { Lane, List, Lookup, Reading, RouteObject, Router, Routing } from '../router.ts';
+import { placesOf, readingOf, type SharedSplitter } from '../stable-only.ts';
 import {
   type Dialect,
   findArm,
@@ -23,9 +25,9 @@ import {
   summarise,
   withShares,
 } from '../weights.ts';
-import { headerObjects, headerRefs } from './header-objects.ts';
+import { headerObjects, headerRefs, madeObjects, type Source } from './header-objects.ts';
 import { copyName, copyNames, headerRule } from './header-rules.ts';
-import { APISIX_ROUTE, type Backend, type Rule, readRoute } from './route.ts';
+import { APISIX_ROUTE, type Backend, type Rule, readRoute, verdictOn } from './route.ts';
 
 const PATH = [...ROUTING, 'apisix'];
 
@@ -83,23 +85,51 @@ function ruleNames({ config }: Routing): string[] {
   return rules.length > 0 ? [...new Set(rules)] : [name];
 }
 
-function read(routing: Routing, lookup: Lookup, list: List): Reading {
+function read(routing: Routing, lookup: Lookup, list: List, onFault?: OnFault): Reading {
+  const ref = refOf(routing);
+  const made = attempt(onFault, () => madeObjects(routing, ref, list)) ?? [];
+  const hasObject = (name: string): boolean =>
+    made.some(({ metadata }) => metadata.name === name) || routeObjects.some(({ route }) => route === name);
+  const splitters = salvage(routing, onFault, (usable, onRuleFault) =>
+    splitter(usable, lookup, hasObject, onRuleFault),
+  );
+  const routeObjects: RouteObject[] = headerObjects(routing, splitters[0]?.source, made, lookup, onFault);
+  return { ...readingOf(splitters), routeObjects };
+}
+
+/** `hasObject` says whether a header route is, or can be, an object of its own. */
+function splitter(
+  routing: Routing,
+  lookup: Lookup,
+  hasObject: (route: string) => boolean,
+  onRuleFault: OnFault,
+): SharedSplitter & { source: Source } {
   const ref = refOf(routing);
   const object = readRoute(ref, lookup(ref));
-  const { http } = object.spec;
-  const weighted = new Map(ruleNames(routing).map((name) => findRule(routing, ref, http, name)));
+  const { http, stream } = object.spec;
+  const found = ruleNames(routing).map((name) => attempt(onRuleFault, () => findRule(routing, ref, http, name)));
+  const weighted = new Map(found.filter((each) => each !== undefined));
+  if (weighted.size === 0) throw unusable(ref, 'has no http rule to weight; correct apisix.route.rules');
   const present = presentRoutes(routing, ref, http, recordedRoutes(routing, ref, object));
   const source = { object, weighted: [...weighted.keys()], routes: Object.keys(present) };
-  const routeObjects = headerObjects(routing, source, lookup, list);
   const copies = Object.values(present).flat();
   // A route that cannot have an object under its name stands beside the weighted rules. So does one that is there already.
-  const isBeside = (name: string): boolean =>
-    source.routes.includes(name) || !routeObjects.some(({ route }) => route === name);
-  const splitter: Splitter = {
+  const isBeside = (name: string): boolean => source.routes.includes(name) || !hasObject(name);
+  const { stable } = servicesOf(routing);
+  const isStableOnly = (rule: Rule): boolean =>
+    !weighted.has(rule) &&
+    (rule.backends ?? []).some(({ serviceName, weight }) => serviceName === stable && weight !== 0);
+  return {
     ref,
     object,
+    source,
     ...summarise([...weighted].map(([rule, lanes]) => readShares(rule.backends ?? [], lanes, DIALECT))),
     routes: source.routes,
+    ...verdictOn(object),
+    stableOnly: [
+      ...placesOf('spec.http', http, isStableOnly),
+      ...placesOf('spec.stream', stream, ({ backend }) => backend?.serviceName === stable),
+    ],
     withSplit(split) {
       const kept = http
         .filter(({ name }) => !copies.includes(name))
@@ -121,7 +151,6 @@ function read(routing: Routing, lookup: Lookup, list: List): Reading {
       return withRecord(routing, ref, { ...object, spec: { ...object.spec, http: [...kept, ...added] } }, record);
     },
   };
-  return { splitters: [splitter], selectors: [], routeObjects };
 }
 
 function findRule(routing: Routing, ref: Ref, http: readonly Rule[], name: string): [Rule, Positions] {

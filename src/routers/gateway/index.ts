@@ -2,14 +2,16 @@ import { quoted } from '../../api/checks/problems.ts';
 import { type Ref, refKey, refTo } from '../../api/kinds.ts';
 import type { KubeObject, LabelSelector, Labels } from '../../api/objects.ts';
 import { formatSelector, matches } from '../../api/selector.ts';
+import { addingNoRoute, attempt, type OnFault, report, salvage } from '../faults.ts';
 import { plannedRoutes } from '../managed-routes.ts';
 import { namespaceOf, newObject, unusable, withMetadata } from '../objects.ts';
-import { type List, type Lookup, type Router, type Routing, UnusableObject } from '../router.ts';
+import { type List, type Lookup, type Reading, type Router, type Routing, UnusableObject } from '../router.ts';
+import { readingOf } from '../stable-only.ts';
 import { LANES, servicesOf } from '../weights.ts';
 import { checkGateway } from './check.ts';
-import { parentsOf } from './route.ts';
 import { PLUGIN, ROUTE_KINDS, settingsOf } from './settings.ts';
-import { carriersOf, type RouteView, splitterOf, viewRoute } from './splitter.ts';
+import { carriersOf, type RouteSplitter, type RouteView, splitterOf, viewRoute } from './splitter.ts';
+import { parentsOf } from './status.ts';
 
 const TRAEFIK_CONTROLLER = 'traefik.io/gateway-controller';
 
@@ -19,11 +21,7 @@ export const gateway: Router = {
   check: (routing, steps) => [...checkGateway(routing, steps)],
   reads: (routing) => settingsOf(routing).named.map(({ kind, name }) => ({ kind, namespace: homeOf(routing), name })),
   lists: (routing) => settingsOf(routing).selected.map(({ kind }) => ({ kind, namespace: homeOf(routing) })),
-  read(routing, lookup, list) {
-    const views = viewRoutes(routing, lookup, list);
-    requirePlannedRoutes(routing, views);
-    return { splitters: views.map(splitterOf), selectors: [] };
-  },
+  read,
   samples(routing) {
     const selected = settingsOf(routing).selected.map(({ kind, selector }) => {
       const ref = { kind, namespace: homeOf(routing), name: `${routing.rollout.metadata.name}-selected` };
@@ -37,44 +35,70 @@ function homeOf(routing: Routing): string {
   return settingsOf(routing).namespace ?? namespaceOf(routing);
 }
 
-function viewRoutes(routing: Routing, lookup: Lookup, list: List): RouteView[] {
+function read(routing: Routing, lookup: Lookup, list: List, onFault?: OnFault): Reading {
+  const readOne = ({ ref, find, managed }: Wanted): RouteSplitter[] =>
+    salvage(routing, onFault, (usable, onRuleFault) =>
+      splitterOf(viewRoute(usable, ref, find(), managed, onRuleFault)),
+    );
+  const wanted = wantedRoutes(routing, lookup, list, onFault);
+  const splitters = wanted.flatMap(readOne);
+  const carriers = splitters.map(({ view }) => view).filter(({ managed }) => managed);
+  // A carrier that could not be read may be the one that a step needs, and has been reported already.
+  const isWhole = carriers.length === wanted.filter(({ managed }) => managed).length;
+  const fault = isWhole ? plannedRouteFault(routing, carriers) : undefined;
+  if (fault) report(onFault, fault);
+  return readingOf(isWhole && !fault ? splitters : splitters.map(addingNoRoute));
+}
+
+interface Wanted {
+  ref: Ref;
+  find(): KubeObject | undefined;
+  managed: boolean;
+}
+
+/** The routes that the settings name, and then those that their selectors find. */
+function wantedRoutes(routing: Routing, lookup: Lookup, list: List, onFault: OnFault): Wanted[] {
   const { named, selected } = settingsOf(routing);
   const namespace = homeOf(routing);
-  const views = named.map(({ kind, name, managed }) => {
+  const wanted = named.map(({ kind, name, managed }): Wanted => {
     const ref = { kind, namespace, name };
-    return viewRoute(routing, ref, lookup(ref), managed);
+    return { ref, find: () => lookup(ref), managed };
   });
-  for (const { kind, selector } of selected) {
-    const found = list(kind, namespace).filter(({ metadata }) => matches(selector, metadata.labels));
+  const listed = selected.flatMap(({ kind, selector }) => {
+    const all = attempt(onFault, () => list(kind, namespace));
+    return all ? { kind, selector, found: all.filter(({ metadata }) => matches(selector, metadata.labels)) } : [];
+  });
+  for (const { kind, found } of listed) {
     for (const object of found.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))) {
       const ref = refTo(kind, object);
-      if (!views.some((view) => refKey(view.ref) === refKey(ref))) views.push(viewRoute(routing, ref, object, false));
+      if (!wanted.some((each) => refKey(each.ref) === refKey(ref)))
+        wanted.push({ ref, find: () => object, managed: false });
     }
   }
-  const [first] = selected;
-  if (views.length > 0 || !first) return views;
-  throw new UnusableObject(
-    { kind: first.kind, namespace, name: '' },
-    `No ${first.kind.kind} in namespace "${namespace}" matches ${quoted(formatSelector(first.selector))}; label one, or correct the selector`,
-  );
+  const [first] = listed;
+  if (wanted.length === 0 && first) {
+    const message = `No ${first.kind.kind} in namespace "${namespace}" matches ${quoted(formatSelector(first.selector))}; label one, or correct the selector`;
+    report(onFault, new UnusableObject({ kind: first.kind, namespace, name: '' }, message));
+  }
+  return wanted;
 }
 
 /** A step that these routes cannot carry out is refused before the update starts, not passed over when it comes. */
-function requirePlannedRoutes(routing: Routing, views: readonly RouteView[]): void {
-  const carriers = views.filter(({ managed }) => managed);
+function plannedRouteFault(routing: Routing, carriers: readonly RouteView[]): UnusableObject | undefined {
   for (const route of plannedRoutes(routing)) {
     const name = quoted(route.name);
     if (carriers[0] && carriers.every(({ entries }) => carriersOf(route, entries).length === 0)) {
-      throw unusable(
+      return unusable(
         carriers[0].ref,
         `has no weighted rule that can be narrowed to the requests of ${name}; change that step's match, or add a rule for them`,
       );
     }
     const broken = route.type === 'mirror' && carriers.find(({ object }) => servedByTraefik(object));
     if (broken) {
-      throw unusable(broken.ref, `is served by Traefik, which fails requests under a mirror; remove the step ${name}`);
+      return unusable(broken.ref, `is served by Traefik, which fails requests under a mirror; remove the step ${name}`);
     }
   }
+  return undefined;
 }
 
 function servedByTraefik(route: KubeObject): boolean {

@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from '../../api/kinds.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
+import { attempt, type OnFault } from '../faults.ts';
 import { declaredNames, type RouteRecord, recordedRoutes, withRecord } from '../managed-routes.ts';
 import { namespaceOf, unusable, type WithSpec, withMetadata } from '../objects.ts';
-import type { Lane, ManagedRoute, Routing, Split, Splitter } from '../router.ts';
+import type { Lane, ManagedRoute, Routing, Split } from '../router.ts';
+import { placesOf, type SharedSplitter, stableServices } from '../stable-only.ts';
 import {
   type Dialect,
   findArm,
@@ -18,8 +20,9 @@ import {
   withShares,
 } from '../weights.ts';
 import { rulesFor, type Source } from './managed-rules.ts';
-import { type Backend, observed, type Rule, readRoute } from './route.ts';
+import { type Backend, type Rule, readRoute } from './route.ts';
 import { settingsOf } from './settings.ts';
+import { verdictOn } from './status.ts';
 
 interface Entry {
   rule: Rule;
@@ -28,6 +31,8 @@ interface Entry {
   canary: Backend | undefined;
   /** The managed route that the rule carries. Absent for a rule of the route's author. */
   route: string | undefined;
+  /** Whether it gives the stable lane requests. */
+  reachesStable: boolean;
 }
 
 /** A route as one Rollout sees it. */
@@ -40,7 +45,13 @@ export interface RouteView {
   entries: Entry[];
 }
 
-export function viewRoute(routing: Routing, ref: Ref, found: KubeObject | undefined, managed: boolean): RouteView {
+export function viewRoute(
+  routing: Routing,
+  ref: Ref,
+  found: KubeObject | undefined,
+  managed: boolean,
+  onRuleFault?: OnFault,
+): RouteView {
   const object = readRoute(ref, found);
   const services = servicesOf(routing);
   const namespace = namespaceOf(routing);
@@ -51,9 +62,14 @@ export function viewRoute(routing: Routing, ref: Ref, found: KubeObject | undefi
   const record = recordedRoutes(routing, ref, object);
   const names = [...declaredNames(routing), ...Object.keys(record)];
   const entries = object.spec.rules.map((rule, index) => {
-    const lanes = findLanes(ref, `spec.rules[${index}]`, rule.backendRefs ?? [], leadsTo, armOf);
+    const lanes = attempt(onRuleFault, () =>
+      findLanes(ref, `spec.rules[${index}]`, rule.backendRefs ?? [], leadsTo, armOf),
+    );
     const route = names.length > 0 && looksManaged(rule, leadsTo) ? routeOf(rule, names, record) : undefined;
-    return { rule, lanes, canary: lanes && rule.backendRefs?.[lanes.canary], route };
+    const reachesStable = (rule.backendRefs ?? []).some(
+      (backend) => backend.weight !== 0 && stableServices(routing).some((service) => isService(backend, service)),
+    );
+    return { rule, lanes, canary: lanes && rule.backendRefs?.[lanes.canary], route, reachesStable };
   });
   if (!entries.some(({ lanes, route }) => lanes && !route)) {
     const where = ref.namespace === namespace ? '' : `, each with \`namespace: ${namespace}\``;
@@ -63,18 +79,26 @@ export function viewRoute(routing: Routing, ref: Ref, found: KubeObject | undefi
   return { routing, ref, object, managed, entries };
 }
 
-export function splitterOf(view: RouteView): Splitter {
+export interface RouteSplitter extends SharedSplitter {
+  view: RouteView;
+}
+
+export function splitterOf(view: RouteView): RouteSplitter {
   const { routing, ref, object, entries } = view;
-  const confirmed = observed(object);
   const dialect = dialectOf(routing);
+  const shares = summarise(
+    entries.flatMap(({ rule, lanes }) => (lanes ? readShares(rule.backendRefs ?? [], lanes, dialect) : [])),
+  );
+  const routes = [...new Set(entries.flatMap(({ route }) => route ?? []))];
+  const diverts = routes.length > 0 || [...shares.weights, ...Object.values(shares.arms ?? {})].some(Boolean);
   return {
     ref,
     object,
-    ...summarise(
-      entries.flatMap(({ rule, lanes }) => (lanes ? readShares(rule.backendRefs ?? [], lanes, dialect) : [])),
-    ),
-    routes: [...new Set(entries.flatMap(({ route }) => route ?? []))],
-    ...(confirmed !== undefined && { confirmed }),
+    view,
+    ...shares,
+    routes,
+    ...verdictOn(object, diverts),
+    stableOnly: placesOf('spec.rules', entries, ({ reachesStable, lanes, route }) => reachesStable && !lanes && !route),
     withSplit: (split) => withSplit(view, split),
   };
 }

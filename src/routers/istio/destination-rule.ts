@@ -5,8 +5,10 @@ import { MANAGED_BY, POD_HASH } from '../../api/labels.ts';
 import { applyPatch, type MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { attempt, type OnFault } from '../faults.ts';
 import { specReader, unusable, withMetadata } from '../objects.ts';
-import type { Arm, Lane, Lookup, Routing, Selector } from '../router.ts';
+import type { Arm, Lane, Routing, Selector } from '../router.ts';
+import { LANES } from '../weights.ts';
 import type { Subsets } from './settings.ts';
 
 const subset = z.object({ name: z.string(), labels: z.record(z.string(), z.string()).optional() });
@@ -15,15 +17,29 @@ type Subset = z.infer<typeof subset>;
 
 export const readDestinationRule = specReader(z.object({ host: z.string().optional(), subsets: z.array(subset) }));
 
-export function selectorOf({ rollout, arms = [] }: Routing, { ref, names }: Subsets, lookup: Lookup): Selector {
-  const object = readDestinationRule(ref, lookup(ref));
-  const hashOf = (lane: Lane): string | null => {
+/** It has the lanes whose subsets are sound, and is undefined if neither is. */
+export function selectorOf(
+  { rollout, arms = [] }: Routing,
+  { ref, names }: Subsets,
+  object: ReturnType<typeof readDestinationRule>,
+  onFault: OnFault,
+): Selector | undefined {
+  const subsetOf = (lane: Lane): Subset => {
     const [found, twin] = object.spec.subsets.filter(({ name }) => name === names[lane]);
     if (!found) throw unusable(ref, `has no subset ${quoted(names[lane])}; add it, or correct ${lane}SubsetName`);
     if (twin) throw unusable(ref, `has two subsets named ${quoted(names[lane])}; keep one`);
-    return found.labels?.[POD_HASH] ?? null;
+    return found;
   };
-  const hashes = { stable: hashOf('stable'), canary: hashOf('canary') };
+  const hashes: Selector['hashes'] = {};
+  const labels: Selector['labels'] = {};
+  for (const lane of LANES) {
+    const found = attempt(onFault, () => subsetOf(lane));
+    if (!found) continue;
+    const { [POD_HASH]: hash = null, ...others } = found.labels ?? {};
+    hashes[lane] = hash;
+    labels[lane] = others;
+  }
+  if (Object.keys(hashes).length === 0) return undefined;
   const withSubsets = (subsets: Subset[]): KubeObject => {
     if (isDeepStrictEqual(subsets, object.spec.subsets)) return object;
     const changed = { ...object, spec: { ...object.spec, subsets } };
@@ -35,6 +51,7 @@ export function selectorOf({ rollout, arms = [] }: Routing, { ref, names }: Subs
     ref,
     object,
     hashes,
+    labels,
     withHash: (lane, hash) =>
       withSubsets(
         object.spec.subsets.map((each) =>

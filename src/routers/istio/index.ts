@@ -3,9 +3,11 @@ import type { Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep } from '../../api/rollout.ts';
 import { armSteps, checkName, checkOneOrMany, ROUTING, refuseOtherTotal, refusePingPong } from '../checks.ts';
+import { attempt, type OnFault, report, salvage } from '../faults.ts';
 import { declaredNames, plannedRoutes } from '../managed-routes.ts';
 import { newObject, unusable } from '../objects.ts';
-import type { Lookup, Reading, Router, Routing } from '../router.ts';
+import type { List, Lookup, Reading, Router, Routing } from '../router.ts';
+import { readingOf } from '../stable-only.ts';
 import { LANES, servicesOf } from '../weights.ts';
 import { readDestinationRule, selectorOf } from './destination-rule.ts';
 import { hostFor } from './routes.ts';
@@ -37,14 +39,22 @@ export const istio: Router = {
   },
 };
 
-function read(routing: Routing, lookup: Lookup): Reading {
+function read(routing: Routing, lookup: Lookup, _: List, onFault?: OnFault): Reading {
   const subsets = subsetsOf(routing);
-  const host = subsets && readDestinationRule(subsets.ref, lookup(subsets.ref)).spec.host;
-  const splitters = targetsOf(routing).map((target) => splitterOf(routing, target, host, lookup));
-  if (splitters[0] && !splitters.some(({ http }) => http) && plannedRoutes(routing).length > 0) {
-    throw unusable(splitters[0].ref, 'has no weighted http route, which header routes and mirrors need; add one');
+  const rule = subsets && attempt(onFault, () => readDestinationRule(subsets.ref, lookup(subsets.ref)));
+  const targets = targetsOf(routing);
+  const splitters = targets.flatMap((target) =>
+    salvage(routing, onFault, (usable, onRuleFault) =>
+      splitterOf(usable, target, rule?.spec.host, lookup, onRuleFault),
+    ),
+  );
+  // One that could not be read may be the one with the http route, and has been reported already.
+  const [first] = splitters.length === targets.length ? splitters : [];
+  if (first && !splitters.some(({ http }) => http) && plannedRoutes(routing).length > 0) {
+    report(onFault, unusable(first.ref, 'has no weighted http route, which header routes and mirrors need; add one'));
   }
-  return { splitters, selectors: subsets ? [selectorOf(routing, subsets, lookup)] : [] };
+  const selector = subsets && rule && selectorOf(routing, subsets, rule, onFault);
+  return { ...readingOf(splitters), selectors: selector ? [selector] : [] };
 }
 
 function* checkTargets(routing: Routing): Problems {

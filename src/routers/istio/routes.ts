@@ -1,9 +1,12 @@
 // The routes of a VirtualService, and which of them a Rollout's settings pick.
+
 import { z } from 'zod';
 import { quoted } from '../../api/checks/problems.ts';
 import type { Ref } from '../../api/kinds.ts';
+import { attempt, type OnFault } from '../faults.ts';
 import { namespaceOf, specReader, unusable } from '../objects.ts';
 import type { Lane, Routing } from '../router.ts';
+import { placesOf, stableServices } from '../stable-only.ts';
 import { findArm, findLanes, type Positions } from '../weights.ts';
 import { subsetsOf, type Target } from './settings.ts';
 
@@ -44,7 +47,7 @@ export interface Scope {
 const SETTINGS = { http: 'routes', tls: 'tlsRoutes', tcp: 'tcpRoutes' } as const;
 
 /** The routes to weight, each with the places of its lanes. Managed routes are not among them. */
-export function pickRoutes(scope: Scope, protocol: Protocol): Map<Route, Positions> {
+export function pickRoutes(scope: Scope, protocol: Protocol, onFault: OnFault): Map<Route, Positions> {
   const { ref, target } = scope;
   const routes = (scope.spec[protocol] ?? []).filter(({ name }) => !scope.managed.includes(name));
   // As in Argo Rollouts, a setting has no effect on a VirtualService with no routes at all of its protocol.
@@ -61,7 +64,7 @@ export function pickRoutes(scope: Scope, protocol: Protocol): Map<Route, Positio
       `has ${picked.size} ${protocol} routes to weight; name those you mean in ${SETTINGS[protocol]}`,
     );
   }
-  for (const key of wanted) {
+  const pick = (key: (typeof wanted)[number]): void => {
     const found = routes.filter((route) => answersTo(route, key));
     const label = `${protocol} route ${typeof key === 'string' ? quoted(key) : `for ${JSON.stringify(key)}`}`;
     if (found.length === 0) throw unusable(ref, `has no ${label}; add it, or correct ${SETTINGS[protocol]}`);
@@ -70,8 +73,35 @@ export function pickRoutes(scope: Scope, protocol: Protocol): Map<Route, Positio
       if (!lanes) throw unusable(ref, `does not lead to ${describeLanes(scope)} in its ${label}; add them there`);
       picked.set(route, lanes);
     }
-  }
+  };
+  for (const key of wanted) attempt(onFault, () => pick(key));
   return picked;
+}
+
+/** The places of the routes that are neither picked nor managed, and give the stable lane requests. */
+export function stableOnlyRoutes(scope: Scope, picked: ReadonlyMap<Route, Positions>): string[] {
+  const { routing, ref, spec, subsetHost, managed } = scope;
+  const subset = subsetsOf(routing)?.names.stable;
+  const local = (host: string): string => qualify(host, namespaceOf(routing));
+  const hostOf = ({ destination }: Destination): string => qualify(destination.host, ref.namespace);
+  const services = stableServices(routing).map(local);
+  // Another host may have a subset of the same name.
+  const weighted = [...picked].flatMap(([{ route }, lanes]) => route?.[lanes.stable] ?? []);
+  const subsetHosts = [...weighted.map(hostOf), ...(subsetHost ? [local(subsetHost)] : [])];
+  const isStable = (each: Destination): boolean =>
+    subset !== undefined && each.destination.subset !== undefined
+      ? each.destination.subset === subset && subsetHosts.includes(hostOf(each))
+      : services.includes(hostOf(each));
+  // A lone destination gets every request, whatever its weight.
+  const reaches = ({ route = [] }: Route): boolean =>
+    route.some((each) => isStable(each) && (route.length === 1 || Boolean(each.weight)));
+  return PROTOCOLS.flatMap((protocol) =>
+    placesOf(
+      `spec.${protocol}`,
+      spec[protocol],
+      (each) => !picked.has(each) && !managed.includes(each.name) && reaches(each),
+    ),
+  );
 }
 
 export function lanesOf(scope: Scope, protocol: Protocol, route: Route): Positions | undefined {

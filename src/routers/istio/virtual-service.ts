@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../api/objects.ts';
 import type { StringMatch } from '../../api/rollout.ts';
+import { attempt, type OnFault } from '../faults.ts';
 import { declaredNames, recordedRoutes, withRecord } from '../managed-routes.ts';
 import { unusable } from '../objects.ts';
-import type { Lookup, ManagedRoute, Routing, Split, Splitter } from '../router.ts';
+import type { Lookup, ManagedRoute, Routing, Split } from '../router.ts';
+import type { SharedSplitter } from '../stable-only.ts';
 import {
   type Dialect,
   type Positions,
@@ -23,6 +25,7 @@ import {
   readVirtualService,
   type Scope,
   type Spec,
+  stableOnlyRoutes,
   toArm,
 } from './routes.ts';
 import { type Target, targetRef } from './settings.ts';
@@ -32,7 +35,7 @@ const DEFAULT_WEIGHT = 0;
 const TOTAL = 100;
 const DIALECT: Dialect<Destination> = { absent: DEFAULT_WEIGHT, total: TOTAL, toArm };
 
-export interface VirtualServiceSplitter extends Splitter {
+export interface VirtualServiceSplitter extends SharedSplitter {
   /** Whether it has a weighted HTTP route, on which header routes and mirrors are modelled. */
   http: boolean;
 }
@@ -42,13 +45,16 @@ export function splitterOf(
   target: Target,
   subsetHost: string | undefined,
   lookup: Lookup,
+  onRuleFault: OnFault,
 ): VirtualServiceSplitter {
   const ref = targetRef(routing, target);
   const object = readVirtualService(ref, lookup(ref));
   const managed = [...declaredNames(routing), ...Object.keys(recordedRoutes(routing, ref, object))];
   const usual: Scope = { routing, target, ref, spec: object.spec, subsetHost, managed };
   const scope = onFixedServices(usual) ?? usual;
-  const picked = new Map(PROTOCOLS.flatMap((protocol) => [...pickRoutes(scope, protocol)]));
+  const picked = new Map(
+    PROTOCOLS.flatMap((protocol) => [...(attempt(onRuleFault, () => pickRoutes(scope, protocol, onRuleFault)) ?? [])]),
+  );
   if (picked.size === 0) throw unusable(ref, `has no route that leads to ${describeLanes(scope)}; add them to one`);
   const { http = [] } = object.spec;
   const present = http.filter(({ name }) => scope.managed.includes(name));
@@ -61,6 +67,7 @@ export function splitterOf(
     routes: [...new Set(present.flatMap(({ name }) => name ?? []))],
     ...(scope !== usual && { fixed: true }),
     http: http.some((route) => picked.has(route)),
+    stableOnly: stableOnlyRoutes(usual, picked),
     withSplit: (split) => withSplit(scope, object, picked, split),
   };
 }

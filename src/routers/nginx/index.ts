@@ -1,7 +1,10 @@
 import type { Ref } from '../../api/kinds.ts';
+import { attempt, type OnFault } from '../faults.ts';
 import { INGRESS, type Ingress, type IngressSpec, readIngress, sampleIngress } from '../ingress.ts';
-import { canaryName, localRef, newOwned, owned, unusable, withMetadata } from '../objects.ts';
-import type { Lookup, Router, Routing, Splitter } from '../router.ts';
+import { canaryName, localRef, unusable, withMetadata } from '../objects.ts';
+import { adopted, newOwned, owned } from '../ownership.ts';
+import type { List, Lookup, Reading, Router, Routing, Splitter } from '../router.ts';
+import { describeRule } from '../stable-only.ts';
 import { servicesOf } from '../weights.ts';
 import { annotationChanges, INGRESS_CLASS, readRoutes, readWeight } from './annotations.ts';
 import { checkNginx } from './check.ts';
@@ -12,10 +15,7 @@ export const nginx: Router = {
   needsStablePod: true,
   check: (routing, steps) => [...checkNginx(routing, steps)],
   reads: (routing) => stableRefs(routing).flatMap((ref) => [ref, canaryRef(routing, ref)]),
-  read: (routing, lookup) => ({
-    splitters: stableRefs(routing).map((ref) => splitter(routing, ref, lookup)),
-    selectors: [],
-  }),
+  read,
   samples(routing) {
     const backend = { service: { name: servicesOf(routing).stable, port: { number: 80 } } };
     return stableRefs(routing).map((ref) => ({ ref, object: sampleIngress(ref, 'nginx', backend) }));
@@ -31,24 +31,43 @@ function canaryRef({ rollout }: Routing, stable: Ref): Ref {
   return { ...stable, name: canaryName(`${rollout.metadata.name}-${stable.name}`) };
 }
 
-function splitter(routing: Routing, stableRef: Ref, lookup: Lookup): Splitter {
-  const stable = readIngress(stableRef, lookup(stableRef));
-  const rules = canaryRules(routing, stable);
-  if (rules.length === 0) {
-    throw unusable(stableRef, `has no path to the Service "${servicesOf(routing).stable}"; add one to spec.rules`);
+function read(routing: Routing, lookup: Lookup, _: List, onFault?: OnFault): Reading {
+  const splitters: Splitter[] = [];
+  const stableOnlyRules: string[] = [];
+  for (const ref of stableRefs(routing)) {
+    const stable = attempt(onFault, () => readStable(routing, ref, lookup));
+    const canary = attempt(onFault, () => splitter(routing, canaryRef(routing, ref), stable, lookup));
+    if (canary) splitters.push(canary);
+    // Every path to the stable Service is copied, which leaves only the default backend.
+    if (stable?.spec.defaultBackend?.service?.name === servicesOf(routing).stable) {
+      stableOnlyRules.push(describeRule(ref, 'spec.defaultBackend'));
+    }
   }
-  const ref = canaryRef(routing, stableRef);
+  return { splitters, selectors: [], stableOnlyRules };
+}
+
+function readStable(routing: Routing, ref: Ref, lookup: Lookup): Ingress {
+  const stable = readIngress(ref, lookup(ref));
+  if (canaryRules(routing, stable).length > 0) return stable;
+  throw unusable(ref, `has no path to the Service "${servicesOf(routing).stable}"; add one to spec.rules`);
+}
+
+/** Without a usable `stable`, a canary Ingress that exists keeps its class and rules, and can still lose its traffic. */
+function splitter(routing: Routing, ref: Ref, stable: Ingress | undefined, lookup: Lookup): Splitter | undefined {
   const found = lookup(ref);
   const object = found && readIngress(ref, owned(routing, ref, found, 'the canary Ingress'));
+  const model = stable ?? object;
+  if (!model) return undefined;
   return {
     ref,
     object,
     weights: [readWeight(routing, object)],
     routes: readRoutes(routing, object),
     withSplit(split) {
-      const base = object ?? newOwned<IngressSpec>(routing, ref, {});
-      const changes = annotationChanges(routing, stable, base.metadata.annotations ?? {}, split);
-      return withMetadata({ ...base, spec: canarySpec(stable, rules, base.spec) }, 'annotations', changes);
+      const base = object ? adopted(routing, object) : newOwned<IngressSpec>(routing, ref, {});
+      const spec = stable ? canarySpec(stable, canaryRules(routing, stable), base.spec) : base.spec;
+      const changes = annotationChanges(routing, model, base.metadata.annotations ?? {}, split);
+      return withMetadata({ ...base, spec }, 'annotations', changes);
     },
   };
 }
