@@ -4,7 +4,8 @@ import type { Ref } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
-import { abort, pause, promote, promoteFull, type Result, restart, resume, retry } from '../operate/actions.ts';
+import { abort, pause, promote, promoteFull, restart, resume, retry } from '../operate/actions.ts';
+import type { Result } from '../operate/command.ts';
 import { readObject } from '../operate/read.ts';
 import { setImage, undo } from '../operate/template-actions.ts';
 import type { Visitor } from './access/visitor.ts';
@@ -31,26 +32,26 @@ function handler<T>(
   return { patches, run: async (c, order) => run(order, await bodyOf(c, body)) };
 }
 
-const nothing = z.strictObject({});
-/** Where the page showed the Rollout to be, so that a late click passes no step that its owner has not seen. */
+/** Where the page showed the Rollout to be, so that a late click acts on nothing that its owner has not seen. */
 const seen = z.strictObject({ place: z.string() });
-const toRevision = z.strictObject({ revision: z.int().positive() });
-const toImage = z.strictObject({
+const maybeSeen = seen.partial();
+const toRevision = maybeSeen.extend({ revision: z.int().positive() });
+const toImage = maybeSeen.extend({
   container: z.string().min(1),
   image: z.string().regex(/^\S+$/, 'give the name of an image, with no spaces'),
 });
 
 export const COMMANDS: Record<Command, Handler> = {
-  promote: handler('status', seen, ({ cluster, ref }, { place }) => promote(cluster, ref, place)),
+  promote: handler('status', seen, ({ cluster, ref, now }, { place }) => promote(cluster, ref, place, now)),
   promoteFull: handler('status', seen, ({ cluster, ref }, { place }) => promoteFull(cluster, ref, place)),
-  abort: handler('status', nothing, ({ cluster, ref }) => abort(cluster, ref)),
-  retry: handler('status', nothing, ({ cluster, ref }) => retry(cluster, ref)),
-  pause: handler('spec', nothing, ({ cluster, ref }) => pause(cluster, ref)),
-  resume: handler('spec', nothing, ({ cluster, ref }) => resume(cluster, ref)),
-  restart: handler('spec', nothing, ({ cluster, ref, now }) => restart(cluster, ref, now)),
-  undo: handler('template', toRevision, ({ cluster, ref }, { revision }) => undo(cluster, ref, revision)),
-  setImage: handler('template', toImage, ({ cluster, ref }, { container, image }) =>
-    setImage(cluster, ref, new Map([[container, image]])),
+  abort: handler('status', maybeSeen, ({ cluster, ref }, { place }) => abort(cluster, ref, place)),
+  retry: handler('status', maybeSeen, ({ cluster, ref }, { place }) => retry(cluster, ref, place)),
+  pause: handler('spec', maybeSeen, ({ cluster, ref }) => pause(cluster, ref)),
+  resume: handler('spec', maybeSeen, ({ cluster, ref }, { place }) => resume(cluster, ref, place)),
+  restart: handler('spec', maybeSeen, ({ cluster, ref, now }, { place }) => restart(cluster, ref, now, place)),
+  undo: handler('template', toRevision, ({ cluster, ref }, { revision, place }) => undo(cluster, ref, revision, place)),
+  setImage: handler('template', toImage, ({ cluster, ref }, { container, image, place }) =>
+    setImage(cluster, ref, new Map([[container, image]]), place),
   ),
 };
 

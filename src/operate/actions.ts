@@ -1,156 +1,108 @@
-// People's commands. Each is the patch that Argo Rollouts' plugin makes, so it works under either controller.
+// People's commands. They patch the fields that Argo Rollouts' plugin does, so they work under either controller.
+// A `place` is a summary's, and says what the command's author saw. Without one, that is the Rollout as it is first read.
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
-import { describeRef, type Ref } from '../api/kinds.ts';
-import type { MergePatch } from '../api/merge-patch.ts';
-import type { KubeObject } from '../api/objects.ts';
-import type { Rollout } from '../api/rollout.ts';
-import { type Cluster, hasStatus } from '../cluster/port.ts';
+import type { Ref } from '../api/kinds.ts';
+import type { Cluster } from '../cluster/port.ts';
 import { timestampInSeconds } from '../core/time.ts';
+import { command, type Reading, type Result, type Verdict } from './command.ts';
+import { type Change, formatPlace, liftedHold, newAbort, newAttempt, newHold, newRevision, newStep } from './place.ts';
+import { NO_UPDATE, passAllGates, passGate } from './promotion.ts';
 import { readObject } from './read.ts';
-import { Refusal } from './refusal.ts';
-import { stepViews } from './view/steps.ts';
-import { isAborted, isPromoted, isUpdating, placeOf, stepOf } from './view/summary.ts';
+import { isUpdating, mayHaveNewTemplate } from './standing.ts';
 
-const MOST_TRIES = 10;
-const NO_UPDATE = 'no update is under way';
+/** What stops any command that lets an update go on. */
+const ONWARD: readonly Change[] = [newRevision, newAbort, newAttempt, newHold];
 
-export interface Result {
-  /** What was patched, as it now stands. */
-  object: KubeObject;
-  changed: boolean;
-  /** Why nothing was changed, or what else the person should know. */
-  note?: string | undefined;
-}
-
-/** What to do to a Rollout as it was read. With no patch, the note says why. */
-interface Command {
-  status?: MergePatch;
-  note?: string | undefined;
-}
+const RESUME: Verdict = { patch: { spec: { paused: false } } };
 
 /**
- * Ends the pause or skips the step that the Rollout is at, and clears `spec.paused`. Rejects if the Rollout is not at
- * `place`, which is where it is first read unless the caller has seen it earlier.
+ * Passes one gate: `spec.paused`, or else the inconclusive analysis, pause or step that the Rollout is at. Given the time,
+ * it also rejects if it follows another promote too closely to be meant for the next gate.
  */
-export function promote(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
-  return release(cluster, ref, place, (a, b) => a === b, passStep);
+export function promote(cluster: Cluster, ref: Ref, place?: string, now?: number): Promise<Result> {
+  return release(cluster, ref, place, [...ONWARD, newStep, liftedHold], (reading) => passGate(reading, now));
 }
 
-/** Skips every remaining step, also after an abort. Rejects if the revision is not the one that `place` names. */
-export function promoteFull(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
-  const sameRevision = (a: string, b: string): boolean => a.split('/')[0] === b.split('/')[0];
-  return release(cluster, ref, place, sameRevision, (rollout) =>
-    isUpdating(rollout) ? { status: { promoteFull: true } } : { note: NO_UPDATE },
-  );
+/** Skips every remaining step, also after an abort that its author saw. `fromAnyStep` is for an author who named no step. */
+export function promoteFull(
+  cluster: Cluster,
+  ref: Ref,
+  place?: string,
+  fromAnyStep: boolean = !place,
+): Promise<Result> {
+  return release(cluster, ref, place, fromAnyStep ? ONWARD : [...ONWARD, newStep], passAllGates);
 }
 
-function passStep(rollout: Rollout): Command {
-  const { pauseConditions, controllerPause, canary } = rollout.status ?? {};
-  if (!isUpdating(rollout)) return { note: NO_UPDATE };
-  if (isAborted(rollout)) return { note: 'the update is aborted; retry it, or promote it in full' };
-  // Another patch now would pass the next step too.
-  if (isPromoted(rollout)) return { note: 'this step has already been promoted' };
-  const step = stepOf(rollout);
-  const next = step && step.index < step.count ? step.index + 1 : undefined;
-  if (pauseConditions?.length) {
-    const inconclusive = controllerPause && canary?.currentStepAnalysisRunStatus?.status === 'Inconclusive';
-    return {
-      status: { pauseConditions: null, ...(inconclusive && { controllerPause: false, currentStepIndex: next }) },
-    };
-  }
-  if (next === undefined) return { note: 'it is at no pause or step' };
-  const note = `skipped step ${next} (${stepViews(rollout)[next - 1]?.label}), which had not finished`;
-  return { status: { pauseConditions: null, currentStepIndex: next }, note };
-}
-
+/** The status and `spec.paused` cannot be written at once. The hold goes last, and only from the same revision. */
 async function release(
   cluster: Cluster,
   ref: Ref,
   place: string | undefined,
-  isSame: (seen: string, found: string) => boolean,
-  decide: (rollout: Rollout) => Command,
+  changes: readonly Change[],
+  decide: (reading: Reading) => Verdict,
 ): Promise<Result> {
-  let seen = place;
-  const result = await untilNoConflict(async () => {
-    const rollout = await readObject<Rollout>(cluster, ref);
-    seen ??= placeOf(rollout);
-    if (!isSame(seen, placeOf(rollout)))
-      throw new Refusal('moved', `${describeRef(ref)} has moved on, so it was not promoted. Look at it again first.`);
-    const { status, note } = decide(rollout);
-    if (!status) return { object: rollout, changed: false, note };
-    const object = await cluster.patch<Rollout>(ref, unlessChanged(rollout, { status }), 'status');
-    return { object, changed: true, note };
+  let held: string | undefined;
+  const result = await command(cluster, ref, place, changes, (reading) => {
+    held = reading.rollout.spec.paused ? formatPlace(reading.seen) : undefined;
+    return decide(reading);
   });
-  if (!result.object.spec.paused) return result;
-  const object = await cluster.patch(ref, { spec: { paused: false } });
+  if (held === undefined) return result;
+  const { object } = await command(cluster, ref, held, [newRevision, newAbort], () => RESUME);
   return { object, changed: true, note: result.changed ? result.note : undefined };
 }
 
-export function pause(cluster: Cluster, ref: Ref): Promise<Result> {
-  return patchUnless<Rollout>(cluster, ref, { spec: { paused: true } }, () => undefined);
+/** A hold harms no revision, so it is for whichever is there. */
+export async function pause(cluster: Cluster, ref: Ref): Promise<Result> {
+  await readObject(cluster, ref);
+  return { object: await cluster.patch(ref, { spec: { paused: true } }), changed: true };
 }
 
-/** Clears `spec.paused` and, unlike a promote, passes no step. */
-export function resume(cluster: Cluster, ref: Ref): Promise<Result> {
-  return patchUnless<Rollout>(cluster, ref, { spec: { paused: false } }, ({ spec }) =>
-    spec.paused ? undefined : 'it was not paused by hand',
+/** Clears `spec.paused`, and nothing else. */
+export function resume(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
+  return command(cluster, ref, place, ONWARD, ({ rollout }) =>
+    rollout.spec.paused ? RESUME : { note: 'it was not paused by hand' },
   );
 }
 
-export function abort(cluster: Cluster, ref: Ref): Promise<Result> {
-  return patchUnless<Rollout>(cluster, ref, { status: { abort: true } }, (rollout) =>
-    isUpdating(rollout) ? undefined : `${NO_UPDATE}; to go back to an earlier revision, undo`,
-  );
+/** No step, hold or fault stops it. If the template has yet to become a revision, the abort is for that template. */
+export function abort(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
+  return command(cluster, ref, place, [newRevision, newAttempt], ({ rollout, workload }) => {
+    const { abort: aborted, promoteFull: promoted } = rollout.status ?? {};
+    const early = mayHaveNewTemplate(rollout, workload);
+    if (!early && !isUpdating(rollout)) return { note: `${NO_UPDATE}; to go back to an earlier revision, undo` };
+    // An abort that has its time is an old one to the controller, which a new template or a full promotion ends.
+    const anew = early || !aborted || promoted;
+    return {
+      patch: { status: { abort: true, ...(anew && { abortedAt: null }), ...(promoted && { promoteFull: null }) } },
+      note: isUpdating(rollout) ? undefined : 'no update has started yet; the abort is for the template as it stands',
+    };
+  });
 }
 
-export function retry(cluster: Cluster, ref: Ref): Promise<Result> {
-  return patchUnless<Rollout>(cluster, ref, { status: { abort: false } }, ({ status }) =>
-    status?.abort ? undefined : 'it is not aborted',
+export function retry(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
+  return command(cluster, ref, place, ONWARD, ({ rollout }) =>
+    rollout.status?.abort ? { patch: { status: { abort: false } } } : { note: 'it is not aborted' },
   );
 }
 
 /** Replaces the pods that are older than `at`, from then on. */
-export function restart(cluster: Cluster, ref: Ref, at: number): Promise<Result> {
-  return patchUnless(cluster, ref, { spec: { restartAt: timestampInSeconds(at) } }, () => undefined);
+export function restart(cluster: Cluster, ref: Ref, at: number, place?: string): Promise<Result> {
+  return command(cluster, ref, place, [newRevision], () => ({
+    patch: { spec: { restartAt: timestampInSeconds(at) } },
+  }));
 }
 
 /** Ends an AnalysisRun or an Experiment early. */
-export function terminate(cluster: Cluster, ref: Ref): Promise<Result> {
-  return patchUnless<Experiment>(cluster, ref, { spec: { terminate: true } }, ({ status }) =>
-    isOutcome(status?.phase) ? `it has already ended as ${status.phase}` : undefined,
-  );
+export async function terminate(cluster: Cluster, ref: Ref): Promise<Result> {
+  const object = await readObject<Experiment>(cluster, ref);
+  const phase = object.status?.phase;
+  if (isOutcome(phase)) return { object, changed: false, note: `it has already ended as ${phase}` };
+  return { object: await cluster.patch(ref, { spec: { terminate: true } }), changed: true };
 }
 
 /** Clears the status, which starts it again. */
 export async function retryExperiment(cluster: Cluster, ref: Ref): Promise<Result> {
   await readObject(cluster, ref);
   return { object: await cluster.patch(ref, { status: null }), changed: true };
-}
-
-async function patchUnless<T extends KubeObject>(
-  cluster: Cluster,
-  ref: Ref,
-  patch: MergePatch,
-  pointless: (object: T) => string | undefined,
-): Promise<Result> {
-  const object = await readObject<T>(cluster, ref);
-  const note = pointless(object);
-  if (note) return { object, changed: false, note };
-  return { object: await cluster.patch(ref, patch, 'status' in patch ? 'status' : undefined), changed: true };
-}
-
-export function unlessChanged({ metadata }: KubeObject, patch: MergePatch): MergePatch {
-  return { ...patch, metadata: { resourceVersion: metadata.resourceVersion } };
-}
-
-/** A controller writes the status often, so a conflict seldom means that anything of note has changed. */
-export async function untilNoConflict<T>(attempt: () => Promise<T>): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!hasStatus(error, 409) || tries === MOST_TRIES) throw error;
-    }
-  }
 }

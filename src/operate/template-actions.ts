@@ -6,17 +6,28 @@ import type { Cluster } from '../cluster/port.ts';
 import { revisionsOf } from '../core/rollout/revisions.ts';
 import { type Workload, workloadRef } from '../core/rollout/workload.ts';
 import { holding } from '../plan/workload.ts';
-import { type Result, unlessChanged, untilNoConflict } from './actions.ts';
+import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { formerNumbers, submittedTemplate } from './history.ts';
 import { ownedBy, type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './objects.ts';
+import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './place.ts';
 import { readObject, readRevisions, readRolloutAlone } from './read.ts';
 import { Refusal } from './refusal.ts';
 import { revisionNumber } from './view/rollout.ts';
 
-/** `images` maps names of containers, or `*` for all of them, to images. Init containers count. */
-export function setImage(cluster: Cluster, ref: Ref, images: ReadonlyMap<string, string>): Promise<Result> {
+/**
+ * `images` maps names of containers, or `*` for all of them, to images. Init containers count. With a
+ * `place`, it rejects if the template has changed since.
+ */
+export function setImage(
+  cluster: Cluster,
+  ref: Ref,
+  images: ReadonlyMap<string, string>,
+  place?: string,
+): Promise<Result> {
   return untilNoConflict(async () => {
-    const holder = await holderOf(cluster, ref, await readRolloutAlone(cluster, ref));
+    const objects = await readRolloutAlone(cluster, ref);
+    if (place !== undefined) mustHaveTemplate(parsePlace(place), objects, ref);
+    const holder = await holderOf(cluster, ref, objects);
     const template = templateOfWorkload(holder) ?? {};
     const { containers, initContainers } = template.spec ?? {};
     const names = [...(initContainers ?? []), ...(containers ?? [])].map(({ name }) => name);
@@ -38,9 +49,10 @@ export function setImage(cluster: Cluster, ref: Ref, images: ReadonlyMap<string,
   });
 }
 
-/** Puts back the template of a revision. Default: the one before the current. */
-export async function undo(cluster: Cluster, ref: Ref, toRevision?: number): Promise<Result> {
+/** Puts back the template of a revision. Default: the one before the current. Only another template stops it. */
+export async function undo(cluster: Cluster, ref: Ref, toRevision?: number, place?: string): Promise<Result> {
   let target: ReplicaSet | undefined;
+  let seen = place === undefined ? undefined : parsePlace(place);
   return untilNoConflict(async () => {
     const objects = await readRevisions(cluster, ref);
     const holder = await holderOf(cluster, ref, objects);
@@ -51,9 +63,15 @@ export async function undo(cluster: Cluster, ref: Ref, toRevision?: number): Pro
     const already = `its template is already that of revision ${revisionNumber(target)}`;
     if (target.metadata.uid === current.replicaSet?.metadata.uid)
       return { object: holder.object, changed: false, note: already };
+    seen ??= placeOf(objects.subject, workloadIn(objects));
+    mustHaveTemplate(seen, objects, ref);
     const result = await replaceTemplate(cluster, holder, submittedTemplate(target), already);
     return { note: `returning to revision ${revisionNumber(target)}`, ...result };
   });
+}
+
+function mustHaveTemplate(seen: Place, objects: RolloutObjects, ref: Ref): void {
+  mustBeAt(seen, placeOf(objects.subject, workloadIn(objects)), objects.subject, ref, [newRevision]);
 }
 
 function chooseRevision(ref: Ref, replicaSets: ReplicaSet[], current?: ReplicaSet, number?: number): ReplicaSet {

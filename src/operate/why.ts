@@ -5,9 +5,10 @@ import { conditionOf } from '../core/status/conditions.ts';
 import { parseTime, timestamp } from '../core/time.ts';
 import { type Cause, metricCauses, podCauses } from './causes.ts';
 import { type RolloutObjects, workloadIn } from './objects.ts';
+import { isInconclusive, unanswered } from './standing.ts';
 import type { AnalysisRunView } from './view/analysis.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
-import { type Action, unanswered } from './view/summary.ts';
+import type { Action } from './view/summary.ts';
 
 export interface Explanation {
   state:
@@ -134,7 +135,7 @@ function held({ rollout, atStep }: Case): Finding | undefined {
 }
 
 function inconclusive({ rollout, runs, atStep }: Case): Finding | undefined {
-  const condition = rollout.status?.pauseConditions?.find(({ reason }) => reason.startsWith('Inconclusive'));
+  const condition = rollout.status?.pauseConditions?.find(isInconclusive);
   if (!condition) return undefined;
   const run = runs.findLast(({ phase }) => phase === 'Inconclusive');
   return {

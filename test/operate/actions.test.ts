@@ -83,20 +83,21 @@ test('two promotes that the controller has not seen pass one step', async () => 
   expect(summaryOf(bench.rollout)).toMatchObject({ phase: 'Progressing', message: expect.stringMatching(/promotion/) });
 });
 
-test('a place that was seen earlier binds a promote to its step, and a full one to its revision', async () => {
+test('a place that was seen earlier binds a promote to its step, and a full one too unless any step will do', async () => {
   const bench = await updating([PAUSE, PAUSE]);
   const { cluster, ref } = bench;
   const { place } = summaryOf(bench.rollout);
   await promote(cluster, ref, place);
   await bench.pass(10);
   await expect(promote(cluster, ref, place)).rejects.toMatchObject({ reason: 'moved' });
-  expect(await promoteFull(cluster, ref, place)).toMatchObject({ changed: true });
+  await expect(promoteFull(cluster, ref, place)).rejects.toThrow('it is now at step 3 of 3');
+  expect(await promoteFull(cluster, ref, place, true)).toMatchObject({ changed: true });
   await bench.pass(60);
   await bench.ship('web:3');
-  await expect(promoteFull(cluster, ref, place)).rejects.toMatchObject({ reason: 'moved' });
+  await expect(promoteFull(cluster, ref, place, true)).rejects.toThrow('another revision has started');
 });
 
-test('after a hold, resume keeps the step and promote skips it, saying so', async () => {
+test('resume and promote end a hold and keep the step, which the next promote skips, saying so', async () => {
   const bench = await updating([{ analysis: ANALYSIS }, PAUSE]);
   const { cluster, ref } = bench;
   await pause(cluster, ref);
@@ -104,6 +105,10 @@ test('after a hold, resume keeps the step and promote skips it, saying so', asyn
   await bench.pass(1);
   expect(bench.rollout).toMatchObject({ spec: { paused: false }, status: { currentStepIndex: 1 } });
   await pause(cluster, ref);
+  await bench.pass(1);
+  expect((await promote(cluster, ref)).note).toContain('passed no step');
+  await bench.pass(1);
+  expect(bench.rollout).toMatchObject({ spec: { paused: false }, status: { currentStepIndex: 1 } });
   expect((await promote(cluster, ref)).note).toBe('skipped step 2 (analysis errors), which had not finished');
   await bench.pass(1);
   expect(bench.rollout).toMatchObject({ spec: { paused: false }, status: { currentStepIndex: 2 } });

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ANALYSIS_RUN, REPLICA_SET } from '../../src/api/kinds.ts';
 import { INSTANCE_ID, POD_HASH, REVISION } from '../../src/api/labels.ts';
 import { controlledBy } from '../../src/api/objects.ts';
+import { summaryOf } from '../../src/operate/view/summary.ts';
 import { launchBrowser, whyNoBrowser } from '../dashboard/browser.ts';
 import { refTo, rollout } from '../dashboard/harness.ts';
 import { CLIENT, IdentityProvider } from '../dashboard/identity-provider.ts';
@@ -199,8 +200,7 @@ describeOnRig('the dashboard', { routerCrds: false, apiServerFlags, unavailable 
     const namespace = await pausedUpdate();
     const tab = await signInAsAccount(namespace, `rollout/${namespace}/web`, READ);
     await tab.page.getByRole('button', { name: 'Promote', exact: true, disabled: true }).waitFor();
-    const { currentPodHash, currentStepHash } = await statusOf(namespace);
-    const place = `${currentPodHash}/${currentStepHash}/1`;
+    const { place } = summaryOf(await rig.cluster.get<any>(refTo('web', namespace)));
     expect(await tab.call(`/rollouts/${namespace}/web/commands/promote`, { place })).toEqual({
       status: 403,
       text: expect.stringMatching(/visitor.* cannot patch resource .*rollouts\/status/),

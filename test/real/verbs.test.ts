@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -129,6 +130,25 @@ describeOnRig('the command line', {}, (rig) => {
     expect(listing.output.stdout.match(/NAME/g)).toHaveLength(1);
     expect(tree.output.stdout).toContain('\x1b[33m‖ Paused');
     expect(await ok('get rollout web -w --timeout-seconds 2')).not.toContain('\x1b');
+  });
+
+  test.concurrent('two promotes 0.4 s apart pass one pause, and one that names its place passes the next', async () => {
+    const { app, ok, json, start, shows } = await deploy({ replicas: 3, weights: [5, 10] });
+    await ok('set image web web=v2');
+    await shows('why web', 'paused at step 2 of 4');
+    const before = await json('status web --watch=false');
+    await ok('promote web');
+    await setTimeout(400);
+    // It is refused, or finds that the controller has yet to act on the first.
+    expect((await start('promote web')).stdout).not.toContain("rollout 'web' promoted");
+    await shows('why web', 'paused at step 4 of 4');
+
+    expect(await start(`promote web --place ${before.place}`)).toEqual(oneLine(/it is now at step 4 of 4/));
+    const { place } = await json('status web --watch=false');
+    expect(await ok(`promote web --place ${place}`)).toBe("rollout 'web' promoted\n");
+    await app.restsOn('v2');
+    await ok('set image web web=v3');
+    expect(await start(`abort web --place ${place}`)).toEqual(oneLine(/has moved on: .*(revision|template)/));
   });
 
   test.concurrent('restart replaces the pods', async () => {

@@ -1,35 +1,53 @@
 // The verbs that change something. What they print on success is what `kubectl argo rollouts` prints.
 import { ANALYSIS_RUN, EXPERIMENT, type Kind, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import type { Rollout } from '../../api/rollout.ts';
 import { duration } from '../../api/words.ts';
 import { sleep, systemClock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
+import type { Workload } from '../../core/rollout/workload.ts';
 import * as actions from '../../operate/actions.ts';
+import type { Result } from '../../operate/command.ts';
 import { workloadIn } from '../../operate/objects.ts';
+import { formatPlace, placeOf } from '../../operate/place.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
+import { isUpdating, unseenSpec, unseenTurn } from '../../operate/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
-import { unseenSpec } from '../../operate/view/summary.ts';
 import { printable } from '../text.ts';
 import type { Session } from './session.ts';
 
 const PATIENCE_MS = 10_000;
 const POLL_MS = 200;
 
-type Act = (cluster: Cluster, ref: Ref) => Promise<actions.Result>;
+type Act = (cluster: Cluster, ref: Ref) => Promise<Result>;
 type Verb = (session: Session, names: string[]) => Promise<void>;
+
+interface Seen {
+  place?: string;
+}
 
 export const pause: Verb = forEach(ROLLOUT, 'paused', actions.pause);
 export const resume: Verb = forEach(ROLLOUT, 'resumed', actions.resume);
-export const abort: Verb = forEach(ROLLOUT, 'aborted', onceSeen(actions.abort));
-export const retryRollout: Verb = forEach(ROLLOUT, 'retried', actions.retry);
 export const retryExperiment: Verb = forEach(EXPERIMENT, 'retried', actions.retryExperiment);
 export const terminateRun: Verb = forEach(ANALYSIS_RUN, 'terminated', actions.terminate);
 export const terminateExperiment: Verb = forEach(EXPERIMENT, 'terminated', actions.terminate);
 
-export function promote(session: Session, name: string, { full }: { full?: boolean }): Promise<void> {
-  const verb = full
-    ? forEach(ROLLOUT, 'fully promoted', onceSeen(actions.promoteFull))
-    : forEach(ROLLOUT, 'promoted', actions.promote);
-  return verb(session, [name]);
+export function promote(session: Session, name: string, { full, place }: Seen & { full?: boolean }): Promise<void> {
+  const act: Act = async (cluster, ref) => {
+    const seen = place ?? (await placeNow(cluster, ref));
+    await whenSeen(cluster, ref, unseenTurn);
+    if (full) return actions.promoteFull(cluster, ref, seen, place === undefined);
+    // A script that names the place has looked, however soon it comes after its last promote.
+    return actions.promote(cluster, ref, seen, place === undefined ? systemClock.now() : undefined);
+  };
+  return forEach(ROLLOUT, full ? 'fully promoted' : 'promoted', act)(session, [name]);
+}
+
+export function abort(session: Session, names: string[], { place }: Seen): Promise<void> {
+  return forEach(ROLLOUT, 'aborted', (cluster, ref) => abortAndConfirm(cluster, ref, place))(session, names);
+}
+
+export function retryRollout(session: Session, names: string[], { place }: Seen): Promise<void> {
+  return forEach(ROLLOUT, 'retried', (cluster, ref) => actions.retry(cluster, ref, place))(session, names);
 }
 
 export function restart(session: Session, name: string, { in: delay = 0 }: { in?: number }): Promise<void> {
@@ -55,22 +73,39 @@ function forEach(kind: Kind, done: string, act: Act): Verb {
   };
 }
 
-function tell(session: Session, { object, changed, note }: actions.Result, subject: string, done: string): void {
+function tell(session: Session, { object, changed, note }: Result, subject: string, done: string): void {
   const { name, namespace } = object.metadata;
   const line = changed ? `${subject} ${done}` : `${subject} unchanged: ${note}`;
   session.print({ kind: object.kind, name, namespace, changed, note }, () => [printable(line)]);
   if (changed && note && session.isText) session.note(`note: ${note}`);
 }
 
-/** A controller drops the commands that it finds beside a new template, so one that follows `set image` must wait its turn. */
-function onceSeen(act: Act): Act {
-  return async (cluster, ref) => {
-    for (let waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
-      const objects = await readRolloutAlone(cluster, ref);
-      if (!unseenSpec(objects.subject, workloadIn(objects))) return act(cluster, ref);
-      await sleep(systemClock, POLL_MS);
-    }
-    const result = await act(cluster, ref);
-    return { ...result, note: 'no controller has seen its latest spec; check that one is running, and ask again' };
-  };
+/** The abort is written at once. Argo Rollouts drops one that it finds beside a new template, so there it is written again. */
+async function abortAndConfirm(cluster: Cluster, ref: Ref, place: string | undefined): Promise<Result> {
+  const seen = place ?? (await placeNow(cluster, ref));
+  const result = await actions.abort(cluster, ref, seen);
+  if (!result.changed) return result;
+  const rollout = await whenSeen(cluster, ref, unseenSpec);
+  if (!rollout) return { ...result, note: 'no controller has seen its latest spec; check that one is running' };
+  if (!rollout.status?.abort) return actions.abort(cluster, ref, seen);
+  return isUpdating(rollout) ? { ...result, note: undefined } : result;
+}
+
+async function placeNow(cluster: Cluster, ref: Ref): Promise<string> {
+  const objects = await readRolloutAlone(cluster, ref);
+  return formatPlace(placeOf(objects.subject, workloadIn(objects)));
+}
+
+/** The Rollout once a controller has caught up with it, or undefined if none does in time. */
+async function whenSeen(
+  cluster: Cluster,
+  ref: Ref,
+  unseen: (rollout: Rollout, workload?: Workload) => string | undefined,
+): Promise<Rollout | undefined> {
+  for (let waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
+    const objects = await readRolloutAlone(cluster, ref);
+    if (!unseen(objects.subject, workloadIn(objects))) return objects.subject;
+    await sleep(systemClock, POLL_MS);
+  }
+  return undefined;
 }

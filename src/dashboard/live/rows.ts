@@ -3,7 +3,7 @@ import { ROLLOUT } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { memoise } from '../../core/memoise.ts';
 import { readAll } from '../../operate/read.ts';
-import { summaryOf } from '../../operate/view/summary.ts';
+import { outlineOf } from '../../operate/view/summary.ts';
 import type { Row } from '../protocol.ts';
 import type { Subject } from './streams.ts';
 
@@ -22,6 +22,6 @@ export function listOf(namespace: string | undefined): Subject {
 }
 
 const entryOf = memoise((rollout: Rollout): [string, Row] => {
-  const { actions: _actions, place: _place, createdAt: _createdAt, ...row } = summaryOf(rollout);
+  const { createdAt: _createdAt, ...row } = outlineOf(rollout);
   return [`${row.namespace}/${row.name}`, row];
 });

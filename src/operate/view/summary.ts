@@ -1,11 +1,22 @@
 // What can be told from the Rollout alone, cheaply enough for a list of thousands.
-import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
+import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { settingsAt } from '../../core/rollout/steps.ts';
-import { generationOf, type Workload } from '../../core/rollout/workload.ts';
-import { conditionOf } from '../../core/status/conditions.ts';
+import type { Workload } from '../../core/rollout/workload.ts';
 import { templateOfWorkload } from '../objects.ts';
+import { formatPlace, placeOf } from '../place.ts';
+import {
+  isAborted,
+  isInvalid,
+  isPromoted,
+  isStableLost,
+  isUpdating,
+  mayHaveNewTemplate,
+  stepOf,
+  unanswered,
+  unseenTurn,
+} from '../standing.ts';
 
 export type Action = 'promote' | 'promoteFull' | 'pause' | 'resume' | 'abort' | 'retry' | 'restart' | 'undo';
 
@@ -28,13 +39,19 @@ export interface RolloutSummary {
   replicas: { desired: number; current: number; updated: number; ready: number; available: number };
   /** The template's. None if that is in a workload which was not read. */
   images: string[];
-  /** Names the revision and the step. A promote that is given it passes no other. */
+  /** Names the revision, attempt, step and holds. A command that is given it acts on no other. */
   place: string;
   /** Those that would have an effect now. */
   actions: Action[];
 }
 
 export function summaryOf(rollout: Rollout, workload?: Workload): RolloutSummary {
+  const place = formatPlace(placeOf(rollout, workload));
+  return { ...outlineOf(rollout, workload), place, actions: actionsFor(rollout, workload) };
+}
+
+/** Without what only a command needs, which costs a digest of the template. */
+export function outlineOf(rollout: Rollout, workload?: Workload): Omit<RolloutSummary, 'place' | 'actions'> {
   const { metadata, spec, status = {} } = rollout;
   const pending = unanswered(rollout, workload);
   return {
@@ -57,63 +74,13 @@ export function summaryOf(rollout: Rollout, workload?: Workload): RolloutSummary
       available: status.availableReplicas ?? 0,
     },
     images: imagesOf(workload ? templateOfWorkload(workload) : spec.template),
-    place: placeOf(rollout),
-    actions: actionsFor(rollout),
   };
-}
-
-/** The change or command that the status does not yet describe. Completes "waiting for the controller to see …". */
-export function unanswered(rollout: Rollout, workload?: Workload): string | undefined {
-  const { spec, status = {} } = rollout;
-  const change = unseenSpec(rollout, workload);
-  if (change || !isUpdating(rollout) || isInvalid(rollout)) return change;
-  if (!status.abort !== !status.abortedAt) return status.abort ? 'the abort' : 'the retry';
-  const promoted = status.promoteFull ? status.phase === 'Paused' || status.abort : isPromoted(rollout);
-  return promoted && !spec.paused ? 'the promotion' : undefined;
-}
-
-/** The same, of changes to the spec alone. */
-export function unseenSpec(rollout: Rollout, workload?: Workload): string | undefined {
-  const { metadata, spec, status = {} } = rollout;
-  if (status.observedGeneration === undefined) return 'the new Rollout';
-  if (status.observedGeneration !== String(metadata.generation)) return 'the changed spec';
-  const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
-  const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration);
-  return behind && !isInvalid(rollout) ? 'the changed workload' : undefined;
-}
-
-/** Then the rest of its status stands still. */
-function isInvalid({ status }: Rollout): boolean {
-  return conditionOf(status?.conditions, 'InvalidSpec') !== undefined;
-}
-
-export function isUpdating({ status = {} }: Rollout): boolean {
-  return Boolean(status.stableRS) && status.currentPodHash !== status.stableRS;
-}
-
-export function isAborted(rollout: Rollout): boolean {
-  return isUpdating(rollout) && rollout.status?.abort === true;
-}
-
-/** A person has ended the pause, and the controller has yet to move on. */
-export function isPromoted({ status = {} }: Rollout): boolean {
-  return status.controllerPause === true && !status.pauseConditions?.length;
-}
-
-export function placeOf({ status = {} }: Rollout): string {
-  const { currentPodHash, currentStepHash, currentStepIndex, blueGreen } = status;
-  return [currentPodHash, currentStepHash, currentStepIndex ?? blueGreen?.activeSelector].join('/');
 }
 
 export function imagesOf(template: PodTemplate | undefined): string[] {
   // The CRD does not check a template's shape.
   const containers = Array.isArray(template?.spec?.containers) ? template.spec.containers : [];
   return [...new Set(containers.flatMap((container) => (container?.image ? [String(container.image)] : [])))];
-}
-
-export function stepOf({ spec, status }: Rollout): RolloutSummary['step'] {
-  const count = spec.strategy?.canary?.steps?.length;
-  return count ? { index: Math.min(Math.max(status?.currentStepIndex ?? 0, 0), count), count } : undefined;
 }
 
 function setWeightOf(rollout: Rollout): number | undefined {
@@ -124,18 +91,19 @@ function setWeightOf(rollout: Rollout): number | undefined {
   return total > 0 ? (100 * weight) / total : undefined;
 }
 
-function actionsFor(rollout: Rollout): Action[] {
+function actionsFor(rollout: Rollout, workload: Workload | undefined): Action[] {
   const { spec, status = {}, metadata } = rollout;
   const running = isUpdating(rollout) && !isAborted(rollout);
+  const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload);
   const step = stepOf(rollout);
   const atGate = Boolean(status.pauseConditions?.length) || (step !== undefined && step.index < step.count);
   const possible: Record<Action, boolean> = {
-    promote: running && atGate && !isPromoted(rollout),
-    promoteFull: isUpdating(rollout) && !status.promoteFull,
+    promote: promotable && running && atGate && !isPromoted(rollout) && !spec.paused && !isStableLost(rollout),
+    promoteFull: promotable && isUpdating(rollout) && !status.promoteFull,
     pause: !spec.paused,
     resume: spec.paused === true,
-    abort: running,
-    retry: isAborted(rollout),
+    abort: running || (mayHaveNewTemplate(rollout, workload) && !status.abort),
+    retry: isAborted(rollout) || (isInvalid(rollout) && status.abort === true),
     restart: true,
     undo: Number(metadata.annotations?.[REVISION]) > 1,
   };

@@ -23,6 +23,10 @@ interface CommanderProps {
 const ControlsContext = createContext<Controls>(undefined as never);
 
 const NOTE_MS = 6000;
+/** A click this soon after the Rollout has moved was aimed at what was there before, such as the second of a double click. */
+const GLANCE_MS = 1000;
+/** Those that let an update go on, and may do so without a dialog. */
+const ONWARD: Command[] = ['promote', 'resume'];
 
 /** Carries out the commands of every button inside it, and asks first about those that are risky. */
 export function Commander({ path, detail, visit, connected, children }: CommanderProps): ReactNode {
@@ -31,6 +35,11 @@ export function Commander({ path, detail, visit, connected, children }: Commande
   const [asking, setAsking] = useState<Order>();
   const [busy, setBusy] = useState(false);
   const [note, setNote] = useState<{ text: string; failed?: boolean }>();
+  const [shown, setShown] = useState(place);
+  useEffect(() => {
+    const timer = setTimeout(() => setShown(place), GLANCE_MS);
+    return () => clearTimeout(timer);
+  }, [place]);
   useEffect(() => {
     const timer = note && !note.failed ? setTimeout(() => setNote(undefined), NOTE_MS) : undefined;
     return () => clearTimeout(timer);
@@ -48,14 +57,15 @@ export function Commander({ path, detail, visit, connected, children }: Commande
     readOnly: visit.readOnly,
     obstacle(command) {
       if (!connected) return 'The page is not connected.';
-      return allowed && !allowed.includes(command) ? 'Your Kubernetes roles do not allow this.' : undefined;
+      if (allowed && !allowed.includes(command)) return 'Your Kubernetes roles do not allow this.';
+      return shown !== place && ONWARD.includes(command) ? 'It has only just moved on.' : undefined;
     },
     give(command, revision) {
       // The order keeps what was on the screen, whatever changes behind the dialog.
       const order = { command, revision, detail };
       if (busy) return;
       if (needsConfirming(order)) setAsking(order);
-      else send(`/commands/${command}`, command === 'promote' ? { place } : {}).catch(report);
+      else send(`/commands/${command}`, { place }).catch(report);
     },
     ship: (release) => void send('/releases', { release }).catch(report),
   };

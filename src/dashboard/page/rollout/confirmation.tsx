@@ -44,14 +44,12 @@ interface ConfirmationProps {
 export function Confirmation({ order, send, onClose }: ConfirmationProps): ReactNode {
   const { command, revision, detail } = order;
   const { name, place } = detail.view;
-  const bodyOf = (fields: FormData): object =>
-    command.startsWith('promote') ? { place } : { revision, ...Object.fromEntries(fields) };
   return (
     <Dialog
       title={`${LABELS[command]}: ${name}`}
       verb={LABELS[command]}
       danger={['abort', 'promoteFull'].includes(command)}
-      onConfirm={(fields) => send(bodyOf(fields))}
+      onConfirm={(fields) => send({ place, revision, ...Object.fromEntries(fields) })}
       onClose={onClose}
     >
       <p>{consequenceOf(order)}</p>
@@ -69,8 +67,10 @@ function consequenceOf({ command, revision, detail: { view, history } }: Order):
     case 'promoteFull':
       return `${current} skips every remaining step and analysis, and takes all the traffic.`;
     case 'abort':
+      if (!view.updating) return 'No update has started yet. If the template is a new one, it gets no pods or traffic.';
       return `All traffic returns to ${stable ? `revision ${stable.number}` : 'the stable revision'}. ${current} is scaled down, and can be retried.`;
     case 'retry':
+      if (!view.updating) return 'The abort is withdrawn, and the template starts once the spec is valid.';
       return `${current} was aborted. It starts again from the first step, and gets traffic again.`;
     case 'restart':
       return `Its ${counted(view.replicas.current, 'pod')} will be replaced by new ones of the same revision.`;

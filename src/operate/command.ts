@@ -1,0 +1,73 @@
+// Carries a command out on the Rollout that its author saw, or not at all.
+import type { Ref } from '../api/kinds.ts';
+import type { MergePatch } from '../api/merge-patch.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { type Cluster, hasStatus } from '../cluster/port.ts';
+import type { Workload } from '../core/rollout/workload.ts';
+import { workloadIn } from './objects.ts';
+import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './place.ts';
+import { readRolloutAlone } from './read.ts';
+
+const MOST_TRIES = 30;
+
+export interface Result {
+  /** What was patched, as it now stands. */
+  object: KubeObject;
+  changed: boolean;
+  /** Why nothing was changed, or what else the person should know. */
+  note?: string | undefined;
+}
+
+/** What to do to a Rollout as it was read. With no patch, the note says why. */
+export interface Verdict {
+  patch?: { status: MergePatch } | { spec: MergePatch };
+  note?: string | undefined;
+}
+
+export interface Reading {
+  ref: Ref;
+  rollout: Rollout;
+  workload: Workload | undefined;
+  seen: Place;
+}
+
+/**
+ * Rejects if any of `changes` has come about since `place`, which by default is where the Rollout is first read. The write
+ * names the version that was judged, so nothing can come between the two.
+ */
+export function command(
+  cluster: Cluster,
+  ref: Ref,
+  place: string | undefined,
+  changes: readonly Change[],
+  decide: (reading: Reading) => Verdict,
+): Promise<Result> {
+  let seen: Place | undefined;
+  return untilNoConflict(async () => {
+    const objects = await readRolloutAlone(cluster, ref);
+    const [rollout, workload] = [objects.subject, workloadIn(objects)];
+    const found = placeOf(rollout, workload);
+    seen ??= place === undefined ? found : parsePlace(place);
+    mustBeAt(seen, found, rollout, ref, changes);
+    const { patch, note } = decide({ ref, rollout, workload, seen });
+    if (!patch) return { object: rollout, changed: false, note };
+    const object = await cluster.patch(ref, unlessChanged(rollout, patch), 'status' in patch ? 'status' : undefined);
+    return { object, changed: true, note };
+  });
+}
+
+export function unlessChanged({ metadata }: KubeObject, patch: MergePatch): MergePatch {
+  return { ...patch, metadata: { resourceVersion: metadata.resourceVersion } };
+}
+
+/** A controller writes the status often, so a conflict seldom means that anything of note has changed. */
+export async function untilNoConflict<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasStatus(error, 409) || tries === MOST_TRIES) throw error;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+// What a promote does to a Rollout as it was read. One promote passes one gate.
+import { describeRef } from '../api/kinds.ts';
+import type { MergePatch } from '../api/merge-patch.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { parseTime, timestamp } from '../core/time.ts';
+import type { Reading, Verdict } from './command.ts';
+import { Refusal } from './refusal.ts';
+import {
+  isAborted,
+  isInconclusive,
+  isInvalid,
+  isPromoted,
+  isStableLost,
+  isUpdating,
+  stepOf,
+  unseenSpec,
+  unseenTurn,
+} from './standing.ts';
+import { stepViews } from './view/steps.ts';
+
+export const NO_UPDATE = 'no update is under way';
+
+/** The next gate can be reached in milliseconds, and nobody has looked at it this soon after promoting the last. */
+export const REPEAT_MS = 3000;
+
+export function passGate(reading: Reading, now: number | undefined): Verdict {
+  const { ref, rollout } = reading;
+  mustBeCurrent(reading);
+  const { patch, note } = nextGate(rollout);
+  if (!patch || !('status' in patch) || now === undefined) return { ...(patch && { patch }), note };
+  // The last promote may have been timed by another machine's clock, so a time far ahead must not block this one.
+  if (Math.abs(now - (promotedAt(rollout) ?? Number.NEGATIVE_INFINITY)) < REPEAT_MS) {
+    const message = `${describeRef(ref)} was promoted a moment ago, so this was taken for a repeat and changed nothing.`;
+    throw new Refusal('moved', `${message} To pass the next gate too, promote again in ${REPEAT_MS / 1000} seconds.`);
+  }
+  return { patch: { status: { ...patch.status, serin: { promotedAt: timestamp(now) } } }, note };
+}
+
+export function passAllGates(reading: Reading): Verdict {
+  mustBeCurrent(reading);
+  return isUpdating(reading.rollout) ? { patch: { status: { promoteFull: true } } } : { note: NO_UPDATE };
+}
+
+/** A status that is behind says nothing of which revision or step a promotion would fall on. */
+function mustBeCurrent({ ref, rollout, workload, seen }: Reading): void {
+  const refusal = (reason: Refusal['reason'], why: string): Refusal =>
+    new Refusal(reason, `${describeRef(ref)} was not promoted: ${why}.`);
+  const unseen = unseenTurn(rollout, workload);
+  // The template and the steps are still those of a status that was current, so the edit is one such as an autoscaler's.
+  const harmless = unseen === unseenSpec(rollout, workload) && !seen.early && seen.template !== '';
+  if (unseen && !harmless)
+    throw refusal('moved', `no controller has seen ${unseen} yet. Check that one is running, and ask again`);
+  if (isInvalid(rollout)) throw refusal('invalid', 'its spec is invalid. `serin why` says what to correct');
+}
+
+function promotedAt({ status }: Rollout): number | undefined {
+  const memory: { promotedAt?: string; seal?: string | undefined } = status?.serin ?? {};
+  return parseTime(memory.promotedAt);
+}
+
+function nextGate(rollout: Rollout): Verdict {
+  if (rollout.spec.paused) {
+    const note = isUpdating(rollout) ? 'ended the hold that spec.paused set, and passed no step' : undefined;
+    // Nothing else in the status changes, but the time of this promote is recorded there.
+    return { patch: { status: {} }, note };
+  }
+  if (!isUpdating(rollout)) return { note: NO_UPDATE };
+  if (isAborted(rollout)) return { note: 'the update is aborted; retry it, or promote it in full' };
+  if (isStableLost(rollout)) return { note: 'its stable revision is lost; apply that again, or promote in full' };
+  // Another patch now would pass the next step too.
+  if (isPromoted(rollout)) return { note: 'this step has already been promoted' };
+  const step = stepOf(rollout);
+  const next = step && step.index < step.count ? step.index + 1 : undefined;
+  if (rollout.status?.pauseConditions?.length) return endPause(rollout, next);
+  const skipped = next === undefined ? undefined : stepViews(rollout)[next - 1];
+  if (!skipped) return { note: 'it is at no pause or step' };
+  if (skipped.type === 'pause') return { note: `the pause at step ${next} has not begun` };
+  const note = `skipped step ${next} (${skipped.label}), which had not finished`;
+  return { patch: { status: { pauseConditions: null, currentStepIndex: next } }, note };
+}
+
+function endPause({ status = {} }: Rollout, next: number | undefined): Verdict {
+  const { pauseConditions = [], controllerPause, canary } = status;
+  const others = pauseConditions.filter((condition) => !isInconclusive(condition));
+  if (others.length > 0 && others.length < pauseConditions.length) {
+    const note = 'overruled the inconclusive analysis; the pause step still holds';
+    return { patch: { status: { pauseConditions: others } }, note };
+  }
+  const atAnalysis = controllerPause && canary?.currentStepAnalysisRunStatus?.status === 'Inconclusive';
+  const onward: MergePatch = atAnalysis ? { controllerPause: false, currentStepIndex: next } : {};
+  return { patch: { status: { pauseConditions: null, ...onward } } };
+}
