@@ -15,7 +15,9 @@ describeOnRig('scenarios', {}, (rig) => {
   );
 
   for (const [topic, scenarios] of Object.entries(SCENARIOS)) {
-    for (const scenario of scenarios.filter(({ only }, index) => (only ? 'real' in only : index % STRIDE === 0))) {
+    for (const scenario of scenarios.filter(({ only, essential }, index) =>
+      only ? 'real' in only : essential || index % STRIDE === 0,
+    )) {
       test.concurrent(`${topic}: ${scenario.name}`, async () => {
         const stage = await RealStage.open(rig, scenario);
         const failures = await play(scenario, stage).finally(() => stage.stop());

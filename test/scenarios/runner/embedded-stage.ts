@@ -11,7 +11,9 @@ import { loadPlugins } from '../../../src/plugins/load.ts';
 import { jobProvider } from '../../../src/providers/job.ts';
 import { INGRESS } from '../../../src/routers/ingress.ts';
 import type { Change } from '../../checker/change.ts';
+import { kindOf } from '../../rig/api.ts';
 import { NAMESPACE } from '../../simulation/router-objects.ts';
+import { isOwnedBy, liveIn } from './backup.ts';
 import { Connection } from './connection.ts';
 import { imageOf } from './facts.ts';
 import { Metrics } from './metrics.ts';
@@ -78,6 +80,14 @@ export class EmbeddedStage implements Stage {
     if (written.kind !== INGRESS.kind || !this.#scenario.verifyWeights) return;
     const status = { loadBalancer: { ingress: [{ hostname: 'alb.example' }] } };
     this.cluster.store.patch(refTo(INGRESS, written), { status }, 'status');
+  }
+
+  async delete(object: KubeObject, dependents?: 'orphan'): Promise<void> {
+    const { store } = this.cluster;
+    store.delete(refTo(kindOf(object), object));
+    if (!dependents) return;
+    for (const each of liveIn(this.#changes).filter(isOwnedBy(object)))
+      store.patch(refTo(kindOf(each), each), { metadata: { ownerReferences: null } });
   }
 
   until(condition: () => boolean): Promise<boolean> {

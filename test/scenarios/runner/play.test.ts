@@ -1,7 +1,18 @@
 // The runner can fail: each scenario here is wrong in one way.
 import { expect, test } from 'vitest';
-import { atMost, healthyOn, type Line, pausedAt, pausingAt, type Scenario } from '../vocabulary.ts';
+import {
+  absent,
+  atLeast,
+  atMost,
+  type Facts,
+  healthyOn,
+  type Line,
+  pausedAt,
+  pausingAt,
+  type Scenario,
+} from '../vocabulary.ts';
 import { EmbeddedStage } from './embedded-stage.ts';
+import type { Pattern } from './patterns.ts';
 import { play } from './play.ts';
 
 async function failuresOf(script: Line[], setup: Partial<Scenario> = {}, tamper = (_: EmbeddedStage) => {}) {
@@ -12,6 +23,7 @@ async function failuresOf(script: Line[], setup: Partial<Scenario> = {}, tamper 
 }
 
 const update: Line = { deploy: 'v2' };
+const ownerless = { metadata: { ownerReferences: absent } };
 const paused = { phase: 'Paused' };
 
 test.each<[string, Line[], RegExp]>([
@@ -30,6 +42,22 @@ test.each<[string, Line[], RegExp]>([
   ],
 ])('reports %s', async (_, script, failure) => {
   expect(await failuresOf(script)).toMatch(failure);
+});
+
+test.each<[Line, Pattern<Facts>]>([
+  [
+    'delete leaving orphans',
+    { objects: { 'Rollout/web': absent, 'ReplicaSet/web-v1': ownerless }, available: { v1: 4 } },
+  ],
+  ['restore', { phase: absent, objects: { 'ReplicaSet/web-v1': ownerless }, pods: { v1: 4 }, available: { v1: 0 } }],
+  ['lose status', { stable: absent, available: { v1: 4 } }],
+  [{ deleteRevision: 'v1' }, { revisions: { v1: absent } }],
+  [
+    { patchStatus: 'HTTPRoute/web', with: (seen) => ({ seen }) },
+    { objects: { 'HTTPRoute/web': { status: { seen: atLeast(1) } } } },
+  ],
+])('%o does its damage', async (action, damage) => {
+  expect(await failuresOf([{ never: damage }, action], { routers: ['gateway'] })).toMatch(/came about/);
 });
 
 test('reports requests that fail behind a slow router', async () => {

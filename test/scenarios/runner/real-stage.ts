@@ -2,10 +2,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { EVENT, HORIZONTAL_POD_AUTOSCALER, ROLLOUT, refTo } from '../../../src/api/kinds.ts';
 import type { KubeObject } from '../../../src/api/objects.ts';
 import { systemClock } from '../../../src/cluster/clock.ts';
+import { objectPath } from '../../../src/cluster/kube/paths.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
 import { Recorder } from '../../checker/recorder.ts';
-import type { Rig } from '../../rig/index.ts';
+import { kindOf, type Rig } from '../../rig/index.ts';
 import { hasTrials, kindsOf } from './manifests.ts';
 import { Metrics } from './metrics.ts';
 import type { Scenario } from './scenario.ts';
@@ -30,6 +31,8 @@ export class RealStage implements Stage {
   readonly #recorder: Recorder;
   readonly #startMs: number;
   readonly #stopping = new AbortController();
+  /** The uids of what the script has deleted. */
+  readonly #deleted = new Set<string | undefined>();
   /** Undefined when there is news. */
   #changes: Change[] | undefined;
 
@@ -58,13 +61,21 @@ export class RealStage implements Stage {
   }
 
   changes(): Change[] {
-    this.#changes ??= this.#recorder.changes();
+    this.#changes ??= this.#recorder
+      .changes()
+      .map((each) => (this.#followsDeletion(each) ? { ...each, bySerin: false } : each));
     return this.#changes;
   }
 
   byUser(written: KubeObject): void {
     this.#recorder.byOthers(written);
     this.#changes = undefined;
+  }
+
+  async delete(object: KubeObject, dependents?: 'orphan'): Promise<void> {
+    const propagationPolicy = dependents ? 'Orphan' : 'Background';
+    this.#deleted.add(object.metadata.uid);
+    await this.#rig.cluster.request('DELETE', objectPath(refTo(kindOf(object), object)), { propagationPolicy });
   }
 
   async until(condition: () => boolean): Promise<boolean> {
@@ -105,6 +116,13 @@ export class RealStage implements Stage {
     throw new Error(
       'Nothing comes between the real controller and its API server. Mark the scenario as embedded only.',
     );
+  }
+
+  /** The script's own deletion, or the garbage collector's work after it, which the recorder would take for Serin's. */
+  #followsDeletion({ before, after }: Change): boolean {
+    const hasDeletedOwner = (object?: KubeObject) =>
+      object?.metadata.ownerReferences?.some(({ uid }) => this.#deleted.has(uid)) === true;
+    return (!after && this.#deleted.has(before?.metadata.uid)) || (hasDeletedOwner(before) && !hasDeletedOwner(after));
   }
 
   #startController(instanceId: string): void {

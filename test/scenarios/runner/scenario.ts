@@ -9,6 +9,8 @@ export interface Scenario {
   name: string;
   /** The one cluster that can play it, and why. */
   only?: { embedded: string } | { real: string };
+  /** `npm test` plays it on the real cluster too, where it otherwise plays only every fourth. */
+  essential?: true;
 
   replicas: number | undefined;
   canary?: CanaryStrategy;
@@ -63,7 +65,12 @@ export type Action =
   | 'restart'
   /** Ends the newest AnalysisRun. */
   | 'terminate'
-  /** What analyses measure from now on. */
+  /** As `kubectl delete --cascade=orphan` does. A later `deploy` creates the Rollout again. */
+  | 'delete leaving orphans'
+  /** Empties the namespace, pods too, and puts its objects back as a backup tool does: without uids, owners or status. */
+  | 'restore'
+  | 'lose status'
+  /** What analyses measure from now on. While `silent`, no call is answered. */
   | { metrics: Health }
   /** Sets `restartAt` this far ahead, in one write with the merge patch `and`. */
   | { restartIn: number; and?: object }
@@ -77,7 +84,11 @@ export type Action =
   | { editStatus: object }
   | { create: object }
   | { patch: string; with: object }
+  /** Writes its status, as its own controller would. A function is given the object's generation. */
+  | { patchStatus: string; with: object | ((generation: number) => object) }
   | { delete: string }
+  /** Deletes its ReplicaSet, with the pods. */
+  | { deleteRevision: Version }
   /** Puts an object back as it was first written, as a GitOps tool does. */
   | { sync: string }
   /** Gives the Rollout a ReplicaSet as another controller would have made it, under this hash. */

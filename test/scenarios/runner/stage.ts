@@ -24,6 +24,8 @@ export interface Stage {
   changes(): Change[];
   /** Tells the stage of a write that the script made. */
   byUser(written: KubeObject): void;
+  /** Deletes for the script. What the object owns goes with it, unless that is to be orphaned. */
+  delete(object: KubeObject, dependents?: 'orphan'): Promise<void>;
   /** False when it has waited too long. */
   until(condition: () => boolean): Promise<boolean>;
   pass(seconds: number): Promise<void>;

@@ -1,9 +1,11 @@
 // Carries out a script's actions, through the API alone.
 import { ANALYSIS_RUN, REPLICA_SET, type Ref, refTo } from '../../../src/api/kinds.ts';
+import { POD_HASH } from '../../../src/api/labels.ts';
 import { isRecord } from '../../../src/api/merge-patch.ts';
 import { controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
 import { kindOf } from '../../rig/api.ts';
+import { backUp, isOwnedBy, liveIn } from './backup.ts';
 import { imageOf } from './facts.ts';
 import { atPace, isNamespaced, keyOf, manifestsOf, object, orphan, templateOf } from './manifests.ts';
 import type { Action, Interference, Line, Scenario } from './scenario.ts';
@@ -51,16 +53,21 @@ export class User {
     if (action === 'promote fully') return this.#editStatus({ promoteFull: true });
     if (action === 'abort' || action === 'retry') return this.#editStatus({ abort: action === 'abort' });
     if (action === 'terminate') return this.#terminate();
+    if (action === 'delete leaving orphans') return this.#delete(await this.#get(this.#rollout), 'orphan');
+    if (action === 'restore') return this.#restore();
+    if (action === 'lose status') return this.#editStatus(null);
     if (typeof action === 'string') throw new Error(`There is no action ${action}`);
     if ('deploy' in action) return this.#deploy(action.deploy);
     if ('editStatus' in action) return this.#editStatus(action.editStatus);
     if ('create' in action) return this.#create(action.create as KubeObject);
     if ('patch' in action) return this.#patch(this.#named(action.patch), action.with);
-    if ('delete' in action) return stage.cluster.delete(this.#ref(this.#named(action.delete)));
+    if ('patchStatus' in action) return this.#patchStatus(this.#named(action.patchStatus), action.with);
+    if ('delete' in action) return this.#delete(await this.#get(this.#named(action.delete)));
+    if ('deleteRevision' in action) return this.#delete(await this.#revision(action.deleteRevision));
     if ('sync' in action) return this.#sync(this.#other(action.sync));
     if ('inherit' in action) return this.#inherit(action.inherit, action.hash);
     if ('usurp' in action) return this.#usurp(action.usurp, action.labels);
-    if ('metrics' in action) return Object.assign(stage.metrics, { health: action.metrics });
+    if ('metrics' in action) return stage.metrics.set(action.metrics);
     if ('break' in action) return stage.breakPods(action.break);
     if ('fail' in action) return stage.failPods(action.fail, action.pods);
     if ('mend' in action) return stage.mendPods(action.mend);
@@ -109,13 +116,49 @@ export class User {
   }
 
   async #usurp(image: string, labels: Record<string, string>): Promise<void> {
-    const { cluster, namespace } = this.#stage;
-    const { items } = await cluster.list<ReplicaSet>(REPLICA_SET, { namespace });
-    const old = items.find((each) => imageOf(each) === image) as ReplicaSet;
+    const old = await this.#revision(image);
     const { name } = old.metadata;
     const spec = { replicas: 0, selector: { matchLabels: labels }, template: templateOf('other', labels) };
-    await cluster.delete(refTo(REPLICA_SET, old));
+    await this.#stage.delete(old);
     await this.#create({ ...object(REPLICA_SET, name, spec), metadata: { name, labels } });
+  }
+
+  async #revision(image: string): Promise<ReplicaSet> {
+    const { cluster, namespace } = this.#stage;
+    const { items } = await cluster.list<ReplicaSet>(REPLICA_SET, { namespace, hasLabel: POD_HASH });
+    const found = items.find((each) => imageOf(each) === image);
+    if (!found) throw new Error(`No ReplicaSet runs ${image}`);
+    return found;
+  }
+
+  /** Waits until the history shows it, so that the next line does not look at the time before. */
+  async #delete(object: KubeObject, dependents?: 'orphan'): Promise<void> {
+    const stage = this.#stage;
+    await stage.delete(object, dependents);
+    if (!isNamespaced(object)) return;
+    const index = () =>
+      stage.changes().findLastIndex(({ before, after }) => !after && before?.metadata.uid === object.metadata.uid);
+    if (!(await stage.until(() => index() >= 0))) throw new Error(`${keyOf(object)} was not deleted`);
+    const previous = stage.changes().findLast(({ after }, at) => after && at < index());
+    this.version = Number(previous?.after?.metadata.resourceVersion);
+  }
+
+  async #restore(): Promise<void> {
+    const stage = this.#stage;
+    const rollout = await this.#get(this.#rollout);
+    const backup = backUp(liveIn(stage.changes()));
+    await this.#delete(rollout);
+    await stage.until(() => !liveIn(stage.changes()).some(isOwnedBy(rollout)));
+    for (const object of backup) {
+      const live = await this.#get(object);
+      if (live) await this.#delete(live);
+    }
+    for (const object of backup) await this.#create(object);
+  }
+
+  async #patchStatus(object: KubeObject, status: object): Promise<void> {
+    const { generation } = (await this.#get(object)).metadata;
+    await this.#patch(object, { status: typeof status === 'function' ? status(generation) : status }, 'status');
   }
 
   async #awaitPods(workload: KubeObject): Promise<void> {
@@ -130,7 +173,7 @@ export class User {
     return this.#patch(this.#rollout, { spec: atPace(spec, this.#stage.pace) });
   }
 
-  #editStatus(status: object): Promise<void> {
+  #editStatus(status: object | null): Promise<void> {
     return this.#patch(this.#rollout, { status }, 'status');
   }
 
