@@ -14,11 +14,19 @@ import { blueGreenDelays } from './blue-green/delays.ts';
 import { promotions } from './blue-green/promotions.ts';
 import { blueGreenScaling } from './blue-green/scaling.ts';
 import { strategyChanges } from './blue-green/strategy-changes.ts';
+import { commands } from './evidence/commands.ts';
+import { lostStable } from './evidence/lost-stable.ts';
+import { lostStatus } from './evidence/lost-status.ts';
+import { measurements } from './evidence/measurements.ts';
+import { selectedPods } from './evidence/selected-pods.ts';
 import { ownership } from './ownership/ownership.ts';
 import { workloads } from './ownership/workloads.ts';
 import { antiAffinity } from './pods/anti-affinity.ts';
 import { podMetadata } from './pods/metadata.ts';
 import { restarts } from './pods/restarts.ts';
+import { backToWorkload } from './retreat/back-to-workload.ts';
+import { retreats } from './retreat/faults.ts';
+import { formerRoutes } from './retreat/former-routes.ts';
 import { aborts } from './routed/aborts.ts';
 import { autoscalers } from './routed/autoscalers.ts';
 import { coverage } from './routed/coverage.ts';
@@ -57,6 +65,13 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'blue-green delays': blueGreenDelays,
   'blue-green scaling': blueGreenScaling,
   'changes of strategy': strategyChanges,
+  'evidence: a lost status': lostStatus,
+  'evidence: a lost stable': lostStable,
+  'evidence: selected pods': selectedPods,
+  'evidence: commands': commands,
+  'retreat: under faults': retreats,
+  'retreat: former routes': formerRoutes,
+  'retreat: to the workload': backToWorkload,
   'pod metadata': podMetadata,
   'anti-affinity': antiAffinity,
   'rollback window': rollbacks,
@@ -71,5 +86,6 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   refusals,
   'routed aborts': aborts,
   'blue-green aborts': blueGreenAborts,
+  'evidence: measurements': measurements,
   'progress deadline': deadlines,
 };
