@@ -3,6 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import contour from '../../examples/plugins/contour-router.mjs';
 import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, SERVICE } from '../../src/api/kinds.ts';
 import { applyPatch } from '../../src/api/merge-patch.ts';
+import { RouterBench } from '../../src/plugins/testing/router-bench.ts';
 import { guardedRouter } from '../../src/routers/plugins.ts';
 import { Shop } from '../controller/shop.ts';
 
@@ -83,6 +84,16 @@ describe('a router plugin', () => {
     expect(await routed(router)).toMatchObject({ phase: 'Paused', spec: backends(50, 50) });
   });
 
+  test('may report a rejection, which is no confirmation, and rules that lead only to the stable', () => {
+    const inner = splitting(() => ({ confirmed: true, rejection: 'no\n'.repeat(1000) }));
+    const stableOnlyRules = ['spec.routes[1] of HTTPProxy "web"'];
+    const router = guardedRouter({ ...inner, read: (...args) => ({ ...inner.read(...args), stableOnlyRules }) });
+    expect(new RouterBench(router, canary).read()).toMatchObject({
+      splitters: [{ confirmed: false, rejection: expect.stringMatching(/^[no ]{299}…$/) }],
+      stableOnlyRules,
+    });
+  });
+
   test('moves traffic', async () => {
     expect(await routed(contour)).toMatchObject({ phase: 'Paused', spec: backends(50, 50) });
   });
@@ -99,6 +110,7 @@ describe('a router plugin', () => {
     ['is async', { ...contour, read: async () => fail() }, 'read returned a promise'],
     ['reads no split', { ...contour, read: () => ({ splitters: [], selectors: [] }) }, 'invalid result.splitters'],
     ['reads no number', splitting(() => ({ weights: [Number.NaN] })), 'invalid result.splitters[0].weights[0]'],
+    ['gives no words for a rejection', splitting(() => ({ rejection: true })), 'invalid result.splitters[0].rejection'],
     ['changes its input', splitting(({ object }) => object.spec.routes.pop()), 'Cannot delete property'],
     ['gives the canary more', patching({ spec: backends(0, 100) }), 'does not read back'],
     ['returns another object', patching({ metadata: { name: 'other' } }), 'with its identity'],

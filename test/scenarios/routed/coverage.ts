@@ -1,4 +1,4 @@
-import type { Scenario } from '../vocabulary.ts';
+import type { Line, Scenario } from '../vocabulary.ts';
 import { atLeast, covered, deployment, healthyOn, not, pause, pausedAt, pausingAt } from '../vocabulary.ts';
 
 const LAGS = [
@@ -12,7 +12,41 @@ const ADOPTIONS = [
   { way: 'an Istio subset', setup: { routers: ['istio-subsets'] } },
 ] satisfies { way: string; setup: Partial<Scenario> }[];
 
+/** What a Gateway says of the route as it stands. */
+const gatewayReports = (status: string, reason: string, message: string): Line => ({
+  patchStatus: 'HTTPRoute/web',
+  with: (observedGeneration: number) => ({
+    parents: [
+      {
+        parentRef: { name: 'edge' },
+        controllerName: 'example.com/gateway',
+        conditions: [
+          { type: 'Accepted', status, reason, message, observedGeneration, lastTransitionTime: '2026-01-01T00:00:00Z' },
+        ],
+      },
+    ],
+  }),
+});
+
 export const coverage: Scenario[] = [
+  {
+    name: 'a dynamic stable keeps its pods while the Gateway rejects the route, and the reason is shown',
+    replicas: 4,
+    routers: ['gateway'],
+    canary: { dynamicStableScale: true, steps: [pause, ...pausingAt(50)] },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(0),
+      gatewayReports('True', 'Accepted', ''),
+      'promote',
+      { expect: { weight: 50 } },
+      gatewayReports('False', 'UnsupportedValue', 'the filter is not supported'),
+      { stays: { pods: { v1: 4 }, step: 1 }, for: 60, because: 'that is longer than a change takes to settle' },
+      { expect: { message: /UnsupportedValue.*the filter is not supported/ } },
+      gatewayReports('True', 'Accepted', ''),
+      pausedAt(2, { pods: { v1: 2, v2: 2 } }),
+    ],
+  },
   {
     name: 'losing a pod at promotion strands no traffic on an empty stable',
     replicas: 10,
