@@ -63,6 +63,14 @@ export const memorySchema = z
       })
       .optional()
       .describe('The attempt that canary.stepPluginStatuses belongs to.'),
+    strategy: z
+      .string()
+      .optional()
+      .describe('The strategy in force, as JSON. It is the last that could be run, so a retreat never needs the spec.'),
+    abortedTemplate: z
+      .string()
+      .optional()
+      .describe('The digest of a pod template that was aborted while a fault kept it from starting.'),
     seal: z
       .string()
       .optional()

@@ -1,5 +1,5 @@
 import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
-import type { KubeObject } from '../api/objects.ts';
+import type { KubeObject, LabelSelector } from '../api/objects.ts';
 import { hasStatus } from '../cluster/port.ts';
 import { memoise } from '../core/memoise.ts';
 import { inform } from './informer.ts';
@@ -104,6 +104,12 @@ export class Cache {
     if (live && hasLabel && !live.metadata.labels?.[hasLabel]) store.learnUnwatched(live);
     else if (live) store.learn(live);
     else if (known) store.bury(known);
+  }
+
+  /** Reads past the watch, for objects that it has yet to report. */
+  async refreshMatching(kind: Kind, namespace: string, selector: LabelSelector): Promise<void> {
+    const { items } = await this.#runtime.cluster.list(kind, { namespace, selector, hasLabel: kind.hasLabel });
+    for (const item of items) this.store(kind, namespace).learn(item);
   }
 
   async stopped(): Promise<void> {

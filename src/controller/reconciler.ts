@@ -2,10 +2,12 @@ import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { matches } from '../api/selector.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
-import { type Decision, type Options, type Snapshot, warningEvent } from '../core/decision.ts';
+import { type Decision, type Doubt, type Options, type Snapshot, warningEvent } from '../core/decision.ts';
 import { decide } from '../core/rollout/decide.ts';
 import { kindsRead } from '../core/rollout/reads.ts';
+import { isNews } from '../core/status/tally.ts';
 import type { Cache } from './cache.ts';
 import { kindsAreReady } from './duty.ts';
 import { type Executor, type Failure, ForeignCrd } from './executor.ts';
@@ -72,10 +74,14 @@ export class Reconciler {
 
     const view = viewOf(cache, interests, this.#key, rollout);
     const snapshot = this.#snapshot(rollout, view);
-    const decision = withJournal(decide(snapshot));
-    if (decision.doubts && (await this.#wasStale(decision.doubts))) return {};
-    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent))
-      return { postponed: true, wakeAt: decision.wakeAt };
+    const decided = decide(snapshot);
+    let decision = withJournal(decided);
+    for (const doubt of decision.doubts) if (await this.#wasStale(doubt)) return {};
+    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) {
+      // Only its moves wait in line. A Rollout that read Healthy meanwhile would pass a pipeline's check.
+      if (!isNews(rollout.status ?? {}, decision.status)) return { postponed: true, wakeAt: decision.wakeAt };
+      decision = { ...decided, chains: [], stepCall: undefined };
+    }
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
     if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
@@ -108,13 +114,25 @@ export class Reconciler {
   }
 
   /** If it was, the cache is right now, and that change brings another pass. */
-  async #wasStale(ref: Ref): Promise<boolean> {
+  async #wasStale(doubt: Doubt): Promise<boolean> {
     const { cache, interests } = this.#machinery;
-    if (cache.obstacle(ref.kind, ref.namespace)) return false;
-    const cached = cache.get(ref);
-    interests.noteObject(this.#key, ref);
-    await cache.refresh(ref);
-    return cache.get(ref) !== cached;
+    const { kind, namespace } = doubt;
+    if (cache.obstacle(kind, namespace)) return false;
+    if ('selector' in doubt) {
+      const known = (): KubeObject[] =>
+        cache
+          .store(kind, namespace)
+          .inNamespace(namespace)
+          .filter(({ metadata }) => matches(doubt.selector, metadata.labels));
+      const cached = new Set(known());
+      interests.noteList(this.#key, kind, namespace);
+      await cache.refreshMatching(kind, namespace, doubt.selector);
+      return known().some((object) => !cached.has(object));
+    }
+    const cached = cache.get(doubt);
+    interests.noteObject(this.#key, doubt);
+    await cache.refresh(doubt);
+    return cache.get(doubt) !== cached;
   }
 
   #snapshot(rollout: KubeObject, view: View): Snapshot {

@@ -1,7 +1,7 @@
 // What goes into a pass and what comes out. Nothing in between does I/O or reads a clock.
 import type { Kind, Ref } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
-import type { KubeObject, ReplicaSet } from '../api/objects.ts';
+import type { KubeObject, LabelSelector, ReplicaSet } from '../api/objects.ts';
 import type { RolloutStatus } from '../api/rollout.ts';
 import type { Probe } from '../routers/router.ts';
 import type { Installed } from './plugins.ts';
@@ -98,16 +98,19 @@ export interface Decision {
   stepCall?: StepCall | undefined;
   /** When to look again if nothing changes. */
   wakeAt: number | undefined;
-  /** The Decision rests on this object being as the cache has it, or absent, which a cache that lags cannot vouch for. */
-  doubts: Ref | undefined;
+  /** The Decision rests on these being as the cache has them, or absent, which a cache that lags cannot vouch for. */
+  doubts: Doubt[];
 }
+
+/** One object, or all of a kind that a selector matches. */
+export type Doubt = Ref | { kind: Kind; namespace: string; selector: LabelSelector };
 
 export const NOTHING: Omit<Decision, 'status'> = {
   events: [],
   chains: [],
   questions: [],
   wakeAt: undefined,
-  doubts: undefined,
+  doubts: [],
 };
 
 export function normalEvent(reason: string, message: string): RolloutEvent {

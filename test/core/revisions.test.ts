@@ -103,5 +103,5 @@ describe('the current revision', () => {
 });
 
 test('an update whose stable ReplicaSet is not in the cache asks for its absence to be confirmed', () => {
-  expect(decide(snapshot(updating(), [replicaSet('v2', 1)])).doubts?.name).toBe('web-v1');
+  expect(decide(snapshot(updating(), [replicaSet('v2', 1)])).doubts).toMatchObject([{ name: 'web-v1' }]);
 });

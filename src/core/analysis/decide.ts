@@ -103,7 +103,7 @@ function cutShort({ item, result }: Progress, run: AnalysisRun, now: number): Pr
   const measurements = result.measurements?.map((measurement) =>
     measurement.finishedAt ? measurement : compact({ ...measurement, ...closed, resumeAt: undefined }),
   );
-  return { item, result: compact({ ...result, ...verdictWhenCutShort(result, item.limits, run), measurements }) };
+  return { item, result: compact({ ...result, ...verdictWhenCutShort(result, item, run), measurements }) };
 }
 
 function refused({ run, now }: RunSnapshot, problems: Problem[]): RunDecision {

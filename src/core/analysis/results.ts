@@ -28,6 +28,13 @@ export function pendingOf({ measurements }: MetricResult): Measurement | undefin
   return last?.finishedAt ? undefined : last;
 }
 
+/** Whether it has shown anything. A Job that is running counts, since one that watches for the whole update never ends. */
+export function isMeasured(provider: string, result: MetricResult | undefined): boolean {
+  return (
+    result !== undefined && ((result.count ?? 0) > 0 || (provider === 'job' && pendingOf(result)?.phase === 'Running'))
+  );
+}
+
 /** The number of the measurement that is pending, or else of the next. */
 export function serialOf({ count = 0, error = 0 }: MetricResult): number {
   return count + error + 1;

@@ -1,9 +1,12 @@
 // When a metric ends, and how.
+
 import type { AnalysisRun, MetricResult, Outcome } from '../../api/analysis.ts';
 import { EXPERIMENT } from '../../api/kinds.ts';
 import { ANALYSIS_TYPE } from '../../api/labels.ts';
 import { controllerOf } from '../../api/objects.ts';
+import type { Item } from './agenda.ts';
 import type { Limits } from './limits.ts';
+import { isMeasured } from './results.ts';
 
 export interface Verdict {
   phase: Outcome;
@@ -36,12 +39,13 @@ export function verdictOn(result: MetricResult, limits: Limits): Verdict | undef
 
 /** For a metric that is within its limits when the run ends. One with a count, or at a gate, was meant to prove something. */
 export function verdictWhenCutShort(
-  { successful = 0 }: MetricResult,
-  { count, awaitsVerdict }: Limits,
+  result: MetricResult,
+  { provider, limits: { count, awaitsVerdict } }: Item,
   run: AnalysisRun,
 ): Verdict {
   if (awaitsVerdict) return { phase: 'Inconclusive', message: 'the run ended before the comparison had a verdict' };
-  if (successful > 0 || (count === undefined && !isGate(run))) return { phase: 'Successful' };
+  const hasWatched = count === undefined && !isGate(run) && isMeasured(provider, result);
+  if (result.successful || hasWatched) return { phase: 'Successful' };
   return { phase: 'Inconclusive', message: 'the run ended before any measurement had succeeded' };
 }
 

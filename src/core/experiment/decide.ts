@@ -1,13 +1,17 @@
 // One pass over an Experiment: its status, and the writes that are safe once that is saved.
+
 import { isOutcome } from '../../api/analysis.ts';
 import type { ExperimentStatus } from '../../api/experiment.ts';
-import { SERVICE } from '../../api/kinds.ts';
+import { ANALYSIS_RUN, REPLICA_SET, SERVICE } from '../../api/kinds.ts';
+import { EXPERIMENT_NAME } from '../../api/labels.ts';
 import { isRecord } from '../../api/merge-patch.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import { describeProblem } from '../../api/problem.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import type { RolloutEvent, Write } from '../decision.ts';
 import { keepPods, releasePods, releaseTime } from '../gate/experiment-pods.ts';
 import { memoise } from '../memoise.ts';
+import { adoption } from '../rollout/adoption.ts';
 import { nextOf } from '../time.ts';
 import { followed, neverStarted, terminations } from './analyses.ts';
 import { checkExperiment } from './check.ts';
@@ -46,6 +50,8 @@ export function decideExperiment(trial: Trial): ExperimentDecision {
 }
 
 function planOf(trial: Trial, before: ExperimentStatus): Plan {
+  const claims = adoptions(trial);
+  if (claims.length > 0) return { status: before, writes: claims, wakeAt: undefined };
   if (isOutcome(before.phase)) return aftermath(trial, before);
   const { spec } = trial.experiment;
   const problems = isRecord(spec) ? problemsOf(spec) : checkExperiment(spec);
@@ -58,6 +64,21 @@ function planOf(trial: Trial, before: ExperimentStatus): Plan {
   if (isOutcome(status.phase)) return aftermath(trial, status);
   const writes = [...keepPods(trial, groups), ...creations, ...terminations(trial, wanted)];
   return { status: withConditions(trial, status), writes, wakeAt };
+}
+
+/** A restore from a backup brings its pods, Services and analyses back without their owner. */
+function adoptions(trial: Trial): Write[] {
+  const { metadata, status } = trial.experiment;
+  const isOwn = (orphan: KubeObject): boolean =>
+    orphan.metadata.annotations?.[EXPERIMENT_NAME] === metadata.name ||
+    (orphan.kind === ANALYSIS_RUN.kind &&
+      status?.analysisRuns?.some(({ analysisRun }) => analysisRun === orphan.metadata.name) === true);
+  return [REPLICA_SET, SERVICE, ANALYSIS_RUN].filter(trial.canRead).flatMap((kind) =>
+    trial
+      .ownedBy(kind, undefined)
+      .filter((orphan) => !orphan.metadata.deletionTimestamp && isOwn(orphan))
+      .map((orphan) => adoption(kind, orphan, trial.experiment)),
+  );
 }
 
 /** The phase is final. The spec may be invalid, so this goes by the status and by what the Experiment owns. */

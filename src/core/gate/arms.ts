@@ -1,4 +1,5 @@
 // An experiment's arms under the promises: pods, then a Service or subset, then weight, and the same way back.
+
 import { isOutcome } from '../../api/analysis.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import { EXPERIMENT, refTo } from '../../api/kinds.ts';
@@ -13,6 +14,7 @@ import type { Scene } from '../rollout/scene.ts';
 import { totalWeight } from '../rollout/steps.ts';
 import { armsOf, mayBeRouted, mayHaveWeight, type RunningArm } from '../traffic/arms.ts';
 import type { LiveSelector, LiveSplitter } from '../traffic/observe.ts';
+import { isSelected } from '../traffic/selection.ts';
 import { selects } from '../traffic/shares.ts';
 
 type Weights = Record<string, number>;
@@ -41,7 +43,8 @@ export function safeArmWeights(
     const has = arm.available > 0 ? Math.floor(splitter.arms?.[arm.service] ?? 0) : 0;
     return [[arm.service, isCovered(scene, arm) && hasSubset(scene, arm) ? arm.weight : Math.min(has, arm.weight)]];
   });
-  const hasBothLanes = selects(scene.traffic, 'canary', intent.lanes.stable.hash);
+  const hasBothLanes =
+    selects(scene.traffic, 'canary', intent.lanes.stable.hash) && isSelected(scene, 'canary', intent.lanes.stable);
   const stableWith = (weight: number, arms: [string, number][]): number =>
     total - (hasBothLanes ? 0 : weight) - sum(arms, ([, share]) => share);
   const isSafe = stableWith(canary, wanted) <= Math.max(stableCovers, stableWith(Math.max(...splitter.weights), live));
@@ -87,10 +90,7 @@ export function safeSubsets({ traffic }: Scene, intent: Intent): Map<LiveSelecto
 
 /** Keeps the running Experiment's arms large enough as N rises, and lets each ended one go once no router leads to it. */
 export function experimentWrites(scene: Scene): Write[] {
-  // A router that has left the spec keeps its last weights, and so its arms.
-  const unseen = scene.canary.trafficRouting ? [] : (scene.rollout.status?.serin?.arms ?? []);
-  const isNeeded = ({ service }: Arm): boolean =>
-    mayBeRouted(scene.traffic, service) || unseen.some((arm) => arm.service === service);
+  const isNeeded = ({ service }: Arm): boolean => mayBeRouted(scene.traffic, service);
   const ended = (scene.owned as Experiment[]).filter(
     (object) =>
       object.kind === EXPERIMENT.kind &&

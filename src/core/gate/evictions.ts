@@ -63,7 +63,8 @@ function outdatedIn(scene: Scene, revision: Revision): number {
 export function safeEvictions(scene: Scene, intent: Intent): Write[] {
   const { restart, revisions, limits, traffic } = scene;
   if (!restart) return [];
-  const settled = !scene.routed || allSettled([...traffic.splitters, ...traffic.selectors]);
+  const settled =
+    !scene.routed || (traffic.lost.length === 0 && allSettled([...traffic.splitters, ...traffic.selectors]));
   const spare = scene.capped
     ? sum(revisions, (revision) => revision.available) - fewestAvailable(limits)
     : Number.POSITIVE_INFINITY;

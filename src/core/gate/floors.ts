@@ -3,8 +3,17 @@ import { bareNeed, mostPods, need, type Share, sum } from '../capacity/limits.ts
 import type { Intent, Target } from '../intent/intent.ts';
 import { countsEvictedPods } from '../pods/restart.ts';
 import type { Revision } from '../rollout/revisions.ts';
-import type { Scene } from '../rollout/scene.ts';
-import { allSettled, isServing, lanesTo, selectorsOf, shareOf, shareOfLanes, touches } from '../traffic/shares.ts';
+import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
+import {
+  allSettled,
+  hasUnreadable,
+  isServing,
+  lanesTo,
+  selectorsOf,
+  shareOf,
+  shareOfLanes,
+  touches,
+} from '../traffic/shares.ts';
 import type { Delays } from './linger.ts';
 import type { TrafficMoves } from './traffic-writes.ts';
 
@@ -21,7 +30,7 @@ export type Floors = (target: Target) => Floor;
 export function floorsOf(scene: Scene, intent: Intent, moves: TrafficMoves, delays: Delays): Floors {
   return (target) => {
     const { revision } = target;
-    if (scene.limits.replicas === 0) return fixed(0);
+    if (scene.limits.replicas === 0) return fixed(awaitsWorkload(scene, moves) ? revision.size : 0);
     // Kubernetes would choose the pods to remove as if an evicted one were still there.
     if (scene.restart && countsEvictedPods(revision)) return fixed(revision.size);
     if (!scene.routed) return fixed(awaitsStableService(scene, intent, revision) ? 1 : 0);
@@ -40,10 +49,18 @@ function fixed(pods: number): Floor {
   return { usual: pods, squeezed: pods, outsideCap: false };
 }
 
+/** A Rollout that yields to its workload keeps its pods until requests can reach the workload's. */
+function awaitsWorkload(scene: Scene, { unhashed }: TrafficMoves): boolean {
+  return yieldsToWorkload(scene) && (unhashed.length > 0 || (scene.routed && !allSettled(scene.traffic.selectors)));
+}
+
 /** Until a change has settled, proxies may act on the state before it, the state after it, or a mix of the two. */
 function mayHaveAnyShare({ traffic }: Scene, moves: TrafficMoves, revision: Revision): boolean {
-  if (moves.repointings.length > 0 || !allSettled(traffic.selectors)) return true;
-  return lanesTo(traffic, revision.hash).length > 0 && (moves.reweighs || !allSettled(traffic.splitters));
+  if (moves.repointings.length > 0 || !allSettled(traffic.selectors) || !allSettled(traffic.lost)) return true;
+  // A lane that cannot be read may lead to any revision, and a route that cannot be read may use any lane.
+  if (hasUnreadable(traffic) && traffic.closedLanes.length > 0) return true;
+  const isUnsure = moves.reweighs || !allSettled(traffic.splitters) || hasUnreadable(traffic);
+  return lanesTo(traffic, revision.hash).length > 0 && isUnsure;
 }
 
 function settledFloor(scene: Scene, intent: Intent, { revision, size, pinned }: Target): Floor {

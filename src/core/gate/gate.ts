@@ -1,16 +1,19 @@
 // The safety gate. Every size, weight, selector and eviction that Serin writes comes from here, and only this folder knows the promises.
+
 import type { Write } from '../decision.ts';
 import type { Intent } from '../intent/intent.ts';
 import { podsOf, type Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
+import { LONGEST_CONFIRMATION_MS } from '../traffic/leaving.ts';
 import { allSettled } from '../traffic/shares.ts';
 import { experimentWrites, safeSubsets } from './arms.ts';
 import type { Latitude } from './cover.ts';
 import { safeEvictions, withRoomToRestart } from './evictions.ts';
 import { floorsOf } from './floors.ts';
 import { lingering } from './linger.ts';
+import { releaseRoute } from './release-route.ts';
 import { replicaSetWrites } from './replica-set-writes.ts';
-import { safeRepointings } from './selectors.ts';
+import { idleServiceAstray, safeRepointings, yieldingSelectors } from './selectors.ts';
 import { safeSizes } from './sizes.ts';
 import { type TrafficMoves, trafficWrites } from './traffic-writes.ts';
 import { safeSplits } from './weights.ts';
@@ -29,26 +32,35 @@ export interface Moves {
 export function safeMoves(scene: Scene, intent: Intent): Moves {
   const delays = lingering(scene, intent);
   let traffic = trafficMoves(scene, intent, 'full');
-  const sizing = withRoomToRestart(scene, intent);
+  const sizing = withRoomToRestart(scene, afterIdleService(scene, intent));
   const sizes = safeSizes(scene, sizing, floorsOf(scene, intent, traffic, delays));
   if (sizes.size === 0 && !moves(traffic) && isHemmedIn(scene)) traffic = trafficMoves(scene, intent, 'bare');
   const evictions = sizes.size === 0 && !moves(traffic) ? safeEvictions(scene, intent) : [];
 
-  const { splitters, selectors } = scene.traffic;
+  const { splitters, selectors, lost } = scene.traffic;
+  const { busy = [], idle = [] } = scene.leaving ?? {};
   return {
     sizes,
     movesTraffic: moves(traffic),
     chains: [
       ...trafficWrites(scene, traffic).map((write) => [write]),
+      ...idle.map((splitter) => releaseRoute(splitter, scene.rollout)),
       ...replicaSetWrites(scene, sizes, delays),
       evictions,
       ...experimentWrites(scene).map((write) => [write]),
     ],
     wakeTimes: [
-      ...(scene.routed ? [...splitters, ...selectors, ...scene.arms] : []).map((object) => object.settlesAt),
+      ...(scene.routed ? [...splitters, ...selectors, ...lost, ...scene.arms] : []).map((object) => object.settlesAt),
       ...delays.values(),
+      ...busy.flatMap(({ stamp }) => (stamp?.pending ? stamp.at + LONGEST_CONFIRMATION_MS : [])),
     ],
   };
+}
+
+function afterIdleService(scene: Scene, intent: Intent): Intent {
+  if (scene.current.size > 0 || !idleServiceAstray(scene, intent)) return intent;
+  const targets = intent.targets.map((target) => (target.revision === scene.current ? { ...target, size: 0 } : target));
+  return { ...intent, targets };
 }
 
 /** Weights and selectors each rely on the other standing still, so one pass changes only one of the two. */
@@ -57,11 +69,12 @@ function trafficMoves(scene: Scene, intent: Intent, latitude: Latitude): Traffic
   const reweighs = [...splits.values()].some((split) => split.changes);
   const repointings = reweighs ? [] : safeRepointings(scene, intent, latitude);
   const subsets = reweighs || repointings.length > 0 ? new Map() : safeSubsets(scene, intent);
-  return { splits, reweighs, repointings, subsets };
+  const unhashed = reweighs ? [] : yieldingSelectors(scene);
+  return { splits, reweighs, repointings, subsets, unhashed };
 }
 
-function moves({ reweighs, repointings, subsets }: TrafficMoves): boolean {
-  return reweighs || repointings.length > 0 || subsets.size > 0;
+function moves({ reweighs, repointings, subsets, unhashed }: TrafficMoves): boolean {
+  return reweighs || repointings.length > 0 || subsets.size > 0 || unhashed.length > 0;
 }
 
 /** Under a cap, with no size able to change and nothing left to settle, only traffic can make the next move. */

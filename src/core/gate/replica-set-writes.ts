@@ -11,14 +11,15 @@ import {
 } from '../../api/labels.ts';
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import { controlledBy, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
-import { normalEvent, patchWrite, type Write } from '../decision.ts';
+import { matches } from '../../api/selector.ts';
+import { normalEvent, patchWrite, type Write, warningEvent } from '../decision.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
 import { merged } from '../merged.ts';
 import { withAdditions } from '../pods/additions.ts';
 import { mapsOf, roleMetadata } from '../pods/metadata.ts';
-import { podsOf, type Revision, templateOf } from '../rollout/revisions.ts';
+import { outcomeAnnotations } from '../rollout/outcome.ts';
+import { type Blueprint, podsOf, type Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
-import { templateDigest } from '../rollout/template.ts';
 import { timestamp } from '../time.ts';
 import { lanesTo } from '../traffic/shares.ts';
 import type { Delays } from './linger.ts';
@@ -34,7 +35,7 @@ export function replicaSetWrites(scene: Scene, sizes: Map<Revision, number>, del
   const change = (revision: Revision): number => (sizes.get(revision) ?? revision.size) - revision.size;
   const writesFor = (revision: Revision): Write[] => {
     const size = revision.size + change(revision);
-    if (!revision.replicaSet) return [creation(scene, revision)];
+    if (!revision.replicaSet) return revision.blueprint ? [creation(scene, revision, revision.blueprint)] : [];
     if (expired.includes(revision)) {
       return [
         { verb: 'delete', ref: revision.ref, resourceVersion: revision.replicaSet.metadata.resourceVersion ?? '' },
@@ -61,12 +62,18 @@ function isDormant({ current, stable }: Scene, revision: Revision, { metadata, s
 }
 
 /** Empty, since a creation has no precondition and could land long after it was decided. Pods come with the next write. */
-function creation(scene: Scene, revision: Revision): Write {
+function creation(scene: Scene, revision: Revision, blueprint: Blueprint): Write {
   const { rollout, limits } = scene;
   const { ref, hash, number } = revision;
   const hashLabel = { [POD_HASH]: hash };
-  const template = applyPatch(templateOf(rollout), { metadata: { labels: hashLabel } }) as PodTemplate;
-  const inherited = Object.entries(rollout.metadata.annotations ?? {}).filter(([key]) => !NOT_INHERITED.test(key));
+  const template = applyPatch(blueprint.template, { metadata: { labels: hashLabel } }) as PodTemplate;
+  const isCurrent = revision === scene.current;
+  // The Rollout's annotations, and perhaps its selector, are by now those of a later revision than a deleted stable.
+  const fits = matches(rollout.spec.selector ?? {}, template.metadata?.labels);
+  const selector = fits ? rollout.spec.selector : { matchLabels: template.metadata?.labels };
+  const inherited = Object.entries((isCurrent && rollout.metadata.annotations) || {}).filter(
+    ([key]) => !NOT_INHERITED.test(key),
+  );
   const object: ReplicaSet = {
     apiVersion: REPLICA_SET.apiVersion,
     kind: REPLICA_SET.kind,
@@ -76,22 +83,41 @@ function creation(scene: Scene, revision: Revision): Write {
       labels: template.metadata?.labels,
       annotations: {
         ...Object.fromEntries(inherited),
-        ...(!scene.suspended && { [DESIRED_REPLICAS]: String(limits.replicas) }),
+        ...((!scene.suspended || (revision === scene.stable && hasRun(scene))) && {
+          [DESIRED_REPLICAS]: String(limits.replicas),
+        }),
         ...roleAnnotation(scene, revision),
         [REVISION]: String(number),
-        [TEMPLATE_DIGEST]: templateDigest(templateOf(rollout)),
+        ...(blueprint.digest && { [TEMPLATE_DIGEST]: blueprint.digest }),
+        ...(isCurrent && withoutBlanks(outcomeAnnotations(scene))),
       },
       ownerReferences: [controlledBy(rollout)],
     },
     spec: {
       replicas: 0,
       minReadySeconds: rollout.spec.minReadySeconds,
-      selector: { ...rollout.spec.selector, matchLabels: { ...rollout.spec.selector?.matchLabels, ...hashLabel } },
+      selector: { ...selector, matchLabels: { ...selector?.matchLabels, ...hashLabel } },
       template: withAdditions(scene, revision, template),
     },
   };
-  const event = normalEvent('NewReplicaSetCreated', `Created ReplicaSet ${ref.name} (revision ${number})`);
+  const event =
+    revision === scene.stable && hasRun(scene)
+      ? warningEvent(
+          'StableRecreated',
+          `Created ReplicaSet ${ref.name} (revision ${number}) again, since the stable revision had been deleted`,
+        )
+      : normalEvent('NewReplicaSetCreated', `Created ReplicaSet ${ref.name} (revision ${number})`);
   return { verb: 'create', ref, object, event };
+}
+
+/** Whether the stable revision had a ReplicaSet before, so that this is no first deploy. */
+function hasRun({ rollout: { status }, stable, revisions }: Scene): boolean {
+  const isFirstUnderWay = revisions.length === 1 && status?.duration !== undefined && !status.duration.finishedAt;
+  return status?.stableRS === stable.hash && !isFirstUnderWay;
+}
+
+function withoutBlanks(annotations: Record<string, string | undefined>): Labels {
+  return applyPatch({}, annotations) as Labels;
 }
 
 function update(
@@ -107,7 +133,7 @@ function update(
   const annotations: Record<string, string | undefined> = merged(replicaSet.metadata.annotations, {
     [EPHEMERAL_METADATA]: undefined,
     ...roleAnnotation(scene, revision),
-    ...(isCurrent && identity(scene, revision, replicaSet.metadata.annotations ?? {})),
+    ...(isCurrent && { ...identity(revision, replicaSet.metadata.annotations ?? {}), ...outcomeAnnotations(scene) }),
     ...((resized || firstSized) && { [DESIRED_REPLICAS]: String(scene.limits.replicas) }),
   });
   const deadline = size > 0 && Number.isFinite(delay) ? delay : undefined;
@@ -125,7 +151,8 @@ function update(
       metadata: { annotations },
       spec: {
         replicas: size,
-        minReadySeconds: isCurrent ? (scene.rollout.spec.minReadySeconds ?? 0) : minReadySeconds,
+        minReadySeconds:
+          isCurrent && scene.problems.length === 0 ? (scene.rollout.spec.minReadySeconds ?? 0) : minReadySeconds,
         template: comparable(withAdditions(scene, revision, template)),
       },
     },
@@ -142,19 +169,21 @@ function roleAnnotation(scene: Scene, revision: Revision): Labels {
 }
 
 /** A ReplicaSet that is current again takes the newest number, and one that Argo Rollouts made takes a digest. */
-function identity({ rollout }: Scene, revision: Revision, annotations: Labels): Labels {
+function identity(revision: Revision, annotations: Labels): Record<string, string | undefined> {
   const former = annotations[REVISION];
   const renumbered = former !== undefined && former !== String(revision.number);
   const history = [...(annotations[REVISION_HISTORY]?.split(',') ?? []), former].slice(-100);
   return {
     [REVISION]: String(revision.number),
-    [TEMPLATE_DIGEST]: annotations[TEMPLATE_DIGEST] ?? templateDigest(templateOf(rollout)),
+    [TEMPLATE_DIGEST]: annotations[TEMPLATE_DIGEST] ?? revision.blueprint?.digest,
     ...(renumbered && { [REVISION_HISTORY]: history.join(',') }),
   };
 }
 
 /** Those beyond `revisionHistoryLimit` that have no pods, and that nothing selects. */
-function expiredRevisions({ old, rollout, traffic }: Scene): Revision[] {
+function expiredRevisions({ old, rollout, traffic, halted }: Scene): Revision[] {
+  // The limit may be the very fault, and any revision may be the one that a person needs.
+  if (halted) return [];
   const excess = old.length - (rollout.spec.revisionHistoryLimit ?? 10);
   return old
     .slice(0, Math.max(0, excess))

@@ -1,15 +1,28 @@
 // Which Services and subsets may be re-pointed now.
+
 import type { Lane } from '../../routers/router.ts';
 import { fewestAvailable, sum } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
+import { hasIdleService } from '../intent/shared.ts';
 import type { Revision } from '../rollout/revisions.ts';
-import { requiredOf, type Scene } from '../rollout/scene.ts';
+import { requiredOf, type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import type { LiveSelector } from '../traffic/observe.ts';
 import { LANES, otherLane } from '../traffic/routing.ts';
-import { allSettled, canaryWeight, liveRoutes, selectorsOf, shareOfLanes, touches } from '../traffic/shares.ts';
+import { isSelected, lackingLabel } from '../traffic/selection.ts';
+import {
+  allSettled,
+  canaryWeight,
+  hasUnreadable,
+  isIdle,
+  liveRoutes,
+  selectorsOf,
+  shareOfLanes,
+  touches,
+} from '../traffic/shares.ts';
 import { adoptsWithAllPods, coversOnAdoption } from './adoption.ts';
 import { coveredWeight, type Latitude } from './cover.ts';
 import { hasRoomForLastPod } from './floors.ts';
+import { claimable } from './release.ts';
 
 export interface Repointing {
   selector: LiveSelector;
@@ -30,7 +43,11 @@ export function safeRepointings(scene: Scene, intent: Intent, latitude: Latitude
 function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitude): boolean {
   const { selector, lane, revision } = move;
   const { replicas } = scene.limits;
-  if (!revision.replicaSet || (revision.available === 0 && replicas > 0)) return false;
+  if (!revision.replicaSet || yieldsToWorkload(scene)) return false;
+  const hasRequests = lane === 'stable' || !isIdle(scene.traffic);
+  if (hasRequests && lackingLabel(scene, selector, lane, revision)) return false;
+  if (revision.available === 0 && replicas > 0)
+    return idleServiceAstray(scene, intent) === selector && allSettled(scene.traffic.splitters);
   const isWhole = revision.available >= replicas;
   if (adoptsWithAllPods(scene, move)) return isWhole;
   // At rest, a lane that has lost its hash has nothing to wait for.
@@ -41,7 +58,11 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
 function isSafeBehindRouter(scene: Scene, intent: Intent, move: Repointing, latitude: Latitude): boolean {
   const { lane, revision } = move;
   const { traffic } = scene;
+  if (lane === 'canary' && revision === scene.stable && !scene.updating && areWeightsStuck(scene))
+    return coveredWeight(scene, intent, revision, latitude) >= traffic.total;
   if (!allSettled(traffic.splitters)) return false;
+  if (hasUnreadable(traffic))
+    return revision === scene.stable && coveredWeight(scene, intent, revision, latitude) >= traffic.total;
   if (lane === 'canary' && carriesTooMuch(scene, intent)) return false;
   if (shareOfLanes(traffic, [lane]).weight === 0) return true;
   const other = otherLane(lane);
@@ -50,6 +71,32 @@ function isSafeBehindRouter(scene: Scene, intent: Intent, move: Repointing, lati
   return (
     coversOnAdoption(scene, move, share, latitude) ?? share.weight <= coveredWeight(scene, intent, revision, latitude)
   );
+}
+
+/** Where no weight can bring the traffic back, the canary lane itself is pointed at the stable. */
+function areWeightsStuck(scene: Scene): boolean {
+  const { traffic, stable } = scene;
+  if (hasUnreadable(traffic) || traffic.splitters.some(({ rejection }) => rejection !== undefined)) return true;
+  return !isIdle(traffic) && (!isSelected(scene, 'stable', stable) || traffic.splitters.some(({ refused }) => refused));
+}
+
+/**
+ * The idle Service that has yet to select the new revision. It must before that has a pod, because a load balancer's
+ * controller gives a readiness gate only to a pod that a Service selects as it is created.
+ */
+export function idleServiceAstray(scene: Scene, { lanes }: Intent): LiveSelector | undefined {
+  const { traffic, current, updating } = scene;
+  if (!updating || lanes.canary !== current || !hasIdleService(scene)) return undefined;
+  return traffic.selectors.find(
+    ({ ref, hashes }) => ref.name === traffic.services.canary && 'canary' in hashes && hashes.canary !== current.hash,
+  );
+}
+
+/** The selectors that lose their hashes, so that they reach the workload's pods again. */
+export function yieldingSelectors(scene: Scene): LiveSelector[] {
+  const hasHash = ({ ref, hashes }: LiveSelector): boolean =>
+    claimable(ref.kind.kind) !== undefined && Object.values(hashes).some(Boolean);
+  return yieldsToWorkload(scene) ? scene.traffic.selectors.filter(hasHash) : [];
 }
 
 /** A revision that takes over the canary lane would inherit traffic that its steps have not yet earned. */

@@ -9,6 +9,7 @@ import type { Scene } from '../rollout/scene.ts';
 import { describeSelection, type LiveSelector, type LiveSplitter } from '../traffic/observe.ts';
 import { withRoutingRecord } from '../traffic/routing-record.ts';
 import { withStamp } from '../traffic/stamp.ts';
+import { claimable } from './release.ts';
 import type { Repointing } from './selectors.ts';
 import type { SafeSplit } from './weights.ts';
 
@@ -17,22 +18,25 @@ export interface TrafficMoves {
   reweighs: boolean;
   repointings: Repointing[];
   subsets: Map<LiveSelector, Arm[]>;
+  unhashed: LiveSelector[];
 }
 
 /** At most one write an object, which carries the change and its stamp together. */
-export function trafficWrites(scene: Scene, { splits, repointings, subsets }: TrafficMoves): Write[] {
+export function trafficWrites(scene: Scene, { splits, repointings, subsets, unhashed }: TrafficMoves): Write[] {
   const { splitters, selectors } = scene.traffic;
   return [
     ...splitters.flatMap((splitter) =>
       (splitter.onlyRoute === undefined ? splitterWrite : routeObjectWrite)(scene, splitter, splits.get(splitter)),
     ),
     ...selectors.flatMap((selector) =>
-      selectorWrite(
-        scene,
-        selector,
-        repointings.find((move) => move.selector === selector),
-        subsets.get(selector),
-      ),
+      unhashed.includes(selector)
+        ? unhashingWrite(scene, selector)
+        : selectorWrite(
+            scene,
+            selector,
+            repointings.find((move) => move.selector === selector),
+            subsets.get(selector),
+          ),
     ),
   ];
 }
@@ -119,6 +123,19 @@ function selectorWrite(
     stamped(selector.withHash(lane, revision.hash), { hashes: { ...selector.hashes, [lane]: revision.hash } }),
     event,
   );
+}
+
+/** The next pass stamps it, which starts the wait. */
+function unhashingWrite({ workload }: Scene, { ref, object }: LiveSelector): Write[] {
+  const message = `Took the pod hash off ${describeRef(ref)}, so that it selects the pods of ${workload?.ref.name}`;
+  return [
+    patchWrite(
+      ref,
+      object,
+      { spec: claimable(ref.kind.kind)?.unhashed(object) },
+      normalEvent('SwitchService', message),
+    ),
+  ];
 }
 
 function writeOf({ ref, object }: LiveSplitter | LiveSelector, next: KubeObject, event?: RolloutEvent): Write[] {

@@ -1,4 +1,5 @@
 // Which weights and managed routes may be written now.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { Lane, Split } from '../../routers/router.ts';
 import { bareNeed, clamp, mostPods, need, sum } from '../capacity/limits.ts';
@@ -6,6 +7,7 @@ import type { Intent } from '../intent/intent.ts';
 import type { Scene } from '../rollout/scene.ts';
 import type { LiveSplitter } from '../traffic/observe.ts';
 import { otherLane } from '../traffic/routing.ts';
+import { isSelected } from '../traffic/selection.ts';
 import { allSettled, selectorsOf, selects, shareOf, shareOfLanes } from '../traffic/shares.ts';
 import { safeArmWeights } from './arms.ts';
 import { coveredWeight, type Latitude } from './cover.ts';
@@ -91,7 +93,9 @@ function climbsInIncrements({ capped, stable, limits, traffic }: Scene): boolean
 /** Moving weight between two lanes to one revision changes nobody's share. */
 function takesAnyWeight(scene: Scene, intent: Intent, lane: Lane): boolean {
   const { hash, available } = intent.lanes[lane];
-  return available > 0 && selects(scene.traffic, otherLane(lane), hash) && isOpen(scene, intent, lane);
+  const other = otherLane(lane);
+  const hasBoth = selects(scene.traffic, other, hash) && !scene.traffic.closedLanes.includes(other);
+  return available > 0 && hasBoth && isOpen(scene, intent, lane);
 }
 
 /** The highest share that a lane's revision may be given through it. */
@@ -116,11 +120,12 @@ function unitMovesFirst({ traffic, limits, revisions }: Scene, intent: Intent, l
 }
 
 /** The lane leads where it should, and has for long enough. A stable lane without a hash leads to the stable, among others. */
-function isOpen({ traffic }: Scene, intent: Intent, lane: Lane): boolean {
-  const selectors = selectorsOf(traffic, lane);
+function isOpen(scene: Scene, intent: Intent, lane: Lane): boolean {
+  const selectors = selectorsOf(scene.traffic, lane);
   const { hash } = intent.lanes[lane];
   return (
     allSettled(selectors) &&
+    isSelected(scene, lane, intent.lanes[lane]) &&
     selectors.every(({ hashes }) => hashes[lane] === hash || (lane === 'stable' && !hashes[lane]))
   );
 }

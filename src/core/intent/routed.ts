@@ -1,8 +1,9 @@
 import { bareNeed, fewestAvailable, mostPods, need, sum } from '../capacity/limits.ts';
 import { cappedSplit, type PodSplit, routedSplit } from '../capacity/split.ts';
 import type { Revision } from '../rollout/revisions.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import { type Settings, settingsAt } from '../rollout/steps.ts';
+import { isSelected } from '../traffic/selection.ts';
 import { canaryWeight, liveArms, liveRoutes, shareOf, shareOfLanes, touches } from '../traffic/shares.ts';
 import { retiredTargets } from './delays.ts';
 import type { Intent } from './intent.ts';
@@ -11,6 +12,7 @@ import { canaryLane, isHeld, NO_SPLIT, restingSize, yieldIfAiling } from './shar
 /** A canary behind a router. */
 export function routedIntent(scene: Scene): Intent {
   if (!scene.updating) return toStable(scene);
+  if (yieldsToWorkload(scene)) return toWorkload(scene);
   const settings = isHeld(scene) ? heldSettings(scene) : settingsAt(scene.canary, scene.course.step);
   return isLaneTaken(scene) ? pastSupersededCanary(scene, settings) : toStep(scene, settings);
 }
@@ -20,6 +22,14 @@ function toStable(scene: Scene): Intent {
   const { stable } = scene;
   return {
     targets: [{ revision: stable, size: restingSize(scene) }, ...retiredTargets(scene)],
+    lanes: { stable, canary: stable },
+    split: NO_SPLIT,
+  };
+}
+
+function toWorkload({ revisions, stable }: Scene): Intent {
+  return {
+    targets: revisions.map((revision) => ({ revision, size: 0 })),
     lanes: { stable, canary: stable },
     split: NO_SPLIT,
   };
@@ -43,7 +53,7 @@ function toStep(scene: Scene, settings: Settings): Intent {
     ],
     lanes: { stable, canary },
     split: open ? { weight, routes: settings.routes } : NO_SPLIT,
-    arms: isHeld(scene) ? scene.arms.filter(({ service }) => liveArms(traffic).includes(service)) : scene.arms,
+    arms: isHeld(scene) ? heldArms(scene) : scene.arms,
   };
 }
 
@@ -57,8 +67,8 @@ function isLaneTaken({ revisions, current, traffic }: Scene): boolean {
 function pastSupersededCanary(scene: Scene, settings: Settings): Intent {
   const { current, stable, limits, traffic } = scene;
   const takeover = scene.course.stableAiling === true && !scene.suspended && hasRoomForTakeover(scene);
-  // Pods for the first step start meanwhile, unless the stable needs their room.
-  const early = scene.capped ? 0 : podsFor(scene, settings).canary;
+  // Pods for the first step start meanwhile, unless the stable needs their room or their Service must select them first.
+  const early = scene.capped || (scene.canary.pingPong && current.size === 0) ? 0 : podsFor(scene, settings).canary;
   const canarySize = takeover ? Math.max(early, need(limits, shareOfLanes(traffic, ['canary']))) : early;
   return {
     targets: [
@@ -113,13 +123,23 @@ function liveNeed({ limits, traffic, capped }: Scene, revision: Revision): numbe
   return (capped ? bareNeed : need)(limits, shareOf(traffic, revision.hash));
 }
 
-/** While the update is held, the canary gains no traffic that it does not have. */
-function heldSettings({ canary, course, traffic, current }: Scene): Settings {
+/** While the update is held, the canary gains no traffic that it does not have. It keeps none that cannot reach it. */
+function heldSettings(scene: Scene): Settings {
+  const { canary, course, traffic, current } = scene;
   const settings = settingsAt(canary, course.step);
-  const live = touches(traffic, 'canary', current.hash) ? Math.floor(canaryWeight(traffic)) : 0;
+  const keeps = !isWithdrawing(scene) && isSelected(scene, 'canary', current);
+  const live = keeps && touches(traffic, 'canary', current.hash) ? Math.floor(canaryWeight(traffic)) : 0;
   return {
     ...settings,
     traffic: { ...settings.traffic, weight: Math.min(settings.traffic.weight, live) },
-    routes: settings.routes.filter((route) => liveRoutes(traffic).includes(route.name)),
+    routes: settings.routes.filter((route) => keeps && liveRoutes(traffic).includes(route.name)),
   };
+}
+
+function heldArms(scene: Scene): Intent['arms'] {
+  return isWithdrawing(scene) ? [] : scene.arms.filter(({ service }) => liveArms(scene.traffic).includes(service));
+}
+
+function isWithdrawing({ leaving }: Scene): boolean {
+  return leaving !== undefined && leaving.busy.length > 0;
 }

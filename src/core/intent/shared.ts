@@ -3,14 +3,19 @@ import type { Split } from '../../routers/router.ts';
 import { mostPods, sum } from '../capacity/limits.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
+import { whyUnmeasured } from '../rollout/trials/progress.ts';
 import { inconclusiveOf } from '../rollout/trials/trials.ts';
-import { touches } from '../traffic/shares.ts';
+import { isIdle, touches } from '../traffic/shares.ts';
 
 export const NO_SPLIT: Split = { weight: 0, routes: [] };
 
-/** A suspension or an inconclusive trial has caught the update. At a pause step there is nothing to hold back. */
-export function isHeld({ suspended, trials, updating, steps, course }: Scene): boolean {
-  return updating && (suspended || inconclusiveOf(trials).length > 0) && !steps[course.step]?.pause;
+/** Whether the current revision may gain nothing. At a pause step it follows N as usual, unless the update is halted. */
+export function isHeld(scene: Scene): boolean {
+  const { halted, suspended, trials, updating, steps, course, current } = scene;
+  if (!updating || halted) return updating;
+  // A canary that has no pods yet has nothing to measure, and waits only before its promotion.
+  if (steps.length > 0 && current.size > 0 && whyUnmeasured(scene)) return true;
+  return (suspended || inconclusiveOf(trials).length > 0) && !steps[course.step]?.pause;
 }
 
 /** With no update under way the stable has every pod, unless the Rollout was created suspended and has never run. */
@@ -18,10 +23,17 @@ export function restingSize({ suspended, stable, limits }: Scene): number {
   return suspended && stable.sizedFor === undefined && stable.size === 0 ? 0 : limits.replicas;
 }
 
-/** The canary lane falls back on the stable rather than select a revision without pods. */
-export function canaryLane({ current, stable, traffic, limits }: Scene, canarySize: number): Revision {
+/** The canary lane falls back on the stable rather than select a revision without pods, unless its Service is idle. */
+export function canaryLane(scene: Scene, canarySize: number): Revision {
+  const { current, stable, traffic, limits } = scene;
   if (limits.replicas === 0) return current;
-  return canarySize > 0 && (current.available > 0 || touches(traffic, 'canary', current.hash)) ? current : stable;
+  const mayHaveIt = current.available > 0 || touches(traffic, 'canary', current.hash) || hasIdleService(scene);
+  return canarySize > 0 && mayHaveIt ? current : stable;
+}
+
+/** Whether the canary lane's Service is a preview or the spare of `pingPong`, and has no requests to lose. */
+export function hasIdleService({ blueGreen, canary, traffic }: Scene): boolean {
+  return Boolean(blueGreen ?? canary.pingPong) && isIdle(traffic);
 }
 
 /** Pods that an ailing stable cannot start must not take the room that its replacement needs under the cap. */

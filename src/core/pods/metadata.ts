@@ -8,7 +8,7 @@ import type { PodMetadata } from '../../api/rollout.ts';
 import { parseAnnotation } from '../annotation.ts';
 import { patchWrite, type Write } from '../decision.ts';
 import type { Revision } from '../rollout/revisions.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { activeOf, type Scene } from '../rollout/scene.ts';
 
 /** Few enough that an abort never waits long behind them. The next pass takes the next lot. */
 const MOST_IN_A_PASS = 50;
@@ -20,12 +20,13 @@ const recorded = z.object({ labels: values, annotations: values });
 /** A merge patch for metadata. */
 type Values = z.infer<typeof recorded>;
 
-export function roleMetadata(
-  { canary, blueGreen, stable, current }: Scene,
-  revision: Revision,
-): PodMetadata | undefined {
-  if (revision === stable) return blueGreen?.activeMetadata ?? canary.stableMetadata;
-  return revision === current ? (blueGreen?.previewMetadata ?? canary.canaryMetadata) : undefined;
+export function roleMetadata(scene: Scene, revision: Revision): PodMetadata | undefined {
+  const { canary, blueGreen, stable, current, updating } = scene;
+  if (!blueGreen)
+    return revision === stable ? canary.stableMetadata : revision === current ? canary.canaryMetadata : undefined;
+  // The labels follow the switch, or an analysis after it that queries by label would measure the old pods.
+  if (revision === activeOf(scene) || (revision === stable && !updating)) return blueGreen.activeMetadata;
+  return revision === current ? blueGreen.previewMetadata : undefined;
 }
 
 /**

@@ -1,26 +1,51 @@
-import { REPLICA_SET, refTo } from '../../api/kinds.ts';
-import { POD_HASH } from '../../api/labels.ts';
+import { ANALYSIS_RUN, EXPERIMENT, type Kind, REPLICA_SET, refTo } from '../../api/kinds.ts';
+import { EXPERIMENT_NAME, POD_HASH } from '../../api/labels.ts';
 import { controlledBy, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { type Decision, NOTHING, normalEvent, patchWrite, type Snapshot, type Write } from '../decision.ts';
 import { replicaSetRef } from './revisions.ts';
+import { hasTrials } from './trials/roles.ts';
+import { trialPrefix } from './trials/trials.ts';
 
-/** Claims the ownerless revisions that the selector matches, as after `kubectl delete --cascade=orphan` or a restore. */
+/** Claims what has lost its owner, as after `kubectl delete --cascade=orphan` or a restore. */
 export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
+  const trialKinds = hasTrials(rollout) ? [ANALYSIS_RUN, EXPERIMENT].filter(snapshot.canRead) : [];
+  return [
+    ...orphanedRevisions(snapshot, rollout).map((orphan) => adoption(REPLICA_SET, orphan, rollout)),
+    ...trialKinds.flatMap((kind) =>
+      snapshot
+        .ownedBy(kind, undefined)
+        .filter((orphan) => isTrialOf(rollout, orphan))
+        .map((orphan) => adoption(kind, orphan, rollout)),
+    ),
+  ];
+}
+
+export function adoption(kind: Kind, orphan: KubeObject, owner: KubeObject): Write {
+  const ownerReferences = [...(orphan.metadata.ownerReferences ?? []), controlledBy(owner)];
+  const event = normalEvent(`Adopted${kind.kind}`, `Adopted ${kind.kind} ${orphan.metadata.name}`);
+  return patchWrite(refTo(kind, orphan), orphan, { metadata: { ownerReferences } }, event);
+}
+
+/** An Experiment's pods have the Rollout's labels too, but are no revision. */
+function orphanedRevisions(snapshot: Snapshot, rollout: Rollout): KubeObject[] {
   const orphans = snapshot
     .ownedBy(REPLICA_SET, undefined)
-    .filter(({ metadata }) => !metadata.deletionTimestamp && matches(rollout.spec.selector ?? {}, metadata.labels));
+    .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.annotations?.[EXPERIMENT_NAME])
+    .filter(({ metadata }) => matches(rollout.spec.selector ?? {}, metadata.labels));
   // A hash is all that a selector knows a revision by, so no two may share one.
   const hashOf = ({ metadata }: KubeObject): string | undefined => metadata.labels?.[POD_HASH];
   const all = [...snapshot.replicaSets, ...orphans];
-  return orphans
-    .filter((orphan) => hashOf(orphan) && all.find((other) => hashOf(other) === hashOf(orphan)) === orphan)
-    .map((replicaSet) => {
-      const ownerReferences = [...(replicaSet.metadata.ownerReferences ?? []), controlledBy(rollout)];
-      const event = normalEvent('AdoptedReplicaSet', `Adopted ReplicaSet ${replicaSet.metadata.name}`);
-      return patchWrite(refTo(REPLICA_SET, replicaSet), replicaSet, { metadata: { ownerReferences } }, event);
-    });
+  return orphans.filter((orphan) => hashOf(orphan) && all.find((other) => hashOf(other) === hashOf(orphan)) === orphan);
+}
+
+/** Left alone, it would measure for ever, and an Experiment would keep its share of the traffic. */
+function isTrialOf(rollout: Rollout, { metadata }: KubeObject): boolean {
+  const hash = metadata.labels?.[POD_HASH];
+  return (
+    hash !== undefined && !metadata.deletionTimestamp && metadata.name.startsWith(`${trialPrefix(rollout)}-${hash}-`)
+  );
 }
 
 /** Nothing else is decided while revisions are missing from the count, except for a stray one that cannot be had. */
@@ -33,6 +58,9 @@ export function whileAdopting(
   const recorded = [status.stableRS, status.currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
   if (claims.every(({ ref }) => isRefused(ref) && !recorded.includes(ref.name))) return undefined;
   const troubled = failure !== undefined || status.abort;
-  const message = `waiting to adopt ${claims.length} ReplicaSets${failure ? `; ${failure}` : ''}`;
+  const message = `waiting to adopt ${claims
+    .map(({ ref }) => ref.name)
+    .slice(0, 5)
+    .join(', ')}${failure ? `; ${failure}` : ''}`;
   return { ...NOTHING, status: troubled ? { ...status, phase: 'Degraded', message } : status, chains: [claims] };
 }

@@ -40,15 +40,17 @@ export function pauseEndsAt({ steps, course }: Scene): number {
   return course.pause.since + (durationMs(duration) ?? Number.POSITIVE_INFINITY);
 }
 
-export function isPaused({ suspended, course, steps, trials }: Scene): boolean {
+export function isPaused({ rollout, suspended, leaving, course, steps, trials }: Scene): boolean {
   const atPause = course.pause?.state === 'waiting' && steps[course.step]?.pause !== undefined;
-  return suspended || atPause || inconclusiveOf(trials).length > 0;
+  // Taking traffic off a route is work of Serin's own, so the progress deadline runs through it.
+  return (leaving ? rollout.spec.paused === true : suspended) || atPause || inconclusiveOf(trials).length > 0;
 }
 
 /** Whether the stable has given up pods and not yet got them all back. It is saved before the first of them goes. */
 export function isStableShrunk({ stable, limits, dynamic, routed, course, current }: Scene, intent: Intent): boolean {
   const { size } = targetOf(intent, stable);
   if (stable.available >= limits.replicas && size >= limits.replicas) return false;
-  const shrinks = (dynamic || !routed) && current !== stable && Math.min(size, stable.size) < limits.replicas;
+  const mayShrink = dynamic || !routed || !stable.replicaSet;
+  const shrinks = mayShrink && current !== stable && Math.min(size, stable.size) < limits.replicas;
   return shrinks || course.stableShrunk === true;
 }

@@ -3,24 +3,34 @@
 import { describeRef } from '../../api/kinds.ts';
 import { basicSplit } from '../capacity/split.ts';
 import type { Moves } from '../gate/gate.ts';
+import { yieldingSelectors } from '../gate/selectors.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
+import { podMetadataWrites } from '../pods/metadata.ts';
+import type { Leaving } from '../traffic/leaving.ts';
 import { LANES } from '../traffic/routing.ts';
 import { canaryWeight, isServing, selectorsOf } from '../traffic/shares.ts';
 import { describeEntry } from './plugins/entries.ts';
 import { podsOf, type Revision } from './revisions.ts';
-import { requiredOf, type Scene } from './scene.ts';
+import { requiredOf, type Scene, yieldsToWorkload } from './scene.ts';
 import { settingsAt } from './steps.ts';
-import { describeProgress, whyHeldBack } from './trials/progress.ts';
+import { describeProgress, whyHeldBack, whyUnmeasured } from './trials/progress.ts';
 import { allOf } from './trials/trials.ts';
 import { creationOf } from './trials/writes.ts';
 
 /** Undefined once the step has been reached or, with no update under way, the stable has everything. */
 export function awaited(scene: Scene, intent: Intent, moves: Moves): string | undefined {
+  if (scene.leaving) return leavingRoutes(scene, intent, scene.leaving);
   if (!scene.updating) {
     // An abort that has moved all traffic away waits for no more pods.
     const needed =
       scene.course.abort && scene.routed && !isServing(scene.traffic, scene.current.hash) ? 0 : scene.limits.replicas;
-    return pods(scene.stable, needed) ?? weight(scene, intent) ?? lanes(scene, intent) ?? leftovers(scene, intent);
+    return (
+      pods(scene.stable, needed) ??
+      weight(scene, intent) ??
+      rejection(scene) ??
+      lanes(scene, intent) ??
+      leftovers(scene, intent)
+    );
   }
   const { size } = targetOf(intent, scene.current);
   const { promoting } = scene;
@@ -31,11 +41,28 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
     pods(scene.current, requiredOf(scene, promoting ? scene.limits.replicas : size)) ??
     regrowth(scene) ??
     lanes(scene, intent) ??
+    rejection(scene) ??
     weight(scene, intent) ??
     (moves.movesTraffic && scene.routed ? 'waiting for the traffic change to be written' : undefined) ??
     (scene.blueGreen ? undefined : settling(scene)) ??
-    sizes(scene, intent, moves)
+    sizes(scene, intent, moves) ??
+    labels(scene)
   );
+}
+
+function leavingRoutes(scene: Scene, intent: Intent, { busy, idle }: Leaving): string {
+  const names = (busy.length > 0 ? busy : idle).map(({ ref }) => describeRef(ref)).join(', ');
+  const cause =
+    busy.length > 0 ? (pods(scene.stable, targetOf(intent, scene.stable).size) ?? settling(scene)) : undefined;
+  return `waiting to return all traffic to the stable in ${names}, before trafficRouting changes${cause ? `; ${cause}` : ''}`;
+}
+
+/** The analysis after a blue-green switch may select its pods by the active labels. */
+function labels(scene: Scene): string | undefined {
+  const isNext = scene.blueGreen && scene.promoting && scene.steps[scene.course.step]?.analysis;
+  return isNext && podMetadataWrites(scene).length > 0
+    ? 'waiting to move activeMetadata to the active pods'
+    : undefined;
 }
 
 function trial(scene: Scene): string | undefined {
@@ -45,7 +72,7 @@ function trial(scene: Scene): string | undefined {
     return `waiting to create ${describeRef(unmade.ref)}${typeof creation === 'string' ? `: ${creation}` : ''}`;
   }
   const { step, background } = scene.trials;
-  const unwatched = whyHeldBack(scene);
+  const unwatched = whyHeldBack(scene) ?? whyUnmeasured(scene);
   if (background && unwatched) return `waiting for ${describeRef(background.ref)}: ${unwatched}`;
   return step && `waiting for ${describeRef(step.ref)}: ${describeProgress(step)}`;
 }
@@ -92,7 +119,10 @@ function weight({ traffic, course, updating }: Scene, { split }: Intent): string
 }
 
 /** During an update only a lane to the current revision counts: a stable without pods could never be selected. */
-function lanes({ traffic, routed, updating, current }: Scene, intent: Intent): string | undefined {
+function lanes(scene: Scene, intent: Intent): string | undefined {
+  const { traffic, routed, updating, current } = scene;
+  const [hashed] = yieldingSelectors(scene);
+  if (yieldsToWorkload(scene)) return hashed && `waiting to take the pod hash off ${describeRef(hashed.ref)}`;
   for (const lane of LANES) {
     const revision = intent.lanes[lane];
     if (updating && (revision !== current || (lane === 'stable' && !routed))) continue;
@@ -100,6 +130,11 @@ function lanes({ traffic, routed, updating, current }: Scene, intent: Intent): s
     if (astray) return `waiting to point ${describeRef(astray.ref)} at revision ${revision.number}`;
   }
   return undefined;
+}
+
+function rejection({ traffic }: Scene): string | undefined {
+  const rejected = traffic.splitters.find((splitter) => splitter.rejection !== undefined);
+  return rejected && `waiting for the router to confirm ${describeRef(rejected.ref)}: ${rejected.rejection}`;
 }
 
 function settling({ traffic, routed }: Scene): string | undefined {

@@ -1,16 +1,15 @@
 // Where an update stands, and how people's commands change that. A command is an edit of the spec or a patch of the status.
 
-import { POD_HASH } from '../../api/labels.ts';
-import type { Service } from '../../api/objects.ts';
-import type { Rollout } from '../../api/rollout.ts';
+import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { clamp } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
 import { parseTime } from '../time.ts';
-import { type StableSide, serviceRef, servicesOf } from '../traffic/routing.ts';
+import { recordedSide, type StableSide } from '../traffic/routing.ts';
 import { hasPluginSteps } from './plugins/steps.ts';
-import type { Revision, Revisions } from './revisions.ts';
+import type { Revision } from './revisions.ts';
 import { isFastRollback } from './rollback.ts';
 import { currentStepHash, pauseReason, recordedStep, stepsOf } from './strategy.ts';
+import type { Subject } from './subject.ts';
 import { hasTrials } from './trials/roles.ts';
 import { lastAttempt } from './trials/trials.ts';
 
@@ -20,8 +19,10 @@ export interface Course {
   /** The number of steps once they have all been passed. */
   step: number;
   pause?: { state: 'waiting'; since: number } | { state: 'promoted' } | undefined;
-  /** The cause is known only in the pass in which Serin itself aborts. */
-  abort?: { at: number; cause?: string } | undefined;
+  /** It is new in the pass that records it. The cause is known only then, and only if Serin itself aborts. */
+  abort?: { at: number; isNew: boolean; cause?: string } | undefined;
+  /** The digest of a template that has been aborted before it could start. */
+  abortedTemplate?: string | undefined;
   promoteFull?: boolean | undefined;
   /** The steps start from the first in this pass: for a new template, new steps or a retry. */
   starting?: boolean | undefined;
@@ -40,8 +41,9 @@ export interface Course {
 }
 
 /** The recorded course, changed by whatever people have asked for since. */
-export function courseOf(rollout: Rollout, revisions: Revisions, snapshot: Snapshot): Course {
-  const course = commanded(rollout, revisions, snapshot);
+export function courseOf(subject: Subject, snapshot: Snapshot): Course {
+  const { rollout, revisions } = subject;
+  const course = commanded(subject, snapshot.now);
   if (!hasTrials(rollout) && !hasPluginSteps(rollout)) return course;
   const { attempt = lastAttempt(snapshot, rollout), fastTrack } = rollout.status?.serin ?? {};
   if (course.starting) return { ...course, attempt: attempt + 1, fastTrack: course.skipped || undefined };
@@ -49,51 +51,60 @@ export function courseOf(rollout: Rollout, revisions: Revisions, snapshot: Snaps
   return goesOn ? { ...course, attempt, fastTrack, step: stepsOf(rollout).length } : { ...course, attempt };
 }
 
-function commanded(rollout: Rollout, { all, current }: Revisions, snapshot: Snapshot): Course {
-  const { now } = snapshot;
+function commanded({ rollout, revisions, recovery }: Subject, now: number): Course {
+  const { all, current, stable, isNew, waiting } = revisions;
   const status = rollout.status ?? {};
-  const stableHash = status.stableRS ?? servedHash(snapshot, rollout);
   const end = stepsOf(rollout).length;
   const base: Course = {
-    // On the first deploy there is nothing to compare with or go back to.
-    stable: all.find((revision) => revision.hash === stableHash) ?? current,
+    stable,
     step: 0,
-    stableSide: status.canary?.stablePingPong === 'pong' ? 'pong' : 'ping',
+    stableSide: recordedSide(rollout),
     stableShrunk: status.serin?.stableShrunk,
+    abortedTemplate: abortsTemplate(status, waiting) ? waiting : undefined,
   };
-  if (base.stable === current) return { ...base, step: end };
-  if (status.currentPodHash !== current.hash) {
-    const skipped = isFastRollback(rollout, all, current, base.stable, now);
+  if (stable === current) return { ...base, step: end };
+  if (isNew) {
+    if (abortsTemplate(status, current.blueprint?.digest)) return { ...base, abort: { at: now, isNew: true } };
+    const skipped = isFastRollback(rollout, all, current, stable, now);
     return { ...base, starting: true, skipped, step: skipped ? end : 0 };
   }
 
   // An abort and a full promotion that are seen together for the first time are an abort.
   const abortedAt = parseTime(status.abortedAt);
   if (status.abort && !(status.promoteFull && abortedAt !== undefined))
-    return { ...base, abort: { at: abortedAt ?? now } };
+    return { ...base, abort: { at: abortedAt ?? now, isNew: abortedAt === undefined } };
 
   const stableAiling = status.serin?.stableAiling;
   if (status.promoteFull) return { ...base, step: end, promoteFull: true, stableAiling };
-  if (abortedAt !== undefined || (status.currentStepHash || undefined) !== currentStepHash(rollout))
-    return { ...base, starting: true };
-  return { ...base, step: clamp(recordedStep(rollout), 0, end), pause: pauseOf(rollout, now), stableAiling };
+  const newSteps = (status.currentStepHash || undefined) !== currentStepHash(rollout);
+  if (abortedAt !== undefined || newSteps || recovery) return { ...base, starting: true };
+  const step = clamp(recordedStep(rollout), 0, end);
+  return { ...base, step, pause: pauseOf(rollout, step, now), stableAiling };
 }
 
-/** A Rollout that was restored without its status is not on its first deploy if its stable Service selects a revision. */
-function servedHash(snapshot: Snapshot, rollout: Rollout): string | undefined {
-  const name = servicesOf(rollout, 'ping').stable;
-  const service = name ? (snapshot.get(serviceRef(rollout, name)) as Service | undefined) : undefined;
-  return service?.spec?.selector?.[POD_HASH];
+/** An abort that is not yet on record may have been meant for a template that came just before it, so it goes for that. */
+function abortsTemplate({ abort, abortedAt, serin }: RolloutStatus, digest: string | undefined): boolean {
+  return abort === true && digest !== undefined && (abortedAt === undefined || serin?.abortedTemplate === digest);
 }
 
-/** A promote clears the pause conditions and leaves `controllerPause`, which tells it from a pause not yet begun. */
-function pauseOf(rollout: Rollout, now: number): Course['pause'] {
-  const status = rollout.status ?? {};
-  const condition = status.pauseConditions?.find(({ reason }) => reason === pauseReason(rollout));
-  if (condition) return { state: 'waiting', since: parseTime(condition.startTime) ?? now };
-  return status.controllerPause && !status.pauseConditions?.length ? { state: 'promoted' } : undefined;
+/**
+ * A promote clears the pause conditions and leaves `controllerPause`, which tells it from a pause not yet begun. A patch that
+ * also moves the step on has spent itself on the step before, so a promote counts only at the step that Serin recorded.
+ */
+function pauseOf(rollout: Rollout, step: number, now: number): Course['pause'] {
+  const { pauseConditions = [], controllerPause, serin } = rollout.status ?? {};
+  const recordedAt = serin?.progress?.step;
+  const condition = pauseConditions.find(({ reason }) => reason === pauseReason(rollout));
+  if (condition && (recordedAt ?? step) === step)
+    return { state: 'waiting', since: parseTime(condition.startTime) ?? now };
+  return controllerPause && pauseConditions.length === 0 && recordedAt === step ? { state: 'promoted' } : undefined;
 }
 
-export function aborted({ stable, stableSide, stableShrunk, attempt }: Course, at: number, cause: string): Course {
-  return { stable, stableSide, stableShrunk, attempt, step: 0, abort: { at, cause } };
+export function aborted(course: Course, at: number, cause: string): Course {
+  const { stable, stableSide, stableShrunk, attempt, abortedTemplate } = course;
+  return { stable, stableSide, stableShrunk, attempt, abortedTemplate, step: 0, abort: { at, cause, isNew: true } };
+}
+
+export function restarted({ stable, stableSide, stableShrunk, attempt = 0 }: Course): Course {
+  return { stable, stableSide, stableShrunk, attempt: attempt + 1, step: 0, starting: true };
 }

@@ -4,9 +4,10 @@ import type { RolloutStatus } from '../../api/rollout.ts';
 import { need } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import { parseTime, timestamp } from '../time.ts';
+import { isSelected } from '../traffic/selection.ts';
 import { shareOf } from '../traffic/shares.ts';
 import { isPaused } from './advance.ts';
-import { reportedAvailable } from './revisions.ts';
+import { isLost, reportedAvailable } from './revisions.ts';
 import type { Scene } from './scene.ts';
 import { currentStepHash } from './strategy.ts';
 
@@ -17,7 +18,7 @@ export function progressOf(scene: Scene, intent: Intent, arrived: boolean): Prog
   const { current, stable, course, limits } = scene;
   const status = scene.rollout.status ?? {};
   const last = status.serin?.progress;
-  const isNew = status.currentPodHash !== current.hash;
+  const isNew = status.currentPodHash !== current.hash || scene.recovery !== undefined;
   if (course.abort || (!scene.updating && (arrived || !(last || isNew)))) return undefined;
 
   const fresh = {
@@ -64,7 +65,9 @@ export const PATIENCE = 0.5;
  */
 export function isStableAiling(scene: Scene, progress: Progress | undefined): boolean {
   const { stable, limits, course, traffic } = scene;
-  if (!scene.updating || stable.available >= Math.min(stable.size, limits.replicas)) return false;
+  if (!scene.updating) return false;
+  if (isLost(stable) || !isSelected(scene, 'stable', stable)) return !scene.halted;
+  if (stable.available >= Math.min(stable.size, limits.replicas)) return false;
   // A stable that has shrunk may be regrowing, so it answers only for the traffic that it has.
   const due = course.stableShrunk && scene.routed ? need(limits, shareOf(traffic, stable.hash)) : limits.replicas;
   const expected = Math.min(stable.size, due);

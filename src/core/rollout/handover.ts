@@ -16,9 +16,10 @@ export function handedOver(rollout: Rollout): Rollout {
   const { spec, status } = rollout;
   const seal = status?.serin?.seal;
   if (!status || (status.serin && (seal === undefined || seal === sealOf(status)))) return rollout;
-  const { progress, fastTrack, stableAiling, formerStables, experimentPhase, ...lasting } = status.serin ?? {};
+  const { progress, fastTrack, stableAiling, formerStables, experimentPhase, strategy, ...lasting } =
+    status.serin ?? {};
   // There is no telling, and a stable that counts as shrunk takes only the traffic that it has pods for.
-  const mayBeShrunk = spec.strategy?.canary?.dynamicStableScale && status.stableRS !== status.currentPodHash;
+  const mayBeShrunk = spec?.strategy?.canary?.dynamicStableScale && status.stableRS !== status.currentPodHash;
   if (!status.serin && !mayBeShrunk) return rollout;
   return { ...rollout, status: { ...status, serin: { ...lasting, ...(mayBeShrunk && { stableShrunk: true }) } } };
 }

@@ -1,3 +1,4 @@
+import { isOutcome } from '../../api/analysis.ts';
 import { describeRef } from '../../api/kinds.ts';
 import type { Snapshot } from '../decision.ts';
 import { type Moves, safeMoves } from '../gate/gate.ts';
@@ -7,10 +8,11 @@ import type { Intent } from '../intent/intent.ts';
 import { routedIntent } from '../intent/routed.ts';
 import { advance } from './advance.ts';
 import { awaited } from './awaited.ts';
-import { aborted, type Course, courseOf } from './course.ts';
+import { aborted, type Course, courseOf, restarted } from './course.ts';
 import { dueAt, isStableAiling, type Progress, progressOf } from './deadline.ts';
 import { describeEntry } from './plugins/entries.ts';
-import { type Scene, type Subject, sceneOf } from './scene.ts';
+import { type Scene, sceneOf } from './scene.ts';
+import type { Subject } from './subject.ts';
 import { allOf, describeTrial } from './trials/trials.ts';
 
 /** Where a Rollout stands once it has gone as far as it can in this pass. */
@@ -26,7 +28,7 @@ export interface Outlook {
 
 /** Steps that are already satisfied cost no pass and no write of their own. */
 export function outlookOf(snapshot: Snapshot, subject: Subject): Outlook {
-  let course = courseOf(subject.rollout, subject.revisions, snapshot);
+  let course = courseOf(subject, snapshot);
   for (;;) {
     const outlook = lookAt(sceneOf(snapshot, subject, course));
     const next = nextCourse(outlook);
@@ -48,8 +50,15 @@ function nextCourse({ scene, awaited, progress, timedOut }: Outlook): Course | u
   const failed = allOf(scene.trials).find(({ phase }) => phase === 'Failed' || phase === 'Error');
   if (failed) return aborted(course, scene.now, describeTrial(failed));
   if (scene.plugins.run?.phase === 'Failed') return aborted(course, scene.now, describeEntry(scene.plugins.run));
+  if (measuresWithoutTraffic(scene)) return restarted(course);
   if (!course.stableAiling && isStableAiling(scene, progress)) return { ...course, stableAiling: true };
   const next = advance(scene, awaited === undefined);
   if (next || !timedOut || !scene.updating || !scene.rollout.spec.progressDeadlineAbort) return next;
   return aborted(course, scene.now, `${describeRef(scene.current.ref)} has timed out progressing`);
+}
+
+/** A step's analysis would go on to pass a canary that has lost its requests, so the update must earn them again. */
+function measuresWithoutTraffic({ canary, traffic, leaving, trials: { step } }: Scene): boolean {
+  const isCutOff = traffic.lost.length > 0 || Boolean(leaving?.busy.length);
+  return canary.trafficRouting !== undefined && isCutOff && step !== undefined && !isOutcome(step.phase);
 }

@@ -6,6 +6,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import type { Snapshot } from '../decision.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';
+import { stableRecordOf } from './stable-record.ts';
 import { normalisedTemplate, templateDigest } from './template.ts';
 import { generationOf, type Workload } from './workload.ts';
 
@@ -14,8 +15,10 @@ export interface Revision {
   hash: string;
   number: number;
   ref: Ref;
-  /** Undefined for a current revision that is yet to be created. */
+  /** Undefined for a current or stable revision that is yet to be created, or has been deleted. */
   replicaSet: ReplicaSet | undefined;
+  /** What to create it from. Only the revision with the Rollout's template and a deleted stable can have one. */
+  blueprint?: Blueprint | undefined;
   size: number;
   /** Never more than `size`: pods that are about to be removed serve nobody's need. */
   available: number;
@@ -25,27 +28,74 @@ export interface Revision {
   sizedFor: number | undefined;
 }
 
+export interface Blueprint {
+  template: PodTemplate;
+  /** Undefined for a revision that Argo Rollouts made. */
+  digest: string | undefined;
+}
+
 export interface Revisions {
   /** Oldest first. */
   all: Revision[];
-  /** The one with the Rollout's template. It has the highest number, also after a rollback. */
+  /** The one with the Rollout's template, unless that may not start. It has the highest number, also after a rollback. */
   current: Revision;
+  /** The one that the status calls stable, even if its ReplicaSet is gone. On a first deploy, the current one. */
+  stable: Revision;
+  /** The status describes an update to another template. */
+  isNew: boolean;
+  /** The digest of the Rollout's template, if that may not start. */
+  waiting: string | undefined;
   collisionCount: number | undefined;
 }
 
-export function revisionsOf(snapshot: Snapshot, rollout: Rollout, workload: Workload | undefined): Revisions {
-  const known = snapshot.replicaSets
+/** What a fault leaves of the Rollout's template. One that is `held` can bring back the stable, but start no update. */
+export type TemplateState = 'usable' | 'held' | 'unknown';
+
+export function revisionsOf(
+  snapshot: Snapshot,
+  rollout: Rollout,
+  workload: Workload | undefined,
+  state: TemplateState = 'usable',
+): Revisions {
+  const { stableRS, currentPodHash } = rollout.status ?? {};
+  const existing = existingRevisions(snapshot, rollout);
+  const byHash = (hash: string): Revision =>
+    existing.find((revision) => revision.hash === hash) ?? deletedRevision(snapshot, rollout, existing, hash);
+  // With no ReplicaSet and no update on record, there is nothing to compare with or go back to.
+  const isFirst = existing.length === 0 && stableRS === currentPodHash;
+  const formerStable = stableRS && !(isFirst && state === 'usable') ? byHash(stableRS) : undefined;
+  const known = formerStable && !formerStable.replicaSet ? [formerStable, ...existing] : existing;
+
+  const own = state === 'unknown' ? undefined : templateRevision(snapshot, rollout, known, workload);
+  const mayStart = own && (state === 'usable' || own.isRecorded || own.revision.hash === stableRS);
+  const chosen = mayStart ? own.revision : byHash(currentPodHash ?? stableRS ?? '');
+  // A revision whose name has been taken comes back under another hash, and keeps its role.
+  const isRenamedStable = mayStart && own.isRecorded && stableRS === currentPodHash;
+  const others = known
+    .filter((revision) => revision.hash !== chosen.hash && (revision.replicaSet || !isRenamedStable))
+    .sort((a, b) => a.number - b.number);
+  const current = { ...chosen, number: Math.max(chosen.number, (others.at(-1)?.number ?? 0) + 1) };
+  return {
+    all: [...others, current],
+    current,
+    stable: others.find((revision) => revision === formerStable) ?? current,
+    isNew: mayStart === true && !own.isRecorded,
+    waiting: own && !mayStart ? own.revision.blueprint?.digest : undefined,
+    collisionCount: mayStart ? own.collisionCount : rollout.status?.collisionCount,
+  };
+}
+
+/** Oldest first. */
+export function existingRevisions(snapshot: Snapshot, rollout: Rollout): Revision[] {
+  return snapshot.replicaSets
     .filter(({ metadata }) => !metadata.deletionTimestamp && metadata.labels?.[POD_HASH])
     .map((replicaSet) => revisionOf(snapshot, rollout, replicaSet))
     .sort((a, b) => a.number - b.number);
-  const match = findCurrent(rollout, known, isRecordCurrent(rollout, workload));
-  const others = known.filter((revision) => revision !== match);
-  const number = Math.max(match?.number ?? 0, (others.at(-1)?.number ?? 0) + 1);
-  const { revision, collisionCount } = match
-    ? { revision: match, collisionCount: rollout.status?.collisionCount }
-    : newRevision(snapshot, rollout);
-  const current = { ...revision, number };
-  return { all: [...others, current], current, collisionCount };
+}
+
+/** Whether its ReplicaSet is gone, and cannot be made again. */
+export function isLost({ replicaSet, blueprint }: Revision): boolean {
+  return !replicaSet && !blueprint;
 }
 
 export function templateOf(rollout: Rollout): PodTemplate {
@@ -88,8 +138,12 @@ function revisionOf(snapshot: Snapshot, rollout: Rollout, replicaSet: ReplicaSet
     size,
     available: Math.min(size, seen, replicaSet.status?.availableReplicas ?? 0),
     pods,
-    sizedFor: wholeNumber(annotations?.[DESIRED_REPLICAS]),
+    sizedFor: sizedFor(replicaSet),
   };
+}
+
+export function sizedFor({ metadata }: ReplicaSet): number | undefined {
+  return wholeNumber(metadata.annotations?.[DESIRED_REPLICAS]);
 }
 
 /** Its number before this pass, which gives a revision that is current again a new one. */
@@ -101,23 +155,87 @@ function wholeNumber(text: string | undefined): number | undefined {
   return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
 }
 
-/** The API server and webhooks rewrite a ReplicaSet's template and Argo's hash varies by release, so neither comes first. */
-function findCurrent(rollout: Rollout, revisions: Revision[], trustRecord: boolean): Revision | undefined {
-  const template = templateOf(rollout);
-  const stampOf = ({ replicaSet }: Revision): string | undefined => replicaSet?.metadata.annotations?.[TEMPLATE_DIGEST];
-  const recorded = (revision: Revision): boolean => revision.hash === rollout.status?.currentPodHash;
-  const alike = ({ replicaSet }: Revision): boolean =>
-    replicaSet !== undefined &&
-    normalisedTemplate(withoutAdditions(replicaSet.spec.template, replicaSet)) ===
-      normalisedTemplate(withoutAdditions(template));
+function emptyRevision(rollout: Rollout, hash: string): Revision {
+  const ref = replicaSetRef(rollout, hash);
+  return { hash, number: 0, ref, replicaSet: undefined, size: 0, available: 0, pods: [], sizedFor: undefined };
+}
+
+/** A stable can be made again from the record that a later revision has of it. */
+function deletedRevision(snapshot: Snapshot, rollout: Rollout, existing: Revision[], hash: string): Revision {
+  const revision = emptyRevision(rollout, hash);
+  const records = existing.flatMap(({ replicaSet }) => (replicaSet && stableRecordOf(replicaSet)) ?? []);
+  const { number = 0, template, digest } = records.findLast((record) => record.hash === hash) ?? {};
+  const blueprint = template && !isNameTaken(snapshot, rollout, hash) ? { template, digest } : undefined;
+  return { ...revision, number, blueprint };
+}
+
+/** The name of a ReplicaSet that is being deleted will soon be free again. */
+function isNameTaken(snapshot: Snapshot, rollout: Rollout, hash: string): boolean {
+  const occupant = snapshot.get(replicaSetRef(rollout, hash));
   return (
-    revisions.findLast((revision) => stampOf(revision) === templateDigest(template)) ??
-    revisions.find((revision) => recorded(revision) && ((!stampOf(revision) && trustRecord) || alike(revision))) ??
+    occupant !== undefined &&
+    !(occupant.metadata.deletionTimestamp && hash === occupant.metadata.labels?.[POD_HASH] && hasRole(rollout, hash))
+  );
+}
+
+function hasRole({ status }: Rollout, hash: string): boolean {
+  return hash === status?.stableRS || hash === status?.currentPodHash;
+}
+
+interface TemplateRevision {
+  revision: Revision;
+  /** The status describes this template. */
+  isRecorded: boolean;
+  collisionCount: number | undefined;
+}
+
+/** The revision that has the Rollout's template. A new one's name follows from that, so two tries cannot make two. */
+function templateRevision(
+  snapshot: Snapshot,
+  rollout: Rollout,
+  known: Revision[],
+  workload: Workload | undefined,
+): TemplateRevision {
+  const { currentPodHash, collisionCount } = rollout.status ?? {};
+  const template = templateOf(rollout);
+  const blueprint = { template, digest: templateDigest(template) };
+  const trustRecord = isRecordCurrent(rollout, workload);
+  const match = findTemplate(rollout, known, trustRecord);
+  if (match) return { revision: { ...match, blueprint }, isRecorded: match.hash === currentPodHash, collisionCount };
+
+  const hashAt = (collisions: number): string => safeHash(`${blueprint.digest}/${collisions}`);
+  const isGone =
+    currentPodHash !== undefined && !known.some(({ hash, replicaSet }) => hash === currentPodHash && replicaSet);
+  const isRecorded = isGone && (trustRecord || hashAt(collisionCount ?? 0) === currentPodHash);
+  let collisions = collisionCount ?? 0;
+  let hash = isRecorded ? currentPodHash : hashAt(collisions);
+  while (isNameTaken(snapshot, rollout, hash)) hash = hashAt(++collisions);
+  return {
+    revision: { ...emptyRevision(rollout, hash), blueprint },
+    isRecorded,
+    collisionCount: collisions || undefined,
+  };
+}
+
+/** The API server and webhooks rewrite a ReplicaSet's template and Argo's hash varies by release, so neither comes first. */
+export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecord: boolean): Revision | undefined {
+  const template = templateOf(rollout);
+  const digestOf = ({ replicaSet, blueprint }: Revision): string | undefined =>
+    replicaSet ? replicaSet.metadata.annotations?.[TEMPLATE_DIGEST] : blueprint?.digest;
+  const recorded = (revision: Revision): boolean =>
+    revision.hash === rollout.status?.currentPodHash && !isLost(revision);
+  const alike = ({ replicaSet, blueprint }: Revision): boolean => {
+    const own = replicaSet ? withoutAdditions(replicaSet.spec.template, replicaSet) : blueprint?.template;
+    return own !== undefined && normalisedTemplate(own) === normalisedTemplate(withoutAdditions(template));
+  };
+  return (
+    revisions.findLast((revision) => digestOf(revision) === templateDigest(template)) ??
+    revisions.find((revision) => recorded(revision) && ((!digestOf(revision) && trustRecord) || alike(revision))) ??
     revisions.findLast(alike)
   );
 }
 
-/** An invalid spec is marked as observed too, though its template was never looked at. */
+/** An invalid spec is marked as observed too, though its template may not have been started. */
 function isRecordCurrent({ metadata, status }: Rollout, workload: Workload | undefined): boolean {
   const invalid = status?.conditions?.some((condition) => condition.type === 'InvalidSpec');
   return (
@@ -125,24 +243,4 @@ function isRecordCurrent({ metadata, status }: Rollout, workload: Workload | und
     (!workload || status.workloadObservedGeneration === generationOf(workload)) &&
     !invalid
   );
-}
-
-/** The name follows from the template, so a creation that is tried twice cannot make two ReplicaSets. */
-function newRevision(snapshot: Snapshot, rollout: Rollout): { revision: Revision; collisionCount: number | undefined } {
-  for (let collisions = rollout.status?.collisionCount ?? 0; ; collisions++) {
-    const hash = safeHash(`${templateDigest(templateOf(rollout))}/${collisions}`);
-    const ref = replicaSetRef(rollout, hash);
-    if (snapshot.get(ref)) continue;
-    const revision = {
-      hash,
-      number: 0,
-      ref,
-      replicaSet: undefined,
-      size: 0,
-      available: 0,
-      pods: [],
-      sizedFor: undefined,
-    };
-    return { revision, collisionCount: collisions || undefined };
-  }
 }

@@ -1,21 +1,22 @@
+import { refKey } from '../../api/kinds.ts';
 import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout } from '../../api/rollout.ts';
 import type { Lookup } from '../../routers/router.ts';
-import type { Refusal } from '../analysis/templates.ts';
 import { fewestAvailable, type Limits, limitsOf } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
 import { type Restart, restartOf } from '../pods/restart.ts';
-import { knownArms, type RunningArm, runningArms } from '../traffic/arms.ts';
+import { type RunningArm, runningArms } from '../traffic/arms.ts';
 import { observeTraffic, type Traffic } from '../traffic/observe.ts';
+import { recordedSide } from '../traffic/routing.ts';
 import { touches } from '../traffic/shares.ts';
 import type { Course } from './course.ts';
 import { type PluginSteps, pluginStepsAt } from './plugins/steps.ts';
-import type { Revision, Revisions } from './revisions.ts';
+import { isLost, type Revision } from './revisions.ts';
 import { stepOfStage, stepsOf } from './strategy.ts';
-import { type TrialObject, type Trials, trialsAt } from './trials/trials.ts';
-import type { Workload } from './workload.ts';
+import type { Subject } from './subject.ts';
+import { type Trials, trialsAt } from './trials/trials.ts';
 
 /** A valid Rollout and all that is observed of it, in the terms that the rules use. */
-export interface Scene extends Omit<Subject, 'revisions'> {
+export interface Scene extends Omit<Subject, 'revisions' | 'doubts'> {
   now: number;
   /** Empty in blue-green. */
   canary: CanaryStrategy;
@@ -40,46 +41,39 @@ export interface Scene extends Omit<Subject, 'revisions'> {
   old: readonly Revision[];
   /** The current revision is on its way to becoming the stable one. */
   updating: boolean;
-  traffic: Traffic;
   restart: Restart | undefined;
   trials: Trials;
   plugins: PluginSteps;
   arms: readonly RunningArm[];
-  /** The update may not go on, for `spec.paused` or the faults. Scaling and aborts do. */
+  /** A problem, a route that is leaving or a lost stable keeps the current revision from gaining anything, even at a pause. */
+  halted: boolean;
+  /** The update may not go on, for that, `spec.paused` or the faults. Scaling and aborts do. */
   suspended: boolean;
   get: Lookup;
 }
 
-/** What a pass finds before it looks at where the update stands. */
-export interface Subject {
-  /** With its workload's template, if it has one. */
-  rollout: Rollout;
-  workload: Workload | undefined;
-  revisions: Revisions;
-  /** Its AnalysisRuns and Experiments, old ones too. */
-  owned: readonly TrialObject[];
-  /** Why some of its trials or plugin steps could not start. */
-  faults: readonly Refusal[];
-}
-
-/** Throws UnusableObject when a Service or a router's object is missing or malformed. */
 export function sceneOf(snapshot: Snapshot, subject: Subject, course: Course): Scene {
-  const { rollout, workload, revisions, owned, faults } = subject;
+  const { rollout, workload, revisions, owned, faults, problems, leaving, recovery } = subject;
   const canary = rollout.spec.strategy?.canary ?? {};
   const blueGreen = rollout.spec.strategy?.blueGreen;
+  const traffic = trafficAt(snapshot, subject, course);
   const routed = canary.trafficRouting !== undefined || blueGreen !== undefined;
-  const dynamic = routed && canary.dynamicStableScale === true;
+  // A rule that leads only to the stable has a share that nobody knows, so the stable can spare no pod.
+  const dynamic = routed && canary.dynamicStableScale === true && traffic.stableOnlyRules.length === 0;
   const { current } = revisions;
   const { stable } = course;
   const steps = stepsOf(rollout);
-  const suspended = rollout.spec.paused === true || faults.length > 0;
-  const traffic = observeTraffic(snapshot, rollout, course.stableSide, knownArms(rollout, owned));
+  const halted = problems.length > 0 || leaving !== undefined || (isLost(stable) && !course.promoteFull);
+  const suspended = halted || rollout.spec.paused === true || faults.length > 0;
   const trials = trialsAt(snapshot, rollout, current, course, suspended);
   return {
     rollout,
     workload,
     owned,
     faults,
+    problems,
+    leaving,
+    recovery,
     now: snapshot.now,
     canary,
     blueGreen,
@@ -104,9 +98,23 @@ export function sceneOf(snapshot: Snapshot, subject: Subject, course: Course): S
     trials,
     plugins: pluginStepsAt(snapshot, rollout, current, course),
     arms: runningArms(snapshot, rollout, trials.step, traffic),
+    halted,
     suspended,
     get: snapshot.get,
   };
+}
+
+function trafficAt(snapshot: Snapshot, { rollout, traffic, leaving }: Subject, { stableSide }: Course): Traffic {
+  // A promotion with pingPong swaps the lanes.
+  if (stableSide !== recordedSide(rollout)) return observeTraffic(snapshot, rollout, stableSide, traffic.arms);
+  if (!leaving) return traffic;
+  const released = leaving.idle.map(({ ref }) => refKey(ref));
+  return { ...traffic, splitters: traffic.splitters.filter(({ ref }) => !released.includes(refKey(ref))) };
+}
+
+/** The Rollout is scaled to zero beside a workload that has pods, which is how a migration is undone. */
+export function yieldsToWorkload({ limits, workload }: Scene): boolean {
+  return limits.replicas === 0 && (workload?.object.spec?.replicas ?? 0) > 0;
 }
 
 export function deadlineMsOf({ spec }: Rollout): number {

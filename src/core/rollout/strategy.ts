@@ -1,7 +1,12 @@
 // What the two strategies have in common, so that the rest of the decision need not ask which one it runs.
+import { isRecord } from '../../api/merge-patch.ts';
 import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout, RolloutStatus } from '../../api/rollout.ts';
+import { opaque } from '../../api/schema/fields.ts';
 import { stepHash } from '../../api/step-hash.ts';
+import { parseAnnotation } from '../annotation.ts';
 import { memoise } from '../memoise.ts';
+
+type Strategy = NonNullable<Rollout['spec']['strategy']>;
 
 export type CommonSettings = Pick<
   CanaryStrategy & BlueGreenStrategy,
@@ -54,6 +59,15 @@ const hashOfSteps = memoise((canary: CanaryStrategy) => stepHash(canary.steps));
 /** Blue-green has none, so a change of strategy restarts an update as a change of steps does. */
 export function currentStepHash({ spec }: Rollout): string | undefined {
   return spec.strategy?.canary && hashOfSteps(spec.strategy.canary);
+}
+
+/** As `status.serin.strategy` has it. */
+export const formatStrategy: (strategy: Strategy) => string = memoise((strategy) => JSON.stringify(strategy));
+
+/** The last strategy that could be run, unless it is the spec's. It is checked again before use, as a spec would be. */
+export function recordedStrategy({ spec, status }: Rollout): Strategy | undefined {
+  const text = status?.serin?.strategy;
+  return isRecord(spec?.strategy) && formatStrategy(spec.strategy) === text ? undefined : parseAnnotation(opaque, text);
 }
 
 export function recordedStep({ spec, status = {} }: Rollout): number {

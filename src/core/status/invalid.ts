@@ -5,8 +5,8 @@ import { conditionOf, dated, type Finding } from './conditions.ts';
 const MOST_PROBLEMS = 5;
 const LONGEST_PROBLEM = 1000;
 
-/** Reports why the Rollout cannot run, and leaves its pods, its traffic and its place in the steps as they are. */
-export function invalid({ rollout, now }: Snapshot, problems: string[]): Decision {
+/** Reports why a Rollout cannot run at all, and leaves the rest of its status as it is. */
+export function invalid({ rollout, now }: Snapshot, problems: readonly string[]): Decision {
   const status = (rollout.status ?? {}) as RolloutStatus;
   const finding = invalidSpec(problems);
   const { message } = finding;
@@ -25,11 +25,11 @@ export function invalid({ rollout, now }: Snapshot, problems: string[]): Decisio
   };
 }
 
-export function invalidSpec(problems: string[]): Finding {
+export function invalidSpec(problems: readonly string[]): Finding {
   return { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message: listProblems(problems) };
 }
 
-export function listProblems(problems: string[]): string {
+function listProblems(problems: readonly string[]): string {
   const shown = problems.slice(0, MOST_PROBLEMS).map((problem) => problem.slice(0, LONGEST_PROBLEM));
   const more = problems.length > shown.length ? [`${problems.length - shown.length} more follow`] : [];
   return [...shown, ...more].join('. ');

@@ -10,8 +10,8 @@ import { isStableShrunk } from '../rollout/advance.ts';
 import { sealOf } from '../rollout/handover.ts';
 import type { Outlook } from '../rollout/outlook.ts';
 import { podsOf } from '../rollout/revisions.ts';
-import { countedRevisions, type Scene } from '../rollout/scene.ts';
-import { currentStepHash, pauseReason } from '../rollout/strategy.ts';
+import { countedRevisions, type Scene, yieldsToWorkload } from '../rollout/scene.ts';
+import { currentStepHash, formatStrategy, pauseReason } from '../rollout/strategy.ts';
 import { inconclusiveReason } from '../rollout/trials/roles.ts';
 import { inconclusiveOf } from '../rollout/trials/trials.ts';
 import { generationOf } from '../rollout/workload.ts';
@@ -51,21 +51,20 @@ export function statusOf(outlook: Outlook, failure: string | undefined): Rollout
       currentExperiment: nextEntry(scene, 'Experiment')?.name,
     }),
     blueGreen: merged(rollout.status?.blueGreen, blueGreenFields(scene)),
-    workloadObservedGeneration: generationOf(scene.workload),
+    workloadObservedGeneration:
+      scene.problems.length > 0 ? rollout.status?.workloadObservedGeneration : generationOf(scene.workload),
     restartedAt:
       isRestarting(rollout, scene.now) && !scene.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
     duration: durationOf(scene, outlook.awaited === undefined),
-    // A Rollout that is taken over at rest needs no write.
-    serin:
-      rollout.status?.serin || Object.values(memory).some(Boolean)
-        ? merged(memory, { adopted: adoptedOf(scene), seal: sealOf({ currentPodHash: current.hash, conditions }) })
-        : undefined,
+    serin: merged(memory, { adopted: adoptedOf(scene), seal: sealOf({ currentPodHash: current.hash, conditions }) }),
   });
 }
 
 function courseFields(scene: Scene): RolloutStatus {
   const { course, rollout, steps } = scene;
   const pauseConditions = pauseConditionsOf(scene);
+  const abortedAt =
+    course.abort?.at ?? (course.abortedTemplate ? (parseTime(rollout.status?.abortedAt) ?? scene.now) : undefined);
   const isPromoted = steps[course.step]?.pause && course.pause?.state === 'promoted';
   return {
     currentPodHash: scene.current.hash,
@@ -74,8 +73,8 @@ function courseFields(scene: Scene): RolloutStatus {
     currentStepIndex: steps.length > 0 && !scene.blueGreen ? course.step : undefined,
     controllerPause: pauseConditions || isPromoted ? true : undefined,
     pauseConditions,
-    abort: course.abort && true,
-    abortedAt: course.abort && keep(rollout.status?.abortedAt, course.abort.at),
+    abort: abortedAt === undefined ? undefined : true,
+    abortedAt: abortedAt === undefined ? undefined : keep(rollout.status?.abortedAt, abortedAt),
     promoteFull: course.promoteFull,
   };
 }
@@ -138,8 +137,11 @@ function ledgerOf({ plugins: { ledger } }: Scene): Scene['plugins']['ledger'] {
   return ledger?.entries.length ? ledger : undefined;
 }
 
-function adoptedOf({ traffic }: Scene): string[] | undefined {
-  const names = traffic.selectors.filter((selector) => selector.adopted).map(({ ref }) => ref.name);
+function adoptedOf(scene: Scene): string[] | undefined {
+  const { selectors, lost } = scene.traffic;
+  if (yieldsToWorkload(scene)) return undefined;
+  const remembered = lost.filter(({ ref }) => scene.rollout.status?.serin?.adopted?.includes(ref.name));
+  const names = [...selectors.filter((selector) => selector.adopted), ...remembered].map(({ ref }) => ref.name);
   return names.length > 0 ? names : undefined;
 }
 
@@ -150,6 +152,8 @@ function memoryOf({ scene, intent, progress }: Outlook): Memory {
     .filter(({ hash, size }) => size > 0 && wasStable.includes(hash))
     .map(({ hash }) => hash);
   return merged(serin, {
+    strategy: scene.problems.length > 0 ? serin?.strategy : formatStrategy(scene.rollout.spec.strategy ?? {}),
+    abortedTemplate: scene.course.abortedTemplate,
     attempt: scene.course.attempt,
     stepPlugins: ledgerOf(scene)?.owner,
     fastTrack: scene.course.fastTrack,
@@ -163,9 +167,7 @@ function memoryOf({ scene, intent, progress }: Outlook): Memory {
   });
 }
 
-/** A router that has left the spec may still name some, and must be rid of them should it come back. */
-function armsToRemember({ rollout, canary, traffic, arms: running }: Scene): Memory['arms'] {
-  if (!canary.trafficRouting) return rollout.status?.serin?.arms;
+function armsToRemember({ traffic, arms: running }: Scene): Memory['arms'] {
   const arms = traffic.arms.filter(
     ({ service }) => mayBeRouted(traffic, service) || running.some((arm) => arm.service === service),
   );

@@ -10,3 +10,9 @@ function withoutCounts(status: RolloutStatus): RolloutStatus {
   const { replicas, updatedReplicas, readyReplicas, availableReplicas, HPAReplicas, message, ...rest } = status;
   return { ...rest, conditions: status.conditions?.filter(({ type }) => type !== 'Available') };
 }
+
+/** Whether a reader of the old status would be misled about which update is under way, or how it stands. */
+export function isNews(before: RolloutStatus, after: RolloutStatus): boolean {
+  const fields = ['phase', 'currentPodHash', 'observedGeneration', 'workloadObservedGeneration'] as const;
+  return fields.some((field) => before[field] !== after[field]);
+}

@@ -1,4 +1,3 @@
-import { describeProblem } from '../../api/problem.ts';
 import { sum } from '../capacity/limits.ts';
 import { isPaused } from '../rollout/advance.ts';
 import type { Outlook } from '../rollout/outlook.ts';
@@ -10,7 +9,7 @@ import { inconclusiveReason } from '../rollout/trials/roles.ts';
 import { describeTrial, inconclusiveOf } from '../rollout/trials/trials.ts';
 import { parseTime, timestampInSeconds } from '../time.ts';
 import { conditionOf, type Finding, truth } from './conditions.ts';
-import { invalidSpec } from './invalid.ts';
+import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
 
 /** How the Rollout is doing: its phase, its message and its Progressing condition, which must agree. */
 export interface Verdict {
@@ -23,8 +22,10 @@ export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failu
   const name = `ReplicaSet ${JSON.stringify(scene.current.ref.name)}`;
   const cause = failure ?? replicaFailure(scene)?.message;
   const restarting = scene.restart && `rollout is restarting: ${scene.restart.left} pods are older than restartAt`;
+  const stray = unselected(scene)?.message;
   const waitsFor =
-    (scene.updating ? [awaited, restarting] : [restarting, awaited]).filter(Boolean).join('; ') || undefined;
+    [...(scene.updating ? [awaited, restarting] : [restarting, awaited]), stray].filter(Boolean).join('; ') ||
+    undefined;
   const wait = waitsFor && (cause ? `${waitsFor}; ${cause}` : waitsFor);
   const degraded = (reason: string, message: string): Verdict => ({
     phase: 'Degraded',
@@ -32,13 +33,20 @@ export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failu
     progressing: { status: 'False', reason, message },
   });
 
-  if (scene.course.abort) return degraded('RolloutAborted', abortMessage(scene));
-  const fault = faultOf(scene);
-  if (fault) return { ...degraded(fault.reason, fault.message), message: `${fault.reason}: ${fault.message}` };
+  const [lost, fault] = [stableLost(scene), specFault(scene)];
+  const told = (finding: Finding | undefined): string | undefined => finding && `${finding.reason}: ${finding.message}`;
+  const messageOf = (...parts: (string | undefined)[]): string => [told(lost), ...parts].filter(Boolean).join('; ');
+  if (scene.course.abort) {
+    const verdict = degraded('RolloutAborted', abortMessage(scene));
+    return { ...verdict, message: messageOf(verdict.message, told(fault)) };
+  }
+  const worst = lost ?? fault;
+  if (worst) return { ...degraded(worst.reason, worst.message), message: messageOf(told(fault), cause) };
   const since = parseTime(progress?.at);
   const done = { status: 'True', reason: 'NewReplicaSetAvailable', message: `${name} has successfully progressed.` };
   // With nothing under way, there is no progress to pause.
-  if (isPaused(scene)) return { ...paused(scene), ...(since === undefined && { progressing: done }) };
+  if (isPaused(scene) && !scene.leaving)
+    return { ...paused(scene, stray), ...(since === undefined && { progressing: done }) };
   if (timedOut) return degraded('ProgressDeadlineExceeded', `${name} has timed out progressing`);
   return {
     phase: wait ? 'Progressing' : 'Healthy',
@@ -58,19 +66,15 @@ export function verdictOf({ scene, awaited, progress, timedOut }: Outlook, failu
 /** Only the pass that records an abort knows its cause. After that the condition remembers it. */
 function abortMessage({ rollout, course, current }: Scene): string {
   const last = conditionOf(rollout.status?.conditions, 'Progressing');
-  if (rollout.status?.abortedAt && last?.reason === 'RolloutAborted') return last.message;
+  if (!course.abort?.isNew && last?.reason === 'RolloutAborted') return last.message;
   return `Rollout aborted update to revision ${current.number}${course.abort?.cause ? `: ${course.abort.cause}` : ''}`;
 }
 
-function faultOf({ faults }: Scene): Finding | undefined {
-  return faults.length > 0 ? invalidSpec(faults.flatMap(({ problems }) => problems.map(describeProblem))) : undefined;
-}
-
-/** The message is the bare reason, which scripts match. The condition has the detail. */
-function paused(scene: Scene): Verdict {
+/** The message is the bare reason, which scripts match, unless requests are failing. The condition has the detail. */
+function paused(scene: Scene, stray: string | undefined): Verdict {
   const verdict = (message: string, detail: string): Verdict => ({
     phase: 'Paused',
-    message,
+    message: stray ? `${message}; ${stray}` : message,
     progressing: { status: 'Unknown', reason: 'RolloutPaused', message: `Rollout is paused ${detail}` },
   });
   const [trial] = inconclusiveOf(scene.trials);
@@ -121,7 +125,9 @@ export function findingsOf({ scene }: Outlook, verdict: Verdict): Finding[] {
       reason: 'RolloutCompleted',
       message: 'RolloutCompleted',
     },
-    ...[pausedFinding(scene, verdict), replicaFailure(scene), faultOf(scene)].filter((each) => each !== undefined),
+    ...[pausedFinding(scene, verdict), replicaFailure(scene), ...troublesOf(scene)].filter(
+      (each) => each !== undefined,
+    ),
   ];
 }
 

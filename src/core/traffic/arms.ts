@@ -10,7 +10,7 @@ import type { Snapshot } from '../decision.ts';
 import type { Trial } from '../rollout/trials/trials.ts';
 import type { Traffic } from './observe.ts';
 import { serviceRef } from './routing.ts';
-import { allSettled, liveArms } from './shares.ts';
+import { allSettled, hasUnreadable, liveArms } from './shares.ts';
 
 /** An arm of the step's Experiment that should have traffic. */
 export interface RunningArm extends Arm {
@@ -44,7 +44,11 @@ export function mayBeRouted(traffic: Traffic, service: string): boolean {
 }
 
 export function mayHaveWeight(traffic: Traffic, service: string): boolean {
-  return liveArms(traffic).includes(service) || !allSettled(traffic.splitters);
+  return (
+    liveArms(traffic).includes(service) ||
+    !allSettled([...traffic.splitters, ...traffic.lost]) ||
+    hasUnreadable(traffic)
+  );
 }
 
 export function runningArms(

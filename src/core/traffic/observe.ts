@@ -1,10 +1,19 @@
 // Where requests go, read from Services and routers' objects and never from the Rollout's status.
 
-import type { Ref } from '../../api/kinds.ts';
+import { type Ref, refKey, SERVICE } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { routersOf } from '../../routers/index.ts';
-import type { Arm, Reading, RouteObject, Routing, Selector, Splitter } from '../../routers/router.ts';
+import {
+  type Arm,
+  type Lane,
+  type Reading,
+  type RouteObject,
+  type Routing,
+  type Selector,
+  type Splitter,
+  UnusableObject,
+} from '../../routers/router.ts';
 import type { Answer, Snapshot } from '../decision.ts';
 import { merged } from '../merged.ts';
 import { LANES, managedServices, routingOf, type StableSide, servicesOf } from './routing.ts';
@@ -28,11 +37,19 @@ export interface LiveSplitter extends Splitter, Settling {
   confirmation: Answer | undefined;
   /** Set for an object that exists for this managed route alone, and so has no weights. */
   onlyRoute?: string;
+  /** The API server turned down the last write to it. */
+  refused: boolean;
 }
 
 export interface LiveSelector extends Selector, Settling {
   /** Each of its lanes has had a hash, so no other workload's pods can be serving through it. */
   adopted: boolean;
+}
+
+export interface LostObject extends Pick<Settling, 'settlesAt' | 'settled'> {
+  ref: Ref;
+  /** It may be there and at work, in a way that Serin cannot read. */
+  unreadable: boolean;
 }
 
 export interface Traffic {
@@ -43,6 +60,13 @@ export interface Traffic {
   selectors: LiveSelector[];
   /** The experiments' arms that the objects may name. */
   arms: readonly Arm[];
+  /** Every object that is missing, malformed or another Rollout's, or that would not select the template's pods. */
+  faults: UnusableObject[];
+  /** Those of them that are not among the splitters and selectors. */
+  lost: LostObject[];
+  /** The lanes that have lost their Service or subset. */
+  closedLanes: Lane[];
+  stableOnlyRules: string[];
   settleMs: number;
   /** A router fails requests when the stable lane has no pods, even at no weight. */
   needsStablePod: boolean;
@@ -50,6 +74,7 @@ export interface Traffic {
   describeSplit(split: Pick<Splitter, 'weights' | 'routes' | 'arms' | 'fixed'>): string;
 }
 
+/** It goes on with the objects that remain, so that a fault in one stops no retreat. */
 export function observeTraffic(
   snapshot: Snapshot,
   rollout: Rollout,
@@ -67,11 +92,16 @@ export function observeTraffic(
     return [...distinct, ...routes.toSorted(), ...shares.sort()].join(' ');
   };
 
-  const own = managedServices(rollout, stableSide).map(({ lane, name }) =>
-    serviceSelector(snapshot, rollout, lane, name),
+  const faults: UnusableObject[] = [];
+  const onFault = (fault: UnusableObject): void => void faults.push(fault);
+  const named = managedServices(rollout, stableSide);
+  const own = named.flatMap(({ lane, name }) =>
+    attempt(() => serviceSelector(snapshot, rollout, lane, name, onFault), onFault),
   );
   const readings: Reading[] = routing
-    ? routers.map((router) => router.read(merged(routing, { arms }), snapshot.get, snapshot.list))
+    ? routers.flatMap((router) =>
+        attempt(() => router.read(merged(routing, { arms }), snapshot.get, snapshot.list, onFault), onFault),
+      )
     : [];
   const selectors = [...own, ...readings.flatMap((reading) => reading.selectors)].map((selector) => ({
     adopted:
@@ -83,6 +113,7 @@ export function observeTraffic(
   const live = (splitter: Splitter): LiveSplitter => ({
     confirmation: confirmationOf(snapshot, splitter),
     ...splitter,
+    refused: snapshot.isRefused(splitter.ref),
     ...settling(snapshot, splitter, describeSplit(splitter), settleMs),
   });
   const splitters = readings.flatMap((reading) => [
@@ -95,7 +126,51 @@ export function observeTraffic(
     })),
   ]);
   const needsStablePod = routers.some((router) => router.needsStablePod);
-  return { total, services, splitters, selectors, arms, settleMs, needsStablePod, describeSplit };
+  const stableOnlyRules = readings.flatMap((reading) => reading.stableOnlyRules ?? []);
+  const isRead = ({ ref }: UnusableObject): boolean =>
+    [...splitters, ...selectors].some((each) => refKey(each.ref) === refKey(ref));
+  const lost = faults.filter((fault) => !isRead(fault)).map(({ ref }) => lostObject(snapshot, ref, settleMs));
+  const closedLanes = LANES.filter(
+    (lane) =>
+      lost.some(({ ref }) => ref.kind === SERVICE && ref.name === services[lane]) ||
+      (routing !== undefined && !selectors.some(({ hashes }) => lane in hashes)),
+  );
+  return {
+    total,
+    services,
+    splitters,
+    selectors,
+    arms,
+    faults,
+    lost,
+    closedLanes,
+    stableOnlyRules,
+    settleMs,
+    needsStablePod,
+    describeSplit,
+  };
+}
+
+function attempt<T>(read: () => T, onFault: (fault: UnusableObject) => void): T[] {
+  try {
+    return [read()];
+  } catch (error) {
+    if (!(error instanceof UnusableObject)) throw error;
+    onFault(error);
+    return [];
+  }
+}
+
+/** Proxies go on using a deleted object for a while, and nothing records when it went. So the wait counts from first sight. */
+function lostObject(snapshot: Snapshot, ref: Ref, settleMs: number): LostObject {
+  const [read] = attempt(
+    () => ({ object: snapshot.get(ref) }),
+    () => {},
+  );
+  // A Service that can be read, and is lost all the same, selects another Rollout's pods.
+  const unreadable = !read || (read.object !== undefined && ref.kind !== SERVICE);
+  const settlesAt = snapshot.stampSeenAt(ref, { to: 'lost', at: 0 }) + settleMs;
+  return { ref, unreadable, settlesAt, settled: settlesAt <= snapshot.now };
 }
 
 function asSplitter({ ref, object, route, live, withRoutes }: RouteObject): Splitter {
@@ -124,8 +199,8 @@ function settling(
   return { stamp, settlesAt, settled: settlesAt <= snapshot.now };
 }
 
-function confirmationOf(snapshot: Snapshot, { ref, confirmed }: Splitter): Answer | undefined {
+function confirmationOf(snapshot: Snapshot, { ref, confirmed, rejection = '' }: Splitter): Answer | undefined {
   if (confirmed === undefined) return undefined;
-  if (typeof confirmed === 'boolean') return { confirmed, message: '' };
+  if (typeof confirmed === 'boolean') return { confirmed, message: rejection };
   return snapshot.answer(ref) ?? { confirmed: false, message: '' };
 }

@@ -2,6 +2,7 @@ import { type Ref, SERVICE } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Lane, Routing } from '../../routers/router.ts';
 import { totalWeight } from '../rollout/steps.ts';
+import { recordedStrategy } from '../rollout/strategy.ts';
 
 export const LANES: readonly Lane[] = ['stable', 'canary'];
 
@@ -28,9 +29,15 @@ export function managedServices(rollout: Rollout, stableSide: StableSide): { lan
   return named.filter(({ name }, index) => named.findIndex((other) => other.name === name) === index);
 }
 
-/** The Rollout need not be valid. */
+/** In its spec, or in the strategy that is still in force. The Rollout need not be valid. */
 export function namesService(rollout: Rollout, name: string): boolean {
-  return rollout.spec !== undefined && managedServices(rollout, 'ping').some((service) => service.name === name);
+  return [rollout.spec?.strategy, recordedStrategy(rollout)].some((strategy) =>
+    managedServices({ ...rollout, spec: { strategy } }, 'ping').some((service) => service.name === name),
+  );
+}
+
+export function recordedSide({ status }: Rollout): StableSide {
+  return status?.canary?.stablePingPong === 'pong' ? 'pong' : 'ping';
 }
 
 export function serviceRef(rollout: Rollout, name: string): Ref {

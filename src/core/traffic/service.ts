@@ -7,18 +7,32 @@ import { type Lane, type Selector, UnusableObject } from '../../routers/router.t
 import type { Snapshot } from '../decision.ts';
 import { namesService, serviceRef } from './routing.ts';
 
-/** A lane's Service. Throws UnusableObject if setting its hash would not make it select this Rollout's pods. */
-export function serviceSelector(snapshot: Pick<Snapshot, 'get'>, rollout: Rollout, lane: Lane, name: string): Selector {
+/**
+ * A lane's Service. Throws UnusableObject if it is missing or another Rollout's. One that would not select the pods of the
+ * Rollout's template goes to `onFault`, if given, since it may still select the stable's.
+ */
+export function serviceSelector(
+  snapshot: Pick<Snapshot, 'get'>,
+  rollout: Rollout,
+  lane: Lane,
+  name: string,
+  onFault?: (fault: UnusableObject) => void,
+): Selector {
   const ref = serviceRef(rollout, name);
+  const unusable = (complaint: string): UnusableObject => new UnusableObject(ref, `${describeRef(ref)} ${complaint}`);
   const service = snapshot.get(ref) as Service | undefined;
-  const fault = service
-    ? (mismatch(service, rollout) ?? rival(snapshot, service, rollout))
-    : 'does not exist; create it, or correct its name';
-  if (!service || fault) throw new UnusableObject(ref, `${describeRef(ref)} ${fault}`);
+  if (!service) throw unusable('does not exist; create it, or correct its name');
+  const claim = rival(snapshot, service, rollout);
+  if (claim) throw unusable(claim);
+  const stray = mismatch(service, rollout);
+  if (stray && !onFault) throw unusable(stray);
+  if (stray) onFault?.(unusable(stray));
+  const { [POD_HASH]: selected, ...labels } = service.spec?.selector ?? {};
   return {
     ref,
     object: service,
-    hashes: { [lane]: service.spec?.selector?.[POD_HASH] || null },
+    hashes: { [lane]: selected || null },
+    labels: { [lane]: labels },
     withHash: (_lane, hash) =>
       applyPatch(service, {
         metadata: { annotations: { [MANAGED_BY]: rollout.metadata.name } },

@@ -22,7 +22,8 @@ export function selects(traffic: Traffic, lane: Lane, hash: string): boolean {
 export function shareOfLanes({ splitters, total }: Traffic, lanes: readonly Lane[]): Share {
   if (lanes.length !== 1) return { weight: lanes.length === 0 ? 0 : total, total };
   // With nothing to divide the traffic, as in blue-green, the stable lane has it all.
-  const weights = splitters.length > 0 ? splitters.flatMap((splitter) => splitter.weights) : [0];
+  const read = splitters.flatMap((splitter) => splitter.weights);
+  const weights = read.length > 0 ? read : [0];
   return { weight: lanes[0] === 'canary' ? Math.max(0, ...weights) : total - Math.min(total, ...weights), total };
 }
 
@@ -55,4 +56,14 @@ export function isServing(traffic: Traffic, hash: string): boolean {
 
 export function allSettled(objects: readonly { settled: boolean }[]): boolean {
   return objects.every((object) => object.settled);
+}
+
+/** Whether an object that Serin cannot read may be sending any part of the requests down either lane. */
+export function hasUnreadable({ lost }: Traffic): boolean {
+  return lost.some(({ unreadable }) => unreadable);
+}
+
+/** Whether no route sends anything down the canary lane. */
+export function isIdle(traffic: Traffic): boolean {
+  return canaryWeight(traffic) === 0 && liveRoutes(traffic).length === 0 && !hasUnreadable(traffic);
 }

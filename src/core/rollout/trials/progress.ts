@@ -1,8 +1,10 @@
-import type { AnalysisRun, MetricResult } from '../../../api/analysis.ts';
+import { type AnalysisRun, isOutcome, type MetricResult } from '../../../api/analysis.ts';
 import { quoted } from '../../../api/checks/problems.ts';
 import type { Experiment } from '../../../api/experiment.ts';
-import { pendingOf } from '../../analysis/results.ts';
+import { agendaOf } from '../../analysis/agenda.ts';
+import { isMeasured, pendingOf } from '../../analysis/results.ts';
 import { sum } from '../../capacity/limits.ts';
+import { parseTime } from '../../time.ts';
 import type { Scene } from '../scene.ts';
 import type { Trial, Trials } from './trials.ts';
 
@@ -21,6 +23,24 @@ export function whyUnwatched({ background }: Trials): string | undefined {
 export function whyHeldBack({ trials, steps, course }: Scene): string | undefined {
   const startsAnalysis = steps[course.step]?.analysis ? !trials.step : steps[course.step + 1]?.analysis;
   return startsAnalysis ? undefined : whyUnwatched(trials);
+}
+
+/** Why an update that is past its last step cannot be promoted: a background metric is due, and has shown nothing. */
+export function whyUnmeasured({ trials: { background }, steps, course, now }: Scene): string | undefined {
+  const run = background?.object as AnalysisRun | undefined;
+  if (!background || course.step < steps.length || isOutcome(background.phase)) return undefined;
+  const agenda = run && agendaOf(run.spec);
+  if (!agenda || !('items' in agenda)) return 'it has not started';
+  const startedAt = parseTime(run.status?.startedAt) ?? now;
+  const resultOf = (name: string): MetricResult | undefined =>
+    run.status?.metricResults?.find((each) => each.name === name);
+  const unmeasured = agenda.items.find((item) => {
+    const isDue = item.limits.initialDelayMs === 0 || now >= startedAt + item.limits.initialDelayMs;
+    return isDue && !item.dryRun && !isMeasured(item.provider, resultOf(item.name));
+  });
+  if (!unmeasured) return undefined;
+  const cause = resultOf(unmeasured.name)?.error ? 'has had only errors' : 'has not answered yet';
+  return `metric ${quoted(unmeasured.name)} ${cause}, and the promotion needs a measurement`;
 }
 
 function ofRun({ spec, status }: Partial<AnalysisRun> = {}): string {

@@ -100,9 +100,12 @@ export function kindOf(role: Role): Kind {
 }
 
 /** `web-6cf78c4d7-2-1` for step 1 of revision 2. A later try at it is `web-6cf78c4d7-2-1.1`. */
-function stemOf({ metadata }: Rollout, { hash, number }: Revision, { role, step }: Request): string {
-  const prefix = metadata.name.slice(0, LONGEST_PREFIX).replace(/\W+$/, '');
-  return [prefix, hash, number, INFIX[role] ?? step].filter((part) => part !== undefined).join('-');
+function stemOf(rollout: Rollout, { hash, number }: Revision, { role, step }: Request): string {
+  return [trialPrefix(rollout), hash, number, INFIX[role] ?? step].filter((part) => part !== undefined).join('-');
+}
+
+export function trialPrefix({ metadata }: Rollout): string {
+  return metadata.name.slice(0, LONGEST_PREFIX).replace(/\W+$/, '');
 }
 
 function recorded(

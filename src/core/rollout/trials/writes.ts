@@ -18,7 +18,7 @@ import type { RolloutStatus } from '../../../api/rollout.ts';
 import { normalEvent, patchWrite, type Write } from '../../decision.ts';
 import { parseTime } from '../../time.ts';
 import { selectorsOf } from '../../traffic/shares.ts';
-import { type Revision, templateOf } from '../revisions.ts';
+import { isLost, type Revision } from '../revisions.ts';
 import type { Scene } from '../scene.ts';
 import { entryOf, ROLES } from './roles.ts';
 import { specOf } from './specs.ts';
@@ -44,7 +44,10 @@ export function creationOf(scene: Scene, trial: Trial): Write | string {
   const { rollout, current, stable, get } = scene;
   const { ref, request } = trial;
   if (scene.faults.length > 0) return 'its templates are not valid';
-  const podsOf = ({ replicaSet }: Revision): PodTemplate => replicaSet?.spec.template ?? templateOf(rollout);
+  // An experiment's baseline must never be made from the canary's template.
+  if (isLost(stable) || isLost(current)) return 'a ReplicaSet is missing';
+  const podsOf = ({ replicaSet, blueprint }: Revision): PodTemplate =>
+    replicaSet?.spec.template ?? blueprint?.template ?? {};
   const result = specOf(request, {
     rollout,
     get,

@@ -1,0 +1,29 @@
+// A status can be lost and a ReplicaSet deleted, so each revision that is not promoted says which one is the stable.
+import { z } from 'zod';
+import { STABLE_REVISION } from '../../api/labels.ts';
+import type { ReplicaSet } from '../../api/objects.ts';
+import { podTemplate } from '../../api/schema/fields.ts';
+import { parseAnnotation } from '../annotation.ts';
+import { memoise } from '../memoise.ts';
+
+const recordSchema = z.object({
+  hash: z.string().regex(/^[a-z\d]{1,63}$/),
+  number: z.int().min(0),
+  digest: z.string().optional(),
+  template: podTemplate.optional(),
+});
+
+export type StableRecord = z.infer<typeof recordSchema>;
+
+/** An object's annotations may have 256 KiB in all, and the Rollout's own are copied there too. */
+const MOST_BYTES = 128 * 1024;
+
+export const stableRecordOf: (replicaSet: ReplicaSet) => StableRecord | undefined = memoise(({ metadata }) =>
+  parseAnnotation(recordSchema, metadata.annotations?.[STABLE_REVISION]),
+);
+
+/** A template that is too large is left out, since it must not keep the update's ReplicaSet from being created. */
+export function formatStableRecord(record: StableRecord): string {
+  const text = JSON.stringify(record);
+  return Buffer.byteLength(text) <= MOST_BYTES ? text : JSON.stringify({ ...record, template: undefined });
+}

@@ -1,0 +1,62 @@
+// A route that is taken out of the spec goes on sending the canary its share, so Serin must first take that traffic back.
+import { type Ref, refKey, refTo } from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import type { Snapshot } from '../decision.ts';
+import { releaseRoute } from '../gate/release-route.ts';
+import { NO_SPLIT } from '../intent/shared.ts';
+import type { LiveSplitter, Traffic } from './observe.ts';
+
+/** A Gateway that has been removed confirms nothing, and that is a common reason to take its route out of the spec. */
+export const LONGEST_CONFIRMATION_MS = 120_000;
+
+/** The objects of the strategy in force that the spec's strategy would not look after. */
+export interface Leaving {
+  /** They may still send requests to the canary or an experiment. */
+  busy: LiveSplitter[];
+  /** They send none. All that is left is to take Serin's marks off them. */
+  idle: LiveSplitter[];
+}
+
+/** Undefined once the spec's strategy can take over. `observeFormer` reads the traffic under the strategy in force. */
+export function leavingRoutes(
+  snapshot: Snapshot,
+  observeFormer: (snapshot: Snapshot) => Traffic,
+  next: Traffic,
+): Leaving | undefined {
+  const former = observeFormer(snapshot);
+  // Without the stable Service there is nowhere to take the traffic back to.
+  if (former.closedLanes.includes('stable')) return undefined;
+  // An object that both strategies name may have rules or managed routes that only the former one knows.
+  const untended = observeFormer(withRoutesReset(snapshot, next)).splitters.filter(leadsAway);
+  const isIn = (splitters: LiveSplitter[], { ref }: LiveSplitter): boolean =>
+    splitters.some((other) => refKey(other.ref) === refKey(ref));
+  const isBusy = (splitter: LiveSplitter): boolean =>
+    isIn(next.splitters, splitter)
+      ? leadsAway(splitter) && isIn(untended, splitter)
+      : leadsAway(splitter) || isSettling(splitter, snapshot.now);
+
+  const busy = former.splitters.filter(isBusy);
+  const idle = former.splitters.filter((splitter) => !isIn(next.splitters, splitter) && !busy.includes(splitter));
+  const isMarked = (splitter: LiveSplitter): boolean =>
+    releaseRoute(splitter, snapshot.rollout).length > 0 && !snapshot.isRefused(splitter.ref);
+  return busy.length > 0 || idle.some(isMarked) ? { busy, idle } : undefined;
+}
+
+function leadsAway({ weights, routes, arms }: LiveSplitter): boolean {
+  return weights.some((weight) => weight > 0) || routes.length > 0 || arms !== undefined;
+}
+
+function isSettling({ stamp, settled }: LiveSplitter, now: number): boolean {
+  return stamp !== undefined && !settled && !(stamp.pending && now >= stamp.at + LONGEST_CONFIRMATION_MS);
+}
+
+/** The cluster as it would be once the spec's strategy had sent all traffic to the stable. */
+function withRoutesReset(snapshot: Snapshot, { splitters }: Traffic): Snapshot {
+  const reset = new Map(splitters.map(({ ref, withSplit }) => [refKey(ref), withSplit(NO_SPLIT)]));
+  const find = (ref: Ref): KubeObject | undefined => reset.get(refKey(ref));
+  return {
+    ...snapshot,
+    get: (ref) => find(ref) ?? snapshot.get(ref),
+    list: (kind, namespace) => snapshot.list(kind, namespace).map((object) => find(refTo(kind, object)) ?? object),
+  };
+}
