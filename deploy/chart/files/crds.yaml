@@ -1898,6 +1898,12 @@ spec:
                               json:
                                 type: string
                                 description: Its config.
+                    strategy:
+                      description: The strategy in force, as JSON. It is the last that could be run, so a retreat never needs the spec.
+                      type: string
+                    abortedTemplate:
+                      description: The digest of a pod template that was aborted while a fault kept it from starting.
+                      type: string
                     seal:
                       description: The status that this record belongs to. If that has changed, another controller has had a turn.
                       type: string
