@@ -60,7 +60,9 @@ describe('one metric', () => {
     [{ ...every, count: 5, failureLimit: 2 }, 'FST', 'Successful'],
     [{}, 'T', 'Inconclusive'],
     [{}, 'PT', 'Inconclusive'],
-    [every, 'T', 'Successful'],
+    [every, 'T', 'Inconclusive'],
+    [every, 'ET', 'Inconclusive'],
+    [every, 'ST', 'Successful'],
     [{ ...every, failureLimit: 2 }, 'FET', 'Successful'],
     [{ ...every, failureLimit: -1, consecutiveSuccessLimit: 2 }, 'FT', 'Successful'],
   ])('%j after %s is %s', (fields, script, phase) => {
@@ -135,16 +137,14 @@ describe('several metrics', () => {
   });
 });
 
-test.each([
-  [undefined, 'Successful'],
-  ['Background', 'Successful'],
-  ['Step', 'Inconclusive'],
-  ['PrePromotion', 'Inconclusive'],
-])('an open-ended run of type %s that is terminated with no measurement is %s', (type, phase) => {
-  const spec = { terminate: true, metrics: [metric({ interval: '1m' })] };
-  const run: any = { metadata: { name: 'run', labels: { 'rollout-type': type } }, spec };
-  expect(decideRun({ now: 0, run, readings: [], providers: ['web'] }).status.phase).toBe(phase);
-});
+test.each([undefined, 'Background', 'Step', 'PrePromotion'])(
+  'an open-ended run of type %s that is terminated with no measurement is Inconclusive',
+  (type) => {
+    const spec = { terminate: true, metrics: [metric({ interval: '1m' })] };
+    const run: any = { metadata: { name: 'run', labels: { 'rollout-type': type } }, spec };
+    expect(decideRun({ now: 0, run, readings: [], providers: ['web'] }).status.phase).toBe('Inconclusive');
+  },
+);
 
 test('a reading counts once, and a failure that arrives with terminate still counts', () => {
   const spec = { metrics: [metric({ interval: '1m', failureLimit: 1 })] };

@@ -4,9 +4,9 @@ import { activeHasAllPods, brisk, manual } from './settings.ts';
 
 const abortInPreview: Line[] = [
   activeHasAllPods,
-  { always: { endpoints: { preview: atLeast(1) } } },
   { deploy: 'v2' },
   inPreview('v1', 'v2'),
+  { always: { endpoints: { preview: atLeast(1) } }, until: { status: { currentPodHash: 'v3' } } },
   'abort',
 ];
 
@@ -75,13 +75,13 @@ export const blueGreenAborts: Scenario[] = [
     replicas: 1,
     blueGreen: brisk,
     script: [
-      { always: { selects: { active: 'v1', preview: 'v1' } } },
+      { always: { selects: { active: 'v1' } } },
       { break: 'v2' },
       { edit: { progressDeadlineSeconds: 20 } },
       { deploy: 'v2' },
       { expect: { message: /^ProgressDeadlineExceeded: /, aborted: false, pods: { v2: 1 } }, after: 20, within: 22 },
       { edit: { progressDeadlineAbort: true } },
-      abortedTo('v1', { pods: { v1: 1, v2: 0 } }),
+      abortedTo('v1', { pods: { v1: 1, v2: 0 }, selects: { preview: 'v1' } }),
     ],
   },
 ];

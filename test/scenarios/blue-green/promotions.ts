@@ -25,7 +25,7 @@ export const promotions: Scenario[] = [
     script: [
       { expect: { pods: { v1: 3 }, selects: { active: 'v1', preview: 'v1' } } },
       activeHasAllPods,
-      { always: { endpoints: { preview: atLeast(1) } } },
+      { always: { selects: { preview: 'v2' } }, when: { pods: { v2: atLeast(1) } } },
       { always: { pods: { v2: atMost(1) } }, until: { status: { blueGreen: { scaleUpPreviewCheckPoint: true } } } },
       { deploy: 'v2' },
       inPreview('v1', 'v2', {
@@ -112,7 +112,7 @@ export const promotions: Scenario[] = [
     script: [
       activeHasAllPods,
       { never: { selects: { active: 'v2' } } },
-      { always: { endpoints: { preview: atLeast(1) } } },
+      { always: { selects: { preview: 'v3' } }, when: { pods: { v3: atLeast(1) } } },
       { deploy: 'v2' },
       inPreview('v1', 'v2'),
       { deploy: 'v3' },
