@@ -18,7 +18,7 @@ export interface Change {
 
 /** One way in which a write, or the state at rest, breaks a promise. */
 export interface Breach {
-  promise: 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8;
+  promise: 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 10 | 11;
   /** A constant name, by which failures are grouped. */
   rule: string;
   detail: string;

@@ -36,6 +36,7 @@ const ROWS: Row[] = [
   ['a pin lowers the need', '3 uncovered-gain', { ...ROUTED, steps: [{ setCanaryScale: { replicas: 2 }, setWeight: 90 }] }, (s, w) => s.canaryAt(20).available('v2', by(w, 2, 1)).weight(90)],
   ['a threshold lowers the need', '3 uncovered-gain', { ...ROUTED, replicaProgressThreshold: { type: 'Percent', value: 50 } }, (s, w) => s.canaryAt(20).weight(by(w, 40, 50))],
   ['a cap lowers the need', '3 uncovered-gain', CAPPED, (s, w) => s.canaryAt(20).weight(by(w, 39, 40))],
+  ['but not one with room for it', '3 uncovered-gain', CAPPED, (s, w) => s.edit({ strategy: { canary: { maxSurge: by(w, 2, 3) } } }).canaryAt(20).weight(30)],
   ['an unshrunk stable takes traffic back', '3 uncovered-gain', ROUTED, (s, w) => s.canaryAt(50).available('v1', by(w, 8, 7)).weight(0)],
   ['on abort, with one pod', '3 uncovered-gain', ROUTED, (s, w) => abort(s.canaryAt(50)).available('v1', by(w, 1, 0)).weight(0)],
   ['a shrunk one, after a deadline', '3 uncovered-gain', DYNAMIC, (s, w) => abort(s.canaryAt(50).size('v1', 5)).wait(by(w, 600, 598)).weight(0)],
@@ -43,6 +44,11 @@ const ROWS: Row[] = [
   ['a basic Service follows pods', '3 empty-service', { canaryService: 'canary' }, (s, w) => s.update('v2').size('v2', 1).available('v2', by(w, 1, 0)).select('canary', 'v2')],
 
   ['pods under traffic stay', '4 shrunk-under-traffic', DYNAMIC, (s, w) => s.canaryAt(50).size('v1', by(w, 5, 4))],
+  ['a cap takes them only for room that is wanted', '4 shrunk-under-traffic', { ...CAPPED, steps: [{ setWeight: 50 }] }, (s, w) => s.edit({ strategy: { canary: { maxSurge: 5, steps: [{ setWeight: by(w, 100, 20) }] } } }).canaryAt(20).size('v1', 7)],
+  ['a rejected route confirms nothing', '4 shrunk-unsettled', ROUTED, (s, w) => {
+    const parents = [{ conditions: [{ type: 'Accepted', status: by(w, 'True', 'False'), observedGeneration: 1 }] }];
+    return s.canaryAt(50).others(() => s.write('HTTPRoute', 'web', { metadata: { generation: 1 }, status: { parents } })).weight(0).wait(60).size('v2', 0);
+  }],
   ['the last pod under a header route stays', '4 shrunk-under-traffic', ROUTED, (s, w) => s.canaryAt(20).weight(0, { header: true }).wait(5).size('v2', by(w, 1, 0))],
   ['pods wait for the weight', '4 shrunk-unsettled', ROUTED, (s, w) => s.canaryAt(50).weight(0).wait(by(w, 5, 4.9)).size('v2', 0)],
   ['pods wait for the gateway', '4 shrunk-unsettled', ROUTED, (s, w) => {

@@ -5,12 +5,22 @@ import { armsAreCovered } from './promises/arms.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
 import { availability, surge } from './promises/capacity.ts';
 import { evictionsAreSafe } from './promises/evictions.ts';
+import {
+  onlySelectedPodsCount,
+  orphansKeepTraffic,
+  rolesOutliveStatus,
+  stableComesBack,
+  unhashedBy,
+} from './promises/evidence.ts';
 import { exposureFollowsSteps } from './promises/exposure.ts';
 import { gatesHold } from './promises/gates.ts';
+import { idleServiceGoesFirst } from './promises/idle-service.ts';
 import { migrationKeepsPods } from './promises/migration.ts';
 import { podsBeforeTraffic } from './promises/pods-before-traffic.ts';
 import { atGoal } from './promises/rest.ts';
+import { retreatGaps } from './promises/retreat.ts';
 import { stableIsSafe } from './promises/stable-is-safe.ts';
+import { strategyHolds } from './promises/strategy.ts';
 import { trafficBeforePods } from './promises/traffic-before-pods.ts';
 import { trialsRunOnce } from './promises/trials.ts';
 import { overdue, waitsEnd } from './promises/waits.ts';
@@ -32,6 +42,11 @@ const JUDGES: Judge[] = [
   trialsRunOnce,
   armsAreCovered,
   waitsEnd,
+  rolesOutliveStatus,
+  stableComesBack,
+  onlySelectedPodsCount,
+  strategyHolds,
+  idleServiceGoesFirst,
 ];
 
 export interface CheckerOptions extends Partial<Settings> {
@@ -110,6 +125,12 @@ export class Checker {
     return this.#report(scene ? [...overdue(scene, quietSince)] : [], now);
   }
 
+  /** Promise 11: though a fault still lasts, Serin has gone back as far as it was asked to. */
+  expectRetreat(now: number): Violation[] {
+    const scene = this.scene(now);
+    return this.#report(scene ? [...retreatGaps(scene)] : [], now);
+  }
+
   #report(breaches: Breach[], at: number): Violation[] {
     const violations = breaches.map((breach) => ({ ...breach, at }));
     this.violations.push(...violations);
@@ -118,12 +139,14 @@ export class Checker {
 
   #judge(change: Change, version: Version): Breach[] {
     const actual = this.#writeIn(this.#history.latest, version);
-    if (!actual) return [];
+    if (!actual) return this.#judgeWithoutRollout(change, version);
     let breaches = breachesOf(actual);
     let judged = actual;
     if (breaches.length > 0 || shrinksStable(actual)) {
-      for (const delivered of change.delivered ?? this.#history.lagsSince(change.at - this.#staleMs)) {
-        const believed = this.#writeIn(this.#history.asDelivered(delivered), version);
+      for (const view of this.#believedViews(change)) {
+        const believed = this.#writeIn(view, version);
+        // Serin had seen the Rollout go, and not yet come back.
+        if (!believed && view.has(actual.after.version.key)) return this.#judgeWithoutRollout(change, version);
         if (!believed || breachesOf(believed).length > 0) continue;
         if (breaches.length > 0) this.excused++;
         [breaches, judged] = [[], believed];
@@ -132,6 +155,17 @@ export class Checker {
     }
     this.#trackStable(judged);
     return breaches;
+  }
+
+  #judgeWithoutRollout(change: Change, version: Version): Breach[] {
+    const breaches = [...orphansKeepTraffic(version, this.#history.latest)];
+    if (breaches.length === 0) return [];
+    for (const view of this.#believedViews(change)) if (unhashedBy(version, view).length === 0) return [];
+    return breaches;
+  }
+
+  *#believedViews({ delivered, at }: Change): Generator<View> {
+    for (const each of delivered ?? this.#history.lagsSince(at - this.#staleMs)) yield this.#history.asDelivered(each);
   }
 
   #writeIn(view: View, version: Version): Write | undefined {

@@ -16,7 +16,7 @@ function blueGreen(settings: BlueGreen = {}): Story {
   return new Story(ROUTED).edit({ strategy }).status({ blueGreen: { activeSelector: 'v1', previewSelector: 'v1' } });
 }
 
-const previewed = (settings?: BlueGreen) => blueGreen(settings).update('v2').grow('v2', 10);
+const previewed = (settings?: BlueGreen) => blueGreen(settings).update('v2').select('canary', 'v2').grow('v2', 10);
 const switched = (settings?: BlueGreen) =>
   previewed(settings)
     .command({ promoteFull: true })
@@ -60,13 +60,17 @@ const shrinkWorkload = (story: Story, replicas: number) => story.write('Deployme
 const ROWS: [name: string, rule: string, tell: (wrong: boolean) => Story][] = [
   ['the active Service needs N pods', '3 uncovered-gain', (w) => previewed().status(PASSED).available('v2', by(w, 10, 9)).select('stable', 'v2')],
   ['less maxUnavailable', '3 uncovered-gain', (w) => previewed({ maxUnavailable: 2 }).status(PASSED).available('v2', by(w, 8, 7)).select('stable', 'v2')],
-  ['the preview Service needs one', '3 empty-service', (w) => previewed().available('v2', by(w, 1, 0)).select('canary', 'v2')],
+  ['the preview Service goes before the first pod', '3 pods-before-service', (w) => blueGreen().update('v2').select('canary', by(w, 'v2', 'v1')).size('v2', 1)],
+  ['labels follow the switch before they are measured', '6 measured-before-relabel', (w) => {
+    const story = previewed({ activeMetadata: { labels: { role: 'live' } } }).pod('v2', 'p0', { role: by(w, 'live', 'preview') });
+    return story.status(PASSED).select('stable', 'v2').write('AnalysisRun', 'post', { metadata: { labels: { 'rollout-type': 'PostPromotion' } } });
+  }],
   ['a named Service keeps its hash', '3 hash-removed', (w) => blueGreen(by(w, { previewService: 'other' }, {})).select('canary', null)],
   ['old pods wait for the switch to settle', '4 shrunk-unsettled', (w) => switched({ scaleDownDelaySeconds: 0 }).wait(by(w, 5, 4)).size('v1', 0)],
   ['and for their delay', '4 delay-cut-short', (w) => switched().wait(by(w, 30, 28)).size('v1', 0)],
   ['aborted pods wait for theirs', '4 delay-cut-short', (w) => aborted(previewed({ abortScaleDownDelaySeconds: by(w, 60, 0) })).wait(60).size('v2', 0)],
   ['the switch waits for the pause', '6 ahead-of-step', (w) => previewed().status(w ? {} : PASSED).select('stable', 'v2')],
-  ['so does growth past the preview', '6 ahead-of-step', (w) => blueGreen({ previewReplicaCount: 2 }).update('v2').size('v2', by(w, 2, 3))],
+  ['so does growth past the preview', '6 ahead-of-step', (w) => blueGreen({ previewReplicaCount: 2 }).update('v2').select('canary', 'v2').size('v2', by(w, 2, 3))],
   ['spec.paused holds the switch', '6 moved-while-paused', (w) => previewed().status(PASSED).edit({ paused: w }).select('stable', 'v2')],
   ['the pause waits for a person', '6 pause-skipped', (w) => previewed(MANUAL).status(PAUSED).command(w ? {} : { pauseConditions: null }).status(PASSED)],
   ['or for its time', '6 pause-skipped', (w) => previewed({ autoPromotionSeconds: 60 }).status(PAUSED).wait(by(w, 60, 58)).status(PASSED)],
@@ -90,6 +94,11 @@ const ROWS: [name: string, rule: string, tell: (wrong: boolean) => Story][] = [
 
   ['a workload gives up only replaced pods', '2 migration', (w) => shrinkWorkload(migrating('progressively', 3), by(w, 7, 6))],
   ['and none with never', '2 workload-touched', (w) => shrinkWorkload(migrating(by(w, 'onsuccess', 'never'), 10), 0)],
+  ['a Rollout at 0 keeps its pods until its Service has let the workload in', '4 handed-back-early', (w) => {
+    const story = migrating('never', 10).edit({ replicas: 0, strategy: { canary: ROUTED } });
+    return story.select('stable', null).wait(by(w, 5, 4)).size('v1', 0);
+  }],
+  ['only a Rollout at 0 gives up its hash', '3 hash-removed', (w) => migrating('never', 10).edit({ replicas: by(w, 0, 1), strategy: { canary: ROUTED } }).select('stable', null)],
   ["a Rollout takes the workload's size", '2 migration', (w) => migrating('never', 10, null).write('Rollout', 'web', { spec: { replicas: by(w, 10, 1) } })],
   ['a stale workload is no new template', '6 revision-without-cause', (w) => {
     const story = migrating('never', 10);

@@ -33,6 +33,12 @@ export function* backFrom<T extends KubeObject>(version: Version<T> | undefined)
   for (let each = version; each; each = each.previous) yield each;
 }
 
+/** The object as it last stood, also if it has been deleted since. */
+export function lastKnown<T extends KubeObject>(version: Version<T> | undefined): T | undefined {
+  for (const { object } of backFrom(version)) if (object) return object;
+  return undefined;
+}
+
 export class History {
   readonly #latest = new Map<string, Version>();
   #resourceVersion = 0;
@@ -46,7 +52,8 @@ export class History {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
-    const records = bySerin && kind === 'Rollout' && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
+    const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after);
+    const records = isStatus && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
     const known = bySerin && !isTrialsOwn(before, after);
     return {
       key,
@@ -102,6 +109,13 @@ function isTrialsOwn(before: KubeObject | undefined, after: KubeObject | undefin
   const object = (after ?? before) as KubeObject;
   const isTrial = object.kind === 'AnalysisRun' || object.kind === 'Experiment';
   return (isTrial && before !== undefined) || controllerOf(object)?.kind === 'Experiment';
+}
+
+function changesFinalizers(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  const [was, is] = [before, after].map(
+    (each) => (each?.metadata as { finalizers?: string[] })?.finalizers?.length ?? 0,
+  );
+  return was !== is;
 }
 
 function awaitsAdoption(rollout: KubeObject | undefined): boolean {

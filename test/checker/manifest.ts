@@ -113,6 +113,7 @@ export interface Status {
   collisionCount?: number;
   pauseConditions?: { reason: string }[];
   abort?: boolean;
+  abortedAt?: string;
   promoteFull?: boolean;
   conditions?: { type: string; status: string; reason?: string; message?: string }[];
   controllerPause?: boolean;
@@ -130,7 +131,7 @@ export interface Status {
     prePromotionAnalysisRunStatus?: RunStatus;
     postPromotionAnalysisRunStatus?: RunStatus;
   };
-  serin?: { stepPlugins?: { attempt: number; podHash: string } };
+  serin?: { stepPlugins?: { attempt: number; podHash: string }; strategy?: string };
   restartedAt?: string;
   workloadObservedGeneration?: string;
   duration?: {
@@ -139,6 +140,11 @@ export interface Status {
     completionStatus?: string;
     manualPauseStartedAt?: string;
   };
+}
+
+export interface Strategy {
+  canary?: Canary;
+  blueGreen?: BlueGreen;
 }
 
 export interface Rollout extends KubeObject {
@@ -155,7 +161,7 @@ export interface Rollout extends KubeObject {
     rollbackWindow?: { revisions?: number };
     restartAt?: string;
     analysis?: object;
-    strategy?: { canary?: Canary; blueGreen?: BlueGreen };
+    strategy?: Strategy;
   };
   status?: Status;
 }
@@ -174,14 +180,24 @@ export interface Limits {
   deadlineMs: number;
 }
 
+const parsed = new WeakMap<object, Strategy>();
+
+/** The one that the status records, which stays in force while the spec's cannot be run or a route is being left. */
+export function strategyInForce({ spec, status }: Rollout): Strategy | undefined {
+  const memory = status?.serin;
+  if (memory?.strategy === undefined) return spec.strategy;
+  if (!parsed.has(memory)) parsed.set(memory, JSON.parse(memory.strategy) as Strategy);
+  return parsed.get(memory);
+}
+
 export function blueGreenOf(rollout: Rollout): BlueGreen | undefined {
-  return rollout.spec.strategy?.blueGreen;
+  return strategyInForce(rollout)?.blueGreen;
 }
 
 /** Blue-green reads as a canary whose stable lane, the active Service, has all the traffic, and whose only step is its pause. */
 export function canaryOf(rollout: Rollout): Canary {
   const blueGreen = blueGreenOf(rollout);
-  if (!blueGreen) return rollout.spec.strategy?.canary ?? {};
+  if (!blueGreen) return strategyInForce(rollout)?.canary ?? {};
   const { autoPromotionEnabled = true, autoPromotionSeconds = 0 } = blueGreen;
   const timed = autoPromotionSeconds > 0 ? [{ pause: { duration: autoPromotionSeconds } }] : [];
   return {
@@ -258,7 +274,7 @@ export function isPausedAtStep(status: Status | undefined): boolean {
   );
 }
 
-/** A missing template only holds the update. Any other fault makes Serin leave the Rollout as it is. */
+/** A missing template only holds the update. Under any other fault no new revision is started either. */
 export function isRefused(status: Status | undefined): boolean {
   const condition = status?.conditions?.find(({ type }) => type === 'InvalidSpec');
   return isInvalid(status) && !condition?.message?.includes('AnalysisTemplate');

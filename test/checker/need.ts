@@ -1,5 +1,6 @@
 // How many pods a share of the traffic needs, with each exception that the promises make.
 import { backFrom } from './history.ts';
+import { isStableOut } from './roles.ts';
 import type { Scene } from './scene.ts';
 import { workloadPods } from './workload.ts';
 import { EPSILON, type Gain, type Write } from './write.ts';
@@ -17,17 +18,43 @@ export function pinnedSize(scene: Scene, hash: string): number | undefined {
 
 /** The size below which a revision with this share may not shrink. */
 export function needToKeep(scene: Scene, hash: string, share: number): number {
-  const { replicas, capped, maxUnavailable } = scene.limits;
+  const others = new Set([
+    scene.status.stableRS,
+    scene.status.currentPodHash,
+    ...scene.revisions.map((each) => each.hash),
+  ]);
+  others.delete(hash);
+  const wanted = [...others].reduce((sum, other) => sum + roomWanted(scene, other), 0);
+  return needBeside(scene, hash, share, wanted);
+}
+
+/** The most room under the cap that a revision may be about to take. */
+function roomWanted(scene: Scene, hash: string | undefined): number {
+  const { status, stage, limits } = scene;
+  const { size } = scene.revision(hash);
+  if (hash === status.stableRS) return Math.max(size, limits.replicas);
+  if (hash !== status.currentPodHash || status.abort) return size;
+  if (!stage) return Math.max(size, limits.replicas);
+  const live = scene.traffic.splitters.map((splitter) => scene.traffic.laneShare(splitter, 'canary'));
+  return Math.max(size, fullNeed(scene, Math.max(stage.weight / limits.total, ...live)), stage.floor, 1);
+}
+
+/** A cap lowers the need only when the full one does not fit beside the other revisions' pods. */
+function needBeside(scene: Scene, hash: string, share: number, others: number): number {
+  const { replicas, capped, maxSurge, maxUnavailable } = scene.limits;
   if (replicas === 0 || share === 0) return 0;
-  const need = capped ? Math.floor(replicas * share + EPSILON) - maxUnavailable : fullNeed(scene, share);
+  const full = fullNeed(scene, share);
+  const isForced = capped && full + others > replicas + maxSurge;
+  const need = isForced ? Math.floor(replicas * share + EPSILON) - maxUnavailable : full;
   return Math.max(1, Math.min(need, pinnedSize(scene, hash) ?? need));
 }
 
 /** The available pods without which a revision may not gain share. */
 export function needToGain(write: Write, gain: Gain): number {
   const { before } = write;
-  const need = needToKeep(before, gain.hash, gain.to);
+  const need = needBeside(before, gain.hash, gain.to, before.sum('size') - before.revision(gain.hash).size);
   if (need <= 1) return need;
+  if (gain.hash !== before.status.stableRS && isStableOut(before)) return 1;
   if (isUnitBeyondCap(before, gain, need)) return 1;
   if (before.blueGreen && !isMigrating(before)) return blueGreenNeed(write, gain);
   const lower = gain.hash === before.status.stableRS ? stableNeed(write) : thresholdNeed(before, gain);

@@ -4,17 +4,36 @@ import type { Scene } from './scene.ts';
 
 export type Recorded = Version<Rollout> & { object: Rollout };
 
-/** The versions in which Serin recorded what it had seen, newest first. Refusing a spec records nothing. */
+/** Whether the Rollout has no status here though it had one, because that was wiped or the Rollout was created again. */
+function losesStatus({ object, previous, bySerin }: Version<Rollout>): boolean {
+  if (bySerin || !previous || object?.status?.stableRS !== undefined) return false;
+  return !previous.object || previous.object.status?.stableRS !== undefined;
+}
+
+/** The resourceVersion at which the status was last lost, or 0. */
+export function statusLostAt({ version }: Scene): number {
+  for (const each of backFrom(version)) if (losesStatus(each)) return each.resourceVersion;
+  return 0;
+}
+
+/** The versions in which Serin recorded what it had seen, newest first, back to where the status was last lost. */
 export function* recordsBefore({ version }: Scene): Generator<Recorded> {
   for (const each of backFrom(version)) {
-    if (!each.object) return;
+    if (!each.object || losesStatus(each)) return;
     // A Rollout that was there before the history began brings its record with it.
-    const isRecord = each.records || (!each.previous && each.object.status?.currentPodHash !== undefined);
-    if (isRecord && !isRefused(each.object.status)) yield each as Recorded;
+    if (each.records || (!each.previous && each.object.status?.currentPodHash !== undefined)) yield each as Recorded;
   }
 }
 
 export function lastRecord(scene: Scene): Rollout | undefined {
-  for (const { object } of recordsBefore(scene)) return object;
+  for (const { object } of recordsBefore(scene)) if (object.status?.stableRS !== undefined) return object;
   return undefined;
+}
+
+/** The records whose `currentPodHash` stands for their template. Under a fault a new template is not taken up. */
+export function* templateRecords(scene: Scene): Generator<Rollout> {
+  for (const { object, previous } of recordsBefore(scene)) {
+    const was = previous?.object?.status?.currentPodHash;
+    if (!isRefused(object.status) || (was !== undefined && was !== object.status?.currentPodHash)) yield object;
+  }
 }

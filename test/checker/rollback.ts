@@ -4,13 +4,20 @@ import { backFrom } from './history.ts';
 import type { Revision, Scene } from './scene.ts';
 
 /** For a revision that becomes the current one by a write that was sent at `sentAt`. */
-export function isFastRollback(before: Scene, hash: string | undefined, sentAt: number): boolean {
+export function isFastRollback(
+  before: Scene,
+  hash: string | undefined,
+  sentAt: number,
+  stableRS = before.status.stableRS,
+): boolean {
   const revision = before.revision(hash);
-  return revision.version !== undefined && (isInWindow(before, revision) || isInDelay(before, revision, sentAt));
+  return (
+    revision.version !== undefined &&
+    (isInWindow(before, revision, before.revision(stableRS)) || isInDelay(before, revision, sentAt))
+  );
 }
 
-function isInWindow(scene: Scene, revision: Revision): boolean {
-  const stable = scene.revision(scene.status.stableRS);
+function isInWindow(scene: Scene, revision: Revision, stable: Revision): boolean {
   const isOlder = numberOf(revision) < numberOf(stable) && createdAt(revision) <= createdAt(stable);
   const between = scene.revisions.filter(
     (each) => numberOf(each) > numberOf(revision) && numberOf(each) < numberOf(stable),

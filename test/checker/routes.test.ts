@@ -13,7 +13,7 @@ const nginx = (name: string) => `nginx.ingress.kubernetes.io/${name}`;
 
 // biome-ignore format: one object a row
 test.each<[string, TrafficRouting, object, [number, number], number]>([
-  ['HTTPRoute, with a default weight and a mirror', { plugins: {} }, {
+  ['HTTPRoute, with a default weight and a mirror', { plugins: { 'argoproj-labs/gatewayAPI': {} } }, {
     kind: 'HTTPRoute',
     spec: { rules: [{ backendRefs: [{ name: 'old', weight: 3 }, { name: 'new' }], filters: [{ requestMirror: { backendRef: { name: 'new' } } }] }] },
   }, [3, 1], 1],
@@ -57,7 +57,7 @@ test.each<[string, TrafficRouting, object, [number, number], number]>([
       { match: { exprs: [{ subject: { scope: 'Header' } }] }, backends: [{ serviceName: 'new' }] },
     ] },
   }, [100, 10], 1],
-  ['OpenShift, with a default weight', { plugins: {} }, {
+  ['OpenShift, with a default weight', { plugins: { 'argoproj-labs/openshift': {} } }, {
     kind: 'Route',
     spec: { to: { name: 'old' }, alternateBackends: [{ name: 'new', weight: 25 }] },
   }, [100, 25], 0],

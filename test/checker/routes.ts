@@ -65,13 +65,38 @@ export function readRoutes(object: KubeObject, config: TrafficRouting, lanes: La
   return routes;
 }
 
+/** Whether a rule sends its requests to the stable lane whatever the weights are, beside one that divides them. */
+export function leadsOnlyToStable(object: KubeObject, config: TrafficRouting, lanes: Lanes): boolean {
+  // A VirtualService's other routes count too.
+  const everyRoute = { ...config.istio, virtualService: { name: object.metadata.name } };
+  const isManaged = ({ byHeader, mirrors }: Rule): boolean =>
+    (byHeader === true && config.managedRoutes !== undefined) || (mirrors?.includes(lanes.canary) ?? false);
+  const isStableOnly = (rule: Rule): boolean => {
+    const names = rule.backends.map(({ name }) => name);
+    return !isManaged(rule) && names.includes(lanes.stable) && !names.includes(lanes.canary);
+  };
+  return (
+    rulesOf(object, { ...config, istio: everyRoute }, lanes).some(isStableOnly) &&
+    readRoutes(object, config, lanes).splits.length > 0
+  );
+}
+
+/** With a selector, or with no names, any route may be meant. */
+function namesGatewayRoute({ plugins = {} }: TrafficRouting, { metadata }: KubeObject): boolean {
+  const settings = plugins['argoproj-labs/gatewayAPI'];
+  if (!settings) return false;
+  const named = Object.entries(settings).filter(([key]) => /^(http|grpc|tcp|tls)Route/.test(key));
+  const names = named.flatMap(([, value]) => value).map((each) => (typeof each === 'string' ? each : each?.name));
+  return names.length === 0 || names.includes(undefined) || names.includes(metadata.name);
+}
+
 function rulesOf(object: KubeObject, config: TrafficRouting, lanes: Lanes): Rule[] {
   switch (object.kind) {
     case 'HTTPRoute':
     case 'GRPCRoute':
     case 'TCPRoute':
     case 'TLSRoute':
-      return config.plugins ? gatewayRules(object) : [];
+      return namesGatewayRoute(config, object) ? gatewayRules(object) : [];
     case 'VirtualService':
       return istioRules(object, config);
     case 'Ingress':
@@ -85,7 +110,7 @@ function rulesOf(object: KubeObject, config: TrafficRouting, lanes: Lanes): Rule
     case 'ApisixRoute':
       return config.apisix ? apisixRules(object).filter(({ byHeader }) => byHeader || !isApart(object, config)) : [];
     case 'Route':
-      return config.plugins ? openshiftRules(object, lanes) : [];
+      return config.plugins?.['argoproj-labs/openshift'] ? openshiftRules(object, lanes) : [];
     default:
       return [];
   }
@@ -225,13 +250,15 @@ function openshiftRules({ spec }: KubeObject, { canary }: Lanes): Rule[] {
 }
 
 interface RouteStatus {
-  parents?: { conditions?: { type: string; observedGeneration?: number }[] }[];
+  parents?: { conditions?: { type: string; status?: string; observedGeneration?: number }[] }[];
 }
 
 /** The newest generation that every gateway says it has taken. Undefined where the router does not say. */
 export function confirmedGeneration({ status }: KubeObject): number | undefined {
-  const generations = ((status as RouteStatus | undefined)?.parents ?? []).flatMap(
-    ({ conditions }) => conditions?.find(({ type }) => type === 'Accepted')?.observedGeneration ?? [],
-  );
+  const generations = ((status as RouteStatus | undefined)?.parents ?? []).flatMap(({ conditions }) => {
+    const accepted = conditions?.find(({ type }) => type === 'Accepted');
+    // A gateway that rejects a route may be running any earlier version of it.
+    return accepted?.status === 'False' ? 0 : (accepted?.observedGeneration ?? []);
+  });
   return generations.length > 0 ? Math.min(...generations) : undefined;
 }

@@ -1,7 +1,7 @@
-import { POD_HASH } from '../../src/api/labels.ts';
+import { EXPERIMENT_NAME, POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type Pod, type ReplicaSet } from '../../src/api/objects.ts';
 import { matches } from '../../src/api/selector.ts';
-import { backFrom, keyOf, type Version, type View } from './history.ts';
+import { backFrom, keyOf, lastKnown, type Version, type View } from './history.ts';
 import {
   type BlueGreen,
   blueGreenOf,
@@ -14,7 +14,7 @@ import {
 } from './manifest.ts';
 import { availableAfterEvictions } from './pods.ts';
 import { type Stage, stageOf } from './stage.ts';
-import { Traffic } from './traffic.ts';
+import { hasStableOnlyRule, Traffic } from './traffic.ts';
 import { type Workload, withWorkload } from './workload.ts';
 
 export interface Settings {
@@ -67,12 +67,14 @@ export class Scene {
     this.version = version;
     const ref = written.spec.workloadRef;
     this.workload = ref && this.find<Workload>(ref.kind, ref.name);
-    const rollout = withWorkload(written, this.workload?.object);
+    const rollout = withWorkload(written, lastKnown(this.workload));
     this.rollout = rollout;
     this.blueGreen = blueGreenOf(rollout);
     this.canary = canaryOf(rollout);
     this.status = rollout.status ?? {};
-    this.limits = limitsOf(rollout);
+    const limits = limitsOf(rollout);
+    const keepsStable = limits.dynamic && hasStableOnlyRule(rollout, view);
+    this.limits = keepsStable ? { ...limits, dynamic: false, capped: false } : limits;
     this.stage = stageOf(rollout);
     const pods = this.all<Pod>('Pod');
     for (const each of this.all<ReplicaSet>('ReplicaSet')) {
@@ -129,8 +131,8 @@ export class Scene {
 /** A ReplicaSet that has lost its owner still serves, so it counts from before it is adopted. */
 function isRevisionOf({ metadata, spec }: Rollout, replicaSet: ReplicaSet): boolean {
   const owner = controllerOf(replicaSet);
-  const { labels } = replicaSet.metadata;
-  if (labels?.[POD_HASH] === undefined) return false;
+  const { labels, annotations } = replicaSet.metadata;
+  if (labels?.[POD_HASH] === undefined || annotations?.[EXPERIMENT_NAME] !== undefined) return false;
   return owner ? owner.name === metadata.name : spec.selector !== undefined && matches(spec.selector, labels);
 }
 

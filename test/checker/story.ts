@@ -63,6 +63,14 @@ export class Story {
     return this;
   }
 
+  /** Somebody else deletes an object. */
+  remove(kind: string, name: string): this {
+    this.checker.observe({ at: this.now, before: this.object(kind, name), bySerin: false });
+    this.#version++;
+    this.#objects.delete(keyOf(kind, name));
+    return this;
+  }
+
   others(write: (story: this) => unknown): this {
     this.#bySerin = false;
     write(this);
@@ -156,6 +164,6 @@ export class Story {
   }
 }
 
-function templateOf(image: string): object {
+export function templateOf(image: string): object {
   return { spec: { containers: [{ image }] } };
 }

@@ -7,6 +7,7 @@ import {
   confirmedGeneration,
   isApart,
   type Lanes,
+  leadsOnlyToStable,
   ROUTER_KINDS,
   type Routes,
   readRoutes,
@@ -26,6 +27,8 @@ export interface Selection extends States<string | undefined> {
   hash: string | undefined;
   /** Whether the lane has ever been tied to a revision. */
   adopted: boolean;
+  /** The whole selector, as written. Undefined if the Service or subset is missing. */
+  labels: Labels | undefined;
 }
 
 const ALL_ON_STABLE: Split = { stable: 1, canary: 0, others: 0, backends: [] };
@@ -74,8 +77,8 @@ export class Traffic {
   }
 
   /** The largest part of the requests, from 0 to 1, that any rule of one object sends down a lane. */
-  laneShare(splitter: string, lane: Lane): number {
-    return this.#largest(splitter, [lane], 'written');
+  laneShare(splitter: string, lane: Lane, outlook: Outlook = 'written'): number {
+    return this.#largest(splitter, [lane], outlook);
   }
 
   /** The same for a revision, under one object or under any. */
@@ -138,6 +141,14 @@ export class Traffic {
   }
 }
 
+export function hasStableOnlyRule(rollout: Rollout, view: View): boolean {
+  const [config = {}, lanes] = [canaryOf(rollout).trafficRouting, laneNames(rollout, view)];
+  for (const { kind, object } of view.values()) {
+    if (object && ROUTER_KINDS.has(kind) && leadsOnlyToStable(object, config, lanes)) return true;
+  }
+  return false;
+}
+
 function isRouting({ splits, taps }: Routes): boolean {
   return splits.length > 0 || taps.length > 0;
 }
@@ -164,7 +175,9 @@ function selectionOf(view: View, config: TrafficRouting | undefined, name: strin
     rule ? subsetLabels(object, name)?.[POD_HASH] : selectedBy(object);
   const lagging = version ? inUse(version, settledAt).map(hashOf) : [undefined];
   const adopted = hasEver(version, (object) => hashOf(object) !== undefined);
-  return { hash: lagging[0], written: lagging.slice(0, 1), lagging, adopted };
+  const object = version?.object;
+  const labels = rule ? subsetLabels(object, name) : object && ((object as Service).spec?.selector ?? {});
+  return { hash: lagging[0], written: lagging.slice(0, 1), lagging, adopted, labels };
 }
 
 export function selectedBy(service: KubeObject | undefined): string | undefined {
@@ -173,7 +186,8 @@ export function selectedBy(service: KubeObject | undefined): string | undefined 
 
 function subsetLabels(rule: KubeObject | undefined, name: string): Labels | undefined {
   const { subsets } = (rule?.spec ?? {}) as { subsets?: { name: string; labels?: Labels }[] };
-  return subsets?.find((subset) => subset.name === name)?.labels;
+  const subset = subsets?.find((each) => each.name === name);
+  return subset && (subset.labels ?? {});
 }
 
 function hasEver(version: Version | undefined, test: (object: KubeObject) => boolean): boolean {

@@ -3,7 +3,7 @@ import { POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
 import type { Change } from './change.ts';
 import { backFrom, type Version } from './history.ts';
-import { isPausedByTrial, type Status } from './manifest.ts';
+import { isPausedByTrial, pauseMs, type Status } from './manifest.ts';
 import { recordsBefore } from './recorded.ts';
 import type { Scene } from './scene.ts';
 
@@ -35,7 +35,7 @@ export function trialsOf(scene: Scene): Trial[] {
       const life = lifeOf(version);
       const created = life.at(-1) as Version;
       const { name, labels = {} } = (created.object as KubeObject).metadata;
-      if (controllerOf(created.object as KubeObject)?.name !== scene.rollout.metadata.name) return [];
+      if (!life.some(({ object }) => object && controllerOf(object)?.name === scene.rollout.metadata.name)) return [];
       const gate = labels['step-index'] ?? labels['rollout-type'] ?? /-(\d+)(\.\d+)?$/.exec(name)?.[1] ?? '';
       const outcome = life.map(({ object }) => outcomeOf(object)).find(Boolean);
       return [{ name, gate, hash: labels[POD_HASH], created, outcome, object: version.object }];
@@ -96,6 +96,33 @@ export function isOverruled(scene: Scene, trial: Trial): boolean {
     if (cleared && !bySerin && namesIn(was ?? {}).includes(trial.name)) return true;
   }
   return false;
+}
+
+interface Run {
+  spec?: {
+    metrics?: { name: string; initialDelay?: string; provider?: { job?: object } }[];
+    dryRun?: { metricName: string }[];
+  };
+  status?: {
+    startedAt?: string;
+    metricResults?: { name: string; measurements?: { phase?: string }[]; count?: number }[];
+  };
+}
+
+/** The background metrics that count, whose first measurement is due, and that have none but errors. */
+export function unmeasured(scene: Scene): string[] {
+  const run = namedTrials(scene).find(({ gate }) => gate === 'Background');
+  const { spec, status } = (run?.object ?? {}) as Run;
+  const { toleranceMs, clockBehindMs = 0 } = scene.settings;
+  const ranMs = scene.now - Date.parse(status?.startedAt ?? '') - toleranceMs - clockBehindMs - 1000;
+  return (spec?.metrics ?? []).flatMap(({ name, initialDelay, provider }) => {
+    const isDry = spec?.dryRun?.some(({ metricName }) => new RegExp(metricName).test(name));
+    const isDue = initialDelay === undefined || ranMs > pauseMs({ duration: initialDelay });
+    // The count leaves out errors, and outlasts the measurements that are kept.
+    const { count = 0, measurements = [] } = status?.metricResults?.find((result) => result.name === name) ?? {};
+    const runsJob = provider?.job !== undefined && measurements.some(({ phase }) => phase === 'Running');
+    return isDry || !isDue || count > 0 || runsJob ? [] : [name];
+  });
 }
 
 export function hasFailed({ outcome }: Trial): boolean {

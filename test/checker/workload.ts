@@ -2,6 +2,7 @@
 import type { KubeObject, LabelSelector, PodTemplate } from '../../src/api/objects.ts';
 import { backFrom, type Version } from './history.ts';
 import type { Rollout } from './manifest.ts';
+import type { Scene } from './scene.ts';
 
 export interface Workload extends KubeObject {
   template?: PodTemplate;
@@ -17,6 +18,12 @@ export function withWorkload(rollout: Rollout, workload: Workload | undefined): 
 
 export function workloadSize(workload: Workload | undefined): number {
   return workload?.spec ? (workload.spec.replicas ?? 1) : 0;
+}
+
+/** The Rollout is at 0 or is being deleted, and its workload is to serve in its place. */
+export function isHandingBack({ rollout, workload, limits }: Scene): boolean {
+  const isLeaving = limits.replicas === 0 || rollout.metadata.deletionTimestamp !== undefined;
+  return isLeaving && workloadSize(workload?.object) > 0;
 }
 
 /** Its available pods. */

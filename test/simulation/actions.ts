@@ -1,12 +1,14 @@
-// What users do. The status patches are those of Argo Rollouts' kubectl plugin.
+// What users do.
 
-import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET, refTo } from '../../src/api/kinds.ts';
-import { diff, type MergePatch } from '../../src/api/merge-patch.ts';
+import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET, ROLLOUT, refTo } from '../../src/api/kinds.ts';
+import { diff } from '../../src/api/merge-patch.ts';
 import { controllerOf } from '../../src/api/objects.ts';
 import { outcomeOf } from '../checker/trials.ts';
 import type { Action, Setup } from './case.ts';
+import { byPlugin, bySerin, patchSpec, skipStep } from './commands.ts';
 import { budgetOf, imageOf, rolloutOf, templateOf } from './manifests.ts';
-import { ROLLOUT_REF, WORKLOAD_REF, type World } from './world.ts';
+import { NAME } from './router-objects.ts';
+import { WORKLOAD_REF, type World } from './world.ts';
 
 export function act(world: World, action: Action): void {
   const { store } = world.cluster;
@@ -21,7 +23,7 @@ function perform(world: World, action: Action): unknown {
       world.images.push(`v${world.images.length + 1}`);
       return setImage(world, world.images.at(-1));
     case 'return-to-stable':
-      return setImage(world, imageOf(world.replicaSet('stable')?.spec.template));
+      return setImage(world, world.imagesByHash.get(world.rollout.status?.stableRS ?? ''));
     case 'rollback':
       return rollBack(world, action.skip ?? 0);
     case 'scale':
@@ -31,14 +33,21 @@ function perform(world: World, action: Action): unknown {
     case 'resume':
       return patchSpec(world, { paused: null });
     case 'promote':
-      return promote(world);
     case 'promote-full':
-      patchSpec(world, { paused: null });
-      return patchStatus(world, { promoteFull: true });
     case 'abort':
-      return patchStatus(world, { abort: true });
     case 'retry':
-      return patchStatus(world, { abort: false });
+      return byPlugin(world, action.type)();
+    case 'late-command':
+      return sendLate(world, action);
+    case 'skip-step':
+      return skipStep(world);
+    case 'update-and-abort':
+      perform(world, { type: 'update' });
+      return perform(world, { type: 'abort' });
+    case 'update-neighbours':
+      return updateNeighbours(world);
+    case 'drop-route':
+      return editStrategy(world, { routeDropped: !world.setup.routeDropped });
     case 'terminate':
       return terminate(world);
     case 'edit-steps':
@@ -56,44 +65,53 @@ function perform(world: World, action: Action): unknown {
     case 'orphan':
       return orphan(world);
     case 'invalid-edit':
-      patchSpec(world, { revisionHistoryLimit: -1 });
-      return world.weather.endAfter(action.forMs, () =>
-        patchSpec(world, { revisionHistoryLimit: world.setup.revisionHistoryLimit ?? null }),
-      );
+      return world.weather.mendAfter(action, spoil(world, action.part ?? 'number'));
   }
 }
 
-export function patchSpec(world: World, spec: MergePatch): void {
-  world.cluster.store.patch(ROLLOUT_REF, { spec });
+/** Returns what mends it. */
+function spoil(world: World, part: 'number' | 'step' | 'template'): () => void {
+  if (part === 'step') {
+    editStrategy(world, { badStep: true });
+    return () => editStrategy(world, { badStep: false });
+  }
+  if (part === 'template' && !world.setup.workload) {
+    const label = (app: string): void => patchSpec(world, { template: { metadata: { labels: { app } } } });
+    label('unselected');
+    return () => label(NAME);
+  }
+  patchSpec(world, { revisionHistoryLimit: -1 });
+  return () => patchSpec(world, { revisionHistoryLimit: world.setup.revisionHistoryLimit ?? null });
 }
 
-function patchStatus(world: World, status: MergePatch): void {
-  world.cluster.store.patch(ROLLOUT_REF, { status }, 'status');
+function sendLate(world: World, { by, command, byMs }: Action & { type: 'late-command' }): void {
+  const send = (by === 'serin' ? bySerin : byPlugin)(world, command);
+  world.weather.endAfter(byMs, () => {
+    world.note(`the ${command} arrives`);
+    world.reached.add('action late-command');
+    send();
+  });
+}
+
+/** More at once than the controller lets through together. The last is aborted while it waits. */
+function updateNeighbours({ cluster: { store }, neighbours }: World): void {
+  const refs = [...neighbours.keys()].map((name) => ({ kind: ROLLOUT, namespace: name, name }));
+  const template = templateOf(`neighbour-${store.version}`);
+  for (const ref of refs) store.patch(ref, { spec: { template } });
+  for (const ref of refs.slice(-1)) store.patch(ref, { status: { abort: true } }, 'status');
 }
 
 function setImage(world: World, image: string | undefined): void {
-  const ref = world.setup.workload ? WORKLOAD_REF : ROLLOUT_REF;
-  if (image) world.cluster.store.patch(ref, { spec: { template: templateOf(image) } });
+  if (!image || !world.template) return;
+  const spec = { template: templateOf(image) };
+  if (world.setup.workload) world.cluster.store.patch(WORKLOAD_REF, { spec });
+  else patchSpec(world, spec);
 }
 
 /** To the newest other template, once `skip` of them have been passed over, or else to the oldest. */
 function rollBack(world: World, skip: number): void {
   const others = world.images.filter((image) => image !== imageOf(world.template));
   setImage(world, others.at(-1 - skip) ?? others[0]);
-}
-
-function promote(world: World): void {
-  const { rollout } = world;
-  const { pauseConditions = [], currentStepIndex, canary } = rollout.status ?? {};
-  const steps = rollout.spec.strategy?.canary?.steps ?? [];
-  if (pauseConditions.length > 0 && canary?.currentStepAnalysisRunStatus?.status === 'Inconclusive') {
-    const next = Math.min((currentStepIndex ?? 0) + 1, steps.length);
-    patchStatus(world, { pauseConditions: null, controllerPause: false, currentStepIndex: next });
-  } else if (pauseConditions.length > 0) patchStatus(world, { pauseConditions: null });
-  else if (currentStepIndex !== undefined && currentStepIndex < steps.length) {
-    patchStatus(world, { pauseConditions: null, currentStepIndex: currentStepIndex + 1 });
-  }
-  patchSpec(world, { paused: null });
 }
 
 function terminate({ cluster: { store } }: World): void {
@@ -120,7 +138,6 @@ function restart(world: World, inMs: number, blockedMs: number | undefined): voi
   patchSpec(world, { restartAt: new Date(clock.now() + inMs).toISOString().replace(/\.\d+/, '') });
 }
 
-/** As a restore from a backup does. */
 function orphan({ cluster: { store }, replicaSets }: World): void {
   for (const replicaSet of replicaSets.filter((each) => controllerOf(each)?.kind === 'Rollout')) {
     store.patch(refTo(REPLICA_SET, replicaSet), { metadata: { ownerReferences: null } });

@@ -1,7 +1,8 @@
 // The phase without faults, in which the Rollout must reach its goal and stay there.
 import { limitsOf } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';
-import { act, patchSpec } from './actions.ts';
+import { act } from './actions.ts';
+import { patchSpec } from './commands.ts';
 import type { Controllers } from './controllers.ts';
 import { mendImages } from './faults.ts';
 import { Members, TIMING } from './members.ts';
@@ -29,6 +30,7 @@ export async function calm(world: World, controllers: Controllers): Promise<void
   world.note('the faults have ended');
   await divide(world, controllers);
   if (world.brokenImages.size > 0) await timeOutAndMend(world);
+  if (world.weather.unmended.length > 0) await judgeAndMend(world);
   let goal = await rest(world);
   world.reached.add(`path first rest: ${goal}`);
   await restart(world, controllers);
@@ -59,6 +61,26 @@ async function timeOutAndMend(world: World): Promise<void> {
   mendImages(world);
 }
 
+async function judgeAndMend(world: World): Promise<void> {
+  await fallQuiet(world, QUIET_MS);
+  world.checker.expectRetreat(world.now);
+  world.takeVerdict();
+  world.reached.add('path judged while a fault lasts');
+  world.note('the faults that stayed are mended');
+  for (const mend of world.weather.unmended.splice(0)) mend();
+}
+
+/** Does one of the two things that the message offers. */
+async function helpLostStable(world: World): Promise<void> {
+  const { message, stableRS } = world.rollout.status ?? {};
+  if (!message?.includes('StableLost:')) return;
+  const type = world.setup.finish || !world.imagesByHash.has(stableRS) ? 'promote-full' : 'return-to-stable';
+  world.note(`the stable is lost, so: ${type}`);
+  world.reached.add('path lost stable');
+  act(world, { type });
+  await fallQuiet(world, QUIET_MS);
+}
+
 /** A clock that has jumped back lengthens a wait by as much. */
 async function fallQuiet(world: World, quietMs: number): Promise<void> {
   const { clock } = world;
@@ -74,7 +96,8 @@ async function fallQuiet(world: World, quietMs: number): Promise<void> {
 
 async function rest(world: World): Promise<Goal> {
   await fallQuiet(world, QUIET_MS);
-  world.checker.expectRest(world.now);
+  await helpLostStable(world);
+  for (const checker of world.checkers) checker.expectRest(world.now);
   world.takeVerdict();
   await expectSilence(world, REST_MS + limitsOf(world.rollout).deadlineMs);
   const scene = world.checker.scene(world.now);

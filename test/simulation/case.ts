@@ -88,6 +88,14 @@ export interface Setup {
   shards?: Sharding;
   /** Each process's request budget. */
   rate?: Rate;
+  /** How many other Rollouts share the controller. */
+  neighbours?: number;
+  /** The HTTPRoute has a second rule, which leads only to the stable Service. */
+  stableRule?: boolean;
+  /** The last router has been taken out of the spec. */
+  routeDropped?: boolean;
+  /** The strategy has a fault for now. */
+  badStep?: boolean;
 }
 
 export type Action =
@@ -100,7 +108,17 @@ export type Action =
   | { type: 'scale'; replicas: number }
   | { type: 'edit-steps'; steps: Step[] }
   | { type: 'edit-tuning'; tuning: Tuning }
-  | { type: 'invalid-edit'; forMs: number };
+  | { type: 'skip-step' | 'update-and-abort' | 'drop-route' | 'update-neighbours' }
+  | { type: 'late-command'; command: Command; by: 'plugin' | 'serin'; byMs: number }
+  | ({ type: 'invalid-edit'; part?: 'number' | 'step' | 'template' } & Span);
+
+export type Command = 'promote' | 'promote-full' | 'abort' | 'retry';
+
+/** One that `stays` is mended only in the calm, after Serin has been judged on what it did meanwhile. */
+export interface Span {
+  forMs: number;
+  stays?: boolean;
+}
 
 /** `routers` stands for every kind of the routers' objects. */
 export type Kinds =
@@ -129,7 +147,11 @@ export type Fault =
   | { type: 'pod-death'; side: Side; percent: number }
   | { type: 'never-start'; side: Side | 'next'; running: boolean }
   | { type: 'sync'; kinds: 'Service' | 'Deployment' | 'routers' | 'all'; replace: boolean }
-  | { type: 'missing-object'; kinds: 'Service' | 'routers' | 'AnalysisTemplate'; forMs: number }
+  | ({ type: 'missing-object'; kinds: 'Service' | 'routers' | 'AnalysisTemplate' | 'Deployment'; nth?: number } & Span)
+  | ({ type: 'stray-label' | 'renamed-backends'; nth: number } & Span)
+  | { type: 'deleted-replica-set'; side: Side }
+  | { type: 'deleted-own-route' | 'lost-status' }
+  | { type: 'restore' | 'orphaning' | 'silent-metrics'; forMs: number }
   | { type: 'bad-plugin'; trouble: 'fails' | 'throws' | 'hangs'; forMs: number }
   | { type: 'bad-metrics'; trouble: 'bad' | 'unclear' | 'down'; forMs: number };
 

@@ -1,4 +1,4 @@
-import type { Kind, Ref } from '../../src/api/kinds.ts';
+import { type Kind, type Ref, refTo } from '../../src/api/kinds.ts';
 import type { MergePatch } from '../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
 import { type Clock, sleep } from '../../src/cluster/clock.ts';
@@ -26,6 +26,17 @@ export function injected(status: number, retryAfterMs?: number): ApiError {
   return new ApiError(status, `${INJECTED}, status ${status}`, retryAfterMs);
 }
 
+/** What can be told from outside of the passes for one namespace, which holds one Rollout. */
+interface Passes {
+  /** What had been delivered at each moment at which the current pass may have begun. */
+  atStart: Delivered[];
+  answeredAt?: number;
+  underWay: number;
+  decided: Set<{ kind: Kind; at: number; delivered: Delivered[] }>;
+}
+
+type Target = Pick<Ref, 'kind' | 'namespace'>;
+
 /** One controller's way to the cluster, with the faults that the weather holds. */
 export class Connection implements Cluster {
   readonly feeds = new Set<Feed>();
@@ -40,11 +51,7 @@ export class Connection implements Cluster {
   readonly #world: World;
   readonly #hearing: Clock;
   #delivered: Delivered = {};
-  /** What had been delivered at each moment at which the current pass may have begun. */
-  #atPassStart: Delivered[] = [];
-  #answeredAt: number | undefined;
-  #underWay = 0;
-  readonly #decided = new Set<{ kind: Kind; at: number; delivered: Delivered[] }>();
+  readonly #passes = new Map<string, Passes>();
 
   /** Watch events arrive by the timers of `hearing`. */
   constructor(world: World, hearing: Pick<Clock, 'after'> = world.clock) {
@@ -98,21 +105,23 @@ export class Connection implements Cluster {
 
   create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
     // Nothing reads events here, so none is stored.
-    return this.#write(kind, () => (kind.kind === 'Event' ? object : this.#world.cluster.store.create(kind, object)));
+    return this.#write(refTo(kind, object), () =>
+      kind.kind === 'Event' ? object : this.#world.cluster.store.create(kind, object),
+    );
   }
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
     // A pass saves the status before anything else.
-    if (subresource) this.#atPassStart = [];
-    return this.#write(ref.kind, () => this.#world.cluster.store.patch<T>(ref, patch, subresource), !!subresource);
+    if (subresource) this.#passesIn(ref).atStart = [];
+    return this.#write(ref, () => this.#world.cluster.store.patch<T>(ref, patch, subresource), !!subresource);
   }
 
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
-    return this.#write(ref.kind, () => this.#world.cluster.store.delete(ref, preconditions));
+    return this.#write(ref, () => this.#world.cluster.store.delete(ref, preconditions));
   }
 
   evict(ref: Ref, preconditions: { resourceVersion: string }): Promise<void> {
-    return this.#write(ref.kind, () => {
+    return this.#write(ref, () => {
       try {
         evict(this.#world.cluster.store, ref, preconditions);
       } catch (error) {
@@ -123,19 +132,26 @@ export class Connection implements Cluster {
   }
 
   /** A write that waits for the request budget counts as sent when the wait began, as a slow write does. */
-  async decided<T>(kind: Kind, send: () => Promise<T>): Promise<T> {
-    const write = { kind, at: this.#world.now, delivered: this.#passStarts() };
-    this.#decided.add(write);
+  async decided<T>(target: Target, send: () => Promise<T>): Promise<T> {
+    const passes = this.#passesIn(target);
+    const write = { kind: target.kind, at: this.#world.now, delivered: this.#passStarts(passes) };
+    passes.decided.add(write);
     try {
       return await send();
     } finally {
-      this.#decided.delete(write);
+      passes.decided.delete(write);
     }
   }
 
-  #passStarts(): Delivered[] {
+  #passesIn({ namespace }: Target): Passes {
+    const passes = this.#passes.get(namespace) ?? { atStart: [], underWay: 0, decided: new Set() };
+    this.#passes.set(namespace, passes);
+    return passes;
+  }
+
+  #passStarts({ answeredAt, underWay, atStart }: Passes): Delivered[] {
     // A write that follows an answer at once may be of the same pass, and one beside another does not end that pass.
-    const earlier = this.#answeredAt === this.#world.clock.now() || this.#underWay > 0 ? this.#atPassStart : [];
+    const earlier = answeredAt === this.#world.clock.now() || underWay > 0 ? atStart : [];
     return earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
   }
 
@@ -150,7 +166,8 @@ export class Connection implements Cluster {
     if (weather.strikes('server-error', kind)) throw injected(500);
   }
 
-  async #write<T>(kind: Kind, apply: () => T, isStatus = false): Promise<T> {
+  async #write<T>(target: Target, apply: () => T, isStatus = false): Promise<T> {
+    const { kind } = target;
     const { clock } = this.#world;
     if (kind.kind === 'Lease') return this.#send(kind, apply);
     this.onSend?.();
@@ -159,19 +176,20 @@ export class Connection implements Cluster {
       this.#refuse(kind);
       return apply();
     }
-    const waited = [...this.#decided].find((write) => write.kind.kind === kind.kind);
+    const passes = this.#passesIn(target);
+    const waited = [...passes.decided].find((write) => write.kind.kind === kind.kind);
     const atDecision = waited?.delivered.slice(isStatus ? -1 : 0) ?? [];
-    this.#atPassStart = [...new Set([...atDecision, ...this.#passStarts()])];
-    this.#underWay++;
+    passes.atStart = [...new Set([...atDecision, ...this.#passStarts(passes)])];
+    passes.underWay++;
     try {
-      const origin = { sentAt: waited?.at ?? this.#world.now, delivered: this.#atPassStart };
+      const origin = { sentAt: waited?.at ?? this.#world.now, delivered: passes.atStart };
       return await this.#send(kind, () => {
         this.onLand?.();
         return this.#world.writeAsSerin(origin, apply);
       });
     } finally {
-      this.#answeredAt = clock.now();
-      this.#underWay--;
+      passes.answeredAt = clock.now();
+      passes.underWay--;
     }
   }
 

@@ -4,6 +4,16 @@ import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Fault, RequestFault, ShardFault } from './case.ts';
 import { injected } from './connection.ts';
 import type { Controllers } from './controllers.ts';
+import {
+  addStrayLabel,
+  deleteOwnRoute,
+  deleteReplicaSet,
+  loseStatus,
+  orphanAll,
+  removeObject,
+  renameBackends,
+  restore,
+} from './losses.ts';
 import { imageOf } from './manifests.ts';
 import { Members } from './members.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
@@ -49,6 +59,20 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
       return sync(world, fault);
     case 'missing-object':
       return removeObject(world, fault);
+    case 'stray-label':
+      return addStrayLabel(world, fault);
+    case 'renamed-backends':
+      return renameBackends(world, fault);
+    case 'deleted-replica-set':
+      return deleteReplicaSet(world, fault.side);
+    case 'deleted-own-route':
+      return deleteOwnRoute(world);
+    case 'lost-status':
+      return loseStatus(world);
+    case 'restore':
+      return restore(world, fault.forMs);
+    case 'orphaning':
+      return orphanAll(world, fault.forMs);
     default:
       world.weather.begin(fault);
       return false;
@@ -134,12 +158,4 @@ function sync({ cluster: { store }, git, template }: World, { kinds, replace }: 
     if (live) store.patch(refTo(kind, object), { spec, metadata: replace ? { annotations: null } : {} });
   }
   return store.version > before;
-}
-
-function removeObject({ cluster: { store }, git, weather }: World, { kinds, forMs }: Of<'missing-object'>): boolean {
-  const found = git.find(({ kind, object }) => includesKind(kinds, kind.kind) && store.get(refTo(kind, object)));
-  if (!found) return false;
-  store.delete(refTo(found.kind, found.object));
-  weather.endAfter(forMs, () => store.create(found.kind, found.object));
-  return true;
 }

@@ -11,6 +11,13 @@ export const WORKLOAD = 'legacy';
 const FIXED_LANES: Lanes = { stable: 'stable', canary: 'canary' };
 const SELECTOR = { matchLabels: { app: NAME } };
 
+/** Another team's Rollout, in a namespace of the same name. */
+export function neighbourOf(name: string): Rollout {
+  const strategy = { canary: { steps: [{ setWeight: 100 }, { pause: {} }] } };
+  const { object } = manifest(ROLLOUT, name, { replicas: 1, selector: SELECTOR, template: templateOf(name), strategy });
+  return { ...object, metadata: { name, namespace: name } } as Rollout;
+}
+
 export function templateOf(image: string): PodTemplate {
   return { metadata: { labels: { app: NAME, tier: 'plain' } }, spec: { containers: [{ name: NAME, image }] } };
 }
@@ -52,13 +59,20 @@ export function objectsOf(setup: Setup): Manifest[] {
   const deployment = { replicas: workload?.replicas, selector: SELECTOR, template: templateOf('v1') };
   return [
     ...[...services].map((name) => manifest(SERVICE, name, { selector: { app: NAME }, ports: [{ port: 80 }] })),
-    ...routers.flatMap(
-      (router) => routerObjects(router, canaryLanes(setup, router), maxTrafficWeight).slice(1) as Manifest[],
-    ),
+    ...routers
+      .flatMap((router) => routerObjects(router, canaryLanes(setup, router), maxTrafficWeight).slice(1) as Manifest[])
+      .map((each) => (setup.stableRule && each.kind.kind === 'HTTPRoute' ? withStableRule(each) : each)),
     ...(workload ? [manifest(DEPLOYMENT, WORKLOAD, deployment)] : []),
     ...(setup.trials ? TEMPLATES : []),
     ...(setup.budget ? [budgetOf(NAME, 1)] : []),
   ];
+}
+
+function withStableRule({ kind, object }: Manifest): Manifest {
+  const spec = object.spec as { rules: object[] };
+  const matches = [{ path: { type: 'PathPrefix', value: '/admin' } }];
+  const rule = { matches, backendRefs: [{ name: FIXED_LANES.stable, port: 80 }] };
+  return manifest(kind, object.metadata.name, { ...spec, rules: [...spec.rules, rule] });
 }
 
 export function budgetOf(name: string, maxUnavailable: number): Manifest {
@@ -78,11 +92,13 @@ function blueGreenLanes({ sameServices }: Setup): Lanes {
 }
 
 function canaryIn(setup: Setup): Canary {
-  const { routers, pingPong, maxTrafficWeight, settleSeconds, additions, trials } = setup;
+  const { pingPong, maxTrafficWeight, settleSeconds, additions, trials } = setup;
+  const routers = setup.routeDropped ? setup.routers.slice(0, -1) : setup.routers;
+  const { tuning, steps } = setup.routeDropped && routers.length === 0 ? withoutRouting(setup) : setup;
   const background = analysisBy(trials?.background);
   const canary: Canary = {
-    ...setup.tuning,
-    steps: setup.steps,
+    ...tuning,
+    steps: setup.badStep ? [{ setWeight: -1 }, ...steps] : steps,
     analysis: background && { ...background, startingStep: trials?.startingStep },
     stableMetadata: additions?.stable,
     canaryMetadata: additions?.canary,
@@ -101,12 +117,18 @@ function canaryIn(setup: Setup): Canary {
   return canary;
 }
 
+/** What a basic canary can keep of a routed one's settings. */
+function withoutRouting({ tuning: { maxSurge, maxUnavailable }, steps }: Setup): Pick<Setup, 'tuning' | 'steps'> {
+  const kept = steps.filter((step) => !(step.setHeaderRoute ?? step.setMirrorRoute ?? step.experiment));
+  return { tuning: { maxSurge, maxUnavailable }, steps: kept };
+}
+
 function blueGreenIn(setup: Setup): BlueGreen {
   const { blueGreen, preview, additions, trials } = setup;
   const lanes = blueGreenLanes(setup);
   return {
     ...blueGreen,
-    activeService: lanes.stable,
+    activeService: setup.badStep ? undefined : lanes.stable,
     previewService: preview ? lanes.canary : undefined,
     prePromotionAnalysis: analysisBy(trials?.prePromotion),
     postPromotionAnalysis: analysisBy(trials?.postPromotion),

@@ -13,6 +13,7 @@ import {
   type Status,
   stepIndexOf,
 } from '../checker/manifest.ts';
+import { isOnFormerStrategy } from '../checker/promises/strategy.ts';
 import { stageOf } from '../checker/stage.ts';
 import { outcomeOf, TRIAL_KINDS } from '../checker/trials.ts';
 import { type Setup, strategyOf } from './case.ts';
@@ -53,6 +54,10 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'abort ended by a full promotion': (was, is) => was.abort && !is.abort && is.promoteFull,
   'stale abort cleared': (was, is) => was.abort && !is.abort && !isUpdating(was) && !isUpdating(is),
   'deadline passes': (_, is) => isLate(is),
+  'abort under a fault': (was, is) => is.abortedAt !== was.abortedAt && is.abort && isRefused(is),
+  'candidate found again': (was, is) => was.stableRS === undefined && isUpdating(is),
+  'abort found again': (was, is) => was.stableRS === undefined && !was.abort && is.abort,
+  'former strategy in force': (_was, is, rollout) => !isInvalid(is) && isOnFormerStrategy(rollout),
   'spec refused': (_, is) => isRefused(is),
   'ping-pong swap': (was, is) => isPromoted(was, is) && was.canary?.stablePingPong !== is.canary?.stablePingPong,
   'blue-green promotion': (was, is, rollout) => isPromoted(was, is) && !!blueGreenOf(rollout),
@@ -78,7 +83,7 @@ export function pathsIn(timeline: readonly Entry[]): Set<string> {
     const { before, after, bySerin } = entry;
     const key = `${before.kind}/${before.metadata.name}`;
     if (before.kind === 'Rollout') {
-      if (bySerin) addStatusPaths(paths, before as Rollout, after as Rollout);
+      if (bySerin && after) addStatusPaths(paths, before as Rollout, after as Rollout);
     } else if (TRIAL_KINDS.has(before.kind)) {
       const gate = before.metadata.labels?.['rollout-type'];
       if (!after) paths.add('old trial deleted');
@@ -89,7 +94,7 @@ export function pathsIn(timeline: readonly Entry[]): Set<string> {
       else if (bySerin && isRevived(before as ReplicaSet, after as ReplicaSet)) paths.add('old ReplicaSet reused');
     } else if (before.kind === 'Pod') {
       if (bySerin) paths.add(after ? "running pod's metadata changed" : 'pod evicted');
-    } else if (before.kind === 'Deployment') {
+    } else if (before.kind === 'Deployment' && after) {
       const change = (after as ReplicaSet).spec.replicas - (before as ReplicaSet).spec.replicas;
       if (change !== 0)
         paths.add(`workload ${change < 0 ? 'scaled down' : bySerin ? 'given pods back' : 'restored by a sync'}`);

@@ -1,26 +1,33 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { extname } from 'node:path';
-import { addTo, type Batch, emptySummary, type Summary } from './summary.ts';
+import type { Batch, Summary } from './summary.ts';
 
 const SEEDS_PER_BATCH = 100;
 
-/** Shares the seeds among child processes. The summary does not depend on how many there are. */
-export async function runInPool(all: Batch, jobs: number, onProgress: (sofar: Summary) => void): Promise<Summary> {
-  const total = emptySummary();
-  const end = all.from + all.count;
-  let next = all.from;
+export const WORKER: URL = new URL(`./worker${extname(import.meta.url)}`, import.meta.url);
+
+export function batchesOf(all: Batch): Batch[] {
+  return Array.from({ length: Math.ceil(all.count / SEEDS_PER_BATCH) }, (_, index) => {
+    const skipped = index * SEEDS_PER_BATCH;
+    return { ...all, from: all.from + skipped, count: Math.min(SEEDS_PER_BATCH, all.count - skipped) };
+  });
+}
+
+/** Shares the batches among child processes. Each goes on until none is left, or `onDone` returns false. */
+export async function runInPool(
+  batches: readonly Batch[],
+  jobs: number,
+  onDone: (batch: Batch, summary: Summary) => boolean,
+): Promise<void> {
+  const waiting = [...batches];
   const work = async (): Promise<void> => {
-    const child = fork(new URL(`./worker${extname(import.meta.url)}`, import.meta.url));
-    while (next < end) {
-      const batch = { ...all, from: next, count: Math.min(SEEDS_PER_BATCH, end - next) };
-      next += batch.count;
-      addTo(total, await ask(child, batch));
-      onProgress(total);
+    const child = fork(WORKER);
+    for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
+      if (!onDone(batch, await ask(child, batch))) break;
     }
     child.disconnect();
   };
-  await Promise.all(Array.from({ length: Math.min(jobs, Math.ceil(all.count / SEEDS_PER_BATCH)) }, work));
-  return total;
+  await Promise.all(Array.from({ length: Math.min(jobs, batches.length) }, work));
 }
 
 function ask(child: ChildProcess, batch: Batch): Promise<Summary> {

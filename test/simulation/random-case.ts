@@ -10,12 +10,13 @@ import {
   randomFewReplicas,
   setupWith,
 } from './random-features.ts';
+import { randomLateCommand, withMishaps } from './random-mishaps.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 import { isSharded, withShards } from './random-shards.ts';
 import { withTrialSteps } from './random-trials.ts';
 
-/** How often each is picked. Those at 0 come only with a feature. */
+/** How often each is picked. Those at 0 come only with a feature or in a mishap. */
 export const ACTIONS: Record<Action['type'], number> = {
   update: 5,
   'return-to-stable': 2,
@@ -30,6 +31,11 @@ export const ACTIONS: Record<Action['type'], number> = {
   'edit-steps': 1,
   'edit-tuning': 1,
   'invalid-edit': 1,
+  'skip-step': 1,
+  'update-and-abort': 1,
+  'late-command': 1,
+  'drop-route': 0,
+  'update-neighbours': 0,
   'edit-blue-green': 0,
   'change-strategy': 0,
   restart: 0,
@@ -59,12 +65,20 @@ export const FAULTS: Record<Fault['type'], number> = {
   'missing-object': 1,
   'bad-metrics': 5,
   'bad-plugin': 5,
+  'silent-metrics': 2,
+  'stray-label': 1,
+  'renamed-backends': 1,
+  'deleted-replica-set': 1,
+  'deleted-own-route': 1,
+  'lost-status': 1,
+  restore: 1,
+  orphaning: 1,
 };
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
 export function randomCase(seed: number, without: readonly string[] = []): Case {
   const plain = plainCase(new Random(seed));
-  const { setup, history } = isSharded(seed) ? withShards(seed, plain) : plain;
+  const { setup, history } = withMishaps(seed, isSharded(seed) ? withShards(seed, plain) : plain);
   // From a stream of its own, as the shards are.
   const rate = new Random(seed ^ 0x40000000).maybe(0.04, [{ qps: 10, burst: 2 }]);
   return { setup: rate ? { ...setup, rate } : setup, history: history.filter(({ type }) => !without.includes(type)) };
@@ -77,6 +91,8 @@ function plainCase(random: Random): Case {
   const needs: Record<string, unknown> = {
     'router-lag': setup.confirms,
     'bad-metrics': setup.trials,
+    'silent-metrics': setup.trials,
+    'deleted-own-route': setup.routers.some((name) => ['nginx', 'smi', 'ambassador'].includes(name)),
     'bad-plugin': setup.plugins,
   };
   const has = (type: string): boolean =>
@@ -175,7 +191,9 @@ function randomAction(random: Random, type: Action['type'], setup: Setup, featur
     case 'restart':
       return { type, inMs: random.pick([0, 0, 1000, 20_000]), blockedMs: random.maybe(0.2, [2000, 15_000]) };
     case 'invalid-edit':
-      return { type, forMs: randomSpan(random) };
+      return { type, part: random.pick(['number', 'step', 'template']), forMs: randomSpan(random) };
+    case 'late-command':
+      return randomLateCommand(random);
     default:
       return { type };
   }
@@ -206,7 +224,18 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
   switch (type) {
     case 'crash':
     case 'two-leaders':
+    case 'restore':
+    case 'orphaning':
+    case 'silent-metrics':
       return { type, forMs };
+    case 'lost-status':
+    case 'deleted-own-route':
+      return { type };
+    case 'deleted-replica-set':
+      return { type, side };
+    case 'stray-label':
+    case 'renamed-backends':
+      return { type, nth: random.between(0, 3), forMs };
     case 'stale-cache':
       return { type, kinds, byMs, forMs: forMs + byMs };
     case 'slow-write':
@@ -227,7 +256,8 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
     case 'missing-object':
       return {
         type,
-        kinds: hasTrials && random.chance(0.6) ? 'AnalysisTemplate' : random.pick(['Service', 'routers']),
+        kinds: hasTrials && random.chance(0.6) ? 'AnalysisTemplate' : random.pick(['Service', 'routers', ...workload]),
+        nth: random.between(0, 5),
         forMs,
       };
     case 'bad-plugin':

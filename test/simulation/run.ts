@@ -31,6 +31,8 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   reached.add(`strategy ${strategyOf(setup)}`);
   if (setup.rate) reached.add('feature request budget');
   if (setup.shards) reached.add('feature shards');
+  if (setup.neighbours) reached.add('feature neighbours');
+  if (setup.stableRule) reached.add('feature stable-only rule');
   for (const router of setup.routers) reached.add(`router ${router}`);
   for (const path of pathsIn(timeline)) reached.add(`path ${path}`);
   if (checker.excused > 0) reached.add('path write excused by a lagging watch');

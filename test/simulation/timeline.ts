@@ -42,12 +42,12 @@ function describeChange({ before, after, bySerin }: Change, scene: Scene | undef
   if (kind === 'Pod') return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : undefined;
   if (!after) return `${name} deleted`;
   if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
-  if (!scene) return undefined;
+  if (!scene) return bySerin ? `${name} ${before ? describeEdit(before, after) : 'created'}` : undefined;
   if (kind === 'AnalysisTemplate') return `${name} created`;
   if (TRIAL_KINDS.has(kind)) return `${name}: ${describeTrial(after)}`;
   if (kind === 'PodDisruptionBudget') return `${name}: ${JSON.stringify(after.spec)}`;
   if (kind === 'Deployment')
-    return before?.spec === after.spec ? undefined : `${name} ${describeEdit(before as KubeObject, after)}`;
+    return before?.spec === after.spec ? undefined : `${name} ${before ? describeEdit(before, after) : 'created'}`;
   if (kind === 'Rollout')
     return bySerin && before?.spec === after.spec
       ? describeStatus(after as Rollout)

@@ -1,5 +1,5 @@
 import type { Clock } from '../../src/cluster/clock.ts';
-import type { Fault, Kinds } from './case.ts';
+import type { Fault, Kinds, Span } from './case.ts';
 
 export type Lasting = Extract<Fault, { forMs: number }>;
 type OfType<T> = Lasting & { type: T };
@@ -29,6 +29,8 @@ export class Weather {
   readonly #reached: Set<string>;
   readonly #faults = new Set<Lasting>();
   readonly #endings = new Set<() => void>();
+  /** What mends each fault that stays into the calm. */
+  readonly unmended: (() => void)[] = [];
 
   constructor(clock: Clock, reached: Set<string>) {
     this.#clock = clock;
@@ -45,6 +47,11 @@ export class Weather {
   endAfter(ms: number, end: () => void): void {
     this.#endings.add(end);
     this.#clock.after(ms, () => this.#endings.delete(end) && end());
+  }
+
+  mendAfter({ forMs, stays }: Span, mend: () => void): void {
+    if (stays) this.unmended.push(mend);
+    else this.endAfter(forMs, mend);
   }
 
   /** A fault of this type that is in force for the kind. It counts as reached, so ask only when it would bite. */

@@ -1,6 +1,6 @@
-import { DEPLOYMENT, REPLICA_SET, type Ref, ROLLOUT } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, type Kind, REPLICA_SET, type Ref, ROLLOUT } from '../../src/api/kinds.ts';
 import { POD_HASH } from '../../src/api/labels.ts';
-import { controllerOf, type PodTemplate, type ReplicaSet } from '../../src/api/objects.ts';
+import { controllerOf, type KubeObject, type PodTemplate, type ReplicaSet } from '../../src/api/objects.ts';
 import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import type { Startup } from '../../src/cluster/embedded/replica-sets.ts';
@@ -9,7 +9,7 @@ import { Checker } from '../checker/checker.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import { isMeasuring } from '../checker/trials.ts';
 import type { Setup, Side } from './case.ts';
-import { imageOf, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
+import { imageOf, neighbourOf, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
 import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
 import { Weather } from './weather.ts';
 
@@ -39,6 +39,14 @@ export class World {
   readonly clock: VirtualClock;
   readonly weather: Weather;
   readonly checker = new Checker({ name: NAME });
+  /** The other Rollouts' checkers, by the name that each shares with its namespace. */
+  readonly neighbours = new Map<string, Checker>();
+  /** Every kind that the cluster has held. */
+  readonly kinds = new Map<string, Kind>();
+  /** The image of each revision that has had a ReplicaSet, by its hash. */
+  readonly imagesByHash = new Map<string | undefined, string>();
+  /** The Rollout while it is deleted, as it will be created again. */
+  away: Rollout | undefined;
   /** The Services, routers' objects and workload as Git has them. */
   readonly git: Manifest[];
   readonly images = ['v1'];
@@ -64,7 +72,8 @@ export class World {
     this.clock = this.cluster.clock;
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
-    this.cluster.store.onChange(({ before, after }) => {
+    this.cluster.store.onChange(({ kind, before, after }) => {
+      if (!before) this.#noteCreation(kind, after as KubeObject);
       const origin = this.#writer;
       this.#writer = undefined;
       this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin });
@@ -77,6 +86,15 @@ export class World {
   async deploy(): Promise<void> {
     if (this.setup.workload) await this.clock.advance(WORKLOAD_START_MS);
     this.cluster.store.create(ROLLOUT, rolloutOf(this.setup));
+    for (let index = 1; index <= (this.setup.neighbours ?? 0); index++) {
+      const name = `neighbour-${index}`;
+      this.neighbours.set(name, new Checker({ name }));
+      this.cluster.store.create(ROLLOUT, neighbourOf(name));
+    }
+  }
+
+  get checkers(): Checker[] {
+    return [this.checker, ...this.neighbours.values()];
   }
 
   /** The checker's time. No controller can tell a forward jump from time that passed, so it counts as that. */
@@ -89,17 +107,18 @@ export class World {
   }
 
   get rollout(): Rollout {
-    return this.cluster.store.get<Rollout>(ROLLOUT_REF) as Rollout;
+    return this.cluster.store.get<Rollout>(ROLLOUT_REF) ?? (this.away as Rollout);
   }
 
   /** The one that the user edits, which is the workload's if there is one. */
   get template(): PodTemplate | undefined {
-    return (this.cluster.store.get<ReplicaSet>(WORKLOAD_REF) ?? this.rollout).spec.template;
+    if (!this.setup.workload) return this.rollout.spec.template;
+    return this.cluster.store.get<ReplicaSet>(WORKLOAD_REF)?.spec.template;
   }
 
   /** The workload's too. */
   get replicaSets(): ReplicaSet[] {
-    return this.cluster.store.list<ReplicaSet>(REPLICA_SET);
+    return this.cluster.store.list<ReplicaSet>(REPLICA_SET, { namespace: NAMESPACE });
   }
 
   replicaSet(side: Side): ReplicaSet | undefined {
@@ -110,9 +129,11 @@ export class World {
 
   jump(ms: number): void {
     this.jumpedBackMs += Math.max(0, -ms);
-    this.checker.clockJumpedBack(Math.max(0, -ms));
     this.#jumpedAheadMs += Math.max(0, ms);
-    this.checker.clockJumpedAhead(Math.max(0, ms));
+    for (const checker of this.checkers) {
+      checker.clockJumpedBack(Math.max(0, -ms));
+      checker.clockJumpedAhead(Math.max(0, ms));
+    }
   }
 
   note(note: string): void {
@@ -128,6 +149,14 @@ export class World {
   takeVerdict(): void {
     const [first] = this.checker.violations;
     if (first) this.fail(`promise ${first.promise}: ${first.rule}`, describeViolation(first));
+    for (const [
+      name,
+      {
+        violations: [its],
+      },
+    ] of this.neighbours) {
+      if (its) this.fail(`promise ${its.promise}: ${its.rule}`, `${name}: ${describeViolation(its)}`);
+    }
   }
 
   /** Returns false once the run has failed. */
@@ -151,12 +180,19 @@ export class World {
     }
   }
 
+  #noteCreation(kind: Kind, object: KubeObject): void {
+    this.kinds.set(kind.kind, kind);
+    if (kind.kind === REPLICA_SET.kind)
+      this.imagesByHash.set(object.metadata.labels?.[POD_HASH], imageOf((object as ReplicaSet).spec.template));
+  }
+
   #observe(change: Change): void {
     if (this.failure || change.after?.kind === 'Lease') return;
     if (!isMeasuring(change)) this.activeAt = this.clock.now();
-    this.timeline.push(change);
+    const neighbour = this.neighbours.get((change.after ?? change.before)?.metadata.namespace ?? '');
+    if (!neighbour) this.timeline.push(change);
     try {
-      if (this.checker.observe(change).length > 0) this.takeVerdict();
+      if ((neighbour ?? this.checker).observe(change).length > 0) this.takeVerdict();
     } catch (error) {
       // It would otherwise reach the writer, and the controller would take it for a failed write.
       this.fail('the checker threw', String((error as Error).stack));

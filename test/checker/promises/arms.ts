@@ -1,5 +1,5 @@
 // Promises 3 and 4 for an experiment's arms: pods, Service and subset come before the weight, and go after it.
-import { POD_HASH } from '../../../src/api/labels.ts';
+import { EXPERIMENT_NAME, POD_HASH } from '../../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
 import { fullNeed } from '../need.ts';
@@ -14,7 +14,8 @@ interface Arm {
 }
 
 const isExperiments = (object: KubeObject | undefined): boolean =>
-  object !== undefined && controllerOf(object)?.kind === 'Experiment';
+  object !== undefined &&
+  (controllerOf(object)?.kind === 'Experiment' || object.metadata.annotations?.[EXPERIMENT_NAME] !== undefined);
 
 export function armsOf(scene: Scene): Arm[] {
   return scene.all('Service').flatMap(({ object, previous }) => {
@@ -63,8 +64,6 @@ function* gainIsCovered(scene: Scene, service: string, hash: string | undefined,
 }
 
 export function* armGaps(scene: Scene): Iterable<string> {
-  // A route that left the spec with arms in it may still be sending them requests.
-  if (!scene.canary.trafficRouting && (scene.status as { serin?: { arms?: unknown } }).serin?.arms) return;
   for (const { service, hash } of armsOf(scene)) {
     if (hash) yield `Service ${service} is still there`;
     if (scene.traffic.lists(service)) yield `a route still lists ${service}`;

@@ -1,7 +1,12 @@
 // What blue-green adds to promises 3, 4 and 6: the preview, the pause before the switch, and the delays after it.
+import { ANALYSIS_TYPE } from '../../../src/api/labels.ts';
+import type { Pod } from '../../../src/api/objects.ts';
+import { matches } from '../../../src/api/selector.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { blueGreenOf, isRestarting, isUpdating, type Status, stepIndexOf } from '../manifest.ts';
+import { runningPodsOf } from '../pods.ts';
+import { isStableOut } from '../roles.ts';
 import type { Scene } from '../scene.ts';
 import { gainsIn, resizeIn, type Write } from '../write.ts';
 
@@ -12,23 +17,29 @@ export function* blueGreenHolds(write: Write): Iterable<Breach> {
   if (!blueGreen || write.kind === 'Rollout') return;
   yield* delaysAreServed(write);
   if (!isUpdating(status) || status.abort) return;
-  yield* previewFollowsPods(write);
+  yield* labelsComeBeforeAnalysis(write);
   yield* switchWaits(write);
 }
 
-function* previewFollowsPods({ before, after }: Write): Iterable<Breach> {
-  const { hash } = after.traffic.lanes.canary;
-  const moved = hash === after.status.currentPodHash && hash !== before.traffic.lanes.canary.hash;
-  const { size, available } = after.revision(hash);
-  if (moved && size > 0 && available === 0 && after.limits.replicas > 0) {
-    yield { promise: 3, rule: 'empty-service', detail: `the preview Service went to ${hash} with no available pod` };
+/** A query by label would otherwise measure the old pods. */
+function* labelsComeBeforeAnalysis({ kind, version, after }: Write): Iterable<Breach> {
+  const isNew = kind === 'AnalysisRun' && !version.previous?.object;
+  if (!isNew || version.object?.metadata.labels?.[ANALYSIS_TYPE] !== 'PostPromotion') return;
+  const replicaSet = after.revision(after.status.currentPodHash).version?.object;
+  const active = { matchLabels: after.blueGreen?.activeMetadata?.labels ?? {} };
+  if (runningPodsOf(replicaSet, after.all<Pod>('Pod')).some(({ metadata }) => !matches(active, metadata.labels))) {
+    yield {
+      promise: 6,
+      rule: 'measured-before-relabel',
+      detail: `${version.key} began before the live pods had activeMetadata`,
+    };
   }
 }
 
 function* switchWaits(write: Write): Iterable<Breach> {
   const { rollout, status, limits, blueGreen, traffic } = write.after;
   const hash = status.currentPodHash ?? '';
-  const switches = gainsIn(write, 'written').some((gain) => gain.hash === hash);
+  const switches = gainsIn(write, 'written').some((gain) => gain.hash === hash) && !isStableOut(write.after);
   if (switches && rollout.spec.paused) {
     yield { promise: 6, rule: 'moved-while-paused', detail: `the active Service went to ${hash} under spec.paused` };
   }

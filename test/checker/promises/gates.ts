@@ -13,7 +13,8 @@ import {
   type Rollout,
   stepIndexOf,
 } from '../manifest.ts';
-import { lastRecord } from '../recorded.ts';
+import { lastRecord, templateRecords } from '../recorded.ts';
+import { isFirstDeploy, runsTemplate } from '../roles.ts';
 import { isFastRollback } from '../rollback.ts';
 import type { Scene } from '../scene.ts';
 import { templateAt } from '../workload.ts';
@@ -24,27 +25,32 @@ import { trialsAreServed } from './trials.ts';
 export function* gatesHold(write: Write): Iterable<Breach> {
   const { before, after } = write;
   const record = write.version.records ? lastRecord(before) : undefined;
-  // Until a stable ReplicaSet exists, every deploy is the first.
-  if (!record || !before.revision(before.status.stableRS).version) return;
+  if (!record || isFirstDeploy(before)) return;
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
   const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);
-  if (newRevision && !collided && !hasNewTemplate(before, record)) {
+  if (newRevision && !collided && !hasNewTemplate(before)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
   }
   yield* pluginsAreTold(write);
+  yield* abortReachesNewTemplate(write, newRevision);
   if (after.status.currentPodHash === before.status.stableRS) return;
   if (after.status.promoteFull && (newRevision || !before.status.promoteFull)) {
     yield { promise: 6, rule: 'promote-full-without-cause', detail: 'nobody fully promoted this revision' };
   }
-  if (!newRevision && !isRefused(after.status)) yield* abortStands(write, record);
+  if (!newRevision) yield* abortStands(write, record);
   yield* promotionIsEarned(write);
   const promotedFully = before.status.promoteFull && !newRevision && !after.status.abort;
   if (!promotedFully) yield* pausesAreServed(write, record, newRevision);
 }
 
 /** A workload that is older than the one in the record is a stale read, not a new template. */
-function hasNewTemplate({ rollout, workload }: Scene, record: Rollout): boolean {
+function hasNewTemplate(scene: Scene): boolean {
+  const { rollout, workload, status } = scene;
+  const [record] = templateRecords(scene);
+  // A workload that was created again counts its generations afresh.
+  if (!record || [...backFrom(workload)].some(({ object }) => !object))
+    return !runsTemplate(scene, status.currentPodHash);
   if (!record.spec.workloadRef) return !isDeepStrictEqual(record.spec.template, rollout.spec.template);
   const generation = Number(record.status?.workloadObservedGeneration);
   if (record.spec.workloadRef.name !== rollout.spec.workloadRef?.name || !generation) return true;
@@ -52,11 +58,26 @@ function hasNewTemplate({ rollout, workload }: Scene, record: Rollout): boolean 
   return !isStale && !isDeepStrictEqual(templateAt(workload, generation), rollout.spec.template);
 }
 
+/** Only an abort that Serin has recorded for an earlier revision is cleared by a new one. */
+function* abortReachesNewTemplate({ before, after }: Write, newRevision: boolean): Iterable<Breach> {
+  if (!before.status.abort || before.status.abortedAt !== undefined || after.status.abort) return;
+  const { currentPodHash } = after.status;
+  const isHeldBack =
+    isRefused(after.status) &&
+    after.revision(currentPodHash).version !== undefined &&
+    !runsTemplate(after, currentPodHash);
+  if (newRevision ? currentPodHash !== before.status.stableRS : isHeldBack && !isUpdating(after.status)) {
+    yield { promise: 10, rule: 'abort-outrun', detail: 'an abort that came with a new template was not applied to it' };
+  }
+}
+
 function* abortStands({ before, after }: Write, record: Rollout): Iterable<Breach> {
   const lifted = before.status.promoteFull === true && record.status?.abort === true;
   if (before.status.abort && !lifted && !after.status.abort) {
     yield { promise: 6, rule: 'abort-dropped', detail: 'the abort ended with no retry, full promotion or update' };
   }
+  // A fault may hold a full promotion back, though never an abort.
+  if (isRefused(after.status)) return;
   if (before.status.abort && lifted && after.status.abort) {
     yield { promise: 6, rule: 'promote-full-dropped', detail: 'a full promotion came after the abort, which went on' };
   }
@@ -75,16 +96,22 @@ function* promotionIsEarned({ before, after }: Write): Iterable<Breach> {
   }
 }
 
-function* pausesAreServed(write: Write, record: Rollout, newRevision: boolean): Iterable<Breach> {
+export function* pausesAreServed(write: Write, record: Rollout, newRevision: boolean): Iterable<Breach> {
   const { before, after } = write;
   const steps = after.canary.steps ?? [];
-  if (isRefused(after.status) && !newRevision && after.status.stableRS === before.status.stableRS) return;
   const newSteps = after.blueGreen ? !blueGreenOf(record) : !isDeepStrictEqual(canaryOf(record).steps ?? [], steps);
   const restarted = newRevision || newSteps;
   const promoted = !isUpdating(after.status);
   const from = restarted ? 0 : stepIndexOf(before.rollout);
   const to = promoted ? steps.length : stepIndexOf(after.rollout);
-  const skips = newRevision && isFastRollback(before, after.status.currentPodHash, after.version.sentAt);
+  const skips =
+    newRevision &&
+    isFastRollback(
+      before,
+      after.status.currentPodHash,
+      after.version.sentAt,
+      before.status.stableRS ?? after.status.stableRS,
+    );
   // Once the active Service has moved, the promotion only records that.
   const switched = after.blueGreen && after.traffic.lanes.stable.hash === after.status.currentPodHash;
   if (after.rollout.spec.paused && ((to > from && !skips) || promoted) && !switched) {

@@ -3,13 +3,14 @@ import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import type { Rollout } from '../manifest.ts';
 import type { Scene } from '../scene.ts';
-import { workloadPods, workloadSize } from '../workload.ts';
-import type { Write } from '../write.ts';
+import { isHandingBack, workloadPods, workloadSize } from '../workload.ts';
+import { resizeIn, type Write } from '../write.ts';
 
 export function* migrationKeepsPods(write: Write): Iterable<Breach> {
   const { version, before, after } = write;
   if (!after.workload) return;
   if (write.kind === 'Rollout') yield* takesWorkloadsSize(write);
+  if (isHandingBack(after)) yield* podsOutlastHash(write);
   if (version !== after.workload) return;
   const { scaleDown = 'never' } = after.rollout.spec.workloadRef ?? {};
   if (scaleDown === 'never') {
@@ -20,6 +21,18 @@ export function* migrationKeepsPods(write: Write): Iterable<Breach> {
   if (left < serving(before) && left < least) {
     const detail = `${version.key} shrank to ${workloadSize(after.workload.object)}, leaving ${left} pods that serve, below ${least}`;
     yield { promise: 2, rule: 'migration', detail };
+  }
+}
+
+/** Until the stable lane has settled without its hash, requests reach only the Rollout's pods. */
+function* podsOutlastHash(write: Write): Iterable<Breach> {
+  const resize = resizeIn(write);
+  if (resize?.to === 0 && write.after.traffic.lanes.stable.lagging.includes(resize.hash)) {
+    yield {
+      promise: 4,
+      rule: 'handed-back-early',
+      detail: `${resize.hash} lost its pods while the stable lane may select only them`,
+    };
   }
 }
 

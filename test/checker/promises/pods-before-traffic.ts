@@ -4,6 +4,7 @@ import type { Breach } from '../change.ts';
 import { isUpdating, servicesOf } from '../manifest.ts';
 import { needToGain } from '../need.ts';
 import { LANES, type Outlook, selectedBy } from '../traffic.ts';
+import { isHandingBack } from '../workload.ts';
 import { gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
 
 export function* podsBeforeTraffic(write: Write): Iterable<Breach> {
@@ -38,7 +39,7 @@ export function* uncovered(write: Write, outlook: Outlook): Iterable<string> {
 function* hashStays({ kind, version, after }: Write): Iterable<Breach> {
   const { object, previous } = version;
   if (kind !== 'Service' || !object || !servicesOf(after.rollout).includes(object.metadata.name)) return;
-  if (selectedBy(previous?.object) !== undefined && selectedBy(object) === undefined) {
+  if (selectedBy(previous?.object) !== undefined && selectedBy(object) === undefined && !isHandingBack(after)) {
     yield { promise: 3, rule: 'hash-removed', detail: `${version.key} lost its hash while the Rollout names it` };
   }
 }

@@ -3,7 +3,7 @@ import type { Pod, PodTemplate } from '../../../src/api/objects.ts';
 import { backFrom } from '../history.ts';
 import { canaryOf, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
 import { runningPodsOf } from '../pods.ts';
-import { recordsBefore } from '../recorded.ts';
+import { templateRecords } from '../recorded.ts';
 import type { Revision, Scene } from '../scene.ts';
 import { templateAt } from '../workload.ts';
 
@@ -62,8 +62,11 @@ function rolesEverNamed({ version }: Scene): PodMetadata[] {
 function metadataGaps(scene: Scene, { hash }: Revision, roles: PodMetadata[], actual: PodMetadata): string[] {
   const { status, canary } = scene;
   const isCurrent = hash === status.currentPodHash;
-  const role = hash === status.stableRS ? canary.stableMetadata : isCurrent ? canary.canaryMetadata : undefined;
-  const own = submittedTemplate(scene, hash)?.metadata ?? {};
+  // Blue-green's activeMetadata follows the active Service.
+  const switched = scene.blueGreen && scene.traffic.lanes.stable.hash === status.currentPodHash;
+  const live = switched ? status.currentPodHash : status.stableRS;
+  const role = hash === live ? canary.stableMetadata : isCurrent ? canary.canaryMetadata : undefined;
+  const own = (submittedTemplate(scene, hash) ?? scene.rollout.spec.template)?.metadata ?? {};
   return PARTS.flatMap((part) => {
     const keys = [...roles, own].flatMap((each) => Object.keys(each[part] ?? {}));
     const wanted = { ...own[part], ...role?.[part] };
@@ -75,7 +78,7 @@ function metadataGaps(scene: Scene, { hash }: Revision, roles: PodMetadata[], ac
 /** The template for which Serin last named this revision as the current one. */
 function submittedTemplate(scene: Scene, hash: string): PodTemplate | undefined {
   if (hash === scene.status.currentPodHash) return scene.rollout.spec.template;
-  for (const { object } of recordsBefore(scene)) {
+  for (const object of templateRecords(scene)) {
     const { currentPodHash, workloadObservedGeneration } = object.status ?? {};
     if (currentPodHash === hash)
       return object.spec.template ?? templateAt(scene.workload, Number(workloadObservedGeneration));

@@ -1,20 +1,22 @@
 // Promise 8: with no faults and no changes, the Rollout stands at its goal.
 
-import { isRecord } from '../../../src/api/merge-patch.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isInvalid, isPausedAtStep, isPausedByTrial, isUpdating, pauseMs, stepIndexOf } from '../manifest.ts';
 import { needToKeep, pinnedSize } from '../need.ts';
+import { runsTemplate } from '../roles.ts';
 import type { Scene } from '../scene.ts';
 import { sizesAt } from '../sizes.ts';
 import type { Stage } from '../stage.ts';
 import { LANES } from '../traffic.ts';
 import { isOverruled, namedTrials } from '../trials.ts';
+import { isHandingBack } from '../workload.ts';
 import { EPSILON, percent } from '../write.ts';
 import { armGaps } from './arms.ts';
 import { pluginGaps } from './plugins.ts';
 import { durationGaps, leftoverGaps, workloadGaps } from './rest-of-objects.ts';
 import { podGaps } from './rest-of-pods.ts';
+import { isOnFormerStrategy } from './strategy.ts';
 import { trialGaps } from './trials.ts';
 
 export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'inconclusive';
@@ -63,22 +65,14 @@ function* statusGaps(scene: Scene, goal: Goal): Iterable<string> {
   const phase = goal === 'aborted' ? 'Degraded' : goal !== 'promoted' || rollout.spec.paused ? 'Paused' : 'Healthy';
   if (status.phase !== phase) yield `the phase is ${status.phase}, not ${phase}`;
   if (isInvalid(status)) yield 'the spec is refused';
+  if (isOnFormerStrategy(rollout)) yield "the strategy in force is not the spec's";
   if (status.observedGeneration !== String(rollout.metadata.generation)) yield 'observedGeneration is behind';
   if (goal === 'paused' && !isPausedAtStep(status)) yield 'there is no pause condition';
   if (goal === 'inconclusive' && !isPausedByTrial(status)) yield 'no pause condition tells of the inconclusive trial';
   if (goal !== 'promoted') return;
   if (isUpdating(status)) yield `the update stands at step ${status.currentStepIndex}`;
   else if (status.abort || status.promoteFull) yield 'abort or promoteFull is still set';
-  const template = scene.revision(status.currentPodHash).version?.object?.spec.template;
-  if (!contains(template?.spec, rollout.spec.template?.spec)) yield 'no ReplicaSet runs the template';
-}
-
-/** The API server adds defaults to a ReplicaSet's template. */
-function contains(whole: unknown, part: unknown): boolean {
-  if (Array.isArray(part)) return Array.isArray(whole) && part.every((item, index) => contains(whole[index], item));
-  if (isRecord(part))
-    return Object.entries(part).every(([key, value]) => contains(isRecord(whole) ? whole[key] : undefined, value));
-  return part === null || whole === undefined ? !part : String(whole) === String(part);
+  if (!runsTemplate(scene, status.currentPodHash)) yield 'no ReplicaSet runs the template';
 }
 
 function* sizeGaps(scene: Scene, sizes: Record<string, number | undefined>): Iterable<string> {
@@ -112,7 +106,9 @@ function* stableAloneGaps(scene: Scene, goal: Goal): Iterable<string> {
     const exists = canary.trafficRouting !== undefined || canary[`${lane}Service`] !== undefined;
     const spare = lane === 'canary' && (canary.pingPong !== undefined || kept);
     const { hash } = traffic.lanes[lane];
-    if (exists && !spare && hash !== stableRS) yield `the ${lane} lane selects ${hash}, not the stable`;
+    if (isHandingBack(scene)) {
+      if (hash !== undefined) yield `the ${lane} lane keeps its hash, and so keeps requests from the workload`;
+    } else if (exists && !spare && hash !== stableRS) yield `the ${lane} lane selects ${hash}, not the stable`;
   }
 }
 
@@ -125,7 +121,7 @@ function* blueGreenGaps(scene: Scene, goal: Goal): Iterable<string> {
   if (goal !== 'paused') return;
   const size = limits.replicas === 0 ? 0 : (blueGreen?.previewReplicaCount ?? limits.replicas);
   yield* sizeGaps(scene, { [currentPodHash]: size, [stableRS]: limits.replicas });
-  if (active.hash !== stableRS) yield 'the active Service does not select the stable';
+  if (active.hash !== stableRS && !isHandingBack(scene)) yield 'the active Service does not select the stable';
   if (blueGreen?.previewService && size > 0 && preview.hash !== currentPodHash) {
     yield 'the preview Service does not select the new revision';
   }

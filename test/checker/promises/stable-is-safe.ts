@@ -2,6 +2,7 @@
 import type { Breach } from '../change.ts';
 import { isUpdating } from '../manifest.ts';
 import { fullNeed } from '../need.ts';
+import { isStableOut } from '../roles.ts';
 import { EPSILON, gainsIn, percent, resizeIn, tappedIn, touchesTraffic, type Write } from '../write.ts';
 
 export function* stableIsSafe(write: Write): Iterable<Breach> {
@@ -54,7 +55,7 @@ function* abortedGainsNothing(write: Write): Iterable<Breach> {
     yield { promise: 5, rule: 'aborted-gain', detail: `${aborted} grew to ${resize.to} after its abort` };
   }
   const gainers = [...gainsIn(write, 'written').map(({ hash }) => hash), ...tappedIn(write, 'written')];
-  if (gainers.includes(aborted)) {
+  if (gainers.includes(aborted) && !isStableOut(write.after)) {
     yield { promise: 5, rule: 'aborted-gain', detail: `${aborted} gained traffic after its abort` };
   }
 }

@@ -53,7 +53,7 @@ function* weightWaitsForSelector(write: Write): Iterable<Breach> {
   }
 }
 
-function gainsTraffic({ before, after }: Write, lane: Lane): boolean {
+export function gainsTraffic({ before, after }: Write, lane: Lane): boolean {
   return after.traffic.splitters.some((splitter) => {
     const [tapsBefore = 0, tapsAfter = 0] = [before, after].map(
       ({ traffic }) => traffic.routes(splitter).taps.filter((tapped) => tapped === lane).length,

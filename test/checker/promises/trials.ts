@@ -2,6 +2,7 @@
 import { ATTEMPT } from '../../../src/api/labels.ts';
 import type { Breach } from '../change.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf } from '../manifest.ts';
+import { statusLostAt } from '../recorded.ts';
 import { isFastRollback } from '../rollback.ts';
 import type { Scene } from '../scene.ts';
 import {
@@ -14,6 +15,7 @@ import {
   TRIAL_KINDS,
   type Trial,
   trialsOf,
+  unmeasured,
 } from '../trials.ts';
 import type { Write } from '../write.ts';
 
@@ -52,6 +54,10 @@ export function* trialsAreServed({ before, after }: Write, advance: Advance): It
       rule: 'trial-skipped',
       detail: `passed step ${last} though ${background.name} is inconclusive`,
     };
+  else if (advance.promoted && !failed) {
+    for (const metric of unmeasured(before))
+      yield { promise: 10, rule: 'unmeasured', detail: `promoted with no measurement of background metric ${metric}` };
+  }
 }
 
 function gatesPassed({ canary, blueGreen, rollout }: Scene, { from, to, promoted }: Advance): string[] {
@@ -72,7 +78,7 @@ export function beganAsFastRollback(scene: Scene): boolean {
   const earlier = start?.previous && scene.at(start.previous);
   if (!start || !earlier || earlier.status.currentPodHash === scene.status.currentPodHash) return false;
   const atEnd = stepIndexOf(start.object as Rollout) >= (scene.blueGreen ? 1 : (scene.canary.steps ?? []).length);
-  return atEnd && isFastRollback(earlier, scene.status.currentPodHash, start.sentAt);
+  return atEnd && isFastRollback(earlier, scene.status.currentPodHash, start.sentAt, scene.status.stableRS);
 }
 
 /** One trial a gate and attempt, and an outcome is final. */
@@ -88,7 +94,7 @@ export function* trialsRunOnce({ kind, version, after }: Write): Iterable<Breach
   const twin = trials.findLast(
     (other) => made && other !== made && other.gate === made.gate && attemptOf(other) === attemptOf(made),
   );
-  if (twin && !isOverruled(after, twin))
+  if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'trial-repeated', detail: `${version.key} repeats ${twin.name}` };
 }
 

@@ -14,9 +14,11 @@ import {
   stepIndexOf,
 } from '../manifest.ts';
 import { recordsBefore } from '../recorded.ts';
+import { outcomeOn } from '../roles.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import { hasFailed, namedTrials } from '../trials.ts';
 import type { Write } from '../write.ts';
+import { isRecovery } from './evidence.ts';
 import { hasPluginFailed } from './plugins.ts';
 
 export function* waitsEnd(write: Write): Iterable<Breach> {
@@ -30,6 +32,8 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
     yield { promise: 7, rule: 'abort-not-degraded', detail: `the update is aborted and the phase is ${phase}` };
   }
   const abortedItself = abort === true && !before.status.abort;
+  if (abortedItself && isRecovery(write) && outcomeOn(before.revision(after.status.currentPodHash)) === 'Aborted')
+    return;
   if (abortedItself && (namedTrials(before).some(hasFailed) || hasPluginFailed(write))) return;
   if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
     yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted with no failed trial or progressDeadlineAbort' };

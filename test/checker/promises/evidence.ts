@@ -1,0 +1,113 @@
+// Promise 10: a missing status, ReplicaSet or Service is never taken for a good one.
+import { POD_HASH } from '../../../src/api/labels.ts';
+import { controllerOf, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
+import { matches } from '../../../src/api/selector.ts';
+import type { Breach } from '../change.ts';
+import { backFrom, type Version, type View } from '../history.ts';
+import { isUpdating, type Status } from '../manifest.ts';
+import { outcomeOn, stableOn } from '../roles.ts';
+import type { Scene } from '../scene.ts';
+import { LANES, type Lane, selectedBy } from '../traffic.ts';
+import { touchesTraffic, type Write } from '../write.ts';
+import { pausesAreServed } from './gates.ts';
+import { gainsTraffic } from './traffic-before-pods.ts';
+
+export function isRecovery({ kind, before, after }: Write): boolean {
+  return kind === 'Rollout' && before.status.stableRS === undefined && after.status.stableRS !== undefined;
+}
+
+export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
+  const { before, after } = write;
+  if (!isRecovery(write) || before.revisions.length === 0) return;
+  const { stableRS = '', currentPodHash, abort } = after.status;
+  const earlier = [...backFrom(before.version)].flatMap(({ object }) =>
+    object?.status?.stableRS ? object.status : [],
+  );
+  if (!mayBeStable(before, stableRS, earlier)) {
+    yield { promise: 10, rule: 'unearned-stable', detail: `${stableRS} became stable when the status was lost` };
+  }
+  if (!isUpdating(after.status) || before.status.promoteFull) return;
+  const [last] = earlier;
+  const stood = !last || (last.abort && last.currentPodHash === currentPodHash);
+  if (!abort && stood && outcomeOn(before.revision(currentPodHash)) === 'Aborted') {
+    yield {
+      promise: 10,
+      rule: 'abort-forgotten',
+      detail: `${currentPodHash} records an abort, and the status has none`,
+    };
+  }
+  if (!abort) yield* pausesAreServed(write, before.rollout, true);
+}
+
+/** `earlier` has the statuses from before the loss, newest first. */
+function mayBeStable(scene: Scene, hash: string, earlier: Status[]): boolean {
+  const revision = scene.revision(hash);
+  const last = earlier[0]?.stableRS;
+  if (hash === last) return true;
+  const isCandidate = stableOn(revision) !== undefined || outcomeOn(revision) === 'Aborted';
+  if (last === undefined) return !isCandidate;
+  // The record on the ReplicaSets can lag the status, and goes with them when they are deleted.
+  const isLastKnown = outcomeOn(scene.revision(last)) === 'Promoted';
+  if (earlier.some(({ stableRS }) => stableRS === hash)) return !isLastKnown;
+  return !isCandidate && scene.revisions.every((each) => each.hash === hash);
+}
+
+export function* stableComesBack({ version, before, after }: Write): Iterable<Breach> {
+  if (!version.records || !after.status.message?.startsWith('StableLost:')) return;
+  const { stableRS } = after.status;
+  const carrier = before.revisions.find((each) => stableOn(each)?.hash === stableRS && stableOn(each)?.template);
+  if (carrier) yield { promise: 10, rule: 'stable-given-up', detail: `${carrier.hash} carries the stable's template` };
+}
+
+/** Whether the lane is there, and its whole selector matches the pods of the revision that it names. */
+export function isUsable(scene: Scene, lane: Lane): boolean {
+  const { labels, hash } = scene.traffic.lanes[lane];
+  if (!labels || hash === undefined) return labels !== undefined;
+  const planned = hash === scene.status.currentPodHash ? scene.rollout.spec.template : undefined;
+  const template = scene.revision(hash).version?.object?.spec.template ?? planned;
+  return !template || matches({ matchLabels: labels }, { ...template.metadata?.labels, [POD_HASH]: hash });
+}
+
+export function* onlySelectedPodsCount(write: Write): Iterable<Breach> {
+  const { before, after } = write;
+  if (!touchesTraffic(write)) return;
+  for (const lane of LANES.filter((each) => !isUsable(after, each))) {
+    const { hash, labels } = after.traffic.lanes[lane];
+    if (hash !== before.traffic.lanes[lane].hash) {
+      yield {
+        promise: 10,
+        rule: 'selects-no-pods',
+        detail: `the ${lane} lane went to ${hash}, whose pods it does not select`,
+      };
+    } else if (gainsTraffic(write, lane)) {
+      const fault = labels ? `selects no pod of ${hash}` : 'is missing';
+      yield { promise: 10, rule: 'selects-no-pods', detail: `the ${lane} lane gained traffic, and ${fault}` };
+    }
+  }
+}
+
+/** The ReplicaSets with pods whose hash this write takes off a Service or a DestinationRule. */
+export function unhashedBy({ object, previous }: Version, view: View): ReplicaSet[] {
+  const lost = object ? hashesIn(previous?.object).filter((hash) => !hashesIn(object).includes(hash)) : [];
+  if (lost.length === 0) return [];
+  return [...view.values()].flatMap((each) => {
+    const replicaSet = each.kind === 'ReplicaSet' ? (each.object as ReplicaSet | undefined) : undefined;
+    return replicaSet?.spec.replicas && lost.includes(replicaSet.metadata.labels?.[POD_HASH] ?? '') ? [replicaSet] : [];
+  });
+}
+
+/** For a write that Serin made because it took the Rollout to be gone. */
+export function* orphansKeepTraffic(version: Version, view: View): Iterable<Breach> {
+  for (const { metadata } of unhashedBy(version, view).filter((each) => !controllerOf(each))) {
+    yield {
+      promise: 10,
+      rule: 'orphan-unhashed',
+      detail: `${version.key} lost its hash while ${metadata.name} has pods`,
+    };
+  }
+}
+
+function hashesIn(object: KubeObject | undefined): string[] {
+  const { subsets = [] } = (object?.spec ?? {}) as { subsets?: { labels?: Record<string, string> }[] };
+  return [selectedBy(object), ...subsets.map(({ labels }) => labels?.[POD_HASH])].flatMap((hash) => hash ?? []);
+}

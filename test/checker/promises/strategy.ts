@@ -1,0 +1,54 @@
+// The strategy in force is one that the user wrote, an update holds under a fault, and no route is left with traffic.
+import { isDeepStrictEqual } from 'node:util';
+import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
+import { isRefused, isUpdating, type Rollout, stepIndexOf, strategyInForce } from '../manifest.ts';
+import type { Write } from '../write.ts';
+import { armsOf } from './arms.ts';
+
+export function isOnFormerStrategy(rollout: Rollout): boolean {
+  return !isDeepStrictEqual(strategyInForce(rollout), rollout.spec.strategy);
+}
+
+export function* strategyHolds(write: Write): Iterable<Breach> {
+  const { version, before, after } = write;
+  if (!version.records) return;
+  yield* updateIsHeld(write);
+  const [was, is] = [before, after].map(({ status }) => status.serin?.strategy);
+  if (is === undefined || is === was) return;
+  const strategy = strategyInForce(after.rollout);
+  if (![...backFrom(after.version)].some(({ object }) => isDeepStrictEqual(object?.spec.strategy, strategy))) {
+    yield { promise: 6, rule: 'strategy-invented', detail: `the spec never had the strategy ${is}` };
+  } else if (was !== undefined) yield* routesAreLeftIdle(write);
+}
+
+function* updateIsHeld({ before, after }: Write): Iterable<Breach> {
+  const [was, is] = [before.status, after.status];
+  if (was.stableRS === undefined || before.revisions.length === 0 || !isUpdating(is)) return;
+  if (is.currentPodHash !== was.currentPodHash) {
+    if (isRefused(is))
+      yield { promise: 6, rule: 'moved-under-fault', detail: `${is.currentPodHash} was started under InvalidSpec` };
+    return;
+  }
+  const stepped =
+    stepIndexOf(after.rollout) > stepIndexOf(before.rollout) && is.currentStepHash === was.currentStepHash;
+  if (stepped && !was.promoteFull && (isRefused(is) || isOnFormerStrategy(after.rollout))) {
+    yield { promise: 6, rule: 'moved-under-fault', detail: 'a step was passed while the spec could not be run' };
+  }
+}
+
+function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
+  const { traffic } = before;
+  for (const splitter of traffic.splitters.filter((each) => !after.traffic.splitters.includes(each))) {
+    const { splits, taps } = traffic.routes(splitter);
+    const isArm = (name: string | undefined): boolean => armsOf(before).some(({ service }) => service === name);
+    const feedsArm = splits.some(({ backends }) => backends.some(({ name, weight }) => weight > 0 && isArm(name)));
+    if (traffic.laneShare(splitter, 'canary', 'lagging') > 0 || taps.length > 0 || feedsArm) {
+      yield {
+        promise: 4,
+        rule: 'route-left-behind',
+        detail: `${splitter} left the strategy before its traffic had returned`,
+      };
+    }
+  }
+}
