@@ -52,7 +52,7 @@ export function safeMoves(scene: Scene, intent: Intent): Moves {
     wakeTimes: [
       ...(scene.routed ? [...splitters, ...selectors, ...lost, ...scene.arms] : []).map((object) => object.settlesAt),
       ...delays.values(),
-      ...busy.flatMap(({ stamp }) => (stamp?.pending ? stamp.at + LONGEST_CONFIRMATION_MS : [])),
+      ...busy.flatMap(({ stamp }) => (stamp ? stamp.at + LONGEST_CONFIRMATION_MS : [])),
     ],
   };
 }

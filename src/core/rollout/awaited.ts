@@ -27,7 +27,7 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
     return (
       pods(scene.stable, needed) ??
       weight(scene, intent) ??
-      rejection(scene) ??
+      (scene.course.abort && rejection(scene)) ??
       lanes(scene, intent) ??
       leftovers(scene, intent)
     );

@@ -46,8 +46,9 @@ function leadsAway({ weights, routes, arms }: LiveSplitter): boolean {
   return weights.some((weight) => weight > 0) || routes.length > 0 || arms !== undefined;
 }
 
-function isSettling({ stamp, settled }: LiveSplitter, now: number): boolean {
-  return stamp !== undefined && !settled && !(stamp.pending && now >= stamp.at + LONGEST_CONFIRMATION_MS);
+function isSettling({ stamp, settled, rejection }: LiveSplitter, now: number): boolean {
+  if (!stamp || settled) return false;
+  return stamp.pending || rejection !== undefined ? now < stamp.at + LONGEST_CONFIRMATION_MS : true;
 }
 
 /** The cluster as it would be once the spec's strategy had sent all traffic to the stable. */

@@ -115,6 +115,8 @@ export function observeTraffic(
     ...splitter,
     refused: snapshot.isRefused(splitter.ref),
     ...settling(snapshot, splitter, describeSplit(splitter), settleMs),
+    // Proxies may go on with any earlier version of an object that has been turned down.
+    ...(splitter.rejection !== undefined && { settlesAt: Number.POSITIVE_INFINITY, settled: false }),
   });
   const splitters = readings.flatMap((reading) => [
     ...reading.splitters.map(live),
