@@ -110,6 +110,12 @@ export class ControlPlane {
     return this.#manager;
   }
 
+  /** Kubernetes' own controllers stand still meanwhile, as those of a busy cluster seem to. */
+  async withoutControllerManager(act: () => Promise<void>): Promise<void> {
+    this.#manager?.process.kill('SIGSTOP');
+    await act().finally(() => this.#manager?.process.kill('SIGCONT'));
+  }
+
   /** Ends the control plane, and copies etcd's data to the folder. */
   async save(folder: string): Promise<void> {
     await Promise.all([this.#manager?.stop('SIGKILL'), this.stopApiServer('SIGKILL')]);

@@ -22,6 +22,13 @@ export interface RigOptions extends ControlPlaneOptions {
   installed?: boolean;
 }
 
+export interface ControllerOptions {
+  settleSeconds?: number;
+  args?: string[];
+  /** A built `main.js` to run in place of the source, such as an earlier release's. */
+  program?: string;
+}
+
 /** So that a controller starts at once after a kill, and dozens of cases can share one. A test's own flags override them. */
 const UNHINDERED = ['--leader-elect=false', '--qps=-1'];
 
@@ -95,8 +102,8 @@ export class Rig {
   }
 
   /** Runs `serin controller` from source, as a process of its own, under the installation's service account. */
-  startController({ settleSeconds, args = [] }: { settleSeconds?: number; args?: string[] } = {}): Child {
-    const serin = [process.execPath, '--import', 'tsx', 'src/cli/main.ts'];
+  startController({ settleSeconds, args = [], program }: ControllerOptions = {}): Child {
+    const serin = [process.execPath, ...(program ? [program] : ['--import', 'tsx', 'src/cli/main.ts'])];
     const settle = settleSeconds === undefined ? [] : ['--settle-seconds', String(settleSeconds)];
     const kubeconfig = ['--kubeconfig', this.controlPlane.kubeconfig('serin')];
     const child = this.sandbox.spawn('serin', [

@@ -1,4 +1,4 @@
-import { REPLICA_SET, ROLLOUT } from '../../../src/api/kinds.ts';
+import { DEPLOYMENT, REPLICA_SET, ROLLOUT } from '../../../src/api/kinds.ts';
 import { POD, type Rig, waitFor } from '../../rig/index.ts';
 import { ROUTES, type Route } from './routes.ts';
 
@@ -24,6 +24,8 @@ export class App {
   readonly host: string;
   readonly options: AppOptions;
   readonly #rig: Rig;
+  /** The kind of the object that has the pod template. */
+  #templateIn = ROLLOUT;
 
   /** Creates it with the image `v1`, and does not wait. */
   static async create(rig: Rig, options: AppOptions): Promise<App> {
@@ -84,7 +86,22 @@ export class App {
   }
 
   update(image: string) {
-    return this.#rig.cluster.patch(this.ref, { spec: { template: this.template(image) } });
+    return this.#rig.cluster.patch(
+      { ...this.ref, kind: this.#templateIn },
+      { spec: { template: this.template(image) } },
+    );
+  }
+
+  /** Moves the template, which has this image, to a Deployment with no pods, and has the Rollout refer to that. */
+  async referToDeployment(image: string) {
+    const { apiVersion, kind } = DEPLOYMENT;
+    const spec = { replicas: 0, selector: { matchLabels: { app: 'web' } }, template: this.template(image) };
+    await this.#rig.cluster.apply(this.namespace, { apiVersion, kind, metadata: { name: 'web' }, spec });
+    await this.#rig.cluster.patch(this.ref, {
+      spec: { template: null, workloadRef: { apiVersion, kind, name: 'web' } },
+    });
+    this.#templateIn = DEPLOYMENT;
+    await this.restsOn(image);
   }
 
   promote() {
