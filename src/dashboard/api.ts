@@ -56,7 +56,7 @@ export function apiRoutes({ access, tools: { clock, log }, readOnly, demo }: Das
   for (const [command, { run }] of Object.entries(COMMANDS)) {
     api.post(`${ONE}/commands/${command}`, async (c) => {
       const [{ cluster, name: user }, ref] = [c.var.visitor, refOf(c)];
-      const { changed, note } = await run(c, { cluster, ref, now: clock.now() });
+      const { changed, note } = await run(c, { cluster, ref, clock });
       log.info({ user, command, namespace: ref.namespace, rollout: ref.name, changed }, 'command');
       return c.json<Outcome>({ changed, note });
     });

@@ -2,6 +2,7 @@ import type { Context } from 'hono';
 import { z } from 'zod';
 import type { Ref } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
+import type { Clock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { abort, pause, promote, promoteFull, restart, resume, retry } from '../operate/actions.ts';
@@ -15,7 +16,7 @@ import { bodyOf } from './refusal.ts';
 interface Order {
   cluster: Cluster;
   ref: Ref;
-  now: number;
+  clock: Clock;
 }
 
 interface Handler {
@@ -42,13 +43,17 @@ const toImage = maybeSeen.extend({
 });
 
 export const COMMANDS: Record<Command, Handler> = {
-  promote: handler('status', seen, ({ cluster, ref, now }, { place }) => promote(cluster, ref, place, now)),
+  promote: handler('status', seen, ({ cluster, ref, clock }, { place }) =>
+    promote(cluster, ref, place, { askedAt: clock.now(), clock }),
+  ),
   promoteFull: handler('status', seen, ({ cluster, ref }, { place }) => promoteFull(cluster, ref, place)),
   abort: handler('status', maybeSeen, ({ cluster, ref }, { place }) => abort(cluster, ref, place)),
   retry: handler('status', maybeSeen, ({ cluster, ref }, { place }) => retry(cluster, ref, place)),
   pause: handler('spec', maybeSeen, ({ cluster, ref }) => pause(cluster, ref)),
   resume: handler('spec', maybeSeen, ({ cluster, ref }, { place }) => resume(cluster, ref, place)),
-  restart: handler('spec', maybeSeen, ({ cluster, ref, now }, { place }) => restart(cluster, ref, now, place)),
+  restart: handler('spec', maybeSeen, ({ cluster, ref, clock }, { place }) =>
+    restart(cluster, ref, clock.now(), place),
+  ),
   undo: handler('template', toRevision, ({ cluster, ref }, { revision, place }) => undo(cluster, ref, revision, place)),
   setImage: handler('template', toImage, ({ cluster, ref }, { container, image, place }) =>
     setImage(cluster, ref, new Map([[container, image]]), place),

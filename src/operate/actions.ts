@@ -7,7 +7,7 @@ import type { Cluster } from '../cluster/port.ts';
 import { timestampInSeconds } from '../core/time.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
 import { type Change, formatPlace, liftedHold, newAbort, newAttempt, newHold, newRevision, newStep } from './place.ts';
-import { NO_UPDATE, passAllGates, passGate } from './promotion.ts';
+import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
 import { readObject } from './read.ts';
 import { isUpdating, mayHaveNewTemplate } from './standing.ts';
 
@@ -17,11 +17,11 @@ const ONWARD: readonly Change[] = [newRevision, newAbort, newAttempt, newHold];
 const RESUME: Verdict = { patch: { spec: { paused: false } } };
 
 /**
- * Passes one gate: `spec.paused`, or else the inconclusive analysis, pause or step that the Rollout is at. Given the time,
+ * Passes one gate: `spec.paused`, or else the inconclusive analysis, pause or step that the Rollout is at. Given `timing`,
  * it also rejects if it follows another promote too closely to be meant for the next gate.
  */
-export function promote(cluster: Cluster, ref: Ref, place?: string, now?: number): Promise<Result> {
-  return release(cluster, ref, place, [...ONWARD, newStep, liftedHold], (reading) => passGate(reading, now));
+export function promote(cluster: Cluster, ref: Ref, place?: string, timing?: Timing): Promise<Result> {
+  return release(cluster, ref, place, [...ONWARD, newStep, liftedHold], (reading) => passGate(reading, timing));
 }
 
 /** Skips every remaining step, also after an abort that its author saw. `fromAnyStep` is for an author who named no step. */

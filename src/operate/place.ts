@@ -100,7 +100,7 @@ export const newStep: Change = (seen, found, rollout) => {
 export const newAbort: Change = (seen, found, { status }) => {
   if (!found.aborted || (seen.aborted && seen.podHash === found.podHash && seen.attempt === found.attempt))
     return undefined;
-  const cause = /^RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(status?.message ?? '')?.[1];
+  const cause = /RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(status?.message ?? '')?.[1];
   return `the update has been aborted${cause ? ` (${cause})` : ''}`;
 };
 

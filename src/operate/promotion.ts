@@ -2,6 +2,7 @@
 import { describeRef } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
 import type { Rollout } from '../api/rollout.ts';
+import type { Clock } from '../cluster/clock.ts';
 import { parseTime, timestamp } from '../core/time.ts';
 import type { Reading, Verdict } from './command.ts';
 import { Refusal } from './refusal.ts';
@@ -21,19 +22,33 @@ import { stepViews } from './view/steps.ts';
 export const NO_UPDATE = 'no update is under way';
 
 /** The next gate can be reached in milliseconds, and nobody has looked at it this soon after promoting the last. */
-export const REPEAT_MS = 3000;
+const REPEAT_MS = 3000;
 
-export function passGate(reading: Reading, now: number | undefined): Verdict {
+/** Slow requests must not part two promotes, so the wait runs from the write of one to the asking of the next. */
+export interface Timing {
+  askedAt: number;
+  clock: Pick<Clock, 'now'>;
+}
+
+export function passGate(reading: Reading, timing: Timing | undefined): Verdict {
   const { ref, rollout } = reading;
   mustBeCurrent(reading);
-  const { patch, note } = nextGate(rollout);
-  if (!patch || !('status' in patch) || now === undefined) return { ...(patch && { patch }), note };
+  const { status, note } = nextGate(rollout);
+  if (!status) return { note };
+  if (!timing) return { patch: { status }, note };
+  const [last, now] = [promotedAt(rollout), timing.clock.now()];
   // The last promote may have been timed by another machine's clock, so a time far ahead must not block this one.
-  if (Math.abs(now - (promotedAt(rollout) ?? Number.NEGATIVE_INFINITY)) < REPEAT_MS) {
+  if (last !== undefined && last > timing.askedAt - REPEAT_MS && last < now + REPEAT_MS) {
     const message = `${describeRef(ref)} was promoted a moment ago, so this was taken for a repeat and changed nothing.`;
     throw new Refusal('moved', `${message} To pass the next gate too, promote again in ${REPEAT_MS / 1000} seconds.`);
   }
-  return { patch: { status: { ...patch.status, serin: { promotedAt: timestamp(now) } } }, note };
+  return { patch: { status: { ...status, serin: { promotedAt: timestamp(now) } } }, note };
+}
+
+/** The patch of the status that passes a gate. With none, the note says why. */
+interface Passage {
+  status?: MergePatch;
+  note?: string | undefined;
 }
 
 export function passAllGates(reading: Reading): Verdict {
@@ -58,11 +73,11 @@ function promotedAt({ status }: Rollout): number | undefined {
   return parseTime(memory.promotedAt);
 }
 
-function nextGate(rollout: Rollout): Verdict {
+function nextGate(rollout: Rollout): Passage {
   if (rollout.spec.paused) {
     const note = isUpdating(rollout) ? 'ended the hold that spec.paused set, and passed no step' : undefined;
     // Nothing else in the status changes, but the time of this promote is recorded there.
-    return { patch: { status: {} }, note };
+    return { status: {}, note };
   }
   if (!isUpdating(rollout)) return { note: NO_UPDATE };
   if (isAborted(rollout)) return { note: 'the update is aborted; retry it, or promote it in full' };
@@ -76,17 +91,17 @@ function nextGate(rollout: Rollout): Verdict {
   if (!skipped) return { note: 'it is at no pause or step' };
   if (skipped.type === 'pause') return { note: `the pause at step ${next} has not begun` };
   const note = `skipped step ${next} (${skipped.label}), which had not finished`;
-  return { patch: { status: { pauseConditions: null, currentStepIndex: next } }, note };
+  return { status: { pauseConditions: null, currentStepIndex: next }, note };
 }
 
-function endPause({ status = {} }: Rollout, next: number | undefined): Verdict {
+function endPause({ status = {} }: Rollout, next: number | undefined): Passage {
   const { pauseConditions = [], controllerPause, canary } = status;
   const others = pauseConditions.filter((condition) => !isInconclusive(condition));
   if (others.length > 0 && others.length < pauseConditions.length) {
     const note = 'overruled the inconclusive analysis; the pause step still holds';
-    return { patch: { status: { pauseConditions: others } }, note };
+    return { status: { pauseConditions: others }, note };
   }
   const atAnalysis = controllerPause && canary?.currentStepAnalysisRunStatus?.status === 'Inconclusive';
   const onward: MergePatch = atAnalysis ? { controllerPause: false, currentStepIndex: next } : {};
-  return { patch: { status: { pauseConditions: null, ...onward } } };
+  return { status: { pauseConditions: null, ...onward } };
 }

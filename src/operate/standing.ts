@@ -44,7 +44,7 @@ export function isInvalid({ status }: Rollout): boolean {
 
 /** The stable ReplicaSet is gone and cannot be made again, so the update is held. */
 export function isStableLost({ status }: Rollout): boolean {
-  return status?.message?.startsWith('StableLost:') === true;
+  return conditionOf(status?.conditions, 'StableLost') !== undefined;
 }
 
 export function isUpdating({ status = {} }: Rollout): boolean {

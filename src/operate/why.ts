@@ -5,7 +5,7 @@ import { conditionOf } from '../core/status/conditions.ts';
 import { parseTime, timestamp } from '../core/time.ts';
 import { type Cause, metricCauses, podCauses } from './causes.ts';
 import { type RolloutObjects, workloadIn } from './objects.ts';
-import { isInconclusive, unanswered } from './standing.ts';
+import { isInconclusive, isInvalid, unanswered } from './standing.ts';
 import type { AnalysisRunView } from './view/analysis.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
 import type { Action } from './view/summary.ts';
@@ -15,6 +15,7 @@ export interface Explanation {
     | 'healthy'
     | 'unseen'
     | 'invalid'
+    | 'stable-lost'
     | 'aborted'
     | 'held'
     | 'inconclusive'
@@ -60,7 +61,19 @@ const ABORT: Advice = { text: 'Return to the stable revision', action: 'abort' }
 const PROMOTE_FULL: Advice = { text: 'Skip all remaining steps', action: 'promoteFull' };
 
 /** The first that applies is the answer. */
-const FINDERS = [unseen, invalid, aborted, held, inconclusive, paused, timedOut, healthy, experimenting, analysing];
+const FINDERS = [
+  unseen,
+  stableLost,
+  aborted,
+  invalid,
+  held,
+  inconclusive,
+  paused,
+  timedOut,
+  healthy,
+  experimenting,
+  analysing,
+];
 
 export function why(objects: RolloutObjects, view: RolloutView = rolloutView(objects)): Explanation {
   const rollout = objects.subject;
@@ -76,7 +89,11 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
   };
   const found = FINDERS.reduce<Finding | undefined>((first, find) => first ?? find(subject), undefined);
   const { runs = subject.runs.filter(({ phase }) => !isOutcome(phase)), ...finding } = found ?? underWay(subject);
-  return { ...finding, causes: [...podCauses(view), ...runs.flatMap(metricCauses)] };
+  const stray = conditionOf(rollout.status?.conditions, 'ServiceSelectsNoPods')?.message;
+  // Requests may be failing, which matters whatever the update is waiting for.
+  const detail =
+    stray && !finding.detail?.includes(stray) ? [finding.detail, stray].filter(Boolean).join('; ') : finding.detail;
+  return { ...finding, detail, causes: [...podCauses(view), ...runs.flatMap(metricCauses)] };
 }
 
 function unseen({ objects, rollout }: Case): Finding | undefined {
@@ -92,16 +109,39 @@ function unseen({ objects, rollout }: Case): Finding | undefined {
   };
 }
 
-function invalid({ rollout }: Case): Finding | undefined {
+function stableLost({ rollout, view }: Case): Finding | undefined {
+  const condition = conditionOf(rollout.status?.conditions, 'StableLost');
+  if (!condition) return undefined;
+  const accept: Advice = { text: `Accept revision ${view.revision} without its steps`, action: 'promoteFull' };
+  return {
+    state: 'stable-lost',
+    summary: `The stable revision is gone, so revision ${view.revision} is ${view.aborted ? 'aborted with nothing to return to' : 'held'}.`,
+    detail: view.message?.replace(/^StableLost: /, ''),
+    since: condition.lastTransitionTime,
+    advice: [{ text: "To go back, apply the stable revision's template again" }, ...offered(view, accept)],
+  };
+}
+
+function invalid({ rollout, view }: Case): Finding | undefined {
   const condition = conditionOf(rollout.status?.conditions, 'InvalidSpec');
   if (!condition) return undefined;
+  const withdraw: Advice = { text: 'Withdraw the abort', action: 'retry' };
+  const abortWaits = rollout.status?.abort
+    ? ' Its template is aborted, and will not start once that is corrected.'
+    : '';
   return {
     state: 'invalid',
-    summary: 'It cannot run as written, so its pods and traffic stay as they are.',
+    summary: `It cannot run as written, so it passes no step and starts no revision.${abortWaits}`,
     detail: condition.message,
     since: condition.lastTransitionTime,
-    advice: [{ text: 'Correct that, and it goes on from where it was' }],
+    advice: rollout.status?.abort
+      ? [withdraw]
+      : [{ text: 'Correct that, and it goes on from where it was' }, ...(view.updating ? [ABORT] : [])],
   };
+}
+
+function offered({ actions }: RolloutView, advice: Advice): Advice[] {
+  return actions.some((action) => action === advice.action) ? [advice] : [];
 }
 
 function aborted({ rollout, view, runs }: Case): Finding | undefined {
@@ -118,6 +158,7 @@ function aborted({ rollout, view, runs }: Case): Finding | undefined {
     since: rollout.status?.abortedAt,
     runs: runs.filter((run) => /Failed|Error/.test(run.phase) && (parseTime(run.createdAt) ?? 0) >= attempt).slice(-1),
     advice: [
+      ...(isInvalid(rollout) ? [{ text: 'Its spec is invalid too, and a retry waits until that is corrected' }] : []),
       { text: 'Try the same revision again', action: 'retry' },
       { text: 'Put the stable template back', action: 'undo', toRevision: stable?.number },
     ],

@@ -16,7 +16,8 @@ async function updating(canary = {}) {
 }
 
 const COMMANDS = {
-  promote: ({ cluster, ref }: Bench, place?) => promote(cluster, ref, place, cluster.clock.now()),
+  promote: ({ cluster, ref }: Bench, place?) =>
+    promote(cluster, ref, place, { askedAt: cluster.clock.now(), clock: cluster.clock }),
   promoteFull: ({ cluster, ref }: Bench, place?) => promoteFull(cluster, ref, place),
   abort: ({ cluster, ref }: Bench, place?) => abort(cluster, ref, place),
   retry: ({ cluster, ref }: Bench, place?) => retry(cluster, ref, place),

@@ -137,10 +137,9 @@ describeOnRig('the command line', {}, (rig) => {
     await ok('set image web web=v2');
     await shows('why web', 'paused at step 2 of 4');
     const before = await json('status web --watch=false');
-    await ok('promote web');
-    await setTimeout(400);
-    // It is refused, or finds that the controller has yet to act on the first.
-    expect((await start('promote web')).stdout).not.toContain("rollout 'web' promoted");
+    const both = await Promise.all([0, 400].map((ms) => setTimeout(ms).then(() => start('promote web'))));
+    // The other is refused, or finds that the controller has yet to act on the first.
+    expect(both.filter(({ stdout }) => stdout === "rollout 'web' promoted\n")).toHaveLength(1);
     await shows('why web', 'paused at step 4 of 4');
 
     expect(await start(`promote web --place ${before.place}`)).toEqual(oneLine(/it is now at step 4 of 4/));

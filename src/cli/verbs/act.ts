@@ -33,11 +33,12 @@ export const terminateExperiment: Verb = forEach(EXPERIMENT, 'terminated', actio
 
 export function promote(session: Session, name: string, { full, place }: Seen & { full?: boolean }): Promise<void> {
   const act: Act = async (cluster, ref) => {
+    const timing = { askedAt: systemClock.now(), clock: systemClock };
     const seen = place ?? (await placeNow(cluster, ref));
     await whenSeen(cluster, ref, unseenTurn);
     if (full) return actions.promoteFull(cluster, ref, seen, place === undefined);
     // A script that names the place has looked, however soon it comes after its last promote.
-    return actions.promote(cluster, ref, seen, place === undefined ? systemClock.now() : undefined);
+    return actions.promote(cluster, ref, seen, place === undefined ? timing : undefined);
   };
   return forEach(ROLLOUT, full ? 'fully promoted' : 'promoted', act)(session, [name]);
 }

@@ -1,0 +1,78 @@
+// What people are told, and can do, while something beside the update is wrong.
+import { expect, test } from 'vitest';
+import { REPLICA_SET, refTo, SERVICE } from '../../src/api/kinds.ts';
+import { STABLE_REVISION } from '../../src/api/labels.ts';
+import { abort, promote, promoteFull, retry } from '../../src/operate/actions.ts';
+import { Bench, ROUTED } from './bench.ts';
+
+const steps = [{ setWeight: 25 }, { pause: {} }];
+const limits = (limit: number | null) => ({
+  spec: { strategy: { canary: { maxSurge: limit, maxUnavailable: limit } } },
+});
+
+async function updating() {
+  const bench = await Bench.start({ ...ROUTED, steps });
+  await bench.ship('web:2');
+  return bench;
+}
+
+test('an abort under an invalid spec reads as an abort, and names the fault', async () => {
+  const bench = await updating();
+  await bench.cluster.patch(bench.ref, limits(0));
+  await bench.pass(10);
+  expect(await bench.why()).toMatchObject({ state: 'invalid', advice: [{}, { action: 'abort' }] });
+  await abort(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect(await bench.why()).toMatchObject({
+    state: 'aborted',
+    summary: 'The update to revision 2 was aborted, and revision 1 has all the traffic.',
+    detail: expect.stringContaining('maxSurge'),
+  });
+});
+
+test('an abort of a template that an invalid spec keeps from starting is told of, lasts, and can be retried', async () => {
+  const bench = await Bench.start({ steps });
+  await bench.cluster.patch(bench.ref, limits(0));
+  await bench.ship('web:2');
+  await abort(bench.cluster, bench.ref);
+  await bench.pass(10);
+  expect(await bench.why()).toMatchObject({ state: 'invalid', summary: expect.stringContaining('is aborted') });
+  await bench.cluster.patch(bench.ref, limits(null));
+  await bench.pass(60);
+  expect(await bench.view()).toMatchObject({ aborted: true, replicas: { updated: 0 } });
+  await retry(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect((await bench.why()).state).toBe('paused');
+});
+
+test('a missing Service is named, and the traffic is shown where it goes', async () => {
+  const bench = await updating();
+  bench.cluster.store.delete({ ...bench.ref, kind: SERVICE, name: 'canary' });
+  await bench.pass(60);
+  expect(await bench.why()).toMatchObject({ state: 'invalid', detail: expect.stringContaining('"canary"') });
+  expect((await bench.view()).revisions.map(({ share }) => share)).toEqual([0, 100]);
+});
+
+test('a Service that selects no pods is named at a pause', async () => {
+  const bench = await updating();
+  await bench.cluster.patch({ ...bench.ref, kind: SERVICE, name: 'stable' }, { spec: { selector: { tier: 'new' } } });
+  await bench.cluster.patch(bench.ref, { spec: { template: { metadata: { labels: { tier: 'new' } } } } });
+  await bench.pass(60);
+  expect((await bench.why()).detail).toMatch(/"stable".*tier/);
+});
+
+test('a lost stable is told of, and only a full promotion goes on', async () => {
+  const bench = await updating();
+  const { cluster, ref } = bench;
+  const { items } = await cluster.list<any>(REPLICA_SET);
+  const [stable, candidate] = items.toSorted((a, b) => b.spec.replicas - a.spec.replicas);
+  cluster.store.patch(refTo(REPLICA_SET, candidate), { metadata: { annotations: { [STABLE_REVISION]: null } } });
+  cluster.store.delete(refTo(REPLICA_SET, stable));
+  await bench.pass(60);
+  expect(await bench.why()).toMatchObject({ state: 'stable-lost', advice: [{}, { action: 'promoteFull' }] });
+  expect((await bench.view()).actions).not.toContain('promote');
+  expect(await promote(cluster, ref)).toMatchObject({ changed: false });
+  await promoteFull(cluster, ref);
+  await bench.pass(120);
+  expect((await bench.why()).state).toBe('healthy');
+});
