@@ -3,6 +3,8 @@ import { type Kind, POD_TEMPLATE, type Ref } from '../api/kinds.ts';
 import { controllerOf, type KubeObject, type PodTemplate } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Snapshot } from '../core/decision.ts';
+import { handedOver } from '../core/rollout/handover.ts';
+import { recordedStrategy } from '../core/rollout/strategy.ts';
 import { type Workload, workloadRef } from '../core/rollout/workload.ts';
 import { UnusableObject } from '../routers/router.ts';
 
@@ -45,6 +47,12 @@ export function resolved(objects: RolloutObjects): Rollout {
   const { subject } = objects;
   const workload = workloadIn(objects);
   return workload ? { ...subject, spec: { ...subject.spec, template: templateOfWorkload(workload) } } : subject;
+}
+
+/** The Rollout under the strategy that routes its traffic, which is an earlier one while the spec's cannot take over. */
+export function asRouted(rollout: Rollout): Rollout {
+  const strategy = recordedStrategy(handedOver(rollout));
+  return strategy ? { ...rollout, spec: { ...rollout.spec, strategy } } : rollout;
 }
 
 /** Lets the controller's own rules read revisions and traffic. It knows nothing of time, so no wait has ended. */

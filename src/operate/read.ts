@@ -9,7 +9,14 @@ import { checkRollout } from '../core/rollout/check.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
 import { routersOf } from '../routers/index.ts';
-import { type ExperimentObjects, ownedBy, type RolloutObjects, type Surroundings, workloadIn } from './objects.ts';
+import {
+  asRouted,
+  type ExperimentObjects,
+  ownedBy,
+  type RolloutObjects,
+  type Surroundings,
+  workloadIn,
+} from './objects.ts';
 import { missing, notInstalled } from './refusal.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
@@ -117,7 +124,7 @@ function replicaSetScope(objects: RolloutObjects): Scope {
 }
 
 function gatherTraffic(gathering: Gathering<Rollout>): Promise<void>[] {
-  const rollout = gathering.objects.subject;
+  const rollout = asRouted(gathering.objects.subject);
   if ('problems' in checkRollout(rollout)) return [];
   const services = managedServices(rollout, 'ping').map(({ name }) => gathering.get(serviceRef(rollout, name)));
   const routing = routingOf(rollout, 'ping', false);

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { REPLICA_SET, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { STABLE_REVISION } from '../../src/api/labels.ts';
 import { abort, promote, promoteFull, retry } from '../../src/operate/actions.ts';
+import { rolloutView } from '../../src/operate/view/rollout.ts';
 import { Bench, ROUTED } from './bench.ts';
 
 const steps = [{ setWeight: 25 }, { pause: {} }];
@@ -51,6 +52,19 @@ test('a missing Service is named, and the traffic is shown where it goes', async
   await bench.pass(60);
   expect(await bench.why()).toMatchObject({ state: 'invalid', detail: expect.stringContaining('"canary"') });
   expect((await bench.view()).revisions.map(({ share }) => share)).toEqual([0, 100]);
+});
+
+test('a route that has left the spec is shown until its traffic has gone back', async () => {
+  const bench = await updating();
+  await bench.stopController();
+  await bench.cluster.patch(bench.ref, { spec: { strategy: { canary: { trafficRouting: null } } } });
+  expect(await bench.view()).toMatchObject({ actualWeight: 25, traffic: { source: 'routers' } });
+});
+
+test('a reader who may not see the route is given the status, and told so', async () => {
+  const objects = await (await updating()).objects();
+  const traffic = { source: 'status', problem: expect.stringContaining('may not read virtualservices') };
+  expect(rolloutView({ ...objects, denied: ['VirtualService'] })).toMatchObject({ actualWeight: 25, traffic });
 });
 
 test('a Service that selects no pods is named at a pause', async () => {

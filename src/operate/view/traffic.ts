@@ -7,7 +7,7 @@ import { knownArms } from '../../core/traffic/arms.ts';
 import { observeTraffic, type Traffic } from '../../core/traffic/observe.ts';
 import { shareOf, touches } from '../../core/traffic/shares.ts';
 import { UnusableObject } from '../../routers/router.ts';
-import { ownedBy, type RolloutObjects, resolved, snapshotOf } from '../objects.ts';
+import { asRouted, ownedBy, type RolloutObjects, resolved, snapshotOf } from '../objects.ts';
 import type { ReplicaSetView } from './pods.ts';
 
 export interface TrafficView {
@@ -26,15 +26,18 @@ export interface TrafficView {
 }
 
 export function trafficView(objects: RolloutObjects, replicaSets: ReplicaSetView[]): TrafficView {
-  const rollout = resolved(objects);
+  const rollout = asRouted(resolved(objects));
   const { canary, blueGreen } = rollout.spec.strategy ?? {};
   if (!blueGreen && !canary?.trafficRouting) return byPods(replicaSets);
-  const checked = checkRollout(objects.subject);
+  const checked = checkRollout(asRouted(objects.subject));
   if ('problems' in checked) return byStatus(objects, checked.problems.map(describeProblem).join('. '));
   try {
     const side = rollout.status?.canary?.stablePingPong === 'pong' ? 'pong' : 'ping';
     const arms = knownArms(rollout, ownedBy(objects, EXPERIMENT, rollout));
-    return observed(observeTraffic(snapshotOf(objects), rollout, side, arms), replicaSets);
+    const traffic = observeTraffic(snapshotOf(objects), rollout, side, arms);
+    // The controller goes on with the objects that remain, but shares read from only some of them would mislead.
+    if (traffic.lost.length > 0) return byStatus(objects, traffic.faults.map(({ message }) => message).join('. '));
+    return observed(traffic, replicaSets);
   } catch (error) {
     if (!(error instanceof UnusableObject)) throw error;
     return byStatus(objects, error.message);
