@@ -1,36 +1,30 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseWithoutManagedFields } from '../../src/cluster/kube/managed-fields.ts';
+import { templateDigest } from '../../src/core/rollout/template.ts';
 
-const read = (object) => parseWithoutManagedFields(JSON.stringify(object));
-const awkward = fc.string({ unit: fc.constantFrom(...'[]{}",:\\a\n', ',"managedFields":[{"fieldsType":"FieldsV1"}]') });
+const read = (answer): any => parseWithoutManagedFields(JSON.stringify(answer));
+const list = (...items) => ({ kind: 'RolloutList', metadata: { resourceVersion: '1' }, items });
+const managedFields = [{ manager: 'kubectl', fieldsType: 'FieldsV1', fieldsV1: {} }];
+const spec = { template: { metadata: { name: 'pasted', managedFields } } };
+const bare = { metadata: { name: 'web' }, spec };
+const managed = { metadata: { name: 'web', managedFields }, spec };
 
-test('takes out the managed fields and nothing else, whatever the strings hold', () => {
-  const entry = fc.record({
-    manager: awkward.map((text) => text.replaceAll('{', '')),
-    fieldsType: fc.constant('FieldsV1'),
-    fieldsV1: fc.dictionary(awkward, fc.constant({})),
-  });
-  const item = fc.record({ name: awkward, managedFields: fc.array(entry, { minLength: 1 }), after: fc.array(awkward) });
-  fc.assert(
-    fc.property(fc.array(item), (items) => {
-      expect(read({ items })).toEqual({ items: items.map(({ name, after }) => ({ name, after })) });
-    }),
-    { seed: 1 },
-  );
+test("takes an object's own managed fields out of a get, a watch event and a list, and keeps a pasted copy", () => {
+  expect(read(managed)).toEqual(bare);
+  expect(read({ type: 'ADDED', object: managed })).toEqual({ type: 'ADDED', object: bare });
+  expect(read(list(managed, managed))).toEqual(list(bare, bare));
 });
 
-test.for([
-  ['no entry of an API server', [{ manager: 'Kim' }]],
-  ['a list inside', [{ fieldsType: 'FieldsV1', fieldsV1: { a: [1] } }]],
-  ['nothing', []],
-])("keeps a user's field of that name that has %s", ([, managedFields]) => {
-  expect(read({ body: 1, managedFields })).toEqual({ body: 1, managedFields });
+test('a list and a get give the same template digest, though another item has no managed fields', () => {
+  const [, listed] = read(list({ metadata: { name: 'other' } }, managed)).items;
+  expect(templateDigest(listed.spec.template)).toBe(templateDigest(read(managed).spec.template));
 });
 
-test('keeps those in a template that was pasted from a live object', () => {
-  const metadata = { name: 'web', managedFields: [{ fieldsType: 'FieldsV1', fieldsV1: {} }] };
-  const rollout = { metadata, spec: { template: { metadata } } };
-  for (const answer of [rollout, { object: rollout }, { items: [rollout, rollout] }])
-    expect(read(answer)).toEqual(answer);
+test('keeps a pasted copy in an object that has none of its own', () => {
+  expect(read(bare)).toEqual(bare);
 });
+
+test.for([null, 'text', { kind: 'RolloutList', metadata: {}, items: null }, { type: 'ERROR', object: { code: 410 } }])(
+  'passes on %j',
+  (answer) => expect(read(answer)).toEqual(answer),
+);

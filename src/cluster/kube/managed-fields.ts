@@ -1,15 +1,23 @@
-// Managed fields are half of an object's bytes, and half of the time that it takes to parse. Serin reads none.
+import { isRecord } from '../../api/merge-patch.ts';
 
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-const NO_BRACKET = String.raw`[^"[\]]*`;
-/** Inside a string these quotes would be escaped. The entries hold no lists, so the first bracket outside a string is the end. */
-const MANAGED_FIELDS = new RegExp(
-  String.raw`,"managedFields":\[\{(?=[^{]*"fieldsType":"FieldsV1")${NO_BRACKET}(?:${STRING}${NO_BRACKET})*\]`,
-);
-
-/** An object, a list or a watch event. Objects lose their own managed fields, unless one also holds a copy of some. */
+/**
+ * An object, a list or a watch event. Managed fields are half of an object's bytes, and Serin reads none. Only an
+ * object's own go: a copy that was pasted into a pod template is part of that template's identity.
+ */
 export function parseWithoutManagedFields(json: string): unknown {
-  const pieces = json.split(MANAGED_FIELDS);
-  const parsed = JSON.parse(pieces.join(''));
-  return pieces.length - 1 > (parsed?.items?.length ?? 1) ? JSON.parse(json) : parsed;
+  const parsed: unknown = JSON.parse(json);
+  if (!isRecord(parsed)) return parsed;
+  for (const object of objectsIn(parsed)) {
+    if (!isRecord(object) || !isRecord(object.metadata) || !('managedFields' in object.metadata)) continue;
+    // Deleting the field would leave a slower and larger kind of object in the cache.
+    const { managedFields: _, ...metadata } = object.metadata;
+    object.metadata = metadata;
+  }
+  return parsed;
+}
+
+function objectsIn(answer: Record<string, unknown>): unknown[] {
+  if (!answer.metadata) return [answer.object];
+  const isList = Array.isArray(answer.items) && String(answer.kind).endsWith('List');
+  return isList ? [answer, ...(answer.items as unknown[])] : [answer];
 }
