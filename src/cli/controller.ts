@@ -116,7 +116,7 @@ function candidateOf(self: Process, timing: Timing): Candidate {
 
 function forAll(self: Process, settings: ElectionSettings): Candidate {
   const election = new Election(settings);
-  return { isInTouch: () => election.isInTouch, run: () => standFor(self, election) };
+  return { isInTouch: () => election.isInTouch, run: () => election.run((term) => lead(self, term)) };
 }
 
 function forShards(self: Process, settings: ElectionSettings): Candidate {
@@ -129,16 +129,6 @@ function forShards(self: Process, settings: ElectionSettings): Candidate {
         lead({ ...self, settings: { ...self.settings, signal, log, share: shareOf(shard) } }, term),
       ),
   };
-}
-
-/** A lone controller's account need have no right to Leases, unless a flag asks for an election. */
-async function standFor(self: Process, election: Election): Promise<void> {
-  if (self.flags.mustElect || !(await election.isBarred())) return election.run((term) => lead(self, term));
-  self.settings.log.warn(
-    {},
-    'running without leader election, since the Lease may not be read; run only one controller',
-  );
-  return lead(self);
 }
 
 /** Each term has a new cache and a new connection. Closing that cuts off whatever is under way when the term ends. */

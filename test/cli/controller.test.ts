@@ -1,9 +1,9 @@
 // The controller's flags, and what they set up.
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { normalise } from '../../src/cli/arguments.ts';
 import { servedVersions, timingOf } from '../../src/cli/controller/flags.ts';
 import { openPorts } from '../../src/cli/controller/listeners.ts';
-import { createProgram, run } from '../../src/cli/program.ts';
+import { createProgram } from '../../src/cli/program.ts';
 import { systemClock } from '../../src/cluster/clock.ts';
 import { withVersions } from '../../src/cluster/intercept.ts';
 import { KubeCluster } from '../../src/cluster/kube/cluster.ts';
@@ -13,9 +13,6 @@ import { Metrics } from '../../src/controller/metrics/metrics.ts';
 import { VIRTUAL_SERVICE } from '../../src/routers/istio/settings.ts';
 import { TRAEFIK_SERVICE } from '../../src/routers/traefik.ts';
 import { mock } from '../providers/harness.ts';
-
-const runControllerCommand = vi.hoisted(() => vi.fn());
-vi.mock('../../src/cli/controller.ts', () => ({ runControllerCommand }));
 
 function flagsOf(line: string): any {
   const silent = { write: () => true };
@@ -64,15 +61,6 @@ test.each([
   ['--leader-election-retry-period 0s', 'must each be longer'],
 ])('refuses %s', (line, message) => {
   expect(() => timingOf(flagsOf(line))).toThrow(message);
-});
-
-test.each([
-  ['--instance-id=a', false],
-  ['--leader-elect=true', true],
-  ['--leader-election-namespace=home', true],
-])('whether %s insists on an election', async (flag, mustElect) => {
-  await run(['controller', flag], {} as any);
-  expect(runControllerCommand.mock.lastCall?.[0]).toMatchObject({ leaderElect: true, mustElect });
 });
 
 test("routers' kinds are asked for under the versions in the flags", async () => {

@@ -4,7 +4,6 @@ import { SECRET } from '../../src/api/kinds.ts';
 import { sleep } from '../../src/cluster/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
-import { ApiError } from '../../src/cluster/port.ts';
 import { Election } from '../../src/controller/leader/election.ts';
 import { LEASE, leaseRef } from '../../src/controller/leader/lease.ts';
 import { silentLog } from '../../src/controller/log.ts';
@@ -164,25 +163,6 @@ test('a leader whose term lapses while it is stopping leaves the Lease to run ou
   await clock.advance(11_000);
   await ran;
   expect(spec()).toMatchObject({ holderIdentity: 'a', leaseDurationSeconds: 15 });
-});
-
-test.each([
-  ['forbidden for good', () => 403, true],
-  ['forbidden while the server starts', (ms) => ms < 12_000 && 403, false],
-  ['forbidden on both sides of an outage', (ms) => ms < 50_000 && (ms < 10_000 || ms > 40_000 ? 403 : 503), false],
-  ['absent', () => false, false],
-])('whether a candidate is barred from a Lease that is %s', async (_, refusalAt: any, barred) => {
-  const { cluster, clock } = arena();
-  const start = clock.now();
-  const port = intercept(cluster, async (_call, send) => {
-    const status = refusalAt(clock.now() - start);
-    return status ? Promise.reject(new ApiError(status, 'refused')) : send();
-  });
-  const { signal } = new AbortController();
-  const runtime = { cluster: port, clock, steadyNow: () => clock.now(), log: silentLog, signal };
-  const answer = new Election({ ...runtime, ...TIMING, lease, identity: 'a' }).isBarred();
-  await clock.advance(60_000);
-  expect(await answer).toBe(barred);
 });
 
 test.each(['2020-01-01T00:00:00.000000Z', '2040-01-01T00:00:00.000000Z'])(

@@ -45,10 +45,7 @@ export function addController(program: Command): void {
   for (const option of idle) command.addOption(option);
   withConnection(command.version(version, '--version', 'print the version')).action(async (options) => {
     const ignored = idle.filter((option) => option.attributeName() in options).map(({ long }) => long);
-    const mustElect = Object.keys(options).some(
-      (name) => name.startsWith('leaderElect') && command.getOptionValueSource(name) === 'cli',
-    );
-    await (await import('../controller.ts')).runControllerCommand({ ...options, ignored, mustElect, version });
+    await (await import('../controller.ts')).runControllerCommand({ ...options, ignored, version });
   });
 }
 

@@ -18,8 +18,6 @@ export interface ControllerFlags extends Omit<ConnectionFlags, 'namespace'>, Rou
   qps: number;
   burst: number;
   leaderElect: boolean;
-  /** Whether any flag of leader election was given. */
-  mustElect: boolean;
   shards: number;
   leaderElectionNamespace?: string;
   /** These three are in milliseconds. */

@@ -104,24 +104,6 @@ export class Election {
     await this.#attempt(() => save(cluster, lease, last, {}, { [WANTED_BY]: identity }));
   }
 
-  /** Whether reading the Lease is forbidden for a whole lease duration. A server that has just started forbids everything. */
-  async isBarred(): Promise<boolean> {
-    const { clock, signal, steadyNow, leaseDurationMs, retryPeriodMs } = this.#settings;
-    let since: number | undefined;
-    while (!signal.aborted) {
-      try {
-        await this.#read();
-        return false;
-      } catch (error) {
-        this.#report(error);
-        since = hasStatus(error, 403) ? (since ?? steadyNow()) : undefined;
-      }
-      if (since !== undefined && steadyNow() - since >= leaseDurationMs) return true;
-      await sleep(clock, retryPeriodMs, signal);
-    }
-    return false;
-  }
-
   async #campaign(): Promise<Term | undefined> {
     const { clock, signal, retryPeriodMs } = this.#settings;
     let news = new AbortController();
