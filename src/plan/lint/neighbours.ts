@@ -9,7 +9,7 @@ import { managedServices, routingOf, serviceRef } from '../../core/traffic/routi
 import { serviceSelector } from '../../core/traffic/service.ts';
 import { routersOf } from '../../routers/index.ts';
 import { DESTINATION_RULE } from '../../routers/istio/settings.ts';
-import { type Router, type Routing, UnusableObject } from '../../routers/router.ts';
+import { type Reading, type Router, type Routing, UnusableObject } from '../../routers/router.ts';
 import { metadataOf } from '../input/identity.ts';
 import type { Manifest } from '../input/manifests.ts';
 import { asApplied } from './catalog.ts';
@@ -60,17 +60,28 @@ export function* checkClaims({ manifest, rollout }: Subject, claims: Map<string,
 /** The routers' settings must have passed their checks. */
 export function* checkRoutes(subject: Subject): Generator<Remark> {
   const routing = routingOf(subject.rollout, 'ping', false);
-  for (const router of routing ? routersOf(routing.config) : []) {
-    const fault = readRoutes(subject, router, routing as Routing);
-    if (!fault) continue;
+  if (!routing) return;
+  for (const router of routersOf(routing.config)) {
+    const first = readRoutes(subject, router, routing);
     // Routes name their Services with a namespace, and the Rollout may well be applied in that one.
-    const guesses = metadataOf(subject.manifest).namespace ? [] : namespacesIn(fault.manifest ?? subject.manifest);
-    if (guesses.every((guess) => readRoutes(subject, router, moved(routing as Routing, guess)))) yield fault;
+    const mayMove = first.fault && !metadataOf(subject.manifest).namespace;
+    const guesses = mayMove ? namespacesIn(first.fault?.manifest ?? subject.manifest) : [];
+    const tries = [first, ...guesses.map((guess) => readRoutes(subject, router, moved(routing, guess)))];
+    const { fault, reading } = tries.find((each) => !each.fault) ?? first;
+    if (fault) yield fault;
+    if (subject.rollout.spec.strategy?.canary?.dynamicStableScale)
+      yield* (reading?.stableOnlyRules ?? []).map(keepsStable);
   }
 }
 
+function keepsStable(rule: string): Remark {
+  const cause = `has no effect, since ${rule} leads only to the stable, which keeps all its pods for that`;
+  const fix = 'split that rule between the stable and the canary, or remove dynamicStableScale';
+  return remark('stable-only-rule', ['spec', 'strategy', 'canary', 'dynamicStableScale'], `${cause}; ${fix}`);
+}
+
 /** Samples stand in for what the files lack, and a fault in one of those is nobody's. */
-function readRoutes(subject: Subject, router: Router, routing: Routing): Remark | undefined {
+function readRoutes(subject: Subject, router: Router, routing: Routing): { fault?: Remark; reading?: Reading } {
   const { manifest: from, catalog, rollout } = subject;
   const given = new Map<string, Manifest>();
   const scope = (namespace: string): string | undefined =>
@@ -92,10 +103,13 @@ function readRoutes(subject: Subject, router: Router, routing: Routing): Remark 
       .map((each) => use(each, { kind, namespace, name: metadataOf(each).name }));
 
   // A VirtualService is read by its DestinationRule's host, which no sample can guess.
-  if (router.reads(routing).some((ref) => ref.kind === DESTINATION_RULE && !find(ref))) return undefined;
-  const error = attempt(() => router.read(routing, lookup, list));
+  if (router.reads(routing).some((ref) => ref.kind === DESTINATION_RULE && !find(ref))) return {};
+  let reading: Reading | undefined;
+  const error = attempt(() => {
+    reading = router.read(routing, lookup, list);
+  });
   const culprit = error && given.get(refKey(error.ref));
-  return culprit && unusable(rollout, culprit, ['spec'], error);
+  return culprit ? { fault: unusable(rollout, culprit, ['spec'], error) } : { reading };
 }
 
 function namespacesIn({ object }: Manifest): string[] {

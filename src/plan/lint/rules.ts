@@ -23,6 +23,7 @@ export const RULES = {
   'single-pod': ['warning', 'A router sends a share of the traffic to a side that has one pod.'],
   'pin-too-small': ['warning', 'setCanaryScale holds the canary below the pods that its weight needs.'],
   'ignored-cap': ['warning', 'maxSurge is set on a routed canary without dynamicStableScale.'],
+  'stable-only-rule': ['warning', 'A rule leads only to the stable, so dynamicStableScale cannot shrink it.'],
   'no-effect': ['warning', 'A field has no effect with these settings.'],
   'autoscaler-conflict': ['warning', "No choice of pods, or not the one made, suits all of an autoscaler's metrics."],
   'autoscaler-target': ['warning', 'An autoscaler scales the workload that the Rollout replaces.'],
