@@ -6,8 +6,13 @@ export function parseQuantity(value: unknown): number | undefined {
   return Number((Number(digits) * (binary ? 1024 : 1000) ** power).toPrecision(15));
 }
 
-/** Whether an API server would read it. It takes a unit with no digits for zero. */
+/** In a syntax that both JavaScript and the API server read. An API server takes a unit with no digits for zero. */
+export const QUANTITY_PATTERN = String.raw`^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$`;
+const QUANTITY = new RegExp(QUANTITY_PATTERN);
+
+/** Whether an API server would read it. */
 export function isQuantity(value: unknown): boolean {
   if (typeof value !== 'string') return typeof value === 'number';
-  return /^(?=.)[+-]?\d*(?:\.\d*)?(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/.test(value.trim());
+  const text = value.trim();
+  return text !== '' && QUANTITY.test(text);
 }

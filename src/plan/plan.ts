@@ -14,6 +14,7 @@ import { boundsFor } from './range.ts';
 import type { Forecast, PlacedProblem, Refusal, RolloutPlan } from './report.ts';
 import { autoscalersBeside, type Neighbour, surroundingsOf } from './surroundings.ts';
 import { withoutRulesOn } from './templates.ts';
+import { unknownFieldsIn } from './unknown-fields.ts';
 import { workloadProblems } from './workload.ts';
 
 const MOST_KINDS_NAMED = 5;
@@ -80,7 +81,11 @@ async function plan(
   const others = neighbours.map(({ ref, object }) => ({ kind: ref.kind, object }));
   const world = { rollout: withoutRulesOn(standIns, rollout), others };
   const result = await forecast(world, boundsFor(rollout, autoscalersBeside(rollout, source, manifests)), options);
-  if ('refusal' in result) return refusal([blame(result.refusal, source, neighbours)]);
+  if ('refusal' in result) {
+    const holder = workload?.manifest ?? source;
+    const unknown = placed(unknownFieldsIn(result.refusal, holder.object.kind), holder);
+    return refusal(unknown.length > 0 ? unknown : [blame(result.refusal, source, neighbours)]);
+  }
   return { ...result.forecast, notes: [...notesOnFiles(rollout, neighbours, workload), ...result.forecast.notes] };
 }
 

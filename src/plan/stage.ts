@@ -48,6 +48,7 @@ export class Stage {
       podStartup,
       reactionMs: 0,
       showPods: false,
+      knownFieldsOf: world.others.flatMap(({ object }) => (object.metadata.uid ? object : [])),
     });
     this.dataPlane = new DataPlane(this.cluster);
     this.#ref = refTo(ROLLOUT, world.rollout);

@@ -6,6 +6,8 @@ import { parse } from 'yaml';
 import { crds } from '../../src/api/crds.ts';
 
 const OPEN = 'x-kubernetes-preserve-unknown-fields';
+/** Theirs leaves `volumes` and a container's amounts untyped, and takes no fraction for the other quantities. */
+const QUANTITIES = /\.template\.spec\.(volumes|overhead\.\*|.*\.(divisor|(limits|requests)(\.\*)?)):/;
 const ours = crds().map((crd): [string, any] => [crd.metadata.name, crd]);
 const schemaOf = (crd: any) => crd.spec.versions[0].schema.openAPIV3Schema;
 
@@ -85,8 +87,9 @@ describe.skipIf(!folder)("against Argo Rollouts' CRDs", () => {
     expect(outline(crd)).toEqual(outline(peerOf(name)));
   });
 
-  test.each(ours)('%s stores all that theirs does', (name, crd) => {
-    expect(stricter(schemaOf(crd), schemaOf(peerOf(name)), '')).toEqual([]);
+  test.each(ours)("%s stores all that theirs does, but for a pod's malformed quantities", (name, crd) => {
+    const faults = stricter(schemaOf(crd), schemaOf(peerOf(name)), '');
+    expect(faults.filter((fault) => !QUANTITIES.test(fault))).toEqual([]);
   });
 
   test("the comparison, turned around, finds Serin's own fields and no others", () => {

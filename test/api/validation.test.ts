@@ -121,6 +121,17 @@ describe('refuses', () => {
     ['initContainers[0].name: is "web", as another', pod('initContainers: [{name: web, image: a}]')],
     ['restartPolicy: is "Never"', pod('restartPolicy: Never')],
     ['activeDeadlineSeconds: is set', pod('activeDeadlineSeconds: 5')],
+    ['ephemeralContainers: is not allowed', pod('ephemeralContainers: [{name: debug}]')],
+    [
+      'limits.memory: is "512MB", not a',
+      pod('containers: [{name: a, image: a, resources: {limits: {memory: 512MB}}}]'),
+    ],
+    [
+      'requests.cpu: is not a quantity',
+      pod('initContainers: [{name: a, image: a, resources: {requests: {cpu: true}}}]'),
+    ],
+    ['resources.limits.cpu: is "", not a', pod('resources: {limits: {cpu: ""}}')],
+    ['volumes[0].emptyDir.sizeLimit: is "1GB"', pod('volumes: [{name: a, emptyDir: {sizeLimit: 1GB}}]')],
 
     ['maxSurge: is -1', canary('maxSurge: -1')],
     ['maxUnavailable: is "2.5%"', canary('maxUnavailable: 2.5%')],

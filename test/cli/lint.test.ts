@@ -98,7 +98,7 @@ describe('SARIF', () => {
 });
 
 test('the JSON Schema takes the examples and other kinds, and refuses slips', { timeout: 60_000 }, async () => {
-  const validate = new Ajv({ validateFormats: false, code: { optimize: false } }).compile(await jsonSchema());
+  const validate = new Ajv({ validateFormats: false, code: { optimize: false } }).compile(jsonSchema());
   const examples = (await readManifests(['examples'])).map(({ object }) => object);
   expect([...examples, service('web'), template()].filter((object) => !validate(object))).toEqual([]);
   const slips = [

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { crds } from '../../src/api/crds.ts';
-import { ROLLOUT } from '../../src/api/kinds.ts';
+import { EXPERIMENT, ROLLOUT } from '../../src/api/kinds.ts';
+import { JOB } from '../../src/core/analysis/jobs.ts';
 import { describeOnRig, waitFor } from '../rig/index.ts';
 
 const spec = {
@@ -23,6 +24,13 @@ const spec = {
     },
   },
 };
+
+const withPods = (container: object, more: object = {}) => ({
+  ...spec,
+  template: { ...spec.template, spec: { containers: [{ name: 'web', image: 'web:1', ...container }], ...more } },
+});
+const malformed = withPods({ resources: { limits: { memory: '512MB' } }, fieldOfALaterKubernetes: true });
+const asExperiment = ({ selector, template }) => ({ templates: [{ name: 'a', selector, template }] });
 
 describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
   function apply(name: string, text: string, ...flags: string[]) {
@@ -88,5 +96,77 @@ describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
     await expect(create({ ...spec, replica: 1 })).rejects.toThrow('unknown field "spec.replica"');
     const change = { spec: { selector: { matchLabels: { app: 'api' } } } };
     await expect(rig.cluster.patch(await create(), change)).rejects.toThrow('immutable');
+  });
+
+  const submit = async (kind, fields: object, metadata = {}) => {
+    const where = { namespace: await rig.namespace(), name: 'web' };
+    const object = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { ...where, ...metadata }, spec: fields };
+    await rig.cluster.create(kind, object);
+    return { kind, ...where };
+  };
+
+  test('refuse a malformed quantity, and name it', async () => {
+    await expect(create(malformed)).rejects.toThrow('spec.template.spec.containers[0].resources.limits.memory');
+    await expect(submit(EXPERIMENT, asExperiment(malformed))).rejects.toThrow('resources.limits.memory');
+    const volumes = [{ name: 'a', emptyDir: { sizeLimit: '1GB' } }];
+    await expect(create(withPods({}, { volumes }))).rejects.toThrow('volumes[0].emptyDir.sizeLimit');
+  });
+
+  test('store every form of quantity, and the unknown fields and nulls around it', async () => {
+    const limits = { cpu: 0.5, memory: '1.5Gi', a: 2, b: '1e3', c: '100m', d: null };
+    const fields = withPods(
+      { resources: { limits, requests: null, later: { a: 1 } }, env: [{ name: 'a', valueFrom: { later: {} } }] },
+      { later: [1], initContainers: null, volumes: [{ name: 'a', emptyDir: { later: 1 }, later: {} }] },
+    );
+    const ref = await submit(ROLLOUT, fields);
+    expect((await rig.cluster.get(ref))?.spec).toEqual(fields);
+    const { apiVersion, kind } = ROLLOUT;
+    const manifest = { apiVersion, kind, metadata: { name: 'applied', namespace: ref.namespace }, spec: fields };
+    expect(await apply('server-side.json', JSON.stringify(manifest), '--server-side')).toContain('applied');
+  });
+
+  test("Serin's client has a misspelt field refused, in a Rollout and in a Job", async () => {
+    await expect(submit(ROLLOUT, { ...spec, strategy: { canary: { stpes: [] } } })).rejects.toThrow('stpes');
+    const job = (container: object) => {
+      const { template } = withPods(container, { restartPolicy: 'Never' });
+      return submit(JOB, { template: { ...template, metadata: { creationTimestamp: null } } });
+    };
+    await expect(job({ comand: ['false'] })).rejects.toThrow('unknown field "spec.template.spec.containers[0].comand"');
+    await job({ command: ['false'] });
+  });
+
+  // Last, since it changes the CRDs.
+  test('lock nobody out of an object that was stored with a malformed quantity', async () => {
+    const earlier = JSON.parse(JSON.stringify(crds(), (key, value) => (key === 'pattern' ? undefined : value)));
+    const install = (items) => apply('crds.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+    await install(earlier);
+    const finalizers = ['example.com/hold'];
+    const stored = (kind, fields) =>
+      waitFor('the earlier CRD', () => submit(kind, fields, { finalizers }).catch(() => undefined));
+    const [rollout, experiment] = [await stored(ROLLOUT, malformed), await stored(EXPERIMENT, asExperiment(malformed))];
+    await install(crds());
+    const isRefused = (attempt: Promise<unknown>) =>
+      attempt.then(
+        () => false,
+        ({ status }) => status === 422,
+      );
+    await waitFor("today's CRD", () => isRefused(submit(ROLLOUT, malformed)));
+    await waitFor("today's CRD", () => isRefused(submit(EXPERIMENT, asExperiment(malformed))));
+
+    await rig.cluster.patch(rollout, { status: { phase: 'Degraded', abort: true } }, 'status');
+    await rig.kubectl('scale', 'ro/web', '--replicas=7', '-n', rollout.namespace);
+    await rig.cluster.patch(rollout, { spec: { paused: true } });
+    await rig.cluster.patch(experiment, { spec: { terminate: true }, status: { phase: 'Error' } });
+    expect(await rig.cluster.get(rollout)).toMatchObject({
+      spec: { replicas: 7, paused: true, template: malformed.template },
+      status: { abort: true },
+    });
+    const { template } = withPods({ image: 'web:2', resources: { limits: { memory: '512MB' } } });
+    expect(await isRefused(rig.cluster.patch(rollout, { spec: { template } }))).toBe(true);
+    for (const ref of [rollout, experiment]) {
+      await rig.cluster.delete(ref);
+      await rig.cluster.patch(ref, { metadata: { finalizers: null } });
+      expect(await rig.cluster.get(ref)).toBeUndefined();
+    }
   });
 });

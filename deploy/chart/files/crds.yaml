@@ -120,6 +120,309 @@ spec:
                     spec:
                       description: "A pod spec, as in a Deployment: see `kubectl explain pod.spec`."
                       type: object
+                      properties:
+                        containers:
+                          description: As in a pod spec.
+                          type: array
+                          nullable: true
+                          items:
+                            description: As in a pod spec.
+                            type: object
+                            nullable: true
+                            properties:
+                              resources:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  limits:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    additionalProperties:
+                                      description: A quantity, such as 500m or 128Mi.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
+                                      minLength: 1
+                                      pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                  requests:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    additionalProperties:
+                                      description: A quantity, such as 500m or 128Mi.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
+                                      minLength: 1
+                                      pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                x-kubernetes-preserve-unknown-fields: true
+                              env:
+                                description: As in a pod spec.
+                                type: array
+                                nullable: true
+                                items:
+                                  description: As in a pod spec.
+                                  type: object
+                                  nullable: true
+                                  properties:
+                                    valueFrom:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        resourceFieldRef:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          properties:
+                                            divisor:
+                                              description: A quantity, such as 500m or 128Mi.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                              nullable: true
+                                              minLength: 1
+                                              pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-preserve-unknown-fields: true
+                        initContainers:
+                          description: As in a pod spec.
+                          type: array
+                          nullable: true
+                          items:
+                            description: As in a pod spec.
+                            type: object
+                            nullable: true
+                            properties:
+                              resources:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  limits:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    additionalProperties:
+                                      description: A quantity, such as 500m or 128Mi.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
+                                      minLength: 1
+                                      pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                  requests:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    additionalProperties:
+                                      description: A quantity, such as 500m or 128Mi.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
+                                      minLength: 1
+                                      pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                x-kubernetes-preserve-unknown-fields: true
+                              env:
+                                description: As in a pod spec.
+                                type: array
+                                nullable: true
+                                items:
+                                  description: As in a pod spec.
+                                  type: object
+                                  nullable: true
+                                  properties:
+                                    valueFrom:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        resourceFieldRef:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          properties:
+                                            divisor:
+                                              description: A quantity, such as 500m or 128Mi.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                              nullable: true
+                                              minLength: 1
+                                              pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-preserve-unknown-fields: true
+                        resources:
+                          description: As in a pod spec.
+                          type: object
+                          nullable: true
+                          properties:
+                            limits:
+                              description: As in a pod spec.
+                              type: object
+                              nullable: true
+                              additionalProperties:
+                                description: A quantity, such as 500m or 128Mi.
+                                x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
+                                minLength: 1
+                                pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                            requests:
+                              description: As in a pod spec.
+                              type: object
+                              nullable: true
+                              additionalProperties:
+                                description: A quantity, such as 500m or 128Mi.
+                                x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
+                                minLength: 1
+                                pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                          x-kubernetes-preserve-unknown-fields: true
+                        overhead:
+                          description: As in a pod spec.
+                          type: object
+                          nullable: true
+                          additionalProperties:
+                            description: A quantity, such as 500m or 128Mi.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                            minLength: 1
+                            pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                        volumes:
+                          description: As in a pod spec.
+                          type: array
+                          nullable: true
+                          items:
+                            description: As in a pod spec.
+                            type: object
+                            nullable: true
+                            properties:
+                              emptyDir:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  sizeLimit:
+                                    description: A quantity, such as 500m or 128Mi.
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                    minLength: 1
+                                    pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                x-kubernetes-preserve-unknown-fields: true
+                              ephemeral:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  volumeClaimTemplate:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    properties:
+                                      spec:
+                                        description: As in a pod spec.
+                                        type: object
+                                        nullable: true
+                                        properties:
+                                          resources:
+                                            description: As in a pod spec.
+                                            type: object
+                                            nullable: true
+                                            properties:
+                                              limits:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                additionalProperties:
+                                                  description: A quantity, such as 500m or 128Mi.
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
+                                                  minLength: 1
+                                                  pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                              requests:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                additionalProperties:
+                                                  description: A quantity, such as 500m or 128Mi.
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
+                                                  minLength: 1
+                                                  pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                x-kubernetes-preserve-unknown-fields: true
+                              downwardAPI:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  items:
+                                    description: As in a pod spec.
+                                    type: array
+                                    nullable: true
+                                    items:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        resourceFieldRef:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          properties:
+                                            divisor:
+                                              description: A quantity, such as 500m or 128Mi.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                              nullable: true
+                                              minLength: 1
+                                              pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                x-kubernetes-preserve-unknown-fields: true
+                              projected:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  sources:
+                                    description: As in a pod spec.
+                                    type: array
+                                    nullable: true
+                                    items:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        downwardAPI:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          properties:
+                                            items:
+                                              description: As in a pod spec.
+                                              type: array
+                                              nullable: true
+                                              items:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                properties:
+                                                  resourceFieldRef:
+                                                    description: As in a pod spec.
+                                                    type: object
+                                                    nullable: true
+                                                    properties:
+                                                      divisor:
+                                                        description: A quantity, such as 500m or 128Mi.
+                                                        x-kubernetes-preserve-unknown-fields: true
+                                                        nullable: true
+                                                        minLength: 1
+                                                        pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                    x-kubernetes-preserve-unknown-fields: true
+                                                x-kubernetes-preserve-unknown-fields: true
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-preserve-unknown-fields: true
                       x-kubernetes-preserve-unknown-fields: true
                   x-kubernetes-preserve-unknown-fields: true
                 workloadRef:
@@ -4588,6 +4891,309 @@ spec:
                           spec:
                             description: "A pod spec, as in a Deployment: see `kubectl explain pod.spec`."
                             type: object
+                            properties:
+                              containers:
+                                description: As in a pod spec.
+                                type: array
+                                nullable: true
+                                items:
+                                  description: As in a pod spec.
+                                  type: object
+                                  nullable: true
+                                  properties:
+                                    resources:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        limits:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          additionalProperties:
+                                            description: A quantity, such as 500m or 128Mi.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
+                                            minLength: 1
+                                            pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                        requests:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          additionalProperties:
+                                            description: A quantity, such as 500m or 128Mi.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
+                                            minLength: 1
+                                            pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    env:
+                                      description: As in a pod spec.
+                                      type: array
+                                      nullable: true
+                                      items:
+                                        description: As in a pod spec.
+                                        type: object
+                                        nullable: true
+                                        properties:
+                                          valueFrom:
+                                            description: As in a pod spec.
+                                            type: object
+                                            nullable: true
+                                            properties:
+                                              resourceFieldRef:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                properties:
+                                                  divisor:
+                                                    description: A quantity, such as 500m or 128Mi.
+                                                    x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
+                                                    minLength: 1
+                                                    pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                              initContainers:
+                                description: As in a pod spec.
+                                type: array
+                                nullable: true
+                                items:
+                                  description: As in a pod spec.
+                                  type: object
+                                  nullable: true
+                                  properties:
+                                    resources:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        limits:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          additionalProperties:
+                                            description: A quantity, such as 500m or 128Mi.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
+                                            minLength: 1
+                                            pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                        requests:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          additionalProperties:
+                                            description: A quantity, such as 500m or 128Mi.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
+                                            minLength: 1
+                                            pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    env:
+                                      description: As in a pod spec.
+                                      type: array
+                                      nullable: true
+                                      items:
+                                        description: As in a pod spec.
+                                        type: object
+                                        nullable: true
+                                        properties:
+                                          valueFrom:
+                                            description: As in a pod spec.
+                                            type: object
+                                            nullable: true
+                                            properties:
+                                              resourceFieldRef:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                properties:
+                                                  divisor:
+                                                    description: A quantity, such as 500m or 128Mi.
+                                                    x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
+                                                    minLength: 1
+                                                    pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            x-kubernetes-preserve-unknown-fields: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                              resources:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                properties:
+                                  limits:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    additionalProperties:
+                                      description: A quantity, such as 500m or 128Mi.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
+                                      minLength: 1
+                                      pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                  requests:
+                                    description: As in a pod spec.
+                                    type: object
+                                    nullable: true
+                                    additionalProperties:
+                                      description: A quantity, such as 500m or 128Mi.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
+                                      minLength: 1
+                                      pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                x-kubernetes-preserve-unknown-fields: true
+                              overhead:
+                                description: As in a pod spec.
+                                type: object
+                                nullable: true
+                                additionalProperties:
+                                  description: A quantity, such as 500m or 128Mi.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                  minLength: 1
+                                  pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                              volumes:
+                                description: As in a pod spec.
+                                type: array
+                                nullable: true
+                                items:
+                                  description: As in a pod spec.
+                                  type: object
+                                  nullable: true
+                                  properties:
+                                    emptyDir:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        sizeLimit:
+                                          description: A quantity, such as 500m or 128Mi.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
+                                          minLength: 1
+                                          pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    ephemeral:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        volumeClaimTemplate:
+                                          description: As in a pod spec.
+                                          type: object
+                                          nullable: true
+                                          properties:
+                                            spec:
+                                              description: As in a pod spec.
+                                              type: object
+                                              nullable: true
+                                              properties:
+                                                resources:
+                                                  description: As in a pod spec.
+                                                  type: object
+                                                  nullable: true
+                                                  properties:
+                                                    limits:
+                                                      description: As in a pod spec.
+                                                      type: object
+                                                      nullable: true
+                                                      additionalProperties:
+                                                        description: A quantity, such as 500m or 128Mi.
+                                                        x-kubernetes-preserve-unknown-fields: true
+                                                        nullable: true
+                                                        minLength: 1
+                                                        pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                    requests:
+                                                      description: As in a pod spec.
+                                                      type: object
+                                                      nullable: true
+                                                      additionalProperties:
+                                                        description: A quantity, such as 500m or 128Mi.
+                                                        x-kubernetes-preserve-unknown-fields: true
+                                                        nullable: true
+                                                        minLength: 1
+                                                        pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                  x-kubernetes-preserve-unknown-fields: true
+                                              x-kubernetes-preserve-unknown-fields: true
+                                          x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    downwardAPI:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        items:
+                                          description: As in a pod spec.
+                                          type: array
+                                          nullable: true
+                                          items:
+                                            description: As in a pod spec.
+                                            type: object
+                                            nullable: true
+                                            properties:
+                                              resourceFieldRef:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                properties:
+                                                  divisor:
+                                                    description: A quantity, such as 500m or 128Mi.
+                                                    x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
+                                                    minLength: 1
+                                                    pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    projected:
+                                      description: As in a pod spec.
+                                      type: object
+                                      nullable: true
+                                      properties:
+                                        sources:
+                                          description: As in a pod spec.
+                                          type: array
+                                          nullable: true
+                                          items:
+                                            description: As in a pod spec.
+                                            type: object
+                                            nullable: true
+                                            properties:
+                                              downwardAPI:
+                                                description: As in a pod spec.
+                                                type: object
+                                                nullable: true
+                                                properties:
+                                                  items:
+                                                    description: As in a pod spec.
+                                                    type: array
+                                                    nullable: true
+                                                    items:
+                                                      description: As in a pod spec.
+                                                      type: object
+                                                      nullable: true
+                                                      properties:
+                                                        resourceFieldRef:
+                                                          description: As in a pod spec.
+                                                          type: object
+                                                          nullable: true
+                                                          properties:
+                                                            divisor:
+                                                              description: A quantity, such as 500m or 128Mi.
+                                                              x-kubernetes-preserve-unknown-fields: true
+                                                              nullable: true
+                                                              minLength: 1
+                                                              pattern: ^\s*[+-]?\d*(\.\d*)?([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                                          x-kubernetes-preserve-unknown-fields: true
+                                                      x-kubernetes-preserve-unknown-fields: true
+                                                x-kubernetes-preserve-unknown-fields: true
+                                            x-kubernetes-preserve-unknown-fields: true
+                                      x-kubernetes-preserve-unknown-fields: true
+                                  x-kubernetes-preserve-unknown-fields: true
                             x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-preserve-unknown-fields: true
                       service:

@@ -8,12 +8,16 @@ import type { RolloutSpec } from '../rollout.ts';
 import { formatSelector, matches } from '../selector.ts';
 import { checkDnsLabel, checkLabel } from './names.ts';
 import { type Problems, problem, quoted, under } from './problems.ts';
+import { checkQuantities } from './quantities.ts';
 import { checkShape } from './shape.ts';
+
+export const NO_EPHEMERAL_CONTAINERS = 'is not allowed in a pod template; remove it, and use `kubectl debug`';
 
 const containers = z.array(z.object({ name: z.string().nullish(), image: z.string().nullish() })).nullish();
 const podSpec = z.object({
   containers,
   initContainers: containers,
+  ephemeralContainers: z.array(z.unknown()).nullish(),
   restartPolicy: z.string().nullish(),
   activeDeadlineSeconds: z.number().nullish(),
 });
@@ -95,6 +99,8 @@ function* checkTemplate({ metadata, spec = {} }: PodTemplate): Problems {
 function* checkPodSpec(spec: PodSpec): Problems {
   if (!spec.containers?.length) yield problem(['containers'], 'lists no container; add one with a name and an image');
   yield* checkContainers(spec);
+  yield* checkQuantities(spec);
+  if (spec.ephemeralContainers?.length) yield problem(['ephemeralContainers'], NO_EPHEMERAL_CONTAINERS);
   if (spec.restartPolicy && spec.restartPolicy !== 'Always') {
     yield problem(
       ['restartPolicy'],

@@ -1,6 +1,7 @@
 // Building blocks of the schemas. They fix types and required fields only: a fault in meaning is stored, so that the
 // controller can explain it in the status. Keys given to `meta` go into the CRD as they are.
 import { z } from 'zod';
+import { POD_QUANTITIES } from './pod-quantities.ts';
 
 export const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
 
@@ -42,13 +43,21 @@ export const labelSelector = z
   })
   .meta({ 'x-kubernetes-map-type': 'atomic' });
 
-/** Left open, so that the fields of a later Kubernetes reach the pods. */
+/**
+ * Left open, so that the fields of a later Kubernetes reach the pods. A malformed quantity is the one fault in meaning
+ * that is refused, since no Go client can read an object that has one.
+ */
 export const podTemplate = z.looseObject({
   metadata: z
     .looseObject({ labels: textMap("The pods' labels."), annotations: textMap("The pods' annotations.") })
     .optional()
     .describe("The pods' labels and annotations."),
-  spec: opaque.optional().describe('A pod spec, as in a Deployment: see `kubectl explain pod.spec`.'),
+  spec: opaque
+    .optional()
+    .meta({
+      description: 'A pod spec, as in a Deployment: see `kubectl explain pod.spec`.',
+      properties: POD_QUANTITIES,
+    }),
 });
 
 /** The fields that every object has. The API server owns their schema. */

@@ -2,5 +2,5 @@ import { jsonSchema } from '../../plan/lint/schema.ts';
 import type { Terminal } from '../terminal.ts';
 
 export async function printSchema({ stdout }: Terminal): Promise<void> {
-  stdout.write(`${JSON.stringify(await jsonSchema(), null, 2)}\n`);
+  stdout.write(`${JSON.stringify(jsonSchema(), null, 2)}\n`);
 }

@@ -14,6 +14,7 @@ import type { Preconditions } from './admission.ts';
 import { VirtualClock } from './clock.ts';
 import { runDeployments } from './deployments.ts';
 import { evict } from './evictions.ts';
+import { refuseUnknownFields } from './field-validation.ts';
 import { collectGarbage } from './garbage.ts';
 import { type PodBehaviour, ReplicaSets } from './replica-sets.ts';
 import { Store, sameKind } from './store.ts';
@@ -29,6 +30,8 @@ export interface EmbeddedOptions {
   historyLimit?: number;
   /** With false, requests about Pods find none, so that no number of pods is too many. Default: true. */
   showPods?: boolean;
+  /** Objects from a real API server, whose fields count as known even if they are newer than the client library. */
+  knownFieldsOf?: readonly KubeObject[];
 }
 
 /**
@@ -44,10 +47,12 @@ export class EmbeddedCluster implements Cluster {
   readonly watches: Watches;
   readonly #unserved = new Set<string>();
   readonly #showPods: boolean;
+  readonly #knownFieldsOf: readonly KubeObject[];
 
   constructor(options: EmbeddedOptions = {}) {
     const { clock, podStartup = () => 1000, reactionMs = 50, historyLimit = 1000, showPods = true } = options;
     this.#showPods = showPods;
+    this.#knownFieldsOf = options.knownFieldsOf ?? [];
     this.clock = clock ?? new VirtualClock();
     this.store = new Store(this.clock);
     this.pods = new ReplicaSets(this.store, this.clock, podStartup, reactionMs);
@@ -85,7 +90,9 @@ export class EmbeddedCluster implements Cluster {
   }
 
   async create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
-    return this.#storeOf(kind).create(kind, object);
+    const store = this.#storeOf(kind);
+    refuseUnknownFields(kind, object, this.#knownFieldsOf);
+    return store.create(kind, object);
   }
 
   async patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {

@@ -21,6 +21,16 @@ import { ServedVersions } from './versions.ts';
 const PAGE_SIZE = 250;
 const SHORTEST_WATCH_SECONDS = 300;
 const AS_SERIN = { fieldManager: 'serin' };
+/** These hold what a person wrote. The API server would otherwise drop a misspelt probe or step, and store the rest. */
+const STRICT_KINDS = new Set([
+  'ReplicaSet',
+  'Job',
+  'Rollout',
+  'Experiment',
+  'AnalysisRun',
+  'AnalysisTemplate',
+  'ClusterAnalysisTemplate',
+]);
 
 interface Page<T> {
   items: T[] | null;
@@ -91,7 +101,7 @@ export class KubeCluster implements Cluster {
       operation: `create ${describe({ ...refTo(kind, object), name: name || `${generateName ?? ''}…` })}`,
       method: 'POST',
       path: collectionPath(served, refTo(kind, object).namespace),
-      query: AS_SERIN,
+      query: { ...AS_SERIN, fieldValidation: STRICT_KINDS.has(kind.kind) ? 'Strict' : undefined },
       body: served === kind ? object : { ...object, apiVersion: served.apiVersion },
     });
   }

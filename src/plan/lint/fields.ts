@@ -1,12 +1,13 @@
 // Unknown fields, misplaced ones and wrong types. An API server drops the first two, or refuses them, so the controller
 // never sees them.
 import { z } from 'zod';
+import { NO_EPHEMERAL_CONTAINERS } from '../../api/checks/pods.ts';
+import { notAQuantity } from '../../api/checks/quantities.ts';
 import { checkShape } from '../../api/checks/shape.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
 import { isQuantity } from '../../api/quantity.ts';
 import { intOrString } from '../../api/schema/fields.ts';
-import { NO_EPHEMERAL_CONTAINERS, notAQuantity } from '../../api/unusable-fields.ts';
 import { completion, likelyParent, respelling, sharedLength } from './guesses.ts';
 import { QUANTITY, type Schema } from './kubernetes-types.ts';
 import { type Remark, remark } from './rules.ts';

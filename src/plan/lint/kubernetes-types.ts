@@ -1,13 +1,8 @@
-// The fields of Kubernetes' own types, from the client library's models. They are imported one by one, since the library
-// as a whole takes half a second to load.
+// Kubernetes' own types as JSON Schema.
 import type { z } from 'zod';
+import { modelIn, modelOf } from '../../cluster/models.ts';
 
 export type Schema = z.core.JSONSchema.JSONSchema;
-
-interface Attribute {
-  baseName: string;
-  type: string;
-}
 
 export const QUANTITY = 'Quantity';
 
@@ -28,25 +23,22 @@ export function reference(name: string): Schema {
 }
 
 /** These types and all that they hold, by name. Each is open, since a later Kubernetes will have more fields. */
-export async function kubernetesTypes(names: string[]): Promise<Record<string, Schema>> {
+export function kubernetesTypes(names: string[]): Record<string, Schema> {
   const types = new Map<string, Schema>([[QUANTITY, { anyOf: [{ type: 'number' }, { type: 'string' }] }]]);
-  const load = async (name: string): Promise<void> => {
-    if (types.has(name)) return;
-    types.set(name, {});
-    const model = await import(`@kubernetes/client-node/dist/gen/models/${name}.js`);
-    const attributes: Attribute[] = model[name].getAttributeTypeMap();
-    const properties = Object.fromEntries(attributes.map((attribute) => [attribute.baseName, schemaOf(attribute)]));
+  const wanted = new Set(names);
+  for (const name of wanted) {
+    const fields = [...modelOf(name)];
+    const properties = Object.fromEntries(fields.map(([field, type]) => [field, schemaOf(field, type)]));
     types.set(name, { type: 'object', properties });
-    await Promise.all(attributes.flatMap(({ type }) => type.match(/\w*V1\w+/) ?? []).map(load));
-  };
-  await Promise.all(names.map(load));
+    for (const inner of fields.flatMap(([, type]) => modelIn(type) ?? [])) wanted.add(inner);
+  }
   return Object.fromEntries([...types].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-function schemaOf({ baseName, type }: Attribute): Schema {
+function schemaOf(field: string, type: string): Schema {
   const [, item] = /^Array<(.+)>$/.exec(type) ?? [];
-  if (item) return { type: 'array', items: schemaOf({ baseName, type: item }) };
-  if (type.startsWith('{')) return { type: 'object', additionalProperties: schemaOf({ baseName, type: 'string' }) };
-  if (type === 'string' && QUANTITY_FIELDS.includes(baseName)) return reference(QUANTITY);
+  if (item) return { type: 'array', items: schemaOf(field, item) };
+  if (type.startsWith('{')) return { type: 'object', additionalProperties: schemaOf(field, 'string') };
+  if (type === 'string' && QUANTITY_FIELDS.includes(field)) return reference(QUANTITY);
   return PLAIN_TYPES[type] ?? reference(type);
 }

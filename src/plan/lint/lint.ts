@@ -43,7 +43,7 @@ export async function lint({ files, manifests, faults }: Input & { files: string
   const whole = manifests.filter((manifest) => !patches.has(manifest));
   const catalog = new Catalog(whole, (manifest) => scaleTargetOf(manifest) ?? metadataOf(manifest).name);
   const context: Context = {
-    definitions: (await schema).definitions,
+    definitions: schema.definitions,
     catalog,
     declarations: declarationsIn(whole, catalog),
     claims: new Map(),

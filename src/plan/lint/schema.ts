@@ -35,7 +35,7 @@ const KINDS: Record<string, [z.ZodType, ...Graft[]]> = {
 export const KIND_NAMES = Object.keys(KINDS);
 
 /** In draft 7, which every editor knows. It says nothing of other kinds, so a file may mix them in. */
-export async function jsonSchema(): Promise<Schema & { definitions: Definitions }> {
+export function jsonSchema(): Schema & { definitions: Definitions } {
   const kinds = Object.entries(KINDS).map(([kind, [schema, ...grafts]]) => [
     kind,
     [METADATA, ...grafts].reduce(graft, convert(schema)),
@@ -52,7 +52,7 @@ export async function jsonSchema(): Promise<Schema & { definitions: Definitions 
       // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword
       then: reference(kind),
     })),
-    definitions: { ...Object.fromEntries(kinds), ...(await kubernetesTypes(['V1JobSpec'])) },
+    definitions: { ...Object.fromEntries(kinds), ...kubernetesTypes(['V1JobSpec']) },
   };
 }
 

@@ -19,48 +19,65 @@ const badNeighbour = object(ROLLOUT, 'neighbour', {
 
 const unmountable = { name: 'web', image: 'v2', volumeMounts: [{ name: 'no-such-volume', mountPath: '/data' }] };
 
-const limited = (image: string, memory: string) => [
-  { name: 'web', image, resources: { limits: { cpu: '1', memory } } },
+const running = (container: object, more: object = {}): Line => ({
+  edit: { template: { spec: { containers: [{ name: 'web', image: 'v2', ...container }], ...more } } },
+});
+const probe = { tcpSocket: { port: 8080 } };
+
+/** From here on v2 has no ReplicaSet, and the stable keeps every pod, until the template is mended. */
+const notStarted = (fault: Line, named: Line, template: object, mended: Line): Line[] => [
+  { always: { stable: 'v1', available: { v1: 4 }, revisions: { v2: absent } }, until: { revisions: { v3: 2 } } },
+  fault,
+  named,
+  { stays: { objects: { 'Rollout/web': { spec: { template } } } }, for: 15, because: 'the spec is never edited' },
+  mended,
+  pausedAt(1, { pods: { v1: 3, v3: 1 } }),
 ];
-const debug = [{ name: 'debug', image: 'busybox' }];
-const malformed = { edit: { template: { spec: { containers: limited('v2', '512MB'), ephemeralContainers: debug } } } };
-const without = {
-  spec: {
-    template: {
-      spec: { containers: [{ resources: { limits: { cpu: '1', memory: absent } } }], ephemeralContainers: absent },
-    },
-  },
-};
 
 export const refusals: Scenario[] = [
   {
-    name: 'pods run without a malformed limit or ephemeral containers, and the Rollout says so until that is mended',
-    replicas: 2,
-    script: [
-      malformed,
-      healthyOn('v2', {
-        conditions: { FieldsIgnored: 'True FieldsIgnored' },
-        events: has(/^Warning FieldsIgnored.*limits\.memory: is "512MB", not a quantity.*ephemeralContainers/),
-        objects: {
-          'ReplicaSet/web-v2': without,
-          'Rollout/web': without,
-        },
-      }),
-      malformed,
-      { expect: { objects: { 'Rollout/web': without } } },
+    name: 'a revision with a misspelt pod field is not started, and the field is named',
+    replicas: 4,
+    canary: { maxUnavailable: 0, steps: pausingAt(25) },
+    script: notStarted(
+      running({ readinesProbe: probe }),
       {
-        stays: {
-          stable: 'v2',
-          pods: { v2: 2, total: 2 },
-          revisions: { v2: 2 },
-          conditions: { FieldsIgnored: /^True/ },
+        expect: {
+          message: /unknown field "spec\.template\.spec\.containers\[0\]\.readinesProbe"/,
+          events: has(/^Warning ReconciliationError.*readinesProbe/),
         },
-        for: 10,
-        because: 'a sync changes no pod',
       },
-      { edit: { template: { spec: { containers: limited('v3', '512M'), ephemeralContainers: null } } } },
-      healthyOn('v3', { conditions: { FieldsIgnored: absent } }),
-    ],
+      { spec: { containers: [{ readinesProbe: probe }] } },
+      running({ image: 'v3', readinessProbe: probe }),
+    ),
+  },
+  {
+    name: 'a revision with ephemeral containers is not started, and the field is named',
+    replicas: 4,
+    canary: { maxUnavailable: 0, steps: pausingAt(25) },
+    script: notStarted(
+      running({}, { ephemeralContainers: [{ name: 'debug', image: 'busybox' }] }),
+      refused(/^InvalidSpec: spec\.template\.spec\.ephemeralContainers: is not allowed/),
+      { spec: { ephemeralContainers: [{ name: 'debug' }] } },
+      running({ image: 'v3' }, { ephemeralContainers: null }),
+    ),
+  },
+  {
+    name: 'a revision with a malformed quantity is not started, and the field is named',
+    only: { embedded: 'a real API server refuses the edit, and has such a Rollout only from an earlier CRD' },
+    replicas: 4,
+    canary: { maxUnavailable: 0, steps: pausingAt(25) },
+    script: notStarted(
+      running({ resources: { limits: { memory: '512MB' } } }),
+      refused(/^InvalidSpec: spec\.template\.spec\.containers\[0\]\.resources\.limits\.memory: is "512MB", not a/),
+      { spec: { containers: [{ resources: { limits: { memory: '512MB' } } }] } },
+      running({ image: 'v3', resources: { limits: { memory: '512M' } } }),
+    ),
+  },
+  {
+    name: 'what Go clients and charts leave in a template is no unknown field',
+    replicas: 2,
+    script: [running({ resources: {}, env: null, ports: [] }, { ephemeralContainers: [] }), healthyOn('v2')],
   },
   {
     name: 'a bad field is named, and the pods are left alone until it is mended',
