@@ -51,7 +51,7 @@ function fixed(pods: number): Floor {
 
 /** A Rollout that yields to its workload keeps its pods until requests can reach the workload's. */
 function awaitsWorkload(scene: Scene, { unhashed }: TrafficMoves): boolean {
-  return yieldsToWorkload(scene) && (unhashed.length > 0 || (scene.routed && !allSettled(scene.traffic.selectors)));
+  return yieldsToWorkload(scene) && (unhashed.length > 0 || !allSettled(scene.traffic.selectors));
 }
 
 /** Until a change has settled, proxies may act on the state before it, the state after it, or a mix of the two. */

@@ -3,8 +3,9 @@
 import type { Write } from '../decision.ts';
 import type { Intent } from '../intent/intent.ts';
 import { podsOf, type Revision } from '../rollout/revisions.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import { LONGEST_CONFIRMATION_MS } from '../traffic/leaving.ts';
+import type { LiveSplitter } from '../traffic/observe.ts';
 import { allSettled } from '../traffic/shares.ts';
 import { experimentWrites, safeSubsets } from './arms.ts';
 import type { Latitude } from './cover.ts';
@@ -16,7 +17,7 @@ import { replicaSetWrites } from './replica-set-writes.ts';
 import { idleServiceAstray, safeRepointings, yieldingSelectors } from './selectors.ts';
 import { safeSizes } from './sizes.ts';
 import { type TrafficMoves, trafficWrites } from './traffic-writes.ts';
-import { safeSplits } from './weights.ts';
+import { type SafeSplit, safeSplits } from './weights.ts';
 
 export interface Moves {
   /** The revisions whose size changes. */
@@ -50,7 +51,9 @@ export function safeMoves(scene: Scene, intent: Intent): Moves {
       ...experimentWrites(scene).map((write) => [write]),
     ],
     wakeTimes: [
-      ...(scene.routed ? [...splitters, ...selectors, ...lost, ...scene.arms] : []).map((object) => object.settlesAt),
+      ...(scene.routed || yieldsToWorkload(scene) ? [...splitters, ...selectors, ...lost, ...scene.arms] : []).map(
+        (object) => object.settlesAt,
+      ),
       ...delays.values(),
       ...busy.flatMap(({ stamp }) => (stamp ? stamp.at + LONGEST_CONFIRMATION_MS : [])),
     ],
@@ -65,11 +68,11 @@ function afterIdleService(scene: Scene, intent: Intent): Intent {
 
 /** Weights and selectors each rely on the other standing still, so one pass changes only one of the two. */
 function trafficMoves(scene: Scene, intent: Intent, latitude: Latitude): TrafficMoves {
-  const splits = safeSplits(scene, intent, latitude);
+  const unhashed = yieldingSelectors(scene);
+  const splits = unhashed.length > 0 ? new Map<LiveSplitter, SafeSplit>() : safeSplits(scene, intent, latitude);
   const reweighs = [...splits.values()].some((split) => split.changes);
   const repointings = reweighs ? [] : safeRepointings(scene, intent, latitude);
   const subsets = reweighs || repointings.length > 0 ? new Map() : safeSubsets(scene, intent);
-  const unhashed = reweighs ? [] : yieldingSelectors(scene);
   return { splits, reweighs, repointings, subsets, unhashed };
 }
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeRef } from '../../api/kinds.ts';
-import { diff } from '../../api/merge-patch.ts';
+import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Arm, Split } from '../../routers/router.ts';
 import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
 import { NO_SPLIT } from '../intent/shared.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import { describeSelection, type LiveSelector, type LiveSplitter } from '../traffic/observe.ts';
 import { withRoutingRecord } from '../traffic/routing-record.ts';
 import { withStamp } from '../traffic/stamp.ts';
@@ -97,15 +97,16 @@ function describeChange(live: LiveSplitter, { weight, routes, arms = {} }: SafeS
     .join(', ')}]`;
 }
 
-/** Only a router waits for anything to settle, so a basic canary's Services get no stamp. */
+/** Only a router waits for anything to settle, so a basic canary's Services get no stamp until they are handed back. */
 function selectorWrite(
-  { routed, rollout, course, now }: Scene,
+  scene: Scene,
   selector: LiveSelector,
   move: Repointing | undefined,
   arms: Arm[] | undefined,
 ): Write[] {
+  const { routed, rollout, course, now } = scene;
   const stamped = (object: KubeObject, change: Partial<Pick<LiveSelector, 'hashes' | 'arms'>>): KubeObject =>
-    routed
+    routed || yieldsToWorkload(scene)
       ? withStamp(object, rollout, { to: describeSelection({ ...selector, ...change }), at: now, pending: false })
       : object;
   const write = (next: KubeObject, event?: RolloutEvent): Write[] =>
@@ -125,17 +126,16 @@ function selectorWrite(
   );
 }
 
-/** The next pass stamps it, which starts the wait. */
-function unhashingWrite({ workload }: Scene, { ref, object }: LiveSelector): Write[] {
+function unhashingWrite({ workload, rollout, now }: Scene, selector: LiveSelector): Write[] {
+  const { ref, object, hashes } = selector;
+  const next = applyPatch(object, { spec: claimable(ref.kind.kind)?.unhashed(object) }) as KubeObject;
+  const to = describeSelection({ hashes: Object.fromEntries(Object.keys(hashes).map((lane) => [lane, null])) });
   const message = `Took the pod hash off ${describeRef(ref)}, so that it selects the pods of ${workload?.ref.name}`;
-  return [
-    patchWrite(
-      ref,
-      object,
-      { spec: claimable(ref.kind.kind)?.unhashed(object) },
-      normalEvent('SwitchService', message),
-    ),
-  ];
+  return writeOf(
+    selector,
+    withStamp(next, rollout, { to, at: now, pending: false }),
+    normalEvent('SwitchService', message),
+  );
 }
 
 function writeOf({ ref, object }: LiveSplitter | LiveSelector, next: KubeObject, event?: RolloutEvent): Write[] {
