@@ -13,7 +13,6 @@ import { INGRESS } from '../../../src/routers/ingress.ts';
 import type { Change } from '../../checker/change.ts';
 import { kindOf } from '../../rig/api.ts';
 import { NAMESPACE } from '../../simulation/router-objects.ts';
-import { isOwnedBy, liveIn } from './backup.ts';
 import { Connection } from './connection.ts';
 import { imageOf } from './facts.ts';
 import { Metrics } from './metrics.ts';
@@ -83,11 +82,7 @@ export class EmbeddedStage implements Stage {
   }
 
   async delete(object: KubeObject, dependents?: 'orphan'): Promise<void> {
-    const { store } = this.cluster;
-    store.delete(refTo(kindOf(object), object));
-    if (!dependents) return;
-    for (const each of liveIn(this.#changes).filter(isOwnedBy(object)))
-      store.patch(refTo(kindOf(each), each), { metadata: { ownerReferences: null } });
+    this.cluster.store.delete(refTo(kindOf(object), object), {}, dependents);
   }
 
   until(condition: () => boolean): Promise<boolean> {
