@@ -119,10 +119,10 @@ rules:
     resources: [configmaps]
     resourceNames: [argo-rollouts-notification-configmap]
     verbs: [get, list, watch]
-  # Routers. Only a canary Ingress, a canary Mapping and a TrafficSplit are created.
+  # Routers. Only a canary Ingress, a canary Mapping and a TrafficSplit are created and deleted.
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
-    verbs: [get, list, watch, create, patch]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tcproutes, tlsroutes]
     verbs: [get, list, watch, patch]
@@ -134,8 +134,7 @@ rules:
     verbs: [get, list, watch, patch]
   - apiGroups: [split.smi-spec.io]
     resources: [trafficsplits]
-    verbs: [get, list, watch, create, patch]
-  # Deletion is for a cluster that asks it of whoever sets a Mapping's owner. Serin deletes none.
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [getambassador.io]
     resources: [mappings]
     verbs: [get, list, watch, create, patch, delete]

@@ -6,12 +6,14 @@ import { claimable } from '../core/gate/release.ts';
 import { pluginProvider } from '../plugins/metric.ts';
 import { installedOf, type Plugins } from '../plugins/plugins.ts';
 import type { Providers } from '../providers/provider.ts';
+import { DESTINATION_RULE } from '../routers/istio/settings.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
 import type { Budget } from './budget.ts';
 import { Cache } from './cache.ts';
 import type { Duty, ObjectReconciler } from './duty.ts';
 import { Executor } from './executor.ts';
 import { experiments } from './experiments.ts';
+import { HandBack } from './hand-back.ts';
 import { Interests } from './interests.ts';
 import { addressOf, concerned, isClaimed, keyOf } from './keys.ts';
 import type { StartNotifier } from './notifier/notifier.ts';
@@ -20,7 +22,7 @@ import { type Prober, Probes } from './probes/probes.ts';
 import { type Outcome, Queue } from './queue.ts';
 import { type Machinery, Reconciler } from './reconciler.ts';
 import { Recorder } from './recorder.ts';
-import { releasePass } from './releaser.ts';
+import { Releaser } from './releaser.ts';
 import type { Runtime } from './runtime.ts';
 import { EVERYTHING, type Share } from './share.ts';
 import { StepCalls } from './step-calls.ts';
@@ -109,7 +111,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
     turnstile: budget && new Turnstile(clock, (key) => queue.add(key)),
   };
   const duties = new Map(dutiesOf(settings).map((duty) => [duty.kind.kind, duty]));
-  const assigned = new Map<string, { uid: string | undefined; reconciler: ObjectReconciler }>();
+  const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
+  const releaser = new Releaser(machinery, { share, isOurs });
   const { notifications, namespace = 'default' } = settings;
   const notifier = analysisOnly
     ? undefined
@@ -156,9 +159,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   async function pass(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
     const duty = duties.get(ref.kind.kind);
-    return duty
-      ? (reconcilerOf(duty, key, ref)?.pass(urgent) ?? {})
-      : releasePass(machinery, { share, isOurs }, key, ref);
+    return duty ? (reconcilerOf(duty, key, ref)?.pass(urgent) ?? {}) : releaser.pass(key, ref);
   }
 
   async function observedPass(key: string, urgent: boolean): Promise<Outcome> {
@@ -177,13 +178,15 @@ export async function runController(settings: ControllerSettings): Promise<void>
     const uid = object?.metadata.uid;
     const known = assigned.get(key);
     const isWanted = object !== undefined && isOurs(object);
-    if (isWanted && known && known.uid === uid) return known.reconciler;
+    const isLeaving = duty.kind === ROLLOUT && object?.metadata.deletionTimestamp !== undefined;
+    if (isWanted && known && known.uid === uid && known.isLeaving === isLeaving) return known.reconciler;
     known?.reconciler.stop?.();
     assigned.delete(key);
     interests.forget(key);
     if (!isWanted) return undefined;
-    const reconciler = duty.reconcilerFor({ key, ref, machinery, wake: () => queue.add(key) });
-    assigned.set(key, { uid, reconciler });
+    const assignment = { key, ref, machinery, wake: () => queue.add(key) };
+    const reconciler = isLeaving ? new HandBack(assignment) : duty.reconcilerFor(assignment);
+    assigned.set(key, { uid, isLeaving, reconciler });
     return reconciler;
   }
 
@@ -196,6 +199,9 @@ export async function runController(settings: ControllerSettings): Promise<void>
   observer?.started(inventory);
   for (const kind of essentials) cache.watch(kind);
   for (const { kind } of duties.values()) cache.watch(kind);
+  // The releaser looks for DestinationRules whose Rollouts were deleted while no controller ran.
+  for (const each of analysisOnly ? [] : (namespaces ?? ['']))
+    queue.add(keyOf({ kind: DESTINATION_RULE.kind, namespace: each, name: '' }));
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();
   machinery.turnstile?.stop();

@@ -1,6 +1,7 @@
 import { INSTANCE_ID, MANAGED_BY, POD_HASH } from '../../../src/api/labels.ts';
+import { TEMPLATES } from '../trials/templates.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
-import { absent, claim, healthyOn, not, orphan, pausedAt, pausingAt, present, service } from '../vocabulary.ts';
+import { absent, claim, healthyOn, not, orphan, pause, pausedAt, pausingAt, present, service } from '../vocabulary.ts';
 
 const owners = (ownerReferences: unknown) => ({ metadata: { ownerReferences } });
 const giveTo = (id: string | null): Line => ({
@@ -23,6 +24,33 @@ const released = {
     ),
   },
   spec: { selector: { app: 'web', [POD_HASH]: absent } },
+};
+
+const withoutTrace = claim<Record<string, any>>("no object has an annotation of Serin's", (objects) =>
+  Object.values(objects).every(({ metadata }) =>
+    Object.keys(metadata.annotations ?? {}).every((key) => key !== MANAGED_BY && !key.startsWith('serin.dev/')),
+  ),
+);
+
+const header = {
+  setHeaderRoute: { name: 'testers', match: [{ headerName: 'x-canary', headerValue: { exact: 'yes' } }] },
+};
+const mirror = { setMirrorRoute: { name: 'shadow', match: [{ method: { exact: 'GET' } }] } };
+const trafficRouting = { managedRoutes: [{ name: 'testers' }, { name: 'shadow' }] };
+const lacking = (word: string) =>
+  claim<Record<string, any>>(`no object mentions ${word}`, (objects) => !JSON.stringify(objects).includes(word));
+
+/** The steps that each router can add to a weight. */
+const MANAGED_STEPS = {
+  gateway: [header, mirror],
+  'istio-hosts': [header, mirror],
+  'istio-subsets': [header, mirror],
+  alb: [header],
+  apisix: [header],
+  nginx: [header],
+  traefik: [],
+  openshift: [],
+  ambassador: [],
 };
 
 export const ownership: Scenario[] = [
@@ -142,4 +170,62 @@ export const ownership: Scenario[] = [
       { expect: { objects: { 'Rollout/web': absent, 'Service/active': released, 'Service/preview': released } } },
     ],
   },
+  ...Object.entries(MANAGED_STEPS).map(
+    ([router, steps]): Scenario => ({
+      name: `a Rollout that is deleted in mid-update leaves all weight on the stable Service, through ${router}`,
+      ...(router === 'gateway' && { essential: true }),
+      replicas: 2,
+      routers: [router as keyof typeof MANAGED_STEPS],
+      canary: { ...(steps.length > 0 && { trafficRouting }), steps: [{ setWeight: 25 }, ...steps, pause] },
+      script: [
+        { deploy: 'v2' },
+        pausedAt(steps.length + 1, { weight: 25 }),
+        { delete: 'Rollout/web' },
+        { expect: { weight: 0, objects: withoutTrace } },
+        { expect: { objects: lacking('testers') } },
+        { expect: { objects: lacking('shadow') } },
+      ],
+    }),
+  ),
+  ...(['gateway', 'istio-subsets', 'alb'] as const).map(
+    (router): Scenario => ({
+      name: `a Rollout that is deleted during an experiment leaves none of its backends, through ${router}`,
+      replicas: 2,
+      routers: [router],
+      objects: TEMPLATES,
+      canary: {
+        steps: [
+          {
+            experiment: { templates: [{ name: 'trial', specRef: 'canary', weight: 10, service: { name: 'tryout' } }] },
+          },
+        ],
+      },
+      script: [
+        { deploy: 'v2' },
+        { expect: { share: { v1: 90 } } },
+        { delete: 'Rollout/web' },
+        { expect: { objects: lacking('tryout') } },
+        { expect: { weight: 0, objects: withoutTrace } },
+      ],
+    }),
+  ),
+  ...(['gateway', 'istio-subsets', 'nginx'] as const).map(
+    (router): Scenario => ({
+      name: `orphaned pods keep their traffic through ${router} until the last of them has gone`,
+      ...(router === 'gateway' && { essential: true }),
+      replicas: 2,
+      routers: [router],
+      canary: { steps: pausingAt(25) },
+      script: [
+        { deploy: 'v2' },
+        pausedAt(1),
+        'delete leaving orphans',
+        { stays: { weight: 25, selects: { stable: 'v1', canary: 'v2' } }, for: 15, because: 'both have pods' },
+        { deleteRevision: 'v2' },
+        { stays: { weight: 25, selects: { stable: 'v1' } }, for: 10, because: 'one still has' },
+        { deleteRevision: 'v1' },
+        { expect: { weight: 0, selects: { stable: 'all', canary: 'all' }, objects: withoutTrace } },
+      ],
+    }),
+  ),
 ];

@@ -1,5 +1,5 @@
 import { DEPLOYMENT, HORIZONTAL_POD_AUTOSCALER } from '../../../src/api/kinds.ts';
-import { WORKLOAD_GENERATION } from '../../../src/api/labels.ts';
+import { HAND_BACK, WORKLOAD_GENERATION } from '../../../src/api/labels.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import {
   absent,
@@ -33,6 +33,8 @@ const serving = (pods: number): Line => ({
 });
 const resize = (replicas: number): Line => ({ patch: 'Deployment/legacy', with: { spec: { replicas } } });
 const nothingCopied = { 'Rollout/web': { spec: { template: absent, selector: absent } } };
+const finalizers = (names: unknown) => ({ 'Rollout/web': { metadata: { finalizers: names } } });
+const keptAlone = { 'Rollout/web': { spec: { workloadRef: { scaleDown: 'never' } } } };
 const hpa = object(HORIZONTAL_POD_AUTOSCALER, 'legacy', {
   scaleTargetRef: { apiVersion: DEPLOYMENT.apiVersion, kind: DEPLOYMENT.kind, name: 'legacy' },
   minReplicas: 1,
@@ -160,4 +162,33 @@ export const workloads: Scenario[] = [
       healthyOn('v1', { revisions: { v1: 1 } }),
     ],
   },
+  {
+    name: 'the finalizer is on the Rollout for as long as it may scale its workload down',
+    replicas: 2,
+    ...migration(deployment(2), 'progressively'),
+    script: [
+      { deploy: 'v1' },
+      { always: { objects: finalizers([HAND_BACK]) }, when: { legacy: atMost(1) }, until: { objects: keptAlone } },
+      healthyOn('v1', { legacy: 0, objects: finalizers([HAND_BACK]) }),
+      { edit: { workloadRef: { scaleDown: 'never' } } },
+      healthyOn('v1', { objects: finalizers(absent) }),
+    ],
+  },
+  ...[{}, { routers: ['gateway'] }, { routers: ['istio-subsets'], services: false }, { blueGreen: {} }].map(
+    (traffic: Partial<Scenario>): Scenario => ({
+      name: `a deleted Rollout gives its Deployment the pods back with no gap, ${traffic.blueGreen ? 'in blue-green' : `through ${traffic.routers ?? 'Services'}`}`,
+      ...(traffic.routers?.includes('gateway') && { essential: true }),
+      replicas: 3,
+      ...migration(deployment(3), 'progressively'),
+      objects: [deployment(3), hpa],
+      ...traffic,
+      script: [
+        { deploy: 'v1' },
+        healthyOn('v1', { legacy: 0 }),
+        { always: { endpoints: { stable: atLeast(3) } } },
+        { delete: 'Rollout/web' },
+        { expect: { legacy: 3, pods: { total: 0 }, selects: { stable: 'all' }, objects: { 'Rollout/web': absent } } },
+      ],
+    }),
+  ),
 ];
