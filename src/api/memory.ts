@@ -71,6 +71,10 @@ export const memorySchema = z
       .string()
       .optional()
       .describe('The digest of a pod template that was aborted while a fault kept it from starting.'),
+    promotedAt: z
+      .string()
+      .optional()
+      .describe('When a person last promoted it, so that a repeat passes no second gate.'),
     seal: z
       .string()
       .optional()

@@ -2207,6 +2207,9 @@ spec:
                     abortedTemplate:
                       description: The digest of a pod template that was aborted while a fault kept it from starting.
                       type: string
+                    promotedAt:
+                      description: When a person last promoted it, so that a repeat passes no second gate.
+                      type: string
                     seal:
                       description: The status that this record belongs to. If that has changed, another controller has had a turn.
                       type: string
