@@ -73,6 +73,7 @@ test.each<[name: string, rule: string, tell: (wrong: boolean) => Story]>([
   ['a lost status promotes nothing', '10 unearned-stable', (w) => recover(wiped(canary()), { stableRS: by(w, 'v1', 'v2') })],
   ['nor does creating the Rollout again', '10 unearned-stable', (w) => recover(recreated(canary()), { stableRS: by(w, 'v1', 'v2') })],
   ['the only revision may be stable, unless it records another', '10 unearned-stable', (w) => recover(wiped(annotate(canary(), by(w, {}, RECORD)).remove('ReplicaSet', 'v1')), { stableRS: 'v2' })],
+  ['a candidate with no gate may be promoted as it is found', '10 unearned-stable', (w) => recover(wiped(annotate(canary(by<Canary>(w, ROUTED, GATED)), RECORD)), { stableRS: 'v2' })],
   ['a candidate runs its steps from the first', '6 pause-skipped', (w) => recover(wiped(canary()), { currentStepIndex: by(w, 0, 2) })],
   ['an abort on the ReplicaSet is kept', '10 abort-forgotten', (w) => recover(recreated(annotate(aborted(canary()), { [OUTCOME]: 'Aborted' })), by<object>(w, ABORTED, {}))],
   ['gates hold with no stable ReplicaSet', '6 pause-skipped', (w) => canary().remove('ReplicaSet', 'v1').status({ stableRS: by(w, 'v1', 'v2') })],
@@ -118,4 +119,12 @@ test("at rest the strategy in force is the spec's", () => {
   expect(story.checker.gaps(story.now)).toEqual([]);
   story.edit({ strategy: { canary: { maxSurge: 1 } } });
   expect(story.checker.gaps(story.now)[0]?.detail).toContain("the strategy in force is not the spec's");
+});
+
+test('at rest an abort is on record on its ReplicaSet', () => {
+  const story = aborted(canary());
+  const gaps = () => story.checker.gaps(story.now)[0]?.detail;
+  expect(gaps()).toContain('does not record its abort');
+  annotate(story, { [OUTCOME]: 'Aborted' });
+  expect(gaps()).not.toContain('does not record its abort');
 });

@@ -1,5 +1,5 @@
 // Short runs of happenings that seldom meet by chance: something is lost or broken just when an update must be held or undone.
-import type { Action, Case, Fault, Happening, Setup, Span } from './case.ts';
+import { type Action, type Case, type Fault, type Happening, type Setup, type Span, strategyOf } from './case.ts';
 import { Random } from './random.ts';
 
 /** With the Rollout itself, more than the controller lets through together. */
@@ -64,8 +64,24 @@ function randomBreakage(random: Random, { routers, services, blueGreen, workload
 }
 
 /** It draws from a stream of its own, and so changes nothing else in the case. */
-export function withMishaps(seed: number, { setup, history }: Case): Case {
+export function withMishaps(seed: number, plain: Case): Case {
   const random = new Random(seed ^ 0x20000000);
+  const mixed = withHappenings(random, plain);
+  return strategyOf(plain.setup) !== 'blue-green' && random.chance(0.025) ? unmeasured(mixed) : mixed;
+}
+
+/** No step waits for a person, and the background analysis has had no answer when they end. */
+function unmeasured({ setup, history }: Case): Case {
+  const steps = setup.steps.filter(({ pause }) => !pause || pause.duration !== undefined);
+  const silence: Happening = { type: 'silent-metrics', forMs: 240_000, afterMs: 0 };
+  const updateAt = history.findIndex(({ type }) => type === 'update');
+  return {
+    setup: { ...setup, steps, trials: { background: 'endless' } },
+    history: history.toSpliced(updateAt, 0, silence),
+  };
+}
+
+function withHappenings(random: Random, { setup, history }: Case): Case {
   const all = [...history];
   const updateAt = all.findLastIndex(({ type }) => type === 'update');
   const timed = (what: Action | Fault): Happening => ({

@@ -24,6 +24,12 @@ const FEATURE_PATHS = [
   'inconclusive pause',
   'plugin step succeeds',
   'experiment has traffic',
+  'candidate found again',
+  'abort found again',
+  'abort under a fault',
+  'judged while a fault lasts',
+  'former strategy in force',
+  'late command refused',
   ...['Step', 'Background', 'PrePromotion', 'PostPromotion'].map((gate) => `${gate} analysis succeeds`),
 ];
 

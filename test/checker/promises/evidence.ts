@@ -23,7 +23,7 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
   const earlier = [...backFrom(before.version)].flatMap(({ object }) =>
     object?.status?.stableRS ? object.status : [],
   );
-  if (!mayBeStable(before, stableRS, earlier)) {
+  if (!mayBeStable(before, stableRS, earlier) && !isPromotedAtOnce(write)) {
     yield { promise: 10, rule: 'unearned-stable', detail: `${stableRS} became stable when the status was lost` };
   }
   if (!isUpdating(after.status) || before.status.promoteFull) return;
@@ -37,6 +37,16 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
     };
   }
   if (!abort) yield* pausesAreServed(write, before.rollout, true);
+}
+
+/** A candidate with no gate before it may be found again and promoted in one write. */
+function isPromotedAtOnce(write: Write): boolean {
+  const { before, after } = write;
+  const candidate = before.revision(after.status.currentPodHash);
+  const isReady = after.limits.replicas === 0 || candidate.available > 0;
+  const isOnRecord = stableOn(candidate) !== undefined && outcomeOn(candidate) !== 'Aborted';
+  if (isUpdating(after.status) || before.status.abort || !isReady || !isOnRecord) return false;
+  return before.status.promoteFull === true || [...pausesAreServed(write, before.rollout, true)].length === 0;
 }
 
 /** `earlier` has the statuses from before the loss, newest first. */

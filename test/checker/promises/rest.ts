@@ -4,7 +4,7 @@ import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isInvalid, isPausedAtStep, isPausedByTrial, isUpdating, pauseMs, stepIndexOf } from '../manifest.ts';
 import { needToKeep, pinnedSize } from '../need.ts';
-import { runsTemplate } from '../roles.ts';
+import { outcomeOn, runsTemplate } from '../roles.ts';
 import type { Scene } from '../scene.ts';
 import { sizesAt } from '../sizes.ts';
 import type { Stage } from '../stage.ts';
@@ -69,6 +69,9 @@ function* statusGaps(scene: Scene, goal: Goal): Iterable<string> {
   if (status.observedGeneration !== String(rollout.metadata.generation)) yield 'observedGeneration is behind';
   if (goal === 'paused' && !isPausedAtStep(status)) yield 'there is no pause condition';
   if (goal === 'inconclusive' && !isPausedByTrial(status)) yield 'no pause condition tells of the inconclusive trial';
+  const current = scene.revision(status.currentPodHash);
+  if (goal === 'aborted' && current.version && outcomeOn(current) !== 'Aborted')
+    yield `${current.hash} does not record its abort`;
   if (goal !== 'promoted') return;
   if (isUpdating(status)) yield `the update stands at step ${status.currentStepIndex}`;
   else if (status.abort || status.promoteFull) yield 'abort or promoteFull is still set';
