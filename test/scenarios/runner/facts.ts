@@ -99,6 +99,8 @@ function isObserved(
   { metadata, spec: { workloadRef }, status }: Rollout,
   objects: Record<string, KubeObject>,
 ): boolean {
+  // A deletion that waits for finalizers raises the generation, and no status follows it.
+  if (metadata.deletionTimestamp) return true;
   const generation = objects[`${workloadRef?.kind}/${workloadRef?.name}`]?.metadata.generation;
   const workloadSeen = generation === undefined || status?.workloadObservedGeneration === String(generation);
   return workloadSeen && status?.observedGeneration === String(metadata.generation);
