@@ -42,7 +42,9 @@ for (const [kind, holding] of Object.entries(HOLDERS)) {
   });
 
   test(`a ${kind} that a Go client has saved is planned`, async () => {
-    expect((await planText(yaml(...holding(pods({ resources: {} }))))).outcome).toBe('promoted');
+    expect((await planText(yaml(...holding(pods({ resources: {} }, { ephemeralContainers: [] }))))).outcome).toBe(
+      'promoted',
+    );
   });
 }
 

@@ -77,7 +77,10 @@ export const refusals: Scenario[] = [
   {
     name: 'what Go clients and charts leave in a template is no unknown field',
     replicas: 2,
-    script: [running({ resources: {}, env: null, ports: [] }, { ephemeralContainers: [] }), healthyOn('v2')],
+    script: [
+      running({ resources: {}, env: null }, { volumes: [{ name: 'scratch', emptyDir: { sizeLimit: null } }] }),
+      healthyOn('v2'),
+    ],
   },
   {
     name: 'a bad field is named, and the pods are left alone until it is mended',
