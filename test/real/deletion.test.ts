@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { DEPLOYMENT, ROLLOUT } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { type Site, shopOn, testDeletion } from '../controller/deletion/suite.ts';
 import { binary } from '../rig/binaries.ts';
 import { type Child, describeOnRig, kindOf, waitFor } from '../rig/index.ts';
@@ -50,6 +50,17 @@ describeOnRig('deleting a Rollout', {}, (rig) => {
     await rig.cluster.delete(ref);
     await shop.gone();
     await site.until('the Deployment to go', async () => !(await shop.get(DEPLOYMENT, 'legacy')));
+  });
+
+  test('a Deployment at 0 takes the pods of orphans, which is why Serin hands back to one at once', async () => {
+    const site = await open();
+    const shop = await shopOn(site);
+    await shop.migrated();
+    const name = `web-${await shop.hash()}`;
+    await site.stopController();
+    await site.remove(ROLLOUT, 'web', 'orphan');
+    await site.until('the orphan to shrink', async () => (await shop.get(REPLICA_SET, name)).spec.replicas === 0);
+    expect((await shop.get(REPLICA_SET, name)).metadata.ownerReferences).toMatchObject([{ kind: 'Deployment' }]);
   });
 
   test('with no controller, the commands in docs/install.md hand back and free the Rollout', async () => {
