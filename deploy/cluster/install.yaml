@@ -2205,7 +2205,7 @@ spec:
                       description: The strategy in force, as JSON. It is the last that could be run, so a retreat never needs the spec.
                       type: string
                     abortedTemplate:
-                      description: The digest of a pod template that was aborted while a fault kept it from starting.
+                      description: The digest of a pod template that was aborted while a fault kept it from starting, or * for any.
                       type: string
                     promotedAt:
                       description: When a person last promoted it, so that a repeat passes no second gate.

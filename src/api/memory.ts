@@ -70,7 +70,7 @@ export const memorySchema = z
     abortedTemplate: z
       .string()
       .optional()
-      .describe('The digest of a pod template that was aborted while a fault kept it from starting.'),
+      .describe('The digest of a pod template that was aborted while a fault kept it from starting, or * for any.'),
     promotedAt: z
       .string()
       .optional()

@@ -36,7 +36,7 @@ export function passGate(reading: Reading, timing: Timing | undefined): Verdict 
   const { status, note } = nextGate(rollout);
   if (!status) return { note };
   if (!timing) return { patch: { status }, note };
-  const [last, now] = [promotedAt(rollout), timing.clock.now()];
+  const [last, now] = [parseTime(rollout.status?.serin?.promotedAt), timing.clock.now()];
   // The last promote may have been timed by another machine's clock, so a time far ahead must not block this one.
   if (last !== undefined && last > timing.askedAt - REPEAT_MS && last < now + REPEAT_MS) {
     const message = `${describeRef(ref)} was promoted a moment ago, so this was taken for a repeat and changed nothing.`;
@@ -66,11 +66,6 @@ function mustBeCurrent({ ref, rollout, workload, seen }: Reading): void {
   if (unseen && !harmless)
     throw refusal('moved', `no controller has seen ${unseen} yet. Check that one is running, and ask again`);
   if (isInvalid(rollout)) throw refusal('invalid', 'its spec is invalid. `serin why` says what to correct');
-}
-
-function promotedAt({ status }: Rollout): number | undefined {
-  const memory: { promotedAt?: string; seal?: string | undefined } = status?.serin ?? {};
-  return parseTime(memory.promotedAt);
 }
 
 function nextGate(rollout: Rollout): Passage {

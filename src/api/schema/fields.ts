@@ -52,12 +52,10 @@ export const podTemplate = z.looseObject({
     .looseObject({ labels: textMap("The pods' labels."), annotations: textMap("The pods' annotations.") })
     .optional()
     .describe("The pods' labels and annotations."),
-  spec: opaque
-    .optional()
-    .meta({
-      description: 'A pod spec, as in a Deployment: see `kubectl explain pod.spec`.',
-      properties: POD_QUANTITIES,
-    }),
+  spec: opaque.optional().meta({
+    description: 'A pod spec, as in a Deployment: see `kubectl explain pod.spec`.',
+    properties: POD_QUANTITIES,
+  }),
 });
 
 /** The fields that every object has. The API server owns their schema. */

@@ -24,5 +24,7 @@ export function coversOnAdoption(
   latitude: Latitude,
 ): boolean | undefined {
   if (selector.adopted || revision !== stable) return undefined;
-  return revision.available >= (latitude === 'bare' ? bareNeed : need)(limits, share);
+  // While pods are starting the cap is not what holds the revision back.
+  const isBare = latitude === 'bare' && revision.available === revision.size;
+  return revision.available >= (isBare ? bareNeed : need)(limits, share);
 }

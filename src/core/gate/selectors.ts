@@ -44,8 +44,9 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
   const { selector, lane, revision } = move;
   const { replicas } = scene.limits;
   if (!revision.replicaSet || yieldsToWorkload(scene)) return false;
-  const hasRequests = lane === 'stable' || !isIdle(scene.traffic);
-  if (hasRequests && lackingLabel(scene, selector, lane, revision)) return false;
+  // A canary lane that has no requests goes back to the stable in any case, or it would keep a retired revision's last pod.
+  const retires = lane === 'canary' && revision === scene.stable && isIdle(scene.traffic);
+  if (!retires && lackingLabel(scene, selector, lane, revision)) return false;
   if (revision.available === 0 && replicas > 0)
     return idleServiceAstray(scene, intent) === selector && allSettled(scene.traffic.splitters);
   const isWhole = revision.available >= replicas;

@@ -6,7 +6,7 @@ import type { Snapshot } from '../decision.ts';
 import { parseTime } from '../time.ts';
 import { recordedSide, type StableSide } from '../traffic/routing.ts';
 import { hasPluginSteps } from './plugins/steps.ts';
-import type { Revision } from './revisions.ts';
+import { ANY_TEMPLATE, type Revision } from './revisions.ts';
 import { isFastRollback } from './rollback.ts';
 import { currentStepHash, pauseReason, recordedStep, stepsOf } from './strategy.ts';
 import type { Subject } from './subject.ts';
@@ -60,7 +60,7 @@ function commanded({ rollout, revisions, recovery }: Subject, now: number): Cour
     step: 0,
     stableSide: recordedSide(rollout),
     stableShrunk: status.serin?.stableShrunk,
-    abortedTemplate: abortsTemplate(status, waiting) ? waiting : undefined,
+    abortedTemplate: abortedWhileWaiting(status, waiting),
   };
   if (stable === current) return { ...base, step: end };
   if (isNew) {
@@ -75,7 +75,7 @@ function commanded({ rollout, revisions, recovery }: Subject, now: number): Cour
     return { ...base, abort: { at: abortedAt ?? now, isNew: abortedAt === undefined } };
 
   const stableAiling = status.serin?.stableAiling;
-  if (status.promoteFull) return { ...base, step: end, promoteFull: true, stableAiling };
+  if (status.promoteFull) return { ...base, step: end, promoteFull: true, stableAiling, abortedTemplate: undefined };
   const newSteps = (status.currentStepHash || undefined) !== currentStepHash(rollout);
   if (abortedAt !== undefined || newSteps || recovery) return { ...base, starting: true };
   const step = clamp(recordedStep(rollout), 0, end);
@@ -84,7 +84,15 @@ function commanded({ rollout, revisions, recovery }: Subject, now: number): Cour
 
 /** An abort that is not yet on record may have been meant for a template that came just before it, so it goes for that. */
 function abortsTemplate({ abort, abortedAt, serin }: RolloutStatus, digest: string | undefined): boolean {
-  return abort === true && digest !== undefined && (abortedAt === undefined || serin?.abortedTemplate === digest);
+  const isRemembered = serin?.abortedTemplate !== undefined && [digest, ANY_TEMPLATE].includes(serin.abortedTemplate);
+  return abort === true && (abortedAt === undefined || isRemembered);
+}
+
+/** What to remember of an abort until the template that waits can start. */
+function abortedWhileWaiting(status: RolloutStatus, waiting: string | undefined): string | undefined {
+  if (waiting === undefined || !status.abort) return undefined;
+  if (abortsTemplate(status, waiting)) return waiting;
+  return waiting === ANY_TEMPLATE ? status.serin?.abortedTemplate : undefined;
 }
 
 /**

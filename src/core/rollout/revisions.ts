@@ -43,10 +43,12 @@ export interface Revisions {
   stable: Revision;
   /** The status describes an update to another template. */
   isNew: boolean;
-  /** The digest of the Rollout's template, if that may not start. */
+  /** The digest of the Rollout's template if that may not start, or `ANY_TEMPLATE` if it cannot even be read. */
   waiting: string | undefined;
   collisionCount: number | undefined;
 }
+
+export const ANY_TEMPLATE = '*';
 
 /** What a fault leaves of the Rollout's template. One that is `held` can bring back the stable, but start no update. */
 export type TemplateState = 'usable' | 'held' | 'unknown';
@@ -80,7 +82,7 @@ export function revisionsOf(
     current,
     stable: others.find((revision) => revision === formerStable) ?? current,
     isNew: mayStart === true && !own.isRecorded,
-    waiting: own && !mayStart ? own.revision.blueprint?.digest : undefined,
+    waiting: mayStart ? undefined : (own?.revision.blueprint?.digest ?? ANY_TEMPLATE),
     collisionCount: mayStart ? own.collisionCount : rollout.status?.collisionCount,
   };
 }

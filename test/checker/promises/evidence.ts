@@ -83,7 +83,7 @@ export function* onlySelectedPodsCount(write: Write): Iterable<Breach> {
   if (!touchesTraffic(write)) return;
   for (const lane of LANES.filter((each) => !isUsable(after, each))) {
     const { hash, labels } = after.traffic.lanes[lane];
-    if (hash !== before.traffic.lanes[lane].hash) {
+    if (hash !== before.traffic.lanes[lane].hash && !retires(write, lane)) {
       yield {
         promise: 10,
         rule: 'selects-no-pods',
@@ -94,6 +94,14 @@ export function* onlySelectedPodsCount(write: Write): Iterable<Breach> {
       yield { promise: 10, rule: 'selects-no-pods', detail: `the ${lane} lane gained traffic, and ${fault}` };
     }
   }
+}
+
+/** A canary lane that has no requests returns to the stable whatever it selects. */
+function retires({ after: { traffic, status } }: Write, lane: Lane): boolean {
+  const isIdle = traffic.splitters.every(
+    (splitter) => traffic.laneShare(splitter, 'canary') === 0 && traffic.routes(splitter).taps.length === 0,
+  );
+  return lane === 'canary' && isIdle && traffic.lanes.canary.hash === status.stableRS;
 }
 
 /** The ReplicaSets with pods whose hash this write takes off a Service or a DestinationRule. */
