@@ -1659,7 +1659,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure or InvalidSpec.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods or WorkloadRestored.
                       status:
                         type: string
                         description: True, False or Unknown.

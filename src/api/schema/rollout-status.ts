@@ -3,7 +3,11 @@ import { memorySchema } from '../memory.ts';
 import { flag, integer, opaque, text, timestamp } from './fields.ts';
 
 export const rolloutCondition = z.object({
-  type: z.string().describe('Available, Progressing, Healthy, Completed, Paused, ReplicaFailure or InvalidSpec.'),
+  type: z
+    .string()
+    .describe(
+      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods or WorkloadRestored.',
+    ),
   status: z.string().describe('True, False or Unknown.'),
   reason: z.string().describe('The cause, as one word for programs.'),
   message: z.string().describe('The cause, for people.'),

@@ -38,8 +38,7 @@ export function basicIntent(scene: Scene): Intent {
 /** While the update is held, only the stable follows a change of N. */
 function heldStableSize({ stable, limits }: Scene, others: Target[]): number {
   const taken = sum(others, (target) => target.size);
-  if (taken === 0) return limits.replicas;
-  return Math.max(0, clamp(stable.size, limits.replicas - taken, mostPods(limits) - taken));
+  return Math.max(0, clamp(stable.size, limits.replicas - taken, Math.min(limits.replicas, mostPods(limits) - taken)));
 }
 
 /**

@@ -11,11 +11,11 @@ export const NO_SPLIT: Split = { weight: 0, routes: [] };
 
 /** Whether the current revision may gain nothing. At a pause step it follows N as usual, unless the update is halted. */
 export function isHeld(scene: Scene): boolean {
-  const { halted, suspended, trials, updating, steps, course, current } = scene;
+  const { halted, suspended, trials, updating, steps, course, current, limits } = scene;
   // The stable gives up nothing for a revision that the API server may yet refuse.
   if (!updating || halted || !current.replicaSet) return updating;
-  // A canary that has no pods yet has nothing to measure, and waits only before its promotion.
-  if (steps.length > 0 && current.size > 0 && whyUnmeasured(scene)) return true;
+  // A canary that has no pods yet has nothing to measure, so it may start them.
+  if ((current.size > 0 || limits.replicas === 0) && whyUnmeasured(scene)) return true;
   return (suspended || inconclusiveOf(trials).length > 0) && !steps[course.step]?.pause;
 }
 

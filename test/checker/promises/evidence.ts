@@ -106,7 +106,8 @@ function retires({ after: { traffic, status } }: Write, lane: Lane): boolean {
 
 /** The ReplicaSets with pods whose hash this write takes off a Service or a DestinationRule. */
 export function unhashedBy({ object, previous }: Version, view: View): ReplicaSet[] {
-  const lost = object ? hashesIn(previous?.object).filter((hash) => !hashesIn(object).includes(hash)) : [];
+  // A write that was under way as the Rollout went may still replace one hash with another.
+  const lost = object && hashesIn(object).length === 0 ? hashesIn(previous?.object) : [];
   if (lost.length === 0) return [];
   return [...view.values()].flatMap((each) => {
     const replicaSet = each.kind === 'ReplicaSet' ? (each.object as ReplicaSet | undefined) : undefined;

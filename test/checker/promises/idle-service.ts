@@ -5,7 +5,6 @@ import { matches } from '../../../src/api/selector.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isInvalid, isUpdating } from '../manifest.ts';
-import { selectedBy } from '../traffic.ts';
 import { resizeIn, type Write } from '../write.ts';
 
 export function* idleServiceGoesFirst(write: Write): Iterable<Breach> {
@@ -18,9 +17,8 @@ export function* idleServiceGoesFirst(write: Write): Iterable<Breach> {
     return;
   const { traffic } = before;
   const { hash, labels } = traffic.lanes.canary;
-  // The lane that is judged may be a canaryService beside the two of pingPong.
-  const spare = status.canary?.stablePingPong === 'ping' ? canary.pingPong?.pongService : canary.pingPong?.pingService;
-  if (spare && selectedBy(before.find('Service', spare)?.object) === resize.hash) return;
+  // The lane that is judged is then a canaryService beside the two of pingPong, and has callers of its own.
+  if (canary.pingPong && canary.canaryService) return;
   const own = { ...after.rollout.spec.template?.metadata?.labels, [POD_HASH]: resize.hash };
   if (hash === resize.hash || !labels || !matches({ matchLabels: { ...labels, [POD_HASH]: resize.hash } }, own)) return;
   const isBusy =

@@ -1,6 +1,8 @@
 // Promise 3: a revision gains traffic only when it has the pods for it.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
 import { isUpdating, servicesOf } from '../manifest.ts';
 import { needToGain } from '../need.ts';
 import { LANES, type Outlook, selectedBy } from '../traffic.ts';
@@ -39,6 +41,9 @@ export function* uncovered(write: Write, outlook: Outlook): Iterable<string> {
 function* hashStays({ kind, version, after }: Write): Iterable<Breach> {
   const { object, previous } = version;
   if (kind !== 'Service' || !object || !servicesOf(after.rollout).includes(object.metadata.name)) return;
+  // The release of a deleted Rollout's Service, which selects no pod, can cross with the Rollout's return.
+  const hasReturned = [...backFrom(after.version)].some((each) => !each.object);
+  if (hasReturned && after.revision(selectedBy(previous?.object)).size === 0) return;
   if (selectedBy(previous?.object) !== undefined && selectedBy(object) === undefined && !isHandingBack(after)) {
     yield { promise: 3, rule: 'hash-removed', detail: `${version.key} lost its hash while the Rollout names it` };
   }

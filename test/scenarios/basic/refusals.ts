@@ -38,7 +38,7 @@ export const refusals: Scenario[] = [
   {
     name: 'a revision with a misspelt pod field is not started, and the field is named',
     replicas: 4,
-    canary: { maxUnavailable: 0, steps: pausingAt(25) },
+    canary: { steps: pausingAt(25) },
     script: notStarted(
       running({ readinesProbe: probe }),
       {
@@ -54,7 +54,7 @@ export const refusals: Scenario[] = [
   {
     name: 'a revision with ephemeral containers is not started, and the field is named',
     replicas: 4,
-    canary: { maxUnavailable: 0, steps: pausingAt(25) },
+    canary: { steps: pausingAt(25) },
     script: notStarted(
       running({}, { ephemeralContainers: [{ name: 'debug', image: 'busybox' }] }),
       refused(/^InvalidSpec: spec\.template\.spec\.ephemeralContainers: is not allowed/),
@@ -66,7 +66,7 @@ export const refusals: Scenario[] = [
     name: 'a revision with a malformed quantity is not started, and the field is named',
     only: { embedded: 'a real API server refuses the edit, and has such a Rollout only from an earlier CRD' },
     replicas: 4,
-    canary: { maxUnavailable: 0, steps: pausingAt(25) },
+    canary: { steps: pausingAt(25) },
     script: notStarted(
       running({ resources: { limits: { memory: '512MB' } } }),
       refused(/^InvalidSpec: spec\.template\.spec\.containers\[0\]\.resources\.limits\.memory: is "512MB", not a/),
