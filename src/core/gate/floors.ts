@@ -1,9 +1,11 @@
 // Traffic before pods: the size below which each revision may not shrink now.
+
 import { bareNeed, mostPods, need, type Share, sum } from '../capacity/limits.ts';
 import type { Intent, Target } from '../intent/intent.ts';
 import { countsEvictedPods } from '../pods/restart.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
+import { isRetreatStuck } from '../traffic/selection.ts';
 import {
   allSettled,
   hasUnreadable,
@@ -37,11 +39,13 @@ export function floorsOf(scene: Scene, intent: Intent, moves: TrafficMoves, dela
     const floor = mayHaveAnyShare(scene, moves, revision)
       ? fixed(scene.limits.replicas)
       : settledFloor(scene, intent, target);
-    if ((delays.get(revision) ?? 0) <= scene.now) return { ...floor, outsideCap: target.pinned === true };
+    // Traffic that can only move all at once needs all of the stable's pods beside the canary's.
+    const outsideCap = target.pinned === true || (revision !== scene.stable && isRetreatStuck(scene));
+    if ((delays.get(revision) ?? 0) <= scene.now) return { ...floor, outsideCap };
     // The manifest asked to keep an aborted canary's pods. An older revision's delay yields to a new update.
     return revision === scene.current
       ? { ...fixed(revision.size), outsideCap: true }
-      : { ...floor, usual: revision.size };
+      : { ...floor, usual: revision.size, outsideCap };
   };
 }
 

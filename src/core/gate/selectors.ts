@@ -8,7 +8,7 @@ import type { Revision } from '../rollout/revisions.ts';
 import { requiredOf, type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import type { LiveSelector } from '../traffic/observe.ts';
 import { LANES, otherLane } from '../traffic/routing.ts';
-import { isSelected, lackingLabel } from '../traffic/selection.ts';
+import { isRetreatStuck, lackingLabel } from '../traffic/selection.ts';
 import {
   allSettled,
   canaryWeight,
@@ -59,7 +59,7 @@ function isSafe(scene: Scene, intent: Intent, move: Repointing, latitude: Latitu
 function isSafeBehindRouter(scene: Scene, intent: Intent, move: Repointing, latitude: Latitude): boolean {
   const { lane, revision } = move;
   const { traffic } = scene;
-  if (lane === 'canary' && revision === scene.stable && !scene.updating && areWeightsStuck(scene))
+  if (lane === 'canary' && revision === scene.stable && isRetreatStuck(scene))
     return coveredWeight(scene, intent, revision, latitude) >= traffic.total;
   if (!allSettled(traffic.splitters)) return false;
   if (hasUnreadable(traffic))
@@ -72,13 +72,6 @@ function isSafeBehindRouter(scene: Scene, intent: Intent, move: Repointing, lati
   return (
     coversOnAdoption(scene, move, share, latitude) ?? share.weight <= coveredWeight(scene, intent, revision, latitude)
   );
-}
-
-/** Where no weight can bring the traffic back, the canary lane itself is pointed at the stable. */
-function areWeightsStuck(scene: Scene): boolean {
-  const { traffic, stable } = scene;
-  if (hasUnreadable(traffic) || traffic.splitters.some(({ rejection }) => rejection !== undefined)) return true;
-  return !isIdle(traffic) && (!isSelected(scene, 'stable', stable) || traffic.splitters.some(({ refused }) => refused));
 }
 
 /**

@@ -41,7 +41,11 @@ function toStep(scene: Scene, settings: Settings): Intent {
   const pinned = settings.pin !== undefined;
   // Until its traffic has moved, a side follows N for the traffic that it has.
   const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeed(scene, current));
-  const stableSize = yieldIfAiling(scene, Math.max(pods.stable, liveNeed(scene, stable)), pinned ? 0 : canarySize);
+  const stableSize = yieldIfAiling(
+    scene,
+    Math.max(pods.stable, liveNeed(scene, stable), stableRoom(scene, canarySize)),
+    pinned ? 0 : canarySize,
+  );
   const canary = canaryLane(scene, canarySize);
   const weight = pods.stable === 0 && limits.replicas > 0 ? traffic.total : settings.traffic.weight;
   const open = canary === current && (pods.canary > 0 || limits.replicas === 0);
@@ -121,6 +125,12 @@ function stableBeside({ limits, capped }: Scene, { pin }: Settings, { canary, st
 
 function liveNeed({ limits, traffic, capped }: Scene, revision: Revision): number {
   return (capped ? bareNeed : need)(limits, shareOf(traffic, revision.hash));
+}
+
+/** Under a cap the stable makes do with fewer pods than its live share needs only if they do not fit. */
+function stableRoom({ limits, traffic, stable, old }: Scene, canarySize: number): number {
+  const room = mostPods(limits) - canarySize - sum(old, (revision) => revision.size);
+  return Math.min(need(limits, shareOf(traffic, stable.hash)), room);
 }
 
 /** While the update is held, the canary gains no traffic that it does not have. It keeps none that cannot reach it. */

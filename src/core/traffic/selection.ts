@@ -4,7 +4,7 @@ import type { Lane, Selector } from '../../routers/router.ts';
 import { inRole } from '../pods/metadata.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
-import { selectorsOf } from './shares.ts';
+import { hasUnreadable, isIdle, selectorsOf } from './shares.ts';
 
 /** The first label, as `key=value`, that the selector asks for in this lane and the revision's pods lack. */
 export function lackingLabel(
@@ -29,6 +29,14 @@ export function isSelected(scene: Scene, lane: Lane, revision: Revision): boolea
     !scene.traffic.closedLanes.includes(lane) &&
     selectorsOf(scene.traffic, lane).every((selector) => !lackingLabel(scene, selector, lane, revision))
   );
+}
+
+/** Whether a retreat must point the canary lane itself at the stable, since no weight can bring the traffic back. */
+export function isRetreatStuck(scene: Scene): boolean {
+  const { traffic, stable, updating } = scene;
+  if (updating) return false;
+  if (hasUnreadable(traffic) || traffic.splitters.some(({ rejection }) => rejection !== undefined)) return true;
+  return !isIdle(traffic) && (!isSelected(scene, 'stable', stable) || traffic.splitters.some(({ refused }) => refused));
 }
 
 /** Names a Service that should lead to pods and matches none. The canary lane matters only to a candidate. */

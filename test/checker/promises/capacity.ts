@@ -1,8 +1,10 @@
 // Promises 1 and 2: the surge and the availability of a capped canary.
+
 import type { Breach } from '../change.ts';
-import { isUpdating } from '../manifest.ts';
+import { isInvalid, isUpdating } from '../manifest.ts';
 import type { Scene } from '../scene.ts';
 import { resizeIn, type Write } from '../write.ts';
+import { isUsable } from './evidence.ts';
 
 export function* surge(write: Write): Iterable<Breach> {
   const { after } = write;
@@ -10,6 +12,7 @@ export function* surge(write: Write): Iterable<Breach> {
   const resize = resizeIn(write);
   if (!capped || !resize || resize.to < resize.from) return;
 
+  if (resize.hash === after.status.stableRS && resize.to <= replicas && retreatsAllAtOnce(after)) return;
   const isCanary = resize.hash === after.status.currentPodHash;
   const exempt = isCanaryOutsideCap(after) ? after.revision(after.status.currentPodHash).size : 0;
   const sum = after.sum('size') - exempt;
@@ -21,6 +24,14 @@ export function* surge(write: Write): Iterable<Breach> {
   if (!routed && isCanary && pin !== undefined && resize.to > pin) {
     yield { promise: 1, rule: 'above-pin', detail: `${resize.hash} grew to ${resize.to} while pinned at ${pin}` };
   }
+}
+
+/** With a route that cannot be written or no stable Service, only the canary lane's selector can bring traffic back. */
+function retreatsAllAtOnce(scene: Scene): boolean {
+  const { limits, status, traffic } = scene;
+  if (!limits.routed || (isUpdating(status) && !status.abort)) return false;
+  const isBroken = isInvalid(status) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
+  return isBroken || !isUsable(scene, 'stable');
 }
 
 function isCanaryOutsideCap({ limits, stage, status, canary }: Scene): boolean {
