@@ -185,7 +185,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
     interests.forget(key);
     if (!isWanted) return undefined;
     const assignment = { key, ref, machinery, wake: () => queue.add(key) };
-    const reconciler = isLeaving ? new HandBack(assignment) : duty.reconcilerFor(assignment);
+    const usual = duty.reconcilerFor(assignment);
+    const reconciler = isLeaving ? new HandBack(assignment, usual) : usual;
     assigned.set(key, { uid, isLeaving, reconciler });
     return reconciler;
   }

@@ -1,4 +1,5 @@
 import type { Kind, Ref } from '../api/kinds.ts';
+import type { Decision } from '../core/decision.ts';
 import type { Outcome } from './queue.ts';
 import type { Machinery } from './reconciler.ts';
 
@@ -23,7 +24,7 @@ export interface Assignment {
 
 export interface ObjectReconciler {
   /** Never called while an earlier pass is under way. The object is in the cache. */
-  pass(urgent: boolean): Promise<Outcome>;
+  pass(urgent: boolean, departure?: Decision): Promise<Outcome>;
   /** There will be no more passes. */
   stop?(): void;
 }

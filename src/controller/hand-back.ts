@@ -3,9 +3,9 @@ import { HAND_BACK } from '../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { hasStatus } from '../cluster/port.ts';
-import { type Decision, warningEvent } from '../core/decision.ts';
+import { warningEvent } from '../core/decision.ts';
 import { resetRoutes, routeSources } from '../core/gate/abandoned-routes.ts';
-import { availableIn, handBack } from '../core/gate/hand-back.ts';
+import { availableIn, type HandBackDecision, handBack } from '../core/gate/hand-back.ts';
 import { CLAIMABLE, managerOf } from '../core/gate/release.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { recordedRouting } from '../core/traffic/routing-record.ts';
@@ -21,11 +21,17 @@ const LONGEST_FAILURE = 500;
 /** Runs the passes of a Rollout that is being deleted. Losing what it remembers only makes a wait longer. */
 export class HandBack implements ObjectReconciler {
   readonly #assignment: Assignment;
+  readonly #usual: ObjectReconciler;
   #wait: { stage: string; since: number } | undefined;
   #failure: string | undefined;
 
-  constructor(assignment: Assignment) {
+  constructor(assignment: Assignment, usual: ObjectReconciler) {
     this.#assignment = assignment;
+    this.#usual = usual;
+  }
+
+  stop(): void {
+    this.#usual.stop?.();
   }
 
   async pass(): Promise<Outcome> {
@@ -41,6 +47,7 @@ export class HandBack implements ObjectReconciler {
 
     const live = new LiveObjects(runtime.cluster);
     const decision = await this.#decide(rollout, source, live);
+    if (decision.retreats) return this.#usual.pass(true, decision);
     const { wrote, failures } = await executor.execute(rollout, decision);
     const isNews = this.#note(rollout, failures);
     return {
@@ -51,7 +58,7 @@ export class HandBack implements ObjectReconciler {
   }
 
   /** What may be written is read from the API server, since the last step cannot be taken back. */
-  async #decide(rollout: Rollout, source: Ref | undefined, live: LiveObjects): Promise<Decision> {
+  async #decide(rollout: Rollout, source: Ref | undefined, live: LiveObjects): Promise<HandBackDecision> {
     const { key, ref, machinery } = this.#assignment;
     const { runtime, options, cache, interests } = machinery;
     const { namespace } = ref;

@@ -5,6 +5,7 @@ import type { Rollout } from '../api/rollout.ts';
 import { matches } from '../api/selector.ts';
 import { ApiError, hasStatus } from '../cluster/port.ts';
 import { type Decision, type Doubt, type Options, type Snapshot, warningEvent } from '../core/decision.ts';
+import { whileRetreating } from '../core/gate/hand-back.ts';
 import { decide } from '../core/rollout/decide.ts';
 import { kindsRead } from '../core/rollout/reads.ts';
 import { isNews } from '../core/status/tally.ts';
@@ -63,18 +64,19 @@ export class Reconciler {
     this.#headStart = new HeadStart(machinery.cache, machinery.executor);
   }
 
-  async pass(urgent: boolean): Promise<Outcome> {
+  /** `departure` is given for a Rollout that is being deleted, and must retreat before it can go. */
+  async pass(urgent: boolean, departure?: Decision): Promise<Outcome> {
     const { runtime, options, cache, interests, turnstile } = this.#machinery;
     const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
     if (heldUntil) return { postponed: true, wakeAt: heldUntil };
     interests.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
-    if (!rollout || rollout.metadata.deletionTimestamp) return {};
+    if (!rollout || (rollout.metadata.deletionTimestamp && !departure)) return {};
     if (!kindsAreReady(this.#machinery, this.#key, kindsRead(rollout, options.plugins))) return {};
 
     const view = viewOf(cache, interests, this.#key, rollout);
     const snapshot = this.#snapshot(rollout, view);
-    const decided = decide(snapshot);
+    const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     let decision = withJournal(decided);
     for (const doubt of decision.doubts) if (await this.#wasStale(doubt)) return {};
     if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) {
@@ -83,7 +85,8 @@ export class Reconciler {
       decision = { ...decided, chains: [], stepCall: undefined };
     }
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
-    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now()))) return this.pass(urgent);
+    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))
+      return this.pass(urgent, departure);
     if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);

@@ -1,5 +1,5 @@
 // The rollbacks that may skip the steps, other than a return to stable.
-import { REVISION, SCALE_DOWN_DEADLINE } from '../../src/api/labels.ts';
+import { REVISION, SCALE_DOWN_DEADLINE, STABLE_REVISION } from '../../src/api/labels.ts';
 import { backFrom } from './history.ts';
 import type { Revision, Scene } from './scene.ts';
 
@@ -22,14 +22,19 @@ function isInWindow(scene: Scene, revision: Revision, stable: Revision): boolean
   const between = scene.revisions.filter(
     (each) => numberOf(each) > numberOf(revision) && numberOf(each) < numberOf(stable),
   );
-  return isOlder && between.length < (scene.rollout.spec.rollbackWindow?.revisions ?? 0);
+  const isUnproven = revision.version?.object?.metadata.annotations?.[STABLE_REVISION] && !wasStable(scene, revision);
+  return isOlder && !isUnproven && between.length < (scene.rollout.spec.rollbackWindow?.revisions ?? 0);
 }
 
-function isInDelay({ blueGreen, version, settings }: Scene, revision: Revision, sentAt: number): boolean {
+function wasStable({ version }: Scene, { hash }: Revision): boolean {
+  return [...backFrom(version)].some(({ object }) => object?.status?.stableRS === hash);
+}
+
+function isInDelay(scene: Scene, revision: Revision, sentAt: number): boolean {
+  const { blueGreen, settings } = scene;
   const deadline = Date.parse(revision.version?.object?.metadata.annotations?.[SCALE_DOWN_DEADLINE] ?? '');
   const isOver = deadline < sentAt - settings.toleranceMs - (settings.clockBehindMs ?? 0);
-  const wasStable = [...backFrom(version)].some(({ object }) => object?.status?.stableRS === revision.hash);
-  return blueGreen !== undefined && wasStable && revision.size > 0 && !isOver;
+  return blueGreen !== undefined && wasStable(scene, revision) && revision.size > 0 && !isOver;
 }
 
 function numberOf({ version }: Revision): number {

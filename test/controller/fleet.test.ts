@@ -53,12 +53,12 @@ async function fleet(stepLists, rate = { qps: 1000, burst: 1000 }, reactionMs = 
   };
 }
 
-test('an update with two weights and two pauses takes 16 requests, and rest takes none', async () => {
+test('an update with two weights and two pauses takes 17 requests, and rest takes none', async () => {
   const { clock, requests, status, update } = await fleet([TIMED]);
   update(0);
   await clock.advance(3_600_000);
   expect(status(0)).toMatchObject({ phase: 'Healthy', updatedReplicas: 4, replicas: 4 });
-  expect(requests).toHaveLength(16);
+  expect(requests).toHaveLength(17);
 });
 
 test('a restart only lists', async () => {
@@ -99,7 +99,7 @@ test.for([
   world.command(0, command);
   await world.clock.advance(1000);
   expect(world.sizes(0)).toEqual(sizes);
-  expect(world.status(30).observedGeneration).toBe('1');
+  expect(world.sizes(30)).toEqual([4]);
   await world.clock.advance(60_000);
   expect(waiting.map((index) => world.status(index).phase)).toEqual(waiting.map(() => 'Healthy'));
 });

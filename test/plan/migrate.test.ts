@@ -48,10 +48,7 @@ test('a template that nobody has acted on would move', async () => {
   store.patch(WEB, { spec: { template: { metadata: { annotations: { next: 'one' } } } } });
   const [report] = (await check()).rollouts;
   expect(report).toMatchObject({ outcome: 'moves', before: { revision: '1' }, after: { revision: '2' } });
-  expect(report.writes.filter(({ moves }) => moves)).toMatchObject([
-    { verb: 'patch', fields: ['spec.replicas'], message: expect.stringMatching(/from 10 to 8$/) },
-    { verb: 'create', kind: 'ReplicaSet' },
-  ]);
+  expect(report.writes.filter(({ moves }) => moves)).toMatchObject([{ verb: 'create', kind: 'ReplicaSet' }]);
 });
 
 test('a move that waits for the routes to settle is reported too', async () => {

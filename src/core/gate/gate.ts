@@ -1,5 +1,6 @@
 // The safety gate. Every size, weight, selector and eviction that Serin writes comes from here, and only this folder knows the promises.
 
+import { mostPods, sum } from '../capacity/limits.ts';
 import type { Write } from '../decision.ts';
 import type { Intent } from '../intent/intent.ts';
 import { podsOf, type Revision } from '../rollout/revisions.ts';
@@ -80,8 +81,9 @@ function moves({ reweighs, repointings, subsets, unhashed }: TrafficMoves): bool
   return reweighs || repointings.length > 0 || subsets.size > 0 || unhashed.length > 0;
 }
 
-/** Under a cap, with no size able to change and nothing left to settle, only traffic can make the next move. */
-function isHemmedIn({ routed, capped, traffic, revisions }: Scene): boolean {
+/** At the cap, with no size able to change and nothing left to settle, only traffic can make the next move. */
+function isHemmedIn({ routed, capped, limits, traffic, revisions }: Scene): boolean {
+  if (sum(revisions, ({ size }) => size) < mostPods(limits)) return false;
   const caughtUp = revisions.every((revision) => revision.replicaSet && podsOf(revision) <= revision.size);
   return routed && capped && caughtUp && allSettled(traffic.splitters) && allSettled(traffic.selectors);
 }

@@ -49,6 +49,12 @@ interface Step {
   until?: number;
   /** Only a person can end the wait. */
   held?: boolean;
+  retreats?: boolean;
+}
+
+export interface HandBackDecision extends Decision {
+  /** The Rollout is to be run as an aborted one meanwhile, which returns its traffic to the stable and follows N. */
+  retreats?: boolean | undefined;
 }
 
 /** A condition of the status: the workload has had its size back, and from then on that is its autoscaler's to change. */
@@ -57,7 +63,7 @@ const OVERDUE = 'ProgressDeadlineExceeded';
 const HELD = 'HandBackHeld';
 const LONGEST_CAUSE = 500;
 
-export function handBack(departure: Departure): Decision {
+export function handBack(departure: Departure): HandBackDecision {
   const { rollout, workload, replicaSets, trouble } = departure;
   if (!scalesWorkloadDown(rollout)) return letGo(rollout);
   if (!workload && trouble) return decisionOf(departure, { awaited: `its workload; ${trouble}` }, []);
@@ -81,12 +87,13 @@ export function handBack(departure: Departure): Decision {
   const stable = own.find(isStable) ?? replicaSets.find(isStable);
   const runs = (replicaSet: ReplicaSet): boolean => hasTemplateOf(workload, replicaSet);
   const isApproved = stable ? runs(stable) : !stableHash && serving.every(runs);
-  const stableServes = keepsPods && (stable ? serving.includes(stable) : !serving.every(runs));
-  if (!isApproved && stableServes && sizeOf(workload) === 0)
-    return decisionOf(departure, hold(departure, workload, stable), []);
+  if (!isApproved && keepsPods && sizeOf(workload) === 0) return decisionOf(departure, hold(workload), []);
 
   const restoring = restore(rollout, workload);
-  const step = keepsPods ? nextStep(departure, workload, restoring) : hurry(departure, restoring);
+  // Where the stable cannot serve, the other revisions' pods are better than none.
+  const hasOthers =
+    stable && serving.includes(stable) && own.some((each) => each !== stable && each.spec.replicas > 0 && !runs(each));
+  const step = keepsPods ? nextStep(departure, workload, restoring, hasOthers === true) : hurry(departure, restoring);
   const isNews = restoring.length === 0 && !conditionOf(rollout.status?.conditions, RESTORED);
   const warning = `${describeRef(workload.ref)} takes over with a template that is not known to be the stable revision's, and so may have passed no gate; check its image`;
   const events = isNews && !isApproved ? [warningEvent('UnapprovedTemplate', warning)] : [];
@@ -96,7 +103,7 @@ export function handBack(departure: Departure): Decision {
 }
 
 /** Each stage keeps requests served by itself: without a hash a Service selects the pods of both. */
-function nextStep(departure: Departure, workload: Workload, restoring: Write[]): Step {
+function nextStep(departure: Departure, workload: Workload, restoring: Write[], hasOthers: boolean): Step {
   const { now, rollout, claimed, resets, settleMs, since, trouble } = departure;
   const name = describeRef(workload.ref);
   if (restoring.length > 0) return { awaited: `${name} to be scaled up`, chains: [restoring] };
@@ -108,6 +115,11 @@ function nextStep(departure: Departure, workload: Workload, restoring: Write[]):
 
   const selecting = `the Services to select the pods of ${name}`;
   const unhashing = claimed.map((object) => unhash(object, rollout.metadata.name)).filter((chain) => chain.length > 0);
+  if (unhashing.length > 0 && hasOthers)
+    return {
+      awaited: 'the pods of other revisions to stop, since the Services would select those too',
+      retreats: true,
+    };
   if (unhashing.length > 0 || trouble)
     return { awaited: trouble ? `${selecting}; ${trouble}` : selecting, chains: unhashing };
   const until = since(resets.length > 0 ? 'selectors' : 'routes') + settleMs;
@@ -129,14 +141,12 @@ function hurry({ rollout, claimed }: Departure, restoring: Write[]): Step {
   };
 }
 
-/** The stable's pods keep requests served, so nothing calls for a revision that nobody has approved. */
-function hold({ rollout, resets }: Departure, { ref }: Workload, stable: ReplicaSet | undefined): Step {
-  const covers = stable !== undefined && availableIn(stable) >= replicasOf(rollout);
+/** The Rollout's pods keep requests served, so nothing calls for a revision that nobody has approved. */
+function hold({ ref }: Workload): Step {
   return {
     awaited: `${describeRef(ref)} to have the stable revision's template, since its own has not been promoted; apply that template again, or scale it up yourself to accept its own`,
-    // No gate watches the candidate any longer, so it gives its traffic back.
-    chains: covers ? resets.map((write) => [write]) : [],
     held: true,
+    retreats: true,
   };
 }
 
@@ -154,7 +164,12 @@ function restore(rollout: Rollout, workload: Workload): Write[] {
   return patch ? [patchWrite(ref, object, patch, replicas === size ? undefined : event)] : [];
 }
 
-function decisionOf(departure: Departure, step: Step, events: RolloutEvent[], findings: Finding[] = []): Decision {
+function decisionOf(
+  departure: Departure,
+  step: Step,
+  events: RolloutEvent[],
+  findings: Finding[] = [],
+): HandBackDecision {
   const { now, rollout, workload, failure } = departure;
   const before: RolloutStatus = rollout.status ?? {};
   const dueAt = (parseTime(rollout.metadata.deletionTimestamp) ?? now) + deadlineMsOf(rollout);
@@ -179,6 +194,20 @@ function decisionOf(departure: Departure, step: Step, events: RolloutEvent[], fi
     events: isAlarmNew ? [...events, warningEvent(alarm, warning)] : events,
     chains: step.chains?.filter((chain) => chain.length > 0) ?? [],
     wakeAt: nextOf(now, [step.until, dueAt]),
+    retreats: step.retreats,
+  };
+}
+
+/** The retreat's writes, with a status that goes on saying what the deletion waits for. */
+export function whileRetreating(departure: Decision, retreat: Decision): Decision {
+  const { phase, message, conditions } = departure.status;
+  const restored = conditions?.filter(({ type }) => type === RESTORED) ?? [];
+  const others = retreat.status.conditions?.filter(({ type }) => type !== RESTORED) ?? [];
+  return {
+    ...retreat,
+    status: { ...retreat.status, phase, message, conditions: [...others, ...restored] },
+    events: [...retreat.events, ...departure.events],
+    wakeAt: nextOf(0, [retreat.wakeAt, departure.wakeAt]),
   };
 }
 

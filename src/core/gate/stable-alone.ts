@@ -4,16 +4,17 @@ import { DESIRED_REPLICAS, POD_HASH } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { sum } from '../capacity/limits.ts';
 import { patchWrite, type Snapshot, type Write } from '../decision.ts';
-import { sizedFor } from '../rollout/revisions.ts';
+import { replicaSetsNamedFor, sizedFor } from '../rollout/revisions.ts';
+import { stableOnRecord } from '../rollout/stable-record.ts';
 import { scalingEvent } from './scaling-event.ts';
 
 /** A stable that has every pod follows N. Beside another revision's pods it only grows, by as much as N has risen. */
-export function scaleStableAlone({ rollout, replicaSets }: Snapshot): Write[] {
-  const { spec, status } = rollout as Partial<Rollout>;
+export function scaleStableAlone(snapshot: Snapshot): Write[] {
+  const replicaSets = replicaSetsNamedFor(snapshot);
+  const { spec, status } = snapshot.rollout as Partial<Rollout>;
   const replicas = spec?.replicas;
-  const stable = replicaSets.find(
-    ({ metadata }) => status?.stableRS && metadata.labels?.[POD_HASH] === status.stableRS,
-  );
+  const hash = status?.stableRS ?? stableOnRecord(replicaSets);
+  const stable = replicaSets.find(({ metadata }) => hash && metadata.labels?.[POD_HASH] === hash);
   if (!stable || stable.metadata.deletionTimestamp || replicas === undefined || !(replicas >= 0)) return [];
   const from = stable.spec.replicas;
   const others = sum(replicaSets, (each) => each.spec.replicas) - from;

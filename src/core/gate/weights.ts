@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Lane, Split } from '../../routers/router.ts';
-import { bareNeed, clamp, mostPods, need, sum } from '../capacity/limits.ts';
+import { bareNeed, clamp, need } from '../capacity/limits.ts';
 import type { Intent } from '../intent/intent.ts';
 import type { Scene } from '../rollout/scene.ts';
 import type { LiveSplitter } from '../traffic/observe.ts';
@@ -109,8 +109,7 @@ function revisionCover(scene: Scene, intent: Intent, lane: Lane, latitude: Latit
  * At N = 2000 a unit of weight is 20 pods. With a surge of 1, neither side can free or find that many until the unit has
  * moved. A side is never more than that one unit ahead of its pods.
  */
-function unitMovesFirst({ traffic, limits, revisions }: Scene, intent: Intent, lane: Lane, covered: number): boolean {
-  if (sum(revisions, ({ size }) => size) < mostPods(limits)) return false;
+function unitMovesFirst({ traffic, limits }: Scene, intent: Intent, lane: Lane, covered: number): boolean {
   const gainer = intent.lanes[lane];
   const loser = intent.lanes[otherLane(lane)];
   const loserIsBare =

@@ -6,7 +6,7 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { sum } from '../capacity/limits.ts';
 import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
-import type { Scene } from '../rollout/scene.ts';
+import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import { allSettled } from '../traffic/shares.ts';
 import type { Moves } from './gate.ts';
 
@@ -26,6 +26,7 @@ export function finalizerWrite(rollout: KubeObject, wanted: boolean, event?: Rol
 /** The workload gives up nothing until the Rollout has the finalizer, by which it gets its pods back. */
 export function workloadWrites(scene: Scene, moves: Moves, phase: string | undefined): Write[] {
   const { rollout, current } = scene;
+  if (rollout.metadata.deletionTimestamp) return [];
   const wanted = scalesWorkloadDown(rollout);
   if (wanted === (rollout.metadata.finalizers?.includes(HAND_BACK) ?? false))
     return wanted ? drain(scene, moves, phase) : [];
@@ -40,7 +41,7 @@ export function replacedOf({ metadata }: KubeObject): number {
 
 function drain(scene: Scene, { sizes }: Moves, phase: string | undefined): Write[] {
   const policy = scene.rollout.spec.workloadRef?.scaleDown;
-  if (!scene.workload) return [];
+  if (!scene.workload || yieldsToWorkload(scene)) return [];
   // Pods that are about to go replace nothing.
   if (scene.restart || [...sizes].some(([revision, size]) => size < revision.available)) return [];
   const { ref, object } = scene.workload;

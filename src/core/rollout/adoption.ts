@@ -10,6 +10,7 @@ import { trialPrefix } from './trials/trials.ts';
 
 /** Claims what has lost its owner, as after `kubectl delete --cascade=orphan` or a restore. */
 export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
+  if (rollout.metadata.deletionTimestamp) return [];
   const trialKinds = hasTrials(rollout) ? [ANALYSIS_RUN, EXPERIMENT].filter(snapshot.canRead) : [];
   return [
     ...orphanedRevisions(snapshot, rollout).map((orphan) => adoption(REPLICA_SET, orphan, rollout)),
@@ -48,7 +49,7 @@ function isTrialOf(rollout: Rollout, { metadata }: KubeObject): boolean {
   );
 }
 
-/** Nothing else is decided while revisions are missing from the count, except for a stray one that cannot be had. */
+/** Nothing else is decided while revisions are missing from the count, except for strays that cannot be had. */
 export function whileAdopting(
   { isRefused, failure }: Snapshot,
   rollout: Rollout,
@@ -56,11 +57,14 @@ export function whileAdopting(
 ): Decision | undefined {
   const { status = {} } = rollout;
   const recorded = [status.stableRS, status.currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
-  if (claims.every(({ ref }) => isRefused(ref) && !recorded.includes(ref.name))) return undefined;
+  const mayHaveRole = ({ ref }: Write): boolean =>
+    ref.kind === REPLICA_SET && (!status.stableRS || recorded.includes(ref.name));
+  if (claims.length === 0 || (claims.some(({ ref }) => isRefused(ref)) && !claims.some(mayHaveRole))) return undefined;
   const troubled = failure !== undefined || status.abort;
   const message = `waiting to adopt ${claims
     .map(({ ref }) => ref.name)
     .slice(0, 5)
     .join(', ')}${failure ? `; ${failure}` : ''}`;
-  return { ...NOTHING, status: troubled ? { ...status, phase: 'Degraded', message } : status, chains: [claims] };
+  const chains = claims.map((write) => [write]);
+  return { ...NOTHING, status: troubled ? { ...status, phase: 'Degraded', message } : status, chains };
 }

@@ -43,7 +43,9 @@ export interface Course {
 /** The recorded course, changed by whatever people have asked for since. */
 export function courseOf(subject: Subject, snapshot: Snapshot): Course {
   const { rollout, revisions } = subject;
-  const course = commanded(subject, snapshot.now);
+  const asked = commanded(subject, snapshot.now);
+  const isAbandoned = rollout.metadata.deletionTimestamp && asked.stable !== revisions.current && !asked.abort;
+  const course = isAbandoned ? aborted(asked, snapshot.now, 'the Rollout is being deleted') : asked;
   if (!hasTrials(rollout) && !hasPluginSteps(rollout)) return course;
   const { attempt = lastAttempt(snapshot, rollout), fastTrack } = rollout.status?.serin ?? {};
   if (course.starting) return { ...course, attempt: attempt + 1, fastTrack: course.skipped || undefined };

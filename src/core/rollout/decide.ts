@@ -22,7 +22,7 @@ import { doubtsOf } from './doubts.ts';
 import { type Outlook, outlookOf } from './outlook.ts';
 import { callDueAt } from './plugins/entries.ts';
 import { nextCall } from './plugins/steps.ts';
-import { type Scene, yieldsToWorkload } from './scene.ts';
+import type { Scene } from './scene.ts';
 import { subjectOf } from './subject.ts';
 import { trialWrites } from './trials/writes.ts';
 import { usableSpec } from './usable-spec.ts';
@@ -67,9 +67,9 @@ function decideReadable(snapshot: Snapshot): Decision {
     chains: [
       isRefused ? [] : upkeep(scene, snapshot.rollout as Rollout),
       ...moves.chains,
-      claims,
+      ...claims.map((write) => [write]),
       ...trialWrites(scene, status).map((write) => [write]),
-      isRefused || yieldsToWorkload(scene) ? [] : workloadWrites(scene, moves, status.phase),
+      isRefused ? [] : workloadWrites(scene, moves, status.phase),
       ...podMetadataWrites(scene).map((write) => [write]),
     ].filter((chain) => chain.length > 0),
     questions: questions(scene),

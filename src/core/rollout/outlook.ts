@@ -6,7 +6,8 @@ import { basicIntent } from '../intent/basic.ts';
 import { blueGreenIntent } from '../intent/blue-green.ts';
 import type { Intent } from '../intent/intent.ts';
 import { routedIntent } from '../intent/routed.ts';
-import { advance } from './advance.ts';
+import { isSelected } from '../traffic/selection.ts';
+import { advance, pauseEndsAt } from './advance.ts';
 import { awaited } from './awaited.ts';
 import { aborted, type Course, courseOf, restarted } from './course.ts';
 import { dueAt, isStableAiling, type Progress, progressOf } from './deadline.ts';
@@ -50,15 +51,33 @@ function nextCourse({ scene, awaited, progress, timedOut }: Outlook): Course | u
   const failed = allOf(scene.trials).find(({ phase }) => phase === 'Failed' || phase === 'Error');
   if (failed) return aborted(course, scene.now, describeTrial(failed));
   if (scene.plugins.run?.phase === 'Failed') return aborted(course, scene.now, describeEntry(scene.plugins.run));
-  if (measuresWithoutTraffic(scene)) return restarted(course);
+  const cutOff = isCutOff(scene);
+  if (cutOff && isOnTrial(scene)) return restarted(course);
   if (!course.stableAiling && isStableAiling(scene, progress)) return { ...course, stableAiling: true };
-  const next = advance(scene, awaited === undefined);
+  const next = cutOff ? undefined : advance(scene, awaited === undefined);
   if (next || !timedOut || !scene.updating || !scene.rollout.spec.progressDeadlineAbort) return next;
   return aborted(course, scene.now, `${describeRef(scene.current.ref)} has timed out progressing`);
 }
 
-/** A step's analysis would go on to pass a canary that has lost its requests, so the update must earn them again. */
-function measuresWithoutTraffic({ canary, traffic, leaving, trials: { step } }: Scene): boolean {
-  const isCutOff = traffic.lost.length > 0 || Boolean(leaving?.busy.length);
-  return canary.trafficRouting !== undefined && isCutOff && step !== undefined && !isOutcome(step.phase);
+/** Whether a routed canary may be missing the requests that its steps have given it. */
+function isCutOff(scene: Scene): boolean {
+  const { canary, traffic, leaving, current, updating, promoting } = scene;
+  if (!canary.trafficRouting || !updating || promoting) return false;
+  return (
+    traffic.lost.length > 0 ||
+    Boolean(leaving?.busy.length) ||
+    (current.size > 0 && !isSelected(scene, 'canary', current)) ||
+    isRejected(scene)
+  );
+}
+
+/** A route may be rejected for a moment because it names an experiment's Service that is new. */
+function isRejected({ traffic, steps, course }: Scene): boolean {
+  return !steps[course.step]?.experiment && traffic.splitters.some(({ rejection }) => rejection !== undefined);
+}
+
+/** An analysis or a timed pause would go on to pass a canary that has no requests, so the update must earn them again. */
+function isOnTrial(scene: Scene): boolean {
+  const { step } = scene.trials;
+  return step ? !isOutcome(step.phase) : Number.isFinite(pauseEndsAt(scene));
 }

@@ -10,7 +10,7 @@ import { timestamp, timestampInSeconds } from '../time.ts';
 import { type StableSide, serviceRef, servicesOf } from '../traffic/routing.ts';
 import { routingRecordOf } from '../traffic/routing-record.ts';
 import { existingRevisions, findTemplate, type Revision } from './revisions.ts';
-import { stableRecordOf } from './stable-record.ts';
+import { newestOf, stableOnRecord } from './stable-record.ts';
 
 export interface Recovery {
   /** With the roles in its status. */
@@ -23,11 +23,14 @@ export interface Recovery {
 export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefined {
   if (rollout.status?.stableRS) return undefined;
   const revisions = existingRevisions(snapshot, rollout);
-  // Two creations that crossed can share a number, and then the one that was given pods is the one that counted.
-  const newest = revisions.toSorted((a, b) => a.number - b.number || a.size - b.size).at(-1);
+  const replicaSets = revisions.flatMap(({ replicaSet }) => replicaSet ?? []);
+  const newest = revisions.find(({ replicaSet }) => replicaSet === newestOf(replicaSets));
   if (!newest) return undefined;
-  const [stableRS, evidence] = recordedStable(newest) ?? likelyStable(snapshot, rollout, revisions, newest);
-  const wasAborted = stableRS !== newest.hash && outcomeOf(newest) === 'Aborted';
+  const recorded = stableOnRecord(replicaSets);
+  const [stableRS, evidence] = recorded
+    ? [recorded, `as ReplicaSet ${newest.ref.name} records`]
+    : likelyStable(snapshot, rollout, revisions, newest);
+  const wasAborted = stableRS !== newest.hash && newest.replicaSet?.metadata.annotations?.[OUTCOME] === 'Aborted';
   const { abort, serin } = rollout.status ?? {};
   const status: RolloutStatus = {
     stableRS,
@@ -44,17 +47,6 @@ export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefi
 }
 
 type Finding = [hash: string, evidence: string];
-
-function outcomeOf({ replicaSet }: Revision): string | undefined {
-  return replicaSet?.metadata.annotations?.[OUTCOME];
-}
-
-/** Only the newest revision's record is kept up to date. */
-function recordedStable(newest: Revision): Finding | undefined {
-  const hash =
-    outcomeOf(newest) === 'Promoted' ? newest.hash : newest.replicaSet && stableRecordOf(newest.replicaSet)?.hash;
-  return hash ? [hash, `as ReplicaSet ${newest.ref.name} records`] : undefined;
-}
 
 function likelyStable(snapshot: Snapshot, rollout: Rollout, revisions: Revision[], newest: Revision): Finding {
   // With pingPong either Service may be the stable one.

@@ -59,12 +59,12 @@ export function revisionsOf(
   workload: Workload | undefined,
   state: TemplateState = 'usable',
 ): Revisions {
-  const { stableRS, currentPodHash } = rollout.status ?? {};
+  const { stableRS, currentPodHash, abort } = rollout.status ?? {};
   const existing = existingRevisions(snapshot, rollout);
   const byHash = (hash: string): Revision =>
     existing.find((revision) => revision.hash === hash) ?? deletedRevision(snapshot, rollout, existing, hash);
-  // With no ReplicaSet and no update on record, there is nothing to compare with or go back to.
-  const isFirst = existing.length === 0 && stableRS === currentPodHash;
+  // With no ReplicaSet and no update on record, there is nothing to compare with or go back to. An abort still holds.
+  const isFirst = existing.length === 0 && stableRS === currentPodHash && !abort;
   const formerStable = stableRS && !(isFirst && state === 'usable') ? byHash(stableRS) : undefined;
   const known = formerStable && !formerStable.replicaSet ? [formerStable, ...existing] : existing;
 
@@ -93,6 +93,14 @@ export function existingRevisions(snapshot: Snapshot, rollout: Rollout): Revisio
     .filter(({ metadata }) => !metadata.deletionTimestamp && metadata.labels?.[POD_HASH])
     .map((replicaSet) => revisionOf(snapshot, rollout, replicaSet))
     .sort((a, b) => a.number - b.number);
+}
+
+/** Its ReplicaSets, with those that have its name and have yet to be adopted. */
+export function replicaSetsNamedFor({ rollout, replicaSets, ownedBy }: Snapshot): ReplicaSet[] {
+  const orphans = (ownedBy(REPLICA_SET, undefined) as ReplicaSet[]).filter(
+    ({ metadata }) => metadata.name === `${rollout.metadata.name}-${metadata.labels?.[POD_HASH]}`,
+  );
+  return [...replicaSets, ...orphans];
 }
 
 /** Whether its ReplicaSet is gone, and cannot be made again. */

@@ -1,3 +1,4 @@
+import { STABLE_REVISION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
 import { parseTime } from '../time.ts';
@@ -24,6 +25,8 @@ export function isFastRollback(
   const stillUp = current.size > 0 && (scaleDownDeadline(current) ?? now) > now;
   if (rollout.spec.strategy?.blueGreen && wasActive && stillUp) return true;
 
+  // Only a promotion takes this off, and an age proves nothing once a ReplicaSet has been restored or created again.
+  if (current.replicaSet?.metadata.annotations?.[STABLE_REVISION] !== undefined) return false;
   const between = all.filter(({ number }) => number > storedNumber(current) && number < stable.number);
   return isRollback(current, stable) && between.length < (rollout.spec.rollbackWindow?.revisions ?? 0);
 }

@@ -1,6 +1,6 @@
 // A status can be lost and a ReplicaSet deleted, so each revision that is not promoted says which one is the stable.
 import { z } from 'zod';
-import { STABLE_REVISION } from '../../api/labels.ts';
+import { OUTCOME, POD_HASH, REVISION, STABLE_REVISION } from '../../api/labels.ts';
 import type { ReplicaSet } from '../../api/objects.ts';
 import { podTemplate } from '../../api/schema/fields.ts';
 import { parseAnnotation } from '../annotation.ts';
@@ -21,6 +21,20 @@ const MOST_BYTES = 128 * 1024;
 export const stableRecordOf: (replicaSet: ReplicaSet) => StableRecord | undefined = memoise(({ metadata }) =>
   parseAnnotation(recordSchema, metadata.annotations?.[STABLE_REVISION]),
 );
+
+/** The hash of the stable, as the newest of the ReplicaSets has it. Only that one's record is kept up to date. */
+export function stableOnRecord(replicaSets: readonly ReplicaSet[]): string | undefined {
+  const newest = newestOf(replicaSets);
+  if (!newest) return undefined;
+  const { labels, annotations } = newest.metadata;
+  return annotations?.[OUTCOME] === 'Promoted' ? labels?.[POD_HASH] : stableRecordOf(newest)?.hash;
+}
+
+/** Two creations that crossed can share a number, and then the one that was given pods is the one that counted. */
+export function newestOf(replicaSets: readonly ReplicaSet[]): ReplicaSet | undefined {
+  const numberOf = ({ metadata }: ReplicaSet): number => Number(metadata.annotations?.[REVISION]) || 0;
+  return replicaSets.toSorted((a, b) => numberOf(a) - numberOf(b) || a.spec.replicas - b.spec.replicas).at(-1);
+}
 
 /** A template that is too large is left out, since it must not keep the update's ReplicaSet from being created. */
 export function formatStableRecord(record: StableRecord): string {

@@ -50,7 +50,8 @@ export function subjectOf(snapshot: Snapshot, usable: UsableSpec, valid: Rollout
     former && problems.length === 0 ? leavingRoutes(snapshot, (view) => observe(view, former), asWritten) : undefined;
   const rollout = former && (leaving || problems.length > 0) ? former : written;
 
-  const state = usable.lacksTemplate ? 'unknown' : problems.length > 0 ? 'held' : 'usable';
+  const isHeld = problems.length > 0 || rollout.metadata.deletionTimestamp !== undefined;
+  const state = usable.lacksTemplate ? 'unknown' : isHeld ? 'held' : 'usable';
   const faults = [...templateFaults(rollout, snapshot.get, plugins), ...lackingStepPlugins(rollout, plugins)];
   return {
     rollout,

@@ -1,6 +1,6 @@
 // No fault in a spec may stop an abort or the stable's scaling. So the fields at fault are set aside, for this pass only, and
 // what the cluster shows of the last spec that ran stands in for them.
-import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
+import type { Ref } from '../../api/kinds.ts';
 import { POD_HASH } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { ReplicaSet } from '../../api/objects.ts';
@@ -12,7 +12,8 @@ import type { Installed } from '../plugins.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { checkRollout } from './check.ts';
 import { handedOver } from './handover.ts';
-import { replicaSetRef, sizedFor } from './revisions.ts';
+import { replicaSetsNamedFor, sizedFor } from './revisions.ts';
+import { stableOnRecord } from './stable-record.ts';
 import { recordedStrategy } from './strategy.ts';
 import { type Workload, withWorkload, workloadOf } from './workload.ts';
 
@@ -77,12 +78,11 @@ export function withStrategy(
   return 'rollout' in checkRollout({ ...rollout, spec: written }, installed) ? { ...rollout, spec } : undefined;
 }
 
-/** The stable's ReplicaSet, which need not have been adopted yet, or else another of the Rollout's. */
-function modelOf(snapshot: Snapshot, rollout: Rollout): ReplicaSet | undefined {
-  const hash = rollout.status?.stableRS;
-  const name = hash && replicaSetRef(rollout, hash).name;
-  const candidates = [...snapshot.replicaSets, ...(snapshot.ownedBy(REPLICA_SET, undefined) as ReplicaSet[])];
-  return candidates.find(({ metadata }) => metadata.name === name) ?? snapshot.replicaSets[0];
+/** The stable's ReplicaSet, or else another of the Rollout's. */
+function modelOf(snapshot: Snapshot, { status }: Rollout): ReplicaSet | undefined {
+  const candidates = replicaSetsNamedFor(snapshot);
+  const hash = status?.stableRS ?? stableOnRecord(candidates);
+  return candidates.find(({ metadata }) => metadata.labels?.[POD_HASH] === hash) ?? candidates[0];
 }
 
 function podsLike(

@@ -17,12 +17,15 @@ export function specFault({ problems, faults }: Scene): Finding | undefined {
   return all.length > 0 ? invalidSpec(all) : undefined;
 }
 
-export function stableLost({ stable, current, course }: Scene): Finding | undefined {
+export function stableLost({ stable, current, course, get }: Scene): Finding | undefined {
   if (stable === current || !isLost(stable) || course.promoteFull) return undefined;
+  const cause = get(stable.ref)
+    ? 'another ReplicaSet has its name; delete that one'
+    : 'no record has its pod template; apply that template again';
   return trouble(
     'StableLost',
-    `the stable ReplicaSet ${JSON.stringify(stable.ref.name)} is gone and no record has its pod template; apply that ` +
-      `template again, or accept revision ${current.number} with \`serin promote --full\``,
+    `the stable ReplicaSet ${JSON.stringify(stable.ref.name)} is gone and ${cause}, ` +
+      `or accept revision ${current.number} with \`serin promote --full\``,
   );
 }
 

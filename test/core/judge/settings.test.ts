@@ -60,5 +60,5 @@ test("alpha is shared by a run's comparisons, and beta is not", () => {
 test('a comparison goes on while it has no verdict, and has passed nothing if it is cut short', () => {
   const [result, limits] = [{ name: 'errors', phase: 'Running', count: 50, inconclusive: 50 }, limitsOf(metricWith())];
   expect(verdictOn(result, limits)).toBeUndefined();
-  expect(verdictWhenCutShort(result, limits).phase).toBe('Inconclusive');
+  expect(verdictWhenCutShort(result, { limits }).phase).toBe('Inconclusive');
 });

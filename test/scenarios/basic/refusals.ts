@@ -83,7 +83,7 @@ export const refusals: Scenario[] = [
     ],
   },
   {
-    name: 'a bad field is named, and the pods are left alone until it is mended',
+    name: 'a bad field is named, and only the stable is scaled until it is mended',
     replicas: 4,
     canary: { steps: pausingAt(25) },
     script: [
@@ -92,8 +92,8 @@ export const refusals: Scenario[] = [
       { editCanary: { steps: pausingAt(120) } },
       refused(/^InvalidSpec: spec\.strategy\.canary\.steps\[0\]\.setWeight: .*120.*100/),
       { scale: 8 },
-      ...leftAlone,
-      { expect: { pods: { v1: 3, v2: 1 }, events: has(/^Warning InvalidSpec/) } },
+      { expect: { pods: { v1: 7, v2: 1 }, events: has(/^Warning InvalidSpec/) } },
+      { stays: { phase: 'Degraded', pods: { v1: 7, v2: 1 } }, for: 10, because: 'nothing has been mended' },
       { editCanary: { steps: pausingAt(25) } },
       pausedAt(1, { pods: { v1: 6, v2: 2 }, conditions: { InvalidSpec: absent } }),
     ],
