@@ -88,7 +88,7 @@ test('a creation that is refused ahead of the status is still reported', async (
 
 test.for([
   ['an abort', { abort: true }, [4, 0]],
-  ['a promote', { pauseConditions: null }, [0, 4]],
+  ['a promote', { pauseConditions: null }, [1, 4]],
 ] as const)('%s overtakes the updates that are waiting for the budget', async ([, command, sizes]) => {
   const waiting = Array.from({ length: 30 }, (_, index) => index + 1);
   const world = await fleet([HELD, ...waiting.map(() => TIMED)], { qps: 10, burst: 10 });

@@ -19,6 +19,7 @@ import { lostStable } from './evidence/lost-stable.ts';
 import { lostStatus } from './evidence/lost-status.ts';
 import { measurements } from './evidence/measurements.ts';
 import { selectedPods } from './evidence/selected-pods.ts';
+import { soaks } from './evidence/soaks.ts';
 import { ownership } from './ownership/ownership.ts';
 import { workloads } from './ownership/workloads.ts';
 import { antiAffinity } from './pods/anti-affinity.ts';
@@ -87,5 +88,6 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'routed aborts': aborts,
   'blue-green aborts': blueGreenAborts,
   'evidence: measurements': measurements,
+  'evidence: soaks': soaks,
   'progress deadline': deadlines,
 };

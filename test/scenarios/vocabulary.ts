@@ -41,3 +41,19 @@ export const podsOrTraffic = claim<string | undefined>(
 export const covered = claim<Facts>('each revision has the available pods for its share', (facts) =>
   (['v1', 'v2', 'v3'] as const).every((name) => facts.available[name] * 100 >= facts.replicas * facts.share[name]),
 );
+
+/** What a Gateway says of the route as it stands. */
+export const gatewayReports = (status: string, reason: string, message: string): Line => ({
+  patchStatus: 'HTTPRoute/web',
+  with: (observedGeneration: number) => ({
+    parents: [
+      {
+        parentRef: { name: 'edge' },
+        controllerName: 'example.com/gateway',
+        conditions: [
+          { type: 'Accepted', status, reason, message, observedGeneration, lastTransitionTime: '2026-01-01T00:00:00Z' },
+        ],
+      },
+    ],
+  }),
+});

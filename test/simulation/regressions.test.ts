@@ -83,6 +83,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 6, steps: [{ setWeight: 48 }], tuning: { maxSurge: '100%', dynamicStableScale: true }, routers: ['istio-hosts'], pingPong: true, settleSeconds: 1, podStartMs: 15_000, coldStart: true },
     history: [{ type: 'update', afterMs: 11_584 }],
   },
+  'a capped canary that waits for its first measurement keeps a pod, and retreats round a stray Ingress': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['nginx'], trials: { background: 'endless' } },
+    history: [{ type: 'silent-metrics', forMs: 240_000, afterMs: 0 }, { type: 'update', afterMs: 0 }, { type: 'never-start', side: 'stable', running: false, afterMs: 69_537 }, { type: 'renamed-backends', nth: 0, forMs: 48_708, afterMs: 22_238, afterWrites: 2 }, { type: 'update-and-abort', afterMs: 50 }],
+  },
   'an Experiment keeps its pods when the router that leads to them leaves the spec': {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 25, service: { name: 'arm-stable' } }, { name: 'canary', specRef: 'canary', weight: 25 }], duration: '20s', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: ['alb'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
     history: [{ type: 'update', afterMs: 78 }, { type: 'never-start', side: 'stable', running: true, afterMs: 3006 }, { type: 'change-strategy', afterMs: 67_902, afterWrites: 7 }, { type: 'change-strategy', afterMs: 4771, afterWrites: 7 }],

@@ -3,6 +3,7 @@ import { cappedSplit, type PodSplit, routedSplit } from '../capacity/split.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
 import { type Settings, settingsAt } from '../rollout/steps.ts';
+import { whyUnmeasured } from '../rollout/trials/progress.ts';
 import { isSelected } from '../traffic/selection.ts';
 import { canaryWeight, liveArms, liveRoutes, shareOf, shareOfLanes, touches } from '../traffic/shares.ts';
 import { retiredTargets } from './delays.ts';
@@ -111,9 +112,11 @@ function podsForRoutes({ limits, capped }: Scene, { routes, pin, floor }: Settin
   return Math.min(Math.max(1, floor), room, limits.replicas);
 }
 
-/** It keeps the pods that it has started for the step, though it does not have the step's traffic. */
-function heldCanary({ limits, capped, dynamic, canary, course, current }: Scene, needed: number): number {
-  const planned = capped ? needed : routedSplit(limits, settingsAt(canary, course.step), dynamic).canary;
+/** It keeps the pods that it has started for the step, without the step's traffic. Under a cap it keeps one to be measured. */
+function heldCanary(scene: Scene, needed: number): number {
+  const { limits, capped, dynamic, canary, course, current } = scene;
+  const toMeasure = whyUnmeasured(scene) ? 1 : 0;
+  const planned = capped ? toMeasure : routedSplit(limits, settingsAt(canary, course.step), dynamic).canary;
   return Math.min(Math.max(needed, planned), current.size);
 }
 

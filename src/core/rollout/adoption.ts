@@ -49,7 +49,7 @@ function isTrialOf(rollout: Rollout, { metadata }: KubeObject): boolean {
   );
 }
 
-/** Nothing else is decided while revisions are missing from the count, except for strays that cannot be had. */
+/** Nothing else is decided while revisions are missing from the count, except for trials and strays that cannot be had. */
 export function whileAdopting(
   { isRefused, failure }: Snapshot,
   rollout: Rollout,
@@ -57,9 +57,10 @@ export function whileAdopting(
 ): Decision | undefined {
   const { status = {} } = rollout;
   const recorded = [status.stableRS, status.currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
-  const mayHaveRole = ({ ref }: Write): boolean =>
-    ref.kind === REPLICA_SET && (!status.stableRS || recorded.includes(ref.name));
-  if (claims.length === 0 || (claims.some(({ ref }) => isRefused(ref)) && !claims.some(mayHaveRole))) return undefined;
+  const revisions = claims.map(({ ref }) => ref).filter(({ kind }) => kind === REPLICA_SET);
+  const mayHaveRole = revisions.some(({ name }) => !status.stableRS || recorded.includes(name));
+  const isHopeless = revisions.length > 0 ? revisions.some(isRefused) && !mayHaveRole : failure !== undefined;
+  if (claims.length === 0 || isHopeless) return undefined;
   const troubled = failure !== undefined || status.abort;
   const message = `waiting to adopt ${claims
     .map(({ ref }) => ref.name)

@@ -31,7 +31,15 @@ function retreatsAllAtOnce(scene: Scene): boolean {
   const { limits, status, traffic } = scene;
   if (!limits.routed || (isUpdating(status) && !status.abort)) return false;
   const isBroken = isInvalid(status) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
-  return isBroken || !isUsable(scene, 'stable');
+  return isBroken || hasStrayIngress(scene) || !isUsable(scene, 'stable');
+}
+
+/** Serin's own Ingress for NGINX is a copy of the user's, and cannot be written while that one leads elsewhere. */
+function hasStrayIngress(scene: Scene): boolean {
+  const { trafficRouting, stableService } = scene.canary;
+  const name = trafficRouting?.nginx?.stableIngress;
+  const ingress = name ? scene.find('Ingress', name)?.object : undefined;
+  return ingress !== undefined && !JSON.stringify(ingress.spec).includes(`"name":"${stableService}"`);
 }
 
 function isCanaryOutsideCap({ limits, stage, status, canary }: Scene): boolean {

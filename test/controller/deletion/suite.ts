@@ -1,4 +1,5 @@
 // Deletions that a scenario cannot play: with no controller running, with each cascade, and with edited records.
+import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { DEPLOYMENT, EVENT, type Kind, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import { POD_HASH } from '../../../src/api/labels.ts';
@@ -67,6 +68,14 @@ export async function shopOn(site: Site, router: 'gateway' | 'istio-subsets' = '
     rollout,
     reaches,
     size,
+    /** Of the Rollout's ReplicaSets, by image. */
+    sizes: async () =>
+      Object.fromEntries(
+        (await cluster.list(REPLICA_SET, { namespace, hasLabel: POD_HASH })).items.map(({ spec }) => [
+          spec.template.spec.containers[0].image,
+          spec.replicas,
+        ]),
+      ),
     update,
     warning: async (reason: string) => {
       await until(reason, async () => (await events(reason)).length > 0);
@@ -178,6 +187,34 @@ export function testDeletion(open: () => Promise<Site>): void {
     await shop.gone();
     expect((await shop.get(DEPLOYMENT, 'legacy')).status.availableReplicas).toBe(2);
     await shop.released();
+  });
+
+  test('while a deletion is held, the candidate is aborted and the stable follows the replicas', async () => {
+    const shop = await setUp();
+    const canary = { ...shop.canary, dynamicStableScale: true, steps: [{ setWeight: 100 }, { pause: {} }] };
+    await shop.migrated({ strategy: { canary } });
+    await shop.update(DEPLOYMENT, 'legacy');
+    await shop.until('the stable to have no pods', async () => (await shop.sizes()).v1 === 0);
+    await shop.remove(ROLLOUT, 'web', 'background');
+    await shop.warning('HandBackHeld');
+    await shop.patch(ROLLOUT, 'web', { spec: { replicas: 3 } });
+    await shop.until('the retreat', async () => isDeepStrictEqual(await shop.sizes(), { v1: 3, v2: 0 }));
+    expect([await shop.size(), await shop.weights()]).toEqual([0, [100, 0]]);
+    expect((await shop.get(ROLLOUT)).status.message).toMatch(/^HandBackHeld:/);
+  });
+
+  test("the active Service keeps its hash until a preview's pods have gone", async () => {
+    const shop = await setUp();
+    const blueGreen = { activeService: 'stable', autoPromotionEnabled: false, scaleDownDelaySeconds: 3600 };
+    await shop.migrated({ strategy: { blueGreen } });
+    await shop.update(DEPLOYMENT, 'legacy');
+    await shop.stopController();
+    await shop.remove(ROLLOUT, 'web', 'background');
+    await shop.patch(DEPLOYMENT, 'legacy', { spec: { template: templateOf('v1') } });
+    shop.startController();
+    await shop.until('the hash to go', async () => !(await shop.hash()));
+    expect(await shop.sizes()).toEqual({ v1: 2, v2: 0 });
+    await shop.gone();
   });
 
   test('a deletion in the foreground takes the pods, so the workload is scaled up at once whatever its template', async () => {

@@ -1,3 +1,4 @@
+import { POD_HASH } from '../../../src/api/labels.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, atMost, healthyOn, not } from '../vocabulary.ts';
 import { BASIC, neverPromoted, ROUTED, STRATEGIES, unseen, warned } from './setups.ts';
@@ -39,6 +40,49 @@ export const lostStable: Scenario[] = [
       script: [{ deploy: 'v2' }, waiting(), neverPromoted, { deleteRevision: 'v1' }, waiting(recreated)],
     }),
   ),
+  {
+    name: 'an aborted revision is no fast rollback, though it is older than the stable that was created again',
+    ...BASIC.setup,
+    spec: { rollbackWindow: { revisions: 3 } },
+    script: [
+      { deploy: 'v2' },
+      BASIC.waiting(),
+      'abort',
+      abortedTo('v1', { pods: { v2: 0 } }),
+      { deploy: 'v1' },
+      healthyOn('v1'),
+      { deleteRevision: 'v1' },
+      healthyOn('v1', { pods: { v1: 2 } }),
+      neverPromoted,
+      { deploy: 'v2' },
+      BASIC.waiting(),
+    ],
+  },
+  {
+    name: 'an abort holds a new template even when the only ReplicaSet is gone',
+    ...BASIC.setup,
+    script: [
+      neverPromoted,
+      { always: { pods: { v2: 0 } } },
+      ...unseen({ deleteRevision: 'v1' }, { deploy: 'v2' }, 'abort'),
+      { expect: { aborted: true, conditions: { StableLost: /^True/ } } },
+      { deploy: 'v1' },
+      healthyOn('v1'),
+    ],
+  },
+  {
+    name: 'a stable whose name has been taken comes back when the other ReplicaSet is deleted',
+    ...BASIC.setup,
+    script: [
+      { deploy: 'v2' },
+      BASIC.waiting(),
+      neverPromoted,
+      ...unseen({ usurp: 'v1', labels: { app: 'other', [POD_HASH]: 'theirs' } }),
+      { expect: { message: /^StableLost: .*another ReplicaSet has its name; delete that one/ } },
+      { deleteRevision: 'other' },
+      BASIC.waiting(recreated),
+    ],
+  },
   {
     name: 'a deleted candidate starts again, and passes no pause',
     ...BASIC.setup,

@@ -126,6 +126,33 @@ export const lostStatus: Scenario[] = [
     ],
   },
   {
+    name: 'an orphaned analysis that cannot be adopted stops no abort',
+    only: { embedded: 'writes are refused' },
+    ...small,
+    objects: TEMPLATES,
+    canary: { analysis: by('endless'), steps: pausingAt(50) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { refuseWritesTo: ['AnalysisRun'] },
+      'delete leaving orphans',
+      { deploy: 'v2' },
+      'abort',
+      { expect: { aborted: true, pods: { v1: 2, v2: 0 } } },
+    ],
+  },
+  ...[
+    { fault: 'its template', edit: { template: { metadata: { labels: { app: 'other' } } } } },
+    { fault: 'the Services that it names', edit: { strategy: { canary: { canaryService: 'stable' } } } },
+  ].map(
+    ({ fault, edit }): Scenario => ({
+      name: `the stable is scaled after a restore, despite a fault in ${fault}`,
+      ...ROUTED.setup,
+      losesRequests: RESTORING,
+      script: [{ edit }, { expect: { phase: 'Degraded' } }, 'restore', { scale: 4 }, { expect: { pods: { v1: 4 } } }],
+    }),
+  ),
+  {
     name: 'an orphaned analysis is ended, and its gate is measured anew',
     ...small,
     objects: TEMPLATES,

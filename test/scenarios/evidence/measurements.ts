@@ -39,6 +39,20 @@ export const measurements: Scenario[] = [
     script: [...unmeasured('silent'), { metrics: 'good' }, healthyOn('v2', { trials: ['web-v2-2 Successful'] })],
   },
   {
+    name: 'a capped canary without steps keeps one pod while it waits for a measurement',
+    ...watched,
+    routers: ['gateway'],
+    canary: { analysis: by('patient'), dynamicStableScale: true, maxSurge: 0 },
+    script: [
+      { metrics: 'silent' },
+      { deploy: 'v2' },
+      { expect: { pods: { v2: 1 } } },
+      { stays: { stable: 'v1', pods: { v2: 1 }, weight: 0 }, for: 15, because: 'nothing is measured' },
+      { metrics: 'good' },
+      healthyOn('v2'),
+    ],
+  },
+  {
     name: 'a late answer that is bad aborts an update whose steps are over',
     ...watched,
     routers: ['gateway'],

@@ -1,6 +1,6 @@
 import { BASIC, BLUE_GREEN, ROUTED } from '../evidence/setups.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
-import { atLeast, deployment, healthyOn } from '../vocabulary.ts';
+import { absent, atLeast, deployment, healthyOn } from '../vocabulary.ts';
 
 const workload = deployment(2);
 const referring = {
@@ -32,6 +32,20 @@ export const backToWorkload: Scenario[] = [
       ],
     };
   }),
+  {
+    name: 'a Rollout that is scaled to 0 loses its finalizer when it stops scaling its Deployment down',
+    ...BASIC.setup,
+    ...referring,
+    script: [
+      { edit: { workloadRef: { scaleDown: 'onsuccess' } } },
+      { expect: { legacy: 0, objects: { 'Rollout/web': { metadata: { finalizers: ['serin.dev/hand-back'] } } } } },
+      { scale: 0 },
+      { expect: { pods: { total: 0 } } },
+      ...resize(2),
+      { edit: { workloadRef: { scaleDown: 'never' } } },
+      { expect: { objects: { 'Rollout/web': { metadata: { finalizers: absent } } } } },
+    ],
+  },
   {
     name: 'a Rollout that is scaled to 0 in mid-update sends all weight to the Service that its Deployment serves',
     ...ROUTED.setup,

@@ -1,5 +1,15 @@
-import type { Line, Scenario } from '../vocabulary.ts';
-import { atLeast, covered, deployment, healthyOn, not, pause, pausedAt, pausingAt } from '../vocabulary.ts';
+import type { Scenario } from '../vocabulary.ts';
+import {
+  atLeast,
+  covered,
+  deployment,
+  gatewayReports,
+  healthyOn,
+  not,
+  pause,
+  pausedAt,
+  pausingAt,
+} from '../vocabulary.ts';
 
 const LAGS = [
   { late: 'DestinationRule', lag: { DestinationRule: 5, VirtualService: 0 } },
@@ -11,22 +21,6 @@ const ADOPTIONS = [
   { way: "a routed canary's Service", setup: { routers: ['gateway'] } },
   { way: 'an Istio subset', setup: { routers: ['istio-subsets'] } },
 ] satisfies { way: string; setup: Partial<Scenario> }[];
-
-/** What a Gateway says of the route as it stands. */
-const gatewayReports = (status: string, reason: string, message: string): Line => ({
-  patchStatus: 'HTTPRoute/web',
-  with: (observedGeneration: number) => ({
-    parents: [
-      {
-        parentRef: { name: 'edge' },
-        controllerName: 'example.com/gateway',
-        conditions: [
-          { type: 'Accepted', status, reason, message, observedGeneration, lastTransitionTime: '2026-01-01T00:00:00Z' },
-        ],
-      },
-    ],
-  }),
-});
 
 export const coverage: Scenario[] = [
   {
