@@ -65,6 +65,7 @@ function mayBeStable(scene: Scene, hash: string, earlier: Status[]): boolean {
 export function* stableComesBack({ version, before, after }: Write): Iterable<Breach> {
   if (!version.records || !after.status.message?.startsWith('StableLost:')) return;
   const { stableRS } = after.status;
+  if (before.find('ReplicaSet', `${before.rollout.metadata.name}-${stableRS}`)?.object) return;
   const carrier = before.revisions.find((each) => stableOn(each)?.hash === stableRS && stableOn(each)?.template);
   if (carrier) yield { promise: 10, rule: 'stable-given-up', detail: `${carrier.hash} carries the stable's template` };
 }
