@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Violation } from './change.ts';
-import { History, type Version, type View } from './history.ts';
+import { History, keyOf, lastKnown, type Version, type View } from './history.ts';
 import { armsAreCovered } from './promises/arms.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
 import { availability, surge } from './promises/capacity.ts';
@@ -158,7 +158,9 @@ export class Checker {
   }
 
   #judgeWithoutRollout(change: Change, version: Version): Breach[] {
-    const breaches = [...orphansKeepTraffic(version, this.#history.latest)];
+    const { latest } = this.#history;
+    const rollout = lastKnown(latest.get(keyOf('Rollout', this.#settings.name)));
+    const breaches = [...orphansKeepTraffic(version, latest, rollout)];
     if (breaches.length === 0) return [];
     for (const view of this.#believedViews(change)) if (unhashedBy(version, view).length === 0) return [];
     return breaches;

@@ -91,6 +91,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 25, service: { name: 'arm-stable' } }, { name: 'canary', specRef: 'canary', weight: 25 }], duration: '20s', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: ['alb'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
     history: [{ type: 'update', afterMs: 78 }, { type: 'never-start', side: 'stable', running: true, afterMs: 3006 }, { type: 'change-strategy', afterMs: 67_902, afterWrites: 7 }, { type: 'change-strategy', afterMs: 4771, afterWrites: 7 }],
   },
+  'a route that a sync resets as it leaves the spec is given time to settle': {
+    setup: { replicas: 1, steps: [{ setWeight: 100 }, { pause: { duration: 10 } }], tuning: { dynamicStableScale: true }, routers: ['istio-hosts'], settleSeconds: 1 },
+    history: [{ type: 'update', afterMs: 107 }, { type: 'drop-route', afterMs: 8618 }, { type: 'sync', kinds: 'all', replace: false, afterMs: 1676, afterWrites: 4 }],
+  },
+  'a Service that is no longer named may be released as its Rollout is orphaned': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['traefik'], blueGreen: {} },
+    history: [{ type: 'change-strategy', afterMs: 197 }, { type: 'orphaning', forMs: 2054, afterMs: 22_862, afterWrites: 2 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -5,6 +5,7 @@ import type { Snapshot } from '../decision.ts';
 import { releaseRoute } from '../gate/release-route.ts';
 import { NO_SPLIT } from '../intent/shared.ts';
 import type { LiveSplitter, Traffic } from './observe.ts';
+import { stampOf } from './stamp.ts';
 
 /** A Gateway that has been removed confirms nothing, and that is a common reason to take its route out of the spec. */
 export const LONGEST_CONFIRMATION_MS = 120_000;
@@ -33,7 +34,7 @@ export function leavingRoutes(
   const isBusy = (splitter: LiveSplitter): boolean =>
     isIn(next.splitters, splitter)
       ? leadsAway(splitter) && isIn(untended, splitter)
-      : leadsAway(splitter) || isSettling(splitter, snapshot.now);
+      : leadsAway(splitter) || isSettling(splitter, snapshot);
 
   const busy = former.splitters.filter(isBusy);
   const idle = former.splitters.filter((splitter) => !isIn(next.splitters, splitter) && !busy.includes(splitter));
@@ -46,8 +47,10 @@ function leadsAway({ weights, routes, arms }: LiveSplitter): boolean {
   return weights.some((weight) => weight > 0) || routes.length > 0 || arms !== undefined;
 }
 
-function isSettling({ stamp, settled, rejection }: LiveSplitter, now: number): boolean {
-  if (!stamp || settled) return false;
+function isSettling({ object, stamp, settled, rejection, refused }: LiveSplitter, { now, rollout }: Snapshot): boolean {
+  // A stamp that tells of another split shows that someone else has changed the weights, and does not say when.
+  if (!stamp) return object !== undefined && stampOf(object, rollout) !== undefined && !refused;
+  if (settled) return false;
   return stamp.pending || rejection !== undefined ? now < stamp.at + LONGEST_CONFIRMATION_MS : true;
 }
 

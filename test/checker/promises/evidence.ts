@@ -117,7 +117,10 @@ export function unhashedBy({ object, previous }: Version, view: View): ReplicaSe
 }
 
 /** For a write that Serin made because it took the Rollout to be gone. */
-export function* orphansKeepTraffic(version: Version, view: View): Iterable<Breach> {
+export function* orphansKeepTraffic(version: Version, view: View, rollout: KubeObject | undefined): Iterable<Breach> {
+  // A Service that the Rollout had stopped naming was to be released in any case.
+  const { strategy } = (rollout?.spec ?? {}) as { strategy?: object };
+  if (strategy && !JSON.stringify(strategy).includes(JSON.stringify(version.object?.metadata.name))) return;
   for (const { metadata } of unhashedBy(version, view).filter((each) => !controllerOf(each))) {
     yield {
       promise: 10,

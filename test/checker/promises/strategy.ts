@@ -1,8 +1,10 @@
 // The strategy in force is one that the user wrote, an update holds under a fault, and no route is left with traffic.
 import { isDeepStrictEqual } from 'node:util';
+import { TRAFFIC_STAMP } from '../../../src/api/labels.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf, strategyInForce } from '../manifest.ts';
+import type { Scene } from '../scene.ts';
 import type { Write } from '../write.ts';
 import { armsOf } from './arms.ts';
 
@@ -43,7 +45,8 @@ function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
     const { splits, taps } = traffic.routes(splitter);
     const isArm = (name: string | undefined): boolean => armsOf(before).some(({ service }) => service === name);
     const feedsArm = splits.some(({ backends }) => backends.some(({ name, weight }) => weight > 0 && isArm(name)));
-    if (traffic.laneShare(splitter, 'canary', 'lagging') > 0 || taps.length > 0 || feedsArm) {
+    const outlook = wasReplaced(before, splitter) ? 'written' : 'lagging';
+    if (traffic.laneShare(splitter, 'canary', outlook) > 0 || taps.length > 0 || feedsArm) {
       yield {
         promise: 4,
         rule: 'route-left-behind',
@@ -51,4 +54,11 @@ function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
       };
     }
   }
+}
+
+/** A route that someone else has left without Serin's annotation looks just like one that Serin has let go of. */
+function wasReplaced(scene: Scene, splitter: string): boolean {
+  const [kind = '', name = ''] = splitter.split('/');
+  const version = scene.find(kind, name);
+  return version?.bySerin === false && !version.object?.metadata.annotations?.[TRAFFIC_STAMP];
 }
