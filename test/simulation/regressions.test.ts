@@ -99,6 +99,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['traefik'], blueGreen: {} },
     history: [{ type: 'change-strategy', afterMs: 197 }, { type: 'orphaning', forMs: 2054, afterMs: 22_862, afterWrites: 2 }],
   },
+  'a DestinationRule keeps its hashes while its route is leaving the spec': {
+    setup: { replicas: 1, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['istio-subsets'], podStartMs: 8000 },
+    history: [{ type: 'update', afterMs: 9379 }, { type: 'update', afterMs: 17_115 }, { type: 'scale', replicas: 2, afterMs: 7505 }, { type: 'drop-route', afterMs: 3973, afterWrites: 1 }],
+  },
+  'subsets that are mended settle before they get traffic': {
+    setup: { replicas: 2, steps: [{ setHeaderRoute: { name: 'by-header', match: [{ headerName: 'canary', headerValue: { exact: 'yes' } }] } }, { pause: { duration: 10 } }], tuning: {}, routers: ['istio-subsets'] },
+    history: [{ type: 'update', afterMs: 377 }, { type: 'renamed-backends', nth: 1, forMs: 19_019, stays: true, afterMs: 17_810 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -6,9 +6,9 @@ import type { Arm, Split } from '../../routers/router.ts';
 import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
 import { NO_SPLIT } from '../intent/shared.ts';
 import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
-import { describeSelection, type LiveSelector, type LiveSplitter } from '../traffic/observe.ts';
+import { describeSelection, type LiveSelector, type LiveSplitter, type LostObject } from '../traffic/observe.ts';
 import { withRoutingRecord } from '../traffic/routing-record.ts';
-import { withStamp } from '../traffic/stamp.ts';
+import { stampOf, withStamp } from '../traffic/stamp.ts';
 import { claimable } from './release.ts';
 import type { Repointing } from './selectors.ts';
 import type { SafeSplit } from './weights.ts';
@@ -23,7 +23,7 @@ export interface TrafficMoves {
 
 /** At most one write an object, which carries the change and its stamp together. */
 export function trafficWrites(scene: Scene, { splits, repointings, subsets, unhashed }: TrafficMoves): Write[] {
-  const { splitters, selectors } = scene.traffic;
+  const { splitters, selectors, lost } = scene.traffic;
   return [
     ...splitters.flatMap((splitter) =>
       (splitter.onlyRoute === undefined ? splitterWrite : routeObjectWrite)(scene, splitter, splits.get(splitter)),
@@ -38,7 +38,14 @@ export function trafficWrites(scene: Scene, { splits, repointings, subsets, unha
             subsets.get(selector),
           ),
     ),
+    ...lost.flatMap((each) => lostSelectorWrite(scene, each)),
   ];
+}
+
+/** Once it is mended it may select what its stamp says, and the wait for the proxies must begin again all the same. */
+function lostSelectorWrite({ rollout }: Scene, { ref, object }: LostObject): Write[] {
+  const stamp = object && claimable(ref.kind.kind) && stampOf(object, rollout);
+  return stamp ? writeOf({ ref, object }, withStamp(object, rollout, { ...stamp, pending: true })) : [];
 }
 
 function splitterWrite(
@@ -113,7 +120,7 @@ function selectorWrite(
     writeOf(selector, withRoutingRecord(next, rollout, course.stableSide), event);
   if (arms && selector.withArms)
     return write(stamped(selector.withArms(arms), { arms: arms.map(({ service }) => service) }));
-  if (!move) return write(selector.stamp ? selector.object : stamped(selector.object, {}));
+  if (!move) return write(selector.stamp?.pending === false ? selector.object : stamped(selector.object, {}));
   const { lane, revision } = move;
   const from = selector.hashes[lane] ?? 'every revision';
   const event = normalEvent(
@@ -138,7 +145,7 @@ function unhashingWrite({ workload, rollout, now }: Scene, selector: LiveSelecto
   );
 }
 
-function writeOf({ ref, object }: LiveSplitter | LiveSelector, next: KubeObject, event?: RolloutEvent): Write[] {
+function writeOf({ ref, object }: Pick<LostObject, 'ref' | 'object'>, next: KubeObject, event?: RolloutEvent): Write[] {
   if (!object) return [{ verb: 'create', ref, object: next, event }];
   const patch = diff(object, next);
   return patch ? [patchWrite(ref, object, patch, event)] : [];

@@ -48,6 +48,7 @@ export interface LiveSelector extends Selector, Settling {
 
 export interface LostObject extends Pick<Settling, 'settlesAt' | 'settled'> {
   ref: Ref;
+  object: KubeObject | undefined;
   /** It may be there and at work, in a way that Serin cannot read. */
   unreadable: boolean;
 }
@@ -172,7 +173,7 @@ function lostObject(snapshot: Snapshot, ref: Ref, settleMs: number): LostObject 
   // A Service that can be read, and is lost all the same, selects another Rollout's pods.
   const unreadable = !read || (read.object !== undefined && ref.kind !== SERVICE);
   const settlesAt = snapshot.stampSeenAt(ref, { to: 'lost', at: 0 }) + settleMs;
-  return { ref, unreadable, settlesAt, settled: settlesAt <= snapshot.now };
+  return { ref, object: read?.object, unreadable, settlesAt, settled: settlesAt <= snapshot.now };
 }
 
 function asSplitter({ ref, object, route, live, withRoutes }: RouteObject): Splitter {

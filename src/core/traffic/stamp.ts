@@ -13,7 +13,7 @@ export interface Stamp {
   /** Where the object sent traffic. If it sends it elsewhere now, somebody else has changed it since. */
   to: string;
   at: number;
-  /** The router can confirm the change and has yet to. */
+  /** The wait has yet to begin: the router has not confirmed the change, or the object has been malformed since. */
   pending: boolean;
 }
 
