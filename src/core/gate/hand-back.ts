@@ -1,9 +1,9 @@
 // A Rollout that has scaled its workload down is being deleted. Its finalizer keeps its pods until the workload's serve.
 import { DEPLOYMENT, describeRef } from '../../api/kinds.ts';
-import { HAND_BACK, POD_HASH, REPLACED, TEMPLATE_DIGEST } from '../../api/labels.ts';
+import { POD_HASH, REPLACED, TEMPLATE_DIGEST } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
-import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
+import type { Rollout } from '../../api/rollout.ts';
 import {
   type Decision,
   NOTHING,
@@ -14,19 +14,14 @@ import {
   warningEvent,
 } from '../decision.ts';
 import { withoutAdditions } from '../pods/additions.ts';
-import { deadlineMsOf } from '../rollout/scene.ts';
 import { normalisedTemplate, templateDigest } from '../rollout/template.ts';
-import { generationOf, type Workload } from '../rollout/workload.ts';
-import { conditionOf, dated, type Finding } from '../status/conditions.ts';
-import { nextOf, parseTime } from '../time.ts';
+import type { Workload } from '../rollout/workload.ts';
+import { conditionOf, type Finding } from '../status/conditions.ts';
+import { type Deletion, decisionOf, type HandBackDecision, RESTORED, type Step } from '../status/deletion.ts';
 import { unhash } from './release.ts';
 import { finalizerWrite, replacedOf, scalesWorkloadDown } from './workload.ts';
 
-export interface Departure {
-  now: number;
-  /** It need not be valid. */
-  rollout: Rollout;
-  workload: Workload | undefined;
+export interface Departure extends Deletion {
   /** Its own, and if none of those serves, all of the namespace. */
   replicaSets: readonly ReplicaSet[];
   /** Its Services and DestinationRule. */
@@ -38,30 +33,7 @@ export interface Departure {
   since(stage: string): number;
   /** Why the workload, a Service or a route could not be read, and so is missing here. */
   trouble: string | undefined;
-  /** Why the last write failed, until one succeeds. */
-  failure: string | undefined;
 }
-
-/** What to do next, and what the status says meanwhile. */
-interface Step {
-  awaited: string;
-  chains?: Write[][];
-  until?: number;
-  /** Only a person can end the wait. */
-  held?: boolean;
-  retreats?: boolean;
-}
-
-export interface HandBackDecision extends Decision {
-  /** The Rollout is to be run as an aborted one meanwhile, which returns its traffic to the stable and follows N. */
-  retreats?: boolean | undefined;
-}
-
-/** A condition of the status: the workload has had its size back, and from then on that is its autoscaler's to change. */
-const RESTORED = 'WorkloadRestored';
-const OVERDUE = 'ProgressDeadlineExceeded';
-const HELD = 'HandBackHeld';
-const LONGEST_CAUSE = 500;
 
 export function handBack(departure: Departure): HandBackDecision {
   const { rollout, workload, replicaSets, trouble } = departure;
@@ -164,61 +136,9 @@ function restore(rollout: Rollout, workload: Workload): Write[] {
   return patch ? [patchWrite(ref, object, patch, replicas === size ? undefined : event)] : [];
 }
 
-function decisionOf(
-  departure: Departure,
-  step: Step,
-  events: RolloutEvent[],
-  findings: Finding[] = [],
-): HandBackDecision {
-  const { now, rollout, workload, failure } = departure;
-  const before: RolloutStatus = rollout.status ?? {};
-  const dueAt = (parseTime(rollout.metadata.deletionTimestamp) ?? now) + deadlineMsOf(rollout);
-  const isWaiting = !step.until && (!step.chains?.length || failure !== undefined);
-  const alarm = step.held ? HELD : now >= dueAt && isWaiting ? OVERDUE : undefined;
-  const waiting = `the deletion is waiting for ${step.awaited}${failure ? `; ${failure}` : ''}`;
-  const wayOut = `To delete the Rollout and its pods without waiting: ${freeingCommand(rollout)}`;
-  // An event is cut short at its end, and a failure can be long.
-  const warning = `The deletion is waiting for ${step.awaited.slice(0, LONGEST_CAUSE)}. ${wayOut}`;
-  const isAlarmNew = alarm !== undefined && !before.message?.startsWith(`${alarm}:`);
-  const status: RolloutStatus = {
-    ...before,
-    phase: alarm ? 'Degraded' : 'Progressing',
-    message: alarm ? `${alarm}: ${waiting}. ${wayOut}` : waiting,
-    conditions: [...(before.conditions ?? []), ...dated(before.conditions, findings, now)],
-    observedGeneration: String(rollout.metadata.generation),
-    workloadObservedGeneration: generationOf(workload),
-  };
-  return {
-    ...NOTHING,
-    status,
-    events: isAlarmNew ? [...events, warningEvent(alarm, warning)] : events,
-    chains: step.chains?.filter((chain) => chain.length > 0) ?? [],
-    wakeAt: nextOf(now, [step.until, dueAt]),
-    retreats: step.retreats,
-  };
-}
-
-/** The retreat's writes, with a status that goes on saying what the deletion waits for. */
-export function whileRetreating(departure: Decision, retreat: Decision): Decision {
-  const { phase, message, conditions } = departure.status;
-  const restored = conditions?.filter(({ type }) => type === RESTORED) ?? [];
-  const others = retreat.status.conditions?.filter(({ type }) => type !== RESTORED) ?? [];
-  return {
-    ...retreat,
-    status: { ...retreat.status, phase, message, conditions: [...others, ...restored] },
-    events: [...retreat.events, ...departure.events],
-    wakeAt: nextOf(0, [retreat.wakeAt, departure.wakeAt]),
-  };
-}
-
 /** Nothing is owed, or nothing is there to be given it. */
 function letGo(rollout: Rollout, event?: RolloutEvent): Decision {
   return { ...NOTHING, status: rollout.status ?? {}, chains: [[finalizerWrite(rollout, false, event)]] };
-}
-
-function freeingCommand({ metadata: { name, namespace, finalizers = [] } }: Rollout): string {
-  const patch = JSON.stringify({ metadata: { finalizers: finalizers.filter((each) => each !== HAND_BACK) } });
-  return `kubectl patch rollout ${name} -n ${namespace} --type merge -p '${patch}'`;
 }
 
 function hasTemplateOf({ object }: Workload, replicaSet: ReplicaSet): boolean {
