@@ -47,7 +47,7 @@ export class Connection implements Cluster {
   /** Called before each write is sent. */
   onSend: (() => void) | undefined;
   /** Called as each write is about to land, unless it is of an event or a Lease. */
-  onLand: (() => void) | undefined;
+  onLand: ((kind: Kind) => void) | undefined;
   readonly #world: World;
   readonly #hearing: Clock;
   #delivered: Delivered = {};
@@ -184,7 +184,7 @@ export class Connection implements Cluster {
     try {
       const origin = { sentAt: waited?.at ?? this.#world.now, delivered: passes.atStart };
       return await this.#send(kind, () => {
-        this.onLand?.();
+        this.onLand?.(kind);
         return this.#world.writeAsSerin(origin, apply);
       });
     } finally {

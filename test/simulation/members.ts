@@ -1,5 +1,6 @@
 // The processes of a run with shards. They hold real elections, over connections that have the same faults as any other.
 import { setMaxListeners } from 'node:events';
+import type { Kind } from '../../src/api/kinds.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 import type { Budget } from '../../src/controller/budget.ts';
@@ -118,7 +119,7 @@ export class Members extends Controllers<MemberProcess> {
     const connection = new Connection(this.world, self.machine);
     const tenure = { shard, connection, identity: self.identity };
     connection.dead = self.machine.dead;
-    connection.onLand = () => this.#judge(tenure, shard);
+    connection.onLand = (kind) => this.#mayServeOrphan(shard, kind) || this.#judge(tenure, shard);
     self.tenures.add(tenure);
     if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
     const signal = AbortSignal.any([leaving, term.signal]);
@@ -133,7 +134,19 @@ export class Members extends Controllers<MemberProcess> {
     else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');
   }
 
-  /** Every write is for the one Rollout, whichever shard makes it. */
+  /** An Experiment or AnalysisRun that has no owner belongs to the shard of its own name until it is adopted. */
+  #mayServeOrphan(shard: Shard, { kind }: Kind): boolean {
+    const hadOrphans = ['fault restore', 'fault orphaning'].some((name) => this.world.reached.has(name));
+    const hasTrials = this.world.setup.trials !== undefined;
+    return (
+      !hasRollout(shard) &&
+      hadOrphans &&
+      hasTrials &&
+      ['Experiment', 'AnalysisRun', 'ReplicaSet', 'Service'].includes(kind)
+    );
+  }
+
+  /** Every other write is for the one Rollout, whichever shard makes it. */
   #judge(writer: { identity: string }, shard: Shard): void {
     const { world } = this;
     const { identity } = writer;

@@ -107,6 +107,18 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setHeaderRoute: { name: 'by-header', match: [{ headerName: 'canary', headerValue: { exact: 'yes' } }] } }, { pause: { duration: 10 } }], tuning: {}, routers: ['istio-subsets'] },
     history: [{ type: 'update', afterMs: 377 }, { type: 'renamed-backends', nth: 1, forMs: 19_019, stays: true, afterMs: 17_810 }],
   },
+  'a paused Rollout that is created again without ReplicaSets starts no pod': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
+    history: [{ type: 'pause', afterMs: 175 }, { type: 'restore', forMs: 242, afterMs: 708 }, { type: 'orphaning', forMs: 2438, afterMs: 900, afterWrites: 1 }],
+  },
+  'a restored Experiment is run by its own shard until it is adopted': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 500 }, { name: 'canary', specRef: 'canary', weight: 500 }], duration: '1m', analyses: [{ name: 'health', templateName: 'counted', requiredForCompletion: true }] } }], tuning: {}, routers: ['gateway'], maxTrafficWeight: 1000, trials: {}, shards: { count: 3, processes: 2 } },
+    history: [{ type: 'update', afterMs: 3824 }, { type: 'restore', forMs: 5000, afterMs: 6661 }],
+  },
+  "a deleted Rollout's last ReplicaSet gives the next one's first revision another hash": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true },
+    history: [{ type: 'orphaning', forMs: 16, afterMs: 5828, afterWrites: 1 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -6,7 +6,7 @@ import type { Breach } from '../change.ts';
 import { backFrom, type Version, type View } from '../history.ts';
 import { isUpdating, type Status } from '../manifest.ts';
 import { outcomeOn, stableOn } from '../roles.ts';
-import type { Scene } from '../scene.ts';
+import type { Revision, Scene } from '../scene.ts';
 import { LANES, type Lane, selectedBy } from '../traffic.ts';
 import { touchesTraffic, type Write } from '../write.ts';
 import { pausesAreServed } from './gates.ts';
@@ -18,7 +18,10 @@ export function isRecovery({ kind, before, after }: Write): boolean {
 
 export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
   const { before, after } = write;
-  if (!isRecovery(write) || before.revisions.length === 0) return;
+  // The ReplicaSets of a Rollout that has been deleted with them are no evidence for the next one of its name.
+  const mayBeOwn = ({ version }: Revision): boolean =>
+    [undefined, before.rollout.metadata.uid].includes(version?.object && controllerOf(version.object)?.uid);
+  if (!isRecovery(write) || !before.revisions.some(mayBeOwn)) return;
   const { stableRS = '', currentPodHash, abort } = after.status;
   const earlier = [...backFrom(before.version)].flatMap(({ object }) =>
     object?.status?.stableRS ? object.status : [],

@@ -1,5 +1,6 @@
 // Promise 8: with no faults and no changes, the Rollout stands at its goal.
 
+import { controllerOf } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isInvalid, isPausedAtStep, isPausedByTrial, isUpdating, pauseMs, stepIndexOf } from '../manifest.ts';
@@ -37,10 +38,15 @@ export function goalOf(scene: Scene): Goal {
 function beganPaused(scene: Scene): boolean {
   const { version, size } = scene.revision(scene.status.stableRS);
   if (!scene.rollout.spec.paused || !version || size > 0 || scene.limits.replicas === 0) return false;
-  const created = [...backFrom(version)].at(-1)?.resourceVersion ?? 0;
-  return (
-    [...backFrom(scene.version)].find(({ resourceVersion }) => resourceVersion < created)?.object?.spec.paused === true
+  const versions = [...backFrom(version)];
+  const rolloutAt = (created = 0) =>
+    [...backFrom(scene.version)].find((each) => each.resourceVersion < created)?.object;
+  // A Rollout that is created again after its ReplicaSets have gone begins anew.
+  const ownFirst = versions.findLast(
+    ({ object }) => object && controllerOf(object)?.uid === scene.rollout.metadata.uid,
   );
+  const isAnew = ownFirst !== undefined && !ownFirst.previous?.object;
+  return [versions.at(-1), ...(isAnew ? [ownFirst] : [])].some((each) => rolloutAt(each?.resourceVersion)?.spec.paused);
 }
 
 export function* atGoal(scene: Scene): Iterable<Breach> {
