@@ -57,7 +57,7 @@ export class Traffic {
       const read = (object?: KubeObject): Routes => (object ? readRoutes(object, config, names) : NO_ROUTES);
       const lagging = inUse(version, settledAt).map(read);
       // A load balancer can be asked about its weights, but not about its header routes.
-      const balanced = config.alb && [...backFrom(version)].find((each) => each.balanced);
+      const balanced = config.alb && version.object && [...backFrom(version)].find((each) => each.balanced);
       if (balanced) lagging.push({ splits: read(balanced.object).splits, taps: [] });
       if (hasEver(version, (object) => isApart(object, config))) {
         this.#apart.push({ written: lagging.slice(0, 1), lagging });

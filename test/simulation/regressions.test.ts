@@ -119,6 +119,30 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true },
     history: [{ type: 'orphaning', forMs: 16, afterMs: 5828, afterWrites: 1 }],
   },
+  'a route that cannot be listed does not leave the spec with its traffic': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: ['istio-hosts'], blueGreen: {}, canaryFirst: true },
+    history: [{ type: 'update', afterMs: 2496 }, { type: 'server-error', kinds: 'routers', forMs: 31_806, afterMs: 5812 }, { type: 'crash', forMs: 179, afterMs: 40_619 }, { type: 'change-strategy', afterMs: 0 }, { type: 'server-error', kinds: 'routers', forMs: 62_724, afterMs: 0 }],
+  },
+  'a route that has just been rewritten settles before it leaves the spec': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['gateway'], pingPong: true, confirms: true, blueGreen: {}, canaryFirst: true },
+    history: [{ type: 'renamed-backends', nth: 3, forMs: 3129, afterMs: 61_851, afterWrites: 2 }, { type: 'change-strategy', afterMs: 0 }],
+  },
+  'no Service is re-pointed while a deleted route may still be in use': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: '50%', dynamicStableScale: true }, routers: ['alb'], settleSeconds: 20, responseMs: 20, coldStart: true },
+    history: [{ type: 'update', afterMs: 199, afterWrites: 4 }, { type: 'edit-steps', steps: [{ setCanaryScale: { matchTrafficWeight: true } }], afterMs: 56_833 }, { type: 'missing-object', kinds: 'routers', nth: 3, forMs: 86_026, stays: true, afterMs: 3409 }],
+  },
+  'a restored Service settles before it gets traffic': {
+    setup: { replicas: 2, steps: [{ plugin: { name: 'test/scripted', config: { calls: 3 } } }, { pause: { duration: 10 } }, { setWeight: 50 }], tuning: {}, routers: ['openshift'] },
+    history: [{ type: 'update', afterMs: 60_350 }, { type: 'bad-plugin', trouble: 'throws', forMs: 34_594, afterMs: 4821 }, { type: 'restore', forMs: 348, afterMs: 66_466 }],
+  },
+  'a load balancer is not asked about an Ingress that is gone': {
+    setup: { replicas: 2, steps: [{ setWeight: 75 }, { setWeight: 50 }], tuning: {}, routers: ['alb'], confirms: true, podStartMs: 8000 },
+    history: [{ type: 'update', afterMs: 87 }, { type: 'missing-object', kinds: 'routers', nth: 2, forMs: 55_784, afterMs: 19_984 }, { type: 'promote', afterMs: 155 }],
+  },
+  'a workload that changes twice under a fault starts an update once that is mended': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['gateway'], workload: { replicas: 9, scaleDown: 'never', sizesRollout: true } },
+    history: [{ type: 'update', afterMs: 2135 }, { type: 'stray-label', nth: 0, forMs: 52_014, stays: true, afterMs: 140 }, { type: 'return-to-stable', afterMs: 776 }, { type: 'rollback', skip: 2, afterMs: 1953 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -61,7 +61,7 @@ function isSafeBehindRouter(scene: Scene, intent: Intent, move: Repointing, lati
   const { traffic } = scene;
   if (lane === 'canary' && revision === scene.stable && isRetreatStuck(scene))
     return coveredWeight(scene, intent, revision, latitude) >= traffic.total;
-  if (!allSettled(traffic.splitters)) return false;
+  if (!allSettled(traffic.splitters) || !allSettled(traffic.lost)) return false;
   if (hasUnreadable(traffic))
     return revision === scene.stable && coveredWeight(scene, intent, revision, latitude) >= traffic.total;
   if (lane === 'canary' && carriesTooMuch(scene, intent)) return false;

@@ -1,5 +1,5 @@
 // A route that is taken out of the spec goes on sending the canary its share, so Serin must first take that traffic back.
-import { type Ref, refKey, refTo } from '../../api/kinds.ts';
+import { type Ref, refKey, refTo, SERVICE } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Snapshot } from '../decision.ts';
 import { releaseRoute } from '../gate/release-route.ts';
@@ -16,6 +16,8 @@ export interface Leaving {
   busy: LiveSplitter[];
   /** They send none. All that is left is to take Serin's marks off them. */
   idle: LiveSplitter[];
+  /** Why each of the others may still send some: it cannot be read, or has only just been lost. */
+  doubts: string[];
 }
 
 /** Undefined once the spec's strategy can take over. `observeFormer` reads the traffic under the strategy in force. */
@@ -40,7 +42,17 @@ export function leavingRoutes(
   const idle = former.splitters.filter((splitter) => !isIn(next.splitters, splitter) && !busy.includes(splitter));
   const isMarked = (splitter: LiveSplitter): boolean =>
     releaseRoute(splitter, snapshot.rollout).length > 0 && !snapshot.isRefused(splitter.ref);
-  return busy.length > 0 || idle.some(isMarked) ? { busy, idle } : undefined;
+  const doubts = doubtsOf(former, next);
+  return busy.length > 0 || doubts.length > 0 || idle.some(isMarked) ? { busy, idle, doubts } : undefined;
+}
+
+function doubtsOf({ lost, faults }: Traffic, next: Traffic): string[] {
+  const read = [...next.splitters, ...next.selectors].map(({ ref }) => refKey(ref));
+  const doubted = lost
+    .filter(({ ref, object, unreadable, settled }) => ref.kind !== SERVICE && (!settled || (unreadable && !object)))
+    .map(({ ref }) => refKey(ref))
+    .filter((key) => !read.includes(key));
+  return faults.filter(({ ref }) => doubted.includes(refKey(ref))).map(({ message }) => message);
 }
 
 function leadsAway({ weights, routes, arms }: LiveSplitter): boolean {

@@ -16,6 +16,7 @@ import {
 } from '../../routers/router.ts';
 import type { Answer, Snapshot } from '../decision.ts';
 import { merged } from '../merged.ts';
+import { parseTime } from '../time.ts';
 import { LANES, managedServices, routingOf, type StableSide, servicesOf } from './routing.ts';
 import { serviceSelector } from './service.ts';
 import { type Stamp, stampOf } from './stamp.ts';
@@ -195,9 +196,12 @@ function settling(
   const found = object && stampOf(object, snapshot.rollout);
   // A stamp from the future is another clock's, and would hold everything up.
   const stamp = found?.to === to && found.at <= snapshot.now + LONGEST_PASS_MS ? found : undefined;
-  if (!stamp || stamp.pending) return { stamp, settlesAt: Number.POSITIVE_INFINITY, settled: false };
+  if (!object || !stamp || stamp.pending) return { stamp, settlesAt: Number.POSITIVE_INFINITY, settled: false };
   // The stamp has the time of the decision. The write landed between then and the first sight of it.
-  const landedBy = Math.min(snapshot.stampSeenAt(ref, stamp), stamp.at + LONGEST_PASS_MS);
+  // An object that has been restored with its stamp is new to the proxies all the same.
+  const { uid, creationTimestamp } = object.metadata;
+  const seenAt = snapshot.stampSeenAt(ref, { to: `${to} ${uid}`, at: stamp.at });
+  const landedBy = Math.min(seenAt, Math.max(stamp.at, parseTime(creationTimestamp) ?? 0) + LONGEST_PASS_MS);
   const settlesAt = landedBy + settleMs;
   return { stamp, settlesAt, settled: settlesAt <= snapshot.now };
 }

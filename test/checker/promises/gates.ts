@@ -48,8 +48,8 @@ export function* gatesHold(write: Write): Iterable<Breach> {
 function hasNewTemplate(scene: Scene): boolean {
   const { rollout, workload, status } = scene;
   const [record] = templateRecords(scene);
-  // A workload that was created again counts its generations afresh.
-  if (!record || [...backFrom(workload)].some(({ object }) => !object))
+  // A workload that was created again counts its generations afresh, and under a fault they are not recorded.
+  if (!record || (workload && isRefused(record.status)) || [...backFrom(workload)].some(({ object }) => !object))
     return !runsTemplate(scene, status.currentPodHash);
   if (!record.spec.workloadRef) return !isDeepStrictEqual(record.spec.template, rollout.spec.template);
   const generation = Number(record.status?.workloadObservedGeneration);
