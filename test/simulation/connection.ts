@@ -16,6 +16,7 @@ import type { Delivered } from '../checker/change.ts';
 import { keyOf } from '../checker/history.ts';
 import { TRIAL_KINDS } from '../checker/trials.ts';
 import { Feed } from './feed.ts';
+import { Machine } from './machine.ts';
 import type { World } from './world.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -50,12 +51,14 @@ export class Connection implements Cluster {
   onLand: ((kind: Kind) => void) | undefined;
   readonly #world: World;
   readonly #hearing: Clock;
+  readonly #machine: Machine | undefined;
   #delivered: Delivered = {};
   readonly #passes = new Map<string, Passes>();
 
   /** Watch events arrive by the timers of `hearing`. */
   constructor(world: World, hearing: Pick<Clock, 'after'> = world.clock) {
     this.#world = world;
+    this.#machine = hearing instanceof Machine ? hearing : undefined;
     this.#hearing = { now: () => world.clock.now(), after: (ms, callback) => hearing.after(ms, callback) };
   }
 
@@ -188,6 +191,8 @@ export class Connection implements Cluster {
         return this.#world.writeAsSerin(origin, apply);
       });
     } finally {
+      // A process that is frozen hears the answer, and goes on with its pass, only when it thaws.
+      if (this.#machine) await this.#machine.awake();
       passes.answeredAt = clock.now();
       passes.underWay--;
     }
