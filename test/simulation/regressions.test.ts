@@ -147,6 +147,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ setWeight: 45 }, { pause: {} }, { setMirrorRoute: { name: 'mirror', match: [{ path: { prefix: '/' } }] } }, { setWeight: 40 }], tuning: { maxUnavailable: 1, minPodsPerReplicaSet: 2, scaleDownDelaySeconds: 2, scaleDownDelayRevisionLimit: 1, abortScaleDownDelaySeconds: 0 }, routers: ['istio-subsets'], settleSeconds: 20, progressDeadlineSeconds: 120, minReadySeconds: 3, podStartMs: 15_000, responseMs: 2, shards: { count: 4, processes: 2 } },
     history: [{ type: 'update', afterMs: 0 }, { type: 'frozen-holder', forMs: 15_154, afterMs: 49_190, afterWrites: 10 }, { type: 'abort', afterMs: 12_026 }, { type: 'resume', afterMs: 37_200, afterWrites: 10 }, { type: 'update', afterMs: 428 }, { type: 'promote', afterMs: 183 }, { type: 'scale', replicas: 1, afterMs: 1863 }, { type: 'scale', replicas: 6, afterMs: 6705, afterWrites: 1 }, { type: 'abort', afterMs: 0 }, { type: 'frozen-holder', forMs: 25_213, afterMs: 34_363, afterWrites: 3 }, { type: 'resume', afterMs: 70_886 }, { type: 'stopped-holder', forMs: 15_586, afterMs: 51_175, afterWrites: 7 }, { type: 'update', afterMs: 70_894, afterWrites: 2 }, { type: 'dropped-watch', kinds: 'Lease', forMs: 80_545, afterMs: 3102 }, { type: 'return-to-stable', afterMs: 0 }, { type: 'promote', afterMs: 9545 }],
   },
+  'a capped canary retreats round a Mapping that leads elsewhere': {
+    setup: { replicas: 3, steps: [], tuning: { maxSurge: '25%', dynamicStableScale: true }, routers: ['ambassador'], settleSeconds: 1 },
+    history: [{ type: 'update', afterMs: 2816 }, { type: 'renamed-backends', nth: 2, forMs: 74_480, stays: true, afterMs: 7326 }, { type: 'update-and-abort', afterMs: 1069 }],
+  },
+  'an analysis that was begun for a deleted Rollout is run again': {
+    setup: { replicas: 1, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: [], responseMs: 2, trials: {} },
+    history: [{ type: 'update', afterMs: 9953 }, { type: 'orphaning', forMs: 0, afterMs: 3324, afterWrites: 2 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

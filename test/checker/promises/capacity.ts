@@ -31,15 +31,21 @@ function retreatsAllAtOnce(scene: Scene): boolean {
   const { limits, status, traffic } = scene;
   if (!limits.routed || (isUpdating(status) && !status.abort)) return false;
   const isBroken = isInvalid(status) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
-  return isBroken || hasStrayIngress(scene) || !isUsable(scene, 'stable');
+  return isBroken || lacksOriginal(scene) || !isUsable(scene, 'stable');
 }
 
-/** Serin's own Ingress for NGINX is a copy of the user's, and cannot be written while that one leads elsewhere. */
-function hasStrayIngress(scene: Scene): boolean {
-  const { trafficRouting, stableService } = scene.canary;
-  const name = trafficRouting?.nginx?.stableIngress;
-  const ingress = name ? scene.find('Ingress', name)?.object : undefined;
-  return ingress !== undefined && !JSON.stringify(ingress.spec).includes(`"name":"${stableService}"`);
+/** For NGINX and Emissary, Serin's object is a copy of the user's, and cannot be written while that is gone or leads elsewhere. */
+function lacksOriginal(scene: Scene): boolean {
+  const { trafficRouting: { nginx, ambassador } = {}, stableService } = scene.canary;
+  const ingresses = nginx?.stableIngresses ?? (nginx?.stableIngress ? [nginx.stableIngress] : []);
+  const originals = [
+    ...ingresses.map((name) => scene.find('Ingress', name)),
+    ...(ambassador?.mappings ?? []).map((name) => scene.find('Mapping', name)),
+  ];
+  const namesStable = new RegExp(`"(name|service)":"${stableService}\\b`);
+  return (
+    isInvalid(scene.status) && originals.some((each) => !namesStable.test(JSON.stringify(each?.object?.spec ?? {})))
+  );
 }
 
 function isCanaryOutsideCap({ limits, stage, status, canary }: Scene): boolean {

@@ -94,6 +94,9 @@ export function* trialsRunOnce({ kind, version, after }: Write): Iterable<Breach
   const twin = trials.findLast(
     (other) => made && other !== made && other.gate === made.gate && attemptOf(other) === attemptOf(made),
   );
+  // A write that was under way as the Rollout was created again is its predecessor's.
+  const ownerOf = (trial?: Trial): unknown => trial?.created.object?.metadata.ownerReferences?.[0]?.uid;
+  if (ownerOf(twin) !== ownerOf(made)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'trial-repeated', detail: `${version.key} repeats ${twin.name}` };
 }
