@@ -155,6 +155,38 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: [], responseMs: 2, trials: {} },
     history: [{ type: 'update', afterMs: 9953 }, { type: 'orphaning', forMs: 0, afterMs: 3324, afterWrites: 2 }],
   },
+  'a stable without available pods makes room when a return to it leaves sizes over the cap': {
+    setup: { replicas: 2, steps: [{ setCanaryScale: { weight: 87 } }, { pause: { duration: '1m' } }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['traefik'] },
+    history: [{ type: 'never-start', side: 'stable', running: true, afterMs: 22_143 }, { type: 'update', afterMs: 68_416 }, { type: 'rollback', skip: 1, afterMs: 28_537 }],
+  },
+  'a deleted route sends nothing beside one that is left': {
+    setup: { replicas: 2, steps: [{ setWeight: 86 }, { pause: { duration: '1m' } }], tuning: { dynamicStableScale: true }, routers: ['nginx', 'traefik'], trials: {} },
+    history: [{ type: 'update', afterMs: 16_038 }, { type: 'update', afterMs: 31_077 }, { type: 'terminate', afterMs: 10_343 }, { type: 'bad-metrics', trouble: 'bad', forMs: 31_300, afterMs: 17_039, afterWrites: 4 }, { type: 'missing-object', kinds: 'routers', nth: 3, forMs: 10_118, afterMs: 0 }],
+  },
+  'a lost status is not made anew from a stable that only the cache still has': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: '50%', dynamicStableScale: true }, routers: ['traefik'], progressDeadlineSeconds: 30, progressDeadlineAbort: true },
+    history: [{ type: 'stale-cache', kinds: 'ReplicaSet', byMs: 57_176, forMs: 58_973, afterMs: 67_395 }, { type: 'update', afterMs: 56 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 113 }, { type: 'lost-status', afterMs: 133 }],
+  },
+  'a stable that is created again gets the pod that its router needs': {
+    setup: { replicas: 2, steps: [{ setWeight: 100 }, { pause: {} }], tuning: {}, routers: ['traefik'] },
+    history: [{ type: 'update', afterMs: 18_729 }, { type: 'edit-tuning', tuning: { dynamicStableScale: true }, afterMs: 1408 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 8165 }],
+  },
+  'a route that is mended settles before the stable shrinks': {
+    setup: { replicas: 2, steps: [{ setWeight: 75 }, { pause: {} }], tuning: { dynamicStableScale: true }, routers: ['istio-hosts'] },
+    history: [{ type: 'update', afterMs: 54_069 }, { type: 'renamed-backends', nth: 2, forMs: 742, afterMs: 192_436 }],
+  },
+  'a route whose stable subset is gone is left as it is': {
+    setup: { replicas: 2, steps: [{ plugin: { name: 'test/scripted', config: { calls: 12 } } }], tuning: {}, routers: ['istio-subsets'], blueGreen: {}, canaryFirst: true },
+    history: [{ type: 'update', afterMs: 562 }, { type: 'renamed-backends', nth: 1, forMs: 3513, afterMs: 64_614 }, { type: 'change-strategy', afterMs: 406 }],
+  },
+  'a restore forgets a route that was leaving, and keeps the pods that it leads to': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 50 }], duration: '20s', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['istio-hosts'], podStartMs: 15_000, trials: {} },
+    history: [{ type: 'update', afterMs: 6660 }, { type: 'drop-route', afterMs: 39_871 }, { type: 'restore', forMs: 5000, afterMs: 18 }],
+  },
+  'a slow eviction takes no pod that has become available meanwhile': {
+    setup: { replicas: 1, steps: [], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['istio-hosts'], minReadySeconds: 3, coldStart: true, workload: { replicas: 3, scaleDown: 'never', sizesRollout: true } },
+    history: [{ type: 'slow-write', kinds: 'Pod', byMs: 4169, forMs: 68_292, afterMs: 2186 }, { type: 'restart', inMs: 0, afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -78,7 +78,9 @@ export function safeEvictions(scene: Scene, intent: Intent): Write[] {
     const available = availableAmong(scene, revision, outdated);
     const count = Math.max(0, Math.min(available.length, budget, revision.available - podsKept(scene, target)));
     budget -= count;
-    return [...outdated.filter((pod) => !available.includes(pod)), ...available.slice(0, count)];
+    // A ready pod becomes available by time alone, which an eviction's precondition would not notice, so it waits for that.
+    const unready = outdated.filter((pod) => availableAt(pod, revision.replicaSet) === Number.POSITIVE_INFINITY);
+    return [...unready, ...available.slice(0, count)];
   });
   return evicted
     .slice(0, MOST_IN_A_PASS)

@@ -38,13 +38,13 @@ export function trafficWrites(scene: Scene, { splits, repointings, subsets, unha
             subsets.get(selector),
           ),
     ),
-    ...lost.flatMap((each) => lostSelectorWrite(scene, each)),
+    ...lost.flatMap((each) => lostObjectWrite(scene, each)),
   ];
 }
 
-/** Once it is mended it may select what its stamp says, and the wait for the proxies must begin again all the same. */
-function lostSelectorWrite({ rollout }: Scene, { ref, object }: LostObject): Write[] {
-  const stamp = object && claimable(ref.kind.kind) && stampOf(object, rollout);
+/** Once it is mended it may do just what its stamp says, and the wait for the proxies must begin again all the same. */
+function lostObjectWrite({ rollout }: Scene, { ref, object }: LostObject): Write[] {
+  const stamp = object && stampOf(object, rollout);
   return stamp ? writeOf({ ref, object }, withStamp(object, rollout, { ...stamp, pending: true })) : [];
 }
 

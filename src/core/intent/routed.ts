@@ -131,9 +131,11 @@ function liveNeed({ limits, traffic, capped }: Scene, revision: Revision): numbe
 }
 
 /** Under a cap the stable makes do with fewer pods than its live share needs only if they do not fit. */
-function stableRoom({ limits, traffic, stable, old }: Scene, canarySize: number): number {
+function stableRoom({ limits, traffic, stable, old, capped }: Scene, canarySize: number): number {
   const room = mostPods(limits) - canarySize - sum(old, (revision) => revision.size);
-  return Math.min(need(limits, shareOf(traffic, stable.hash)), room);
+  // A stable that has been created again has no pod to keep, and must be given the one that its router needs.
+  const least = traffic.needsStablePod && limits.replicas > 0 && (!capped || room > 0) ? 1 : 0;
+  return Math.max(least, Math.min(need(limits, shareOf(traffic, stable.hash)), room));
 }
 
 /** While the update is held, the canary gains no traffic that it does not have. It keeps none that cannot reach it. */

@@ -12,7 +12,9 @@ export function doubtsOf(scene: Scene): Doubt[] {
 function roles({ rollout, recovery, current, stable, revisions, traffic }: Scene): Doubt[] {
   const { metadata, spec, status } = rollout;
   const all = { kind: REPLICA_SET, namespace: metadata.namespace ?? '', selector: spec.selector ?? {} };
-  if (recovery !== undefined) return [all, ...[...traffic.selectors, ...traffic.splitters].map(({ ref }) => ref)];
+  // A list adds what the cache lacks, and only a read of its own shows that the stable has gone.
+  if (recovery !== undefined)
+    return [all, ...[stable, ...traffic.selectors, ...traffic.splitters].map(({ ref }) => ref)];
   if (!stable.replicaSet && current === stable && status?.stableRS !== stable.hash) return [all];
   return revisions.filter(({ replicaSet, hash }) => !replicaSet && hash === status?.stableRS).map(({ ref }) => ref);
 }

@@ -2,10 +2,13 @@
 import { EXPERIMENT_NAME, POD_HASH } from '../../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
 import { fullNeed } from '../need.ts';
+import { statusLostAt } from '../recorded.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import { selectedBy } from '../traffic.ts';
 import { EPSILON, percent, type Write } from '../write.ts';
+import { isOnFormerStrategy } from './strategy.ts';
 
 interface Arm {
   service: string;
@@ -64,6 +67,7 @@ function* gainIsCovered(scene: Scene, service: string, hash: string | undefined,
 }
 
 export function* armGaps(scene: Scene): Iterable<string> {
+  if (forgotRoute(scene)) return;
   for (const { service, hash } of armsOf(scene)) {
     if (hash) yield `Service ${service} is still there`;
     if (scene.traffic.lists(service)) yield `a route still lists ${service}`;
@@ -71,4 +75,13 @@ export function* armGaps(scene: Scene): Iterable<string> {
   for (const { key, object } of scene.all<ReplicaSet>('ReplicaSet')) {
     if (isExperiments(object) && object?.spec.replicas !== 0) yield `${key} still has pods`;
   }
+}
+
+/** The status was lost while it alone knew of a route that had left the spec. */
+function forgotRoute(scene: Scene): boolean {
+  const lostAt = statusLostAt(scene);
+  const last = [...backFrom(scene.version)].find(
+    (each) => each.resourceVersion < lostAt && each.object?.status?.stableRS,
+  );
+  return last?.object !== undefined && isOnFormerStrategy(last.object);
 }

@@ -41,6 +41,8 @@ function* updateIsHeld({ before, after }: Write): Iterable<Breach> {
 
 function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
   const { traffic } = before;
+  // With no stable Service or subset there is nowhere to return the traffic to.
+  if (traffic.lanes.stable.labels === undefined) return;
   for (const splitter of traffic.splitters.filter((each) => !after.traffic.splitters.includes(each))) {
     const { splits, taps } = traffic.routes(splitter);
     const isArm = (name: string | undefined): boolean => armsOf(before).some(({ service }) => service === name);

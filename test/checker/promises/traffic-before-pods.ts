@@ -31,7 +31,7 @@ function* keepsItsNeed({ after }: Write, { hash, to }: Resize): Iterable<Breach>
 function isForcedByCap({ before }: Write, { hash, to }: Resize): boolean {
   const { capped, replicas, maxSurge } = before.limits;
   const { stableRS, currentPodHash } = before.status;
-  const hasRival = hash !== stableRS || hash !== currentPodHash;
+  const hasRival = hash !== stableRS || hash !== currentPodHash || before.sum('size') > replicas + maxSurge;
   return capped && hasRival && (replicas + maxSurge === 1 || to >= before.revision(hash).available);
 }
 
