@@ -277,7 +277,8 @@ export function isPausedAtStep(status: Status | undefined): boolean {
 /** A missing template only holds the update. Under any other fault no new revision is started either. */
 export function isRefused(status: Status | undefined): boolean {
   const condition = status?.conditions?.find(({ type }) => type === 'InvalidSpec');
-  return isInvalid(status) && !condition?.message?.includes('AnalysisTemplate');
+  const faults = condition?.message?.split('. ') ?? [''];
+  return isInvalid(status) && faults.some((fault) => !fault.includes('AnalysisTemplate'));
 }
 
 export function isPausedByTrial(status: Status | undefined): boolean {

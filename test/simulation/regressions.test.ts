@@ -187,6 +187,22 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['istio-hosts'], minReadySeconds: 3, coldStart: true, workload: { replicas: 3, scaleDown: 'never', sizesRollout: true } },
     history: [{ type: 'slow-write', kinds: 'Pod', byMs: 4169, forMs: 68_292, afterMs: 2186 }, { type: 'restart', inMs: 0, afterMs: 0 }],
   },
+  'a template that waits under two faults starts when both are mended': {
+    setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'counted' }] } }], tuning: {}, routers: ['ambassador'], trials: {} },
+    history: [{ type: 'missing-object', kinds: 'AnalysisTemplate', nth: 0, forMs: 4536, afterMs: 60_311 }, { type: 'missing-object', kinds: 'Service', nth: 3, forMs: 64_143, stays: true, afterMs: 762 }, { type: 'update-and-abort', afterMs: 151 }, { type: 'missing-object', kinds: 'AnalysisTemplate', nth: 2, forMs: 463, afterMs: 78 }],
+  },
+  'a fast rollback that loses its status is still one': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: {}, rollbackWindow: 3 },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'rollback', skip: 1, afterMs: 1298 }, { type: 'orphaning', forMs: 67_430, afterMs: 33_887, afterWrites: 1 }],
+  },
+  'a restart takes no room from a retreat round a broken route': {
+    setup: { replicas: 1, steps: [], tuning: { maxSurge: '25%', dynamicStableScale: true }, routers: ['nginx'], maxTrafficWeight: 1000 },
+    history: [{ type: 'restart', inMs: 20_000, afterMs: 26_635 }, { type: 'update', afterMs: 11_202 }, { type: 'renamed-backends', nth: 2, forMs: 69_062, stays: true, afterMs: 1341 }, { type: 'abort', afterMs: 8094 }],
+  },
+  'a late promote that names an earlier step runs the experiment again': {
+    setup: { replicas: 2, steps: [{ setWeight: 90 }, { setWeight: 50 }, { experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 5, service: { name: 'arm-canary' } }], duration: '1m' } }], tuning: {}, routers: ['alb'], settleSeconds: 0, trials: {} },
+    history: [{ type: 'update', afterMs: 4245 }, { type: 'late-command', command: 'promote', by: 'plugin', byMs: 20_849, afterMs: 96 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -8,6 +8,7 @@ import { isHeld } from '../intent/shared.ts';
 import { availableAt } from '../pods/pods.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
+import { isRetreatStuck } from '../traffic/selection.ts';
 import { allSettled, isServing, lanesTo, shareOf } from '../traffic/shares.ts';
 
 /** Each is journalled in the status. The next pass follows at once. */
@@ -15,11 +16,12 @@ const MOST_IN_A_PASS = 16;
 
 /**
  * Where maxUnavailable leaves no room to evict, the new pods start first: at N = 1 the ReplicaSet grows to 2, the old pod goes
- * once the new one is available, and the size returns to 1. An update on the move needs that room itself.
+ * once the new one is available, and the size returns to 1. An update on the move needs that room itself, and so does a
+ * retreat round a broken route.
  */
 export function withRoomToRestart(scene: Scene, intent: Intent): Intent {
   const isMoving = scene.updating && !isHeld(scene) && !scene.steps[scene.course.step]?.pause;
-  if (!scene.restart || scene.limits.replicas === 0 || isMoving) return intent;
+  if (!scene.restart || scene.limits.replicas === 0 || isMoving || isRetreatStuck(scene)) return intent;
   const lack = fewestAvailable(scene.limits) - sum(intent.targets, (target) => target.size);
   const noSpare = scene.capped && lack >= 0;
   if (!scene.routed) return noSpare ? { ...intent, targets: withBasicRoom(scene, intent.targets) } : intent;

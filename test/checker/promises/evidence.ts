@@ -6,6 +6,7 @@ import type { Breach } from '../change.ts';
 import { backFrom, type Version, type View } from '../history.ts';
 import { isUpdating, type Status } from '../manifest.ts';
 import { outcomeOn, stableOn } from '../roles.ts';
+import { isFastRollback } from '../rollback.ts';
 import type { Revision, Scene } from '../scene.ts';
 import { LANES, type Lane, selectedBy } from '../traffic.ts';
 import { touchesTraffic, type Write } from '../write.ts';
@@ -26,7 +27,7 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
   const earlier = [...backFrom(before.version)].flatMap(({ object }) =>
     object?.status?.stableRS ? object.status : [],
   );
-  if (!mayBeStable(before, stableRS, earlier) && !isPromotedAtOnce(write)) {
+  if (!mayBeStable(before, stableRS, earlier) && !isPromotedAtOnce(write, earlier[0]?.stableRS)) {
     yield { promise: 10, rule: 'unearned-stable', detail: `${stableRS} became stable when the status was lost` };
   }
   if (!isUpdating(after.status) || before.status.promoteFull) return;
@@ -42,13 +43,15 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
   if (!abort) yield* pausesAreServed(write, before.rollout, true);
 }
 
-/** A candidate with no gate before it may be found again and promoted in one write. */
-function isPromotedAtOnce(write: Write): boolean {
+/** A candidate with no gate before it, or a fast rollback, may be found again and promoted in one write. */
+function isPromotedAtOnce(write: Write, last: string | undefined): boolean {
   const { before, after } = write;
   const candidate = before.revision(after.status.currentPodHash);
   const isReady = after.limits.replicas === 0 || candidate.available > 0;
   const isOnRecord = stableOn(candidate) !== undefined && outcomeOn(candidate) !== 'Aborted';
-  if (isUpdating(after.status) || before.status.abort || !isReady || !isOnRecord) return false;
+  if (isUpdating(after.status) || before.status.abort || !isReady) return false;
+  if (isFastRollback(before, candidate.hash, write.version.sentAt, last)) return true;
+  if (!isOnRecord) return false;
   return before.status.promoteFull === true || [...pausesAreServed(write, before.rollout, true)].length === 0;
 }
 

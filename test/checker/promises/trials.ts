@@ -1,6 +1,7 @@
 // Promise 6, with analysis: a trial is passed only by its own success or by a person, and its failure aborts.
 import { ATTEMPT } from '../../../src/api/labels.ts';
 import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf } from '../manifest.ts';
 import { statusLostAt } from '../recorded.ts';
 import { isFastRollback } from '../rollback.ts';
@@ -96,9 +97,19 @@ export function* trialsRunOnce({ kind, version, after }: Write): Iterable<Breach
   );
   // A write that was under way as the Rollout was created again is its predecessor's.
   const ownerOf = (trial?: Trial): unknown => trial?.created.object?.metadata.ownerReferences?.[0]?.uid;
-  if (ownerOf(twin) !== ownerOf(made)) return;
+  if (ownerOf(twin) !== ownerOf(made) || (twin && wasSentBack(after, twin))) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'trial-repeated', detail: `${version.key} repeats ${twin.name}` };
+}
+
+/** A promote that arrives late can name an earlier step, and the gates after that are then passed again. */
+function wasSentBack({ version }: Scene, { created }: Trial): boolean {
+  return [...backFrom(version)].some(
+    ({ object, previous, bySerin, resourceVersion }) =>
+      !bySerin &&
+      resourceVersion > created.resourceVersion &&
+      (object?.status?.currentStepIndex ?? 0) < (previous?.object?.status?.currentStepIndex ?? 0),
+  );
 }
 
 /** Promise 8: nothing runs but the background analysis of an update that waits. */
