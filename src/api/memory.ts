@@ -10,7 +10,7 @@ export const memorySchema = z
         replicas: z.int32().describe('The value of spec.replicas when last seen.'),
         current: z.int32().describe('The most pods of the current revision that have been available in this step.'),
         stable: z.int32().describe('The most pods of the stable revision that have been available in this step.'),
-        stopped: z.boolean().optional().describe('An analysis or experiment is running, and the deadline is not.'),
+        stopped: z.boolean().optional().describe('The deadline is not running, as during an analysis or experiment.'),
       })
       .optional()
       .describe('Present while the progress deadline runs.'),

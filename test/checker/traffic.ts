@@ -55,7 +55,7 @@ export class Traffic {
     for (const version of view.values()) {
       if (!ROUTER_KINDS.has(version.kind)) continue;
       const read = (object?: KubeObject): Routes => (object ? readRoutes(object, config, names) : NO_ROUTES);
-      const lagging = inUse(version, settledAt).map(read);
+      const lagging = wentWithOwner(view, version, settledAt) ? [NO_ROUTES] : inUse(version, settledAt).map(read);
       // A load balancer can be asked about its weights, but not about its header routes.
       const balanced = config.alb && version.object && [...backFrom(version)].find((each) => each.balanced);
       if (balanced) lagging.push({ splits: read(balanced.object).splits, taps: [] });
@@ -197,6 +197,13 @@ function subsetLabels(rule: KubeObject | undefined, name: string): Labels | unde
 function hasEver(version: Version | undefined, test: (object: KubeObject) => boolean): boolean {
   for (const { object } of backFrom(version)) if (object && test(object)) return true;
   return false;
+}
+
+/** A copy that is collected a moment after its original has been deleted settles with that. */
+function wentWithOwner(view: View, { object, previous }: Version, settledAt: number): boolean {
+  const [owner] = object ? [] : (previous?.object?.metadata.ownerReferences ?? []);
+  const original = owner && ROUTER_KINDS.has(owner.kind) ? view.get(keyOf(owner.kind, owner.name)) : undefined;
+  return original !== undefined && !original.object && original.at <= settledAt;
 }
 
 /** The object as it stands, and each earlier state of it that the data plane may still be using. */

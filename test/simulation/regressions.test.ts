@@ -203,6 +203,22 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setWeight: 90 }, { setWeight: 50 }, { experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 5, service: { name: 'arm-canary' } }], duration: '1m' } }], tuning: {}, routers: ['alb'], settleSeconds: 0, trials: {} },
     history: [{ type: 'update', afterMs: 4245 }, { type: 'late-command', command: 'promote', by: 'plugin', byMs: 20_849, afterMs: 96 }],
   },
+  "a pod that the watch brings late loses its role's metadata too": {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: ['smi'], watchMs: 40, additions: { canary: { labels: { canary: 'yes' }, annotations: { role: 'canary' } } } },
+    history: [{ type: 'update', afterMs: 88_823 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 4744, afterWrites: 2 }, { type: 'edit-additions', additions: { antiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: { weight: 10 } } }, afterMs: 9132, afterWrites: 5 }],
+  },
+  'a Mapping that is collected after its original settles with that': {
+    setup: { replicas: 3, steps: [{ setWeight: 75 }, { analysis: { templates: [{ templateName: 'counted' }] } }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['ambassador'], trials: {} },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'update', afterMs: 40_346 }, { type: 'sync', kinds: 'Service', replace: true, afterMs: 21_830, afterWrites: 2 }, { type: 'missing-object', kinds: 'routers', nth: 0, forMs: 43_881, afterMs: 107 }],
+  },
+  'a pause does not count toward the deadline of a route that is leaving': {
+    setup: { replicas: 1, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: ['openshift'], settleSeconds: 0, progressDeadlineSeconds: 30, responseMs: 20, trials: {} },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'drop-route', afterMs: 31_776 }, { type: 'promote', afterMs: 16 }],
+  },
+  'an inconclusive pause does not count toward the deadline after a route has left': {
+    setup: { replicas: 1, steps: [{ plugin: { name: 'test/scripted', config: { calls: 12 } } }], tuning: {}, routers: ['alb'], progressDeadlineSeconds: 30, trials: { background: 'endless' } },
+    history: [{ type: 'bad-metrics', trouble: 'unclear', forMs: 38_096, afterMs: 141 }, { type: 'update', afterMs: 34_755 }, { type: 'drop-route', afterMs: 28_398 }, { type: 'promote', afterMs: 1986, afterWrites: 1 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

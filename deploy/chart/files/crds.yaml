@@ -2124,7 +2124,7 @@ spec:
                           description: The most pods of the stable revision that have been available in this step.
                           format: int32
                         stopped:
-                          description: An analysis or experiment is running, and the deadline is not.
+                          description: The deadline is not running, as during an analysis or experiment.
                           type: boolean
                     stableShrunk:
                       description: The stable revision gave up pods in this update, so it takes traffic back only as they return.

@@ -81,11 +81,13 @@ export function podMetadataWrites(scene: Scene): Write[] {
   return writes;
 }
 
-/** Whether any pod has a role's metadata, or may yet be created with it. */
+/** Whether any pod has a role's metadata, or may yet be created with it. A pod that the watch has yet to bring may have it. */
 export function isMetadataInUse(scene: Scene): boolean {
   const has = (metadata: PodMetadata | undefined): boolean => metadata?.annotations?.[COVERED_METADATA] !== undefined;
+  const wasInUse = scene.rollout.status?.serin?.podMetadata === true;
   return scene.revisions.some(
     (revision) =>
+      (wasInUse && revision.pods.length < revision.size) ||
       roleMetadata(scene, revision) !== undefined ||
       has(revision.replicaSet?.spec.template.metadata) ||
       revision.pods.some((pod) => has(pod.metadata)),

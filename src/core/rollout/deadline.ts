@@ -27,7 +27,8 @@ export function progressOf(scene: Scene, intent: Intent, arrived: boolean): Prog
     replicas: limits.replicas,
     current: reportedAvailable(current),
     stable: reportedAvailable(stable),
-    stopped: Boolean(scene.trials.step?.phase) || undefined,
+    // While a route is leaving, no condition tells of a pause.
+    stopped: Boolean(scene.trials.step?.phase || (scene.leaving && isPaused(scene))) || undefined,
   };
   const newSteps = (status.currentStepHash || undefined) !== currentStepHash(scene.rollout);
   if (!last || isNew || newSteps || course.starting || course.step !== last.step) return fresh;
