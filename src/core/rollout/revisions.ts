@@ -96,7 +96,8 @@ export function existingRevisions(snapshot: Snapshot, rollout: Rollout): Revisio
 }
 
 /** Its ReplicaSets, with those that have its name and have yet to be adopted. */
-export function replicaSetsNamedFor({ rollout, replicaSets, ownedBy }: Snapshot): ReplicaSet[] {
+export function replicaSetsNamedFor({ rollout, replicaSets, ownedBy, canRead }: Snapshot): ReplicaSet[] {
+  if (!canRead(REPLICA_SET)) return [...replicaSets];
   const orphans = (ownedBy(REPLICA_SET, undefined) as ReplicaSet[]).filter(
     ({ metadata }) => metadata.name === `${rollout.metadata.name}-${metadata.labels?.[POD_HASH]}`,
   );
