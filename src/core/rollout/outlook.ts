@@ -6,7 +6,8 @@ import { basicIntent } from '../intent/basic.ts';
 import { blueGreenIntent } from '../intent/blue-green.ts';
 import type { Intent } from '../intent/intent.ts';
 import { routedIntent } from '../intent/routed.ts';
-import { isSelected } from '../traffic/selection.ts';
+import { lackingLabel } from '../traffic/selection.ts';
+import { selectorsOf } from '../traffic/shares.ts';
 import { advance, pauseEndsAt } from './advance.ts';
 import { awaited } from './awaited.ts';
 import { aborted, type Course, courseOf, restarted } from './course.ts';
@@ -41,7 +42,8 @@ export function outlookOf(snapshot: Snapshot, subject: Subject): Outlook {
 function lookAt(scene: Scene): Outlook {
   const intent = scene.blueGreen ? blueGreenIntent(scene) : scene.routed ? routedIntent(scene) : basicIntent(scene);
   const moves = safeMoves(scene, intent);
-  const wait = awaited(scene, intent, moves);
+  const wait =
+    awaited(scene, intent, moves) ?? (isCutOff(scene) ? 'waiting for requests to reach the canary' : undefined);
   const progress = progressOf(scene, intent, wait === undefined);
   return { scene, intent, moves, awaited: wait, progress, timedOut: scene.now >= dueAt(scene, progress) };
 }
@@ -66,7 +68,7 @@ function isCutOff(scene: Scene): boolean {
   return (
     traffic.lost.length > 0 ||
     Boolean(leaving?.busy.length) ||
-    (current.size > 0 && !isSelected(scene, 'canary', current)) ||
+    (current.size > 0 && selectorsOf(traffic, 'canary').some((each) => lackingLabel(scene, each, 'canary', current))) ||
     isRejected(scene)
   );
 }
