@@ -6,6 +6,7 @@ import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Store } from '../cluster/embedded/store.ts';
 import { DEFAULT_SETTLE_SECONDS } from '../controller/controller.ts';
+import { timestamp } from '../core/time.ts';
 import { stampOf, withStamp } from '../core/traffic/stamp.ts';
 
 export interface Entry {
@@ -36,5 +37,8 @@ export function populate(store: Store, world: World): void {
 function longSettled(object: KubeObject, { rollout, now = 0 }: World): KubeObject {
   const stamp = stampOf(object, rollout);
   const seconds = rollout.spec.strategy?.canary?.trafficRouting?.settleSeconds ?? DEFAULT_SETTLE_SECONDS;
-  return stamp && stamp.at + seconds * 1000 <= now ? withStamp(object, rollout, { ...stamp, at: 0 }) : object;
+  if (!stamp || stamp.at + seconds * 1000 > now) return object;
+  // A recent object with an old stamp would be taken for one that has just been restored.
+  const aged = { ...object, metadata: { ...object.metadata, creationTimestamp: timestamp(0) } };
+  return withStamp(aged, rollout, { ...stamp, at: 0 });
 }
