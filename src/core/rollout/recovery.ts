@@ -24,7 +24,8 @@ export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefi
   if (rollout.status?.stableRS) return undefined;
   const revisions = existingRevisions(snapshot, rollout);
   const replicaSets = revisions.flatMap(({ replicaSet }) => replicaSet ?? []);
-  const newest = revisions.find(({ replicaSet }) => replicaSet === newestOf(replicaSets));
+  const last = newestOf(replicaSets);
+  const newest = revisions.find(({ replicaSet }) => replicaSet === last);
   if (!newest) return undefined;
   const recorded = stableOnRecord(replicaSets);
   const [stableRS, evidence] = recorded
