@@ -17,6 +17,7 @@ import { statusOf } from '../status/status.ts';
 import { nextOf } from '../time.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { pauseEndsAt } from './advance.ts';
+import { rejectionGraceEnds } from './cut-off.ts';
 import { dueAt, PATIENCE } from './deadline.ts';
 import { doubtsOf } from './doubts.ts';
 import { type Outlook, outlookOf } from './outlook.ts';
@@ -108,5 +109,5 @@ function wakeAt({ scene, moves, progress }: Outlook): number | undefined {
   const pods = scene.restart
     ? scene.revisions.flatMap(({ pods, replicaSet }) => pods.map((pod) => availableAt(pod, replicaSet)))
     : [];
-  return nextOf(scene.now, [...waits, ...pods, ...deadlines, ...moves.wakeTimes]);
+  return nextOf(scene.now, [...waits, ...pods, ...deadlines, ...rejectionGraceEnds(scene), ...moves.wakeTimes]);
 }

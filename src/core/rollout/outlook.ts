@@ -1,4 +1,3 @@
-import { isOutcome } from '../../api/analysis.ts';
 import { describeRef } from '../../api/kinds.ts';
 import type { Snapshot } from '../decision.ts';
 import { type Moves, safeMoves } from '../gate/gate.ts';
@@ -6,11 +5,10 @@ import { basicIntent } from '../intent/basic.ts';
 import { blueGreenIntent } from '../intent/blue-green.ts';
 import type { Intent } from '../intent/intent.ts';
 import { routedIntent } from '../intent/routed.ts';
-import { lackingLabel } from '../traffic/selection.ts';
-import { selectorsOf } from '../traffic/shares.ts';
-import { advance, pauseEndsAt } from './advance.ts';
+import { advance } from './advance.ts';
 import { awaited } from './awaited.ts';
 import { aborted, type Course, courseOf, restarted } from './course.ts';
+import { isCutOff, isOnTrial, whyExperimentIsCutOff } from './cut-off.ts';
 import { dueAt, isStableAiling, type Progress, progressOf } from './deadline.ts';
 import { describeEntry } from './plugins/entries.ts';
 import { type Scene, sceneOf } from './scene.ts';
@@ -53,33 +51,12 @@ function nextCourse({ scene, awaited, progress, timedOut }: Outlook): Course | u
   const failed = allOf(scene.trials).find(({ phase }) => phase === 'Failed' || phase === 'Error');
   if (failed) return aborted(course, scene.now, describeTrial(failed));
   if (scene.plugins.run?.phase === 'Failed') return aborted(course, scene.now, describeEntry(scene.plugins.run));
+  const unreached = whyExperimentIsCutOff(scene);
+  if (unreached) return aborted(course, scene.now, unreached);
   const cutOff = isCutOff(scene);
   if (cutOff && isOnTrial(scene)) return restarted(course);
   if (!course.stableAiling && isStableAiling(scene, progress)) return { ...course, stableAiling: true };
   const next = cutOff ? undefined : advance(scene, awaited === undefined);
   if (next || !timedOut || !scene.updating || !scene.rollout.spec.progressDeadlineAbort) return next;
   return aborted(course, scene.now, `${describeRef(scene.current.ref)} has timed out progressing`);
-}
-
-/** Whether a routed canary may be missing the requests that its steps have given it. */
-function isCutOff(scene: Scene): boolean {
-  const { canary, traffic, leaving, current, updating, promoting } = scene;
-  if (!canary.trafficRouting || !updating || promoting) return false;
-  return (
-    traffic.lost.length > 0 ||
-    Boolean(leaving?.busy.length) ||
-    (current.size > 0 && selectorsOf(traffic, 'canary').some((each) => lackingLabel(scene, each, 'canary', current))) ||
-    isRejected(scene)
-  );
-}
-
-/** A route may be rejected for a moment because it names an experiment's Service that is new. */
-function isRejected({ traffic, steps, course }: Scene): boolean {
-  return !steps[course.step]?.experiment && traffic.splitters.some(({ rejection }) => rejection !== undefined);
-}
-
-/** An analysis or a timed pause would go on to pass a canary that has no requests, so the update must earn them again. */
-function isOnTrial(scene: Scene): boolean {
-  const { step } = scene.trials;
-  return step ? !isOutcome(step.phase) : Number.isFinite(pauseEndsAt(scene));
 }

@@ -1,7 +1,7 @@
 // Promise 7: every wait says why, and the progress deadline passes neither early nor late.
 
 import type { Breach } from '../change.ts';
-import { backFrom } from '../history.ts';
+import { backFrom, type Version } from '../history.ts';
 import {
   isInvalid,
   isPausedAtStep,
@@ -15,6 +15,7 @@ import {
 } from '../manifest.ts';
 import { recordsBefore } from '../recorded.ts';
 import { outcomeOn } from '../roles.ts';
+import { confirmedGeneration } from '../routes.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import { hasFailed, namedTrials } from '../trials.ts';
 import type { Write } from '../write.ts';
@@ -34,7 +35,8 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
   const abortedItself = abort === true && !before.status.abort;
   if (abortedItself && isRecovery(write) && outcomeOn(before.revision(after.status.currentPodHash)) === 'Aborted')
     return;
-  if (abortedItself && (namedTrials(before).some(hasFailed) || hasPluginFailed(write))) return;
+  if (abortedItself && (namedTrials(before).some(hasFailed) || hasPluginFailed(write) || isExperimentRejected(before)))
+    return;
   if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
     yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted with no failed trial or progressDeadlineAbort' };
   }
@@ -42,6 +44,11 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
   // Aborting returns the step index to 0, which is no progress.
   const objection = (abortedItself || newlyLate) && whyNotLate(before, after);
   if (objection) yield { promise: 7, rule: 'early-deadline', detail: `the progress deadline passed ${objection}` };
+}
+
+function isExperimentRejected(scene: Scene): boolean {
+  const isRejected = ({ object }: Version): boolean => object !== undefined && confirmedGeneration(object) === 0;
+  return Boolean(scene.status.canary?.currentExperiment) && scene.all('HTTPRoute').some(isRejected);
 }
 
 function isPastDeadline(status: Status): boolean {

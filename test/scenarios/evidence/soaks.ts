@@ -1,7 +1,7 @@
 // An analysis or a timed pause is evidence only while the canary has its requests.
 import { by, TEMPLATES } from '../trials/templates.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
-import { gatewayReports, pause, pausedAt } from '../vocabulary.ts';
+import { abortedTo, gatewayReports, healthyOn, pause, pausedAt } from '../vocabulary.ts';
 import { brisk, neverPromoted, ROUTED } from './setups.ts';
 
 const GATES = [
@@ -20,7 +20,7 @@ const CUTS: { cut: string; damage: Line; cure: Line[] }[] = [
   { cut: 'its route is rejected', damage: gatewayReports('False', 'NotAllowedByListeners', 'no listener'), cure: [] },
 ];
 
-export const soaks: Scenario[] = GATES.flatMap(({ gate, step }) =>
+const cutOffGates: Scenario[] = GATES.flatMap(({ gate, step }) =>
   CUTS.map(
     ({ cut, damage, cure }): Scenario => ({
       name: `${gate} does not pass a canary while ${cut}`,
@@ -43,3 +43,59 @@ export const soaks: Scenario[] = GATES.flatMap(({ gate, step }) =>
     }),
   ),
 );
+
+const withExperiment = (duration: string) => ({
+  ...ROUTED.setup,
+  canary: {
+    ...brisk,
+    steps: [
+      {
+        experiment: {
+          templates: [{ name: 'candidate', specRef: 'canary', weight: 50, service: { name: 'candidate' } }],
+          duration,
+        },
+      },
+    ],
+  },
+});
+const rejectedWithWeight: Line[] = [
+  { deploy: 'v2' },
+  { expect: { arms: { candidate: { share: 50 } } } },
+  gatewayReports('False', 'BackendNotFound', 'no such Service'),
+];
+const abortedAsRejected = {
+  aborted: true,
+  message: /cannot reach Experiment .* HTTPRoute "web" is rejected: .*no such/,
+};
+
+export const soaks: Scenario[] = [
+  ...cutOffGates,
+  {
+    name: 'an experiment whose route stays rejected aborts the update before it ends',
+    ...withExperiment('10m'),
+    script: [
+      ...rejectedWithWeight,
+      { expect: abortedAsRejected, within: 20 },
+      gatewayReports('True', 'Accepted', ''),
+      abortedTo('v1'),
+    ],
+  },
+  {
+    name: 'a short experiment does not pass while its route is rejected',
+    only: { embedded: 'the rejection must come within seconds' },
+    ...withExperiment('8s'),
+    script: [...rejectedWithWeight, neverPromoted, { expect: abortedAsRejected }],
+  },
+  {
+    name: 'an experiment outlasts a brief rejection of its route',
+    only: { embedded: 'the rejection must end within seconds' },
+    ...withExperiment('1m'),
+    script: [
+      ...rejectedWithWeight,
+      { never: { aborted: true } },
+      { stays: { step: 0 }, for: 3, because: 'Serin must have seen the rejection' },
+      { patchStatus: 'HTTPRoute/web', with: { parents: [] } },
+      healthyOn('v2'),
+    ],
+  },
+];
