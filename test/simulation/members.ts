@@ -134,16 +134,10 @@ export class Members extends Controllers<MemberProcess> {
     else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');
   }
 
-  /** An Experiment or AnalysisRun that has no owner belongs to the shard of its own name until it is adopted. */
+  /** An AnalysisRun that has no owner belongs to the shard of its own name until it is adopted. */
   #mayServeOrphan(shard: Shard, { kind }: Kind): boolean {
     const hadOrphans = ['fault restore', 'fault orphaning'].some((name) => this.world.reached.has(name));
-    const hasTrials = this.world.setup.trials !== undefined;
-    return (
-      !hasRollout(shard) &&
-      hadOrphans &&
-      hasTrials &&
-      ['Experiment', 'AnalysisRun', 'ReplicaSet', 'Service'].includes(kind)
-    );
+    return kind === 'AnalysisRun' && hadOrphans && !hasRollout(shard);
   }
 
   /** Every other write is for the one Rollout, whichever shard makes it. */

@@ -111,7 +111,7 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [] },
     history: [{ type: 'pause', afterMs: 175 }, { type: 'restore', forMs: 242, afterMs: 708 }, { type: 'orphaning', forMs: 2438, afterMs: 900, afterWrites: 1 }],
   },
-  'a restored Experiment is run by its own shard until it is adopted': {
+  'a restored AnalysisRun is run by its own shard until it is adopted': {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 500 }, { name: 'canary', specRef: 'canary', weight: 500 }], duration: '1m', analyses: [{ name: 'health', templateName: 'counted', requiredForCompletion: true }] } }], tuning: {}, routers: ['gateway'], maxTrafficWeight: 1000, trials: {}, shards: { count: 3, processes: 2 } },
     history: [{ type: 'update', afterMs: 3824 }, { type: 'restore', forMs: 5000, afterMs: 6661 }],
   },
