@@ -84,11 +84,12 @@ export class Traffic {
   /** The same for a revision, under one object or under any. */
   share(hash: string, outlook: Outlook, splitter?: string): number {
     const lanes = this.#lanesOf(hash, outlook);
+    if (splitter !== undefined) return this.#largest(splitter, lanes, outlook);
     // An object that is gone sends nothing, which counts as long as another is left.
     const left = this.splitters.filter(
       (each) => this.#splitters.get(each)?.[outlook].some(isRouting) || this.#view.get(each)?.object,
     );
-    const splitters = splitter === undefined ? (left.length > 0 ? left : this.splitters) : [splitter];
+    const splitters = left.length > 0 ? left : this.splitters;
     return Math.max(...splitters.map((each) => this.#largest(each, lanes, outlook)));
   }
 

@@ -8,7 +8,7 @@ import { DESTINATION_RULE } from '../../routers/istio/settings.ts';
 import { patchWrite, type Write } from '../decision.ts';
 import type { Installed } from '../plugins.ts';
 import { checkRollout } from '../rollout/check.ts';
-import { recordedStrategy } from '../rollout/strategy.ts';
+import { underEachStrategy } from '../rollout/strategy.ts';
 import { parseTime } from '../time.ts';
 import { LANES, namesService } from '../traffic/routing.ts';
 import { stampOf } from '../traffic/stamp.ts';
@@ -33,8 +33,7 @@ export const CLAIMABLE: readonly Claimable[] = [
   },
   {
     kind: DESTINATION_RULE,
-    isNamedBy: (rollout, name) =>
-      namesRule(rollout, name) || namesRule({ ...rollout, spec: { strategy: recordedStrategy(rollout) } }, name),
+    isNamedBy: (rollout, name) => underEachStrategy(rollout).some((each) => namesRule(each, name)),
     selectors: (rule) => subsetsOf(rule)?.map(({ labels }) => labels) ?? [],
     unhashed: withoutHashes,
   },

@@ -50,8 +50,8 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
   );
 }
 
-function leavingRoutes(scene: Scene, intent: Intent, { busy, idle, doubts }: Leaving): string {
-  if (doubts.length > 0) return `waiting to be sure of the former routes, before trafficRouting changes: ${doubts[0]}`;
+function leavingRoutes(scene: Scene, intent: Intent, { busy, idle, faults }: Leaving): string {
+  if (faults.length > 0) return `waiting to be sure of the former routes, before trafficRouting changes: ${faults[0]}`;
   const names = (busy.length > 0 ? busy : idle).map(({ ref }) => describeRef(ref)).join(', ');
   const cause =
     busy.length > 0 ? (pods(scene.stable, targetOf(intent, scene.stable).size) ?? settling(scene)) : undefined;

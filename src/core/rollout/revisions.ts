@@ -3,6 +3,7 @@ import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { DESIRED_REPLICAS, POD_HASH, REVISION, TEMPLATE_DIGEST } from '../../api/labels.ts';
 import type { Pod, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { wholeNumber } from '../annotation.ts';
 import type { Snapshot } from '../decision.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';
@@ -160,10 +161,6 @@ export function sizedFor({ metadata }: ReplicaSet): number | undefined {
 /** Its number before this pass, which gives a revision that is current again a new one. */
 export function storedNumber({ replicaSet }: Revision): number {
   return wholeNumber(replicaSet?.metadata.annotations?.[REVISION]) ?? 0;
-}
-
-function wholeNumber(text: string | undefined): number | undefined {
-  return text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
 }
 
 function emptyRevision(rollout: Rollout, hash: string): Revision {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { OUTCOME, POD_HASH, REVISION, STABLE_REVISION } from '../../api/labels.ts';
 import type { ReplicaSet } from '../../api/objects.ts';
 import { podTemplate } from '../../api/schema/fields.ts';
-import { parseAnnotation } from '../annotation.ts';
+import { parseAnnotation, wholeNumber } from '../annotation.ts';
 import { memoise } from '../memoise.ts';
 
 const recordSchema = z.object({
@@ -32,7 +32,7 @@ export function stableOnRecord(replicaSets: readonly ReplicaSet[]): string | und
 
 /** Two creations that crossed can share a number, and then the one that was given pods is the one that counted. */
 export function newestOf(replicaSets: readonly ReplicaSet[]): ReplicaSet | undefined {
-  const numberOf = ({ metadata }: ReplicaSet): number => Number(metadata.annotations?.[REVISION]) || 0;
+  const numberOf = ({ metadata }: ReplicaSet): number => wholeNumber(metadata.annotations?.[REVISION]) ?? 0;
   return replicaSets.toSorted((a, b) => numberOf(a) - numberOf(b) || a.spec.replicas - b.spec.replicas).at(-1);
 }
 

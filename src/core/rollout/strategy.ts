@@ -70,6 +70,11 @@ export function recordedStrategy({ spec, status }: Rollout): Strategy | undefine
   return isRecord(spec?.strategy) && formatStrategy(spec.strategy) === text ? undefined : parseAnnotation(opaque, text);
 }
 
+/** The Rollout as its spec has it, and as it would be under the recorded strategy. Either may be the one in force. */
+export function underEachStrategy(rollout: Rollout): Rollout[] {
+  return [rollout.spec?.strategy, recordedStrategy(rollout)].map((strategy) => ({ ...rollout, spec: { strategy } }));
+}
+
 export function recordedStep({ spec, status = {} }: Rollout): number {
   const blueGreen = spec.strategy?.blueGreen;
   if (!blueGreen) return status.currentStepIndex ?? 0;

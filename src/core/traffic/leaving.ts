@@ -17,7 +17,7 @@ export interface Leaving {
   /** They send none. All that is left is to take Serin's marks off them. */
   idle: LiveSplitter[];
   /** Why each of the others may still send some: it cannot be read, or has only just been lost. */
-  doubts: string[];
+  faults: string[];
 }
 
 /** Undefined once the spec's strategy can take over. `observeFormer` reads the traffic under the strategy in force. */
@@ -42,17 +42,17 @@ export function leavingRoutes(
   const idle = former.splitters.filter((splitter) => !isIn(next.splitters, splitter) && !busy.includes(splitter));
   const isMarked = (splitter: LiveSplitter): boolean =>
     releaseRoute(splitter, snapshot.rollout).length > 0 && !snapshot.isRefused(splitter.ref);
-  const doubts = doubtsOf(former, next);
-  return busy.length > 0 || doubts.length > 0 || idle.some(isMarked) ? { busy, idle, doubts } : undefined;
+  const faults = faultsOfFormer(former, next);
+  return busy.length > 0 || faults.length > 0 || idle.some(isMarked) ? { busy, idle, faults } : undefined;
 }
 
-function doubtsOf({ lost, faults }: Traffic, next: Traffic): string[] {
+function faultsOfFormer({ lost, faults }: Traffic, next: Traffic): string[] {
   const read = [...next.splitters, ...next.selectors].map(({ ref }) => refKey(ref));
-  const doubted = lost
+  const unknown = lost
     .filter(({ ref, object, unreadable, settled }) => ref.kind !== SERVICE && (!settled || (unreadable && !object)))
     .map(({ ref }) => refKey(ref))
     .filter((key) => !read.includes(key));
-  return faults.filter(({ ref }) => doubted.includes(refKey(ref))).map(({ message }) => message);
+  return faults.filter(({ ref }) => unknown.includes(refKey(ref))).map(({ message }) => message);
 }
 
 function leadsAway({ weights, routes, arms }: LiveSplitter): boolean {

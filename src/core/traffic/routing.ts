@@ -2,7 +2,7 @@ import { type Ref, SERVICE } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Lane, Routing } from '../../routers/router.ts';
 import { totalWeight } from '../rollout/steps.ts';
-import { recordedStrategy } from '../rollout/strategy.ts';
+import { underEachStrategy } from '../rollout/strategy.ts';
 
 export const LANES: readonly Lane[] = ['stable', 'canary'];
 
@@ -31,8 +31,8 @@ export function managedServices(rollout: Rollout, stableSide: StableSide): { lan
 
 /** In its spec, or in the strategy that is still in force. The Rollout need not be valid. */
 export function namesService(rollout: Rollout, name: string): boolean {
-  return [rollout.spec?.strategy, recordedStrategy(rollout)].some((strategy) =>
-    managedServices({ ...rollout, spec: { strategy } }, 'ping').some((service) => service.name === name),
+  return underEachStrategy(rollout).some((each) =>
+    managedServices(each, 'ping').some((service) => service.name === name),
   );
 }
 
