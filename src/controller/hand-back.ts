@@ -48,13 +48,19 @@ export class HandBack implements ObjectReconciler {
 
     const live = new LiveObjects(runtime.cluster);
     const decision = await this.#decide(rollout, source, live);
-    if (decision.retreats) return this.#usual.pass(true, decision);
-    const { wrote, failures } = await executor.execute(rollout, decision);
+    const onlyRetreats = decision.retreats === true && decision.chains.length === 0;
+    const { wrote, failures } = onlyRetreats
+      ? { wrote: false, failures: [] }
+      : await executor.execute(rollout, decision);
     const isNews = this.#note(rollout, failures);
+    // A workload that cannot be written must not hold up the retreat either.
+    const retreats = onlyRetreats || (decision.retreats && failures.length > 0);
+    const retreat = retreats ? await this.#usual.pass(true, decision) : {};
     return {
-      wrote: wrote || isNews,
-      failed: failures.length > 0 || live.trouble !== undefined,
-      wakeAt: decision.wakeAt,
+      ...retreat,
+      wrote: wrote || isNews || retreat.wrote === true,
+      failed: failures.length > 0 || live.trouble !== undefined || retreat.failed === true,
+      wakeAt: retreat.wakeAt ?? decision.wakeAt,
     };
   }
 

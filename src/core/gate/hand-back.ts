@@ -17,8 +17,8 @@ import { withoutAdditions } from '../pods/additions.ts';
 import { normalisedTemplate, templateDigest } from '../rollout/template.ts';
 import type { Workload } from '../rollout/workload.ts';
 import { conditionOf, type Finding } from '../status/conditions.ts';
-import { type Deletion, decisionOf, type HandBackDecision, RESTORED, type Step } from '../status/deletion.ts';
-import { unhash } from './release.ts';
+import { type Deletion, decisionOf, type HandBackDecision, isHeld, RESTORED, type Step } from '../status/deletion.ts';
+import { hashesOf, unhash } from './release.ts';
 import { finalizerWrite, replacedOf, scalesWorkloadDown } from './workload.ts';
 
 export interface Departure extends Deletion {
@@ -38,8 +38,6 @@ export interface Departure extends Deletion {
 export function handBack(departure: Departure): HandBackDecision {
   const { rollout, workload, replicaSets, trouble } = departure;
   if (!scalesWorkloadDown(rollout)) return letGo(rollout);
-  if (!workload && trouble) return decisionOf(departure, { awaited: `its workload; ${trouble}` }, []);
-  if (!workload || workload.object.metadata.deletionTimestamp) return letGo(rollout);
   const { finalizers = [], uid } = rollout.metadata;
   const stableHash = rollout.status?.stableRS;
   const isStable = ({ metadata }: KubeObject): boolean =>
@@ -48,6 +46,12 @@ export function handBack(departure: Departure): HandBackDecision {
   const isOrphaning =
     finalizers.includes('orphan') ||
     replicaSets.some((each) => isStable(each) && !controllerOf(each) && availableIn(each) > 0);
+  const keepsReplicaSets = !isOrphaning && !finalizers.includes('foregroundDeletion');
+  if (!workload && trouble) {
+    const retreats = keepsReplicaSets && controlsTraffic(departure);
+    return decisionOf(departure, { awaited: `its workload; ${trouble}`, retreats }, []);
+  }
+  if (!workload || workload.object.metadata.deletionTimestamp) return letGo(rollout);
   // A Deployment adopts ReplicaSets that have lost their owner and scales them away, so beside one no orphan lasts.
   if (isOrphaning && workload.ref.kind !== DEPLOYMENT) {
     const message = `The Rollout's pods go on serving as orphans, so ${describeRef(workload.ref)} is left as it is; scale it up before you delete them`;
@@ -55,11 +59,13 @@ export function handBack(departure: Departure): HandBackDecision {
   }
 
   const serving = own.filter((each) => availableIn(each) > 0);
-  const keepsPods = serving.length > 0 && !isOrphaning && !finalizers.includes('foregroundDeletion');
+  const keepsPods = serving.length > 0 && keepsReplicaSets;
   const stable = own.find(isStable) ?? replicaSets.find(isStable);
   const runs = (replicaSet: ReplicaSet): boolean => hasTemplateOf(workload, replicaSet);
   const isApproved = stable ? runs(stable) : !stableHash && serving.every(runs);
-  if (!isApproved && keepsPods && sizeOf(workload) === 0) return decisionOf(departure, hold(workload), []);
+  // Without room to surge, the retreat itself leaves a moment with no pod, and that approves nothing.
+  const mustHold = keepsPods || (keepsReplicaSets && isHeld(rollout));
+  if (!isApproved && mustHold && sizeOf(workload) === 0) return decisionOf(departure, hold(workload), []);
 
   const restoring = restore(rollout, workload);
   // Where the stable cannot serve, the other revisions' pods are better than none.
@@ -78,12 +84,13 @@ export function handBack(departure: Departure): HandBackDecision {
 function nextStep(departure: Departure, workload: Workload, restoring: Write[], hasOthers: boolean): Step {
   const { now, rollout, claimed, resets, settleMs, since, trouble } = departure;
   const name = describeRef(workload.ref);
-  if (restoring.length > 0) return { awaited: `${name} to be scaled up`, chains: [restoring] };
+  const retreats = controlsTraffic(departure);
+  if (restoring.length > 0) return { awaited: `${name} to be scaled up`, chains: [restoring], retreats };
   const needed = Math.min(sizeOf(workload), replicasOf(rollout));
   const { metadata, status } = workload.object as ReplicaSet;
   const available =
     (status?.observedGeneration ?? 0) < (metadata.generation ?? 0) ? 0 : (status?.availableReplicas ?? 0);
-  if (available < needed) return { awaited: `pods of ${name}: ${available} of ${needed} are available` };
+  if (available < needed) return { awaited: `pods of ${name}: ${available} of ${needed} are available`, retreats };
 
   const selecting = `the Services to select the pods of ${name}`;
   const unhashing = claimed.map((object) => unhash(object, rollout.metadata.name)).filter((chain) => chain.length > 0);
@@ -102,6 +109,11 @@ function nextStep(departure: Departure, workload: Workload, restoring: Write[], 
     awaited: 'the Rollout to go',
     chains: [[finalizerWrite(rollout, false, normalEvent('HandedBack', `${name} serves again`))]],
   };
+}
+
+/** Once the Services select the workload's pods too, a retreat would put their hashes back. */
+function controlsTraffic({ claimed }: Departure): boolean {
+  return claimed.length === 0 || claimed.some((object) => hashesOf(object).length > 0);
 }
 
 /** The Rollout's pods are going or serve nobody, so a wait would keep nothing. Its routes are reset once it has gone. */

@@ -120,6 +120,33 @@ test.each(['patch', 'get'])('a refusal to %s the workload holds the deletion, an
   expect(await shop.size()).toBe(2);
 });
 
+test.each(['start', 'patch', 'get'])('a workload that fails to %s stops no retreat', async (verb) => {
+  const shop = await setUp();
+  await shop.migrated();
+  await shop.update(DEPLOYMENT, 'legacy');
+  await shop.stopController();
+  shop.faults.refuses = (call) => call.kind.kind === 'Deployment' && call.verb === verb;
+  await shop.patch(DEPLOYMENT, 'legacy', { spec: { template: templateOf('v1') } });
+  await shop.remove(ROLLOUT, 'web', 'background');
+  shop.breakPods('v1');
+  shop.startController();
+  await shop.until('the retreat', async () => (await shop.weights())[1] === 0);
+  await shop.patch(ROLLOUT, 'web', { spec: { replicas: 3 } });
+  await shop.until('the scaling', async () => (await shop.sizes()).v1 === 3);
+  expect((await shop.get(ROLLOUT)).status.message).toContain('the deletion is waiting');
+  expect(await shop.hash()).toBeDefined();
+});
+
+test('a held deletion stays held while its retreat leaves no pod available', async () => {
+  const shop = await setUp();
+  const canary = { maxSurge: 0, maxUnavailable: 1, steps: [{ setWeight: 100 }, { pause: {} }] };
+  await shop.migrated({ replicas: 1, strategy: { canary } });
+  await shop.update(DEPLOYMENT, 'legacy');
+  await shop.remove(ROLLOUT, 'web', 'background');
+  await shop.linger();
+  expect([await shop.size(), await shop.sizes()]).toEqual([0, { v1: 1, v2: 0 }]);
+});
+
 test('a route that refuses writes keeps the record on the Services, but not the hash', async () => {
   const shop = await setUp();
   await shop.inMidUpdate();
