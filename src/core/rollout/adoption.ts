@@ -1,10 +1,11 @@
 import { ANALYSIS_RUN, EXPERIMENT, type Kind, REPLICA_SET, refTo } from '../../api/kinds.ts';
 import { EXPERIMENT_NAME, POD_HASH } from '../../api/labels.ts';
-import { controlledBy, type KubeObject } from '../../api/objects.ts';
+import { controlledBy, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { type Decision, NOTHING, normalEvent, patchWrite, type Snapshot, type Write } from '../decision.ts';
 import { replicaSetRef } from './revisions.ts';
+import { newestOf, stableOnRecord } from './stable-record.ts';
 import { hasTrials } from './trials/roles.ts';
 import { trialPrefix } from './trials/trials.ts';
 
@@ -30,9 +31,8 @@ export function adoption(kind: Kind, orphan: KubeObject, owner: KubeObject): Wri
 }
 
 /** An Experiment's pods have the Rollout's labels too, but are no revision. */
-function orphanedRevisions(snapshot: Snapshot, rollout: Rollout): KubeObject[] {
-  const orphans = snapshot
-    .ownedBy(REPLICA_SET, undefined)
+function orphanedRevisions(snapshot: Snapshot, rollout: Rollout): ReplicaSet[] {
+  const orphans = (snapshot.ownedBy(REPLICA_SET, undefined) as ReplicaSet[])
     .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.annotations?.[EXPERIMENT_NAME])
     .filter(({ metadata }) => matches(rollout.spec.selector ?? {}, metadata.labels));
   // A hash is all that a selector knows a revision by, so no two may share one.
@@ -50,16 +50,12 @@ function isTrialOf(rollout: Rollout, { metadata }: KubeObject): boolean {
 }
 
 /** Nothing else is decided while revisions are missing from the count, except for trials and strays that cannot be had. */
-export function whileAdopting(
-  { isRefused, failure }: Snapshot,
-  rollout: Rollout,
-  claims: Write[],
-): Decision | undefined {
+export function whileAdopting(snapshot: Snapshot, rollout: Rollout, claims: Write[]): Decision | undefined {
+  const { isRefused, failure } = snapshot;
   const { status = {} } = rollout;
-  const recorded = [status.stableRS, status.currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
   const revisions = claims.map(({ ref }) => ref).filter(({ kind }) => kind === REPLICA_SET);
-  const mayHaveRole = revisions.some(({ name }) => !status.stableRS || recorded.includes(name));
-  const isHopeless = revisions.length > 0 ? revisions.some(isRefused) && !mayHaveRole : failure !== undefined;
+  const isHopeless =
+    revisions.length > 0 ? revisions.some(isRefused) && areStrays(snapshot, rollout) : failure !== undefined;
   if (claims.length === 0 || isHopeless) return undefined;
   const troubled = failure !== undefined || status.abort;
   const message = `waiting to adopt ${claims
@@ -68,4 +64,19 @@ export function whileAdopting(
     .join(', ')}${failure ? `; ${failure}` : ''}`;
   const chains = claims.map((write) => [write]);
   return { ...NOTHING, status: troubled ? { ...status, phase: 'Degraded', message } : status, chains };
+}
+
+/** Whether the stable and the candidate are known to be none of the orphans. */
+function areStrays(snapshot: Snapshot, rollout: Rollout): boolean {
+  const orphans = orphanedRevisions(snapshot, rollout);
+  const { stableRS, currentPodHash } = rollout.status ?? {};
+  if (stableRS) {
+    const names = [stableRS, currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
+    return orphans.every(({ metadata }) => !names.includes(metadata.name));
+  }
+  const all = [...snapshot.replicaSets, ...orphans];
+  const [stable, newest] = [stableOnRecord(all), newestOf(all)];
+  const isStray = (orphan: ReplicaSet): boolean =>
+    orphan.spec.replicas === 0 && orphan !== newest && orphan.metadata.labels?.[POD_HASH] !== stable;
+  return stable !== undefined && orphans.every(isStray);
 }

@@ -1,5 +1,5 @@
 // The controller's way to the embedded cluster. It shows which writes are Serin's, and can be made to misbehave.
-import { type Kind, type Ref, ROLLOUT, refKey, refTo } from '../../../src/api/kinds.ts';
+import { type Kind, REPLICA_SET, type Ref, ROLLOUT, refKey, refTo } from '../../../src/api/kinds.ts';
 import { sleep } from '../../../src/cluster/clock.ts';
 import type { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { ApiError, type Cluster } from '../../../src/cluster/port.ts';
@@ -7,6 +7,7 @@ import { ApiError, type Cluster } from '../../../src/cluster/port.ts';
 export class Connection implements Cluster {
   /** True while the store takes one of the controller's writes. */
   writing = false;
+  /** Kinds, or a version such as `v1` for patches of its ReplicaSet alone. */
   refuseWritesTo: string[] = [];
   /** In seconds. The write lands at once, and watches tell of it. */
   delayStatusResponses = 0;
@@ -36,6 +37,8 @@ export class Connection implements Cluster {
 
   patch: Cluster['patch'] = async (ref, patch, subresource) => {
     if (ref.kind.kind === ROLLOUT.kind) this.#checkFresh(ref, Number((patch.metadata as any)?.resourceVersion));
+    const image = ref.kind === REPLICA_SET && this.#cluster.store.get<any>(ref)?.spec.template.spec.containers[0].image;
+    if (this.refuseWritesTo.includes(image)) throw new ApiError(403, `the image ${image} is banned`);
     const written = await this.#write(ref.kind, () => this.#cluster.patch<any>(ref, patch, subresource));
     if (subresource && this.delayStatusResponses) await sleep(this.#cluster.clock, this.delayStatusResponses * 1000);
     return written;
