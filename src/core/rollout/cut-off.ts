@@ -1,6 +1,7 @@
 // A gate is evidence only while the pods that it judges have their requests.
 import { isOutcome } from '../../api/analysis.ts';
-import { describeRef } from '../../api/kinds.ts';
+import { describeRef, SERVICE } from '../../api/kinds.ts';
+import type { Lane } from '../../routers/router.ts';
 import type { LiveSplitter } from '../traffic/observe.ts';
 import { lackingLabel } from '../traffic/selection.ts';
 import { selectorsOf } from '../traffic/shares.ts';
@@ -10,16 +11,26 @@ import type { Scene } from './scene.ts';
 /** A Gateway may see a route before the experiment's new Service that it names, and reject it until it has seen both. */
 const REJECTION_GRACE_MS = 10_000;
 
-/** Whether a routed canary may be missing the requests that its steps have given it. */
+/** Whether the candidate may be missing the pods or the requests that its steps have given it. */
 export function isCutOff(scene: Scene): boolean {
-  const { canary, traffic, leaving, current, updating, promoting } = scene;
-  if (!canary.trafficRouting || !updating || promoting) return false;
+  const { canary, blueGreen, steps, course, traffic, leaving, current, updating, promoting } = scene;
+  if (!updating || course.step >= steps.length) return false;
+  if (!current.replicaSet && course.step > 0) return true;
+  if (blueGreen) return isBlocked(scene, promoting ? 'stable' : 'canary');
   return (
-    traffic.lost.length > 0 ||
-    Boolean(leaving?.busy.length) ||
-    (current.size > 0 && selectorsOf(traffic, 'canary').some((each) => lackingLabel(scene, each, 'canary', current))) ||
-    traffic.splitters.some((splitter) => splitter.rejection !== undefined && !leadsToExperiment(scene, splitter))
+    canary.trafficRouting !== undefined &&
+    (traffic.lost.length > 0 ||
+      Boolean(leaving?.busy.length) ||
+      isBlocked(scene, 'canary') ||
+      traffic.splitters.some((splitter) => splitter.rejection !== undefined && !leadsToExperiment(scene, splitter)))
   );
+}
+
+function isBlocked(scene: Scene, lane: Lane): boolean {
+  const { traffic, current } = scene;
+  const missesPods = selectorsOf(traffic, lane).some((selector) => lackingLabel(scene, selector, lane, current));
+  const isMissing = traffic.lost.some(({ ref }) => ref.kind === SERVICE && ref.name === traffic.services[lane]);
+  return isMissing || (current.size > 0 && missesPods);
 }
 
 /** An analysis or a timed pause would go on to pass a canary that has no requests, so the update must earn them again. */

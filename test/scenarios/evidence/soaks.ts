@@ -1,8 +1,9 @@
 // An analysis or a timed pause is evidence only while the canary has its requests.
+import type { Pattern } from '../runner/patterns.ts';
 import { by, TEMPLATES } from '../trials/templates.ts';
-import type { Line, Scenario } from '../vocabulary.ts';
+import type { Facts, Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, gatewayReports, healthyOn, pause, pausedAt } from '../vocabulary.ts';
-import { brisk, neverPromoted, ROUTED } from './setups.ts';
+import { BASIC, BLUE_GREEN, brisk, neverPromoted, ROUTED } from './setups.ts';
 
 const GATES = [
   { gate: 'an analysis', step: { analysis: by('long') } },
@@ -20,6 +21,11 @@ const CUTS: { cut: string; damage: Line; cure: Line[] }[] = [
   { cut: 'its route is rejected', damage: gatewayReports('False', 'NotAllowedByListeners', 'no listener'), cure: [] },
 ];
 
+const begun = (facts: Pattern<Facts>): Line[] => [
+  { expect: facts },
+  { stays: facts, for: 2, because: 'the gate must have begun' },
+];
+
 const cutOffGates: Scenario[] = GATES.flatMap(({ gate, step }) =>
   CUTS.map(
     ({ cut, damage, cure }): Scenario => ({
@@ -32,8 +38,7 @@ const cutOffGates: Scenario[] = GATES.flatMap(({ gate, step }) =>
         { deploy: 'v2' },
         pausedAt(0),
         'promote',
-        { expect: { step: 2 } },
-        { stays: { step: 2 }, for: 2, because: 'the gate must have begun' },
+        ...begun({ step: 2 }),
         neverPromoted,
         damage,
         { expect: { step: 0 } },
@@ -43,6 +48,27 @@ const cutOffGates: Scenario[] = GATES.flatMap(({ gate, step }) =>
     }),
   ),
 );
+
+const BLUE_GREEN_GATES = [
+  {
+    gate: 'autoPromotionSeconds',
+    settings: { autoPromotionSeconds: 40 },
+    service: 'preview',
+    running: { message: 'BlueGreenPause' },
+  },
+  {
+    gate: 'pre-promotion analysis',
+    settings: { prePromotionAnalysis: by('long') },
+    service: 'preview',
+    running: { trials: [/Running/] },
+  },
+  {
+    gate: 'post-promotion analysis',
+    settings: { postPromotionAnalysis: by('long') },
+    service: 'active',
+    running: { trials: [/Running/] },
+  },
+];
 
 const withExperiment = (duration: string) => ({
   ...ROUTED.setup,
@@ -70,6 +96,34 @@ const abortedAsRejected = {
 
 export const soaks: Scenario[] = [
   ...cutOffGates,
+  ...GATES.map(
+    ({ gate, step }): Scenario => ({
+      name: `${gate} does not pass a canary whose ReplicaSet is deleted`,
+      ...BASIC.setup,
+      losesRequests: 'the canary is deleted',
+      objects: TEMPLATES,
+      canary: { steps: [pause, { setWeight: 50 }, step] },
+      script: [{ deploy: 'v2' }, pausedAt(0), 'promote', ...begun({ step: 2 }), { deleteRevision: 'v2' }, pausedAt(0)],
+    }),
+  ),
+  ...BLUE_GREEN_GATES.map(
+    ({ gate, settings, service, running }): Scenario => ({
+      name: `${gate} does not pass a candidate while the ${service} Service is missing`,
+      ...BLUE_GREEN.setup,
+      losesRequests: 'a Service is deleted',
+      objects: TEMPLATES,
+      blueGreen: { ...brisk, ...settings },
+      script: [
+        { deploy: 'v2' },
+        ...begun(running),
+        { delete: `Service/${service}` },
+        { stays: { stable: 'v1' }, for: 45, because: 'that is longer than the gate' },
+        { sync: `Service/${service}` },
+        { stays: { stable: 'v1' }, for: 25, because: 'the gate must run again' },
+        healthyOn('v2'),
+      ],
+    }),
+  ),
   {
     name: 'an experiment whose route stays rejected aborts the update before it ends',
     ...withExperiment('10m'),
