@@ -17,7 +17,7 @@ export function isFastRollback(
   );
 }
 
-function isInWindow(scene: Scene, revision: Revision, stable: Revision): boolean {
+export function isInWindow(scene: Scene, revision: Revision, stable: Revision): boolean {
   const isOlder = numberOf(revision) < numberOf(stable) && createdAt(revision) <= createdAt(stable);
   const between = scene.revisions.filter(
     (each) => numberOf(each) > numberOf(revision) && numberOf(each) < numberOf(stable),

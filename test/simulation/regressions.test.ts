@@ -219,6 +219,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ plugin: { name: 'test/scripted', config: { calls: 12 } } }], tuning: {}, routers: ['alb'], progressDeadlineSeconds: 30, trials: { background: 'endless' } },
     history: [{ type: 'bad-metrics', trouble: 'unclear', forMs: 38_096, afterMs: 141 }, { type: 'update', afterMs: 34_755 }, { type: 'drop-route', afterMs: 28_398 }, { type: 'promote', afterMs: 1986, afterWrites: 1 }],
   },
+  'a retreat round a broken route that is leaving may exceed the surge': {
+    setup: { replicas: 3, steps: [{ setWeight: 90 }, { pause: {} }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['nginx'] },
+    history: [{ type: 'update', afterMs: 10_774 }, { type: 'drop-route', afterMs: 36_166 }, { type: 'renamed-backends', nth: 1, forMs: 69_756, stays: true, afterMs: 25_939, afterWrites: 5 }, { type: 'abort', afterMs: 3543 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

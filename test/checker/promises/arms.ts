@@ -1,14 +1,15 @@
 // Promises 3 and 4 for an experiment's arms: pods, Service and subset come before the weight, and go after it.
+import { isDeepStrictEqual } from 'node:util';
 import { EXPERIMENT_NAME, POD_HASH } from '../../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
+import { strategyInForce } from '../manifest.ts';
 import { fullNeed } from '../need.ts';
 import { statusLostAt } from '../recorded.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import { selectedBy } from '../traffic.ts';
 import { EPSILON, percent, type Write } from '../write.ts';
-import { isOnFormerStrategy } from './strategy.ts';
 
 interface Arm {
   service: string;
@@ -83,5 +84,7 @@ function forgotRoute(scene: Scene): boolean {
   const last = [...backFrom(scene.version)].find(
     (each) => each.resourceVersion < lostAt && each.object?.status?.stableRS,
   );
-  return last?.object !== undefined && isOnFormerStrategy(last.object);
+  if (!last?.object) return false;
+  const [former, next] = [strategyInForce(last.object), last.object.spec.strategy];
+  return !isDeepStrictEqual(former?.canary?.trafficRouting, next?.canary?.trafficRouting);
 }

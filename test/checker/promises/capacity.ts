@@ -5,6 +5,7 @@ import { isInvalid, isUpdating } from '../manifest.ts';
 import type { Scene } from '../scene.ts';
 import { resizeIn, type Write } from '../write.ts';
 import { isUsable } from './evidence.ts';
+import { isOnFormerStrategy } from './strategy.ts';
 
 export function* surge(write: Write): Iterable<Breach> {
   const { after } = write;
@@ -30,8 +31,13 @@ export function* surge(write: Write): Iterable<Breach> {
 function retreatsAllAtOnce(scene: Scene): boolean {
   const { limits, status, traffic } = scene;
   if (!limits.routed || (isUpdating(status) && !status.abort)) return false;
-  const isBroken = isInvalid(status) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
+  const isBroken = mayHaveFault(scene) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
   return isBroken || lacksOriginal(scene) || !isUsable(scene, 'stable');
+}
+
+/** The status does not call the spec invalid for a route that has left it. */
+function mayHaveFault({ status, rollout }: Scene): boolean {
+  return isInvalid(status) || isOnFormerStrategy(rollout);
 }
 
 /** For NGINX and Emissary, Serin's object is a copy of the user's, and cannot be written while that is gone or leads elsewhere. */
@@ -43,9 +49,7 @@ function lacksOriginal(scene: Scene): boolean {
     ...(ambassador?.mappings ?? []).map((name) => scene.find('Mapping', name)),
   ];
   const namesStable = new RegExp(`"(name|service)":"${stableService}\\b`);
-  return (
-    isInvalid(scene.status) && originals.some((each) => !namesStable.test(JSON.stringify(each?.object?.spec ?? {})))
-  );
+  return mayHaveFault(scene) && originals.some((each) => !namesStable.test(JSON.stringify(each?.object?.spec ?? {})));
 }
 
 function isCanaryOutsideCap({ limits, stage, status, canary }: Scene): boolean {

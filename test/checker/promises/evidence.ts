@@ -4,9 +4,9 @@ import { controllerOf, type KubeObject, type ReplicaSet } from '../../../src/api
 import { matches } from '../../../src/api/selector.ts';
 import type { Breach } from '../change.ts';
 import { backFrom, type Version, type View } from '../history.ts';
-import { isUpdating, type Status } from '../manifest.ts';
+import { isUpdating, type Rollout, type Status, strategyInForce } from '../manifest.ts';
 import { outcomeOn, stableOn } from '../roles.ts';
-import { isFastRollback } from '../rollback.ts';
+import { isInWindow } from '../rollback.ts';
 import type { Revision, Scene } from '../scene.ts';
 import { LANES, type Lane, selectedBy } from '../traffic.ts';
 import { touchesTraffic, type Write } from '../write.ts';
@@ -43,14 +43,14 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
   if (!abort) yield* pausesAreServed(write, before.rollout, true);
 }
 
-/** A candidate with no gate before it, or a fast rollback, may be found again and promoted in one write. */
+/** A candidate with no gate before it, or a rollback within the window, may be found again and promoted in one write. */
 function isPromotedAtOnce(write: Write, last: string | undefined): boolean {
   const { before, after } = write;
   const candidate = before.revision(after.status.currentPodHash);
   const isReady = after.limits.replicas === 0 || candidate.available > 0;
   const isOnRecord = stableOn(candidate) !== undefined && outcomeOn(candidate) !== 'Aborted';
   if (isUpdating(after.status) || before.status.abort || !isReady) return false;
-  if (isFastRollback(before, candidate.hash, write.version.sentAt, last)) return true;
+  if (isInWindow(before, candidate, before.revision(last))) return true;
   if (!isOnRecord) return false;
   return before.status.promoteFull === true || [...pausesAreServed(write, before.rollout, true)].length === 0;
 }
@@ -71,7 +71,9 @@ function mayBeStable(scene: Scene, hash: string, earlier: Status[]): boolean {
 export function* stableComesBack({ version, before, after }: Write): Iterable<Breach> {
   if (!version.records || !after.status.message?.startsWith('StableLost:')) return;
   const { stableRS } = after.status;
-  if (before.find('ReplicaSet', `${before.rollout.metadata.name}-${stableRS}`)?.object) return;
+  const namesake = before.find('ReplicaSet', `${before.rollout.metadata.name}-${stableRS}`)?.object;
+  if (namesake && controllerOf(namesake)?.uid !== before.rollout.metadata.uid) return;
+  if (namesake && namesake.metadata.labels?.[POD_HASH] !== stableRS) return;
   const carrier = before.revisions.find((each) => stableOn(each)?.hash === stableRS && stableOn(each)?.template);
   if (carrier) yield { promise: 10, rule: 'stable-given-up', detail: `${carrier.hash} carries the stable's template` };
 }
@@ -125,8 +127,8 @@ export function unhashedBy({ object, previous }: Version, view: View): ReplicaSe
 /** For a write that Serin made because it took the Rollout to be gone. */
 export function* orphansKeepTraffic(version: Version, view: View, rollout: KubeObject | undefined): Iterable<Breach> {
   // A Service that the Rollout had stopped naming was to be released in any case.
-  const { strategy } = (rollout?.spec ?? {}) as { strategy?: object };
-  if (strategy && !JSON.stringify(strategy).includes(JSON.stringify(version.object?.metadata.name))) return;
+  const strategies = rollout && [(rollout as Rollout).spec.strategy, strategyInForce(rollout as Rollout)];
+  if (strategies?.[0] && !JSON.stringify(strategies).includes(JSON.stringify(version.object?.metadata.name))) return;
   for (const { metadata } of unhashedBy(version, view).filter((each) => !controllerOf(each))) {
     yield {
       promise: 10,

@@ -45,7 +45,7 @@ function beganPaused(scene: Scene): boolean {
   const ownFirst = versions.findLast(
     ({ object }) => object && controllerOf(object)?.uid === scene.rollout.metadata.uid,
   );
-  const isAnew = ownFirst !== undefined && !ownFirst.previous?.object;
+  const isAnew = ownFirst !== undefined && !ownFirst.previous?.object && scene.at(ownFirst)?.revisions.length === 1;
   return [versions.at(-1), ...(isAnew ? [ownFirst] : [])].some((each) => rolloutAt(each?.resourceVersion)?.spec.paused);
 }
 

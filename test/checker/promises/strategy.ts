@@ -61,6 +61,8 @@ function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
 /** A route that someone else has left without Serin's annotation looks just like one that Serin has let go of. */
 function wasReplaced(scene: Scene, splitter: string): boolean {
   const [kind = '', name = ''] = splitter.split('/');
-  const version = scene.find(kind, name);
-  return version?.bySerin === false && !version.object?.metadata.annotations?.[TRAFFIC_STAMP];
+  const versions = [...backFrom(scene.find(kind, name))];
+  const stamped = versions.findIndex(({ object }) => object?.metadata.annotations?.[TRAFFIC_STAMP]);
+  const since = stamped < 0 ? versions : versions.slice(0, stamped);
+  return since[0]?.object !== undefined && since.every(({ bySerin }) => !bySerin);
 }

@@ -31,8 +31,10 @@ function* keepsItsNeed({ after }: Write, { hash, to }: Resize): Iterable<Breach>
 function isForcedByCap({ before }: Write, { hash, to }: Resize): boolean {
   const { capped, replicas, maxSurge } = before.limits;
   const { stableRS, currentPodHash } = before.status;
-  const hasRival = hash !== stableRS || hash !== currentPodHash || before.sum('size') > replicas + maxSurge;
-  return capped && hasRival && (replicas + maxSurge === 1 || to >= before.revision(hash).available);
+  const hasRival = hash !== stableRS || hash !== currentPodHash;
+  const isOverCap = before.sum('size') > replicas + maxSurge;
+  const keepsAvailable = to >= before.revision(hash).available;
+  return capped && ((hasRival && replicas + maxSurge === 1) || ((hasRival || isOverCap) && keepsAvailable));
 }
 
 function* selectorWaitsForWeight(write: Write): Iterable<Breach> {

@@ -92,22 +92,23 @@ export function* trialsRunOnce({ kind, version, after }: Write): Iterable<Breach
   const trials = trialsOf(after);
   const made = trials.find(({ created }) => created === version);
   const attemptOf = ({ created }: Trial): unknown => created.object?.metadata.annotations?.[ATTEMPT];
-  const twin = trials.findLast(
-    (other) => made && other !== made && other.gate === made.gate && attemptOf(other) === attemptOf(made),
-  );
   // A write that was under way as the Rollout was created again is its predecessor's.
-  const ownerOf = (trial?: Trial): unknown => trial?.created.object?.metadata.ownerReferences?.[0]?.uid;
-  if (ownerOf(twin) !== ownerOf(made) || (twin && wasSentBack(after, twin))) return;
+  const ownerOf = (trial: Trial): unknown => trial.created.object?.metadata.ownerReferences?.[0]?.uid;
+  const repeats = (one: Trial, other: Trial): boolean =>
+    other.gate === one.gate && attemptOf(other) === attemptOf(one) && ownerOf(other) === ownerOf(one);
+  const twin = trials.findLast((other) => made && other !== made && repeats(made, other));
+  if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'trial-repeated', detail: `${version.key} repeats ${twin.name}` };
 }
 
 /** A promote that arrives late can name an earlier step, and the gates after that are then passed again. */
-function wasSentBack({ version }: Scene, { created }: Trial): boolean {
+function wasSentBack({ version }: Scene, { created, gate }: Trial): boolean {
   return [...backFrom(version)].some(
     ({ object, previous, bySerin, resourceVersion }) =>
       !bySerin &&
       resourceVersion > created.resourceVersion &&
+      (gate === 'Background' || Number(gate) >= (object?.status?.currentStepIndex ?? 0)) &&
       (object?.status?.currentStepIndex ?? 0) < (previous?.object?.status?.currentStepIndex ?? 0),
   );
 }
