@@ -95,6 +95,7 @@ export class HandBack implements ObjectReconciler {
       workload: source && object && { ref: source, object: object as ReplicaSet },
       replicaSets,
       claimed,
+      hasClaims: claims.length > 0,
       resets: routing ? resetRoutes(routing, { get, list, rollouts, installed: options.plugins }) : [],
       settleMs: (routing?.config.settleSeconds ?? options.settleSeconds) * 1000,
       since: (stage) => {

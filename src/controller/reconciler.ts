@@ -69,7 +69,8 @@ export class Reconciler {
     const { runtime, options, cache, interests, turnstile } = this.#machinery;
     const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
     if (heldUntil) return { postponed: true, wakeAt: heldUntil };
-    interests.forget(this.#key);
+    // A deletion must still be woken by what it waits for.
+    if (!departure) interests.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
     if (!rollout || (rollout.metadata.deletionTimestamp && !departure)) return {};
     if (!kindsAreReady(this.#machinery, this.#key, kindsRead(rollout, options.plugins))) return {};

@@ -17,7 +17,7 @@ import { withoutAdditions } from '../pods/additions.ts';
 import { normalisedTemplate, templateDigest } from '../rollout/template.ts';
 import type { Workload } from '../rollout/workload.ts';
 import { conditionOf, type Finding } from '../status/conditions.ts';
-import { type Deletion, decisionOf, type HandBackDecision, isHeld, RESTORED, type Step } from '../status/deletion.ts';
+import { type Deletion, decisionOf, type HandBackDecision, RESTORED, type Step } from '../status/deletion.ts';
 import { hashesOf, unhash } from './release.ts';
 import { finalizerWrite, replacedOf, scalesWorkloadDown } from './workload.ts';
 
@@ -26,6 +26,8 @@ export interface Departure extends Deletion {
   replicaSets: readonly ReplicaSet[];
   /** Its Services and DestinationRule. */
   claimed: readonly KubeObject[];
+  /** Whether it has any, since those that could not be read are left out. */
+  hasClaims: boolean;
   /** The writes that would reset its routes. */
   resets: Write[];
   settleMs: number;
@@ -59,13 +61,11 @@ export function handBack(departure: Departure): HandBackDecision {
   }
 
   const serving = own.filter((each) => availableIn(each) > 0);
-  const keepsPods = serving.length > 0 && keepsReplicaSets;
+  const keepsPods = keepsReplicaSets && (serving.length > 0 || mayBeRetreating(departure));
   const stable = own.find(isStable) ?? replicaSets.find(isStable);
   const runs = (replicaSet: ReplicaSet): boolean => hasTemplateOf(workload, replicaSet);
   const isApproved = stable ? runs(stable) : !stableHash && serving.every(runs);
-  // Without room to surge, the retreat itself leaves a moment with no pod, and that approves nothing.
-  const mustHold = keepsPods || (keepsReplicaSets && isHeld(rollout));
-  if (!isApproved && mustHold && sizeOf(workload) === 0) return decisionOf(departure, hold(workload), []);
+  if (!isApproved && keepsPods && sizeOf(workload) === 0) return decisionOf(departure, hold(workload), []);
 
   const restoring = restore(rollout, workload);
   // Where the stable cannot serve, the other revisions' pods are better than none.
@@ -112,8 +112,15 @@ function nextStep(departure: Departure, workload: Workload, restoring: Write[], 
 }
 
 /** Once the Services select the workload's pods too, a retreat would put their hashes back. */
-function controlsTraffic({ claimed }: Departure): boolean {
-  return claimed.length === 0 || claimed.some((object) => hashesOf(object).length > 0);
+function controlsTraffic({ hasClaims, claimed }: Departure): boolean {
+  return !hasClaims || claimed.some((object) => hashesOf(object).length > 0);
+}
+
+/** Without room to surge, a retreat leaves a moment with no pod. That approves no template, and ends no wait. */
+function mayBeRetreating(departure: Departure): boolean {
+  const { spec, status } = departure.rollout;
+  const hasBegun = status?.abort === true || conditionOf(status?.conditions, RESTORED) !== undefined;
+  return hasBegun && spec.replicas !== 0 && controlsTraffic(departure);
 }
 
 /** The Rollout's pods are going or serve nobody, so a wait would keep nothing. Its routes are reset once it has gone. */

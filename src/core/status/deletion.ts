@@ -71,10 +71,6 @@ export function decisionOf(
   };
 }
 
-export function isHeld({ status }: Rollout): boolean {
-  return status?.message?.startsWith(`${HELD}:`) === true;
-}
-
 /** The retreat's writes, with a status that goes on saying what the deletion waits for. */
 export function whileRetreating(departure: Decision, retreat: Decision): Decision {
   const { phase, message, conditions } = departure.status;
