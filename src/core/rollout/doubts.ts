@@ -5,7 +5,7 @@ import type { Scene } from './scene.ts';
 import { generationOf } from './workload.ts';
 
 export function doubtsOf(scene: Scene): Doubt[] {
-  return [...roles(scene), ...workload(scene), ...backgroundAnalysis(scene)];
+  return [...roles(scene), ...workload(scene), ...backgroundAnalysis(scene), ...rejections(scene)];
 }
 
 /** A first deploy passes every gate, and a lost status is made anew from the ReplicaSets, so none of those may be missed. */
@@ -33,4 +33,10 @@ function backgroundAnalysis({ rollout: { metadata, status }, current, stable }: 
   const name = status?.canary?.currentBackgroundAnalysisRunStatus?.name;
   const promoted = current === stable && status?.stableRS !== current.hash;
   return name && promoted ? [{ kind: ANALYSIS_RUN, namespace: metadata.namespace ?? '', name }] : [];
+}
+
+/** A rejection that aborts an experiment may have ended before the watch could say so. */
+function rejections({ course, traffic }: Scene): Doubt[] {
+  const rejected = traffic.splitters.filter(({ rejection }) => rejection !== undefined);
+  return course.abort?.cause ? rejected.map(({ ref }) => ref) : [];
 }

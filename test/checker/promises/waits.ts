@@ -19,6 +19,7 @@ import { confirmedGeneration } from '../routes.ts';
 import { availableIn, type Scene } from '../scene.ts';
 import { hasFailed, namedTrials } from '../trials.ts';
 import type { Write } from '../write.ts';
+import { armsOf } from './arms.ts';
 import { isRecovery } from './evidence.ts';
 import { hasPluginFailed } from './plugins.ts';
 
@@ -47,8 +48,14 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
 }
 
 function isExperimentRejected(scene: Scene): boolean {
-  const isRejected = ({ object }: Version): boolean => object !== undefined && confirmedGeneration(object) === 0;
-  return Boolean(scene.status.canary?.currentExperiment) && scene.all('HTTPRoute').some(isRejected);
+  const hasWeights = armsOf(scene).some(({ service }) => scene.traffic.backendShare(service, 'written') > 0);
+  const hasEnded = namedTrials(scene).some(({ object, outcome }) => object?.kind === 'Experiment' && outcome);
+  const isRejected = (version: Version): boolean => {
+    const written = [...backFrom(version)].find(({ bySerin }) => bySerin);
+    const hasLasted = written !== undefined && scene.hasWaited(written.sentAt, 10_000);
+    return version.object !== undefined && confirmedGeneration(version.object) === 0 && (hasLasted || hasEnded);
+  };
+  return hasWeights && scene.all('HTTPRoute').some(isRejected);
 }
 
 function isPastDeadline(status: Status): boolean {
