@@ -223,6 +223,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 3, steps: [{ setWeight: 90 }, { pause: {} }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['nginx'] },
     history: [{ type: 'update', afterMs: 10_774 }, { type: 'drop-route', afterMs: 36_166 }, { type: 'renamed-backends', nth: 1, forMs: 69_756, stays: true, afterMs: 25_939, afterWrites: 5 }, { type: 'abort', afterMs: 3543 }],
   },
+  "a route of Serin's own that is deleted as it leaves the spec gets its settle time": {
+    setup: { replicas: 2, steps: [{ setWeight: 83 }, { pause: {} }], tuning: {}, routers: ['smi'] },
+    history: [{ type: 'update', afterMs: 2567 }, { type: 'drop-route', afterMs: 26_344 }, { type: 'deleted-own-route', afterMs: 4844 }],
+  },
+  'a copy of a Mapping that goes with its original as it leaves the spec gets its settle time': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'] },
+    history: [{ type: 'update', afterMs: 5965 }, { type: 'drop-route', afterMs: 18_520 }, { type: 'missing-object', kinds: 'routers', nth: 0, forMs: 1648, afterMs: 1562, afterWrites: 1 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -50,8 +50,10 @@ export function awaited(scene: Scene, intent: Intent, moves: Moves): string | un
   );
 }
 
-function leavingRoutes(scene: Scene, intent: Intent, { busy, idle, faults }: Leaving): string {
+function leavingRoutes(scene: Scene, intent: Intent, { busy, idle, faults, deleted }: Leaving): string {
   if (faults.length > 0) return `waiting to be sure of the former routes, before trafficRouting changes: ${faults[0]}`;
+  if (busy.length === 0 && deleted[0])
+    return `waiting for every proxy to stop using ${describeRef(deleted[0].ref)}, before trafficRouting changes`;
   const names = (busy.length > 0 ? busy : idle).map(({ ref }) => describeRef(ref)).join(', ');
   const cause =
     busy.length > 0 ? (pods(scene.stable, targetOf(intent, scene.stable).size) ?? settling(scene)) : undefined;

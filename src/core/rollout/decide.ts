@@ -109,5 +109,6 @@ function wakeAt({ scene, moves, progress }: Outlook): number | undefined {
   const pods = scene.restart
     ? scene.revisions.flatMap(({ pods, replicaSet }) => pods.map((pod) => availableAt(pod, replicaSet)))
     : [];
-  return nextOf(scene.now, [...waits, ...pods, ...deadlines, ...rejectionGraceEnds(scene), ...moves.wakeTimes]);
+  const routes = [...rejectionGraceEnds(scene), ...(scene.leaving?.deleted ?? []).map(({ settlesAt }) => settlesAt)];
+  return nextOf(scene.now, [...waits, ...pods, ...deadlines, ...routes, ...moves.wakeTimes]);
 }

@@ -4,7 +4,7 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Snapshot } from '../decision.ts';
 import { releaseRoute } from '../gate/release-route.ts';
 import { NO_SPLIT } from '../intent/shared.ts';
-import type { LiveSplitter, Traffic } from './observe.ts';
+import { type LiveSplitter, type LostObject, lostObject, type Traffic } from './observe.ts';
 import { stampOf } from './stamp.ts';
 
 /** A Gateway that has been removed confirms nothing, and that is a common reason to take its route out of the spec. */
@@ -18,6 +18,8 @@ export interface Leaving {
   idle: LiveSplitter[];
   /** Why each of the others may still send some: it cannot be read, or has only just been lost. */
   faults: string[];
+  /** Serin's own objects that have been deleted, and that proxies may still be using. */
+  deleted: LostObject[];
 }
 
 /** Undefined once the spec's strategy can take over. `observeFormer` reads the traffic under the strategy in force. */
@@ -43,7 +45,12 @@ export function leavingRoutes(
   const isMarked = (splitter: LiveSplitter): boolean =>
     releaseRoute(splitter, snapshot.rollout).length > 0 && !snapshot.isRefused(splitter.ref);
   const faults = faultsOfFormer(former, next);
-  return busy.length > 0 || faults.length > 0 || idle.some(isMarked) ? { busy, idle, faults } : undefined;
+  const deleted = idle
+    .filter(({ object }) => !object)
+    .map(({ ref }) => lostObject(snapshot, ref, former.settleMs))
+    .filter(({ settled }) => !settled);
+  const waits = busy.length > 0 || faults.length > 0 || deleted.length > 0 || idle.some(isMarked);
+  return waits ? { busy, idle, faults, deleted } : undefined;
 }
 
 function faultsOfFormer({ lost, faults }: Traffic, next: Traffic): string[] {

@@ -166,7 +166,7 @@ function attempt<T>(read: () => T, onFault: (fault: UnusableObject) => void): T[
 }
 
 /** Proxies go on using a deleted object for a while, and nothing records when it went. So the wait counts from first sight. */
-function lostObject(snapshot: Snapshot, ref: Ref, settleMs: number): LostObject {
+export function lostObject(snapshot: Snapshot, ref: Ref, settleMs: number): LostObject {
   const [read] = attempt(
     () => ({ object: snapshot.get(ref) }),
     () => {},
