@@ -79,6 +79,7 @@ const withExperiment = (duration: string) => ({
         experiment: {
           templates: [{ name: 'candidate', specRef: 'canary', weight: 50, service: { name: 'candidate' } }],
           duration,
+          scaleDownDelaySeconds: 0,
         },
       },
     ],
