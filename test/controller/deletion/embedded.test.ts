@@ -137,30 +137,6 @@ test.each(['start', 'patch', 'get'])('a workload that fails to %s stops no retre
   expect(await shop.hash()).toBeDefined();
 });
 
-test('a held deletion stays held while its retreat leaves no pod available', async () => {
-  const shop = await setUp();
-  const canary = { maxSurge: 0, maxUnavailable: 1, steps: [{ setWeight: 100 }, { pause: {} }] };
-  await shop.migrated({ replicas: 1, strategy: { canary } });
-  await shop.update(DEPLOYMENT, 'legacy');
-  await shop.remove(ROLLOUT, 'web', 'background');
-  await shop.linger();
-  expect([await shop.size(), await shop.sizes()]).toEqual([0, { v1: 1, v2: 0 }]);
-});
-
-test('a retreat that leaves no pod available does not end the wait for the workload', async () => {
-  const shop = await setUp();
-  const canary = { maxSurge: 0, maxUnavailable: 1, steps: [{ setWeight: 100 }, { pause: {} }] };
-  await shop.migrated({ replicas: 1, strategy: { canary } });
-  await shop.update(DEPLOYMENT, 'legacy');
-  await shop.stopController();
-  await shop.patch(DEPLOYMENT, 'legacy', { spec: { template: templateOf('v1') } });
-  await shop.remove(ROLLOUT, 'web', 'background');
-  shop.breakPods('v1');
-  shop.startController();
-  await shop.linger();
-  expect((await shop.get(ROLLOUT)).status.message).toContain('0 of 1 are available');
-});
-
 test('a route that refuses writes keeps the record on the Services, but not the hash', async () => {
   const shop = await setUp();
   await shop.inMidUpdate();

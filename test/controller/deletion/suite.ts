@@ -203,6 +203,32 @@ export function testDeletion(open: () => Promise<Site>): void {
     expect((await shop.get(ROLLOUT)).status.message).toMatch(/^HandBackHeld:/);
   });
 
+  test('a held deletion stays held while its retreat leaves no pod available', async () => {
+    const shop = await setUp();
+    const canary = { maxSurge: 0, maxUnavailable: 1, steps: [{ setWeight: 100 }, { pause: {} }] };
+    await shop.migrated({ replicas: 1, strategy: { canary } });
+    await shop.update(DEPLOYMENT, 'legacy');
+    await shop.remove(ROLLOUT, 'web', 'background');
+    await shop.until('the retreat', async () => isDeepStrictEqual(await shop.sizes(), { v1: 1, v2: 0 }));
+    await shop.linger();
+    expect([await shop.size(), await shop.sizes()]).toEqual([0, { v1: 1, v2: 0 }]);
+  });
+
+  test('a retreat that leaves no pod available does not end the wait for the workload', async () => {
+    const shop = await setUp();
+    const canary = { maxSurge: 0, maxUnavailable: 1, steps: [{ setWeight: 100 }, { pause: {} }] };
+    await shop.migrated({ replicas: 1, strategy: { canary } });
+    await shop.update(DEPLOYMENT, 'legacy');
+    await shop.stopController();
+    await shop.patch(DEPLOYMENT, 'legacy', { spec: { template: templateOf('v1') } });
+    await shop.remove(ROLLOUT, 'web', 'background');
+    shop.breakPods('v1');
+    shop.startController();
+    await shop.until('the retreat', async () => (await shop.sizes()).v2 === 0);
+    await shop.linger();
+    expect((await shop.get(ROLLOUT)).status.message).toContain('0 of 1 are available');
+  });
+
   test("the active Service keeps its hash until a preview's pods have gone", async () => {
     const shop = await setUp();
     const blueGreen = { activeService: 'stable', autoPromotionEnabled: false, scaleDownDelaySeconds: 3600 };
