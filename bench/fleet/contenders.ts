@@ -1,5 +1,5 @@
 // The two controllers: how each is installed and started, and how it shows that it is ready.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { crds } from '../../src/api/crds.ts';
 import { ACCOUNT, grantRights, HOME } from '../../test/rig/installation.ts';
 import type { Rig } from '../../test/rig/rig.ts';
@@ -86,9 +86,11 @@ export async function start(
   const startedAt = Date.now();
   const child = rig.sandbox.spawn(contender.key, command, { env, ipc });
   const ending = new AbortController();
-  child.process.once('exit', (code, signal) =>
-    ending.abort(new Error(`${contender.name} ended with ${code ?? signal}:\n${child.logs().slice(-3000)}`)),
-  );
+  child.process.once('exit', (code, signal) => {
+    // A rig that is stopped for another failure has already removed the log.
+    const log = existsSync(rig.sandbox.folder) ? child.logs().slice(-3000) : '';
+    ending.abort(new Error(`${contender.name} ended with ${code ?? signal}:\n${log}`));
+  });
   return { ...child, startedAt, healthPort, metricsPort, ended: ending.signal };
 }
 

@@ -3,7 +3,6 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
 import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
-import { REVISION } from '../../src/api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../src/api/objects.ts';
 import { collectionPath } from '../../src/cluster/kube/paths.ts';
 import { kindOf } from '../../test/rig/api.ts';
@@ -85,7 +84,10 @@ async function save({ controlPlane }: Rig, folder: string): Promise<void> {
   renameSync(part, folder);
 }
 
-/** The old ReplicaSets that this controller leaves behind one Rollout. Every Rollout of the fleet gets copies. */
+/**
+ * The ReplicaSets that this controller leaves behind one Rollout. Every Rollout of the fleet gets copies. The stable's is among
+ * them, since Serin would take a Rollout that had only the old ones to be in an update.
+ */
 async function historyBy(rig: Rig, contender: Contender): Promise<ReplicaSet[]> {
   const { cluster } = rig;
   const controller = await start(rig, contender, FLAGS);
@@ -99,7 +101,7 @@ async function historyBy(rig: Rig, contender: Contender): Promise<ReplicaSet[]> 
   const { items } = await cluster.list<ReplicaSet>(REPLICA_SET);
   await cluster.delete(refOf(MODEL));
   await cluster.request('DELETE', collectionPath(REPLICA_SET, MODEL.namespace));
-  return items.filter(({ metadata }) => Number(metadata.annotations?.[REVISION]) <= OLD_REVISIONS);
+  return items;
 }
 
 async function seed(rig: Rig, fleet: Fleet, history: ReplicaSet[]): Promise<void> {
@@ -112,7 +114,7 @@ async function seed(rig: Rig, fleet: Fleet, history: ReplicaSet[]): Promise<void
   await pLimit(AT_ONCE).map(apps, async (app) => {
     if (fleet.kind === 'routed') for (const object of routeOf(app)) await create(object);
     const { metadata } = await create(rolloutOf(app, RESTING_REVISION, specOf(fleet, app)));
-    for (const old of history) await create(copyFor(app, metadata.uid, old));
+    for (const replicaSet of history) await create(copyFor(app, metadata.uid, replicaSet));
   });
 }
 
