@@ -35,8 +35,8 @@ function backgroundAnalysis({ rollout: { metadata, status }, current, stable }: 
   return name && promoted ? [{ kind: ANALYSIS_RUN, namespace: metadata.namespace ?? '', name }] : [];
 }
 
-/** A rejection that aborts an experiment may have ended before the watch could say so. */
+/** A rejection that aborts an experiment may have ended before the watch could say so. No other abort waits for that read. */
 function rejections({ course, traffic }: Scene): Doubt[] {
-  const rejected = traffic.splitters.filter(({ rejection }) => rejection !== undefined);
-  return course.abort?.cause ? rejected.map(({ ref }) => ref) : [];
+  const cause = course.abort?.cause;
+  return traffic.splitters.filter(({ rejection }) => rejection && cause?.endsWith(rejection)).map(({ ref }) => ref);
 }

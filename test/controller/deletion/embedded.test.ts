@@ -137,6 +137,19 @@ test.each(['start', 'patch', 'get'])('a workload that fails to %s stops no retre
   expect(await shop.hash()).toBeDefined();
 });
 
+test('a rejected route that cannot be read afresh stops no abort that has another cause', async () => {
+  const shop = await setUp();
+  await shop.migrated();
+  await shop.update(DEPLOYMENT, 'legacy');
+  const parents = [{ conditions: [{ type: 'Accepted', status: 'False' }] }];
+  await shop.cluster.patch({ kind: HTTP_ROUTE, namespace, name: 'web' }, { status: { parents } }, 'status');
+  await shop.linger();
+  shop.faults.refuses = (call) => call.kind.kind === 'HTTPRoute' && call.verb === 'get';
+  await shop.remove(ROLLOUT, 'web', 'background');
+  await shop.linger();
+  expect([(await shop.get(ROLLOUT)).status.abort, await shop.weights()]).toEqual([true, [100, 0]]);
+});
+
 test('a route that refuses writes keeps the record on the Services, but not the hash', async () => {
   const shop = await setUp();
   await shop.inMidUpdate();
