@@ -1,5 +1,5 @@
-import { readInput } from '../plan/input/read.ts';
-import { lint } from '../plan/lint/lint.ts';
+import { lint } from '../lint/lint.ts';
+import { readInput } from '../manifests/read.ts';
 import { sarifOf } from './lint/sarif.ts';
 import { renderFindings } from './lint/text.ts';
 import { paintFor } from './plan/style.ts';

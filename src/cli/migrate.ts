@@ -1,9 +1,9 @@
 // `serin migrate --check`
 import { counted } from '../api/words.ts';
 import { withVersions } from '../cluster/intercept.ts';
-import { DEFAULT_SETTLE_SECONDS } from '../controller/controller.ts';
-import { checkMigration } from '../plan/migrate/migrate.ts';
-import type { MigrationReport, OtherReport, PlannedWrite, RolloutReport } from '../plan/migrate/report.ts';
+import { DEFAULT_SETTLE_SECONDS } from '../controllers/controller.ts';
+import { checkMigration } from '../migrate/migrate.ts';
+import type { MigrationReport, OtherReport, PlannedWrite, RolloutReport } from '../migrate/report.ts';
 import { readConfig } from '../plugins/config.ts';
 import { loadPlugins } from '../plugins/load.ts';
 import { installedOf } from '../plugins/plugins.ts';

@@ -1,5 +1,5 @@
+import { readManifests } from '../manifests/read.ts';
 import type { PlanOptions } from '../plan/forecast.ts';
-import { readManifests } from '../plan/input/read.ts';
 import { planLive } from '../plan/live.ts';
 import { planRollout, rolloutsAmong } from '../plan/plan.ts';
 import type { Frame, RolloutPlan } from '../plan/report.ts';

@@ -1,7 +1,7 @@
 import { HTTPException } from 'hono/http-exception';
 import { ApiError } from '../cluster/port.ts';
-import { messageOf } from '../controller/log.ts';
 import { Refusal } from '../operate/refusal.ts';
+import { messageOf } from '../runtime/log.ts';
 import type { Visitor } from './access/visitor.ts';
 import type { Problem } from './protocol.ts';
 

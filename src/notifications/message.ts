@@ -1,9 +1,15 @@
 // A `template.NAME`: a message, and a block of fields for each service. Every text in it is a Go template.
 import { isRecord } from '../api/merge-patch.ts';
-import { own } from '../core/expr/values.ts';
+import { own } from '../lang/expr/values.ts';
+import {
+  type Format,
+  parseTemplate,
+  renderTemplate,
+  type Surroundings,
+  type Template,
+} from '../lang/template/index.ts';
 import { SERVICES } from './services/index.ts';
 import { mapTexts, optional, shaped, within } from './shapes.ts';
-import { type Format, parseTemplate, renderTemplate, type Surroundings, type Template } from './template/index.ts';
 
 /** `message`, and the blocks by the type of their service. */
 export type Message = Record<string, unknown>;

@@ -3,8 +3,8 @@
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
 import type { Ref } from '../api/kinds.ts';
+import { timestampInSeconds } from '../api/time.ts';
 import type { Cluster } from '../cluster/port.ts';
-import { timestampInSeconds } from '../core/time.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
 import { type Change, formatPlace, liftedHold, newAbort, newAttempt, newHold, newRevision, newStep } from './place.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';

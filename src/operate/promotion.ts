@@ -2,8 +2,8 @@
 import { describeRef } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
-import { parseTime, timestamp } from '../core/time.ts';
 import type { Reading, Verdict } from './command.ts';
 import { Refusal } from './refusal.ts';
 import {

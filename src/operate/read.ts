@@ -8,7 +8,7 @@ import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
 import { checkRollout } from '../core/rollout/check.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
-import { routersOf } from '../routers/index.ts';
+import { routersOf } from '../routers/built-in/index.ts';
 import {
   asRouted,
   type ExperimentObjects,

@@ -1,8 +1,8 @@
 // In plain words: what a Rollout waits for, since when, what lies under that, and what a person can do.
 import { isOutcome } from '../api/analysis.ts';
 import type { Rollout, RolloutCondition } from '../api/rollout.ts';
+import { parseTime, timestamp } from '../api/time.ts';
 import { conditionOf } from '../core/status/conditions.ts';
-import { parseTime, timestamp } from '../core/time.ts';
 import { type Cause, metricCauses, podCauses } from './causes.ts';
 import { type RolloutObjects, workloadIn } from './objects.ts';
 import { isInconclusive, isInvalid, unanswered } from './standing.ts';

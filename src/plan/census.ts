@@ -6,7 +6,7 @@ import { selectsPodsOf } from '../cluster/embedded/selectors.ts';
 import { sum } from '../core/capacity/limits.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
 import { routingOf } from '../core/traffic/routing.ts';
-import { routersOf } from '../routers/index.ts';
+import { routersOf } from '../routers/built-in/index.ts';
 import { routesIn } from '../routers/managed-routes.ts';
 import type { Group, Requests, Standing } from './report.ts';
 import { requestsOf } from './requests.ts';

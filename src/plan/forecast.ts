@@ -2,7 +2,7 @@
 
 import type { Rollout } from '../api/rollout.ts';
 import { clamp } from '../core/capacity/limits.ts';
-import { routersOf } from '../routers/index.ts';
+import { routersOf } from '../routers/built-in/index.ts';
 import { notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
 import { type Bounds, sizesWithin } from './range.ts';

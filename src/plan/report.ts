@@ -1,6 +1,6 @@
 // What a plan says. RolloutPlan is printed as JSON as it stands, so fields may be added but never changed.
 import type { CanaryStep } from '../api/rollout.ts';
-import type { Place } from './input/source.ts';
+import type { Place } from '../manifests/source.ts';
 
 export type RolloutPlan = Identity & (Refusal | Forecast);
 

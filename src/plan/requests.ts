@@ -1,8 +1,9 @@
 // What the scheduler sets aside for pods.
+
+import { memoise } from '../api/memoise.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
-import { parseQuantity } from '../api/quantity.ts';
+import { parseQuantity } from '../api/schema/quantity.ts';
 import { sum } from '../core/capacity/limits.ts';
-import { memoise } from '../core/memoise.ts';
 import { type Fields, fieldsOf, records } from './loose.ts';
 import type { Requests } from './report.ts';
 

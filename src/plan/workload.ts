@@ -1,11 +1,12 @@
 // The workload that a Rollout's `workloadRef` names.
+
+import { parseRollout } from '../api/checks/validation.ts';
 import { POD_TEMPLATE, type Ref } from '../api/kinds.ts';
 import { POD_HASH } from '../api/labels.ts';
 import { isRecord, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, LabelSelector, Labels, PodTemplate, Service } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { parseRollout } from '../api/validation.ts';
 import type { Workload } from '../core/rollout/workload.ts';
 
 /** The pod template of a Rollout or of a workload. */

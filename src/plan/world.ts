@@ -4,9 +4,9 @@ import { type Kind, ROLLOUT } from '../api/kinds.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { timestamp } from '../api/time.ts';
 import type { Store } from '../cluster/embedded/store.ts';
-import { DEFAULT_SETTLE_SECONDS } from '../controller/controller.ts';
-import { timestamp } from '../core/time.ts';
+import { DEFAULT_SETTLE_SECONDS } from '../controllers/controller.ts';
 import { stampOf, withStamp } from '../core/traffic/stamp.ts';
 
 export interface Entry {

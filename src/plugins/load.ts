@@ -6,7 +6,7 @@ import { quoted } from '../api/checks/problems.ts';
 import { reasonOf } from '../api/plugin-values.ts';
 import { type Absence, PLUGIN_KEYS, type PluginType } from '../core/plugins.ts';
 import type { Provider } from '../providers/provider.ts';
-import { isBuiltIn } from '../routers/index.ts';
+import { isBuiltIn } from '../routers/built-in/index.ts';
 import { guardedRouter } from '../routers/plugins.ts';
 import type { Router } from '../routers/router.ts';
 import { bounded } from './bound.ts';

@@ -5,7 +5,7 @@ import { verdictOn } from '../core/judge/explain.ts';
 import { EMPTY_LEDGER, record } from '../core/judge/judge.ts';
 import { type Progress, progressIn, stateOf } from '../core/judge/progress.ts';
 import { type Compare, checkCompare, type Settings, settingsOf } from '../core/judge/settings.ts';
-import type { Http } from './http/client.ts';
+import type { Http } from '../http/client.ts';
 import { queryPrometheus } from './prometheus/query.ts';
 import type { Provider, Task, Tools } from './provider.ts';
 

@@ -1,4 +1,4 @@
-import { jsonOf, type Reply } from './http/message.ts';
+import { jsonOf, type Reply } from '../http/message.ts';
 
 const DEEPEST_NESTING = 100;
 const MOST_VALUES = 100_000;

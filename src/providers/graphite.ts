@@ -1,7 +1,7 @@
 // Graphite's render API.
 import { z } from 'zod';
 import { type Problems, problem } from '../api/checks/problems.ts';
-import { endpoint, isSuccess, read, refusal, serverAt } from './http/message.ts';
+import { endpoint, isSuccess, read, refusal, serverAt } from '../http/message.ts';
 import { withDecimals } from './numbers.ts';
 import type { Provider } from './provider.ts';
 import { checkUrl, type Network, type SettingsOf, source } from './source.ts';

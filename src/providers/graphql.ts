@@ -1,7 +1,7 @@
 // GraphQL over HTTP, as New Relic and SkyWalking speak it.
 import { z } from 'zod';
+import { isSuccess, type Reply, type Request, read, refusal } from '../http/message.ts';
 import { documentIn } from './document.ts';
-import { isSuccess, type Reply, type Request, read, refusal } from './http/message.ts';
 
 const failure = z.object({ errors: z.array(z.object({ message: z.string() })).min(1) });
 

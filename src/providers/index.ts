@@ -1,5 +1,5 @@
+import { Http, type HttpOptions } from '../http/client.ts';
 import { compareProvider } from './compare.ts';
-import { Http, type HttpOptions } from './http/client.ts';
 import { jobProvider } from './job.ts';
 import type { Providers } from './provider.ts';
 import { sourcesOn } from './sources.ts';

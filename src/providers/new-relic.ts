@@ -1,8 +1,8 @@
 // NRQL, through New Relic's GraphQL API, NerdGraph.
 import { z } from 'zod';
 import type { Observation } from '../core/analysis/observation.ts';
+import { headersFrom, type Reply, type Server, serverAt } from '../http/message.ts';
 import { dataIn, graphqlRequest } from './graphql.ts';
-import { headersFrom, type Reply, type Server, serverAt } from './http/message.ts';
 import { readProfile } from './profile.ts';
 import type { Provider, Task, Tools } from './provider.ts';
 import { awaitReset, BACK_OFF_SECONDS } from './rate-limit.ts';

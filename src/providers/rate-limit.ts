@@ -1,6 +1,6 @@
 import type { Measurement } from '../api/analysis.ts';
 import type { Observation } from '../core/analysis/observation.ts';
-import { type Reply, refusal } from './http/message.ts';
+import { type Reply, refusal } from '../http/message.ts';
 
 export interface RateLimit {
   vendor: string;

@@ -1,9 +1,9 @@
 // The user's own GraphQL query, sent to SkyWalking's backend with a window of time in `$duration`.
 import { z } from 'zod';
 import { durationMs } from '../api/duration.ts';
-import { timestamp } from '../core/time.ts';
+import { timestamp } from '../api/time.ts';
+import { endpoint, type Reply, serverAt } from '../http/message.ts';
 import { dataIn, graphqlRequest } from './graphql.ts';
-import { endpoint, type Reply, serverAt } from './http/message.ts';
 import type { Provider } from './provider.ts';
 import { checkDuration, checkGiven, checkUrl, type Network, source } from './source.ts';
 

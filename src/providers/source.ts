@@ -5,8 +5,8 @@ import { durationMs } from '../api/duration.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import { hasPlaceholder } from '../core/analysis/arguments.ts';
 import type { Observation } from '../core/analysis/observation.ts';
-import type { Http } from './http/client.ts';
-import { isHttp } from './http/message.ts';
+import type { Http } from '../http/client.ts';
+import { isHttp } from '../http/message.ts';
 import type { Provider, Task, Tools } from './provider.ts';
 
 export type Network = Pick<Http, 'env' | 'call'>;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { type Problems, problem } from '../api/checks/problems.ts';
 import type { Observation } from '../core/analysis/observation.ts';
-import { endpoint, headersFrom, isSuccess, type Reply, read, refusal, serverAt } from './http/message.ts';
+import { endpoint, headersFrom, isSuccess, type Reply, read, refusal, serverAt } from '../http/message.ts';
 import { withDecimals } from './numbers.ts';
 import { readProfile } from './profile.ts';
 import type { Provider } from './provider.ts';

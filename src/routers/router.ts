@@ -4,10 +4,10 @@ import type { Problem } from '../api/problem.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
 
 /** One of the two ways into a Rollout's pods: a Service, or an Istio subset, that selects one revision. */
-export type Lane = 'stable' | 'canary';
+export type BackendName = 'stable' | 'canary';
 
 /** A group of an Experiment's pods that takes a share of the requests, out of the stable lane's. */
-export interface Arm {
+export interface ExperimentBackend {
   /** Its Service. With Istio subsets, also the name of its subset. */
   service: string;
   hash: string;
@@ -19,12 +19,12 @@ export interface Routing {
   rollout: KubeObject;
   config: TrafficRouting;
   /** Each lane's Service. With `pingPong` the two swap at each promotion. Absent only with Istio subsets. */
-  services: Partial<Record<Lane, string>>;
+  services: Partial<Record<BackendName, string>>;
   pingPong: boolean;
   /** With `pingPong`, the stable and canary Services if both are named too. They follow the lanes, and never swap. */
-  fixedServices?: Record<Lane, string>;
+  fixedServices?: Record<BackendName, string>;
   /** Every arm that may be in the objects. Any other destination is the user's own, and is left alone. */
-  arms?: readonly Arm[];
+  arms?: readonly ExperimentBackend[];
   /** What the weights of the lanes and the arms sum to. */
   total: number;
   /** Whether the operator asked for load balancers to confirm weights. */
@@ -89,14 +89,14 @@ export interface Selector {
   ref: Ref;
   object: KubeObject;
   /** The pod hash that each of its lanes selects; null for a lane without one, which selects every revision. */
-  hashes: Partial<Record<Lane, string | null>>;
+  hashes: Partial<Record<BackendName, string | null>>;
   /** The labels besides the hash that each of its lanes asks of a pod. */
-  labels?: Partial<Record<Lane, Labels>>;
-  withHash(lane: Lane, hash: string): KubeObject;
+  labels?: Partial<Record<BackendName, Labels>>;
+  withHash(lane: BackendName, hash: string): KubeObject;
   /** The arms that it has a subset for, by Service. Absent where an arm's Service is enough to reach it. */
   arms?: string[];
   /** The whole object with a subset for each of these arms, and for no other arm that the routing names. */
-  withArms?(arms: readonly Arm[]): KubeObject;
+  withArms?(arms: readonly ExperimentBackend[]): KubeObject;
 }
 
 /** An object that exists for one managed route. It is created idle, and is deleted once it has been idle for a while. */

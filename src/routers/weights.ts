@@ -2,16 +2,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from '../api/kinds.ts';
 import { unusable } from './objects.ts';
-import type { Lane, Routing, Split, Splitter } from './router.ts';
+import type { BackendName, Routing, Split, Splitter } from './router.ts';
 
-export const LANES: readonly Lane[] = ['stable', 'canary'];
+export const LANES: readonly BackendName[] = ['stable', 'canary'];
 
 export interface Weighted {
   weight?: number;
 }
 
 /** Where each lane is in a list of destinations. */
-export interface Positions extends Record<Lane, number> {
+export interface Positions extends Record<BackendName, number> {
   /** By position, the Service of each arm that is there. */
   arms: ReadonlyMap<number, string>;
 }
@@ -29,7 +29,7 @@ export interface Dialect<T> {
 }
 
 /** The lanes' Services, for a router that is valid only with both. */
-export function servicesOf({ services }: Routing): Record<Lane, string> {
+export function servicesOf({ services }: Routing): Record<BackendName, string> {
   return { stable: services.stable ?? '', canary: services.canary ?? '' };
 }
 
@@ -43,10 +43,10 @@ export function findLanes<T>(
   ref: Ref,
   place: string,
   destinations: readonly T[],
-  leadsTo: (destination: T, lane: Lane) => boolean,
+  leadsTo: (destination: T, lane: BackendName) => boolean,
   armOf: (destination: T, stable: T) => string | undefined,
 ): Positions | undefined {
-  const first = (lane: Lane): number => destinations.findIndex((each) => leadsTo(each, lane));
+  const first = (lane: BackendName): number => destinations.findIndex((each) => leadsTo(each, lane));
   const at = { stable: first('stable'), canary: first('canary'), arms: new Map<number, string>() };
   const stable = destinations[at.stable];
   if (stable === undefined || at.canary < 0 || at.stable === at.canary) return undefined;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { LIMITS, parseRollout } from '../../src/api/checks/validation.ts';
 import { applyPatch } from '../../src/api/merge-patch.ts';
 import { describeProblem } from '../../src/api/problem.ts';
-import { LIMITS, parseRollout } from '../../src/api/validation.ts';
 
 const BASE = parse(`
 selector: {matchLabels: {app: web}}

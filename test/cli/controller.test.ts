@@ -8,10 +8,10 @@ import { systemClock } from '../../src/cluster/clock.ts';
 import { withVersions } from '../../src/cluster/intercept.ts';
 import { KubeCluster } from '../../src/cluster/kube/cluster.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
-import { silentLog } from '../../src/controller/log.ts';
-import { Metrics } from '../../src/controller/metrics/metrics.ts';
-import { VIRTUAL_SERVICE } from '../../src/routers/istio/settings.ts';
-import { TRAEFIK_SERVICE } from '../../src/routers/traefik.ts';
+import { VIRTUAL_SERVICE } from '../../src/routers/built-in/istio/settings.ts';
+import { TRAEFIK_SERVICE } from '../../src/routers/built-in/traefik.ts';
+import { silentLog } from '../../src/runtime/log.ts';
+import { Metrics } from '../../src/runtime/metrics/metrics.ts';
 import { mock } from '../providers/harness.ts';
 
 function flagsOf(line: string): any {

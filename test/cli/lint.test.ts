@@ -4,9 +4,9 @@ import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { sarifOf } from '../../src/cli/lint/sarif.ts';
 import { renderFindings } from '../../src/cli/lint/text.ts';
-import { readManifests } from '../../src/plan/input/read.ts';
-import { jsonSchema } from '../../src/plan/lint/schema.ts';
-import { rollout, routed, service, template, yaml } from '../plan/lint/fixtures.ts';
+import { jsonSchema } from '../../src/lint/schema.ts';
+import { readManifests } from '../../src/manifests/read.ts';
+import { rollout, routed, service, template, yaml } from '../lint/fixtures.ts';
 
 function serin(args: string[], input = ''): Promise<{ stdout: string; stderr: string; code: number }> {
   return new Promise((resolve) => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { confirmAlbWeights } from '../../src/controller/probes/alb.ts';
+import { confirmAlbWeights } from '../../src/controllers/rollout/alb-prober.ts';
 import { ARMS, World } from '../routers/harness.ts';
 import { MockElb } from './alb-mock.ts';
 

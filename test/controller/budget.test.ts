@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { EVENT, REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { Budget } from '../../src/controller/budget.ts';
+import { Budget } from '../../src/runtime/budget.ts';
 
 function start(rate = { qps: 10, burst: 4 }) {
   const cluster = new EmbeddedCluster();

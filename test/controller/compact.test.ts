@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compacted } from '../../src/controller/compact.ts';
-import { Store } from '../../src/controller/store.ts';
+import { compacted } from '../../src/runtime/compact.ts';
+import { Store } from '../../src/runtime/store.ts';
 
 const replicaSet = (name, image, { owner = 'a', resourceVersion = '1' } = {}) => ({
   apiVersion: 'apps/v1',

@@ -5,9 +5,9 @@ import { sleep } from '../../src/cluster/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
-import { Budget } from '../../src/controller/budget.ts';
-import { runController } from '../../src/controller/controller.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { runController } from '../../src/controllers/controller.ts';
+import { Budget } from '../../src/runtime/budget.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { template } from '../core/fixtures.ts';
 
 const TIMED = [{ setWeight: 25 }, { pause: { duration: 1 } }, { setWeight: 50 }, { pause: { duration: 1 } }];

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { runController } from '../../src/controller/controller.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { runController } from '../../src/controllers/controller.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { template } from '../core/fixtures.ts';
 
 const web = { kind: ROLLOUT, namespace: 'shop', name: 'web' };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { REPLICA_SET } from '../../src/api/kinds.ts';
-import { concerned } from '../../src/controller/keys.ts';
+import { concerned } from '../../src/runtime/keys.ts';
 
 const ownerReferences = [{ apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', name: 'web', controller: true }];
 const replicaSet = (resourceVersion, status, spec = { replicas: 2 }): any => ({

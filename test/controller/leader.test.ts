@@ -4,9 +4,9 @@ import { SECRET } from '../../src/api/kinds.ts';
 import { sleep } from '../../src/cluster/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
-import { Election } from '../../src/controller/leader/election.ts';
-import { LEASE, leaseRef } from '../../src/controller/leader/lease.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { Election } from '../../src/runtime/leader/election.ts';
+import { LEASE, leaseRef } from '../../src/runtime/leader/lease.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { Random } from '../simulation/random.ts';
 
 const TIMING = { leaseDurationMs: 15_000, renewDeadlineMs: 10_000, retryPeriodMs: 2000 };

@@ -2,7 +2,7 @@ import { collectDefaultMetrics } from 'prom-client';
 import { expect, test } from 'vitest';
 import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, EXPERIMENT, refTo } from '../../src/api/kinds.ts';
 import { INSTANCE_ID } from '../../src/api/labels.ts';
-import { Metrics } from '../../src/controller/metrics/metrics.ts';
+import { Metrics } from '../../src/runtime/metrics/metrics.ts';
 import { ALERTS, metricsIn, PANEL_QUERIES } from '../deploy/queries.ts';
 import { METRICS, Shop } from './shop.ts';
 

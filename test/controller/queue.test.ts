@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { sleep } from '../../src/cluster/clock.ts';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
-import { silentLog } from '../../src/controller/log.ts';
-import { Queue } from '../../src/controller/queue.ts';
+import { silentLog } from '../../src/runtime/log.ts';
+import { Queue } from '../../src/runtime/queue.ts';
 
 /** A queue on a virtual clock, and the times at which each key's passes began. */
 function queueOf(pass, options = {}) {

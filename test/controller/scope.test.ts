@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE } from '../../src/api/kinds.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { METRICS, Shop } from './shop.ts';
 
 const analysed = (clusterScope) => ({

@@ -2,8 +2,8 @@
 import { setMaxListeners } from 'node:events';
 import { ROLLOUT } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { runController } from '../../src/controller/controller.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { runController } from '../../src/controllers/controller.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { template } from '../core/fixtures.ts';
 
 export const METRICS = [{ name: 'errors', provider: { web: { url: 'http://checks.test' } } }];

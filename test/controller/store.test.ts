@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Store } from '../../src/controller/store.ts';
+import { Store } from '../../src/runtime/store.ts';
 
 const at = (version, uid = 'a') => ({
   apiVersion: 'v1',

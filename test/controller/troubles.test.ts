@@ -4,8 +4,8 @@ import { REPLICA_SET, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
 import { sleep } from '../../src/cluster/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import { ApiError } from '../../src/cluster/port.ts';
-import { runController } from '../../src/controller/controller.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { runController } from '../../src/controllers/controller.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { replicaSet, template } from '../core/fixtures.ts';
 
 const ref = (kind, name) => ({ kind, namespace: 'shop', name });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { Turnstile } from '../../src/controller/turnstile.ts';
 import { decide } from '../../src/core/rollout/decide.ts';
+import { Turnstile } from '../../src/runtime/turnstile.ts';
 import { NOW, replicaSet, resizes, snapshot, updating } from '../core/fixtures.ts';
 
 const canary = { steps: [{ setWeight: 50 }, { pause: {} }] };

@@ -3,13 +3,13 @@ import { ANALYSIS_RUN, ROLLOUT } from '../../src/api/kinds.ts';
 import { POD_HASH } from '../../src/api/labels.ts';
 import { controlledBy } from '../../src/api/objects.ts';
 import { ApiError } from '../../src/cluster/port.ts';
-import { runController } from '../../src/controller/controller.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { runController } from '../../src/controllers/controller.ts';
 import { withoutSignIn } from '../../src/dashboard/access/access.ts';
 import { owner } from '../../src/dashboard/access/visitor.ts';
 import { COMMANDS } from '../../src/dashboard/commands.ts';
 import { RECHECK_MS } from '../../src/dashboard/live/rechecking.ts';
 import { MOST_STREAMS_EACH } from '../../src/dashboard/live/streams.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { API, dashboard, refTo, rollout } from './harness.ts';
 
 const WEB = '/rollouts/shop/web';

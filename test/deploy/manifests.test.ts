@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { ROUTER_KINDS } from '../../src/routers/index.ts';
+import { ROUTER_KINDS } from '../../src/routers/built-in/index.ts';
 import { whyMissing } from '../rig/binaries.ts';
 import { cannotRun } from '../rig/index.ts';
 import { deployed } from '../rig/installation.ts';

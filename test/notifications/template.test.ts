@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { Budget } from '../../src/core/expr/limits.ts';
-import { FUNCTIONS } from '../../src/notifications/template/functions/index.ts';
-import { TIME_VARIABLE } from '../../src/notifications/template/functions/times.ts';
-import { type Format, parseTemplate, renderTemplate, TemplateError } from '../../src/notifications/template/index.ts';
+import { Budget } from '../../src/lang/expr/limits.ts';
+import { FUNCTIONS } from '../../src/lang/template/functions/index.ts';
+import { TIME_VARIABLE } from '../../src/lang/template/functions/times.ts';
+import { type Format, parseTemplate, renderTemplate, TemplateError } from '../../src/lang/template/index.ts';
 import { CASES, ROLLOUT } from './cases.ts';
 
 const DATA = { rollout: ROLLOUT, time: TIME_VARIABLE };

@@ -3,14 +3,14 @@ import { setMaxListeners } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { ANALYSIS_TEMPLATE, POD, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { runController } from '../../src/controller/controller.ts';
-import { silentLog } from '../../src/controller/log.ts';
+import { runController } from '../../src/controllers/controller.ts';
 import { routingOf } from '../../src/core/traffic/routing.ts';
 import { readRollout } from '../../src/operate/read.ts';
 import { setImage } from '../../src/operate/template-actions.ts';
 import { rolloutView } from '../../src/operate/view/rollout.ts';
 import { why } from '../../src/operate/why.ts';
-import { routersOf } from '../../src/routers/index.ts';
+import { routersOf } from '../../src/routers/built-in/index.ts';
+import { silentLog } from '../../src/runtime/log.ts';
 import { rollout } from '../plan/fixtures.ts';
 
 export const SERVICES = { stableService: 'stable', canaryService: 'canary' };

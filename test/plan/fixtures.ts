@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { parseManifests } from '../../src/plan/input/manifests.ts';
+import { parseManifests } from '../../src/manifests/manifests.ts';
 import { planRollout, rolloutsAmong } from '../../src/plan/plan.ts';
 
 export function rollout(canary = {}, spec = {}, metadata = {}) {

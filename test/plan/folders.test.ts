@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseManifests } from '../../src/plan/input/manifests.ts';
+import { parseManifests } from '../../src/manifests/manifests.ts';
 import { planRollout, rolloutsAmong } from '../../src/plan/plan.ts';
 import { analysis, autoscaler, rollout, template, yaml } from './fixtures.ts';
 

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseManifests } from '../../src/plan/input/manifests.ts';
+import { parseManifests } from '../../src/manifests/manifests.ts';
 import { binary, whyMissing } from '../rig/binaries.ts';
 
 const SCALARS =

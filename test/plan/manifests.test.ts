@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { parseInput, parseManifests } from '../../src/plan/input/manifests.ts';
-import { readInput, readManifests } from '../../src/plan/input/read.ts';
-import { parseSection, parseWithCare } from '../../src/plan/input/syntax.ts';
+import { parseInput, parseManifests } from '../../src/manifests/manifests.ts';
+import { readInput, readManifests } from '../../src/manifests/read.ts';
+import { parseSection, parseWithCare } from '../../src/manifests/syntax.ts';
 import { planText, rollout, yaml } from './fixtures.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'serin-'));

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { ANALYSIS_RUN, CONFIG_MAP, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { renderMigration } from '../../src/cli/migrate.ts';
 import { ApiError } from '../../src/cluster/port.ts';
-import { checkMigration } from '../../src/plan/migrate/migrate.ts';
+import { checkMigration } from '../../src/migrate/migrate.ts';
 import { installedOf } from '../../src/plugins/plugins.ts';
-import { ROUTER_KINDS } from '../../src/routers/index.ts';
+import { ROUTER_KINDS } from '../../src/routers/built-in/index.ts';
 import { analysis, rollout, routed, weights } from './fixtures.ts';
 import { staged } from './staged.ts';
 

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseRollout } from '../../src/api/validation.ts';
-import { readManifests } from '../../src/plan/input/read.ts';
+import { parseRollout } from '../../src/api/checks/validation.ts';
+import { readManifests } from '../../src/manifests/read.ts';
 import { planRollout, rolloutsAmong } from '../../src/plan/plan.ts';
 
 const folder = process.env.SERIN_MANIFESTS ?? '';

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { parseManifests } from '../../src/plan/input/manifests.ts';
+import { parseManifests } from '../../src/manifests/manifests.ts';
 import { Stage } from '../../src/plan/stage.ts';
 import { surroundingsOf } from '../../src/plan/surroundings.ts';
 import { yaml } from './fixtures.ts';

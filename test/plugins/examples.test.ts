@@ -4,8 +4,8 @@ import step from '../../examples/plugins/approval-step.mjs';
 import router from '../../examples/plugins/contour-router.mjs';
 import provider from '../../examples/plugins/error-budget-provider.mjs';
 import { providerSuite, routerSuite } from '../../src/plugins/testing/index.ts';
+import { lintTexts, said } from '../lint/fixtures.ts';
 import { plan, rollout, template } from '../plan/fixtures.ts';
-import { lintTexts, said } from '../plan/lint/fixtures.ts';
 import { bodyOf, mock } from '../providers/harness.ts';
 
 const contour = { router, settings: { httpProxy: 'web' } };

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { Expiring } from '../../src/providers/http/credentials.ts';
+import { Expiring } from '../../src/http/credentials.ts';
 import { controller, fakeAwsIdentity, measure, mock, type Respond, type Seen } from './harness.ts';
 import { expectSigned } from './signature.ts';
 

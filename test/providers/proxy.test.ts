@@ -6,8 +6,8 @@ import { type AddressInfo, connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { LARGEST_REPLY_BYTES } from '../../src/providers/http/client.ts';
-import { proxyFor } from '../../src/providers/http/proxy.ts';
+import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
+import { proxyFor } from '../../src/http/proxy.ts';
 import { controller, hasOpenssl, issueCertificate, mock } from './harness.ts';
 
 const dns = vi.hoisted(() => (name) => (name === 'known.test' ? [{ address: '127.0.0.1', family: 4 }] : undefined));

@@ -1,7 +1,7 @@
 // What every built-in provider must do: the shared suite, and what Serin's own HTTP client adds.
 import { describe, expect, test, vi } from 'vitest';
+import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
 import { expectQuarter, providerCases, readable } from '../../src/plugins/testing/provider-cases.ts';
-import { LARGEST_REPLY_BYTES } from '../../src/providers/http/client.ts';
 import { checkSettings } from '../../src/providers/sources.ts';
 import { type Answer, type Circumstances, controller, mock, type Respond, redirectTo, type Seen } from './harness.ts';
 

@@ -1,9 +1,9 @@
 // Three processes with a shard each, of which one is killed in the middle of updates that the promise checker judges.
 import { expect, test } from 'vitest';
 import { ROLLOUT } from '../../src/api/kinds.ts';
-import { leaseRef } from '../../src/controller/leader/lease.ts';
-import { shardLease } from '../../src/controller/shards/member.ts';
-import { shardOf } from '../../src/controller/shards/share.ts';
+import { leaseRef } from '../../src/runtime/leader/lease.ts';
+import { shardLease } from '../../src/runtime/shards/member.ts';
+import { shardOf } from '../../src/runtime/shards/share.ts';
 import { isUpdating } from '../checker/manifest.ts';
 import { type Child, describeOnRig, waitFor } from '../rig/index.ts';
 import { HOME } from '../rig/installation.ts';

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { crds } from '../../src/api/crds.ts';
-import { leaseRef } from '../../src/controller/leader/lease.ts';
+import { leaseRef } from '../../src/runtime/leader/lease.ts';
 import { serin } from '../cli/in-process.ts';
 import { startArgo } from '../peer/argo.ts';
 import { whyNoIsolation } from '../peer/isolation.ts';

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { routerCases } from '../../src/plugins/testing/router-cases.ts';
-import { ROUTERS, routersOf } from '../../src/routers/index.ts';
+import { ROUTERS, routersOf } from '../../src/routers/built-in/index.ts';
 import { ARMS, routerOf, World } from './harness.ts';
 import { routesOf, VARIANTS } from './variants.ts';
 

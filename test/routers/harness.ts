@@ -2,7 +2,7 @@
 import type { Kind, Ref } from '../../src/api/kinds.ts';
 import { describeProblem } from '../../src/api/problem.ts';
 import { RouterBench, routingOf, type Setup } from '../../src/plugins/testing/router-bench.ts';
-import { ROUTER_KINDS, routersOf } from '../../src/routers/index.ts';
+import { ROUTER_KINDS, routersOf } from '../../src/routers/built-in/index.ts';
 import type { Router } from '../../src/routers/router.ts';
 
 export * from '../../src/plugins/testing/router-bench.ts';

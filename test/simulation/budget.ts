@@ -1,6 +1,6 @@
 import { intercept, isWrite } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
-import type { Budget } from '../../src/controller/budget.ts';
+import type { Budget } from '../../src/runtime/budget.ts';
 import type { Connection } from './connection.ts';
 
 /** The same budget, telling the connection of each write as it begins to wait. */

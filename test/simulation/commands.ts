@@ -3,7 +3,8 @@
 import type { Ref } from '../../src/api/kinds.ts';
 import { applyPatch, type MergePatch } from '../../src/api/merge-patch.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
-import { abort, promote, promoteFull, type Result, retry } from '../../src/operate/actions.ts';
+import { abort, promote, promoteFull, retry } from '../../src/operate/actions.ts';
+import type { Result } from '../../src/operate/command.ts';
 import { Refusal } from '../../src/operate/refusal.ts';
 import { summaryOf } from '../../src/operate/view/summary.ts';
 import type { Rollout } from '../checker/manifest.ts';

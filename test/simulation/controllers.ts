@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { Budget } from '../../src/controller/budget.ts';
-import { type ControllerSettings, runController } from '../../src/controller/controller.ts';
-import { type Log, silentLog } from '../../src/controller/log.ts';
+import { type ControllerSettings, runController } from '../../src/controllers/controller.ts';
 import type { Plugins } from '../../src/plugins/plugins.ts';
+import { Budget } from '../../src/runtime/budget.ts';
+import { type Log, silentLog } from '../../src/runtime/log.ts';
 import { watched } from './budget.ts';
 import { Connection, INJECTED } from './connection.ts';
 import type { Feed } from './feed.ts';

@@ -1,8 +1,8 @@
 // The routers that can say how far they have come: a gateway, in its route's status, and a load balancer, when asked.
 import { type Kind, type Ref, refKey, refTo } from '../../src/api/kinds.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
-import type { Prober } from '../../src/controller/probes/probes.ts';
-import type { AlbQuestion } from '../../src/routers/alb/question.ts';
+import type { Prober } from '../../src/controllers/rollout/probes.ts';
+import type { AlbQuestion } from '../../src/routers/built-in/alb/question.ts';
 import { readRoutes } from '../checker/routes.ts';
 import type { World } from './world.ts';
 

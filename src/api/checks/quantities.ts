@@ -1,6 +1,6 @@
 import { isRecord } from '../merge-patch.ts';
-import { isQuantity } from '../quantity.ts';
 import { type JsonSchema, POD_QUANTITIES } from '../schema/pod-quantities.ts';
+import { isQuantity } from '../schema/quantity.ts';
 import { type Problems, problem, quoted, under } from './problems.ts';
 
 /** The CRDs refuse most of these, but not in an object that was stored under an earlier CRD. */

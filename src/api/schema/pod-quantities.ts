@@ -1,6 +1,6 @@
 // Where a pod spec has quantities. The CRDs and the controller's check both follow this.
 import type { z } from 'zod';
-import { QUANTITY_PATTERN } from '../quantity.ts';
+import { QUANTITY_PATTERN } from './quantity.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

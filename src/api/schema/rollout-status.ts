@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { memorySchema } from '../memory.ts';
 import { flag, integer, opaque, text, timestamp } from './fields.ts';
+import { memorySchema } from './memory.ts';
 
 export const rolloutCondition = z.object({
   type: z

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseRange } from '../../providers/http/guard.ts';
+import { parseRange } from '../../http/guard.ts';
 import { parseDuration, parsePort, withConnection } from './connection.ts';
 
 /** Argo Rollouts' flags that mean nothing here. They are accepted, so that an existing Deployment's args still start. */

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { RULES } from '../../plan/lint/rules.ts';
+import { RULES } from '../../lint/rules.ts';
 import type { Terminal } from '../terminal.ts';
 import { collect, ignoringConnection } from './connection.ts';
 

@@ -1,6 +1,6 @@
-import type { Timing } from '../../controller/leader/term.ts';
-import { VIRTUAL_SERVICE } from '../../routers/istio/settings.ts';
-import { TRAEFIK_SERVICE } from '../../routers/traefik.ts';
+import { VIRTUAL_SERVICE } from '../../routers/built-in/istio/settings.ts';
+import { TRAEFIK_SERVICE } from '../../routers/built-in/traefik.ts';
+import type { Timing } from '../../runtime/leader/term.ts';
 import type { ConnectionFlags } from '../commands/connection.ts';
 
 export interface RouterVersions {

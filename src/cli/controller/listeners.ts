@@ -1,7 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import { collectDefaultMetrics, type Registry } from 'prom-client';
-import { type Log, messageOf } from '../../controller/log.ts';
-import { type Endpoints, healthEndpoints, listen, metricsEndpoint } from '../../controller/metrics/endpoints.ts';
+import { type Log, messageOf } from '../../runtime/log.ts';
+import { type Endpoints, healthEndpoints, listen, metricsEndpoint } from '../../runtime/metrics/endpoints.ts';
 import type { ControllerFlags } from './flags.ts';
 
 interface Listener {

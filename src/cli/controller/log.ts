@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import type { Log } from '../../controller/log.ts';
+import type { Log } from '../../runtime/log.ts';
 import { printable } from '../text.ts';
 import type { ControllerFlags } from './flags.ts';
 

@@ -2,11 +2,11 @@ import { CONFIG_MAP } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import { messageOf } from '../../controller/log.ts';
-import { backoffMs, type Runtime } from '../../controller/runtime.ts';
 import { type Config, configOf } from '../../plugins/config.ts';
 import { loadPlugins } from '../../plugins/load.ts';
 import { installedOf, type Plugins } from '../../plugins/plugins.ts';
+import { messageOf } from '../../runtime/log.ts';
+import { backoffMs, type Runtime } from '../../runtime/runtime.ts';
 
 const NAME = 'argo-rollouts-config';
 

@@ -1,7 +1,7 @@
 // SARIF 2.1.0, which code scanning services read: https://docs.oasis-open.org/sarif/sarif/v2.1.0/sarif-v2.1.0.html
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Finding, RULES } from '../../plan/lint/rules.ts';
+import { type Finding, RULES } from '../../lint/rules.ts';
 
 export function sarifOf(findings: readonly Finding[], version: string | undefined): object {
   const rules = Object.entries(RULES).map(([id, [level, text]]) => ({

@@ -1,4 +1,4 @@
-import { jsonSchema } from '../../plan/lint/schema.ts';
+import { jsonSchema } from '../../lint/schema.ts';
 import type { Terminal } from '../terminal.ts';
 
 export async function printSchema({ stdout }: Terminal): Promise<void> {

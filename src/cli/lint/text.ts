@@ -1,7 +1,7 @@
 import { counted } from '../../api/words.ts';
-import { describePlace } from '../../plan/input/source.ts';
-import type { LintResult } from '../../plan/lint/lint.ts';
-import type { Finding } from '../../plan/lint/rules.ts';
+import type { LintResult } from '../../lint/lint.ts';
+import type { Finding } from '../../lint/rules.ts';
+import { describePlace } from '../../manifests/source.ts';
 import type { Paint } from '../plan/style.ts';
 import { printable } from '../text.ts';
 

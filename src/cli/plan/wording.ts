@@ -1,4 +1,4 @@
-import { describePlace } from '../../plan/input/source.ts';
+import { describePlace } from '../../manifests/source.ts';
 import { describeStep } from '../../plan/labels.ts';
 import {
   type Forecast,

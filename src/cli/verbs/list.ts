@@ -1,10 +1,10 @@
 import { isOutcome } from '../../api/analysis.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import { EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { memoise } from '../../core/memoise.ts';
-import { timestampInSeconds } from '../../core/time.ts';
+import { timestampInSeconds } from '../../api/time.ts';
 import { type Reader, readAll } from '../../operate/read.ts';
 import { type ExperimentSummary, experimentSummary } from '../../operate/view/analysis.ts';
 import { type RolloutSummary, summaryOf } from '../../operate/view/summary.ts';

@@ -1,6 +1,7 @@
 // How the verbs' text looks. Whatever comes from a cluster goes through `printable`, here or in the caller.
+
+import { parseTime } from '../../api/time.ts';
 import { duration } from '../../api/words.ts';
-import { parseTime } from '../../core/time.ts';
 import { columns, type Paint, type Style } from '../plan/style.ts';
 import { printable } from '../text.ts';
 

@@ -1,5 +1,5 @@
 import { ROLLOUT } from '../../api/kinds.ts';
-import { parseTime, timestampInSeconds } from '../../core/time.ts';
+import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import type { Cause } from '../../operate/causes.ts';
 import { readRollout } from '../../operate/read.ts';
 import { type RolloutView, rolloutView } from '../../operate/view/rollout.ts';

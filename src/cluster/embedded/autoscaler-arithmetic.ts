@@ -1,5 +1,5 @@
 // How many replicas one metric asks for, by the HorizontalPodAutoscaler's documented algorithm.
-import { parseQuantity } from '../../api/quantity.ts';
+import { parseQuantity } from '../../api/schema/quantity.ts';
 
 export interface MetricTarget {
   type: 'Utilization' | 'Value' | 'AverageValue';

@@ -16,9 +16,15 @@ import { POD_HASH } from '../../api/labels.ts';
 import { controllerOf, type KubeObject, type LabelSelector, type ReplicaSet, type Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { armOf } from '../../core/experiment/arms.ts';
-import { routersOf } from '../../routers/index.ts';
+import { routersOf } from '../../routers/built-in/index.ts';
 import { routesIn } from '../../routers/managed-routes.ts';
-import { type Arm, type Lane, type Reading, type Routing, UnusableObject } from '../../routers/router.ts';
+import {
+  type BackendName,
+  type ExperimentBackend,
+  type Reading,
+  type Routing,
+  UnusableObject,
+} from '../../routers/router.ts';
 import type { EmbeddedCluster } from './cluster.ts';
 import { selectsPodsOf } from './selectors.ts';
 import { type Change, sameKind } from './store.ts';
@@ -145,7 +151,7 @@ export class DataPlane {
     });
   }
 
-  #lane({ rollout, services }: Routing, { selectors }: Reading, lane: Lane): Endpoints {
+  #lane({ rollout, services }: Routing, { selectors }: Reading, lane: BackendName): Endpoints {
     const subset = selectors.find(({ hashes }) => hashes[lane] !== undefined);
     const { namespace } = rollout.metadata;
     if (subset) return this.#endpoints(namespace, this.#selectorOf(rollout as Rollout), subset.hashes[lane]);
@@ -153,7 +159,7 @@ export class DataPlane {
   }
 
   /** Those of all the Rollout's Experiments, ended or not, since a route may outlive what it leads to. */
-  #armsOf({ metadata: { namespace, uid } }: Rollout): Arm[] {
+  #armsOf({ metadata: { namespace, uid } }: Rollout): ExperimentBackend[] {
     const experiments = this.#cluster.store.list<Experiment>(EXPERIMENT, { namespace });
     return experiments
       .filter((experiment) => controllerOf(experiment)?.uid === uid)

@@ -1,6 +1,6 @@
 import type { Metric, RunSpec } from '../../api/analysis.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { Problem } from '../../api/problem.ts';
-import { memoise } from '../memoise.ts';
 import { literalValues, withSettingsFilled } from './arguments.ts';
 import { checkRun } from './check.ts';
 import { type Limits, limitsOf, providersOf } from './limits.ts';

@@ -1,7 +1,7 @@
 // `{{args.NAME}}` in a metric. Other text in double braces, such as a Go template in a Job's script, is left alone.
 import type { Metric, RunSpec } from '../../api/analysis.ts';
+import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
-import { memoise } from '../memoise.ts';
 
 export type Argument = NonNullable<RunSpec['args']>[number];
 export type Values = ReadonlyMap<string, string>;

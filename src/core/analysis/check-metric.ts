@@ -1,9 +1,9 @@
 import type { Metric } from '../../api/analysis.ts';
 import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { Problem } from '../../api/problem.ts';
 import { checkCompare } from '../judge/settings.ts';
-import { memoise } from '../memoise.ts';
 import { metricPluginsOf } from '../plugins.ts';
 import { hasPlaceholder } from './arguments.ts';
 import { checkCondition } from './conditions.ts';

@@ -2,10 +2,10 @@
 import { type AnalysisTemplate, analysisRunSchema, analysisTemplateSchema, type RunSpec } from '../../api/analysis.ts';
 import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
 import { checkShape, nestsDeeperThan } from '../../api/checks/shape.ts';
+import { LIMITS } from '../../api/checks/validation.ts';
+import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
-import { LIMITS } from '../../api/validation.ts';
-import { memoise } from '../memoise.ts';
 import { argumentsUsed, excessOf, filled, hasPlaceholder, literalValues, withSettingsFilled } from './arguments.ts';
 import { checkMetric, SCHEDULE_FIELDS } from './check-metric.ts';
 import { pickedBy } from './rules.ts';

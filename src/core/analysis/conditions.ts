@@ -8,7 +8,7 @@ import {
   nodesOf,
   parse,
   type Span,
-} from '../expr/index.ts';
+} from '../../lang/expr/index.ts';
 
 type Conditions = Pick<Metric, 'successCondition' | 'failureCondition'>;
 type HasSecret = (text: string) => boolean;

@@ -1,5 +1,5 @@
 import type { Measurement, Metric } from '../../api/analysis.ts';
-import { timestamp } from '../time.ts';
+import { timestamp } from '../../api/time.ts';
 import { judgeResult } from './conditions.ts';
 import type { Observation } from './observation.ts';
 import { redactor } from './redaction.ts';

@@ -1,6 +1,6 @@
 // One metric's entry in a run's status: what it counts, and when it is due.
 import type { Measurement, MetricResult } from '../../api/analysis.ts';
-import { parseTime } from '../time.ts';
+import { parseTime } from '../../api/time.ts';
 import type { Limits } from './limits.ts';
 
 /** One call to a provider, judged and ready to be stored. */

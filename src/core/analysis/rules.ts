@@ -1,6 +1,6 @@
 // `dryRun` and `measurementRetention`, which pick metrics by name or by a regular expression.
 import { RE2JS } from 're2js';
-import { memoise } from '../memoise.ts';
+import { memoise } from '../../api/memoise.ts';
 
 export interface Rule {
   metricName: string;

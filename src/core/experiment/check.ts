@@ -2,11 +2,11 @@ import { checkLabel } from '../../api/checks/names.ts';
 import { checkPods } from '../../api/checks/pods.ts';
 import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
 import { checkShape, nestsDeeperThan } from '../../api/checks/shape.ts';
+import { LIMITS } from '../../api/checks/validation.ts';
 import { durationMs } from '../../api/duration.ts';
 import { type ExperimentSpec, type ExperimentTemplate, experimentSchema } from '../../api/experiment.ts';
 import { POD_HASH } from '../../api/labels.ts';
 import type { Problem } from '../../api/problem.ts';
-import { LIMITS } from '../../api/validation.ts';
 import { SERVICE_NAME } from './arms.ts';
 import { variablesIn, variablesOf } from './variables.ts';
 

@@ -4,7 +4,7 @@ import type { Experiment, ExperimentTemplate } from '../../api/experiment.ts';
 import { describeRef, EXPERIMENT, type Kind, REPLICA_SET, type Ref, SERVICE } from '../../api/kinds.ts';
 import { EXPERIMENT_TEMPLATE, POD_HASH } from '../../api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet, type Service } from '../../api/objects.ts';
-import { parseTime, timestamp } from '../time.ts';
+import { parseTime, timestamp } from '../../api/time.ts';
 import { armOf } from './arms.ts';
 import { DEFAULT_DEADLINE_SECONDS } from './check.ts';
 import { isOwn, refBeside, type TemplateStatus, type Trial } from './trial.ts';

@@ -1,11 +1,11 @@
 // The ReplicaSet and the Service that a template is made into.
 import { z } from 'zod';
+import { parseAnnotation } from '../../api/annotation.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import type { Ref } from '../../api/kinds.ts';
 import { EXPERIMENT_NAME, EXPERIMENT_TEMPLATE, POD_HASH, SERVICE_PORTS } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import { controlledBy, type KubeObject, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
-import { parseAnnotation } from '../annotation.ts';
 import type { Group } from './groups.ts';
 
 // It leaves out `nodePort`, which only one Service can have.

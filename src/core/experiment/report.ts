@@ -3,9 +3,9 @@ import { isOutcome } from '../../api/analysis.ts';
 import { quoted } from '../../api/checks/problems.ts';
 import type { ExperimentStatus } from '../../api/experiment.ts';
 import type { RolloutCondition } from '../../api/rollout.ts';
+import { parseTime, timestamp } from '../../api/time.ts';
 import { normalEvent, type RolloutEvent, warningEvent } from '../decision.ts';
 import { conditionOf, dated, type Finding } from '../status/conditions.ts';
-import { parseTime, timestamp } from '../time.ts';
 import type { Trial } from './trial.ts';
 
 /** When the Experiment ended, once that is on record. */

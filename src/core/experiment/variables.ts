@@ -1,7 +1,7 @@
 // `{{templates.NAME.podTemplateHash}}` and the like, in the arguments of an Experiment's analyses.
 import { durationMs } from '../../api/duration.ts';
 import type { ExperimentSpec } from '../../api/experiment.ts';
-import { timestampInSeconds } from '../time.ts';
+import { timestampInSeconds } from '../../api/time.ts';
 
 export type Variables = ReadonlyMap<string, string>;
 

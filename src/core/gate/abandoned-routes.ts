@@ -3,10 +3,10 @@ import { type Ref, refKey, refTo } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { ROUTERS, routersOf } from '../../routers/built-in/index.ts';
 import { attempt } from '../../routers/faults.ts';
-import { ROUTERS, routersOf } from '../../routers/index.ts';
 import { withRecord } from '../../routers/managed-routes.ts';
-import type { Arm, List, Lookup, Router, Routing } from '../../routers/router.ts';
+import type { ExperimentBackend, List, Lookup, Router, Routing } from '../../routers/router.ts';
 import { patchWrite, type Write } from '../decision.ts';
 import type { Installed } from '../plugins.ts';
 import { managedServices } from '../traffic/routing.ts';
@@ -78,7 +78,7 @@ function sourcesOf(router: Router, routing: Routing): Ref[] {
 }
 
 /** A route knows an arm by its Service alone. */
-function armsIn(object: KubeObject, rollout: KubeObject): Arm[] {
+function armsIn(object: KubeObject, rollout: KubeObject): ExperimentBackend[] {
   return (stampOf(object, rollout)?.to.split(' ') ?? []).flatMap((word) => {
     const service = ARM.exec(word)?.[1];
     return service ? { service, hash: '' } : [];

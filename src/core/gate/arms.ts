@@ -6,7 +6,7 @@ import { EXPERIMENT, refTo } from '../../api/kinds.ts';
 import { IN_TRAFFIC } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { ExperimentStep, Rollout } from '../../api/rollout.ts';
-import type { Arm } from '../../routers/router.ts';
+import type { ExperimentBackend } from '../../routers/router.ts';
 import { need, sum } from '../capacity/limits.ts';
 import { patchWrite, type Write } from '../decision.ts';
 import type { Intent } from '../intent/intent.ts';
@@ -64,7 +64,7 @@ function isCovered({ limits, traffic, now, trials }: Scene, { weight, available,
   return keepsPods && settlesAt <= now && available >= Math.max(1, need(limits, { weight, total: traffic.total }));
 }
 
-function hasSubset({ traffic }: Scene, { service }: Arm): boolean {
+function hasSubset({ traffic }: Scene, { service }: ExperimentBackend): boolean {
   return traffic.selectors.every(({ arms, settled }) => !arms || (settled && arms.includes(service)));
 }
 
@@ -72,8 +72,8 @@ function hasSubset({ traffic }: Scene, { service }: Arm): boolean {
  * The selectors whose arms' subsets change. A subset comes once its pods have, and goes once its weight has. Serin's Istio
  * routes reach an arm by its Service, but Argo Rollouts adds the subset too, and a router plugin may route by it.
  */
-export function safeSubsets({ traffic }: Scene, intent: Intent): Map<LiveSelector, Arm[]> {
-  const changes = traffic.selectors.flatMap((selector): [LiveSelector, Arm[]][] => {
+export function safeSubsets({ traffic }: Scene, intent: Intent): Map<LiveSelector, ExperimentBackend[]> {
+  const changes = traffic.selectors.flatMap((selector): [LiveSelector, ExperimentBackend[]][] => {
     const { arms: present } = selector;
     if (!present) return [];
     const arms = traffic.arms.filter(({ service }) => {
@@ -90,7 +90,7 @@ export function safeSubsets({ traffic }: Scene, intent: Intent): Map<LiveSelecto
 
 /** Keeps the running Experiment's arms large enough as N rises, and lets each ended one go once no router leads to it. */
 export function experimentWrites(scene: Scene): Write[] {
-  const isNeeded = ({ service }: Arm): boolean => mayBeRouted(scene.traffic, service);
+  const isNeeded = ({ service }: ExperimentBackend): boolean => mayBeRouted(scene.traffic, service);
   const ended = (scene.owned as Experiment[]).filter(
     (object) =>
       object.kind === EXPERIMENT.kind &&

@@ -3,11 +3,11 @@ import { REPLICA_SET, refTo, SERVICE } from '../../api/kinds.ts';
 import { EXPERIMENT_TEMPLATE, IN_TRAFFIC, POD_HASH, SCALE_DOWN_DEADLINE } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
+import { timestamp } from '../../api/time.ts';
 import { normalEvent, patchWrite, type Write } from '../decision.ts';
 import type { Group } from '../experiment/groups.ts';
 import { newReplicaSet, newService } from '../experiment/objects.ts';
 import type { Trial } from '../experiment/trial.ts';
-import { timestamp } from '../time.ts';
 import { scalingEvent } from './scaling-event.ts';
 
 const DEFAULT_DELAY_SECONDS = 30;

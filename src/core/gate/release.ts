@@ -3,13 +3,13 @@ import { FENCE, HAND_BACK, MANAGED_BY, POD_HASH, ROUTING_RECORD, TRAFFIC_STAMP }
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, Labels, ReplicaSet, Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { namesRule, withoutHashes } from '../../routers/istio/destination-rule.ts';
-import { DESTINATION_RULE } from '../../routers/istio/settings.ts';
+import { parseTime } from '../../api/time.ts';
+import { namesRule, withoutHashes } from '../../routers/built-in/istio/destination-rule.ts';
+import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import { patchWrite, type Write } from '../decision.ts';
 import type { Installed } from '../plugins.ts';
 import { checkRollout } from '../rollout/check.ts';
 import { underEachStrategy } from '../rollout/strategy.ts';
-import { parseTime } from '../time.ts';
 import { LANES, namesService } from '../traffic/routing.ts';
 import { stampOf } from '../traffic/stamp.ts';
 

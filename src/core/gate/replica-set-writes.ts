@@ -12,6 +12,7 @@ import {
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import { controlledBy, type Labels, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
+import { timestamp } from '../../api/time.ts';
 import { normalEvent, patchWrite, type Write, warningEvent } from '../decision.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
 import { merged } from '../merged.ts';
@@ -20,7 +21,6 @@ import { mapsOf, roleMetadata } from '../pods/metadata.ts';
 import { outcomeAnnotations } from '../rollout/outcome.ts';
 import { type Blueprint, podsOf, type Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
-import { timestamp } from '../time.ts';
 import { lanesTo } from '../traffic/shares.ts';
 import type { Delays } from './linger.ts';
 import { scalingEvent } from './scaling-event.ts';

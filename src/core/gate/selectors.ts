@@ -1,6 +1,6 @@
 // Which Services and subsets may be re-pointed now.
 
-import type { Lane } from '../../routers/router.ts';
+import type { BackendName } from '../../routers/router.ts';
 import { fewestAvailable, sum } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
 import { hasIdleService } from '../intent/shared.ts';
@@ -26,7 +26,7 @@ import { claimable } from './release.ts';
 
 export interface Repointing {
   selector: LiveSelector;
-  lane: Lane;
+  lane: BackendName;
   revision: Revision;
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { describeRef } from '../../api/kinds.ts';
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import type { Arm, Split } from '../../routers/router.ts';
+import type { ExperimentBackend, Split } from '../../routers/router.ts';
 import { normalEvent, patchWrite, type RolloutEvent, type Write } from '../decision.ts';
 import { NO_SPLIT } from '../intent/shared.ts';
 import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
@@ -17,7 +17,7 @@ export interface TrafficMoves {
   splits: Map<LiveSplitter, SafeSplit>;
   reweighs: boolean;
   repointings: Repointing[];
-  subsets: Map<LiveSelector, Arm[]>;
+  subsets: Map<LiveSelector, ExperimentBackend[]>;
   unhashed: LiveSelector[];
 }
 
@@ -109,7 +109,7 @@ function selectorWrite(
   scene: Scene,
   selector: LiveSelector,
   move: Repointing | undefined,
-  arms: Arm[] | undefined,
+  arms: ExperimentBackend[] | undefined,
 ): Write[] {
   const { routed, rollout, course, now } = scene;
   const stamped = (object: KubeObject, change: Partial<Pick<LiveSelector, 'hashes' | 'arms'>>): KubeObject =>

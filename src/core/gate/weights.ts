@@ -1,7 +1,7 @@
 // Which weights and managed routes may be written now.
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Lane, Split } from '../../routers/router.ts';
+import type { BackendName, Split } from '../../routers/router.ts';
 import { bareNeed, clamp, need } from '../capacity/limits.ts';
 import type { Intent } from '../intent/intent.ts';
 import type { Scene } from '../rollout/scene.ts';
@@ -71,7 +71,7 @@ function nextWeight(
   scene: Scene,
   intent: Intent,
   splitter: LiveSplitter,
-  covered: Record<Lane, number>,
+  covered: Record<BackendName, number>,
 ): number | undefined {
   const goal = intent.split.weight;
   const least = Math.min(...splitter.weights);
@@ -91,7 +91,7 @@ function climbsInIncrements({ capped, stable, limits, traffic }: Scene): boolean
 }
 
 /** Moving weight between two lanes to one revision changes nobody's share. */
-function takesAnyWeight(scene: Scene, intent: Intent, lane: Lane): boolean {
+function takesAnyWeight(scene: Scene, intent: Intent, lane: BackendName): boolean {
   const { hash, available } = intent.lanes[lane];
   const other = otherLane(lane);
   const hasBoth = selects(scene.traffic, other, hash) && !scene.traffic.closedLanes.includes(other);
@@ -99,7 +99,7 @@ function takesAnyWeight(scene: Scene, intent: Intent, lane: Lane): boolean {
 }
 
 /** The highest share that a lane's revision may be given through it. */
-function revisionCover(scene: Scene, intent: Intent, lane: Lane, latitude: Latitude): number {
+function revisionCover(scene: Scene, intent: Intent, lane: BackendName, latitude: Latitude): number {
   if (!isOpen(scene, intent, lane)) return 0;
   const covered = coveredWeight(scene, intent, intent.lanes[lane], latitude);
   return latitude === 'bare' && unitMovesFirst(scene, intent, lane, covered) ? covered + 1 : covered;
@@ -109,7 +109,7 @@ function revisionCover(scene: Scene, intent: Intent, lane: Lane, latitude: Latit
  * At N = 2000 a unit of weight is 20 pods. With a surge of 1, neither side can free or find that many until the unit has
  * moved. A side is never more than that one unit ahead of its pods.
  */
-function unitMovesFirst({ traffic, limits }: Scene, intent: Intent, lane: Lane, covered: number): boolean {
+function unitMovesFirst({ traffic, limits }: Scene, intent: Intent, lane: BackendName, covered: number): boolean {
   const gainer = intent.lanes[lane];
   const loser = intent.lanes[otherLane(lane)];
   const loserIsBare =
@@ -119,7 +119,7 @@ function unitMovesFirst({ traffic, limits }: Scene, intent: Intent, lane: Lane, 
 }
 
 /** The lane leads where it should, and has for long enough. A stable lane without a hash leads to the stable, among others. */
-function isOpen(scene: Scene, intent: Intent, lane: Lane): boolean {
+function isOpen(scene: Scene, intent: Intent, lane: BackendName): boolean {
   const selectors = selectorsOf(scene.traffic, lane);
   const { hash } = intent.lanes[lane];
   return (

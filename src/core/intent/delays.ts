@@ -1,8 +1,8 @@
 import { SCALE_DOWN_DEADLINE } from '../../api/labels.ts';
+import { parseTime } from '../../api/time.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { commonSettings } from '../rollout/strategy.ts';
-import { parseTime } from '../time.ts';
 import type { Target } from './intent.ts';
 
 const DEFAULT_DELAY_SECONDS = 30;

@@ -1,4 +1,4 @@
-import type { Lane, Split } from '../../routers/router.ts';
+import type { BackendName, Split } from '../../routers/router.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { RunningArm } from '../traffic/arms.ts';
 
@@ -7,7 +7,7 @@ export interface Intent {
   /** One for each revision. Where room is short the earlier grow first and the later shrink first. */
   targets: Target[];
   /** What each lane should select. */
-  lanes: Record<Lane, Revision>;
+  lanes: Record<BackendName, Revision>;
   split: Split;
   /** The experiment's pod groups that take part of the stable's traffic. */
   arms?: readonly RunningArm[];

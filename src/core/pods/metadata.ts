@@ -1,11 +1,11 @@
 // Labels and annotations that pods have while their revision is in a role: canary, stable, preview or active.
 import { z } from 'zod';
+import { parseAnnotation } from '../../api/annotation.ts';
 import { POD, refTo } from '../../api/kinds.ts';
 import { COVERED_METADATA, EPHEMERAL_METADATA } from '../../api/labels.ts';
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { Labels, ReplicaSet } from '../../api/objects.ts';
 import type { PodMetadata } from '../../api/rollout.ts';
-import { parseAnnotation } from '../annotation.ts';
 import { patchWrite, type Write } from '../decision.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import { activeOf, type Scene } from '../rollout/scene.ts';

@@ -2,8 +2,8 @@
 import { POD } from '../../api/kinds.ts';
 import type { Pod, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { parseTime } from '../../api/time.ts';
 import type { Snapshot } from '../decision.ts';
-import { parseTime } from '../time.ts';
 
 /** The time of a restart that has not been completed, which may be still to come. */
 export function restartTime({ spec, status }: Rollout): number | undefined {

@@ -1,8 +1,8 @@
 import type { Pod } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { parseTime } from '../../api/time.ts';
 import { sum } from '../capacity/limits.ts';
 import { podsOf, type Revision, replicaFailureOf, reportedAvailable } from '../rollout/revisions.ts';
-import { parseTime } from '../time.ts';
 import { isRestarting, restartTime } from './pods.ts';
 
 /** A restart that is under way. */

@@ -1,9 +1,9 @@
+import { parseRollout } from '../../api/checks/validation.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Problem } from '../../api/problem.ts';
 import type { Rollout, RolloutSpec } from '../../api/rollout.ts';
-import { parseRollout } from '../../api/validation.ts';
-import { routersOf } from '../../routers/index.ts';
-import { memoise } from '../memoise.ts';
+import { routersOf } from '../../routers/built-in/index.ts';
 import { type Installed, NO_PLUGINS } from '../plugins.ts';
 import { routingOf } from '../traffic/routing.ts';
 import { unsupportedFeatures } from './unsupported.ts';

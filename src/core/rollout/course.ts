@@ -1,9 +1,9 @@
 // Where an update stands, and how people's commands change that. A command is an edit of the spec or a patch of the status.
 
 import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
+import { parseTime } from '../../api/time.ts';
 import { clamp } from '../capacity/limits.ts';
 import type { Snapshot } from '../decision.ts';
-import { parseTime } from '../time.ts';
 import { recordedSide, type StableSide } from '../traffic/routing.ts';
 import { hasPluginSteps } from './plugins/steps.ts';
 import { ANY_TEMPLATE, type Revision } from './revisions.ts';

@@ -1,7 +1,7 @@
 // A gate is evidence only while the pods that it judges have their requests.
 import { isOutcome } from '../../api/analysis.ts';
 import { describeRef, SERVICE } from '../../api/kinds.ts';
-import type { Lane } from '../../routers/router.ts';
+import type { BackendName } from '../../routers/router.ts';
 import type { LiveSplitter } from '../traffic/observe.ts';
 import { lackingLabel } from '../traffic/selection.ts';
 import { selectorsOf } from '../traffic/shares.ts';
@@ -26,7 +26,7 @@ export function isCutOff(scene: Scene): boolean {
   );
 }
 
-function isBlocked(scene: Scene, lane: Lane): boolean {
+function isBlocked(scene: Scene, lane: BackendName): boolean {
   const { traffic, current } = scene;
   const missesPods = selectorsOf(traffic, lane).some((selector) => lackingLabel(scene, selector, lane, current));
   const isMissing = traffic.lost.some(({ ref }) => ref.kind === SERVICE && ref.name === traffic.services[lane]);

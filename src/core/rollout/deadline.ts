@@ -1,9 +1,10 @@
 // The progress deadline, and what Serin concludes about a stable that makes no progress.
-import type { Memory } from '../../api/memory.ts';
+
 import type { RolloutStatus } from '../../api/rollout.ts';
+import type { Memory } from '../../api/schema/memory.ts';
+import { parseTime, timestamp } from '../../api/time.ts';
 import { need } from '../capacity/limits.ts';
 import { type Intent, targetOf } from '../intent/intent.ts';
-import { parseTime, timestamp } from '../time.ts';
 import { isSelected } from '../traffic/selection.ts';
 import { shareOf } from '../traffic/shares.ts';
 import { isPaused } from './advance.ts';

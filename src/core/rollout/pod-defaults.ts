@@ -1,7 +1,7 @@
 // What an API server does to a pod template when it stores a ReplicaSet, undone.
 
 import { isDeepStrictEqual } from 'node:util';
-import { parseQuantity } from '../../api/quantity.ts';
+import { parseQuantity } from '../../api/schema/quantity.ts';
 
 /** Values that it fills in, and zero values that it leaves out. */
 const DEFAULTS = new Map<string, unknown>(

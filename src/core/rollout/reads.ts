@@ -12,7 +12,7 @@ import {
 } from '../../api/kinds.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { routersOf } from '../../routers/index.ts';
+import { routersOf } from '../../routers/built-in/index.ts';
 import { type Routing, UnusableObject } from '../../routers/router.ts';
 import { type Installed, NO_PLUGINS } from '../plugins.ts';
 import { readsPods } from '../pods/pods.ts';

@@ -1,9 +1,9 @@
+import { wholeNumber } from '../../api/annotation.ts';
 import { safeHash } from '../../api/hash.ts';
 import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { DESIRED_REPLICAS, POD_HASH, REVISION, TEMPLATE_DIGEST } from '../../api/labels.ts';
 import type { Pod, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { wholeNumber } from '../annotation.ts';
 import type { Snapshot } from '../decision.ts';
 import { withoutAdditions } from '../pods/additions.ts';
 import { availableAt, isRestarting, livePods, readsPods } from '../pods/pods.ts';

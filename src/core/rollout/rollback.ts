@@ -1,7 +1,7 @@
 import { STABLE_REVISION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { parseTime } from '../../api/time.ts';
 import { scaleDownDeadline } from '../intent/delays.ts';
-import { parseTime } from '../time.ts';
 import { type Revision, storedNumber } from './revisions.ts';
 
 /** Whether a revision that has just become current came before the stable. One that was rolled back from did not. */

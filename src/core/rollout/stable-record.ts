@@ -1,10 +1,10 @@
 // A status can be lost and a ReplicaSet deleted, so each revision that is not promoted says which one is the stable.
 import { z } from 'zod';
+import { parseAnnotation, wholeNumber } from '../../api/annotation.ts';
 import { OUTCOME, POD_HASH, REVISION, STABLE_REVISION } from '../../api/labels.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { ReplicaSet } from '../../api/objects.ts';
 import { podTemplate } from '../../api/schema/fields.ts';
-import { parseAnnotation, wholeNumber } from '../annotation.ts';
-import { memoise } from '../memoise.ts';
 
 const recordSchema = z.object({
   hash: z.string().regex(/^[a-z\d]{1,63}$/),

@@ -1,10 +1,11 @@
 // What the two strategies have in common, so that the rest of the decision need not ask which one it runs.
+
+import { parseAnnotation } from '../../api/annotation.ts';
+import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { opaque } from '../../api/schema/fields.ts';
 import { stepHash } from '../../api/step-hash.ts';
-import { parseAnnotation } from '../annotation.ts';
-import { memoise } from '../memoise.ts';
 
 type Strategy = NonNullable<Rollout['spec']['strategy']>;
 

@@ -1,9 +1,9 @@
 // The identity of a pod template, which must outlast upgrades of Serin and of Kubernetes.
 import { createHash } from 'node:crypto';
 import { POD_HASH } from '../../api/labels.ts';
+import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { PodTemplate } from '../../api/objects.ts';
-import { memoise } from '../memoise.ts';
 import { withoutDefault } from './pod-defaults.ts';
 
 /** Gives the value to keep for a field of `parent`, or undefined to drop it. */

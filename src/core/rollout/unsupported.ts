@@ -1,7 +1,7 @@
 import type { Problem } from '../../api/problem.ts';
 import type { RolloutSpec } from '../../api/rollout.ts';
+import { isBuiltIn, ROUTERS } from '../../routers/built-in/index.ts';
 import { ROUTING } from '../../routers/checks.ts';
-import { isBuiltIn, ROUTERS } from '../../routers/index.ts';
 import { type Installed, NO_PLUGINS, notInstalled } from '../plugins.ts';
 
 const ROUTER_NAMES = `use one of these routers: ${ROUTERS.map((router) => router.name).join(', ')}`;

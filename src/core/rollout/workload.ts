@@ -1,9 +1,10 @@
 // `workloadRef`: a Rollout that takes its pod template from a Deployment, ReplicaSet or PodTemplate.
+
+import { parseRollout } from '../../api/checks/validation.ts';
 import { describeRef, POD_TEMPLATE, type Ref, WORKLOADS } from '../../api/kinds.ts';
 import type { KubeObject, LabelSelector, PodTemplate } from '../../api/objects.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Rollout, RolloutSpec } from '../../api/rollout.ts';
-import { parseRollout } from '../../api/validation.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import type { Snapshot } from '../decision.ts';
 

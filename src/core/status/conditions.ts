@@ -1,5 +1,5 @@
 import type { RolloutCondition } from '../../api/rollout.ts';
-import { timestampInSeconds } from '../time.ts';
+import { timestampInSeconds } from '../../api/time.ts';
 
 export type Finding = Pick<RolloutCondition, 'type' | 'status' | 'reason' | 'message'> & { lastUpdateTime?: string };
 

@@ -1,10 +1,10 @@
 // What the status and events say while a deletion waits for the workload to serve again.
 import { HAND_BACK } from '../../api/labels.ts';
 import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
+import { nextOf, parseTime } from '../../api/time.ts';
 import { type Decision, NOTHING, type RolloutEvent, type Write, warningEvent } from '../decision.ts';
 import { deadlineMsOf } from '../rollout/scene.ts';
 import { generationOf, type Workload } from '../rollout/workload.ts';
-import { nextOf, parseTime } from '../time.ts';
 import { dated, type Finding } from './conditions.ts';
 
 export interface Deletion {

@@ -1,8 +1,8 @@
 import type { RolloutStatus } from '../../api/rollout.ts';
+import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import { isRollback } from '../rollout/rollback.ts';
 import type { Scene } from '../rollout/scene.ts';
 import { inconclusiveOf } from '../rollout/trials/trials.ts';
-import { parseTime, timestampInSeconds } from '../time.ts';
 
 type Duration = NonNullable<RolloutStatus['duration']>;
 

@@ -1,7 +1,9 @@
 // The status, in Argo Rollouts' fields, reasons and phases, because Argo CD, Kargo and people's scripts read them.
-import type { Memory } from '../../api/memory.ts';
+
 import type { RolloutStatus } from '../../api/rollout.ts';
-import type { Lane } from '../../routers/router.ts';
+import type { Memory } from '../../api/schema/memory.ts';
+import { parseTime, timestamp } from '../../api/time.ts';
+import type { BackendName } from '../../routers/router.ts';
 import { sum } from '../capacity/limits.ts';
 import { merged } from '../merged.ts';
 import { isMetadataInUse } from '../pods/metadata.ts';
@@ -15,7 +17,6 @@ import { currentStepHash, formatStrategy, pauseReason } from '../rollout/strateg
 import { inconclusiveReason } from '../rollout/trials/roles.ts';
 import { inconclusiveOf } from '../rollout/trials/trials.ts';
 import { generationOf } from '../rollout/workload.ts';
-import { parseTime, timestamp } from '../time.ts';
 import { mayBeRouted } from '../traffic/arms.ts';
 import { canaryWeight, selectorsOf } from '../traffic/shares.ts';
 import { albFields } from './alb.ts';
@@ -102,7 +103,7 @@ function blueGreenFields(scene: Scene): NonNullable<RolloutStatus['blueGreen']> 
   };
 }
 
-function selectedBy(traffic: Scene['traffic'], lane: Lane): string | undefined {
+function selectedBy(traffic: Scene['traffic'], lane: BackendName): string | undefined {
   return selectorsOf(traffic, lane)[0]?.hashes[lane] ?? undefined;
 }
 
@@ -113,7 +114,7 @@ function keep(stored: string | undefined, ms: number): string {
 
 function weightsOf({ traffic }: Scene): NonNullable<RolloutStatus['canary']>['weights'] {
   const weight = Math.round(canaryWeight(traffic));
-  const destination = (lane: Lane): { serviceName?: string; podTemplateHash?: string } => ({
+  const destination = (lane: BackendName): { serviceName?: string; podTemplateHash?: string } => ({
     serviceName: traffic.services[lane],
     podTemplateHash: selectedBy(traffic, lane),
   });

@@ -1,3 +1,4 @@
+import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import { sum } from '../capacity/limits.ts';
 import { isPaused } from '../rollout/advance.ts';
 import type { Outlook } from '../rollout/outlook.ts';
@@ -7,7 +8,6 @@ import { pauseReason } from '../rollout/strategy.ts';
 import { whyUnwatched } from '../rollout/trials/progress.ts';
 import { inconclusiveReason } from '../rollout/trials/roles.ts';
 import { describeTrial, inconclusiveOf } from '../rollout/trials/trials.ts';
-import { parseTime, timestampInSeconds } from '../time.ts';
 import { conditionOf, type Finding, truth } from './conditions.ts';
 import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
 

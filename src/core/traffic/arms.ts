@@ -5,7 +5,7 @@ import { EXPERIMENT, REPLICA_SET } from '../../api/kinds.ts';
 import { IN_TRAFFIC, POD_HASH } from '../../api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet, type Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import type { Arm } from '../../routers/router.ts';
+import type { ExperimentBackend } from '../../routers/router.ts';
 import type { Snapshot } from '../decision.ts';
 import type { Trial } from '../rollout/trials/trials.ts';
 import type { Traffic } from './observe.ts';
@@ -13,7 +13,7 @@ import { serviceRef } from './routing.ts';
 import { allSettled, hasUnreadable, liveArms } from './shares.ts';
 
 /** An arm of the step's Experiment that should have traffic. */
-export interface RunningArm extends Arm {
+export interface RunningArm extends ExperimentBackend {
   weight: number;
   available: number;
   /** When its Service will have reached every proxy. Infinity while there is none. */
@@ -21,7 +21,7 @@ export interface RunningArm extends Arm {
 }
 
 /** Every arm that a router's object may name. The status lists each first, since its Experiment could be deleted. */
-export function knownArms(rollout: Rollout, owned: readonly KubeObject[]): Arm[] {
+export function knownArms(rollout: Rollout, owned: readonly KubeObject[]): ExperimentBackend[] {
   const current = rollout.status?.canary?.currentExperiment;
   const arms = owned
     .filter(
@@ -32,7 +32,7 @@ export function knownArms(rollout: Rollout, owned: readonly KubeObject[]): Arm[]
   return [...new Map([...(rollout.status?.serin?.arms ?? []), ...arms].map((arm) => [arm.service, arm])).values()];
 }
 
-export function armsOf({ status }: Experiment): Arm[] {
+export function armsOf({ status }: Experiment): ExperimentBackend[] {
   return (status?.templateStatuses ?? []).flatMap(({ serviceName: service, podTemplateHash: hash }) =>
     service && hash ? [{ service, hash }] : [],
   );

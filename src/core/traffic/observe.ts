@@ -3,10 +3,11 @@
 import { type Ref, refKey, SERVICE } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { routersOf } from '../../routers/index.ts';
+import { parseTime } from '../../api/time.ts';
+import { routersOf } from '../../routers/built-in/index.ts';
 import {
-  type Arm,
-  type Lane,
+  type BackendName,
+  type ExperimentBackend,
   type Reading,
   type RouteObject,
   type Routing,
@@ -16,7 +17,6 @@ import {
 } from '../../routers/router.ts';
 import type { Answer, Snapshot } from '../decision.ts';
 import { merged } from '../merged.ts';
-import { parseTime } from '../time.ts';
 import { LANES, managedServices, routingOf, type StableSide, servicesOf } from './routing.ts';
 import { serviceSelector } from './service.ts';
 import { type Stamp, stampOf } from './stamp.ts';
@@ -61,13 +61,13 @@ export interface Traffic {
   splitters: LiveSplitter[];
   selectors: LiveSelector[];
   /** The experiments' arms that the objects may name. */
-  arms: readonly Arm[];
+  arms: readonly ExperimentBackend[];
   /** Every object that is missing, malformed or another Rollout's, or that would not select the template's pods. */
   faults: UnusableObject[];
   /** Those of them that are not among the splitters and selectors. */
   lost: LostObject[];
   /** The lanes that have lost their Service or subset. */
-  closedLanes: Lane[];
+  closedLanes: BackendName[];
   stableOnlyRules: string[];
   settleMs: number;
   /** A router fails requests when the stable lane has no pods, even at no weight. */
@@ -81,7 +81,7 @@ export function observeTraffic(
   snapshot: Snapshot,
   rollout: Rollout,
   stableSide: StableSide,
-  arms: readonly Arm[] = [],
+  arms: readonly ExperimentBackend[] = [],
 ): Traffic {
   const routing = routingOf(rollout, stableSide, snapshot.options.verifyWeights);
   const routers = routing ? routersOf(routing.config, snapshot.options.plugins?.routers) : [];

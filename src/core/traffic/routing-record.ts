@@ -1,17 +1,17 @@
 // A deleted Rollout cannot say which routes were its own, so each Service that it claims carries that knowledge.
 import { z } from 'zod';
+import { parseAnnotation } from '../../api/annotation.ts';
 import { checkCanary } from '../../api/checks/canary.ts';
 import { nestsDeeperThan } from '../../api/checks/shape.ts';
+import { LIMITS } from '../../api/checks/validation.ts';
 import { ROLLOUT } from '../../api/kinds.ts';
 import { MANAGED_BY, ROUTING_RECORD } from '../../api/labels.ts';
 import type { KubeObject, ObjectMeta } from '../../api/objects.ts';
 import type { CanaryStrategy, Rollout } from '../../api/rollout.ts';
 import { canaryStrategy } from '../../api/schema/strategy.ts';
-import { LIMITS } from '../../api/validation.ts';
-import { routersOf } from '../../routers/index.ts';
+import { routersOf } from '../../routers/built-in/index.ts';
 import { withMetadata } from '../../routers/objects.ts';
 import type { Routing } from '../../routers/router.ts';
-import { parseAnnotation } from '../annotation.ts';
 import { type Installed, NO_PLUGINS } from '../plugins.ts';
 import { routingOf, type StableSide } from './routing.ts';
 

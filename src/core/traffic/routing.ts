@@ -1,10 +1,10 @@
 import { type Ref, SERVICE } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import type { Lane, Routing } from '../../routers/router.ts';
+import type { BackendName, Routing } from '../../routers/router.ts';
 import { totalWeight } from '../rollout/steps.ts';
 import { underEachStrategy } from '../rollout/strategy.ts';
 
-export const LANES: readonly Lane[] = ['stable', 'canary'];
+export const LANES: readonly BackendName[] = ['stable', 'canary'];
 
 export type StableSide = 'ping' | 'pong';
 
@@ -20,7 +20,7 @@ export function servicesOf(rollout: Rollout, stableSide: StableSide): Routing['s
 }
 
 /** With `pingPong`, a `stableService` and `canaryService` follow the lanes too, for callers that do not use the router. */
-export function managedServices(rollout: Rollout, stableSide: StableSide): { lane: Lane; name: string }[] {
+export function managedServices(rollout: Rollout, stableSide: StableSide): { lane: BackendName; name: string }[] {
   const routed = servicesOf(rollout, stableSide);
   const { stableService, canaryService } = rollout.spec.strategy?.canary ?? {};
   const named = [routed, { stable: stableService, canary: canaryService }].flatMap((services) =>
@@ -61,6 +61,6 @@ export function routingOf(rollout: Rollout, stableSide: StableSide, verifyWeight
   };
 }
 
-export function otherLane(lane: Lane): Lane {
+export function otherLane(lane: BackendName): BackendName {
   return lane === 'stable' ? 'canary' : 'stable';
 }

@@ -1,6 +1,6 @@
 // A Service reaches the pods that its whole selector matches, and the hash is only one part of that.
 import { describeRef } from '../../api/kinds.ts';
-import type { Lane, Selector } from '../../routers/router.ts';
+import type { BackendName, Selector } from '../../routers/router.ts';
 import { inRole } from '../pods/metadata.ts';
 import type { Revision } from '../rollout/revisions.ts';
 import type { Scene } from '../rollout/scene.ts';
@@ -10,7 +10,7 @@ import { hasUnreadable, isIdle, selectorsOf } from './shares.ts';
 export function lackingLabel(
   { blueGreen }: Scene,
   selector: Selector,
-  lane: Lane,
+  lane: BackendName,
   { replicaSet }: Revision,
 ): string | undefined {
   const metadata = replicaSet?.spec.template.metadata;
@@ -24,7 +24,7 @@ export function lackingLabel(
 }
 
 /** Whether the lane would reach the revision's pods, were it pointed at them. */
-export function isSelected(scene: Scene, lane: Lane, revision: Revision): boolean {
+export function isSelected(scene: Scene, lane: BackendName, revision: Revision): boolean {
   return (
     !scene.traffic.closedLanes.includes(lane) &&
     selectorsOf(scene.traffic, lane).every((selector) => !lackingLabel(scene, selector, lane, revision))
@@ -41,7 +41,7 @@ export function isRetreatStuck(scene: Scene): boolean {
 
 /** Names a Service that should lead to pods and matches none. The canary lane matters only to a candidate. */
 export function describeUnselected(scene: Scene): string | undefined {
-  const expected: [Lane, Revision][] = [['stable', scene.stable]];
+  const expected: [BackendName, Revision][] = [['stable', scene.stable]];
   if (scene.updating) expected.push(['canary', scene.current]);
   for (const [lane, revision] of expected) {
     for (const selector of selectorsOf(scene.traffic, lane)) {

@@ -3,7 +3,7 @@ import { MANAGED_BY, POD_HASH } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { type Lane, type Selector, UnusableObject } from '../../routers/router.ts';
+import { type BackendName, type Selector, UnusableObject } from '../../routers/router.ts';
 import type { Snapshot } from '../decision.ts';
 import { namesService, serviceRef } from './routing.ts';
 
@@ -14,7 +14,7 @@ import { namesService, serviceRef } from './routing.ts';
 export function serviceSelector(
   snapshot: Pick<Snapshot, 'get'>,
   rollout: Rollout,
-  lane: Lane,
+  lane: BackendName,
   name: string,
   onFault?: (fault: UnusableObject) => void,
 ): Selector {

@@ -1,25 +1,25 @@
 // Routes may disagree for a while, as when a sync has reset one of two. Each answer here is the cautious one.
-import type { Lane } from '../../routers/router.ts';
+import type { BackendName } from '../../routers/router.ts';
 import type { Share } from '../capacity/limits.ts';
 import type { LiveSelector, Traffic } from './observe.ts';
 import { LANES } from './routing.ts';
 
-export function selectorsOf(traffic: Traffic, lane: Lane): LiveSelector[] {
+export function selectorsOf(traffic: Traffic, lane: BackendName): LiveSelector[] {
   return traffic.selectors.filter(({ hashes }) => lane in hashes);
 }
 
 /** Whether any of the lane's selectors has this hash. */
-export function touches(traffic: Traffic, lane: Lane, hash: string): boolean {
+export function touches(traffic: Traffic, lane: BackendName, hash: string): boolean {
   return traffic.selectors.some(({ hashes }) => hashes[lane] === hash);
 }
 
 /** Whether all of the lane's selectors have this hash. */
-export function selects(traffic: Traffic, lane: Lane, hash: string): boolean {
+export function selects(traffic: Traffic, lane: BackendName, hash: string): boolean {
   return selectorsOf(traffic, lane).every(({ hashes }) => hashes[lane] === hash);
 }
 
 /** The most that any route sends down the given lanes together. */
-export function shareOfLanes({ splitters, total }: Traffic, lanes: readonly Lane[]): Share {
+export function shareOfLanes({ splitters, total }: Traffic, lanes: readonly BackendName[]): Share {
   if (lanes.length !== 1) return { weight: lanes.length === 0 ? 0 : total, total };
   // With nothing to divide the traffic, as in blue-green, the stable lane has it all.
   const read = splitters.flatMap((splitter) => splitter.weights);
@@ -27,7 +27,7 @@ export function shareOfLanes({ splitters, total }: Traffic, lanes: readonly Lane
   return { weight: lanes[0] === 'canary' ? Math.max(0, ...weights) : total - Math.min(total, ...weights), total };
 }
 
-export function lanesTo(traffic: Traffic, hash: string): Lane[] {
+export function lanesTo(traffic: Traffic, hash: string): BackendName[] {
   return LANES.filter((lane) => touches(traffic, lane, hash));
 }
 

@@ -1,13 +1,13 @@
 // A write that moves traffic records where to and when, on the same object. That record is all that a restarted controller
 // has to tell a change that has reached every proxy from one that has not.
 import { z } from 'zod';
+import { parseAnnotation } from '../../api/annotation.ts';
 import { FENCE, TRAFFIC_STAMP } from '../../api/labels.ts';
+import { memoise } from '../../api/memoise.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
+import { parseTime, timestamp } from '../../api/time.ts';
 import { withMetadata } from '../../routers/objects.ts';
-import { parseAnnotation } from '../annotation.ts';
-import { memoise } from '../memoise.ts';
-import { parseTime, timestamp } from '../time.ts';
 
 export interface Stamp {
   /** Where the object sent traffic. If it sends it elsewhere now, somebody else has changed it since. */

@@ -3,7 +3,7 @@ import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import type { Clock } from '../../cluster/clock.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import type { Log } from '../../controller/log.ts';
+import type { Log } from '../../runtime/log.ts';
 import { refusal } from '../refusal.ts';
 import type { Tools } from '../tools.ts';
 import type { Site } from './site.ts';

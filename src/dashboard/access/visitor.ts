@@ -5,7 +5,7 @@ import { KubeCluster } from '../../cluster/kube/cluster.ts';
 import type { Target } from '../../cluster/kube/kubeconfig.ts';
 import { Transport } from '../../cluster/kube/transport.ts';
 import type { Cluster } from '../../cluster/port.ts';
-import { groupOf } from '../../plan/input/identity.ts';
+import { groupOf } from '../../manifests/identity.ts';
 
 /** Someone who uses the dashboard. Nothing is read or done for them but through their own `cluster`. */
 export interface Visitor {

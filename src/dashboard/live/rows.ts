@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ROLLOUT } from '../../api/kinds.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { memoise } from '../../core/memoise.ts';
 import { readAll } from '../../operate/read.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
 import type { Row } from '../protocol.ts';

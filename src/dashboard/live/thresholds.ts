@@ -1,6 +1,6 @@
 // Finds the lines that a metric's conditions draw on its chart. What cannot be read as a line is left undrawn.
-import type { Ordering } from '../../core/expr/ast.ts';
-import { ExprError, isOrdering, type Node, parse } from '../../core/expr/index.ts';
+import type { Ordering } from '../../lang/expr/ast.ts';
+import { ExprError, isOrdering, type Node, parse } from '../../lang/expr/index.ts';
 import type { MetricView } from '../../operate/view/analysis.ts';
 
 export interface Threshold {

@@ -1,6 +1,6 @@
 // Posts an alert to Alertmanager's API v2.
 import { z } from 'zod';
-import { endpoint } from '../../providers/http/message.ts';
+import { endpoint } from '../../http/message.ts';
 import { fields, flag, optional, text, textMap, whole } from '../shapes.ts';
 import { post, urlIn } from './request.ts';
 import { Setback, service } from './service.ts';

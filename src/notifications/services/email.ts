@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { isIP, Socket } from 'node:net';
 import type { z } from 'zod';
 import { withinTimeLimit } from '../../cluster/clock.ts';
-import { DeniedAddress, guardedLookup, trust } from '../../providers/http/connector.ts';
+import { DeniedAddress, guardedLookup, trust } from '../../http/connector.ts';
 import { fields, flag, optional, text, whole } from '../shapes.ts';
 import { Setback, service, TIMEOUT_MS, type Tools } from './service.ts';
 

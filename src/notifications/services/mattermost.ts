@@ -1,5 +1,5 @@
 // Creates a post through Mattermost's API v4. The recipient is a channel's ID.
-import { endpoint } from '../../providers/http/message.ts';
+import { endpoint } from '../../http/message.ts';
 import { fields, flag, optional, text } from '../shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { jsonIn, service } from './service.ts';

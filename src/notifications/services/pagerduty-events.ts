@@ -1,5 +1,5 @@
 // Triggers an alert through PagerDuty's Events API v2.
-import { endpoint } from '../../providers/http/message.ts';
+import { endpoint } from '../../http/message.ts';
 import { fields, optional, text, textMap } from '../shapes.ts';
 import { LONGEST_TITLE } from './pagerduty.ts';
 import { post, urlIn } from './request.ts';

@@ -1,5 +1,5 @@
 // Creates an incident through PagerDuty's REST API. The recipient is a service's ID.
-import { endpoint } from '../../providers/http/message.ts';
+import { endpoint } from '../../http/message.ts';
 import { fields, optional, text } from '../shapes.ts';
 import { post, urlIn } from './request.ts';
 import { clipped, service } from './service.ts';

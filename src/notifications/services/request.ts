@@ -1,7 +1,7 @@
 // How services use the providers' HTTP client.
 import { z } from 'zod';
-import type { Call } from '../../providers/http/client.ts';
-import { headersFrom, isSuccess, type Reply, refusal, serverAt } from '../../providers/http/message.ts';
+import type { Call } from '../../http/client.ts';
+import { headersFrom, isSuccess, type Reply, refusal, serverAt } from '../../http/message.ts';
 import { Setback, TIMEOUT_MS, type Tools } from './service.ts';
 
 export const objects = z.array(z.record(z.string(), z.unknown()));

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { own } from '../../core/expr/values.ts';
-import type { Http, HttpTools } from '../../providers/http/client.ts';
-import type { Format } from '../template/index.ts';
+import type { Http, HttpTools } from '../../http/client.ts';
+import { own } from '../../lang/expr/values.ts';
+import type { Format } from '../../lang/template/index.ts';
 
 /** A place that notifications go to. */
 export interface Service<Settings = unknown, Block = unknown> {

@@ -1,7 +1,7 @@
 // https://docs.slack.dev/reference/methods/chat.postMessage, and chat.update
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { endpoint, read } from '../../providers/http/message.ts';
+import { endpoint, read } from '../../http/message.ts';
 import { fields, flag, optional, text } from '../shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { jsonIn, type Letter, Setback, service, type Tools } from './service.ts';

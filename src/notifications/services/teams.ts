@@ -1,6 +1,6 @@
 // Office 365 connectors, which take a MessageCard. Microsoft has replaced them with workflows.
 import { z } from 'zod';
-import { refusal } from '../../providers/http/message.ts';
+import { refusal } from '../../http/message.ts';
 import { fields, flag, optional, textMap } from '../shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { entryFor, jsonIn, Setback, service } from './service.ts';

@@ -4,9 +4,9 @@ import type { Experiment } from '../../api/experiment.ts';
 import { ANALYSIS_RUN, REPLICA_SET } from '../../api/kinds.ts';
 import { ANALYSIS_TYPE, STEP_INDEX } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
+import { parseTime, timestamp } from '../../api/time.ts';
 import { literalValues, withSettingsFilled } from '../../core/analysis/arguments.ts';
 import { limitsOf, providersOf } from '../../core/analysis/limits.ts';
-import { parseTime, timestamp } from '../../core/time.ts';
 import { ownedBy, type Surroundings } from '../objects.ts';
 import { type ReplicaSetView, replicaSetView } from './pods.ts';
 

@@ -1,9 +1,9 @@
 // CloudWatch's GetMetricData in AWS's JSON protocol, which needs a signature and no client library.
 import { z } from 'zod';
 import { durationMs } from '../../api/duration.ts';
-import type { Call } from '../http/client.ts';
-import type { Environment } from '../http/connector.ts';
-import { isSuccess, jsonOf, type Reply, read, refusal, serverAt } from '../http/message.ts';
+import type { Call } from '../../http/client.ts';
+import type { Environment } from '../../http/connector.ts';
+import { isSuccess, jsonOf, type Reply, read, refusal, serverAt } from '../../http/message.ts';
 import type { Provider } from '../provider.ts';
 import { awaitReset, BACK_OFF_SECONDS } from '../rate-limit.ts';
 import { type Network, source } from '../source.ts';

@@ -1,7 +1,7 @@
 // GetMetricData's pages, put together. Fields keep AWS's names, which conditions use.
 import { z } from 'zod';
 import type { Observation } from '../../core/analysis/observation.ts';
-import { Time } from '../../core/expr/time.ts';
+import { Time } from '../../lang/expr/time.ts';
 import { spaced } from '../numbers.ts';
 
 const double = z.union([z.number(), z.enum(['NaN', 'Infinity', '-Infinity']).transform(Number)]);

@@ -1,4 +1,4 @@
-import type { Environment } from '../http/connector.ts';
+import type { Environment } from '../../http/connector.ts';
 import type { Tools } from '../provider.ts';
 
 export interface Account {

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
-import { type Reply, read, refusal } from '../http/message.ts';
+import { type Reply, read, refusal } from '../../http/message.ts';
 import { numericResult } from '../numbers.ts';
 import type { SettingsOf } from '../source.ts';
 

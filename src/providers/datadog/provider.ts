@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { type Problems, problem } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
-import type { Call } from '../http/client.ts';
-import { endpoint, headersFrom, isSuccess, jsonOf, type Reply, refusal, serverAt } from '../http/message.ts';
+import type { Call } from '../../http/client.ts';
+import { endpoint, headersFrom, isSuccess, jsonOf, type Reply, refusal, serverAt } from '../../http/message.ts';
 import type { Provider } from '../provider.ts';
 import { awaitReset, type RateLimit } from '../rate-limit.ts';
 import { checkDuration, type Network, source } from '../source.ts';

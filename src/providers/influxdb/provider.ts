@@ -1,6 +1,6 @@
 // A Flux query, on the API of InfluxDB 2.
 import { z } from 'zod';
-import { endpoint, headersFrom, isSuccess, jsonOf, refusal, serverAt } from '../http/message.ts';
+import { endpoint, headersFrom, isSuccess, jsonOf, refusal, serverAt } from '../../http/message.ts';
 import { spaced } from '../numbers.ts';
 import { readProfile } from '../profile.ts';
 import type { Provider } from '../provider.ts';

@@ -1,6 +1,7 @@
 // Annotated CSV: each table is some rows that start with `#`, a header, and its records.
-import { Time } from '../../core/expr/time.ts';
-import { type Reply, refusal } from '../http/message.ts';
+
+import { type Reply, refusal } from '../../http/message.ts';
+import { Time } from '../../lang/expr/time.ts';
 
 interface Table {
   /** By name, such as `#datatype`. */

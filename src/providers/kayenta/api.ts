@@ -1,8 +1,8 @@
 // The four requests of Kayenta's API that a measurement needs.
 import { z } from 'zod';
 import { quoted } from '../../api/checks/problems.ts';
-import type { HttpTools } from '../http/client.ts';
-import { endpoint, isSuccess, jsonOf, read, refusal, serverAt } from '../http/message.ts';
+import type { HttpTools } from '../../http/client.ts';
+import { endpoint, isSuccess, jsonOf, read, refusal, serverAt } from '../../http/message.ts';
 import type { Network } from '../source.ts';
 import type { KayentaSettings } from './scopes.ts';
 

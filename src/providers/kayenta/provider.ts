@@ -1,7 +1,7 @@
 // Has Kayenta compare a canary with its baseline. All that is known of an execution is in the pending measurement.
 import { safeHash } from '../../api/hash.ts';
+import { parseTime } from '../../api/time.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
-import { parseTime } from '../../core/time.ts';
 import type { Provider, Task, Tools } from '../provider.ts';
 import { type Network, source } from '../source.ts';
 import { type Execution, Kayenta } from './api.ts';

@@ -2,7 +2,7 @@
 import type { Metric } from '../../api/analysis.ts';
 import { type Problems, problem, under } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
-import { parseTime, timestampInSeconds } from '../../core/time.ts';
+import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import type { Task } from '../provider.ts';
 import { checkGiven, checkUrl, type SettingsOf } from '../source.ts';
 

@@ -1,7 +1,7 @@
 import { type Problems, problem, under } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
-import { evaluateTime } from '../../core/expr/index.ts';
+import { evaluateTime } from '../../lang/expr/index.ts';
 import { numericResult } from '../numbers.ts';
 import type { Provider, Tools } from '../provider.ts';
 import { checkDuration, checkGiven, checkSeconds, checkUrl, type Network, source, withState } from '../source.ts';

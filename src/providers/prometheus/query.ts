@@ -1,7 +1,7 @@
 // Prometheus' HTTP API, which Thanos, Mimir, VictoriaMetrics and the managed services speak too.
 import { z } from 'zod';
 import type { Metric } from '../../api/analysis.ts';
-import type { HttpTools } from '../http/client.ts';
+import type { HttpTools } from '../../http/client.ts';
 import {
   endpoint,
   FORM,
@@ -12,7 +12,7 @@ import {
   read,
   refusal,
   serverAt,
-} from '../http/message.ts';
+} from '../../http/message.ts';
 import type { Network } from '../source.ts';
 
 export type PrometheusSettings = NonNullable<Metric['provider']['prometheus']>;

@@ -1,8 +1,8 @@
 import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
+import { isSet } from '../../http/authentication.ts';
+import type { Call } from '../../http/client.ts';
+import { headersFrom, isSuccess, refusal, serverAt } from '../../http/message.ts';
 import { documentIn } from '../document.ts';
-import { isSet } from '../http/authentication.ts';
-import type { Call } from '../http/client.ts';
-import { headersFrom, isSuccess, refusal, serverAt } from '../http/message.ts';
 import type { Provider } from '../provider.ts';
 import { checkUrl, type Network, type SettingsOf, source } from '../source.ts';
 import { compileJsonPath } from './json-path.ts';

@@ -4,7 +4,7 @@ import { POD_HASH } from '../../../src/api/labels.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { DataPlane } from '../../../src/cluster/embedded/data-plane.ts';
 import { routingOf } from '../../../src/core/traffic/routing.ts';
-import { routersOf } from '../../../src/routers/index.ts';
+import { routersOf } from '../../../src/routers/built-in/index.ts';
 
 const namespace = 'shop';
 const services = { stableService: 'stable', canaryService: 'canary' };

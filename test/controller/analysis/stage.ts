@@ -1,7 +1,7 @@
 // AnalysisRuns on the embedded cluster, under controllers that can be killed.
 import { ANALYSIS_RUN, EVENT, SECRET } from '../../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
-import { runController } from '../../../src/controller/controller.ts';
+import { runController } from '../../../src/controllers/controller.ts';
 
 export const web = { web: { url: 'http://checks.test' } };
 export const result = (value) => ({ type: 'result', result: value, value: JSON.stringify(value) }) as const;

@@ -4,9 +4,9 @@ import { DEPLOYMENT, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kind
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { type Call, intercept, isWrite } from '../../../src/cluster/intercept.ts';
 import { ApiError } from '../../../src/cluster/port.ts';
-import { runController } from '../../../src/controller/controller.ts';
-import { silentLog } from '../../../src/controller/log.ts';
-import { ROUTE_KINDS } from '../../../src/routers/gateway/settings.ts';
+import { runController } from '../../../src/controllers/controller.ts';
+import { ROUTE_KINDS } from '../../../src/routers/built-in/gateway/settings.ts';
+import { silentLog } from '../../../src/runtime/log.ts';
 import { service, templateOf } from '../../scenarios/runner/manifests.ts';
 import { type Site, shopOn, testDeletion } from './suite.ts';
 

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { DEPLOYMENT, EVENT, type Kind, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import { POD_HASH } from '../../../src/api/labels.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
-import { ROUTE_KINDS } from '../../../src/routers/gateway/settings.ts';
-import { DESTINATION_RULE, VIRTUAL_SERVICE } from '../../../src/routers/istio/settings.ts';
+import { ROUTE_KINDS } from '../../../src/routers/built-in/gateway/settings.ts';
+import { DESTINATION_RULE, VIRTUAL_SERVICE } from '../../../src/routers/built-in/istio/settings.ts';
 import { deployment, object, service, templateOf } from '../../scenarios/runner/manifests.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
 

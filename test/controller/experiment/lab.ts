@@ -1,8 +1,8 @@
 // An Experiment on the embedded cluster. Pods take 10 s, and those with the image "broken" never start.
 import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, EVENT, EXPERIMENT, REPLICA_SET, SERVICE } from '../../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
-import { runController } from '../../../src/controller/controller.ts';
-import { silentLog } from '../../../src/controller/log.ts';
+import { runController } from '../../../src/controllers/controller.ts';
+import { silentLog } from '../../../src/runtime/log.ts';
 import { experiment } from '../../core/experiment/fixtures.ts';
 
 const METHODS = ['list', 'watch', 'get', 'create', 'patch', 'delete'];

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { sleep } from '../../../src/cluster/clock.ts';
 import { intercept } from '../../../src/cluster/intercept.ts';
 import { ApiError } from '../../../src/cluster/port.ts';
-import { LEASE, leaseRef, WANTED_BY } from '../../../src/controller/leader/lease.ts';
-import { shardLease } from '../../../src/controller/shards/member.ts';
-import { shardOf } from '../../../src/controller/shards/share.ts';
+import { LEASE, leaseRef, WANTED_BY } from '../../../src/runtime/leader/lease.ts';
+import { shardLease } from '../../../src/runtime/shards/member.ts';
+import { shardOf } from '../../../src/runtime/shards/share.ts';
 import { Fleet, lease, NAMESPACES } from './fleet.ts';
 
 async function three() {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ANALYSIS_RUN, EXPERIMENT, POD, REPLICA_SET, ROLLOUT, SERVICE, WORKLOADS } from '../../../src/api/kinds.ts';
 import { MANAGED_BY, POD_HASH } from '../../../src/api/labels.ts';
-import { shardOf, shareOf } from '../../../src/controller/shards/share.ts';
+import { shardOf, shareOf } from '../../../src/runtime/shards/share.ts';
 import { template } from '../../core/fixtures.ts';
 import { Shop } from '../shop.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { timestamp } from '../../../src/api/time.ts';
 import { decideRun } from '../../../src/core/analysis/decide.ts';
 import { turnOf } from '../../../src/core/analysis/results.ts';
-import { timestamp } from '../../../src/core/time.ts';
 
 const PHASES = { S: 'Successful', F: 'Failed', I: 'Inconclusive', E: 'Error', P: 'Running' };
 const metric = (fields = {}, name = 'm') => ({ name, provider: { web: { url: 'u' } }, ...fields });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { describeProblem } from '../../../src/api/problem.ts';
 import { argumentsUsed, checkMetrics, runSpecOf } from '../../../src/core/analysis/templates.ts';
-import { readManifests } from '../../../src/plan/input/read.ts';
+import { readManifests } from '../../../src/manifests/read.ts';
 
 const metric = (name, fields = {}) => ({ name, provider: { web: { url: 'u' } }, ...fields });
 const secret = { secretKeyRef: { name: 's', key: 'k' } };

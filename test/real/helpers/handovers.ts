@@ -1,7 +1,7 @@
 // Controllers that elect a leader, which is struck in the middle of updates that the promise checker judges.
 import { expect, test } from 'vitest';
 import { ROLLOUT } from '../../../src/api/kinds.ts';
-import { leaseRef } from '../../../src/controller/leader/lease.ts';
+import { leaseRef } from '../../../src/runtime/leader/lease.ts';
 import { isUpdating } from '../../checker/manifest.ts';
 import { type Child, describeOnRig, type Rig, waitFor } from '../../rig/index.ts';
 import { HOME } from '../../rig/installation.ts';

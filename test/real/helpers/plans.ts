@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { REPLICA_SET, ROLLOUT } from '../../../src/api/kinds.ts';
 import { EXPERIMENT_TEMPLATE, POD_HASH } from '../../../src/api/labels.ts';
-import { parseManifests } from '../../../src/plan/input/manifests.ts';
+import { parseManifests } from '../../../src/manifests/manifests.ts';
 import { planRollout } from '../../../src/plan/plan.ts';
 import { surroundingsOf } from '../../../src/plan/surroundings.ts';
 import { analysis, blueGreen, gateway, rollout, template, weights, yaml } from '../../plan/fixtures.ts';

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
-import { Budget } from '../../../src/controller/budget.ts';
-import { runController } from '../../../src/controller/controller.ts';
-import { silentLog } from '../../../src/controller/log.ts';
+import { runController } from '../../../src/controllers/controller.ts';
+import { Budget } from '../../../src/runtime/budget.ts';
+import { silentLog } from '../../../src/runtime/log.ts';
 import { abortInACrowd, BUDGET } from './crowd.ts';
 
 test('updates that wait in line read Progressing at once, and an abort of the last is kept', async () => {

@@ -16,7 +16,7 @@ import { POD_HASH, REVISION } from '../../../src/api/labels.ts';
 import { isRecord } from '../../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
-import { TRAFFIC_SPLIT } from '../../../src/routers/smi.ts';
+import { TRAFFIC_SPLIT } from '../../../src/routers/built-in/smi.ts';
 import { pauseMs } from '../../checker/manifest.ts';
 import { kindOf } from '../../rig/api.ts';
 import { NAME, NAMESPACE, routerObjects } from '../../simulation/router-objects.ts';

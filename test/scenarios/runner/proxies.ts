@@ -4,7 +4,7 @@ import { type Ref, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
 import type { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { DataPlane } from '../../../src/cluster/embedded/data-plane.ts';
-import type { AlbQuestion } from '../../../src/routers/alb/question.ts';
+import type { AlbQuestion } from '../../../src/routers/built-in/alb/question.ts';
 import { INGRESS } from '../../../src/routers/ingress.ts';
 import { NAME, NAMESPACE } from '../../simulation/router-objects.ts';
 import type { Scenario } from './scenario.ts';

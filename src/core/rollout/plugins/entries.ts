@@ -2,8 +2,8 @@
 import { quoted } from '../../../api/checks/problems.ts';
 import { durationMs } from '../../../api/duration.ts';
 import type { RolloutStatus } from '../../../api/rollout.ts';
+import { parseTime, timestamp } from '../../../api/time.ts';
 import type { StepReply } from '../../decision.ts';
-import { parseTime, timestamp } from '../../time.ts';
 
 export type Entry = NonNullable<NonNullable<RolloutStatus['canary']>['stepPluginStatuses']>[number];
 

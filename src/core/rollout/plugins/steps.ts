@@ -1,7 +1,7 @@
 // What an update's step plugins have done, and what they are owed.
 import { problem } from '../../../api/checks/problems.ts';
-import type { Memory } from '../../../api/memory.ts';
 import type { Rollout } from '../../../api/rollout.ts';
+import type { Memory } from '../../../api/schema/memory.ts';
 import type { Refusal } from '../../analysis/templates.ts';
 import type { Snapshot, StepCall } from '../../decision.ts';
 import { absenceOf, type Installed, NO_PLUGINS, notInstalled } from '../../plugins.ts';

@@ -1,10 +1,10 @@
 import { type AnalysisRun, isOutcome, type MetricResult } from '../../../api/analysis.ts';
 import { quoted } from '../../../api/checks/problems.ts';
 import type { Experiment } from '../../../api/experiment.ts';
+import { parseTime } from '../../../api/time.ts';
 import { agendaOf } from '../../analysis/agenda.ts';
 import { isMeasured, pendingOf } from '../../analysis/results.ts';
 import { sum } from '../../capacity/limits.ts';
-import { parseTime } from '../../time.ts';
 import type { Scene } from '../scene.ts';
 import type { Trial, Trials } from './trials.ts';
 

@@ -15,8 +15,8 @@ import {
 import { controlledBy, type Labels, type ObjectMeta, type PodTemplate, type Service } from '../../../api/objects.ts';
 import { describeProblem } from '../../../api/problem.ts';
 import type { RolloutStatus } from '../../../api/rollout.ts';
+import { parseTime } from '../../../api/time.ts';
 import { normalEvent, patchWrite, type Write } from '../../decision.ts';
-import { parseTime } from '../../time.ts';
 import { selectorsOf } from '../../traffic/shares.ts';
 import { isLost, type Revision } from '../revisions.ts';
 import type { Scene } from '../scene.ts';

@@ -1,0 +1,215 @@
+import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../api/kinds.ts';
+import { INSTANCE_ID } from '../api/labels.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { RolloutEvent } from '../core/decision.ts';
+import { claimable } from '../core/gate/release.ts';
+import { pluginProvider } from '../plugins/metric.ts';
+import { installedOf, type Plugins } from '../plugins/plugins.ts';
+import type { Providers } from '../providers/provider.ts';
+import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
+import type { Budget } from '../runtime/budget.ts';
+import { Cache } from '../runtime/cache.ts';
+import type { Dependencies } from '../runtime/dependencies.ts';
+import { Executor } from '../runtime/executor.ts';
+import { addressOf, concerned, isClaimed, keyOf } from '../runtime/keys.ts';
+import type { KindController, ObjectReconciler } from '../runtime/kind-controller.ts';
+import type { Inventory, Observer } from '../runtime/observer.ts';
+import { type Outcome, Queue } from '../runtime/queue.ts';
+import { ReadTracker } from '../runtime/read-tracker.ts';
+import { Recorder } from '../runtime/recorder.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { EVERYTHING, type Share } from '../runtime/share.ts';
+import { Turnstile } from '../runtime/turnstile.ts';
+import { isAborted } from '../runtime/urgency.ts';
+import { analysisRuns } from './analysis/reconciler.ts';
+import { experiments } from './experiment/reconciler.ts';
+import type { StartNotifications } from './notifications/notifications.ts';
+import { HandBack } from './rollout/hand-back.ts';
+import { type Prober, Probes } from './rollout/probes.ts';
+import { Reconciler } from './rollout/reconciler.ts';
+import { Releaser } from './rollout/releaser.ts';
+import { StepCalls } from './rollout/step-calls.ts';
+
+export const DEFAULT_SETTLE_SECONDS = 5;
+const GATHER_MS = 50;
+
+export interface ControllerSettings extends Runtime {
+  settleSeconds?: number | undefined;
+  /** Have load balancers confirm weights, through `probers`. */
+  verifyWeights?: boolean | undefined;
+  probers?: Record<string, Prober> | undefined;
+  /** Runs only the objects with this instance-id label. Without one, only those that have no such label. */
+  instanceId?: string | undefined;
+  /** What AnalysisRuns measure with. Default: none. */
+  providers?: Providers | undefined;
+  /** Default: none. */
+  plugins?: Plugins | undefined;
+  /** The controller's own, which holds the Secrets of providers' profiles. Default: `default`. */
+  namespace?: string | undefined;
+  /** Reads and runs only what is in these. Default: every namespace. */
+  namespaces?: readonly string[] | undefined;
+  /** Default: everything. */
+  share?: Share | undefined;
+  /** Default: requests are not limited. */
+  budget?: Budget | undefined;
+  /** Runs AnalysisRuns, and leaves all else to another controller. */
+  analysisOnly?: boolean | undefined;
+  observer?: Observer | undefined;
+  /** Default: none are sent, and none of their code is loaded. */
+  notifications?: StartNotifications | undefined;
+}
+
+/** The kinds that the controller runs. */
+function kindControllersOf(settings: ControllerSettings): KindController[] {
+  const { probers = {}, plugins = {}, namespace = 'default', analysisOnly } = settings;
+  const providers = { ...settings.providers, plugin: pluginProvider(plugins.metrics) };
+  if (analysisOnly) return [analysisRuns(providers, namespace)];
+  return [
+    {
+      kind: ROLLOUT,
+      reconcilerFor: ({ key, ref, dependencies, wake }) =>
+        new Reconciler(
+          key,
+          ref,
+          dependencies,
+          new Probes(dependencies.runtime, probers, wake),
+          new StepCalls(dependencies.runtime, plugins, wake),
+        ),
+    },
+    analysisRuns(providers, namespace),
+    experiments,
+  ];
+}
+
+/** Runs until the signal has aborted and the writes under way have ended. */
+export async function runController(settings: ControllerSettings): Promise<void> {
+  const { cluster, clock, log, signal, namespaces, analysisOnly, observer, budget, share = EVERYTHING } = settings;
+  const { settleSeconds = DEFAULT_SETTLE_SECONDS, verifyWeights = false, instanceId = '' } = settings;
+  const runtimeFor = (claim: 'urgent' | 'ordinary'): Runtime => ({
+    cluster: budget?.limit(cluster, signal, claim) ?? cluster,
+    clock,
+    log,
+    signal,
+  });
+  const runtime = runtimeFor('ordinary');
+  const reads = new ReadTracker();
+  const recorder = new Recorder(runtime, recorded);
+  const queue = new Queue(runtime, observer ? observedPass : pass, {
+    onReady: (key) => observer?.queued(refOf(key)),
+    isUrgent,
+    budget,
+    gatherMs: budget && GATHER_MS,
+  });
+  const cache = new Cache(runtime, { changed, listed: (kind) => wake(reads.inKind(kind)) }, { namespaces, share });
+  const dependencies: Dependencies = {
+    runtime,
+    options: { settleSeconds, verifyWeights, plugins: installedOf(settings.plugins ?? {}) },
+    cache,
+    reads,
+    executor: new Executor(runtime, cache, recorder),
+    urgentExecutor: new Executor(runtimeFor('urgent'), cache, recorder),
+    recorder,
+    turnstile: budget && new Turnstile(clock, (key) => queue.add(key)),
+  };
+  const kindControllers = new Map(
+    kindControllersOf(settings).map((kindController) => [kindController.kind.kind, kindController]),
+  );
+  const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
+  const releaser = new Releaser(dependencies, { share, isOurs });
+  const { notifications, namespace = 'default' } = settings;
+  const notifier = analysisOnly
+    ? undefined
+    : notifications?.(dependencies, { namespace, namespaces, isOurs, observer, budget });
+
+  function recorded(subject: KubeObject, event: RolloutEvent): void {
+    observer?.recorded(subject, event);
+    notifier?.recorded(subject, event);
+  }
+
+  function isOurs(object: KubeObject): boolean {
+    const hasInstanceId = (object.metadata.labels?.[INSTANCE_ID] ?? '') === instanceId;
+    return hasInstanceId && share.runs(kindControllers.get(object.kind)?.kind ?? ROLLOUT, object);
+  }
+
+  function isUrgent(key: string): boolean {
+    const ref = refOf(key);
+    return ref.kind === ROLLOUT && isAborted(cache.get(ref));
+  }
+
+  function wake(keys: string[]): void {
+    for (const key of keys) queue.add(key);
+  }
+
+  function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
+    if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
+    wake(reads.inObject(kind, object));
+  }
+
+  function queueFor(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
+    if (kindControllers.has(kind.kind)) observer?.changed(refTo(kind, object));
+    for (const { urgent, ...address } of concerned(kind, object, before))
+      if (kindControllers.has(address.kind)) queue[urgent ? 'hurry' : 'add'](keyOf(address));
+    if (kind === ROLLOUT) notifier?.changed(object);
+    if (!analysisOnly && isClaimed(kind, object) && share.runs(kind, object))
+      queue.add(keyOf({ ...refTo(kind, object), kind: kind.kind }));
+  }
+
+  function refOf(key: string): Ref {
+    const { kind, namespace, name } = addressOf(key);
+    return { kind: (kindControllers.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
+  }
+
+  async function pass(key: string, urgent: boolean): Promise<Outcome> {
+    const ref = refOf(key);
+    const kindController = kindControllers.get(ref.kind.kind);
+    return kindController ? (reconcilerOf(kindController, key, ref)?.pass(urgent) ?? {}) : releaser.pass(key, ref);
+  }
+
+  async function observedPass(key: string, urgent: boolean): Promise<Outcome> {
+    const end = observer?.passing(refOf(key));
+    let outcome: Outcome = { failed: true };
+    try {
+      outcome = await pass(key, urgent);
+      return outcome;
+    } finally {
+      end?.(outcome.failed === true);
+    }
+  }
+
+  function reconcilerOf(kindController: KindController, key: string, ref: Ref): ObjectReconciler | undefined {
+    const object = cache.get(ref);
+    const uid = object?.metadata.uid;
+    const known = assigned.get(key);
+    const isWanted = object !== undefined && isOurs(object);
+    const isLeaving = kindController.kind === ROLLOUT && object?.metadata.deletionTimestamp !== undefined;
+    if (isWanted && known && known.uid === uid && known.isLeaving === isLeaving) return known.reconciler;
+    known?.reconciler.stop?.();
+    assigned.delete(key);
+    reads.forget(key);
+    if (!isWanted) return undefined;
+    const assignment = { key, ref, dependencies, wake: () => queue.add(key) };
+    const usual = kindController.reconcilerFor(assignment);
+    const reconciler = isLeaving ? new HandBack(assignment, usual) : usual;
+    assigned.set(key, { uid, isLeaving, reconciler });
+    return reconciler;
+  }
+
+  const essentials = analysisOnly ? [ANALYSIS_RUN] : [ROLLOUT, REPLICA_SET, SERVICE];
+  const inventory: Inventory = {
+    get: (ref) => [cache.get(ref)].find((object) => object && isOurs(object)),
+    all: (kind) => cache.known(kind).filter((object) => !kindControllers.has(kind.kind) || isOurs(object)),
+    isListed: () => essentials.every((kind) => cache.isListed(kind)),
+  };
+  observer?.started(inventory);
+  for (const kind of essentials) cache.watch(kind);
+  for (const { kind } of kindControllers.values()) cache.watch(kind);
+  // The releaser looks for DestinationRules whose Rollouts were deleted while no controller ran.
+  for (const each of analysisOnly ? [] : (namespaces ?? ['']))
+    queue.add(keyOf({ kind: DESTINATION_RULE.kind, namespace: each, name: '' }));
+  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
+  await queue.stopped();
+  dependencies.turnstile?.stop();
+  for (const { reconciler } of assigned.values()) reconciler.stop?.();
+  await Promise.all([cache.stopped(), recorder.stopped(), notifier?.stopped()]);
+  observer?.stopped(inventory);
+}

@@ -1,0 +1,145 @@
+import { describeRef, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
+import { HAND_BACK } from '../../api/labels.ts';
+import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { hasStatus } from '../../cluster/port.ts';
+import { warningEvent } from '../../core/decision.ts';
+import { resetRoutes, routeSources } from '../../core/gate/abandoned-routes.ts';
+import { availableIn, handBack } from '../../core/gate/hand-back.ts';
+import { CLAIMABLE, managerOf } from '../../core/gate/release.ts';
+import { workloadRef } from '../../core/rollout/workload.ts';
+import type { HandBackDecision } from '../../core/status/deletion.ts';
+import { recordedRouting } from '../../core/traffic/routing-record.ts';
+import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
+import type { Failure } from '../../runtime/executor.ts';
+import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
+import { messageOf } from '../../runtime/log.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import { LiveObjects } from './live-objects.ts';
+
+const LONGEST_FAILURE = 500;
+
+/** Runs the passes of a Rollout that is being deleted. Losing what it remembers only makes a wait longer. */
+export class HandBack implements ObjectReconciler {
+  readonly #assignment: Assignment;
+  readonly #usual: ObjectReconciler;
+  #wait: { stage: string; since: number } | undefined;
+  #failure: string | undefined;
+
+  constructor(assignment: Assignment, usual: ObjectReconciler) {
+    this.#assignment = assignment;
+    this.#usual = usual;
+  }
+
+  stop(): void {
+    this.#usual.stop?.();
+  }
+
+  async pass(): Promise<Outcome> {
+    const { key, ref, dependencies } = this.#assignment;
+    const { runtime, cache, reads, executor } = dependencies;
+    reads.forget(key);
+    const rollout = cache.get(ref) as Rollout | undefined;
+    if (!rollout?.metadata.finalizers?.includes(HAND_BACK)) return {};
+    const source = workloadRef(rollout);
+    const usesSubsets = rollout.spec.strategy?.canary?.trafficRouting?.istio?.destinationRule !== undefined;
+    const kinds = [REPLICA_SET, SERVICE, ...(source ? [source.kind] : []), ...(usesSubsets ? [DESTINATION_RULE] : [])];
+    if (!kindsAreReady(dependencies, key, kinds)) return {};
+
+    const live = new LiveObjects(runtime.cluster);
+    const decision = await this.#decide(rollout, source, live);
+    const onlyRetreats = decision.retreats === true && decision.chains.length === 0;
+    const { wrote, failures } = onlyRetreats
+      ? { wrote: false, failures: [] }
+      : await executor.execute(rollout, decision);
+    const isNews = this.#note(rollout, failures);
+    // A workload that cannot be written must not hold up the retreat either.
+    const retreats = onlyRetreats || (decision.retreats && failures.length > 0);
+    const retreat = retreats ? await this.#usual.pass(true, decision) : {};
+    return {
+      ...retreat,
+      wrote: wrote || isNews || retreat.wrote === true,
+      failed: failures.length > 0 || live.trouble !== undefined || retreat.failed === true,
+      wakeAt: retreat.wakeAt ?? decision.wakeAt,
+    };
+  }
+
+  /** What may be written is read from the API server, since the last step cannot be taken back. */
+  async #decide(rollout: Rollout, source: Ref | undefined, live: LiveObjects): Promise<HandBackDecision> {
+    const { key, ref, dependencies } = this.#assignment;
+    const { runtime, options, cache, reads } = dependencies;
+    const { namespace } = ref;
+    const read = (refs: Ref[]): Promise<void> => {
+      for (const each of refs) reads.noteObject(key, each);
+      return live.read(refs);
+    };
+    if (source?.name) await read([source]);
+    const object = source && live.get(source);
+    const replicaSets = await this.#replicaSetsBeside(rollout);
+    const claims = this.#claimsOf(rollout);
+    await read(claims);
+    const claimed = claims
+      .flatMap((each) => live.get(each) ?? [])
+      .filter((each) => (managerOf(each) ?? ref.name) === ref.name);
+    const routing = claimed.map((each) => recordedRouting(each, options.plugins)).find(Boolean);
+    if (routing) await read(routeSources(routing, options.plugins));
+
+    const { get, list, trouble } = live;
+    const rollouts = cache.store(ROLLOUT, namespace).inNamespace(namespace);
+    const now = runtime.clock.now();
+    const last = this.#wait;
+    this.#wait = undefined;
+    return handBack({
+      now,
+      rollout,
+      workload: source && object && { ref: source, object: object as ReplicaSet },
+      replicaSets,
+      claimed,
+      hasClaims: claims.length > 0,
+      resets: routing ? resetRoutes(routing, { get, list, rollouts, installed: options.plugins }) : [],
+      settleMs: (routing?.config.settleSeconds ?? options.settleSeconds) * 1000,
+      since: (stage) => {
+        this.#wait = { stage, since: last?.stage === stage ? Math.min(last.since, now) : now };
+        return this.#wait.since;
+      },
+      trouble,
+      failure: this.#failure,
+    });
+  }
+
+  /** Pods that the cache still shows can only make the deletion wait. Their absence ends that wait, so it is confirmed. */
+  async #replicaSetsBeside({ metadata: { namespace = '', uid } }: Rollout): Promise<ReplicaSet[]> {
+    const { runtime, cache } = this.#assignment.dependencies;
+    const own = cache.store(REPLICA_SET, namespace).ownedBy(namespace, uid) as ReplicaSet[];
+    if (own.some((each) => availableIn(each) > 0 && !each.metadata.deletionTimestamp)) return own;
+    return (await runtime.cluster.list<ReplicaSet>(REPLICA_SET, { namespace, hasLabel: REPLICA_SET.hasLabel })).items;
+  }
+
+  /** An invalid spec may name the wrong objects, and a sync may have taken the claim off the right ones. */
+  #claimsOf(rollout: Rollout): Ref[] {
+    const { namespace, name } = rollout.metadata;
+    return CLAIMABLE.flatMap(({ kind, isNamedBy }) =>
+      this.#assignment.dependencies.cache
+        .known(kind)
+        .filter(
+          (each) =>
+            each.metadata.namespace === namespace &&
+            (managerOf(each) === name || isNamedBy(rollout, each.metadata.name)),
+        )
+        .map((each) => refTo(kind, each)),
+    );
+  }
+
+  /** True if the status now has something else to say. */
+  #note(rollout: KubeObject, failures: Failure[]): boolean {
+    const before = this.#failure;
+    if (failures.length === 0) this.#failure = undefined;
+    // The next pass reads what has changed or gone.
+    const worst = failures.find(({ error }) => !hasStatus(error, 404, 409));
+    if (worst && before === undefined) {
+      this.#failure = `cannot write ${describeRef(worst.ref)}: ${messageOf(worst.error).slice(0, LONGEST_FAILURE)}`;
+      this.#assignment.dependencies.recorder.record(rollout, warningEvent('ReconciliationError', this.#failure));
+    }
+    return this.#failure !== before;
+  }
+}

@@ -1,0 +1,165 @@
+import { describeRef, POD, type Ref, refKey } from '../../api/kinds.ts';
+import { diff } from '../../api/merge-patch.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { matches } from '../../api/selector.ts';
+import { ApiError, hasStatus } from '../../cluster/port.ts';
+import { type Decision, type Doubt, type Snapshot, warningEvent } from '../../core/decision.ts';
+import { decide } from '../../core/rollout/decide.ts';
+import { kindsRead } from '../../core/rollout/reads.ts';
+import { whileRetreating } from '../../core/status/deletion.ts';
+import { isNews } from '../../core/status/tally.ts';
+import type { Dependencies } from '../../runtime/dependencies.ts';
+import { type Failure, ForeignCrd } from '../../runtime/executor.ts';
+import { kindsAreReady } from '../../runtime/kind-controller.ts';
+import { messageOf } from '../../runtime/log.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import { Sightings, type View, viewOf } from '../../runtime/view.ts';
+import { HeadStart } from './head-start.ts';
+import { Journal, withJournal } from './journal.ts';
+import type { Probes } from './probes.ts';
+import type { StepCalls } from './step-calls.ts';
+import { TallyDelay } from './tally-delay.ts';
+
+const LONGEST_FAILURE = 500;
+
+/** Runs the passes of one Rollout. Nothing that it remembers is needed for safety: losing it only makes a wait longer. */
+export class Reconciler {
+  readonly #key: string;
+  readonly #ref: Ref;
+  readonly #dependencies: Dependencies;
+  readonly #probes: Probes;
+  readonly #stepCalls: StepCalls;
+  readonly #sightings = new Sightings();
+  readonly #journal: Journal;
+  readonly #headStart: HeadStart;
+  readonly #tally = new TallyDelay();
+  #failure: { key: string; message: string; refused: boolean } | undefined;
+
+  constructor(key: string, ref: Ref, dependencies: Dependencies, probes: Probes, stepCalls: StepCalls) {
+    this.#key = key;
+    this.#ref = ref;
+    this.#dependencies = dependencies;
+    this.#probes = probes;
+    this.#stepCalls = stepCalls;
+    this.#journal = new Journal(dependencies.cache, dependencies.executor);
+    this.#headStart = new HeadStart(dependencies.cache, dependencies.executor);
+  }
+
+  /** `departure` is given for a Rollout that is being deleted, and must retreat before it can go. */
+  async pass(urgent: boolean, departure?: Decision): Promise<Outcome> {
+    const { runtime, options, cache, reads, turnstile } = this.#dependencies;
+    const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
+    if (heldUntil) return { postponed: true, wakeAt: heldUntil };
+    // A deletion must still be woken by what it waits for.
+    if (!departure) reads.forget(this.#key);
+    const rollout = cache.get(this.#ref) as Rollout | undefined;
+    if (!rollout || (rollout.metadata.deletionTimestamp && !departure)) return {};
+    if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, options.plugins))) return {};
+
+    const view = viewOf(cache, reads, this.#key, rollout);
+    const snapshot = this.#snapshot(rollout, view);
+    const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
+    let decision = withJournal(decided);
+    for (const doubt of decision.doubts) if (await this.#wasStale(doubt)) return {};
+    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) {
+      // Only its moves wait in line. A Rollout that read Healthy meanwhile would pass a pipeline's check.
+      if (!isNews(rollout.status ?? {}, decision.status)) return { postponed: true, wakeAt: decision.wakeAt };
+      decision = { ...decided, chains: [], stepCall: undefined };
+    }
+    const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
+    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))
+      return this.pass(urgent, departure);
+    if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
+    for (const question of decision.questions) {
+      this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
+    }
+    const dueAt = this.#tally.heldUntil(rollout, writes ? decision : undefined, snapshot.now);
+    if (dueAt) return { postponed: true, wakeAt: Math.min(dueAt, decision.wakeAt ?? Infinity) };
+    return this.#execute(rollout, snapshot, decision, urgent);
+  }
+
+  stop(): void {
+    this.#stepCalls.stop();
+    this.#dependencies.turnstile?.leave(this.#key);
+  }
+
+  async #execute(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
+    const executor = urgent ? this.#dependencies.urgentExecutor : this.#dependencies.executor;
+    const execution = await executor.execute(rollout, this.#headStart.withEvent(decision));
+    this.#journal.note(execution, decision);
+    const { saved, wrote, failures } = execution;
+    if (saved) this.#headStart.announced();
+    if (saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
+    const recovered = this.#failure !== undefined && failures.length === 0;
+    this.#note(rollout, failures);
+    // Its retries would otherwise keep a place from the updates that can move.
+    if (this.#failure) this.#dependencies.turnstile?.leave(this.#key);
+    const retryAfterMs = Math.max(0, ...failures.map(askedWait));
+    return { wrote: wrote || recovered, failed: failures.length > 0, retryAfterMs, wakeAt: decision.wakeAt };
+  }
+
+  /** If it was, the cache is right now, and that change brings another pass. */
+  async #wasStale(doubt: Doubt): Promise<boolean> {
+    const { cache, reads } = this.#dependencies;
+    const { kind, namespace } = doubt;
+    if (cache.obstacle(kind, namespace)) return false;
+    if ('selector' in doubt) {
+      const known = (): KubeObject[] =>
+        cache
+          .store(kind, namespace)
+          .inNamespace(namespace)
+          .filter(({ metadata }) => matches(doubt.selector, metadata.labels));
+      const cached = new Set(known());
+      reads.noteList(this.#key, kind, namespace);
+      await cache.refreshMatching(kind, namespace, doubt.selector);
+      return known().some((object) => !cached.has(object));
+    }
+    const cached = cache.get(doubt);
+    reads.noteObject(this.#key, doubt);
+    await cache.refresh(doubt);
+    return cache.get(doubt) !== cached;
+  }
+
+  #snapshot(rollout: KubeObject, view: View): Snapshot {
+    const { runtime, options, cache } = this.#dependencies;
+    const now = runtime.clock.now();
+    return {
+      now,
+      options,
+      rollout,
+      stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
+      answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
+      stepReply: this.#stepCalls.reply,
+      failure: this.#failure?.message,
+      isRefused: (ref) => this.#failure?.refused === true && this.#failure.key === refKey(ref),
+      ...view,
+    };
+  }
+
+  #note(rollout: KubeObject, failures: Failure[]): void {
+    const { runtime, recorder } = this.#dependencies;
+    // Conflicts and pods that have gone are everyday, and the watch is about to bring their cause.
+    const isConflict = ({ ref, error }: Failure): boolean =>
+      hasStatus(error, 409) || (ref.kind === POD && hasStatus(error, 404));
+    for (const failure of failures) {
+      const fields = { rollout: this.#key, object: describeRef(failure.ref), error: messageOf(failure.error) };
+      runtime.log[isConflict(failure) ? 'debug' : 'warn'](fields, 'write failed');
+    }
+
+    if (failures.length === 0) this.#failure = undefined;
+    // A status that cannot be written cannot say so.
+    const isTellable = ({ ref, error }: Failure): boolean => ref.kind !== this.#ref.kind || error instanceof ForeignCrd;
+    const worst = failures.find((failure) => !isConflict(failure) && isTellable(failure));
+    // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
+    if (!worst || refKey(worst.ref) === this.#failure?.key) return;
+    const message = `cannot write ${describeRef(worst.ref)}: ${messageOf(worst.error).slice(0, LONGEST_FAILURE)}`;
+    this.#failure = { key: refKey(worst.ref), message, refused: hasStatus(worst.error, 400, 403, 422) };
+    recorder.record(rollout, warningEvent('ReconciliationError', message));
+  }
+}
+
+/** A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort. */
+function askedWait({ ref, error }: Failure): number {
+  return error instanceof ApiError && ref.kind !== POD ? (error.retryAfterMs ?? 0) : 0;
+}

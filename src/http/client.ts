@@ -1,0 +1,132 @@
+// The one way by which providers reach the network.
+import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciRequest } from 'undici';
+import { withinTimeLimit } from '../cluster/clock.ts';
+import type { Tools } from '../providers/provider.ts';
+import { type Authentication, Authenticator } from './authentication.ts';
+import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
+import { type AddressRules, addressGuard } from './guard.ts';
+import { isHttp, type Reply, type Request } from './message.ts';
+import { type ProxySettings, proxyFor, refuseIfDenied } from './proxy.ts';
+
+export const LARGEST_REPLY_BYTES = 4 * 2 ** 20;
+const LIMITS = { maxResponseSize: LARGEST_REPLY_BYTES, headersTimeout: 0, bodyTimeout: 0 };
+const MOST_REDIRECTS = 5;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+const UNTRUSTED = "its certificate's authority is unknown; give the controller that authority in NODE_EXTRA_CA_CERTS";
+const CAUSES: Record<string, string> = {
+  ENOTFOUND: 'its name is not in DNS',
+  EAI_AGAIN: 'DNS did not answer',
+  ECONNREFUSED: 'it refused the connection',
+  ECONNRESET: 'it closed the connection',
+  UND_ERR_SOCKET: 'it closed the connection',
+  UND_ERR_CONNECT_TIMEOUT: 'it did not accept the connection in time',
+  UND_ERR_ABORTED: 'the proxy refused it; see HTTPS_PROXY and NO_PROXY',
+  UND_ERR_INVALID_ARG: 'a header is one that only the HTTP client may set, such as Transfer-Encoding',
+  UND_ERR_RES_EXCEEDED_MAX_SIZE: `its reply is over the limit of ${LARGEST_REPLY_BYTES / 2 ** 20} MiB; ask for less`,
+  ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS; try http://',
+  ERR_TLS_CERT_ALTNAME_INVALID: 'its certificate is for another name',
+  CERT_HAS_EXPIRED: 'its certificate has expired',
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
+  SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED,
+};
+
+export interface HttpOptions extends AddressRules {
+  /** The controller's environment, for default addresses, keys and certificate authorities. */
+  env?: Environment | undefined;
+}
+
+export interface Call extends Request {
+  /** For the whole call: credentials, redirects and the reply's last byte. */
+  timeoutMs: number;
+  authentication?: Authentication | undefined;
+}
+
+export type HttpTools = Pick<Tools, 'clock' | 'signal' | 'conceal'>;
+
+/** Providers share one, and with it connections and tokens. Idle connections keep no process alive. */
+export class Http {
+  readonly env: Environment;
+  readonly #permits: (address: string) => boolean;
+  readonly #authenticator = new Authenticator();
+  readonly #agents = new Map<string, Dispatcher>();
+
+  constructor({ env = process.env, ...rules }: HttpOptions = {}) {
+    this.env = env;
+    this.#permits = addressGuard(rules);
+  }
+
+  /** Resolves with a reply of any status but a redirect. */
+  async call({ timeoutMs, authentication = {}, ...request }: Call, tools: HttpTools): Promise<Reply> {
+    const tooLate = `${request.name} did not answer within ${timeoutMs / 1000}s`;
+    return withinTimeLimit(tools, timeoutMs, tooLate, (signal) => {
+      const send = (each: Request): Promise<Reply> => this.#follow(each, signal);
+      return this.#authenticator.send(request, authentication, { ...tools, send });
+    });
+  }
+
+  async #follow(request: Request, signal: AbortSignal, redirects = 0): Promise<Reply> {
+    const reply = await this.#exchange(request, signal, redirects > 0);
+    const { location } = reply.headers;
+    if (!REDIRECTS.includes(reply.status) || typeof location !== 'string') return reply;
+    if (redirects === MOST_REDIRECTS) throw new Error(`${request.name} redirected more than ${MOST_REDIRECTS} times`);
+    return this.#follow(redirected(request, reply.status, location), signal, redirects + 1);
+  }
+
+  async #exchange(request: Request, signal: AbortSignal, wasRedirected: boolean): Promise<Reply> {
+    const { name, url, method, body = null, insecure = false } = request;
+    const headers = { 'user-agent': 'serin', ...request.headers };
+    const proxy = proxyFor(this.env, url);
+    const dispatcher = this.#agent(insecure && url.protocol === 'https:', proxy);
+    try {
+      if (proxy) await refuseIfDenied(this.#permits, url);
+      const response = await undiciRequest(url, { dispatcher, method, headers, body, signal });
+      return { from: name, status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    } catch (error) {
+      throw new Error(`the request to ${name} failed${wasRedirected ? ' after a redirect' : ''}: ${causeOf(error)}`);
+    }
+  }
+
+  #agent(insecure: boolean, proxy: ProxySettings | undefined): Dispatcher {
+    const key = `${insecure} ${proxy?.uri}`;
+    const known = this.#agents.get(key);
+    if (known) return known;
+    const tls = insecure ? { rejectUnauthorized: false } : trust(this.env);
+    const direct = { ...LIMITS, connect: guardedConnector(this.#permits, tls) };
+    const agent = proxy
+      ? new EnvHttpProxyAgent({
+          ...direct,
+          httpProxy: proxy.uri,
+          httpsProxy: proxy.uri,
+          noProxy: proxy.noProxy,
+          requestTls: tls,
+          proxyTls: trust(this.env),
+          // Many proxies tunnel only to port 443. For plain requests, undici's pool would not have the limits.
+          proxyTunnel: false,
+          factory: (origin, options) => new Pool(origin, { ...options, ...LIMITS }),
+        })
+      : new Agent(direct);
+    this.#agents.set(key, agent);
+    return agent;
+  }
+}
+
+/** Any header, and a body, may hold a credential, so another origin gets none of them. */
+function redirected(request: Request, status: number, location: string): Request {
+  const url = URL.parse(location, request.url.href);
+  if (!url || !isHttp(url)) throw new Error(`${request.name} redirected to something that is not an HTTP URL`);
+  const next = status >= 307 ? { ...request, url } : { ...request, url, method: 'GET', body: undefined };
+  const upgraded = request.url.origin.replace(/^http:/, 'https:');
+  if (url.origin === request.url.origin || url.origin === upgraded) return next;
+  if (next.body === undefined) return { ...next, headers: {} };
+  throw new Error(`${request.name} redirected to another origin, to which no body is passed on; use the final address`);
+}
+
+/** Only the code of a library's error: its text may repeat the URL or the reply. */
+function causeOf(error: unknown): string {
+  if (error instanceof DeniedAddress) return error.message;
+  const { name, code = name } = error as Error & { code?: string };
+  return CAUSES[code] ?? (name === 'HTTPParserError' ? 'its reply is not HTTP' : code);
+}

@@ -1,0 +1,78 @@
+// Templates, runs and Experiments, each alone, and then as a Rollout or an Experiment puts them together.
+import { under } from '../api/checks/problems.ts';
+import type { ExperimentSpec } from '../api/experiment.ts';
+import { memoise } from '../api/memoise.ts';
+import type { Problem } from '../api/problem.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { checkMetrics, checkRun, checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
+import { type Refusal, runSpecOf } from '../core/analysis/templates.ts';
+import { checkExperiment } from '../core/experiment/check.ts';
+import { templateFaults } from '../core/rollout/trials/check.ts';
+import { gatesMeasuringStable } from '../core/rollout/trials/measures-stable.ts';
+import { type Workload, withWorkload, workloadRef } from '../core/rollout/workload.ts';
+import type { Manifest } from '../manifests/manifests.ts';
+import { standIn } from '../plan/workload.ts';
+import type { Lookup } from '../routers/router.ts';
+import { asApplied } from './catalog.ts';
+import { checkJudging } from './metrics.ts';
+import { type Remark, refusal, remark } from './rules.ts';
+import { lookUp, namespaceOf, type Source, type Subject } from './subject.ts';
+
+const SERVER_SET = { uid: 'uid', generation: 1, resourceVersion: '1', creationTimestamp: '2000-01-01T00:00:00Z' };
+
+export const faultsOf = memoise(({ object }: Manifest): Problem[] => checkMetrics(object.spec));
+
+/** `declared` are the arguments that a run of it has, if that is known. */
+export function* lintTemplate(manifest: Manifest, declared: string[] | undefined): Generator<Remark> {
+  const { spec } = manifest.object;
+  yield* faultsOf(manifest).map(refusal);
+  if (checkTemplateShape(spec).length === 0) yield* checkJudging(spec as TemplateSpec, declared);
+}
+
+/** A run stands alone, so its arguments are the controller's to judge. */
+export function* lintRun({ object: { spec } }: Manifest): Generator<Remark> {
+  yield* checkRun(spec).map(refusal);
+  if (checkTemplateShape(spec).length === 0) yield* checkJudging(spec as TemplateSpec, undefined);
+}
+
+export function lintExperiment(source: Source): Remark[] {
+  const { manifest } = source;
+  const problems = checkExperiment(manifest.object.spec);
+  if (problems.length > 0) return problems.map(refusal);
+  return ((manifest.object.spec as ExperimentSpec).analyses ?? []).flatMap(({ args, ...template }, index) => {
+    const result = runSpecOf({ templates: [template], args }, namespaceOf(manifest), soundTemplates(source));
+    return 'spec' in result ? [] : [...under(['spec', 'analyses', index], certain(result))].map(refusal);
+  });
+}
+
+/** The Rollout must be valid. */
+export function checkTrials(subject: Subject): Remark[] {
+  const templates = soundTemplates(subject);
+  const misled = gatesMeasuringStable(subject.rollout, templates);
+  return [
+    ...templateFaults(asRunning(subject.rollout), templates).flatMap(certain).map(refusal),
+    ...misled.map(({ path, message }) => remark('measures-stable', path, message)),
+  ];
+}
+
+/** With what it has by the time of an update, since an argument may name any field. */
+function asRunning(written: Rollout): Rollout {
+  const ref = written.spec.template?.spec ? undefined : workloadRef(written);
+  const rollout = ref
+    ? withWorkload(written, { ref, object: standIn(ref, written, []) as Workload['object'] })
+    : written;
+  return { ...rollout, metadata: { ...rollout.metadata, ...SERVER_SET }, spec: { replicas: 1, ...rollout.spec } };
+}
+
+/** A template with faults of its own has them reported once, in its own file. */
+function soundTemplates(source: Source): Lookup {
+  return (ref) => {
+    const manifest = lookUp(source, ref);
+    return manifest && faultsOf(manifest).length === 0 ? asApplied(manifest, ref.namespace) : undefined;
+  };
+}
+
+/** An undeclared argument has a rule of its own, which points at the template. */
+function certain({ problems, missing }: Refusal): Refusal['problems'] {
+  return missing ? [] : problems.filter(({ message }) => !message.includes('which is not declared'));
+}

@@ -1,0 +1,137 @@
+import { quoted } from '../api/checks/problems.ts';
+import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT } from '../api/kinds.ts';
+import { isRecord } from '../api/merge-patch.ts';
+import { describeProblem } from '../api/problem.ts';
+import { groupOf, metadataOf } from '../manifests/identity.ts';
+import type { Input, Manifest } from '../manifests/manifests.ts';
+import type { Fault, Place } from '../manifests/source.ts';
+import { lintExperiment, lintRun, lintTemplate } from './analysis.ts';
+import { checkPassed, type Declarations, declarationsIn } from './arguments.ts';
+import { scaleTargetOf } from './autoscalers.ts';
+import { Catalog } from './catalog.ts';
+import { checkFields, explains, isAbsence } from './fields.ts';
+import { checkGates } from './gates.ts';
+import { respelling } from './guesses.ts';
+import { identityOf, patchesAmong } from './patches.ts';
+import { lintRollout } from './rollout.ts';
+import { type Finding, type Remark, RULES, type Rule, remark } from './rules.ts';
+import { type Definitions, jsonSchema, KIND_NAMES } from './schema.ts';
+
+export interface LintResult {
+  /** By file, then by position. */
+  findings: Finding[];
+  /** How many objects of the five kinds there were. */
+  objects: number;
+}
+
+interface Context {
+  definitions: Definitions;
+  catalog: Catalog;
+  declarations: Declarations;
+  /** Filled as Rollouts are checked. */
+  claims: Map<string, string>;
+  patches: Set<Manifest>;
+  /** The objects that a patch may complete. */
+  patched: Set<string>;
+}
+
+let schema: ReturnType<typeof jsonSchema> | undefined;
+
+export async function lint({ files, manifests, faults }: Input & { files: string[] }): Promise<LintResult> {
+  schema ??= jsonSchema();
+  const patches = patchesAmong(manifests);
+  const whole = manifests.filter((manifest) => !patches.has(manifest));
+  const catalog = new Catalog(whole, (manifest) => scaleTargetOf(manifest) ?? metadataOf(manifest).name);
+  const context: Context = {
+    definitions: schema.definitions,
+    catalog,
+    declarations: declarationsIn(whole, catalog),
+    claims: new Map(),
+    patches,
+    patched: new Set([...patches].map(identityOf)),
+  };
+  const ours = manifests.filter((manifest) => kindMeant(manifest) !== undefined);
+  const found = ours.flatMap((manifest) => remarksOn(manifest, context).map((each) => placed(each, manifest)));
+  return { findings: ordered([...faults.map(ofFault), ...found], files), objects: ours.length };
+}
+
+/** Other projects have kinds of these names, and Argo's other projects share the group. */
+function kindMeant({ object: { apiVersion, kind } }: Manifest): string | undefined {
+  const group = groupOf(apiVersion);
+  const ours = groupOf(ROLLOUT.apiVersion);
+  if (group === ours) return respelling(String(kind), KIND_NAMES);
+  const isSlip = group === '' || group === 'apps' || respelling(group, [ours]) !== undefined;
+  return isSlip ? KIND_NAMES.find((name) => name === kind) : undefined;
+}
+
+function remarksOn(manifest: Manifest, context: Context): Remark[] {
+  const remarks: Remark[] = [];
+  try {
+    for (const each of check(manifest, context)) remarks.push(each);
+  } catch (error) {
+    const message = `could not be checked to the end (${String(error)}); please report this fault of Serin's`;
+    remarks.push(remark('lint-failure', ['kind'], message));
+  }
+  return remarks;
+}
+
+function* check(manifest: Manifest, context: Context): Generator<Remark> {
+  const { definitions, patches, patched } = context;
+  const { object } = manifest;
+  const kind = kindMeant(manifest);
+  if (object.kind !== kind) {
+    return yield remark(
+      'unknown-kind',
+      ['kind'],
+      `is ${quoted(String(object.kind))}, not a kind; did you mean ${kind}?`,
+    );
+  }
+  if (object.apiVersion !== ROLLOUT.apiVersion) {
+    // A kustomization's own list of resources may mention a kind, and is no object.
+    if (object.apiVersion === undefined && !object.metadata) return;
+    yield remark('unknown-kind', ['apiVersion'], `is missing or unknown; use ${ROLLOUT.apiVersion}`);
+  }
+  const fields = checkFields(object, definitions);
+  yield* fields;
+  if (patches.has(manifest)) return;
+  const mayLack = patched.has(identityOf(manifest));
+  for (const each of checkMeaning(manifest, context)) {
+    const isRefusal = each.rule.startsWith('invalid-') && !each.manifest;
+    if (isRefusal && ((mayLack && isAbsence(each)) || fields.some((field) => explains(field, each)))) continue;
+    yield each;
+  }
+}
+
+function* checkMeaning(manifest: Manifest, { catalog, declarations, claims }: Context): Generator<Remark> {
+  const { kind, metadata } = manifest.object;
+  if (!isRecord(metadata) || !(metadata.name || metadata.generateName)) {
+    yield remark('invalid-spec', ['metadata', 'name'], `is missing; name the ${kind}`);
+  }
+  const source = { manifest, catalog };
+  if (kind === ROLLOUT.kind) yield* lintRollout(source, claims);
+  else if (kind === ANALYSIS_RUN.kind) yield* lintRun(manifest);
+  else if (kind === EXPERIMENT.kind) yield* lintExperiment(source);
+  else yield* lintTemplate(manifest, declarations(manifest));
+  yield* checkPassed(source);
+  yield* checkGates(source);
+}
+
+function placed(found: Remark, checked: Manifest): Finding {
+  return finding((found.manifest ?? checked).locate(found.path), found.rule, describeProblem(found));
+}
+
+function ofFault({ rule, where, message }: Fault): Finding {
+  return finding(typeof where === 'string' ? { file: where, line: 1, column: 1 } : where, rule, message);
+}
+
+function finding({ file, line, column }: Place, rule: Rule, message: string): Finding {
+  return { file, line, column, severity: RULES[rule][0], rule, message };
+}
+
+/** An anchor that several objects use would otherwise be reported for each. */
+function ordered(findings: Finding[], files: string[]): Finding[] {
+  const ranks = new Map(files.map((file, rank) => [file, rank]));
+  const rankOf = ({ file }: Finding): number => ranks.get(file) ?? 0;
+  const distinct = new Map(findings.map((each) => [JSON.stringify(each), each]));
+  return [...distinct.values()].sort((a, b) => rankOf(a) - rankOf(b) || a.line - b.line || a.column - b.column);
+}

@@ -1,0 +1,68 @@
+// Fields that are valid, and that the controller never reads in this kind of Rollout.
+import type { BlueGreenStrategy, CanaryStrategy, RolloutSpec, SetCanaryScale } from '../api/rollout.ts';
+import { CANARY, ROUTING } from '../routers/checks.ts';
+import { type Remark, remark } from './rules.ts';
+
+const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
+
+export function* checkEffects({ strategy: { canary, blueGreen } = {} }: RolloutSpec): Generator<Remark> {
+  if (blueGreen) yield* checkBlueGreen(blueGreen);
+  if (!canary) return;
+  yield* canary.trafficRouting ? checkRouted(canary) : checkBasic(canary);
+  const { steps = [], analysis } = canary;
+  for (const [index, { setCanaryScale }] of steps.entries()) {
+    if (setCanaryScale) yield* checkScale(setCanaryScale, [...CANARY, 'steps', index, 'setCanaryScale']);
+  }
+  if (analysis?.startingStep && analysis.startingStep >= steps.length) {
+    const cause = `is ${analysis.startingStep}, past the last step, since they count from 0, so the analysis guards none of them`;
+    yield remark('no-effect', [...CANARY, 'analysis', 'startingStep'], `${cause}; lower it`);
+  }
+}
+
+function* checkBlueGreen({ autoPromotionEnabled, autoPromotionSeconds }: BlueGreenStrategy): Generator<Remark> {
+  if (autoPromotionEnabled !== false || !autoPromotionSeconds) return;
+  yield remark(
+    'no-effect',
+    ['spec', 'strategy', 'blueGreen', 'autoPromotionSeconds'],
+    'has no effect while autoPromotionEnabled is false, so the update waits for a person; remove one of the two',
+  );
+}
+
+function checkBasic(canary: CanaryStrategy): Remark[] {
+  const cause = 'has no effect without trafficRouting';
+  return [
+    ...idle(canary, ['minPodsPerReplicaSet'], `${cause}; remove it, or use setCanaryScale's minReplicas`),
+    ...idle(
+      canary,
+      ['abortScaleDownDelaySeconds', 'scaleDownDelayRevisionLimit', 'scaleSelector'],
+      `${cause}; remove it`,
+    ),
+  ];
+}
+
+function* checkRouted(canary: CanaryStrategy): Generator<Remark> {
+  const { plugins, ...routing } = canary.trafficRouting ?? {};
+  if (Object.keys({ ...routing, ...plugins }).every((key) => NOT_ROUTERS.includes(key))) {
+    yield remark('no-effect', ROUTING, 'names no router, so no weight moves any traffic; add one, or remove it');
+  }
+  if (canary.dynamicStableScale) {
+    const message = 'has no effect with dynamicStableScale; remove it';
+    yield* idle(canary, ['scaleDownDelayRevisionLimit', 'scaleSelector'], message);
+  } else if (canary.maxSurge !== undefined) {
+    const cause = 'is ignored: behind a router the stable keeps all its pods, so up to twice spec.replicas run';
+    yield remark('ignored-cap', [...CANARY, 'maxSurge'], `${cause}; set dynamicStableScale: true, or remove it`);
+  }
+}
+
+function checkScale({ matchTrafficWeight, replicas, weight }: SetCanaryScale, path: Remark['path']): Remark[] {
+  const [winner, ...losers] = Object.entries({ matchTrafficWeight: matchTrafficWeight || undefined, replicas, weight })
+    .filter(([, value]) => value !== undefined)
+    .map(([field]) => field);
+  return losers.map((field) => remark('no-effect', [...path, field], `has no effect beside ${winner}; keep one`));
+}
+
+function idle(canary: CanaryStrategy, fields: (keyof CanaryStrategy)[], message: string): Remark[] {
+  return fields
+    .filter((field) => canary[field] !== undefined)
+    .map((field) => remark('no-effect', [...CANARY, field], message));
+}

@@ -1,0 +1,52 @@
+import { LIMITS, parseRollout } from '../api/checks/validation.ts';
+import { ROLLOUT } from '../api/kinds.ts';
+import type { Problem } from '../api/problem.ts';
+import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
+import { checkRollout } from '../core/rollout/check.ts';
+import { checkTrials } from './analysis.ts';
+import { checkAutoscalers, rangeOf } from './autoscalers.ts';
+import { checkCapacity } from './capacity.ts';
+import { asApplied } from './catalog.ts';
+import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
+import { checkEffects } from './no-effect.ts';
+import { checkPlugins, isCertain } from './plugins.ts';
+import { type Remark, refusal } from './rules.ts';
+import { namespaceOf, type Source, type Subject } from './subject.ts';
+
+/** The fields from which pod counts come. */
+const ARITHMETIC = ['replicas', 'maxSurge', 'maxUnavailable', 'maxTrafficWeight', 'setWeight', 'setCanaryScale'];
+
+export function* lintRollout(source: Source, claims: Map<string, string>): Generator<Remark> {
+  const object = { ...asApplied(source.manifest, namespaceOf(source.manifest)), apiVersion: ROLLOUT.apiVersion };
+  const checked = checkRollout(object);
+  const refusals = 'problems' in checked ? checked.problems.filter(isCertain).map(refusal) : [];
+  yield* refusals;
+  // What Serin refuses still gets the warnings that can be worked out, not least for those who run it with Argo Rollouts.
+  const parsed = parseRollout(object);
+  if ('problems' in parsed) return yield* warnDespite(parsed.problems, { ...source, rollout: object as Rollout });
+
+  const { rollout, remarks } = withItsWorkload({ ...source, rollout: parsed.rollout });
+  const subject = { ...source, rollout };
+  yield* remarks;
+  yield* checkServices(subject);
+  yield* checkClaims(subject, claims);
+  yield* checkTrials(subject);
+  if (refusals.every(({ rule }) => rule === 'unsupported-feature')) yield* checkRoutes(subject);
+  yield* warn(subject);
+}
+
+function* warnDespite(problems: Problem[], subject: Subject): Generator<Remark> {
+  if (problems.length >= LIMITS.problems || !rolloutSpecSchema.safeParse(subject.rollout.spec).success) return;
+  const spoilsArithmetic = ({ path }: Problem): boolean =>
+    path.at(-1) === 'steps' || path.some((field) => ARITHMETIC.includes(String(field)));
+  if (!problems.some(spoilsArithmetic)) yield* warn(subject);
+}
+
+function* warn(subject: Subject): Generator<Remark> {
+  const { spec } = subject.rollout;
+  yield* checkEffects(spec);
+  yield* checkPlugins(spec);
+  yield* checkAutoscalers(subject);
+  const range = rangeOf(subject);
+  if (spec.strategy?.canary && range) yield* checkCapacity(spec.strategy.canary, range);
+}

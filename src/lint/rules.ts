@@ -1,0 +1,68 @@
+import type { Problem } from '../api/problem.ts';
+import type { Manifest } from '../manifests/manifests.ts';
+import type { Place } from '../manifests/source.ts';
+
+export type Severity = 'error' | 'warning';
+
+/** Scripts and `--ignore` depend on these names, so none may change. */
+export const RULES = {
+  'unreadable-file': ['error', 'A file is missing, may not be read, or is not UTF-8.'],
+  'invalid-yaml': ['error', 'A document is not YAML or JSON that kubectl can read.'],
+  'duplicate-key': ['error', 'A mapping has the same key twice.'],
+  'unrendered-template': ['error', 'A file is a Helm template, not a manifest.'],
+  'input-limit': ['error', 'A file is too large, is nested too deep, or has runaway aliases.'],
+  'unknown-kind': ['error', 'The kind or apiVersion is missing or misspelt.'],
+  'unknown-field': ['error', 'A field does not exist.'],
+  'misplaced-field': ['error', 'A field belongs somewhere else.'],
+  'invalid-spec': ['error', 'The API server or the controller would refuse a value.'],
+  'invalid-condition': ['error', 'A successCondition or failureCondition cannot be evaluated.'],
+  'unusable-object': ['error', 'A Service, route or workload in the files does not fit the Rollout that names it.'],
+  'unsupported-feature': ['error', 'Argo Rollouts has this feature, and Serin does not.'],
+  'lint-failure': ['error', 'Lint itself failed on an object.'],
+  'share-far-from-weight': ['warning', 'Without a router, the pod counts give a share far from the weight.'],
+  'single-pod': ['warning', 'A router sends a share of the traffic to a side that has one pod.'],
+  'pin-too-small': ['warning', 'setCanaryScale holds the canary below the pods that its weight needs.'],
+  'ignored-cap': ['warning', 'maxSurge is set on a routed canary without dynamicStableScale.'],
+  'stable-only-rule': ['warning', 'A rule leads only to the stable, so dynamicStableScale cannot shrink it.'],
+  'no-effect': ['warning', 'A field has no effect with these settings.'],
+  'autoscaler-conflict': ['warning', "No choice of pods, or not the one made, suits all of an autoscaler's metrics."],
+  'autoscaler-target': ['warning', 'An autoscaler scales the workload that the Rollout replaces.'],
+  'unreachable-limit': ['warning', 'A metric ends before it can pass its failureLimit or inconclusiveLimit.'],
+  'endless-analysis': ['warning', 'An update waits for a metric that has an interval and no count.'],
+  'measures-stable': ['warning', 'An analysis names the canary or preview Service while that selects the stable.'],
+  'vector-comparison': ['warning', 'A condition compares a Prometheus vector with a number.'],
+  'undeclared-argument': ['warning', 'An argument is used or passed, but no template declares it.'],
+  'missing-address': ['warning', 'A Prometheus metric has no address.'],
+  'needs-plugin': ['warning', 'A router, metric or step needs a plugin, which the controller may not have.'],
+  'unknown-pod-field': ['warning', 'A pod or Job has a field that lint does not know, and that resembles no other.'],
+  'merge-order': ['warning', 'A merge key replaces a value that is written above it.'],
+} as const satisfies Record<string, readonly [Severity, string]>;
+
+export type Rule = keyof typeof RULES;
+
+/** What a check has to say about a field. The message gives the cause and then the fix. */
+export interface Remark extends Problem {
+  rule: Rule;
+  /** Where the field is, if not in the object that was checked. */
+  manifest?: Manifest;
+}
+
+export interface Finding extends Place {
+  severity: Severity;
+  rule: Rule;
+  message: string;
+}
+
+export function remark(rule: Rule, path: Problem['path'], message: string): Remark {
+  return { rule, path, message };
+}
+
+/** A problem that one of the controller's checks found. */
+export function refusal({ path, message }: Problem): Remark {
+  if (message.startsWith('is not supported by')) return remark('unsupported-feature', path, message);
+  return remark(
+    /^(?:success|failure)Condition$/.test(String(path.at(-1))) ? 'invalid-condition' : 'invalid-spec',
+    path,
+    message,
+  );
+}

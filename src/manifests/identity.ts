@@ -1,0 +1,34 @@
+import { ROLLOUT } from '../api/kinds.ts';
+import { isRecord } from '../api/merge-patch.ts';
+import type { Labels, ObjectMeta } from '../api/objects.ts';
+import type { Manifest } from './manifests.ts';
+
+/** The metadata that an author sets, without what a cluster adds. A name that is missing or not text is empty. */
+export function metadataOf({ object }: Manifest): ObjectMeta {
+  const { name, namespace, labels, annotations } = isRecord(object.metadata) ? object.metadata : {};
+  return {
+    name: typeof name === 'string' ? name : '',
+    namespace: typeof namespace === 'string' && namespace !== '' ? namespace : undefined,
+    labels: asLabels(labels),
+    annotations: asLabels(annotations),
+  };
+}
+
+/** `apps` for `apps/v1`. Empty for the core group, and for what is no API version. */
+export function groupOf(apiVersion: unknown): string {
+  return typeof apiVersion === 'string' && apiVersion.includes('/') ? (apiVersion.split('/')[0] ?? '') : '';
+}
+
+/** An export may hold what a controller made for a Rollout, such as the canary Ingress. */
+export function isGenerated({ object: { metadata } }: Manifest): boolean {
+  const owners = isRecord(metadata) && Array.isArray(metadata.ownerReferences) ? metadata.ownerReferences : [];
+  return owners.some((owner) => owner?.kind === ROLLOUT.kind);
+}
+
+function asLabels(value: unknown): Labels | undefined {
+  return isRecord(value)
+    ? Object.fromEntries(
+        Object.entries(value).map(([key, text]) => [key, typeof text === 'string' ? text : JSON.stringify(text)]),
+      )
+    : undefined;
+}

@@ -1,0 +1,97 @@
+import { LineCounter } from 'yaml';
+import { ROLLOUT } from '../api/kinds.ts';
+import { isRecord } from '../api/merge-patch.ts';
+import { helmFault, holdsChartValues } from './helm.ts';
+import { type Fault, InputError, LIMITS, type Place, YamlFault } from './source.ts';
+import { type Budget, parseSection, type Section, sectionsOf } from './syntax.ts';
+import { Values } from './values.ts';
+
+/** One object from a file. Nothing is known of it but that it has a `kind`. */
+export interface Manifest {
+  object: Record<string, unknown>;
+  /** Where a field is written or, for one that is absent, the nearest field above it. */
+  locate(path: readonly (string | number)[]): Place;
+}
+
+/** What could be read, and why the rest could not. */
+export interface Input {
+  manifests: Manifest[];
+  faults: Fault[];
+}
+
+type PlaceOf = (offset: number) => Place;
+
+/** The objects in a text of YAML documents or JSON, with lists unpacked. Throws InputError. */
+export function parseManifests(file: string, saved: string): Manifest[] {
+  return whole(parseInput(file, saved));
+}
+
+/** The objects, if none was lost. Throws InputError. */
+export function whole({ manifests, faults }: Input): Manifest[] {
+  const loss = faults.find(({ rule }) => rule !== 'merge-order');
+  if (loss) throw new InputError(loss.where, loss.message);
+  return manifests;
+}
+
+/** Reads every document that can be read. */
+export function parseInput(file: string, saved: string): Input {
+  // A lone CR ends a line in YAML, but not in this parser.
+  const text = saved.replaceAll(/\r(?!\n)/g, '\n');
+  const placeOf = placesIn(file, text);
+  const budget: Budget = { tokens: LIMITS.tokens };
+  const manifests: Manifest[][] = [];
+  const faults: YamlFault[] = [];
+  for (const section of sectionsOf(text)) {
+    const values = new Values();
+    try {
+      manifests.push(manifestsOf(section, values, budget, placeOf));
+      for (const surprise of values.surprises) faults.push(surprise);
+    } catch (error) {
+      if (!(error instanceof YamlFault)) throw error;
+      faults.push((error.rule !== 'input-limit' && error.rule !== 'duplicate-key' && helmFault(section)) || error);
+      if (budget.tokens < 0) break;
+    }
+    budget.tokens -= values.aliased;
+  }
+  // One refusal says all that there is to say of a template.
+  const template = faults.find(({ rule }) => rule === 'unrendered-template');
+  return {
+    manifests: manifests.flat(),
+    faults: (template ? [template] : faults).map(({ rule, offset, message }) => ({
+      rule,
+      where: placeOf(offset),
+      message,
+    })),
+  };
+}
+
+function manifestsOf(section: Section, values: Values, budget: Budget, placeOf: PlaceOf): Manifest[] {
+  const objects = parseSection(section, budget).flatMap((node) => unpack(values.ofDocument(node), values));
+  const template = section.text.includes('{{') && objects.some(holdsChartValues) && helmFault(section);
+  if (template) throw template;
+  return objects.map((object) => {
+    const start = values.offsetOf(object, ['kind']) ?? section.offset;
+    return { object, locate: (path) => placeOf(values.offsetOf(object, path) ?? start) };
+  });
+}
+
+function unpack(value: unknown, values: Values): Record<string, unknown>[] {
+  if (Array.isArray(value)) return value.flatMap((item) => unpack(item, values));
+  if (!isRecord(value)) return [];
+  if (typeof value.kind === 'string') {
+    return value.kind.endsWith('List') && Array.isArray(value.items) ? unpack(value.items, values) : [value];
+  }
+  if (value.apiVersion !== ROLLOUT.apiVersion || !value.metadata) return [];
+  const offset = values.offsetOf(value, ['apiVersion']) ?? 0;
+  throw new YamlFault('unknown-kind', offset, 'this object has no kind; add one, such as `kind: Rollout`');
+}
+
+function placesIn(file: string, text: string): PlaceOf {
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) lines.addNewLine(end + 1);
+  return (offset) => {
+    const { line, col } = lines.linePos(offset);
+    return { file, line, column: col };
+  };
+}

@@ -1,0 +1,113 @@
+// What the controller would decide about one Rollout, were it to start now.
+
+import { parseRollout } from '../api/checks/validation.ts';
+import { ROLLOUT, refTo } from '../api/kinds.ts';
+import { INSTANCE_ID, REVISION } from '../api/labels.ts';
+import { applyPatch, diff, isRecord } from '../api/merge-patch.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { limitsOf, mostPods } from '../core/capacity/limits.ts';
+import { type Decision, type Options, patchWrite, type Write } from '../core/decision.ts';
+import { decide } from '../core/rollout/decide.ts';
+import { conditionOf } from '../core/status/conditions.ts';
+import type { Inventory } from './inventory.ts';
+import type { PlannedWrite, RolloutReport, Standing } from './report.ts';
+
+/** The first may only stamp the routes, and so start the wait that hides a move. */
+const PASSES = 2;
+/** A ReplicaSet's template is only for pods to come. Some routers keep weights in annotations, but each change has an event. */
+const MOVING = /^(metadata\.labels|spec\.(?!template$))/;
+
+export async function checkTakeover(
+  inventory: Inventory,
+  stored: Rollout,
+  options: Options,
+  now: number,
+): Promise<RolloutReport> {
+  const writes: PlannedWrite[] = [];
+  let rollout = stored;
+  for (let pass = 0; pass < PASSES && !writes.some(({ moves }) => moves); pass++) {
+    const decision = await decisionOf(inventory, rollout, options, now, pass === 0 ? 0 : settleMsOf(rollout, options));
+    for (const write of writesOf(rollout, decision)) {
+      const planned = describeWrite(write);
+      if (pass === 0 || planned.moves) writes.push(planned);
+      if (write.verb !== 'patch') continue;
+      if (write.ref.kind === ROLLOUT) rollout = applyPatch(rollout, write.patch) as Rollout;
+      else if (!planned.moves) inventory.amend(write);
+    }
+  }
+
+  const { namespace = '', name, labels } = stored.metadata;
+  const fault = conditionOf(rollout.status?.conditions, 'InvalidSpec');
+  return {
+    namespace,
+    name,
+    instanceId: labels?.[INSTANCE_ID],
+    outcome: fault ? 'cannot-run' : writes.some(({ moves }) => moves) ? 'moves' : 'keeps',
+    problems: fault ? [fault.message] : [],
+    writes,
+    before: standingOf(stored),
+    after: standingOf(rollout),
+    newCap: newCapOf(stored),
+  };
+}
+
+function decisionOf(
+  inventory: Inventory,
+  rollout: KubeObject,
+  options: Options,
+  startedAt: number,
+  afterMs: number,
+): Promise<Decision> {
+  const unaided = { answer: () => undefined, failure: undefined, isRefused: () => false };
+  return inventory.read(rollout, (view) =>
+    decide({ ...view, ...unaided, rollout, options, now: startedAt + afterMs, stampSeenAt: () => startedAt }),
+  );
+}
+
+function settleMsOf({ spec }: Rollout, options: Options): number {
+  return (Number(spec?.strategy?.canary?.trafficRouting?.settleSeconds ?? options.settleSeconds) || 0) * 1000;
+}
+
+function writesOf(rollout: Rollout, { status, chains }: Decision): Write[] {
+  const change = diff(rollout.status ?? {}, status);
+  return [...(change ? [patchWrite(refTo(ROLLOUT, rollout), rollout, { status: change })] : []), ...chains.flat()];
+}
+
+function describeWrite(write: Write): PlannedWrite {
+  const { verb, ref, event } = write;
+  const fields = verb === 'patch' ? fieldsOf(write.patch) : [];
+  const changesCourse = ref.kind !== ROLLOUT && (event !== undefined || fields.some((field) => MOVING.test(field)));
+  const moves = verb === 'patch' ? changesCourse : verb !== 'delete';
+  return {
+    verb,
+    kind: ref.kind.kind,
+    namespace: ref.namespace,
+    name: ref.name,
+    fields,
+    moves,
+    message: event?.message,
+  };
+}
+
+/** Two levels deep, and the keys of labels and annotations. */
+function fieldsOf(patch: unknown, path: string[] = []): string[] {
+  const depth = path[0] === 'metadata' ? 3 : 2;
+  if (isRecord(patch) && path.length < depth)
+    return Object.entries(patch).flatMap(([key, value]) => fieldsOf(value, [...path, key]));
+  const [first, second, key] = path;
+  return [key ? `${first}.${second}[${key}]` : path.join('.')];
+}
+
+function standingOf({ metadata, status }: Rollout): Standing {
+  return { phase: status?.phase, revision: metadata.annotations?.[REVISION], step: status?.currentStepIndex };
+}
+
+function newCapOf(stored: KubeObject): RolloutReport['newCap'] {
+  const parsed = parseRollout(stored);
+  if ('problems' in parsed) return undefined;
+  const { strategy, replicas = 1 } = parsed.rollout.spec;
+  const canary = strategy?.canary;
+  if (!canary?.trafficRouting || !canary.dynamicStableScale || canary.maxSurge === undefined) return undefined;
+  return { maxSurge: canary.maxSurge, mostPods: mostPods(limitsOf(canary, replicas)) };
+}

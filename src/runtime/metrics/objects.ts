@@ -1,0 +1,161 @@
+// The series that describe objects. They are made anew from the cache at each scrape, so none outlives its object.
+import { Gauge, type Registry } from 'prom-client';
+import { type AnalysisRun, type AnalysisTemplate, OUTCOMES } from '../../api/analysis.ts';
+import type { Experiment } from '../../api/experiment.ts';
+import {
+  ANALYSIS_RUN,
+  ANALYSIS_TEMPLATE,
+  CLUSTER_ANALYSIS_TEMPLATE,
+  EXPERIMENT,
+  type Kind,
+  ROLLOUT,
+} from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { agendaOf, type Item } from '../../core/analysis/agenda.ts';
+import { providersOf } from '../../core/analysis/limits.ts';
+import { conditionOf } from '../../core/status/conditions.ts';
+import { routersOf } from '../../routers/built-in/index.ts';
+
+type Labels = Record<string, string>;
+type Sample = [labels: Labels, value: number];
+type Define<T> = (name: string, help: string, labelNames: string[], samplesOf: (object: T) => Sample[]) => void;
+
+const RUN_PHASES = ['Pending', 'Running', ...OUTCOMES];
+const ROLLOUT_PHASES = ['Completed', 'Progressing', 'Paused', 'Timeout', 'Error', 'Abort'];
+
+/** By the reason of the Progressing condition. */
+const PHASE_OF_REASON: Labels = {
+  NewReplicaSetAvailable: 'Completed',
+  RolloutPaused: 'Paused',
+  ReplicaSetCreateError: 'Error',
+  ProgressDeadlineExceeded: 'Timeout',
+  RolloutAborted: 'Abort',
+};
+
+/** By the last key of a router's settings. */
+const ROUTER_NAMES: Labels = {
+  alb: 'ALB',
+  ambassador: 'Ambassador',
+  apisix: 'Apisix',
+  istio: 'Istio',
+  nginx: 'Nginx',
+  smi: 'SMI',
+  traefik: 'Traefik',
+  'argoproj-labs/gatewayAPI': 'GatewayAPI',
+  'argoproj-labs/openshift': 'OpenShift',
+};
+
+export function describeObjects(registry: Registry, all: (kind: Kind) => KubeObject[]): void {
+  const over =
+    <T extends KubeObject>(...kinds: Kind[]): Define<T> =>
+    (name, help, labelNames, samplesOf) =>
+      new Gauge({
+        name,
+        help,
+        labelNames: ['namespace', 'name', ...labelNames],
+        registers: [registry],
+        collect() {
+          this.reset();
+          for (const object of kinds.flatMap(all)) {
+            const { namespace = '', name } = object.metadata;
+            for (const [labels, value] of orNone(samplesOf, object as T))
+              this.set({ namespace, name, ...labels }, value);
+          }
+        },
+      });
+  describeRollouts(over(ROLLOUT));
+  describeRuns(over(ANALYSIS_RUN));
+  describeExperiments(over(EXPERIMENT));
+  describeTemplates(over(ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE));
+}
+
+/** An object that was stored under a laxer CRD may have any shape, and must not cost the others their series. */
+function orNone<T>(samplesOf: (object: T) => Sample[], object: T): Sample[] {
+  try {
+    return samplesOf(object).filter(([, value]) => typeof value === 'number');
+  } catch {
+    return [];
+  }
+}
+
+function describeRollouts(define: Define<Rollout>): void {
+  define('rollout_info', "A Rollout's strategy, router and phase.", ['strategy', 'traffic_router', 'phase'], (each) => [
+    [{ strategy: strategyOf(each), traffic_router: routerOf(each), phase: phaseOf(each) }, 1],
+  ]);
+  define('rollout_phase', '1 for the phase that a Rollout is in.', ['strategy', 'phase'], (each) =>
+    oneOf(ROLLOUT_PHASES, phaseOf(each), { strategy: strategyOf(each) }),
+  );
+  const pods = (which: string, help: string, count: (rollout: Rollout) => number | undefined): void =>
+    define(`rollout_info_replicas_${which}`, help, [], (each) => [[{}, count(each) ?? 0]]);
+  pods('desired', 'The pods that a Rollout asks for.', ({ spec }) => spec?.replicas ?? 1);
+  pods('updated', "A Rollout's pods of its newest revision.", ({ status }) => status?.updatedReplicas);
+  pods('available', "A Rollout's available pods.", ({ status }) => status?.availableReplicas);
+  pods(
+    'unavailable',
+    "A Rollout's other pods.",
+    ({ status }) => (status?.replicas ?? 0) - (status?.availableReplicas ?? 0),
+  );
+}
+
+function describeRuns(define: Define<AnalysisRun>): void {
+  define('analysis_run_info', "An AnalysisRun's phase.", ['phase'], ({ status }) => [
+    [{ phase: status?.phase || 'Pending' }, 1],
+  ]);
+  define('analysis_run_phase', '1 for the phase that an AnalysisRun is in.', ['phase'], ({ status }) =>
+    oneOf(RUN_PHASES, status?.phase),
+  );
+  define('analysis_run_metric_type', "The provider of an AnalysisRun's metric.", ['metric', 'type'], (run) =>
+    itemsOf(run).map(({ name, provider }) => [{ metric: name, type: typeOf(provider) }, 1]),
+  );
+  const labelNames = ['metric', 'type', 'dry_run', 'phase'];
+  define('analysis_run_metric_phase', "1 for the phase that an AnalysisRun's metric is in.", labelNames, (run) =>
+    itemsOf(run).flatMap(({ name, provider, dryRun }) => {
+      const phase = run.status?.metricResults?.find((result) => result.name === name)?.phase;
+      return oneOf(RUN_PHASES, phase, { metric: name, type: typeOf(provider), dry_run: String(dryRun) });
+    }),
+  );
+}
+
+function describeExperiments(define: Define<Experiment>): void {
+  define('experiment_info', "An Experiment's phase.", ['phase'], ({ status }) => [
+    [{ phase: status?.phase || 'Pending' }, 1],
+  ]);
+  define('experiment_phase', '1 for the phase that an Experiment is in.', ['phase'], ({ status }) =>
+    oneOf(RUN_PHASES, status?.phase),
+  );
+}
+
+function describeTemplates(define: Define<AnalysisTemplate>): void {
+  define('analysis_template_info', 'An analysis template.', [], () => [[{}, 1]]);
+  define('analysis_template_metric_info', "The provider of a template's metric.", ['type', 'metric'], ({ spec }) =>
+    (spec?.metrics ?? []).map((metric) => [{ type: typeOf(providersOf(metric)[0]), metric: metric.name }, 1]),
+  );
+}
+
+function oneOf(phases: string[], current: string | undefined, labels: Labels = {}): Sample[] {
+  return phases.map((phase) => [{ ...labels, phase }, Number(phase === (current || 'Pending'))]);
+}
+
+function phaseOf({ status }: Rollout): string {
+  if (conditionOf(status?.conditions, 'InvalidSpec')) return 'InvalidSpec';
+  return PHASE_OF_REASON[conditionOf(status?.conditions, 'Progressing')?.reason ?? ''] ?? 'Progressing';
+}
+
+function strategyOf({ spec }: Rollout): string {
+  return (['blueGreen', 'canary'] as const).find((strategy) => spec?.strategy?.[strategy]) ?? 'none';
+}
+
+function routerOf({ spec }: Rollout): string {
+  const key = routersOf(spec?.strategy?.canary?.trafficRouting ?? {})[0]?.configPath.at(-1) ?? '';
+  return ROUTER_NAMES[key] ?? key;
+}
+
+function itemsOf({ spec }: AnalysisRun): Item[] {
+  const agenda = spec && agendaOf(spec);
+  return agenda && 'items' in agenda ? agenda.items : [];
+}
+
+function typeOf(provider = 'unknown'): string {
+  return provider.charAt(0).toUpperCase() + provider.slice(1);
+}

@@ -1,0 +1,71 @@
+import { EVENT } from '../api/kinds.ts';
+import type { KubeObject } from '../api/objects.ts';
+import { timestampInSeconds } from '../api/time.ts';
+import type { RolloutEvent } from '../core/decision.ts';
+import { fieldFor, messageOf } from './log.ts';
+import type { Runtime } from './runtime.ts';
+
+const SENDERS = 8;
+const MOST_WAITING = 2000;
+const LONGEST_MESSAGE = 1024;
+
+type Listener = (subject: KubeObject, event: RolloutEvent) => void;
+
+/** Logs events and sends them to the cluster a few at a time, beside the passes. Events are a courtesy: none is retried. */
+export class Recorder {
+  readonly #runtime: Runtime;
+  readonly #listener: Listener | undefined;
+  /** The end of each sender's work, the longest unused first. */
+  readonly #senders = Array.from({ length: SENDERS }, () => Promise.resolve());
+  #waiting = 0;
+  #serial = 0;
+
+  constructor(runtime: Runtime, listener?: Listener) {
+    this.#runtime = runtime;
+    this.#listener = listener;
+  }
+
+  record(subject: KubeObject, event: RolloutEvent): void {
+    const { cluster, log, signal } = this.#runtime;
+    const fields = { ...fieldFor(subject), reason: event.reason };
+    log[event.type === 'Warning' ? 'warn' : 'info']({ ...fields, detail: event.message }, 'event');
+    this.#listener?.(subject, event);
+    if (this.#waiting >= MOST_WAITING) return;
+    const object = this.#objectFor(subject, event);
+    this.#waiting++;
+    const sent = Promise.resolve(this.#senders.shift()).then(async () => {
+      try {
+        if (!signal.aborted) await cluster.create(EVENT, object);
+      } catch (error) {
+        if (!signal.aborted) log.warn({ ...fields, error: messageOf(error) }, 'event not sent');
+      }
+      this.#waiting--;
+    });
+    this.#senders.push(sent);
+  }
+
+  async stopped(): Promise<void> {
+    await Promise.all(this.#senders);
+  }
+
+  #objectFor({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: RolloutEvent): KubeObject {
+    const { name, namespace, uid } = metadata;
+    const now = this.#runtime.clock.now();
+    // Names sort in the order of the events, which their times, in whole seconds, cannot give.
+    this.#serial = Math.max(this.#serial + 1, Math.floor(now) * 1000);
+    const event = {
+      apiVersion: EVENT.apiVersion,
+      kind: EVENT.kind,
+      metadata: { name: `${name.slice(0, 200).replace(/\W+$/, '')}.${this.#serial.toString(16)}`, namespace },
+      involvedObject: { apiVersion, kind, name, namespace, uid },
+      type,
+      reason,
+      message: message.slice(0, LONGEST_MESSAGE),
+      source: { component: 'serin' },
+      count: 1,
+      firstTimestamp: timestampInSeconds(now),
+      lastTimestamp: timestampInSeconds(now),
+    };
+    return event;
+  }
+}

@@ -1,0 +1,58 @@
+import { describeRef, type Kind, REPLICA_SET, type Ref, refKey, refTo } from '../api/kinds.ts';
+import type { KubeObject, ReplicaSet } from '../api/objects.ts';
+import type { Snapshot } from '../core/decision.ts';
+import { UnusableObject } from '../routers/router.ts';
+import type { Cache } from './cache.ts';
+import type { ReadTracker } from './read-tracker.ts';
+
+/** A Snapshot's view of the cache. Whatever a pass reads through it, a later change of which brings another pass. */
+export interface View extends Pick<Snapshot, 'replicaSets' | 'canRead' | 'get' | 'list' | 'ownedBy'> {
+  read: Ref[];
+}
+
+export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: KubeObject): View {
+  const read: Ref[] = [];
+  const namespace = rollout.metadata.namespace ?? '';
+  const noted = (kind: Kind, objects: KubeObject[]): KubeObject[] => {
+    for (const object of objects) read.push(refTo(kind, object));
+    return objects;
+  };
+  const mustBeReadable = (ref: Ref, what: string): void => {
+    const obstacle = cache.obstacle(ref.kind, ref.namespace);
+    if (obstacle) throw new UnusableObject(ref, `${what} cannot be read: ${obstacle}`);
+  };
+  return {
+    read,
+    replicaSets: cache.store(REPLICA_SET, namespace).ownedBy(namespace, rollout.metadata.uid) as ReplicaSet[],
+    canRead: (kind) => !cache.obstacle(kind, namespace),
+    get(ref) {
+      reads.noteObject(key, ref);
+      mustBeReadable(ref, describeRef(ref));
+      read.push(ref);
+      return cache.get(ref);
+    },
+    list(kind, within) {
+      reads.noteList(key, kind, within);
+      mustBeReadable({ kind, namespace: within, name: '' }, `${kind.kind}s`);
+      return noted(kind, cache.store(kind, within).inNamespace(within));
+    },
+    ownedBy(kind, owner) {
+      reads.noteOwned(key, kind, namespace, owner?.metadata.uid);
+      mustBeReadable({ kind, namespace, name: '' }, `${kind.kind}s`);
+      return noted(kind, cache.store(kind, namespace).ownedBy(namespace, owner?.metadata.uid));
+    },
+  };
+}
+
+/** When this controller first saw each of one Rollout's traffic stamps. */
+export class Sightings {
+  readonly #stamps = new Map<string, { text: string; seenAt: number }>();
+
+  seenAt(ref: Ref, { to, at }: { to: string; at: number }, now: number): number {
+    const text = `${to}@${at}`;
+    const last = this.#stamps.get(refKey(ref));
+    const seenAt = last?.text === text ? Math.min(last.seenAt, now) : now;
+    this.#stamps.set(refKey(ref), { text, seenAt });
+    return seenAt;
+  }
+}
