@@ -1,7 +1,6 @@
 // Each command imports its module when it runs, so that none pays for another's dependencies.
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { normalise } from './arguments.ts';
 import { addActions } from './commands/act.ts';
 import { addController } from './commands/controller.ts';
 import { addDashboard } from './commands/dashboard.ts';
@@ -11,8 +10,9 @@ import { addMigrate } from './commands/migrate.ts';
 import { addNotifications } from './commands/notifications.ts';
 import { addPlan } from './commands/plan.ts';
 import { addShell } from './commands/shell.ts';
-import type { Terminal } from './terminal.ts';
-import { printable } from './text.ts';
+import { normalise } from './flags/arguments.ts';
+import type { Terminal } from './terminal/terminal.ts';
+import { printable } from './terminal/text.ts';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json');
 

@@ -7,13 +7,13 @@ import type { Rollout } from '../api/rollout.ts';
 import { readObject } from '../operate/read.ts';
 import { planLive } from '../plan/live.ts';
 import type { Visitor } from './access/visitor.ts';
-import type { Dashboard } from './app.ts';
 import { COMMANDS, commandsAllowed } from './commands.ts';
+import type { Dashboard } from './dashboard.ts';
 import { pageOf } from './live/detail.ts';
 import { listOf } from './live/rows.ts';
 import { Streams } from './live/streams.ts';
-import type { Outcome } from './protocol.ts';
-import { bodyOf, refusal } from './refusal.ts';
+import type { Outcome } from './protocol/messages.ts';
+import { bodyOf, refusal } from './protocol/refusal.ts';
 
 type Visited = { Variables: { visitor: Visitor } };
 

@@ -1,22 +1,11 @@
 import { type Context, Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { Access } from './access/access.ts';
 import { guards } from './access/guards.ts';
-import type { Site } from './access/site.ts';
+import { problemFor } from './access/problem.ts';
 import { apiRoutes } from './api.ts';
-import { type Assets, pageRoutes } from './assets.ts';
-import type { Demo } from './demo/demo.ts';
-import { problemFor } from './problem.ts';
-import type { Session, Visit } from './protocol.ts';
-import type { Tools } from './tools.ts';
-
-export interface Dashboard extends Omit<Visit, 'user' | 'demo'> {
-  site: Site;
-  access: Access;
-  assets: Assets;
-  demo?: Demo | undefined;
-  tools: Tools;
-}
+import { pageRoutes } from './assets.ts';
+import type { Dashboard } from './dashboard.ts';
+import type { Session } from './protocol/messages.ts';
 
 export function createApp(dashboard: Dashboard): Hono {
   const { site, access, assets, tools } = dashboard;

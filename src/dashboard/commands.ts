@@ -10,8 +10,8 @@ import type { Result } from '../operate/command.ts';
 import { readObject } from '../operate/read.ts';
 import { setImage, undo } from '../operate/template-actions.ts';
 import type { Visitor } from './access/visitor.ts';
-import type { Command } from './protocol.ts';
-import { bodyOf } from './refusal.ts';
+import type { Command } from './protocol/messages.ts';
+import { bodyOf } from './protocol/refusal.ts';
 
 interface Order {
   cluster: Cluster;

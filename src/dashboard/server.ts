@@ -3,7 +3,8 @@ import { createServer, type Server } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { createApp, type Dashboard } from './app.ts';
+import { createApp } from './app.ts';
+import type { Dashboard } from './dashboard.ts';
 
 export interface Serving {
   /** Where to point a browser. */

@@ -1,9 +1,9 @@
-// The one way by which providers reach the network.
+// The one way by which providers and notifications reach the network.
 import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciRequest } from 'undici';
 import { withinTimeLimit } from '../cluster/clock.ts';
-import type { Tools } from '../providers/provider.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
+import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
 import { isHttp, type Reply, type Request } from './message.ts';
 import { type ProxySettings, proxyFor, refuseIfDenied } from './proxy.ts';
@@ -44,7 +44,10 @@ export interface Call extends Request {
   authentication?: Authentication | undefined;
 }
 
-export type HttpTools = Pick<Tools, 'clock' | 'signal' | 'conceal'>;
+export interface HttpTools extends Pick<Session, 'clock' | 'conceal'> {
+  /** Aborts when the caller no longer wants the reply. */
+  signal: AbortSignal;
+}
 
 /** Providers share one, and with it connections and tokens. Idle connections keep no process alive. */
 export class Http {

@@ -1,8 +1,11 @@
 // What the ways to authenticate share.
-import type { Tools } from '../providers/provider.ts';
+import type { Clock } from '../cluster/clock.ts';
 import type { Reply, Request } from './message.ts';
 
-export interface Session extends Pick<Tools, 'clock' | 'conceal'> {
+export interface Session {
+  clock: Clock;
+  /** Keeps a credential, such as a token, out of whatever the caller stores or logs. */
+  conceal(secret: string): void;
   /** Under the call's time limit and the address guard. */
   send(request: Request): Promise<Reply>;
 }

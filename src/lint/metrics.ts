@@ -8,7 +8,7 @@ import type { TemplateSpec } from '../core/analysis/check.ts';
 import { checkMetric } from '../core/analysis/check-metric.ts';
 import { comparesVectorWithNumber } from '../core/analysis/conditions.ts';
 import { limitsOf } from '../core/analysis/limits.ts';
-import { checkSettings } from '../providers/sources.ts';
+import { checkSettings } from '../providers/built-in/sources.ts';
 import { respelling } from './guesses.ts';
 import { checkMetricPlugin } from './plugins.ts';
 import { type Remark, refusal, remark } from './rules.ts';

@@ -1,7 +1,7 @@
 // A trigger's `when` and `oncePer`. They see no secrets, since the value of `oncePer` is stored on the Rollout.
 import { evaluate, evaluateCondition, parse } from '../lang/expr/index.ts';
-import { type Budget, MAX_SOURCE_LENGTH } from '../lang/expr/limits.ts';
-import { print } from '../lang/template/values.ts';
+import { type Budget, MAX_SOURCE_LENGTH } from '../lang/expr/values/limits.ts';
+import { print } from '../lang/template/values/values.ts';
 import type { Variables } from './variables.ts';
 
 const NAMES: (keyof Variables)[] = ['rollout', 'analysisRuns', 'event'];

@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
 import { checkExpression } from './conditions.ts';
 import { type MessageTemplate, readTemplate } from './message.ts';
+import { fields, mapTexts, optional, parseYaml, shaped, texts, within } from './schema/shapes.ts';
 import { parseSelector } from './selector.ts';
 import { SERVICES } from './services/index.ts';
-import { fields, mapTexts, optional, parseYaml, shaped, texts, within } from './shapes.ts';
 import { STOCK } from './stock.ts';
 
 export const CONFIG_MAP_NAME = 'argo-rollouts-notification-configmap';

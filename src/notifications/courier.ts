@@ -3,14 +3,14 @@ import type { Clock } from '../cluster/clock.ts';
 import { redactor } from '../core/analysis/redaction.ts';
 import { Http, type HttpOptions } from '../http/client.ts';
 import { addressGuard } from '../http/guard.ts';
-import { Budget } from '../lang/expr/limits.ts';
-import { own } from '../lang/expr/values.ts';
+import { Budget } from '../lang/expr/values/limits.ts';
+import { own } from '../lang/expr/values/values.ts';
 import { TIME_VARIABLE } from '../lang/template/functions/times.ts';
 import { absence, type Config, SECRET_NAME, type ServiceEntry } from './config.ts';
 import { type Message, merged, type Rendering, renderMessage } from './message.ts';
+import { mapTexts, shaped, within } from './schema/shapes.ts';
 import { SERVICES } from './services/index.ts';
 import { type Retries, type Service, Setback } from './services/service.ts';
-import { mapTexts, shaped, within } from './shapes.ts';
 import type { Destination } from './subscriptions.ts';
 import type { Variables } from './variables.ts';
 

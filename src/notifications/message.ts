@@ -1,6 +1,6 @@
 // A `template.NAME`: a message, and a block of fields for each service. Every text in it is a Go template.
 import { isRecord } from '../api/merge-patch.ts';
-import { own } from '../lang/expr/values.ts';
+import { own } from '../lang/expr/values/values.ts';
 import {
   type Format,
   parseTemplate,
@@ -8,8 +8,8 @@ import {
   type Surroundings,
   type Template,
 } from '../lang/template/index.ts';
+import { mapTexts, optional, shaped, within } from './schema/shapes.ts';
 import { SERVICES } from './services/index.ts';
-import { mapTexts, optional, shaped, within } from './shapes.ts';
 
 /** `message`, and the blocks by the type of their service. */
 export type Message = Record<string, unknown>;

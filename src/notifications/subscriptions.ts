@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ObjectMeta } from '../api/objects.ts';
 import { matches } from '../api/selector.ts';
 import type { Config } from './config.ts';
-import { fields, parseYaml, shaped, text, texts, within } from './shapes.ts';
+import { fields, parseYaml, shaped, text, texts, within } from './schema/shapes.ts';
 
 const SUBSCRIBE = 'notifications.argoproj.io/subscribe.';
 const SUBSCRIPTIONS = 'notifications.argoproj.io/subscriptions';

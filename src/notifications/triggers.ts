@@ -1,5 +1,5 @@
 // Which notifications a Rollout calls for, in its present state or at one of its events.
-import { Budget, MAX_STEPS } from '../lang/expr/limits.ts';
+import { Budget, MAX_STEPS } from '../lang/expr/values/limits.ts';
 import { holds, oncePerValue } from './conditions.ts';
 import type { Condition, Config } from './config.ts';
 import { keyOf } from './notified.ts';

@@ -6,10 +6,19 @@ import type { Ref } from '../api/kinds.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
-import { type Change, formatPlace, liftedHold, newAbort, newAttempt, newHold, newRevision, newStep } from './place.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
 import { readObject } from './read.ts';
-import { isUpdating, mayHaveNewTemplate } from './standing.ts';
+import {
+  type Change,
+  formatPlace,
+  liftedHold,
+  newAbort,
+  newAttempt,
+  newHold,
+  newRevision,
+  newStep,
+} from './state/place.ts';
+import { isUpdating, mayHaveNewTemplate } from './state/standing.ts';
 
 /** What stops any command that lets an update go on. */
 const ONWARD: readonly Change[] = [newRevision, newAbort, newAttempt, newHold];

@@ -5,9 +5,9 @@ import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import type { Workload } from '../core/rollout/workload.ts';
-import { workloadIn } from './objects.ts';
-import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './place.ts';
 import { readRolloutAlone } from './read.ts';
+import { workloadIn } from './state/objects.ts';
+import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './state/place.ts';
 
 const MOST_TRIES = 30;
 

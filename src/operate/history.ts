@@ -4,7 +4,7 @@ import { POD_HASH, REVISION_HISTORY } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
 import { withoutAdditions } from '../core/pods/additions.ts';
-import { ownedBy, type RolloutObjects } from './objects.ts';
+import { ownedBy, type RolloutObjects } from './state/objects.ts';
 import { type Role, revisionNumber, rolesOf } from './view/rollout.ts';
 import { imagesOf } from './view/summary.ts';
 

@@ -5,7 +5,7 @@ import type { Rollout } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
 import type { Reading, Verdict } from './command.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from './state/refusal.ts';
 import {
   isAborted,
   isInconclusive,
@@ -16,7 +16,7 @@ import {
   stepOf,
   unseenSpec,
   unseenTurn,
-} from './standing.ts';
+} from './state/standing.ts';
 import { stepViews } from './view/steps.ts';
 
 export const NO_UPDATE = 'no update is under way';

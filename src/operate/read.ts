@@ -16,8 +16,8 @@ import {
   type RolloutObjects,
   type Surroundings,
   workloadIn,
-} from './objects.ts';
-import { missing, notInstalled } from './refusal.ts';
+} from './state/objects.ts';
+import { missing, notInstalled } from './state/refusal.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
 

@@ -8,10 +8,10 @@ import { type Workload, workloadRef } from '../core/rollout/workload.ts';
 import { holding } from '../plan/workload.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { formerNumbers, submittedTemplate } from './history.ts';
-import { ownedBy, type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './objects.ts';
-import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './place.ts';
 import { readObject, readRevisions, readRolloutAlone } from './read.ts';
-import { Refusal } from './refusal.ts';
+import { ownedBy, type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './state/objects.ts';
+import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
+import { Refusal } from './state/refusal.ts';
 import { revisionNumber } from './view/rollout.ts';
 
 /**

@@ -1,8 +1,8 @@
 // The controller's flags, and what they set up.
 import { expect, onTestFinished, test } from 'vitest';
-import { normalise } from '../../src/cli/arguments.ts';
 import { servedVersions, timingOf } from '../../src/cli/controller/flags.ts';
 import { openPorts } from '../../src/cli/controller/listeners.ts';
+import { normalise } from '../../src/cli/flags/arguments.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { systemClock } from '../../src/cluster/clock.ts';
 import { withVersions } from '../../src/cluster/intercept.ts';

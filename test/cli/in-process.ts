@@ -1,6 +1,6 @@
 // Runs the command line without a process of its own, which would cost a second or two each time.
 import { run } from '../../src/cli/program.ts';
-import type { Terminal } from '../../src/cli/terminal.ts';
+import type { Terminal } from '../../src/cli/terminal/terminal.ts';
 
 /** With a size, its output is a terminal that has colours. */
 export function fakeTerminal(size?: { columns: number; rows: number }) {

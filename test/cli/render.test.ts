@@ -3,9 +3,9 @@ import { WriteStream } from 'node:tty';
 import { expect, test } from 'vitest';
 import { renderLine, renderScreen } from '../../src/cli/plan/live-view.ts';
 import { addFrame } from '../../src/cli/plan/play.ts';
-import { bar, paintFor } from '../../src/cli/plan/style.ts';
 import { renderPlans } from '../../src/cli/plan/summary.ts';
-import { duration, percent } from '../../src/cli/text.ts';
+import { bar, paintFor } from '../../src/cli/terminal/style.ts';
+import { duration, percent } from '../../src/cli/terminal/text.ts';
 import { plan, planText, rollout, yaml } from '../plan/fixtures.ts';
 
 const plain = (_style, text) => text;

@@ -1,7 +1,7 @@
 // Makes the files under deploy/ that come from the chart and the schemas.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { crdsAsYaml } from '../../src/cli/crds.ts';
+import { crdsAsYaml } from '../../src/cli/controller/crds.ts';
 import { binary } from '../rig/binaries.ts';
 import { deployed, documentsIn, HOME } from '../rig/installation.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { Budget } from '../../src/lang/expr/limits.ts';
+import { Budget } from '../../src/lang/expr/values/limits.ts';
 import { FUNCTIONS } from '../../src/lang/template/functions/index.ts';
 import { TIME_VARIABLE } from '../../src/lang/template/functions/times.ts';
 import { type Format, parseTemplate, renderTemplate, TemplateError } from '../../src/lang/template/index.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ANALYSIS_RUN, CONFIG_MAP, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
-import { renderMigration } from '../../src/cli/migrate.ts';
+import { renderMigration } from '../../src/cli/migrate/run.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { checkMigration } from '../../src/migrate/migrate.ts';
 import { installedOf } from '../../src/plugins/plugins.ts';

@@ -1,7 +1,7 @@
 // Against a mock that follows the models in AWS's SDK. Every controller that measures is given the mock's address.
 import { beforeEach, expect, test, vi } from 'vitest';
 import { judgeResult } from '../../src/core/analysis/conditions.ts';
-import { callFor } from '../../src/providers/cloudwatch/provider.ts';
+import { callFor } from '../../src/providers/built-in/cloudwatch/provider.ts';
 import { bodyOf, controller, failing, fakeAwsIdentity, mock, type Respond, type Seen } from './harness.ts';
 import { expectSigned } from './signature.ts';
 import { CREDENTIAL, describeProvider } from './suite.ts';

@@ -1,6 +1,6 @@
 // Against a mock, with the requests and replies of Datadog's API specification. Every account names the mock's address.
 import { describe, expect, test } from 'vitest';
-import { findAccount } from '../../src/providers/datadog/account.ts';
+import { findAccount } from '../../src/providers/built-in/datadog/account.ts';
 import { type Answer, controller, mock } from './harness.ts';
 import { CREDENTIAL, describeProvider } from './suite.ts';
 

@@ -7,7 +7,7 @@ import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { type Circumstances, ProviderBench } from '../../src/plugins/testing/provider-bench.ts';
 import { type Answer, listen, type Respond, type Seen } from '../../src/plugins/testing/server.ts';
-import { builtInProviders, type ProviderOptions } from '../../src/providers/index.ts';
+import { builtInProviders, type ProviderOptions } from '../../src/providers/built-in/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 
 export type { Answer, Circumstances, Respond, Seen };

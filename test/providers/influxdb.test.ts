@@ -1,6 +1,6 @@
 // Against a mock that follows InfluxDB's reference for annotated CSV and its API's errors.
 import { expect, test } from 'vitest';
-import { Time } from '../../src/lang/expr/time.ts';
+import { Time } from '../../src/lang/expr/values/time.ts';
 import { type Answer, bodyOf, failing, measure, mock, parametersOf } from './harness.ts';
 import { CREDENTIAL, describeProvider } from './suite.ts';
 

@@ -1,6 +1,6 @@
 // Against a mock that follows NerdGraph's documentation. Every account that is asked names the mock's address.
 import { expect, test } from 'vitest';
-import { findAccount } from '../../src/providers/new-relic.ts';
+import { findAccount } from '../../src/providers/built-in/new-relic.ts';
 import { type Answer, bodyOf, controller, failing, mock } from './harness.ts';
 import { CREDENTIAL, describeProvider } from './suite.ts';
 

@@ -1,6 +1,6 @@
 // Providers under the controller, where Secrets are masked and measurements are stored.
 import { expect, test, vi } from 'vitest';
-import { builtInProviders } from '../../src/providers/index.ts';
+import { builtInProviders } from '../../src/providers/built-in/index.ts';
 import { Stage } from '../controller/analysis/stage.ts';
 import { mock } from './harness.ts';
 

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { describeProblem } from '../../src/api/problem.ts';
 import { checkMetric } from '../../src/core/analysis/check-metric.ts';
-import { builtInProviders } from '../../src/providers/index.ts';
-import { checkSettings } from '../../src/providers/sources.ts';
+import { builtInProviders } from '../../src/providers/built-in/index.ts';
+import { checkSettings } from '../../src/providers/built-in/sources.ts';
 
 const address = 'http://server.test';
 const ARG = '{{args.a}}';
@@ -62,7 +62,7 @@ test('a metric may name just the providers that there are', () => {
 
 test('the checks load no HTTP client or SDK', () => {
   const flags = '--bundle --format=esm --platform=node --packages=external'.split(' ');
-  const bundle = execFileSync('node_modules/.bin/esbuild', ['src/providers/sources.ts', ...flags], {
+  const bundle = execFileSync('node_modules/.bin/esbuild', ['src/providers/built-in/sources.ts', ...flags], {
     encoding: 'utf8',
   });
   const imported = [...bundle.matchAll(/^import .*"(.+)";$/gm)].map(([, name]) => name);

@@ -2,7 +2,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
 import { expectQuarter, providerCases, readable } from '../../src/plugins/testing/provider-cases.ts';
-import { checkSettings } from '../../src/providers/sources.ts';
+import { checkSettings } from '../../src/providers/built-in/sources.ts';
 import { type Answer, type Circumstances, controller, mock, type Respond, redirectTo, type Seen } from './harness.ts';
 
 export const CREDENTIAL = 'hunter2-Credential';

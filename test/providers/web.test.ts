@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compileJsonPath } from '../../src/providers/web/json-path.ts';
+import { compileJsonPath } from '../../src/providers/built-in/web/json-path.ts';
 import { measure, mock } from './harness.ts';
 import { CREDENTIAL, describeProvider } from './suite.ts';
 

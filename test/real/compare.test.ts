@@ -8,7 +8,7 @@ import { systemClock } from '../../src/cluster/clock.ts';
 import { filled, literalValues } from '../../src/core/analysis/arguments.ts';
 import { readingOf } from '../../src/core/analysis/reading.ts';
 import { checkMetrics } from '../../src/core/analysis/templates.ts';
-import { builtInProviders } from '../../src/providers/index.ts';
+import { builtInProviders } from '../../src/providers/built-in/index.ts';
 import { cannotRun, Prometheus, waitFor, whyNoPrometheus } from '../rig/index.ts';
 import { Sandbox } from '../rig/sandbox.ts';
 

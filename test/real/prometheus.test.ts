@@ -80,7 +80,7 @@ describe('real Prometheus', () => {
     test('is trusted through NODE_EXTRA_CA_CERTS, which Node reads as it starts', async () => {
       const script = `
         import { systemClock as clock } from './src/cluster/clock.ts';
-        import { builtInProviders } from './src/providers/index.ts';
+        import { builtInProviders } from './src/providers/built-in/index.ts';
         const task = { metric: { provider: ${JSON.stringify(metric(PASSWORD))} } };
         const tools = { clock, signal: new AbortController().signal, conceal() {} };
         console.log(JSON.stringify(await builtInProviders().prometheus.measure(task, tools)));`;

@@ -5,7 +5,7 @@ import { applyPatch, type MergePatch } from '../../src/api/merge-patch.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 import { abort, promote, promoteFull, retry } from '../../src/operate/actions.ts';
 import type { Result } from '../../src/operate/command.ts';
-import { Refusal } from '../../src/operate/refusal.ts';
+import { Refusal } from '../../src/operate/state/refusal.ts';
 import { summaryOf } from '../../src/operate/view/summary.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Command } from './case.ts';

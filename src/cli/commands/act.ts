@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Terminal } from '../terminal.ts';
-import { collect, parseDuration } from './connection.ts';
+import { collect, parseDuration } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import { collectPairs, EXPERIMENT_ALIASES, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
 
 type Verbs = typeof import('../verbs/act.ts');

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseRange } from '../../http/guard.ts';
-import { parseDuration, parsePort, withConnection } from './connection.ts';
+import { parseDuration, parsePort, withConnection } from '../flags/connection.ts';
 
 /** Argo Rollouts' flags that mean nothing here. They are accepted, so that an existing Deployment's args still start. */
 const WITHOUT_EFFECT = [
@@ -36,7 +36,7 @@ export function addController(program: Command): void {
   program
     .command('crds')
     .description('print the CustomResourceDefinitions, for `kubectl apply -f -`')
-    .action(async () => (await import('../crds.ts')).printCrds());
+    .action(async () => (await import('../controller/crds.ts')).printCrds());
 
   const version = program.version() ?? '';
   const command = program.command('controller').description("run a cluster's Rollouts");
@@ -45,7 +45,7 @@ export function addController(program: Command): void {
   for (const option of idle) command.addOption(option);
   withConnection(command.version(version, '--version', 'print the version')).action(async (options) => {
     const ignored = idle.filter((option) => option.attributeName() in options).map(({ long }) => long);
-    await (await import('../controller.ts')).runControllerCommand({ ...options, ignored, version });
+    await (await import('../controller/run.ts')).runControllerCommand({ ...options, ignored, version });
   });
 }
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Terminal } from '../terminal.ts';
-import { parsePort, withConnection } from './connection.ts';
+import { parsePort, withConnection } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 
 export function addDashboard(program: Command, terminal: Terminal): void {
   const command = program
@@ -29,6 +29,6 @@ export function addDashboard(program: Command, terminal: Terminal): void {
     .option('--tls-cert-file <file>', 'serve https; default: http, for a proxy that ends TLS')
     .option('--tls-private-key-file <file>', "that certificate's key");
   withConnection(command).action(async (options) =>
-    (await import('../dashboard.ts')).runDashboardCommand(options, terminal),
+    (await import('../dashboard/run.ts')).runDashboardCommand(options, terminal),
   );
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { RULES } from '../../lint/rules.ts';
-import type { Terminal } from '../terminal.ts';
-import { collect, ignoringConnection } from './connection.ts';
+import { collect, ignoringConnection } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 
 export function addLint(program: Command, terminal: Terminal): void {
   ignoringConnection(program.command('lint'))
@@ -15,7 +15,7 @@ export function addLint(program: Command, terminal: Terminal): void {
     )
     .option('--ignore <rules>', 'leave out the findings of these rules, separated by commas', collectRules)
     .action(async (files, options) =>
-      (await import('../lint.ts')).runLintCommand(files, { ...options, version: program.version() }, terminal),
+      (await import('../lint/run.ts')).runLintCommand(files, { ...options, version: program.version() }, terminal),
     );
 
   program

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Terminal } from '../terminal.ts';
-import { parseDuration } from './connection.ts';
+import { parseDuration } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import { EXPERIMENT_ALIASES, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
 
 export function addViews(program: Command, terminal: Terminal): void {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Terminal } from '../terminal.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import { addRouterVersions } from './controller.ts';
 import { onCluster } from './verb.ts';
 
@@ -11,5 +11,5 @@ export function addMigrate(program: Command, terminal: Terminal): void {
     .option('-n, --namespace <name>', 'default: every namespace')
     .option('--plugins <file>', 'count the plugins that this file names as installed');
   addRouterVersions(command);
-  onCluster(command, terminal, async () => (await import('../migrate.ts')).migrate);
+  onCluster(command, terminal, async () => (await import('../migrate/run.ts')).migrate);
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Terminal } from '../terminal.ts';
-import { collect, withConnection } from './connection.ts';
+import { collect, withConnection } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 
 type Verbs = typeof import('../notifications/verbs.ts');
 

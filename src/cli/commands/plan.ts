@@ -1,12 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { WhatIf } from '../../plan/report.ts';
-import type { Terminal } from '../terminal.ts';
-import { parseDuration, withConnection } from './connection.ts';
+import { parseDuration, withConnection } from '../flags/connection.ts';
+import { FORMATS } from '../plan/formats.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 
 const MOST_REPLICAS = 2 ** 31 - 1;
-const FORMATS = ['text', 'json', 'markdown', 'html'] as const;
-
-export type Format = (typeof FORMATS)[number];
 
 export function addPlan(program: Command, terminal: Terminal): void {
   const command = program
@@ -33,7 +31,7 @@ export function addPlan(program: Command, terminal: Terminal): void {
   );
   withConnection(command).action(async (files, options) => {
     const whatIf = options.neverStarts ? { type: 'neverStarts' } : names.map((name) => options[name]).find(Boolean);
-    await (await import('../plan.ts')).runPlanCommand(files, { ...options, whatIf }, terminal);
+    await (await import('../plan/run.ts')).runPlanCommand(files, { ...options, whatIf }, terminal);
   });
 }
 

@@ -1,17 +1,16 @@
 import { Argument, type Command } from 'commander';
-import type { Terminal } from '../terminal.ts';
-import { ignoringConnection } from './connection.ts';
-
-export const SHELLS = ['bash', 'zsh', 'fish', 'powershell'] as const;
+import { ignoringConnection } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { SCRIPTS } from '../verbs/shells.ts';
 
 export function addShell(program: Command, terminal: Terminal): void {
   ignoringConnection(program.command('completion'))
     .summary('print a script that completes commands and names in your shell')
     .description('Prints a script that completes commands, flags and names.')
-    .addArgument(new Argument('<shell>').choices(SHELLS))
+    .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
     .addHelpText('after', '\nIn ~/.bashrc, for example: source <(serin completion bash)')
-    .action(async (shell: (typeof SHELLS)[number]) => {
-      terminal.stdout.write((await import('../verbs/shells.ts')).SCRIPTS[shell]);
+    .action((shell: keyof typeof SCRIPTS) => {
+      terminal.stdout.write(SCRIPTS[shell]);
     });
 
   program

@@ -1,8 +1,8 @@
 // What the definitions of the verbs share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Terminal } from '../terminal.ts';
+import { withConnection } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import type { Session } from '../verbs/session.ts';
-import { withConnection } from './connection.ts';
 
 export const ROLLOUT_ALIASES = ['ro', 'rollouts'];
 export const EXPERIMENT_ALIASES = ['exp', 'experiments'];

@@ -1,7 +1,7 @@
 import { VIRTUAL_SERVICE } from '../../routers/built-in/istio/settings.ts';
 import { TRAEFIK_SERVICE } from '../../routers/built-in/traefik.ts';
 import type { Timing } from '../../runtime/leader/term.ts';
-import type { ConnectionFlags } from '../commands/connection.ts';
+import type { ConnectionFlags } from '../flags/connection.ts';
 
 export interface RouterVersions {
   istioApiVersion: string;

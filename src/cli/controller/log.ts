@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import type { Log } from '../../runtime/log.ts';
-import { printable } from '../text.ts';
+import { printable } from '../terminal/text.ts';
 import type { ControllerFlags } from './flags.ts';
 
 /** A write for each line would be a twentieth of the controller's CPU. */

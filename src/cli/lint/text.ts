@@ -2,8 +2,8 @@ import { counted } from '../../api/words.ts';
 import type { LintResult } from '../../lint/lint.ts';
 import type { Finding } from '../../lint/rules.ts';
 import { describePlace } from '../../manifests/source.ts';
-import type { Paint } from '../plan/style.ts';
-import { printable } from '../text.ts';
+import type { Paint } from '../terminal/style.ts';
+import { printable } from '../terminal/text.ts';
 
 /** A line for each finding, in the form that compilers use and editors follow, and then a count. */
 export function renderFindings({ findings, objects }: LintResult, files: number, paint: Paint): string[] {

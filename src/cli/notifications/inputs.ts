@@ -9,9 +9,9 @@ import { workloadRef } from '../../core/rollout/workload.ts';
 import { readManifests } from '../../manifests/read.ts';
 import { CONFIG_MAP_NAME, type Config, readConfig, SECRET_NAME } from '../../notifications/config.ts';
 import type { SecretData } from '../../notifications/courier.ts';
-import { shaped, within } from '../../notifications/shapes.ts';
+import { shaped, within } from '../../notifications/schema/shapes.ts';
 import type { Variables } from '../../notifications/variables.ts';
-import type { ConnectionFlags } from '../commands/connection.ts';
+import type { ConnectionFlags } from '../flags/connection.ts';
 
 export interface InputFlags extends ConnectionFlags {
   configMap?: string;

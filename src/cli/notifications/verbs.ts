@@ -4,9 +4,9 @@ import { absence, type Config } from '../../notifications/config.ts';
 import { Courier, preview, usesSecrets } from '../../notifications/courier.ts';
 import { parseDestination } from '../../notifications/subscriptions.ts';
 import { outcomeOf } from '../../notifications/triggers.ts';
-import { columns } from '../plan/style.ts';
-import type { Terminal } from '../terminal.ts';
-import { printable } from '../text.ts';
+import { columns } from '../terminal/style.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { printable } from '../terminal/text.ts';
 import type { Inputs } from './inputs.ts';
 
 interface Invocation {

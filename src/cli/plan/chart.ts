@@ -1,7 +1,7 @@
 // Pods and traffic over time, as SVG.
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Frame, Standing } from '../../plan/report.ts';
-import { duration } from '../text.ts';
+import { duration } from '../terminal/text.ts';
 import { html, type Markup } from './markup.ts';
 import { type Band, bandsOf, xOf } from './timeline.ts';
 import { describeWhatIf } from './wording.ts';

@@ -1,7 +1,7 @@
 // What a plan comes to, in words, whatever the format. Users' text has passed through `printable`.
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Range, Requests, RolloutPlan } from '../../plan/report.ts';
-import { counted, duration, percent, printable } from '../text.ts';
+import { counted, duration, percent, printable } from '../terminal/text.ts';
 import { ASSUMED, isFarOff, MANUAL, slowestAbort } from './tables.ts';
 
 export interface Verdict {

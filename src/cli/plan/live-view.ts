@@ -1,7 +1,7 @@
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Frame, Identity } from '../../plan/report.ts';
-import { duration, percent, printable } from '../text.ts';
-import { bar, CANARY, columns, type Paint, STABLE } from './style.ts';
+import { bar, CANARY, columns, type Paint, STABLE } from '../terminal/style.ts';
+import { duration, percent, printable } from '../terminal/text.ts';
 import { stepLabel, subtitle, title } from './wording.ts';
 
 export interface Size {

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Forecast, Frame, Identity } from '../../plan/report.ts';
+import { paintFor } from '../terminal/style.ts';
 import { renderLine, renderScreen, type Size } from './live-view.ts';
-import { paintFor } from './style.ts';
 import { subtitle, title } from './wording.ts';
 
 /** An update and its moments. */

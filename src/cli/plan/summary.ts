@@ -1,7 +1,7 @@
 // Plans for a terminal.
 import type { Forecast, Refusal, RolloutPlan } from '../../plan/report.ts';
+import { bar, CANARY, columns, type Paint, STABLE, type Style } from '../terminal/style.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
-import { bar, CANARY, columns, type Paint, STABLE, type Style } from './style.ts';
 import { type Cell, type Row, rangeTable, stepTable, type Table, withBarHeading } from './tables.ts';
 import { describeProblem, subtitle, title } from './wording.ts';
 

@@ -1,7 +1,7 @@
 // A plan's tables, whatever the format. Users' text in them has passed through `printable`.
 import { sidesOf } from '../../plan/labels.ts';
 import type { Course, Forecast, Mark, Range, Standing, StepPlan } from '../../plan/report.ts';
-import { duration, percent, printable } from '../text.ts';
+import { duration, percent, printable } from '../terminal/text.ts';
 import { describeWhatIf, stepLabel } from './wording.ts';
 
 export interface Cell {

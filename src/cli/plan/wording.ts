@@ -9,8 +9,8 @@ import {
   type Step,
   type WhatIf,
 } from '../../plan/report.ts';
-import { counted, printable } from '../text.ts';
-import type { Paint } from './style.ts';
+import type { Paint } from '../terminal/style.ts';
+import { counted, printable } from '../terminal/text.ts';
 
 /** `shop/web  rollout.yaml:2` */
 export function title(plan: Identity, paint: Paint): string {

@@ -7,12 +7,12 @@ import type { Cluster } from '../../cluster/port.ts';
 import type { Workload } from '../../core/rollout/workload.ts';
 import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
-import { workloadIn } from '../../operate/objects.ts';
-import { formatPlace, placeOf } from '../../operate/place.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
-import { isUpdating, unseenSpec, unseenTurn } from '../../operate/standing.ts';
+import { workloadIn } from '../../operate/state/objects.ts';
+import { formatPlace, placeOf } from '../../operate/state/place.ts';
+import { isUpdating, unseenSpec, unseenTurn } from '../../operate/state/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
-import { printable } from '../text.ts';
+import { printable } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 
 const PATIENCE_MS = 10_000;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { ANALYSIS_RUN, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
-import { locate, normalise, optionOf, takesValue } from '../arguments.ts';
+import { locate, normalise, optionOf, takesValue } from '../flags/arguments.ts';
 
 type Candidate = [word: string, description?: string];
 

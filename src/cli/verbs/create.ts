@@ -13,7 +13,7 @@ import { counted } from '../../api/words.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { readManifests } from '../../manifests/read.ts';
 import { readAll } from '../../operate/read.ts';
-import { printable } from '../text.ts';
+import { printable } from '../terminal/text.ts';
 import { showExperiment, showRollout } from './get.ts';
 import type { Session } from './session.ts';
 

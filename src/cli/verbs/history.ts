@@ -1,7 +1,7 @@
 import { ROLLOUT } from '../../api/kinds.ts';
 import { type Change, type HistoryEntry, historyOf } from '../../operate/history.ts';
 import { readRevisions } from '../../operate/read.ts';
-import { printable } from '../text.ts';
+import { printable } from '../terminal/text.ts';
 import { fullName, type Look, span, table } from './look.ts';
 import type { Session } from './session.ts';
 import { styleOf } from './tree.ts';

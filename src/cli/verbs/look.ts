@@ -2,8 +2,8 @@
 
 import { parseTime } from '../../api/time.ts';
 import { duration } from '../../api/words.ts';
-import { columns, type Paint, type Style } from '../plan/style.ts';
-import { printable } from '../text.ts';
+import { columns, type Paint, type Style } from '../terminal/style.ts';
+import { printable } from '../terminal/text.ts';
 
 export interface Look {
   now: number;

@@ -6,8 +6,8 @@ import type { ExperimentView } from '../../operate/view/analysis.ts';
 import type { RolloutView } from '../../operate/view/rollout.ts';
 import type { StepView } from '../../operate/view/steps.ts';
 import type { TrafficView } from '../../operate/view/traffic.ts';
-import { bar } from '../plan/style.ts';
-import { printable } from '../text.ts';
+import { bar } from '../terminal/style.ts';
+import { printable } from '../terminal/text.ts';
 import { type Look, marked, span, wrapped } from './look.ts';
 import { experimentTree, rolloutTree, styleOf, type TreeLook } from './tree.ts';
 

@@ -7,11 +7,11 @@ import { NoAnswer } from '../../cluster/kube/transport.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { follow } from '../../operate/follow.ts';
 import type { Reader } from '../../operate/read.ts';
-import { Refusal } from '../../operate/refusal.ts';
-import type { ConnectionFlags } from '../commands/connection.ts';
-import { paintFor } from '../plan/style.ts';
-import type { Terminal } from '../terminal.ts';
-import { printable } from '../text.ts';
+import { Refusal } from '../../operate/state/refusal.ts';
+import type { ConnectionFlags } from '../flags/connection.ts';
+import { paintFor } from '../terminal/style.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { printable } from '../terminal/text.ts';
 import type { Look } from './look.ts';
 
 export interface Flags extends ConnectionFlags {

@@ -1,5 +1,4 @@
 // Each script asks `serin __complete -- WORDS` for lines of `candidate<tab>description`, and offers files if there are none.
-import type { SHELLS } from '../commands/shell.ts';
 
 const bash = `_serin() {
   local IFS=$'\\n'
@@ -44,4 +43,4 @@ const powershell = `Register-ArgumentCompleter -Native -CommandName serin, kubec
 }
 `;
 
-export const SCRIPTS: Record<(typeof SHELLS)[number], string> = { bash, zsh, fish, powershell };
+export const SCRIPTS: Record<'bash' | 'zsh' | 'fish' | 'powershell', string> = { bash, zsh, fish, powershell };

@@ -1,8 +1,8 @@
 import { ROLLOUT } from '../../api/kinds.ts';
-import { workloadIn } from '../../operate/objects.ts';
 import { type Reader, readRolloutAlone } from '../../operate/read.ts';
+import { workloadIn } from '../../operate/state/objects.ts';
 import { type RolloutSummary, summaryOf } from '../../operate/view/summary.ts';
-import { printable } from '../text.ts';
+import { printable } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 
 /** Scripts read these lines, so they are those of `kubectl argo rollouts status`, and never coloured. */

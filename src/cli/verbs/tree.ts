@@ -4,8 +4,8 @@ import { counted, percent } from '../../api/words.ts';
 import type { AnalysisRunView, ExperimentView, MetricView } from '../../operate/view/analysis.ts';
 import type { PodView, ReplicaSetView } from '../../operate/view/pods.ts';
 import type { RevisionView, Role, RolloutView } from '../../operate/view/rollout.ts';
-import { CANARY, STABLE, type Style } from '../plan/style.ts';
-import { printable } from '../text.ts';
+import { CANARY, STABLE, type Style } from '../terminal/style.ts';
+import { printable } from '../terminal/text.ts';
 import { age, type Look, marked, span, table } from './look.ts';
 
 export interface TreeLook extends Look {

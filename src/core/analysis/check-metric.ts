@@ -3,9 +3,9 @@ import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Problem } from '../../api/problem.ts';
-import { checkCompare } from '../judge/settings.ts';
 import { metricPluginsOf } from '../plugins.ts';
 import { hasPlaceholder } from './arguments.ts';
+import { checkCompare } from './check-compare.ts';
 import { checkCondition } from './conditions.ts';
 import { limitsOf, providersOf } from './limits.ts';
 

@@ -1,10 +1,17 @@
 // The judge's finding as a measurement, in words and numbers.
-import type { Observation } from '../analysis/observation.ts';
+import type { Outcome } from '../../api/analysis.ts';
 import { type Finding, judge, type Ledger } from './judge.ts';
 import type { Counts } from './likelihood.ts';
 import type { Settings } from './settings.ts';
 
-type Verdict = Extract<Observation, { type: 'verdict' }>;
+export interface Verdict {
+  type: 'verdict';
+  phase: Outcome;
+  /** Whether it settles the whole metric. */
+  final: boolean;
+  value: string;
+  message: string;
+}
 
 const PHASES = { worse: 'Failed', tolerable: 'Successful', clean: 'Successful', undecided: 'Inconclusive' } as const;
 

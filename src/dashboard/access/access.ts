@@ -1,11 +1,11 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import type { SignInMethod } from '../protocol.ts';
-import { bodyOf } from '../refusal.ts';
-import type { Tools } from '../tools.ts';
+import type { SignInMethod } from '../protocol/messages.ts';
+import { bodyOf } from '../protocol/refusal.ts';
 import { type IdentityProvider, oidcRoutes } from './oidc.ts';
 import { Sessions } from './sessions.ts';
 import type { Site } from './site.ts';
+import type { Tools } from './tools.ts';
 import type { Admit, Visitor } from './visitor.ts';
 
 /** How the dashboard knows who is asking. */

@@ -2,7 +2,7 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { refusal } from '../refusal.ts';
+import { refusal } from '../protocol/refusal.ts';
 import { originFor, type Site } from './site.ts';
 
 /** Room for the longest token that an API server's headers would take. */

@@ -3,7 +3,7 @@ import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as oidc from 'openid-client';
 import { type Log, messageOf } from '../../runtime/log.ts';
-import type { SignInFailure } from '../protocol.ts';
+import type { SignInFailure } from '../protocol/messages.ts';
 import type { Sessions } from './sessions.ts';
 import { originFor, type Site } from './site.ts';
 import { TOKEN_REUSE_MS, type TokenSource } from './visitor.ts';

@@ -4,9 +4,9 @@ import { getCookie, setCookie } from 'hono/cookie';
 import type { Clock } from '../../cluster/clock.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import type { Log } from '../../runtime/log.ts';
-import { refusal } from '../refusal.ts';
-import type { Tools } from '../tools.ts';
+import { refusal } from '../protocol/refusal.ts';
 import type { Site } from './site.ts';
+import type { Tools } from './tools.ts';
 import type { Admit, TokenSource, Visitor } from './visitor.ts';
 
 export const SESSION_SECONDS = 12 * 3600;

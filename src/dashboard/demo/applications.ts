@@ -2,7 +2,7 @@
 import { ANALYSIS_TEMPLATE, type Kind, ROLLOUT, SERVICE } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep, RolloutSpec } from '../../api/rollout.ts';
-import type { Release } from '../protocol.ts';
+import type { Release } from '../protocol/messages.ts';
 
 export interface Application {
   namespace: string;

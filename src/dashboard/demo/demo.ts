@@ -6,10 +6,10 @@ import { VirtualClock } from '../../cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../cluster/embedded/cluster.ts';
 import { runController } from '../../controllers/controller.ts';
 import { silentLog } from '../../runtime/log.ts';
+import type { Tools } from '../access/tools.ts';
 import { owner, type Visitor } from '../access/visitor.ts';
-import type { Release } from '../protocol.ts';
-import { refusal } from '../refusal.ts';
-import type { Tools } from '../tools.ts';
+import type { Release } from '../protocol/messages.ts';
+import { refusal } from '../protocol/refusal.ts';
 import { APPLICATIONS, type Application, containerOf, manifestsOf, templatesIn } from './applications.ts';
 import { madeUpMetrics } from './metrics.ts';
 

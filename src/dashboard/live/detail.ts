@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from '../../api/kinds.ts';
 import { historyOf } from '../../operate/history.ts';
-import { type RolloutObjects, resolved } from '../../operate/objects.ts';
 import { readRollout } from '../../operate/read.ts';
+import { type RolloutObjects, resolved } from '../../operate/state/objects.ts';
 import type { AnalysisRunView } from '../../operate/view/analysis.ts';
 import { rolloutView } from '../../operate/view/rollout.ts';
+import { numbersIn, thresholdsOf } from '../../operate/view/thresholds.ts';
 import { why } from '../../operate/why.ts';
-import type { Detail, Plot } from '../protocol.ts';
+import type { Detail, Plot } from '../protocol/messages.ts';
 import type { Subject } from './streams.ts';
-import { numbersIn, thresholdsOf } from './thresholds.ts';
 
 /** One Rollout, with all that belongs to it. */
 export function pageOf(ref: Ref): Subject {

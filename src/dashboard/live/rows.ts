@@ -4,7 +4,7 @@ import { memoise } from '../../api/memoise.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { readAll } from '../../operate/read.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
-import type { Row } from '../protocol.ts';
+import type { Row } from '../protocol/messages.ts';
 import type { Subject } from './streams.ts';
 
 /** The Rollouts of one namespace, or of all. After the first event, only the rows that look different are sent. */

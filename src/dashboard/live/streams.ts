@@ -3,10 +3,10 @@ import { streamSSE } from 'hono/streaming';
 import { type Clock, sleep } from '../../cluster/clock.ts';
 import { follow } from '../../operate/follow.ts';
 import type { Reader } from '../../operate/read.ts';
+import { problemFor } from '../access/problem.ts';
 import type { Visitor } from '../access/visitor.ts';
-import { problemFor } from '../problem.ts';
-import type { StreamEvent } from '../protocol.ts';
-import { refusal } from '../refusal.ts';
+import type { StreamEvent } from '../protocol/messages.ts';
+import { refusal } from '../protocol/refusal.ts';
 import { rechecking } from './rechecking.ts';
 import { within } from './within.ts';
 

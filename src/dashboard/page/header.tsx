@@ -1,8 +1,8 @@
 import { type ReactNode, useLayoutEffect, useState } from 'react';
-import type { Visit } from '../protocol.ts';
-import { Link } from './location.tsx';
+import type { Visit } from '../protocol/messages.ts';
 import { Icon } from './parts/icon.tsx';
-import { request } from './server.ts';
+import { Link } from './state/location.tsx';
+import { request } from './state/server.ts';
 
 const THEME = 'serin-theme';
 

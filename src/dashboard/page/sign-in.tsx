@@ -1,7 +1,7 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
-import type { SignInFailure, SignInMethod } from '../protocol.ts';
-import { ROOT, useLocation } from './location.tsx';
-import { API, request, SESSION_CHANGED } from './server.ts';
+import type { SignInFailure, SignInMethod } from '../protocol/messages.ts';
+import { ROOT, useLocation } from './state/location.tsx';
+import { API, request, SESSION_CHANGED } from './state/server.ts';
 
 const FAILURES = new Map<string | null, string>(
   Object.entries({

@@ -1,8 +1,8 @@
 // Fields, indexes, slices and methods.
-import { ExprError, excerpt, type Span } from './error.ts';
-import { later, type Operand, type Run } from './operand.ts';
-import { Duration, Time, ZONE_STEPS, Zone } from './time.ts';
-import { describe, isMap, isNil, own, suggestion } from './values.ts';
+import { ExprError, excerpt, type Span } from './syntax/error.ts';
+import { later, type Operand, type Run } from './values/operand.ts';
+import { Duration, Time, ZONE_STEPS, Zone } from './values/time.ts';
+import { describe, isMap, isNil, own, suggestion } from './values/values.ts';
 
 export function member(object: Operand, key: Operand): unknown {
   const { value, text } = object;

@@ -1,11 +1,11 @@
 // What the grammar is written in. A parser that has seen its first token commits: it succeeds or throws, and never
 // backtracks, which keeps parsing linear and puts each error at the token that caused it.
 import * as p from 'peberminta';
-import type { Node, Shape } from './ast.ts';
-import { ExprError, excerpt, type Span } from './error.ts';
-import { MAX_NESTING } from './limits.ts';
-import type { Token } from './tokens.ts';
-import { own } from './values.ts';
+import type { Node, Shape } from './syntax/ast.ts';
+import { ExprError, excerpt, type Span } from './syntax/error.ts';
+import type { Token } from './syntax/tokens.ts';
+import { MAX_NESTING } from './values/limits.ts';
+import { own } from './values/values.ts';
 
 export interface Context {
   depth: number;

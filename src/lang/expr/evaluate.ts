@@ -1,13 +1,13 @@
 import { callMethod, member, slice } from './access.ts';
-import type { Node, NodeOf } from './ast.ts';
 import type { Builtin, Call } from './builtins/builtin.ts';
 import { BUILTINS } from './builtins/index.ts';
-import { Budget } from './limits.ts';
-import { Operand, type Run } from './operand.ts';
 import { operate } from './operators.ts';
 import { parse } from './parse.ts';
-import { Duration } from './time.ts';
-import { isNil, type ValueMap } from './values.ts';
+import type { Node, NodeOf } from './syntax/ast.ts';
+import { Budget } from './values/limits.ts';
+import { Operand, type Run } from './values/operand.ts';
+import { Duration } from './values/time.ts';
+import { isNil, type ValueMap } from './values/values.ts';
 
 /** Evaluates an expression over JSON values, or throws an ExprError. `now` is what `now()` gives, in milliseconds. */
 export function evaluate(source: string, variables: ValueMap, now: number, budget?: Budget): unknown {

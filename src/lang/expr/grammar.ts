@@ -1,6 +1,5 @@
 // The grammar of expr-lang: https://expr-lang.org/docs/language-definition
 import * as p from 'peberminta';
-import { type BinaryOperator, isOrdering, type Node, type Ordering, type Shape } from './ast.ts';
 import { BUILTINS } from './builtins/index.ts';
 import {
   between,
@@ -14,9 +13,10 @@ import {
   required,
   symbol,
 } from './combinators.ts';
-import { ExprError } from './error.ts';
-import { numberOf, stringOf, type Token } from './tokens.ts';
-import { own } from './values.ts';
+import { type BinaryOperator, isOrdering, type Node, type Ordering, type Shape } from './syntax/ast.ts';
+import { ExprError } from './syntax/error.ts';
+import { numberOf, stringOf, type Token } from './syntax/tokens.ts';
+import { own } from './values/values.ts';
 
 const NEGATABLE = ['in', 'matches', 'contains', 'startsWith', 'endsWith'] as const;
 

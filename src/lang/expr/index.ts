@@ -1,5 +1,6 @@
 // expr-lang, the language of conditions. docs/conditions.md describes it.
-export { childrenOf, isOrdering, type Node, nodesOf } from './ast.ts';
-export { ExprError, excerpt, type Span } from './error.ts';
+
 export { evaluate, evaluateCondition, evaluateTime } from './evaluate.ts';
 export { parse } from './parse.ts';
+export { childrenOf, isOrdering, type Node, nodesOf } from './syntax/ast.ts';
+export { ExprError, excerpt, type Span } from './syntax/error.ts';

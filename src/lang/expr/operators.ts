@@ -1,11 +1,11 @@
 // The binary operators that look at both sides.
 import { RE2JS, RE2JSException } from 're2js';
-import { type BinaryOperator, isOrdering, type Ordering } from './ast.ts';
-import { ExprError, excerpt, type Span } from './error.ts';
-import { MAX_PATTERN_LENGTH } from './limits.ts';
-import { later, type Operand, type Run } from './operand.ts';
-import { Duration, Time } from './time.ts';
-import { describe, equal, isMap, isNil, kindOf, rank } from './values.ts';
+import { type BinaryOperator, isOrdering, type Ordering } from './syntax/ast.ts';
+import { ExprError, excerpt, type Span } from './syntax/error.ts';
+import { MAX_PATTERN_LENGTH } from './values/limits.ts';
+import { later, type Operand, type Run } from './values/operand.ts';
+import { Duration, Time } from './values/time.ts';
+import { describe, equal, isMap, isNil, kindOf, rank } from './values/values.ts';
 
 export type StrictOperator = Exclude<BinaryOperator, '&&' | '||' | '??'>;
 

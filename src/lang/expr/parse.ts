@@ -1,11 +1,11 @@
-import { childrenOf, type Node, type NodeOf } from './ast.ts';
 import { BUILTINS } from './builtins/index.ts';
 import { tooDeep } from './combinators.ts';
-import { ExprError, excerpt } from './error.ts';
 import { program } from './grammar.ts';
-import { MAX_NESTING, MAX_SOURCE_LENGTH } from './limits.ts';
-import { tokenize } from './tokens.ts';
-import { own, suggestion } from './values.ts';
+import { childrenOf, type Node, type NodeOf } from './syntax/ast.ts';
+import { ExprError, excerpt } from './syntax/error.ts';
+import { tokenize } from './syntax/tokens.ts';
+import { MAX_NESTING, MAX_SOURCE_LENGTH } from './values/limits.ts';
+import { own, suggestion } from './values/values.ts';
 
 /**
  * Reads an expression, or throws an ExprError. Calls are checked, and so are names if `variables` lists the known ones,

@@ -1,14 +1,14 @@
 // The values of pipelines.
 import { ExprError, evaluate, excerpt, type Span } from '../expr/index.ts';
-import type { Budget } from '../expr/limits.ts';
-import { Duration, Time } from '../expr/time.ts';
-import { describe, isMap, isNil, own } from '../expr/values.ts';
+import type { Budget } from '../expr/values/limits.ts';
+import { Duration, Time } from '../expr/values/time.ts';
+import { describe, isMap, isNil, own } from '../expr/values/values.ts';
 import type { Command, Operand, Pipeline } from './ast.ts';
 import type { Origin, Writer } from './formats.ts';
 import { Call, type TemplateFunction } from './functions/function.ts';
 import { FUNCTIONS } from './functions/index.ts';
-import { formatTime } from './layout.ts';
-import { isTrue, print } from './values.ts';
+import { formatTime } from './values/layout.ts';
+import { isTrue, print } from './values/values.ts';
 
 export interface Result {
   value: unknown;

@@ -1,11 +1,11 @@
 // Walks a template, and writes its text and the values of its actions.
 import { ExprError, excerpt, type Span } from '../expr/index.ts';
-import { MAX_NESTING } from '../expr/limits.ts';
-import { describe, isMap, isNil } from '../expr/values.ts';
+import { MAX_NESTING } from '../expr/values/limits.ts';
+import { describe, isMap, isNil } from '../expr/values/values.ts';
 import type { Node, Pipeline, Template } from './ast.ts';
 import { lookUp, type Result, type Run, resultOf, type Scope, STEP } from './evaluate.ts';
-import { sprintf } from './printf.ts';
-import { isTrue, print, sortedEntries } from './values.ts';
+import { sprintf } from './values/printf.ts';
+import { isTrue, print, sortedEntries } from './values/values.ts';
 
 export const LONGEST_OUTPUT = 2 ** 20;
 

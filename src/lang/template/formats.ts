@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { parse } from 'yaml';
 import { ExprError } from '../expr/index.ts';
-import { escapeHtml, isJson } from './values.ts';
+import { escapeHtml, isJson } from './values/values.ts';
 
 /** A `body` is JSON if it looks like it, and otherwise text. */
 export type Format = 'text' | 'json' | 'body' | 'yaml' | 'html';

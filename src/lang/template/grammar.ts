@@ -2,9 +2,9 @@
 // As in core/expr, a parser that has seen its first tokens succeeds or throws, which keeps parsing linear.
 import * as p from 'peberminta';
 import { ExprError, excerpt } from '../expr/index.ts';
-import { MAX_NESTING } from '../expr/limits.ts';
-import { stringOf } from '../expr/tokens.ts';
-import { own, suggestion } from '../expr/values.ts';
+import { stringOf } from '../expr/syntax/tokens.ts';
+import { MAX_NESTING } from '../expr/values/limits.ts';
+import { own, suggestion } from '../expr/values/values.ts';
 import type { Command, Node, Operand, Pipeline, Term } from './ast.ts';
 import { FUNCTIONS } from './functions/index.ts';
 import type { Token } from './tokens.ts';

@@ -1,6 +1,6 @@
 // Go's text/template, with the commonly used part of Sprig. docs/notifications.md describes it.
 import { ExprError } from '../expr/index.ts';
-import type { Budget } from '../expr/limits.ts';
+import type { Budget } from '../expr/values/limits.ts';
 import type { Template } from './ast.ts';
 import { execute } from './execute.ts';
 import { type Format, renderAs } from './formats.ts';

@@ -1,7 +1,7 @@
 // Posts an alert to Alertmanager's API v2.
 import { z } from 'zod';
 import { endpoint } from '../../http/message.ts';
-import { fields, flag, optional, text, textMap, whole } from '../shapes.ts';
+import { fields, flag, optional, text, textMap, whole } from '../schema/shapes.ts';
 import { post, urlIn } from './request.ts';
 import { Setback, service } from './service.ts';
 

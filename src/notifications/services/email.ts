@@ -4,7 +4,7 @@ import { isIP, Socket } from 'node:net';
 import type { z } from 'zod';
 import { withinTimeLimit } from '../../cluster/clock.ts';
 import { DeniedAddress, guardedLookup, trust } from '../../http/connector.ts';
-import { fields, flag, optional, text, whole } from '../shapes.ts';
+import { fields, flag, optional, text, whole } from '../schema/shapes.ts';
 import { Setback, service, TIMEOUT_MS, type Tools } from './service.ts';
 
 const settings = fields({

@@ -1,6 +1,6 @@
 // A space's incoming webhook, which is spaces.messages.create in the Google Chat API.
 import { parse } from 'yaml';
-import { fields, flag, optional, textMap } from '../shapes.ts';
+import { fields, flag, optional, textMap } from '../schema/shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { entryFor, service } from './service.ts';
 

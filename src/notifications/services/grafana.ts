@@ -1,6 +1,6 @@
 // Creates an annotation through Grafana's HTTP API. The recipient is its tags, as `one|two`.
 import { endpoint } from '../../http/message.ts';
-import { fields, flag, text } from '../shapes.ts';
+import { fields, flag, text } from '../schema/shapes.ts';
 import { post, urlIn } from './request.ts';
 import { service } from './service.ts';
 

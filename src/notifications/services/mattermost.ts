@@ -1,6 +1,6 @@
 // Creates a post through Mattermost's API v4. The recipient is a channel's ID.
 import { endpoint } from '../../http/message.ts';
-import { fields, flag, optional, text } from '../shapes.ts';
+import { fields, flag, optional, text } from '../schema/shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { jsonIn, service } from './service.ts';
 

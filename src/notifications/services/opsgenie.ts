@@ -1,7 +1,7 @@
 // https://docs.opsgenie.com/docs/alert-api. The recipient is a team.
 import { z } from 'zod';
 import { endpoint } from '../../http/message.ts';
-import { fields, flag, optional, text, textMap } from '../shapes.ts';
+import { fields, flag, optional, text, textMap } from '../schema/shapes.ts';
 import { post, urlIn } from './request.ts';
 import { clipped, entryFor, service } from './service.ts';
 

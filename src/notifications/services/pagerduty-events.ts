@@ -1,6 +1,6 @@
 // Triggers an alert through PagerDuty's Events API v2.
 import { endpoint } from '../../http/message.ts';
-import { fields, optional, text, textMap } from '../shapes.ts';
+import { fields, optional, text, textMap } from '../schema/shapes.ts';
 import { LONGEST_TITLE } from './pagerduty.ts';
 import { post, urlIn } from './request.ts';
 import { clipped, entryFor, service } from './service.ts';

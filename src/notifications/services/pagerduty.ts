@@ -1,6 +1,6 @@
 // Creates an incident through PagerDuty's REST API. The recipient is a service's ID.
 import { endpoint } from '../../http/message.ts';
-import { fields, optional, text } from '../shapes.ts';
+import { fields, optional, text } from '../schema/shapes.ts';
 import { post, urlIn } from './request.ts';
 import { clipped, service } from './service.ts';
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Http, HttpTools } from '../../http/client.ts';
-import { own } from '../../lang/expr/values.ts';
+import { own } from '../../lang/expr/values/values.ts';
 import type { Format } from '../../lang/template/index.ts';
 
 /** A place that notifications go to. */

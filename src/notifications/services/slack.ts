@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { endpoint, read } from '../../http/message.ts';
-import { fields, flag, optional, text } from '../shapes.ts';
+import { fields, flag, optional, text } from '../schema/shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { jsonIn, type Letter, Setback, service, type Tools } from './service.ts';
 

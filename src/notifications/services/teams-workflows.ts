@@ -1,6 +1,6 @@
 // Teams workflows, whose webhook trigger takes Adaptive Cards as the attachments of a message.
 import { z } from 'zod';
-import { fields, optional } from '../shapes.ts';
+import { fields, optional } from '../schema/shapes.ts';
 import { post, urlIn } from './request.ts';
 import { entryFor, jsonIn, service } from './service.ts';
 import { CARD_FIELDS, CARD_FORMATS, object, settings } from './teams.ts';

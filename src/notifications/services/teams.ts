@@ -1,7 +1,7 @@
 // Office 365 connectors, which take a MessageCard. Microsoft has replaced them with workflows.
 import { z } from 'zod';
 import { refusal } from '../../http/message.ts';
-import { fields, flag, optional, textMap } from '../shapes.ts';
+import { fields, flag, optional, textMap } from '../schema/shapes.ts';
 import { objects, post, urlIn } from './request.ts';
 import { entryFor, jsonIn, Setback, service } from './service.ts';
 

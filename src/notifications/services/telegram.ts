@@ -1,7 +1,7 @@
 // https://core.telegram.org/bots/api#sendmessage. The recipient is a channel's name, or `CHAT_ID|THREAD_ID`.
 import { z } from 'zod';
 import { endpoint, jsonOf, type Reply } from '../../http/message.ts';
-import { fields, text } from '../shapes.ts';
+import { fields, text } from '../schema/shapes.ts';
 import { accepted, exchange, urlIn } from './request.ts';
 import { clipped, Setback, service } from './service.ts';
 

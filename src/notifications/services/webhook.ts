@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { durationMs } from '../../api/duration.ts';
-import { own } from '../../lang/expr/values.ts';
-import { isJson } from '../../lang/template/values.ts';
-import { fields, flag, optional, text, whole } from '../shapes.ts';
+import { own } from '../../lang/expr/values/values.ts';
+import { isJson } from '../../lang/template/values/values.ts';
+import { fields, flag, optional, text, whole } from '../schema/shapes.ts';
 import { post, urlIn } from './request.ts';
 import { service } from './service.ts';
 

@@ -7,7 +7,7 @@ import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { literalValues, withSettingsFilled } from '../../core/analysis/arguments.ts';
 import { limitsOf, providersOf } from '../../core/analysis/limits.ts';
-import { ownedBy, type Surroundings } from '../objects.ts';
+import { ownedBy, type Surroundings } from '../state/objects.ts';
 import { type ReplicaSetView, replicaSetView } from './pods.ts';
 
 type Tally = Record<'successful' | 'failed' | 'inconclusive' | 'error', number>;

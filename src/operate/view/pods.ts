@@ -1,7 +1,7 @@
 import { POD } from '../../api/kinds.ts';
 import { POD_HASH, SCALE_DOWN_DEADLINE } from '../../api/labels.ts';
 import type { ContainerStatus, KubeObject, Pod, ReplicaSet } from '../../api/objects.ts';
-import { ownedBy, type Surroundings } from '../objects.ts';
+import { ownedBy, type Surroundings } from '../state/objects.ts';
 import { imagesOf } from './summary.ts';
 import { type Trouble, troubleOf, troubleOfReplicaSet } from './trouble.ts';
 

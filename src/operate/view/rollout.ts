@@ -5,7 +5,7 @@ import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { ownedBy, type RolloutObjects, workloadIn } from '../objects.ts';
+import { ownedBy, type RolloutObjects, workloadIn } from '../state/objects.ts';
 import { type AnalysisRunView, analysisRunView, type ExperimentView, experimentView } from './analysis.ts';
 import { type ReplicaSetView, replicaSetView } from './pods.ts';
 import { type StepView, stepViews } from './steps.ts';

@@ -3,7 +3,7 @@ import type { CanaryStep, Rollout } from '../../api/rollout.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { stepsOf } from '../../core/rollout/strategy.ts';
 import { describeScale } from '../../plan/labels.ts';
-import { isAborted, isUpdating, stepOf } from '../standing.ts';
+import { isAborted, isUpdating, stepOf } from '../state/standing.ts';
 
 export interface StepView {
   /** The step's field, such as `setWeight`. Blue-green has `preview`, `analysis`, `pause` and `switch`. */

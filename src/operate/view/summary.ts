@@ -4,8 +4,8 @@ import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { settingsAt } from '../../core/rollout/steps.ts';
 import type { Workload } from '../../core/rollout/workload.ts';
-import { templateOfWorkload } from '../objects.ts';
-import { formatPlace, placeOf } from '../place.ts';
+import { templateOfWorkload } from '../state/objects.ts';
+import { formatPlace, placeOf } from '../state/place.ts';
 import {
   isAborted,
   isInvalid,
@@ -16,7 +16,7 @@ import {
   stepOf,
   unanswered,
   unseenTurn,
-} from '../standing.ts';
+} from '../state/standing.ts';
 
 export type Action = 'promote' | 'promoteFull' | 'pause' | 'resume' | 'abort' | 'retry' | 'restart' | 'undo';
 

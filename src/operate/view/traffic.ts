@@ -7,7 +7,7 @@ import { knownArms } from '../../core/traffic/arms.ts';
 import { observeTraffic, type Traffic } from '../../core/traffic/observe.ts';
 import { shareOf, touches } from '../../core/traffic/shares.ts';
 import { UnusableObject } from '../../routers/router.ts';
-import { asRouted, ownedBy, type RolloutObjects, resolved, snapshotOf } from '../objects.ts';
+import { asRouted, ownedBy, type RolloutObjects, resolved, snapshotOf } from '../state/objects.ts';
 import type { ReplicaSetView } from './pods.ts';
 
 export interface TrafficView {

@@ -1,6 +1,6 @@
 // Reading and completing arguments. Nothing here connects to a cluster.
 import { expect, test } from 'vitest';
-import { normalise } from '../../../src/cli/arguments.ts';
+import { normalise } from '../../../src/cli/flags/arguments.ts';
 import { createProgram } from '../../../src/cli/program.ts';
 import { fakeTerminal, serin } from '../in-process.ts';
 

@@ -4,7 +4,7 @@ import { refTo } from '../../../src/api/kinds.ts';
 import { controlledBy } from '../../../src/api/objects.ts';
 import { ApiError } from '../../../src/cluster/port.ts';
 import { JOB, JOB_POD } from '../../../src/core/analysis/jobs.ts';
-import { jobProvider } from '../../../src/providers/job.ts';
+import { jobProvider } from '../../../src/providers/built-in/job.ts';
 import { Stage } from './stage.ts';
 
 const providers = { job: jobProvider };

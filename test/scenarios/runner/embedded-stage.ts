@@ -7,7 +7,7 @@ import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { runController } from '../../../src/controllers/controller.ts';
 import { readConfig } from '../../../src/plugins/config.ts';
 import { loadPlugins } from '../../../src/plugins/load.ts';
-import { jobProvider } from '../../../src/providers/job.ts';
+import { jobProvider } from '../../../src/providers/built-in/job.ts';
 import { INGRESS } from '../../../src/routers/ingress.ts';
 import { silentLog } from '../../../src/runtime/log.ts';
 import type { Change } from '../../checker/change.ts';

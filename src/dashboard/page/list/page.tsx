@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useMemo } from 'react';
-import type { Row, StreamEvent, Visit } from '../../protocol.ts';
-import { ALL, Link, pathOf, setQuery, useLocation } from '../location.tsx';
+import type { Row, StreamEvent, Visit } from '../../protocol/messages.ts';
 import { Empty, Stale, Unavailable } from '../parts/states.tsx';
-import { useStream } from '../server.ts';
+import { ALL, Link, pathOf, setQuery, useLocation } from '../state/location.tsx';
+import { useStream } from '../state/server.ts';
 import { type Filter, Filters, PHASES } from './filters.tsx';
 import { keyOf, Table } from './table.tsx';
 

@@ -1,9 +1,9 @@
 import { type KeyboardEvent, memo, type ReactNode, useCallback, useState } from 'react';
 import { percent } from '../../../api/words.ts';
-import type { Row } from '../../protocol.ts';
-import { Link, pathOf } from '../location.tsx';
+import type { Row } from '../../protocol/messages.ts';
 import { Images } from '../parts/image.tsx';
 import { Phase } from '../parts/phase.tsx';
+import { Link, pathOf } from '../state/location.tsx';
 
 /** Rows are drawn this many at a time, as the end of the table comes near. */
 const BATCH = 60;

@@ -1,6 +1,6 @@
 // What stands in for content, or over content that is no longer current.
 import type { ReactNode } from 'react';
-import type { Problem } from '../../protocol.ts';
+import type { Problem } from '../../protocol/messages.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 interface EmptyProps {

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { counted } from '../../../api/words.ts';
 import type { AnalysisRunView, MetricView } from '../../../operate/view/analysis.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
-import type { Plot } from '../../protocol.ts';
+import type { Plot } from '../../protocol/messages.ts';
 import { Phase, toneOf } from '../parts/phase.tsx';
 import { clockTime, Since, Until } from '../parts/time.tsx';
 import { Chart } from './chart.tsx';

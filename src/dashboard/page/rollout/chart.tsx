@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { MetricView } from '../../../operate/view/analysis.ts';
-import type { Threshold } from '../../live/thresholds.ts';
-import type { Plot } from '../../protocol.ts';
+import type { Threshold } from '../../../operate/view/thresholds.ts';
+import type { Plot } from '../../protocol/messages.ts';
 import { toneOf } from '../parts/phase.tsx';
 import { clockTime } from '../parts/time.tsx';
 

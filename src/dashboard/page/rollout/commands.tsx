@@ -1,6 +1,6 @@
 import { createContext, type ReactNode, use, useEffect, useState } from 'react';
-import type { Command, Detail, Outcome, Release, Visit } from '../../protocol.ts';
-import { request, useAnswer } from '../server.ts';
+import type { Command, Detail, Outcome, Release, Visit } from '../../protocol/messages.ts';
+import { request, useAnswer } from '../state/server.ts';
 import { Confirmation, LABELS, needsConfirming, type Order } from './confirmation.tsx';
 
 interface Controls {

@@ -1,7 +1,7 @@
 // What a risky command will do, in the words of the Rollout as the visitor saw it.
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../../api/words.ts';
-import type { Command, Detail } from '../../protocol.ts';
+import type { Command, Detail } from '../../protocol/messages.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Images } from '../parts/image.tsx';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import type { Detail, StreamEvent, Visit } from '../../protocol.ts';
-import { ALL, Link, pathOf } from '../location.tsx';
+import type { Detail, StreamEvent, Visit } from '../../protocol/messages.ts';
 import { Phase } from '../parts/phase.tsx';
 import { Stale, Unavailable } from '../parts/states.tsx';
-import { useStream } from '../server.ts';
+import { ALL, Link, pathOf } from '../state/location.tsx';
+import { useStream } from '../state/server.ts';
 import { Analyses } from './analyses.tsx';
 import { CommandBar, Commander, Shipping } from './commands.tsx';
 import { History } from './history.tsx';

@@ -7,7 +7,7 @@ import type { Forecast, RolloutPlan, Standing, StepPlan } from '../../../plan/re
 import { Icon } from '../parts/icon.tsx';
 import { toneOf } from '../parts/phase.tsx';
 import { Since, Until, useNow } from '../parts/time.tsx';
-import { useAnswer } from '../server.ts';
+import { useAnswer } from '../state/server.ts';
 
 export function Steps({ path, view }: { path: string; view: RolloutView }): ReactNode {
   const { place, updating, aborted, replicas, steps, phase } = view;

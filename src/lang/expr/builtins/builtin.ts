@@ -1,5 +1,5 @@
-import type { Span } from '../error.ts';
-import type { Operand, Run } from '../operand.ts';
+import type { Span } from '../syntax/error.ts';
+import type { Operand, Run } from '../values/operand.ts';
 
 export interface Call extends Pick<Run, 'budget' | 'now'> {
   at: Span;

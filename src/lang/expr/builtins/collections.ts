@@ -1,6 +1,6 @@
-import { ExprError } from '../error.ts';
-import type { Operand } from '../operand.ts';
-import { equal, isMap, isNil, kindOf, own, rank } from '../values.ts';
+import { ExprError } from '../syntax/error.ts';
+import type { Operand } from '../values/operand.ts';
+import { equal, isMap, isNil, kindOf, own, rank } from '../values/values.ts';
 import { builtins, type Call } from './builtin.ts';
 
 const holds =

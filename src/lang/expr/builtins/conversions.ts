@@ -1,6 +1,6 @@
-import { ExprError } from '../error.ts';
-import type { Operand } from '../operand.ts';
-import { isMap, isNil, type Kind, kindOf } from '../values.ts';
+import { ExprError } from '../syntax/error.ts';
+import type { Operand } from '../values/operand.ts';
+import { isMap, isNil, type Kind, kindOf } from '../values/values.ts';
 import { builtins, type Call } from './builtin.ts';
 
 export const CONVERSIONS = builtins({

@@ -1,4 +1,4 @@
-import type { Operand } from '../operand.ts';
+import type { Operand } from '../values/operand.ts';
 import { builtins, type Call } from './builtin.ts';
 
 const bitwise =

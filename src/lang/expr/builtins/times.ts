@@ -1,5 +1,5 @@
-import type { Operand } from '../operand.ts';
-import { Duration, parseByLayout, Time, USUAL_LAYOUTS, ZONE_STEPS, Zone } from '../time.ts';
+import type { Operand } from '../values/operand.ts';
+import { Duration, parseByLayout, Time, USUAL_LAYOUTS, ZONE_STEPS, Zone } from '../values/time.ts';
 import { builtins, type Call } from './builtin.ts';
 import { unreadable } from './conversions.ts';
 

@@ -1,5 +1,5 @@
-import { describe, equal, isMap, isNil, own, type ValueMap } from '../../expr/values.ts';
-import { isTrue, print, sortedEntries, toJson } from '../values.ts';
+import { describe, equal, isMap, isNil, own, type ValueMap } from '../../expr/values/values.ts';
+import { isTrue, print, sortedEntries, toJson } from '../values/values.ts';
 import { type Call, type Functions, fn, shallow } from './function.ts';
 
 /** The maps that templates have made. Any other is shared with the controller, and must not change. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { escapeHtml, isJson, toJson } from '../values.ts';
+import { escapeHtml, isJson, toJson } from '../values/values.ts';
 import { type Functions, fn, type TemplateFunction } from './function.ts';
 import { sprint } from './strings.ts';
 

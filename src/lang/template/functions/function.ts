@@ -1,8 +1,8 @@
 // What the functions of templates are written in.
 import { ExprError, type Span } from '../../expr/index.ts';
-import type { Budget } from '../../expr/limits.ts';
-import { describe, isMap, isNil, type ValueMap } from '../../expr/values.ts';
-import { print, toNumber } from '../values.ts';
+import type { Budget } from '../../expr/values/limits.ts';
+import { describe, isMap, isNil, type ValueMap } from '../../expr/values/values.ts';
+import { print, toNumber } from '../values/values.ts';
 
 /** What each kind of parameter is given as. `rest` comes last, and takes the remaining arguments. */
 interface Kinds {

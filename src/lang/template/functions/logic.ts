@@ -1,5 +1,5 @@
-import { describe, equal, isNil, kindOf, rank } from '../../expr/values.ts';
-import { isTrue } from '../values.ts';
+import { describe, equal, isNil, kindOf, rank } from '../../expr/values/values.ts';
+import { isTrue } from '../values/values.ts';
 import { type Functions, fn, shallow, type TemplateFunction } from './function.ts';
 
 function ordering(holds: (a: number | string, b: number | string) => boolean): TemplateFunction {

@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
-import { MAX_PATTERN_LENGTH } from '../../expr/limits.ts';
-import { isNil } from '../../expr/values.ts';
-import { sprintf } from '../printf.ts';
-import { print } from '../values.ts';
+import { MAX_PATTERN_LENGTH } from '../../expr/values/limits.ts';
+import { isNil } from '../../expr/values/values.ts';
+import { sprintf } from '../values/printf.ts';
+import { print } from '../values/values.ts';
 import { type Call, type Functions, fn } from './function.ts';
 
 const present = (values: readonly unknown[]): string[] => values.filter((value) => !isNil(value)).map(print);

@@ -1,6 +1,6 @@
-import { Duration, MAX_TIME_MS, parseByLayout, Time, ZONE_STEPS, Zone } from '../../expr/time.ts';
-import { describe } from '../../expr/values.ts';
-import { formatTime } from '../layout.ts';
+import { Duration, MAX_TIME_MS, parseByLayout, Time, ZONE_STEPS, Zone } from '../../expr/values/time.ts';
+import { describe } from '../../expr/values/values.ts';
+import { formatTime } from '../values/layout.ts';
 import { type Call, type Functions, fn } from './function.ts';
 
 const RFC_3339 = '2006-01-02T15:04:05Z07:00';

@@ -1,0 +1,88 @@
+import { readManifests } from '../../manifests/read.ts';
+import type { PlanOptions } from '../../plan/forecast.ts';
+import { planLive } from '../../plan/live.ts';
+import { planRollout, rolloutsAmong } from '../../plan/plan.ts';
+import type { Frame, RolloutPlan } from '../../plan/report.ts';
+import type { ConnectionFlags } from '../flags/connection.ts';
+import { type Paint, paintFor } from '../terminal/style.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { jsonLines } from '../terminal/text.ts';
+import type { Format } from './formats.ts';
+import { renderMarkdown } from './markdown.ts';
+import { type Planned, renderPage } from './page.ts';
+import { addFrame, play } from './play.ts';
+import { renderPlans } from './summary.ts';
+
+export interface PlanCommandOptions extends ConnectionFlags, Pick<PlanOptions, 'replicas' | 'whatIf'> {
+  /** In milliseconds. */
+  podStartup?: number;
+  live?: string;
+  output: Format;
+  play?: boolean;
+}
+
+export async function runPlanCommand(
+  files: string[],
+  options: PlanCommandOptions,
+  { stdout }: Terminal,
+): Promise<void> {
+  const planned =
+    options.live === undefined ? await planFiles(files, options) : [await planInCluster(options.live, files, options)];
+  if (!planned.every(({ plan }) => isAsAsked(plan))) process.exitCode = 1;
+  if (options.play) {
+    const reels = planned.flatMap(({ plan, frames }) => (plan.outcome === 'invalid' ? [] : [{ plan, frames }]));
+    await play(reels, stdout);
+  }
+  stdout.write(`${render(planned, options.output, paintFor(stdout)).join('\n')}\n`);
+}
+
+async function planFiles(files: string[], options: PlanCommandOptions): Promise<Planned[]> {
+  if (files.length === 0)
+    throw new Error('nothing to plan; pass files, a folder, - for standard input, or --live NAME');
+  const manifests = await readManifests(files);
+  const planned: Planned[] = [];
+  for (const manifest of rolloutsAmong(manifests, files)) {
+    planned.push(await filmed(options, (settings) => planRollout(manifest, manifests, settings)));
+  }
+  return planned;
+}
+
+async function planInCluster(name: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
+  if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
+  // Nothing else in this command may load the client.
+  const { connect } = await import('../../cluster/kube/connect.ts');
+  const cluster = await connect(options);
+  const ref = { namespace: cluster.namespace, name };
+  return filmed(options, (settings) => planLive(cluster, ref, settings)).finally(() => cluster.close());
+}
+
+/** Keeps the frames only where they will be shown, since they double the work. */
+async function filmed(
+  { replicas, whatIf, podStartup, output, play }: PlanCommandOptions,
+  plan: (settings: PlanOptions) => Promise<RolloutPlan>,
+): Promise<Planned> {
+  const frames: Frame[] = [];
+  const onFrame = play || output === 'html' ? (frame: Frame): void => addFrame(frames, frame) : undefined;
+  const podStartupSeconds = podStartup === undefined ? undefined : podStartup / 1000;
+  return { plan: await plan({ replicas, whatIf, podStartupSeconds, onFrame }), frames };
+}
+
+/** A what-if asks how an update goes wrong, so there an abort or a stall is an answer and no failure. */
+function isAsAsked(plan: RolloutPlan): boolean {
+  if (plan.outcome === 'invalid' || plan.outcome === 'unfinished') return false;
+  return plan.whatIf ? plan.whatIf.at !== null : plan.outcome === 'promoted';
+}
+
+function render(planned: Planned[], format: Format, paint: Paint): string[] {
+  const rollouts = planned.map(({ plan }) => plan);
+  switch (format) {
+    case 'text':
+      return renderPlans(rollouts, paint);
+    case 'markdown':
+      return renderMarkdown(rollouts);
+    case 'html':
+      return [renderPage(planned)];
+    case 'json':
+      return jsonLines({ rollouts });
+  }
+}

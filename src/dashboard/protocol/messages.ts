@@ -1,0 +1,69 @@
+// What the server and the page say to each other under /api/v1. Fields may be added, but never changed.
+import type { HistoryEntry } from '../../operate/history.ts';
+import type { RolloutView } from '../../operate/view/rollout.ts';
+import type { Action, RolloutSummary } from '../../operate/view/summary.ts';
+import type { Threshold } from '../../operate/view/thresholds.ts';
+import type { Explanation } from '../../operate/why.ts';
+
+export type SignInMethod = 'none' | 'token' | 'oidc';
+export type SignInFailure = 'expired' | 'failed' | 'unknown-to-cluster';
+export type Release = 'good' | 'bad';
+export type Command = Action | 'setImage';
+
+export interface Session {
+  signIn: SignInMethod;
+  /** Null until the visitor has signed in. */
+  visit: Visit | null;
+}
+
+export interface Visit {
+  user: string | null;
+  /** Its name in the kubeconfig, if there is one. */
+  cluster: string | null;
+  readOnly: boolean;
+  demo: boolean;
+  /** The one to open with. Null for all. */
+  namespace: string | null;
+  /** The kubeconfig's, to offer to someone who may not list them all. */
+  usualNamespace: string;
+}
+
+export type Row = Omit<RolloutSummary, 'actions' | 'place' | 'createdAt'>;
+
+export interface Detail {
+  view: RolloutView;
+  why: Explanation;
+  history: HistoryEntry[];
+  plots: Plot[];
+  containers: { name: string; image: string }[];
+}
+
+/** What can be drawn of one metric of one AnalysisRun. */
+export interface Plot {
+  run: string;
+  metric: string;
+  thresholds: Threshold[];
+  /** For each of the metric's measurements, the numbers in it. A comparison has two percentages of bad requests. */
+  values: number[][];
+}
+
+export interface Outcome {
+  changed: boolean;
+  note?: string | undefined;
+}
+
+export interface Problem {
+  /** As HTTP's. 502 stands for any failure to reach the cluster. */
+  status: number;
+  error: string;
+}
+
+/** Each is the data of one server-sent event. */
+export type StreamEvent =
+  /** The list's first has every row. `removed` holds NAMESPACE/NAME. */
+  | { type: 'rows'; rows: Row[]; removed: string[] }
+  | { type: 'detail'; detail: Detail }
+  /** The stream is alive. Countdowns follow this clock, as a browser's may be wrong. */
+  | { type: 'time'; now: number }
+  /** The stream's last. */
+  | ({ type: 'problem' } & Problem);

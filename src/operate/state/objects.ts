@@ -1,0 +1,90 @@
+import type { Experiment } from '../../api/experiment.ts';
+import { type Kind, POD_TEMPLATE, type Ref } from '../../api/kinds.ts';
+import { controllerOf, type KubeObject, type PodTemplate } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import type { Snapshot } from '../../core/decision.ts';
+import { handedOver } from '../../core/rollout/handover.ts';
+import { recordedStrategy } from '../../core/rollout/strategy.ts';
+import { type Workload, workloadRef } from '../../core/rollout/workload.ts';
+import { UnusableObject } from '../../routers/router.ts';
+
+/** An object and what was read around it. Objects that have nothing to do with it do no harm. */
+export interface Surroundings<T extends KubeObject> {
+  subject: T;
+  /** ReplicaSets, pods, AnalysisRuns, Experiments, Services, routers' objects and the workload, each with its `kind`. */
+  others: readonly KubeObject[];
+  /** The kinds that the reader may not see, such as `Pod`. */
+  denied: readonly string[];
+}
+
+export type RolloutObjects = Surroundings<Rollout>;
+export type ExperimentObjects = Surroundings<Experiment>;
+
+/** Oldest first. */
+export function ownedBy<T extends KubeObject>(
+  { others }: Surroundings<KubeObject>,
+  kind: Kind,
+  owner: KubeObject,
+): T[] {
+  const order = ({ metadata }: KubeObject): string => `${metadata.creationTimestamp} ${metadata.name}`;
+  return others
+    .filter((object) => object.kind === kind.kind && controllerOf(object)?.uid === owner.metadata.uid)
+    .sort((a, b) => (order(a) < order(b) ? -1 : 1)) as T[];
+}
+
+export function workloadIn(objects: RolloutObjects): Workload | undefined {
+  const ref = workloadRef(objects.subject);
+  const object = ref && find(objects, ref);
+  return ref && object && { ref, object: object as Workload['object'] };
+}
+
+export function templateOfWorkload({ ref, object }: Workload): PodTemplate | undefined {
+  return ref.kind === POD_TEMPLATE ? object.template : object.spec?.template;
+}
+
+/** The Rollout with its workload's template. Unlike the controller's, it need not be valid. */
+export function resolved(objects: RolloutObjects): Rollout {
+  const { subject } = objects;
+  const workload = workloadIn(objects);
+  return workload ? { ...subject, spec: { ...subject.spec, template: templateOfWorkload(workload) } } : subject;
+}
+
+/** The Rollout under the strategy that routes its traffic, which is an earlier one while the spec's cannot take over. */
+export function asRouted(rollout: Rollout): Rollout {
+  const strategy = recordedStrategy(handedOver(rollout));
+  return strategy ? { ...rollout, spec: { ...rollout.spec, strategy } } : rollout;
+}
+
+/** Lets the controller's own rules read revisions and traffic. It knows nothing of time, so no wait has ended. */
+export function snapshotOf(objects: RolloutObjects, replicaSets: Snapshot['replicaSets'] = []): Snapshot {
+  const mustBeReadable = (ref: Ref): void => {
+    if (objects.denied.includes(ref.kind.kind)) throw new UnusableObject(ref, `you may not read ${ref.kind.plural}`);
+  };
+  return {
+    now: 0,
+    options: { settleSeconds: 0, verifyWeights: false },
+    rollout: objects.subject,
+    replicaSets,
+    canRead: ({ kind }) => !objects.denied.includes(kind),
+    get(ref) {
+      mustBeReadable(ref);
+      return find(objects, ref);
+    },
+    list(kind, namespace) {
+      mustBeReadable({ kind, namespace, name: '' });
+      return objects.others.filter((object) => object.kind === kind.kind && object.metadata.namespace === namespace);
+    },
+    ownedBy: (kind, owner) => (owner ? ownedBy(objects, kind, owner) : []),
+    stampSeenAt: () => 0,
+    answer: () => undefined,
+    failure: undefined,
+    isRefused: () => false,
+  };
+}
+
+function find({ others }: RolloutObjects, ref: Ref): KubeObject | undefined {
+  return others.find(
+    ({ kind, metadata }) =>
+      kind === ref.kind.kind && metadata.name === ref.name && metadata.namespace === ref.namespace,
+  );
+}

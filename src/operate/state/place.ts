@@ -1,0 +1,117 @@
+// What the author of a command saw, and whether the Rollout is still there.
+import { z } from 'zod';
+import { safeHash } from '../../api/hash.ts';
+import { describeRef, type Ref } from '../../api/kinds.ts';
+import { isRecord } from '../../api/merge-patch.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { recordedStep, stepsOf } from '../../core/rollout/strategy.ts';
+import { templateDigest } from '../../core/rollout/template.ts';
+import type { Workload } from '../../core/rollout/workload.ts';
+import { templateOfWorkload } from './objects.ts';
+import { Refusal } from './refusal.ts';
+import { isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
+
+const flag = z.stringbool({ truthy: ['1'], falsy: ['0'] });
+
+const placeSchema = z.object({
+  /** The revision that the status names. */
+  podHash: z.string(),
+  /** Empty if it is in a workload that was not read. */
+  template: z.string(),
+  attempt: z.string(),
+  /** The status was behind the template or a retry, so the revision and attempt that the author meant had yet to start. */
+  early: flag,
+  steps: z.string(),
+  step: z.string(),
+  aborted: flag,
+  paused: flag,
+  invalid: flag,
+  /** Tells one inconclusive outcome from the next. Empty if there is none. */
+  inconclusive: z.string(),
+});
+
+export type Place = z.infer<typeof placeSchema>;
+
+const FIELDS = placeSchema.keyof().options;
+
+/** One respect in which a Rollout may have moved on. It gives the words for the change, if there is one. */
+export type Change = (seen: Place, found: Place, rollout: Rollout) => string | undefined;
+
+export function placeOf(rollout: Rollout, workload?: Workload): Place {
+  const { spec, status = {} } = rollout;
+  const template = workload ? templateOfWorkload(workload) : spec.template;
+  const inconclusive = status.pauseConditions?.find(isInconclusive);
+  return {
+    podHash: status.currentPodHash ?? '',
+    template: isRecord(template) ? templateDigest(template).slice(-12) : '',
+    // Only a Rollout with analyses counts its attempts, and the time alone cannot tell two in one second apart.
+    attempt: safeHash(`${status.serin?.attempt} ${status.duration?.rolloutStartedAt}`),
+    early: mayHaveNewTemplate(rollout, workload) || (!status.abort && Boolean(status.abortedAt)),
+    steps: safeHash(JSON.stringify(stepsOf(rollout))),
+    step: String(recordedStep(rollout)),
+    aborted: status.abort === true,
+    paused: spec.paused === true,
+    invalid: isInvalid(rollout),
+    inconclusive: inconclusive ? safeHash(`${inconclusive.startTime}`) : '',
+  };
+}
+
+/** One word, which is safe in a shell and a URL. */
+export function formatPlace(place: Place): string {
+  return FIELDS.map((field) => (typeof place[field] === 'boolean' ? Number(place[field]) : place[field])).join('/');
+}
+
+export function parsePlace(text: string): Place {
+  const parts = text.split('/');
+  const { data } = placeSchema.safeParse(Object.fromEntries(FIELDS.map((field, i) => [field, parts[i]])));
+  if (data && parts.length === FIELDS.length) return data;
+  throw new Refusal('invalid', 'That is not a place. Give the `place` of `serin status -o json`, as it is.');
+}
+
+/** Rejects with the first of `changes` that has come about. */
+export function mustBeAt(seen: Place, found: Place, rollout: Rollout, ref: Ref, changes: readonly Change[]): void {
+  const change = changes.map((each) => each(seen, found, rollout)).find(Boolean);
+  if (change)
+    throw new Refusal('moved', `${describeRef(ref)} has moved on: ${change}. Nothing was changed; look at it again.`);
+}
+
+export const newRevision: Change = (seen, found) => {
+  if (seen.podHash !== found.podHash && !seen.early) return 'another revision has started';
+  const comparable = seen.template !== '' && found.template !== '';
+  return comparable && seen.template !== found.template ? 'its pod template has changed' : undefined;
+};
+
+export const newAttempt: Change = (seen, found) => {
+  if (seen.early) return undefined;
+  if (seen.aborted && !found.aborted) return 'the update is no longer aborted';
+  return seen.attempt === found.attempt ? undefined : 'the update has started again';
+};
+
+/** Also stops an author who came early, and so saw no step of this attempt. */
+export const newStep: Change = (seen, found, rollout) => {
+  if (seen.steps !== found.steps) return 'its steps have been edited';
+  if (seen.podHash !== found.podHash) return 'another revision has started';
+  if (seen.attempt !== found.attempt) return 'the update has started again';
+  if (seen.step === found.step) return undefined;
+  const { index = 0, count = 0 } = stepOf(rollout) ?? {};
+  return index < count ? `it is now at step ${index + 1} of ${count}` : 'it has passed that step';
+};
+
+export const newAbort: Change = (seen, found, { status }) => {
+  if (!found.aborted || (seen.aborted && seen.podHash === found.podHash && seen.attempt === found.attempt))
+    return undefined;
+  const cause = /RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(status?.message ?? '')?.[1];
+  return `the update has been aborted${cause ? ` (${cause})` : ''}`;
+};
+
+export const newHold: Change = (seen, found) => {
+  if (found.paused && !seen.paused) return 'someone has paused it';
+  if (found.invalid && !seen.invalid) return 'its spec has become invalid';
+  return found.inconclusive && found.inconclusive !== seen.inconclusive ? 'an analysis was inconclusive' : undefined;
+};
+
+/** A promote that was meant for a hold must not fall on the gate behind it. */
+export const liftedHold: Change = (seen, found) => {
+  if (seen.paused && !found.paused) return 'someone has resumed it';
+  return seen.inconclusive && !found.inconclusive ? 'someone has promoted it' : undefined;
+};

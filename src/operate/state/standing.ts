@@ -1,0 +1,71 @@
+// Where a Rollout's update stands, as far as its status and spec tell.
+import { WORKLOAD_GENERATION } from '../../api/labels.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { generationOf, type Workload } from '../../core/rollout/workload.ts';
+import { conditionOf } from '../../core/status/conditions.ts';
+
+type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
+
+/** The change or command that the status does not yet describe. Completes "waiting for the controller to see …". */
+export function unanswered(rollout: Rollout, workload?: Workload): string | undefined {
+  const { spec, status = {} } = rollout;
+  const change = unseenTurn(rollout, workload);
+  if (change || !isUpdating(rollout) || isInvalid(rollout)) return change;
+  const promoted = status.promoteFull ? status.phase === 'Paused' || status.abort : isPromoted(rollout);
+  return promoted && !spec.paused ? 'the promotion' : undefined;
+}
+
+/** The same, of what may end this attempt or begin another: a change to the spec, an abort or a retry. */
+export function unseenTurn(rollout: Rollout, workload?: Workload): string | undefined {
+  const { abort, abortedAt } = rollout.status ?? {};
+  const change = unseenSpec(rollout, workload);
+  if (change || !isUpdating(rollout) || isInvalid(rollout) || !abort === !abortedAt) return change;
+  return abort ? 'the abort' : 'the retry';
+}
+
+/** The same, of changes to the spec alone. */
+export function unseenSpec(rollout: Rollout, workload?: Workload): string | undefined {
+  const { metadata, spec, status = {} } = rollout;
+  if (status.observedGeneration === undefined) return 'the new Rollout';
+  if (status.observedGeneration !== String(metadata.generation)) return 'the changed spec';
+  const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
+  const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
+  return behind && !isInvalid(rollout) ? 'the changed workload' : undefined;
+}
+
+/** The template may be a revision that the status does not name, since it is unseen or an invalid spec keeps it from starting. */
+export function mayHaveNewTemplate(rollout: Rollout, workload?: Workload): boolean {
+  return unseenSpec(rollout, workload) !== undefined || isInvalid(rollout);
+}
+
+export function isInvalid({ status }: Rollout): boolean {
+  return conditionOf(status?.conditions, 'InvalidSpec') !== undefined;
+}
+
+/** The stable ReplicaSet is gone and cannot be made again, so the update is held. */
+export function isStableLost({ status }: Rollout): boolean {
+  return conditionOf(status?.conditions, 'StableLost') !== undefined;
+}
+
+export function isUpdating({ status = {} }: Rollout): boolean {
+  return Boolean(status.stableRS) && status.currentPodHash !== status.stableRS;
+}
+
+export function isAborted(rollout: Rollout): boolean {
+  return isUpdating(rollout) && rollout.status?.abort === true;
+}
+
+/** A person has ended the pause, and the controller has yet to move on. */
+export function isPromoted({ status = {} }: Rollout): boolean {
+  return status.controllerPause === true && !status.pauseConditions?.length;
+}
+
+export function isInconclusive({ reason }: PauseCondition): boolean {
+  return reason.startsWith('Inconclusive');
+}
+
+/** In a canary with steps. `index` counts from 0, and equals `count` once all are done. */
+export function stepOf({ spec, status }: Rollout): { index: number; count: number } | undefined {
+  const count = spec.strategy?.canary?.steps?.length;
+  return count ? { index: Math.min(Math.max(status?.currentStepIndex ?? 0, 0), count), count } : undefined;
+}
