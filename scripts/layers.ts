@@ -1,0 +1,36 @@
+/**
+ * The folders of `src`, from the top. A file may import from its own layer and from those below it. A folder belongs to the
+ * longest entry that its path starts with, so `cli/plan` belongs to `cli`.
+ */
+export const LAYERS: readonly string[] = [
+  'cli',
+  'dashboard',
+  'operate',
+  'migrate',
+  'lint',
+  'plan',
+  'manifests',
+  'controllers',
+  'runtime',
+  'notifications',
+  'plugins',
+  'providers',
+  'http',
+  'cluster',
+  'core/rollout',
+  'core/experiment',
+  'core/deletion',
+  'core/report',
+  'core/planner',
+  'core/gate',
+  'core/strategy',
+  'core/progress',
+  'core/observe',
+  'core/analysis',
+  'core/judge',
+  'core/model',
+  'workloads',
+  'routers',
+  'lang',
+  'api',
+];
