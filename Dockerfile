@@ -20,5 +20,11 @@ RUN ln -s /app/dist/cli/main.js /usr/local/bin/serin
 # By number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 8080 8090
+# V8's defaults suit a program that computes, while a controller mostly waits. NODE_OPTIONS refuses all of these flags.
+# docs/install.md says what each is for, and the benchmark reads them from here.
 # As in Argo Rollouts' image, a container's args are the controller's flags.
-ENTRYPOINT ["serin", "controller"]
+ENTRYPOINT ["node", \
+  "--heap-growing-percent=30", "--no-parallel-scavenge", \
+  "--no-wasm-dynamic-tiering", "--no-wasm-tier-up", \
+  "--no-turbofan", "--no-maglev-inlining", "--invocation-count-for-maglev=1000", \
+  "/app/dist/cli/main.js", "controller"]

@@ -1,10 +1,11 @@
 // The two controllers: how each is installed and started, and how it shows that it is ready.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { crds } from '../../src/api/crds.ts';
 import { ACCOUNT, grantRights, HOME } from '../../test/rig/installation.ts';
 import type { Rig } from '../../test/rig/rig.ts';
 import { type Child, freePort } from '../../test/rig/sandbox.ts';
 import { waitFor } from '../../test/rig/wait.ts';
+import { nodeInImage } from './image.ts';
 
 export interface Contender {
   name: string;
@@ -28,18 +29,16 @@ export interface Controller extends Child {
 export const LIMITED = ['--qps=40', '--burst=80'];
 export const UNLIMITED = ['--qps=100000', '--burst=100000'];
 
-/** Node gets the flags that it gets in the image: those of the program's first line, and the Dockerfile's. */
+/** Node gets the flags that it gets in the image, and then `nodeFlags`. */
 export function serin(main: string, nodeFlags: string[]): Contender {
-  const ownFlags = /^#!.*\bnode (.+)/.exec(readFileSync(main, 'utf8'))?.[1]?.split(' ') ?? [];
-  const dockerfile = readFileSync(new URL('../../Dockerfile', import.meta.url), 'utf8');
-  const [, quoted, bare] = /\bNODE_OPTIONS=(?:"(.*?)"|(\S+))/.exec(dockerfile) ?? [];
+  const image = nodeInImage();
   // Argo Rollouts has no wait for a router to follow a change.
   const flags = ['--listen-address=127.0.0.1', '--settle-seconds=0'];
   return {
     name: 'Serin',
     key: 'serin',
-    command: [process.execPath, ...ownFlags, ...nodeFlags, main, 'controller', ...flags],
-    env: { NODE_ENV: 'production', NODE_OPTIONS: quoted ?? bare ?? '' },
+    command: [process.execPath, ...image.flags, ...nodeFlags, main, 'controller', ...flags],
+    env: { NODE_ENV: 'production', NODE_OPTIONS: image.options },
     install: async (rig) => void (await Promise.all([installSerinsCrds(rig), grantRights(rig.cluster)])),
     isReady: async ({ healthPort, logs }) =>
       // A standby calls itself ready too.

@@ -6,6 +6,7 @@ import { binary } from '../../test/rig/binaries.ts';
 import { churn } from './churn.ts';
 import { compare } from './compare.ts';
 import { type Contender, peer, serin } from './contenders.ts';
+import { OLDEST_NODE } from './image.ts';
 import { type Options, parseOptions } from './options.ts';
 
 /** Runs this command again in a network namespace that has only loopback, and returns its exit code. */
@@ -21,6 +22,9 @@ async function runIsolated(): Promise<number> {
 }
 
 function serinFor({ serin: main, nodeFlags = [], profile }: Options): Contender {
+  if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
+    throw new Error(`the image's flags would mislead on Node ${process.version}; use Node ${OLDEST_NODE} or later`);
+  }
   if (!main) execFileSync('npm', ['run', '-s', 'build:command'], { stdio: 'inherit' });
   const profiling = profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [];
   return serin(main ?? resolve('dist/cli/main.js'), [...nodeFlags, ...profiling]);

@@ -22,7 +22,6 @@ import type { Log } from '../../runtime/log.ts';
 import { Metrics } from '../../runtime/metrics/metrics.ts';
 import { Member } from '../../runtime/shards/member.ts';
 import { shareOf } from '../../runtime/shards/share.ts';
-import { tuneEngine } from './engine.ts';
 import { type ControllerFlags, servedVersions, timingOf } from './flags.ts';
 import { openPorts } from './listeners.ts';
 import { logFor } from './log.ts';
@@ -45,7 +44,6 @@ interface Candidate {
 
 /** Runs until SIGTERM or SIGINT. A second one ends the process at once, which is safe too. */
 export async function runControllerCommand(flags: ControllerFlags): Promise<void> {
-  tuneEngine();
   const timing = timingOf(flags);
   const pluginFile = flags.plugins === undefined ? undefined : await readConfig(flags.plugins);
   const log = logFor(flags);
