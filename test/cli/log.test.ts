@@ -21,6 +21,25 @@ test('a reader that falls behind holds nothing up, and loses no line', async () 
   expect((await text(stdout)).trimEnd().split('\n')).toHaveLength(20_000);
 });
 
+test('a reader that falls too far behind loses lines, and is told how many', async () => {
+  const { stdout, stderr } = logging(`
+    log.level = 'error';
+    for (let line = 0; line < 10000; line++) {
+      log.error({ line }, 'a'.repeat(1000));
+      if (line % 2000 === 0) await new Promise((resolve) => setTimeout(resolve, 120));
+    }
+    console.error('on');
+    process.once('beforeExit', () => log.error({}, 'afterwards'));`);
+  await once(stderr, 'data');
+  const lines = (await text(stdout)).trimEnd().split('\n');
+  const [lastKept, notice, next] = lines.slice(-3).map((line) => JSON.parse(line));
+  const kept = lines.length - 2;
+  expect(kept).toBeLessThan(5000);
+  expect(lastKept).toMatchObject({ line: kept - 1 });
+  expect(notice).toMatchObject({ level: 'warn', msg: expect.stringContaining('dropped'), lines: 10_000 - kept });
+  expect(next).toMatchObject({ msg: 'afterwards' });
+});
+
 test('the process ends although its reader has gone', async () => {
   const child = logging(`log.info({}, 'unheard'); process.exit(3);`);
   child.stdout.destroy();

@@ -2,14 +2,15 @@ import { pino } from 'pino';
 import type { Log } from '../../runtime/log.ts';
 import { printable } from '../terminal/text.ts';
 import type { ControllerFlags } from './flags.ts';
-
-/** A write for each line would be a twentieth of the controller's CPU. */
-const GATHER_MS = 100;
+import { bufferedStdout } from './log-buffer.ts';
 
 /** One line an entry, on standard output: JSON, or `key=value` pairs. */
 export function logFor({ loglevel, logformat }: Pick<ControllerFlags, 'loglevel' | 'logformat'>): Log {
-  const write = gathering();
-  return pino(
+  // A gap in the log is reported at every level.
+  const write = bufferedStdout((lines) =>
+    log.child({}, { level: 'warn' }).warn({ lines }, 'dropped log lines, since standard output was read too slowly'),
+  );
+  const log = pino(
     {
       level: loglevel,
       base: null,
@@ -18,20 +19,7 @@ export function logFor({ loglevel, logformat }: Pick<ControllerFlags, 'loglevel'
     },
     { write: logformat === 'text' ? (line) => write(asText(line)) : write },
   );
-}
-
-/** pino's own buffer would hold up the controller while a reader is slow, and its exit once a reader has gone. */
-function gathering(): (line: string) => void {
-  let gathered = '';
-  const flush = (): void => {
-    if (gathered) process.stdout.write(gathered);
-    gathered = '';
-  };
-  process.on('exit', flush);
-  return (line) => {
-    if (!gathered) setTimeout(flush, GATHER_MS);
-    gathered += line;
-  };
+  return log;
 }
 
 function asText(line: string): string {
