@@ -1,9 +1,13 @@
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import type { Cluster as ClusterEntry, User } from '@kubernetes/client-node';
-import type { Authenticator } from '@kubernetes/client-node/dist/auth.js';
-import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
-import { FileAuth } from '@kubernetes/client-node/dist/file_auth.js';
+import {
+  AUTH_PROVIDERS,
+  type Authenticator,
+  type Cluster as ClusterEntry,
+  ExecAuth,
+  FileAuth,
+  type User,
+} from '../client-library.ts';
 
 export interface Credentials {
   headers: Record<string, string>;
@@ -52,15 +56,12 @@ function writtenAuthorization({ username, password, token }: User): string | und
   return token ? `Bearer ${token}` : undefined;
 }
 
-/** The rare ones are slow to load. */
 async function authenticatorOf(user: User): Promise<Authenticator | undefined> {
   const provider = user.authProvider?.name;
-  if (provider === 'azure') return new (await import('@kubernetes/client-node/dist/azure_auth.js')).AzureAuth();
-  if (provider === 'gcp')
-    return new (await import('@kubernetes/client-node/dist/gcp_auth.js')).GoogleCloudPlatformAuth();
+  if (provider === 'azure' || provider === 'gcp') return AUTH_PROVIDERS[provider]();
   const common = [new ExecAuth(), new FileAuth()].find((each) => each.isAuthProvider(user));
   if (common || provider !== 'oidc') return common;
-  return new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth();
+  return AUTH_PROVIDERS.oidc();
 }
 
 /** Removes the token from text that a server or proxy wrote, in case it echoes the request. */

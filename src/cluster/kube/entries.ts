@@ -1,17 +1,9 @@
-// The clusters, users and contexts of kubeconfig files, or of the pod around this process. Only the client library's small
-// modules are loaded: its KubeConfig class brings a client for every API, which costs half a second and 50 MiB.
+// The clusters, users and contexts of kubeconfig files, or of the pod around this process.
 import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
-import {
-  type Cluster,
-  type Context,
-  newClusters,
-  newContexts,
-  newUsers,
-  type User,
-} from '@kubernetes/client-node/dist/config_types.js';
 import { parse, YAMLError } from 'yaml';
+import { type Cluster, type Context, newClusters, newContexts, newUsers, type User } from '../client-library.ts';
 
 /** Of two with one name, the first counts. */
 export interface Entries {

@@ -1,5 +1,5 @@
 // kubectl's flags that take precedence over a kubeconfig.
-import type { Cluster as ClusterEntry, User } from '@kubernetes/client-node';
+import type { Cluster as ClusterEntry, User } from '../client-library.ts';
 
 export interface Overrides {
   server?: string;
