@@ -1,13 +1,15 @@
 // Kustomize patches, which hold only a part of an object.
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { load } from 'js-yaml/browser';
 import { z } from 'zod';
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { metadataOf } from './identity.ts';
 import type { Manifest } from './manifests.ts';
 import { STDIN } from './read.ts';
+import { LIMITS } from './source.ts';
+import { parseSection } from './syntax.ts';
+import { Values } from './values.ts';
 
 const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const MOST_BYTES = 2 ** 20;
@@ -63,7 +65,8 @@ function patchFilesOf(folder: string): string[] {
       return stats?.isFile() && stats.size <= MOST_BYTES;
     });
     if (!file) return [];
-    const { patches, patchesStrategicMerge } = kustomization.parse(load(readFileSync(file, 'utf8')));
+    const [document] = parseSection({ text: readFileSync(file, 'utf8'), offset: 0 }, { tokens: LIMITS.tokens });
+    const { patches, patchesStrategicMerge } = kustomization.parse(document && new Values().ofDocument(document));
     return [...(patches ?? []), ...(patchesStrategicMerge ?? [])]
       .flatMap((entry) => (typeof entry === 'string' ? entry : (entry.path ?? [])))
       .map((path) => resolve(folder, path));

@@ -47,7 +47,10 @@ export class InputError extends Error {
 
 export const LIMITS = {
   fileMiB: 8,
-  /** Keys, values, marks and runs of space in a file, and the values that its aliases stand for. A typical line has seven. */
+  /**
+   * Keys, values, marks and runs of space in a file, and the values that its aliases stand for. A typical line has seven. Once a
+   * document has been read, its marks and spaces no longer count.
+   */
   tokens: 1_000_000,
   depth: 100,
   /** How many values a document's aliases may stand for, in all. */

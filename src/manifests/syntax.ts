@@ -1,8 +1,6 @@
 // A file's text as YAML nodes, one document at a time, so that a fault in one leaves the others readable.
-// Under Node 20 this build of js-yaml takes half the time of the default one.
-import { parseEvents } from 'js-yaml/browser';
 import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
-import { fromEvents, fromParsed, type Node } from './nodes.ts';
+import { fromParsed, type Node, sizeOf } from './nodes.ts';
 import { LIMITS, TOO_DEEP, YamlFault } from './source.ts';
 
 /** A document's text, and where that starts in its file. */
@@ -18,8 +16,6 @@ export interface Budget {
 
 // Values types the scalars, and checks keys in linear time.
 const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false };
-
-const LONGEST_QUICK_READ = 500_000;
 
 const TOO_LONG = `goes on past the limit of ${LIMITS.tokens} YAML tokens; pass only the Rollouts and their routes`;
 
@@ -37,30 +33,18 @@ export function* sectionsOf(text: string): Generator<Section> {
 
 /** The top node of each document in a section. Throws YamlFault. */
 export function parseSection(section: Section, budget: Budget): Node[] {
-  return parseQuickly(section, budget) ?? parseWithCare(section, budget);
-}
-
-/** js-yaml is several times as fast, but can be neither stopped at a limit nor made as lenient as kubectl. */
-function parseQuickly({ text, offset }: Section, budget: Budget): Node[] | undefined {
-  if (text.length > Math.min(LONGEST_QUICK_READ, budget.tokens)) return undefined;
-  try {
-    const events = parseEvents(text, { maxDepth: LIMITS.depth });
-    budget.tokens -= events.length;
-    return fromEvents(events, text, offset);
-  } catch {
-    return undefined;
-  }
-}
-
-export function parseWithCare(section: Section, budget: Budget): Node[] {
+  const allowed = budget.tokens;
   const strict = compose(section, new Lexer(), budget);
-  const error = firstError(strict);
+  const error = firstError(strict, section);
   const documents = error ? compose(section, new LenientLexer(), { tokens: LIMITS.tokens }) : strict;
   // An unclosed quote or bracket derails the lenient reading far from the cause, so the strict one's error is reported.
-  if (error && firstError(documents)) {
+  if (error && firstError(documents, section)) {
     throw new YamlFault('invalid-yaml', error.pos[0], `this is not valid YAML or JSON: ${explain(error)}`);
   }
-  return documents.map(({ contents }) => fromParsed(contents, section.offset));
+  const nodes = documents.map(({ contents }) => fromParsed(contents, section.offset));
+  // The limit protects memory, and of a document that has been read only the keys and values are kept.
+  budget.tokens = nodes.reduce((left, node) => left - sizeOf(node), allowed);
+  return nodes;
 }
 
 function compose(section: Section, lexer: Pick<Lexer, 'lex'>, budget: Budget): Document.Parsed[] {
@@ -82,9 +66,16 @@ function* tokens({ text, offset }: Section, lexer: Pick<Lexer, 'lex'>, budget: B
   yield* parser.end();
 }
 
-/** kubectl needs no space before a comment that follows a quote or a bracket. */
-function firstError(documents: Document.Parsed[]): YAMLError | undefined {
-  return documents.flatMap(({ errors }) => errors).find(({ message }) => !message.startsWith('Comments must be'));
+function firstError(documents: Document.Parsed[], section: Section): YAMLError | undefined {
+  return documents.flatMap(({ errors }) => errors).find((error) => !isHarmless(error, section));
+}
+
+/** The library reports these, but still reads what was meant. */
+function isHarmless({ code, message, pos }: YAMLError, { text, offset }: Section): boolean {
+  // YAML allows a tab on a line that holds nothing, or only a comment.
+  if (code === 'TAB_AS_INDENT') return /^[ \t]*(?:[#\r\n]|$)/.test(text.slice(pos[0] - offset));
+  // kubectl needs no space before a comment that follows a quote or a bracket.
+  return code === 'KEY_OVER_1024_CHARS' || message.startsWith('Comments must be');
 }
 
 function explain({ code, message }: YAMLError): string {

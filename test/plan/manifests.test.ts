@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { parseInput, parseManifests } from '../../src/manifests/manifests.ts';
 import { readInput, readManifests } from '../../src/manifests/read.ts';
-import { parseSection, parseWithCare } from '../../src/manifests/syntax.ts';
+import { parseSection } from '../../src/manifests/syntax.ts';
 import { planText, rollout, yaml } from './fixtures.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'serin-'));
@@ -35,6 +35,7 @@ test.for([
     'kind: List\nx: &a {replicas: 3, paused: false}\ny: &b {spec: *a}\nz: &a 1\nitems: [{<<: *b, kind: Rollout}]',
   ],
   ["YAML 1.1's booleans", clean.replace('false', 'no')],
+  ['tabs on empty lines, and a very long key', `${clean}status:\n\t\nother:\n\t# a\n${'k'.repeat(1100)}:\n`],
   ['null fields', `${clean}  template:\nstatus: null\n`],
 ])('%s', async ([, text]) => {
   expect(await read(text)).toEqual([object]);
@@ -132,9 +133,35 @@ test('a document that only kubectl reads does not spoil a plan', async () => {
   expect(await planText(text + loose)).toEqual(await planText(text));
 });
 
-test('both parsers give the same nodes', () => {
+test('nodes keep their anchors, tags and offsets', () => {
   const text = `a: &a\n  - "b"\n  - 'c': !!int "1"\n  - *a\n  - &d {e: [f, !!str 2], <<: *a}\n? g\n: h\n  i\n`;
-  const [quick, careful] = [parseSection, parseWithCare].map((parse) => parse({ text, offset: 7 }, { tokens: 1000 }));
-  expect(quick).toEqual(careful);
-  expect(quick).toMatchObject([{ offset: 7, items: { length: 4 } }]);
+  const nodes = parseSection({ text, offset: 7 }, { tokens: 1000 });
+  expect(nodes).toMatchObject([{ offset: 7, items: { length: 4 } }]);
+  const flow = [
+    { text: 'e' },
+    { items: [{ isText: false }, { text: '2', isText: true }] },
+    { text: '<<' },
+    { name: 'a' },
+  ];
+  const list = [
+    { text: 'b', isText: true, offset: 17 },
+    {
+      type: 'mapping',
+      items: [
+        { text: 'c', isText: true },
+        { text: '1', isText: false },
+      ],
+    },
+    { type: 'alias', name: 'a', offset: 7 + text.indexOf('*a') },
+    { type: 'mapping', anchor: 'd', items: flow },
+  ];
+  expect(nodes).toMatchObject([
+    { items: [{ text: 'a' }, { anchor: 'a', items: list }, { text: 'g' }, { text: 'h i' }] },
+  ]);
+});
+
+test('of a document that has been read, only the keys and values count toward the limit', () => {
+  const budget = { tokens: 100 };
+  parseSection({ text: '# a\n\nb: [1, 2]\n', offset: 0 }, budget);
+  expect(budget.tokens).toBe(95);
 });
