@@ -57,7 +57,7 @@ function writtenAuthorization({ username, password, token }: User): string | und
 }
 
 async function authenticatorOf(user: User): Promise<Authenticator | undefined> {
-  const provider = user.authProvider?.name;
+  const provider: string | undefined = user.authProvider?.name;
   if (provider === 'azure' || provider === 'gcp') return AUTH_PROVIDERS[provider]();
   const common = [new ExecAuth(), new FileAuth()].find((each) => each.isAuthProvider(user));
   if (common || provider !== 'oidc') return common;
