@@ -7,9 +7,10 @@ import type { Rollout } from '../api/rollout.ts';
 import { checkMetrics, checkRun, checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
 import { type Refusal, runSpecOf } from '../core/analysis/templates.ts';
 import { checkExperiment } from '../core/experiment/check.ts';
+import { referencesOf } from '../core/observe/references.ts';
 import { templateFaults } from '../core/rollout/trials/check.ts';
 import { gatesMeasuringStable } from '../core/rollout/trials/measures-stable.ts';
-import { type Workload, withWorkload, workloadRef } from '../core/rollout/workload.ts';
+import { type Workload, withWorkload } from '../core/rollout/workload.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { standIn } from '../plan/workload.ts';
 import type { Lookup } from '../routers/router.ts';
@@ -57,7 +58,7 @@ export function checkTrials(subject: Subject): Remark[] {
 
 /** With what it has by the time of an update, since an argument may name any field. */
 function asRunning(written: Rollout): Rollout {
-  const ref = written.spec.template?.spec ? undefined : workloadRef(written);
+  const ref = written.spec.template?.spec ? undefined : referencesOf(written).workload;
   const rollout = ref
     ? withWorkload(written, { ref, object: standIn(ref, written, []) as Workload['object'] })
     : written;

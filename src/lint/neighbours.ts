@@ -4,12 +4,11 @@ import { type Kind, type Ref, refKey } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Snapshot } from '../core/decision.ts';
-import { type Workload, withWorkload, workloadRef } from '../core/rollout/workload.ts';
-import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
+import { referencesOf } from '../core/observe/references.ts';
+import { type Workload, withWorkload } from '../core/rollout/workload.ts';
 import { serviceSelector } from '../core/traffic/service.ts';
 import { metadataOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import { routersOf } from '../routers/built-in/index.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
 import { type Reading, type Router, type Routing, UnusableObject } from '../routers/router.ts';
 import { asApplied } from './catalog.ts';
@@ -21,7 +20,7 @@ const MOST_GUESSES = 10;
 /** The Rollout with its workload's template and size, if that is in the files and fit for use. */
 export function withItsWorkload(subject: Subject): { rollout: Rollout; remarks: Remark[] } {
   let { rollout } = subject;
-  const ref = workloadRef(rollout);
+  const ref = referencesOf(rollout).workload;
   const manifest = ref && lookUp(subject, ref);
   if (!manifest) return { rollout, remarks: [] };
   const error = attempt(() => {
@@ -34,34 +33,31 @@ export function* checkServices(subject: Subject): Generator<Remark> {
   const { rollout } = subject;
   // The pods' labels are in a workload that is not at hand.
   if (rollout.spec.workloadRef && !rollout.spec.template?.spec) return;
-  for (const { lane, name } of managedServices(rollout, 'ping')) {
-    const ref = serviceRef(rollout, name);
+  for (const { backend, ref } of referencesOf(rollout).services) {
     const manifest = lookUp(subject, ref);
     if (!manifest) continue;
     const get: Snapshot['get'] = (wanted) =>
       wanted.kind === ref.kind ? asApplied(manifest, ref.namespace) : undefined;
-    const error = attempt(() => serviceSelector({ get }, rollout, lane, name));
+    const error = attempt(() => serviceSelector({ get }, rollout, backend, ref.name));
     if (error) yield unusable(rollout, manifest, ['spec', 'selector'], error);
   }
 }
 
 /** Only within a file, since a folder may hold alternatives. `claims` has the first Rollout to name each Service. */
 export function* checkClaims({ manifest, rollout }: Subject, claims: Map<string, string>): Generator<Remark> {
-  for (const { name } of managedServices(rollout, 'ping')) {
-    const key = `${refKey(serviceRef(rollout, name))}/${manifest.locate([]).file}`;
+  for (const { ref } of referencesOf(rollout).services) {
+    const key = `${refKey(ref)}/${manifest.locate([]).file}`;
     const first = claims.get(key) ?? rollout.metadata.name;
     claims.set(key, first);
     if (first === rollout.metadata.name) continue;
-    const cause = `names the Service ${quoted(name)}, as Rollout ${quoted(first)} does`;
+    const cause = `names the Service ${quoted(ref.name)}, as Rollout ${quoted(first)} does`;
     yield remark('unusable-object', ['spec', 'strategy'], `${cause}; give each Rollout Services of its own`);
   }
 }
 
 /** The routers' settings must have passed their checks. */
 export function* checkRoutes(subject: Subject): Generator<Remark> {
-  const routing = routingOf(subject.rollout, 'ping', false);
-  if (!routing) return;
-  for (const router of routersOf(routing.config)) {
+  for (const { router, routing } of referencesOf(subject.rollout).routers) {
     const first = readRoutes(subject, router, routing);
     // Routes name their Services with a namespace, and the Rollout may well be applied in that one.
     const mayMove = first.fault && !metadataOf(subject.manifest).namespace;

@@ -5,10 +5,9 @@ import { POD_HASH } from '../api/labels.ts';
 import { controllerOf, type KubeObject, type LabelSelector } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
+import { referencesOf } from '../core/observe/references.ts';
 import { checkRollout } from '../core/rollout/check.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
-import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
-import { routersOf } from '../routers/built-in/index.ts';
 import {
   asRouted,
   type ExperimentObjects,
@@ -126,14 +125,12 @@ function replicaSetScope(objects: RolloutObjects): Scope {
 function gatherTraffic(gathering: Gathering<Rollout>): Promise<void>[] {
   const rollout = asRouted(gathering.objects.subject);
   if ('problems' in checkRollout(rollout)) return [];
-  const services = managedServices(rollout, 'ping').map(({ name }) => gathering.get(serviceRef(rollout, name)));
-  const routing = routingOf(rollout, 'ping', false);
-  if (!routing) return services;
-  const routed = routersOf(routing.config).flatMap((router) => [
-    ...router.reads(routing).map((ref) => gathering.get(ref)),
-    ...(router.lists?.(routing) ?? []).map(({ kind, namespace }) => gathering.list(kind, { namespace })),
-  ]);
-  return [...services, ...routed];
+  const { services, routers } = referencesOf(rollout);
+  const refs = [...services.map(({ ref }) => ref), ...routers.flatMap(({ objects }) => objects)];
+  return [
+    ...refs.map((ref) => gathering.get(ref)),
+    ...routers.flatMap(({ lists }) => lists).map(({ kind, namespace }) => gathering.list(kind, { namespace })),
+  ];
 }
 
 /** The Experiments' ReplicaSets, then the pods of those and of the subject's own. */

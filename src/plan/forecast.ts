@@ -2,6 +2,7 @@
 
 import type { Rollout } from '../api/rollout.ts';
 import { clamp } from '../core/capacity/limits.ts';
+import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
 import { notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
@@ -9,7 +10,7 @@ import { type Bounds, sizesWithin } from './range.ts';
 import { rehearse, type Script } from './rehearse.ts';
 import type { Forecast, Frame, Live, PlacedProblem, Range, Refusal, WhatIf } from './report.ts';
 import { isAnalysed, stepsOf } from './steps.ts';
-import { backgroundTemplatesOf, standInSecrets } from './templates.ts';
+import { standInSecrets } from './templates.ts';
 import { type World, withRollout } from './world.ts';
 
 export interface PlanOptions {
@@ -48,7 +49,8 @@ export async function forecast(
     replicas: found.replicas,
     routers: routersOf(spec.strategy?.canary?.trafficRouting ?? {}).map((router) => router.name),
     podStartupSeconds,
-    analysisAssumed: stepsOf(world.rollout).some(isAnalysed) || backgroundTemplatesOf(world.rollout).length > 0,
+    analysisAssumed:
+      stepsOf(world.rollout).some(isAnalysed) || referencesOf(world.rollout).backgroundTemplates.length > 0,
     ...found.course,
     range,
     notes: [

@@ -15,16 +15,13 @@ import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
+import { referencesOf, templatesIn } from '../core/observe/references.ts';
 import { checkRollout } from '../core/rollout/check.ts';
 import { hasTrials } from '../core/rollout/trials/roles.ts';
-import { workloadRef } from '../core/rollout/workload.ts';
-import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
 import { APISIX_ROUTE } from '../routers/built-in/apisix/route.ts';
-import { routersOf } from '../routers/built-in/index.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { boundsFor } from './range.ts';
 import { IN_CLUSTER, type RolloutPlan } from './report.ts';
-import { backgroundTemplatesOf, gateTemplatesOf, templatesIn } from './templates.ts';
 import { type Entry, type World, withRollout } from './world.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
@@ -77,14 +74,13 @@ async function worldOf(cluster: Reader, rollout: Rollout, now: number): Promise<
 
 /** The Services, routes and workload. They lose their statuses, since no router would bring those up to date. */
 async function namedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
-  const routing = routingOf(rollout, 'ping', false);
-  const routers = routing ? routersOf(routing.config) : [];
+  const { workload, services, routers } = referencesOf(rollout);
   const refs = [
-    ...managedServices(rollout, 'ping').map(({ name }) => serviceRef(rollout, name)),
-    ...(routing ? routers.flatMap((router) => router.reads(routing)) : []),
-    ...[workloadRef(rollout) ?? []].flat(),
+    ...services.map(({ ref }) => ref),
+    ...routers.flatMap(({ objects }) => objects),
+    ...(workload ? [workload] : []),
   ];
-  const lists = routing ? routers.flatMap((router) => router.lists?.(routing) ?? []) : [];
+  const lists = routers.flatMap((router) => router.lists);
   const found = await Promise.all([
     ...refs.map(async (ref) => [(await cluster.get(ref)) ?? []].flat().map((object) => ({ kind: ref.kind, object }))),
     // APISIX lists only for the leftovers of an earlier update, which a plan can do without.
@@ -94,9 +90,8 @@ async function namedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
 }
 
 async function templatesOf(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
-  const refs = new Map(
-    [...gateTemplatesOf(rollout), ...backgroundTemplatesOf(rollout)].map((ref) => [refKey(ref), ref]),
-  );
+  const { stepTemplates, backgroundTemplates } = referencesOf(rollout);
+  const refs = new Map([...stepTemplates, ...backgroundTemplates].map((ref) => [refKey(ref), ref]));
   const templates: Entry[] = [];
   for (const ref of refs.values()) {
     const object = await cluster.get(ref);

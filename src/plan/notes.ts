@@ -2,11 +2,11 @@
 import { quoted } from '../api/checks/problems.ts';
 import { describeRef } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { workloadRef } from '../core/rollout/workload.ts';
+import { referencesOf } from '../core/observe/references.ts';
 import type { Bounds } from './range.ts';
 import type { Findings } from './rehearse.ts';
 import type { Neighbour } from './surroundings.ts';
-import { backgroundTemplatesOf, endlessMetricsIn, gateTemplatesOf } from './templates.ts';
+import { endlessMetricsIn } from './templates.ts';
 import type { World } from './world.ts';
 
 export function* notesOnFiles({ spec }: Rollout, neighbours: Neighbour[], workload?: Neighbour): Generator<string> {
@@ -26,7 +26,7 @@ export function* notesOnFiles({ spec }: Rollout, neighbours: Neighbour[], worklo
 
 /** A stall is a riddle where analysis is assumed to pass. */
 export function* notesOnStall({ rollout, others }: World): Generator<string> {
-  const gates = gateTemplatesOf(rollout);
+  const gates = referencesOf(rollout).stepTemplates;
   for (const { kind, object } of others) {
     const ref = gates.find((gate) => gate.kind === kind && gate.name === object.metadata.name);
     const [metric] = endlessMetricsIn(object);
@@ -38,7 +38,7 @@ export function* notesOnStall({ rollout, others }: World): Generator<string> {
 export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bounds | undefined): Generator<string> {
   const { spec } = rollout;
   const { course, replicas, workloadPods } = found;
-  const workload = workloadRef(rollout);
+  const { workload, backgroundTemplates } = referencesOf(rollout);
   if (workload && workloadPods > 0) {
     yield `${describeRef(workload)} keeps its own pods (${workloadPods}). They are not counted here, ` +
       'but take requests from any Service that selects no revision. workloadRef.scaleDown removes them.';
@@ -46,7 +46,7 @@ export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bound
   if (bounds?.autoscaler && (replicas < bounds.min || replicas > bounds.max)) {
     yield `The autoscaler will not leave the Rollout at ${replicas}. Go by the range, or pass --replicas.`;
   }
-  const background = backgroundTemplatesOf(rollout).map(describeRef);
+  const background = backgroundTemplates.map(describeRef);
   if (background.length > 0) {
     const from = spec.strategy?.canary?.analysis?.startingStep ?? 0;
     yield `In the background, from step ${from}: ${background.join(', ')}.`;

@@ -5,14 +5,12 @@ import { type Kind, type Ref, ROLLOUT, refKey } from '../api/kinds.ts';
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { workloadRef } from '../core/rollout/workload.ts';
-import { managedServices, routingOf, serviceRef } from '../core/traffic/routing.ts';
+import { type RouterReferences, referencesOf, templatesIn } from '../core/observe/references.ts';
 import { groupOf, isGenerated, metadataOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import { routersOf } from '../routers/built-in/index.ts';
 import { type Router, type Routing, UnusableObject } from '../routers/router.ts';
 import { AUTOSCALERS } from './range.ts';
-import { backgroundTemplatesOf, gateTemplatesOf, standInTemplate, templatesIn } from './templates.ts';
+import { standInTemplate } from './templates.ts';
 import { standIn, templateOf } from './workload.ts';
 
 export interface Neighbour {
@@ -29,13 +27,13 @@ type Search = (kind: Kind, namespace: string) => Map<string, Neighbour>;
 
 export function surroundingsOf(rollout: Rollout, source: Manifest, manifests: readonly Manifest[]): Neighbour[] {
   const search = searchIn(manifests, source, rollout.metadata.namespace);
-  const routing = routingOf(rollout, 'ping', false);
-  const services = serviceRefs(rollout);
+  const references = referencesOf(rollout);
+  const services = references.services.map(({ ref }) => ref);
   const workload = workloadOf(rollout, services, search);
   const all = [
     ...(workload ? [workload] : []),
     ...services.map((ref) => find(search, ref) ?? sampleService(ref, workload?.object ?? rollout)),
-    ...(routing ? routersOf(routing.config).flatMap((router) => routesOf(router, routing, search)) : []),
+    ...references.routers.flatMap((router) => routesOf(router, search)),
     ...templatesOf(rollout, search),
   ];
   return [...new Map(all.map((neighbour) => [refKey(neighbour.ref), neighbour])).values()];
@@ -54,10 +52,6 @@ export function autoscalersBeside(rollout: Rollout, source: Manifest, manifests:
   return AUTOSCALERS.flatMap((kind) => [...search(kind, namespace).values()].map(({ object }) => object).reverse());
 }
 
-function serviceRefs(rollout: Rollout): Ref[] {
-  return managedServices(rollout, 'ping').map(({ name }) => serviceRef(rollout, name));
-}
-
 function sampleService(ref: Ref, ownerOfTemplate: KubeObject): Neighbour {
   const { name, namespace } = ref;
   const spec = { selector: templateOf(ownerOfTemplate)?.metadata?.labels ?? {}, ports: [{ port: 80 }] };
@@ -65,17 +59,15 @@ function sampleService(ref: Ref, ownerOfTemplate: KubeObject): Neighbour {
 }
 
 function workloadOf(rollout: Rollout, services: Ref[], search: Search): Neighbour | undefined {
-  const ref = workloadRef(rollout);
+  const ref = referencesOf(rollout).workload;
   if (!ref) return undefined;
   const given = services.flatMap((service) => find(search, service)?.object ?? []) as Service[];
   return find(search, ref) ?? { ref, object: standIn(ref, rollout, given) };
 }
 
-function routesOf(router: Router, routing: Routing, search: Search): Neighbour[] {
-  const named = router.reads(routing).flatMap((ref) => find(search, ref) ?? []);
-  const listed = (router.lists?.(routing) ?? []).flatMap(({ kind, namespace }) => [
-    ...search(kind, namespace).values(),
-  ]);
+function routesOf({ router, routing, objects, lists }: RouterReferences, search: Search): Neighbour[] {
+  const named = objects.flatMap((ref) => find(search, ref) ?? []);
+  const listed = lists.flatMap(({ kind, namespace }) => [...search(kind, namespace).values()]);
   const given = [...named, ...listed];
   if (given.length > 0 && suffices(router, routing, search)) return given;
   return [...given, ...router.samples(routing).filter(({ ref }) => !find(search, ref))];
@@ -91,8 +83,9 @@ function templatesOf(rollout: Rollout, search: Search): Neighbour[] {
       refs.push(...templatesIn(template.object, rollout.metadata.namespace));
     }
   };
-  gather(gateTemplatesOf(rollout), true);
-  gather(backgroundTemplatesOf(rollout), false);
+  const { stepTemplates, backgroundTemplates } = referencesOf(rollout);
+  gather([...stepTemplates], true);
+  gather([...backgroundTemplates], false);
   return [...found.values()];
 }
 

@@ -1,32 +1,11 @@
-// The analysis templates that a Rollout names, and stand-ins for those and for Secrets.
+// What a plan needs to know of analysis templates, and stand-ins for those and for Secrets.
 import type { AnalysisTemplate } from '../api/analysis.ts';
-import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, type Ref, refKey, SECRET } from '../api/kinds.ts';
-import type { KubeObject } from '../api/objects.ts';
+import { type Ref, refKey, SECRET } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { type Request, requestsOf } from '../core/rollout/trials/roles.ts';
+import { templatesRequested } from '../core/observe/references.ts';
+import { requestsOf } from '../core/rollout/trials/roles.ts';
 import { fieldsOf, records } from './loose.ts';
 import type { Entry } from './world.ts';
-
-/** Those of its steps and stages, which must come to an end. */
-export function gateTemplatesOf(rollout: Rollout): Ref[] {
-  return requestsOf(rollout).flatMap((request) => (request.role === 'Background' ? [] : namedBy(request, rollout)));
-}
-
-export function backgroundTemplatesOf(rollout: Rollout): Ref[] {
-  return requestsOf(rollout).flatMap((request) => (request.role === 'Background' ? namedBy(request, rollout) : []));
-}
-
-function namedBy(request: Request, { metadata }: Rollout): Ref[] {
-  return refsTo(
-    request.role === 'Experiment' ? request.experiment.analyses : request.analysis.templates,
-    metadata.namespace,
-  );
-}
-
-/** Those that a template names in turn. It need not be valid. */
-export function templatesIn({ spec }: KubeObject, namespace: string | undefined): Ref[] {
-  return refsTo(fieldsOf(spec).templates, namespace);
-}
 
 /** The names of its metrics that end only by going wrong. It need not be valid. */
 export function endlessMetricsIn(template: { spec?: unknown }): string[] {
@@ -35,15 +14,6 @@ export function endlessMetricsIn(template: { spec?: unknown }): string[] {
     .filter(({ interval, provider }) => interval && !fieldsOf(provider).compare)
     .filter(({ count, consecutiveSuccessLimit }) => !isSet(count) && !isSet(consecutiveSuccessLimit))
     .map(({ name }) => String(name));
-}
-
-function refsTo(references: unknown, namespace = ''): Ref[] {
-  return records(references).flatMap(({ templateName: name, clusterScope }) => {
-    if (typeof name !== 'string' || name === '') return [];
-    return clusterScope
-      ? { kind: CLUSTER_ANALYSIS_TEMPLATE, namespace: '', name }
-      : { kind: ANALYSIS_TEMPLATE, namespace, name };
-  });
 }
 
 /** It measures once or, if only the background needs it, every minute. */
@@ -58,7 +28,7 @@ export function withoutRulesOn(standIns: readonly Ref[], rollout: Rollout): Roll
   const copy = structuredClone(rollout);
   const keys = new Set(standIns.map(refKey));
   for (const request of requestsOf(copy)) {
-    if (!namedBy(request, copy).some((ref) => keys.has(refKey(ref)))) continue;
+    if (!templatesRequested(request, copy).some((ref) => keys.has(refKey(ref)))) continue;
     const settings = fieldsOf(request.role === 'Experiment' ? request.experiment : request.analysis);
     for (const rules of ['dryRun', 'measurementRetention']) delete settings[rules];
   }
