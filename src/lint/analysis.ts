@@ -11,13 +11,13 @@ import { referencesOf } from '../core/observe/references.ts';
 import { templateFaults } from '../core/rollout/trials/check.ts';
 import { gatesMeasuringStable } from '../core/rollout/trials/measures-stable.ts';
 import { type Workload, withWorkload } from '../core/rollout/workload.ts';
+import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { standIn } from '../plan/workload.ts';
 import type { Lookup } from '../routers/router.ts';
-import { asApplied } from './catalog.ts';
 import { checkJudging } from './metrics.ts';
 import { type Remark, refusal, remark } from './rules.ts';
-import { lookUp, namespaceOf, type Source, type Subject } from './subject.ts';
+import { lookUp, type Source, type Subject } from './subject.ts';
 
 const SERVER_SET = { uid: 'uid', generation: 1, resourceVersion: '1', creationTimestamp: '2000-01-01T00:00:00Z' };
 

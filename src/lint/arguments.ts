@@ -2,13 +2,13 @@
 import { quoted } from '../api/checks/problems.ts';
 import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE } from '../api/kinds.ts';
 import { checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
-import { metadataOf } from '../manifests/identity.ts';
+import type { Catalog } from '../manifests/catalog.ts';
+import { namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import type { Catalog } from './catalog.ts';
 import { respelling } from './guesses.ts';
 import { type Request, requestsOf } from './requests.ts';
 import { type Remark, remark } from './rules.ts';
-import type { Source } from './subject.ts';
+import { lookUp, type Source } from './subject.ts';
 
 /** The arguments that a template may use. Undefined if it runs beside a template that is not in the files. */
 export type Declarations = (template: Manifest) => string[] | undefined;
@@ -50,14 +50,14 @@ export function* checkPassed(source: Source): Generator<Remark> {
   }
 }
 
-export function runOf({ manifest, catalog }: Source, request: Request): Run {
+export function runOf(source: Source, request: Request): Run {
   const templates = new Set<Manifest>(request.own && [request.own]);
   const queue = [...(request.templates ?? [])];
   let isWhole = true;
-  for (const { templateName = '', clusterScope } of queue) {
+  for (const { templateName: name = '', clusterScope } of queue) {
     const template = clusterScope
-      ? catalog.find(manifest, CLUSTER_ANALYSIS_TEMPLATE, undefined, templateName)
-      : catalog.find(manifest, ANALYSIS_TEMPLATE, metadataOf(manifest).namespace, templateName);
+      ? lookUp(source, { kind: CLUSTER_ANALYSIS_TEMPLATE, namespace: '', name })
+      : lookUp(source, { kind: ANALYSIS_TEMPLATE, namespace: namespaceOf(source.manifest), name });
     if (!template || !declaredBy(template)) isWhole = false;
     else if (!templates.has(template)) {
       templates.add(template);

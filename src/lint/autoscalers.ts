@@ -2,30 +2,19 @@
 import { z } from 'zod';
 import { quoted } from '../api/checks/problems.ts';
 import { HORIZONTAL_POD_AUTOSCALER, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
-import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { type Signal, signalsOf } from '../core/status/scale.ts';
-import { metadataOf } from '../manifests/identity.ts';
+import { AUTOSCALERS, SCALED_OBJECT } from '../manifests/autoscalers.ts';
+import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import { AUTOSCALERS, boundsFor, SCALED_OBJECT } from '../plan/range.ts';
+import { boundsFor } from '../plan/range.ts';
 import { CANARY } from '../routers/checks.ts';
 import type { Range } from './capacity.ts';
-import { asApplied } from './catalog.ts';
 import { type Remark, remark } from './rules.ts';
-import { namespaceOf, type Subject } from './subject.ts';
+import { lookUp, type Subject } from './subject.ts';
 
-const KINDS = [...AUTOSCALERS, VERTICAL_POD_AUTOSCALER];
-
-const reference = z.object({ kind: z.string().default('Deployment'), name: z.string() });
 const measured = z.object({ metrics: z.array(z.object({})).optional() });
 const triggered = z.object({ triggers: z.array(z.object({ type: z.string(), metricType: z.string().optional() })) });
-
-/** `Rollout/web`, by which an autoscaler is looked up. Undefined for any other object. */
-export function scaleTargetOf({ object: { kind, spec } }: Manifest): string | undefined {
-  if (!KINDS.some((each) => each.kind === kind) || !isRecord(spec)) return undefined;
-  const target = reference.safeParse(spec.scaleTargetRef ?? spec.targetRef).data;
-  return target && `${target.kind}/${target.name}`;
-}
 
 /** Undefined where the files do not say, as when the autoscaler is kept elsewhere. */
 export function rangeOf(subject: Subject): Range | undefined {
@@ -76,8 +65,9 @@ function ownAutoscalers(subject: Subject): Manifest[] {
   return autoscalersOf(subject, `${ROLLOUT.kind}/${subject.rollout.metadata.name}`);
 }
 
-function autoscalersOf({ manifest, catalog }: Subject, target: string): Manifest[] {
-  return KINDS.flatMap((kind) => catalog.find(manifest, kind, metadataOf(manifest).namespace, target) ?? []);
+function autoscalersOf(subject: Subject, target: string): Manifest[] {
+  const namespace = namespaceOf(subject.manifest);
+  return AUTOSCALERS.flatMap((kind) => lookUp(subject, { kind, namespace, name: target }) ?? []);
 }
 
 function objectsOf({ manifest }: Subject, autoscalers: Manifest[]): KubeObject[] {

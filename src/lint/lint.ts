@@ -2,14 +2,13 @@ import { quoted } from '../api/checks/problems.ts';
 import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { describeProblem } from '../api/problem.ts';
-import { groupOf, metadataOf } from '../manifests/identity.ts';
+import { type Catalog, catalogOf } from '../manifests/catalog.ts';
+import { groupOf } from '../manifests/identity.ts';
 import type { Input, Manifest } from '../manifests/manifests.ts';
-import { identityOf, patchesAmong } from '../manifests/patches.ts';
+import { identityOf } from '../manifests/patches.ts';
 import type { Fault, Place } from '../manifests/source.ts';
 import { lintExperiment, lintRun, lintTemplate } from './analysis.ts';
 import { checkPassed, type Declarations, declarationsIn } from './arguments.ts';
-import { scaleTargetOf } from './autoscalers.ts';
-import { Catalog } from './catalog.ts';
 import { checkFields, explains, isAbsence } from './fields.ts';
 import { checkGates } from './gates.ts';
 import { respelling } from './guesses.ts';
@@ -30,7 +29,7 @@ interface Context {
   declarations: Declarations;
   /** Filled as Rollouts are checked. */
   claims: Map<string, string>;
-  patches: Set<Manifest>;
+  patches: ReadonlySet<Manifest>;
   /** The objects that a patch may complete. */
   patched: Set<string>;
 }
@@ -39,9 +38,9 @@ let schema: ReturnType<typeof jsonSchema> | undefined;
 
 export async function lint({ files, manifests, faults }: Input & { files: string[] }): Promise<LintResult> {
   schema ??= jsonSchema();
-  const patches = patchesAmong(manifests);
+  const catalog = catalogOf(manifests);
+  const { patches } = catalog;
   const whole = manifests.filter((manifest) => !patches.has(manifest));
-  const catalog = new Catalog(whole, (manifest) => scaleTargetOf(manifest) ?? metadataOf(manifest).name);
   const context: Context = {
     definitions: schema.definitions,
     catalog,

@@ -7,13 +7,12 @@ import type { Snapshot } from '../core/decision.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { type Workload, withWorkload } from '../core/rollout/workload.ts';
 import { serviceSelector } from '../core/traffic/service.ts';
-import { metadataOf } from '../manifests/identity.ts';
+import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
 import { type Reading, type Router, type Routing, UnusableObject } from '../routers/router.ts';
-import { asApplied } from './catalog.ts';
 import { type Remark, remark } from './rules.ts';
-import { lookUp, type Subject } from './subject.ts';
+import { lookUp, lookUpAll, type Subject } from './subject.ts';
 
 const MOST_GUESSES = 10;
 
@@ -78,15 +77,16 @@ function keepsStable(rule: string): Remark {
 
 /** Samples stand in for what the files lack, and a fault in one of those is nobody's. */
 function readRoutes(subject: Subject, router: Router, routing: Routing): { fault?: Remark; reading?: Reading } {
-  const { manifest: from, catalog, rollout } = subject;
+  const { manifest: from, rollout } = subject;
   const given = new Map<string, Manifest>();
-  const scope = (namespace: string): string | undefined =>
-    namespace === routing.rollout.metadata.namespace ? metadataOf(from).namespace : namespace;
+  // `routing` may have the Rollout in a namespace that is only a guess, of which the files know nothing.
+  const scope = (namespace: string): string =>
+    namespace === routing.rollout.metadata.namespace ? namespaceOf(from) : namespace;
   const use = (manifest: Manifest, ref: Ref): KubeObject => {
     given.set(refKey(ref), manifest);
     return asApplied(manifest, ref.namespace);
   };
-  const find = (ref: Ref): Manifest | undefined => catalog.find(from, ref.kind, scope(ref.namespace), ref.name);
+  const find = (ref: Ref): Manifest | undefined => lookUp(subject, { ...ref, namespace: scope(ref.namespace) });
   const sampleOf = (wanted: Ref): KubeObject | undefined =>
     router.samples(routing).find(({ ref }) => refKey(ref) === refKey(wanted))?.object;
   const lookup = (ref: Ref): KubeObject | undefined => {
@@ -94,9 +94,9 @@ function readRoutes(subject: Subject, router: Router, routing: Routing): { fault
     return manifest ? use(manifest, ref) : sampleOf(ref);
   };
   const list = (kind: Kind, namespace: string): KubeObject[] =>
-    catalog
-      .list(from, kind, scope(namespace))
-      .map((each) => use(each, { kind, namespace, name: metadataOf(each).name }));
+    lookUpAll(subject, kind, scope(namespace)).map((each) =>
+      use(each, { kind, namespace, name: metadataOf(each).name }),
+    );
 
   // A VirtualService is read by its DestinationRule's host, which no sample can guess.
   if (router.reads(routing).some((ref) => ref.kind === DESTINATION_RULE && !find(ref))) return {};

@@ -8,8 +8,8 @@ import type { Problem } from '../api/problem.ts';
 import { type Rollout, type RolloutSpec, rolloutSpecSchema } from '../api/rollout.ts';
 import { checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
 import { requestsOf as trialsOf } from '../core/rollout/trials/roles.ts';
+import { asApplied } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import { asApplied } from './catalog.ts';
 
 type Path = Problem['path'];
 

@@ -3,15 +3,15 @@ import { ROLLOUT } from '../api/kinds.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
 import { checkRollout } from '../core/rollout/check.ts';
+import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { checkTrials } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';
 import { checkCapacity } from './capacity.ts';
-import { asApplied } from './catalog.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
 import { checkEffects } from './no-effect.ts';
 import { checkPlugins, isCertain } from './plugins.ts';
 import { type Remark, refusal } from './rules.ts';
-import { namespaceOf, type Source, type Subject } from './subject.ts';
+import type { Source, Subject } from './subject.ts';
 
 /** The fields from which pod counts come. */
 const ARITHMETIC = ['replicas', 'maxSurge', 'maxUnavailable', 'maxTrafficWeight', 'setWeight', 'setCanaryScale'];

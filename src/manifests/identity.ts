@@ -1,6 +1,6 @@
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
-import type { Labels, ObjectMeta } from '../api/objects.ts';
+import type { KubeObject, Labels, ObjectMeta } from '../api/objects.ts';
 import type { Manifest } from './manifests.ts';
 
 /** The metadata that an author sets, without what a cluster adds. A name that is missing or not text is empty. */
@@ -12,6 +12,17 @@ export function metadataOf({ object }: Manifest): ObjectMeta {
     labels: asLabels(labels),
     annotations: asLabels(annotations),
   };
+}
+
+/** `default` stands for the namespace of an object that names none. */
+export function namespaceOf(manifest: Manifest): string {
+  return metadataOf(manifest).namespace ?? 'default';
+}
+
+/** The object as a cluster would hold it once applied: with a namespace, and without a status. */
+export function asApplied(manifest: Manifest, namespace: string): KubeObject {
+  const { status: _, ...object } = manifest.object;
+  return { ...object, metadata: { ...metadataOf(manifest), namespace } } as KubeObject;
 }
 
 /** `apps` for `apps/v1`. Empty for the core group, and for what is no API version. */

@@ -3,6 +3,7 @@ import { quoted } from '../api/checks/problems.ts';
 import { describeRef } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { referencesOf } from '../core/observe/references.ts';
+import { metadataOf } from '../manifests/identity.ts';
 import type { Bounds } from './range.ts';
 import type { Findings } from './rehearse.ts';
 import type { Neighbour } from './surroundings.ts';
@@ -14,9 +15,10 @@ export function* notesOnFiles({ spec }: Rollout, neighbours: Neighbour[], worklo
   if (samples.length > 0)
     yield `Not in the files, so assumed: ${samples.map(({ ref }) => describeRef(ref)).join(', ')}.`;
   for (const { ref, manifest, isDisputed } of neighbours) {
-    if (!isDisputed) continue;
-    const file = JSON.stringify(manifest?.locate([]).file);
-    yield `The files differ on ${describeRef(ref)}. The plan takes the one in ${file}.`;
+    if (!isDisputed || !manifest) continue;
+    const { namespace } = metadataOf(manifest);
+    const where = `${JSON.stringify(manifest.locate([]).file)}${namespace ? `, of namespace ${quoted(namespace)}` : ''}`;
+    yield `The files differ on ${describeRef(ref)}. The plan takes the one in ${where}.`;
   }
   if (workload && !workload.manifest) {
     const advice = spec.replicas === undefined ? ' Pass its file, or --replicas, to plan at the right size.' : '';

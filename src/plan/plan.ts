@@ -4,9 +4,9 @@ import { describeProblem, type Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { checkRollout } from '../core/rollout/check.ts';
 import { workloadRef } from '../core/rollout/workload.ts';
-import { groupOf, metadataOf } from '../manifests/identity.ts';
+import { catalogOf } from '../manifests/catalog.ts';
+import { groupOf, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import { patchesAmong } from '../manifests/patches.ts';
 import { InputError } from '../manifests/source.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { notesOnFiles } from './notes.ts';
@@ -49,14 +49,14 @@ export async function planRollout(
   const identity = { name, namespace, source: source.locate([]) };
   const checked = check(source, options);
   if ('rollout' in checked) return { ...identity, ...(await plan(checked.rollout, source, manifests, options)) };
-  const problems = patchesAmong(manifests).has(source) ? [PATCH] : checked.problems;
+  const problems = catalogOf(manifests).patches.has(source) ? [PATCH] : checked.problems;
   return { ...identity, ...refusal(placed(problems, source)) };
 }
 
 /** Judges the Rollout as it would be on a new cluster: without a status. */
 function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof checkRollout> {
   const { apiVersion, spec: written } = source.object;
-  const { namespace = 'default', ...metadata } = metadataOf(source);
+  const metadata = { ...metadataOf(source), namespace: namespaceOf(source) };
   if (apiVersion !== ROLLOUT.apiVersion) {
     return { problems: [{ path: ['apiVersion'], message: `is missing or unknown; use ${ROLLOUT.apiVersion}` }] };
   }
@@ -64,7 +64,7 @@ function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof c
     return { problems: [{ path: ['metadata', 'name'], message: 'is missing or not text; name the Rollout' }] };
   }
   const spec = isRecord(written) && typeof replicas === 'number' ? { ...written, replicas } : written;
-  return checkRollout({ apiVersion, kind: ROLLOUT.kind, metadata: { ...metadata, namespace }, spec });
+  return checkRollout({ apiVersion, kind: ROLLOUT.kind, metadata, spec });
 }
 
 async function plan(

@@ -1,13 +1,11 @@
 // The sizes that an autoscaler may give a Rollout.
-import { HORIZONTAL_POD_AUTOSCALER, type Kind, ROLLOUT } from '../api/kinds.ts';
+import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
+import { SCALED_OBJECT } from '../manifests/autoscalers.ts';
 import type { Range } from './report.ts';
 
 export type Bounds = Omit<Range, 'sizes'>;
-
-export const SCALED_OBJECT: Kind = { apiVersion: 'keda.sh/v1alpha1', kind: 'ScaledObject', plural: 'scaledobjects' };
-export const AUTOSCALERS: readonly Kind[] = [HORIZONTAL_POD_AUTOSCALER, SCALED_OBJECT];
 
 const MOST_SIZES = 5;
 const KEDA_MAX_REPLICAS = 100;

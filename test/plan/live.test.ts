@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { HORIZONTAL_POD_AUTOSCALER } from '../../src/api/kinds.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { planLive } from '../../src/plan/live.ts';
-import { AUTOSCALERS } from '../../src/plan/range.ts';
 import { analysis, autoscaler, blueGreen, course, plan, rollout, routed, template, weights } from './fixtures.ts';
 import { staged } from './staged.ts';
 
@@ -27,7 +27,7 @@ async function deployed(written, ...objects) {
 
 test('a Rollout at rest plans as its file does, across the range of its autoscaler', async () => {
   const { stage, planned } = await deployed(dynamic);
-  stage.cluster.store.create(AUTOSCALERS[0], { ...autoscaler(2, 3), metadata: where });
+  stage.cluster.store.create(HORIZONTAL_POD_AUTOSCALER, { ...autoscaler(2, 3), metadata: where });
   const { steps, end, peakPods, range } = await plan(dynamic, autoscaler(2, 3));
   expect(await planned()).toMatchObject({ steps, end, peakPods, range, live: { state: 'resting' } });
 });

@@ -1,0 +1,155 @@
+// Which of the given manifests a reference means. `serin plan` and `serin lint` both ask here, so that they agree.
+import { dirname, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { type Kind, type Ref, ROLLOUT } from '../api/kinds.ts';
+import { memoise } from '../api/memoise.ts';
+import { scaleTargetOf } from './autoscalers.ts';
+import { asApplied, groupOf, isGenerated, metadataOf, namespaceOf } from './identity.ts';
+import type { Manifest } from './manifests.ts';
+import { patchesAmong } from './patches.ts';
+
+export interface Match {
+  manifest: Manifest;
+  /**
+   * Why it may be the wrong one. A plan takes it all the same, since it needs some object. Lint does not, since a wrong
+   * match would give a false error.
+   * - `tie`: a different object of this name is just as near, in another file or namespace.
+   * - `shared`: it is nearer to a Rollout of another name, which may or may not share it.
+   */
+  doubt?: 'tie' | 'shared';
+}
+
+interface Entry {
+  manifest: Manifest;
+  file: string;
+  namespace: string | undefined;
+  /** Its file, then each folder above that. */
+  scopes: string[];
+}
+
+/** The objects of one kind and name, by each file and folder that holds them. */
+interface Candidates {
+  /** Up to the first folder that holds a Rollout. */
+  near: Map<string, Entry[]>;
+  /** Above that folder, where any Rollout that asks is further away than another. */
+  far: Map<string, Entry[]>;
+}
+
+export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((manifests) => new Catalog(manifests));
+
+/**
+ * A repository holds the same names many times over, once for each environment or example. So the search goes outward from
+ * the referring object's file through its folders. With `dev/web.yaml`, `prod/web.yaml` and `prod/service.yaml`, the Rollout
+ * in `prod` finds the Service and its namesake in `dev` does not.
+ */
+export class Catalog {
+  /** Kustomize patches are only parts of objects, so no reference leads to one. */
+  readonly patches: ReadonlySet<Manifest>;
+  /** By kind, then by name. */
+  readonly #candidates = new Map<string, Map<string, Candidates>>();
+  /** By each file and folder that holds them, then by name. */
+  readonly #rollouts = new Map<string, Map<string, Entry[]>>();
+
+  constructor(manifests: readonly Manifest[]) {
+    this.patches = patchesAmong(manifests);
+    const entries = manifests.filter((each) => !this.patches.has(each) && !isGenerated(each)).map(entryOf);
+    for (const entry of entries.filter(({ manifest }) => manifest.object.kind === ROLLOUT.kind)) {
+      const { name } = metadataOf(entry.manifest);
+      for (const scope of entry.scopes)
+        append(
+          ensure(this.#rollouts, scope, () => new Map()),
+          name,
+          entry,
+        );
+    }
+    for (const entry of entries) this.#add(entry);
+  }
+
+  /** An autoscaler is looked up by its target, as `Rollout/web`, in place of its name. */
+  resolve(from: Manifest, { kind, namespace, name }: Ref): Match | undefined {
+    const candidates = this.#candidates.get(kindKey(kind))?.get(name);
+    if (!candidates) return undefined;
+    const source = entryOf(from);
+    // Where a file names no namespace, whoever applies it chooses one. Assume that the choice fits.
+    const wanted = namespace === namespaceOf(from) ? source.namespace : namespace;
+    const fits = (entry: Entry): boolean => mayShareNamespace(entry.namespace, wanted);
+    const near = nearest(candidates.near, source, fits);
+    if (near) return near;
+    const { name: own } = metadataOf(from);
+    const far = nearest(candidates.far, source, (entry, scope) => fits(entry) && !this.#isNearerTo(own, entry, scope));
+    return far && { doubt: 'shared', ...far };
+  }
+
+  /** What each name of this kind resolves to. */
+  list(from: Manifest, kind: Kind, namespace: string): Match[] {
+    const names = [...(this.#candidates.get(kindKey(kind))?.keys() ?? [])];
+    return names.flatMap((name) => this.resolve(from, { kind, namespace, name }) ?? []);
+  }
+
+  #add(entry: Entry): void {
+    const { manifest, scopes } = entry;
+    const byName = ensure(this.#candidates, kindKey(manifest.object), () => new Map<string, Candidates>());
+    const name = scaleTargetOf(manifest) ?? metadataOf(manifest).name;
+    const { near, far } = ensure(byName, name, () => ({ near: new Map(), far: new Map() }));
+    let isPastRollout = false;
+    for (const scope of scopes) {
+      append(isPastRollout ? far : near, scope, entry);
+      isPastRollout ||= this.#rollouts.has(scope);
+    }
+  }
+
+  /** Whether a Rollout of this name meets the object below `scope`, as one in another environment's folder does. */
+  #isNearerTo(rollout: string, { scopes, namespace }: Entry, scope: string): boolean {
+    const below = scopes[scopes.indexOf(scope) - 1] ?? '';
+    const namesakes = this.#rollouts.get(below)?.get(rollout) ?? [];
+    return namesakes.some((namesake) => mayShareNamespace(namesake.namespace, namespace));
+  }
+}
+
+/** Of those that are equally near the later wins, as with `kubectl apply`. */
+function nearest(
+  byScope: ReadonlyMap<string, Entry[]>,
+  source: Entry,
+  fits: (entry: Entry, scope: string) => boolean,
+): Match | undefined {
+  for (const scope of source.scopes) {
+    const found = byScope.get(scope)?.filter((entry) => fits(entry, scope)) ?? [];
+    const last = found.at(-1);
+    if (last) return { manifest: last.manifest, ...(found.some((other) => compete(other, last)) && { doubt: 'tie' }) };
+  }
+  return undefined;
+}
+
+/** Within one file and namespace the later replaces the earlier. Elsewhere the order of the files says nothing. */
+function compete(a: Entry, b: Entry): boolean {
+  if (a.file === b.file && a.namespace === b.namespace) return false;
+  return !isDeepStrictEqual(asApplied(a.manifest, ''), asApplied(b.manifest, ''));
+}
+
+/** An empty namespace is that of a cluster-wide kind. */
+function mayShareNamespace(a: string | undefined, b: string | undefined): boolean {
+  return !a || !b || a === b;
+}
+
+const entryOf = memoise((manifest: Manifest): Entry => {
+  const { file } = manifest.locate([]);
+  return { manifest, file, namespace: metadataOf(manifest).namespace, scopes: ancestry(resolve(file)) };
+});
+
+function ancestry(path: string): string[] {
+  return dirname(path) === path ? [path] : [path, ...ancestry(dirname(path))];
+}
+
+function kindKey({ apiVersion, kind }: { apiVersion?: unknown; kind?: unknown }): string {
+  return `${groupOf(apiVersion)}/${kind}`;
+}
+
+function ensure<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  const value = map.get(key) ?? create();
+  map.set(key, value);
+  return value;
+}
+
+function append(map: Map<string, Entry[]>, key: string, entry: Entry): void {
+  ensure(map, key, () => []).push(entry);
+}
