@@ -44,18 +44,17 @@ export function findLanes<T>(
   place: string,
   destinations: readonly T[],
   leadsTo: (destination: T, lane: BackendName) => boolean,
-  armOf: (destination: T, stable: T) => string | undefined,
+  armOf: (destination: T) => string | undefined,
 ): Positions | undefined {
   const first = (lane: BackendName): number => destinations.findIndex((each) => leadsTo(each, lane));
   const at = { stable: first('stable'), canary: first('canary'), arms: new Map<number, string>() };
-  const stable = destinations[at.stable];
-  if (stable === undefined || at.canary < 0 || at.stable === at.canary) return undefined;
+  if (at.stable < 0 || at.canary < 0 || at.stable === at.canary) return undefined;
   for (const lane of LANES) {
     if (destinations.findLastIndex((each) => leadsTo(each, lane)) === at[lane]) continue;
     throw unusable(ref, `lists the ${lane} destination twice in ${place}, so its weight is ambiguous; keep one`);
   }
   for (const [index, each] of destinations.entries()) {
-    const service = index !== at.stable && index !== at.canary && armOf(each, stable);
+    const service = index !== at.stable && index !== at.canary && armOf(each);
     if (service) at.arms.set(index, service);
   }
   return at;

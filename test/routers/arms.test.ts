@@ -56,18 +56,6 @@ test('with subsets, an arm is its own host, and has a subset that selects its ha
   expect(selector().withArms([]).spec).toEqual(rule.spec);
 });
 
-test('with subsets, an arm that is named by its subset is still found and removed', () => {
-  const route = [
-    { ...subsetRoute[0], weight: 95 },
-    subsetRoute[1],
-    { destination: { host: 'web', subset: 'trial-a' }, weight: 5 },
-  ];
-  const world = new World(BY_SUBSET, [virtualService(route), rule]);
-  expect(world.read().splitters[0]?.arms).toEqual({ 'trial-a': 5 });
-  world.split(0);
-  expect(routeOf(world)).toEqual(subsetRoute);
-});
-
 test('an arm counts in any units, with the most that a rule gives it, wherever it is listed', () => {
   const arm = (weight?: number) => ({ name: 'trial-a', port: 80, weight });
   const rules = [{ backendRefs: [arm(), ...backends(2, 1)] }, { backendRefs: [...backends(9, 0), arm(1)] }];

@@ -116,11 +116,8 @@ export function lanesOf(scope: Scope, protocol: Protocol, route: Route): Positio
     // Another host may have a subset of the same name.
     return named.includes(each) && (named.length === 1 || isHost(each, scope.subsetHost));
   };
-  const isSubset = ({ destination }: Destination, stable: Destination, name: string): boolean =>
-    subsets !== undefined && destination.subset === name && destination.host === stable.destination.host;
-  // Serin names an arm by its host, as Argo Rollouts does. One that goes by its subset is the same arm.
-  const armOf = (each: Destination, stable: Destination): string | undefined =>
-    findArm(routing, (service) => isHost(each, service) || isSubset(each, stable, service));
+  // As in Argo Rollouts, an Experiment's destination is known by its host, even where the other two are subsets.
+  const armOf = (each: Destination): string | undefined => findArm(routing, (service) => isHost(each, service));
   return findLanes(ref, `spec.${protocol}[${scope.spec[protocol]?.indexOf(route)}]`, destinations, leadsTo, armOf);
 }
 
