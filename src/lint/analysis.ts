@@ -47,7 +47,7 @@ export function lintExperiment(source: Source): Remark[] {
 }
 
 /** The Rollout must be valid. */
-export function checkTrials(subject: Subject): Remark[] {
+export function checkAnalysesAndExperiments(subject: Subject): Remark[] {
   const templates = soundTemplates(subject);
   const misled = gatesMeasuringStable(subject.rollout, templates);
   return [

@@ -7,7 +7,7 @@ import { memoise } from '../api/memoise.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, type RolloutSpec, rolloutSpecSchema } from '../api/rollout.ts';
 import { checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
-import { requestsOf as trialsOf } from '../core/rollout/trials/roles.ts';
+import { requestsOf as checksOf } from '../core/rollout/trials/roles.ts';
 import { asApplied } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 
@@ -48,10 +48,10 @@ function strategyOf(manifest: Manifest): RolloutSpec['strategy'] {
 }
 
 function ofRollout(strategy: RolloutSpec['strategy']): Request[] {
-  return trialsOf({ spec: { strategy } } as Rollout).flatMap((trial) =>
-    trial.role === 'Experiment'
-      ? ofExperiment(trial.experiment.analyses, trial.path)
-      : [{ ...trial.analysis, path: trial.path, isGate: trial.role !== 'Background' }],
+  return checksOf({ spec: { strategy } } as Rollout).flatMap((check) =>
+    check.role === 'Experiment'
+      ? ofExperiment(check.experiment.analyses, check.path)
+      : [{ ...check.analysis, path: check.path, isGate: check.role !== 'Background' }],
   );
 }
 

@@ -4,7 +4,7 @@ import type { Problem } from '../api/problem.ts';
 import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
 import { checkRollout } from '../core/rollout/check.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
-import { checkTrials } from './analysis.ts';
+import { checkAnalysesAndExperiments } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';
 import { checkCapacity } from './capacity.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
@@ -30,7 +30,7 @@ export function* lintRollout(source: Source, claims: Map<string, string>): Gener
   yield* remarks;
   yield* checkServices(subject);
   yield* checkClaims(subject, claims);
-  yield* checkTrials(subject);
+  yield* checkAnalysesAndExperiments(subject);
   if (refusals.every(({ rule }) => rule === 'unsupported-feature')) yield* checkRoutes(subject);
   yield* warn(subject);
 }

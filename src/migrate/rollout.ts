@@ -77,8 +77,8 @@ function writesOf(rollout: Rollout, { status, chains }: Decision): Write[] {
 function describeWrite(write: Write): PlannedWrite {
   const { verb, ref, event } = write;
   const fields = verb === 'patch' ? fieldsOf(write.patch) : [];
-  const changesCourse = ref.kind !== ROLLOUT && (event !== undefined || fields.some((field) => MOVING.test(field)));
-  const moves = verb === 'patch' ? changesCourse : verb !== 'delete';
+  const patchMoves = ref.kind !== ROLLOUT && (event !== undefined || fields.some((field) => MOVING.test(field)));
+  const moves = verb === 'patch' ? patchMoves : verb !== 'delete';
   return {
     verb,
     kind: ref.kind.kind,

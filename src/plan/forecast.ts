@@ -51,11 +51,11 @@ export async function forecast(
     podStartupSeconds,
     analysisAssumed:
       stepsOf(world.rollout).some(isAnalysed) || referencesOf(world.rollout).backgroundTemplates.length > 0,
-    ...found.course,
+    ...found.update,
     range,
     notes: [
       ...notesOnRollout(given.rollout, found, bounds),
-      ...(found.course.outcome === 'stalled' ? notesOnStall(given) : []),
+      ...(found.update.outcome === 'stalled' ? notesOnStall(given) : []),
       ...notesOnPlugins(given),
     ],
   };
@@ -70,7 +70,7 @@ async function rangeOf(world: World, bounds: Bounds, script: Script): Promise<Ra
   const sizes: Range['sizes'] = [];
   for (const replicas of sizesWithin(bounds)) {
     const found = await rehearse(withRollout(world, { spec: { replicas } }), script);
-    if ('course' in found) sizes.push({ replicas, ...found.course });
+    if ('update' in found) sizes.push({ replicas, ...found.update });
   }
   return { ...bounds, sizes };
 }

@@ -39,7 +39,7 @@ export function* notesOnStall({ rollout, others }: World): Generator<string> {
 
 export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bounds | undefined): Generator<string> {
   const { spec } = rollout;
-  const { course, replicas, workloadPods } = found;
+  const { update, replicas, workloadPods } = found;
   const { workload, backgroundTemplates } = referencesOf(rollout);
   if (workload && workloadPods > 0) {
     yield `${describeRef(workload)} keeps its own pods (${workloadPods}). They are not counted here, ` +
@@ -53,11 +53,11 @@ export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bound
     const from = spec.strategy?.canary?.analysis?.startingStep ?? 0;
     yield `In the background, from step ${from}: ${background.join(', ')}.`;
   }
-  const untimed = course.steps.find(({ step, abortSeconds }) => abortSeconds === null && !step.scaleDown);
+  const untimed = update.steps.find(({ step, abortSeconds }) => abortSeconds === null && !step.scaleDown);
   if (untimed) yield `An abort from step ${untimed.index} does not finish within the plan's limits, so it has no time.`;
   if (spec.paused) yield 'spec.paused is set. This is what happens once it is cleared.';
   if (spec.restartAt) yield 'spec.restartAt is set. No restart is assumed to fall within the update.';
-  if (course.missedDeadline && course.outcome === 'promoted') {
+  if (update.missedDeadline && update.outcome === 'promoted') {
     yield 'On the way it passes progressDeadlineSeconds, and is Degraded for a while.';
   }
 }

@@ -5,7 +5,7 @@ import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
 import { Census } from './census.ts';
-import type { Course, Frame, Mark, Standing } from './report.ts';
+import type { Frame, Mark, PlannedUpdate, Standing } from './report.ts';
 import { largerRequests, NO_REQUESTS } from './requests.ts';
 import type { Stage } from './stage.ts';
 import { stepsCompleted } from './steps.ts';
@@ -32,8 +32,8 @@ export class Recorder {
   peakPods = 0;
   peakRequests = NO_REQUESTS;
   minAvailable = Infinity;
-  missedDeadline: Course['missedDeadline'] = null;
-  abort: Course['abort'] = null;
+  missedDeadline: PlannedUpdate['missedDeadline'] = null;
+  abort: PlannedUpdate['abort'] = null;
   /** The world in which it halted. */
   halted: World | undefined;
   #stage: Stage;

@@ -1,7 +1,7 @@
 import type { Rollout } from '../api/rollout.ts';
 import { timeAborts } from './aborts.ts';
 import { Recorder } from './recorder.ts';
-import type { Course, Frame, Live, Mark, Step, StepPlan, WhatIf } from './report.ts';
+import type { Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
 import { MOST_WRITES, type RunResult, Stage } from './stage.ts';
 import { askedWeights, isAnalysed, isManual, stepsOf } from './steps.ts';
 import { type World, withRollout } from './world.ts';
@@ -14,7 +14,7 @@ export interface Script {
 }
 
 export interface Findings extends Live {
-  course: Course;
+  update: PlannedUpdate;
   /** With `workloadRef`, the controller may be the one to set this. */
   replicas: number;
   workloadPods: number;
@@ -36,8 +36,8 @@ export async function rehearse(world: World, script: Script): Promise<Rehearsal>
     const ending = await perform(stage, recorder, opening.state === 'resting', script);
     const worlds = [opening.state === 'updating' ? world : undefined, ...recorder.completed.map(({ world }) => world)];
     const [abortSeconds = null, ...later] = await timeAborts(worlds, script.podStartupSeconds);
-    const course = courseOf(ending, world.rollout, recorder, later);
-    return { ...facts, state: opening.state, start: { ...start, abortSeconds }, course };
+    const update = plannedUpdateOf(ending, world.rollout, recorder, later);
+    return { ...facts, state: opening.state, start: { ...start, abortSeconds }, update };
   });
 }
 
@@ -67,7 +67,7 @@ async function openingOf(stage: Stage, world: World): Promise<Opening> {
   return { state: 'resting', world: stage.world() };
 }
 
-type Ending = Pick<Course, 'outcome' | 'message' | 'whatIf'>;
+type Ending = Pick<PlannedUpdate, 'outcome' | 'message' | 'whatIf'>;
 
 async function perform(stage: Stage, recorder: Recorder, updates: boolean, script: Script): Promise<Ending> {
   const { whatIf, onFrame } = script;
@@ -111,14 +111,19 @@ function inflict(whatIf: WhatIf, stage: Stage): void {
   }
 }
 
-function verdict(result: RunResult, { status }: Rollout): Pick<Course, 'outcome' | 'message'> {
+function verdict(result: RunResult, { status }: Rollout): Pick<PlannedUpdate, 'outcome' | 'message'> {
   if (result === 'reached') return { outcome: 'promoted', message: null };
   if (result === 'still') return { outcome: status?.abort ? 'aborted' : 'stalled', message: status?.message ?? null };
   const message = `the update takes more than the limit of ${MOST_WRITES} writes; plan it with fewer --replicas`;
   return { outcome: 'unfinished', message };
 }
 
-function courseOf(ending: Ending, rollout: Rollout, recorder: Recorder, abortTimes: (number | null)[]): Course {
+function plannedUpdateOf(
+  ending: Ending,
+  rollout: Rollout,
+  recorder: Recorder,
+  abortTimes: (number | null)[],
+): PlannedUpdate {
   const { outcome, message, whatIf } = ending;
   const { peakPods, peakRequests, minAvailable, abort, missedDeadline, nextStep: index } = recorder;
   const step = stepsOf(rollout)[index];

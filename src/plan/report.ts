@@ -27,7 +27,7 @@ export interface PlacedProblem extends Place {
   message: string;
 }
 
-export interface Forecast extends Course {
+export interface Forecast extends PlannedUpdate {
   strategy: 'canary' | 'blueGreen';
   replicas: number;
   /** Empty for a basic canary and for blue-green. */
@@ -49,7 +49,7 @@ export interface Range {
   /** The autoscaler that these bounds are from, or null if they were asked for. */
   autoscaler: { kind: string; name: string } | null;
   /** A few sizes from `min` to `max`. */
-  sizes: (Course & { replicas: number })[];
+  sizes: (PlannedUpdate & { replicas: number })[];
 }
 
 export interface Live {
@@ -83,7 +83,7 @@ export interface Requests {
 }
 
 /** How an update went. */
-export interface Course {
+export interface PlannedUpdate {
   outcome: 'promoted' | 'aborted' | 'stalled' | 'unfinished';
   /** Why it was not promoted. */
   message: string | null;

@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import { describe, expect, test, vi } from 'vitest';
-import { analysis, blueGreen, course, plan, planWith, rollout, routed, template, weights } from './fixtures.ts';
+import { analysis, blueGreen, plan, planWith, rollout, routed, stepLines, template, weights } from './fixtures.ts';
 
 const times = ({ steps }) => steps.map(({ seconds }) => Math.round(seconds));
 const failAt = (step) => ({ whatIf: { type: 'failedAnalysis', step } });
@@ -81,7 +81,7 @@ test("blue-green's analyses are stages, and a failure after the switch moves the
 });
 
 describe('an experiment', () => {
-  const arms = (weight?) => [
+  const templatesAt = (weight?) => [
     { name: 'baseline', specRef: 'stable', weight },
     { name: 'trial', specRef: 'canary', weight, replicas: 3 },
   ];
@@ -99,9 +99,9 @@ describe('an experiment', () => {
       false,
     ],
   ] as const)('%s shows its pods and weights', async ([, settings, manual]) => {
-    const steps = [...weights(10), { experiment: { templates: arms(15), ...settings } }];
+    const steps = [...weights(10), { experiment: { templates: templatesAt(15), ...settings } }];
     const result = await plan(rollout(routed({ steps })), counted);
-    expect([result.outcome, course(result)]).toEqual(['promoted', ['1/10 10%', '1/10 10%']]);
+    expect([result.outcome, stepLines(result)]).toEqual(['promoted', ['1/10 10%', '1/10 10%']]);
     expect(result.steps[1]).toMatchObject({
       manual,
       abortSeconds: 0,
@@ -110,7 +110,7 @@ describe('an experiment', () => {
   });
 
   test('without a router takes requests by its pods, which count toward the peak', async () => {
-    const steps = [{ experiment: { templates: arms(), duration: '5m', scaleDownDelaySeconds: 0 } }];
+    const steps = [{ experiment: { templates: templatesAt(), duration: '5m', scaleDownDelaySeconds: 0 } }];
     const result = await plan(rollout({ maxSurge: 1, steps }, { replicas: 6 }));
     expect(result.steps[0].experiment).toEqual(running({ pods: 1, weight: 10 }, { pods: 3, weight: 30 }));
     expect(result.peakPods).toBeGreaterThanOrEqual(10);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { blueGreen, course, plan } from './fixtures.ts';
+import { blueGreen, plan, stepLines } from './fixtures.ts';
 
 const timeline = ({ steps }) => steps.map(({ step, seconds }) => `${Object.keys(step)} ${seconds}`);
 
@@ -15,7 +15,7 @@ test('previews, waits for a person, switches and scales down, on Services that t
     minAvailable: 10,
     notes: ['Not in the files, so assumed: Service "active", Service "preview".'],
   });
-  expect(course(result)).toEqual(['2/10 0%', '2/10 0%', '10/10 100%', '10/0 100%']);
+  expect(stepLines(result)).toEqual(['2/10 0%', '2/10 0%', '10/10 100%', '10/0 100%']);
   expect(result.steps).toMatchObject([
     { index: 0, step: { preview: { service: 'preview' } }, seconds: 10, askedWeight: 0, manual: false },
     { index: 1, step: { pause: {} }, seconds: 10, askedWeight: 0, manual: true },
@@ -38,7 +38,7 @@ test.for([
 
 test('with no replicas, every stage is still passed', async () => {
   const result = await plan(blueGreen({ autoPromotionEnabled: false }, { replicas: 0 }));
-  expect([result.outcome, course(result)]).toEqual(['promoted', Array(4).fill('0/0 0%')]);
+  expect([result.outcome, stepLines(result)]).toEqual(['promoted', Array(4).fill('0/0 0%')]);
 });
 
 test("a fault in the files' own active Service is placed there", async () => {

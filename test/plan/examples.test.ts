@@ -1,17 +1,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { course, planText } from './fixtures.ts';
+import { planText, stepLines } from './fixtures.ts';
 
 const EXPECTED = {
-  'basic-canary.yaml': { course: ['1/9 10%', '1/9 10%', '5/5 50%', '5/5 50%'], peakPods: 13, minAvailable: 10 },
-  'blue-green.yaml': { course: ['2/6 0%', '2/6 0%', '6/6 100%', '6/0 100%'], peakPods: 12, minAvailable: 6 },
+  'basic-canary.yaml': { stepLines: ['1/9 10%', '1/9 10%', '5/5 50%', '5/5 50%'], peakPods: 13, minAvailable: 10 },
+  'blue-green.yaml': { stepLines: ['2/6 0%', '2/6 0%', '6/6 100%', '6/0 100%'], peakPods: 12, minAvailable: 6 },
   'cache-warm-up.yaml': {
-    course: ['1/399 0.25%', '1/399 0.25%', '40/360 10%', '40/360 10%'],
+    stepLines: ['1/399 0.25%', '1/399 0.25%', '40/360 10%', '40/360 10%'],
     peakPods: 500,
     minAvailable: 400,
   },
   'gateway-api.yaml': {
-    course: ['1/10 5%', '1/10 5%', '3/7 30%', '3/7 30%', '6/4 60%', '6/4 60%'],
+    stepLines: ['1/10 5%', '1/10 5%', '3/7 30%', '3/7 30%', '6/4 60%', '6/4 60%'],
     peakPods: 14,
     minAvailable: 10,
   },
@@ -21,6 +21,6 @@ const files = readdirSync('examples').filter((name) => name.endsWith('.yaml'));
 
 test.for(files)('examples/%s needs nothing else, and is promoted', async (file) => {
   const plan = await planText(readFileSync(`examples/${file}`, 'utf8'));
-  expect({ ...plan, course: course(plan) }).toMatchObject({ outcome: 'promoted', ...EXPECTED[file] });
+  expect({ ...plan, stepLines: stepLines(plan) }).toMatchObject({ outcome: 'promoted', ...EXPECTED[file] });
   expect(plan.notes.join()).not.toMatch(/not in the files/i);
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { HORIZONTAL_POD_AUTOSCALER } from '../../src/api/kinds.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { planLive } from '../../src/plan/live.ts';
-import { analysis, autoscaler, blueGreen, course, plan, rollout, routed, template, weights } from './fixtures.ts';
+import { analysis, autoscaler, blueGreen, plan, rollout, routed, stepLines, template, weights } from './fixtures.ts';
 import { staged } from './staged.ts';
 
 const where = { namespace: 'shop', name: 'web' };
@@ -48,7 +48,7 @@ test('in a pause, only what is left of it counts', async () => {
 test('what-ifs start from there too', async () => {
   const { planned, updatedFor } = await deployed(dynamic);
   await updatedFor(60);
-  expect(course(await planned({ replicas: 20 }))).toEqual(['4/16 20%', '12/8 60%', '12/8 60%']);
+  expect(stepLines(await planned({ replicas: 20 }))).toEqual(['4/16 20%', '12/8 60%', '12/8 60%']);
   expect(await planned({ whatIf: { type: 'abort', step: 2 } })).toMatchObject({
     outcome: 'aborted',
     steps: { length: 2 },
@@ -61,7 +61,7 @@ test('a template that the controller has yet to see is an update under way', asy
   await stage.close();
   stage.update();
   const result = await planned();
-  expect([result.live.state, course(result)]).toEqual(['updating', course(await plan(dynamic))]);
+  expect([result.live.state, stepLines(result)]).toEqual(['updating', stepLines(await plan(dynamic))]);
 });
 
 test('an aborted update is planned as a retry', async () => {
@@ -71,7 +71,7 @@ test('an aborted update is planned as a retry', async () => {
   await stage.run(() => false);
   const result = await planned();
   expect(result).toMatchObject({ outcome: 'promoted', abort: null, live: { state: 'aborted' } });
-  expect(course(result)).toEqual(course(await plan(dynamic)));
+  expect(stepLines(result)).toEqual(stepLines(await plan(dynamic)));
 });
 
 test('an analysis goes on from the measurements that it has', async () => {
@@ -93,7 +93,7 @@ test('an experiment runs out its time', async () => {
 test('blue-green goes on from its pause', async () => {
   const { planned, updatedFor } = await deployed(blueGreen({ autoPromotionEnabled: false, previewReplicaCount: 1 }));
   await updatedFor(60);
-  expect(course(await planned())).toEqual(['1/10 0%', '10/10 100%', '10/0 100%']);
+  expect(stepLines(await planned())).toEqual(['1/10 0%', '10/10 100%', '10/0 100%']);
 });
 
 test('what is missing in a cluster gets no stand-in', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { course, gateway, plan, planText, rollout, routed, weights, yaml } from './fixtures.ts';
+import { gateway, plan, planText, rollout, routed, stepLines, weights, yaml } from './fixtures.ts';
 
 describe('a basic canary', () => {
   test.for([
@@ -12,7 +12,7 @@ describe('a basic canary', () => {
     [0, 1, 50, '0/0 0%'],
   ])('of %i, with maxSurge %i, at weight %i is %s', async ([replicas, maxSurge, weight, expected]) => {
     const result = await plan(rollout({ maxSurge, steps: weights(weight) }, { replicas }));
-    expect([result.outcome, course(result), result.steps[0].askedWeight]).toEqual(['promoted', [expected], weight]);
+    expect([result.outcome, stepLines(result), result.steps[0].askedWeight]).toEqual(['promoted', [expected], weight]);
   });
 
   test('without steps rolls within its limits', async () => {
@@ -27,13 +27,21 @@ describe('a basic canary', () => {
 
   test('waits for stable pods when a step lowers the weight', async () => {
     const result = await plan(rollout({ maxSurge: 2, steps: weights(72, 45) }, { replicas: 4 }));
-    expect(course(result)).toEqual(['3/1 75%', '2/2 50%']);
+    expect(stepLines(result)).toEqual(['3/1 75%', '2/2 50%']);
   });
 
   test('records steps that complete together, and a pause that comes first', async () => {
     const steps = [{ pause: {} }, ...weights(0, 20, 20, 20, 100), { pause: { duration: 0 } }];
     const result = await plan(rollout({ steps }));
-    expect(course(result)).toEqual(['0/10 0%', '0/10 0%', '2/8 20%', '2/8 20%', '2/8 20%', '10/0 100%', '10/0 100%']);
+    expect(stepLines(result)).toEqual([
+      '0/10 0%',
+      '0/10 0%',
+      '2/8 20%',
+      '2/8 20%',
+      '2/8 20%',
+      '10/0 100%',
+      '10/0 100%',
+    ]);
     expect(result.steps.map(({ index }) => index)).toEqual([0, 1, 2, 3, 4, 5, 6]);
   });
 
@@ -51,8 +59,8 @@ describe('a basic canary', () => {
 
   test('takes the number of replicas from the option, the spec, or the default', async () => {
     const text = yaml(rollout({ steps: weights(1) }, { replicas: undefined }));
-    expect(course(await planText(text))).toEqual(['1/1 50%']);
-    expect(course(await planText(text, { replicas: 2000 }))).toEqual(['20/1980 1%']);
+    expect(stepLines(await planText(text))).toEqual(['1/1 50%']);
+    expect(stepLines(await planText(text, { replicas: 2000 }))).toEqual(['20/1980 1%']);
   });
 });
 
@@ -84,7 +92,7 @@ describe('a routed canary', () => {
       minAvailable: 10,
       end: { stable: 0, weight: 100 },
     });
-    expect(course(result)).toEqual(['1/10 5%', '7/10 70%']);
+    expect(stepLines(result)).toEqual(['1/10 5%', '7/10 70%']);
     expect(result.notes).toEqual([expect.stringContaining('Not in the files')]);
   });
 
@@ -94,7 +102,7 @@ describe('a routed canary', () => {
     [{ dynamicStableScale: true, maxSurge: 1, steps: weights(50, 100) }, ['5/5 50%', '10/0 100%']],
     [{ steps: [{ setCanaryScale: { weight: 5, minReplicas: 2 } }, { setWeight: 7 }] }, ['2/10 0%', '2/10 7%']],
   ] as const)('%j', async ([canary, expected]) => {
-    expect(course(await plan(rollout(routed(canary))))).toEqual(expected);
+    expect(stepLines(await plan(rollout(routed(canary))))).toEqual(expected);
   });
 
   test('gives weights as percentages of maxTrafficWeight', async () => {
@@ -104,7 +112,7 @@ describe('a routed canary', () => {
 
   test('of no replicas is promoted', async () => {
     const result = await plan(rollout(routed({ steps }), { replicas: 0 }));
-    expect([result.outcome, course(result)]).toEqual(['promoted', ['0/0 0%', '0/0 0%']]);
+    expect([result.outcome, stepLines(result)]).toEqual(['promoted', ['0/0 0%', '0/0 0%']]);
   });
 
   const stray = (namespace?) => ({
@@ -130,7 +138,7 @@ describe('a routed canary', () => {
     });
     for (const team of ['shop', 'other']) {
       const result = await plan(rollout(routed({ steps }, { plugins })), route(team));
-      expect([course(result), result.notes[0].includes('HTTPRoute')]).toEqual([
+      expect([stepLines(result), result.notes[0].includes('HTTPRoute')]).toEqual([
         ['1/10 5%', '7/10 70%'],
         team === 'other',
       ]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { autoscaler, blueGreen, course, plan, planWith, rollout, routed, weights } from './fixtures.ts';
+import { autoscaler, blueGreen, plan, planWith, rollout, routed, stepLines, weights } from './fixtures.ts';
 
 const abortTimes = ({ steps }) => steps.map(({ abortSeconds }) => abortSeconds && Math.round(abortSeconds));
 const hold = { pause: {} };
@@ -76,7 +76,7 @@ test('a canary that never starts stalls or aborts at the deadline, and may cost 
 test('a scale event shows in its own step, also in a wait for a person', async () => {
   const object = rollout(routed({ dynamicStableScale: true, steps: [...weights(30), hold, ...weights(50)] }));
   const result = await planWith({ whatIf: { type: 'scale', step: 1, replicas: 40 } }, object);
-  expect(course(result)).toEqual(['3/7 30%', '12/28 30%', '20/20 50%']);
+  expect(stepLines(result)).toEqual(['3/7 30%', '12/28 30%', '20/20 50%']);
   expect(result.steps[1].seconds - result.steps[0].seconds).toBeCloseTo(10, 0);
   expect(result).toMatchObject({ replicas: 10, whatIf: { at: { afterSteps: 1 } }, end: { canary: 40 } });
 });
@@ -86,7 +86,7 @@ test('a second update returns to the stable, and starts the steps again', async 
   const options = { whatIf: { type: 'secondUpdate', step: 1 }, onFrame: (frame) => frames.push(frame) };
   const result = await planWith(options, rollout(routed({ steps: weights(10, 60, 80) })));
   expect(result.steps.map(({ index }) => index)).toEqual([0, 1, 0, 1, 2]);
-  expect(course(result)).toEqual(['1/10 10%', '6/10 60%', '1/10 10%', '6/10 60%', '8/10 80%']);
+  expect(stepLines(result)).toEqual(['1/10 10%', '6/10 60%', '1/10 10%', '6/10 60%', '8/10 80%']);
   const superseded = frames.flatMap((frame) => frame.superseded?.weight ?? []);
   expect([result.outcome, ...new Set(superseded)]).toEqual(['promoted', 60, 0]);
 });
@@ -102,7 +102,7 @@ test.for([
 
 describe('a range', () => {
   const object = rollout({ steps: weights(1) });
-  const sizes = ({ range }) => range?.sizes.map((size) => `${size.replicas}: ${course(size)}`);
+  const sizes = ({ range }) => range?.sizes.map((size) => `${size.replicas}: ${stepLines(size)}`);
 
   test("is the autoscaler's, unless a size is asked for", async () => {
     const objects = [autoscaler(1, 2, 'other'), object, autoscaler(3, 400)];

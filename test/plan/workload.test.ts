@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { blueGreen, course, plan, planText, rollout, yaml } from './fixtures.ts';
+import { blueGreen, plan, planText, rollout, stepLines, yaml } from './fixtures.ts';
 
 const { selector, template } = rollout().spec;
 const steps = [{ setWeight: 25 }];
@@ -19,7 +19,7 @@ function borrowing(kind, spec = {}, scaleDown?) {
 test.for(KINDS)("a %s in the files plans like the Rollout's own template", async (kind) => {
   const result = await plan(rollout({ steps }, borrowing(kind)), workload(kind));
   expect(result).toEqual(await plan(rollout({ steps }, { replicas: 4 })));
-  expect([result.outcome, course(result)]).toEqual(['promoted', ['1/3 25%']]);
+  expect([result.outcome, stepLines(result)]).toEqual(['promoted', ['1/3 25%']]);
 });
 
 test.for(KINDS)('a %s that is not there gets a stand-in that suits the selector and the Services', async (kind) => {
@@ -34,7 +34,7 @@ test.for(KINDS)('a %s that is not there gets a stand-in that suits the selector 
     spec: { selector: { zone: 'a' } },
   };
   const result = await plan(blueGreen({}, borrowing(kind, { selector: { matchExpressions } })), service);
-  expect(course(result)).toEqual(['4/4 0%', '4/4 100%', '4/0 100%']);
+  expect(stepLines(result)).toEqual(['4/4 0%', '4/4 100%', '4/0 100%']);
   expect(result.notes).toEqual([expect.stringMatching(`^${kind} "old" is not in the files, so a stand-in`)]);
 });
 
@@ -42,16 +42,19 @@ test("without replicas or a selector, the workload's count", async () => {
   const object = rollout({ steps }, borrowing('Deployment', { replicas: undefined, selector: undefined }, 'onsuccess'));
   const text = yaml(object, workload('Deployment', { replicas: 8 }));
   const result = await planText(text);
-  expect([result.replicas, result.peakPods, course(result), result.notes]).toEqual([8, 10, ['2/6 25%'], []]);
-  expect(course(await planText(text, { replicas: 12 }))).toEqual(['3/9 25%']);
+  expect([result.replicas, result.peakPods, stepLines(result), result.notes]).toEqual([8, 10, ['2/6 25%'], []]);
+  expect(stepLines(await planText(text, { replicas: 12 }))).toEqual(['3/9 25%']);
   expect(await plan(object)).toMatchObject({ replicas: 1, notes: [expect.stringContaining('--replicas')] });
 });
 
 test('pods that the workload keeps thin out a basic canary, and not blue-green', async () => {
   const deployment = workload('Deployment', { replicas: 4 });
   const result = await plan(rollout({ steps }, borrowing('Deployment')), deployment);
-  expect([course(result), result.notes]).toEqual([['1/3 12.5%'], [expect.stringContaining('keeps its own pods (4)')]]);
-  expect(course(await plan(blueGreen({}, borrowing('Deployment')), deployment))).toEqual([
+  expect([stepLines(result), result.notes]).toEqual([
+    ['1/3 12.5%'],
+    [expect.stringContaining('keeps its own pods (4)')],
+  ]);
+  expect(stepLines(await plan(blueGreen({}, borrowing('Deployment')), deployment))).toEqual([
     '4/4 0%',
     '4/4 100%',
     '4/0 100%',

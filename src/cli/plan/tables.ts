@@ -1,6 +1,6 @@
 // A plan's tables, whatever the format. Users' text in them has passed through `printable`.
 import { sidesOf } from '../../plan/labels.ts';
-import type { Course, Forecast, Mark, Range, Standing, StepPlan } from '../../plan/report.ts';
+import type { Forecast, Mark, PlannedUpdate, Range, Standing, StepPlan } from '../../plan/report.ts';
 import { duration, percent, printable } from '../terminal/text.ts';
 import { describeWhatIf, stepLabel } from './wording.ts';
 
@@ -97,7 +97,7 @@ export function rangeTable({ sizes }: Range, plan: Forecast): Table {
     if (JSON.stringify(cells) === JSON.stringify(cellsAt(i - 1))) return [];
     return [{ kind: 'step', index: step.index, label: stepLabel(step.step, plan), cells }];
   });
-  const total = (label: string, of: (course: Course) => string | number): Row => ({
+  const total = (label: string, of: (update: PlannedUpdate) => string | number): Row => ({
     kind: 'total',
     label,
     cells: texts(...sizes.map(of)),
@@ -105,7 +105,7 @@ export function rangeTable({ sizes }: Range, plan: Forecast): Table {
   const totals = [
     total('peak pods', ({ peakPods }) => peakPods),
     total('lowest availability', ({ minAvailable }) => minAvailable),
-    total('slowest abort', (course) => abortTime(slowestAbort(course)?.abortSeconds ?? null)),
+    total('slowest abort', (update) => abortTime(slowestAbort(update)?.abortSeconds ?? null)),
     total('time', ({ end }) => duration(end.seconds)),
     ...(sizes.some(({ outcome }) => outcome !== 'promoted') ? [total('outcome', ({ outcome }) => outcome)] : []),
   ];
@@ -119,7 +119,7 @@ function splitCell(step: StepPlan | undefined): Cell {
 }
 
 /** The first of the steps from which an abort takes longest. */
-export function slowestAbort({ steps }: Course): StepPlan | undefined {
+export function slowestAbort({ steps }: PlannedUpdate): StepPlan | undefined {
   return steps
     .filter(({ abortSeconds }) => abortSeconds !== null)
     .sort((a, b) => Math.round(b.abortSeconds ?? 0) - Math.round(a.abortSeconds ?? 0))[0];

@@ -53,7 +53,7 @@ export function Steps({ path, view }: { path: string; view: RolloutView }): Reac
           )}
         </tbody>
       </table>
-      {forecast && <Outlook forecast={forecast} underWay={updating && !aborted} />}
+      {forecast && <ForecastSummary forecast={forecast} underWay={updating && !aborted} />}
       {plan?.outcome === 'invalid' && <p className="muted small">No plan: {plan.problems[0]?.message}</p>}
       {error && <p className="muted small">No plan: {error}</p>}
     </section>
@@ -119,7 +119,7 @@ function Countdown({ start, end }: { start: string; end: string }): ReactNode {
   );
 }
 
-function Outlook({ forecast, underWay }: { forecast: Forecast; underWay: boolean }): ReactNode {
+function ForecastSummary({ forecast, underWay }: { forecast: Forecast; underWay: boolean }): ReactNode {
   const { outcome, message, steps, end, peakPods, minAvailable, analysisAssumed, podStartupSeconds } = forecast;
   if (outcome !== 'promoted') return <p className="error">This update is not expected to finish. {message}</p>;
   // The step under way has its own clock, and leaving it out keeps this true for as long as it lasts.
