@@ -85,8 +85,8 @@ export function specOf({ kind, replicasAtRest }: Fleet, { name, role }: App): ob
 /** The Services and the Ingress of a routed Rollout. */
 export function routeOf(app: App): KubeObject[] {
   const { name } = app;
-  const service = (lane: string): KubeObject =>
-    object(app, 'v1', 'Service', `${name}-${lane}`, { selector: { app: name }, ports: [{ port: 80 }] });
+  const service = (backend: string): KubeObject =>
+    object(app, 'v1', 'Service', `${name}-${backend}`, { selector: { app: name }, ports: [{ port: 80 }] });
   const backend = { service: { name: `${name}-stable`, port: { number: 80 } } };
   const rules = [{ host: `${name}.example`, http: { paths: [{ path: '/', pathType: 'Prefix', backend }] } }];
   const ingress = object(app, 'networking.k8s.io/v1', 'Ingress', name, { ingressClassName: 'nginx', rules });

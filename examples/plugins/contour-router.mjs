@@ -36,10 +36,10 @@ function* settingProblems(routing) {
 /** A step that a router cannot do must be refused, or it would pass with no effect. */
 function stepProblems(step, index) {
   const routes = ['setHeaderRoute', 'setMirrorRoute'].filter((field) => step[field]).map((field) => [field]);
-  const arms = (step.experiment?.templates ?? []).flatMap(({ weight }, i) =>
+  const weighted = (step.experiment?.templates ?? []).flatMap(({ weight }, i) =>
     weight ? [['experiment', 'templates', i, 'weight']] : [],
   );
-  return [...routes, ...arms].map((field) => ({
+  return [...routes, ...weighted].map((field) => ({
     path: [...CANARY, 'steps', index, ...field],
     message: `is more than ${NAME} can do; remove it`,
   }));
@@ -47,22 +47,23 @@ function stepProblems(step, index) {
 
 /** @returns {import('serin/plugin').Splitter} */
 function splitter(routing, object) {
-  const { services: lanes, total } = routing;
+  const { services, total } = routing;
   const ref = refOf(routing);
   const unusable = (complaint) => new Error(`HTTPProxy "${ref.name}" ${complaint}`);
   if (!object) throw unusable(`does not exist in namespace "${ref.namespace}"; create it, or correct httpProxy`);
 
-  const backend = (route, lane) => listOf(route?.services).find((service) => service?.name === lanes[lane]);
+  const backend = (route, name) => listOf(route?.services).find((service) => service?.name === services[name]);
   const isOurs = (route) => backend(route, 'stable') && backend(route, 'canary');
   const routes = listOf(object.spec?.routes);
   const weights = routes.filter(isOurs).map((route) => {
-    const [stable, canary] = ['stable', 'canary'].map((lane) => backend(route, lane).weight ?? 0);
+    const [stable, canary] = ['stable', 'canary'].map((name) => backend(route, name).weight ?? 0);
     if (![stable, canary].every((weight) => Number.isInteger(weight) && weight >= 0))
       throw unusable('has a weight that is not a whole number; correct it');
     // Contour divides requests evenly when no Service has a weight.
     return stable + canary === 0 ? total / 2 : (total * canary) / (stable + canary);
   });
-  if (weights.length === 0) throw unusable(`has no route to both "${lanes.stable}" and "${lanes.canary}"; add one`);
+  if (weights.length === 0)
+    throw unusable(`has no route to both "${services.stable}" and "${services.canary}"; add one`);
 
   const withSplit = ({ weight }) => {
     const next = structuredClone(object);

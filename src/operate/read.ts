@@ -137,8 +137,11 @@ function gatherTraffic(gathering: Gathering<Rollout>): Promise<void>[] {
 async function gatherPods(gathering: Gathering<KubeObject>, experiments: Experiment[]): Promise<void> {
   const { subject, others } = gathering.objects;
   const { namespace } = subject.metadata;
-  const arms = experiments.flatMap(({ status }) => status?.templateStatuses ?? []).map((arm) => arm.podTemplateHash);
-  if (arms.some(Boolean)) await gathering.list(REPLICA_SET, { namespace, selector: withHashes(arms) });
+  const ofExperiments = experiments
+    .flatMap(({ status }) => status?.templateStatuses ?? [])
+    .map((each) => each.podTemplateHash);
+  if (ofExperiments.some(Boolean))
+    await gathering.list(REPLICA_SET, { namespace, selector: withHashes(ofExperiments) });
   const owners = [subject, ...experiments].map(({ metadata }) => metadata.uid);
   const hashes = others
     .filter((object) => object.kind === REPLICA_SET.kind && owners.includes(controllerOf(object)?.uid))

@@ -57,14 +57,14 @@ export class Census {
       // Rounding hides binary fractions: 7% is not 7.000000000000001%.
       weight: Number((100 * sum(replicaSets, shareOf)).toPrecision(12)),
     });
-    const arms = experiment.map((arm) => ({ name: armName(arm), ...group([arm]) }));
+    const templates = experiment.map((replicaSet) => ({ name: templateName(replicaSet), ...group([replicaSet]) }));
     return {
       seconds,
       canary: this.size('canary'),
       stable: this.size('stable'),
       weight: group(canary).weight,
       ...(superseded.length > 0 && { superseded: group(superseded) }),
-      ...(arms.length > 0 && { experiment: arms }),
+      ...(templates.length > 0 && { experiment: templates }),
     };
   }
 
@@ -115,6 +115,6 @@ function hashOf({ metadata }: ReplicaSet): string {
   return metadata.labels?.[POD_HASH] ?? '';
 }
 
-function armName({ metadata }: ReplicaSet): string {
+function templateName({ metadata }: ReplicaSet): string {
   return metadata.annotations?.[EXPERIMENT_TEMPLATE] ?? metadata.name;
 }

@@ -31,7 +31,7 @@ export function routeSteps(steps: readonly CanaryStep[]): RouteStep[] {
 }
 
 /** For each step, the experiment templates that take traffic, with the name that they give their Service, if any. */
-export function armSteps(steps: readonly CanaryStep[]): { path: Path; service: string | undefined }[][] {
+export function weightedTemplates(steps: readonly CanaryStep[]): { path: Path; service: string | undefined }[][] {
   return steps.map(({ experiment }, step) =>
     (experiment?.templates ?? []).flatMap(({ weight, service }, index) =>
       weight ? { path: [...CANARY, 'steps', step, 'experiment', 'templates', index], service: service?.name } : [],
@@ -68,8 +68,8 @@ export function* refuseAllButWeights(router: string, routing: Routing, steps: re
   yield* refuseRoutes(router, 'mirror', steps);
 }
 
-export function* refuseArms(cause: string, steps: readonly CanaryStep[]): Problems {
-  for (const { path } of armSteps(steps).flat()) {
+export function* refuseWeightedTemplates(cause: string, steps: readonly CanaryStep[]): Problems {
+  for (const { path } of weightedTemplates(steps).flat()) {
     yield problem(
       [...path, 'weight'],
       `needs a third destination, but ${cause}; remove the weight, or use another router`,

@@ -26,7 +26,7 @@ export function plannedRoutes(routing: Routing): ManagedRoute[] {
   return routing.config.managedRoutes ? routeSteps(stepsOf(routing)).map(({ route }) => route) : [];
 }
 
-/** The names of the routes that lead to the canary lane, wherever the router keeps them. */
+/** The names of the routes that lead to the canary backend, wherever the router keeps them. */
 export function routesIn({ splitters, routeObjects = [] }: Reading): string[] {
   const apart = routeObjects.filter(({ live }) => live).map(({ route }) => route);
   return [...new Set([...splitters.flatMap(({ routes }) => routes), ...apart])];

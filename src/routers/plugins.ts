@@ -11,7 +11,7 @@ import { frozenCopy, problems, reasonOf, returned, storable } from '../api/plugi
 import { ROUTING } from './checks.ts';
 import { rejected } from './rejection.ts';
 import { type Reading, type Router, type Routing, type Selector, type Splitter, UnusableObject } from './router.ts';
-import { LANES } from './weights.ts';
+import { BACKEND_NAMES } from './weights.ts';
 
 /** Makes one call to a plugin, and may cut it short. */
 export type Bound = <T>(call: () => T) => T;
@@ -25,7 +25,7 @@ const kind = z.object({
 });
 const collection = z.object({ kind, namespace: z.string().min(1) });
 const ref = collection.extend({ name: z.string().min(1) });
-const lane = z.enum(['stable', 'canary']);
+const backendName = z.enum(['stable', 'canary']);
 const reading = z.object({
   splitters: z
     .array(
@@ -43,8 +43,8 @@ const reading = z.object({
   selectors: z.array(
     z.object({
       ref,
-      hashes: z.partialRecord(lane, z.string().nullable()),
-      labels: z.partialRecord(lane, z.record(z.string(), z.string())).optional(),
+      hashes: z.partialRecord(backendName, z.string().nullable()),
+      labels: z.partialRecord(backendName, z.record(z.string(), z.string())).optional(),
       arms: z.array(z.string()).optional(),
       withHash: method,
       withArms: method.optional(),
@@ -150,9 +150,11 @@ function readFrom({ router, routing, objects, bound }: Context): Reading {
     const self = given.selectors[i] as Selector;
     return { ...selector, ref, object, withHash: self.withHash.bind(self), withArms: self.withArms?.bind(self) };
   });
-  // A weight means nothing on a lane that the gate cannot point at a revision.
-  const loose = LANES.find((lane) => !routing.services[lane] && !selectors.some(({ hashes }) => lane in hashes));
-  if (loose) throw new Error(`nothing ties the ${loose} lane to a revision; set ${loose}Service`);
+  // A weight means nothing for a backend that the gate cannot point at a revision.
+  const loose = BACKEND_NAMES.find(
+    (backend) => !routing.services[backend] && !selectors.some(({ hashes }) => backend in hashes),
+  );
+  if (loose) throw new Error(`nothing ties the ${loose} backend to a revision; set ${loose}Service`);
   return { ...found, splitters, selectors };
 }
 
@@ -194,12 +196,15 @@ function guardedSelector(context: Context, selector: Selector): Selector {
     });
   return {
     ...selector,
-    withHash: (lane, hash) =>
-      change('withHash', () => withHash(lane, hash), { ...selector, hashes: { ...hashes, [lane]: hash } }),
+    withHash: (backend, hash) =>
+      change('withHash', () => withHash(backend, hash), { ...selector, hashes: { ...hashes, [backend]: hash } }),
     withArms:
       withArms &&
-      ((arms) =>
-        change('withArms', () => withArms(frozenCopy(arms)), { hashes, arms: arms.map(({ service }) => service) })),
+      ((backends) =>
+        change('withArms', () => withArms(frozenCopy(backends)), {
+          hashes,
+          arms: backends.map(({ service }) => service),
+        })),
   };
 }
 

@@ -3,10 +3,13 @@ import type { KubeObject, Labels } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
 
-/** One of the two ways into a Rollout's pods: a Service, or an Istio subset, that selects one revision. */
+/** A backend is a Service, or an Istio subset, that selects one revision's pods. Every routed Rollout has these two. */
 export type BackendName = 'stable' | 'canary';
 
-/** A group of an Experiment's pods that takes a share of the requests, out of the stable lane's. */
+/**
+ * A further backend, for the pods of an Experiment's template that has a weight. Its share of the requests comes out of the
+ * stable backend's. The fields that hold these are called `arms`, a name that router plugins depend on.
+ */
 export interface ExperimentBackend {
   /** Its Service. With Istio subsets, also the name of its subset. */
   service: string;
@@ -18,27 +21,27 @@ export interface Routing {
   /** For its name, namespace and identity as an owner. */
   rollout: KubeObject;
   config: TrafficRouting;
-  /** Each lane's Service. With `pingPong` the two swap at each promotion. Absent only with Istio subsets. */
+  /** Each backend's Service. With `pingPong` the two swap at each promotion. Absent only with Istio subsets. */
   services: Partial<Record<BackendName, string>>;
   pingPong: boolean;
-  /** With `pingPong`, the stable and canary Services if both are named too. They follow the lanes, and never swap. */
+  /** With `pingPong`, the stable and canary Services if both are named too. Unlike ping and pong, these never swap. */
   fixedServices?: Record<BackendName, string>;
-  /** Every arm that may be in the objects. Any other destination is the user's own, and is left alone. */
+  /** Every experiment backend that may be in the objects. Any other destination is the user's own, and is left alone. */
   arms?: readonly ExperimentBackend[];
-  /** What the weights of the lanes and the arms sum to. */
+  /** What the weights of all backends sum to. */
   total: number;
   /** Whether the operator asked for load balancers to confirm weights. */
   verifyWeights: boolean;
 }
 
-/** A header route or mirror to the canary lane. Both always have a `match`. */
+/** A header route or mirror to the canary backend. Both always have a `match`. */
 export type ManagedRoute =
   ({ name: string } & ({ type: 'header' } & SetHeaderRoute)) | ({ type: 'mirror' } & SetMirrorRoute);
 
 export interface Split {
-  /** The canary lane's weight, a whole number from 0 to the total. The stable lane has what it and the arms leave. */
+  /** The canary backend's weight, a whole number from 0 to the total. The stable backend has what the others leave. */
   weight: number;
-  /** Weights by Service, of arms that the routing names. An arm that is not here is taken out of the object. */
+  /** The weights of the routing's experiment backends, by Service. One that is not here is taken out of the object. */
   arms?: Readonly<Record<string, number>>;
   /** In order of precedence. */
   routes: readonly ManagedRoute[];
@@ -56,20 +59,20 @@ export interface Probe {
   question: unknown;
 }
 
-/** One object that divides traffic between the lanes. */
+/** One object that divides traffic between the backends. */
 export interface Splitter {
   ref: Ref;
   /** Undefined for an object that the router has yet to create. */
   object: KubeObject | undefined;
   /**
-   * The canary lane's part of the requests under each rule that the router owns here, as the data plane would read it,
-   * scaled to the total. It need not be whole. Never empty. Requests that a rule sends to neither a lane nor an arm
-   * are not counted, and a rule that gives them none reads as 0.
+   * The canary backend's part of the requests under each rule that the router owns here, as the data plane would read it,
+   * scaled to the total. It need not be whole. Never empty. Only requests to the Rollout's own backends are
+   * counted, and a rule that sends them none reads as 0.
    */
   weights: number[];
   /** It divides between the routing's `fixedServices`, so a promotion leaves its weights as they are. */
   fixed?: boolean;
-  /** Each arm that the object lists, by Service, with the most that any rule gives it, scaled alike. Absent if none. */
+  /** The highest weight that any rule gives each experiment backend, by Service and scaled alike. Absent if none. */
   arms?: Record<string, number>;
   /** The names of the managed routes that are present. An object that cannot carry them, like a TCPRoute, has none. */
   routes: string[];
@@ -84,19 +87,19 @@ export interface Splitter {
   withSplit(split: Split): KubeObject;
 }
 
-/** One object that ties lanes to revisions, as a Service's selector does. */
+/** One object that ties backends to revisions, as a Service's selector does. */
 export interface Selector {
   ref: Ref;
   object: KubeObject;
-  /** The pod hash that each of its lanes selects; null for a lane without one, which selects every revision. */
+  /** The pod hash that each of its backends selects. Null where a backend has none, and so selects every revision. */
   hashes: Partial<Record<BackendName, string | null>>;
-  /** The labels besides the hash that each of its lanes asks of a pod. */
+  /** The labels besides the hash that each of its backends asks of a pod. */
   labels?: Partial<Record<BackendName, Labels>>;
-  withHash(lane: BackendName, hash: string): KubeObject;
-  /** The arms that it has a subset for, by Service. Absent where an arm's Service is enough to reach it. */
+  withHash(backend: BackendName, hash: string): KubeObject;
+  /** The experiment backends that it has a subset for, by Service. Absent where their Services are enough. */
   arms?: string[];
-  /** The whole object with a subset for each of these arms, and for no other arm that the routing names. */
-  withArms?(arms: readonly ExperimentBackend[]): KubeObject;
+  /** The whole object with a subset for each of these experiment backends, and for no other that the routing names. */
+  withArms?(backends: readonly ExperimentBackend[]): KubeObject;
 }
 
 /** An object that exists for one managed route. It is created idle, and is deleted once it has been idle for a while. */
@@ -104,7 +107,7 @@ export interface RouteObject {
   ref: Ref;
   object: KubeObject | undefined;
   route: string;
-  /** Whether it sends requests down the canary lane. */
+  /** Whether it sends requests to the canary backend. */
   live: boolean;
   /** The whole object: live if its route is among these, which are in order of precedence, and otherwise idle. */
   withRoutes(routes: readonly ManagedRoute[]): KubeObject;
@@ -112,11 +115,11 @@ export interface RouteObject {
 
 export interface Reading {
   splitters: Splitter[];
-  /** Selectors of the router's own. The lanes' Services are not among them. */
+  /** Selectors of the router's own. The stable and canary Services are not among them. */
   selectors: Selector[];
   /** Only a built-in router may have these. */
   routeObjects?: RouteObject[];
-  /** Each rule in its objects that sends requests to the stable lane whatever the weight, as a message would name it. */
+  /** Each rule in its objects that sends requests to the stable backend whatever the weight, as a message would name it. */
   stableOnlyRules?: string[];
 }
 
@@ -126,7 +129,7 @@ export interface Router {
   name: string;
   /** Where its settings are, below `trafficRouting`. It is in use when they are present. */
   configPath: readonly string[];
-  /** It fails every request when the stable lane has no endpoint, even if that lane has no weight. */
+  /** It fails every request when the stable backend has no endpoint, even if that backend has no weight. */
   needsStablePod?: boolean;
   /** What is wrong with its settings, and the steps that it cannot do. The other methods assume there is nothing. */
   check(routing: Routing, steps: readonly CanaryStep[]): Problem[];
@@ -139,7 +142,7 @@ export interface Router {
    * go on with those that remain, so that one broken route does not keep an abort from the others.
    */
   read(routing: Routing, lookup: Lookup, list: List, onFault?: (fault: UnusableObject) => void): Reading;
-  /** Minimal objects that a user would have to supply for these settings, with all traffic on the stable lane. */
+  /** Minimal objects that a user would have to supply for these settings, with all traffic on the stable backend. */
   samples(routing: Routing): { ref: Ref; object: KubeObject }[];
 }
 

@@ -1,10 +1,10 @@
-// Rules that send requests to the stable lane whatever the weight. The stable revision must keep its pods for them.
+// Rules that send requests to the stable backend whatever the weight. The stable revision must keep its pods for them.
 import { describeRef, type Ref } from '../api/kinds.ts';
 import type { Reading, Routing, Splitter } from './router.ts';
 
 /** A splitter whose object may have rules that it does not weight. */
 export interface SharedSplitter extends Splitter {
-  /** The places of those that lead to the stable lane, such as `spec.rules[1]`. */
+  /** The places of those that lead to the stable backend, such as `spec.rules[1]`. */
   stableOnly: string[];
 }
 

@@ -48,9 +48,9 @@ test('pingPong roles follow the promotion', async () => {
   const pingPong = { pingService: 'stable', pongService: 'canary' };
   const bench = await paused({ pingPong, stableService: undefined, canaryService: undefined });
   const { revisions, traffic } = await bench.view();
-  const lanes = traffic.selectors.map(({ name, hash }) => [name === 'stable' ? 'ping' : 'pong', hash]);
+  const selected = traffic.selectors.map(({ name, hash }) => [name === 'stable' ? 'ping' : 'pong', hash]);
   expect(Object.fromEntries(revisions.map(({ roles, replicaSet }) => [roles[1], replicaSet.hash]))).toEqual(
-    Object.fromEntries(lanes),
+    Object.fromEntries(selected),
   );
 });
 

@@ -71,7 +71,7 @@ describe('a router plugin', () => {
     const shop = await updated({ routers: [router] }, { trafficRouting: canary.trafficRouting }, (shop) =>
       shop.create(HTTP_PROXY, 'a', 'web', backends(100, 0)),
     );
-    expect(shop.status('a').message).toContain('nothing ties the stable lane to a revision');
+    expect(shop.status('a').message).toContain('nothing ties the stable backend to a revision');
   });
 
   test('may use `this` in a splitter', async () => {

@@ -56,7 +56,7 @@ test("keeps a third party's target group, but not a placeholder or a leftover", 
   expect(groupsOf(placeholder).map((each: any) => each.ServiceName)).toEqual(['canary', 'stable']);
 });
 
-test('writes nothing for an action that is right in another spelling, or when pingPong swaps the lanes', () => {
+test('writes nothing for an action that is right in another spelling, or when pingPong swaps the backends', () => {
   const world = worldOf({
     [ROOT]: forward(group('stable', 0), group('canary', 100)),
     [MANAGED]: `{ "web": ["${ROOT}"] }`,

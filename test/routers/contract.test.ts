@@ -55,8 +55,8 @@ describe.each(VARIANTS)('$name', (variant) => {
     fc.assert(property, RANDOM);
   });
 
-  describe.skipIf(variant.noArms)("with an experiment's arms", () => {
-    const armed = () => new World({ ...setup, arms: ARMS }, objects);
+  describe.skipIf(variant.noArms)("with an experiment's backends", () => {
+    const withExperiment = () => new World({ ...setup, arms: ARMS }, objects);
     const third = fc.integer({ min: 0, max: Math.floor(total / 3) });
     const arms = fc.record({ 'trial-a': third, 'trial-b': third }, { requiredKeys: [], noNullPrototype: true });
     const sequences = fc.array(fc.record({ weight: third, arms, routes: fc.shuffledSubarray(routes) }), {
@@ -67,7 +67,7 @@ describe.each(VARIANTS)('$name', (variant) => {
       const untouched = start();
       for (const weight of [total, 0]) untouched.split(weight);
       const property = fc.property(sequences, (sequence) => {
-        const world = armed();
+        const world = withExperiment();
         for (const split of sequence) {
           world.apply(split);
           for (const { weights, arms = {}, object, withSplit } of world.read().splitters) {

@@ -1,4 +1,4 @@
-// What each router writes for an Experiment's arms.
+// What each router writes for an Experiment's backends.
 import { expect, test } from 'vitest';
 import { POD_HASH } from '../../src/api/labels.ts';
 import { ARMS, experimentStep, HEADER, object, problemsOf, World } from './harness.ts';
@@ -17,7 +17,7 @@ const routeOf = (world: World) => world.get('a').spec.http.at(-1).route;
 const stable = { name: 'old', labels: { role: 'stable' }, trafficPolicy: { tls: { mode: 'ISTIO_MUTUAL' } } };
 const rule = object('DestinationRule', 'subsets', { host: 'web', subsets: [stable, { name: 'new' }] });
 
-test("an arm's host keeps the stable one's domain and port, and afterwards two destinations are left", () => {
+test("an experiment backend's host keeps the stable one's domain and port, and afterwards two destinations are left", () => {
   const world = new World(HOSTS, [virtualService(hosts('stable.shop.svc.corp'))]);
   const before = routeOf(world);
   world.apply(SPLIT);
@@ -31,13 +31,13 @@ test("an arm's host keeps the stable one's domain and port, and afterwards two d
   expect(routeOf(world)).toEqual(before);
 });
 
-test('beside another Istio destination, arms share what the Rollout has', () => {
+test('beside another Istio destination, experiment backends share what the Rollout has', () => {
   const world = new World(HOSTS, [virtualService([...hosts(), { destination: { host: 'other' }, weight: 20 }])]);
   world.apply(SPLIT);
   expect(routeOf(world).map(({ weight }: any) => weight)).toEqual([56, 8, 20, 4, 12]);
 });
 
-test('with subsets, an arm is its own host, and has a subset that selects its hash alone', () => {
+test('with subsets, an experiment backend is its own host, and has a subset that selects its hash alone', () => {
   const world = new World(BY_SUBSET, [virtualService(subsetRoute), rule]);
   const selector = () => world.read().selectors[0] as any;
   world.put(selector().withArms(ARMS));
@@ -56,9 +56,12 @@ test('with subsets, an arm is its own host, and has a subset that selects its ha
   expect(selector().withArms([]).spec).toEqual(rule.spec);
 });
 
-test('an arm counts in any units, with the most that a rule gives it, wherever it is listed', () => {
-  const arm = (weight?: number) => ({ name: 'trial-a', port: 80, weight });
-  const rules = [{ backendRefs: [arm(), ...backends(2, 1)] }, { backendRefs: [...backends(9, 0), arm(1)] }];
+test('an experiment backend counts in any units, with the most that a rule gives it, wherever it is listed', () => {
+  const experiment = (weight?: number) => ({ name: 'trial-a', port: 80, weight });
+  const rules = [
+    { backendRefs: [experiment(), ...backends(2, 1)] },
+    { backendRefs: [...backends(9, 0), experiment(1)] },
+  ];
   const world = new World({ ...gatewayWith({ httpRoute: 'a' }), arms: ARMS }, [object('HTTPRoute', 'a', { rules })]);
   expect(world.read().splitters[0]).toMatchObject({ weights: [25, 0], arms: { 'trial-a': 25 } });
   world.split(0, HEADER);
@@ -68,7 +71,7 @@ test('an arm counts in any units, with the most that a rule gives it, wherever i
   expect(names).toEqual(['stable,canary', 'stable,canary', 'canary', 'canary']);
 });
 
-test.each([HOSTS, ALB])("an arm that has a lane's name is not taken for that lane", (setup) => {
+test.each([HOSTS, ALB])("the stable backend is not taken for an experiment's of the same name", (setup) => {
   const world = new World({ ...setup, arms: [{ service: 'stable', hash: 'aaa' }] });
   world.split(30);
   expect([world.weights(), world.read().splitters[0]?.arms]).toEqual([[30], undefined]);
@@ -77,6 +80,6 @@ test.each([HOSTS, ALB])("an arm that has a lane's name is not taken for that lan
 test.each([
   [BY_SUBSET, [{ weight: 5, service: { name: 'new' } }], 'templates[0].service.name: is "new", but its subset'],
   [ALB, Array(4).fill({ weight: 5 }), 'templates[3].weight: needs a sixth target group'],
-])('refuses arms that there is no room for', (setup, templates, message) => {
+])('refuses weighted templates that there is no room for', (setup, templates, message) => {
   expect(problemsOf({ ...setup, steps: [experimentStep(...templates)] })).toEqual([expect.stringContaining(message)]);
 });

@@ -188,7 +188,7 @@ test('a canary Mapping that is alone is never confirmed, since it takes every re
   expect(paired?.confirmed).toBeUndefined();
 });
 
-test('a DestinationRule that has lost one subset still ties the other lane', () => {
+test('a DestinationRule that has lost one subset still ties the other backend to its revision', () => {
   const world = inUpdate(variantNamed('Istio subsets, with an additional one'));
   world.edit(destinationRule.metadata.name, ({ spec }) => spec.subsets.splice(1, 1));
   const { faults, selectors } = readPast(world);

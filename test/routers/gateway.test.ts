@@ -48,7 +48,7 @@ describe('weights', () => {
     expect(() => edge(plain).read()).toThrow('add them to the backendRefs of one, each with `namespace: shop`');
   });
 
-  test('read the other way round once pingPong swaps the lanes', () => {
+  test('read the other way round once pingPong swaps the backends', () => {
     const world = worldOf(plain);
     world.split(100);
     const { spec } = world.get('a');

@@ -5,7 +5,7 @@ import { openshiftWith, toService } from './variants.ts';
 const setup = openshiftWith({ routes: ['shop/web'] });
 const route = (to: object, ...alternateBackends: object[]) => object('Route', 'web', { to, alternateBackends });
 const others = (count: number) => Array.from({ length: count }, (_, index) => toService(`other-${index}`, 5));
-const arms = (count: number) => [experimentStep(...Array(count).fill({ weight: 5 }))];
+const experimentOf = (count: number) => [experimentStep(...Array(count).fill({ weight: 5 }))];
 
 test("adds the canary once it has weight, and keeps the user's backends", () => {
   const world = new World(setup, [route(toService('stable'), ...others(2))]);
@@ -18,16 +18,16 @@ test('an absent weight is 100', () => {
   expect(new World(setup, [route(toService('stable'), toService('canary', 25))]).weights()).toEqual([20]);
 });
 
-test('refuses a Route that leads elsewhere, or that has no room for the canary or the arms', () => {
+test('refuses a Route that leads elsewhere, or that has no room for the canary or an experiment', () => {
   const reading =
     (given: object, steps: any[] = []) =>
     () =>
       new World({ ...setup, steps }, [given]).read();
   expect(reading(route(toService('other')))).toThrow('Route "web" does not lead to the Service "stable"; ');
   expect(reading(route(toService('stable'), ...others(3)))).toThrow('would need 5 backends');
-  expect(reading(route(toService('stable'), ...others(1)), arms(2))).toThrow('would need 5 backends');
-  expect(reading(route(toService('stable'), ...others(1)), arms(1))).not.toThrow();
-  expect(problemsOf({ ...setup, steps: arms(3) })).toEqual([
+  expect(reading(route(toService('stable'), ...others(1)), experimentOf(2))).toThrow('would need 5 backends');
+  expect(reading(route(toService('stable'), ...others(1)), experimentOf(1))).not.toThrow();
+  expect(problemsOf({ ...setup, steps: experimentOf(3) })).toEqual([
     expect.stringMatching(/templates\[2\]\.weight: needs a fifth/),
   ]);
 });

@@ -1,4 +1,4 @@
-// What routers say beside weights: rejections, rules that lead only to the stable lane, and the labels of subsets.
+// What routers say beside weights: rejections, rules that lead only to the stable backend, and the labels of subsets.
 import { describe, expect, test } from 'vitest';
 import { POD_HASH } from '../../src/api/labels.ts';
 import { HEADER, World } from './harness.ts';

@@ -8,6 +8,7 @@ export interface Variant {
   /** Why it has no header routes, or no mirrors. */
   noHeader?: string;
   noMirror?: string;
+  /** Why it lacks the feature `arms`, which is weighted experiments. */
   noArms?: string;
   /** Why none of its objects has to exist. */
   needsNothing?: string;

@@ -63,7 +63,7 @@ const TRAFFIC_LAYERS: Omit<Layer, 'name'>[] = [
 ];
 
 function ofExperiment({ experiment = [] }: Standing, field: 'pods' | 'weight'): number {
-  return experiment.reduce((sum, arm) => sum + arm[field], 0);
+  return experiment.reduce((sum, group) => sum + group[field], 0);
 }
 
 function yOf({ top, bottom, most }: Panel, value: number): number {

@@ -104,14 +104,14 @@ export class DataPlane {
     if (activeService) return [this.trafficThrough(namespace, activeService)];
     const routing = routingOf(rollout);
     if (!routing) return [undivided(this.#endpoints(namespace, this.#selectorOf(rollout)))];
-    routing.arms = this.#armsOf(rollout);
+    routing.arms = this.#experimentBackendsOf(rollout);
     return routersOf(routing.config).flatMap((router) => {
       try {
         const reading = router.read(routing, (ref) => this.inEffect(ref), this.#listInEffect);
         const apart = routesIn({ ...reading, splitters: [] });
         return reading.splitters.flatMap(({ weights, routes, arms = {}, fixed }) => {
           const own = fixed ? { ...routing, services: routing.fixedServices ?? {} } : routing;
-          const [stable, canary] = [this.#lane(own, reading, 'stable'), this.#lane(own, reading, 'canary')];
+          const [stable, canary] = [this.#backend(own, reading, 'stable'), this.#backend(own, reading, 'canary')];
           const parts = Object.entries(arms).map(
             ([service, weight]): Part => [
               this.#behind(routing.rollout.metadata.namespace, service),
@@ -151,15 +151,15 @@ export class DataPlane {
     });
   }
 
-  #lane({ rollout, services }: Routing, { selectors }: Reading, lane: BackendName): Endpoints {
-    const subset = selectors.find(({ hashes }) => hashes[lane] !== undefined);
+  #backend({ rollout, services }: Routing, { selectors }: Reading, name: BackendName): Endpoints {
+    const subset = selectors.find(({ hashes }) => hashes[name] !== undefined);
     const { namespace } = rollout.metadata;
-    if (subset) return this.#endpoints(namespace, this.#selectorOf(rollout as Rollout), subset.hashes[lane]);
-    return this.#behind(namespace, services[lane]);
+    if (subset) return this.#endpoints(namespace, this.#selectorOf(rollout as Rollout), subset.hashes[name]);
+    return this.#behind(namespace, services[name]);
   }
 
   /** Those of all the Rollout's Experiments, ended or not, since a route may outlive what it leads to. */
-  #armsOf({ metadata: { namespace, uid } }: Rollout): ExperimentBackend[] {
+  #experimentBackendsOf({ metadata: { namespace, uid } }: Rollout): ExperimentBackend[] {
     const experiments = this.#cluster.store.list<Experiment>(EXPERIMENT, { namespace });
     return experiments
       .filter((experiment) => controllerOf(experiment)?.uid === uid)
@@ -195,7 +195,7 @@ export class DataPlane {
   }
 }
 
-/** Proxies know Services, not roles, so with `pingPong` the ping Service is always read as the stable lane. */
+/** Proxies know Services, not roles, so with `pingPong` the ping Service is always read as the stable backend. */
 function routingOf(rollout: Rollout): Routing | undefined {
   const { trafficRouting: config, pingPong, stableService, canaryService } = rollout.spec.strategy?.canary ?? {};
   if (!config) return undefined;
@@ -215,14 +215,14 @@ function divide(
   canary: Endpoints,
   canaryPart: number,
   routes: string[],
-  arms: Part[] = [],
+  experiments: Part[] = [],
 ): Traffic {
   const traffic: Traffic = { shares: new Map(), unserved: 0, strandedRoutes: canary.size === 0 ? routes : [] };
-  const rest = arms.reduce((left, [, part]) => left - part, 1 - canaryPart);
+  const rest = experiments.reduce((left, [, part]) => left - part, 1 - canaryPart);
   // Fractions that sum to 1 may leave a rounding error.
   send(traffic, stable, rest < 1e-9 ? 0 : rest);
   send(traffic, canary, canaryPart);
-  for (const [endpoints, part] of arms) send(traffic, endpoints, part);
+  for (const [endpoints, part] of experiments) send(traffic, endpoints, part);
   return traffic;
 }
 

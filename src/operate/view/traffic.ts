@@ -19,9 +19,12 @@ export interface TrafficView {
   shares: Record<string, number>;
   /** The percentage that goes to each group of an Experiment's pods, out of the stable's share. */
   arms: { service: string; hash: string | undefined; share: number }[];
-  /** Each router's object, with the percentage that it sends down the canary lane and its header routes and mirrors. */
+  /** Each router's object, with the percentage that it sends to the canary backend, and its header routes and mirrors. */
   routes: { kind: string; name: string; weight: number; managedRoutes: string[] }[];
-  /** Each Service or subset, with the pod hash that it selects. Blue-green's active Service is the stable lane. */
+  /**
+   * Each Service or subset, with the pod hash that it selects. `lane` says which backend it is, `stable` or `canary`.
+   * Blue-green's active Service is the stable backend.
+   */
   selectors: { kind: string; name: string; lane: string; hash: string | null }[];
 }
 
@@ -33,8 +36,8 @@ export function trafficView(objects: RolloutObjects, replicaSets: ReplicaSetView
   if ('problems' in checked) return byStatus(objects, checked.problems.map(describeProblem).join('. '));
   try {
     const side = rollout.status?.canary?.stablePingPong === 'pong' ? 'pong' : 'ping';
-    const arms = knownArms(rollout, ownedBy(objects, EXPERIMENT, rollout));
-    const traffic = observeTraffic(snapshotOf(objects), rollout, side, arms);
+    const experimentBackends = knownArms(rollout, ownedBy(objects, EXPERIMENT, rollout));
+    const traffic = observeTraffic(snapshotOf(objects), rollout, side, experimentBackends);
     // The controller goes on with the objects that remain, but shares read from only some of them would mislead.
     if (traffic.lost.length > 0) return byStatus(objects, traffic.faults.map(({ message }) => message).join('. '));
     return observed(traffic, replicaSets);
@@ -66,7 +69,7 @@ function observed(traffic: Traffic, replicaSets: ReplicaSetView[]): TrafficView 
         managedRoutes: routes,
       })),
     selectors: traffic.selectors.flatMap(({ ref, hashes }) =>
-      Object.entries(hashes).map(([lane, hash]) => ({ kind: ref.kind.kind, name: ref.name, lane, hash })),
+      Object.entries(hashes).map(([backend, hash]) => ({ kind: ref.kind.kind, name: ref.name, lane: backend, hash })),
     ),
   };
 }

@@ -18,7 +18,7 @@ export interface RouterSubject {
   settings: unknown;
   /** Default: the router's samples. */
   objects?: readonly KubeObject[];
-  /** What it can do beside weights. It must refuse the rest. */
+  /** What it can do beside weights, where `arms` means weighted experiments. It must refuse the rest. */
   features?: readonly ('header' | 'mirror' | 'arms' | 'create')[];
 }
 

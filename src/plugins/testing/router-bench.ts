@@ -27,6 +27,7 @@ export const MIRROR: ManagedRoute = {
   percentage: 35,
   match: [{ method: { exact: 'GET' }, path: { prefix: '/' } }],
 };
+/** Two experiment backends, for a routing's `arms`. */
 export const ARMS = [
   { service: 'trial-a', hash: 'aaa' },
   { service: 'trial-b', hash: 'bbb' },

@@ -14,6 +14,7 @@ export interface RouterContract {
   objects: readonly KubeObject[];
   /** The managed routes that it can carry, of HEADER and MIRROR. It must refuse the other. */
   routes: readonly ManagedRoute[];
+  /** Whether it can send a share of the requests to an Experiment's backends. */
   arms: boolean;
   /** It creates whichever of its objects is missing. */
   needsNothing?: boolean | undefined;
@@ -22,7 +23,7 @@ export interface RouterContract {
 const JUNK = [undefined, null, 'junk', -1, [], {}];
 
 export function routerCases(contract: RouterContract): Case[] {
-  return [...weightCases(contract), ...routeCases(contract), ...armCases(contract), ...faultCases(contract)];
+  return [...weightCases(contract), ...routeCases(contract), ...experimentCases(contract), ...faultCases(contract)];
 }
 
 function start({ router, setup, objects }: RouterContract, more?: Partial<Setup>): RouterBench {
@@ -124,20 +125,20 @@ function routeCases(contract: RouterContract): Case[] {
   });
 }
 
-function armCases(contract: RouterContract): Case[] {
+function experimentCases(contract: RouterContract): Case[] {
   const { setup } = contract;
-  const trial = [{ pause: {} }, experimentStep({}, { weight: 5 })];
+  const steps = [{ pause: {} }, experimentStep({}, { weight: 5 })];
   if (!contract.arms) {
     return casesOf({
       'refuses a weighted experiment'() {
         const place = /^spec\.strategy\.canary\.steps\[1\]\.experiment\.templates\[1\]\.weight: .+; .+$/;
-        assert.match(problemsOf(contract, trial).join('\n'), place);
+        assert.match(problemsOf(contract, steps).join('\n'), place);
         assert.deepEqual(problemsOf(contract, [experimentStep({ service: {} })]), []);
       },
     });
   }
   return casesOf({
-    'accepts a weighted experiment': () => assert.deepEqual(problemsOf(contract, trial), []),
+    'accepts a weighted experiment': () => assert.deepEqual(problemsOf(contract, steps), []),
     "gives an experiment's arms everything, and takes it back"() {
       const bench = start(contract, { arms: ARMS });
       const split = { weight: 0, arms: { 'trial-a': bench.routing.total }, routes: [] };
@@ -170,12 +171,12 @@ function faultCases(contract: RouterContract): Case[] {
   return casesOf({
     'names an object that is missing': !needsNothing && namesMissing,
     'either works with a damaged object or names it'() {
-      const trials = objects.flatMap((object) =>
+      const refusals = objects.flatMap((object) =>
         placesIn(object.spec, ['spec']).flatMap((place) =>
           JUNK.map((junk) => isRefused(contract, object, place, junk)),
         ),
       );
-      assert.ok(trials.includes(true), 'it accepts any spec at all');
+      assert.ok(refusals.includes(true), 'it accepts any spec at all');
     },
   });
 }

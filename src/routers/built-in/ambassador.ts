@@ -4,7 +4,7 @@
 import { z } from 'zod';
 import { describeRef, type Kind, type Ref } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
-import { checkNames, ROUTING, refuseAllButWeights, refuseArms } from '../checks.ts';
+import { checkNames, ROUTING, refuseAllButWeights, refuseWeightedTemplates } from '../checks.ts';
 import { attempt } from '../faults.ts';
 import { canaryName, localRef, newObject, specReader, unusable, type WithSpec } from '../objects.ts';
 import { isOrphan } from '../ownership.ts';
@@ -37,7 +37,7 @@ export const ambassador: Router = {
   check: (routing, steps) => [
     ...checkNames([...ROUTING, 'ambassador', 'mappings'], 'Mapping', routing.config.ambassador?.mappings ?? []),
     ...refuseAllButWeights('Ambassador', routing, steps),
-    ...refuseArms('a Mapping has only one, and several cannot change together', steps),
+    ...refuseWeightedTemplates('a Mapping has only one, and several cannot change together', steps),
   ],
   reads: (routing) => stableRefs(routing).flatMap((ref) => [ref, canaryRef(ref)]),
   read: (routing, lookup, _, onFault) => ({

@@ -6,19 +6,27 @@ import { checkShape } from '../../api/checks/shape.ts';
 import type { Kind, Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep } from '../../api/rollout.ts';
-import { armSteps, checkKnown, checkNames, ROUTING, refuseAllButWeights } from '../checks.ts';
+import { checkKnown, checkNames, ROUTING, refuseAllButWeights, weightedTemplates } from '../checks.ts';
 import { type OnFault, report, salvage } from '../faults.ts';
 import { localRef, namespaceOf, newObject, specReader, stepsOf, unusable } from '../objects.ts';
 import { conditions, describeCondition, rejected, statusReader, type Verdict } from '../rejection.ts';
 import type { BackendName, Lookup, Router, Routing, Splitter } from '../router.ts';
-import { type Dialect, findArm, findLanes, readShares, servicesOf, summarise, withShares } from '../weights.ts';
+import {
+  type Dialect,
+  findExperimentService,
+  findPositions,
+  readShares,
+  servicesOf,
+  summarise,
+  withShares,
+} from '../weights.ts';
 
 export const ROUTE: Kind = { apiVersion: 'route.openshift.io/v1', kind: 'Route', plural: 'routes' };
 
 const PLUGIN = 'argoproj-labs/openshift';
 /** `to` and three `alternateBackends`. */
 const MOST_BACKENDS = 4;
-const MOST_ARMS = MOST_BACKENDS - 2;
+const MOST_WEIGHTED_TEMPLATES = MOST_BACKENDS - 2;
 
 // The plugin's examples have a namespace, which it never reads.
 const settings = z.object({ routes: z.array(z.string()), namespace: z.string().nullish() });
@@ -31,7 +39,7 @@ const readStatus = statusReader(
 type Settings = z.infer<typeof settings>;
 type Backend = z.infer<typeof backend>;
 
-const DIALECT: Dialect<Backend> = { absent: 100, total: 100, toArm: (_, name) => ({ kind: 'Service', name }) };
+const DIALECT: Dialect<Backend> = { absent: 100, total: 100, toExperiment: (_, name) => ({ kind: 'Service', name }) };
 
 export const openshift: Router = {
   name: 'OpenShift',
@@ -39,7 +47,7 @@ export const openshift: Router = {
   check: (routing, steps) => [
     ...under([...ROUTING, 'plugins', PLUGIN], checkSettings(routing)),
     ...refuseAllButWeights('OpenShift', routing, steps),
-    ...checkArms(steps),
+    ...checkWeightedTemplates(steps),
   ],
   reads: refsOf,
   read: (routing, lookup, _, onFault) => ({
@@ -72,11 +80,11 @@ function* checkSettings(routing: Routing): Problems {
   );
 }
 
-function* checkArms(steps: readonly CanaryStep[]): Problems {
-  for (const { path } of armSteps(steps).flatMap((arms) => arms[MOST_ARMS] ?? [])) {
+function* checkWeightedTemplates(steps: readonly CanaryStep[]): Problems {
+  for (const { path } of weightedTemplates(steps).flatMap((templates) => templates[MOST_WEIGHTED_TEMPLATES] ?? [])) {
     yield problem(
       [...path, 'weight'],
-      `needs a fifth backend, but a Route takes four; give at most ${MOST_ARMS} templates a weight`,
+      `needs a fifth backend, but a Route takes four; give at most ${MOST_WEIGHTED_TEMPLATES} templates a weight`,
     );
   }
 }
@@ -101,31 +109,34 @@ function verdictOn(route: KubeObject): Verdict {
 function splitter(routing: Routing, ref: Ref, lookup: Lookup, onFault: OnFault): Splitter {
   const object = readRoute(ref, lookup(ref));
   const names = servicesOf(routing);
-  const leadsTo = ({ name }: Backend, lane: BackendName): boolean => name === names[lane];
-  const armOf = ({ name }: Backend): string | undefined => findArm(routing, (service) => service === name);
+  const leadsTo = ({ name }: Backend, backendName: BackendName): boolean => name === names[backendName];
+  const experimentOf = ({ name }: Backend): string | undefined =>
+    findExperimentService(routing, (service) => service === name);
   const backends = [object.spec.to, ...(object.spec.alternateBackends ?? [])];
   if (!backends.some((each) => leadsTo(each, 'canary')))
     backends.push({ kind: 'Service', name: names.canary, weight: 0 });
-  const lanes = findLanes(ref, 'spec.to and spec.alternateBackends', backends, leadsTo, armOf);
-  if (!lanes) throw unusable(ref, `does not lead to the Service "${names.stable}"; name that in spec.to`);
+  const positions = findPositions(ref, 'spec.to and spec.alternateBackends', backends, leadsTo, experimentOf);
+  if (!positions) throw unusable(ref, `does not lead to the Service "${names.stable}"; name that in spec.to`);
   const needed =
-    backends.length - lanes.arms.size + Math.max(0, ...armSteps(stepsOf(routing)).map((arms) => arms.length));
+    backends.length -
+    positions.experiments.size +
+    Math.max(0, ...weightedTemplates(stepsOf(routing)).map((templates) => templates.length));
   if (needed > MOST_BACKENDS) {
     const fault = unusable(
       ref,
       `would need ${needed} backends for this Rollout, but takes ${MOST_BACKENDS}; remove one of spec.alternateBackends`,
     );
-    // Where only a later experiment lacks room, the lanes can still be weighted.
+    // Where only a later experiment lacks room, the stable and the canary can still be weighted.
     report(backends.length > MOST_BACKENDS ? undefined : onFault, fault);
   }
   return {
     ref,
     object,
-    ...summarise([readShares(backends, lanes, DIALECT)]),
+    ...summarise([readShares(backends, positions, DIALECT)]),
     routes: [],
     ...verdictOn(object),
     withSplit(split) {
-      const next = withShares(backends, lanes, DIALECT, split);
+      const next = withShares(backends, positions, DIALECT, split);
       const [to, ...alternateBackends] = next;
       return next === backends ? object : { ...object, spec: { ...object.spec, to, alternateBackends } };
     },

@@ -10,10 +10,10 @@ import { localRef, specReader } from '../objects.ts';
 import { adopted, newOwned, owned } from '../ownership.ts';
 import type { BackendName, Lookup, Router, Routing, Splitter } from '../router.ts';
 import {
+  BACKEND_NAMES,
   type Dialect,
-  findArm,
-  findLanes,
-  LANES,
+  findExperimentService,
+  findPositions,
   type Positions,
   readShares,
   servicesOf,
@@ -39,7 +39,7 @@ interface Backend {
   weight?: number;
 }
 
-const DIALECT: Dialect<Backend> = { absent: 0, total: 100, toArm: (_, service) => ({ service }) };
+const DIALECT: Dialect<Backend> = { absent: 0, total: 100, toExperiment: (_, service) => ({ service }) };
 
 export const smi: Router = {
   name: 'SMI',
@@ -73,24 +73,28 @@ function splitter(routing: Routing, lookup: Lookup): Splitter {
   const object = found && readSplit(ref, owned(routing, ref, found, "the Rollout's TrafficSplit"));
   const names = servicesOf(routing);
   const stored = (object?.spec.backends ?? []).map((each) => ({ ...each, weight: parseQuantity(each.weight) }));
-  const leadsTo = ({ service }: Backend, lane: BackendName): boolean => service === names[lane];
-  const armOf = (each: Backend): string | undefined => findArm(routing, (service) => service === each.service);
-  const whole = LANES.every((lane) => stored.some((each) => leadsTo(each, lane)));
-  // A lane is missing when its Service has been renamed, and the old one must not stay on as a third destination.
+  const leadsTo = ({ service }: Backend, backendName: BackendName): boolean => service === names[backendName];
+  const experimentOf = (each: Backend): string | undefined =>
+    findExperimentService(routing, (service) => service === each.service);
+  const whole = BACKEND_NAMES.every((backendName) => stored.some((each) => leadsTo(each, backendName)));
+  // A backend is missing when its Service has been renamed, and the old Service must not stay on as a third destination.
   const backends: Backend[] = whole
     ? stored
     : [
-        ...LANES.map((lane) => stored.find((each) => leadsTo(each, lane)) ?? { service: names[lane], weight: 0 }),
-        ...stored.filter(armOf),
+        ...BACKEND_NAMES.map(
+          (backendName) =>
+            stored.find((each) => leadsTo(each, backendName)) ?? { service: names[backendName], weight: 0 },
+        ),
+        ...stored.filter(experimentOf),
       ];
-  const lanes = findLanes(ref, 'spec.backends', backends, leadsTo, armOf) as Positions;
+  const positions = findPositions(ref, 'spec.backends', backends, leadsTo, experimentOf) as Positions;
   return {
     ref,
     object,
-    ...summarise([readShares(backends, lanes, DIALECT)]),
+    ...summarise([readShares(backends, positions, DIALECT)]),
     routes: [],
     withSplit(split) {
-      const next = withShares(backends, lanes, DIALECT, split);
+      const next = withShares(backends, positions, DIALECT, split);
       const service = routing.config.smi?.rootService || names.stable;
       const spec = { service, backends: next === stored ? object?.spec.backends : next };
       return { ...(object ? adopted(routing, object) : newOwned(routing, ref, {})), spec };

@@ -4,7 +4,15 @@ import { checkName, ROUTING, refuseOtherTotal, refusePingPong, refuseRoutes } fr
 import { salvage } from '../faults.ts';
 import { localRef, newObject, specReader, unusable } from '../objects.ts';
 import type { BackendName, Lookup, Router, Routing, Splitter } from '../router.ts';
-import { type Dialect, findArm, findLanes, readShares, servicesOf, summarise, withShares } from '../weights.ts';
+import {
+  type Dialect,
+  findExperimentService,
+  findPositions,
+  readShares,
+  servicesOf,
+  summarise,
+  withShares,
+} from '../weights.ts';
 
 export const TRAEFIK_SERVICE: Kind = {
   apiVersion: 'traefik.io/v1alpha1',
@@ -17,7 +25,7 @@ const readService = specReader(z.object({ weighted: z.object({ services: z.array
 
 type Backend = z.infer<typeof backend>;
 
-const DIALECT: Dialect<Backend> = { absent: 1, total: 100, toArm: (stable, name) => ({ ...stable, name }) };
+const DIALECT: Dialect<Backend> = { absent: 1, total: 100, toExperiment: (stable, name) => ({ ...stable, name }) };
 
 export const traefik: Router = {
   name: 'Traefik',
@@ -56,10 +64,11 @@ function splitter(routing: Routing, lookup: Lookup): Splitter {
   const names = servicesOf(routing);
   const isService = ({ name, namespace }: Backend, service: string): boolean =>
     name === service && (namespace || ref.namespace) === ref.namespace;
-  const leadsTo = (each: Backend, lane: BackendName): boolean => isService(each, names[lane]);
-  const armOf = (each: Backend): string | undefined => findArm(routing, (service) => isService(each, service));
-  const lanes = findLanes(ref, 'spec.weighted.services', weighted.services, leadsTo, armOf);
-  if (!lanes) {
+  const leadsTo = (each: Backend, backendName: BackendName): boolean => isService(each, names[backendName]);
+  const experimentOf = (each: Backend): string | undefined =>
+    findExperimentService(routing, (service) => isService(each, service));
+  const positions = findPositions(ref, 'spec.weighted.services', weighted.services, leadsTo, experimentOf);
+  if (!positions) {
     throw unusable(
       ref,
       `does not list both "${names.stable}" and "${names.canary}"; add them to spec.weighted.services`,
@@ -68,10 +77,10 @@ function splitter(routing: Routing, lookup: Lookup): Splitter {
   return {
     ref,
     object,
-    ...summarise([readShares(weighted.services, lanes, DIALECT)]),
+    ...summarise([readShares(weighted.services, positions, DIALECT)]),
     routes: [],
     withSplit(split) {
-      const services = withShares(weighted.services, lanes, DIALECT, split);
+      const services = withShares(weighted.services, positions, DIALECT, split);
       if (services === weighted.services) return object;
       return { ...object, spec: { ...object.spec, weighted: { ...weighted, services } } };
     },

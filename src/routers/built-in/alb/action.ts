@@ -7,7 +7,7 @@ import { isRecord } from '../../../api/merge-patch.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import { jsonAnnotation } from '../../objects.ts';
 import type { BackendName, Routing } from '../../router.ts';
-import { findArm, LANES, type Shares, scaled, servicesOf, stableWeight } from '../../weights.ts';
+import { BACKEND_NAMES, findExperimentService, type Shares, scaled, servicesOf, stableWeight } from '../../weights.ts';
 
 /** The port by which an Ingress's backend names an action in place of a Service. */
 export const USE_ANNOTATION = 'use-annotation';
@@ -63,32 +63,38 @@ export function readForward(routing: Routing, ref: Ref, ingress: KubeObject, nam
   return (found?.Type === 'forward' && found.ForwardConfig) || { TargetGroups: [] };
 }
 
-export function laneGroups(routing: Routing, { TargetGroups }: Forward, lane: BackendName): TargetGroup[] {
-  return TargetGroups.filter(({ ServiceName }) => ServiceName === routing.services[lane]);
+export function backendGroups(routing: Routing, { TargetGroups }: Forward, backend: BackendName): TargetGroup[] {
+  return TargetGroups.filter(({ ServiceName }) => ServiceName === routing.services[backend]);
 }
 
-export function armGroups(routing: Routing, { TargetGroups }: Forward): TargetGroup[] {
-  const isLane = (name: string): boolean => LANES.some((lane) => routing.services[lane] === name);
-  return TargetGroups.filter(({ ServiceName }) => findArm(routing, (name) => name === ServiceName && !isLane(name)));
+export function experimentGroups(routing: Routing, { TargetGroups }: Forward): TargetGroup[] {
+  const isStableOrCanary = (name: string): boolean =>
+    BACKEND_NAMES.some((backend) => routing.services[backend] === name);
+  return TargetGroups.filter(({ ServiceName }) =>
+    findExperimentService(routing, (name) => name === ServiceName && !isStableOrCanary(name)),
+  );
 }
 
 export function readShares(routing: Routing, forward: Forward): Shares {
   // Only a lone target group may leave its weight out, and it then gets everything.
-  const sum = (lane: BackendName): number =>
-    laneGroups(routing, forward, lane).reduce((all, { Weight = 1 }) => all + Weight, 0);
-  const arms = armGroups(routing, forward).map(({ ServiceName = '', Weight = 1 }): [string, number] => [
+  const sum = (backend: BackendName): number =>
+    backendGroups(routing, forward, backend).reduce((all, { Weight = 1 }) => all + Weight, 0);
+  const experiments = experimentGroups(routing, forward).map(({ ServiceName = '', Weight = 1 }): [string, number] => [
     ServiceName,
     Weight,
   ]);
-  return scaled(routing.total, sum('stable'), sum('canary'), arms);
+  return scaled(routing.total, sum('stable'), sum('canary'), experiments);
 }
 
 /** The action for these shares, or undefined if `present` already is that in any spelling or order. */
 export function weightedAction(routing: Routing, present: Forward, shares: Shares): string | undefined {
   const { stable, canary } = servicesOf(routing);
-  const own = [...LANES.flatMap((lane) => laneGroups(routing, present, lane)), ...armGroups(routing, present)];
+  const own = [
+    ...BACKEND_NAMES.flatMap((backend) => backendGroups(routing, present, backend)),
+    ...experimentGroups(routing, present),
+  ];
   const others = present.TargetGroups.filter((group) => !own.includes(group));
-  // An action that leads to neither lane is a placeholder, and a group at weight 0 is a leftover.
+  // An action that leads to none of the Rollout's backends is a placeholder, and a group at weight 0 is a leftover.
   const kept = own.length > 0 ? others.filter(({ Weight }) => Weight) : [];
   const groups = [
     groupFor(routing, canary, shares.weight),

@@ -1,13 +1,13 @@
 import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
 import type { CanaryStep, SetHeaderRoute } from '../../../api/rollout.ts';
 import {
-  armSteps,
   checkName,
   checkOneOrMany,
   ROUTING,
   refuseOtherTotal,
   refuseRoutes,
   routeSteps,
+  weightedTemplates,
 } from '../../checks.ts';
 import { declaredNames } from '../../managed-routes.ts';
 import type { Routing } from '../../router.ts';
@@ -22,8 +22,8 @@ const ACTION_NAME = /^[a-z]([-a-z0-9]{0,53}[a-z0-9])?$/;
 // A listener rule makes at most three comparisons in a condition and five in all, of which the path takes one.
 const VALUES_PER_HEADER = 3;
 const VALUES_PER_ROUTE = 4;
-/** An action forwards to at most five target groups, of which the lanes take two. */
-const MOST_ARMS = 3;
+/** An action forwards to at most five target groups, of which the stable and the canary take two. */
+const MOST_WEIGHTED_TEMPLATES = 3;
 
 export function* checkAlb(routing: Routing, steps: readonly CanaryStep[]): Problems {
   yield* under(PATH, checkSettings(routing));
@@ -36,10 +36,10 @@ export function* checkAlb(routing: Routing, steps: readonly CanaryStep[]): Probl
   for (const { path, route } of routeSteps(steps)) {
     if (route.type === 'header') yield* under(path, checkHeaderRoute(route));
   }
-  for (const { path } of armSteps(steps).flatMap((arms) => arms[MOST_ARMS] ?? [])) {
+  for (const { path } of weightedTemplates(steps).flatMap((templates) => templates[MOST_WEIGHTED_TEMPLATES] ?? [])) {
     yield problem(
       [...path, 'weight'],
-      `needs a sixth target group, but an ALB action takes five; give at most ${MOST_ARMS} templates a weight`,
+      `needs a sixth target group, but an ALB action takes five; give at most ${MOST_WEIGHTED_TEMPLATES} templates a weight`,
     );
   }
 }

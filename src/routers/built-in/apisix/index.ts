@@ -17,8 +17,8 @@ import type { BackendName, List, Lookup, Reading, RouteObject, Router, Routing }
 import { placesOf, readingOf, type SharedSplitter } from '../../stable-only.ts';
 import {
   type Dialect,
-  findArm,
-  findLanes,
+  findExperimentService,
+  findPositions,
   type Positions,
   readShares,
   servicesOf,
@@ -35,7 +35,7 @@ const DIALECT: Dialect<Backend> = {
   absent: 100,
   total: 100,
   // A subset is defined for one Service.
-  toArm: ({ subset: _, ...stable }, serviceName) => ({ ...stable, serviceName }),
+  toExperiment: ({ subset: _, ...stable }, serviceName) => ({ ...stable, serviceName }),
 };
 
 export const apisix: Router = {
@@ -123,7 +123,7 @@ function splitter(
     ref,
     object,
     source,
-    ...summarise([...weighted].map(([rule, lanes]) => readShares(rule.backends ?? [], lanes, DIALECT))),
+    ...summarise([...weighted].map(([rule, positions]) => readShares(rule.backends ?? [], positions, DIALECT))),
     routes: source.routes,
     ...verdictOn(object),
     stableOnly: [
@@ -134,8 +134,8 @@ function splitter(
       const kept = http
         .filter(({ name }) => !copies.includes(name))
         .map((rule) => {
-          const lanes = weighted.get(rule);
-          return lanes ? { ...rule, backends: withShares(rule.backends ?? [], lanes, DIALECT, split) } : rule;
+          const positions = weighted.get(rule);
+          return positions ? { ...rule, backends: withShares(rule.backends ?? [], positions, DIALECT, split) } : rule;
         });
       const beside = split.routes.filter(({ name }) => isBeside(name));
       const added = beside.flatMap((route) =>
@@ -158,10 +158,11 @@ function findRule(routing: Routing, ref: Ref, http: readonly Rule[], name: strin
   if (!rule) throw unusable(ref, `has no http rule ${quoted(name)}; add it, or correct apisix.route.rules`);
   if (twin) throw unusable(ref, `has two http rules named ${quoted(name)}; rename one`);
   const names = servicesOf(routing);
-  const leadsTo = ({ serviceName }: Backend, lane: BackendName): boolean => serviceName === names[lane];
-  const armOf = ({ serviceName }: Backend): string | undefined => findArm(routing, (each) => each === serviceName);
-  const lanes = findLanes(ref, `the rule ${quoted(name)}`, rule.backends ?? [], leadsTo, armOf);
-  if (lanes) return [rule, lanes];
+  const leadsTo = ({ serviceName }: Backend, backendName: BackendName): boolean => serviceName === names[backendName];
+  const experimentOf = ({ serviceName }: Backend): string | undefined =>
+    findExperimentService(routing, (each) => each === serviceName);
+  const positions = findPositions(ref, `the rule ${quoted(name)}`, rule.backends ?? [], leadsTo, experimentOf);
+  if (positions) return [rule, positions];
   throw unusable(
     ref,
     `does not list both "${names.stable}" and "${names.canary}" in the rule ${quoted(name)}; add them to its backends`,

@@ -8,7 +8,7 @@ import type { Backend, Header, Match, Rule } from './route.ts';
 type Path = NonNullable<Match['path']>;
 type MirrorMatch = NonNullable<SetMirrorRoute['match']>[number];
 
-/** A rule that lists both lanes. */
+/** A rule that lists both the stable and the canary backend. */
 export interface Source {
   rule: Rule;
   canary: Backend;

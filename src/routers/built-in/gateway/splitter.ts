@@ -9,10 +9,10 @@ import { namespaceOf, unusable, type WithSpec, withMetadata } from '../../object
 import type { BackendName, ManagedRoute, Routing, Split } from '../../router.ts';
 import { placesOf, type SharedSplitter, stableServices } from '../../stable-only.ts';
 import {
+  BACKEND_NAMES,
   type Dialect,
-  findArm,
-  findLanes,
-  LANES,
+  findExperimentService,
+  findPositions,
   type Positions,
   readShares,
   servicesOf,
@@ -26,12 +26,12 @@ import { verdictOn } from './status.ts';
 
 interface Entry {
   rule: Rule;
-  /** Present if the rule lists both lanes. A rule that lists one is its author's way to reach just that lane. */
-  lanes: Positions | undefined;
+  /** Present if the rule lists both stable and canary. A rule that lists one is its author's way to reach only that one. */
+  positions: Positions | undefined;
   canary: Backend | undefined;
   /** The managed route that the rule carries. Absent for a rule of the route's author. */
   route: string | undefined;
-  /** Whether it gives the stable lane requests. */
+  /** Whether it sends requests to the stable backend. */
   reachesStable: boolean;
 }
 
@@ -57,21 +57,22 @@ export function viewRoute(
   const namespace = namespaceOf(routing);
   const isService = (backend: Backend, service: string): boolean =>
     backend.name === service && (backend.namespace ?? ref.namespace) === namespace;
-  const leadsTo = (backend: Backend, lane: BackendName): boolean => isService(backend, services[lane]);
-  const armOf = (backend: Backend): string | undefined => findArm(routing, (service) => isService(backend, service));
+  const leadsTo = (backend: Backend, name: BackendName): boolean => isService(backend, services[name]);
+  const experimentOf = (backend: Backend): string | undefined =>
+    findExperimentService(routing, (service) => isService(backend, service));
   const record = recordedRoutes(routing, ref, object);
   const names = [...declaredNames(routing), ...Object.keys(record)];
   const entries = object.spec.rules.map((rule, index) => {
-    const lanes = attempt(onRuleFault, () =>
-      findLanes(ref, `spec.rules[${index}]`, rule.backendRefs ?? [], leadsTo, armOf),
+    const positions = attempt(onRuleFault, () =>
+      findPositions(ref, `spec.rules[${index}]`, rule.backendRefs ?? [], leadsTo, experimentOf),
     );
     const route = names.length > 0 && looksManaged(rule, leadsTo) ? routeOf(rule, names, record) : undefined;
     const reachesStable = (rule.backendRefs ?? []).some(
       (backend) => backend.weight !== 0 && stableServices(routing).some((service) => isService(backend, service)),
     );
-    return { rule, lanes, canary: lanes && rule.backendRefs?.[lanes.canary], route, reachesStable };
+    return { rule, positions, canary: positions && rule.backendRefs?.[positions.canary], route, reachesStable };
   });
-  if (!entries.some(({ lanes, route }) => lanes && !route)) {
+  if (!entries.some(({ positions, route }) => positions && !route)) {
     const where = ref.namespace === namespace ? '' : `, each with \`namespace: ${namespace}\``;
     const both = `both "${services.stable}" and "${services.canary}"`;
     throw unusable(ref, `has no rule that lists ${both}; add them to the backendRefs of one${where}`);
@@ -87,7 +88,7 @@ export function splitterOf(view: RouteView): RouteSplitter {
   const { routing, ref, object, entries } = view;
   const dialect = dialectOf(routing);
   const shares = summarise(
-    entries.flatMap(({ rule, lanes }) => (lanes ? readShares(rule.backendRefs ?? [], lanes, dialect) : [])),
+    entries.flatMap(({ rule, positions }) => (positions ? readShares(rule.backendRefs ?? [], positions, dialect) : [])),
   );
   const routes = [...new Set(entries.flatMap(({ route }) => route ?? []))];
   const diverts = routes.length > 0 || [...shares.weights, ...Object.values(shares.arms ?? {})].some(Boolean);
@@ -98,13 +99,17 @@ export function splitterOf(view: RouteView): RouteSplitter {
     ...shares,
     routes,
     ...verdictOn(object, diverts),
-    stableOnly: placesOf('spec.rules', entries, ({ reachesStable, lanes, route }) => reachesStable && !lanes && !route),
+    stableOnly: placesOf(
+      'spec.rules',
+      entries,
+      ({ reachesStable, positions, route }) => reachesStable && !positions && !route,
+    ),
     withSplit: (split) => withSplit(view, split),
   };
 }
 
 function dialectOf({ total }: Routing): Dialect<Backend> {
-  return { absent: 1, total, toArm: (stable, name) => ({ ...stable, name }) };
+  return { absent: 1, total, toExperiment: (stable, name) => ({ ...stable, name }) };
 }
 
 /** The rules that would carry a managed route, given the author's. */
@@ -119,9 +124,9 @@ function withSplit(view: RouteView, split: Split): KubeObject {
   const { weight, arms = {}, routes } = split;
   const { routing, ref, object, entries } = view;
   const weighted = entries.map((entry) => {
-    const { rule, lanes } = entry;
-    if (!lanes) return entry;
-    const backendRefs = withShares(rule.backendRefs ?? [], lanes, dialectOf(routing), split);
+    const { rule, positions } = entry;
+    if (!positions) return entry;
+    const backendRefs = withShares(rule.backendRefs ?? [], positions, dialectOf(routing), split);
     return backendRefs === rule.backendRefs ? entry : { ...entry, rule: { ...rule, backendRefs } };
   });
   const wanted = (view.managed ? routes : [])
@@ -163,11 +168,11 @@ function named(routing: Routing, { name }: ManagedRoute, rules: Rule[]): Rule[] 
   });
 }
 
-function looksManaged(rule: Rule, leadsTo: (backend: Backend, lane: BackendName) => boolean): boolean {
+function looksManaged(rule: Rule, leadsTo: (backend: Backend, name: BackendName) => boolean): boolean {
   const { backendRefs = [], filters = [] } = rule;
   const target = backendRefs.length === 1 ? backendRefs[0] : filters.at(-1)?.requestMirror?.backendRef;
-  // Either lane, because pingPong swaps them.
-  return target !== undefined && LANES.some((lane) => leadsTo(target, lane));
+  // It may lead to either backend, because pingPong swaps them.
+  return target !== undefined && BACKEND_NAMES.some((name) => leadsTo(target, name));
 }
 
 function routeOf(rule: Rule, names: readonly string[], record: RouteRecord): string | undefined {
@@ -186,7 +191,7 @@ function withLabel({ routing, entries }: RouteView, object: KubeObject, active: 
   const { label } = settingsOf(routing);
   if (!label) return object;
   // Another weighted rule may be another Rollout's, and the two would then add and remove the label for ever.
-  const shared = entries.some(({ rule, lanes }) => !lanes && (rule.backendRefs?.length ?? 0) > 1);
+  const shared = entries.some(({ rule, positions }) => !positions && (rule.backendRefs?.length ?? 0) > 1);
   if (!active && !changed && shared) return object;
   return withMetadata(object, 'labels', { [label.key]: active ? label.value : undefined });
 }

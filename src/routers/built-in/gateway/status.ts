@@ -26,7 +26,7 @@ export function parentsOf(route: KubeObject): Parent[] {
 
 /**
  * One Gateway that has seen the route as it stands confirms it, since a Gateway that is gone leaves its entry. One that
- * has seen it and turned it down outweighs the others. `diverts` is whether any request is to leave the stable lane.
+ * has seen it and turned it down outweighs the others. `diverts` is whether any request is to bypass the stable backend.
  */
 export function verdictOn(route: KubeObject, diverts: boolean): Verdict {
   const parents = parentsOf(route);

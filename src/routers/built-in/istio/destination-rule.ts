@@ -8,7 +8,7 @@ import type { Rollout } from '../../../api/rollout.ts';
 import { attempt, type OnFault } from '../../faults.ts';
 import { specReader, unusable, withMetadata } from '../../objects.ts';
 import type { BackendName, ExperimentBackend, Routing, Selector } from '../../router.ts';
-import { LANES } from '../../weights.ts';
+import { BACKEND_NAMES } from '../../weights.ts';
 import type { Subsets } from './settings.ts';
 
 const subset = z.object({ name: z.string(), labels: z.record(z.string(), z.string()).optional() });
@@ -17,27 +17,27 @@ type Subset = z.infer<typeof subset>;
 
 export const readDestinationRule = specReader(z.object({ host: z.string().optional(), subsets: z.array(subset) }));
 
-/** It has the lanes whose subsets are sound, and is undefined if neither is. */
+/** It reports only the backends whose subsets are sound, and is undefined if neither the stable's nor the canary's is. */
 export function selectorOf(
   { rollout, arms = [] }: Routing,
   { ref, names }: Subsets,
   object: ReturnType<typeof readDestinationRule>,
   onFault: OnFault,
 ): Selector | undefined {
-  const subsetOf = (lane: BackendName): Subset => {
-    const [found, twin] = object.spec.subsets.filter(({ name }) => name === names[lane]);
-    if (!found) throw unusable(ref, `has no subset ${quoted(names[lane])}; add it, or correct ${lane}SubsetName`);
-    if (twin) throw unusable(ref, `has two subsets named ${quoted(names[lane])}; keep one`);
+  const subsetOf = (backend: BackendName): Subset => {
+    const [found, twin] = object.spec.subsets.filter(({ name }) => name === names[backend]);
+    if (!found) throw unusable(ref, `has no subset ${quoted(names[backend])}; add it, or correct ${backend}SubsetName`);
+    if (twin) throw unusable(ref, `has two subsets named ${quoted(names[backend])}; keep one`);
     return found;
   };
   const hashes: Selector['hashes'] = {};
   const labels: Selector['labels'] = {};
-  for (const lane of LANES) {
-    const found = attempt(onFault, () => subsetOf(lane));
+  for (const backend of BACKEND_NAMES) {
+    const found = attempt(onFault, () => subsetOf(backend));
     if (!found) continue;
     const { [POD_HASH]: hash = null, ...others } = found.labels ?? {};
-    hashes[lane] = hash;
-    labels[lane] = others;
+    hashes[backend] = hash;
+    labels[backend] = others;
   }
   if (Object.keys(hashes).length === 0) return undefined;
   const withSubsets = (subsets: Subset[]): KubeObject => {
@@ -46,20 +46,20 @@ export function selectorOf(
     return withMetadata(changed, 'annotations', { [MANAGED_BY]: rollout.metadata.name });
   };
   const known = arms.filter(({ service }) => service !== names.stable && service !== names.canary);
-  const present = known.filter((arm) => object.spec.subsets.some((each) => selects(each, arm)));
+  const present = known.filter((backend) => object.spec.subsets.some((each) => selects(each, backend)));
   return {
     ref,
     object,
     hashes,
     labels,
-    withHash: (lane, hash) =>
+    withHash: (backend, hash) =>
       withSubsets(
         object.spec.subsets.map((each) =>
-          each.name === names[lane] ? { ...each, labels: { ...each.labels, [POD_HASH]: hash } } : each,
+          each.name === names[backend] ? { ...each, labels: { ...each.labels, [POD_HASH]: hash } } : each,
         ),
       ),
     arms: [...new Set(present.map(({ service }) => service))],
-    withArms: (wanted) => withSubsets(armSubsets(object.spec.subsets, names.stable, known, wanted)),
+    withArms: (wanted) => withSubsets(experimentSubsets(object.spec.subsets, names.stable, known, wanted)),
   };
 }
 
@@ -80,15 +80,15 @@ function selects({ name, labels }: Subset, { service, hash }: ExperimentBackend)
   return name === service && labels?.[POD_HASH] === hash;
 }
 
-/** An arm's subset has the stable one's traffic policy. Of labels it needs only the hash, and may lack the others. */
-function armSubsets(
+/** An Experiment's subset has the stable one's traffic policy. It selects by hash alone, as its pods may lack other labels. */
+function experimentSubsets(
   subsets: Subset[],
   stable: string,
   known: readonly ExperimentBackend[],
   wanted: readonly ExperimentBackend[],
 ): Subset[] {
   const isStale = (each: Subset): boolean =>
-    known.some(({ service }) => service === each.name) && !wanted.some((arm) => selects(each, arm));
+    known.some(({ service }) => service === each.name) && !wanted.some((backend) => selects(each, backend));
   const kept = subsets.filter((each) => !isStale(each));
   const model = subsets.find(({ name }) => name === stable);
   const missing = wanted.filter(({ service }) => !kept.some(({ name }) => name === service));

@@ -2,13 +2,20 @@ import { type Problems, problem, quoted } from '../../../api/checks/problems.ts'
 import type { Ref } from '../../../api/kinds.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import type { CanaryStep } from '../../../api/rollout.ts';
-import { armSteps, checkName, checkOneOrMany, ROUTING, refuseOtherTotal, refusePingPong } from '../../checks.ts';
+import {
+  checkName,
+  checkOneOrMany,
+  ROUTING,
+  refuseOtherTotal,
+  refusePingPong,
+  weightedTemplates,
+} from '../../checks.ts';
 import { attempt, type OnFault, report, salvage } from '../../faults.ts';
 import { declaredNames, plannedRoutes } from '../../managed-routes.ts';
 import { newObject, unusable } from '../../objects.ts';
 import type { List, Lookup, Reading, Router, Routing } from '../../router.ts';
 import { readingOf } from '../../stable-only.ts';
-import { LANES, servicesOf } from '../../weights.ts';
+import { BACKEND_NAMES, servicesOf } from '../../weights.ts';
 import { readDestinationRule, selectorOf } from './destination-rule.ts';
 import { hostFor } from './routes.ts';
 import { subsetsOf, type Target, targetRef, targetsOf } from './settings.ts';
@@ -34,7 +41,10 @@ export const istio: Router = {
     const samples = targetsOf(routing).map((target) => sample(routing, target));
     const subsets = subsetsOf(routing);
     if (!subsets) return samples;
-    const spec = { host: routing.rollout.metadata.name, subsets: LANES.map((lane) => ({ name: subsets.names[lane] })) };
+    const spec = {
+      host: routing.rollout.metadata.name,
+      subsets: BACKEND_NAMES.map((backend) => ({ name: subsets.names[backend] })),
+    };
     return [...samples, { ref: subsets.ref, object: newObject(subsets.ref, spec) }];
   },
 };
@@ -88,7 +98,7 @@ function* checkSubsets(routing: Routing, steps: readonly CanaryStep[]): Problems
       `is ${quoted(subset)}, the stable or canary subset; remove it`,
     );
   }
-  for (const { path: at, service } of armSteps(steps).flat()) {
+  for (const { path: at, service } of weightedTemplates(steps).flat()) {
     if (!service || ![stableSubsetName, canarySubsetName, ...additionalSubsetNames].includes(service)) continue;
     yield problem(
       [...at, 'service', 'name'],
@@ -102,11 +112,11 @@ function sample(routing: Routing, target: Target): { ref: Ref; object: KubeObjec
   const ref = targetRef(routing, target);
   const subsets = subsetsOf(routing);
   const host = hostFor(routing, ref, routing.rollout.metadata.name);
-  const route = LANES.map((lane) => ({
+  const route = BACKEND_NAMES.map((backend) => ({
     destination: subsets
-      ? { host, subset: subsets.names[lane] }
-      : { host: hostFor(routing, ref, servicesOf(routing)[lane]) },
-    weight: lane === 'stable' ? routing.total : 0,
+      ? { host, subset: subsets.names[backend] }
+      : { host: hostFor(routing, ref, servicesOf(routing)[backend]) },
+    weight: backend === 'stable' ? routing.total : 0,
   }));
   const { routes = [], tlsRoutes = [], tcpRoutes = [] } = target;
   const byMatch = (match: object): object => ({ match: [match], route });

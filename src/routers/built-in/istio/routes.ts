@@ -7,7 +7,7 @@ import { attempt, type OnFault } from '../../faults.ts';
 import { namespaceOf, specReader, unusable } from '../../objects.ts';
 import type { BackendName, Routing } from '../../router.ts';
 import { placesOf, stableServices } from '../../stable-only.ts';
-import { findArm, findLanes, type Positions } from '../../weights.ts';
+import { findExperimentService, findPositions, type Positions } from '../../weights.ts';
 import { subsetsOf, type Target } from './settings.ts';
 
 const destination = z.object({
@@ -38,7 +38,7 @@ export interface Scope {
   target: Target;
   ref: Ref;
   spec: Spec;
-  /** The DestinationRule's host, when the lanes are subsets. */
+  /** The DestinationRule's host, when the stable and canary backends are subsets. */
   subsetHost: string | undefined;
   /** The names of the HTTP routes that are header routes or mirrors. */
   managed: readonly (string | undefined)[];
@@ -46,7 +46,7 @@ export interface Scope {
 
 const SETTINGS = { http: 'routes', tls: 'tlsRoutes', tcp: 'tcpRoutes' } as const;
 
-/** The routes to weight, each with the places of its lanes. Managed routes are not among them. */
+/** The routes to weight, each with the positions of its backends. Managed routes are not among them. */
 export function pickRoutes(scope: Scope, protocol: Protocol, onFault: OnFault): Map<Route, Positions> {
   const { ref, target } = scope;
   const routes = (scope.spec[protocol] ?? []).filter(({ name }) => !scope.managed.includes(name));
@@ -55,8 +55,8 @@ export function pickRoutes(scope: Scope, protocol: Protocol, onFault: OnFault): 
   const picked = new Map<Route, Positions>();
   if (wanted.length === 0) {
     for (const route of routes) {
-      const lanes = lanesOf(scope, protocol, route);
-      if (lanes) picked.set(route, lanes);
+      const positions = positionsOf(scope, protocol, route);
+      if (positions) picked.set(route, positions);
     }
     if (picked.size <= 1) return picked;
     throw unusable(
@@ -69,16 +69,17 @@ export function pickRoutes(scope: Scope, protocol: Protocol, onFault: OnFault): 
     const label = `${protocol} route ${typeof key === 'string' ? quoted(key) : `for ${JSON.stringify(key)}`}`;
     if (found.length === 0) throw unusable(ref, `has no ${label}; add it, or correct ${SETTINGS[protocol]}`);
     for (const route of found) {
-      const lanes = lanesOf(scope, protocol, route);
-      if (!lanes) throw unusable(ref, `does not lead to ${describeLanes(scope)} in its ${label}; add them there`);
-      picked.set(route, lanes);
+      const positions = positionsOf(scope, protocol, route);
+      if (!positions)
+        throw unusable(ref, `does not lead to ${describeBackends(scope)} in its ${label}; add them there`);
+      picked.set(route, positions);
     }
   };
   for (const key of wanted) attempt(onFault, () => pick(key));
   return picked;
 }
 
-/** The places of the routes that are neither picked nor managed, and give the stable lane requests. */
+/** The places of the routes that are neither picked nor managed, and send requests to the stable backend. */
 export function stableOnlyRoutes(scope: Scope, picked: ReadonlyMap<Route, Positions>): string[] {
   const { routing, ref, spec, subsetHost, managed } = scope;
   const subset = subsetsOf(routing)?.names.stable;
@@ -86,7 +87,7 @@ export function stableOnlyRoutes(scope: Scope, picked: ReadonlyMap<Route, Positi
   const hostOf = ({ destination }: Destination): string => qualify(destination.host, ref.namespace);
   const services = stableServices(routing).map(local);
   // Another host may have a subset of the same name.
-  const weighted = [...picked].flatMap(([{ route }, lanes]) => route?.[lanes.stable] ?? []);
+  const weighted = [...picked].flatMap(([{ route }, positions]) => route?.[positions.stable] ?? []);
   const subsetHosts = [...weighted.map(hostOf), ...(subsetHost ? [local(subsetHost)] : [])];
   const isStable = (each: Destination): boolean =>
     subset !== undefined && each.destination.subset !== undefined
@@ -104,30 +105,37 @@ export function stableOnlyRoutes(scope: Scope, picked: ReadonlyMap<Route, Positi
   );
 }
 
-export function lanesOf(scope: Scope, protocol: Protocol, route: Route): Positions | undefined {
+export function positionsOf(scope: Scope, protocol: Protocol, route: Route): Positions | undefined {
   const { routing, ref } = scope;
   const destinations = route.route ?? [];
   const subsets = subsetsOf(routing)?.names;
   const isHost = ({ destination }: Destination, host: string | undefined): boolean =>
     host !== undefined && qualify(destination.host, ref.namespace) === qualify(host, namespaceOf(routing));
-  const leadsTo = (each: Destination, lane: BackendName): boolean => {
-    if (!subsets) return isHost(each, routing.services[lane]);
-    const named = destinations.filter(({ destination }) => destination.subset === subsets[lane]);
+  const leadsTo = (each: Destination, backend: BackendName): boolean => {
+    if (!subsets) return isHost(each, routing.services[backend]);
+    const named = destinations.filter(({ destination }) => destination.subset === subsets[backend]);
     // Another host may have a subset of the same name.
     return named.includes(each) && (named.length === 1 || isHost(each, scope.subsetHost));
   };
   // As in Argo Rollouts, an Experiment's destination is known by its host, even where the other two are subsets.
-  const armOf = (each: Destination): string | undefined => findArm(routing, (service) => isHost(each, service));
-  return findLanes(ref, `spec.${protocol}[${scope.spec[protocol]?.indexOf(route)}]`, destinations, leadsTo, armOf);
+  const experimentOf = (each: Destination): string | undefined =>
+    findExperimentService(routing, (service) => isHost(each, service));
+  return findPositions(
+    ref,
+    `spec.${protocol}[${scope.spec[protocol]?.indexOf(route)}]`,
+    destinations,
+    leadsTo,
+    experimentOf,
+  );
 }
 
-/** The stable lane's destination, changed to lead to an arm. A host keeps its namespace and domain. */
-export function toArm(stable: Destination, service: string): Destination {
+/** A copy of the stable destination that leads to an Experiment's Service. The host keeps its namespace and domain. */
+export function toExperiment(stable: Destination, service: string): Destination {
   const { subset: _, ...rest } = stable.destination;
   return { ...stable, destination: { ...rest, host: rest.host.replace(/^[^.]*/, service) } };
 }
 
-export function describeLanes({ routing, ref }: Scope): string {
+export function describeBackends({ routing, ref }: Scope): string {
   const subsets = subsetsOf(routing)?.names;
   if (subsets) return `both subsets ${quoted(subsets.stable)} and ${quoted(subsets.canary)}`;
   const { stable = '', canary = '' } = routing.services;

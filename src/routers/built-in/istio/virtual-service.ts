@@ -17,23 +17,23 @@ import {
 } from '../../weights.ts';
 import {
   type Destination,
-  describeLanes,
-  lanesOf,
+  describeBackends,
   PROTOCOLS,
   pickRoutes,
+  positionsOf,
   type Route,
   readVirtualService,
   type Scope,
   type Spec,
   stableOnlyRoutes,
-  toArm,
+  toExperiment,
 } from './routes.ts';
 import { type Target, targetRef } from './settings.ts';
 
 /** Among several destinations, one without a weight gets nothing. */
 const DEFAULT_WEIGHT = 0;
 const TOTAL = 100;
-const DIALECT: Dialect<Destination> = { absent: DEFAULT_WEIGHT, total: TOTAL, toArm };
+const DIALECT: Dialect<Destination> = { absent: DEFAULT_WEIGHT, total: TOTAL, toExperiment };
 
 export interface VirtualServiceSplitter extends SharedSplitter {
   /** Whether it has a weighted HTTP route, on which header routes and mirrors are modelled. */
@@ -55,15 +55,17 @@ export function splitterOf(
   const picked = new Map(
     PROTOCOLS.flatMap((protocol) => [...(attempt(onRuleFault, () => pickRoutes(scope, protocol, onRuleFault)) ?? [])]),
   );
-  if (picked.size === 0) throw unusable(ref, `has no route that leads to ${describeLanes(scope)}; add them to one`);
+  if (picked.size === 0) throw unusable(ref, `has no route that leads to ${describeBackends(scope)}; add them to one`);
   const { http = [] } = object.spec;
   const present = http.filter(({ name }) => scope.managed.includes(name));
   // A mirror serves the requests that it copies, so it has weights too.
-  const weighted = [...picked, ...present.map((route) => [route, lanesOf(scope, 'http', route)] as const)];
+  const weighted = [...picked, ...present.map((route) => [route, positionsOf(scope, 'http', route)] as const)];
   return {
     ref,
     object,
-    ...summarise(weighted.flatMap(([{ route = [] }, lanes]) => (lanes ? readShares(route, lanes, DIALECT) : []))),
+    ...summarise(
+      weighted.flatMap(([{ route = [] }, positions]) => (positions ? readShares(route, positions, DIALECT) : [])),
+    ),
     routes: [...new Set(present.flatMap(({ name }) => name ?? []))],
     ...(scope !== usual && { fixed: true }),
     http: http.some((route) => picked.has(route)),
@@ -78,14 +80,14 @@ function onFixedServices(usual: Scope): Scope | undefined {
   if (!routing.fixedServices) return undefined;
   const fixed = { ...usual, routing: { ...routing, services: routing.fixedServices } };
   const fits = (scope: Scope): boolean =>
-    PROTOCOLS.some((protocol) => spec[protocol]?.some((route) => lanesOf(scope, protocol, route)));
+    PROTOCOLS.some((protocol) => spec[protocol]?.some((route) => positionsOf(scope, protocol, route)));
   return !fits(usual) && fits(fixed) ? fixed : undefined;
 }
 
 function withSplit(scope: Scope, object: KubeObject, picked: Map<Route, Positions>, split: Split): KubeObject {
   const reweigh = (route: Route): Route => {
-    const lanes = picked.get(route);
-    return lanes ? { ...route, route: divide(route.route ?? [], lanes, DIALECT, split) } : route;
+    const positions = picked.get(route);
+    return positions ? { ...route, route: divide(route.route ?? [], positions, DIALECT, split) } : route;
   };
   const spec: Spec = { ...scope.spec };
   for (const protocol of PROTOCOLS) {
@@ -93,9 +95,9 @@ function withSplit(scope: Scope, object: KubeObject, picked: Map<Route, Position
   }
   const { http = [] } = scope.spec;
   const first = http.findIndex((route) => picked.has(route));
-  const lanes = picked.get(http[first] ?? {});
+  const positions = picked.get(http[first] ?? {});
   const destinations = spec.http?.[first]?.route ?? [];
-  const canary = lanes && http[first]?.route?.[lanes.canary];
+  const canary = positions && http[first]?.route?.[positions.canary];
   const wanted = canary ? split.routes.map((route) => managedRoute(route, destinations, canary)) : [];
   if (spec.http) spec.http = withManaged(scope, spec.http, wanted, first);
   const record = Object.fromEntries(wanted.map(({ name }) => [name, []]));
@@ -103,8 +105,9 @@ function withSplit(scope: Scope, object: KubeObject, picked: Map<Route, Position
 }
 
 /**
- * Other destinations keep their weights, read as percentages, and the lanes share the rest: beside 20, a weight of 10
- * is 8 and 72. Where whole numbers cannot say that, the lanes share the next sum that can: 33 is 33 and 67.
+ * The user's own destinations keep their weights, read as percentages, and the Rollout's backends share the rest. Beside a
+ * destination at 20, a canary weight of 10 is written as 8 and 72. Where whole numbers cannot divide the rest exactly, the
+ * backends share the next larger sum that they can divide: a weight of 33 is written as 33 and 67.
  */
 function divide(
   destinations: Destination[],
@@ -112,7 +115,9 @@ function divide(
   dialect: Dialect<Destination>,
   shares: Shares,
 ): Destination[] {
-  const others = destinations.filter((_, index) => index !== at.stable && index !== at.canary && !at.arms.has(index));
+  const others = destinations.filter(
+    (_, index) => index !== at.stable && index !== at.canary && !at.experiments.has(index),
+  );
   const taken = others.reduce((sum, each) => sum + (each.weight ?? DEFAULT_WEIGHT), 0);
   if (taken === 0 || taken >= TOTAL) return withShares(destinations, at, dialect, shares);
   const { weight, arms = {} } = shares;

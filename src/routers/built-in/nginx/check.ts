@@ -1,7 +1,15 @@
 import { checkLabel } from '../../../api/checks/names.ts';
 import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
 import type { CanaryStep, SetHeaderRoute } from '../../../api/rollout.ts';
-import { CANARY, checkName, checkOneOrMany, ROUTING, refuseArms, refusePingPong, refuseRoutes } from '../../checks.ts';
+import {
+  CANARY,
+  checkName,
+  checkOneOrMany,
+  ROUTING,
+  refusePingPong,
+  refuseRoutes,
+  refuseWeightedTemplates,
+} from '../../checks.ts';
 import type { Routing } from '../../router.ts';
 import { customAnnotations, fullKey, LEAST_TOTAL, prefixOf } from './annotations.ts';
 
@@ -21,7 +29,7 @@ export function* checkNginx(routing: Routing, steps: readonly CanaryStep[]): Pro
   yield* refusePingPong('NGINX', routing);
   yield* refuseRoutes('NGINX', 'mirror', steps);
   yield* checkHeaderSteps(routing, steps);
-  yield* refuseArms('NGINX takes only one canary for each path', steps);
+  yield* refuseWeightedTemplates('NGINX takes only one canary for each path', steps);
 }
 
 function* checkAnnotations(routing: Routing): Problems {
