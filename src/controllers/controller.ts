@@ -1,8 +1,8 @@
+import type { RolloutEvent } from '../api/changes.ts';
 import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../api/kinds.ts';
 import { INSTANCE_ID } from '../api/labels.ts';
 import type { KubeObject } from '../api/objects.ts';
-import type { RolloutEvent } from '../core/decision.ts';
-import { claimable } from '../core/gate/release.ts';
+import { claimable } from '../core/observe/claims.ts';
 import { pluginProvider } from '../plugins/metric.ts';
 import { installedOf, type Plugins } from '../plugins/plugins.ts';
 import type { Providers } from '../providers/provider.ts';

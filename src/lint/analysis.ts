@@ -1,20 +1,21 @@
 // Templates, runs and Experiments, each alone, and then as a Rollout or an Experiment puts them together.
+
+import { checkExperiment } from '../api/checks/experiment.ts';
 import { under } from '../api/checks/problems.ts';
 import type { ExperimentSpec } from '../api/experiment.ts';
 import { memoise } from '../api/memoise.ts';
 import type { Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { checkMetrics, checkRun, checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
-import { type Refusal, runSpecOf } from '../core/analysis/templates.ts';
-import { checkExperiment } from '../core/experiment/check.ts';
+import { runSpecOf, type Unstartable } from '../core/analysis/templates.ts';
+import { templateFaults } from '../core/checks/faults.ts';
+import { gatesMeasuringStable } from '../core/checks/measures-stable.ts';
 import { referencesOf } from '../core/observe/references.ts';
-import { templateFaults } from '../core/rollout/trials/check.ts';
-import { gatesMeasuringStable } from '../core/rollout/trials/measures-stable.ts';
-import { type Workload, withWorkload } from '../core/rollout/workload.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { standIn } from '../plan/workload.ts';
 import type { Lookup } from '../routers/router.ts';
+import { type ReferencedWorkload, withWorkload } from '../workloads/referenced.ts';
 import { checkJudging } from './metrics.ts';
 import { type Remark, refusal, remark } from './rules.ts';
 import { lookUp, type Source, type Subject } from './subject.ts';
@@ -60,7 +61,7 @@ export function checkAnalysesAndExperiments(subject: Subject): Remark[] {
 function asRunning(written: Rollout): Rollout {
   const ref = written.spec.template?.spec ? undefined : referencesOf(written).workload;
   const rollout = ref
-    ? withWorkload(written, { ref, object: standIn(ref, written, []) as Workload['object'] })
+    ? withWorkload(written, { ref, object: standIn(ref, written, []) as ReferencedWorkload['object'] })
     : written;
   return { ...rollout, metadata: { ...rollout.metadata, ...SERVER_SET }, spec: { replicas: 1, ...rollout.spec } };
 }
@@ -74,6 +75,6 @@ function soundTemplates(source: Source): Lookup {
 }
 
 /** An undeclared argument has a rule of its own, which points at the template. */
-function certain({ problems, missing }: Refusal): Refusal['problems'] {
+function certain({ problems, missing }: Unstartable): Unstartable['problems'] {
   return missing ? [] : problems.filter(({ message }) => !message.includes('which is not declared'));
 }

@@ -3,14 +3,14 @@ import { quoted } from '../api/checks/problems.ts';
 import { type Kind, type Ref, refKey } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import type { Snapshot } from '../core/decision.ts';
+import type { Snapshot } from '../core/model/snapshot.ts';
 import { referencesOf } from '../core/observe/references.ts';
-import { type Workload, withWorkload } from '../core/rollout/workload.ts';
-import { serviceSelector } from '../core/traffic/service.ts';
+import { serviceSelector } from '../core/observe/service.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
 import { type Reading, type Router, type Routing, UnusableObject } from '../routers/router.ts';
+import { type ReferencedWorkload, withWorkload } from '../workloads/referenced.ts';
 import { type Remark, remark } from './rules.ts';
 import { lookUp, lookUpAll, type Subject } from './subject.ts';
 
@@ -23,7 +23,10 @@ export function withItsWorkload(subject: Subject): { rollout: Rollout; remarks: 
   const manifest = ref && lookUp(subject, ref);
   if (!manifest) return { rollout, remarks: [] };
   const error = attempt(() => {
-    rollout = withWorkload(rollout, { ref, object: asApplied(manifest, ref.namespace) as Workload['object'] });
+    rollout = withWorkload(rollout, {
+      ref,
+      object: asApplied(manifest, ref.namespace) as ReferencedWorkload['object'],
+    });
   });
   return { rollout, remarks: error ? [remark('unusable-object', ['spec', 'workloadRef'], error.message)] : [] };
 }

@@ -3,8 +3,8 @@ import type { Metric } from '../api/analysis.ts';
 import { quoted } from '../api/checks/problems.ts';
 import type { Problem } from '../api/problem.ts';
 import type { RolloutSpec } from '../api/rollout.ts';
-import { metricPluginsOf, PLUGIN_KEYS, type PluginType } from '../core/plugins.ts';
-import { ONLY_IN_CONTROLLER, routerPluginsOf } from '../core/rollout/unsupported.ts';
+import { metricPluginsOf, PLUGIN_KEYS, type PluginType } from '../core/model/plugins.ts';
+import { ONLY_IN_CONTROLLER, routerPluginsOf } from '../core/observe/unsupported.ts';
 import { CANARY, ROUTING } from '../routers/checks.ts';
 import { type Remark, remark } from './rules.ts';
 

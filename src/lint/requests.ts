@@ -7,7 +7,7 @@ import { memoise } from '../api/memoise.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, type RolloutSpec, rolloutSpecSchema } from '../api/rollout.ts';
 import { checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
-import { requestsOf as checksOf } from '../core/rollout/trials/roles.ts';
+import { requestsOf as checksOf } from '../core/checks/roles.ts';
 import { asApplied } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 

@@ -2,7 +2,7 @@ import { LIMITS, parseRollout } from '../api/checks/validation.ts';
 import { ROLLOUT } from '../api/kinds.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
-import { checkRollout } from '../core/rollout/check.ts';
+import { checkRollout } from '../core/observe/validity.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { checkAnalysesAndExperiments } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';

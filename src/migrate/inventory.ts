@@ -1,11 +1,13 @@
 // A copy of as much of a cluster as decisions ask for. What they would write changes the copy alone.
-import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey, REPLICA_SET } from '../api/kinds.ts';
+import type { Change } from '../api/changes.ts';
+import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey } from '../api/kinds.ts';
 import { applyPatch } from '../api/merge-patch.ts';
-import { controllerOf, type KubeObject, type ReplicaSet } from '../api/objects.ts';
+import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
-import type { Snapshot, Write } from '../core/decision.ts';
+import type { Snapshot } from '../core/model/snapshot.ts';
+import { replicaSets } from '../workloads/replica-sets/index.ts';
 
-export type View = Pick<Snapshot, 'replicaSets' | 'canRead' | 'get' | 'list' | 'ownedBy'>;
+export type View = Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'get' | 'list' | 'ownedBy'>;
 
 interface Shelf {
   /** By namespace, and then by name. */
@@ -41,7 +43,7 @@ export class Inventory {
   }
 
   /** As the API server would, for a patch. */
-  amend({ ref, patch }: Write & { verb: 'patch' }): void {
+  amend({ ref, patch }: Change & { verb: 'patch' }): void {
     const objects = this.#shelves.get(this.#keyOf(ref.kind, ref.namespace))?.objects.get(ref.namespace);
     objects?.set(ref.name, applyPatch(objects.get(ref.name), patch) as KubeObject);
   }
@@ -55,7 +57,8 @@ export class Inventory {
     const owned = (kind: Kind, owner: string | undefined): KubeObject[] =>
       [...named(kind, namespace).values()].filter((object) => controllerOf(object)?.uid === owner);
     return {
-      replicaSets: owned(REPLICA_SET, uid) as ReplicaSet[],
+      workload: replicaSets,
+      children: owned(replicaSets.kind, uid),
       canRead: (kind) => !this.#shelf(kind, namespace).denied,
       get: (ref) => named(ref.kind, ref.namespace).get(ref.name),
       list: (kind, within) => [...named(kind, within).values()],

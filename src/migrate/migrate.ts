@@ -1,5 +1,6 @@
 // What would happen if Serin took over a cluster now. It only lists.
 import { type AnalysisRun, isOutcome } from '../api/analysis.ts';
+import { checkExperiment } from '../api/checks/experiment.ts';
 import { under } from '../api/checks/problems.ts';
 import type { Experiment } from '../api/experiment.ts';
 import { ANALYSIS_RUN, CONFIG_MAP, EXPERIMENT, type Kind, ROLLOUT } from '../api/kinds.ts';
@@ -8,8 +9,7 @@ import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { checkRun } from '../core/analysis/check.ts';
-import { checkExperiment } from '../core/experiment/check.ts';
-import { type Installed, lackingMetricPlugins } from '../core/plugins.ts';
+import { type Installed, lackingMetricPlugins } from '../core/model/plugins.ts';
 import { CONFIG_MAP_NAME, type ConfigMap, readConfig } from '../notifications/config.ts';
 import { Inventory } from './inventory.ts';
 import type { MigrationReport, OtherReport, RolloutReport } from './report.ts';

@@ -1,15 +1,17 @@
 // What the controller would decide about one Rollout, were it to start now.
 
+import { type Change, patchOf } from '../api/changes.ts';
 import { parseRollout } from '../api/checks/validation.ts';
 import { ROLLOUT, refTo } from '../api/kinds.ts';
 import { INSTANCE_ID, REVISION } from '../api/labels.ts';
 import { applyPatch, diff, isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { limitsOf, mostPods } from '../core/capacity/limits.ts';
-import { type Decision, type Options, patchWrite, type Write } from '../core/decision.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { limitsOf, mostPods } from '../core/model/limits.ts';
+import type { Options } from '../core/model/snapshot.ts';
+import type { Decision } from '../core/report/decision.ts';
 import { decide } from '../core/rollout/decide.ts';
-import { conditionOf } from '../core/status/conditions.ts';
 import type { Inventory } from './inventory.ts';
 import type { PlannedWrite, RolloutReport, Standing } from './report.ts';
 
@@ -69,12 +71,12 @@ function settleMsOf({ spec }: Rollout, options: Options): number {
   return (Number(spec?.strategy?.canary?.trafficRouting?.settleSeconds ?? options.settleSeconds) || 0) * 1000;
 }
 
-function writesOf(rollout: Rollout, { status, chains }: Decision): Write[] {
+function writesOf(rollout: Rollout, { status, chains }: Decision): Change[] {
   const change = diff(rollout.status ?? {}, status);
-  return [...(change ? [patchWrite(refTo(ROLLOUT, rollout), rollout, { status: change })] : []), ...chains.flat()];
+  return [...(change ? [patchOf(refTo(ROLLOUT, rollout), rollout, { status: change })] : []), ...chains.flat()];
 }
 
-function describeWrite(write: Write): PlannedWrite {
+function describeWrite(write: Change): PlannedWrite {
   const { verb, ref, event } = write;
   const fields = verb === 'patch' ? fieldsOf(write.patch) : [];
   const patchMoves = ref.kind !== ROLLOUT && (event !== undefined || fields.some((field) => MOVING.test(field)));

@@ -1,6 +1,7 @@
 // What conditions and templates are given.
+
+import type { RolloutEvent } from '../api/changes.ts';
 import type { KubeObject } from '../api/objects.ts';
-import type { RolloutEvent } from '../core/decision.ts';
 
 export interface Variables {
   rollout: KubeObject;

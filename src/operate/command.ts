@@ -4,7 +4,7 @@ import type { MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
-import type { Workload } from '../core/rollout/workload.ts';
+import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { readRolloutAlone } from './read.ts';
 import { workloadIn } from './state/objects.ts';
 import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './state/place.ts';
@@ -28,7 +28,7 @@ export interface Verdict {
 export interface Reading {
   ref: Ref;
   rollout: Rollout;
-  workload: Workload | undefined;
+  workload: ReferencedWorkload | undefined;
   seen: Place;
 }
 

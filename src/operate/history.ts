@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { REPLICA_SET } from '../api/kinds.ts';
-import { POD_HASH, REVISION_HISTORY } from '../api/labels.ts';
+import { EPHEMERAL_METADATA, POD_HASH, REVISION_HISTORY } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
-import { withoutAdditions } from '../core/pods/additions.ts';
+import { withoutAdditions } from '../workloads/additions.ts';
 import { ownedBy, type RolloutObjects } from './state/objects.ts';
 import { type Role, revisionNumber, rolesOf } from './view/rollout.ts';
 import { imagesOf } from './view/summary.ts';
@@ -75,7 +75,7 @@ export function formerNumbers({ metadata }: ReplicaSet): number[] {
 
 /** Without what a controller added to it. */
 export function submittedTemplate(replicaSet: ReplicaSet): PodTemplate {
-  const template = withoutAdditions(replicaSet.spec.template, replicaSet);
+  const template = withoutAdditions(replicaSet.spec.template, replicaSet.metadata.annotations?.[EPHEMERAL_METADATA]);
   return tidied(applyPatch(template, { metadata: { labels: { [POD_HASH]: null } } }));
 }
 

@@ -6,8 +6,8 @@ import { controllerOf, type KubeObject, type LabelSelector } from '../api/object
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
 import { referencesOf } from '../core/observe/references.ts';
-import { checkRollout } from '../core/rollout/check.ts';
-import { workloadRef } from '../core/rollout/workload.ts';
+import { checkRollout } from '../core/observe/validity.ts';
+import { workloadRef } from '../workloads/referenced.ts';
 import {
   asRouted,
   type ExperimentObjects,

@@ -3,9 +3,9 @@ import { describeRef, REPLICA_SET, type Ref } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
 import type { Container, KubeObject, PodTemplate, ReplicaSet } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
-import { revisionsOf } from '../core/rollout/revisions.ts';
-import { type Workload, workloadRef } from '../core/rollout/workload.ts';
+import { revisionsOf } from '../core/observe/revisions.ts';
 import { holding } from '../plan/workload.ts';
+import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { formerNumbers, submittedTemplate } from './history.ts';
 import { readObject, readRevisions, readRolloutAlone } from './read.ts';
@@ -59,9 +59,9 @@ export async function undo(cluster: Cluster, ref: Ref, toRevision?: number, plac
     const replicaSets = ownedBy<ReplicaSet>(objects, REPLICA_SET, objects.subject);
     const { current } = revisionsOf(snapshotOf(objects, replicaSets), resolved(objects), workloadIn(objects));
     // Chosen once, or two people's undos at the same moment would cancel out.
-    target ??= chooseRevision(ref, replicaSets, current.replicaSet, toRevision);
+    target ??= chooseRevision(ref, replicaSets, current.object, toRevision);
     const already = `its template is already that of revision ${revisionNumber(target)}`;
-    if (target.metadata.uid === current.replicaSet?.metadata.uid)
+    if (target.metadata.uid === current.object?.metadata.uid)
       return { object: holder.object, changed: false, note: already };
     seen ??= placeOf(objects.subject, workloadIn(objects));
     mustHaveTemplate(seen, objects, ref);
@@ -74,7 +74,7 @@ function mustHaveTemplate(seen: Place, objects: RolloutObjects, ref: Ref): void 
   mustBeAt(seen, placeOf(objects.subject, workloadIn(objects)), objects.subject, ref, [newRevision]);
 }
 
-function chooseRevision(ref: Ref, replicaSets: ReplicaSet[], current?: ReplicaSet, number?: number): ReplicaSet {
+function chooseRevision(ref: Ref, replicaSets: ReplicaSet[], current?: KubeObject, number?: number): ReplicaSet {
   const kept = replicaSets.toSorted((a, b) => revisionNumber(a) - revisionNumber(b));
   const chosen = number
     ? kept.find((each) => revisionNumber(each) === number || formerNumbers(each).includes(number))
@@ -86,13 +86,20 @@ function chooseRevision(ref: Ref, replicaSets: ReplicaSet[], current?: ReplicaSe
 }
 
 /** The object that has the template. A workload that was not found is asked for again, for the reason. */
-async function holderOf(cluster: Cluster, ref: Ref, objects: RolloutObjects): Promise<Workload> {
+async function holderOf(cluster: Cluster, ref: Ref, objects: RolloutObjects): Promise<ReferencedWorkload> {
   const workload = workloadRef(objects.subject);
-  if (!workload) return { ref, object: objects.subject };
-  return workloadIn(objects) ?? { ref: workload, object: await readObject<Workload['object']>(cluster, workload) };
+  if (!workload) return { ref, object: objects.subject as ReferencedWorkload['object'] };
+  return (
+    workloadIn(objects) ?? { ref: workload, object: await readObject<ReferencedWorkload['object']>(cluster, workload) }
+  );
 }
 
-async function replaceTemplate(cluster: Cluster, holder: Workload, next: PodTemplate, same: string): Promise<Result> {
+async function replaceTemplate(
+  cluster: Cluster,
+  holder: ReferencedWorkload,
+  next: PodTemplate,
+  same: string,
+): Promise<Result> {
   const { ref, object } = holder;
   const template = diff(templateOfWorkload(holder) ?? {}, next);
   if (!template) return { object, changed: false, note: same };

@@ -2,7 +2,7 @@
 import { isOutcome } from '../api/analysis.ts';
 import type { Rollout, RolloutCondition } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
-import { conditionOf } from '../core/status/conditions.ts';
+import { conditionOf } from '../core/model/conditions.ts';
 import { type Cause, metricCauses, podCauses } from './causes.ts';
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
 import { isInconclusive, isInvalid, unanswered } from './state/standing.ts';

@@ -1,7 +1,7 @@
 // What plans from files and from a cluster have in common.
 
 import type { Rollout } from '../api/rollout.ts';
-import { clamp } from '../core/capacity/limits.ts';
+import { clamp } from '../core/model/limits.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
 import { notesOnRollout, notesOnStall } from './notes.ts';

@@ -15,9 +15,9 @@ import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
+import { hasChecks } from '../core/checks/roles.ts';
 import { referencesOf, templatesIn } from '../core/observe/references.ts';
-import { checkRollout } from '../core/rollout/check.ts';
-import { hasTrials } from '../core/rollout/trials/roles.ts';
+import { checkRollout } from '../core/observe/validity.ts';
 import { APISIX_ROUTE } from '../routers/built-in/apisix/route.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { boundsFor } from './range.ts';
@@ -108,7 +108,7 @@ async function ownedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   const experiments = rollout.spec.strategy?.canary?.steps?.some((step) => step.experiment);
   const kinds = [
     REPLICA_SET,
-    ...(hasTrials(rollout) ? [ANALYSIS_RUN] : []),
+    ...(hasChecks(rollout) ? [ANALYSIS_RUN] : []),
     ...(experiments ? [EXPERIMENT, SERVICE] : []),
   ];
   const all = (await Promise.all(kinds.map((kind) => listed(cluster, kind, namespace)))).flat();

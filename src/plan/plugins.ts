@@ -2,7 +2,7 @@
 import { quoted } from '../api/checks/problems.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { TemplateSpec } from '../core/analysis/check.ts';
-import { stepsOf } from '../core/rollout/strategy.ts';
+import { stepsOf } from '../core/model/strategy.ts';
 import type { Plugins } from '../plugins/plugins.ts';
 import type { Step } from '../plugins/step.ts';
 import type { Provider } from '../providers/provider.ts';

@@ -3,7 +3,7 @@
 import { memoise } from '../api/memoise.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
 import { parseQuantity } from '../api/schema/quantity.ts';
-import { sum } from '../core/capacity/limits.ts';
+import { sum } from '../core/model/limits.ts';
 import { type Fields, fieldsOf, records } from './loose.ts';
 import type { Requests } from './report.ts';
 

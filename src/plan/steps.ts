@@ -3,8 +3,8 @@ import { POD_HASH } from '../api/labels.ts';
 import type { Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Store } from '../cluster/embedded/store.ts';
-import { stepsOf as controllerSteps, recordedStep, stepOfStage } from '../core/rollout/strategy.ts';
-import { serviceRef } from '../core/traffic/routing.ts';
+import { serviceRef } from '../core/model/routing.ts';
+import { stepsOf as controllerSteps, recordedStep, stepOfStage } from '../core/model/strategy.ts';
 import type { Step } from './report.ts';
 
 /** A canary's steps, or the stages of a blue-green update. */

@@ -2,8 +2,8 @@
 import type { AnalysisTemplate } from '../api/analysis.ts';
 import { type Ref, refKey, SECRET } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { requestsOf } from '../core/checks/roles.ts';
 import { templatesRequested } from '../core/observe/references.ts';
-import { requestsOf } from '../core/rollout/trials/roles.ts';
 import { fieldsOf, records } from './loose.ts';
 import type { Entry } from './world.ts';
 

@@ -6,7 +6,7 @@ import { ANALYSIS_RUN, EXPERIMENT } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Store } from '../cluster/embedded/store.ts';
 import { agendaOf } from '../core/analysis/agenda.ts';
-import { commonSettings, pauseReason, recordedStep, stepsOf } from '../core/rollout/strategy.ts';
+import { commonSettings, pauseReason, recordedStep, stepsOf } from '../core/model/strategy.ts';
 import { isManual } from './steps.ts';
 
 // Longer than any wait that a manifest does not spell out.

@@ -7,11 +7,11 @@ import { isRecord, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, LabelSelector, Labels, PodTemplate, Service } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
-import type { Workload } from '../core/rollout/workload.ts';
+import type { ReferencedWorkload } from '../workloads/referenced.ts';
 
 /** The pod template of a Rollout or of a workload. */
 export function templateOf(object: KubeObject): PodTemplate | undefined {
-  const { spec, template } = object as Workload['object'];
+  const { spec, template } = object as ReferencedWorkload['object'];
   return object.kind === POD_TEMPLATE.kind ? template : spec?.template;
 }
 

@@ -7,7 +7,7 @@ import type { Rollout } from '../api/rollout.ts';
 import { timestamp } from '../api/time.ts';
 import type { Store } from '../cluster/embedded/store.ts';
 import { DEFAULT_SETTLE_SECONDS } from '../controllers/controller.ts';
-import { stampOf, withStamp } from '../core/traffic/stamp.ts';
+import { stampOf, withStamp } from '../core/model/stamp.ts';
 
 export interface Entry {
   kind: Kind;

@@ -7,7 +7,7 @@ import { checkShape } from '../api/checks/shape.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { reasonOf } from '../api/plugin-values.ts';
 import { describeProblem } from '../api/problem.ts';
-import { PLUGIN_KEYS, type PluginType } from '../core/plugins.ts';
+import { PLUGIN_KEYS, type PluginType } from '../core/model/plugins.ts';
 
 const entry = z.object({ name: z.string().min(1), location: z.string().optional(), disabled: z.boolean().optional() });
 

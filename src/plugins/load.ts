@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { quoted } from '../api/checks/problems.ts';
 import { reasonOf } from '../api/plugin-values.ts';
-import { type Absence, PLUGIN_KEYS, type PluginType } from '../core/plugins.ts';
+import { type Absence, PLUGIN_KEYS, type PluginType } from '../core/model/plugins.ts';
 import type { Provider } from '../providers/provider.ts';
 import { isBuiltIn } from '../routers/built-in/index.ts';
 import { guardedRouter } from '../routers/plugins.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { OUTCOMES } from '../api/analysis.ts';
 import { frozenCopy, problems, returned } from '../api/plugin-values.ts';
 import { describeProblem } from '../api/problem.ts';
-import { metricPluginsOf } from '../core/plugins.ts';
+import { metricPluginsOf } from '../core/model/plugins.ts';
 import type { Provider, Task } from '../providers/provider.ts';
 
 const notes = z.record(z.string(), z.string()).optional();

@@ -1,4 +1,4 @@
-import type { Absence, Installed } from '../core/plugins.ts';
+import type { Absence, Installed } from '../core/model/plugins.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { Router } from '../routers/router.ts';
 import type { Step } from './step.ts';

@@ -11,7 +11,7 @@ import { frozenCopy, problems, reasonOf, returned, storable } from '../api/plugi
 import { ROUTING } from './checks.ts';
 import { rejected } from './rejection.ts';
 import { type Reading, type Router, type Routing, type Selector, type Splitter, UnusableObject } from './router.ts';
-import { BACKEND_NAMES } from './weights.ts';
+import { BACKENDS } from './weights.ts';
 
 /** Makes one call to a plugin, and may cut it short. */
 export type Bound = <T>(call: () => T) => T;
@@ -151,7 +151,7 @@ function readFrom({ router, routing, objects, bound }: Context): Reading {
     return { ...selector, ref, object, withHash: self.withHash.bind(self), withArms: self.withArms?.bind(self) };
   });
   // A weight means nothing for a backend that the gate cannot point at a revision.
-  const loose = BACKEND_NAMES.find(
+  const loose = BACKENDS.find(
     (backend) => !routing.services[backend] && !selectors.some(({ hashes }) => backend in hashes),
   );
   if (loose) throw new Error(`nothing ties the ${loose} backend to a revision; set ${loose}Service`);

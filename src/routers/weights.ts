@@ -4,7 +4,7 @@ import type { Ref } from '../api/kinds.ts';
 import { unusable } from './objects.ts';
 import type { BackendName, Routing, Split, Splitter } from './router.ts';
 
-export const BACKEND_NAMES: readonly BackendName[] = ['stable', 'canary'];
+export const BACKENDS: readonly BackendName[] = ['stable', 'canary'];
 
 export interface Weighted {
   weight?: number;
@@ -49,7 +49,7 @@ export function findPositions<T>(
   const first = (backend: BackendName): number => destinations.findIndex((each) => leadsTo(each, backend));
   const at = { stable: first('stable'), canary: first('canary'), experiments: new Map<number, string>() };
   if (at.stable < 0 || at.canary < 0 || at.stable === at.canary) return undefined;
-  for (const backend of BACKEND_NAMES) {
+  for (const backend of BACKENDS) {
     if (destinations.findLastIndex((each) => leadsTo(each, backend)) === at[backend]) continue;
     throw unusable(ref, `lists the ${backend} destination twice in ${place}, so its weight is ambiguous; keep one`);
   }

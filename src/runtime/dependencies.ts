@@ -1,4 +1,4 @@
-import type { Options } from '../core/decision.ts';
+import type { Options } from '../core/model/snapshot.ts';
 import type { Cache } from './cache.ts';
 import type { Executor } from './executor.ts';
 import type { ReadTracker } from './read-tracker.ts';

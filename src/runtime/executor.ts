@@ -1,11 +1,13 @@
 // The only code that changes a Rollout or anything that it manages.
+import type { Change } from '../api/changes.ts';
 import { POD, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { FENCE } from '../api/labels.ts';
 import { applyPatch, diff, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { ApiError } from '../cluster/port.ts';
-import type { Decision, Write } from '../core/decision.ts';
+import type { Write } from '../core/gate/gate.ts';
+import type { Decision } from '../core/report/decision.ts';
 import type { Cache } from './cache.ts';
 import type { Recorder } from './recorder.ts';
 import type { Runtime } from './runtime.ts';
@@ -22,7 +24,7 @@ export interface Execution {
   wrote: boolean;
   failures: Failure[];
   /** The writes that timed out or were cut off, which may yet land. */
-  unanswered: Write[];
+  unanswered: Change[];
 }
 
 /** The cluster's Rollout CRD is not Serin's, so nothing that the promises rest on can be remembered. */
@@ -61,7 +63,7 @@ export class Executor {
     if (execution.wrote) for (const event of decision.events) this.#recorder.record(saved, event);
 
     // The status write has moved the Rollout's own version on, and nothing else had changed it.
-    const rebased = (write: Write): Write =>
+    const rebased = (write: Write): Change =>
       write.verb === 'patch' && write.ref.kind === ROLLOUT ? { ...write, resourceVersion: version ?? '' } : write;
     const started = this.#runtime.clock.now();
     for (const chain of decision.chains) {
@@ -78,11 +80,11 @@ export class Executor {
     await this.#patch(ref, { metadata: { annotations: { [FENCE]: version } } }, version);
   }
 
-  async #runChain(rollout: KubeObject, chain: Write[], execution: Execution): Promise<void> {
+  async #runChain(rollout: KubeObject, chain: Change[], execution: Execution): Promise<void> {
     for (const write of chain) {
       if (this.#runtime.signal.aborted) return;
       try {
-        if (await this.write(write)) execution.wrote = true;
+        if (await this.#send(write)) execution.wrote = true;
       } catch (error) {
         execution.failures.push({ ref: write.ref, error });
         if (!(error instanceof ApiError) || error.status === 504) execution.unanswered.push(write);
@@ -93,7 +95,11 @@ export class Executor {
   }
 
   /** False if the server found nothing to change, as when it prunes a field: trying again would then never end. */
-  async write(write: Write): Promise<boolean> {
+  write(write: Write): Promise<boolean> {
+    return this.#send(write);
+  }
+
+  async #send(write: Change): Promise<boolean> {
     const { cluster } = this.#runtime;
     const store = this.#cache.store(write.ref.kind, write.ref.namespace);
     switch (write.verb) {

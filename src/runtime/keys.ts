@@ -3,7 +3,7 @@ import { type Kind, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
 import { MANAGED_BY } from '../api/labels.ts';
 import { applyPatch, diff } from '../api/merge-patch.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../api/objects.ts';
-import { claimable } from '../core/gate/release.ts';
+import { claimable } from '../core/observe/claims.ts';
 import { hasJustFailed, isCommand } from './urgency.ts';
 
 export interface Address {

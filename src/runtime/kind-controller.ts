@@ -1,5 +1,5 @@
 import type { Kind, Ref } from '../api/kinds.ts';
-import type { Decision } from '../core/decision.ts';
+import type { Decision } from '../core/report/decision.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { Outcome } from './queue.ts';
 

@@ -1,6 +1,6 @@
+import type { RolloutEvent } from '../api/changes.ts';
 import type { Kind, Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
-import type { RolloutEvent } from '../core/decision.ts';
 
 /** A running controller's cache, narrowed to the objects with its instance id. Reading starts no watch. */
 export interface Inventory {

@@ -1,7 +1,7 @@
+import type { RolloutEvent } from '../api/changes.ts';
 import { EVENT } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { timestampInSeconds } from '../api/time.ts';
-import type { RolloutEvent } from '../core/decision.ts';
 import { fieldFor, messageOf } from './log.ts';
 import type { Runtime } from './runtime.ts';
 

@@ -3,7 +3,8 @@
 import { REPLICA_SET } from '../api/kinds.ts';
 import type { ReplicaSet } from '../api/objects.ts';
 import type { Clock } from '../cluster/clock.ts';
-import type { Decision, Snapshot } from '../core/decision.ts';
+import type { Snapshot } from '../core/model/snapshot.ts';
+import type { Decision } from '../core/report/decision.ts';
 import { isMereStep } from './urgency.ts';
 
 /** Kubernetes' own default is five workers, which these keep busy. */
@@ -29,7 +30,7 @@ export class Turnstile {
   holdsBack(key: string, snapshot: Snapshot, decision: Decision, urgent: boolean): boolean {
     const wasCalled = this.#called.delete(key);
     const resizes = decision.chains.some((chain) => chain.some(({ ref }) => ref.kind === REPLICA_SET));
-    if (!resizes && snapshot.replicaSets.every(isObserved)) this.leave(key);
+    if (!resizes && (snapshot.children as ReplicaSet[]).every(isObserved)) this.leave(key);
     else if (!resizes) this.#line.delete(key);
     if (!resizes || this.#inside.has(key)) return false;
     const barges = urgent || !isMereStep(snapshot, decision);

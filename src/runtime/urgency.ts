@@ -1,13 +1,13 @@
 // Which passes go ahead of the rest, in the queue and for the request budget. A wrong guess costs only a place in a line.
 import { isDeepStrictEqual } from 'node:util';
 import { REPLICA_SET } from '../api/kinds.ts';
-import { POD_HASH } from '../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../api/objects.ts';
 import type { Rollout, RolloutStatus } from '../api/rollout.ts';
 import { parseTime } from '../api/time.ts';
-import type { Decision, Snapshot } from '../core/decision.ts';
-import { PATIENCE } from '../core/rollout/deadline.ts';
-import { deadlineMsOf } from '../core/rollout/scene.ts';
+import type { Snapshot } from '../core/model/snapshot.ts';
+import { deadlineMsOf } from '../core/model/strategy.ts';
+import { PATIENCE } from '../core/progress/deadline.ts';
+import type { Decision } from '../core/report/decision.ts';
 
 /** What `abort`, `retry` and `promote` write. */
 const COMMAND_FIELDS: (keyof RolloutStatus)[] = ['abort', 'promoteFull', 'pauseConditions', 'currentStepIndex'];
@@ -35,13 +35,12 @@ export function hasJustFailed(before: KubeObject | undefined, after: KubeObject)
 }
 
 /** Whether a Decision only takes an update forward, with time in hand. Then nothing is lost if it waits. */
-export function isMereStep({ rollout, replicaSets, now }: Snapshot, { status, chains }: Decision): boolean {
+export function isMereStep({ rollout, workload, children, now }: Snapshot, { status, chains }: Decision): boolean {
   if (status.phase !== 'Progressing' || status.abort || status.stableRS === status.currentPodHash) return false;
-  const stable = replicaSets.find(({ metadata }) => metadata.labels?.[POD_HASH] === status.stableRS);
+  const stable = children.map(workload.revisionOf).find(({ hash }) => hash === status.stableRS);
   const growsStable = chains.flat().some((write) => {
-    if (write.verb !== 'patch' || write.ref.kind !== REPLICA_SET || write.ref.name !== stable?.metadata.name)
-      return false;
-    return ((write.patch as Partial<ReplicaSet>).spec?.replicas ?? 0) > stable.spec.replicas;
+    if (write.verb !== 'patch' || write.ref.kind !== REPLICA_SET || write.ref.name !== stable?.ref.name) return false;
+    return ((write.patch as Partial<ReplicaSet>).spec?.replicas ?? 0) > stable.size;
   });
   const stalledMs = now - (parseTime(status.serin?.progress?.at) ?? now);
   return !growsStable && stalledMs < deadlineMsOf(rollout as Rollout) * PATIENCE;

@@ -1,12 +1,13 @@
-import { describeRef, type Kind, REPLICA_SET, type Ref, refKey, refTo } from '../api/kinds.ts';
-import type { KubeObject, ReplicaSet } from '../api/objects.ts';
-import type { Snapshot } from '../core/decision.ts';
+import { describeRef, type Kind, type Ref, refKey, refTo } from '../api/kinds.ts';
+import type { KubeObject } from '../api/objects.ts';
+import type { Snapshot } from '../core/model/snapshot.ts';
 import { UnusableObject } from '../routers/router.ts';
+import { replicaSets } from '../workloads/replica-sets/index.ts';
 import type { Cache } from './cache.ts';
 import type { ReadTracker } from './read-tracker.ts';
 
 /** A Snapshot's view of the cache. Whatever a pass reads through it, a later change of which brings another pass. */
-export interface View extends Pick<Snapshot, 'replicaSets' | 'canRead' | 'get' | 'list' | 'ownedBy'> {
+export interface View extends Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'get' | 'list' | 'ownedBy'> {
   read: Ref[];
 }
 
@@ -23,7 +24,8 @@ export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: K
   };
   return {
     read,
-    replicaSets: cache.store(REPLICA_SET, namespace).ownedBy(namespace, rollout.metadata.uid) as ReplicaSet[],
+    workload: replicaSets,
+    children: cache.store(replicaSets.kind, namespace).ownedBy(namespace, rollout.metadata.uid),
     canRead: (kind) => !cache.obstacle(kind, namespace),
     get(ref) {
       reads.noteObject(key, ref);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseWithoutManagedFields } from '../../src/cluster/kube/managed-fields.ts';
-import { templateDigest } from '../../src/core/rollout/template.ts';
+import { templateDigest } from '../../src/workloads/template.ts';
 
 const read = (answer): any => parseWithoutManagedFields(JSON.stringify(answer));
 const list = (...items) => ({ kind: 'RolloutList', metadata: { resourceVersion: '1' }, items });

@@ -1,6 +1,7 @@
 import { applyPatch } from '../../src/api/merge-patch.ts';
 import { controlledBy } from '../../src/api/objects.ts';
 import { stepHash } from '../../src/api/step-hash.ts';
+import { replicaSets as workload } from '../../src/workloads/replica-sets/index.ts';
 
 export const NOW = Date.parse('2030-01-01T00:00:00Z');
 
@@ -49,7 +50,8 @@ export function snapshot(rollout, replicaSets, others = []): any {
     now: NOW,
     options: { settleSeconds: 5, verifyWeights: false },
     rollout,
-    replicaSets,
+    workload,
+    children: replicaSets,
     get: (ref) =>
       [...replicaSets, ...others].find(({ kind, metadata }) => kind === ref.kind.kind && metadata.name === ref.name),
     canRead: () => true,

@@ -1,8 +1,8 @@
 // Serin returns after a turn of Argo Rollouts', which has left `status.serin` as it found it or dropped it.
 import { expect, test } from 'vitest';
 import { controlledBy } from '../../src/api/objects.ts';
+import { sealOf } from '../../src/core/observe/handover.ts';
 import { decide } from '../../src/core/rollout/decide.ts';
-import { sealOf } from '../../src/core/rollout/handover.ts';
 import { NOW, replicaSet, snapshot, updating } from './fixtures.ts';
 
 const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString().replace('.000', '');

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { applyPatch } from '../../src/api/merge-patch.ts';
 import { decide } from '../../src/core/rollout/decide.ts';
-import { normalisedTemplate, templateDigest } from '../../src/core/rollout/template.ts';
+import { normalisedTemplate, templateDigest } from '../../src/workloads/template.ts';
 import { replicaSet, snapshot, template, updating } from './fixtures.ts';
 
 const withContainer = (fields, spec = {}): any => ({
@@ -103,5 +103,5 @@ describe('the current revision', () => {
 });
 
 test('an update whose stable ReplicaSet is not in the cache asks for its absence to be confirmed', () => {
-  expect(decide(snapshot(updating(), [replicaSet('v2', 1)])).doubts).toMatchObject([{ name: 'web-v1' }]);
+  expect(decide(snapshot(updating(), [replicaSet('v2', 1)])).toConfirm).toMatchObject([{ name: 'web-v1' }]);
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { bareNeed, limitsOf, rest } from '../../src/core/capacity/limits.ts';
-import { basicSplit, cappedSplit, routedSplit } from '../../src/core/capacity/split.ts';
+import { leastNeed, limitsOf, rest } from '../../src/core/model/limits.ts';
+import { basicSplit, cappedSplit, routedSplit } from '../../src/core/model/pod-split.ts';
 
 const percent = (weight) => ({ weight, total: 100 });
 const limits = (replicas, maxSurge, maxUnavailable = 1) => ({ replicas, maxSurge, maxUnavailable });
@@ -151,8 +151,8 @@ describe('a routed canary', () => {
           const { canary, stable } = cappedSplit(given, { traffic, floor });
           expect(canary + stable).toBeGreaterThanOrEqual(n);
           expect(canary + stable).toBeLessThanOrEqual(n + surge);
-          expect(canary).toBeGreaterThanOrEqual(Math.max(1, bareNeed(given, traffic)));
-          expect(stable).toBeGreaterThanOrEqual(Math.max(1, bareNeed(given, rest(traffic))));
+          expect(canary).toBeGreaterThanOrEqual(Math.max(1, leastNeed(given, traffic)));
+          expect(stable).toBeGreaterThanOrEqual(Math.max(1, leastNeed(given, rest(traffic))));
         },
       ),
       seeded,

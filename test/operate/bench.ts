@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest';
 import { ANALYSIS_TEMPLATE, POD, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import { runController } from '../../src/controllers/controller.ts';
-import { routingOf } from '../../src/core/traffic/routing.ts';
+import { routingOf } from '../../src/core/model/routing.ts';
 import { readRollout } from '../../src/operate/read.ts';
 import { setImage } from '../../src/operate/template-actions.ts';
 import { rolloutView } from '../../src/operate/view/rollout.ts';

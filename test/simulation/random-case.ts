@@ -206,8 +206,8 @@ function randomSpan(random: Random): number {
 function randomFault(random: Random, type: Fault['type'], features: Feature[]): Fault {
   const pods = hasPods(features) ? (['Pod', 'Pod'] as const) : [];
   const workload = features.includes('workload') ? (['Deployment', 'Deployment'] as const) : [];
-  const hasTrials = features.includes('trials');
-  const trials = hasTrials ? (['AnalysisRun', 'AnalysisRun', 'Experiment', 'AnalysisTemplate'] as const) : [];
+  const hasChecks = features.includes('trials');
+  const trials = hasChecks ? (['AnalysisRun', 'AnalysisRun', 'Experiment', 'AnalysisTemplate'] as const) : [];
   const kinds = random.pick<Kinds>([
     'Rollout',
     'ReplicaSet',
@@ -218,7 +218,7 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
     ...workload,
     ...trials,
   ]);
-  const side = hasTrials && random.chance(0.3) ? 'experiment' : random.pick(['stable', 'current']);
+  const side = hasChecks && random.chance(0.3) ? 'experiment' : random.pick(['stable', 'current']);
   const percent = random.pick([1, 1, 50, 100]);
   const [byMs, forMs] = [randomSpan(random), randomSpan(random)];
   switch (type) {
@@ -256,7 +256,7 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
     case 'missing-object':
       return {
         type,
-        kinds: hasTrials && random.chance(0.6) ? 'AnalysisTemplate' : random.pick(['Service', 'routers', ...workload]),
+        kinds: hasChecks && random.chance(0.6) ? 'AnalysisTemplate' : random.pick(['Service', 'routers', ...workload]),
         nth: random.between(0, 5),
         forMs,
       };

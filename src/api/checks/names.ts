@@ -1,6 +1,8 @@
 // Kubernetes' rules for names and labels: https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/
 import { type Problems, problem, quoted } from './problems.ts';
 
+/** The strictest of the rules for names. */
+export const SERVICE_NAME = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const DNS_SUBDOMAIN = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 const LABEL_WORD = /^[a-z0-9]([-\w.]{0,61}[a-z0-9])?$/i;

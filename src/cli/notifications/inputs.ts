@@ -5,12 +5,12 @@ import { controllerOf, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Connection } from '../../cluster/kube/connect.ts';
 import { variablesOf } from '../../controllers/notifications/variables.ts';
-import { workloadRef } from '../../core/rollout/workload.ts';
 import { readManifests } from '../../manifests/read.ts';
 import { CONFIG_MAP_NAME, type Config, readConfig, SECRET_NAME } from '../../notifications/config.ts';
 import type { SecretData } from '../../notifications/courier.ts';
 import { shaped, within } from '../../notifications/schema/shapes.ts';
 import type { Variables } from '../../notifications/variables.ts';
+import { workloadRef } from '../../workloads/referenced.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 
 export interface InputFlags extends ConnectionFlags {

@@ -4,7 +4,6 @@ import type { Rollout } from '../../api/rollout.ts';
 import { duration } from '../../api/words.ts';
 import { sleep, systemClock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
-import type { Workload } from '../../core/rollout/workload.ts';
 import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
@@ -12,6 +11,7 @@ import { workloadIn } from '../../operate/state/objects.ts';
 import { formatPlace, placeOf } from '../../operate/state/place.ts';
 import { isUpdating, unseenSpec, unseenTurn } from '../../operate/state/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
+import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { printable } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 
@@ -101,7 +101,7 @@ async function placeNow(cluster: Cluster, ref: Ref): Promise<string> {
 async function whenSeen(
   cluster: Cluster,
   ref: Ref,
-  unseen: (rollout: Rollout, workload?: Workload) => string | undefined,
+  unseen: (rollout: Rollout, workload?: ReferencedWorkload) => string | undefined,
 ): Promise<Rollout | undefined> {
   for (let waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
     const objects = await readRolloutAlone(cluster, ref);

@@ -1,6 +1,6 @@
 // The fields above the tree. Scripts search for their names, which are therefore those of `kubectl argo rollouts`.
 import { percent } from '../../api/words.ts';
-import { sum } from '../../core/capacity/limits.ts';
+import { sum } from '../../core/model/limits.ts';
 import { podCauses } from '../../operate/causes.ts';
 import type { ExperimentView } from '../../operate/view/analysis.ts';
 import type { RolloutView } from '../../operate/view/rollout.ts';

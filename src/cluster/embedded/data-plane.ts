@@ -15,7 +15,7 @@ import {
 import { POD_HASH } from '../../api/labels.ts';
 import { controllerOf, type KubeObject, type LabelSelector, type ReplicaSet, type Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { armOf } from '../../core/experiment/arms.ts';
+import { namesOf } from '../../core/experiment/names.ts';
 import { routersOf } from '../../routers/built-in/index.ts';
 import { routesIn } from '../../routers/managed-routes.ts';
 import {
@@ -164,7 +164,7 @@ export class DataPlane {
     return experiments
       .filter((experiment) => controllerOf(experiment)?.uid === uid)
       .flatMap(({ metadata, spec }) =>
-        spec.templates.flatMap((each) => (each.service ? armOf(metadata.name, each) : [])),
+        spec.templates.flatMap((each) => (each.service ? namesOf(metadata.name, each) : [])),
       );
   }
 

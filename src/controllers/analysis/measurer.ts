@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { AnalysisRun } from '../../api/analysis.ts';
 import type { Progress } from '../../core/analysis/decide.ts';
 import { type Reading, turnOf } from '../../core/analysis/results.ts';
-import { metricPluginsOf } from '../../core/plugins.ts';
+import { metricPluginsOf } from '../../core/model/plugins.ts';
 import type { Provider, Providers } from '../../providers/provider.ts';
 import { fieldFor } from '../../runtime/log.ts';
 import type { Runtime } from '../../runtime/runtime.ts';

@@ -1,16 +1,16 @@
 import type { AnalysisRun } from '../../api/analysis.ts';
+import { deletionOf, patchOf } from '../../api/changes.ts';
 import { ANALYSIS_RUN } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import { nextOf } from '../../api/time.ts';
 import { ApiError, hasStatus } from '../../cluster/port.ts';
 import { decideRun, type RunDecision } from '../../core/analysis/decide.ts';
 import { pendingOf } from '../../core/analysis/results.ts';
-import { patchWrite } from '../../core/decision.ts';
+import { bookkeeping } from '../../core/gate/gate.ts';
 import type { Providers } from '../../providers/provider.ts';
 import type { Assignment, KindController, ObjectReconciler } from '../../runtime/kind-controller.ts';
 import { fieldFor, messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
-import { versionOf } from '../../runtime/store.ts';
 import { deleteSpent, jobsOf, newsOf } from './jobs.ts';
 import { type Instruments, instrumentsOf, Measurer } from './measurer.ts';
 
@@ -79,7 +79,7 @@ class RunReconciler implements ObjectReconciler {
     await deleteSpent(dependencies, run, jobs);
     // If the status has just been saved, that brings another pass.
     if (decision.deleteAt !== undefined && decision.deleteAt <= now && decision.status === before.status) {
-      await dependencies.executor.write({ verb: 'delete', ref, resourceVersion: versionOf(run) });
+      await dependencies.executor.write(bookkeeping(deletionOf(ref, run)));
     }
     return { wakeAt: nextOf(now, [decision.deleteAt, ...decision.open.map(({ dueAt }) => dueAt)]) };
   }
@@ -87,7 +87,7 @@ class RunReconciler implements ObjectReconciler {
   async #save(run: AnalysisRun, { status, events }: RunDecision): Promise<void> {
     const { ref, dependencies } = this.#assignment;
     const patch = diff({ status: run.status }, { status });
-    if (!patch || !(await dependencies.executor.write(patchWrite(ref, run, patch)))) return;
+    if (!patch || !(await dependencies.executor.write(bookkeeping(patchOf(ref, run, patch))))) return;
     for (const event of events) dependencies.recorder.record(run, event);
   }
 

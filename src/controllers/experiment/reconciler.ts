@@ -1,3 +1,4 @@
+import { patchOf, warningEvent } from '../../api/changes.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import {
   ANALYSIS_RUN,
@@ -12,9 +13,9 @@ import {
 } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import { ApiError, hasStatus } from '../../cluster/port.ts';
-import { patchWrite, type Write, warningEvent } from '../../core/decision.ts';
 import { decideExperiment, type ExperimentDecision } from '../../core/experiment/decide.ts';
-import type { WriteFailure } from '../../core/experiment/trial.ts';
+import type { WriteFailure } from '../../core/experiment/snapshot.ts';
+import { bookkeeping, type Write } from '../../core/gate/gate.ts';
 import {
   type Assignment,
   type KindController,
@@ -62,11 +63,11 @@ class ExperimentReconciler implements ObjectReconciler {
     const failureOf = (written: Ref): WriteFailure | undefined => this.#failures.get(refKey(written));
     const decision = decideExperiment({ ...view, now: runtime.clock.now(), experiment, failureOf });
     const read = decision.events.length + decision.writes.length > 0 ? [ref, ...view.read] : [];
-    const doubts = new Map(read.filter((each) => !confirmed.has(refKey(each))).map((each) => [refKey(each), each]));
-    if (doubts.size === 0) return this.#execute(experiment, decision);
-    await Promise.all([...doubts.values()].map((each) => cache.refresh(each)));
+    const toConfirm = new Map(read.filter((each) => !confirmed.has(refKey(each))).map((each) => [refKey(each), each]));
+    if (toConfirm.size === 0) return this.#execute(experiment, decision);
+    await Promise.all([...toConfirm.values()].map((each) => cache.refresh(each)));
     if (cache.get(ref)?.metadata.uid !== experiment.metadata.uid) return {};
-    return this.#decide(new Set([...confirmed, ...doubts.keys()]));
+    return this.#decide(new Set([...confirmed, ...toConfirm.keys()]));
   }
 
   async #execute(experiment: Experiment, { status, events, writes, wakeAt }: ExperimentDecision): Promise<Outcome> {
@@ -74,7 +75,7 @@ class ExperimentReconciler implements ObjectReconciler {
     // Through JSON, since lists are compared whole and an undefined field in one is not stored.
     const change = diff(experiment.status ?? {}, JSON.parse(JSON.stringify(status)));
     const outcome: Outcome = { wakeAt };
-    if (change) await this.#write(experiment, patchWrite(ref, experiment, { status: change }), outcome);
+    if (change) await this.#write(experiment, bookkeeping(patchOf(ref, experiment, { status: change })), outcome);
     if (outcome.failed) return outcome;
     if (outcome.wrote) for (const event of events) dependencies.recorder.record(experiment, event);
     const pending = new Set(writes.map((write) => refKey(write.ref)));

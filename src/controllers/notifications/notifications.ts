@@ -1,8 +1,9 @@
 // Tells subscribers of what has been saved. It has a queue of its own, so no pass over a Rollout ever waits for it.
+
+import { type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { ROLLOUT, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { sleep } from '../../cluster/clock.ts';
-import { type RolloutEvent, warningEvent } from '../../core/decision.ts';
 import type { Courier } from '../../notifications/courier.ts';
 import type { Budget } from '../../runtime/budget.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';

@@ -1,7 +1,8 @@
+import { patchOf, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { ROLLOUT, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import { patchWrite, type RolloutEvent, warningEvent } from '../../core/decision.ts';
+import { bookkeeping } from '../../core/gate/gate.ts';
 import { NOTIFIED, type Notified, readNotified, writeNotified } from '../../notifications/notified.ts';
 import { servedBy } from '../../notifications/routing.ts';
 import { examine, type Findings, type Notice, type Source } from '../../notifications/triggers.ts';
@@ -125,7 +126,7 @@ export class Notifier {
     if (before.size === after.size && [...after].every(([key, at]) => before.get(key) === at)) return true;
     const patch = { metadata: { annotations: { [NOTIFIED]: writeNotified(after, needed) } } };
     try {
-      await this.#dependencies.executor.write(patchWrite(refTo(ROLLOUT, rollout), rollout, patch));
+      await this.#dependencies.executor.write(bookkeeping(patchOf(refTo(ROLLOUT, rollout), rollout, patch)));
       return true;
     } catch (error) {
       const fields = { ...fieldFor(rollout), error: messageOf(error) };

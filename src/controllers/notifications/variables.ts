@@ -1,11 +1,11 @@
+import type { RolloutEvent } from '../../api/changes.ts';
 import { ANALYSIS_RUN, POD_TEMPLATE } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import type { RolloutEvent } from '../../core/decision.ts';
-import { type Workload, workloadRef } from '../../core/rollout/workload.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import type { Cache } from '../../runtime/cache.ts';
+import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 
 export function variablesFrom(cache: Cache, object: KubeObject, event: RolloutEvent | null): Variables {
   const { namespace = '', uid } = object.metadata;
@@ -24,7 +24,7 @@ export interface Relatives {
 
 export function variablesOf(object: KubeObject, relatives: Relatives, event: RolloutEvent | null): Variables {
   const { metadata, spec, status } = object as Rollout;
-  const workload = relatives.workload as Workload['object'] | undefined;
+  const workload = relatives.workload as ReferencedWorkload['object'] | undefined;
   const template = workload?.kind === POD_TEMPLATE.kind ? workload.template : workload?.spec?.template;
   const inherited = workload && { spec: { selector: workload.spec?.selector, ...spec, template } };
   const isCurrent = ({ metadata: { labels, annotations } }: KubeObject): boolean =>

@@ -1,6 +1,6 @@
 // Asks AWS whether an Application Load Balancer has taken the weights in an Ingress's action.
 import type { ElasticLoadBalancingV2Client, TargetGroupTuple } from '@aws-sdk/client-elastic-load-balancing-v2';
-import type { Answer } from '../../core/decision.ts';
+import type { Answer } from '../../core/model/snapshot.ts';
 import { type AlbQuestion, albQuestion } from '../../routers/built-in/alb/question.ts';
 
 /** The tag by which the AWS Load Balancer Controller knows its target groups. */
@@ -51,10 +51,12 @@ async function ask(aws: Aws, { hostname, targetGroups }: AlbQuestion, resourceTa
   const arns = new Set(actions.flat().flatMap(({ TargetGroupArn }) => TargetGroupArn ?? []));
   const resources = await resourceTags(aws, [...arns], resourceTag);
   // A rule with only one of the lanes is a header route, or its author's way to reach just that Service. One that
-  // lacks an Experiment's arm has yet to get it.
+  // lacks an Experiment's target group has yet to get it.
   const splits = actions
     .map((action) => new Map(action.map(({ TargetGroupArn, Weight = 1 }) => [resources.get(TargetGroupArn), Weight])))
-    .map((weights) => targetGroups.map(({ resource, arm }) => weights.get(resource) ?? (arm ? 0 : undefined)))
+    .map((weights) =>
+      targetGroups.map(({ resource, isExperiment }) => weights.get(resource) ?? (isExperiment ? 0 : undefined)),
+    )
     .filter((weights) => !weights.includes(undefined));
 
   const services = targetGroups.map(({ service }) => service).join(' and ');

@@ -1,20 +1,22 @@
+import { warningEvent } from '../../api/changes.ts';
 import { describeRef, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
 import { HAND_BACK } from '../../api/labels.ts';
-import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import { warningEvent } from '../../core/decision.ts';
-import { resetRoutes, routeSources } from '../../core/gate/abandoned-routes.ts';
-import { availableIn, handBack } from '../../core/gate/hand-back.ts';
-import { CLAIMABLE, managerOf } from '../../core/gate/release.ts';
-import { workloadRef } from '../../core/rollout/workload.ts';
-import type { HandBackDecision } from '../../core/status/deletion.ts';
-import { recordedRouting } from '../../core/traffic/routing-record.ts';
+import { handBack } from '../../core/deletion/hand-back.ts';
+import type { HandBackDecision } from '../../core/deletion/report.ts';
+import { routeSources } from '../../core/gate/route-resets.ts';
+import { CLAIMABLE, managerOf } from '../../core/observe/claims.ts';
+import { recordedRouting } from '../../core/observe/routing-record.ts';
 import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import type { Failure } from '../../runtime/executor.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
+import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
+import type { Revision } from '../../workloads/workload.ts';
 import { LiveObjects } from './live-objects.ts';
 
 const LONGEST_FAILURE = 500;
@@ -75,7 +77,7 @@ export class HandBack implements ObjectReconciler {
     };
     if (source?.name) await read([source]);
     const object = source && live.get(source);
-    const replicaSets = await this.#replicaSetsBeside(rollout);
+    const revisions = await this.#revisionsBeside(rollout);
     const claims = this.#claimsOf(rollout);
     await read(claims);
     const claimed = claims
@@ -92,11 +94,11 @@ export class HandBack implements ObjectReconciler {
     return handBack({
       now,
       rollout,
-      workload: source && object && { ref: source, object: object as ReplicaSet },
-      replicaSets,
+      referenced: source && object && ({ ref: source, object } as ReferencedWorkload),
+      revisions,
       claimed,
       hasClaims: claims.length > 0,
-      resets: routing ? resetRoutes(routing, { get, list, rollouts, installed: options.plugins }) : [],
+      routes: routing && { routing, get, list, rollouts, installed: options.plugins },
       settleMs: (routing?.config.settleSeconds ?? options.settleSeconds) * 1000,
       since: (stage) => {
         this.#wait = { stage, since: last?.stage === stage ? Math.min(last.since, now) : now };
@@ -108,11 +110,12 @@ export class HandBack implements ObjectReconciler {
   }
 
   /** Pods that the cache still shows can only make the deletion wait. Their absence ends that wait, so it is confirmed. */
-  async #replicaSetsBeside({ metadata: { namespace = '', uid } }: Rollout): Promise<ReplicaSet[]> {
+  async #revisionsBeside({ metadata: { namespace = '', uid } }: Rollout): Promise<Revision[]> {
     const { runtime, cache } = this.#assignment.dependencies;
-    const own = cache.store(REPLICA_SET, namespace).ownedBy(namespace, uid) as ReplicaSet[];
-    if (own.some((each) => availableIn(each) > 0 && !each.metadata.deletionTimestamp)) return own;
-    return (await runtime.cluster.list<ReplicaSet>(REPLICA_SET, { namespace, hasLabel: REPLICA_SET.hasLabel })).items;
+    const { kind, revisionOf } = replicaSets;
+    const own = cache.store(kind, namespace).ownedBy(namespace, uid).map(revisionOf);
+    if (own.some(({ available, object }) => available > 0 && !object?.metadata.deletionTimestamp)) return own;
+    return (await runtime.cluster.list(kind, { namespace, hasLabel: kind.hasLabel })).items.map(revisionOf);
   }
 
   /** An invalid spec may name the wrong objects, and a sync may have taken the claim off the right ones. */

@@ -1,9 +1,11 @@
 // An update's first pods take two writes, a creation and a sizing, and each would cost a status write before it. But an empty
 // ReplicaSet breaks no promise, so it can be made before the update is recorded.
+
+import type { RolloutEvent } from '../../api/changes.ts';
 import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import type { ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import type { Decision, RolloutEvent } from '../../core/decision.ts';
+import type { Decision } from '../../core/report/decision.ts';
 import type { Cache } from '../../runtime/cache.ts';
 import type { Executor } from '../../runtime/executor.ts';
 

@@ -1,6 +1,6 @@
 import { refKey } from '../../api/kinds.ts';
 import { sleep, withinTimeLimit } from '../../cluster/clock.ts';
-import type { Answer, Question } from '../../core/decision.ts';
+import type { Answer, Question } from '../../core/model/snapshot.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 

@@ -1,20 +1,23 @@
+import { warningEvent } from '../../api/changes.ts';
 import { describeRef, POD, type Ref, refKey } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { ApiError, hasStatus } from '../../cluster/port.ts';
-import { type Decision, type Doubt, type Snapshot, warningEvent } from '../../core/decision.ts';
+import { whileRetreating } from '../../core/deletion/report.ts';
+import type { Snapshot, ToConfirm } from '../../core/model/snapshot.ts';
+import { kindsRead } from '../../core/observe/reads.ts';
+import type { Decision } from '../../core/report/decision.ts';
+import { isNews } from '../../core/report/tally.ts';
 import { decide } from '../../core/rollout/decide.ts';
-import { kindsRead } from '../../core/rollout/reads.ts';
-import { whileRetreating } from '../../core/status/deletion.ts';
-import { isNews } from '../../core/status/tally.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { type Failure, ForeignCrd } from '../../runtime/executor.ts';
 import { kindsAreReady } from '../../runtime/kind-controller.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { HeadStart } from './head-start.ts';
 import { Journal, withJournal } from './journal.ts';
 import type { Probes } from './probes.ts';
@@ -55,13 +58,13 @@ export class Reconciler {
     if (!departure) reads.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
     if (!rollout || (rollout.metadata.deletionTimestamp && !departure)) return {};
-    if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, options.plugins))) return {};
+    if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, replicaSets, options.plugins))) return {};
 
     const view = viewOf(cache, reads, this.#key, rollout);
     const snapshot = this.#snapshot(rollout, view);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     let decision = withJournal(decided);
-    for (const doubt of decision.doubts) if (await this.#wasStale(doubt)) return {};
+    for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
     if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) {
       // Only its moves wait in line. A Rollout that read Healthy meanwhile would pass a pipeline's check.
       if (!isNews(rollout.status ?? {}, decision.status)) return { postponed: true, wakeAt: decision.wakeAt };
@@ -100,25 +103,25 @@ export class Reconciler {
   }
 
   /** If it was, the cache is right now, and that change brings another pass. */
-  async #wasStale(doubt: Doubt): Promise<boolean> {
+  async #wasStale(toConfirm: ToConfirm): Promise<boolean> {
     const { cache, reads } = this.#dependencies;
-    const { kind, namespace } = doubt;
+    const { kind, namespace } = toConfirm;
     if (cache.obstacle(kind, namespace)) return false;
-    if ('selector' in doubt) {
+    if ('selector' in toConfirm) {
       const known = (): KubeObject[] =>
         cache
           .store(kind, namespace)
           .inNamespace(namespace)
-          .filter(({ metadata }) => matches(doubt.selector, metadata.labels));
+          .filter(({ metadata }) => matches(toConfirm.selector, metadata.labels));
       const cached = new Set(known());
       reads.noteList(this.#key, kind, namespace);
-      await cache.refreshMatching(kind, namespace, doubt.selector);
+      await cache.refreshMatching(kind, namespace, toConfirm.selector);
       return known().some((object) => !cached.has(object));
     }
-    const cached = cache.get(doubt);
-    reads.noteObject(this.#key, doubt);
-    await cache.refresh(doubt);
-    return cache.get(doubt) !== cached;
+    const cached = cache.get(toConfirm);
+    reads.noteObject(this.#key, toConfirm);
+    await cache.refresh(toConfirm);
+    return cache.get(toConfirm) !== cached;
   }
 
   #snapshot(rollout: KubeObject, view: View): Snapshot {

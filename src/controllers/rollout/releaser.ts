@@ -2,25 +2,27 @@ import { describeRef, type Kind, REPLICA_SET, type Ref, ROLLOUT } from '../../ap
 import { POD_HASH } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import type { Write } from '../../core/decision.ts';
-import { resetRoutes, routeSources } from '../../core/gate/abandoned-routes.ts';
+import { Gate } from '../../core/gate/gate.ts';
+import { routeSources } from '../../core/gate/route-resets.ts';
+import type { Claim } from '../../core/model/deletion.ts';
 import {
   CLAIMABLE,
   claimable,
   hashesOf,
-  isHeld,
+  hasManager,
   isInCharge,
+  isNamed,
   managerOf,
-  release,
   restoreEndsAt,
   selectPods,
-  unhash,
-} from '../../core/gate/release.ts';
-import { recordedRouting } from '../../core/traffic/routing-record.ts';
+} from '../../core/observe/claims.ts';
+import { recordedRouting } from '../../core/observe/routing-record.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
+import type { PodGroup } from '../../workloads/workload.ts';
 import { LiveObjects } from './live-objects.ts';
 
 /** For what the cache does not show, as it never will the ReplicaSets of another shard. */
@@ -60,7 +62,7 @@ export class Releaser {
     reads.noteObject(key, manager);
     const rollout = cache.get(manager);
     const oldAt = this.#oldAt(key, claimed, rollout !== undefined);
-    const isWanted = (rollouts: readonly KubeObject[]): boolean => isHeld(claimed, rollouts, options.plugins);
+    const isWanted = (rollouts: readonly KubeObject[]): boolean => isNamed(claimed, rollouts, options.plugins);
     if (!cache.isReady(ROLLOUT, namespace) || (rollout && (!this.#remit.isOurs(rollout) || isWanted([rollout]))))
       return {};
 
@@ -68,25 +70,30 @@ export class Releaser {
     if (isWanted(cache.store(ROLLOUT, namespace).inNamespace(namespace))) return {};
     if (!rollout || !isInCharge(rollout)) {
       reads.noteList(key, REPLICA_SET, namespace);
-      if (selectPods(this.#fellowsOf(key, claimed), cache.store(REPLICA_SET, namespace).inNamespace(namespace)))
+      if (
+        selectPods(
+          this.#fellowsOf(key, claimed),
+          cache.store(REPLICA_SET, namespace).inNamespace(namespace).map(replicaSets.revisionOf),
+        )
+      )
         return {};
       if (runtime.clock.now() < oldAt) return { wakeAt: oldAt };
     }
     // A cache that lags could miss the Rollout that has just claimed it.
     const { items: rollouts } = await runtime.cluster.list(ROLLOUT, { namespace });
     if (isWanted(rollouts)) return this.#lookAgain();
-    const hasMovedOn = rollouts.some((each) => each.metadata.name === name && isInCharge(each));
-    if (hasMovedOn) return this.#release(ref, name, release(claimed));
-    return this.#releaseAbandoned(key, ref, claimed, name, rollouts);
+    const claim = { object: claimed, rollouts, installed: options.plugins };
+    return hasManager(claimed, rollouts)
+      ? this.#release(ref, name, claim)
+      : this.#releaseAbandoned(key, ref, name, claim);
   }
 
-  /** While the pods of a Rollout that has gone remain, so does all of its traffic: it may be created again. */
+  /** The routes of a Rollout that has gone are reset first, since the claim has the only record of them. */
   async #releaseAbandoned(
     key: string,
     ref: Ref,
-    claimed: KubeObject,
     name: string,
-    rollouts: KubeObject[],
+    { object: claimed, rollouts, installed }: Claim,
   ): Promise<Outcome> {
     const { runtime, options, executor } = this.#dependencies;
     const { namespace } = ref;
@@ -96,12 +103,15 @@ export class Releaser {
     await live.read(sources);
     const rules = sources.flatMap((source) => (claimable(source.kind.kind) && live.get(source)) || []);
     const fellows = [...this.#fellowsOf(key, claimed), ...rules];
-    if (selectPods(fellows, await this.#replicaSetsOf(fellows, namespace))) return this.#lookAgain();
+    const left = { claimed: fellows, pods: await this.#podsOf(fellows, namespace) };
+    const routes = routing && { routing, get: live.get, list: live.list, rollouts, installed };
+    const claim = { object: claimed, rollouts, installed, left, routes };
+    const gate = new Gate();
+    if (gate.refusalOf({ kind: 'release-claim', claim, part: 'all' })) return this.#lookAgain();
 
-    const { get, list } = live;
     const errors = live.trouble ? [live.trouble] : [];
     let raced = false;
-    for (const write of routing ? resetRoutes(routing, { get, list, rollouts, installed: options.plugins }) : []) {
+    for (const write of gate.writesFor({ kind: 'release-claim', claim, part: 'routes' })) {
       try {
         await executor.write(write);
         runtime.log.info({ object: describeRef(write.ref), rollout: `${namespace}/${name}` }, 'route reset');
@@ -111,16 +121,18 @@ export class Releaser {
         else errors.push(`cannot write ${describeRef(write.ref)}: ${messageOf(error)}`);
       }
     }
-    if (!raced && errors.length === 0) return this.#release(ref, name, release(claimed, routing?.rollout));
+    if (!raced && errors.length === 0) return this.#release(ref, name, claim);
     // The record stays until the routes are reset. The hash selects no pod, so it must not wait for that.
     for (const error of errors) runtime.log.warn({ rollout: `${namespace}/${name}`, error }, 'route not reset');
-    for (const write of errors.length > 0 ? unhash(claimed, name) : []) await executor.write(write);
+    for (const write of errors.length > 0 ? gate.writesFor({ kind: 'release-claim', claim, part: 'hash' }) : [])
+      await executor.write(write);
     return { failed: true };
   }
 
-  async #release(ref: Ref, name: string, writes: Write[]): Promise<Outcome> {
+  async #release(ref: Ref, name: string, claim: Claim): Promise<Outcome> {
     const { runtime, executor } = this.#dependencies;
-    for (const write of writes) await executor.write(write);
+    for (const write of new Gate().writesFor({ kind: 'release-claim', claim, part: 'all' }))
+      await executor.write(write);
     runtime.log.info({ object: describeRef(ref), rollout: `${ref.namespace}/${name}` }, 'released');
     return {};
   }
@@ -137,13 +149,15 @@ export class Releaser {
     });
   }
 
-  async #replicaSetsOf(claimed: KubeObject[], namespace: string): Promise<KubeObject[]> {
+  async #podsOf(claimed: KubeObject[], namespace: string): Promise<PodGroup[]> {
     const hashes = claimed.flatMap(hashesOf);
     if (hashes.length === 0) return [];
     // No selector names them, since an edited hash need not be a valid label.
     const keep = (item: KubeObject): KubeObject | undefined =>
       hashes.includes(item.metadata.labels?.[POD_HASH] ?? '') ? item : undefined;
-    return (await this.#dependencies.runtime.cluster.list(REPLICA_SET, { namespace, hasLabel: POD_HASH, keep })).items;
+    return (
+      await this.#dependencies.runtime.cluster.list(REPLICA_SET, { namespace, hasLabel: POD_HASH, keep })
+    ).items.map(replicaSets.revisionOf);
   }
 
   /** An object that is new, is claimed, and has never been seen beside its Rollout, may come from a backup. */

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { KubeObject } from '../../api/objects.ts';
 import { frozenCopy, reasonOf, returned, storable } from '../../api/plugin-values.ts';
 import { withinTimeLimit } from '../../cluster/clock.ts';
-import type { StepCall, StepReply } from '../../core/decision.ts';
-import { notInstalled } from '../../core/plugins.ts';
+import { notInstalled } from '../../core/model/plugins.ts';
+import type { StepCall, StepReply } from '../../core/model/snapshot.ts';
 import { installedOf, type Plugins } from '../../plugins/plugins.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 

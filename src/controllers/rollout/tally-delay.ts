@@ -1,6 +1,6 @@
 import type { Rollout } from '../../api/rollout.ts';
-import type { Decision } from '../../core/decision.ts';
-import { isTally } from '../../core/status/tally.ts';
+import type { Decision } from '../../core/report/decision.ts';
+import { isTally } from '../../core/report/tally.ts';
 
 /** With the queue's gathering before and after, a second. */
 const LONGEST_DELAY_MS = 900;

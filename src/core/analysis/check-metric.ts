@@ -3,7 +3,7 @@ import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Problem } from '../../api/problem.ts';
-import { metricPluginsOf } from '../plugins.ts';
+import { metricPluginsOf } from '../model/plugins.ts';
 import { hasPlaceholder } from './arguments.ts';
 import { checkCompare } from './check-compare.ts';
 import { checkCondition } from './conditions.ts';

@@ -1,11 +1,11 @@
 // One pass over an AnalysisRun: it takes in the readings, judges, and says what to measure next.
 
 import { type AnalysisRun, isOutcome, type MetricResult, OUTCOMES, type RunStatus } from '../../api/analysis.ts';
+import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { problem, quoted, under } from '../../api/checks/problems.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
-import { normalEvent, type RolloutEvent, warningEvent } from '../decision.ts';
-import { type Installed, lackingMetricPlugins, NO_PLUGINS } from '../plugins.ts';
+import { type Installed, lackingMetricPlugins, NO_PLUGINS } from '../model/plugins.ts';
 import { agendaOf, type Item } from './agenda.ts';
 import { compact, dueAt, pendingOf, type Reading, turnOf, withReading } from './results.ts';
 import { type Verdict, verdictOn, verdictWhenCutShort } from './verdict.ts';

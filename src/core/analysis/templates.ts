@@ -15,7 +15,7 @@ export interface RunRequest extends Pick<RunSpec, 'args' | 'dryRun' | 'measureme
 }
 
 /** The paths of the problems start at the request. `missing` is the template that does not exist, if that is the cause. */
-export interface Refusal {
+export interface Unstartable {
   problems: Problem[];
   missing?: Ref;
 }
@@ -36,7 +36,7 @@ export const DEEPEST_NESTING = 10;
  * The templates' metrics in one valid spec. Each template counts once, however often it is referred to, so a cycle is
  * harmless. Of the request's arguments, only those that a template declares are kept.
  */
-export function runSpecOf(request: RunRequest, namespace: string, get: Get): { spec: RunSpec } | Refusal {
+export function runSpecOf(request: RunRequest, namespace: string, get: Get): { spec: RunSpec } | Unstartable {
   const sources = gather(request, namespace, get);
   if (!Array.isArray(sources)) return sources;
   const { args, problems } = mergeArguments(sources, request.args ?? []);
@@ -54,11 +54,11 @@ export function runSpecOf(request: RunRequest, namespace: string, get: Get): { s
 }
 
 /** Level by level, so that a template's depth is that of the shortest way to it. */
-function gather({ templates }: RunRequest, namespace: string, get: Get): Source[] | Refusal {
+function gather({ templates }: RunRequest, namespace: string, get: Get): Source[] | Unstartable {
   const sources = new Map<string, Source>();
   const queue = templates.map((reference, index) => ({ reference, index, depth: 1, from: '' }));
   for (const { reference, index, depth, from } of queue) {
-    const refusal = (message: string): Refusal => ({ problems: [problem(['templates', index], from + message)] });
+    const refusal = (message: string): Unstartable => ({ problems: [problem(['templates', index], from + message)] });
     if (!reference.templateName) return refusal('names no template; set templateName');
     const ref: Ref = reference.clusterScope
       ? { kind: CLUSTER_ANALYSIS_TEMPLATE, namespace: '', name: reference.templateName }

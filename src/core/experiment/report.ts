@@ -1,12 +1,12 @@
 // An Experiment's conditions and events. Their types and reasons are Argo Rollouts', which other tools read.
 import { isOutcome } from '../../api/analysis.ts';
+import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { quoted } from '../../api/checks/problems.ts';
 import type { ExperimentStatus } from '../../api/experiment.ts';
 import type { RolloutCondition } from '../../api/rollout.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
-import { normalEvent, type RolloutEvent, warningEvent } from '../decision.ts';
-import { conditionOf, dated, type Finding } from '../status/conditions.ts';
-import type { Trial } from './trial.ts';
+import { conditionOf, dated, type Finding } from '../model/conditions.ts';
+import type { ExperimentSnapshot } from './snapshot.ts';
 
 /** When the Experiment ended, once that is on record. */
 export function endedAt({ phase, conditions }: ExperimentStatus): number | undefined {
@@ -15,8 +15,12 @@ export function endedAt({ phase, conditions }: ExperimentStatus): number | undef
 }
 
 /** `invalid` is what is wrong with the spec, if that is what ends the Experiment in this pass. */
-export function withConditions(trial: Trial, status: ExperimentStatus, invalid?: string): ExperimentStatus {
-  const { experiment, now } = trial;
+export function withConditions(
+  snapshot: ExperimentSnapshot,
+  status: ExperimentStatus,
+  invalid?: string,
+): ExperimentStatus {
+  const { experiment, now } = snapshot;
   if (endedAt(status) !== undefined) return status;
   const findings = isOutcome(status.phase) ? endFindings(status, now) : [progressFinding(status)];
   if (invalid) findings.push({ type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message: invalid });

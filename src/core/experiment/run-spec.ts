@@ -2,33 +2,33 @@
 import type { RunSpec } from '../../api/analysis.ts';
 import { problem, quoted } from '../../api/checks/problems.ts';
 import type { ExperimentSpec } from '../../api/experiment.ts';
+import { type Variables, withVariables } from '../../api/experiment-variables.ts';
 import type { Problem } from '../../api/problem.ts';
 import { pickedBy, type Rule } from '../analysis/rules.ts';
 import { type RunRequest, runSpecOf } from '../analysis/templates.ts';
-import type { Trial } from './trial.ts';
-import { type Variables, withVariables } from './variables.ts';
+import type { ExperimentSnapshot } from './snapshot.ts';
 
 export type Analysis = NonNullable<ExperimentSpec['analyses']>[number];
 
 type Result = { spec: RunSpec } | { problem: Problem };
 
 /** The Experiment's `dryRun` and `measurementRetention` serve all its analyses, and each run gets the rules for its metrics. */
-export function specFor(trial: Trial, analysis: Analysis, variables: Variables): Result {
-  const { analyses = [], dryRun, measurementRetention } = trial.experiment.spec;
-  const bare = resolve(trial, analysis, variables, {});
+export function specFor(snapshot: ExperimentSnapshot, analysis: Analysis, variables: Variables): Result {
+  const { analyses = [], dryRun, measurementRetention } = snapshot.experiment.spec;
+  const bare = resolve(snapshot, analysis, variables, {});
   if ('problem' in bare || !(dryRun?.length || measurementRetention?.length)) return bare;
   const idle = idleRule(
-    trial,
-    analyses.map((each) => resolve(trial, each, variables, {})),
+    snapshot,
+    analyses.map((each) => resolve(snapshot, each, variables, {})),
   );
   if (idle) return { problem: idle };
   const applies = (rule: Rule): boolean => picksFrom(rule, bare.spec);
   const rules = { dryRun: dryRun?.filter(applies), measurementRetention: measurementRetention?.filter(applies) };
-  return resolve(trial, analysis, variables, rules);
+  return resolve(snapshot, analysis, variables, rules);
 }
 
 function resolve(
-  { experiment, get }: Trial,
+  { experiment, get }: ExperimentSnapshot,
   analysis: Analysis,
   variables: Variables,
   rules: Partial<RunRequest>,
@@ -47,7 +47,7 @@ function resolve(
 }
 
 /** A rule that picks no metric of any analysis. That cannot be told while one of them has no spec. */
-function idleRule({ experiment }: Trial, results: readonly Result[]): Problem | undefined {
+function idleRule({ experiment }: ExperimentSnapshot, results: readonly Result[]): Problem | undefined {
   for (const field of ['dryRun', 'measurementRetention'] as const) {
     for (const [index, rule] of (experiment.spec[field] ?? []).entries()) {
       if (results.some((result) => 'problem' in result || picksFrom(rule, result.spec))) continue;

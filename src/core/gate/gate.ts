@@ -1,89 +1,91 @@
-// The safety gate. Every size, weight, selector and eviction that Serin writes comes from here, and only this folder knows the promises.
+// The one way to a write. The promises themselves are in promises.ts.
 
-import { mostPods, sum } from '../capacity/limits.ts';
-import type { Write } from '../decision.ts';
-import type { Intent } from '../intent/intent.ts';
-import { podsOf, type Revision } from '../rollout/revisions.ts';
-import { type Scene, yieldsToWorkload } from '../rollout/scene.ts';
-import { LONGEST_CONFIRMATION_MS } from '../traffic/leaving.ts';
-import type { LiveSplitter } from '../traffic/observe.ts';
-import { allSettled } from '../traffic/shares.ts';
-import { experimentWrites, safeSubsets } from './arms.ts';
-import type { Latitude } from './cover.ts';
-import { safeEvictions, withRoomToRestart } from './evictions.ts';
-import { floorsOf } from './floors.ts';
-import { lingering } from './linger.ts';
-import { releaseRoute } from './release-route.ts';
-import { replicaSetWrites } from './replica-set-writes.ts';
-import { idleServiceAstray, safeRepointings, yieldingSelectors } from './selectors.ts';
-import { safeSizes } from './sizes.ts';
-import { type TrafficMoves, trafficWrites } from './traffic-writes.ts';
-import { type SafeSplit, safeSplits } from './weights.ts';
+import type { Change } from '../../api/changes.ts';
+import { ANALYSIS_RUN, describeRef, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
+import { HAND_BACK, IN_TRAFFIC } from '../../api/labels.ts';
+import type { ObjectMeta } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { JOB } from '../analysis/jobs.ts';
+import type { Refusal } from '../model/blockers.ts';
+import type { ObservedState } from '../model/state.ts';
+import { changesOf, type SingleMove } from './changes.ts';
+import type { GateState, Move } from './moves.ts';
+import { PROMISES } from './promises.ts';
+import { podMetadataChanges, revisionChanges, rolloutChanges } from './revision-changes.ts';
+import { trafficChanges } from './traffic-changes.ts';
 
-export interface Moves {
-  /** The revisions whose size changes. */
-  sizes: Map<Revision, number>;
-  /** Whether a weight, managed route or selector changes. */
-  movesTraffic: boolean;
-  chains: Write[][];
-  /** When a wait that holds a move back ends. */
-  wakeTimes: number[];
+/** A private member cannot be written in a literal, and is lost in a copy. So only this file can make or alter a Write. */
+declare class Admitted {
+  private readonly admitted: true;
 }
 
-/** The writes toward the intent that are safe now, each whether or not those of other chains succeed. */
-export function safeMoves(scene: Scene, intent: Intent): Moves {
-  const delays = lingering(scene, intent);
-  let traffic = trafficMoves(scene, intent, 'full');
-  const sizing = withRoomToRestart(scene, afterIdleService(scene, intent));
-  const sizes = safeSizes(scene, sizing, floorsOf(scene, intent, traffic, delays));
-  if (sizes.size === 0 && !moves(traffic) && isHemmedIn(scene)) traffic = trafficMoves(scene, intent, 'bare');
-  const evictions = sizes.size === 0 && !moves(traffic) ? safeEvictions(scene, intent) : [];
+/** A change that may be sent. */
+export type Write = Readonly<Change> & Admitted;
 
-  const { splitters, selectors, lost } = scene.traffic;
-  const { busy = [], idle = [] } = scene.leaving ?? {};
-  return {
-    sizes,
-    movesTraffic: moves(traffic),
-    chains: [
-      ...trafficWrites(scene, traffic).map((write) => [write]),
-      ...idle.map((splitter) => releaseRoute(splitter, scene.rollout)),
-      ...replicaSetWrites(scene, sizes, delays),
-      evictions,
-      ...experimentWrites(scene).map((write) => [write]),
-    ],
-    wakeTimes: [
-      ...(scene.routed || yieldsToWorkload(scene) ? [...splitters, ...selectors, ...lost, ...scene.arms] : []).map(
-        (object) => object.settlesAt,
-      ),
-      ...delays.values(),
-      ...busy.flatMap(({ stamp }) => (stamp ? stamp.at + LONGEST_CONFIRMATION_MS : [])),
-    ],
-  };
+/** Admits the moves of one pass, each in the light of those before it. */
+export class Gate {
+  readonly #moves: Move[] = [];
+
+  get moves(): readonly Move[] {
+    return this.#moves;
+  }
+
+  /** Why the move would break a promise now. Asking changes nothing. */
+  refusalOf(move: Move): Refusal | undefined {
+    for (const promise of PROMISES) {
+      const refusal = promise(move, this.#moves);
+      if (refusal) return refusal;
+    }
+    return undefined;
+  }
+
+  /** False if the move is refused. */
+  admit(move: Move): boolean {
+    if (this.refusalOf(move)) return false;
+    this.#moves.push(move);
+    return true;
+  }
+
+  /** Admits a move that shares its objects with no other, and gives its writes. There are none if it is refused. */
+  writesFor(move: SingleMove): Write[] {
+    return this.admit(move) ? (changesOf(move) as Write[]) : [];
+  }
+
+  /**
+   * The chains of writes for the Rollout's sizes, weights, selectors and evictions that have been admitted. Each object gets
+   * one write at most, which also brings its stamps and annotations up to date.
+   */
+  rolloutWrites(state: GateState, stored: Rollout): Write[][] {
+    return [
+      rolloutChanges(state, stored),
+      ...trafficChanges(state, this.#moves).map((change) => [change]),
+      ...revisionChanges(state, this.#moves),
+    ] as Write[][];
+  }
 }
 
-function afterIdleService(scene: Scene, intent: Intent): Intent {
-  if (scene.current.size > 0 || !idleServiceAstray(scene, intent)) return intent;
-  const targets = intent.targets.map((target) => (target.revision === scene.current ? { ...target, size: 0 } : target));
-  return { ...intent, targets };
+/** The labels that pods have in their role follow from the state alone, so there is no move to judge. */
+export function podMetadataWrites(state: ObservedState): Write[] {
+  return podMetadataChanges(state) as Write[];
 }
 
-/** Weights and selectors each rely on the other standing still, so one pass changes only one of the two. */
-function trafficMoves(scene: Scene, intent: Intent, latitude: Latitude): TrafficMoves {
-  const unhashed = yieldingSelectors(scene);
-  const splits = unhashed.length > 0 ? new Map<LiveSplitter, SafeSplit>() : safeSplits(scene, intent, latitude);
-  const reweighs = [...splits.values()].some((split) => split.changes);
-  const repointings = reweighs ? [] : safeRepointings(scene, intent, latitude);
-  const subsets = reweighs || repointings.length > 0 ? new Map() : safeSubsets(scene, intent);
-  return { splits, reweighs, repointings, subsets, unhashed };
+/** For a change that moves neither pods nor traffic. It throws on any other, since that is a fault in the caller. */
+export function bookkeeping(change: Change): Write {
+  if (!isBookkeeping(change))
+    throw new Error(`A ${change.verb} of ${describeRef(change.ref)} must be proposed to the gate as a move`);
+  return change as Write;
 }
 
-function moves({ reweighs, repointings, subsets, unhashed }: TrafficMoves): boolean {
-  return reweighs || repointings.length > 0 || subsets.size > 0 || unhashed.length > 0;
-}
-
-/** At the cap, with no size able to change and nothing left to settle, only traffic can make the next move. */
-function isHemmedIn({ routed, capped, limits, traffic, revisions }: Scene): boolean {
-  if (sum(revisions, ({ size }) => size) < mostPods(limits)) return false;
-  const caughtUp = revisions.every((revision) => revision.replicaSet && podsOf(revision) <= revision.size);
-  return routed && capped && caughtUp && allSettled(traffic.splitters) && allSettled(traffic.selectors);
+function isBookkeeping(change: Change): boolean {
+  const is = ({ kind }: Kind): boolean => change.ref.kind.kind === kind;
+  if (is(ANALYSIS_RUN) || is(JOB)) return true;
+  // An Experiment only asks for pods. The moves that follow pass the gate in its own passes.
+  if (change.verb !== 'patch') return change.verb === 'create' && is(EXPERIMENT);
+  const { metadata = {}, ...rest } = change.patch as { metadata?: Partial<ObjectMeta> };
+  const { annotations = {}, finalizers = [HAND_BACK], ownerReferences = [{}] } = metadata;
+  if (is(EXPERIMENT)) return annotations !== null && annotations[IN_TRAFFIC] !== null;
+  const allowed = is(ROLLOUT) ? ['annotations', 'finalizers'] : ['ownerReferences'];
+  const isOnlyMetadata =
+    Object.keys(rest).length === 0 && Object.keys(metadata).every((field) => allowed.includes(field));
+  return isOnlyMetadata && finalizers?.includes(HAND_BACK) && ownerReferences?.length > 0;
 }

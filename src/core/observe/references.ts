@@ -1,4 +1,5 @@
 // The objects that a Rollout's spec refers to. The controller, `plan`, `lint` and the views all read these same ones.
+
 import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, type Kind, type Ref } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
@@ -6,9 +7,10 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { routersOf } from '../../routers/built-in/index.ts';
 import { type BackendName, type Router, type Routing, UnusableObject } from '../../routers/router.ts';
-import { type Request, requestsOf } from '../rollout/trials/roles.ts';
-import { workloadRef } from '../rollout/workload.ts';
-import { managedServices, routingOf, serviceRef } from '../traffic/routing.ts';
+import { workloadRef } from '../../workloads/referenced.ts';
+import { requestsOf } from '../checks/roles.ts';
+import type { CheckRequest } from '../model/checks.ts';
+import { managedServices, routingOf, serviceRef } from '../model/routing.ts';
 
 export interface References {
   readonly workload: Ref | undefined;
@@ -43,12 +45,12 @@ const remembered = memoise((plugins: readonly Router[]) => memoise((rollout: Rol
 
 function gather(rollout: Rollout, plugins: readonly Router[]): References {
   const requests = requestsOf(rollout);
-  const templatesOf = (request: Request): Ref[] => templatesRequested(request, rollout);
+  const templatesOf = (request: CheckRequest): Ref[] => templatesRequested(request, rollout);
   let routers: RouterReferences[] | undefined;
   return {
     workload: workloadRef(rollout),
-    services: managedServices(rollout, 'ping').map(({ lane, name }) => ({
-      backend: lane,
+    services: managedServices(rollout, 'ping').map(({ backend, name }) => ({
+      backend,
       ref: serviceRef(rollout, name),
     })),
     get routers(): RouterReferences[] {
@@ -75,7 +77,7 @@ function askRouters(rollout: Rollout, plugins: readonly Router[]): RouterReferen
 }
 
 /** The templates that one of the Rollout's analyses or experiments names. */
-export function templatesRequested(request: Request, { metadata }: Rollout): Ref[] {
+export function templatesRequested(request: CheckRequest, { metadata }: Rollout): Ref[] {
   const named = request.role === 'Experiment' ? request.experiment.analyses : request.analysis.templates;
   return templateRefs(named, metadata.namespace);
 }

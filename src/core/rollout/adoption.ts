@@ -1,59 +1,59 @@
-import { ANALYSIS_RUN, EXPERIMENT, type Kind, REPLICA_SET, refTo } from '../../api/kinds.ts';
+import { ANALYSIS_RUN, EXPERIMENT } from '../../api/kinds.ts';
 import { EXPERIMENT_NAME, POD_HASH } from '../../api/labels.ts';
-import { controlledBy, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
-import { type Decision, NOTHING, normalEvent, patchWrite, type Snapshot, type Write } from '../decision.ts';
-import { replicaSetRef } from './revisions.ts';
-import { newestOf, stableOnRecord } from './stable-record.ts';
-import { hasTrials } from './trials/roles.ts';
-import { trialPrefix } from './trials/trials.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { checkPrefix } from '../checks/checks.ts';
+import { hasChecks } from '../checks/roles.ts';
+import type { Write } from '../gate/gate.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { newestOf, stableOnRecord } from '../observe/revisions.ts';
+import { adoption } from '../planner/adoption.ts';
+import { type Decision, NOTHING, separately } from '../report/decision.ts';
 
 /** Claims what has lost its owner, as after `kubectl delete --cascade=orphan` or a restore. */
 export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
   if (rollout.metadata.deletionTimestamp) return [];
-  const trialKinds = hasTrials(rollout) ? [ANALYSIS_RUN, EXPERIMENT].filter(snapshot.canRead) : [];
+  const checkKinds = hasChecks(rollout) ? [ANALYSIS_RUN, EXPERIMENT].filter(snapshot.canRead) : [];
   return [
-    ...orphanedRevisions(snapshot, rollout).map((orphan) => adoption(REPLICA_SET, orphan, rollout)),
-    ...trialKinds.flatMap((kind) =>
+    ...orphanedRevisions(snapshot, rollout).flatMap(({ ref, object }) =>
+      object ? adoption(ref.kind, object, rollout) : [],
+    ),
+    ...checkKinds.flatMap((kind) =>
       snapshot
         .ownedBy(kind, undefined)
-        .filter((orphan) => isTrialOf(rollout, orphan))
+        .filter((orphan) => isCheckOf(rollout, orphan))
         .map((orphan) => adoption(kind, orphan, rollout)),
     ),
   ];
 }
 
-export function adoption(kind: Kind, orphan: KubeObject, owner: KubeObject): Write {
-  const ownerReferences = [...(orphan.metadata.ownerReferences ?? []), controlledBy(owner)];
-  const event = normalEvent(`Adopted${kind.kind}`, `Adopted ${kind.kind} ${orphan.metadata.name}`);
-  return patchWrite(refTo(kind, orphan), orphan, { metadata: { ownerReferences } }, event);
-}
-
 /** An Experiment's pods have the Rollout's labels too, but are no revision. */
-function orphanedRevisions(snapshot: Snapshot, rollout: Rollout): ReplicaSet[] {
-  const orphans = (snapshot.ownedBy(REPLICA_SET, undefined) as ReplicaSet[])
+function orphanedRevisions({ workload, children, ownedBy }: Snapshot, rollout: Rollout): Revision[] {
+  const orphans = ownedBy(workload.kind, undefined)
     .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.annotations?.[EXPERIMENT_NAME])
-    .filter(({ metadata }) => matches(rollout.spec.selector ?? {}, metadata.labels));
+    .filter(({ metadata }) => matches(rollout.spec.selector ?? {}, metadata.labels))
+    .map(workload.revisionOf);
+  if (orphans.length === 0) return [];
   // A hash is all that a selector knows a revision by, so no two may share one.
-  const hashOf = ({ metadata }: KubeObject): string | undefined => metadata.labels?.[POD_HASH];
-  const all = [...snapshot.replicaSets, ...orphans];
-  return orphans.filter((orphan) => hashOf(orphan) && all.find((other) => hashOf(other) === hashOf(orphan)) === orphan);
+  const all = [...children.map(workload.revisionOf), ...orphans];
+  return orphans.filter((orphan) => orphan.hash && all.find(({ hash }) => hash === orphan.hash) === orphan);
 }
 
 /** Left alone, it would measure for ever, and an Experiment would keep its share of the traffic. */
-function isTrialOf(rollout: Rollout, { metadata }: KubeObject): boolean {
+function isCheckOf(rollout: Rollout, { metadata }: KubeObject): boolean {
   const hash = metadata.labels?.[POD_HASH];
   return (
-    hash !== undefined && !metadata.deletionTimestamp && metadata.name.startsWith(`${trialPrefix(rollout)}-${hash}-`)
+    hash !== undefined && !metadata.deletionTimestamp && metadata.name.startsWith(`${checkPrefix(rollout)}-${hash}-`)
   );
 }
 
-/** Nothing else is decided while revisions are missing from the count, except for trials and strays that cannot be had. */
+/** Nothing else is decided while revisions are missing from the count, except for checks and strays that cannot be had. */
 export function whileAdopting(snapshot: Snapshot, rollout: Rollout, claims: Write[]): Decision | undefined {
   const { isRefused, failure } = snapshot;
   const { status = {} } = rollout;
-  const revisions = claims.map(({ ref }) => ref).filter(({ kind }) => kind === REPLICA_SET);
+  const revisions = claims.map(({ ref }) => ref).filter(({ kind }) => kind === snapshot.workload.kind);
   const isHopeless =
     revisions.length > 0 ? revisions.some(isRefused) && areStrays(snapshot, rollout) : failure !== undefined;
   if (claims.length === 0 || isHopeless) return undefined;
@@ -62,8 +62,11 @@ export function whileAdopting(snapshot: Snapshot, rollout: Rollout, claims: Writ
     .map(({ ref }) => ref.name)
     .slice(0, 5)
     .join(', ')}${failure ? `; ${failure}` : ''}`;
-  const chains = claims.map((write) => [write]);
-  return { ...NOTHING, status: troubled ? { ...status, phase: 'Degraded', message } : status, chains };
+  return {
+    ...NOTHING,
+    status: troubled ? { ...status, phase: 'Degraded', message } : status,
+    chains: separately(claims),
+  };
 }
 
 /** Whether the stable and the candidate are known to be none of the orphans. */
@@ -71,12 +74,14 @@ function areStrays(snapshot: Snapshot, rollout: Rollout): boolean {
   const orphans = orphanedRevisions(snapshot, rollout);
   const { stableRS, currentPodHash } = rollout.status ?? {};
   if (stableRS) {
-    const names = [stableRS, currentPodHash].map((hash) => hash && replicaSetRef(rollout, hash).name);
-    return orphans.every(({ metadata }) => !names.includes(metadata.name));
+    const names = [stableRS, currentPodHash].map(
+      (hash) => hash && snapshot.workload.absentRevision(rollout, hash).ref.name,
+    );
+    return orphans.every(({ ref }) => !names.includes(ref.name));
   }
-  const all = [...snapshot.replicaSets, ...orphans];
+  const all = [...snapshot.children.map(snapshot.workload.revisionOf), ...orphans];
   const [stable, newest] = [stableOnRecord(all), newestOf(all)];
-  const isStray = (orphan: ReplicaSet): boolean =>
-    orphan.spec.replicas === 0 && orphan !== newest && orphan.metadata.labels?.[POD_HASH] !== stable;
-  return stable !== undefined && orphans.every(isStray);
+  return (
+    stable !== undefined && orphans.every((orphan) => orphan.size === 0 && orphan !== newest && orphan.hash !== stable)
+  );
 }

@@ -2,11 +2,12 @@ import type { Experiment } from '../../api/experiment.ts';
 import { type Kind, POD_TEMPLATE, type Ref } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject, type PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import type { Snapshot } from '../../core/decision.ts';
-import { handedOver } from '../../core/rollout/handover.ts';
-import { recordedStrategy } from '../../core/rollout/strategy.ts';
-import { type Workload, workloadRef } from '../../core/rollout/workload.ts';
+import type { Snapshot } from '../../core/model/snapshot.ts';
+import { recordedStrategy } from '../../core/model/strategy.ts';
+import { handedOver } from '../../core/observe/handover.ts';
 import { UnusableObject } from '../../routers/router.ts';
+import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
 
 /** An object and what was read around it. Objects that have nothing to do with it do no harm. */
 export interface Surroundings<T extends KubeObject> {
@@ -32,13 +33,13 @@ export function ownedBy<T extends KubeObject>(
     .sort((a, b) => (order(a) < order(b) ? -1 : 1)) as T[];
 }
 
-export function workloadIn(objects: RolloutObjects): Workload | undefined {
+export function workloadIn(objects: RolloutObjects): ReferencedWorkload | undefined {
   const ref = workloadRef(objects.subject);
   const object = ref && find(objects, ref);
-  return ref && object && { ref, object: object as Workload['object'] };
+  return ref && object && { ref, object: object as ReferencedWorkload['object'] };
 }
 
-export function templateOfWorkload({ ref, object }: Workload): PodTemplate | undefined {
+export function templateOfWorkload({ ref, object }: ReferencedWorkload): PodTemplate | undefined {
   return ref.kind === POD_TEMPLATE ? object.template : object.spec?.template;
 }
 
@@ -56,7 +57,7 @@ export function asRouted(rollout: Rollout): Rollout {
 }
 
 /** Lets the controller's own rules read revisions and traffic. It knows nothing of time, so no wait has ended. */
-export function snapshotOf(objects: RolloutObjects, replicaSets: Snapshot['replicaSets'] = []): Snapshot {
+export function snapshotOf(objects: RolloutObjects, children: Snapshot['children'] = []): Snapshot {
   const mustBeReadable = (ref: Ref): void => {
     if (objects.denied.includes(ref.kind.kind)) throw new UnusableObject(ref, `you may not read ${ref.kind.plural}`);
   };
@@ -64,7 +65,8 @@ export function snapshotOf(objects: RolloutObjects, replicaSets: Snapshot['repli
     now: 0,
     options: { settleSeconds: 0, verifyWeights: false },
     rollout: objects.subject,
-    replicaSets,
+    workload: replicaSets,
+    children,
     canRead: ({ kind }) => !objects.denied.includes(kind),
     get(ref) {
       mustBeReadable(ref);

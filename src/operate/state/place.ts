@@ -4,9 +4,9 @@ import { safeHash } from '../../api/hash.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { recordedStep, stepsOf } from '../../core/rollout/strategy.ts';
-import { templateDigest } from '../../core/rollout/template.ts';
-import type { Workload } from '../../core/rollout/workload.ts';
+import { recordedStep, stepsOf } from '../../core/model/strategy.ts';
+import type { ReferencedWorkload } from '../../workloads/referenced.ts';
+import { templateDigest } from '../../workloads/template.ts';
 import { templateOfWorkload } from './objects.ts';
 import { Refusal } from './refusal.ts';
 import { isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
@@ -37,7 +37,7 @@ const FIELDS = placeSchema.keyof().options;
 /** One respect in which a Rollout may have moved on. It gives the words for the change, if there is one. */
 export type Change = (seen: Place, found: Place, rollout: Rollout) => string | undefined;
 
-export function placeOf(rollout: Rollout, workload?: Workload): Place {
+export function placeOf(rollout: Rollout, workload?: ReferencedWorkload): Place {
   const { spec, status = {} } = rollout;
   const template = workload ? templateOfWorkload(workload) : spec.template;
   const inconclusive = status.pauseConditions?.find(isInconclusive);

@@ -1,13 +1,13 @@
 // Where a Rollout's update stands, as far as its status and spec tell.
 import { WORKLOAD_GENERATION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { generationOf, type Workload } from '../../core/rollout/workload.ts';
-import { conditionOf } from '../../core/status/conditions.ts';
+import { conditionOf } from '../../core/model/conditions.ts';
+import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
 
 /** The change or command that the status does not yet describe. Completes "waiting for the controller to see …". */
-export function unanswered(rollout: Rollout, workload?: Workload): string | undefined {
+export function unanswered(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
   const { spec, status = {} } = rollout;
   const change = unseenTurn(rollout, workload);
   if (change || !isUpdating(rollout) || isInvalid(rollout)) return change;
@@ -16,7 +16,7 @@ export function unanswered(rollout: Rollout, workload?: Workload): string | unde
 }
 
 /** The same, of what may end this attempt or begin another: a change to the spec, an abort or a retry. */
-export function unseenTurn(rollout: Rollout, workload?: Workload): string | undefined {
+export function unseenTurn(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
   const { abort, abortedAt } = rollout.status ?? {};
   const change = unseenSpec(rollout, workload);
   if (change || !isUpdating(rollout) || isInvalid(rollout) || !abort === !abortedAt) return change;
@@ -24,7 +24,7 @@ export function unseenTurn(rollout: Rollout, workload?: Workload): string | unde
 }
 
 /** The same, of changes to the spec alone. */
-export function unseenSpec(rollout: Rollout, workload?: Workload): string | undefined {
+export function unseenSpec(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
   const { metadata, spec, status = {} } = rollout;
   if (status.observedGeneration === undefined) return 'the new Rollout';
   if (status.observedGeneration !== String(metadata.generation)) return 'the changed spec';
@@ -34,7 +34,7 @@ export function unseenSpec(rollout: Rollout, workload?: Workload): string | unde
 }
 
 /** The template may be a revision that the status does not name, since it is unseen or an invalid spec keeps it from starting. */
-export function mayHaveNewTemplate(rollout: Rollout, workload?: Workload): boolean {
+export function mayHaveNewTemplate(rollout: Rollout, workload?: ReferencedWorkload): boolean {
   return unseenSpec(rollout, workload) !== undefined || isInvalid(rollout);
 }
 

@@ -1,7 +1,7 @@
 import { durationMs } from '../../api/duration.ts';
 import type { CanaryStep, Rollout } from '../../api/rollout.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
-import { stepsOf } from '../../core/rollout/strategy.ts';
+import { stepsOf } from '../../core/model/strategy.ts';
 import { describeScale } from '../../plan/labels.ts';
 import { isAborted, isUpdating, stepOf } from '../state/standing.ts';
 

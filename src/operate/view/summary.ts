@@ -2,8 +2,8 @@
 import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { settingsAt } from '../../core/rollout/steps.ts';
-import type { Workload } from '../../core/rollout/workload.ts';
+import { settingsAt } from '../../core/model/steps.ts';
+import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { templateOfWorkload } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
 import {
@@ -45,13 +45,13 @@ export interface RolloutSummary {
   actions: Action[];
 }
 
-export function summaryOf(rollout: Rollout, workload?: Workload): RolloutSummary {
+export function summaryOf(rollout: Rollout, workload?: ReferencedWorkload): RolloutSummary {
   const place = formatPlace(placeOf(rollout, workload));
   return { ...outlineOf(rollout, workload), place, actions: actionsFor(rollout, workload) };
 }
 
 /** Without what only a command needs, which costs a digest of the template. */
-export function outlineOf(rollout: Rollout, workload?: Workload): Omit<RolloutSummary, 'place' | 'actions'> {
+export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit<RolloutSummary, 'place' | 'actions'> {
   const { metadata, spec, status = {} } = rollout;
   const pending = unanswered(rollout, workload);
   return {
@@ -91,7 +91,7 @@ function setWeightOf(rollout: Rollout): number | undefined {
   return total > 0 ? (100 * weight) / total : undefined;
 }
 
-function actionsFor(rollout: Rollout, workload: Workload | undefined): Action[] {
+function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined): Action[] {
   const { spec, status = {}, metadata } = rollout;
   const running = isUpdating(rollout) && !isAborted(rollout);
   const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload);

@@ -1,11 +1,12 @@
 import { EXPERIMENT } from '../../api/kinds.ts';
 import { describeProblem } from '../../api/problem.ts';
-import { sum } from '../../core/capacity/limits.ts';
-import { checkRollout } from '../../core/rollout/check.ts';
-import { totalWeight } from '../../core/rollout/steps.ts';
-import { knownArms } from '../../core/traffic/arms.ts';
-import { observeTraffic, type Traffic } from '../../core/traffic/observe.ts';
-import { shareOf, touches } from '../../core/traffic/shares.ts';
+import { sum } from '../../core/model/limits.ts';
+import { shareOf, touches } from '../../core/model/shares.ts';
+import { totalWeight } from '../../core/model/steps.ts';
+import type { Traffic } from '../../core/model/traffic.ts';
+import { knownExperimentBackends } from '../../core/observe/experiment-backends.ts';
+import { observeTraffic } from '../../core/observe/traffic.ts';
+import { checkRollout } from '../../core/observe/validity.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import { asRouted, ownedBy, type RolloutObjects, resolved, snapshotOf } from '../state/objects.ts';
 import type { ReplicaSetView } from './pods.ts';
@@ -36,7 +37,7 @@ export function trafficView(objects: RolloutObjects, replicaSets: ReplicaSetView
   if ('problems' in checked) return byStatus(objects, checked.problems.map(describeProblem).join('. '));
   try {
     const side = rollout.status?.canary?.stablePingPong === 'pong' ? 'pong' : 'ping';
-    const experimentBackends = knownArms(rollout, ownedBy(objects, EXPERIMENT, rollout));
+    const experimentBackends = knownExperimentBackends(rollout, ownedBy(objects, EXPERIMENT, rollout));
     const traffic = observeTraffic(snapshotOf(objects), rollout, side, experimentBackends);
     // The controller goes on with the objects that remain, but shares read from only some of them would mislead.
     if (traffic.lost.length > 0) return byStatus(objects, traffic.faults.map(({ message }) => message).join('. '));
@@ -49,7 +50,7 @@ export function trafficView(objects: RolloutObjects, replicaSets: ReplicaSetView
 
 function observed(traffic: Traffic, replicaSets: ReplicaSetView[]): TrafficView {
   const percent = (weight: number): number => (100 * weight) / traffic.total;
-  const arms = traffic.arms
+  const arms = traffic.experimentBackends
     .map(({ service, hash }) => {
       const weights = traffic.splitters.map((splitter) => splitter.arms?.[service] ?? 0);
       return { service, hash, share: percent(Math.max(0, ...weights)) };

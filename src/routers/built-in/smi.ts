@@ -10,7 +10,7 @@ import { localRef, specReader } from '../objects.ts';
 import { adopted, newOwned, owned } from '../ownership.ts';
 import type { BackendName, Lookup, Router, Routing, Splitter } from '../router.ts';
 import {
-  BACKEND_NAMES,
+  BACKENDS,
   type Dialect,
   findExperimentService,
   findPositions,
@@ -76,12 +76,12 @@ function splitter(routing: Routing, lookup: Lookup): Splitter {
   const leadsTo = ({ service }: Backend, backendName: BackendName): boolean => service === names[backendName];
   const experimentOf = (each: Backend): string | undefined =>
     findExperimentService(routing, (service) => service === each.service);
-  const whole = BACKEND_NAMES.every((backendName) => stored.some((each) => leadsTo(each, backendName)));
+  const whole = BACKENDS.every((backendName) => stored.some((each) => leadsTo(each, backendName)));
   // A backend is missing when its Service has been renamed, and the old Service must not stay on as a third destination.
   const backends: Backend[] = whole
     ? stored
     : [
-        ...BACKEND_NAMES.map(
+        ...BACKENDS.map(
           (backendName) =>
             stored.find((each) => leadsTo(each, backendName)) ?? { service: names[backendName], weight: 0 },
         ),

@@ -1,12 +1,12 @@
 // The controller's Prometheus metrics, under Argo Rollouts' names and labels.
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { RolloutEvent } from '../../api/changes.ts';
 import { ANALYSIS_RUN, EXPERIMENT, type Ref, ROLLOUT, refKey, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Clock } from '../../cluster/clock.ts';
 import { type Call, intercept } from '../../cluster/intercept.ts';
 import { ApiError, type Cluster } from '../../cluster/port.ts';
-import type { RolloutEvent } from '../../core/decision.ts';
 import type { Inventory, Observer } from '../observer.ts';
 import { Durations } from './durations.ts';
 import { describeObjects } from './objects.ts';

@@ -14,7 +14,7 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { agendaOf, type Item } from '../../core/analysis/agenda.ts';
 import { providersOf } from '../../core/analysis/limits.ts';
-import { conditionOf } from '../../core/status/conditions.ts';
+import { conditionOf } from '../../core/model/conditions.ts';
 import { routersOf } from '../../routers/built-in/index.ts';
 
 type Labels = Record<string, string>;

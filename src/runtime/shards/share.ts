@@ -4,7 +4,7 @@ import { ANALYSIS_RUN, EXPERIMENT, type Kind, REPLICA_SET, ROLLOUT } from '../..
 import { MANAGED_BY } from '../../api/labels.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { claimable } from '../../core/gate/release.ts';
+import { claimable } from '../../core/observe/claims.ts';
 import type { Share } from '../share.ts';
 
 export interface Shard {

@@ -3,7 +3,7 @@ import { DEPLOYMENT, EXPERIMENT, REPLICA_SET, SERVICE } from '../../../src/api/k
 import { POD_HASH } from '../../../src/api/labels.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { DataPlane } from '../../../src/cluster/embedded/data-plane.ts';
-import { routingOf } from '../../../src/core/traffic/routing.ts';
+import { routingOf } from '../../../src/core/model/routing.ts';
 import { routersOf } from '../../../src/routers/built-in/index.ts';
 
 const namespace = 'shop';

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { checkExperiment } from '../../../src/api/checks/experiment.ts';
+import { SERVICE_NAME } from '../../../src/api/checks/names.ts';
 import { POD_HASH, SERVICE_PORTS } from '../../../src/api/labels.ts';
 import { describeProblem } from '../../../src/api/problem.ts';
-import { armOf, SERVICE_NAME } from '../../../src/core/experiment/arms.ts';
-import { checkExperiment } from '../../../src/core/experiment/check.ts';
-import { newService } from '../../../src/core/experiment/objects.ts';
+import { namesOf } from '../../../src/core/experiment/names.ts';
+import { experimentServiceChanges } from '../../../src/core/gate/experiment-changes.ts';
 import { experiment, templateFor } from './fixtures.ts';
 
 const one = (rest) => ({ templates: [templateFor('a', rest)] });
@@ -43,13 +44,13 @@ test.each([
 });
 
 test("an arm's names are the usual ones, and its hash follows its pods but not their number", () => {
-  const arm = armOf('trial', templateFor('a'));
+  const arm = namesOf('trial', templateFor('a'));
   expect(arm).toMatchObject({ replicaSet: 'trial-a', service: 'trial-a', hash: expect.stringMatching(/^x/) });
-  expect(armOf('trial', templateFor('a', { replicas: 9, service: { name: 's' } }))).toEqual({ ...arm, service: 's' });
+  expect(namesOf('trial', templateFor('a', { replicas: 9, service: { name: 's' } }))).toEqual({ ...arm, service: 's' });
   const others = [
-    armOf('other', templateFor('a')),
-    armOf('trial', templateFor('a', { name: 'b' })),
-    armOf('trial', templateFor('b', { name: 'a' })),
+    namesOf('other', templateFor('a')),
+    namesOf('trial', templateFor('a', { name: 'b' })),
+    namesOf('trial', templateFor('b', { name: 'a' })),
   ];
   expect(others.map(({ hash }) => hash)).not.toContain(arm.hash);
 });
@@ -57,9 +58,9 @@ test("an arm's names are the usual ones, and its hash follows its pods but not t
 test('any names give a valid Service name, and different templates different ones', () => {
   const names = fc.stringMatching(/^[a-z0-9][a-z0-9.-]{0,250}$/, { size: 'max' });
   const property = fc.property(names, fc.string({ minLength: 1 }), (name, part) => {
-    const { service } = armOf(name, templateFor(part));
+    const { service } = namesOf(name, templateFor(part));
     expect(service).toMatch(SERVICE_NAME);
-    expect(armOf(name, templateFor(`${part}2`)).service).not.toBe(service);
+    expect(namesOf(name, templateFor(`${part}2`)).service).not.toBe(service);
   });
   fc.assert(property, { seed: 7 });
 });
@@ -82,11 +83,8 @@ test.each([
   const template = templateFor('a');
   template.template.spec.containers[0].ports = ports;
   const annotations = { [SERVICE_PORTS]: typeof given === 'object' ? JSON.stringify(given) : given };
-  const { spec }: any = newService(
-    experiment({}, { annotations }),
-    { template, hash: 'x1' } as any,
-    { kind: {} } as any,
-  );
+  const move: any = { experiment: experiment({}, { annotations }), template, pods: { hash: 'x1' }, ref: { kind: {} } };
+  const { spec } = (experimentServiceChanges(move)[0] as any).object;
   expect(spec.ports?.map(({ name, port, targetPort }) => `${name} ${port}>${targetPort}`)).toEqual(expected);
   expect(spec.clusterIP).toBe(expected ? undefined : 'None');
   expect(JSON.stringify(spec)).not.toContain('nodePort');

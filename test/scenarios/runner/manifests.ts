@@ -85,7 +85,7 @@ function canaryOf(scenario: Scenario, { namespace, pace }: Place) {
 export const isNamespaced = ({ kind }: KubeObject) => kind !== CLUSTER_ANALYSIS_TEMPLATE.kind;
 const isTemplate = ({ kind }: KubeObject) => kind.endsWith('AnalysisTemplate');
 
-export const hasTrials = ({ objects = [] }: Scenario) => (objects as KubeObject[]).some(isTemplate);
+export const hasChecks = ({ objects = [] }: Scenario) => (objects as KubeObject[]).some(isTemplate);
 
 /** The kinds whose changes make up a scenario's history, events aside. */
 export function kindsOf(scenario: Scenario): Kind[] {
@@ -93,7 +93,7 @@ export function kindsOf(scenario: Scenario): Kind[] {
   const kinds = [
     REPLICA_SET,
     ...(scenario.watchPods ? [POD] : []),
-    ...(hasTrials(scenario) ? [ANALYSIS_RUN, EXPERIMENT, SERVICE] : []),
+    ...(hasChecks(scenario) ? [ANALYSIS_RUN, EXPERIMENT, SERVICE] : []),
     ...(scenario.routers?.includes('smi') ? [TRAFFIC_SPLIT] : []),
     ...[rollout, ...others].filter(isNamespaced).map(kindOf),
   ];

@@ -7,7 +7,7 @@ import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
 import { Recorder } from '../../checker/recorder.ts';
 import { kindOf, type Rig } from '../../rig/index.ts';
-import { hasTrials, kindsOf } from './manifests.ts';
+import { hasChecks, kindsOf } from './manifests.ts';
 import { Metrics } from './metrics.ts';
 import type { Scenario } from './scenario.ts';
 import { POD_START_SECONDS, SETTLE_SECONDS, type Stage } from './stage.ts';
@@ -39,7 +39,7 @@ export class RealStage implements Stage {
   static async open(rig: Rig, scenario: Scenario): Promise<RealStage> {
     const stage = new RealStage(rig, await rig.namespace(), scenario);
     await stage.#recorder.start([EVENT, ...kindsOf(scenario)], stage.namespace, stage.#stopping.signal);
-    if (hasTrials(scenario)) await stage.metrics.serve(stage.#stopping.signal);
+    if (hasChecks(scenario)) await stage.metrics.serve(stage.#stopping.signal);
     if (scenario.instanceId) stage.#startController(scenario.instanceId);
     return stage;
   }

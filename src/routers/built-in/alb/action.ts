@@ -7,7 +7,7 @@ import { isRecord } from '../../../api/merge-patch.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import { jsonAnnotation } from '../../objects.ts';
 import type { BackendName, Routing } from '../../router.ts';
-import { BACKEND_NAMES, findExperimentService, type Shares, scaled, servicesOf, stableWeight } from '../../weights.ts';
+import { BACKENDS, findExperimentService, type Shares, scaled, servicesOf, stableWeight } from '../../weights.ts';
 
 /** The port by which an Ingress's backend names an action in place of a Service. */
 export const USE_ANNOTATION = 'use-annotation';
@@ -68,8 +68,7 @@ export function backendGroups(routing: Routing, { TargetGroups }: Forward, backe
 }
 
 export function experimentGroups(routing: Routing, { TargetGroups }: Forward): TargetGroup[] {
-  const isStableOrCanary = (name: string): boolean =>
-    BACKEND_NAMES.some((backend) => routing.services[backend] === name);
+  const isStableOrCanary = (name: string): boolean => BACKENDS.some((backend) => routing.services[backend] === name);
   return TargetGroups.filter(({ ServiceName }) =>
     findExperimentService(routing, (name) => name === ServiceName && !isStableOrCanary(name)),
   );
@@ -90,7 +89,7 @@ export function readShares(routing: Routing, forward: Forward): Shares {
 export function weightedAction(routing: Routing, present: Forward, shares: Shares): string | undefined {
   const { stable, canary } = servicesOf(routing);
   const own = [
-    ...BACKEND_NAMES.flatMap((backend) => backendGroups(routing, present, backend)),
+    ...BACKENDS.flatMap((backend) => backendGroups(routing, present, backend)),
     ...experimentGroups(routing, present),
   ];
   const others = present.TargetGroups.filter((group) => !own.includes(group));

@@ -2,15 +2,17 @@ import { z } from 'zod';
 import type { Ref } from '../../../api/kinds.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import type { Probe, Routing } from '../../router.ts';
-import { BACKEND_NAMES } from '../../weights.ts';
+import { BACKENDS } from '../../weights.ts';
 import { backendGroups, experimentGroups, type Forward, type TargetGroup } from './action.ts';
 
 /** Asks whether a load balancer's rules give target groups these weights. */
 export const albQuestion = z.object({
   hostname: z.string(),
-  /** `resource` is the tag by which the load balancer controller knows the group. `arm` marks an Experiment's. */
+  /** `resource` is the tag by which the load balancer controller knows the group. `isExperiment` marks an Experiment's. */
   targetGroups: z
-    .array(z.object({ service: z.string(), resource: z.string(), weight: z.int(), arm: z.boolean().optional() }))
+    .array(
+      z.object({ service: z.string(), resource: z.string(), weight: z.int(), isExperiment: z.boolean().optional() }),
+    )
     .min(1),
 });
 
@@ -30,9 +32,9 @@ export function questionFor(routing: Routing, ref: Ref, ingress: KubeObject, for
     resource: `${ref.namespace}/${ref.name}-${service}:${port}`,
     weight,
   });
-  const stableAndCanary = BACKEND_NAMES.flatMap((backend) => backendGroups(routing, forward, backend)).map(describe);
+  const stableAndCanary = BACKENDS.flatMap((backend) => backendGroups(routing, forward, backend)).map(describe);
   if (!hostname || stableAndCanary.length === 0) return false;
-  const experiments = experimentGroups(routing, forward).map((group) => ({ ...describe(group), arm: true }));
+  const experiments = experimentGroups(routing, forward).map((group) => ({ ...describe(group), isExperiment: true }));
   const targetGroups = [...stableAndCanary, ...experiments];
   return { type: 'alb', question: { hostname, targetGroups } satisfies AlbQuestion };
 }

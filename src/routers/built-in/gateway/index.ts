@@ -7,7 +7,7 @@ import { plannedRoutes } from '../../managed-routes.ts';
 import { namespaceOf, newObject, unusable, withMetadata } from '../../objects.ts';
 import { type List, type Lookup, type Reading, type Router, type Routing, UnusableObject } from '../../router.ts';
 import { readingOf } from '../../stable-only.ts';
-import { BACKEND_NAMES, servicesOf } from '../../weights.ts';
+import { BACKENDS, servicesOf } from '../../weights.ts';
 import { checkGateway } from './check.ts';
 import { PLUGIN, ROUTE_KINDS, settingsOf } from './settings.ts';
 import { carriersOf, type RouteSplitter, type RouteView, splitterOf, viewRoute } from './splitter.ts';
@@ -107,7 +107,7 @@ function servedByTraefik(route: KubeObject): boolean {
 
 function sample(routing: Routing, ref: Ref): KubeObject {
   const namespace = namespaceOf(routing);
-  const backendRefs = BACKEND_NAMES.map((backend) => ({
+  const backendRefs = BACKENDS.map((backend) => ({
     name: servicesOf(routing)[backend],
     ...(namespace !== ref.namespace && { namespace }),
     port: 80,

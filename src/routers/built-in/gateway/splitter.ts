@@ -9,7 +9,7 @@ import { namespaceOf, unusable, type WithSpec, withMetadata } from '../../object
 import type { BackendName, ManagedRoute, Routing, Split } from '../../router.ts';
 import { placesOf, type SharedSplitter, stableServices } from '../../stable-only.ts';
 import {
-  BACKEND_NAMES,
+  BACKENDS,
   type Dialect,
   findExperimentService,
   findPositions,
@@ -172,7 +172,7 @@ function looksManaged(rule: Rule, leadsTo: (backend: Backend, name: BackendName)
   const { backendRefs = [], filters = [] } = rule;
   const target = backendRefs.length === 1 ? backendRefs[0] : filters.at(-1)?.requestMirror?.backendRef;
   // It may lead to either backend, because pingPong swaps them.
-  return target !== undefined && BACKEND_NAMES.some((name) => leadsTo(target, name));
+  return target !== undefined && BACKENDS.some((name) => leadsTo(target, name));
 }
 
 function routeOf(rule: Rule, names: readonly string[], record: RouteRecord): string | undefined {

@@ -8,7 +8,7 @@ import type { Rollout } from '../../../api/rollout.ts';
 import { attempt, type OnFault } from '../../faults.ts';
 import { specReader, unusable, withMetadata } from '../../objects.ts';
 import type { BackendName, ExperimentBackend, Routing, Selector } from '../../router.ts';
-import { BACKEND_NAMES } from '../../weights.ts';
+import { BACKENDS } from '../../weights.ts';
 import type { Subsets } from './settings.ts';
 
 const subset = z.object({ name: z.string(), labels: z.record(z.string(), z.string()).optional() });
@@ -32,7 +32,7 @@ export function selectorOf(
   };
   const hashes: Selector['hashes'] = {};
   const labels: Selector['labels'] = {};
-  for (const backend of BACKEND_NAMES) {
+  for (const backend of BACKENDS) {
     const found = attempt(onFault, () => subsetOf(backend));
     if (!found) continue;
     const { [POD_HASH]: hash = null, ...others } = found.labels ?? {};

@@ -15,7 +15,7 @@ import { declaredNames, plannedRoutes } from '../../managed-routes.ts';
 import { newObject, unusable } from '../../objects.ts';
 import type { List, Lookup, Reading, Router, Routing } from '../../router.ts';
 import { readingOf } from '../../stable-only.ts';
-import { BACKEND_NAMES, servicesOf } from '../../weights.ts';
+import { BACKENDS, servicesOf } from '../../weights.ts';
 import { readDestinationRule, selectorOf } from './destination-rule.ts';
 import { hostFor } from './routes.ts';
 import { subsetsOf, type Target, targetRef, targetsOf } from './settings.ts';
@@ -43,7 +43,7 @@ export const istio: Router = {
     if (!subsets) return samples;
     const spec = {
       host: routing.rollout.metadata.name,
-      subsets: BACKEND_NAMES.map((backend) => ({ name: subsets.names[backend] })),
+      subsets: BACKENDS.map((backend) => ({ name: subsets.names[backend] })),
     };
     return [...samples, { ref: subsets.ref, object: newObject(subsets.ref, spec) }];
   },
@@ -112,7 +112,7 @@ function sample(routing: Routing, target: Target): { ref: Ref; object: KubeObjec
   const ref = targetRef(routing, target);
   const subsets = subsetsOf(routing);
   const host = hostFor(routing, ref, routing.rollout.metadata.name);
-  const route = BACKEND_NAMES.map((backend) => ({
+  const route = BACKENDS.map((backend) => ({
     destination: subsets
       ? { host, subset: subsets.names[backend] }
       : { host: hostFor(routing, ref, servicesOf(routing)[backend]) },

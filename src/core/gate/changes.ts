@@ -1,0 +1,106 @@
+// What a move changes, for the kinds that share their objects with no other move.
+
+import { type Change, deletionOf, patchOf, type RolloutEvent } from '../../api/changes.ts';
+import { EXPERIMENT, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
+import { FENCE, HAND_BACK, IN_TRAFFIC, MANAGED_BY, ROUTING_RECORD, TRAFFIC_STAMP } from '../../api/labels.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import { BACKENDS } from '../../routers/weights.ts';
+import { podsOfReferenced, scaleReferenced } from '../../workloads/referenced.ts';
+import { stampOf } from '../model/stamp.ts';
+import { claimable, hasHash, managerOf, subsetsOf } from '../observe/claims.ts';
+import { experimentPodChanges, experimentServiceChanges } from './experiment-changes.ts';
+import type { Move, MoveOf } from './moves.ts';
+import { routeResets } from './route-resets.ts';
+
+export type SingleMove = Exclude<
+  Move,
+  MoveOf<
+    | 'resize'
+    | 'evict'
+    | 'delete-revision'
+    | 'split'
+    | 'select'
+    | 'deselect'
+    | 'add-subset'
+    | 'remove-subset'
+    | 'release-route'
+  >
+>;
+
+export function changesOf(move: SingleMove): Change[] {
+  switch (move.kind) {
+    case 'scale-referenced':
+      return scaleReferenced(move.referenced, move.size, move.replaced);
+    case 'scale-stable-alone':
+      return move.workload.changesToScale(move.stable, {
+        size: move.size,
+        sizedFor: move.replicas,
+        scaleDownAt: move.stable.scaleDownAt,
+      });
+    case 'release-experiment':
+      return [
+        patchOf(refTo(EXPERIMENT, move.experiment), move.experiment, {
+          metadata: { annotations: { [IN_TRAFFIC]: null } },
+        }),
+      ];
+    case 'delete-experiment':
+      return [deletionOf(refTo(EXPERIMENT, move.experiment), move.experiment)];
+    case 'resize-experiment-pods':
+      return experimentPodChanges(move);
+    case 'select-experiment-pods':
+      return experimentServiceChanges(move);
+    case 'delete-experiment-service':
+      return [deletionOf(refTo(SERVICE, move.service), move.service)];
+    case 'remove-finalizer':
+      return [finalizerChange(move.rollout, false)];
+    case 'hand-back':
+      return handBackChanges(move);
+    case 'release-claim': {
+      const { object, routes } = move.claim;
+      if (move.part === 'routes') return routeResets(routes);
+      return move.part === 'hash' ? unhash(object, managerOf(object) ?? '') : unclaim(object, routes?.routing.rollout);
+    }
+  }
+}
+
+function handBackChanges({ state, stage, event }: MoveOf<'hand-back'>): Change[] {
+  const { rollout, referenced, claimed, routes, isRestored } = state;
+  if (stage === 'finalizer') return [finalizerChange(rollout, false, event)];
+  if (stage === 'routes') return routeResets(routes);
+  if (stage === 'selectors') return claimed.flatMap((object) => unhash(object, rollout.metadata.name));
+  if (!referenced) return [];
+  const { size, replaced } = podsOfReferenced(referenced);
+  // A workload at 0 is always scaled up, since an autoscaler leaves one alone.
+  return size > 0 && isRestored
+    ? []
+    : scaleReferenced(referenced, Math.max(1, rollout.spec.replicas ?? 1, size + replaced), 0);
+}
+
+/** Puts the finalizer on the Rollout or takes it off, and leaves any others. */
+export function finalizerChange(rollout: KubeObject, wanted: boolean, event?: RolloutEvent): Change {
+  const others = rollout.metadata.finalizers?.filter((name) => name !== HAND_BACK) ?? [];
+  const finalizers = wanted ? [...others, HAND_BACK] : others;
+  return patchOf(refTo(ROLLOUT, rollout), rollout, { metadata: { finalizers } }, event);
+}
+
+/** Makes the object select every revision, and leaves the claim on it, so that its routes can still be found. */
+function unhash(object: KubeObject, manager: string): Change[] {
+  const claim = claimable(object.kind);
+  if (!claim || !hasHash(object)) return [];
+  const patch = { metadata: { annotations: { [MANAGED_BY]: manager } }, spec: claim.unhashed(object) };
+  return [patchOf(refTo(claim.kind, object), object, patch)];
+}
+
+/**
+ * Takes the hash and the claim off an object, which would otherwise go on selecting a revision that is about to lose its
+ * pods. Given the Rollout that has gone, its experiments' subsets go too.
+ */
+function unclaim(object: KubeObject, gone: KubeObject | undefined): Change[] {
+  const claim = claimable(object.kind);
+  if (!claim) return [];
+  const ofExperiments = (gone && stampOf(object, gone)?.to.split(' ').slice(BACKENDS.length)) ?? [];
+  const subsets = subsetsOf(object)?.filter(({ name }) => !ofExperiments.includes(name));
+  const annotations = { [MANAGED_BY]: null, [TRAFFIC_STAMP]: null, [ROUTING_RECORD]: null, [FENCE]: null };
+  const patch = { metadata: { annotations }, spec: claim.unhashed({ ...object, spec: { subsets } }) };
+  return [patchOf(refTo(claim.kind, object), object, patch)];
+}

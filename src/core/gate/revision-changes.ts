@@ -1,0 +1,100 @@
+// The changes to a Rollout, its revisions and their pods.
+import { type Change, deletionOf, patchBetween, patchOf } from '../../api/changes.ts';
+import { POD, ROLLOUT, refTo } from '../../api/kinds.ts';
+import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
+import { diff } from '../../api/merge-patch.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { inRole, mapsOf } from '../../workloads/pod-metadata.ts';
+import { generationOf } from '../../workloads/referenced.ts';
+import type { Desired, Revision } from '../../workloads/workload.ts';
+import { isHeld } from '../model/holds.ts';
+import { targetOf } from '../model/intent.ts';
+import { roleMetadata } from '../model/selection.ts';
+import type { ObservedState } from '../model/state.ts';
+import { commonSettings } from '../model/strategy.ts';
+import { type GateState, type Move, movesOf } from './moves.ts';
+import { sizeAfter } from './pods.ts';
+
+/** Few enough that an abort never waits long behind them. The next pass takes the next lot. */
+const MOST_PODS_IN_A_PASS = 50;
+
+/** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
+export function rolloutChanges({ current, limits, referenced, faults }: ObservedState, stored: Rollout): Change[] {
+  if (faults.spec.length > 0) return [];
+  const { annotations = {} } = stored.metadata;
+  const wanted = {
+    ...annotations,
+    [REVISION]: String(current.number),
+    [WORKLOAD_GENERATION]: generationOf(referenced),
+  };
+  const before = { metadata: { annotations }, spec: { replicas: stored.spec.replicas } };
+  return patchBetween(refTo(ROLLOUT, stored), stored, before, {
+    metadata: { annotations: wanted },
+    spec: { replicas: limits.replicas },
+  });
+}
+
+/** Growth under maxSurge may use the room that a scale-down frees, so it follows that in one chain. */
+export function revisionChanges(state: GateState, moves: readonly Move[]): Change[][] {
+  const { rollout, workload, revisions, intent, strategy } = state;
+  const deleted = movesOf(moves, 'delete-revision').map(({ revision }) => revision);
+  const changesFor = (revision: Revision): Change[] =>
+    revision.object && deleted.includes(revision)
+      ? [deletionOf(revision.ref, revision.object)]
+      : workload.changesFor(rollout, revision, desiredOf(state, revision, sizeAfter(moves, revision)));
+  const direction = (revision: Revision): number => Math.sign(sizeAfter(moves, revision) - revision.size);
+  const chained = intent.targets
+    .map(({ revision }) => revision)
+    .filter((revision) => strategy.capped && direction(revision) !== 0)
+    .sort((a, b) => direction(a) - direction(b));
+  return [
+    chained.flatMap(changesFor),
+    ...revisions.filter((revision) => !chained.includes(revision)).map(changesFor),
+    movesOf(moves, 'evict').map(({ pod }) => deletionOf(refTo(POD, pod), pod, 'evict')),
+  ];
+}
+
+function desiredOf(state: GateState, revision: Revision, size: number): Desired {
+  const { rollout, current, stable, limits, intent, update, faults } = state;
+  const isRecreated = !revision.object && revision === stable && hasRun(state);
+  // A revision with no N on record is one that has been held since it was created.
+  const starts =
+    !isHeld(state, 'start') && revision.sizedFor === undefined && (revision === current || !revision.object);
+  const { scaleDownAt } = targetOf(intent, revision);
+  return {
+    size,
+    sizedFor: size !== revision.size || starts || isRecreated ? limits.replicas : undefined,
+    scaleDownAt: size > 0 && Number.isFinite(scaleDownAt) ? scaleDownAt : undefined,
+    role: roleMetadata(state, revision),
+    isRecreated,
+    update:
+      revision === current
+        ? {
+            stable,
+            isAborted: update.phase === 'aborted',
+            antiAffinity: commonSettings(rollout).antiAffinity,
+            minReadySeconds: faults.spec.length > 0 ? revision.minReadySeconds : (rollout.spec.minReadySeconds ?? 0),
+          }
+        : undefined,
+  };
+}
+
+/** Whether the stable revision had an object before, so that this is no first deploy. */
+function hasRun({ rollout: { status }, stable, revisions }: ObservedState): boolean {
+  const isFirstUnderWay = revisions.length === 1 && status?.duration !== undefined && !status.duration.finishedAt;
+  return status?.stableRS === stable.hash && !isFirstUnderWay;
+}
+
+/** Patches for the running pods whose metadata is not their role's. */
+export function podMetadataChanges(state: ObservedState): Change[] {
+  const changes: Change[] = [];
+  for (const revision of state.revisions) {
+    const role = roleMetadata(state, revision);
+    for (const pod of revision.pods) {
+      const metadata = diff(mapsOf(pod.metadata), mapsOf(inRole(pod.metadata, role, revision.addedMetadata)));
+      if (metadata) changes.push(patchOf(refTo(POD, pod), pod, { metadata }));
+      if (changes.length === MOST_PODS_IN_A_PASS) return changes;
+    }
+  }
+  return changes;
+}

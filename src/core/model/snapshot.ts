@@ -1,0 +1,79 @@
+// What goes into a pass. Nothing between this and the Decision does I/O or reads a clock.
+
+import type { Kind, Ref } from '../../api/kinds.ts';
+import type { KubeObject, LabelSelector } from '../../api/objects.ts';
+import type { Probe } from '../../routers/router.ts';
+import type { Workload } from '../../workloads/workload.ts';
+import type { Installed } from './plugins.ts';
+
+export interface Options {
+  /** For Rollouts that name no `trafficRouting.settleSeconds`. */
+  settleSeconds: number;
+  verifyWeights: boolean;
+  /** Default: none. */
+  plugins?: Installed | undefined;
+}
+
+/** A Rollout and its surroundings, none older than Serin's own last write to it. */
+export interface Snapshot {
+  now: number;
+  options: Options;
+  /** As stored, and so not yet known to be valid. */
+  rollout: KubeObject;
+  /** What runs its pods. */
+  workload: Workload;
+  /** The objects of the workload's kind that the Rollout controls. */
+  children: readonly KubeObject[];
+  /** Reading a kind that cannot be read throws UnusableObject. */
+  canRead(kind: Kind): boolean;
+  get(ref: Ref): KubeObject | undefined;
+  list(kind: Kind, namespace: string): readonly KubeObject[];
+  /** In the Rollout's namespace. With no owner, those that have none. */
+  ownedBy(kind: Kind, owner: KubeObject | undefined): readonly KubeObject[];
+  /** When this controller first saw this stamp on the object. The write that set it landed no later. */
+  stampSeenAt(ref: Ref, stamp: { to: string; at: number }): number;
+  /** The answer to a probe that an earlier Decision asked about the object as it still stands. */
+  answer(ref: Ref): Answer | undefined;
+  /** What a step plugin said to the last call. */
+  stepReply?: StepReply | undefined;
+  /** Why the last write failed, until one succeeds. */
+  failure: string | undefined;
+  /** Whether that write was to this object, and was turned down rather than lost. */
+  isRefused(ref: Ref): boolean;
+}
+
+export interface Answer {
+  confirmed: boolean;
+  message: string;
+  /** With an ALB's confirmation: its ARN, and by Service those of its target groups. */
+  arns?: { loadBalancer: string; targetGroups: Record<string, string | undefined> };
+}
+
+export interface Question {
+  ref: Ref;
+  probe: Probe;
+}
+
+export interface StepCall {
+  /** Its reply names it by this. */
+  turn: string;
+  name: string;
+  operation: 'Run' | 'Terminate' | 'Abort';
+  index: number;
+  attempt: number;
+  podHash: string;
+  config: unknown;
+  state: Record<string, unknown> | undefined;
+}
+
+export interface StepReply {
+  turn: string;
+  at: number;
+  phase: 'Running' | 'Successful' | 'Failed' | 'Error';
+  message?: string | undefined;
+  state?: Record<string, unknown> | undefined;
+  requeueAfterMs?: number | undefined;
+}
+
+/** One object, or all of a kind that a selector matches, which must be read past the cache before a Decision is acted on. */
+export type ToConfirm = Ref | { kind: Kind; namespace: string; selector: LabelSelector };

@@ -1,0 +1,63 @@
+import type { Rollout } from '../../api/rollout.ts';
+import { ownedChecks } from '../checks/checks.ts';
+import { templateFaults } from '../checks/faults.ts';
+import { lackingStepPlugins } from '../checks/step-plugins.ts';
+import type { CheckObject } from '../model/checks.ts';
+import { NO_PLUGINS } from '../model/plugins.ts';
+import { recordedSide } from '../model/routing.ts';
+import type { Snapshot, ToConfirm } from '../model/snapshot.ts';
+import type { ObservedState } from '../model/state.ts';
+import { recordedStrategy } from '../model/strategy.ts';
+import type { Traffic } from '../model/traffic.ts';
+import { knownExperimentBackends } from './experiment-backends.ts';
+import { leavingRoutes } from './leaving.ts';
+import { recover } from './recovery.ts';
+import { type Revisions, revisionsOf } from './revisions.ts';
+import { observeTraffic } from './traffic.ts';
+import { type UsableSpec, withStrategy } from './usable-spec.ts';
+
+/** What a pass finds before it looks at where the update stands. */
+export interface Observation extends Pick<ObservedState, 'rollout' | 'referenced' | 'traffic' | 'leaving' | 'faults'> {
+  revisions: Revisions;
+  /** Its AnalysisRuns and Experiments, old ones too. */
+  ownedChecks: readonly CheckObject[];
+  /** The objects whose absence a fault may rest on. */
+  toConfirm: ToConfirm[];
+}
+
+/** `valid` is the usable spec's Rollout. */
+export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout): Observation {
+  const { plugins = NO_PLUGINS } = snapshot.options;
+  const recovery = recover(snapshot, valid);
+  const written = recovery?.rollout ?? valid;
+  const owned = ownedChecks(snapshot, written);
+  const trafficOf = (view: Snapshot, rollout: Rollout): Traffic =>
+    observeTraffic(view, rollout, recordedSide(rollout), knownExperimentBackends(rollout, owned));
+  const asWritten = trafficOf(snapshot, written);
+  const problems = [...usable.problems, ...asWritten.faults.map(({ message }) => message)];
+
+  // The last strategy that could be run stays in force while the spec's is at fault, or has dropped a route that is in use.
+  const recorded = recordedStrategy(written);
+  const former = recorded && withStrategy(written, recorded, snapshot.options.plugins);
+  const leaving =
+    former && problems.length === 0 ? leavingRoutes(snapshot, (view) => trafficOf(view, former), asWritten) : undefined;
+  const rollout = former && (leaving || problems.length > 0) ? former : written;
+
+  const mayStart = problems.length === 0 && rollout.metadata.deletionTimestamp === undefined;
+  const template = usable.lacksTemplate ? 'unknown' : mayStart ? 'usable' : 'held';
+  const unstartable = [...templateFaults(rollout, snapshot.get, plugins), ...lackingStepPlugins(rollout, plugins)];
+  return {
+    rollout,
+    referenced: usable.referenced,
+    revisions: revisionsOf(snapshot, rollout, usable.referenced, template),
+    traffic: rollout === written ? asWritten : trafficOf(snapshot, rollout),
+    leaving,
+    faults: { spec: problems, checks: unstartable.flatMap((each) => each.problems), lostStatus: recovery?.evidence },
+    ownedChecks: owned,
+    toConfirm: [
+      ...usable.toConfirm,
+      ...asWritten.faults.map(({ ref }) => ref).filter(({ name }) => name !== ''),
+      ...unstartable.flatMap(({ missing }) => missing ?? []),
+    ],
+  };
+}

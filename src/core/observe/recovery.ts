@@ -1,0 +1,82 @@
+// A Rollout that is restored from a backup, or created again over its old ReplicaSets, has no status. That must not read as a
+// first deploy, which would make the stable of whatever template it has, however that template had fared.
+
+import { SERVICE } from '../../api/kinds.ts';
+import type { Service } from '../../api/objects.ts';
+import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
+import { timestamp, timestampInSeconds } from '../../api/time.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { type StableSide, serviceRef, servicesOf } from '../model/routing.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { existingRevisions, findTemplate, newestOf, stableOnRecord } from './revisions.ts';
+import { routingRecordOf } from './routing-record.ts';
+
+export interface Recovery {
+  /** With the roles in its status. */
+  rollout: Rollout;
+  /** What the stable was told by, as the end of a sentence. */
+  evidence: string;
+}
+
+/** Undefined if the status has the roles, or there is no revision to have one. */
+export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefined {
+  if (rollout.status?.stableRS) return undefined;
+  const revisions = existingRevisions(snapshot);
+  const newest = newestOf(revisions);
+  if (!newest) return undefined;
+  const recorded = stableOnRecord(revisions);
+  const [stableRS, evidence] = recorded
+    ? [recorded, `as ${newest.ref.kind.kind} ${newest.ref.name} records`]
+    : likelyStable(snapshot, rollout, revisions, newest);
+  const wasAborted = stableRS !== newest.hash && newest.outcome === 'Aborted';
+  const { abort, serin } = rollout.status ?? {};
+  const status: RolloutStatus = {
+    stableRS,
+    currentPodHash: newest.hash,
+    // An abort that a person has just sent is not on record, so it goes for whatever template the Rollout has.
+    abort: abort || wasAborted || undefined,
+    abortedAt: wasAborted && !abort ? timestamp(snapshot.now) : undefined,
+    canary: { stablePingPong: stableSideOf(snapshot, rollout, stableRS) },
+    duration: stableRS === newest.hash ? undefined : { rolloutStartedAt: timestampInSeconds(snapshot.now) },
+    // There is no telling, and a stable that counts as shrunk takes only the traffic that it has pods for.
+    serin: { journal: serin?.journal, stableShrunk: true },
+  };
+  return { rollout: { ...rollout, status }, evidence };
+}
+
+type Finding = [hash: string, evidence: string];
+
+function likelyStable(snapshot: Snapshot, rollout: Rollout, revisions: Revision[], newest: Revision): Finding {
+  // With pingPong either Service may be the stable one.
+  const name = rollout.spec.strategy?.canary?.pingPong ? undefined : servicesOf(rollout, 'ping').stable;
+  const selected = selectedBy(snapshot, serviceNamed(snapshot, rollout, name));
+  if (selected) return [selected, `since Service ${name} selects it`];
+  const running = revisions.find(({ size }) => size > 0);
+  if (running) return [running.hash, 'since it is the oldest that has pods'];
+  const own = findTemplate(rollout, revisions, false);
+  const other = revisions.findLast((revision) => revision !== own);
+  return other
+    ? [other.hash, "since nothing shows that the Rollout's template was promoted"]
+    : [newest.hash, 'since there is no other'];
+}
+
+function stableSideOf(snapshot: Snapshot, rollout: Rollout, stableHash: string): StableSide | undefined {
+  const pingPong = rollout.spec.strategy?.canary?.pingPong;
+  if (!pingPong) return undefined;
+  const [ping, pong] = [pingPong.pingService, pingPong.pongService].map((name) =>
+    serviceNamed(snapshot, rollout, name),
+  );
+  const [atPing, atPong] = [ping, pong].map((service) => selectedBy(snapshot, service) === stableHash);
+  if (atPing !== atPong) return atPing ? 'ping' : 'pong';
+  return ping && routingRecordOf(ping)?.stableSide;
+}
+
+function serviceNamed(snapshot: Snapshot, rollout: Rollout, name: string | undefined): Service | undefined {
+  return name && snapshot.canRead(SERVICE)
+    ? (snapshot.get(serviceRef(rollout, name)) as Service | undefined)
+    : undefined;
+}
+
+function selectedBy({ workload }: Snapshot, service: Service | undefined): string | undefined {
+  return service?.spec?.selector?.[workload.hashLabel] || undefined;
+}

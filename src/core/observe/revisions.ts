@@ -1,0 +1,157 @@
+// Which revision is the current one, and which the stable.
+
+import { safeHash } from '../../api/hash.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
+import { isAlike, templateDigest } from '../../workloads/template.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { conditionOf } from '../model/conditions.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { isLost } from '../model/state.ts';
+import { withPods } from './pods.ts';
+
+export interface Revisions {
+  /** Oldest first. */
+  all: Revision[];
+  /** The one with the Rollout's template, unless that may not start. It has the highest number, also after a rollback. */
+  current: Revision;
+  /** The one that the status calls stable, even if its object is gone. On a first deploy, the current one. */
+  stable: Revision;
+  /** The status describes an update to another template. */
+  isNew: boolean;
+  /** The digest of the Rollout's template if that may not start, or `ANY_TEMPLATE` if it cannot even be read. */
+  waiting: string | undefined;
+  collisionCount: number | undefined;
+}
+
+export const ANY_TEMPLATE = '*';
+
+/** What a fault leaves of the Rollout's template. One that is `held` can bring back the stable, but start no update. */
+export type TemplateState = 'usable' | 'held' | 'unknown';
+
+export function revisionsOf(
+  snapshot: Snapshot,
+  rollout: Rollout,
+  referenced: ReferencedWorkload | undefined,
+  state: TemplateState = 'usable',
+): Revisions {
+  const { stableRS, currentPodHash, abort } = rollout.status ?? {};
+  const existing = existingRevisions(snapshot).map((revision) => withPods(snapshot, rollout, revision));
+  const byHash = (hash: string): Revision =>
+    existing.find((revision) => revision.hash === hash) ?? deletedRevision(snapshot, rollout, existing, hash);
+  // With no revision and no update on record, there is nothing to compare with or go back to. An abort still holds.
+  const isFirst = existing.length === 0 && stableRS === currentPodHash && !abort;
+  const formerStable = stableRS && !(isFirst && state === 'usable') ? byHash(stableRS) : undefined;
+  const known = formerStable && !formerStable.object ? [formerStable, ...existing] : existing;
+
+  const own = state === 'unknown' ? undefined : templateRevision(snapshot, rollout, known, referenced);
+  const mayStart = own && (state === 'usable' || own.isRecorded || own.revision.hash === stableRS);
+  const chosen = mayStart ? own.revision : byHash(currentPodHash ?? stableRS ?? '');
+  // A revision whose name has been taken comes back under another hash, and keeps its role.
+  const isRenamedStable = mayStart && own.isRecorded && stableRS === currentPodHash;
+  const others = known
+    .filter((revision) => revision.hash !== chosen.hash && (revision.object || !isRenamedStable))
+    .sort((a, b) => a.number - b.number);
+  const current = { ...chosen, number: Math.max(chosen.number, (others.at(-1)?.number ?? 0) + 1) };
+  return {
+    all: [...others, current],
+    current,
+    stable: others.find((revision) => revision === formerStable) ?? current,
+    isNew: mayStart === true && !own.isRecorded,
+    waiting: mayStart ? undefined : (own?.revision.blueprint?.digest ?? ANY_TEMPLATE),
+    collisionCount: mayStart ? own.collisionCount : rollout.status?.collisionCount,
+  };
+}
+
+/** Oldest first. */
+export function existingRevisions({ workload, children }: Snapshot): Revision[] {
+  return children
+    .map(workload.revisionOf)
+    .filter(({ object, hash }) => hash && !object?.metadata.deletionTimestamp)
+    .sort((a, b) => a.number - b.number);
+}
+
+/** Its revisions, with those that have its name and have yet to be adopted. The Rollout need not be valid. */
+export function revisionsNamedFor({ rollout, workload, children, ownedBy, canRead }: Snapshot): Revision[] {
+  const orphans = canRead(workload.kind) ? ownedBy(workload.kind, undefined).map(workload.revisionOf) : [];
+  const hasName = ({ ref, hash }: Revision): boolean => ref.name === workload.absentRevision(rollout, hash).ref.name;
+  return [...children.map(workload.revisionOf), ...orphans.filter(hasName)];
+}
+
+/** The hash of the stable, as the newest revision has it. Only that one's record is kept up to date. */
+export function stableOnRecord(revisions: readonly Revision[]): string | undefined {
+  const newest = newestOf(revisions);
+  return newest?.outcome === 'Promoted' ? newest.hash : newest?.stableRecord?.hash;
+}
+
+/** Two creations that crossed can share a number, and then the one that was given pods is the one that counted. */
+export function newestOf(revisions: readonly Revision[]): Revision | undefined {
+  return revisions.toSorted((a, b) => a.number - b.number || a.size - b.size).at(-1);
+}
+
+/** A stable can be made again from the record that a later revision has of it. */
+function deletedRevision(snapshot: Snapshot, rollout: Rollout, existing: Revision[], hash: string): Revision {
+  const record = existing.findLast(({ stableRecord }) => stableRecord?.hash === hash)?.stableRecord;
+  const { number = 0, template, digest } = record ?? {};
+  const blueprint = template && !isNameTaken(snapshot, rollout, hash) ? { template, digest } : undefined;
+  return { ...snapshot.workload.absentRevision(rollout, hash, blueprint), number };
+}
+
+/** The name of a revision that is being deleted will soon be free again. */
+function isNameTaken({ workload, get }: Snapshot, rollout: Rollout, hash: string): boolean {
+  const occupant = get(workload.absentRevision(rollout, hash).ref);
+  if (!occupant) return false;
+  const hasRole = hash === rollout.status?.stableRS || hash === rollout.status?.currentPodHash;
+  return !(hasRole && occupant.metadata.deletionTimestamp && workload.revisionOf(occupant).hash === hash);
+}
+
+interface TemplateRevision {
+  revision: Revision;
+  /** The status describes this template. */
+  isRecorded: boolean;
+  collisionCount: number | undefined;
+}
+
+/** The revision that has the Rollout's template, which may have yet to be created. */
+function templateRevision(
+  snapshot: Snapshot,
+  rollout: Rollout,
+  known: Revision[],
+  referenced: ReferencedWorkload | undefined,
+): TemplateRevision {
+  const { currentPodHash, collisionCount } = rollout.status ?? {};
+  const { template = {} } = rollout.spec;
+  const blueprint = { template, digest: templateDigest(template) };
+  const trustRecord = isRecordCurrent(rollout, referenced);
+  const match = findTemplate(rollout, known, trustRecord);
+  if (match) return { revision: { ...match, blueprint }, isRecorded: match.hash === currentPodHash, collisionCount };
+
+  const hashAt = (collisions: number): string => safeHash(`${blueprint.digest}/${collisions}`);
+  const isGone = currentPodHash !== undefined && !known.some(({ hash, object }) => hash === currentPodHash && object);
+  const isRecorded = isGone && (trustRecord || hashAt(collisionCount ?? 0) === currentPodHash);
+  let collisions = collisionCount ?? 0;
+  let hash = isRecorded ? currentPodHash : hashAt(collisions);
+  while (isNameTaken(snapshot, rollout, hash)) hash = hashAt(++collisions);
+  const revision = snapshot.workload.absentRevision(rollout, hash, blueprint);
+  return { revision, isRecorded, collisionCount: collisions || undefined };
+}
+
+/** The API server and webhooks rewrite a stored template and Argo's hash varies by release, so the digest comes first. */
+export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecord: boolean): Revision | undefined {
+  const { template = {} } = rollout.spec;
+  const recorded = revisions.find((revision) => revision.hash === rollout.status?.currentPodHash && !isLost(revision));
+  return (
+    revisions.findLast(({ digest }) => digest === templateDigest(template)) ??
+    (recorded && ((!recorded.digest && trustRecord) || isAlike(recorded, template)) ? recorded : undefined) ??
+    revisions.findLast((revision) => isAlike(revision, template))
+  );
+}
+
+/** An invalid spec is marked as observed too, though its template may not have been started. */
+function isRecordCurrent({ metadata, status }: Rollout, referenced: ReferencedWorkload | undefined): boolean {
+  return (
+    status?.observedGeneration === String(metadata.generation) &&
+    (!referenced || status.workloadObservedGeneration === generationOf(referenced)) &&
+    !conditionOf(status.conditions, 'InvalidSpec')
+  );
+}

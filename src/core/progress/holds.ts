@@ -1,0 +1,80 @@
+// Every hold there is. The rest of the core asks only whether an activity is held, so a new hold is one more entry here,
+// and its words in `report`.
+
+import { durationMs } from '../../api/duration.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { whyUnmeasured, whyUnstarted } from '../checks/progress.ts';
+import { activeChecks } from '../model/checks.ts';
+import type { Activity, Hold } from '../model/holds.ts';
+import { currentStep, isLost, type ObservedState, type UpdateState, updating } from '../model/state.ts';
+import { stepsOf } from '../model/strategy.ts';
+import type { Observation } from '../observe/observe.ts';
+import { isCutOff } from './cut-off.ts';
+
+/** These are known before the checks are, and say whether one may start. */
+export function holdsOfSpec({ rollout, faults, leaving }: Observation, update: UpdateState, stable: Revision): Hold[] {
+  // Taking traffic off a route is work of Serin's own, so only a person's pause stops the progress deadline meanwhile.
+  const deadline: Activity[] = leaving ? [] : ['deadline'];
+  const everything: Activity[] = ['steps', 'start', 'growth', 'discard', ...deadline];
+  const further: Activity[] = ['steps', 'start', ...growthUnlessPaused(rollout, update)];
+  return holdsAmong([
+    faults.spec.length > 0 && { reason: 'invalid-spec', blocks: everything },
+    leaving && { reason: 'route-leaving', blocks: everything },
+    isLost(stable) && !updating({ update })?.promoteFull && { reason: 'stable-lost', blocks: everything },
+    rollout.spec.paused && { reason: 'paused', blocks: [...further, 'deadline'] },
+    faults.checks.length > 0 && { reason: 'invalid-check', blocks: [...further, ...deadline] },
+  ]);
+}
+
+export function holdsOfUpdate(state: ObservedState): Hold[] {
+  const { rollout, update, checks, current, limits, now } = state;
+  if (update.phase !== 'updating') return [];
+  const { background } = checks;
+  const [unstarted, unmeasured] = [whyUnstarted(state), whyUnmeasured(state)];
+  // A canary that has no pods yet has nothing to measure, so it may start them.
+  const hasPods = current.size > 0 || limits.replicas === 0;
+  const until = pauseEndsAt(state);
+  const inconclusive = activeChecks(checks).filter(({ phase, overruled }) => phase === 'Inconclusive' && !overruled);
+  return holdsAmong([
+    // The stable gives up nothing for a revision that the API server may yet refuse.
+    !current.object && { reason: 'uncreated', blocks: ['growth'] },
+    ...inconclusive.map(
+      (check): Hold => ({
+        reason: 'inconclusive',
+        check,
+        blocks: ['steps', 'deadline', ...growthUnlessPaused(rollout, update)],
+      }),
+    ),
+    update.atStep.state === 'paused' && {
+      reason: 'pause-step',
+      until,
+      blocks: now < until ? ['steps', 'deadline'] : ['deadline'],
+    },
+    background && unstarted && { reason: 'unwatched', background, cause: unstarted, blocks: ['steps'] },
+    background &&
+      unmeasured && {
+        reason: 'unwatched',
+        background,
+        cause: unmeasured,
+        blocks: hasPods ? ['steps', 'growth'] : ['steps'],
+      },
+    isCutOff(state) && { reason: 'cut-off', blocks: ['steps'] },
+  ]);
+}
+
+/** At a pause step the candidate has all that it has earned, and goes on following N. */
+function growthUnlessPaused(rollout: Rollout, { step }: UpdateState): Activity[] {
+  return stepsOf(rollout)[step]?.pause ? [] : ['growth'];
+}
+
+/** Infinity unless a timed pause is running. */
+export function pauseEndsAt(state: ObservedState): number {
+  const [atStep, duration] = [updating(state)?.atStep, currentStep(state)?.pause?.duration];
+  if (atStep?.state !== 'paused' || duration === undefined) return Number.POSITIVE_INFINITY;
+  return atStep.since + (durationMs(duration) ?? Number.POSITIVE_INFINITY);
+}
+
+function holdsAmong(candidates: (Hold | false | '' | undefined)[]): Hold[] {
+  return candidates.filter((each) => typeof each === 'object');
+}

@@ -1,0 +1,63 @@
+// The words for what a Rollout waits for. The status has them, and `serin why` and the dashboard show the status.
+
+import { describeRef } from '../../api/kinds.ts';
+import { describeProgress } from '../checks/progress.ts';
+import { describeEntry } from '../checks/step-plugin-entries.ts';
+import type { Blocker } from '../model/blockers.ts';
+import type { ObservedState } from '../model/state.ts';
+
+export function describeBlocker(blocker: Blocker, state: ObservedState): string {
+  const also = (cause: Blocker | undefined): string => (cause ? `; ${describeBlocker(cause, state)}` : '');
+  switch (blocker.kind) {
+    case 'pods':
+      return `waiting for pods of revision ${blocker.revision.number}: ${blocker.revision.available} of ${blocker.needed} are available`;
+    case 'size':
+      return `waiting to scale revision ${blocker.revision.number} from ${blocker.revision.size} to ${blocker.size}`;
+    case 'stopping': {
+      const { number, size, reported } = blocker.revision;
+      return `waiting for pods of revision ${number} to stop: ${Math.max(size, reported.pods)} are left`;
+    }
+    case 'weight':
+      return `waiting to move the canary weight of ${describeRef(blocker.ref)} from ${blocker.from} to ${blocker.to}`;
+    case 'selector':
+      return `waiting to point ${describeRef(blocker.ref)} at revision ${blocker.revision.number}`;
+    case 'return': {
+      const wait = blocker.cause
+        ? describeBlocker(blocker.cause, state)
+        : 'waiting for traffic to return to the stable revision';
+      return `${wait}; the canary weight is ${blocker.from} and should be ${blocker.to}`;
+    }
+    case 'experiment-weights':
+      return `waiting to take an experiment's weights out of ${describeRef(blocker.ref)}`;
+    case 'hash':
+      return `waiting to take the pod hash off ${describeRef(blocker.ref)}`;
+    case 'unwritten':
+      return 'waiting for the traffic change to be written';
+    case 'unconfirmed':
+      return `waiting for the router to confirm ${describeRef(blocker.ref)}${after(blocker.detail)}`;
+    case 'settling':
+      return `waiting ${state.traffic.settleMs / 1000}s for the change to ${describeRef(blocker.ref)} to reach every proxy`;
+    case 'route-leaving':
+      return `waiting to return all traffic to the stable in ${blocker.refs.map(describeRef).join(', ')}, before trafficRouting changes${also(blocker.cause)}`;
+    case 'route-deleted':
+      return `waiting for every proxy to stop using ${describeRef(blocker.ref)}, before trafficRouting changes`;
+    case 'route-unknown':
+      return `waiting to be sure of the former routes, before trafficRouting changes: ${blocker.detail}`;
+    case 'uncreated-check':
+      return `waiting to create ${describeRef(blocker.ref)}${after(blocker.detail)}`;
+    case 'check':
+      return `waiting for ${describeRef(blocker.check.ref)}: ${describeProgress(blocker.check)}`;
+    case 'plugin':
+      return `waiting at step ${state.update.step + 1}, where ${describeEntry(blocker.entry)}`;
+    case 'labels':
+      return 'waiting to move activeMetadata to the active pods';
+    case 'hold':
+      return blocker.hold.reason === 'unwatched'
+        ? `waiting for ${describeRef(blocker.hold.background.ref)}: ${blocker.hold.cause}`
+        : 'waiting for requests to reach the canary';
+  }
+}
+
+function after(detail: string | undefined): string {
+  return detail ? `: ${detail}` : '';
+}

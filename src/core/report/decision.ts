@@ -1,0 +1,52 @@
+// What comes out of a pass.
+
+import type { RolloutEvent } from '../../api/changes.ts';
+import type { RolloutStatus } from '../../api/rollout.ts';
+import type { Gate, Write } from '../gate/gate.ts';
+import type { GateState } from '../gate/moves.ts';
+import type { Blocker } from '../model/blockers.ts';
+import type { Question, StepCall, ToConfirm } from '../model/snapshot.ts';
+import type { Progress } from '../progress/deadline.ts';
+
+/** Where a Rollout stands once it has gone as far as it can in this pass. */
+export interface Evaluation {
+  state: GateState;
+  /** It holds the moves that have been admitted. */
+  gate: Gate;
+  /** What it waits for, pauses aside. */
+  blocker: Blocker | undefined;
+  progress: Progress | undefined;
+}
+
+/** What one pass over an object of any kind has to commit. */
+export interface Commit<Status> {
+  /** Saved before any other write, so that no move runs ahead of the record or acts on an object that has changed. */
+  status: Status;
+  /** They follow a saved status. */
+  events: RolloutEvent[];
+  /** A write may rely on those before it in its chain, and on no other chain. */
+  chains: Write[][];
+}
+
+export interface Decision extends Commit<RolloutStatus> {
+  questions: Question[];
+  /** It follows a saved status, which announces it. */
+  stepCall?: StepCall | undefined;
+  /** When to look again if nothing changes. */
+  wakeAt: number | undefined;
+  /** The Decision rests on these being as the cache has them, or absent, which a cache that lags cannot vouch for. */
+  toConfirm: ToConfirm[];
+}
+
+export const NOTHING: Omit<Decision, 'status'> = {
+  events: [],
+  chains: [],
+  questions: [],
+  wakeAt: undefined,
+  toConfirm: [],
+};
+
+/** For writes of which none relies on another. */
+export function separately(writes: readonly Write[]): Write[][] {
+  return writes.map((write) => [write]);
+}

@@ -1,0 +1,38 @@
+import { warningEvent } from '../../api/changes.ts';
+import type { RolloutStatus } from '../../api/rollout.ts';
+import { conditionOf, dated, type Finding } from '../model/conditions.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { type Decision, NOTHING } from './decision.ts';
+
+const MOST_PROBLEMS = 5;
+const LONGEST_PROBLEM = 1000;
+
+/** Reports why a Rollout cannot run at all, and leaves the rest of its status as it is. */
+export function invalid({ rollout, now }: Snapshot, problems: readonly string[]): Decision {
+  const status = (rollout.status ?? {}) as RolloutStatus;
+  const finding = invalidSpec(problems);
+  const { message } = finding;
+  const others = status.conditions?.filter(({ type }) => type !== 'InvalidSpec') ?? [];
+  return {
+    ...NOTHING,
+    status: {
+      ...status,
+      phase: 'Degraded',
+      message: `InvalidSpec: ${message}`,
+      conditions: [...others, ...dated(status.conditions, [finding], now)],
+      observedGeneration: String(rollout.metadata.generation),
+    },
+    events:
+      conditionOf(status.conditions, 'InvalidSpec')?.message === message ? [] : [warningEvent('InvalidSpec', message)],
+  };
+}
+
+export function invalidSpec(problems: readonly string[]): Finding {
+  return { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message: listProblems(problems) };
+}
+
+function listProblems(problems: readonly string[]): string {
+  const shown = problems.slice(0, MOST_PROBLEMS).map((problem) => problem.slice(0, LONGEST_PROBLEM));
+  const more = problems.length > shown.length ? [`${problems.length - shown.length} more follow`] : [];
+  return [...shown, ...more].join('. ');
+}

@@ -1,0 +1,146 @@
+import { describeRef } from '../../api/kinds.ts';
+import { parseTime, timestampInSeconds } from '../../api/time.ts';
+import { describeCheck } from '../checks/checks.ts';
+import { whyUnwatched } from '../checks/progress.ts';
+import { inconclusiveReason } from '../checks/roles.ts';
+import { conditionOf, type Finding, truth } from '../model/conditions.ts';
+import { inconclusiveChecks, isHeld } from '../model/holds.ts';
+import { sum } from '../model/limits.ts';
+import { countedRevisions } from '../model/selection.ts';
+import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
+import { pauseReason } from '../model/strategy.ts';
+import { dueAt } from '../progress/deadline.ts';
+import { describeBlocker } from './blockers.ts';
+import type { Evaluation } from './decision.ts';
+import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
+
+/** How the Rollout is doing: its phase, its message and its Progressing condition, which must agree. */
+export interface Verdict {
+  phase: 'Healthy' | 'Progressing' | 'Paused' | 'Degraded';
+  message: string | undefined;
+  progressing: Omit<Finding, 'type'>;
+}
+
+export function verdictOf({ state, blocker, progress }: Evaluation, failure: string | undefined): Verdict {
+  const name = describeRef(state.current.ref);
+  const awaited = blocker && describeBlocker(blocker, state);
+  const cause = failure ?? replicaFailure(state)?.message;
+  const restarting = state.restart && `rollout is restarting: ${state.restart.left} pods are older than restartAt`;
+  const stray = unselected(state)?.message;
+  const waitsFor =
+    [...(isUpdating(state) ? [awaited, restarting] : [restarting, awaited]), stray].filter(Boolean).join('; ') ||
+    undefined;
+  const wait = waitsFor && (cause ? `${waitsFor}; ${cause}` : waitsFor);
+  const degraded = (reason: string, message: string): Verdict => ({
+    phase: 'Degraded',
+    message: `${reason}: ${message}${wait ? `; ${wait}` : ''}`,
+    progressing: { status: 'False', reason, message },
+  });
+
+  const [lost, fault] = [stableLost(state), specFault(state)];
+  const told = (finding: Finding | undefined): string | undefined => finding && `${finding.reason}: ${finding.message}`;
+  const messageOf = (...parts: (string | undefined)[]): string => [told(lost), ...parts].filter(Boolean).join('; ');
+  if (abortOf(state)) {
+    const verdict = degraded('RolloutAborted', abortMessage(state));
+    return { ...verdict, message: messageOf(verdict.message, told(fault)) };
+  }
+  const worst = lost ?? fault;
+  if (worst) return { ...degraded(worst.reason, worst.message), message: messageOf(told(fault), cause) };
+  const since = parseTime(progress?.at);
+  const done = { status: 'True', reason: 'NewReplicaSetAvailable', message: `${name} has successfully progressed.` };
+  // With nothing under way, there is no progress to pause.
+  if (isHeld(state, 'deadline') && !state.leaving)
+    return { ...paused(state, stray), ...(since === undefined && { progressing: done }) };
+  if (state.now >= dueAt(state, progress))
+    return degraded('ProgressDeadlineExceeded', `${name} has timed out progressing`);
+  return {
+    phase: wait ? 'Progressing' : 'Healthy',
+    message: wait,
+    progressing:
+      since === undefined
+        ? done
+        : {
+            status: 'True',
+            reason: 'ReplicaSetUpdated',
+            message: `${name} is progressing.`,
+            lastUpdateTime: timestampInSeconds(since),
+          },
+  };
+}
+
+/** Only the pass that records an abort knows its cause. After that the condition remembers it. */
+function abortMessage(state: ObservedState): string {
+  const { isNew, cause } = abortOf(state) ?? {};
+  const last = conditionOf(state.rollout.status?.conditions, 'Progressing');
+  if (!isNew && last?.reason === 'RolloutAborted') return last.message;
+  return `Rollout aborted update to revision ${state.current.number}${cause ? `: ${cause}` : ''}`;
+}
+
+/** The message is the bare reason, which scripts match, unless requests are failing. The condition has the detail. */
+function paused(state: ObservedState, stray: string | undefined): Verdict {
+  const verdict = (message: string, detail: string): Verdict => ({
+    phase: 'Paused',
+    message: stray ? `${message}; ${stray}` : message,
+    progressing: { status: 'Unknown', reason: 'RolloutPaused', message: `Rollout is paused ${detail}` },
+  });
+  const [check] = inconclusiveChecks(state);
+  if (state.rollout.spec.paused) return verdict('manually paused', 'until spec.paused is cleared');
+  if (!check) return verdict(pauseReason(state.rollout), describePause(state));
+  return verdict(
+    inconclusiveReason(check.request.role),
+    `until it is promoted or aborted, since ${describeCheck(check)}`,
+  );
+}
+
+function describePause({ update, checks, strategy: { steps, blueGreen } }: ObservedState): string {
+  const unwatched = whyUnwatched(checks);
+  const more = unwatched ? `, and until the background analysis begins: ${unwatched}` : '';
+  const duration = steps[update.step]?.pause?.duration;
+  const length =
+    duration === undefined ? 'until it is promoted' : `for ${duration}${/^\d+$/.test(String(duration)) ? 's' : ''}`;
+  return `${blueGreen ? 'in preview' : `at step ${update.step + 1} of ${steps.length}`} ${length}${more}`;
+}
+
+function replicaFailure({ current, stable }: ObservedState): Finding | undefined {
+  const failure = current.failure ?? stable.failure;
+  return (
+    failure && { type: 'ReplicaFailure', status: 'True', reason: failure.reason ?? '', message: failure.message ?? '' }
+  );
+}
+
+export function findingsOf({ state }: Evaluation, verdict: Verdict): Finding[] {
+  const available = sum(countedRevisions(state), (revision) => revision.available) >= state.limits.replicas;
+  const healthy = verdict.phase === 'Healthy';
+  return [
+    { type: 'Progressing', ...verdict.progressing },
+    {
+      type: 'Available',
+      status: truth(available),
+      reason: 'AvailableReason',
+      message: available ? 'Rollout has minimum availability' : 'Rollout does not have minimum availability',
+    },
+    {
+      type: 'Healthy',
+      status: truth(healthy),
+      reason: 'RolloutHealthy',
+      message: healthy ? 'Rollout is healthy' : 'Rollout is not healthy',
+    },
+    {
+      type: 'Completed',
+      status: truth(state.current === state.stable),
+      reason: 'RolloutCompleted',
+      message: 'RolloutCompleted',
+    },
+    ...[pausedFinding(state, verdict), replicaFailure(state), ...troublesOf(state)].filter(
+      (each) => each !== undefined,
+    ),
+  ];
+}
+
+/** A Rollout has none until its first pause. */
+function pausedFinding({ rollout }: ObservedState, { phase }: Verdict): Finding | undefined {
+  const stopped = phase === 'Paused';
+  if (!stopped && !conditionOf(rollout.status?.conditions, 'Paused')) return undefined;
+  const message = stopped ? 'Rollout is paused' : 'Rollout is not paused';
+  return { type: 'Paused', status: truth(stopped), reason: 'RolloutPaused', message };
+}

@@ -1,0 +1,44 @@
+// Some decisions cannot be taken back, so what they rest on is read from the API server and not only from a cache that may lag.
+import { ANALYSIS_RUN } from '../../api/kinds.ts';
+import { generationOf } from '../../workloads/referenced.ts';
+import type { ToConfirm } from '../model/snapshot.ts';
+import { abortOf, type ObservedState } from '../model/state.ts';
+
+export function objectsToConfirm(state: ObservedState): ToConfirm[] {
+  return [...roles(state), ...referencedWorkload(state), ...backgroundAnalysis(state), ...rejections(state)];
+}
+
+/** A first deploy passes every gate, and a lost status is made anew from the revisions, so none of those may be missed. */
+function roles({ rollout, workload, faults, current, stable, revisions, traffic }: ObservedState): ToConfirm[] {
+  const { metadata, spec, status } = rollout;
+  const all = { kind: workload.kind, namespace: metadata.namespace ?? '', selector: spec.selector ?? {} };
+  // A list adds what the cache lacks, and only a read of its own shows that the stable has gone.
+  if (faults.lostStatus !== undefined)
+    return [all, ...[stable, ...traffic.selectors, ...traffic.splitters].map(({ ref }) => ref)];
+  if (!stable.object && current === stable && status?.stableRS !== stable.hash) return [all];
+  return revisions.filter(({ object, hash }) => !object && hash === status?.stableRS).map(({ ref }) => ref);
+}
+
+/**
+ * A workload that is older than the status has it has been created anew, or another controller has seen a later template. And
+ * an abort that is about to be recorded or cleared may be meant for a template that the watch has yet to bring.
+ */
+function referencedWorkload({ rollout: { status }, referenced }: ObservedState): ToConfirm[] {
+  const isRewound = Number(generationOf(referenced)) < Number(status?.workloadObservedGeneration);
+  return referenced && (isRewound || (status?.abort && !status.abortedAt)) ? [referenced.ref] : [];
+}
+
+/** The background analysis that lets a promotion through had better not have failed meanwhile. */
+function backgroundAnalysis({ rollout: { metadata, status }, current, stable }: ObservedState): ToConfirm[] {
+  const name = status?.canary?.currentBackgroundAnalysisRunStatus?.name;
+  const promoted = current === stable && status?.stableRS !== current.hash;
+  return name && promoted ? [{ kind: ANALYSIS_RUN, namespace: metadata.namespace ?? '', name }] : [];
+}
+
+/** A rejection that aborts an experiment may have ended before the watch could say so. No other abort waits for that read. */
+function rejections(state: ObservedState): ToConfirm[] {
+  const cause = abortOf(state)?.cause;
+  return state.traffic.splitters
+    .filter(({ rejection }) => rejection && cause?.endsWith(rejection))
+    .map(({ ref }) => ref);
+}

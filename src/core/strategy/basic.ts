@@ -1,0 +1,57 @@
+import { isHeld } from '../model/holds.ts';
+import { type Intent, NO_SPLIT, type Target } from '../model/intent.ts';
+import { clamp, fewestAvailable, mostPods, sum } from '../model/limits.ts';
+import { basicSplit } from '../model/pod-split.ts';
+import { isUpdating, type ObservedState, oldRevisions } from '../model/state.ts';
+import { settingsAt } from '../model/steps.ts';
+import { canaryBackend, restingSize, yieldIfUnhealthy } from './shared.ts';
+
+/** A canary without a router: the pods are the traffic. */
+export function basicIntent(state: ObservedState): Intent {
+  const { current, stable, limits, strategy, update } = state;
+  if (!isUpdating(state)) {
+    const others = state.revisions.filter((revision) => revision !== stable).toReversed();
+    const targets = [
+      { revision: stable, size: restingSize(state) },
+      ...others.map((revision) => ({ revision, size: 0 })),
+    ];
+    return { targets, backends: { stable, canary: stable }, split: NO_SPLIT };
+  }
+
+  const held = isHeld(state, 'growth');
+  const split = basicSplit(limits, settingsAt(strategy.canary, update.step));
+  const canary: Target = { revision: current, size: held ? Math.min(current.size, split.canary) : split.canary };
+  const old = oldRevisions(state)
+    .toReversed()
+    .map((revision) => ({ revision, size: held ? Math.min(revision.size, limits.replicas) : 0 }));
+  const planned = held ? heldStableSize(state, [canary, ...old]) : split.stable;
+  // The stable's pods may yet recover, so a revision takes their room only once one of its own has worked.
+  const claim = current.available > 0 ? canary.size : Math.min(1, canary.size);
+  const stableSize = yieldIfUnhealthy(state, Math.max(planned, standIns(state)), claim);
+  return {
+    targets: [{ revision: stable, size: stableSize }, canary, ...old],
+    // A step that leaves the stable no pods would leave its Service no endpoints.
+    backends: {
+      stable: planned === 0 && canary.size > 0 ? current : stable,
+      canary: canaryBackend(state, canary.size),
+    },
+    split: NO_SPLIT,
+  };
+}
+
+/** While the update is held, only the stable follows a change of N. */
+function heldStableSize({ stable, limits }: ObservedState, others: Target[]): number {
+  const taken = sum(others, (target) => target.size);
+  return Math.max(0, clamp(stable.size, limits.replicas - taken, Math.min(limits.replicas, mostPods(limits) - taken)));
+}
+
+/**
+ * The stable pods that stand in for new ones that are not yet available. When N rises from 4 to 8 and the new revision never
+ * starts, the stable grows to 8 − maxUnavailable though its target is 0, or scaling would buy only broken pods.
+ */
+function standIns({ stable, revisions, limits }: ObservedState): number {
+  const shortfall =
+    fewestAvailable(limits) - sum(revisions, (revision) => (revision === stable ? 0 : revision.available));
+  const rose = limits.replicas > (stable.sizedFor ?? limits.replicas);
+  return rose ? shortfall : Math.min(stable.size, shortfall);
+}

@@ -1,0 +1,142 @@
+import type { Revision } from '../../workloads/workload.ts';
+import { whyUnmeasured } from '../checks/progress.ts';
+import type { WeightedBackend } from '../model/checks.ts';
+import { isHeld } from '../model/holds.ts';
+import { type Intent, NO_SPLIT, type Target } from '../model/intent.ts';
+import { fewestAvailable, leastNeed, mostPods, need, sum } from '../model/limits.ts';
+import { cappedSplit, type PodSplit, routedSplit } from '../model/pod-split.ts';
+import { isSelected } from '../model/selection.ts';
+import { canaryWeight, liveRoutes, routedServices, shareOf, shareOfBackends, touches } from '../model/shares.ts';
+import { isUpdating, type ObservedState, oldRevisions, updating, yieldsToWorkload } from '../model/state.ts';
+import { type Settings, settingsAt } from '../model/steps.ts';
+import { retiredTargets } from './delays.ts';
+import { canaryBackend, restingSize, roomForStable, yieldIfUnhealthy } from './shared.ts';
+
+/** A canary behind a router. */
+export function routedIntent(state: ObservedState): Intent {
+  const { revisions, stable, strategy, update } = state;
+  const toStable = (targets: Target[]): Intent => ({ targets, backends: { stable, canary: stable }, split: NO_SPLIT });
+  // This is so at rest, after a promotion, on abort and on a return to the stable alike.
+  if (!isUpdating(state)) return toStable([{ revision: stable, size: restingSize(state) }, ...retiredTargets(state)]);
+  if (yieldsToWorkload(state)) return toStable(revisions.map((revision) => ({ revision, size: 0 })));
+  const asked = settingsAt(strategy.canary, update.step);
+  const settings = isHeld(state, 'growth') ? heldSettings(state, asked) : asked;
+  return isCanaryBackendTaken(state) ? pastSupersededCanary(state, settings) : toStep(state, settings);
+}
+
+function toStep(state: ObservedState, settings: Settings): Intent {
+  const { current, stable, traffic, limits } = state;
+  const pods = podsFor(state, settings);
+  const pinned = settings.pin !== undefined;
+  // Until its traffic has moved, a side follows N for the traffic that it has.
+  const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeed(state, current));
+  const stablePods = Math.max(pods.stable, liveNeed(state, stable), stablePodsThatFit(state, canarySize));
+  const canary = canaryBackend(state, canarySize);
+  const weight = pods.stable === 0 && limits.replicas > 0 ? traffic.total : settings.traffic.weight;
+  const isOpen = canary === current && (pods.canary > 0 || limits.replicas === 0);
+  return {
+    targets: [
+      { revision: stable, size: yieldIfUnhealthy(state, stablePods, pinned ? 0 : canarySize) },
+      { revision: current, size: canarySize, pinned },
+      ...retiredTargets(state),
+    ],
+    backends: { stable, canary },
+    split: isOpen ? { weight, routes: settings.routes } : NO_SPLIT,
+    experiment: isHeld(state, 'growth') ? heldExperiment(state) : state.checks.backends,
+  };
+}
+
+/** The canary backend still carries traffic to the revision of an earlier update. */
+function isCanaryBackendTaken({ revisions, current, traffic }: ObservedState): boolean {
+  const busy = canaryWeight(traffic) > 0 || liveRoutes(traffic).length > 0;
+  return busy && revisions.some((revision) => revision !== current && touches(traffic, 'canary', revision.hash));
+}
+
+/** That traffic first returns to the stable. If the stable cannot take it, the new revision does. */
+function pastSupersededCanary(state: ObservedState, settings: Settings): Intent {
+  const { current, stable, limits, traffic, strategy } = state;
+  const takeover = updating(state)?.stableUnhealthy && !isHeld(state, 'start') && hasRoomForTakeover(state);
+  // Pods for the first step start meanwhile, unless the stable needs their room or their Service must select them first.
+  const early =
+    strategy.capped || (strategy.canary.pingPong && current.size === 0) ? 0 : podsFor(state, settings).canary;
+  const canarySize = takeover ? Math.max(early, need(limits, shareOfBackends(traffic, ['canary']))) : early;
+  return {
+    targets: [
+      { revision: stable, size: takeover ? yieldIfUnhealthy(state, limits.replicas, canarySize) : limits.replicas },
+      { revision: current, size: canarySize },
+      ...retiredTargets(state),
+    ],
+    backends: { stable, canary: takeover ? current : canaryBackend(state, canarySize) },
+    split: NO_SPLIT,
+    detour: takeover ? 'takeover' : 'return',
+  };
+}
+
+/** Both canaries must have the pods for that traffic at once. Where maxSurge has no room for that, the room is the stable's. */
+function hasRoomForTakeover(state: ObservedState): boolean {
+  const { strategy, limits, traffic, stable } = state;
+  const least = Math.max(1, leastNeed(limits, shareOfBackends(traffic, ['canary'])));
+  const serving = sum(oldRevisions(state), ({ hash, available }) =>
+    touches(traffic, 'canary', hash) ? Math.min(least, available) : 0,
+  );
+  return !strategy.capped || stable.available + serving + least <= mostPods(limits);
+}
+
+function podsFor(state: ObservedState, settings: Settings): PodSplit {
+  const { limits, strategy } = state;
+  const byWeight = strategy.capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, strategy.dynamic);
+  const canary = byWeight.canary || podsForRoutes(state, settings);
+  if (isHeld(state, 'growth')) return { canary: heldCanary(state, canary), stable: byWeight.stable };
+  // A canary pinned at no pods can take no traffic, so the stable keeps it all.
+  if (canary === 0) return { canary, stable: limits.replicas };
+  return {
+    canary,
+    stable: strategy.capped && !settings.pin ? Math.min(byWeight.stable, mostPods(limits) - canary) : byWeight.stable,
+  };
+}
+
+/** A header route or mirror has no weight, but must lead somewhere. */
+function podsForRoutes({ limits, strategy }: ObservedState, { routes, pin, floor }: Settings): number {
+  if (routes.length === 0 || pin) return 0;
+  const room = strategy.capped ? mostPods(limits) - Math.max(1, fewestAvailable(limits)) : limits.replicas;
+  return Math.min(Math.max(1, floor), room, limits.replicas);
+}
+
+function liveNeed({ limits, traffic, strategy }: ObservedState, revision: Revision): number {
+  return (strategy.capped ? leastNeed : need)(limits, shareOf(traffic, revision.hash));
+}
+
+/** Under maxSurge the stable makes do with fewer pods than its live share needs only if they do not fit. */
+function stablePodsThatFit(state: ObservedState, canarySize: number): number {
+  const { limits, traffic, stable, strategy } = state;
+  const room = roomForStable(state, canarySize);
+  // A stable that has been created again has no pod to keep, and must be given the one that its router needs.
+  const least = traffic.needsStablePod && limits.replicas > 0 && (!strategy.capped || room > 0) ? 1 : 0;
+  return Math.max(least, Math.min(need(limits, shareOf(traffic, stable.hash)), room));
+}
+
+/** While the update is held, the canary gains no traffic that it does not have. It keeps none that cannot reach it. */
+function heldSettings(state: ObservedState, settings: Settings): Settings {
+  const { traffic, current, leaving } = state;
+  const keeps = !leaving?.busy.length && isSelected(state, 'canary', current);
+  const live = keeps && touches(traffic, 'canary', current.hash) ? Math.floor(canaryWeight(traffic)) : 0;
+  return {
+    ...settings,
+    traffic: { ...settings.traffic, weight: Math.min(settings.traffic.weight, live) },
+    routes: settings.routes.filter((route) => keeps && liveRoutes(traffic).includes(route.name)),
+  };
+}
+
+/** It keeps the pods that it has started for the step, without the step's traffic. Under maxSurge it keeps one to be measured. */
+function heldCanary(state: ObservedState, needed: number): number {
+  const { limits, strategy, update, current } = state;
+  const toMeasure = whyUnmeasured(state) ? 1 : 0;
+  const planned = strategy.capped
+    ? toMeasure
+    : routedSplit(limits, settingsAt(strategy.canary, update.step), strategy.dynamic).canary;
+  return Math.min(Math.max(needed, planned), current.size);
+}
+
+function heldExperiment({ leaving, checks, traffic }: ObservedState): WeightedBackend[] {
+  return leaving?.busy.length ? [] : checks.backends.filter(({ service }) => routedServices(traffic).includes(service));
+}
