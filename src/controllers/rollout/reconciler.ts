@@ -18,7 +18,6 @@ import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
-import { HeadStart } from './head-start.ts';
 import { Journal, withJournal } from './journal.ts';
 import type { Probes } from './probes.ts';
 import type { StepCalls } from './step-calls.ts';
@@ -35,7 +34,6 @@ export class Reconciler {
   readonly #stepCalls: StepCalls;
   readonly #sightings = new Sightings();
   readonly #journal: Journal;
-  readonly #headStart: HeadStart;
   readonly #tally = new TallyDelay();
   #failure: { key: string; message: string; refused: boolean } | undefined;
 
@@ -46,14 +44,11 @@ export class Reconciler {
     this.#probes = probes;
     this.#stepCalls = stepCalls;
     this.#journal = new Journal(dependencies.cache, dependencies.executor);
-    this.#headStart = new HeadStart(dependencies.cache, dependencies.executor);
   }
 
   /** `departure` is given for a Rollout that is being deleted, and must retreat before it can go. */
   async pass(urgent: boolean, departure?: Decision): Promise<Outcome> {
     const { runtime, options, cache, reads, turnstile } = this.#dependencies;
-    const heldUntil = urgent ? undefined : this.#headStart.heldUntil(runtime.clock.now());
-    if (heldUntil) return { postponed: true, wakeAt: heldUntil };
     // A deletion must still be woken by what it waits for.
     if (!departure) reads.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
@@ -73,7 +68,6 @@ export class Reconciler {
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))
       return this.pass(urgent, departure);
-    if (!urgent && (await this.#headStart.attempt(rollout, decision, snapshot.now))) return this.pass(urgent);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
@@ -89,10 +83,9 @@ export class Reconciler {
 
   async #execute(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
     const executor = urgent ? this.#dependencies.urgentExecutor : this.#dependencies.executor;
-    const execution = await executor.execute(rollout, this.#headStart.withEvent(decision));
+    const execution = await executor.execute(rollout, decision);
     this.#journal.note(execution, decision);
     const { saved, wrote, failures } = execution;
-    if (saved) this.#headStart.announced();
     if (saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     const recovered = this.#failure !== undefined && failures.length === 0;
     this.#note(rollout, failures);
