@@ -1,8 +1,9 @@
 // A gate is evidence only while the pods that it judges have their requests.
 
-import { describeRef } from '../../api/kinds.ts';
+import { describeRef, SERVICE } from '../../api/kinds.ts';
 import type { BackendName } from '../../routers/router.ts';
-import { isSelected } from '../model/selection.ts';
+import { lackingLabel } from '../model/selection.ts';
+import { selectorsOf } from '../model/shares.ts';
 import { isPromoting, type ObservedState } from '../model/state.ts';
 import type { LiveSplitter } from '../model/traffic.ts';
 
@@ -26,7 +27,9 @@ export function isCutOff(state: ObservedState): boolean {
 
 function isUnreached(state: ObservedState, backend: BackendName): boolean {
   const { traffic, current } = state;
-  return current.size > 0 ? !isSelected(state, backend, current) : traffic.closedBackends.includes(backend);
+  const isMissing = traffic.lost.some(({ ref }) => ref.kind === SERVICE && ref.name === traffic.services[backend]);
+  const missesPods = selectorsOf(traffic, backend).some((selector) => lackingLabel(state, selector, backend, current));
+  return isMissing || (current.size > 0 && missesPods);
 }
 
 /**
