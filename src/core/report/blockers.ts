@@ -3,7 +3,7 @@
 import { describeRef } from '../../api/kinds.ts';
 import { describeProgress } from '../checks/progress.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
-import type { Blocker } from '../model/blockers.ts';
+import type { Blocker, Need, PlainRefusal, Refusal } from '../model/blockers.ts';
 import type { ObservedState } from '../model/state.ts';
 
 export function describeBlocker(blocker: Blocker, state: ObservedState): string {
@@ -12,15 +12,15 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
     case 'pods':
       return `waiting for pods of revision ${blocker.revision.number}: ${blocker.revision.available} of ${blocker.needed} are available`;
     case 'size':
-      return `waiting to scale revision ${blocker.revision.number} from ${blocker.revision.size} to ${blocker.size}`;
+      return `waiting to scale revision ${blocker.revision.number} from ${blocker.revision.size} to ${blocker.size}${because(blocker.refusal)}`;
     case 'stopping': {
       const { number, size, reported } = blocker.revision;
       return `waiting for pods of revision ${number} to stop: ${Math.max(size, reported.pods)} are left`;
     }
     case 'weight':
-      return `waiting to move the canary weight of ${describeRef(blocker.ref)} from ${blocker.from} to ${blocker.to}`;
+      return `waiting to move the canary weight of ${describeRef(blocker.ref)} from ${blocker.from} to ${blocker.to}${because(blocker.refusal)}`;
     case 'selector':
-      return `waiting to point ${describeRef(blocker.ref)} at revision ${blocker.revision.number}`;
+      return `waiting to point ${describeRef(blocker.ref)} at revision ${blocker.revision.number}${because(blocker.refusal)}`;
     case 'return': {
       const wait = blocker.cause
         ? describeBlocker(blocker.cause, state)
@@ -60,4 +60,43 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
 
 function after(detail: string | undefined): string {
   return detail ? `: ${detail}` : '';
+}
+
+const PURPOSES: Record<Need['why'], string> = {
+  share: 'for its share of the traffic',
+  manifest: 'as the manifest says',
+  stable: 'to take its traffic back',
+  unsettled: 'until the last change of traffic has settled',
+  endpoint: 'while a Service selects it',
+};
+
+const CAUSES: Record<PlainRefusal, string> = {
+  terminating: 'maxSurge is 0, and old pods have yet to be told to stop',
+  uncounted: 'Kubernetes has yet to count the last change of pods',
+  unselected: 'a Service or subset would not lead to its pods',
+  settling: 'the last change of traffic has yet to settle',
+  'in-use': 'it may still have requests',
+  aborted: 'the update is aborted',
+  unearned: 'it would have more than the steps so far allow',
+  unapproved: 'its template has not been promoted',
+  retreat: 'a return to the stable may need it',
+};
+
+function because(refusal: Refusal | undefined): string {
+  return refusal ? `, since ${describeRefusal(refusal)}` : '';
+}
+
+function describeRefusal(refusal: Refusal): string {
+  switch (refusal.reason) {
+    case 'surge':
+      return `maxSurge allows ${refusal.most} pods in all`;
+    case 'availability':
+      return `maxUnavailable needs ${refusal.fewest} pods to stay available`;
+    case 'pods':
+      return `the side that gains has ${refusal.available} available pods and needs ${refusal.needed} ${PURPOSES[refusal.why]}`;
+    case 'needed':
+      return `it needs ${refusal.pods} pods ${PURPOSES[refusal.why]}`;
+    default:
+      return CAUSES[refusal.reason];
+  }
 }
