@@ -106,8 +106,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
     options: { settleSeconds, verifyWeights, plugins: installedOf(settings.plugins ?? {}) },
     cache,
     reads,
-    executor: new Executor(runtime, cache, recorder),
-    urgentExecutor: new Executor(runtimeFor('urgent'), cache, recorder),
+    executor: new Executor(runtime, cache),
+    urgentExecutor: new Executor(runtimeFor('urgent'), cache),
     recorder,
     turnstile: budget && new Turnstile(clock, (key) => queue.add(key)),
   };

@@ -1,12 +1,8 @@
 // What a watch adds to the Job provider: a Job's news is heard at once, and no Job is left behind, whatever was killed when.
 
 import type { AnalysisRun } from '../../api/analysis.ts';
-import { deletionOf } from '../../api/changes.ts';
-import { refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { hasStatus } from '../../cluster/port.ts';
-import { isCurrent, isSpent, JOB, JOB_POD, metricOf } from '../../core/analysis/jobs.ts';
-import { bookkeeping } from '../../core/gate/gate.ts';
+import { isCurrent, JOB, JOB_POD, metricOf } from '../../core/analysis/jobs.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { kindsAreReady } from '../../runtime/kind-controller.ts';
 import { versionOf } from '../../runtime/store.ts';
@@ -33,15 +29,4 @@ export function newsOf(
     news.set(metricOf(job), [job, ...cache.store(JOB_POD, namespace).ownedBy(namespace, uid)].map(versionOf).join());
   }
   return news;
-}
-
-export async function deleteSpent({ executor }: Dependencies, run: AnalysisRun, jobs: KubeObject[]): Promise<void> {
-  for (const job of jobs.filter((each) => isSpent(each, run))) {
-    try {
-      await executor.write(bookkeeping(deletionOf(refTo(JOB, job), job)));
-    } catch (error) {
-      // The watch is about to bring the cause of either.
-      if (!hasStatus(error, 404, 409)) throw error;
-    }
-  }
 }

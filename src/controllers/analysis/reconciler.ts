@@ -1,17 +1,17 @@
 import type { AnalysisRun } from '../../api/analysis.ts';
-import { deletionOf, patchOf } from '../../api/changes.ts';
-import { ANALYSIS_RUN } from '../../api/kinds.ts';
-import { diff } from '../../api/merge-patch.ts';
+import { deletionOf } from '../../api/changes.ts';
+import { ANALYSIS_RUN, refTo } from '../../api/kinds.ts';
 import { nextOf } from '../../api/time.ts';
-import { ApiError, hasStatus } from '../../cluster/port.ts';
 import { decideRun, type RunDecision } from '../../core/analysis/decide.ts';
+import { isSpent, JOB } from '../../core/analysis/jobs.ts';
 import { pendingOf } from '../../core/analysis/results.ts';
 import { bookkeeping } from '../../core/gate/gate.ts';
+import { separately } from '../../core/report/decision.ts';
 import type { Providers } from '../../providers/provider.ts';
+import { Committer } from '../../runtime/commit.ts';
 import type { Assignment, KindController, ObjectReconciler } from '../../runtime/kind-controller.ts';
-import { fieldFor, messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
-import { deleteSpent, jobsOf, newsOf } from './jobs.ts';
+import { jobsOf, newsOf } from './jobs.ts';
 import { type Instruments, instrumentsOf, Measurer } from './measurer.ts';
 
 /** `namespace` is the controller's own. */
@@ -28,11 +28,13 @@ class RunReconciler implements ObjectReconciler {
   readonly #assignment: Assignment;
   readonly #providers: string[];
   readonly #measurer: Measurer;
+  readonly #committer: Committer;
   /** By metric, the news of its Job as of the last call. */
   readonly #heard = new Map<string, string | undefined>();
 
   constructor(assignment: Assignment, instruments: Instruments) {
     this.#assignment = assignment;
+    this.#committer = new Committer(assignment.ref, assignment.dependencies);
     this.#providers = Object.keys(instruments.providers);
     this.#measurer = new Measurer(assignment.dependencies.runtime, instruments, assignment.wake);
   }
@@ -45,13 +47,7 @@ class RunReconciler implements ObjectReconciler {
       this.stop();
       return {};
     }
-    try {
-      return await this.#reconcile(run);
-    } catch (error) {
-      const fields = { ...fieldFor(run), error: messageOf(error) };
-      dependencies.runtime.log[hasStatus(error, 404, 409) ? 'debug' : 'warn'](fields, 'pass failed');
-      return { failed: true, retryAfterMs: error instanceof ApiError ? error.retryAfterMs : undefined };
-    }
+    return this.#reconcile(run);
   }
 
   stop(): void {
@@ -69,26 +65,27 @@ class RunReconciler implements ObjectReconciler {
       providers: this.#providers,
       plugins: dependencies.options.plugins,
     });
-    await this.#save(before, decision);
     const run = { ...before, status: decision.status };
+    const deletions = jobsOf(dependencies, key, run).flatMap((job) =>
+      isSpent(job, run) ? deletionOf(refTo(JOB, job), job) : [],
+    );
+    // If the status has just been saved, that brings another pass.
+    if (decision.deleteAt !== undefined && decision.deleteAt <= now && decision.status === before.status)
+      deletions.push(deletionOf(ref, run));
+    const { saved, failed, retryAfterMs } = await this.#committer.commit(before, {
+      ...decision,
+      chains: separately(deletions.map(bookkeeping)),
+    });
+    if (!saved) return { failed, retryAfterMs };
+
     this.#measurer.keep(decision.open, readings);
     for (const progress of decision.cancelled) this.#measurer.cancel(run, progress);
-
-    const jobs = jobsOf(dependencies, key, run);
-    this.#startDue(run, decision, newsOf(dependencies, key, run, jobs), now);
-    await deleteSpent(dependencies, run, jobs);
-    // If the status has just been saved, that brings another pass.
-    if (decision.deleteAt !== undefined && decision.deleteAt <= now && decision.status === before.status) {
-      await dependencies.executor.write(bookkeeping(deletionOf(ref, run)));
-    }
-    return { wakeAt: nextOf(now, [decision.deleteAt, ...decision.open.map(({ dueAt }) => dueAt)]) };
-  }
-
-  async #save(run: AnalysisRun, { status, events }: RunDecision): Promise<void> {
-    const { ref, dependencies } = this.#assignment;
-    const patch = diff({ status: run.status }, { status });
-    if (!patch || !(await dependencies.executor.write(bookkeeping(patchOf(ref, run, patch))))) return;
-    for (const event of events) dependencies.recorder.record(run, event);
+    this.#startDue(run, decision, newsOf(dependencies, key, run, jobsOf(dependencies, key, run)), now);
+    return {
+      failed,
+      retryAfterMs,
+      wakeAt: nextOf(now, [decision.deleteAt, ...decision.open.map(({ dueAt }) => dueAt)]),
+    };
   }
 
   #startDue(run: AnalysisRun, { open }: RunDecision, news: Map<string, string>, now: number): void {

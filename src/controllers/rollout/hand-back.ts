@@ -1,36 +1,32 @@
-import { warningEvent } from '../../api/changes.ts';
-import { describeRef, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
+import { REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
 import { HAND_BACK } from '../../api/labels.ts';
-import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { hasStatus } from '../../cluster/port.ts';
 import { handBack } from '../../core/deletion/hand-back.ts';
 import type { HandBackDecision } from '../../core/deletion/report.ts';
 import { routeSources } from '../../core/gate/route-resets.ts';
 import { CLAIMABLE, managerOf } from '../../core/observe/claims.ts';
 import { recordedRouting } from '../../core/observe/routing-record.ts';
+import { NOTHING } from '../../core/report/decision.ts';
 import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
-import type { Failure } from '../../runtime/executor.ts';
+import { Committer } from '../../runtime/commit.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
-import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { LiveObjects } from './live-objects.ts';
 
-const LONGEST_FAILURE = 500;
-
 /** Runs the passes of a Rollout that is being deleted. Losing what it remembers only makes a wait longer. */
 export class HandBack implements ObjectReconciler {
   readonly #assignment: Assignment;
   readonly #usual: ObjectReconciler;
+  readonly #committer: Committer;
   #wait: { stage: string; since: number } | undefined;
-  #failure: string | undefined;
 
   constructor(assignment: Assignment, usual: ObjectReconciler) {
     this.#assignment = assignment;
     this.#usual = usual;
+    this.#committer = new Committer(assignment.ref, assignment.dependencies);
   }
 
   stop(): void {
@@ -39,7 +35,7 @@ export class HandBack implements ObjectReconciler {
 
   async pass(): Promise<Outcome> {
     const { key, ref, dependencies } = this.#assignment;
-    const { runtime, cache, reads, executor } = dependencies;
+    const { runtime, cache, reads } = dependencies;
     reads.forget(key);
     const rollout = cache.get(ref) as Rollout | undefined;
     if (!rollout?.metadata.finalizers?.includes(HAND_BACK)) return {};
@@ -50,18 +46,18 @@ export class HandBack implements ObjectReconciler {
 
     const live = new LiveObjects(runtime.cluster);
     const decision = await this.#decide(rollout, source, live);
+    // With no write of its own, its status is saved by the retreat's pass.
     const onlyRetreats = decision.retreats === true && decision.chains.length === 0;
-    const { wrote, failures } = onlyRetreats
-      ? { wrote: false, failures: [] }
-      : await executor.execute(rollout, decision);
-    const isNews = this.#note(rollout, failures);
+    const own = await this.#committer.commit(
+      rollout,
+      onlyRetreats ? { ...NOTHING, status: rollout.status ?? {} } : decision,
+    );
     // A workload that cannot be written must not hold up the retreat either.
-    const retreats = onlyRetreats || (decision.retreats && failures.length > 0);
-    const retreat = retreats ? await this.#usual.pass(true, decision) : {};
+    const retreat = onlyRetreats || (decision.retreats && own.failed) ? await this.#usual.pass(true, decision) : {};
     return {
       ...retreat,
-      wrote: wrote || isNews || retreat.wrote === true,
-      failed: failures.length > 0 || live.trouble !== undefined || retreat.failed === true,
+      wrote: own.wrote || retreat.wrote === true,
+      failed: own.failed || live.trouble !== undefined || retreat.failed === true,
       wakeAt: retreat.wakeAt ?? decision.wakeAt,
     };
   }
@@ -105,7 +101,7 @@ export class HandBack implements ObjectReconciler {
         return this.#wait.since;
       },
       trouble,
-      failure: this.#failure,
+      failure: this.#committer.failure,
     });
   }
 
@@ -131,18 +127,5 @@ export class HandBack implements ObjectReconciler {
         )
         .map((each) => refTo(kind, each)),
     );
-  }
-
-  /** True if the status now has something else to say. */
-  #note(rollout: KubeObject, failures: Failure[]): boolean {
-    const before = this.#failure;
-    if (failures.length === 0) this.#failure = undefined;
-    // The next pass reads what has changed or gone.
-    const worst = failures.find(({ error }) => !hasStatus(error, 404, 409));
-    if (worst && before === undefined) {
-      this.#failure = `cannot write ${describeRef(worst.ref)}: ${messageOf(worst.error).slice(0, LONGEST_FAILURE)}`;
-      this.#assignment.dependencies.recorder.record(rollout, warningEvent('ReconciliationError', this.#failure));
-    }
-    return this.#failure !== before;
   }
 }

@@ -1,6 +1,7 @@
 // A write's precondition guards only its own object, yet its safety rests on others: one ReplicaSet may grow because another
 // has not. So the status, which is saved first and has a precondition too, lists each move with the version that it replaces.
 // Whoever decides next, this controller or another, can then tell a move that it has not seen, or that may still land.
+
 import { POD, REPLICA_SET, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
@@ -8,7 +9,8 @@ import type { Memory } from '../../api/schema/memory.ts';
 import type { Write } from '../../core/gate/gate.ts';
 import type { Decision } from '../../core/report/decision.ts';
 import type { Cache } from '../../runtime/cache.ts';
-import type { Execution, Executor } from '../../runtime/executor.ts';
+import type { Committed } from '../../runtime/commit.ts';
+import type { Executor } from '../../runtime/executor.ts';
 import { isAfter, versionOf } from '../../runtime/store.ts';
 
 type Entry = NonNullable<Memory['journal']>[number];
@@ -50,7 +52,7 @@ export class Journal {
   }
 
   /** Takes the outcome of this controller's own moves. */
-  note({ saved, unanswered }: Execution, { chains }: Decision): void {
+  note({ saved, unanswered }: Committed, { chains }: Decision): void {
     // If the status was not saved, the same entries in it would be another controller's.
     for (const write of saved ? chains.flat().filter(isMove) : []) {
       if (unanswered.includes(write)) this.#knowledge.delete(idOf(entryFor(write)));

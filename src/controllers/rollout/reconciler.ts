@@ -1,20 +1,17 @@
-import { warningEvent } from '../../api/changes.ts';
-import { describeRef, POD, type Ref, refKey } from '../../api/kinds.ts';
+import type { Ref } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
-import { ApiError, hasStatus } from '../../cluster/port.ts';
 import { whileRetreating } from '../../core/deletion/report.ts';
 import type { Snapshot, ToConfirm } from '../../core/model/snapshot.ts';
 import { kindsRead } from '../../core/observe/reads.ts';
 import type { Decision } from '../../core/report/decision.ts';
 import { isNews } from '../../core/report/tally.ts';
 import { decide } from '../../core/rollout/decide.ts';
+import { Committer } from '../../runtime/commit.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
-import { type Failure, ForeignCrd } from '../../runtime/executor.ts';
 import { kindsAreReady } from '../../runtime/kind-controller.ts';
-import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
@@ -22,8 +19,6 @@ import { Journal, withJournal } from './journal.ts';
 import type { Probes } from './probes.ts';
 import type { StepCalls } from './step-calls.ts';
 import { TallyDelay } from './tally-delay.ts';
-
-const LONGEST_FAILURE = 500;
 
 /** Runs the passes of one Rollout. Nothing that it remembers is needed for safety: losing it only makes a wait longer. */
 export class Reconciler {
@@ -35,7 +30,7 @@ export class Reconciler {
   readonly #sightings = new Sightings();
   readonly #journal: Journal;
   readonly #tally = new TallyDelay();
-  #failure: { key: string; message: string; refused: boolean } | undefined;
+  readonly #committer: Committer;
 
   constructor(key: string, ref: Ref, dependencies: Dependencies, probes: Probes, stepCalls: StepCalls) {
     this.#key = key;
@@ -43,6 +38,7 @@ export class Reconciler {
     this.#dependencies = dependencies;
     this.#probes = probes;
     this.#stepCalls = stepCalls;
+    this.#committer = new Committer(ref, dependencies);
     this.#journal = new Journal(dependencies.cache, dependencies.executor);
   }
 
@@ -73,7 +69,7 @@ export class Reconciler {
     }
     const dueAt = this.#tally.heldUntil(rollout, writes ? decision : undefined, snapshot.now);
     if (dueAt) return { postponed: true, wakeAt: Math.min(dueAt, decision.wakeAt ?? Infinity) };
-    return this.#execute(rollout, snapshot, decision, urgent);
+    return this.#commit(rollout, snapshot, decision, urgent);
   }
 
   stop(): void {
@@ -81,18 +77,13 @@ export class Reconciler {
     this.#dependencies.turnstile?.leave(this.#key);
   }
 
-  async #execute(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
-    const executor = urgent ? this.#dependencies.urgentExecutor : this.#dependencies.executor;
-    const execution = await executor.execute(rollout, decision);
-    this.#journal.note(execution, decision);
-    const { saved, wrote, failures } = execution;
-    if (saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
-    const recovered = this.#failure !== undefined && failures.length === 0;
-    this.#note(rollout, failures);
+  async #commit(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
+    const committed = await this.#committer.commit(rollout, decision, urgent);
+    this.#journal.note(committed, decision);
+    if (committed.saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     // Its retries would otherwise keep a place from the updates that can move.
-    if (this.#failure) this.#dependencies.turnstile?.leave(this.#key);
-    const retryAfterMs = Math.max(0, ...failures.map(askedWait));
-    return { wrote: wrote || recovered, failed: failures.length > 0, retryAfterMs, wakeAt: decision.wakeAt };
+    if (this.#committer.failure) this.#dependencies.turnstile?.leave(this.#key);
+    return { ...committed, wakeAt: decision.wakeAt };
   }
 
   /** If it was, the cache is right now, and that change brings another pass. */
@@ -127,35 +118,9 @@ export class Reconciler {
       stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
       stepReply: this.#stepCalls.reply,
-      failure: this.#failure?.message,
-      isRefused: (ref) => this.#failure?.refused === true && this.#failure.key === refKey(ref),
+      failure: this.#committer.failure,
+      isRefused: (ref) => this.#committer.failureOf(ref)?.isRefused === true,
       ...view,
     };
   }
-
-  #note(rollout: KubeObject, failures: Failure[]): void {
-    const { runtime, recorder } = this.#dependencies;
-    // Conflicts and pods that have gone are everyday, and the watch is about to bring their cause.
-    const isConflict = ({ ref, error }: Failure): boolean =>
-      hasStatus(error, 409) || (ref.kind === POD && hasStatus(error, 404));
-    for (const failure of failures) {
-      const fields = { rollout: this.#key, object: describeRef(failure.ref), error: messageOf(failure.error) };
-      runtime.log[isConflict(failure) ? 'debug' : 'warn'](fields, 'write failed');
-    }
-
-    if (failures.length === 0) this.#failure = undefined;
-    // A status that cannot be written cannot say so.
-    const isTellable = ({ ref, error }: Failure): boolean => ref.kind !== this.#ref.kind || error instanceof ForeignCrd;
-    const worst = failures.find((failure) => !isConflict(failure) && isTellable(failure));
-    // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
-    if (!worst || refKey(worst.ref) === this.#failure?.key) return;
-    const message = `cannot write ${describeRef(worst.ref)}: ${messageOf(worst.error).slice(0, LONGEST_FAILURE)}`;
-    this.#failure = { key: refKey(worst.ref), message, refused: hasStatus(worst.error, 400, 403, 422) };
-    recorder.record(rollout, warningEvent('ReconciliationError', message));
-  }
-}
-
-/** A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort. */
-function askedWait({ ref, error }: Failure): number {
-  return error instanceof ApiError && ref.kind !== POD ? (error.retryAfterMs ?? 0) : 0;
 }

@@ -3,7 +3,7 @@
 import type { Experiment, ExperimentStatus } from '../../api/experiment.ts';
 import type { Kind, Ref } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
-import type { Snapshot } from '../model/snapshot.ts';
+import type { Snapshot, WriteFailure } from '../model/snapshot.ts';
 
 /** An Experiment and its surroundings, none older than Serin's own last write to it. */
 export interface ExperimentSnapshot
@@ -12,12 +12,6 @@ export interface ExperimentSnapshot
   experiment: Experiment;
   /** Why the last write to this object failed, until one succeeds. */
   failureOf(ref: Ref): WriteFailure | undefined;
-}
-
-export interface WriteFailure {
-  message: string;
-  /** The API server found the object invalid, so another try is pointless. */
-  isFinal: boolean;
 }
 
 export type TemplateStatus = NonNullable<ExperimentStatus['templateStatuses']>[number];

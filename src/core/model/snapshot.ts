@@ -36,10 +36,18 @@ export interface Snapshot {
   answer(ref: Ref): Answer | undefined;
   /** What a step plugin said to the last call. */
   stepReply?: StepReply | undefined;
-  /** Why the last write failed, until one succeeds. */
+  /** Why a write failed, until one to its object succeeds. */
   failure: string | undefined;
-  /** Whether that write was to this object, and was turned down rather than lost. */
+  /** Whether the last write to this object was turned down rather than lost. */
   isRefused(ref: Ref): boolean;
+}
+
+export interface WriteFailure {
+  message: string;
+  /** The write was turned down, and not lost. */
+  isRefused: boolean;
+  /** The API server found the object invalid, so another try is pointless. */
+  isFinal: boolean;
 }
 
 export interface Answer {

@@ -1,0 +1,155 @@
+// How a decision of any kind takes effect: its status is saved, then its events are sent, and only then are its writes made.
+
+import { warningEvent } from '../api/changes.ts';
+import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
+import { applyPatch, diff } from '../api/merge-patch.ts';
+import type { KubeObject, ObjectMeta } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { ApiError, hasStatus } from '../cluster/port.ts';
+import type { Write } from '../core/gate/gate.ts';
+import type { WriteFailure } from '../core/model/snapshot.ts';
+import type { Commit } from '../core/report/decision.ts';
+import type { Dependencies } from './dependencies.ts';
+import type { Executor } from './executor.ts';
+import { fieldFor, messageOf } from './log.ts';
+import type { Outcome } from './queue.ts';
+import { versionOf } from './store.ts';
+
+export interface Committed extends Required<Pick<Outcome, 'wrote' | 'failed' | 'retryAfterMs'>> {
+  /** The decision's status is the stored one. Otherwise nothing else has been done. */
+  saved: boolean;
+  /** The writes that timed out or were cut off, which may yet land. */
+  unanswered: Write[];
+}
+
+/** The cluster's Rollout CRD is not Serin's, so nothing that the promises rest on can be remembered. */
+class ForeignCrd extends Error {
+  constructor() {
+    super("the Rollout CRD drops status.serin; install Serin's CRDs with `serin crds | kubectl apply -f -`");
+  }
+}
+
+const PATIENCE_MS = 2000;
+const LONGEST_CAUSE = 500;
+
+/** Commits the decisions about one object. All that it remembers is why writes failed, which another try would tell again. */
+export class Committer {
+  readonly #ref: Ref;
+  readonly #dependencies: Dependencies;
+  /** By the object that was written, until a write to it succeeds or none is wanted. */
+  readonly #failures = new Map<string, WriteFailure>();
+
+  constructor(ref: Ref, dependencies: Dependencies) {
+    this.#ref = ref;
+    this.#dependencies = dependencies;
+  }
+
+  /** The words for the failure that has lasted longest. */
+  get failure(): string | undefined {
+    return this.#failures.values().next().value?.message;
+  }
+
+  failureOf(ref: Ref): WriteFailure | undefined {
+    return this.#failures.get(refKey(ref));
+  }
+
+  async commit(subject: KubeObject, decision: Commit<object>, urgent = false): Promise<Committed> {
+    const { recorder, urgentExecutor, executor: usual } = this.#dependencies;
+    const executor = urgent ? urgentExecutor : usual;
+    const result: Committed = { saved: false, wrote: false, failed: false, retryAfterMs: 0, unanswered: [] };
+    const told = this.failure;
+    let version: string;
+    try {
+      version = await this.#save(executor, subject, decision.status);
+    } catch (error) {
+      // A server that cannot take the status just now would take no event either.
+      this.#fail(subject, this.#ref, error, result, isRefusal(error) || error instanceof ForeignCrd);
+      return result;
+    }
+    result.saved = true;
+    result.wrote = version !== versionOf(subject);
+    const saved = asSaved(subject, decision, version);
+    if (result.wrote) for (const event of decision.events) recorder.record(saved, event);
+
+    const wanted = new Set(decision.chains.flat().map(({ ref }) => refKey(ref)));
+    for (const key of this.#failures.keys()) if (!wanted.has(key)) this.#failures.delete(key);
+    await this.#runChains(executor, saved, decision.chains, result);
+    // The status still tells of a failure that is over, and needs another pass to stop that.
+    if (told !== undefined && told !== this.failure) result.wrote = true;
+    return result;
+  }
+
+  /** Gives the subject's new version. */
+  async #save(executor: Executor, subject: KubeObject, status: object): Promise<string> {
+    const patch = diff(subject.status ?? {}, status);
+    if (!patch) return versionOf(subject);
+    const saved = await executor.saveStatus(this.#ref, patch, versionOf(subject));
+    if (patch.serin && !(saved as Rollout).status?.serin) throw new ForeignCrd();
+    return versionOf(saved);
+  }
+
+  async #runChains(executor: Executor, saved: KubeObject, chains: Write[][], result: Committed): Promise<void> {
+    const { runtime, recorder } = this.#dependencies;
+    const started = runtime.clock.now();
+    for (const chain of chains) {
+      // Pod metadata comes last, and can wait for the next pass. An abort cannot.
+      if (
+        chain.every(({ ref, verb }) => ref.kind === POD && verb === 'patch') &&
+        runtime.clock.now() - started > PATIENCE_MS
+      ) {
+        result.wrote = true;
+        return;
+      }
+      for (const write of chain) {
+        if (runtime.signal.aborted) return;
+        try {
+          // Saving the status has moved the subject's own version on.
+          if (await executor.write(write, write.ref.kind === this.#ref.kind ? versionOf(saved) : undefined))
+            result.wrote = true;
+        } catch (error) {
+          if (!(error instanceof ApiError) || error.status === 504) result.unanswered.push(write);
+          this.#fail(saved, write.ref, error, result, write.verb === 'create' || !hasStatus(error, 404));
+          break;
+        }
+        this.#failures.delete(refKey(write.ref));
+        if (write.event) recorder.record(saved, write.event);
+      }
+    }
+  }
+
+  /** Conflicts and objects that have gone are everyday, and the watch is about to bring their cause. Nobody is told of those. */
+  #fail(subject: KubeObject, ref: Ref, error: unknown, result: Committed, isWorthTelling: boolean): void {
+    const { runtime, recorder } = this.#dependencies;
+    result.failed = true;
+    // A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort.
+    if (error instanceof ApiError && ref.kind !== POD)
+      result.retryAfterMs = Math.max(result.retryAfterMs, error.retryAfterMs ?? 0);
+    const isEveryday = hasStatus(error, 409) || (hasStatus(error, 404) && !isWorthTelling);
+    runtime.log[isEveryday ? 'debug' : 'warn'](
+      { ...fieldFor(subject), object: describeRef(ref), error: messageOf(error) },
+      'write failed',
+    );
+    if (isEveryday || !isWorthTelling) return;
+
+    const message = `cannot write ${describeRef(ref)}: ${messageOf(error).slice(0, LONGEST_CAUSE)}`;
+    const failure = { message, isRefused: isRefusal(error), isFinal: hasStatus(error, 422) };
+    const known = this.failureOf(ref);
+    // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
+    if (known && (known.isRefused || !failure.isRefused) && (known.isFinal || !failure.isFinal)) return;
+    // What refuses one pod refuses the others too, and one Warning says as much as fifty.
+    const isRepeat = ref.kind === POD && this.failure !== undefined;
+    this.#failures.set(refKey(ref), failure);
+    if (!isRepeat) recorder.record(subject, warningEvent('ReconciliationError', message));
+  }
+}
+
+function isRefusal(error: unknown): boolean {
+  return hasStatus(error, 400, 403, 422);
+}
+
+/** What a pass's events are about. It has the annotations that the pass writes next, so its revision fits its status. */
+function asSaved(subject: KubeObject, { status, chains }: Commit<object>, resourceVersion: string): KubeObject {
+  const own = chains.flat().find(({ ref }) => ref.kind.kind === subject.kind);
+  const metadata = applyPatch(subject.metadata, own?.verb === 'patch' ? (own.patch.metadata ?? {}) : {}) as ObjectMeta;
+  return { ...subject, metadata: { ...metadata, resourceVersion }, status };
+}
