@@ -50,7 +50,7 @@ async function ask(aws: Aws, { hostname, targetGroups }: AlbQuestion, resourceTa
   const actions = await forwardActions(aws, balancer);
   const arns = new Set(actions.flat().flatMap(({ TargetGroupArn }) => TargetGroupArn ?? []));
   const resources = await resourceTags(aws, [...arns], resourceTag);
-  // A rule with only one of the lanes is a header route, or its author's way to reach just that Service. One that
+  // A rule with only one of the two backends is a header route, or its author's way to reach just that Service. One that
   // lacks an Experiment's target group has yet to get it.
   const splits = actions
     .map((action) => new Map(action.map(({ TargetGroupArn, Weight = 1 }) => [resources.get(TargetGroupArn), Weight])))

@@ -8,6 +8,7 @@ import { sizeAfter } from '../gate/pods.ts';
 import { podMetadataChanges } from '../gate/revision-changes.ts';
 import type { Blocker } from '../model/blockers.ts';
 import { activeChecks } from '../model/checks.ts';
+import type { Hold } from '../model/holds.ts';
 import { type Target, targetOf } from '../model/intent.ts';
 import { basicSplit } from '../model/pod-split.ts';
 import { canaryWeight, isServing, selectorsOf } from '../model/shares.ts';
@@ -48,7 +49,7 @@ function inUpdate(state: GateState, gate: Gate): Found {
     (strategy.blueGreen ? undefined : settling(state)) ??
     sizes(state, gate) ??
     labels(state) ??
-    hold(state, 'cut-off')
+    hold(state, ({ blocks }) => blocks.includes('steps') && !blocks.includes('deadline'))
   );
 }
 
@@ -72,8 +73,9 @@ function leavingRoutes(state: GateState, { busy, idle, faults, deleted }: Leavin
   return { kind: 'route-leaving', refs: (busy.length > 0 ? busy : idle).map(({ ref }) => ref), cause };
 }
 
-function hold({ holds }: ObservedState, reason: 'unwatched' | 'cut-off'): Found {
-  const found = holds.find((each) => each.reason === reason);
+/** A hold that stops the deadline is no blocker, since the Rollout is then reported as paused. */
+function hold({ holds }: ObservedState, matches: (hold: Hold) => boolean): Found {
+  const found = holds.find(matches);
   return found && { kind: 'hold', hold: found };
 }
 
@@ -86,7 +88,11 @@ function checks(state: ObservedState): Found {
   }
   // A plugin step also waits for the plugins before it to be told that they are over.
   const entry = currentStep(state)?.plugin && (plugins.run ?? plugins.next);
-  return hold(state, 'unwatched') ?? (step && { kind: 'check', check: step }) ?? (entry && { kind: 'plugin', entry });
+  return (
+    hold(state, ({ reason }) => reason === 'unwatched') ??
+    (step && { kind: 'check', check: step }) ??
+    (entry && { kind: 'plugin', entry })
+  );
 }
 
 function pods(revision: Revision, needed: number): Found {

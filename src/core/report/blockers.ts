@@ -5,6 +5,7 @@ import { describeProgress } from '../checks/progress.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
 import type { Blocker, Need, PlainRefusal, Refusal } from '../model/blockers.ts';
 import type { ObservedState } from '../model/state.ts';
+import { describeHold } from './holds.ts';
 
 export function describeBlocker(blocker: Blocker, state: ObservedState): string {
   const also = (cause: Blocker | undefined): string => (cause ? `; ${describeBlocker(cause, state)}` : '');
@@ -52,9 +53,7 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
     case 'labels':
       return 'waiting to move activeMetadata to the active pods';
     case 'hold':
-      return blocker.hold.reason === 'unwatched'
-        ? `waiting for ${describeRef(blocker.hold.background.ref)}: ${blocker.hold.cause}`
-        : 'waiting for requests to reach the canary';
+      return describeHold(blocker.hold, state).summary;
   }
 }
 

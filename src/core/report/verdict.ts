@@ -1,17 +1,14 @@
 import { describeRef } from '../../api/kinds.ts';
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
-import { describeCheck } from '../checks/checks.ts';
-import { whyUnwatched } from '../checks/progress.ts';
-import { inconclusiveReason } from '../checks/roles.ts';
 import { conditionOf, type Finding, truth } from '../model/conditions.ts';
-import { inconclusiveChecks, isHeld } from '../model/holds.ts';
+import type { Hold } from '../model/holds.ts';
 import { sum } from '../model/limits.ts';
 import { countedRevisions } from '../model/selection.ts';
 import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
-import { pauseReason } from '../model/strategy.ts';
 import { dueAt } from '../progress/deadline.ts';
 import { describeBlocker } from './blockers.ts';
 import type { Evaluation } from './decision.ts';
+import { describeHold } from './holds.ts';
 import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
 
 /** How the Rollout is doing: its phase, its message and its Progressing condition, which must agree. */
@@ -48,9 +45,10 @@ export function verdictOf({ state, blocker, progress }: Evaluation, failure: str
   if (worst) return { ...degraded(worst.reason, worst.message), message: messageOf(told(fault), cause) };
   const since = parseTime(progress?.at);
   const done = { status: 'True', reason: 'NewReplicaSetAvailable', message: `${name} has successfully progressed.` };
+  const pause = state.holds.find(({ blocks }) => blocks.includes('deadline'));
   // With nothing under way, there is no progress to pause.
-  if (isHeld(state, 'deadline') && !state.leaving)
-    return { ...paused(state, stray), ...(since === undefined && { progressing: done }) };
+  if (pause && !state.leaving)
+    return { ...paused(state, pause, stray), ...(since === undefined && { progressing: done }) };
   if (state.now >= dueAt(state, progress))
     return degraded('ProgressDeadlineExceeded', `${name} has timed out progressing`);
   return {
@@ -77,28 +75,13 @@ function abortMessage(state: ObservedState): string {
 }
 
 /** The message is the bare reason, which scripts match, unless requests are failing. The condition has the detail. */
-function paused(state: ObservedState, stray: string | undefined): Verdict {
-  const verdict = (message: string, detail: string): Verdict => ({
+function paused(state: ObservedState, hold: Hold, stray: string | undefined): Verdict {
+  const { summary, detail } = describeHold(hold, state);
+  return {
     phase: 'Paused',
-    message: stray ? `${message}; ${stray}` : message,
+    message: stray ? `${summary}; ${stray}` : summary,
     progressing: { status: 'Unknown', reason: 'RolloutPaused', message: `Rollout is paused ${detail}` },
-  });
-  const [check] = inconclusiveChecks(state);
-  if (state.rollout.spec.paused) return verdict('manually paused', 'until spec.paused is cleared');
-  if (!check) return verdict(pauseReason(state.rollout), describePause(state));
-  return verdict(
-    inconclusiveReason(check.request.role),
-    `until it is promoted or aborted, since ${describeCheck(check)}`,
-  );
-}
-
-function describePause({ update, checks, strategy: { steps, blueGreen } }: ObservedState): string {
-  const unwatched = whyUnwatched(checks);
-  const more = unwatched ? `, and until the background analysis begins: ${unwatched}` : '';
-  const duration = steps[update.step]?.pause?.duration;
-  const length =
-    duration === undefined ? 'until it is promoted' : `for ${duration}${/^\d+$/.test(String(duration)) ? 's' : ''}`;
-  return `${blueGreen ? 'in preview' : `at step ${update.step + 1} of ${steps.length}`} ${length}${more}`;
+  };
 }
 
 function replicaFailure({ current, stable }: ObservedState): Finding | undefined {

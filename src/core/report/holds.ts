@@ -1,0 +1,49 @@
+// The words for each hold.
+
+import { describeRef } from '../../api/kinds.ts';
+import { describeCheck } from '../checks/checks.ts';
+import { whyUnwatched } from '../checks/progress.ts';
+import { inconclusiveReason } from '../checks/roles.ts';
+import type { Hold } from '../model/holds.ts';
+import type { ObservedState } from '../model/state.ts';
+import { pauseReason } from '../model/strategy.ts';
+
+/** For a hold that stops the progress deadline, `summary` is the Paused Rollout's message, which scripts match. */
+export function describeHold(hold: Hold, state: ObservedState): { summary: string; detail: string } {
+  switch (hold.reason) {
+    case 'paused':
+      return { summary: 'manually paused', detail: 'until spec.paused is cleared' };
+    case 'pause-step':
+      return { summary: pauseReason(state.rollout), detail: describePause(state) };
+    case 'inconclusive':
+      return {
+        summary: inconclusiveReason(hold.check.request.role),
+        detail: `until it is promoted or aborted, since ${describeCheck(hold.check)}`,
+      };
+    case 'unwatched':
+      return waitingFor(`${describeRef(hold.background.ref)}: ${hold.cause}`);
+    case 'cut-off':
+      return waitingFor('requests to reach the canary');
+    case 'uncreated':
+      return waitingFor(`${describeRef(state.current.ref)} to be created`);
+    case 'route-leaving':
+      return waitingFor('the former routes to be out of use');
+    case 'invalid-spec':
+    case 'invalid-check':
+    case 'stable-lost':
+      return waitingFor('a fault to be mended');
+  }
+}
+
+function waitingFor(what: string): { summary: string; detail: string } {
+  return { summary: `waiting for ${what}`, detail: `while it waits for ${what}` };
+}
+
+function describePause({ update, checks, strategy: { steps, blueGreen } }: ObservedState): string {
+  const unwatched = whyUnwatched(checks);
+  const more = unwatched ? `, and until the background analysis begins: ${unwatched}` : '';
+  const duration = steps[update.step]?.pause?.duration;
+  const length =
+    duration === undefined ? 'until it is promoted' : `for ${duration}${/^\d+$/.test(String(duration)) ? 's' : ''}`;
+  return `${blueGreen ? 'in preview' : `at step ${update.step + 1} of ${steps.length}`} ${length}${more}`;
+}
