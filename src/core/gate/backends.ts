@@ -68,12 +68,12 @@ export function isRetreatBySelector({ state, backend, revision }: MoveOf<'select
   return backend === 'canary' && revision === state.stable && isRetreatStuck(state);
 }
 
-/** Whether the weights do not matter to a selection, since it gives the stable what it must be able to take in any case. */
+/** Whether a selection can ignore the weights: there are none, or it is of the stable, with the pods for every request. */
 export function isIndifferentToWeights(move: MoveOf<'select'>): boolean {
   const { state, selector, backend, revision } = move;
   const regainsHash =
     state.current === state.stable && !selector.hashes[backend] && revision.available >= state.limits.replicas;
-  return regainsHash || isRetreatBySelector(move);
+  return !state.strategy.routed || regainsHash || isRetreatBySelector(move);
 }
 
 /** Whether the canary backend has a weight or a managed route that the steps so far have not given it. */

@@ -1,5 +1,5 @@
 // The promises of docs/behaviour.md, as one predicate each. Every move passes all of them. Each gives the reason why it refuses
-// the move, or undefined. `earlier` has the moves that this pass has admitted so far. Promises 7 and 8 are about what happens
+// the move, or false. `earlier` has the moves that this pass has admitted so far. Promises 7 and 8 are about what happens
 // in the end, so no single move can break them.
 
 import { controllerOf } from '../../api/objects.ts';
@@ -8,7 +8,7 @@ import type { BackendName } from '../../routers/router.ts';
 import { BACKENDS } from '../../routers/weights.ts';
 import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import type { Need, PlainRefusal, Refusal } from '../model/blockers.ts';
+import type { Need, Refusal } from '../model/blockers.ts';
 import { isHeld } from '../model/holds.ts';
 import { targetOf, wantedSize } from '../model/intent.ts';
 import { fewestAvailable, mostPods, need, sum } from '../model/limits.ts';
@@ -42,7 +42,7 @@ import { podsForWeight, podsThroughRestart, podsToBeSelected, podsToKeep } from 
 import { availableAfter, countsTowardSurge, isBlockedBySurge, roomWith, sizeAfter } from './pods.ts';
 import { routeResets } from './route-resets.ts';
 
-type Answer = Refusal | undefined;
+type Answer = Refusal | false;
 
 export const PROMISES: readonly ((move: Move, earlier: readonly Move[]) => Answer)[] = [
   surge,
@@ -59,28 +59,25 @@ export const PROMISES: readonly ((move: Move, earlier: readonly Move[]) => Answe
 /** 1. No write lifts the sum of sizes above N + maxSurge. */
 function surge(move: Move, earlier: readonly Move[]): Answer {
   if (move.kind === 'scale-stable-alone')
-    return move.size > Math.max(move.stable.size, move.replicas) ? { reason: 'surge', most: move.replicas } : undefined;
-  if (move.kind !== 'resize' || !grows(move, earlier) || !countsTowardSurge(move.state, move.revision))
-    return undefined;
+    return move.size > Math.max(move.stable.size, move.replicas) && { reason: 'surge', most: move.replicas };
+  if (move.kind !== 'resize' || !grows(move, earlier) || !countsTowardSurge(move.state, move.revision)) return false;
   const { state } = move;
   if (roomWith(state, (each) => sizeAfter([...earlier, move], each)) < 0)
     return { reason: 'surge', most: mostPods(state.limits) };
   // With no surge allowed, the room is free only once Kubernetes has told the old pods to stop.
   const hasExcess = (each: Revision): boolean =>
     countsTowardSurge(state, each) && each.reported.pods > sizeAfter(earlier, each);
-  return refuseIf(state.limits.maxSurge === 0 && state.revisions.some(hasExcess), 'terminating');
+  return state.limits.maxSurge === 0 && state.revisions.some(hasExcess) && { reason: 'terminating' };
 }
 
 /** 2. No scale-down or eviction takes the available pods below N − maxUnavailable. */
 function availability(move: Move, earlier: readonly Move[]): Answer {
-  if ((move.kind !== 'resize' && move.kind !== 'evict') || !move.state.strategy.capped) return undefined;
+  if ((move.kind !== 'resize' && move.kind !== 'evict') || !move.state.strategy.capped) return false;
   const available = (moves: readonly Move[]): number =>
     sum(move.state.revisions, (each) => availableAfter(moves, each));
   const fewest = fewestAvailable(move.state.limits);
   // Pods that are not available can always go.
-  return available([...earlier, move]) < Math.min(fewest, available(earlier))
-    ? { reason: 'availability', fewest }
-    : undefined;
+  return available([...earlier, move]) < Math.min(fewest, available(earlier)) && { reason: 'availability', fewest };
 }
 
 /** 3. Whatever gains requests has the available pods for them. The side that loses them is not looked at. */
@@ -92,7 +89,7 @@ function podsBeforeTraffic(move: Move): Answer {
         ...own.map((backend) => takesWeight(move, backend)),
         ...experiment.map((service) => experimentTakesWeight(move, service)),
       ];
-      return answers.find(Boolean);
+      return answers.find(Boolean) ?? false;
     }
     case 'select': {
       const { state, selector, backend, revision } = move;
@@ -100,38 +97,33 @@ function podsBeforeTraffic(move: Move): Answer {
       const retires = backend === 'canary' && revision === state.stable && isIdle(state.traffic);
       const isUnselected =
         !revision.object || (!retires && lackingLabel(state, selector, backend, revision) !== undefined);
-      return (
-        refuseIf(isUnselected || yieldsToWorkload(state), 'unselected') ??
-        hasPods(move, revision, podsToBeSelected(move))
-      );
+      if (isUnselected || yieldsToWorkload(state)) return { reason: 'unselected' };
+      return hasPods(move, revision, podsToBeSelected(move));
     }
     case 'add-subset':
       return atLeast(move.state.intent.experiment?.find(({ service }) => service === move.service)?.available ?? 0, 1);
-    case 'select-experiment-pods':
-      return refuseIf(
-        move.service !== undefined && controllerOf(move.service)?.uid !== move.experiment.metadata.uid,
-        'in-use',
-      );
+    case 'select-experiment-pods': {
+      const { service, experiment } = move;
+      return service !== undefined && controllerOf(service)?.uid !== experiment.metadata.uid && { reason: 'in-use' };
+    }
     case 'deselect':
-      return refuseIf(!yieldsToWorkload(move.state), 'unselected');
+      return !yieldsToWorkload(move.state) && { reason: 'unselected' };
     case 'hand-back': {
       const { keepsPods, referenced, rollout } = move.state;
-      if (move.stage === 'scale-up' || !keepsPods || !referenced) return undefined;
+      if (move.stage === 'scale-up' || !keepsPods || !referenced) return false;
       const { size, available } = podsOfReferenced(referenced);
       return atLeast(available, Math.max(1, Math.min(size, rollout.spec.replicas ?? 1)));
     }
     default:
-      return undefined;
+      return false;
   }
 }
 
 function takesWeight(move: MoveOf<'split'>, backend: BackendName): Answer {
   const { state } = move;
-  return (
-    refuseIf(!leadsToIntended(state, backend), 'unselected') ??
-    refuseIf(!allSettled(selectorsOf(state.traffic, backend)), 'settling') ??
-    hasPods(move, state.intent.backends[backend], podsForWeight(state, backend, shareGained(move, backend)))
-  );
+  if (!leadsToIntended(state, backend)) return { reason: 'unselected' };
+  if (!allSettled(selectorsOf(state.traffic, backend))) return { reason: 'settling' };
+  return hasPods(move, state.intent.backends[backend], podsForWeight(state, backend, shareGained(move, backend)));
 }
 
 function experimentTakesWeight({ state, split }: MoveOf<'split'>, service: string): Answer {
@@ -151,42 +143,38 @@ function hasPods({ state, level }: MoveOf<'split' | 'select'>, { available, size
 function trafficBeforePods(move: Move, earlier: readonly Move[]): Answer {
   switch (move.kind) {
     case 'resize':
-      return shrinks(move, earlier) ? keepsItsNeed(move, earlier) : undefined;
+      return shrinks(move, earlier) && keepsItsNeed(move, earlier);
     case 'evict':
       return keepsItsNeedInRestart(move, earlier);
     case 'select':
-      return refuseIf(
-        move.state.strategy.routed && !isIndifferentToWeights(move) && !areWeightsKnown(move),
-        'settling',
-      );
+      return !isIndifferentToWeights(move) && !areWeightsKnown(move) && { reason: 'settling' };
     case 'delete-revision': {
       const { size, reported, hash } = move.revision;
-      return refuseIf(size + reported.pods > 0 || backendsTo(move.state.traffic, hash).length > 0, 'in-use');
+      return (size + reported.pods > 0 || backendsTo(move.state.traffic, hash).length > 0) && { reason: 'in-use' };
     }
     case 'remove-subset':
-      return refuseIf(mayHaveWeight(move.state.traffic, move.service), 'in-use');
+      return mayHaveWeight(move.state.traffic, move.service) && { reason: 'in-use' };
     case 'release-route':
-      return refuseIf(!move.state.leaving?.idle.includes(move.splitter), 'in-use');
+      return !move.state.leaving?.idle.includes(move.splitter) && { reason: 'in-use' };
     case 'scale-referenced':
-      return refuseIf(podsOfReferenced(move.referenced).size - move.size > replacedSince(move), 'in-use');
+      return podsOfReferenced(move.referenced).size - move.size > replacedSince(move) && { reason: 'in-use' };
     case 'scale-stable-alone':
-      return refuseIf(move.size < move.stable.size && (move.otherPods > 0 || move.size < move.replicas), 'in-use');
-    case 'release-experiment':
-      return refuseIf(
-        backendsOf(move.experiment).some(({ service }) => mayBeRouted(move.state.traffic, service)),
-        'in-use',
-      );
+      return move.size < move.stable.size && (move.otherPods > 0 || move.size < move.replicas) && { reason: 'in-use' };
+    case 'release-experiment': {
+      const services = backendsOf(move.experiment).map(({ service }) => service);
+      return services.some((service) => mayBeRouted(move.state.traffic, service)) && { reason: 'in-use' };
+    }
     case 'resize-experiment-pods':
-      return refuseIf(move.scale.size < move.pods.size && isInTraffic(move.experiment), 'in-use');
+      return move.scale.size < move.pods.size && isInTraffic(move.experiment) && { reason: 'in-use' };
     case 'delete-experiment':
     case 'delete-experiment-service':
-      return refuseIf(isInTraffic(move.experiment), 'in-use');
+      return isInTraffic(move.experiment) && { reason: 'in-use' };
     case 'hand-back':
       return hasHandedBack(move);
     case 'release-claim':
-      return refuseIf(isStillClaimed(move.claim), 'in-use');
+      return isStillClaimed(move.claim) && { reason: 'in-use' };
     default:
-      return undefined;
+      return false;
   }
 }
 
@@ -197,18 +185,16 @@ function keepsItsNeed(move: MoveOf<'resize'>, earlier: readonly Move[]): Answer 
   const wanted = (each: Revision): number =>
     Math.max(sizeAfter([...earlier, move], each), wantedSize(targetOf(state.intent, each)));
   const pods = countsTowardSurge(state, revision) && roomWith(state, wanted) <= 0 ? least : normal;
-  return size < pods ? { reason: 'needed', pods, why } : undefined;
+  return size < pods && { reason: 'needed', pods, why };
 }
 
 function keepsItsNeedInRestart(move: MoveOf<'evict'>, earlier: readonly Move[]): Answer {
   const { state, revision, pod } = move;
   const { lost, splitters, selectors } = state.traffic;
-  if (!state.strategy.routed || availableAt(pod, revision) > state.now) return undefined;
+  if (!state.strategy.routed || availableAt(pod, revision) > state.now) return false;
   if (lost.length > 0 || !allSettled(splitters) || !allSettled(selectors)) return { reason: 'settling' };
   const { kept } = podsThroughRestart(state, targetOf(state.intent, revision));
-  return availableAfter([...earlier, move], revision) < kept
-    ? { reason: 'needed', pods: kept, why: 'share' }
-    : undefined;
+  return availableAfter([...earlier, move], revision) < kept && { reason: 'needed', pods: kept, why: 'share' };
 }
 
 /** A selection is judged by the backend's share. That is known only once the weights, and the other backend, have settled. */
@@ -230,53 +216,45 @@ function replacedSince({ state, referenced }: MoveOf<'scale-referenced'>): numbe
 /** The finalizer keeps the Rollout's pods. It goes after the routes, and those go after the Services select the workload's pods. */
 function hasHandedBack({ state, stage }: MoveOf<'hand-back'>): Answer {
   const { referenced, keepsPods, claimed, trouble, routes, settlesAt, now } = state;
-  if (stage === 'scale-up' || stage === 'selectors') return undefined;
-  if (!referenced) return refuseIf(trouble, 'in-use');
-  if (!keepsPods) return refuseIf(podsOfReferenced(referenced).size === 0, 'in-use');
+  if (stage === 'scale-up' || stage === 'selectors') return false;
+  if (!referenced) return trouble !== undefined && { reason: 'in-use' };
+  if (!keepsPods) return podsOfReferenced(referenced).size === 0 && { reason: 'in-use' };
   const isRouted = stage === 'finalizer' && routeResets(routes).length > 0;
-  return (
-    refuseIf(isRouted || trouble !== undefined || claimed.some(hasHash), 'in-use') ??
-    refuseIf(now < settlesAt, 'settling')
-  );
+  if (isRouted || trouble !== undefined || claimed.some(hasHash)) return { reason: 'in-use' };
+  return now < settlesAt && { reason: 'settling' };
 }
 
 /** 5. An aborted revision gains no pods and no share. */
 function stableIsSafe(move: Move, earlier: readonly Move[]): Answer {
-  if (move.kind !== 'resize' && move.kind !== 'select' && move.kind !== 'split') return undefined;
+  if (move.kind !== 'resize' && move.kind !== 'select' && move.kind !== 'split') return false;
   const { update, current, traffic } = move.state;
-  if (update.phase !== 'aborted') return undefined;
-  if (move.kind === 'split')
-    return refuseIf(
-      gainsOf(move).own.some((backend) => touches(traffic, backend, current.hash)),
-      'aborted',
-    );
-  return refuseIf(move.revision === current && (move.kind === 'select' || grows(move, earlier)), 'aborted');
+  const gains =
+    move.kind === 'split'
+      ? gainsOf(move).own.some((backend) => touches(traffic, backend, current.hash))
+      : move.revision === current && (move.kind === 'select' || grows(move, earlier));
+  return update.phase === 'aborted' && gains && { reason: 'aborted' };
 }
 
 /** 6. No move goes past the intent, which has only what the steps that have been passed, and the holds, allow. */
 function gatesHold(move: Move, earlier: readonly Move[]): Answer {
   switch (move.kind) {
-    case 'resize':
-      return refuseIf(
-        grows(move, earlier) && move.size > wantedSize(targetOf(move.state.intent, move.revision)),
-        'unearned',
-      );
+    case 'resize': {
+      const wanted = wantedSize(targetOf(move.state.intent, move.revision));
+      return grows(move, earlier) && move.size > wanted && { reason: 'unearned' };
+    }
     case 'split': {
-      const { split, splitter, state } = move;
-      const isTooHigh = split.weight > Math.max(state.intent.split.weight, Math.min(...splitter.weights));
-      return refuseIf(
-        isTooHigh || split.routes.some((route) => !state.intent.split.routes.includes(route)),
-        'unearned',
-      );
+      const { weight, routes } = move.state.intent.split;
+      const isTooHigh = move.split.weight > Math.max(weight, Math.min(...move.splitter.weights));
+      return (isTooHigh || move.split.routes.some((route) => !routes.includes(route))) && { reason: 'unearned' };
     }
     case 'select': {
       const { state, backend, revision } = move;
       // A revision that takes over the canary backend would inherit whatever traffic that has.
       const inherits = backend === 'canary' && revision !== state.stable && carriesTooMuch(state);
-      return refuseIf(inherits || revision !== state.intent.backends[backend], 'unearned');
+      return (inherits || revision !== state.intent.backends[backend]) && { reason: 'unearned' };
     }
     default:
-      return undefined;
+      return false;
   }
 }
 
@@ -288,64 +266,61 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
     // Weights and selectors are each judged with the other standing still, and sizes are judged after both.
     const isMixed = earlier.some((other) => (trafficChangeOf(other) ?? change) !== change);
     const isRouted = move.kind !== 'select' || move.state.strategy.routed;
-    return refuseIf((isMixed && isRouted) || follows('resize') || follows('evict'), 'settling');
+    return ((isMixed && isRouted) || follows('resize') || follows('evict')) && { reason: 'settling' };
   }
   switch (move.kind) {
     case 'resize': {
       const { state, revision } = move;
       // After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count.
       if (grows(move, earlier))
-        return refuseIf(!revision.object || revision.reported.available > revision.size, 'uncounted');
+        return (!revision.object || revision.reported.available > revision.size) && { reason: 'uncounted' };
       // Kubernetes would choose the pods to remove as if an evicted one were still there.
-      return refuseIf(
-        follows('evict') || (state.restart && state.limits.replicas > 0 && countsEvictedPods(revision)),
-        'uncounted',
-      );
+      const hasEvicted = state.restart !== undefined && state.limits.replicas > 0 && countsEvictedPods(revision);
+      return (hasEvicted || follows('evict')) && { reason: 'uncounted' };
     }
     case 'evict': {
       const { state, revision, pod } = move;
       // A ready pod becomes available by time alone, which an eviction's precondition would not notice.
       const at = availableAt(pod, revision);
       const isChanging = (at > state.now && Number.isFinite(at)) || revision.pods.length > revision.size;
-      return refuseIf(isChanging || follows('resize') || earlier.some(trafficChangeOf), 'uncounted');
+      return (isChanging || follows('resize') || earlier.some(trafficChangeOf)) && { reason: 'uncounted' };
     }
-    case 'scale-referenced':
+    case 'scale-referenced': {
       // Pods that are about to go replace nothing.
-      return refuseIf(
-        move.state.restart || move.state.revisions.some((each) => availableAfter(earlier, each) < each.available),
-        'uncounted',
-      );
+      const losesPods = move.state.revisions.some((each) => availableAfter(earlier, each) < each.available);
+      return (losesPods || move.state.restart !== undefined) && { reason: 'uncounted' };
+    }
     default:
-      return undefined;
+      return false;
   }
 }
 
 /** 10. No revision gets requests by a side door: through the referenced workload, or through a Service that loses its hash. */
 function noPromotionWithoutEvidence(move: Move): Answer {
   // During an update the workload's template is the candidate's.
-  if (move.kind === 'scale-referenced')
-    return refuseIf(
-      move.size > podsOfReferenced(move.referenced).size && move.state.current !== move.state.stable,
-      'unapproved',
-    );
-  if (move.kind !== 'hand-back' || !move.state.keepsPods || !move.state.referenced) return undefined;
+  if (move.kind === 'scale-referenced' && move.state.current !== move.state.stable)
+    return move.size > podsOfReferenced(move.referenced).size && { reason: 'unapproved' };
+  if (move.kind !== 'hand-back' || !move.state.keepsPods || !move.state.referenced) return false;
   const { isApproved, hasOtherRevisions, referenced, claimed } = move.state;
   // A person who has scaled the workload up has accepted its template.
-  if (move.stage === 'scale-up') return refuseIf(!isApproved && podsOfReferenced(referenced).size === 0, 'unapproved');
-  return refuseIf(hasOtherRevisions && claimed.some(hasHash), 'unapproved');
+  if (move.stage === 'scale-up')
+    return !isApproved && podsOfReferenced(referenced).size === 0 && { reason: 'unapproved' };
+  return hasOtherRevisions && claimed.some(hasHash) && { reason: 'unapproved' };
 }
 
 /** 11. What a retreat needs is kept: the revisions to return to, and the finalizer by which the workload gets its pods back. */
 function retreatIsPossible(move: Move): Answer {
   switch (move.kind) {
-    case 'delete-revision':
-      return refuseIf(isHeld(move.state, 'discard') || !oldRevisions(move.state).includes(move.revision), 'retreat');
+    case 'delete-revision': {
+      const isOld = oldRevisions(move.state).includes(move.revision);
+      return (!isOld || isHeld(move.state, 'discard')) && { reason: 'retreat' };
+    }
     case 'scale-referenced':
-      return refuseIf(!hasFinalizer(move.state.rollout) || yieldsToWorkload(move.state), 'retreat');
+      return (!hasFinalizer(move.state.rollout) || yieldsToWorkload(move.state)) && { reason: 'retreat' };
     case 'remove-finalizer':
-      return refuseIf(scalesWorkloadDown(move.rollout as Partial<Rollout>), 'retreat');
+      return scalesWorkloadDown(move.rollout as Partial<Rollout>) && { reason: 'retreat' };
     default:
-      return undefined;
+      return false;
   }
 }
 
@@ -358,9 +333,5 @@ function shrinks({ revision, size }: MoveOf<'resize'>, earlier: readonly Move[])
 }
 
 function atLeast(available: number, needed: number, why: Need['why'] = 'share'): Answer {
-  return available < needed ? { reason: 'pods', available, needed, why } : undefined;
-}
-
-function refuseIf(condition: unknown, reason: PlainRefusal): Answer {
-  return condition ? { reason } : undefined;
+  return available < needed && { reason: 'pods', available, needed, why };
 }
