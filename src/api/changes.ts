@@ -13,8 +13,8 @@ export interface RolloutEvent {
  * creation hold only if the object is still at `resourceVersion`. The event follows its success.
  */
 export type Change = { ref: Ref; event?: RolloutEvent | undefined } & (
-  | { verb: 'create'; object: KubeObject }
-  | { verb: 'patch'; resourceVersion: string; patch: MergePatch }
+  | { verb: 'create'; object: Readonly<KubeObject> }
+  | { verb: 'patch'; resourceVersion: string; patch: Readonly<MergePatch> }
   | { verb: 'delete' | 'evict'; resourceVersion: string }
 );
 

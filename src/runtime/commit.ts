@@ -36,17 +36,18 @@ const LONGEST_CAUSE = 500;
 export class Committer {
   readonly #ref: Ref;
   readonly #dependencies: Dependencies;
-  /** By the object that was written, until a write to it succeeds or none is wanted. */
-  readonly #failures = new Map<string, WriteFailure>();
+  /** By the object that was written, with the version that it had. */
+  readonly #failures = new Map<string, WriteFailure & { ref: Ref; version: string | undefined }>();
+  #failure: string | undefined;
 
   constructor(ref: Ref, dependencies: Dependencies) {
     this.#ref = ref;
     this.#dependencies = dependencies;
   }
 
-  /** The words for the failure that has lasted longest. */
+  /** Why the first of the last decision's writes that are failing does. Traffic comes first, as it does in the chains. */
   get failure(): string | undefined {
-    return this.#failures.values().next().value?.message;
+    return this.#failure;
   }
 
   failureOf(ref: Ref): WriteFailure | undefined {
@@ -57,13 +58,19 @@ export class Committer {
     const { recorder, urgentExecutor, executor: usual } = this.#dependencies;
     const executor = urgent ? urgentExecutor : usual;
     const result: Committed = { saved: false, wrote: false, failed: false, retryAfterMs: 0, unanswered: [] };
-    const told = this.failure;
     let version: string;
     try {
       version = await this.#save(executor, subject, decision.status);
     } catch (error) {
       // A server that cannot take the status just now would take no event either.
-      this.#fail(subject, this.#ref, error, result, isRefusal(error) || error instanceof ForeignCrd);
+      this.#fail(
+        subject,
+        { ref: this.#ref, verb: 'patch' },
+        error,
+        result,
+        isRefusal(error) || error instanceof ForeignCrd,
+      );
+      this.#failure ??= this.failureOf(this.#ref)?.message;
       return result;
     }
     result.saved = true;
@@ -71,12 +78,32 @@ export class Committer {
     const saved = asSaved(subject, decision, version);
     if (result.wrote) for (const event of decision.events) recorder.record(saved, event);
 
-    const wanted = new Set(decision.chains.flat().map(({ ref }) => refKey(ref)));
-    for (const key of this.#failures.keys()) if (!wanted.has(key)) this.#failures.delete(key);
+    const wanted = decision.chains.flat().map(({ ref }) => ref);
+    this.#forgetAllBut(wanted);
     await this.#runChains(executor, saved, decision.chains, result);
-    // The status still tells of a failure that is over, and needs another pass to stop that.
-    if (told !== undefined && told !== this.failure) result.wrote = true;
+    const told = this.#failure;
+    const [failing] = [...wanted.filter(({ kind }) => kind !== this.#ref.kind), this.#ref].flatMap(
+      (ref) => this.failureOf(ref) ?? [],
+    );
+    this.#failure = failing?.message;
+    // The status tells of a failure that is over, and needs another pass to stop that.
+    if (told !== undefined && this.#failure === undefined) result.wrote = true;
     return result;
+  }
+
+  /**
+   * A refusal stands for as long as its object does not change, even while no write to it is wanted. A retreat that goes round
+   * a route for that reason would otherwise turn back in the next pass.
+   */
+  #forgetAllBut(wanted: readonly Ref[]): void {
+    for (const [key, { ref, version, isRefused }] of this.#failures) {
+      const stands =
+        isRefused &&
+        version &&
+        ref !== this.#ref &&
+        this.#dependencies.cache.get(ref)?.metadata.resourceVersion === version;
+      if (!stands && !wanted.some((each) => refKey(each) === key)) this.#failures.delete(key);
+    }
   }
 
   /** Gives the subject's new version. */
@@ -108,7 +135,7 @@ export class Committer {
             result.wrote = true;
         } catch (error) {
           if (!(error instanceof ApiError) || error.status === 504) result.unanswered.push(write);
-          this.#fail(saved, write.ref, error, result, write.verb === 'create' || !hasStatus(error, 404));
+          this.#fail(saved, write, error, result, write.ref.kind !== this.#ref.kind || !hasStatus(error, 404));
           break;
         }
         this.#failures.delete(refKey(write.ref));
@@ -117,14 +144,20 @@ export class Committer {
     }
   }
 
-  /** Conflicts and objects that have gone are everyday, and the watch is about to bring their cause. Nobody is told of those. */
-  #fail(subject: KubeObject, ref: Ref, error: unknown, result: Committed, isWorthTelling: boolean): void {
-    const { runtime, recorder } = this.#dependencies;
+  #fail(
+    subject: KubeObject,
+    { ref, verb }: Pick<Write, 'ref' | 'verb'>,
+    error: unknown,
+    result: Committed,
+    isWorthTelling: boolean,
+  ): void {
+    const { runtime, recorder, cache } = this.#dependencies;
     result.failed = true;
     // A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort.
     if (error instanceof ApiError && ref.kind !== POD)
       result.retryAfterMs = Math.max(result.retryAfterMs, error.retryAfterMs ?? 0);
-    const isEveryday = hasStatus(error, 409) || (hasStatus(error, 404) && !isWorthTelling);
+    // Conflicts are everyday, and so is a pod or an unwanted object that has gone. The watch is about to bring the cause.
+    const isEveryday = hasStatus(error, 409) || (hasStatus(error, 404) && (ref.kind === POD || verb === 'delete'));
     runtime.log[isEveryday ? 'debug' : 'warn'](
       { ...fieldFor(subject), object: describeRef(ref), error: messageOf(error) },
       'write failed',
@@ -135,11 +168,15 @@ export class Committer {
     const failure = { message, isRefused: isRefusal(error), isFinal: hasStatus(error, 422) };
     const known = this.failureOf(ref);
     // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
-    if (known && (known.isRefused || !failure.isRefused) && (known.isFinal || !failure.isFinal)) return;
+    const isNew = !known || (failure.isRefused && !known.isRefused) || (failure.isFinal && !known.isFinal);
     // What refuses one pod refuses the others too, and one Warning says as much as fifty.
-    const isRepeat = ref.kind === POD && this.failure !== undefined;
-    this.#failures.set(refKey(ref), failure);
-    if (!isRepeat) recorder.record(subject, warningEvent('ReconciliationError', message));
+    const isRepeat = ref.kind === POD && [...this.#failures.values()].some((other) => other.ref.kind === POD);
+    this.#failures.set(refKey(ref), {
+      ...(isNew ? failure : known),
+      ref,
+      version: cache.get(ref)?.metadata.resourceVersion,
+    });
+    if (isNew && !isRepeat) recorder.record(subject, warningEvent('ReconciliationError', message));
   }
 }
 

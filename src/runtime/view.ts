@@ -2,7 +2,7 @@ import { describeRef, type Kind, type Ref, refKey, refTo } from '../api/kinds.ts
 import type { KubeObject } from '../api/objects.ts';
 import type { Snapshot } from '../core/model/snapshot.ts';
 import { UnusableObject } from '../routers/router.ts';
-import { replicaSets } from '../workloads/replica-sets/index.ts';
+import type { Workload } from '../workloads/workload.ts';
 import type { Cache } from './cache.ts';
 import type { ReadTracker } from './read-tracker.ts';
 
@@ -11,7 +11,7 @@ export interface View extends Pick<Snapshot, 'workload' | 'children' | 'canRead'
   read: Ref[];
 }
 
-export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: KubeObject): View {
+export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: KubeObject, workload: Workload): View {
   const read: Ref[] = [];
   const namespace = rollout.metadata.namespace ?? '';
   const noted = (kind: Kind, objects: KubeObject[]): KubeObject[] => {
@@ -24,8 +24,8 @@ export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: K
   };
   return {
     read,
-    workload: replicaSets,
-    children: cache.store(replicaSets.kind, namespace).ownedBy(namespace, rollout.metadata.uid),
+    workload,
+    children: cache.store(workload.kind, namespace).ownedBy(namespace, rollout.metadata.uid),
     canRead: (kind) => !cache.obstacle(kind, namespace),
     get(ref) {
       reads.noteObject(key, ref);

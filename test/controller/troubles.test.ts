@@ -7,6 +7,7 @@ import { ApiError } from '../../src/cluster/port.ts';
 import { runController } from '../../src/controllers/controller.ts';
 import { silentLog } from '../../src/runtime/log.ts';
 import { replicaSet, template } from '../core/fixtures.ts';
+import { manifest, routerObjects } from '../simulation/router-objects.ts';
 
 const ref = (kind, name) => ({ kind, namespace: 'shop', name });
 const routed = { trafficRouting: {}, steps: [{ setWeight: 50 }, { pause: {} }] };
@@ -15,11 +16,13 @@ const routed = { trafficRouting: {}, steps: [{ setWeight: 50 }, { pause: {} }] }
 async function start(
   canary,
   overrides: (cluster) => object = () => ({}),
-  { replicas = 4, instanceId = undefined } = {},
+  { replicas = 4, instanceId = undefined, objects = [] as any[] } = {},
 ) {
   const cluster = new EmbeddedCluster();
   const { store, clock } = cluster;
   const spec = { replicas, selector: { matchLabels: { app: 'web' } }, template: template('v1'), strategy: { canary } };
+  for (const { kind, object } of objects)
+    store.create(kind, { ...object, metadata: { ...object.metadata, namespace: 'shop' } });
   store.create(ROLLOUT, {
     apiVersion: ROLLOUT.apiVersion,
     kind: 'Rollout',
@@ -112,4 +115,73 @@ test("a Service of another instance's Rollout is not released", async () => {
   cluster.store.create(SERVICE, { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector } });
   await cluster.clock.advance(60_000);
   expect(cluster.store.get<any>(ref(SERVICE, 'old')).spec.selector).toEqual(selector);
+});
+
+/** An update at weight 60 behind Istio. From then on, patches of the kinds in `refused` fail with the status given there. */
+async function atWeight60(settings = {}) {
+  const [trafficRouting, ...routes] = routerObjects('istio-hosts', { stable: 'stable', canary: 'canary' }, 100);
+  const services = ['stable', 'canary'].map((name) => manifest(SERVICE, name, { selector: { app: 'web' } }));
+  const steps = [{ setWeight: 60 }, { pause: {} }];
+  const refused: Record<string, number> = {};
+  const refusing = (cluster) => ({
+    patch: (ref, ...rest) => {
+      const status = refused[ref.kind.kind];
+      return status ? Promise.reject(new ApiError(status, 'no')) : cluster.patch(ref, ...rest);
+    },
+  });
+  const canary = { trafficRouting, steps, stableService: 'stable', canaryService: 'canary', ...settings };
+  const running = await start(canary, refusing, { replicas: 10, objects: [...services, ...routes] });
+  await running.edit({ spec: { template: template('v2') } }, undefined, 600_000);
+  expect(running.status()).toMatchObject({ phase: 'Paused', canary: { weights: { canary: { weight: 60 } } } });
+  return { ...running, refused };
+}
+
+test.for([
+  ['a stable that kept its pods', {}],
+  ['a stable that has shrunk', { dynamicStableScale: true }],
+  ['no room to surge', { dynamicStableScale: true, maxSurge: 0, maxUnavailable: 1 }],
+] as const)('with %s, an abort goes round a route whose writes are refused', async ([, settings]) => {
+  const { status, sizes, edit, refused } = await atWeight60(settings);
+  refused.VirtualService = 403;
+  await edit({ status: { abort: true } }, 'status', 300_000);
+  expect(status().canary.weights.canary).toMatchObject({ weight: 60, podTemplateHash: status().stableRS });
+  expect(sizes()).toEqual([10, 0]);
+  expect(status().message).toContain('cannot write VirtualService');
+
+  delete refused.VirtualService;
+  await edit({}, undefined, 300_000);
+  expect(status().canary.weights.canary.weight).toBe(0);
+  expect(status().message).not.toContain('cannot write');
+});
+
+test.for([403, 404])(
+  'a route that answers %i is named in the status before an earlier failure to label pods',
+  async (code) => {
+    const { status, edit, refused } = await atWeight60();
+    refused.Pod = 403;
+    await edit({ spec: { strategy: { canary: { stableMetadata: { labels: { role: 'stable' } } } } } });
+    refused.VirtualService = code;
+    await edit({ status: { abort: true } }, 'status');
+    expect(status().message).toContain('cannot write VirtualService');
+  },
+);
+
+test('the status gives no cause for a move that is being made', async () => {
+  const messages: string[] = [];
+  const noting = (cluster) => ({
+    patch: (ref, patch, subresource) => {
+      messages.push(patch.status?.message ?? '');
+      return cluster.patch(ref, patch, subresource);
+    },
+  });
+  const objects = [manifest(SERVICE, 'canary', { selector: { app: 'web' } })];
+  const { edit } = await start(
+    { steps: routed.steps, canaryService: 'canary', maxSurge: 4, maxUnavailable: 0 },
+    noting,
+    { objects },
+  );
+  await edit({ spec: { template: template('v2') } });
+  await edit({ status: { abort: true } }, 'status');
+  expect(messages.join('\n')).toContain('waiting to point Service "canary"');
+  expect(messages.join('\n')).not.toContain('settle');
 });

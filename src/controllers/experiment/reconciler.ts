@@ -21,6 +21,7 @@ import {
 } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { viewOf } from '../../runtime/view.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
 
 export const experiments: KindController = {
   kind: EXPERIMENT,
@@ -54,7 +55,7 @@ class ExperimentReconciler implements ObjectReconciler {
     const templates = experiment.spec?.analyses?.length ? [ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE] : [];
     if (!kindsAreReady(dependencies, key, [REPLICA_SET, SERVICE, ANALYSIS_RUN, ...templates])) return {};
 
-    const view = viewOf(cache, reads, key, experiment);
+    const view = viewOf(cache, reads, key, experiment, replicaSets);
     const failureOf = (written: Ref): WriteFailure | undefined => this.#committer.failureOf(written);
     const decision = decideExperiment({ ...view, now: runtime.clock.now(), experiment, failureOf });
     const read = decision.events.length + decision.writes.length > 0 ? [ref, ...view.read] : [];

@@ -49,9 +49,10 @@ export class Reconciler {
     if (!departure) reads.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
     if (!rollout || (rollout.metadata.deletionTimestamp && !departure)) return {};
-    if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, replicaSets, options.plugins))) return {};
+    const workload = replicaSets;
+    if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, workload, options.plugins))) return {};
 
-    const view = viewOf(cache, reads, this.#key, rollout);
+    const view = viewOf(cache, reads, this.#key, rollout, workload);
     const snapshot = this.#snapshot(rollout, view);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     let decision = withJournal(decided);

@@ -31,7 +31,7 @@ export function handBack(departure: Departure): HandBackDecision {
   const { rollout, referenced, trouble } = departure;
   const done = (writes: Write[]): Decision => ({ ...NOTHING, status: rollout.status ?? {}, chains: [writes] });
   if (!scalesWorkloadDown(rollout)) return done(new Gate().writesFor({ kind: 'remove-finalizer', rollout }));
-  const { state, isOrphaning, keepsRevisions } = observeHandBack(departure);
+  const { state, keepsRevisions } = observeHandBack(departure);
   if (!referenced && trouble)
     return decisionOf(
       departure,
@@ -39,12 +39,10 @@ export function handBack(departure: Departure): HandBackDecision {
       [],
     );
 
-  const letGo = (event?: RolloutEvent): Decision =>
-    done(writesAt('finalizer', { ...state, referenced: undefined, trouble: undefined }, event));
+  const letGo = (event?: RolloutEvent): Decision => done(writesAt('finalizer', state, event));
   if (!referenced || referenced.object.metadata.deletionTimestamp) return letGo();
   const name = describeRef(referenced.ref);
-  // A Deployment adopts ReplicaSets that have lost their owner and scales them away, so beside one no orphan lasts.
-  if (isOrphaning && referenced.ref.kind !== DEPLOYMENT) {
+  if (!state.referenced) {
     const message = `The Rollout's pods go on serving as orphans, so ${name} is left as it is; scale it up before you delete them`;
     return letGo(warningEvent('HandBackSkipped', message));
   }
@@ -68,7 +66,6 @@ export function handBack(departure: Departure): HandBackDecision {
 
 function observeHandBack(departure: Departure): {
   state: HandBackState;
-  isOrphaning: boolean;
   keepsRevisions: boolean;
 } {
   const { now, rollout, referenced, revisions, claimed, routes, trouble } = departure;
@@ -88,15 +85,19 @@ function observeHandBack(departure: Departure): {
   // Without room to surge, a retreat leaves a moment with no pod. That approves no template, and ends no wait.
   const mayBeRetreating =
     (rollout.status?.abort === true || isRestored) && rollout.spec.replicas !== 0 && controlsTraffic(departure);
+  // A Deployment adopts ReplicaSets that have lost their owner and scales them away, so beside one no orphan lasts.
+  const needsNoPods =
+    referenced && (referenced.object.metadata.deletionTimestamp || (isOrphaning && referenced.ref.kind !== DEPLOYMENT));
   const state = {
-    ...{ now, rollout, referenced, claimed, routes, trouble, isRestored, settlesAt: Number.POSITIVE_INFINITY },
+    ...{ now, rollout, claimed, routes, isRestored, settlesAt: Number.POSITIVE_INFINITY },
+    ...(needsNoPods ? { referenced: undefined, trouble: undefined } : { referenced, trouble }),
     keepsPods: keepsRevisions && (serving.length > 0 || mayBeRetreating),
     isApproved: stable ? runs(stable) : !stableHash && serving.every(runs),
     // Where the stable cannot serve, the other revisions' pods are better than none.
     hasOtherRevisions:
       serving.some((each) => each === stable) && own.some((each) => each !== stable && each.size > 0 && !runs(each)),
   };
-  return { state, isOrphaning, keepsRevisions };
+  return { state, keepsRevisions };
 }
 
 /** Each stage keeps requests served by itself: without a hash a Service selects the pods of both. */

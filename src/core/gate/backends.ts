@@ -5,12 +5,12 @@ import { BACKENDS } from '../../routers/weights.ts';
 import type { WeightedBackend } from '../model/checks.ts';
 import { type Share, sum } from '../model/limits.ts';
 import { otherBackend } from '../model/routing.ts';
-import { hasIdleService, isRetreatStuck, isSelected } from '../model/selection.ts';
+import { hasIdleService, isSelected, mustRetreatBySelector } from '../model/selection.ts';
 import { canaryWeight, liveRoutes, selectorsOf, selects } from '../model/shares.ts';
 import { isUpdating } from '../model/state.ts';
 import type { LiveSelector } from '../model/traffic.ts';
 import { isInTraffic } from '../observe/experiment-backends.ts';
-import type { GateState, MoveOf } from './moves.ts';
+import type { GateState, Move, MoveOf } from './moves.ts';
 
 /** The backends that some rule of the object would send more requests to: `stable`, `canary`, or an experiment's Service. */
 export function gainsOf({ splitter, split }: MoveOf<'split'>): { own: BackendName[]; experiment: string[] } {
@@ -28,7 +28,7 @@ export function gainsOf({ splitter, split }: MoveOf<'split'>): { own: BackendNam
   };
 }
 
-/** The share that the backend's revision would have. Its weight is 0 if that is no more than it has. */
+/** The share that the backend's revision would have in all, or a share of 0 if that total does not rise. */
 export function shareGained({ state, splitter, split }: MoveOf<'split'>, backend: BackendName): Share {
   const { traffic, intent } = state;
   const { total } = traffic;
@@ -65,11 +65,11 @@ export function isReadyForWeight(
 
 /** No weight can bring the traffic back, so the canary backend itself goes to the stable, with all that it may carry. */
 export function isRetreatBySelector({ state, backend, revision }: MoveOf<'select'>): boolean {
-  return backend === 'canary' && revision === state.stable && isRetreatStuck(state);
+  return backend === 'canary' && revision === state.stable && mustRetreatBySelector(state);
 }
 
 /** Whether a selection can ignore the weights: there are none, or it is of the stable, with the pods for every request. */
-export function isIndifferentToWeights(move: MoveOf<'select'>): boolean {
+export function needsNoSettledWeights(move: MoveOf<'select'>): boolean {
   const { state, selector, backend, revision } = move;
   const regainsHash =
     state.current === state.stable && !selector.hashes[backend] && revision.available >= state.limits.replicas;
@@ -91,5 +91,16 @@ export function idleServiceToMove(state: GateState): LiveSelector | undefined {
   if (!isUpdating(state) || intent.backends.canary !== current || !hasIdleService(state)) return undefined;
   return traffic.selectors.find(
     ({ ref, hashes }) => ref.name === traffic.services.canary && 'canary' in hashes && hashes.canary !== current.hash,
+  );
+}
+
+/**
+ * Whether two changes of traffic need no wait between them. Without a router there is no weight to go by. And a retreat must
+ * not wait behind a weight that the API server keeps refusing: should both land, both lead to the stable.
+ */
+export function mayGoTogether(earlier: Move, move: Move): boolean {
+  if (move.kind !== 'select') return false;
+  return (
+    !move.state.strategy.routed || (earlier.kind === 'split' && earlier.splitter.refused && isRetreatBySelector(move))
   );
 }

@@ -91,8 +91,10 @@ export const changesSplit: (move: MoveOf<'split'>) => boolean = memoise(({ split
   return !isSame && !isDeepStrictEqual(splitter.withSplit(split), object);
 });
 
+export type TrafficChange = 'weights' | BackendName | 'subsets' | 'hashes';
+
 /** The part of a Rollout's traffic that the move changes, if it changes any. */
-export function trafficChangeOf(move: Move): 'weights' | BackendName | 'subsets' | 'hashes' | undefined {
+export function trafficChangeOf(move: Move): TrafficChange | undefined {
   if (move.kind === 'split') return changesSplit(move) ? 'weights' : undefined;
   if (move.kind === 'select') return move.backend;
   if (move.kind === 'deselect') return 'hashes';

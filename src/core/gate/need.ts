@@ -5,7 +5,7 @@ import { BACKENDS } from '../../routers/weights.ts';
 import { podsOfReferenced } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need } from '../model/blockers.ts';
-import { type Target, targetOf, wantedSize } from '../model/intent.ts';
+import { targetOf, wantedSize } from '../model/intent.ts';
 import { fewestAvailable, leastNeed, mostPods, need, type Share, sum } from '../model/limits.ts';
 import { otherBackend } from '../model/routing.ts';
 import {
@@ -14,17 +14,16 @@ import {
   hasUnreadable,
   isServing,
   selectorsOf,
-  shareOf,
   shareOfBackends,
   touches,
 } from '../model/shares.ts';
-import { abortOverdueAt, isUpdating, type ObservedState, requiredOf, yieldsToWorkload } from '../model/state.ts';
+import { abortOverdueAt, isUpdating, requiredOf, yieldsToWorkload } from '../model/state.ts';
 import type { Traffic } from '../model/traffic.ts';
 import { idleServiceToMove, isRetreatBySelector } from './backends.ts';
-import { type GateState, type Move, type MoveOf, trafficChangeOf } from './moves.ts';
+import { type GateState, type Move, type MoveOf, type TrafficChange, trafficChangeOf } from './moves.ts';
 
 /** At N = 10, a share of 60% needs 6 available pods. With maxUnavailable 1 the least is 5. */
-export function podsToTake(state: GateState, revision: Revision, share: Share): Need {
+function podsToTake(state: GateState, revision: Revision, share: Share): Need {
   const { limits } = state;
   if (limits.replicas === 0) return exactly(0, 'share');
   const [enough, why] = allowance(state, revision, share);
@@ -121,8 +120,9 @@ export function podsToKeep(state: GateState, revision: Revision, earlier: readon
   if (mayHaveAnyShare(traffic, changes, backends.length > 0)) return exactly(limits.replicas, 'unsettled');
 
   // A stable backend without a hash reaches every revision, and the stable is the one that it relies on.
-  const isRelied = revision === state.stable && selectorsOf(traffic, 'stable').some(({ hashes }) => !hashes.stable);
-  const share = shareOfBackends(traffic, isRelied ? [...new Set(['stable' as const, ...backends])] : backends);
+  const servesUnhashed =
+    revision === state.stable && selectorsOf(traffic, 'stable').some(({ hashes }) => !hashes.stable);
+  const share = shareOfBackends(traffic, servesUnhashed ? [...new Set(['stable' as const, ...backends])] : backends);
   const serves = share.weight > 0 || isServing(traffic, revision.hash);
   const isEndpoint = leaving.length > 0 || (backends.length > 0 && traffic.needsStablePod);
   // A pin lowers the need for the step's own weight, not for one that is still on its way down.
@@ -135,7 +135,7 @@ export function podsToKeep(state: GateState, revision: Revision, earlier: readon
 }
 
 /** Until a change has settled, proxies may act on the state before it, the state after it, or a mix of the two. */
-function mayHaveAnyShare(traffic: Traffic, changes: unknown[], hasBackend: boolean): boolean {
+function mayHaveAnyShare(traffic: Traffic, changes: (TrafficChange | undefined)[], hasBackend: boolean): boolean {
   if (
     BACKENDS.some((backend) => changes.includes(backend)) ||
     !allSettled(traffic.selectors) ||
@@ -152,19 +152,6 @@ function hasRoomForLastPod({ limits, stable, intent }: GateState): boolean {
   // A stable that the Service is leaving has no pods once the step settles, whatever stands in meanwhile.
   const staying = intent.targets.filter(({ revision }) => revision !== stable || intent.backends.stable === stable);
   return sum(staying, (target) => target.size) < mostPods(limits);
-}
-
-/** Behind a router each revision answers for its own traffic, so in a restart each has maxUnavailable to itself. */
-export function podsThroughRestart(state: ObservedState, target: Target): { wanted: number; kept: number } {
-  const { limits, traffic, strategy } = state;
-  const { revision, size, pinned, scaleDownAt } = target;
-  if (!strategy.routed || (scaleDownAt !== undefined && !isServing(traffic, revision.hash)))
-    return { wanted: 0, kept: 0 };
-  const live = pinned ? 0 : Math.min(revision.size, need(limits, shareOf(traffic, revision.hash)));
-  const wanted = Math.max(size, live, backendsTo(traffic, revision.hash).length > 0 ? Math.min(1, revision.size) : 0);
-  // Only a singleton gives up its last pod. Any other revision waits until there is room to start one first.
-  const last = wanted === 0 || (strategy.capped && mostPods(limits) === 1) ? 0 : 1;
-  return { wanted, kept: Math.max(wanted - limits.maxUnavailable, last) };
 }
 
 function exactly(pods: number, why: Need['why']): Need {

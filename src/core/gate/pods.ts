@@ -3,7 +3,7 @@
 import type { Revision } from '../../workloads/workload.ts';
 import { targetOf } from '../model/intent.ts';
 import { mostPods, sum } from '../model/limits.ts';
-import { isRetreatStuck } from '../model/selection.ts';
+import { mustRetreatBySelector } from '../model/selection.ts';
 import { allSettled } from '../model/shares.ts';
 import type { ObservedState } from '../model/state.ts';
 import { availableAt } from '../observe/pods.ts';
@@ -28,7 +28,7 @@ export function countsTowardSurge(state: GateState, revision: Revision): boolean
   // The manifest itself asks for a pin's pods, and for those that an aborted canary keeps.
   if (pinned || (revision === current && scaleDownAt > now)) return false;
   // Traffic that can only move all at once needs all of the stable's pods beside the canary's.
-  return revision === stable || !isRetreatStuck(state);
+  return revision === stable || !mustRetreatBySelector(state);
 }
 
 /** How many more pods maxSurge allows, given each revision's size. It is negative after N has fallen. */

@@ -10,7 +10,7 @@ import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../worklo
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need, Refusal } from '../model/blockers.ts';
 import { isHeld } from '../model/holds.ts';
-import { targetOf, wantedSize } from '../model/intent.ts';
+import { podsThroughRestart, targetOf, wantedSize } from '../model/intent.ts';
 import { fewestAvailable, mostPods, need, sum } from '../model/limits.ts';
 import { otherBackend } from '../model/routing.ts';
 import { lackingLabel } from '../model/selection.ts';
@@ -32,13 +32,14 @@ import { availableAt, countsEvictedPods } from '../observe/pods.ts';
 import {
   carriesTooMuch,
   gainsOf,
-  isIndifferentToWeights,
   isReadyForWeight,
   leadsToIntended,
+  mayGoTogether,
+  needsNoSettledWeights,
   shareGained,
 } from './backends.ts';
 import { type Move, type MoveOf, trafficChangeOf } from './moves.ts';
-import { podsForWeight, podsThroughRestart, podsToBeSelected, podsToKeep } from './need.ts';
+import { podsForWeight, podsToBeSelected, podsToKeep } from './need.ts';
 import { availableAfter, countsTowardSurge, isBlockedBySurge, roomWith, sizeAfter } from './pods.ts';
 import { routeResets } from './route-resets.ts';
 
@@ -86,8 +87,8 @@ function podsBeforeTraffic(move: Move): Answer {
     case 'split': {
       const { own, experiment } = gainsOf(move);
       const answers = [
-        ...own.map((backend) => takesWeight(move, backend)),
-        ...experiment.map((service) => experimentTakesWeight(move, service)),
+        ...own.map((backend) => checkWeight(move, backend)),
+        ...experiment.map((service) => checkExperimentWeight(move, service)),
       ];
       return answers.find(Boolean) ?? false;
     }
@@ -98,10 +99,13 @@ function podsBeforeTraffic(move: Move): Answer {
       const isUnselected =
         !revision.object || (!retires && lackingLabel(state, selector, backend, revision) !== undefined);
       if (isUnselected || yieldsToWorkload(state)) return { reason: 'unselected' };
-      return hasPods(move, revision, podsToBeSelected(move));
+      return checkPods(move, revision, podsToBeSelected(move));
     }
     case 'add-subset':
-      return atLeast(move.state.intent.experiment?.find(({ service }) => service === move.service)?.available ?? 0, 1);
+      return checkAvailable(
+        move.state.intent.experiment?.find(({ service }) => service === move.service)?.available ?? 0,
+        1,
+      );
     case 'select-experiment-pods': {
       const { service, experiment } = move;
       return service !== undefined && controllerOf(service)?.uid !== experiment.metadata.uid && { reason: 'in-use' };
@@ -112,42 +116,43 @@ function podsBeforeTraffic(move: Move): Answer {
       const { keepsPods, referenced, rollout } = move.state;
       if (move.stage === 'scale-up' || !keepsPods || !referenced) return false;
       const { size, available } = podsOfReferenced(referenced);
-      return atLeast(available, Math.max(1, Math.min(size, rollout.spec.replicas ?? 1)));
+      return checkAvailable(available, Math.max(1, Math.min(size, rollout.spec.replicas ?? 1)));
     }
     default:
       return false;
   }
 }
 
-function takesWeight(move: MoveOf<'split'>, backend: BackendName): Answer {
+function checkWeight(move: MoveOf<'split'>, backend: BackendName): Answer {
   const { state } = move;
   if (!leadsToIntended(state, backend)) return { reason: 'unselected' };
   if (!allSettled(selectorsOf(state.traffic, backend))) return { reason: 'settling' };
-  return hasPods(move, state.intent.backends[backend], podsForWeight(state, backend, shareGained(move, backend)));
+  return checkPods(move, state.intent.backends[backend], podsForWeight(state, backend, shareGained(move, backend)));
 }
 
-function experimentTakesWeight({ state, split }: MoveOf<'split'>, service: string): Answer {
+function checkExperimentWeight({ state, split }: MoveOf<'split'>, service: string): Answer {
   const backend = state.intent.experiment?.find((each) => each.service === service);
   if (!backend || !isReadyForWeight(state, backend)) return { reason: 'settling' };
   const share = { weight: split.arms?.[service] ?? 0, total: state.traffic.total };
-  return atLeast(backend.available, Math.max(1, need(state.limits, share)));
+  if (share.weight > backend.weight) return { reason: 'unearned' };
+  return checkAvailable(backend.available, Math.max(1, need(state.limits, share)));
 }
 
-/** The least is enough only when maxSurge leaves no other way. While pods are starting, it is not maxSurge that is in the way. */
-function hasPods({ state, level }: MoveOf<'split' | 'select'>, { available, size }: Revision, pods: Need): Answer {
+/** The lower number is enough only when all of the revision's pods are available and maxSurge allows no more. */
+function checkPods({ state, level }: MoveOf<'split' | 'select'>, { available, size }: Revision, pods: Need): Answer {
   const takesLeast = level === 'least' && available === size && isBlockedBySurge(state);
-  return atLeast(available, takesLeast ? pods.least : pods.normal, pods.why);
+  return checkAvailable(available, takesLeast ? pods.least : pods.normal, pods.why);
 }
 
 /** 4. Pods, Services and routes go only once their traffic has been moved, and that has settled. */
 function trafficBeforePods(move: Move, earlier: readonly Move[]): Answer {
   switch (move.kind) {
     case 'resize':
-      return shrinks(move, earlier) && keepsItsNeed(move, earlier);
+      return shrinks(move, earlier) && checkScaleDown(move, earlier);
     case 'evict':
-      return keepsItsNeedInRestart(move, earlier);
+      return checkEviction(move, earlier);
     case 'select':
-      return !isIndifferentToWeights(move) && !areWeightsKnown(move) && { reason: 'settling' };
+      return !needsNoSettledWeights(move) && !areWeightsKnown(move) && { reason: 'settling' };
     case 'delete-revision': {
       const { size, reported, hash } = move.revision;
       return (size + reported.pods > 0 || backendsTo(move.state.traffic, hash).length > 0) && { reason: 'in-use' };
@@ -157,7 +162,7 @@ function trafficBeforePods(move: Move, earlier: readonly Move[]): Answer {
     case 'release-route':
       return !move.state.leaving?.idle.includes(move.splitter) && { reason: 'in-use' };
     case 'scale-referenced':
-      return podsOfReferenced(move.referenced).size - move.size > replacedSince(move) && { reason: 'in-use' };
+      return podsOfReferenced(move.referenced).size - move.size > podsItMayGiveUp(move) && { reason: 'in-use' };
     case 'scale-stable-alone':
       return move.size < move.stable.size && (move.otherPods > 0 || move.size < move.replicas) && { reason: 'in-use' };
     case 'release-experiment': {
@@ -170,7 +175,7 @@ function trafficBeforePods(move: Move, earlier: readonly Move[]): Answer {
     case 'delete-experiment-service':
       return isInTraffic(move.experiment) && { reason: 'in-use' };
     case 'hand-back':
-      return hasHandedBack(move);
+      return checkHandBack(move);
     case 'release-claim':
       return isStillClaimed(move.claim) && { reason: 'in-use' };
     default:
@@ -178,7 +183,7 @@ function trafficBeforePods(move: Move, earlier: readonly Move[]): Answer {
   }
 }
 
-function keepsItsNeed(move: MoveOf<'resize'>, earlier: readonly Move[]): Answer {
+function checkScaleDown(move: MoveOf<'resize'>, earlier: readonly Move[]): Answer {
   const { state, revision, size } = move;
   const { normal, least, why } = podsToKeep(state, revision, earlier);
   // The least is enough only if every pod that this frees is wanted by another revision, or is over the limit already.
@@ -188,7 +193,7 @@ function keepsItsNeed(move: MoveOf<'resize'>, earlier: readonly Move[]): Answer 
   return size < pods && { reason: 'needed', pods, why };
 }
 
-function keepsItsNeedInRestart(move: MoveOf<'evict'>, earlier: readonly Move[]): Answer {
+function checkEviction(move: MoveOf<'evict'>, earlier: readonly Move[]): Answer {
   const { state, revision, pod } = move;
   const { lost, splitters, selectors } = state.traffic;
   if (!state.strategy.routed || availableAt(pod, revision) > state.now) return false;
@@ -207,20 +212,20 @@ function areWeightsKnown({ state, backend, revision }: MoveOf<'select'>): boolea
   return !bothServe || allSettled(selectorsOf(traffic, otherBackend(backend)));
 }
 
-/** How many more of the referenced workload's pods the Rollout's own have replaced. */
-function replacedSince({ state, referenced }: MoveOf<'scale-referenced'>): number {
+/** The referenced workload may give up one pod for each of the Rollout's that serves and has not yet replaced one. */
+function podsItMayGiveUp({ state, referenced }: MoveOf<'scale-referenced'>): number {
   if (isMigrated(state)) return Number.POSITIVE_INFINITY;
   return Math.max(0, servingPods(state) - podsOfReferenced(referenced).replaced);
 }
 
 /** The finalizer keeps the Rollout's pods. It goes after the routes, and those go after the Services select the workload's pods. */
-function hasHandedBack({ state, stage }: MoveOf<'hand-back'>): Answer {
+function checkHandBack({ state, stage }: MoveOf<'hand-back'>): Answer {
   const { referenced, keepsPods, claimed, trouble, routes, settlesAt, now } = state;
   if (stage === 'scale-up' || stage === 'selectors') return false;
   if (!referenced) return trouble !== undefined && { reason: 'in-use' };
   if (!keepsPods) return podsOfReferenced(referenced).size === 0 && { reason: 'in-use' };
-  const isRouted = stage === 'finalizer' && routeResets(routes).length > 0;
-  if (isRouted || trouble !== undefined || claimed.some(hasHash)) return { reason: 'in-use' };
+  const hasRoutesToReset = stage === 'finalizer' && routeResets(routes).length > 0;
+  if (hasRoutesToReset || trouble !== undefined || claimed.some(hasHash)) return { reason: 'in-use' };
   return now < settlesAt && { reason: 'settling' };
 }
 
@@ -264,9 +269,10 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
   const change = trafficChangeOf(move);
   if (change) {
     // Weights and selectors are each judged with the other standing still, and sizes are judged after both.
-    const isMixed = earlier.some((other) => (trafficChangeOf(other) ?? change) !== change);
-    const isRouted = move.kind !== 'select' || move.state.strategy.routed;
-    return ((isMixed && isRouted) || follows('resize') || follows('evict')) && { reason: 'settling' };
+    const isMixed = earlier.some(
+      (other) => (trafficChangeOf(other) ?? change) !== change && !mayGoTogether(other, move),
+    );
+    return (isMixed || follows('resize') || follows('evict')) && { reason: 'settling' };
   }
   switch (move.kind) {
     case 'resize': {
@@ -332,6 +338,6 @@ function shrinks({ revision, size }: MoveOf<'resize'>, earlier: readonly Move[])
   return size < sizeAfter(earlier, revision);
 }
 
-function atLeast(available: number, needed: number, why: Need['why'] = 'share'): Answer {
+function checkAvailable(available: number, needed: number, why: Need['why'] = 'share'): Answer {
   return available < needed && { reason: 'pods', available, needed, why };
 }

@@ -1,11 +1,11 @@
 import type { Check } from './checks.ts';
 
 /**
- * What a hold can block. An abort, a return to the stable and the stable's scaling are not among these, so no hold can
+ * What a hold can block. An abort by a person or a check, a return to the stable and the stable's scaling are not among these, so no hold can
  * stop them.
  *
  * - `steps`: passing a step, or the promotion.
- * - `growth`: more pods or traffic for the candidate.
+ * - `growth`: more pods or traffic for the candidate. No step counts as reached meanwhile.
  * - `start`: anything that has not begun, such as a Rollout's first pods, a timed pause or a background analysis.
  * - `discard`: giving a revision up, by deleting an old one or by going on without the stable.
  * - `deadline`: the running of the progress deadline. The Rollout is then reported as paused, unless it is at fault.
@@ -13,7 +13,11 @@ import type { Check } from './checks.ts';
 export type Activity = 'steps' | 'growth' | 'start' | 'discard' | 'deadline';
 
 /** Something that keeps an update from going on. `progress/holds.ts` lists them all. */
-export type Hold = { blocks: readonly Activity[] /** When it ends by itself. */; until?: number } & (
+export type Hold = {
+  blocks: readonly Activity[];
+  /** When it ends by itself. */
+  until?: number;
+} & (
   | { reason: 'invalid-spec' | 'invalid-check' | 'route-leaving' | 'stable-lost' | 'uncreated' | 'cut-off' }
   | { reason: 'paused' | 'pause-step' }
   | { reason: 'inconclusive'; check: Check }

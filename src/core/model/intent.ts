@@ -1,6 +1,9 @@
 import type { BackendName, Split } from '../../routers/router.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { WeightedBackend } from './checks.ts';
+import { mostPods, need } from './limits.ts';
+import { backendsTo, isServing, shareOf } from './shares.ts';
+import type { ObservedState } from './state.ts';
 
 /** Where the strategy wants to be. It says nothing of how to get there, or of what is safe on the way. */
 export interface Intent {
@@ -37,4 +40,17 @@ export function targetOf({ targets }: Intent, revision: Revision): Target {
 
 export function wantedSize({ size, restartPods = 0 }: Target): number {
   return size + restartPods;
+}
+
+/** Behind a router each revision answers for its own traffic, so in a restart each has maxUnavailable to itself. */
+export function podsThroughRestart(state: ObservedState, target: Target): { wanted: number; kept: number } {
+  const { limits, traffic, strategy } = state;
+  const { revision, size, pinned, scaleDownAt } = target;
+  if (!strategy.routed || (scaleDownAt !== undefined && !isServing(traffic, revision.hash)))
+    return { wanted: 0, kept: 0 };
+  const live = pinned ? 0 : Math.min(revision.size, need(limits, shareOf(traffic, revision.hash)));
+  const wanted = Math.max(size, live, backendsTo(traffic, revision.hash).length > 0 ? Math.min(1, revision.size) : 0);
+  // Only a singleton gives up its last pod. Any other revision waits until there is room to start one first.
+  const last = wanted === 0 || (strategy.capped && mostPods(limits) === 1) ? 0 : 1;
+  return { wanted, kept: Math.max(wanted - limits.maxUnavailable, last) };
 }

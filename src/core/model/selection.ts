@@ -34,7 +34,7 @@ export function isSelected(state: ObservedState, backend: BackendName, revision:
 }
 
 /** Whether a retreat must point the canary backend itself at the stable, since no weight can bring the traffic back. */
-export function isRetreatStuck(state: ObservedState): boolean {
+export function mustRetreatBySelector(state: ObservedState): boolean {
   const { traffic, stable } = state;
   if (isUpdating(state)) return false;
   if (hasUnreadable(traffic) || traffic.splitters.some(({ rejection }) => rejection !== undefined)) return true;

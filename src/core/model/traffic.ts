@@ -1,4 +1,5 @@
 // Where requests go. A backend is a Service or an Istio subset that leads to the pods of one revision, or of an experiment.
+// The routers' interface calls an experiment's backends `arms`: on a splitter their weights by Service, on a selector their subsets.
 
 import type { Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';

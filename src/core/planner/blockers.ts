@@ -2,7 +2,7 @@
 
 import { BACKENDS } from '../../routers/weights.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import type { Gate } from '../gate/gate.ts';
+import { Gate } from '../gate/gate.ts';
 import { type GateState, trafficChangeOf } from '../gate/moves.ts';
 import { sizeAfter } from '../gate/pods.ts';
 import { podMetadataChanges } from '../gate/revision-changes.ts';
@@ -42,14 +42,14 @@ function inUpdate(state: GateState, gate: Gate): Found {
     trafficToReturn(state) ??
     pods(current, requiredOf(state, isPromoting(state) ? limits.replicas : targetOf(intent, current).size)) ??
     regrowth(state) ??
-    backends(state, gate) ??
+    backends(state) ??
     rejection(state) ??
-    weight(state, gate) ??
+    weight(state) ??
     (strategy.routed && gate.moves.some(trafficChangeOf) ? { kind: 'unwritten' } : undefined) ??
     (strategy.blueGreen ? undefined : settling(state)) ??
     sizes(state, gate) ??
     labels(state) ??
-    hold(state, ({ blocks }) => blocks.includes('steps') && !blocks.includes('deadline'))
+    hold(state, ({ blocks }) => !blocks.includes('deadline'))
   );
 }
 
@@ -59,9 +59,9 @@ function onWayToStable(state: GateState, gate: Gate): Found {
   const needed = abortOf(state) && strategy.routed && !isServing(traffic, current.hash) ? 0 : limits.replicas;
   return (
     pods(stable, needed) ??
-    weight(state, gate) ??
+    weight(state) ??
     (abortOf(state) && rejection(state)) ??
-    backends(state, gate) ??
+    backends(state) ??
     leftovers(state, gate)
   );
 }
@@ -120,7 +120,7 @@ function regrowth(state: ObservedState): Found {
   return needed > stableAt(update.step - 1) ? pods(stable, needed) : undefined;
 }
 
-function weight(state: GateState, gate: Gate): Found {
+function weight(state: GateState): Found {
   const { splitters } = state.traffic;
   const { split } = state.intent;
   // Traffic that an unhealthy stable cannot take back must not hold up the update that replaces it.
@@ -129,7 +129,7 @@ function weight(state: GateState, gate: Gate): Found {
   for (const splitter of splitters) {
     const live = splitter.weights.find(isBehind);
     if (live === undefined) continue;
-    const refusal = gate.refusalOf({ kind: 'split', state, splitter, split, level: 'normal' });
+    const refusal = new Gate().refusalOf({ kind: 'split', state, splitter, split, level: 'normal' });
     return { kind: 'weight', ref: splitter.ref, from: Math.round(live), to: split.weight, refusal };
   }
   const shared = isExcused ? undefined : splitters.find(({ arms }) => arms);
@@ -137,7 +137,7 @@ function weight(state: GateState, gate: Gate): Found {
 }
 
 /** During an update only a backend to the current revision counts: a stable without pods could never be selected. */
-function backends(state: GateState, gate: Gate): Found {
+function backends(state: GateState): Found {
   const { traffic, strategy, current, intent } = state;
   const [hashed] = selectorsToYield(state);
   if (yieldsToWorkload(state)) return hashed && { kind: 'hash', ref: hashed.ref };
@@ -146,7 +146,7 @@ function backends(state: GateState, gate: Gate): Found {
     if (isUpdating(state) && (revision !== current || (backend === 'stable' && !strategy.routed))) continue;
     const selector = selectorsOf(traffic, backend).find(({ hashes }) => hashes[backend] !== revision.hash);
     if (!selector) continue;
-    const refusal = gate.refusalOf({ kind: 'select', state, selector, backend, revision, level: 'normal' });
+    const refusal = new Gate().refusalOf({ kind: 'select', state, selector, backend, revision, level: 'normal' });
     return { kind: 'selector', ref: selector.ref, revision, refusal };
   }
   return undefined;

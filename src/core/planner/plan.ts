@@ -1,5 +1,4 @@
-// The planner chooses which moves to propose, and in what order. Whether one is safe is for the gate alone to say, so a mistake
-// here can make a Rollout slow or stuck, but cannot break a promise.
+// The planner chooses which moves to propose, and in what order. Whether one is safe is for the gate alone to say.
 import { Gate } from '../gate/gate.ts';
 import { type GateState, type Level, trafficChangeOf } from '../gate/moves.ts';
 import { isBlockedBySurge } from '../gate/pods.ts';
@@ -24,7 +23,7 @@ export function plan(state: GateState): Gate {
   return gate;
 }
 
-/** The gate admits one kind of change in a pass, so the first here that can be made is the one that is. */
+/** The gate admits only one kind of traffic change in a pass, so the earlier lines take precedence. */
 function planTraffic(gate: Gate, state: GateState, level: Level): void {
   for (const selector of selectorsToYield(state)) gate.admit({ kind: 'deselect', state, selector });
   planSplits(gate, state, level);

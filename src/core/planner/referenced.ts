@@ -1,4 +1,5 @@
-// How many pods the workload that a Rollout has taken over from gives up. A standing rule, so a sync that restores it is undone.
+// How many pods the workload that a Rollout has taken over from gives up.
+// This applies in every pass, so a sync that scales the workload up again is reversed.
 
 import { REVISION } from '../../api/labels.ts';
 import {

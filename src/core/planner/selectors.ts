@@ -1,7 +1,7 @@
 // Which Services and subsets to point elsewhere.
 
 import { BACKENDS } from '../../routers/weights.ts';
-import { carriesTooMuch, isIndifferentToWeights } from '../gate/backends.ts';
+import { carriesTooMuch, needsNoSettledWeights } from '../gate/backends.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { GateState, Level, MoveOf } from '../gate/moves.ts';
 import { hasUnreadable, selectorsOf } from '../model/shares.ts';
@@ -22,9 +22,7 @@ export function planSelections(gate: Gate, state: GateState, level: Level): void
 /** Traffic returns to the stable by weight where it can, since that can go a part at a time as the stable's pods start. */
 function followsWeight(move: MoveOf<'select'>): boolean {
   const { state, backend } = move;
-  return (
-    backend === 'canary' && carriesTooMuch(state) && !isIndifferentToWeights(move) && !hasUnreadable(state.traffic)
-  );
+  return backend === 'canary' && carriesTooMuch(state) && !needsNoSettledWeights(move) && !hasUnreadable(state.traffic);
 }
 
 /** The selectors that are to lose their hashes, so that they reach the referenced workload's pods again. */

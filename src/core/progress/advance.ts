@@ -24,7 +24,7 @@ export function advance(
   const isCutOff = state.holds.some(({ reason }) => reason === 'cut-off');
   if (isCutOff && isBeingJudged(state)) return restarted(update);
   if (!update.stableUnhealthy && isStableUnhealthy(state, progress)) return { ...update, stableUnhealthy: true };
-  const next = isCutOff ? undefined : nextStep(state, update, blocker === undefined);
+  const next = isCutOff ? undefined : nextStep(state, update, blocker === undefined && !isHeld(state, 'growth'));
   if (next || now < dueAt(state, progress) || !rollout.spec.progressDeadlineAbort) return next;
   return aborted(update, now, `${describeRef(current.ref)} has timed out progressing`);
 }

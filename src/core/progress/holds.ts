@@ -12,7 +12,7 @@ import { stepsOf } from '../model/strategy.ts';
 import type { Observation } from '../observe/observe.ts';
 import { isCutOff } from './cut-off.ts';
 
-/** These are known before the checks are, and say whether one may start. */
+/** These hold with or without an update. They are known before the checks are, so only they can block `start`. */
 export function holdsOfSpec({ rollout, faults, leaving }: Observation, update: UpdateState, stable: Revision): Hold[] {
   // Taking traffic off a route is work of Serin's own, so only a person's pause stops the progress deadline meanwhile.
   const deadline: Activity[] = leaving ? [] : ['deadline'];
@@ -27,6 +27,7 @@ export function holdsOfSpec({ rollout, faults, leaving }: Observation, update: U
   ]);
 }
 
+/** These hold only while an update is under way, and can depend on its checks. */
 export function holdsOfUpdate(state: ObservedState): Hold[] {
   const { rollout, update, checks, current, limits, now } = state;
   if (update.phase !== 'updating') return [];

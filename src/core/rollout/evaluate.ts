@@ -2,7 +2,6 @@ import type { Snapshot } from '../model/snapshot.ts';
 import type { Observation } from '../observe/observe.ts';
 import { blockerOf } from '../planner/blockers.ts';
 import { plan } from '../planner/plan.ts';
-import { withRestartPods } from '../planner/restart.ts';
 import { advance } from '../progress/advance.ts';
 import { updateStateOf } from '../progress/commands.ts';
 import { progressOf } from '../progress/deadline.ts';
@@ -15,7 +14,7 @@ export function evaluate(snapshot: Snapshot, observation: Observation): Evaluati
   let update = updateStateOf(observation, snapshot.now);
   for (;;) {
     const observed = observedState(snapshot, observation, update);
-    const state = { ...observed, intent: withRestartPods(observed, intentOf(observed)) };
+    const state = { ...observed, intent: intentOf(observed) };
     const gate = plan(state);
     const blocker = blockerOf(state, gate);
     const progress = progressOf(state, state.intent, blocker);

@@ -347,6 +347,12 @@ const CASES: Record<string, [string, any, any, string][]> = {
     ],
     ["more weight than the step's", weigh(routed([[10], [10]]), 60), weigh(routed([[10], [10]]), 61), 'unearned'],
     [
+      "more weight than the experiment's",
+      weigh(experimenting(9), 0, { arms: { 'try-a': 20 } }),
+      weigh(experimenting(9), 0, { arms: { 'try-a': 21 } }),
+      'unearned',
+    ],
+    [
       'growth under spec.paused',
       resize(basic([[5], [4]]), 'current', 5),
       resize(basic([[5], [4]], { spec: { paused: true } }), 'current', 5),

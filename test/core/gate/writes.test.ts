@@ -13,7 +13,7 @@ test('the type checker refuses a write that the gate did not make', () => {
   const lines = readFileSync('test/core/gate/forgeries/forgeries.ts', 'utf8').split('\n');
   const refused = [...stdout.matchAll(/\((\d+),\d+\): error/g)].map(([, line]) => lines[Number(line) - 1]);
   expect(refused).toEqual(lines.filter((line) => line.endsWith('// refused')));
-  expect(refused).toHaveLength(5);
+  expect(refused).toHaveLength(6);
 });
 
 test('only the gate asserts that something is a Write', () => {

@@ -13,4 +13,5 @@ export const described: Write = change; // refused
 export const branded: Write = { ...change, admitted: true }; // refused
 export const altered: Write = { ...write, patch: { spec: { replicas: 0 } } }; // refused
 write.patch = { spec: { replicas: 0 } }; // refused
+write.patch.spec = { replicas: 0 }; // refused
 gate.moves.push(move); // refused
