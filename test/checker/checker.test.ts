@@ -30,16 +30,16 @@ const ROWS: Row[] = [
   ['availability', '2 availability', BASIC, (s, w) => s.update('v2').size('v1', by(w, 9, 8))],
   ['unavailable pods may go', '2 availability', BASIC, (s, w) => s.update('v2').available('v1', 5).size('v1', by(w, 5, 4))],
 
-  ['weight needs pods', '3 uncovered-gain', ROUTED, (s, w) => s.canaryAt(20).weight(by(w, 20, 21))],
-  ['a selector needs pods', '3 uncovered-gain', ROUTED, (s, w) => s.canaryAt(30).update('v3').grow('v3', by(w, 3, 2)).select('canary', 'v3')],
-  ['a header route needs a pod', '3 uncovered-gain', ROUTED, (s, w) => s.canaryAt(10).available('v2', by(w, 1, 0)).weight(10, { header: true })],
-  ['a pin lowers the need', '3 uncovered-gain', { ...ROUTED, steps: [{ setCanaryScale: { replicas: 2 }, setWeight: 90 }] }, (s, w) => s.canaryAt(20).available('v2', by(w, 2, 1)).weight(90)],
-  ['a threshold lowers the need', '3 uncovered-gain', { ...ROUTED, replicaProgressThreshold: { type: 'Percent', value: 50 } }, (s, w) => s.canaryAt(20).weight(by(w, 40, 50))],
-  ['a cap lowers the need', '3 uncovered-gain', CAPPED, (s, w) => s.canaryAt(20).weight(by(w, 39, 40))],
-  ['but not one with room for it', '3 uncovered-gain', CAPPED, (s, w) => s.edit({ strategy: { canary: { maxSurge: by(w, 2, 3) } } }).canaryAt(20).weight(30)],
-  ['an unshrunk stable takes traffic back', '3 uncovered-gain', ROUTED, (s, w) => s.canaryAt(50).available('v1', by(w, 8, 7)).weight(0)],
-  ['on abort, with one pod', '3 uncovered-gain', ROUTED, (s, w) => abort(s.canaryAt(50)).available('v1', by(w, 1, 0)).weight(0)],
-  ['a shrunk one, after a deadline', '3 uncovered-gain', DYNAMIC, (s, w) => abort(s.canaryAt(50).size('v1', 5)).wait(by(w, 600, 598)).weight(0)],
+  ['weight needs pods', '3 gain-without-pods', ROUTED, (s, w) => s.canaryAt(20).weight(by(w, 20, 21))],
+  ['a selector needs pods', '3 gain-without-pods', ROUTED, (s, w) => s.canaryAt(30).update('v3').grow('v3', by(w, 3, 2)).select('canary', 'v3')],
+  ['a header route needs a pod', '3 gain-without-pods', ROUTED, (s, w) => s.canaryAt(10).available('v2', by(w, 1, 0)).weight(10, { header: true })],
+  ['a pin lowers the need', '3 gain-without-pods', { ...ROUTED, steps: [{ setCanaryScale: { replicas: 2 }, setWeight: 90 }] }, (s, w) => s.canaryAt(20).available('v2', by(w, 2, 1)).weight(90)],
+  ['a threshold lowers the need', '3 gain-without-pods', { ...ROUTED, replicaProgressThreshold: { type: 'Percent', value: 50 } }, (s, w) => s.canaryAt(20).weight(by(w, 40, 50))],
+  ['a cap lowers the need', '3 gain-without-pods', CAPPED, (s, w) => s.canaryAt(20).weight(by(w, 39, 40))],
+  ['but not one with room for it', '3 gain-without-pods', CAPPED, (s, w) => s.edit({ strategy: { canary: { maxSurge: by(w, 2, 3) } } }).canaryAt(20).weight(30)],
+  ['an unshrunk stable takes traffic back', '3 gain-without-pods', ROUTED, (s, w) => s.canaryAt(50).available('v1', by(w, 8, 7)).weight(0)],
+  ['on abort, with one pod', '3 gain-without-pods', ROUTED, (s, w) => abort(s.canaryAt(50)).available('v1', by(w, 1, 0)).weight(0)],
+  ['a shrunk one, after a deadline', '3 gain-without-pods', DYNAMIC, (s, w) => abort(s.canaryAt(50).size('v1', 5)).wait(by(w, 600, 598)).weight(0)],
   ['weights sum to the total', '3 weights', ROUTED, (s, w) => s.canaryAt(50).weight(40, { stable: by(w, 60, 50) })],
   ['a basic Service follows pods', '3 empty-service', { canaryService: 'canary' }, (s, w) => s.update('v2').size('v2', 1).available('v2', by(w, 1, 0)).select('canary', 'v2')],
 
@@ -120,17 +120,17 @@ describe('what a controller cannot have known', () => {
   });
 
   test('one that had been delivered does not, nor does the lag of another kind', () => {
-    expect(ready().available('v2', 1).lag('ReplicaSet').weight(50).broken).toEqual(['3 uncovered-gain']);
-    expect(ready().lag('Service').available('v2', 1).weight(50).broken).toEqual(['3 uncovered-gain']);
+    expect(ready().available('v2', 1).lag('ReplicaSet').weight(50).broken).toEqual(['3 gain-without-pods']);
+    expect(ready().lag('Service').available('v2', 1).weight(50).broken).toEqual(['3 gain-without-pods']);
   });
 
   test("Serin's own earlier write is no excuse", () => {
-    expect(ready().lag('ReplicaSet').size('v2', 1).weight(50).broken).toEqual(['3 uncovered-gain']);
+    expect(ready().lag('ReplicaSet').size('v2', 1).weight(50).broken).toEqual(['3 gain-without-pods']);
   });
 
   test('without a record of deliveries, changes by others count as unseen for staleMs', () => {
     expect(ready({ staleMs: 2000 }).wait(9).available('v2', 1).wait(1).weight(50).broken).toEqual([]);
-    expect(ready({ staleMs: 2000 }).available('v2', 1).wait(2).weight(50).broken).toEqual(['3 uncovered-gain']);
+    expect(ready({ staleMs: 2000 }).available('v2', 1).wait(2).weight(50).broken).toEqual(['3 gain-without-pods']);
   });
 
   test('a wait may seem shorter by toleranceMs', () => {
@@ -152,7 +152,7 @@ describe('rest', () => {
     ['the update stands at step 0', (s) => s.canaryAt(20)],
     ['v1 has 9 of 10 available', (s) => s.available('v1', 9)],
     ['abort or promoteFull is still set', (s) => s.command({ abort: true })],
-    ['the stable lane selects undefined', (s) => s.others(() => s.select('stable', null))],
+    ['the stable backend selects undefined', (s) => s.others(() => s.select('stable', null))],
     ['keeps a header route', (s) => s.others(() => s.weight(0, { header: true }))],
     ['no ReplicaSet runs the template', (s) => s.edit({ template: { spec: { containers: [{ image: 'v2' }] } } })],
     ['v2 has size 2, not 0', (s) => abort(s.canaryAt(20)).weight(0)],
@@ -164,7 +164,7 @@ describe('rest', () => {
     expect(atRest(pausedAt(10))).toEqual([expect.stringContaining('gives the canary 10%, not 20%')]);
   });
 
-  test('a capped canary rests only where both sides are covered', () => {
+  test('a capped canary rests only where both sides have the pods for their shares', () => {
     const story = (pods: number) =>
       new Story({ ...CAPPED, steps: [{ setWeight: 50 }, { pause: {} }] }).canaryAt(50).available('v2', pods);
     const pausedWith = (pods: number) => atRest(story(pods).status({ currentStepIndex: 1, ...PAUSED }));

@@ -1,9 +1,11 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Violation } from './change.ts';
+import { isMeasuring } from './checks.ts';
 import { History, keyOf, lastKnown, type Version, type View } from './history.ts';
-import { armsAreCovered } from './promises/arms.ts';
+import { ObservedState, type Settings } from './observed-state.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
 import { availability, surge } from './promises/capacity.ts';
+import { checksRunOnce } from './promises/checks.ts';
 import { evictionsAreSafe } from './promises/evictions.ts';
 import {
   onlySelectedPodsCount,
@@ -12,6 +14,7 @@ import {
   stableComesBack,
   unhashedBy,
 } from './promises/evidence.ts';
+import { experimentTrafficHasPods } from './promises/experiment-backends.ts';
 import { exposureFollowsSteps } from './promises/exposure.ts';
 import { gatesHold } from './promises/gates.ts';
 import { idleServiceGoesFirst } from './promises/idle-service.ts';
@@ -22,10 +25,7 @@ import { retreatGaps } from './promises/retreat.ts';
 import { stableIsSafe } from './promises/stable-is-safe.ts';
 import { strategyHolds } from './promises/strategy.ts';
 import { trafficBeforePods } from './promises/traffic-before-pods.ts';
-import { trialsRunOnce } from './promises/trials.ts';
 import { overdue, waitsEnd } from './promises/waits.ts';
-import { Scene, type Settings } from './scene.ts';
-import { isMeasuring } from './trials.ts';
 import { type Judge, resizeIn, type Write } from './write.ts';
 
 const JUDGES: Judge[] = [
@@ -39,8 +39,8 @@ const JUDGES: Judge[] = [
   gatesHold,
   exposureFollowsSteps,
   blueGreenHolds,
-  trialsRunOnce,
-  armsAreCovered,
+  checksRunOnce,
+  experimentTrafficHasPods,
   waitsEnd,
   rolesOutliveStatus,
   stableComesBack,
@@ -103,14 +103,14 @@ export class Checker {
   }
 
   /** The Rollout as it stands. */
-  scene(now: number): Scene | undefined {
-    return Scene.of(this.#history.latest, now, this.#settings);
+  state(now: number): ObservedState | undefined {
+    return ObservedState.of(this.#history.latest, now, this.#settings);
   }
 
   /** What keeps the Rollout from its goal. It reports nothing, so a test can wait on it. */
   gaps(now: number): Breach[] {
-    const scene = this.scene(now);
-    return scene ? [...atGoal(scene)] : [];
+    const state = this.state(now);
+    return state ? [...atGoal(state)] : [];
   }
 
   /** Promise 8: the Rollout is at its goal, and Serin writes nothing more until someone else does. */
@@ -121,14 +121,14 @@ export class Checker {
 
   /** Promise 7: an update that has stood still since `quietSince`, with no fault, has not outlived its deadline. */
   expectDeadline(now: number, quietSince: number): Violation[] {
-    const scene = this.scene(now);
-    return this.#report(scene ? [...overdue(scene, quietSince)] : [], now);
+    const state = this.state(now);
+    return this.#report(state ? [...overdue(state, quietSince)] : [], now);
   }
 
   /** Promise 11: though a fault still lasts, Serin has gone back as far as it was asked to. */
   expectRetreat(now: number): Violation[] {
-    const scene = this.scene(now);
-    return this.#report(scene ? [...retreatGaps(scene)] : [], now);
+    const state = this.state(now);
+    return this.#report(state ? [...retreatGaps(state)] : [], now);
   }
 
   #report(breaches: Breach[], at: number): Violation[] {
@@ -174,8 +174,8 @@ export class Checker {
     // The write's precondition shows that Serin knew the object that it wrote.
     const { key, previous } = version;
     const known = previous && view.get(key) !== previous ? new Map(view).set(key, previous) : view;
-    const before = Scene.of(known, version.at, this.#settings);
-    const after = Scene.of(new Map(view).set(key, version), version.at, this.#settings);
+    const before = ObservedState.of(known, version.at, this.#settings);
+    const after = ObservedState.of(new Map(view).set(key, version), version.at, this.#settings);
     if (!before || !after) return undefined;
     const stableShrunk = this.#shrunkStable !== undefined && this.#shrunkStable === before.status.stableRS;
     return { kind: version.kind, version, before, after, stableShrunk };

@@ -103,7 +103,7 @@ test.each<[name: string, rule: string, tell: (wrong: boolean) => Story]>([
   ['a fault starts no revision', '6 moved-under-fault', (w) => new Story(GATED).update('v2', 0, w ? INVALID : {})],
   ['and passes no step', '6 moved-under-fault', (w) => canary().status({ ...INVALID, currentStepIndex: by(w, 0, 1) })],
   ['the strategy in force is one that the spec has had', '6 strategy-invented', (w) => new Story(GATED).status(inForce(by(w, GATED, ROUTED)))],
-  ['and is the one that writes answer to', '3 uncovered-gain', (w) => canary(ROUTED).status(inForce(ROUTED)).edit({ strategy: { canary: { trafficRouting: null } } }).weight(by(w, 0, 30))],
+  ['and is the one that writes answer to', '3 gain-without-pods', (w) => canary(ROUTED).status(inForce(ROUTED)).edit({ strategy: { canary: { trafficRouting: null } } }).weight(by(w, 0, 30))],
   ['a route is left only once its traffic has returned', '4 route-left-behind', (w) => {
     const story = canary(ROUTED).status(inForce(ROUTED)).edit({ strategy: { canary: { trafficRouting: null } } });
     return story.weight(0).wait(by(w, 5, 4)).status(inForce({ ...ROUTED, trafficRouting: undefined }));

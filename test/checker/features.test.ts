@@ -58,8 +58,8 @@ const shrinkWorkload = (story: Story, replicas: number) => story.write('Deployme
 
 // biome-ignore format: one history a row
 const ROWS: [name: string, rule: string, tell: (wrong: boolean) => Story][] = [
-  ['the active Service needs N pods', '3 uncovered-gain', (w) => previewed().status(PASSED).available('v2', by(w, 10, 9)).select('stable', 'v2')],
-  ['less maxUnavailable', '3 uncovered-gain', (w) => previewed({ maxUnavailable: 2 }).status(PASSED).available('v2', by(w, 8, 7)).select('stable', 'v2')],
+  ['the active Service needs N pods', '3 gain-without-pods', (w) => previewed().status(PASSED).available('v2', by(w, 10, 9)).select('stable', 'v2')],
+  ['less maxUnavailable', '3 gain-without-pods', (w) => previewed({ maxUnavailable: 2 }).status(PASSED).available('v2', by(w, 8, 7)).select('stable', 'v2')],
   ['the preview Service goes before the first pod', '3 pods-before-service', (w) => blueGreen().update('v2').select('canary', by(w, 'v2', 'v1')).size('v2', 1)],
   ['labels follow the switch before they are measured', '6 measured-before-relabel', (w) => {
     const story = previewed({ activeMetadata: { labels: { role: 'live' } } }).pod('v2', 'p0', { role: by(w, 'live', 'preview') });

@@ -14,7 +14,7 @@ export interface Version<T extends KubeObject = KubeObject> {
   bySerin: boolean;
   /** Whether Serin wrote down here what it had seen. Listing a move in the journal does not, nor does awaiting an adoption. */
   records: boolean;
-  /** Whether a pass for the Rollout must know of it. The verdicts and pods of trials come by watches, like others' changes. */
+  /** Whether a pass for the Rollout must know of it. The verdicts and pods of checks come by watches, like others' changes. */
   known: boolean;
   previous: Version<T> | undefined;
   /** Whether this is the version that a load balancer has, where the test knows that. */
@@ -54,7 +54,7 @@ export class History {
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
     const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after);
     const records = isStatus && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
-    const known = bySerin && !isTrialsOwn(before, after);
+    const known = bySerin && !belongsToCheck(before, after);
     return {
       key,
       kind,
@@ -105,10 +105,10 @@ export class History {
   }
 }
 
-function isTrialsOwn(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+function belongsToCheck(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
   const object = (after ?? before) as KubeObject;
-  const isTrial = object.kind === 'AnalysisRun' || object.kind === 'Experiment';
-  return (isTrial && before !== undefined) || controllerOf(object)?.kind === 'Experiment';
+  const isCheck = object.kind === 'AnalysisRun' || object.kind === 'Experiment';
+  return (isCheck && before !== undefined) || controllerOf(object)?.kind === 'Experiment';
 }
 
 function changesFinalizers(before: KubeObject | undefined, after: KubeObject | undefined): boolean {

@@ -194,7 +194,7 @@ export function blueGreenOf(rollout: Rollout): BlueGreen | undefined {
   return strategyInForce(rollout)?.blueGreen;
 }
 
-/** Blue-green reads as a canary whose stable lane, the active Service, has all the traffic, and whose only step is its pause. */
+/** Blue-green reads as a canary whose stable backend, the active Service, has all the traffic, and whose only step is its pause. */
 export function canaryOf(rollout: Rollout): Canary {
   const blueGreen = blueGreenOf(rollout);
   if (!blueGreen) return strategyInForce(rollout)?.canary ?? {};
@@ -281,6 +281,6 @@ export function isRefused(status: Status | undefined): boolean {
   return isInvalid(status) && faults.some((fault) => !fault.includes('AnalysisTemplate'));
 }
 
-export function isPausedByTrial(status: Status | undefined): boolean {
+export function isPausedByCheck(status: Status | undefined): boolean {
   return status?.pauseConditions?.some(({ reason }) => reason.startsWith('Inconclusive')) ?? false;
 }

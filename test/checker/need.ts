@@ -1,52 +1,52 @@
 // How many pods a share of the traffic needs, with each exception that the promises make.
 import { backFrom } from './history.ts';
+import type { ObservedState } from './observed-state.ts';
 import { isStableOut } from './roles.ts';
-import type { Scene } from './scene.ts';
 import { workloadPods } from './workload.ts';
 import { EPSILON, type Gain, type Write } from './write.ts';
 
-export function fullNeed({ limits }: Scene, share: number): number {
+export function fullNeed({ limits }: ObservedState, share: number): number {
   return Math.max(0, Math.ceil(limits.replicas * share - EPSILON));
 }
 
 /** The size at which a `setCanaryScale` holds a revision of a routed canary. */
-export function pinnedSize(scene: Scene, hash: string): number | undefined {
-  const pin = scene.stage?.pin;
-  if (!pin || hash !== scene.status.currentPodHash) return undefined;
-  return pin.replicas ?? fullNeed(scene, (pin.weight ?? 0) / scene.limits.total);
+export function pinnedSize(state: ObservedState, hash: string): number | undefined {
+  const pin = state.stage?.pin;
+  if (!pin || hash !== state.status.currentPodHash) return undefined;
+  return pin.replicas ?? fullNeed(state, (pin.weight ?? 0) / state.limits.total);
 }
 
 /** The size below which a revision with this share may not shrink. */
-export function needToKeep(scene: Scene, hash: string, share: number): number {
+export function needToKeep(state: ObservedState, hash: string, share: number): number {
   const others = new Set([
-    scene.status.stableRS,
-    scene.status.currentPodHash,
-    ...scene.revisions.map((each) => each.hash),
+    state.status.stableRS,
+    state.status.currentPodHash,
+    ...state.revisions.map((each) => each.hash),
   ]);
   others.delete(hash);
-  const wanted = [...others].reduce((sum, other) => sum + roomWanted(scene, other), 0);
-  return needBeside(scene, hash, share, wanted);
+  const wanted = [...others].reduce((sum, other) => sum + roomWanted(state, other), 0);
+  return needBeside(state, hash, share, wanted);
 }
 
 /** The most room under the cap that a revision may be about to take. */
-function roomWanted(scene: Scene, hash: string | undefined): number {
-  const { status, stage, limits } = scene;
-  const { size } = scene.revision(hash);
+function roomWanted(state: ObservedState, hash: string | undefined): number {
+  const { status, stage, limits } = state;
+  const { size } = state.revision(hash);
   if (hash === status.stableRS) return Math.max(size, limits.replicas);
   if (hash !== status.currentPodHash || status.abort) return size;
   if (!stage) return Math.max(size, limits.replicas);
-  const live = scene.traffic.splitters.map((splitter) => scene.traffic.laneShare(splitter, 'canary'));
-  return Math.max(size, fullNeed(scene, Math.max(stage.weight / limits.total, ...live)), stage.floor, 1);
+  const live = state.traffic.splitters.map((splitter) => state.traffic.backendShare(splitter, 'canary'));
+  return Math.max(size, fullNeed(state, Math.max(stage.weight / limits.total, ...live)), stage.floor, 1);
 }
 
 /** A cap lowers the need only when the full one does not fit beside the other revisions' pods. */
-function needBeside(scene: Scene, hash: string, share: number, others: number): number {
-  const { replicas, capped, maxSurge, maxUnavailable } = scene.limits;
+function needBeside(state: ObservedState, hash: string, share: number, others: number): number {
+  const { replicas, capped, maxSurge, maxUnavailable } = state.limits;
   if (replicas === 0 || share === 0) return 0;
-  const full = fullNeed(scene, share);
+  const full = fullNeed(state, share);
   const isForced = capped && full + others > replicas + maxSurge;
   const need = isForced ? Math.floor(replicas * share + EPSILON) - maxUnavailable : full;
-  return Math.max(1, Math.min(need, pinnedSize(scene, hash) ?? need));
+  return Math.max(1, Math.min(need, pinnedSize(state, hash) ?? need));
 }
 
 /** The available pods without which a revision may not gain share. */
@@ -67,35 +67,35 @@ function blueGreenNeed(write: Write, { hash }: Gain): number {
   return Math.max(1, lower ?? limits.replicas - limits.maxUnavailable);
 }
 
-/** The stable lane's first hash takes the workload's pods out of service. */
-function isMigrating({ workload, traffic }: Scene): boolean {
-  return !traffic.lanes.stable.adopted && workloadPods(workload?.object) > 0;
+/** The stable backend's first hash takes the workload's pods out of service. */
+function isMigrating({ workload, traffic }: ObservedState): boolean {
+  return !traffic.backends.stable.adopted && workloadPods(workload?.object) > 0;
 }
 
-function isUnitBeyondCap(scene: Scene, { hash, from, to }: Gain, need: number): boolean {
-  const { capped, replicas, maxSurge, total } = scene.limits;
-  const { size, available } = scene.revision(hash);
-  const room = replicas + maxSurge - (scene.sum('size') - size);
+function isUnitBeyondCap(state: ObservedState, { hash, from, to }: Gain, need: number): boolean {
+  const { capped, replicas, maxSurge, total } = state.limits;
+  const { size, available } = state.revision(hash);
+  const room = replicas + maxSurge - (state.sum('size') - size);
   return capped && to - from < 1 / total + EPSILON && need > room && available >= room;
 }
 
-function thresholdNeed(scene: Scene, { hash, to }: Gain): number | undefined {
-  const threshold = scene.canary.replicaProgressThreshold;
+function thresholdNeed(state: ObservedState, { hash, to }: Gain): number | undefined {
+  const threshold = state.canary.replicaProgressThreshold;
   if (threshold?.type !== 'Percent') return threshold?.value;
-  const wanted = Math.min(fullNeed(scene, to), pinnedSize(scene, hash) ?? Number.POSITIVE_INFINITY);
+  const wanted = Math.min(fullNeed(state, to), pinnedSize(state, hash) ?? Number.POSITIVE_INFINITY);
   return Math.ceil((wanted * threshold.value) / 100);
 }
 
 function stableNeed({ before, stableShrunk }: Write): number | undefined {
   const { limits, status, traffic } = before;
   // At first adoption the stable takes traffic for the first time, not back.
-  if (!traffic.lanes.stable.adopted) return undefined;
+  if (!traffic.backends.stable.adopted) return undefined;
   if (!stableShrunk) return status.abort ? 1 : limits.replicas - limits.maxUnavailable;
   return status.abort && before.hasWaited(abortedAt(before), limits.deadlineMs) ? 1 : undefined;
 }
 
 /** A retry that a new abort undid before Serin wrote anything does not restart the count. */
-function abortedAt({ version }: Scene): number {
+function abortedAt({ version }: ObservedState): number {
   let since = version.sentAt;
   for (const { object, sentAt, records } of backFrom(version)) {
     if (object?.status?.abort) since = sentAt;

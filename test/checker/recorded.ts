@@ -1,6 +1,6 @@
 import { backFrom, type Version } from './history.ts';
 import { isRefused, type Rollout } from './manifest.ts';
-import type { Scene } from './scene.ts';
+import type { ObservedState } from './observed-state.ts';
 
 export type Recorded = Version<Rollout> & { object: Rollout };
 
@@ -11,13 +11,13 @@ function losesStatus({ object, previous, bySerin }: Version<Rollout>): boolean {
 }
 
 /** The resourceVersion at which the status was last lost, or 0. */
-export function statusLostAt({ version }: Scene): number {
+export function statusLostAt({ version }: ObservedState): number {
   for (const each of backFrom(version)) if (losesStatus(each)) return each.resourceVersion;
   return 0;
 }
 
 /** The versions in which Serin recorded what it had seen, newest first, back to where the status was last lost. */
-export function* recordsBefore({ version }: Scene): Generator<Recorded> {
+export function* recordsBefore({ version }: ObservedState): Generator<Recorded> {
   for (const each of backFrom(version)) {
     if (!each.object || losesStatus(each)) return;
     // A Rollout that was there before the history began brings its record with it.
@@ -25,14 +25,14 @@ export function* recordsBefore({ version }: Scene): Generator<Recorded> {
   }
 }
 
-export function lastRecord(scene: Scene): Rollout | undefined {
-  for (const { object } of recordsBefore(scene)) if (object.status?.stableRS !== undefined) return object;
+export function lastRecord(state: ObservedState): Rollout | undefined {
+  for (const { object } of recordsBefore(state)) if (object.status?.stableRS !== undefined) return object;
   return undefined;
 }
 
 /** The records whose `currentPodHash` stands for their template. Under a fault a new template is not taken up. */
-export function* templateRecords(scene: Scene): Generator<Rollout> {
-  for (const { object, previous } of recordsBefore(scene)) {
+export function* templateRecords(state: ObservedState): Generator<Rollout> {
+  for (const { object, previous } of recordsBefore(state)) {
     const was = previous?.object?.status?.currentPodHash;
     if (!isRefused(object.status) || (was !== undefined && was !== object.status?.currentPodHash)) yield object;
   }

@@ -5,9 +5,9 @@ import { controllerOf, type KubeObject, type ReplicaSet } from '../../src/api/ob
 import { type Clock, sleep } from '../../src/cluster/clock.ts';
 import { type Cluster, hasStatus } from '../../src/cluster/port.ts';
 import type { Change } from './change.ts';
+import { CHECK_KINDS } from './checks.ts';
 import { keyOf } from './history.ts';
 import { isEviction } from './pods.ts';
-import { TRIAL_KINDS } from './trials.ts';
 
 interface Received {
   object: KubeObject;
@@ -95,7 +95,7 @@ function isSerinsToWrite(before: KubeObject | undefined, after: KubeObject | und
   if (controllerOf(object)?.kind === 'Deployment') return false;
   if (object.kind === 'Deployment')
     return before !== undefined && after !== undefined && sizeOf(before) !== sizeOf(after);
-  if (TRIAL_KINDS.has(object.kind)) return true;
+  if (CHECK_KINDS.has(object.kind)) return true;
   if (!after) return object.kind === 'ReplicaSet' || controllerOf(object)?.kind === 'Experiment';
   const statusChanged = before !== undefined && !isDeepStrictEqual(before.status, after.status);
   return after.kind === 'Rollout' ? statusChanged : !statusChanged;

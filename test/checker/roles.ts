@@ -4,7 +4,7 @@ import { isRecord } from '../../src/api/merge-patch.ts';
 import { matches } from '../../src/api/selector.ts';
 import { backFrom } from './history.ts';
 import { isUpdating } from './manifest.ts';
-import type { Revision, Scene } from './scene.ts';
+import type { ObservedState, Revision } from './observed-state.ts';
 
 export function outcomeOn({ version }: Revision): string | undefined {
   return version?.object?.metadata.annotations?.[OUTCOME];
@@ -16,25 +16,25 @@ export function stableOn({ version }: Revision): { hash?: string; template?: unk
   return json === undefined ? undefined : JSON.parse(json);
 }
 
-export function isFirstDeploy({ revisions, status }: Scene): boolean {
+export function isFirstDeploy({ revisions, status }: ObservedState): boolean {
   return revisions.length === 0 && !isUpdating(status);
 }
 
 /** The stable's ReplicaSet was deleted in an update, and has not had N available pods since. */
-export function isStableOut(scene: Scene): boolean {
-  if (!isUpdating(scene.status)) return false;
-  const { version } = scene.revision(scene.status.stableRS);
+export function isStableOut(state: ObservedState): boolean {
+  if (!isUpdating(state.status)) return false;
+  const { version } = state.revision(state.status.stableRS);
   for (const { object } of backFrom(version)) {
     if (!object) return true;
-    if ((object.status?.availableReplicas ?? 0) >= scene.limits.replicas) return false;
+    if ((object.status?.availableReplicas ?? 0) >= state.limits.replicas) return false;
   }
   return !version;
 }
 
 /** Whether the revision's ReplicaSet runs the template that the spec has now. */
-export function runsTemplate(scene: Scene, hash: string | undefined): boolean {
-  const { template, selector = {} } = scene.rollout.spec;
-  const running = scene.revision(hash).version?.object?.spec.template;
+export function runsTemplate(state: ObservedState, hash: string | undefined): boolean {
+  const { template, selector = {} } = state.rollout.spec;
+  const running = state.revision(hash).version?.object?.spec.template;
   return (
     contains(running?.spec, template?.spec) && (!template?.metadata || matches(selector, template.metadata.labels))
   );

@@ -1,11 +1,11 @@
 // The rollbacks that may skip the steps, other than a return to stable.
 import { REVISION, SCALE_DOWN_DEADLINE, STABLE_REVISION } from '../../src/api/labels.ts';
 import { backFrom } from './history.ts';
-import type { Revision, Scene } from './scene.ts';
+import type { ObservedState, Revision } from './observed-state.ts';
 
 /** For a revision that becomes the current one by a write that was sent at `sentAt`. */
 export function isFastRollback(
-  before: Scene,
+  before: ObservedState,
   hash: string | undefined,
   sentAt: number,
   stableRS = before.status.stableRS,
@@ -17,24 +17,24 @@ export function isFastRollback(
   );
 }
 
-export function isInWindow(scene: Scene, revision: Revision, stable: Revision): boolean {
+export function isInWindow(state: ObservedState, revision: Revision, stable: Revision): boolean {
   const isOlder = numberOf(revision) < numberOf(stable) && createdAt(revision) <= createdAt(stable);
-  const between = scene.revisions.filter(
+  const between = state.revisions.filter(
     (each) => numberOf(each) > numberOf(revision) && numberOf(each) < numberOf(stable),
   );
-  const isUnproven = revision.version?.object?.metadata.annotations?.[STABLE_REVISION] && !wasStable(scene, revision);
-  return isOlder && !isUnproven && between.length < (scene.rollout.spec.rollbackWindow?.revisions ?? 0);
+  const isUnproven = revision.version?.object?.metadata.annotations?.[STABLE_REVISION] && !wasStable(state, revision);
+  return isOlder && !isUnproven && between.length < (state.rollout.spec.rollbackWindow?.revisions ?? 0);
 }
 
-function wasStable({ version }: Scene, { hash }: Revision): boolean {
+function wasStable({ version }: ObservedState, { hash }: Revision): boolean {
   return [...backFrom(version)].some(({ object }) => object?.status?.stableRS === hash);
 }
 
-function isInDelay(scene: Scene, revision: Revision, sentAt: number): boolean {
-  const { blueGreen, settings } = scene;
+function isInDelay(state: ObservedState, revision: Revision, sentAt: number): boolean {
+  const { blueGreen, settings } = state;
   const deadline = Date.parse(revision.version?.object?.metadata.annotations?.[SCALE_DOWN_DEADLINE] ?? '');
   const isOver = deadline < sentAt - settings.toleranceMs - (settings.clockBehindMs ?? 0);
-  return blueGreen !== undefined && wasStable(scene, revision) && revision.size > 0 && !isOver;
+  return blueGreen !== undefined && wasStable(state, revision) && revision.size > 0 && !isOver;
 }
 
 function numberOf({ version }: Revision): number {

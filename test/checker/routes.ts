@@ -2,34 +2,34 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { TrafficRouting } from './manifest.ts';
 
-/** A lane is a way into the Rollout's pods, named by its Service or its Istio subset. */
-export interface Lanes {
+/** The two backends that lead to the Rollout's pods, each named by its Service or its Istio subset. */
+export interface BackendNames {
   stable: string;
   canary: string;
 }
 
-/** One rule that divides live requests between the lanes. */
+/** One rule that divides live requests between the stable and canary backends. */
 export interface Split {
   stable: number;
   canary: number;
   /** The weight of all other backends, and of each. */
   others: number;
-  backends: Backend[];
+  backends: BackendRef[];
 }
 
 export interface Routes {
   splits: Split[];
-  /** The lanes that get a header route or a mirror, once for each. */
-  taps: (keyof Lanes)[];
+  /** The backends that get a header route or a mirror, once for each. */
+  taps: (keyof BackendNames)[];
 }
 
-interface Backend {
+interface BackendRef {
   name: string | undefined;
   weight: number;
 }
 
 interface Rule {
-  backends: Backend[];
+  backends: BackendRef[];
   byHeader?: boolean;
   mirrors?: (string | undefined)[];
 }
@@ -48,36 +48,36 @@ export const ROUTER_KINDS: ReadonlySet<string> = new Set([
   'Route',
 ]);
 
-export function readRoutes(object: KubeObject, config: TrafficRouting, lanes: Lanes): Routes {
+export function readRoutes(object: KubeObject, config: TrafficRouting, names: BackendNames): Routes {
   const routes: Routes = { splits: [], taps: [] };
-  for (const { backends, byHeader, mirrors = [] } of rulesOf(object, config, lanes)) {
-    const names = backends.map(({ name }) => name);
-    const tapped = byHeader ? [...names, ...mirrors] : mirrors;
-    if (tapped.includes(lanes.canary)) routes.taps.push('canary');
-    else if (tapped.includes(lanes.stable)) routes.taps.push('stable');
-    if (byHeader || !names.includes(lanes.stable) || !names.includes(lanes.canary)) continue;
+  for (const { backends, byHeader, mirrors = [] } of rulesOf(object, config, names)) {
+    const listed = backends.map(({ name }) => name);
+    const tapped = byHeader ? [...listed, ...mirrors] : mirrors;
+    if (tapped.includes(names.canary)) routes.taps.push('canary');
+    else if (tapped.includes(names.stable)) routes.taps.push('stable');
+    if (byHeader || !listed.includes(names.stable) || !listed.includes(names.canary)) continue;
     const split = { stable: 0, canary: 0, others: 0, backends };
     for (const { name, weight } of backends) {
-      split[name === lanes.stable ? 'stable' : name === lanes.canary ? 'canary' : 'others'] += weight;
+      split[name === names.stable ? 'stable' : name === names.canary ? 'canary' : 'others'] += weight;
     }
     routes.splits.push(split);
   }
   return routes;
 }
 
-/** Whether a rule sends its requests to the stable lane whatever the weights are, beside one that divides them. */
-export function leadsOnlyToStable(object: KubeObject, config: TrafficRouting, lanes: Lanes): boolean {
+/** Whether a rule sends its requests to the stable backend whatever the weights are, beside one that divides them. */
+export function leadsOnlyToStable(object: KubeObject, config: TrafficRouting, names: BackendNames): boolean {
   // A VirtualService's other routes count too.
   const everyRoute = { ...config.istio, virtualService: { name: object.metadata.name } };
   const isManaged = ({ byHeader, mirrors }: Rule): boolean =>
-    (byHeader === true && config.managedRoutes !== undefined) || (mirrors?.includes(lanes.canary) ?? false);
+    (byHeader === true && config.managedRoutes !== undefined) || (mirrors?.includes(names.canary) ?? false);
   const isStableOnly = (rule: Rule): boolean => {
-    const names = rule.backends.map(({ name }) => name);
-    return !isManaged(rule) && names.includes(lanes.stable) && !names.includes(lanes.canary);
+    const listed = rule.backends.map(({ name }) => name);
+    return !isManaged(rule) && listed.includes(names.stable) && !listed.includes(names.canary);
   };
   return (
-    rulesOf(object, { ...config, istio: everyRoute }, lanes).some(isStableOnly) &&
-    readRoutes(object, config, lanes).splits.length > 0
+    rulesOf(object, { ...config, istio: everyRoute }, names).some(isStableOnly) &&
+    readRoutes(object, config, names).splits.length > 0
   );
 }
 
@@ -90,7 +90,7 @@ function namesGatewayRoute({ plugins = {} }: TrafficRouting, { metadata }: KubeO
   return names.length === 0 || names.includes(undefined) || names.includes(metadata.name);
 }
 
-function rulesOf(object: KubeObject, config: TrafficRouting, lanes: Lanes): Rule[] {
+function rulesOf(object: KubeObject, config: TrafficRouting, names: BackendNames): Rule[] {
   switch (object.kind) {
     case 'HTTPRoute':
     case 'GRPCRoute':
@@ -100,17 +100,17 @@ function rulesOf(object: KubeObject, config: TrafficRouting, lanes: Lanes): Rule
     case 'VirtualService':
       return istioRules(object, config);
     case 'Ingress':
-      return [...nginxRules(object, config, lanes), ...albRules(object, config)];
+      return [...nginxRules(object, config, names), ...albRules(object, config)];
     case 'TraefikService':
       return config.traefik?.weightedTraefikServiceName === object.metadata.name ? traefikRules(object) : [];
     case 'TrafficSplit':
       return config.smi ? smiRules(object) : [];
     case 'Mapping':
-      return config.ambassador ? mappingRules(object, lanes) : [];
+      return config.ambassador ? mappingRules(object, names) : [];
     case 'ApisixRoute':
       return config.apisix ? apisixRules(object).filter(({ byHeader }) => byHeader || !isApart(object, config)) : [];
     case 'Route':
-      return config.plugins?.['argoproj-labs/openshift'] ? openshiftRules(object, lanes) : [];
+      return config.plugins?.['argoproj-labs/openshift'] ? openshiftRules(object, names) : [];
     default:
       return [];
   }
@@ -121,7 +121,7 @@ interface NamedBackend {
   weight?: number;
 }
 
-function withDefaultWeight(backends: NamedBackend[] = []): Backend[] {
+function withDefaultWeight(backends: NamedBackend[] = []): BackendRef[] {
   return backends.map(({ name, weight = 1 }) => ({ name, weight }));
 }
 
@@ -160,13 +160,13 @@ function istioRules({ metadata, spec }: KubeObject, { istio, managedRoutes = [] 
   if (!ref) return [];
   const { http = [], tls = [], tcp = [] } = spec as Partial<Record<'http' | 'tls' | 'tcp', IstioRoute[]>>;
   const isManaged = (name?: string): boolean => managedRoutes.some((managed) => managed.name === name);
-  const laneOf = ({ host, subset }: Destination): string | undefined =>
+  const nameOf = ({ host, subset }: Destination): string | undefined =>
     (istio?.destinationRule && subset) || host.split('.')[0];
   const owned = http.filter(({ name }) => !ref.routes?.length || ref.routes.includes(name ?? '') || isManaged(name));
   return [...owned, ...tls, ...tcp].map(({ name, route = [], mirror }) => ({
-    backends: route.map(({ destination, weight = 0 }) => ({ name: laneOf(destination), weight })),
+    backends: route.map(({ destination, weight = 0 }) => ({ name: nameOf(destination), weight })),
     byHeader: isManaged(name) && !mirror,
-    mirrors: mirror && [laneOf(mirror)],
+    mirrors: mirror && [nameOf(mirror)],
   }));
 }
 
@@ -174,7 +174,7 @@ interface IngressSpec {
   rules?: { http?: { paths?: { backend: { service?: { name: string } } }[] } }[];
 }
 
-function nginxRules({ metadata, spec }: KubeObject, { nginx }: TrafficRouting, lanes: Lanes): Rule[] {
+function nginxRules({ metadata, spec }: KubeObject, { nginx }: TrafficRouting, names: BackendNames): Rule[] {
   const prefix = nginx?.annotationPrefix ?? 'nginx.ingress.kubernetes.io';
   const read = (name: string): string | undefined => metadata.annotations?.[`${prefix}/${name}`];
   if (!nginx || read('canary') !== 'true') return [];
@@ -183,7 +183,7 @@ function nginxRules({ metadata, spec }: KubeObject, { nginx }: TrafficRouting, l
   const weight = Number(read('canary-weight') ?? 0);
   const rest = Number(read('canary-weight-total') ?? 100) - weight;
   const canary = { name, weight };
-  const split = { backends: [canary, { name: name === lanes.stable ? lanes.canary : lanes.stable, weight: rest }] };
+  const split = { backends: [canary, { name: name === names.stable ? names.canary : names.stable, weight: rest }] };
   // A header that the manifest sets for good is the user's own route, not a step's.
   const header = read('canary-by-header');
   const byHeader = header !== undefined && header !== nginx.additionalIngressAnnotations?.['canary-by-header'];
@@ -213,7 +213,7 @@ function smiRules({ spec }: KubeObject): Rule[] {
 }
 
 /** The stable Mapping has no weight, and takes what the canary's leaves. Two without one halve the requests. */
-function mappingRules({ spec }: KubeObject, { stable, canary }: Lanes): Rule[] {
+function mappingRules({ spec }: KubeObject, { stable, canary }: BackendNames): Rule[] {
   const { service, weight = 50 } = spec as { service: string; weight?: number };
   if (service.split('//').at(-1)?.split(/[.:]/)[0] !== canary) return [];
   const rest = { name: stable, weight: 100 - weight };
@@ -243,7 +243,7 @@ function apisixRules({ spec }: KubeObject): Rule[] {
 }
 
 /** A Route need not list the canary until that has weight. */
-function openshiftRules({ spec }: KubeObject, { canary }: Lanes): Rule[] {
+function openshiftRules({ spec }: KubeObject, { canary }: BackendNames): Rule[] {
   const { to, alternateBackends = [] } = spec as { to: NamedBackend; alternateBackends?: NamedBackend[] };
   const listed = [to, ...alternateBackends].map(({ name, weight = 100 }) => ({ name, weight }));
   return [{ backends: [...listed, { name: canary, weight: 0 }] }];

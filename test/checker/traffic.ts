@@ -4,9 +4,9 @@ import type { KubeObject, Labels, Service } from '../../src/api/objects.ts';
 import { backFrom, keyOf, type Version, type View } from './history.ts';
 import { canaryOf, type Rollout, type TrafficRouting } from './manifest.ts';
 import {
+  type BackendNames,
   confirmedGeneration,
   isApart,
-  type Lanes,
   leadsOnlyToStable,
   ROUTER_KINDS,
   type Routes,
@@ -14,8 +14,8 @@ import {
   type Split,
 } from './routes.ts';
 
-export type Lane = keyof Lanes;
-export const LANES: readonly Lane[] = ['stable', 'canary'];
+export type Backend = keyof BackendNames;
+export const BACKENDS: readonly Backend[] = ['stable', 'canary'];
 
 /** `written` is what the objects say. `lagging` also counts every version that may still be in use, in any mix. */
 export type Outlook = 'written' | 'lagging';
@@ -25,7 +25,7 @@ type States<T> = Record<Outlook, T[]>;
 
 export interface Selection extends States<string | undefined> {
   hash: string | undefined;
-  /** Whether the lane has ever been tied to a revision. */
+  /** Whether the backend has ever been tied to a revision. */
   adopted: boolean;
   /** The whole selector, as written. Undefined if the Service or subset is missing. */
   labels: Labels | undefined;
@@ -36,7 +36,7 @@ const NO_ROUTES: Routes = { splits: [], taps: [] };
 const UNROUTED: States<Routes> = { written: [NO_ROUTES], lagging: [NO_ROUTES] };
 
 export class Traffic {
-  readonly lanes: Record<Lane, Selection>;
+  readonly backends: Record<Backend, Selection>;
   readonly #splitters = new Map<string, States<Routes>>();
   /** Objects that have header routes and no split. */
   readonly #apart: States<Routes>[] = [];
@@ -48,9 +48,9 @@ export class Traffic {
   constructor(rollout: Rollout, view: View, settledAt: number) {
     const config = canaryOf(rollout).trafficRouting;
     [this.#view, this.#config, this.#settledAt] = [view, config, settledAt];
-    const names = laneNames(rollout, view);
-    const select = (lane: Lane): Selection => selectionOf(view, config, names[lane], settledAt);
-    this.lanes = { stable: select('stable'), canary: select('canary') };
+    const names = backendNames(rollout, view);
+    const select = (backend: Backend): Selection => selectionOf(view, config, names[backend], settledAt);
+    this.backends = { stable: select('stable'), canary: select('canary') };
     if (!config) return;
     for (const version of view.values()) {
       if (!ROUTER_KINDS.has(version.kind)) continue;
@@ -76,27 +76,27 @@ export class Traffic {
     return this.#splitters.get(splitter)?.written[0] ?? NO_ROUTES;
   }
 
-  /** The largest part of the requests, from 0 to 1, that any rule of one object sends down a lane. */
-  laneShare(splitter: string, lane: Lane, outlook: Outlook = 'written'): number {
-    return this.#largest(splitter, [lane], outlook);
+  /** The largest part of the requests, from 0 to 1, that any rule of one object sends to a backend. */
+  backendShare(splitter: string, backend: Backend, outlook: Outlook = 'written'): number {
+    return this.#largest(splitter, [backend], outlook);
   }
 
   /** The same for a revision, under one object or under any. */
   share(hash: string, outlook: Outlook, splitter?: string): number {
-    const lanes = this.#lanesOf(hash, outlook);
-    if (splitter !== undefined) return this.#largest(splitter, lanes, outlook);
+    const backends = this.#backendsOf(hash, outlook);
+    if (splitter !== undefined) return this.#largest(splitter, backends, outlook);
     // An object that is gone sends nothing, which counts as long as another is left.
     const left = this.splitters.filter(
       (each) => this.#splitters.get(each)?.[outlook].some(isRouting) || this.#view.get(each)?.object,
     );
     const splitters = left.length > 0 ? left : this.splitters;
-    return Math.max(...splitters.map((each) => this.#largest(each, lanes, outlook)));
+    return Math.max(...splitters.map((each) => this.#largest(each, backends, outlook)));
   }
 
   /** How many header routes and mirrors lead to a revision. */
   taps(hash: string, outlook: Outlook): number {
-    const lanes = this.#lanesOf(hash, outlook);
-    const count = ({ taps }: Routes): number => taps.filter((lane) => lanes.includes(lane)).length;
+    const backends = this.#backendsOf(hash, outlook);
+    const count = ({ taps }: Routes): number => taps.filter((backend) => backends.includes(backend)).length;
     return [...this.#splitters.values(), ...this.#apart].reduce(
       (sum, states) => sum + Math.max(...states[outlook].map(count)),
       0,
@@ -108,8 +108,8 @@ export class Traffic {
     return this.#apart.some(({ written }) => written.some(isRouting));
   }
 
-  /** The largest part of the requests that any rule gives to a backend that is not a lane. */
-  backendShare(name: string, outlook: Outlook): number {
+  /** The largest part of the requests that any rule gives to a backend other than the stable and the canary. */
+  experimentShare(name: string, outlook: Outlook): number {
     const shares = this.#splits(outlook).flatMap(({ stable, canary, others, backends }) =>
       backends.filter((backend) => backend.name === name).map(({ weight }) => weight / (stable + canary + others)),
     );
@@ -130,15 +130,15 @@ export class Traffic {
     return [...this.#splitters.values()].flatMap((states) => states[outlook].flatMap(({ splits }) => splits));
   }
 
-  #lanesOf(hash: string, outlook: Outlook): Lane[] {
-    return LANES.filter((lane) => this.lanes[lane][outlook].includes(hash));
+  #backendsOf(hash: string, outlook: Outlook): Backend[] {
+    return BACKENDS.filter((backend) => this.backends[backend][outlook].includes(hash));
   }
 
-  #largest(splitter: string, lanes: Lane[], outlook: Outlook): number {
+  #largest(splitter: string, backends: Backend[], outlook: Outlook): number {
     let largest = 0;
     for (const { splits } of (this.#splitters.get(splitter) ?? UNROUTED)[outlook]) {
       for (const split of splits.length > 0 ? splits : [ALL_ON_STABLE]) {
-        const weight = lanes.reduce((sum, lane) => sum + split[lane], 0);
+        const weight = backends.reduce((sum, backend) => sum + split[backend], 0);
         if (weight > 0) largest = Math.max(largest, weight / (split.stable + split.canary + split.others));
       }
     }
@@ -147,9 +147,9 @@ export class Traffic {
 }
 
 export function hasStableOnlyRule(rollout: Rollout, view: View): boolean {
-  const [config = {}, lanes] = [canaryOf(rollout).trafficRouting, laneNames(rollout, view)];
+  const [config = {}, names] = [canaryOf(rollout).trafficRouting, backendNames(rollout, view)];
   for (const { kind, object } of view.values()) {
-    if (object && ROUTER_KINDS.has(kind) && leadsOnlyToStable(object, config, lanes)) return true;
+    if (object && ROUTER_KINDS.has(kind) && leadsOnlyToStable(object, config, names)) return true;
   }
   return false;
 }
@@ -158,8 +158,8 @@ function isRouting({ splits, taps }: Routes): boolean {
   return splits.length > 0 || taps.length > 0;
 }
 
-/** Where a VirtualService has the stable and canary Services beside `pingPong`, those are the lanes that are judged. */
-function laneNames(rollout: Rollout, view: View): Lanes {
+/** Where a VirtualService has the stable and canary Services beside `pingPong`, those are the backends that are judged. */
+function backendNames(rollout: Rollout, view: View): BackendNames {
   const { stableService = '', canaryService = '', pingPong, trafficRouting } = canaryOf(rollout);
   const subsets = trafficRouting?.istio?.destinationRule;
   if (subsets) return { stable: subsets.stableSubsetName, canary: subsets.canarySubsetName };

@@ -2,7 +2,7 @@
 import type { KubeObject, LabelSelector, PodTemplate } from '../../src/api/objects.ts';
 import { backFrom, type Version } from './history.ts';
 import type { Rollout } from './manifest.ts';
-import type { Scene } from './scene.ts';
+import type { ObservedState } from './observed-state.ts';
 
 export interface Workload extends KubeObject {
   template?: PodTemplate;
@@ -21,7 +21,7 @@ export function workloadSize(workload: Workload | undefined): number {
 }
 
 /** The Rollout is at 0 or is being deleted, and its workload is to serve in its place. */
-export function isHandingBack({ rollout, workload, limits }: Scene): boolean {
+export function isHandingBack({ rollout, workload, limits }: ObservedState): boolean {
   const isLeaving = limits.replicas === 0 || rollout.metadata.deletionTimestamp !== undefined;
   return isLeaving && workloadSize(workload?.object) > 0;
 }

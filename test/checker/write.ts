@@ -1,16 +1,16 @@
 import type { Breach } from './change.ts';
 import type { Version } from './history.ts';
+import type { ObservedState } from './observed-state.ts';
 import { ROUTER_KINDS } from './routes.ts';
-import type { Scene } from './scene.ts';
-import { LANES, type Outlook } from './traffic.ts';
+import { BACKENDS, type Outlook } from './traffic.ts';
 
 /** One of Serin's writes, in one view of the cluster. */
 export interface Write {
   /** The kind of the object that was written. */
   kind: string;
   version: Version;
-  before: Scene;
-  after: Scene;
+  before: ObservedState;
+  after: ObservedState;
   /** Whether the stable revision gave up pods to this update and has yet to get them back. */
   stableShrunk: boolean;
 }
@@ -49,8 +49,8 @@ export interface Gain {
   to: number;
 }
 
-function selectedHashes({ traffic }: Scene): string[] {
-  return [...new Set(LANES.flatMap((lane) => traffic.lanes[lane].hash ?? []))];
+function selectedHashes({ traffic }: ObservedState): string[] {
+  return [...new Set(BACKENDS.flatMap((backend) => traffic.backends[backend].hash ?? []))];
 }
 
 /** The revisions whose share a write raises, under each object that divides traffic. */

@@ -66,16 +66,16 @@ test.each([
   expect(await ask()).toEqual({ confirmed, message: `${HOST} ${message}`, arns });
 });
 
-test("an experiment's arm is confirmed only once every listener has it", async () => {
+test("an experiment's backend is confirmed only once every listener has it", async () => {
   const setup = { trafficRouting: { alb: { ingress: 'a', servicePort: 80 } }, verifyWeights: true, arms: ARMS };
   const world = new World(setup);
   world.apply({ weight: 0, arms: { 'trial-a': 5 }, routes: [] });
   world.edit('a', (each) => (each.status = { loadBalancer: { ingress: [{ hostname: HOST }] } }));
   const { question } = (world.read().splitters[0] as any).confirmed;
-  const armed = { 'shop/a-canary:80': 0, 'shop/a-stable:80': 95, 'shop/a-trial-a:80': 5 };
-  elb.balancers = { [HOST]: [[armed], [split(0)]] };
+  const withExperiment = { 'shop/a-canary:80': 0, 'shop/a-stable:80': 95, 'shop/a-trial-a:80': 5 };
+  elb.balancers = { [HOST]: [[withExperiment], [split(0)]] };
   expect((await confirmAlbWeights(question, new AbortController().signal)).message).toContain('100/0/0, not 95/0/5');
-  elb.balancers = { [HOST]: [[armed], [armed]] };
+  elb.balancers = { [HOST]: [[withExperiment], [withExperiment]] };
   expect((await confirmAlbWeights(question, new AbortController().signal)).confirmed).toBe(true);
 });
 

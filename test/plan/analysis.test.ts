@@ -85,9 +85,9 @@ describe('an experiment', () => {
     { name: 'baseline', specRef: 'stable', weight },
     { name: 'trial', specRef: 'canary', weight, replicas: 3 },
   ];
-  const running = (baseline, trial) => [
-    { name: 'baseline', ...baseline },
-    { name: 'trial', ...trial },
+  const running = (stable, canary) => [
+    { name: 'baseline', ...stable },
+    { name: 'trial', ...canary },
   ];
 
   test.for([

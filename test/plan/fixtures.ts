@@ -28,8 +28,6 @@ export const plan = (...objects) => planText(yaml(...objects));
 /** Each step as `canary/stable weight%`. */
 export const stepLines = ({ steps }) =>
   steps.map(({ canary, stable, weight }) => `${canary}/${stable} ${Number(weight.toFixed(2))}%`);
-/** The same, under the name that the real-cluster tests import. */
-export { stepLines as course };
 
 export const weights = (...values) => values.map((setWeight) => ({ setWeight }));
 

@@ -14,6 +14,11 @@ import { blueGreenDelays } from './blue-green/delays.ts';
 import { promotions } from './blue-green/promotions.ts';
 import { blueGreenScaling } from './blue-green/scaling.ts';
 import { strategyChanges } from './blue-green/strategy-changes.ts';
+import { backgroundAnalysis } from './checks/background.ts';
+import { promotionAnalysis } from './checks/blue-green.ts';
+import { experiments } from './checks/experiments.ts';
+import { pluginSteps } from './checks/plugins.ts';
+import { analysisSteps } from './checks/steps.ts';
 import { commands } from './evidence/commands.ts';
 import { lostStable } from './evidence/lost-stable.ts';
 import { lostStatus } from './evidence/lost-status.ts';
@@ -30,24 +35,19 @@ import { retreats } from './retreat/faults.ts';
 import { formerRoutes } from './retreat/former-routes.ts';
 import { aborts } from './routed/aborts.ts';
 import { autoscalers } from './routed/autoscalers.ts';
-import { coverage } from './routed/coverage.ts';
 import { delays } from './routed/delays.ts';
 import { managedRoutes } from './routed/managed-routes.ts';
+import { podsBeforeTraffic } from './routed/pods-before-traffic.ts';
 import { repairs } from './routed/repairs.ts';
 import { routers } from './routed/routers.ts';
 import { routerSettings } from './routed/settings.ts';
 import { sizes } from './routed/sizes.ts';
-import { backgroundAnalysis } from './trials/background.ts';
-import { promotionAnalysis } from './trials/blue-green.ts';
-import { experiments } from './trials/experiments.ts';
-import { pluginSteps } from './trials/plugins.ts';
-import { analysisSteps } from './trials/steps.ts';
 import type { Scenario } from './vocabulary.ts';
 
 /** The real cluster starts them in this order: the most pods first, and those with short deadlines once it is calmer. */
 export const SCENARIOS: Record<string, Scenario[]> = {
   'basic pod counts': podCounts,
-  'pods before traffic': coverage,
+  'pods before traffic': podsBeforeTraffic,
   'routed pod counts': sizes,
   'traffic before pods': delays,
   routers,

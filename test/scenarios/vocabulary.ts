@@ -38,7 +38,7 @@ export const podsOrTraffic = claim<string | undefined>(
   (kind) => kind !== undefined && kind !== 'Rollout' && kind !== 'Event',
 );
 
-export const covered = claim<Facts>('each revision has the available pods for its share', (facts) =>
+export const enoughPods = claim<Facts>('each revision has the available pods for its share', (facts) =>
   (['v1', 'v2', 'v3'] as const).every((name) => facts.available[name] * 100 >= facts.replicas * facts.share[name]),
 );
 

@@ -3,7 +3,7 @@
 import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET, ROLLOUT, refTo } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import { controllerOf } from '../../src/api/objects.ts';
-import { outcomeOf } from '../checker/trials.ts';
+import { outcomeOf } from '../checker/checks.ts';
 import type { Action, Setup } from './case.ts';
 import { byPlugin, bySerin, patchSpec, skipStep } from './commands.ts';
 import { budgetOf, imageOf, rolloutOf, templateOf } from './manifests.ts';

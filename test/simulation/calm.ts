@@ -100,8 +100,8 @@ async function rest(world: World): Promise<Goal> {
   for (const checker of world.checkers) checker.expectRest(world.now);
   world.takeVerdict();
   await expectSilence(world, REST_MS + limitsOf(world.rollout).deadlineMs);
-  const scene = world.checker.scene(world.now);
-  return scene ? goalOf(scene) : 'promoted';
+  const state = world.checker.state(world.now);
+  return state ? goalOf(state) : 'promoted';
 }
 
 /** A new controller finds nothing to do, unless the old one had missed something or kept something in memory. */

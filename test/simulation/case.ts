@@ -30,7 +30,7 @@ export interface Additions {
 }
 
 /** The analyses that are not steps, each by the name of its template. Each strategy takes its own. */
-export interface Trials {
+export interface Checks {
   background?: string;
   startingStep?: number;
   prePromotion?: string;
@@ -66,7 +66,7 @@ export interface Setup {
   workload?: { replicas: number; scaleDown?: string; sizesRollout?: boolean };
   rollbackWindow?: number;
   additions?: Additions;
-  trials?: Trials;
+  checks?: Checks;
   /** Some steps are a plugin's. */
   plugins?: boolean;
   /** A disruption budget lets one pod go at a time. */

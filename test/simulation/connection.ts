@@ -13,8 +13,8 @@ import {
   type WatchOptions,
 } from '../../src/cluster/port.ts';
 import type { Delivered } from '../checker/change.ts';
+import { CHECK_KINDS } from '../checker/checks.ts';
 import { keyOf } from '../checker/history.ts';
-import { TRIAL_KINDS } from '../checker/trials.ts';
 import { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
 import type { World } from './world.ts';
@@ -211,7 +211,7 @@ export class Connection implements Cluster {
     }
     if (setup.responseMs) await sleep(clock, setup.responseMs);
     const { name, resourceVersion } = (result as KubeObject | undefined)?.metadata ?? {};
-    if (name && TRIAL_KINDS.has(kind.kind)) this.#deliver(keyOf(kind.kind, name), resourceVersion);
+    if (name && CHECK_KINDS.has(kind.kind)) this.#deliver(keyOf(kind.kind, name), resourceVersion);
     return result;
   }
 }

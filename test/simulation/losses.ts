@@ -3,8 +3,8 @@ import { DEPLOYMENT, REPLICA_SET, ROLLOUT, refTo } from '../../src/api/kinds.ts'
 import { POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
+import { CHECK_KINDS } from '../checker/checks.ts';
 import { ROUTER_KINDS } from '../checker/routes.ts';
-import { TRIAL_KINDS } from '../checker/trials.ts';
 import type { Fault, Side } from './case.ts';
 import { patchStatus } from './commands.ts';
 import { asJson } from './manifests.ts';
@@ -40,7 +40,7 @@ export function restore(world: World, forMs: number): boolean {
   const saved = objectsIn(world).filter((each) => {
     const { kind, metadata } = each.object;
     if (kind === REPLICA_SET.kind) return metadata.labels?.[POD_HASH] !== undefined;
-    return kind === 'Service' || TRIAL_KINDS.has(kind ?? '') || isOwnRoute(world, each);
+    return kind === 'Service' || CHECK_KINDS.has(kind ?? '') || isOwnRoute(world, each);
   });
   removeRollout(world, forMs);
   for (const { kind, object } of saved) store.delete(refTo(kind, object));

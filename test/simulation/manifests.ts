@@ -2,13 +2,13 @@ import { DEPLOYMENT, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
 import type { PodTemplate } from '../../src/api/objects.ts';
 import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { BlueGreen, Canary, Rollout, TrafficRouting } from '../checker/manifest.ts';
-import type { Lanes } from '../checker/routes.ts';
+import type { BackendNames } from '../checker/routes.ts';
 import { type RouterName, type Setup, strategyOf } from './case.ts';
-import { analysisBy, TEMPLATES } from './random-trials.ts';
+import { analysisBy, TEMPLATES } from './random-checks.ts';
 import { HEADER_ROUTE, type Manifest, MIRROR_ROUTE, manifest, NAME, routerObjects } from './router-objects.ts';
 
 export const WORKLOAD = 'legacy';
-const FIXED_LANES: Lanes = { stable: 'stable', canary: 'canary' };
+const FIXED_BACKENDS: BackendNames = { stable: 'stable', canary: 'canary' };
 const SELECTOR = { matchLabels: { app: NAME } };
 
 /** Another team's Rollout, in a namespace of the same name. */
@@ -29,7 +29,7 @@ export function imageOf(template: PodTemplate | undefined): string {
 /** The Rollout at its first template. */
 export function rolloutOf(setup: Setup): Rollout {
   const { workload, rollbackWindow } = setup;
-  const history = setup.trials?.historyLimit;
+  const history = setup.checks?.historyLimit;
   const own = { selector: SELECTOR, template: templateOf('v1') };
   const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: WORKLOAD, scaleDown: workload?.scaleDown };
   const spec: Rollout['spec'] = {
@@ -50,20 +50,22 @@ export function rolloutOf(setup: Setup): Rollout {
 /** The objects that the Rollout refers to under either strategy, and its disruption budget. */
 export function objectsOf(setup: Setup): Manifest[] {
   const { routers, blueGreen, workload, maxTrafficWeight = 100 } = setup;
-  const lanes = [
-    hasServices(setup) && canaryLanes(setup),
-    setup.fixedServices && FIXED_LANES,
-    blueGreen && blueGreenLanes(setup),
+  const backends = [
+    hasServices(setup) && canaryBackends(setup),
+    setup.fixedServices && FIXED_BACKENDS,
+    blueGreen && blueGreenBackends(setup),
   ];
-  const services = new Set(lanes.flatMap((each) => (each ? [each.stable, each.canary] : [])));
+  const services = new Set(backends.flatMap((each) => (each ? [each.stable, each.canary] : [])));
   const deployment = { replicas: workload?.replicas, selector: SELECTOR, template: templateOf('v1') };
   return [
     ...[...services].map((name) => manifest(SERVICE, name, { selector: { app: NAME }, ports: [{ port: 80 }] })),
     ...routers
-      .flatMap((router) => routerObjects(router, canaryLanes(setup, router), maxTrafficWeight).slice(1) as Manifest[])
+      .flatMap(
+        (router) => routerObjects(router, canaryBackends(setup, router), maxTrafficWeight).slice(1) as Manifest[],
+      )
       .map((each) => (setup.stableRule && each.kind.kind === 'HTTPRoute' ? withStableRule(each) : each)),
     ...(workload ? [manifest(DEPLOYMENT, WORKLOAD, deployment)] : []),
-    ...(setup.trials ? TEMPLATES : []),
+    ...(setup.checks ? TEMPLATES : []),
     ...(setup.budget ? [budgetOf(NAME, 1)] : []),
   ];
 }
@@ -71,7 +73,7 @@ export function objectsOf(setup: Setup): Manifest[] {
 function withStableRule({ kind, object }: Manifest): Manifest {
   const spec = object.spec as { rules: object[] };
   const matches = [{ path: { type: 'PathPrefix', value: '/admin' } }];
-  const rule = { matches, backendRefs: [{ name: FIXED_LANES.stable, port: 80 }] };
+  const rule = { matches, backendRefs: [{ name: FIXED_BACKENDS.stable, port: 80 }] };
   return manifest(kind, object.metadata.name, { ...spec, rules: [...spec.rules, rule] });
 }
 
@@ -83,34 +85,34 @@ function hasServices({ routers, services }: Setup): boolean {
   return routers.length > 0 ? !routers.includes('istio-subsets') : services === true;
 }
 
-function canaryLanes({ pingPong, fixedServices }: Setup, router?: RouterName): Lanes {
-  return pingPong && !(fixedServices && router === 'istio-hosts') ? { stable: 'pong', canary: 'ping' } : FIXED_LANES;
+function canaryBackends({ pingPong, fixedServices }: Setup, router?: RouterName): BackendNames {
+  return pingPong && !(fixedServices && router === 'istio-hosts') ? { stable: 'pong', canary: 'ping' } : FIXED_BACKENDS;
 }
 
-function blueGreenLanes({ sameServices }: Setup): Lanes {
+function blueGreenBackends({ sameServices }: Setup): BackendNames {
   return sameServices ? { stable: 'stable', canary: 'canary' } : { stable: 'active', canary: 'preview' };
 }
 
 function canaryIn(setup: Setup): Canary {
-  const { pingPong, maxTrafficWeight, settleSeconds, additions, trials } = setup;
+  const { pingPong, maxTrafficWeight, settleSeconds, additions, checks } = setup;
   const routers = setup.routeDropped ? setup.routers.slice(0, -1) : setup.routers;
   const { tuning, steps } = setup.routeDropped && routers.length === 0 ? withoutRouting(setup) : setup;
-  const background = analysisBy(trials?.background);
+  const background = analysisBy(checks?.background);
   const canary: Canary = {
     ...tuning,
     steps: setup.badStep ? [{ setWeight: -1 }, ...steps] : steps,
-    analysis: background && { ...background, startingStep: trials?.startingStep },
+    analysis: background && { ...background, startingStep: checks?.startingStep },
     stableMetadata: additions?.stable,
     canaryMetadata: additions?.canary,
     antiAffinity: additions?.antiAffinity,
   };
   if (pingPong) canary.pingPong = { pingService: 'ping', pongService: 'pong' };
   if (pingPong ? setup.fixedServices : hasServices(setup))
-    Object.assign(canary, { stableService: FIXED_LANES.stable, canaryService: FIXED_LANES.canary });
+    Object.assign(canary, { stableService: FIXED_BACKENDS.stable, canaryService: FIXED_BACKENDS.canary });
   const managedRoutes = [{ name: HEADER_ROUTE }, { name: MIRROR_ROUTE }];
   const shared: TrafficRouting = { maxTrafficWeight, settleSeconds, managedRoutes };
   for (const router of routers) {
-    const [config] = routerObjects(router, canaryLanes(setup, router), maxTrafficWeight ?? 100);
+    const [config] = routerObjects(router, canaryBackends(setup, router), maxTrafficWeight ?? 100);
     const plugins = config.plugins && { plugins: { ...canary.trafficRouting?.plugins, ...config.plugins } };
     canary.trafficRouting = { ...shared, ...canary.trafficRouting, ...config, ...plugins };
   }
@@ -124,14 +126,14 @@ function withoutRouting({ tuning: { maxSurge, maxUnavailable }, steps }: Setup):
 }
 
 function blueGreenIn(setup: Setup): BlueGreen {
-  const { blueGreen, preview, additions, trials } = setup;
-  const lanes = blueGreenLanes(setup);
+  const { blueGreen, preview, additions, checks } = setup;
+  const backends = blueGreenBackends(setup);
   return {
     ...blueGreen,
-    activeService: setup.badStep ? undefined : lanes.stable,
-    previewService: preview ? lanes.canary : undefined,
-    prePromotionAnalysis: analysisBy(trials?.prePromotion),
-    postPromotionAnalysis: analysisBy(trials?.postPromotion),
+    activeService: setup.badStep ? undefined : backends.stable,
+    previewService: preview ? backends.canary : undefined,
+    prePromotionAnalysis: analysisBy(checks?.prePromotion),
+    postPromotionAnalysis: analysisBy(checks?.postPromotion),
     activeMetadata: additions?.stable,
     previewMetadata: additions?.canary,
     antiAffinity: additions?.antiAffinity,

@@ -1,12 +1,13 @@
 // Names the paths through the controller that a run took, from the changes alone.
 import { POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet, type Service } from '../../src/api/objects.ts';
+import { CHECK_KINDS, outcomeOf } from '../checker/checks.ts';
 import {
   blueGreenOf,
   canaryOf,
   isInvalid,
   isPausedAtStep,
-  isPausedByTrial,
+  isPausedByCheck,
   isRefused,
   isUpdating,
   type Rollout,
@@ -15,7 +16,6 @@ import {
 } from '../checker/manifest.ts';
 import { isOnFormerStrategy } from '../checker/promises/strategy.ts';
 import { stageOf } from '../checker/stage.ts';
-import { outcomeOf, TRIAL_KINDS } from '../checker/trials.ts';
 import { type Setup, strategyOf } from './case.ts';
 import type { Entry } from './world.ts';
 
@@ -49,7 +49,7 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'plugin step is terminated': (_, is) => hasPluginEntry(is, 'Terminate', 'Running'),
   'plugin step is undone': (_, is) => hasPluginEntry(is, 'Abort', 'Successful'),
   'abort after the switch': (was, is) => is.abort && !was.abort && is.blueGreen?.activeSelector === is.currentPodHash,
-  'inconclusive pause': (_, is) => isPausedByTrial(is),
+  'inconclusive pause': (_, is) => isPausedByCheck(is),
   'held by a missing template': (_, is) => isInvalid(is) && !isRefused(is),
   'abort ended by a full promotion': (was, is) => was.abort && !is.abort && is.promoteFull,
   'stale abort cleared': (was, is) => was.abort && !is.abort && !isUpdating(was) && !isUpdating(is),
@@ -84,9 +84,9 @@ export function pathsIn(timeline: readonly Entry[]): Set<string> {
     const key = `${before.kind}/${before.metadata.name}`;
     if (before.kind === 'Rollout') {
       if (bySerin && after) addStatusPaths(paths, before as Rollout, after as Rollout);
-    } else if (TRIAL_KINDS.has(before.kind)) {
+    } else if (CHECK_KINDS.has(before.kind)) {
       const gate = before.metadata.labels?.['rollout-type'];
-      if (!after) paths.add('old trial deleted');
+      if (!after) paths.add('old check deleted');
       else if (outcomeOf(after) === 'Successful') paths.add(`${gate ? `${gate} analysis` : before.kind} succeeds`);
     } else if (before.kind === 'ReplicaSet') {
       if (bySerin && !after) paths.add('old ReplicaSet deleted');
@@ -121,7 +121,7 @@ export function featuresIn(setup: Setup, reached: ReadonlySet<string>): string[]
     [`workloadRef, ${setup.workload?.scaleDown ?? 'never'}`]: setup.workload,
     'pod metadata': stable || canary || reached.has("path running pod's metadata changed"),
     antiAffinity,
-    'analyses or experiments': setup.trials,
+    'analyses or experiments': setup.checks,
     'step plugins': setup.plugins,
     adoption: reached.has('path ReplicaSet adopted'),
   }).flatMap(([feature, isUsed]) => (isUsed ? [feature] : []));

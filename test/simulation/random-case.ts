@@ -1,5 +1,6 @@
 import type { Action, Case, Fault, Happening, Kinds, Setup } from './case.ts';
 import { Random } from './random.ts';
+import { withCheckSteps } from './random-checks.ts';
 import {
   type Feature,
   featureActions,
@@ -14,7 +15,6 @@ import { randomLateCommand, withMishaps } from './random-mishaps.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 import { isSharded, withShards } from './random-shards.ts';
-import { withTrialSteps } from './random-trials.ts';
 
 /** How often each is picked. Those at 0 come only with a feature or in a mishap. */
 export const ACTIONS: Record<Action['type'], number> = {
@@ -90,8 +90,8 @@ function plainCase(random: Random): Case {
   // Each seed has only some of the faults, so that those it has can meet each other often.
   const needs: Record<string, unknown> = {
     'router-lag': setup.confirms,
-    'bad-metrics': setup.trials,
-    'silent-metrics': setup.trials,
+    'bad-metrics': setup.checks,
+    'silent-metrics': setup.checks,
     'deleted-own-route': setup.routers.some((name) => ['nginx', 'smi', 'ambassador'].includes(name)),
     'bad-plugin': setup.plugins,
   };
@@ -117,11 +117,11 @@ function plainCase(random: Random): Case {
     const index = random.between(type === 'rollback' ? updateAt + 1 : 0, history.length);
     history.splice(index, 0, timed(random, randomAction(random, type, setup, features)));
   }
-  if (setup.trials && random.chance(0.4))
+  if (setup.checks && random.chance(0.4))
     history.splice(updateAt + 1, 0, timed(random, randomFault(random, 'bad-metrics', features)));
   if (setup.plugins && random.chance(0.4))
     history.splice(updateAt + 1, 0, timed(random, randomFault(random, 'bad-plugin', features)));
-  if (setup.trials && random.chance(0.15))
+  if (setup.checks && random.chance(0.15))
     history.splice(updateAt + 1, 0, { type: 'terminate', afterMs: random.between(0, 30_000) });
   if (features.includes('rollback-window')) history.unshift(...earlierUpdates(random));
   else if (features.includes('blue-green') && random.chance(0.2)) history.splice(updateAt + 1, 0, ...undoing(random));
@@ -178,7 +178,7 @@ function randomAction(random: Random, type: Action['type'], setup: Setup, featur
     case 'edit-steps': {
       const plain = randomSteps(random, setup);
       const steps = setup.plugins && random.chance(0.7) ? withPluginSteps(random, plain) : plain;
-      return { type, steps: setup.trials ? withTrialSteps(random, setup, steps) : steps };
+      return { type, steps: setup.checks ? withCheckSteps(random, setup, steps) : steps };
     }
     case 'edit-tuning':
       return { type, tuning: randomTuning(random, setup) };
@@ -206,8 +206,8 @@ function randomSpan(random: Random): number {
 function randomFault(random: Random, type: Fault['type'], features: Feature[]): Fault {
   const pods = hasPods(features) ? (['Pod', 'Pod'] as const) : [];
   const workload = features.includes('workload') ? (['Deployment', 'Deployment'] as const) : [];
-  const hasChecks = features.includes('trials');
-  const trials = hasChecks ? (['AnalysisRun', 'AnalysisRun', 'Experiment', 'AnalysisTemplate'] as const) : [];
+  const hasChecks = features.includes('checks');
+  const checks = hasChecks ? (['AnalysisRun', 'AnalysisRun', 'Experiment', 'AnalysisTemplate'] as const) : [];
   const kinds = random.pick<Kinds>([
     'Rollout',
     'ReplicaSet',
@@ -216,7 +216,7 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
     'all',
     ...pods,
     ...workload,
-    ...trials,
+    ...checks,
   ]);
   const side = hasChecks && random.chance(0.3) ? 'experiment' : random.pick(['stable', 'current']);
   const percent = random.pick([1, 1, 50, 100]);

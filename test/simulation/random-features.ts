@@ -3,9 +3,9 @@
 import type { PodMetadata } from '../checker/manifest.ts';
 import type { Action, Additions, BlueGreenTuning, Setup } from './case.ts';
 import type { Random } from './random.ts';
+import { randomChecks, withCheckSteps } from './random-checks.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { randomReplicas, randomSetup } from './random-setup.ts';
-import { randomTrials, withTrialSteps } from './random-trials.ts';
 
 /** How often each is picked. */
 const FEATURES = {
@@ -16,7 +16,7 @@ const FEATURES = {
   workload: 4,
   additions: 3,
   adoption: 2,
-  trials: 12,
+  checks: 12,
   plugins: 6,
 };
 export type Feature = keyof typeof FEATURES;
@@ -30,7 +30,7 @@ const FEATURE_ACTIONS: Record<Feature, Partial<Record<Action['type'], number>>> 
   workload: {},
   additions: { 'edit-additions': 10 },
   adoption: { orphan: 2 },
-  trials: { terminate: 1, retry: 3 },
+  checks: { terminate: 1, retry: 3 },
   plugins: { abort: 5, retry: 3, 'edit-steps': 2 },
 };
 
@@ -73,9 +73,9 @@ export function setupWith(random: Random, features: Feature[]): Setup {
   if (has('rollback-window')) setup.rollbackWindow = random.pick([1, 1, 2, 3]);
   if (has('additions')) setup.additions = randomAdditions(random);
   if (has('restart')) setup.budget = random.maybe(0.25, [true]);
-  if (has('trials')) {
-    setup.trials = randomTrials(random);
-    setup.steps = withTrialSteps(random, setup, setup.steps);
+  if (has('checks')) {
+    setup.checks = randomChecks(random);
+    setup.steps = withCheckSteps(random, setup, setup.steps);
   }
   if (has('plugins')) {
     setup.plugins = true;
@@ -111,7 +111,7 @@ function randomWorkload(random: Random, replicas: number): Setup['workload'] {
   };
 }
 
-/** `tier` covers a label of the template's own. */
+/** `tier` overrides one of the template's own labels. */
 export function randomAdditions(random: Random): Additions {
   const metadata = (role: string): Additions['stable'] =>
     random.maybe<PodMetadata>(0.7, [

@@ -76,7 +76,7 @@ function unmeasured({ setup, history }: Case): Case {
   const silence: Happening = { type: 'silent-metrics', forMs: 240_000, afterMs: 0 };
   const updateAt = history.findIndex(({ type }) => type === 'update');
   return {
-    setup: { ...setup, steps, trials: { background: 'endless' } },
+    setup: { ...setup, steps, checks: { background: 'endless' } },
     history: history.toSpliced(updateAt, 0, silence),
   };
 }
@@ -105,7 +105,7 @@ function withHappenings(random: Random, { setup, history }: Case): Case {
   if (mishap) insert(mishap(random, setup).map(timed));
   const canDrop = setup.routers.length > 0 && !setup.pingPong && setup.maxTrafficWeight === undefined;
   if (canDrop && random.chance(0.06)) insert([timed({ type: 'drop-route' })]);
-  if (setup.trials?.background && random.chance(0.35))
+  if (setup.checks?.background && random.chance(0.35))
     all.splice(updateAt, 0, { type: 'silent-metrics', forMs: random.between(20_000, 200_000), afterMs: 0 });
   const stableRule = setup.routers.includes('gateway') && !setup.pingPong ? random.maybe(0.15, [true]) : undefined;
   if (setup.shards || !random.chance(0.015)) return { setup: { ...setup, stableRule }, history: all };

@@ -31,7 +31,7 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, maxUnavailable: '100%', dynamicStableScale: true }, routers: ['nginx'] },
     history: [{ type: 'update', afterMs: 9911 }, { type: 'restart', inMs: 0, afterMs: 0 }],
   },
-  'an ailing stable does not yield to pinned pods, which are outside the cap': {
+  'an unhealthy stable does not yield to pinned pods, which are outside the cap': {
     setup: { replicas: 7, steps: [{ setCanaryScale: { weight: 50 } }, { pause: {} }], tuning: { maxSurge: 1, maxUnavailable: 2, dynamicStableScale: true }, routers: ['istio-hosts'], podStartMs: 15_000, coldStart: true },
     history: [{ type: 'update', afterMs: 2219 }],
   },
@@ -67,12 +67,12 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: { autoPromotionSeconds: 10 } },
     history: [{ type: 'update', afterMs: 0 }, { type: 'pause', afterMs: 20_616, afterWrites: 7 }, { type: 'edit-blue-green', blueGreen: {}, afterMs: 8816 }],
   },
-  'a stable that both lanes lead to takes back from the arms only what it covers': {
-    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 10 }, { name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['gateway'], watchMs: 10, trials: {} },
+  'a stable that both backends lead to takes back from an experiment only the traffic that it has the pods for': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 10 }, { name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['gateway'], watchMs: 10, checks: {} },
     history: [{ type: 'update', afterMs: 3561 }, { type: 'promote', afterMs: 10_299 }, { type: 'scale', replicas: 4, afterMs: 0 }],
   },
-  'a router that comes back into the spec is rid of the arms that it had': {
-    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m' } }], tuning: {}, routers: ['istio-hosts'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
+  'a router that comes back into the spec is rid of the experiment backends that it had': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m' } }], tuning: {}, routers: ['istio-hosts'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, checks: {} },
     history: [{ type: 'update', afterMs: 6625 }, { type: 'change-strategy', afterMs: 5000 }, { type: 'change-strategy', afterMs: 66_703 }],
   },
   'a restart finds room where a pin asks for fewer pods than must stay available': {
@@ -84,11 +84,11 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'update', afterMs: 11_584 }],
   },
   'a capped canary that waits for its first measurement keeps a pod, and retreats round a stray Ingress': {
-    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['nginx'], trials: { background: 'endless' } },
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['nginx'], checks: { background: 'endless' } },
     history: [{ type: 'silent-metrics', forMs: 240_000, afterMs: 0 }, { type: 'update', afterMs: 0 }, { type: 'never-start', side: 'stable', running: false, afterMs: 69_537 }, { type: 'renamed-backends', nth: 0, forMs: 48_708, afterMs: 22_238, afterWrites: 2 }, { type: 'update-and-abort', afterMs: 50 }],
   },
   'an Experiment keeps its pods when the router that leads to them leaves the spec': {
-    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 25, service: { name: 'arm-stable' } }, { name: 'canary', specRef: 'canary', weight: 25 }], duration: '20s', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: ['alb'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, trials: {} },
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 25, service: { name: 'arm-stable' } }, { name: 'canary', specRef: 'canary', weight: 25 }], duration: '20s', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: ['alb'], settleSeconds: 1, blueGreen: {}, canaryFirst: true, checks: {} },
     history: [{ type: 'update', afterMs: 78 }, { type: 'never-start', side: 'stable', running: true, afterMs: 3006 }, { type: 'change-strategy', afterMs: 67_902, afterWrites: 7 }, { type: 'change-strategy', afterMs: 4771, afterWrites: 7 }],
   },
   'a route that a sync resets as it leaves the spec is given time to settle': {
@@ -112,7 +112,7 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'pause', afterMs: 175 }, { type: 'restore', forMs: 242, afterMs: 708 }, { type: 'orphaning', forMs: 2438, afterMs: 900, afterWrites: 1 }],
   },
   'a restored AnalysisRun is run by its own shard until it is adopted': {
-    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 500 }, { name: 'canary', specRef: 'canary', weight: 500 }], duration: '1m', analyses: [{ name: 'health', templateName: 'counted', requiredForCompletion: true }] } }], tuning: {}, routers: ['gateway'], maxTrafficWeight: 1000, trials: {}, shards: { count: 3, processes: 2 } },
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 500 }, { name: 'canary', specRef: 'canary', weight: 500 }], duration: '1m', analyses: [{ name: 'health', templateName: 'counted', requiredForCompletion: true }] } }], tuning: {}, routers: ['gateway'], maxTrafficWeight: 1000, checks: {}, shards: { count: 3, processes: 2 } },
     history: [{ type: 'update', afterMs: 3824 }, { type: 'restore', forMs: 5000, afterMs: 6661 }],
   },
   "a deleted Rollout's last ReplicaSet gives the next one's first revision another hash": {
@@ -152,7 +152,7 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'update', afterMs: 2816 }, { type: 'renamed-backends', nth: 2, forMs: 74_480, stays: true, afterMs: 7326 }, { type: 'update-and-abort', afterMs: 1069 }],
   },
   'an analysis that was begun for a deleted Rollout is run again': {
-    setup: { replicas: 1, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: [], responseMs: 2, trials: {} },
+    setup: { replicas: 1, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: [], responseMs: 2, checks: {} },
     history: [{ type: 'update', afterMs: 9953 }, { type: 'orphaning', forMs: 0, afterMs: 3324, afterWrites: 2 }],
   },
   'a stable without available pods makes room when a return to it leaves sizes over the cap': {
@@ -160,7 +160,7 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'never-start', side: 'stable', running: true, afterMs: 22_143 }, { type: 'update', afterMs: 68_416 }, { type: 'rollback', skip: 1, afterMs: 28_537 }],
   },
   'a deleted route sends nothing beside one that is left': {
-    setup: { replicas: 2, steps: [{ setWeight: 86 }, { pause: { duration: '1m' } }], tuning: { dynamicStableScale: true }, routers: ['nginx', 'traefik'], trials: {} },
+    setup: { replicas: 2, steps: [{ setWeight: 86 }, { pause: { duration: '1m' } }], tuning: { dynamicStableScale: true }, routers: ['nginx', 'traefik'], checks: {} },
     history: [{ type: 'update', afterMs: 16_038 }, { type: 'update', afterMs: 31_077 }, { type: 'terminate', afterMs: 10_343 }, { type: 'bad-metrics', trouble: 'bad', forMs: 31_300, afterMs: 17_039, afterWrites: 4 }, { type: 'missing-object', kinds: 'routers', nth: 3, forMs: 10_118, afterMs: 0 }],
   },
   'a lost status is not made anew from a stable that only the cache still has': {
@@ -180,7 +180,7 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'update', afterMs: 562 }, { type: 'renamed-backends', nth: 1, forMs: 3513, afterMs: 64_614 }, { type: 'change-strategy', afterMs: 406 }],
   },
   'a restore forgets a route that was leaving, and keeps the pods that it leads to': {
-    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 50 }], duration: '20s', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['istio-hosts'], podStartMs: 15_000, trials: {} },
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 50 }], duration: '20s', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['istio-hosts'], podStartMs: 15_000, checks: {} },
     history: [{ type: 'update', afterMs: 6660 }, { type: 'drop-route', afterMs: 39_871 }, { type: 'restore', forMs: 5000, afterMs: 18 }],
   },
   'a slow eviction takes no pod that has become available meanwhile': {
@@ -188,7 +188,7 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'slow-write', kinds: 'Pod', byMs: 4169, forMs: 68_292, afterMs: 2186 }, { type: 'restart', inMs: 0, afterMs: 0 }],
   },
   'a template that waits under two faults starts when both are mended': {
-    setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'counted' }] } }], tuning: {}, routers: ['ambassador'], trials: {} },
+    setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'counted' }] } }], tuning: {}, routers: ['ambassador'], checks: {} },
     history: [{ type: 'missing-object', kinds: 'AnalysisTemplate', nth: 0, forMs: 4536, afterMs: 60_311 }, { type: 'missing-object', kinds: 'Service', nth: 3, forMs: 64_143, stays: true, afterMs: 762 }, { type: 'update-and-abort', afterMs: 151 }, { type: 'missing-object', kinds: 'AnalysisTemplate', nth: 2, forMs: 463, afterMs: 78 }],
   },
   'a fast rollback that loses its status is still one': {
@@ -200,7 +200,7 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'restart', inMs: 20_000, afterMs: 26_635 }, { type: 'update', afterMs: 11_202 }, { type: 'renamed-backends', nth: 2, forMs: 69_062, stays: true, afterMs: 1341 }, { type: 'abort', afterMs: 8094 }],
   },
   'a late promote that names an earlier step runs the experiment again': {
-    setup: { replicas: 2, steps: [{ setWeight: 90 }, { setWeight: 50 }, { experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 5, service: { name: 'arm-canary' } }], duration: '1m' } }], tuning: {}, routers: ['alb'], settleSeconds: 0, trials: {} },
+    setup: { replicas: 2, steps: [{ setWeight: 90 }, { setWeight: 50 }, { experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 5, service: { name: 'arm-canary' } }], duration: '1m' } }], tuning: {}, routers: ['alb'], settleSeconds: 0, checks: {} },
     history: [{ type: 'update', afterMs: 4245 }, { type: 'late-command', command: 'promote', by: 'plugin', byMs: 20_849, afterMs: 96 }],
   },
   "a pod that the watch brings late loses its role's metadata too": {
@@ -208,15 +208,15 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'update', afterMs: 88_823 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 4744, afterWrites: 2 }, { type: 'edit-additions', additions: { antiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: { weight: 10 } } }, afterMs: 9132, afterWrites: 5 }],
   },
   'a Mapping that is collected after its original settles with that': {
-    setup: { replicas: 3, steps: [{ setWeight: 75 }, { analysis: { templates: [{ templateName: 'counted' }] } }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['ambassador'], trials: {} },
+    setup: { replicas: 3, steps: [{ setWeight: 75 }, { analysis: { templates: [{ templateName: 'counted' }] } }], tuning: { maxSurge: 1, dynamicStableScale: true }, routers: ['ambassador'], checks: {} },
     history: [{ type: 'update', afterMs: 0 }, { type: 'update', afterMs: 40_346 }, { type: 'sync', kinds: 'Service', replace: true, afterMs: 21_830, afterWrites: 2 }, { type: 'missing-object', kinds: 'routers', nth: 0, forMs: 43_881, afterMs: 107 }],
   },
   'a pause does not count toward the deadline of a route that is leaving': {
-    setup: { replicas: 1, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: ['openshift'], settleSeconds: 0, progressDeadlineSeconds: 30, responseMs: 20, trials: {} },
+    setup: { replicas: 1, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: ['openshift'], settleSeconds: 0, progressDeadlineSeconds: 30, responseMs: 20, checks: {} },
     history: [{ type: 'update', afterMs: 0 }, { type: 'drop-route', afterMs: 31_776 }, { type: 'promote', afterMs: 16 }],
   },
   'an inconclusive pause does not count toward the deadline after a route has left': {
-    setup: { replicas: 1, steps: [{ plugin: { name: 'test/scripted', config: { calls: 12 } } }], tuning: {}, routers: ['alb'], progressDeadlineSeconds: 30, trials: { background: 'endless' } },
+    setup: { replicas: 1, steps: [{ plugin: { name: 'test/scripted', config: { calls: 12 } } }], tuning: {}, routers: ['alb'], progressDeadlineSeconds: 30, checks: { background: 'endless' } },
     history: [{ type: 'bad-metrics', trouble: 'unclear', forMs: 38_096, afterMs: 141 }, { type: 'update', afterMs: 34_755 }, { type: 'drop-route', afterMs: 28_398 }, { type: 'promote', afterMs: 1986, afterWrites: 1 }],
   },
   'a retreat round a broken route that is leaving may exceed the surge': {

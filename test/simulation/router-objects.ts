@@ -2,7 +2,7 @@
 import type { Kind } from '../../src/api/kinds.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { TrafficRouting } from '../checker/manifest.ts';
-import type { Lanes } from '../checker/routes.ts';
+import type { BackendNames } from '../checker/routes.ts';
 import type { RouterName } from './case.ts';
 
 export const NAMESPACE = 'shop';
@@ -33,7 +33,7 @@ export function manifest(kind: Kind, name: string, spec: object): Manifest {
   return { kind, object: { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec } };
 }
 
-function weighted({ stable, canary }: Lanes, total: number): object[] {
+function weighted({ stable, canary }: BackendNames, total: number): object[] {
   return [
     { name: stable, port: 80, weight: total },
     { name: canary, port: 80, weight: 0 },
@@ -53,11 +53,11 @@ function ingress(ingressClassName: string, service: object): Manifest {
   return manifest(INGRESS, ingressClassName, { ingressClassName, rules: [{ host: 'web.example', http: { paths } }] });
 }
 
-export function routerObjects(router: RouterName, lanes: Lanes, total: number): [TrafficRouting, ...Manifest[]] {
+export function routerObjects(router: RouterName, names: BackendNames, total: number): [TrafficRouting, ...Manifest[]] {
   const virtualServiceRef = { name: NAME, routes: ['primary'] };
   switch (router) {
     case 'gateway': {
-      const rules = [{ matches: [{ path: { type: 'PathPrefix', value: '/' } }], backendRefs: weighted(lanes, total) }];
+      const rules = [{ matches: [{ path: { type: 'PathPrefix', value: '/' } }], backendRefs: weighted(names, total) }];
       return [
         {
           plugins: {
@@ -70,7 +70,7 @@ export function routerObjects(router: RouterName, lanes: Lanes, total: number): 
     case 'istio-hosts':
       return [
         { istio: { virtualService: virtualServiceRef } },
-        virtualService({ host: lanes.stable }, { host: lanes.canary }),
+        virtualService({ host: names.stable }, { host: names.canary }),
       ];
     case 'istio-subsets': {
       const destinationRule = { name: NAME, stableSubsetName: 'stable', canarySubsetName: 'canary' };
@@ -82,7 +82,7 @@ export function routerObjects(router: RouterName, lanes: Lanes, total: number): 
       ];
     }
     case 'nginx':
-      return [{ nginx: { stableIngress: 'nginx' } }, ingress('nginx', { name: lanes.stable, port: { number: 80 } })];
+      return [{ nginx: { stableIngress: 'nginx' } }, ingress('nginx', { name: names.stable, port: { number: 80 } })];
     case 'alb':
       return [
         { alb: { ingress: 'alb', servicePort: 80, rootService: NAME } },
@@ -91,19 +91,19 @@ export function routerObjects(router: RouterName, lanes: Lanes, total: number): 
     case 'traefik':
       return [
         { traefik: { weightedTraefikServiceName: NAME } },
-        manifest(TRAEFIK_SERVICE, NAME, { weighted: { services: weighted(lanes, total) } }),
+        manifest(TRAEFIK_SERVICE, NAME, { weighted: { services: weighted(names, total) } }),
       ];
     case 'smi':
       return [{ smi: { rootService: NAME, trafficSplitName: NAME } }];
     case 'ambassador':
       return [
         { ambassador: { mappings: [NAME] } },
-        manifest(MAPPING, NAME, { prefix: '/', service: `${lanes.stable}:80` }),
+        manifest(MAPPING, NAME, { prefix: '/', service: `${names.stable}:80` }),
       ];
     case 'apisix': {
       const backends = [
-        { serviceName: lanes.stable, servicePort: 80, weight: total },
-        { serviceName: lanes.canary, servicePort: 80, weight: 0 },
+        { serviceName: names.stable, servicePort: 80, weight: total },
+        { serviceName: names.canary, servicePort: 80, weight: 0 },
       ];
       return [
         { apisix: { route: { name: NAME, rules: ['primary'] } } },
@@ -113,7 +113,7 @@ export function routerObjects(router: RouterName, lanes: Lanes, total: number): 
     case 'openshift':
       return [
         { plugins: { 'argoproj-labs/openshift': { routes: [NAME] } } },
-        manifest(ROUTE, NAME, { to: { kind: 'Service', name: lanes.stable, weight: total } }),
+        manifest(ROUTE, NAME, { to: { kind: 'Service', name: names.stable, weight: total } }),
       ];
   }
 }

@@ -25,8 +25,8 @@ export class Routers {
 
   readonly askLoadBalancer: Prober = async (question) => {
     const [stable, canary] = (question as AlbQuestion).targetGroups;
-    const lanes = { stable: stable?.service ?? '', canary: canary?.service ?? '' };
-    const [split] = this.#balanced ? readRoutes(this.#balanced, { alb: {} }, lanes).splits : [];
+    const backends = { stable: stable?.service ?? '', canary: canary?.service ?? '' };
+    const [split] = this.#balanced ? readRoutes(this.#balanced, { alb: {} }, backends).splits : [];
     const confirmed = split !== undefined && split.stable === stable?.weight && split.canary === canary?.weight;
     return { confirmed, message: confirmed ? 'taken' : 'not yet taken' };
   };

@@ -3,10 +3,10 @@ import { IN_TRAFFIC, POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../../src/api/objects.ts';
 import type { Change } from '../checker/change.ts';
+import { CHECK_KINDS } from '../checker/checks.ts';
 import { History } from '../checker/history.ts';
 import { isPausedAtStep, type Rollout, servicesOf } from '../checker/manifest.ts';
-import { Scene } from '../checker/scene.ts';
-import { TRIAL_KINDS } from '../checker/trials.ts';
+import { ObservedState } from '../checker/observed-state.ts';
 import { percent } from '../checker/write.ts';
 import { imageOf } from './manifests.ts';
 import { NAME } from './router-objects.ts';
@@ -21,7 +21,7 @@ export function describeTimeline(timeline: readonly Entry[]): string[] {
     history.add(history.versionOf(entry));
     const text = describeChange(
       entry,
-      Scene.of(history.latest, entry.at, { name: NAME, settleSeconds: 0, toleranceMs: 0 }),
+      ObservedState.of(history.latest, entry.at, { name: NAME, settleSeconds: 0, toleranceMs: 0 }),
     );
     return text ? `${time}  ${entry.bySerin ? 'Serin' : '     '}  ${text}` : [];
   });
@@ -36,15 +36,15 @@ export function withImageNames(text: string, timeline: readonly Entry[]): string
   return [...images].reduce((named, [hash, image]) => (hash ? named.replaceAll(hash, image) : named), text);
 }
 
-function describeChange({ before, after, bySerin }: Change, scene: Scene | undefined): string | undefined {
+function describeChange({ before, after, bySerin }: Change, state: ObservedState | undefined): string | undefined {
   const { kind, metadata } = (after ?? before) as KubeObject;
   const name = `${kind} ${metadata.name}`;
   if (kind === 'Pod') return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : undefined;
   if (!after) return `${name} deleted`;
   if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
-  if (!scene) return bySerin ? `${name} ${before ? describeEdit(before, after) : 'created'}` : undefined;
+  if (!state) return bySerin ? `${name} ${before ? describeEdit(before, after) : 'created'}` : undefined;
   if (kind === 'AnalysisTemplate') return `${name} created`;
-  if (TRIAL_KINDS.has(kind)) return `${name}: ${describeTrial(after)}`;
+  if (CHECK_KINDS.has(kind)) return `${name}: ${describeCheck(after)}`;
   if (kind === 'PodDisruptionBudget') return `${name}: ${JSON.stringify(after.spec)}`;
   if (kind === 'Deployment')
     return before?.spec === after.spec ? undefined : `${name} ${before ? describeEdit(before, after) : 'created'}`;
@@ -53,10 +53,10 @@ function describeChange({ before, after, bySerin }: Change, scene: Scene | undef
       ? describeStatus(after as Rollout)
       : before && describeEdit(before, after);
   if (before && before.status !== after.status) return `${name} status: ${JSON.stringify(after.status)}`;
-  return `${name}: ${describeTraffic(scene, `${kind}/${metadata.name}`)}`;
+  return `${name}: ${describeTraffic(state, `${kind}/${metadata.name}`)}`;
 }
 
-function describeTrial({ metadata, spec, status }: KubeObject): string {
+function describeCheck({ metadata, spec, status }: KubeObject): string {
   const { phase = 'new', message } = (status ?? {}) as { phase?: string; message?: string };
   const flags = [
     (spec as { terminate?: boolean }).terminate && 'terminate',
@@ -90,11 +90,11 @@ function describeStatus({ status = {} }: Rollout): string {
   return `status: ${[position, ...flags.filter(Boolean)].join(', ')}; ${status.phase}: ${status.message ?? ''}`;
 }
 
-function describeTraffic({ traffic, limits, rollout }: Scene, key: string): string {
-  const lanes = `stable lane selects ${traffic.lanes.stable.hash ?? 'all'}, canary lane ${traffic.lanes.canary.hash ?? 'all'}`;
+function describeTraffic({ traffic, limits, rollout }: ObservedState, key: string): string {
+  const selections = `stable backend selects ${traffic.backends.stable.hash ?? 'all'}, canary backend ${traffic.backends.canary.hash ?? 'all'}`;
   if (key.startsWith('Service/') && !servicesOf(rollout).includes(key.slice('Service/'.length))) return 'not named';
-  if (!limits.routed || !traffic.splitters.includes(key)) return lanes;
+  if (!limits.routed || !traffic.splitters.includes(key)) return selections;
   const taps = traffic.routes(key).taps.length;
   const others = traffic.routes(key).splits[0]?.others;
-  return `${percent(traffic.laneShare(key, 'canary'))}${taps > 0 ? ` and ${taps} managed routes` : ''} to the canary lane${others ? `, ${others} to arms` : ''}`;
+  return `${percent(traffic.backendShare(key, 'canary'))}${taps > 0 ? ` and ${taps} managed routes` : ''} to the canary backend${others ? `, ${others} to experiment backends` : ''}`;
 }

@@ -5,9 +5,9 @@ import { matches } from '../../../src/api/selector.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { blueGreenOf, isRestarting, isUpdating, type Status, stepIndexOf } from '../manifest.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { runningPodsOf } from '../pods.ts';
 import { isStableOut } from '../roles.ts';
-import type { Scene } from '../scene.ts';
 import { gainsIn, resizeIn, type Write } from '../write.ts';
 
 const DEFAULT_DELAY_SECONDS = 30;
@@ -68,19 +68,19 @@ function* delaysAreServed(write: Write): Iterable<Breach> {
 
 /** Whether the shortest delay that was set since the status went from `was` to `is` has yet to end. */
 function isInDelay(
-  scene: Scene,
+  state: ObservedState,
   field: 'scaleDownDelaySeconds' | 'abortScaleDownDelaySeconds',
   is: (status: Status) => boolean,
   was: (status: Status) => boolean,
 ): boolean {
   let seconds = Number.POSITIVE_INFINITY;
   let since: number | undefined;
-  for (const { object, sentAt, records } of backFrom(scene.version)) {
+  for (const { object, sentAt, records } of backFrom(state.version)) {
     const blueGreen = object && blueGreenOf(object);
     if (!blueGreen || object.spec.replicas === 0 || blueGreen.scaleDownDelayRevisionLimit !== undefined) return false;
     const status = object.status ?? {};
     if (is(status)) since = sentAt;
-    else if (records) return since !== undefined && was(status) && !scene.hasWaited(since, seconds * 1000);
+    else if (records) return since !== undefined && was(status) && !state.hasWaited(since, seconds * 1000);
     const delay = blueGreen[field] ?? DEFAULT_DELAY_SECONDS;
     // An abort delay of 0 means for good.
     if (delay > 0 || field === 'scaleDownDelaySeconds') seconds = Math.min(seconds, delay);

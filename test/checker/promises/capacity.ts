@@ -2,7 +2,7 @@
 
 import type { Breach } from '../change.ts';
 import { isInvalid, isUpdating } from '../manifest.ts';
-import type { Scene } from '../scene.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { resizeIn, type Write } from '../write.ts';
 import { isUsable } from './evidence.ts';
 import { isOnFormerStrategy } from './strategy.ts';
@@ -27,32 +27,32 @@ export function* surge(write: Write): Iterable<Breach> {
   }
 }
 
-/** With a route that cannot be written or no stable Service, only the canary lane's selector can bring traffic back. */
-function retreatsAllAtOnce(scene: Scene): boolean {
-  const { limits, status, traffic } = scene;
+/** With a route that cannot be written or no stable Service, only the canary backend's selector can bring traffic back. */
+function retreatsAllAtOnce(state: ObservedState): boolean {
+  const { limits, status, traffic } = state;
   if (!limits.routed || (isUpdating(status) && !status.abort)) return false;
-  const isBroken = mayHaveFault(scene) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
-  return isBroken || lacksOriginal(scene) || !isUsable(scene, 'stable');
+  const isBroken = mayHaveFault(state) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
+  return isBroken || lacksOriginal(state) || !isUsable(state, 'stable');
 }
 
 /** The status does not call the spec invalid for a route that has left it. */
-function mayHaveFault({ status, rollout }: Scene): boolean {
+function mayHaveFault({ status, rollout }: ObservedState): boolean {
   return isInvalid(status) || isOnFormerStrategy(rollout);
 }
 
 /** For NGINX and Emissary, Serin's object is a copy of the user's, and cannot be written while that is gone or leads elsewhere. */
-function lacksOriginal(scene: Scene): boolean {
-  const { trafficRouting: { nginx, ambassador } = {}, stableService } = scene.canary;
+function lacksOriginal(state: ObservedState): boolean {
+  const { trafficRouting: { nginx, ambassador } = {}, stableService } = state.canary;
   const ingresses = nginx?.stableIngresses ?? (nginx?.stableIngress ? [nginx.stableIngress] : []);
   const originals = [
-    ...ingresses.map((name) => scene.find('Ingress', name)),
-    ...(ambassador?.mappings ?? []).map((name) => scene.find('Mapping', name)),
+    ...ingresses.map((name) => state.find('Ingress', name)),
+    ...(ambassador?.mappings ?? []).map((name) => state.find('Mapping', name)),
   ];
   const namesStable = new RegExp(`"(name|service)":"${stableService}\\b`);
-  return mayHaveFault(scene) && originals.some((each) => !namesStable.test(JSON.stringify(each?.object?.spec ?? {})));
+  return mayHaveFault(state) && originals.some((each) => !namesStable.test(JSON.stringify(each?.object?.spec ?? {})));
 }
 
-function isCanaryOutsideCap({ limits, stage, status, canary }: Scene): boolean {
+function isCanaryOutsideCap({ limits, stage, status, canary }: ObservedState): boolean {
   const keptAfterAbort = status.abort === true && canary.abortScaleDownDelaySeconds !== undefined;
   return limits.routed && isUpdating(status) && (stage?.pin !== undefined || keptAfterAbort);
 }

@@ -2,8 +2,8 @@
 import type { Pod } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
 import { needToKeep } from '../need.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { belongsTo, endsPod, isAvailable } from '../pods.ts';
-import type { Scene } from '../scene.ts';
 import type { Write } from '../write.ts';
 
 export function* evictionsAreSafe({ version, after }: Write): Iterable<Breach> {
@@ -33,10 +33,10 @@ export function* evictionsAreSafe({ version, after }: Write): Iterable<Breach> {
 }
 
 /** The last pod goes only where no other can start first. */
-function podsToKeep(scene: Scene, hash: string): number {
-  const { traffic, limits } = scene;
+function podsToKeep(state: ObservedState, hash: string): number {
+  const { traffic, limits } = state;
   const tapped = limits.replicas > 0 && traffic.taps(hash, 'lagging') > 0;
-  const need = Math.max(needToKeep(scene, hash, traffic.share(hash, 'lagging')), Number(tapped));
-  const room = limits.capped ? limits.replicas + limits.maxSurge - scene.sum('size') : limits.maxSurge;
+  const need = Math.max(needToKeep(state, hash, traffic.share(hash, 'lagging')), Number(tapped));
+  const room = limits.capped ? limits.replicas + limits.maxSurge - state.sum('size') : limits.maxSurge;
   return Math.max(need - limits.maxUnavailable, Math.min(need, room, 1));
 }

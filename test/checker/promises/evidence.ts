@@ -5,10 +5,10 @@ import { matches } from '../../../src/api/selector.ts';
 import type { Breach } from '../change.ts';
 import { backFrom, type Version, type View } from '../history.ts';
 import { isUpdating, type Rollout, type Status, strategyInForce } from '../manifest.ts';
+import type { ObservedState, Revision } from '../observed-state.ts';
 import { outcomeOn, stableOn } from '../roles.ts';
 import { isInWindow } from '../rollback.ts';
-import type { Revision, Scene } from '../scene.ts';
-import { LANES, type Lane, selectedBy } from '../traffic.ts';
+import { BACKENDS, type Backend, selectedBy } from '../traffic.ts';
 import { touchesTraffic, type Write } from '../write.ts';
 import { pausesAreServed } from './gates.ts';
 import { gainsTraffic } from './traffic-before-pods.ts';
@@ -56,16 +56,16 @@ function isPromotedAtOnce(write: Write, last: string | undefined): boolean {
 }
 
 /** `earlier` has the statuses from before the loss, newest first. */
-function mayBeStable(scene: Scene, hash: string, earlier: Status[]): boolean {
-  const revision = scene.revision(hash);
+function mayBeStable(state: ObservedState, hash: string, earlier: Status[]): boolean {
+  const revision = state.revision(hash);
   const last = earlier[0]?.stableRS;
   if (hash === last) return true;
   const isCandidate = stableOn(revision) !== undefined || outcomeOn(revision) === 'Aborted';
   if (last === undefined) return !isCandidate;
   // The record on the ReplicaSets can lag the status, and goes with them when they are deleted.
-  const isLastKnown = outcomeOn(scene.revision(last)) === 'Promoted';
+  const isLastKnown = outcomeOn(state.revision(last)) === 'Promoted';
   if (earlier.some(({ stableRS }) => stableRS === hash)) return !isLastKnown;
-  return !isCandidate && scene.revisions.every((each) => each.hash === hash);
+  return !isCandidate && state.revisions.every((each) => each.hash === hash);
 }
 
 export function* stableComesBack({ version, before, after }: Write): Iterable<Breach> {
@@ -78,39 +78,39 @@ export function* stableComesBack({ version, before, after }: Write): Iterable<Br
   if (carrier) yield { promise: 10, rule: 'stable-given-up', detail: `${carrier.hash} carries the stable's template` };
 }
 
-/** Whether the lane is there, and its whole selector matches the pods of the revision that it names. */
-export function isUsable(scene: Scene, lane: Lane): boolean {
-  const { labels, hash } = scene.traffic.lanes[lane];
+/** Whether the backend is there, and its whole selector matches the pods of the revision that it names. */
+export function isUsable(state: ObservedState, backend: Backend): boolean {
+  const { labels, hash } = state.traffic.backends[backend];
   if (!labels || hash === undefined) return labels !== undefined;
-  const planned = hash === scene.status.currentPodHash ? scene.rollout.spec.template : undefined;
-  const template = scene.revision(hash).version?.object?.spec.template ?? planned;
+  const planned = hash === state.status.currentPodHash ? state.rollout.spec.template : undefined;
+  const template = state.revision(hash).version?.object?.spec.template ?? planned;
   return !template || matches({ matchLabels: labels }, { ...template.metadata?.labels, [POD_HASH]: hash });
 }
 
 export function* onlySelectedPodsCount(write: Write): Iterable<Breach> {
   const { before, after } = write;
   if (!touchesTraffic(write)) return;
-  for (const lane of LANES.filter((each) => !isUsable(after, each))) {
-    const { hash, labels } = after.traffic.lanes[lane];
-    if (hash !== before.traffic.lanes[lane].hash && !retires(write, lane)) {
+  for (const backend of BACKENDS.filter((each) => !isUsable(after, each))) {
+    const { hash, labels } = after.traffic.backends[backend];
+    if (hash !== before.traffic.backends[backend].hash && !retires(write, backend)) {
       yield {
         promise: 10,
         rule: 'selects-no-pods',
-        detail: `the ${lane} lane went to ${hash}, whose pods it does not select`,
+        detail: `the ${backend} backend went to ${hash}, whose pods it does not select`,
       };
-    } else if (gainsTraffic(write, lane)) {
+    } else if (gainsTraffic(write, backend)) {
       const fault = labels ? `selects no pod of ${hash}` : 'is missing';
-      yield { promise: 10, rule: 'selects-no-pods', detail: `the ${lane} lane gained traffic, and ${fault}` };
+      yield { promise: 10, rule: 'selects-no-pods', detail: `the ${backend} backend gained traffic, and ${fault}` };
     }
   }
 }
 
-/** A canary lane that has no requests returns to the stable whatever it selects. */
-function retires({ after: { traffic, status } }: Write, lane: Lane): boolean {
+/** A canary backend that has no requests returns to the stable whatever it selects. */
+function retires({ after: { traffic, status } }: Write, backend: Backend): boolean {
   const isIdle = traffic.splitters.every(
-    (splitter) => traffic.laneShare(splitter, 'canary') === 0 && traffic.routes(splitter).taps.length === 0,
+    (splitter) => traffic.backendShare(splitter, 'canary') === 0 && traffic.routes(splitter).taps.length === 0,
   );
-  return lane === 'canary' && isIdle && traffic.lanes.canary.hash === status.stableRS;
+  return backend === 'canary' && isIdle && traffic.backends.canary.hash === status.stableRS;
 }
 
 /** The ReplicaSets with pods whose hash this write takes off a Service or a DestinationRule. */

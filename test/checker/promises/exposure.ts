@@ -1,9 +1,9 @@
 // Promise 6, in the moves: the canary gets no more traffic than the steps that it has reached allow.
 import type { Breach } from '../change.ts';
+import { unmeasured } from '../checks.ts';
 import { isRestarting, isUpdating } from '../manifest.ts';
 import { isStableOut } from '../roles.ts';
 import type { Stage } from '../stage.ts';
-import { unmeasured } from '../trials.ts';
 import { EPSILON, gainsIn, percent, resizeIn, tappedIn, touchesSelector, type Write } from '../write.ts';
 
 export function* exposureFollowsSteps(write: Write): Iterable<Breach> {

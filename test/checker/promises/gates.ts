@@ -13,14 +13,14 @@ import {
   type Rollout,
   stepIndexOf,
 } from '../manifest.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { lastRecord, templateRecords } from '../recorded.ts';
 import { isFirstDeploy, runsTemplate } from '../roles.ts';
 import { isFastRollback } from '../rollback.ts';
-import type { Scene } from '../scene.ts';
 import { templateAt } from '../workload.ts';
 import type { Write } from '../write.ts';
+import { checksAreServed } from './checks.ts';
 import { pluginsAreServed, pluginsAreTold } from './plugins.ts';
-import { trialsAreServed } from './trials.ts';
 
 export function* gatesHold(write: Write): Iterable<Breach> {
   const { before, after } = write;
@@ -45,12 +45,12 @@ export function* gatesHold(write: Write): Iterable<Breach> {
 }
 
 /** A workload that is older than the one in the record is a stale read, not a new template. */
-function hasNewTemplate(scene: Scene): boolean {
-  const { rollout, workload, status } = scene;
-  const [record] = templateRecords(scene);
+function hasNewTemplate(state: ObservedState): boolean {
+  const { rollout, workload, status } = state;
+  const [record] = templateRecords(state);
   // A workload that was created again counts its generations afresh, and under a fault they are not recorded.
   if (!record || (workload && isRefused(record.status)) || [...backFrom(workload)].some(({ object }) => !object))
-    return !runsTemplate(scene, status.currentPodHash);
+    return !runsTemplate(state, status.currentPodHash);
   if (!record.spec.workloadRef) return !isDeepStrictEqual(record.spec.template, rollout.spec.template);
   const generation = Number(record.status?.workloadObservedGeneration);
   if (record.spec.workloadRef.name !== rollout.spec.workloadRef?.name || !generation) return true;
@@ -113,13 +113,13 @@ export function* pausesAreServed(write: Write, record: Rollout, newRevision: boo
       before.status.stableRS ?? after.status.stableRS,
     );
   // Once the active Service has moved, the promotion only records that.
-  const switched = after.blueGreen && after.traffic.lanes.stable.hash === after.status.currentPodHash;
+  const switched = after.blueGreen && after.traffic.backends.stable.hash === after.status.currentPodHash;
   if (after.rollout.spec.paused && ((to > from && !skips) || promoted) && !switched) {
     yield { promise: 6, rule: 'moved-while-paused', detail: `went from step ${from} to ${to} under spec.paused` };
   }
   const retried = record.status?.abort === true;
   const advance = { from: retried ? 0 : from, to, promoted, restarted: restarted || retried };
-  if (!skips) yield* [...trialsAreServed(write, advance), ...pluginsAreServed(write, advance)];
+  if (!skips) yield* [...checksAreServed(write, advance), ...pluginsAreServed(write, advance)];
   for (let index = from; index < to && !skips; index++) {
     const pause = steps[index]?.pause;
     if (!pause || pauseMs(pause) === 0) continue;
@@ -135,13 +135,13 @@ export function* pausesAreServed(write: Write, record: Rollout, newRevision: boo
 }
 
 /** Whether the pause at the current step has run its time, or a person has ended it. */
-function isServed(scene: Scene, ms: number): boolean {
-  const { currentStepIndex, currentPodHash, currentStepHash } = scene.status;
-  for (const { object, previous, sentAt, bySerin, records } of backFrom(scene.version)) {
+function isServed(state: ObservedState, ms: number): boolean {
+  const { currentStepIndex, currentPodHash, currentStepHash } = state.status;
+  for (const { object, previous, sentAt, bySerin, records } of backFrom(state.version)) {
     const status = object?.status ?? {};
     const sameRun = status.currentPodHash === currentPodHash && status.currentStepHash === currentStepHash;
     if (!sameRun || status.currentStepIndex !== currentStepIndex || (records && status.abort)) return false;
-    if (isPausedAtStep(status) && scene.hasWaited(sentAt, ms)) return true;
+    if (isPausedAtStep(status) && state.hasWaited(sentAt, ms)) return true;
     const earlier = previous?.object?.status;
     const cleared = isPausedAtStep(earlier) && !isPausedAtStep(status);
     if (cleared && !bySerin && earlier?.currentStepIndex === currentStepIndex) return true;

@@ -16,13 +16,13 @@ export function* idleServiceGoesFirst(write: Write): Iterable<Breach> {
   if ([...backFrom(write.version.previous)].some(({ object }) => (object?.spec as { replicas?: number })?.replicas))
     return;
   const { traffic } = before;
-  const { hash, labels } = traffic.lanes.canary;
-  // The lane that is judged is then a canaryService beside the two of pingPong, and has callers of its own.
+  const { hash, labels } = traffic.backends.canary;
+  // The canary backend is then a canaryService beside the two of pingPong, and has callers of its own.
   if (canary.pingPong && canary.canaryService) return;
   const own = { ...after.rollout.spec.template?.metadata?.labels, [POD_HASH]: resize.hash };
   if (hash === resize.hash || !labels || !matches({ matchLabels: { ...labels, [POD_HASH]: resize.hash } }, own)) return;
   const isBusy =
-    traffic.splitters.some((splitter) => traffic.laneShare(splitter, 'canary', 'lagging') > 0) ||
+    traffic.splitters.some((splitter) => traffic.backendShare(splitter, 'canary', 'lagging') > 0) ||
     traffic.taps(hash ?? '', 'lagging') > 0;
   if (!isBusy)
     yield {

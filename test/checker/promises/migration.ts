@@ -2,7 +2,7 @@
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import type { Rollout } from '../manifest.ts';
-import type { Scene } from '../scene.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { isHandingBack, workloadPods, workloadSize } from '../workload.ts';
 import { resizeIn, type Write } from '../write.ts';
 
@@ -24,14 +24,14 @@ export function* migrationKeepsPods(write: Write): Iterable<Breach> {
   }
 }
 
-/** Until the stable lane has settled without its hash, requests reach only the Rollout's pods. */
+/** Until the stable backend has settled without its hash, requests reach only the Rollout's pods. */
 function* podsOutlastHash(write: Write): Iterable<Breach> {
   const resize = resizeIn(write);
-  if (resize?.to === 0 && write.after.traffic.lanes.stable.lagging.includes(resize.hash)) {
+  if (resize?.to === 0 && write.after.traffic.backends.stable.lagging.includes(resize.hash)) {
     yield {
       promise: 4,
       rule: 'handed-back-early',
-      detail: `${resize.hash} lost its pods while the stable lane may select only them`,
+      detail: `${resize.hash} lost its pods while the stable backend may select only them`,
     };
   }
 }
@@ -44,13 +44,13 @@ function* takesWorkloadsSize({ version, before, after }: Write): Iterable<Breach
   }
 }
 
-/** A hash in the stable lane keeps requests from the workload's pods, once it has settled. */
-function serving(scene: Scene): number {
-  const shutOut = scene.limits.routed && !scene.traffic.lanes.stable.lagging.includes(undefined);
-  return scene.sum('available') + (shutOut ? 0 : workloadPods(scene.workload?.object));
+/** A hash in the stable backend keeps requests from the workload's pods, once it has settled. */
+function serving(state: ObservedState): number {
+  const shutOut = state.limits.routed && !state.traffic.backends.stable.lagging.includes(undefined);
+  return state.sum('available') + (shutOut ? 0 : workloadPods(state.workload?.object));
 }
 
 /** The workload's size before Serin first wrote to it. */
-function servedAtFirst({ workload }: Scene): number {
+function servedAtFirst({ workload }: ObservedState): number {
   return workloadSize([...backFrom(workload)].findLast(({ bySerin }) => bySerin)?.previous?.object);
 }

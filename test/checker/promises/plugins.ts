@@ -1,11 +1,11 @@
 // Promise 6, with step plugins: one is passed only by its own success in this attempt, and hears of its end.
 import type { Breach } from '../change.ts';
+import { attemptStart } from '../checks.ts';
 import { isRefused, isUpdating, type PluginEntry, type Status } from '../manifest.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { recordsBefore } from '../recorded.ts';
-import type { Scene } from '../scene.ts';
-import { attemptStart } from '../trials.ts';
 import type { Write } from '../write.ts';
-import { type Advance, beganAsFastRollback } from './trials.ts';
+import { type Advance, beganAsFastRollback } from './checks.ts';
 
 const entriesOf = (status: Status | undefined): PluginEntry[] => status?.canary?.stepPluginStatuses ?? [];
 const isOpen = ({ phase }: PluginEntry): boolean => phase === 'Running' || phase === 'Error';
@@ -25,9 +25,9 @@ export function* pluginsAreServed({ before, after }: Write, { from, to, restarte
 }
 
 /** Some write since the steps last started has announced the Run. */
-function beganInAttempt(scene: Scene, index: number): boolean {
-  const since = attemptStart(scene)?.resourceVersion ?? Number.POSITIVE_INFINITY;
-  for (const { object, previous, resourceVersion } of recordsBefore(scene)) {
+function beganInAttempt(state: ObservedState, index: number): boolean {
+  const since = attemptStart(state)?.resourceVersion ?? Number.POSITIVE_INFINITY;
+  for (const { object, previous, resourceVersion } of recordsBefore(state)) {
     const [is, was] = [object, previous?.object].map((each) => entryOf(each?.status, index, 'Run'));
     if (resourceVersion < since || !is) return false;
     const wasOver = ['Abort', 'Terminate'].some((operation) => entryOf(previous?.object?.status, index, operation));
@@ -60,7 +60,7 @@ export function hasPluginFailed({ before, after }: Write): boolean {
 }
 
 /** Promise 8: no call is owed. */
-export function* pluginGaps({ status }: Scene): Iterable<string> {
+export function* pluginGaps({ status }: ObservedState): Iterable<string> {
   const aborted = isUpdating(status) && status.abort === true;
   for (const entry of entriesOf(status).filter(({ disabled }) => !disabled)) {
     const { index, operation, phase } = entry;

@@ -5,7 +5,7 @@ import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isUpdating, servicesOf } from '../manifest.ts';
 import { needToGain } from '../need.ts';
-import { LANES, type Outlook, selectedBy } from '../traffic.ts';
+import { BACKENDS, type Outlook, selectedBy } from '../traffic.ts';
 import { isHandingBack } from '../workload.ts';
 import { gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
 
@@ -16,12 +16,12 @@ export function* podsBeforeTraffic(write: Write): Iterable<Breach> {
     yield* servicesFollowPods(write);
     return;
   }
-  for (const detail of uncovered(write, 'written')) yield { promise: 3, rule: 'uncovered-gain', detail };
+  for (const detail of gainsWithoutPods(write, 'written')) yield { promise: 3, rule: 'gain-without-pods', detail };
   yield* weightsAddUp(write);
 }
 
 /** Describes each gain of share, header route or mirror for which the revision lacks the pods. */
-export function* uncovered(write: Write, outlook: Outlook): Iterable<string> {
+export function* gainsWithoutPods(write: Write, outlook: Outlook): Iterable<string> {
   const { after } = write;
   for (const gain of gainsIn(write, outlook)) {
     const { available } = after.revision(gain.hash);
@@ -65,15 +65,15 @@ function* weightsAddUp({ before, after }: Write): Iterable<Breach> {
 
 function* servicesFollowPods({ before, after }: Write): Iterable<Breach> {
   const { replicas } = after.limits;
-  for (const lane of LANES) {
-    const { hash } = after.traffic.lanes[lane];
-    const was = before.traffic.lanes[lane];
+  for (const backend of BACKENDS) {
+    const { hash } = after.traffic.backends[backend];
+    const was = before.traffic.backends[backend];
     if (hash === undefined || hash === was.hash) continue;
-    const adopting = lane === 'stable' && !was.adopted && !isUpdating(after.status);
+    const adopting = backend === 'stable' && !was.adopted && !isUpdating(after.status);
     const need = adopting ? replicas : Math.min(1, replicas);
     const { available } = after.revision(hash);
     if (available < need) {
-      const detail = `the ${lane} Service went to ${hash} with ${available} of ${need} pods`;
+      const detail = `the ${backend} Service went to ${hash} with ${available} of ${need} pods`;
       yield { promise: 3, rule: 'empty-service', detail };
     }
   }

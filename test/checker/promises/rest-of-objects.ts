@@ -2,25 +2,25 @@
 import { controllerOf } from '../../../src/api/objects.ts';
 import { backFrom } from '../history.ts';
 import { servicesOf } from '../manifest.ts';
-import type { Scene } from '../scene.ts';
+import type { ObservedState } from '../observed-state.ts';
 import { selectedBy } from '../traffic.ts';
 import { workloadSize } from '../workload.ts';
 import type { Goal } from './rest.ts';
 
-export function* leftoverGaps(scene: Scene): Iterable<string> {
-  for (const { hash, version } of scene.revisions) {
+export function* leftoverGaps(state: ObservedState): Iterable<string> {
+  for (const { hash, version } of state.revisions) {
     if (version?.object && !controllerOf(version.object)) yield `${hash} has not been adopted`;
   }
-  const named = servicesOf(scene.rollout);
-  const everNamed = new Set([...backFrom(scene.version)].flatMap(({ object }) => (object ? servicesOf(object) : [])));
+  const named = servicesOf(state.rollout);
+  const everNamed = new Set([...backFrom(state.version)].flatMap(({ object }) => (object ? servicesOf(object) : [])));
   for (const name of everNamed) {
-    const service = named.includes(name) ? undefined : scene.find('Service', name);
-    const isOurs = scene.revision(selectedBy(service?.object)).version || service?.bySerin;
+    const service = named.includes(name) ? undefined : state.find('Service', name);
+    const isOurs = state.revision(selectedBy(service?.object)).version || service?.bySerin;
     if (isOurs && selectedBy(service?.object)) yield `Service ${name} is no longer named, and keeps its hash`;
   }
 }
 
-export function* workloadGaps({ workload, rollout, version, status, limits }: Scene): Iterable<string> {
+export function* workloadGaps({ workload, rollout, version, status, limits }: ObservedState): Iterable<string> {
   if (!workload?.object) return;
   if (version.object?.spec.template) yield "the workload's template was written into the Rollout";
   const { generation } = workload.object.metadata;
@@ -33,7 +33,7 @@ export function* workloadGaps({ workload, rollout, version, status, limits }: Sc
   }
 }
 
-export function* durationGaps({ status: { duration }, settings }: Scene, goal: Goal): Iterable<string> {
+export function* durationGaps({ status: { duration }, settings }: ObservedState, goal: Goal): Iterable<string> {
   if (!duration && goal === 'promoted') return;
   const { rolloutStartedAt = '', finishedAt, completionStatus, manualPauseStartedAt } = duration ?? {};
   const waits = goal !== 'promoted' && goal !== 'aborted';

@@ -2,54 +2,54 @@
 import type { Pod, PodTemplate } from '../../../src/api/objects.ts';
 import { backFrom } from '../history.ts';
 import { canaryOf, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
+import type { ObservedState, Revision } from '../observed-state.ts';
 import { runningPodsOf } from '../pods.ts';
 import { templateRecords } from '../recorded.ts';
-import type { Revision, Scene } from '../scene.ts';
 import { templateAt } from '../workload.ts';
 
 const PARTS = ['labels', 'annotations'] as const;
 
-export function* podGaps(scene: Scene): Iterable<string> {
-  yield* restartGaps(scene);
-  const roles = rolesEverNamed(scene);
-  for (const revision of scene.revisions) {
+export function* podGaps(state: ObservedState): Iterable<string> {
+  yield* restartGaps(state);
+  const roles = rolesEverNamed(state);
+  for (const revision of state.revisions) {
     const replicaSet = revision.version?.object;
-    const pods = runningPodsOf(replicaSet, scene.all<Pod>('Pod'));
+    const pods = runningPodsOf(replicaSet, state.all<Pod>('Pod'));
     if (revision.size === 0) continue;
     const carriers = [replicaSet?.spec.template.metadata ?? {}, ...pods.map(({ metadata }) => metadata)];
-    yield* new Set(carriers.flatMap((metadata) => metadataGaps(scene, revision, roles, metadata)));
-    yield* affinityGaps(scene, revision);
+    yield* new Set(carriers.flatMap((metadata) => metadataGaps(state, revision, roles, metadata)));
+    yield* affinityGaps(state, revision);
   }
 }
 
-function* restartGaps(scene: Scene): Iterable<string> {
-  const restartAt = Date.parse(scene.rollout.spec.restartAt ?? '');
-  if (!(restartAt <= scene.now)) return;
-  const dueBy = restartAt - Math.ceil((scene.settings.clockAheadMs ?? 0) / 1000) * 1000;
+function* restartGaps(state: ObservedState): Iterable<string> {
+  const restartAt = Date.parse(state.rollout.spec.restartAt ?? '');
+  if (!(restartAt <= state.now)) return;
+  const dueBy = restartAt - Math.ceil((state.settings.clockAheadMs ?? 0) / 1000) * 1000;
   let waits = false;
-  for (const { hash, version } of scene.revisions) {
-    const pods = runningPodsOf(version?.object, scene.all<Pod>('Pod'));
+  for (const { hash, version } of state.revisions) {
+    const pods = runningPodsOf(version?.object, state.all<Pod>('Pod'));
     const olderThan = (time: number): number =>
       pods.filter(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < time).length;
     const old = olderThan(dueBy);
-    if (olderThan(restartAt) > 0 && mayWait(scene, hash)) waits = true;
+    if (olderThan(restartAt) > 0 && mayWait(state, hash)) waits = true;
     else if (old > 0) yield `${hash} has ${old} pods from before restartAt`;
   }
-  if (!waits && isRestarting(scene.rollout)) yield 'restartedAt is behind';
+  if (!waits && isRestarting(state.rollout)) yield 'restartedAt is behind';
 }
 
 /** In a pause, a revision that cannot start a new pod first keeps serving with its old ones. */
-function mayWait(scene: Scene, hash: string): boolean {
-  const { status, rollout, limits } = scene;
+function mayWait(state: ObservedState, hash: string): boolean {
+  const { status, rollout, limits } = state;
   if (!isUpdating(status) || status.abort) return false;
-  const isFull = limits.capped && limits.routed && scene.sum('size') >= limits.replicas + limits.maxSurge;
-  const isLastPod = scene.revision(hash).size === 1 && limits.replicas + limits.maxSurge > 1;
+  const isFull = limits.capped && limits.routed && state.sum('size') >= limits.replicas + limits.maxSurge;
+  const isLastPod = state.revision(hash).size === 1 && limits.replicas + limits.maxSurge > 1;
   return (
     (isFull && (limits.maxUnavailable === 0 || isLastPod)) || (rollout.spec.paused === true && hash !== status.stableRS)
   );
 }
 
-function rolesEverNamed({ version }: Scene): PodMetadata[] {
+function rolesEverNamed({ version }: ObservedState): PodMetadata[] {
   const roles = new Set<PodMetadata>();
   for (const { object } of backFrom(version)) {
     const { stableMetadata, canaryMetadata } = object ? canaryOf(object) : {};
@@ -59,14 +59,14 @@ function rolesEverNamed({ version }: Scene): PodMetadata[] {
 }
 
 /** Others add metadata to pods too, so only the keys of the template and of the roles are judged. */
-function metadataGaps(scene: Scene, { hash }: Revision, roles: PodMetadata[], actual: PodMetadata): string[] {
-  const { status, canary } = scene;
+function metadataGaps(state: ObservedState, { hash }: Revision, roles: PodMetadata[], actual: PodMetadata): string[] {
+  const { status, canary } = state;
   const isCurrent = hash === status.currentPodHash;
   // Blue-green's activeMetadata follows the active Service.
-  const switched = scene.blueGreen && scene.traffic.lanes.stable.hash === status.currentPodHash;
+  const switched = state.blueGreen && state.traffic.backends.stable.hash === status.currentPodHash;
   const live = switched ? status.currentPodHash : status.stableRS;
   const role = hash === live ? canary.stableMetadata : isCurrent ? canary.canaryMetadata : undefined;
-  const own = (submittedTemplate(scene, hash) ?? scene.rollout.spec.template)?.metadata ?? {};
+  const own = (submittedTemplate(state, hash) ?? state.rollout.spec.template)?.metadata ?? {};
   return PARTS.flatMap((part) => {
     const keys = [...roles, own].flatMap((each) => Object.keys(each[part] ?? {}));
     const wanted = { ...own[part], ...role?.[part] };
@@ -76,17 +76,17 @@ function metadataGaps(scene: Scene, { hash }: Revision, roles: PodMetadata[], ac
 }
 
 /** The template for which Serin last named this revision as the current one. */
-function submittedTemplate(scene: Scene, hash: string): PodTemplate | undefined {
-  if (hash === scene.status.currentPodHash) return scene.rollout.spec.template;
-  for (const object of templateRecords(scene)) {
+function submittedTemplate(state: ObservedState, hash: string): PodTemplate | undefined {
+  if (hash === state.status.currentPodHash) return state.rollout.spec.template;
+  for (const object of templateRecords(state)) {
     const { currentPodHash, workloadObservedGeneration } = object.status ?? {};
     if (currentPodHash === hash)
-      return object.spec.template ?? templateAt(scene.workload, Number(workloadObservedGeneration));
+      return object.spec.template ?? templateAt(state.workload, Number(workloadObservedGeneration));
   }
   return undefined;
 }
 
-function* affinityGaps({ status, canary }: Scene, { hash, version }: Revision): Iterable<string> {
+function* affinityGaps({ status, canary }: ObservedState, { hash, version }: Revision): Iterable<string> {
   const { affinity } = (version?.object?.spec.template.spec ?? {}) as { affinity?: { podAntiAffinity?: object } };
   const avoids = (other = ''): boolean => JSON.stringify(affinity?.podAntiAffinity ?? {}).includes(`"${other}"`);
   if (avoids(hash)) yield `${hash} avoids its own pods`;

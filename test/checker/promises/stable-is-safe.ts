@@ -40,9 +40,9 @@ function* onlyStableGains(write: Write): Iterable<Breach> {
     yield { promise: 5, rule: 'idle-gain', detail: `${hash} went to ${percent(to)} with no update under way` };
   }
   for (const splitter of gains.length === 0 ? after.traffic.splitters : []) {
-    const share = after.traffic.laneShare(splitter, 'canary');
-    if (share > before.traffic.laneShare(splitter, 'canary') + EPSILON) {
-      const detail = `the canary lane went to ${percent(share)} with no update under way`;
+    const share = after.traffic.backendShare(splitter, 'canary');
+    if (share > before.traffic.backendShare(splitter, 'canary') + EPSILON) {
+      const detail = `the canary backend went to ${percent(share)} with no update under way`;
       yield { promise: 5, rule: 'idle-weight', detail };
     }
   }

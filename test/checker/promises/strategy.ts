@@ -4,9 +4,9 @@ import { TRAFFIC_STAMP } from '../../../src/api/labels.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf, strategyInForce } from '../manifest.ts';
-import type { Scene } from '../scene.ts';
+import type { ObservedState } from '../observed-state.ts';
 import type { Write } from '../write.ts';
-import { armsOf } from './arms.ts';
+import { experimentBackendsOf } from './experiment-backends.ts';
 
 export function isOnFormerStrategy(rollout: Rollout): boolean {
   return !isDeepStrictEqual(strategyInForce(rollout), rollout.spec.strategy);
@@ -42,13 +42,16 @@ function* updateIsHeld({ before, after }: Write): Iterable<Breach> {
 function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
   const { traffic } = before;
   // With no stable Service or subset there is nowhere to return the traffic to.
-  if (traffic.lanes.stable.labels === undefined) return;
+  if (traffic.backends.stable.labels === undefined) return;
   for (const splitter of traffic.splitters.filter((each) => !after.traffic.splitters.includes(each))) {
     const { splits, taps } = traffic.routes(splitter);
-    const isArm = (name: string | undefined): boolean => armsOf(before).some(({ service }) => service === name);
-    const feedsArm = splits.some(({ backends }) => backends.some(({ name, weight }) => weight > 0 && isArm(name)));
+    const isExperimentBackend = (name: string | undefined): boolean =>
+      experimentBackendsOf(before).some(({ service }) => service === name);
+    const feedsExperiment = splits.some(({ backends }) =>
+      backends.some(({ name, weight }) => weight > 0 && isExperimentBackend(name)),
+    );
     const outlook = wasReplaced(before, splitter) ? 'written' : 'lagging';
-    if (traffic.laneShare(splitter, 'canary', outlook) > 0 || taps.length > 0 || feedsArm) {
+    if (traffic.backendShare(splitter, 'canary', outlook) > 0 || taps.length > 0 || feedsExperiment) {
       yield {
         promise: 4,
         rule: 'route-left-behind',
@@ -59,9 +62,9 @@ function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
 }
 
 /** A route that someone else has left without Serin's annotation looks just like one that Serin has let go of. */
-function wasReplaced(scene: Scene, splitter: string): boolean {
+function wasReplaced(state: ObservedState, splitter: string): boolean {
   const [kind = '', name = ''] = splitter.split('/');
-  const versions = [...backFrom(scene.find(kind, name))];
+  const versions = [...backFrom(state.find(kind, name))];
   const stamped = versions.findIndex(({ object }) => object?.metadata.annotations?.[TRAFFIC_STAMP]);
   const since = stamped < 0 ? versions : versions.slice(0, stamped);
   return since[0]?.object !== undefined && since.every(({ bySerin }) => !bySerin);

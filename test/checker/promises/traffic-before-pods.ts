@@ -1,9 +1,9 @@
 // Promise 4: pods go only after their traffic has, and a change waits for the one that it relies on.
 import type { Breach } from '../change.ts';
 import { needToKeep } from '../need.ts';
-import { LANES, type Lane } from '../traffic.ts';
+import { BACKENDS, type Backend } from '../traffic.ts';
 import { EPSILON, percent, type Resize, resizeIn, touchesSelector, touchesTraffic, type Write } from '../write.ts';
-import { uncovered } from './pods-before-traffic.ts';
+import { gainsWithoutPods } from './pods-before-traffic.ts';
 
 export function* trafficBeforePods(write: Write): Iterable<Breach> {
   if (!write.after.limits.routed) return;
@@ -38,29 +38,29 @@ function isForcedByCap({ before }: Write, { hash, to }: Resize): boolean {
 }
 
 function* selectorWaitsForWeight(write: Write): Iterable<Breach> {
-  if ([...uncovered(write, 'written')].length > 0) return;
-  for (const detail of uncovered(write, 'lagging')) {
+  if ([...gainsWithoutPods(write, 'written')].length > 0) return;
+  for (const detail of gainsWithoutPods(write, 'lagging')) {
     yield { promise: 4, rule: 'selector-unsettled', detail: `on a router that lags, ${detail}` };
   }
 }
 
 function* weightWaitsForSelector(write: Write): Iterable<Breach> {
   if (write.after.limits.replicas === 0) return;
-  for (const lane of LANES) {
-    const { hash, lagging } = write.after.traffic.lanes[lane];
-    if (hash !== undefined && lagging.some((earlier) => earlier !== hash) && gainsTraffic(write, lane)) {
-      const detail = `the ${lane} lane gained traffic before its move to ${hash} had settled`;
+  for (const backend of BACKENDS) {
+    const { hash, lagging } = write.after.traffic.backends[backend];
+    if (hash !== undefined && lagging.some((earlier) => earlier !== hash) && gainsTraffic(write, backend)) {
+      const detail = `the ${backend} backend gained traffic before its move to ${hash} had settled`;
       yield { promise: 4, rule: 'weight-unsettled', detail };
     }
   }
 }
 
-export function gainsTraffic({ before, after }: Write, lane: Lane): boolean {
+export function gainsTraffic({ before, after }: Write, backend: Backend): boolean {
   return after.traffic.splitters.some((splitter) => {
     const [tapsBefore = 0, tapsAfter = 0] = [before, after].map(
-      ({ traffic }) => traffic.routes(splitter).taps.filter((tapped) => tapped === lane).length,
+      ({ traffic }) => traffic.routes(splitter).taps.filter((tapped) => tapped === backend).length,
     );
-    const rise = after.traffic.laneShare(splitter, lane) - before.traffic.laneShare(splitter, lane);
+    const rise = after.traffic.backendShare(splitter, backend) - before.traffic.backendShare(splitter, backend);
     return rise > EPSILON || tapsAfter > tapsBefore;
   });
 }

@@ -1,11 +1,12 @@
 // Promise 7: every wait says why, and the progress deadline passes neither early nor late.
 
 import type { Breach } from '../change.ts';
+import { hasFailed, namedChecks } from '../checks.ts';
 import { backFrom, type Version } from '../history.ts';
 import {
   isInvalid,
   isPausedAtStep,
-  isPausedByTrial,
+  isPausedByCheck,
   isRefused,
   isUpdating,
   limitsOf,
@@ -13,14 +14,13 @@ import {
   type Status,
   stepIndexOf,
 } from '../manifest.ts';
+import { availableIn, type ObservedState } from '../observed-state.ts';
 import { recordsBefore } from '../recorded.ts';
 import { outcomeOn } from '../roles.ts';
 import { confirmedGeneration } from '../routes.ts';
-import { availableIn, type Scene } from '../scene.ts';
-import { hasFailed, namedTrials } from '../trials.ts';
 import type { Write } from '../write.ts';
-import { armsOf } from './arms.ts';
 import { isRecovery } from './evidence.ts';
+import { experimentBackendsOf } from './experiment-backends.ts';
 import { hasPluginFailed } from './plugins.ts';
 
 export function* waitsEnd(write: Write): Iterable<Breach> {
@@ -36,10 +36,10 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
   const abortedItself = abort === true && !before.status.abort;
   if (abortedItself && isRecovery(write) && outcomeOn(before.revision(after.status.currentPodHash)) === 'Aborted')
     return;
-  if (abortedItself && (namedTrials(before).some(hasFailed) || hasPluginFailed(write) || isExperimentRejected(before)))
+  if (abortedItself && (namedChecks(before).some(hasFailed) || hasPluginFailed(write) || isExperimentRejected(before)))
     return;
   if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
-    yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted with no failed trial or progressDeadlineAbort' };
+    yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted with no failed check or progressDeadlineAbort' };
   }
   const newlyLate = isPastDeadline(after.status) && !isPastDeadline(before.status) && !before.status.abort;
   // Aborting returns the step index to 0, which is no progress.
@@ -47,15 +47,17 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
   if (objection) yield { promise: 7, rule: 'early-deadline', detail: `the progress deadline passed ${objection}` };
 }
 
-function isExperimentRejected(scene: Scene): boolean {
-  const hasWeights = armsOf(scene).some(({ service }) => scene.traffic.backendShare(service, 'written') > 0);
-  const hasEnded = namedTrials(scene).some(({ object, outcome }) => object?.kind === 'Experiment' && outcome);
+function isExperimentRejected(state: ObservedState): boolean {
+  const hasWeights = experimentBackendsOf(state).some(
+    ({ service }) => state.traffic.experimentShare(service, 'written') > 0,
+  );
+  const hasEnded = namedChecks(state).some(({ object, outcome }) => object?.kind === 'Experiment' && outcome);
   const isRejected = (version: Version): boolean => {
     const written = [...backFrom(version)].find(({ bySerin }) => bySerin);
-    const hasLasted = written !== undefined && scene.hasWaited(written.sentAt, 10_000);
+    const hasLasted = written !== undefined && state.hasWaited(written.sentAt, 10_000);
     return version.object !== undefined && confirmedGeneration(version.object) === 0 && (hasLasted || hasEnded);
   };
-  return hasWeights && scene.all('HTTPRoute').some(isRejected);
+  return hasWeights && state.all('HTTPRoute').some(isRejected);
 }
 
 function isPastDeadline(status: Status): boolean {
@@ -66,20 +68,20 @@ function isPaused({ spec, status }: Rollout): boolean {
   return (
     spec.paused === true ||
     isPausedAtStep(status) ||
-    isPausedByTrial(status) ||
+    isPausedByCheck(status) ||
     (isInvalid(status) && !isRefused(status))
   );
 }
 
-function isInTrial(scene: Scene): boolean {
+function isInCheck(state: ObservedState): boolean {
   const atStep = (gate: string): boolean =>
-    gate.endsWith('Promotion') || gate === String(scene.status.currentStepIndex);
-  return namedTrials(scene).some(({ gate, outcome }) => atStep(gate) && !outcome);
+    gate.endsWith('Promotion') || gate === String(state.status.currentStepIndex);
+  return namedChecks(state).some(({ gate, outcome }) => atStep(gate) && !outcome);
 }
 
-function whyNotLate(before: Scene, after: Scene): string | undefined {
+function whyNotLate(before: ObservedState, after: ObservedState): string | undefined {
   if (isPaused(after.rollout)) return 'in a pause';
-  if (isInTrial(before)) return 'in an analysis or experiment';
+  if (isInCheck(before)) return 'in an analysis or experiment';
   if (wasCompleted(before, after.status.currentPodHash)) return 'after completion';
   if (hasNewHigh(after)) return 'too soon after a new high in available pods';
   let later = { object: after.rollout, sentAt: after.now };
@@ -92,8 +94,8 @@ function whyNotLate(before: Scene, after: Scene): string | undefined {
   return after.hasWaited(later.sentAt, after.limits.deadlineMs) ? undefined : 'too soon after the first deploy';
 }
 
-function wasCompleted(scene: Scene, hash: string | undefined): boolean {
-  for (const { object } of recordsBefore(scene)) {
+function wasCompleted(state: ObservedState, hash: string | undefined): boolean {
+  for (const { object } of recordsBefore(state)) {
     if (object.status?.currentPodHash !== hash) return false;
     if (object.status?.phase === 'Healthy') return true;
   }
@@ -111,22 +113,22 @@ function restartBetween(earlier: Rollout, later: Rollout): string | undefined {
 }
 
 /** Whether the current revision has more available pods than it ever had up to one deadline ago. */
-function hasNewHigh(scene: Scene): boolean {
-  const { available, version } = scene.revision(scene.status.currentPodHash);
-  const old = [...backFrom(version)].filter(({ at }) => scene.hasWaited(at, scene.limits.deadlineMs));
+function hasNewHigh(state: ObservedState): boolean {
+  const { available, version } = state.revision(state.status.currentPodHash);
+  const old = [...backFrom(version)].filter(({ at }) => state.hasWaited(at, state.limits.deadlineMs));
   return available > Math.max(0, ...old.map(({ object }) => (object ? availableIn(object) : 0)));
 }
 
 /** For an update in which nothing has changed since `quietSince`, though the controller was free to act. */
-export function* overdue(scene: Scene, quietSince: number): Iterable<Breach> {
-  const { status, limits, now } = scene;
+export function* overdue(state: ObservedState, quietSince: number): Iterable<Breach> {
+  const { status, limits, now } = state;
   const running =
     isUpdating(status) &&
-    !isPaused(scene.rollout) &&
+    !isPaused(state.rollout) &&
     !isInvalid(status) &&
-    !isInTrial(scene) &&
+    !isInCheck(state) &&
     status.phase !== 'Degraded';
-  if (running && now - quietSince > limits.deadlineMs + scene.settings.toleranceMs + 1000) {
+  if (running && now - quietSince > limits.deadlineMs + state.settings.toleranceMs + 1000) {
     const detail = `still ${status.phase} after ${Math.round((now - quietSince) / 1000)} s without progress: ${status.message}`;
     yield { promise: 7, rule: 'late-deadline', detail };
   }

@@ -12,7 +12,7 @@ const gateway = { ...services, trafficRouting: { plugins: { 'argoproj-labs/gatew
 const destinationRule = { name: 'web', stableSubsetName: 'stable', canarySubsetName: 'canary' };
 const subsets = { trafficRouting: { istio: { virtualService: { name: 'web' }, destinationRule } } };
 
-const ARM = { service: 'trial-a', hash: 'x1' };
+const EXPERIMENT_BACKEND = { service: 'trial-a', hash: 'x1' };
 
 /** Three pods of v1, one of v2 and none of v3. The stable Service selects v1, and the canary Service v2. */
 async function start(canary, lag?) {
@@ -27,7 +27,7 @@ async function start(canary, lag?) {
   create(SERVICE, 'canary', { selector: labels('v2') });
   const spec = { selector: { matchLabels: { app: 'web' } }, strategy: { canary } };
   const rollout: any = { metadata: { name: 'web', namespace, uid: 'web' }, spec };
-  const routing: any = { ...routingOf(rollout, 'ping', false), arms: [ARM] };
+  const routing: any = { ...routingOf(rollout, 'ping', false), arms: [EXPERIMENT_BACKEND] };
   const [router]: any = routersOf(canary.trafficRouting ?? {});
   for (const { ref, object } of router?.samples(routing) ?? []) if (!store.get(ref)) store.create(ref.kind, object);
   await cluster.clock.advance(2000);
@@ -122,7 +122,7 @@ test('a deleted route serves nothing, once that has landed', async () => {
   expect([await after(999), await after(1)]).toEqual([{ v1: 1 }, { unserved: 1 }]);
 });
 
-test('a header route to a lane without pods is stranded', async () => {
+test('a header route to a backend without pods is stranded', async () => {
   const trafficRouting = { ...gateway.trafficRouting, managedRoutes: [{ name: 'testers' }] };
   const { after, split, select } = await start({ ...gateway, trafficRouting });
   split(0, [{ type: 'header', name: 'testers', match: [{ headerName: 'x-test', headerValue: { exact: 'yes' } }] }]);
@@ -133,24 +133,27 @@ test('a header route to a lane without pods is stranded', async () => {
 
 test('Istio subsets choose the pods in place of Services', async () => {
   const { after, split, read, cluster } = await start(subsets);
-  for (const [lane, hash] of Object.entries({ stable: 'v2', canary: 'v1' })) {
-    const selector = read().selectors.find(({ hashes }) => lane in hashes);
-    cluster.store.patch(selector.ref, selector.withHash(lane, hash));
+  for (const [backend, hash] of Object.entries({ stable: 'v2', canary: 'v1' })) {
+    const selector = read().selectors.find(({ hashes }) => backend in hashes);
+    cluster.store.patch(selector.ref, selector.withHash(backend, hash));
   }
   split(25);
   expect(await after(0)).toEqual({ v1: 0.25, v2: 0.75 });
 });
 
-test.each([gateway, subsets])("an arm's weight goes to its pods, once its Service is there", async (canary) => {
-  const { after, cluster, create, read } = await start(canary);
-  const ownerReferences = [{ kind: 'Rollout', name: 'web', uid: 'web', controller: true }];
-  const spec = { templates: [{ name: 'a', service: {}, template: {} }] };
-  cluster.store.create<any>(EXPERIMENT, { metadata: { name: 'trial', namespace, ownerReferences }, spec });
-  const labels = { [POD_HASH]: ARM.hash };
-  create(REPLICA_SET, 'trial-a', { replicas: 1, selector: {}, template: { metadata: { labels } } });
-  const [splitter] = read().splitters;
-  cluster.store.patch(splitter.ref, splitter.withSplit({ weight: 0, arms: { 'trial-a': 25 }, routes: [] }));
-  expect(await after(0)).toMatchObject({ unserved: 0.25 });
-  create(SERVICE, 'trial-a', { selector: labels });
-  expect(await after(1500)).toMatchObject({ x1: 0.25 });
-});
+test.each([gateway, subsets])(
+  "an experiment backend's weight goes to its pods, once its Service is there",
+  async (canary) => {
+    const { after, cluster, create, read } = await start(canary);
+    const ownerReferences = [{ kind: 'Rollout', name: 'web', uid: 'web', controller: true }];
+    const spec = { templates: [{ name: 'a', service: {}, template: {} }] };
+    cluster.store.create<any>(EXPERIMENT, { metadata: { name: 'trial', namespace, ownerReferences }, spec });
+    const labels = { [POD_HASH]: EXPERIMENT_BACKEND.hash };
+    create(REPLICA_SET, 'trial-a', { replicas: 1, selector: {}, template: { metadata: { labels } } });
+    const [splitter] = read().splitters;
+    cluster.store.patch(splitter.ref, splitter.withSplit({ weight: 0, arms: { 'trial-a': 25 }, routes: [] }));
+    expect(await after(0)).toMatchObject({ unserved: 0.25 });
+    create(SERVICE, 'trial-a', { selector: labels });
+    expect(await after(1500)).toMatchObject({ x1: 0.25 });
+  },
+);

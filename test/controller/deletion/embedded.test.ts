@@ -47,7 +47,7 @@ function open() {
         await clock.advance(1000);
       }
     },
-    linger: () => clock.advance(30_000),
+    letTimePass: () => clock.advance(30_000),
   };
   site.startController();
   onTestFinished(site.stopController);
@@ -87,7 +87,7 @@ test('a Rollout that was migrated without the finalizer gets it, and keeps any o
   const shop = await setUp();
   await shop.migrated();
   await shop.patch(ROLLOUT, 'web', { metadata: { finalizers: ['example.com/hold'] } });
-  await shop.linger();
+  await shop.letTimePass();
   expect((await shop.get(ROLLOUT)).metadata.finalizers).toEqual(['example.com/hold', 'serin.dev/hand-back']);
   await shop.remove(ROLLOUT, 'web', 'background');
   await shop.released();
@@ -143,10 +143,10 @@ test('a rejected route that cannot be read afresh stops no abort that has anothe
   await shop.update(DEPLOYMENT, 'legacy');
   const parents = [{ conditions: [{ type: 'Accepted', status: 'False' }] }];
   await shop.cluster.patch({ kind: HTTP_ROUTE, namespace, name: 'web' }, { status: { parents } }, 'status');
-  await shop.linger();
+  await shop.letTimePass();
   shop.faults.refuses = (call) => call.kind.kind === 'HTTPRoute' && call.verb === 'get';
   await shop.remove(ROLLOUT, 'web', 'background');
-  await shop.linger();
+  await shop.letTimePass();
   expect([(await shop.get(ROLLOUT)).status.abort, await shop.weights()]).toEqual([true, [100, 0]]);
 });
 
@@ -155,7 +155,7 @@ test('a route that refuses writes keeps the record on the Services, but not the 
   await shop.inMidUpdate();
   shop.faults.refuses = (call) => isWrite(call) && call.kind.kind === 'HTTPRoute';
   await shop.remove(ROLLOUT, 'web', 'background');
-  await shop.linger();
+  await shop.letTimePass();
   expect([await shop.hash(), await shop.weights()]).toEqual([undefined, [75, 25]]);
   shop.faults.refuses = () => false;
   await shop.released();
@@ -181,7 +181,7 @@ test('a restored Service whose ReplicaSet never follows is released in the end',
   const { metadata, spec } = await shop.get(SERVICE, 'stable');
   await shop.remove(ROLLOUT, 'web', 'background');
   await shop.released();
-  await shop.linger();
+  await shop.letTimePass();
   await shop.create(SERVICE, {
     ...service('copy'),
     metadata: { name: 'copy', annotations: metadata.annotations },

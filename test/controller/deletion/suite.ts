@@ -22,12 +22,12 @@ export interface Site {
   run(command: string): Promise<void>;
   until(what: string, condition: () => unknown): Promise<unknown>;
   /** Lets several settle times go by, for a test that something does not happen. */
-  linger(): Promise<void>;
+  letTimePass(): Promise<void>;
 }
 
 const { httpRoute: HTTP_ROUTE } = ROUTE_KINDS;
 const RECORD = 'serin.dev/routing';
-const LANES = { stable: 'stable', canary: 'canary' };
+const BACKENDS = { stable: 'stable', canary: 'canary' };
 const steps = [{ setWeight: 25 }, { pause: {} }];
 
 export async function shopOn(site: Site, router: 'gateway' | 'istio-subsets' = 'gateway') {
@@ -37,7 +37,7 @@ export async function shopOn(site: Site, router: 'gateway' | 'istio-subsets' = '
   const patch = (kind: Kind, name: string, change: object) => cluster.patch({ kind, namespace, name }, change);
   const create = (kind: Kind, given: any) =>
     cluster.create(kind, { ...given, metadata: { ...given.metadata, namespace } });
-  const [config, ...manifests] = routerObjects(router, LANES, 100);
+  const [config, ...manifests] = routerObjects(router, BACKENDS, 100);
   const trafficRouting = JSON.parse(JSON.stringify(config).replaceAll('"shop"', `"${namespace}"`));
   const services = router === 'gateway' ? { stableService: 'stable', canaryService: 'canary' } : {};
   for (const name of Object.values(services)) await create(SERVICE, service(name));
@@ -151,11 +151,11 @@ export function testDeletion(open: () => Promise<Site>): void {
     await shop.until('the ReplicaSets to go', async () => (await backup(REPLICA_SET)).length === 0);
     for (const { metadata } of services) await shop.remove(SERVICE, metadata.name, 'background');
     shop.startController();
-    await shop.linger();
+    await shop.letTimePass();
     for (const each of services) await shop.create(SERVICE, each);
-    await shop.linger();
+    await shop.letTimePass();
     for (const each of replicaSets) await shop.create(REPLICA_SET, each);
-    await shop.linger();
+    await shop.letTimePass();
     expect([await shop.hash(), await shop.weights()]).toEqual([hash, [75, 25]]);
   });
 
@@ -180,7 +180,7 @@ export function testDeletion(open: () => Promise<Site>): void {
     expect(await shop.warning('HandBackHeld')).toMatch(
       /Deployment "legacy" to have the stable revision's template.*kubectl patch/,
     );
-    await shop.linger();
+    await shop.letTimePass();
     expect([await shop.size(), await shop.weights()]).toEqual([0, [100, 0]]);
     expect(await shop.hash()).toBeDefined();
     await shop.patch(DEPLOYMENT, 'legacy', { spec: { template: templateOf('v1') } });
@@ -210,7 +210,7 @@ export function testDeletion(open: () => Promise<Site>): void {
     await shop.update(DEPLOYMENT, 'legacy');
     await shop.remove(ROLLOUT, 'web', 'background');
     await shop.until('the retreat', async () => isDeepStrictEqual(await shop.sizes(), { v1: 1, v2: 0 }));
-    await shop.linger();
+    await shop.letTimePass();
     expect([await shop.size(), await shop.sizes()]).toEqual([0, { v1: 1, v2: 0 }]);
   });
 
@@ -225,7 +225,7 @@ export function testDeletion(open: () => Promise<Site>): void {
     shop.breakPods('v1');
     shop.startController();
     await shop.until('the retreat', async () => (await shop.sizes()).v2 === 0);
-    await shop.linger();
+    await shop.letTimePass();
     expect((await shop.get(ROLLOUT)).status.message).toContain('0 of 1 are available');
   });
 
@@ -270,7 +270,7 @@ export function testDeletion(open: () => Promise<Site>): void {
     await shop.remove(ROLLOUT, 'web', 'orphan');
     await shop.gone();
     expect(await shop.warning('HandBackSkipped')).toContain('scale it up before you delete them');
-    await shop.linger();
+    await shop.letTimePass();
     expect([await shop.size(REPLICA_SET), await shop.hash()]).toEqual([0, hash]);
   });
 

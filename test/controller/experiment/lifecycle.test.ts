@@ -63,7 +63,7 @@ test.each([
   ['an open-ended analysis is ended with it', '55s', [analysis('x', 'Successful')], 65, 'Successful'],
   ['but is no success if it only had errors', '25s', [analysis('x', 'Error')], 35, 'Inconclusive'],
   ['a failure ends it early', '1h', [analysis('x', 'Successful'), analysis('y', 'Failed')], 10, 'Failed'],
-  ['so does a doubt', '1h', [analysis('x', 'Inconclusive')], 10, 'Inconclusive'],
+  ['so does an inconclusive analysis', '1h', [analysis('x', 'Inconclusive')], 10, 'Inconclusive'],
   ['so do errors', '1h', [analysis('x', 'Error')], 50, 'Error'],
   ['an analysis that has measured nothing is no success', '15s', [analysis('x', 'Error', 10)], 25, 'Inconclusive'],
   ['nor is one that had no time to start', '0s', [analysis('x', 'Successful')], 10, 'Inconclusive'],

@@ -28,6 +28,6 @@ test.each([
     'for 5m and until the end of analysis "a"',
   ],
 ])('an experiment with %j says what ends it', (spec, end) => {
-  const trial: any = { request: { role: 'Experiment' }, object: { spec, status: { availableAt: 'noon' } } };
-  expect(describeProgress(trial)).toBe(`it has run since noon, ${end}`);
+  const check: any = { request: { role: 'Experiment' }, object: { spec, status: { availableAt: 'noon' } } };
+  expect(describeProgress(check)).toBe(`it has run since noon, ${end}`);
 });

@@ -43,16 +43,19 @@ test.each([
   expect(problem).toMatch(/; .+/);
 });
 
-test("an arm's names are the usual ones, and its hash follows its pods but not their number", () => {
-  const arm = namesOf('trial', templateFor('a'));
-  expect(arm).toMatchObject({ replicaSet: 'trial-a', service: 'trial-a', hash: expect.stringMatching(/^x/) });
-  expect(namesOf('trial', templateFor('a', { replicas: 9, service: { name: 's' } }))).toEqual({ ...arm, service: 's' });
+test("a template's names are the usual ones, and its hash follows its pods but not their number", () => {
+  const names = namesOf('trial', templateFor('a'));
+  expect(names).toMatchObject({ replicaSet: 'trial-a', service: 'trial-a', hash: expect.stringMatching(/^x/) });
+  expect(namesOf('trial', templateFor('a', { replicas: 9, service: { name: 's' } }))).toEqual({
+    ...names,
+    service: 's',
+  });
   const others = [
     namesOf('other', templateFor('a')),
     namesOf('trial', templateFor('a', { name: 'b' })),
     namesOf('trial', templateFor('b', { name: 'a' })),
   ];
-  expect(others.map(({ hash }) => hash)).not.toContain(arm.hash);
+  expect(others.map(({ hash }) => hash)).not.toContain(names.hash);
 });
 
 test('any names give a valid Service name, and different templates different ones', () => {

@@ -1,5 +1,5 @@
 import { POD_HASH, REVISION } from '../../../src/api/labels.ts';
-import { by, TEMPLATES } from '../trials/templates.ts';
+import { by, TEMPLATES } from '../checks/templates.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, atMost, healthyOn, inPreview, orphan, pausedAt, pausingAt } from '../vocabulary.ts';
 import { BASIC, BLUE_GREEN, neverPromoted, PING_PONG, ROUTED, STRATEGIES, small, warned } from './setups.ts';
@@ -177,12 +177,12 @@ export const lostStatus: Scenario[] = [
     canary: { steps: [{ setWeight: 50 }, { analysis: by('endless') }] },
     script: [
       { deploy: 'v2' },
-      { expect: { trials: [/Running/] } },
+      { expect: { checks: [/Running/] } },
       neverPromoted,
       'delete leaving orphans',
       { deploy: 'v2' },
       { expect: { step: 1, objects: { 'AnalysisRun/web-v2-2-1': { spec: { terminate: true } } } } },
-      { expect: { trials: [/./, /Running/] } },
+      { expect: { checks: [/./, /Running/] } },
       { metrics: 'bad' },
       abortedTo('v1'),
     ],

@@ -1,5 +1,5 @@
+import { by, TEMPLATES, template } from '../checks/templates.ts';
 import { METRICS_URL } from '../runner/metrics.ts';
-import { by, TEMPLATES, template } from '../trials/templates.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, absent, atMost, each, has, healthyOn, not, pause, pausedAt } from '../vocabulary.ts';
 import { brisk, neverPromoted, ROUTED, small, warned } from './setups.ts';
@@ -12,7 +12,7 @@ const unmeasured = (health: 'silent' | 'down'): Line[] => [
   { metrics: health },
   { deploy: 'v2' },
   { expect: { step: 2 } },
-  { stays: { stable: 'v1', pods: { v2: atMost(1) }, trials: [/Running/] }, for: 15, because: 'nothing is measured' },
+  { stays: { stable: 'v1', pods: { v2: atMost(1) }, checks: [/Running/] }, for: 15, because: 'nothing is measured' },
 ];
 
 const byService = template(
@@ -36,7 +36,7 @@ export const measurements: Scenario[] = [
     name: 'promotion waits for a background metric that has not answered',
     essential: true,
     ...watched,
-    script: [...unmeasured('silent'), { metrics: 'good' }, healthyOn('v2', { trials: ['web-v2-2 Successful'] })],
+    script: [...unmeasured('silent'), { metrics: 'good' }, healthyOn('v2', { checks: ['web-v2-2 Successful'] })],
   },
   {
     name: 'a capped canary without steps keeps one pod while it waits for a measurement',
@@ -83,7 +83,7 @@ export const measurements: Scenario[] = [
       neverPromoted,
       ...unmeasured('silent'),
       'terminate',
-      { expect: { message: 'InconclusiveAnalysisRun', trials: ['web-v2-2 Inconclusive'] } },
+      { expect: { message: 'InconclusiveAnalysisRun', checks: ['web-v2-2 Inconclusive'] } },
     ],
   },
   {
@@ -139,9 +139,9 @@ export const measurements: Scenario[] = [
       { deploy: 'v2' },
       {
         always: { podObjects: { v1: each({ metadata: { labels: { role: absent } } }), v2: are('active') } },
-        when: { trials: ['web-v2-2-post Running'] },
+        when: { checks: ['web-v2-2-post Running'] },
       },
-      { expect: { stable: 'v1', selects: { active: 'v2' }, trials: ['web-v2-2-post Running'] } },
+      { expect: { stable: 'v1', selects: { active: 'v2' }, checks: ['web-v2-2-post Running'] } },
       { metrics: 'bad' },
       abortedTo('v1', { podObjects: { v1: are('active') }, created: { v1: 2 } }),
     ],

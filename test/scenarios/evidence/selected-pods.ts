@@ -1,5 +1,5 @@
+import { by, TEMPLATES } from '../checks/templates.ts';
 import { templateOf } from '../runner/manifests.ts';
-import { by, TEMPLATES } from '../trials/templates.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, atLeast, healthyOn, pausedAt, pausingAt } from '../vocabulary.ts';
 import { BLUE_GREEN, brisk, NGINX, PING_PONG, ROUTED, small, warned } from './setups.ts';
@@ -73,7 +73,7 @@ export const selectedPods: Scenario[] = [
     blueGreen: { ...brisk, postPromotionAnalysis: by('endless') },
     script: [
       tiered,
-      { expect: { selects: { active: 'v2' }, trials: [/Running/] } },
+      { expect: { selects: { active: 'v2' }, checks: [/Running/] } },
       selecting('active', 'web'),
       { stays: { selects: { active: 'v2' } }, for: 5, because: 'Serin must have seen the selector' },
       'abort',

@@ -1,6 +1,7 @@
 // An analysis or a timed pause is evidence only while the canary has its requests.
+
+import { by, TEMPLATES } from '../checks/templates.ts';
 import type { Pattern } from '../runner/patterns.ts';
-import { by, TEMPLATES } from '../trials/templates.ts';
 import type { Facts, Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, gatewayReports, healthyOn, pause, pausedAt } from '../vocabulary.ts';
 import { BASIC, BLUE_GREEN, brisk, neverPromoted, ROUTED } from './setups.ts';
@@ -60,13 +61,13 @@ const BLUE_GREEN_GATES = [
     gate: 'pre-promotion analysis',
     settings: { prePromotionAnalysis: by('long') },
     service: 'preview',
-    running: { trials: [/Running/] },
+    running: { checks: [/Running/] },
   },
   {
     gate: 'post-promotion analysis',
     settings: { postPromotionAnalysis: by('long') },
     service: 'active',
-    running: { trials: [/Running/] },
+    running: { checks: [/Running/] },
   },
 ];
 
@@ -87,7 +88,7 @@ const withExperiment = (duration: string) => ({
 });
 const rejectedWithWeight: Line[] = [
   { deploy: 'v2' },
-  { expect: { arms: { candidate: { share: 50 } } } },
+  { expect: { experimentBackends: { candidate: { share: 50 } } } },
   gatewayReports('False', 'BackendNotFound', 'no such Service'),
 ];
 const abortedAsRejected = {

@@ -1,5 +1,5 @@
 import { INSTANCE_ID, MANAGED_BY, POD_HASH } from '../../../src/api/labels.ts';
-import { TEMPLATES } from '../trials/templates.ts';
+import { TEMPLATES } from '../checks/templates.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import { absent, claim, healthyOn, not, orphan, pause, pausedAt, pausingAt, present, service } from '../vocabulary.ts';
 

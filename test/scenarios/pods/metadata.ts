@@ -61,7 +61,7 @@ const scenarios: Scenario[] = [
     ],
   },
   {
-    name: 'a label of the template that a role covered gets its value back',
+    name: 'a label of the template that a role overrode gets its value back',
     replicas: 2,
     canary: { canaryMetadata: role('canary'), steps: pausingAt(50) },
     script: [

@@ -1,4 +1,6 @@
 // Each way back to the stable, under each fault that holds an update.
+
+import { by, TEMPLATES } from '../checks/templates.ts';
 import {
   BASIC,
   BLUE_GREEN,
@@ -14,7 +16,6 @@ import {
 } from '../evidence/setups.ts';
 import { templateOf } from '../runner/manifests.ts';
 import type { Pattern } from '../runner/patterns.ts';
-import { by, TEMPLATES } from '../trials/templates.ts';
 import type { Facts, Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, absent, healthyOn, pausedAt, pausingAt, podTemplate } from '../vocabulary.ts';
 
@@ -177,7 +178,7 @@ export const retreats: Scenario[] = [
     blueGreen: { ...brisk, postPromotionAnalysis: by('endless') },
     script: [
       { deploy: 'v2' },
-      { expect: { selects: { active: 'v2' }, trials: [/Running/] } },
+      { expect: { selects: { active: 'v2' }, checks: [/Running/] } },
       { delete: 'Service/preview' },
       held,
       { metrics: 'bad' },

@@ -2,7 +2,7 @@ import type { Line, Scenario } from '../vocabulary.ts';
 import {
   abortedTo,
   atMost,
-  covered,
+  enoughPods,
   healthyOn,
   not,
   pause,
@@ -107,7 +107,13 @@ export const aborts: Scenario[] = [
     replicas: 4,
     routers: ['gateway'],
     canary: { dynamicStableScale: true, steps: pausingAt(75) },
-    script: [{ deploy: 'v2' }, pausedAt(1), { always: covered }, 'abort', abortedTo('v1', { pods: { v1: 4, v2: 0 } })],
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { always: enoughPods },
+      'abort',
+      abortedTo('v1', { pods: { v1: 4, v2: 0 } }),
+    ],
   },
   {
     name: 'a dynamic abort waits one deadline for its last stable pods, and says so',

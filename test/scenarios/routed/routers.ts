@@ -2,7 +2,7 @@ import { ROUTERS } from '../../simulation/case.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
 import { service } from '../runner/manifests.ts';
 import type { Scenario } from '../vocabulary.ts';
-import { covered, has, healthyOn, pause, pausedAt, pausingAt } from '../vocabulary.ts';
+import { enoughPods, has, healthyOn, pause, pausedAt, pausingAt } from '../vocabulary.ts';
 
 const backends = (stable: number, canary: number) => ({
   'HTTPRoute/web': { spec: { rules: [{ backendRefs: [{ weight: stable }, { weight: canary }] }] } },
@@ -18,7 +18,7 @@ export const routers: Scenario[] = [
       routers: [router],
       canary: { steps: pausingAt(20, 60) },
       script: [
-        { always: covered },
+        { always: enoughPods },
         { deploy: 'v2' },
         pausedAt(1, { share: { v1: 80, v2: 20 }, pods: { v1: 4, v2: 1 } }),
         'promote',
@@ -37,7 +37,7 @@ export const routers: Scenario[] = [
     canary: { steps: pausingAt(30) },
     lag: { HTTPRoute: 0, TraefikService: 4 },
     script: [
-      { always: covered },
+      { always: enoughPods },
       { deploy: 'v2' },
       pausedAt(1, { weights: { 'HTTPRoute/web': 30, 'TraefikService/web': 30 } }),
       'promote',
@@ -91,7 +91,7 @@ export const routers: Scenario[] = [
       canary: { pingPong: { pingService: 'ping', pongService: 'pong' }, steps: [{ setWeight: 50 }, pause] },
       blackout: 4,
       script: [
-        { always: covered },
+        { always: enoughPods },
         { always: { selects: { stable: 'v2' } }, when: { stable: 'v2' } },
         { always: { selects: { stable: 'v3' } }, when: { stable: 'v3' } },
         { deploy: 'v2' },
@@ -120,7 +120,7 @@ export const routers: Scenario[] = [
     },
     blackout: 4,
     script: [
-      { always: covered },
+      { always: enoughPods },
       ...['v2', 'v3'].flatMap((image): Scenario['script'] => [
         { deploy: image },
         pausedAt(1, { share: { [image]: 50 } }),

@@ -2,9 +2,9 @@
 import type { TrafficRouting } from '../../../src/api/rollout.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
 import type { Facts, Line, Scenario } from '../vocabulary.ts';
-import { absent, claim, covered, has, object, pause, pausedAt, pausingAt } from '../vocabulary.ts';
+import { absent, claim, enoughPods, has, object, pause, pausedAt, pausingAt } from '../vocabulary.ts';
 
-const LANES = { stable: 'stable', canary: 'canary' };
+const BACKENDS = { stable: 'stable', canary: 'canary' };
 const VIRTUAL_SERVICE = { apiVersion: 'networking.istio.io/v1alpha3', kind: 'VirtualService' };
 
 const route = [
@@ -33,7 +33,7 @@ const firstRoutesAt = (weight: number) => {
 };
 
 const twoIngresses = (router: 'nginx' | 'alb') =>
-  ['one', 'two'].map((name) => ({ ...routerObjects(router, LANES, 100)[1]?.object, metadata: { name } }));
+  ['one', 'two'].map((name) => ({ ...routerObjects(router, BACKENDS, 100)[1]?.object, metadata: { name } }));
 
 const albAction = (canary: number) =>
   claim<string | undefined>(`a sticky action that gives the canary ${canary}`, (json) => {
@@ -50,7 +50,7 @@ function weighting(
   at: (weight: number) => Facts['objects'],
 ): Scenario {
   const script: Line[] = [
-    { always: covered },
+    { always: enoughPods },
     { expect: { objects: at(0) } },
     { deploy: 'v2' },
     pausedAt(1, { weight: 30, objects: at(30) }),

@@ -5,7 +5,7 @@ const floorOfTwo = { steps: [{ setCanaryScale: { weight: 5, minReplicas: 2 } }, 
 
 export const sizes: Scenario[] = [
   {
-    name: 'a dynamic canary with maxSurge climbs in covered increments',
+    name: 'a dynamic canary with maxSurge climbs only as fast as it has the pods',
     replicas: 40,
     routers: ['gateway'],
     canary: { dynamicStableScale: true, maxSurge: '25%', maxUnavailable: '25%', steps: [{ setWeight: 100 }] },

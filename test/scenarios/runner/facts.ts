@@ -3,16 +3,16 @@ import { POD_HASH, REVISION } from '../../../src/api/labels.ts';
 import type { KubeObject, PodTemplate, ReplicaSet, Service } from '../../../src/api/objects.ts';
 import type { Rollout, RolloutStatus } from '../../../src/api/rollout.ts';
 import type { View } from '../../checker/history.ts';
-import { type Revision, Scene } from '../../checker/scene.ts';
+import { ObservedState, type Revision } from '../../checker/observed-state.ts';
 import { NAME } from '../../simulation/router-objects.ts';
+import { type CheckFacts, checkFactsOf } from './check-facts.ts';
 import { type PodFacts, podFactsOf } from './pod-facts.ts';
-import { type TrialFacts, trialFactsOf } from './trial-facts.ts';
 
 const VERSIONS = ['v1', 'v2', 'v3', 'v4'] as const;
 export type Version = (typeof VERSIONS)[number];
 export type Counts = Record<Version | 'total', number>;
 
-export interface Facts extends PodFacts, TrialFacts {
+export interface Facts extends PodFacts, CheckFacts {
   /** `spec.replicas`. */
   replicas: number;
   /** The size of each ReplicaSet. */
@@ -28,14 +28,14 @@ export interface Facts extends PodFacts, TrialFacts {
   /** The size of the workload named `legacy`. */
   legacy: number | undefined;
 
-  /** The canary lane's percentage of requests: under each router's object, by `Kind/name`, and the most of those. */
+  /** The canary backend's percentage of requests: under each router's object, by `Kind/name`, and the most of those. */
   weights: Record<string, number>;
   weight: number;
   /** Each revision's percentage of requests, by the routers' objects and the selectors. */
   share: Counts;
   /** How many header routes and mirrors lead to it. */
   routes: Counts;
-  /** What each lane, `stable` and `canary`, and each other Service by its name selects: a revision, or `all`. */
+  /** What each backend, `stable` and `canary`, and each other Service by its name selects: a revision, or `all`. */
   selects: Record<string, string>;
   /** The ready pods behind each, whoever owns them. */
   endpoints: Record<string, number>;
@@ -63,18 +63,18 @@ export function factsOf(view: View, events: string[], wrote: string | undefined)
   // A deleted Rollout is seen as it last was, except in `objects`.
   const rollout = view.get(`Rollout/${NAME}`);
   const lasting = rollout?.previous && !rollout.object ? new Map(view).set(rollout.key, rollout.previous) : view;
-  const scene = Scene.of(lasting, 0, { name: NAME, settleSeconds: 0, toleranceMs: 0 });
-  if (!scene) return undefined;
-  const named = <T>(value: T): T => JSON.parse(withoutHashes(JSON.stringify(value), scene.revisions));
+  const state = ObservedState.of(lasting, 0, { name: NAME, settleSeconds: 0, toleranceMs: 0 });
+  if (!state) return undefined;
+  const named = <T>(value: T): T => JSON.parse(withoutHashes(JSON.stringify(value), state.revisions));
   const objects = Object.fromEntries([...view].flatMap(([key, { object }]) => (object ? [[key, object]] : [])));
-  const status = named(scene.status as RolloutStatus);
+  const status = named(state.status as RolloutStatus);
   const conditions = status.conditions?.map(({ type, status, reason }) => [type, `${status} ${reason}`]);
   return {
-    ...sizeFacts(scene),
-    ...podFactsOf(view, scene.rollout, (hash) => withoutHashes(hash, scene.revisions)),
-    ...trialFactsOf(scene, named),
+    ...sizeFacts(state),
+    ...podFactsOf(view, state.rollout, (hash) => withoutHashes(hash, state.revisions)),
+    ...checkFactsOf(state, named),
     legacy: ((objects['Deployment/legacy'] ?? objects['ReplicaSet/legacy']) as ReplicaSet | undefined)?.spec.replicas,
-    ...trafficFacts(scene, Object.values(objects)),
+    ...trafficFacts(state, Object.values(objects)),
     phase: status.phase,
     message: status.message,
     step: status.currentStepIndex,
@@ -87,11 +87,11 @@ export function factsOf(view: View, events: string[], wrote: string | undefined)
       return named(objects);
     },
     get templates() {
-      const replicaSets = scene.revisions.map(({ version }) => version?.object);
+      const replicaSets = state.revisions.map(({ version }) => version?.object);
       return named(Object.fromEntries(replicaSets.map((each) => [imageOf(each), each?.spec.template])));
     },
     wrote,
-    observed: isObserved(scene.rollout as Rollout, objects),
+    observed: isObserved(state.rollout as Rollout, objects),
   };
 }
 
@@ -114,7 +114,7 @@ function withoutHashes(text: string, revisions: Revision[]): string {
   return revisions.reduce((all, { hash, version }) => all.replaceAll(hash, imageOf(version?.object) ?? hash), text);
 }
 
-function count({ revisions }: Scene, measure: (revision: Revision) => number): Counts {
+function count({ revisions }: ObservedState, measure: (revision: Revision) => number): Counts {
   const counts = { v1: 0, v2: 0, v3: 0, v4: 0, total: 0 };
   for (const revision of revisions) {
     counts[imageOf(revision.version?.object) as Version] += measure(revision);
@@ -123,35 +123,35 @@ function count({ revisions }: Scene, measure: (revision: Revision) => number): C
   return counts;
 }
 
-function sizeFacts(scene: Scene) {
-  const numbers = count(scene, ({ version }) => Number(version?.object?.metadata.annotations?.[REVISION]));
+function sizeFacts(state: ObservedState) {
+  const numbers = count(state, ({ version }) => Number(version?.object?.metadata.annotations?.[REVISION]));
   return {
-    replicas: scene.limits.replicas,
-    pods: count(scene, ({ size }) => size),
-    running: count(scene, ({ version }) => version?.object?.status?.replicas ?? 0),
-    available: count(scene, ({ available }) => available),
+    replicas: state.limits.replicas,
+    pods: count(state, ({ size }) => size),
+    running: count(state, ({ version }) => version?.object?.status?.replicas ?? 0),
+    available: count(state, ({ available }) => available),
     revisions: Object.fromEntries(VERSIONS.map((name) => [name, numbers[name] || undefined])) as Facts['revisions'],
   };
 }
 
-function trafficFacts(scene: Scene, objects: any[]) {
-  const { traffic, revisions } = scene;
+function trafficFacts(state: ObservedState, objects: any[]) {
+  const { traffic, revisions } = state;
   const percent = (share: number) => Math.round(share * 1e6) / 1e4;
-  const weights = traffic.splitters.map((key) => [key, percent(traffic.laneShare(key, 'canary'))] as const);
+  const weights = traffic.splitters.map((key) => [key, percent(traffic.backendShare(key, 'canary'))] as const);
   const services: Service[] = objects.filter(({ kind }) => kind === 'Service');
-  const byLane = <T>(read: (hash: string | undefined) => T) => ({
+  const byBackend = <T>(read: (hash: string | undefined) => T) => ({
     ...Object.fromEntries(services.map(({ metadata, spec }) => [metadata.name, read(spec?.selector?.[POD_HASH])])),
-    stable: read(traffic.lanes.stable.hash),
-    canary: read(traffic.lanes.canary.hash),
+    stable: read(traffic.backends.stable.hash),
+    canary: read(traffic.backends.canary.hash),
   });
   const replicaSets: ReplicaSet[] = objects.filter(({ kind }) => kind === 'ReplicaSet');
   return {
     weights: Object.fromEntries(weights),
     weight: Math.max(...weights.map(([, weight]) => weight)),
-    share: count(scene, ({ hash }) => percent(traffic.share(hash, 'written'))),
-    routes: count(scene, ({ hash }) => traffic.taps(hash, 'written')),
-    selects: byLane((hash) => (hash ? withoutHashes(hash, revisions) : 'all')),
-    endpoints: byLane((hash) =>
+    share: count(state, ({ hash }) => percent(traffic.share(hash, 'written'))),
+    routes: count(state, ({ hash }) => traffic.taps(hash, 'written')),
+    selects: byBackend((hash) => (hash ? withoutHashes(hash, revisions) : 'all')),
+    endpoints: byBackend((hash) =>
       replicaSets
         .filter(({ metadata }) => !hash || metadata.labels?.[POD_HASH] === hash)
         .reduce((sum, { spec, status }) => sum + Math.min(spec.replicas, status?.readyReplicas ?? 0), 0),

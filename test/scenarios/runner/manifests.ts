@@ -66,14 +66,14 @@ function canaryOf(scenario: Scenario, { namespace, pace }: Place) {
   const { routers = [], services } = scenario;
   const canary: any = { ...scenario.canary };
   const others: KubeObject[] = [];
-  const lanes = canary.pingPong ? { stable: 'pong', canary: 'ping' } : { stable: 'stable', canary: 'canary' };
+  const backends = canary.pingPong ? { stable: 'pong', canary: 'ping' } : { stable: 'stable', canary: 'canary' };
 
   if (services || (routers.length > 0 && !routers.includes('istio-subsets'))) {
-    if (!canary.pingPong) Object.assign(canary, { stableService: lanes.stable, canaryService: lanes.canary });
-    others.push(service(lanes.stable), service(lanes.canary));
+    if (!canary.pingPong) Object.assign(canary, { stableService: backends.stable, canaryService: backends.canary });
+    others.push(service(backends.stable), service(backends.canary));
   }
   for (const router of routers) {
-    const [config, ...manifests] = routerObjects(router, lanes, canary.trafficRouting?.maxTrafficWeight ?? 100);
+    const [config, ...manifests] = routerObjects(router, backends, canary.trafficRouting?.maxTrafficWeight ?? 100);
     const local = JSON.parse(JSON.stringify(config).replaceAll(`"${NAMESPACE}"`, `"${namespace}"`));
     canary.trafficRouting = { ...local, ...canary.trafficRouting };
     others.push(...manifests.map((manifest) => manifest.object));

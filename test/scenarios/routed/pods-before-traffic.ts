@@ -1,8 +1,8 @@
 import type { Scenario } from '../vocabulary.ts';
 import {
   atLeast,
-  covered,
   deployment,
+  enoughPods,
   gatewayReports,
   healthyOn,
   not,
@@ -22,7 +22,7 @@ const ADOPTIONS = [
   { way: 'an Istio subset', setup: { routers: ['istio-subsets'] } },
 ] satisfies { way: string; setup: Partial<Scenario> }[];
 
-export const coverage: Scenario[] = [
+export const podsBeforeTraffic: Scenario[] = [
   {
     name: 'a dynamic stable keeps its pods while the Gateway rejects the route, and the reason is shown',
     replicas: 4,
@@ -67,7 +67,7 @@ export const coverage: Scenario[] = [
     script: [
       { deploy: 'v2' },
       pausedAt(1, { pods: { v1: 1, v2: 3 } }),
-      { always: covered },
+      { always: enoughPods },
       { always: { available: { v1: 4 } }, when: { share: { v1: 100 } } },
       { deploy: 'v3' },
       pausedAt(1, { pods: { v1: 1, v2: 0, v3: 3 }, share: { v1: 25, v3: 75 } }),
@@ -82,7 +82,7 @@ export const coverage: Scenario[] = [
     script: [
       { deploy: 'v2' },
       pausedAt(1, { pods: { v1: 1, v2: 3 } }),
-      { always: covered },
+      { always: enoughPods },
       { break: 'v1' },
       { deploy: 'v3' },
       { expect: { share: { v3: 75 } } },
@@ -97,7 +97,7 @@ export const coverage: Scenario[] = [
     script: [
       { deploy: 'v2' },
       pausedAt(1, { pods: { v1: 3, v2: 19 } }),
-      { always: covered },
+      { always: enoughPods },
       { always: { selects: { canary: 'v2' } }, when: { weight: not(0) } },
       { deploy: 'v1' },
       { always: { step: 2, phase: not('Paused') }, when: { observed: true } },
@@ -181,6 +181,6 @@ export const coverage: Scenario[] = [
     replicas: 4,
     routers: ['gateway'],
     canary: { dynamicStableScale: true, steps: [{ setWeight: 25 }, pause, { setWeight: 50 }, pause] },
-    script: [{ always: covered }, { deploy: 'v2' }, pausedAt(1), 'promote fully', healthyOn('v2')],
+    script: [{ always: enoughPods }, { deploy: 'v2' }, pausedAt(1), 'promote fully', healthyOn('v2')],
   },
 ];

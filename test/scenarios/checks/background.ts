@@ -11,7 +11,7 @@ export const backgroundAnalysis: Scenario[] = [
     name: 'background analysis within its limits holds nothing up, and ends with the update',
     ...base,
     canary: { analysis: by('endless'), steps: timed('15s') },
-    script: [{ deploy: 'v2' }, healthyOn('v2', { trials: ['web-v2-2 Successful'] })],
+    script: [{ deploy: 'v2' }, healthyOn('v2', { checks: ['web-v2-2 Successful'] })],
   },
   {
     name: 'background analysis waits for its startingStep',
@@ -20,9 +20,9 @@ export const backgroundAnalysis: Scenario[] = [
     canary: { analysis: { ...detailed, startingStep: 2 }, steps: pausingAt(25, 50) },
     script: [
       { deploy: 'v2' },
-      pausedAt(1, { trials: [] }),
+      pausedAt(1, { checks: [] }),
       'promote',
-      pausedAt(3, { trials: ['web-v2-2 Successful'], objects: { 'AnalysisRun/web-v2-2': detailedRun('Background') } }),
+      pausedAt(3, { checks: ['web-v2-2 Successful'], objects: { 'AnalysisRun/web-v2-2': detailedRun('Background') } }),
     ],
   },
   ...([pause, 'pause'] as const).map(
@@ -36,7 +36,7 @@ export const backgroundAnalysis: Scenario[] = [
         pausedAt(1),
         ...(how === 'pause' ? [how] : []),
         { metrics: 'bad' },
-        abortedTo('v1', { trials: ['web-v2-2 Failed'] }),
+        abortedTo('v1', { checks: ['web-v2-2 Failed'] }),
       ],
     }),
   ),
@@ -53,7 +53,7 @@ export const backgroundAnalysis: Scenario[] = [
         stays: {
           phase: 'Paused',
           stable: 'v1',
-          trials: ['web-v2-2 Inconclusive'],
+          checks: ['web-v2-2 Inconclusive'],
           status: { pauseConditions: has({ reason: 'InconclusiveAnalysisRun' }) },
         },
         for: 40,
@@ -61,7 +61,7 @@ export const backgroundAnalysis: Scenario[] = [
       },
       { metrics: 'good' },
       'promote',
-      healthyOn('v2', { trials: ['web-v2-2 Inconclusive', /^web-v2-2\.1 /] }),
+      healthyOn('v2', { checks: ['web-v2-2 Inconclusive', /^web-v2-2\.1 /] }),
     ],
   },
   {
@@ -75,7 +75,7 @@ export const backgroundAnalysis: Scenario[] = [
       { metrics: 'unclear' },
       { always: { weight: 0 } },
       { deploy: 'v2' },
-      pausedAt(0, { message: 'InconclusiveAnalysisRun', trials: ['web-v2-2 Inconclusive'] }),
+      pausedAt(0, { message: 'InconclusiveAnalysisRun', checks: ['web-v2-2 Inconclusive'] }),
     ],
   },
   {
@@ -120,7 +120,7 @@ export const backgroundAnalysis: Scenario[] = [
       { deploy: 'v2' },
       { expect: { message: /waiting for AnalysisRun "web-v2-2": Job .* has not started: it has no pod/ } },
       { stays: { step: 0 }, for: 590, because: 'nothing is watching' },
-      pausedAt(0, { message: 'InconclusiveAnalysisRun', trials: ['web-v2-2 Inconclusive'] }),
+      pausedAt(0, { message: 'InconclusiveAnalysisRun', checks: ['web-v2-2 Inconclusive'] }),
     ],
   },
   {
@@ -131,7 +131,7 @@ export const backgroundAnalysis: Scenario[] = [
     canary: { analysis: by('job'), steps: [{ setWeight: 50 }, { analysis: by('brief') }] },
     script: [
       { deploy: 'v2' },
-      { expect: { trials: has(/^web-v2-2-1 Successful/) } },
+      { expect: { checks: has(/^web-v2-2-1 Successful/) } },
       { stays: { step: 1, stable: 'v1' }, for: 60, because: 'nothing is watching' },
       'abort',
       abortedTo('v1'),
@@ -143,7 +143,7 @@ export const backgroundAnalysis: Scenario[] = [
     spec: { rollbackWindow: { revisions: 2 } },
     canary: { analysis: { ...by('endless'), startingStep: 1 }, steps: [pause, { analysis: by('brief') }] },
     script: [
-      { always: { trials: [] } },
+      { always: { checks: [] } },
       { deploy: 'v2' },
       pausedAt(0),
       'promote fully',

@@ -18,8 +18,8 @@ export const promotionAnalysis: Scenario[] = [
     },
     script: [
       { deploy: 'v2' },
-      inPreview('v1', 'v2', { trials: ['web-v2-2-pre Successful'] }),
-      { always: { selects: { active: 'v2' } }, when: { trials: [/pre/, /post/] } },
+      inPreview('v1', 'v2', { checks: ['web-v2-2-pre Successful'] }),
+      { always: { selects: { active: 'v2' } }, when: { checks: [/pre/, /post/] } },
       'promote',
       healthyOn('v2', {
         objects: {
@@ -36,12 +36,12 @@ export const promotionAnalysis: Scenario[] = [
     blueGreen: { ...brisk, prePromotionAnalysis: by('brief') },
     script: [
       { metrics: 'bad' },
-      { always: { selects: { active: 'v1' } }, until: { trials: [/Failed/, /Successful/] } },
+      { always: { selects: { active: 'v1' } }, until: { checks: [/Failed/, /Successful/] } },
       { deploy: 'v2' },
       abortedTo('v1'),
       { metrics: 'good' },
       'retry',
-      healthyOn('v2', { trials: ['web-v2-2-pre Failed', 'web-v2-2-pre.1 Successful'] }),
+      healthyOn('v2', { checks: ['web-v2-2-pre Failed', 'web-v2-2-pre.1 Successful'] }),
     ],
   },
   {
@@ -55,7 +55,7 @@ export const promotionAnalysis: Scenario[] = [
       'promote',
       inPreview('v1', 'v2'),
       'promote',
-      healthyOn('v2', { trials: ['web-v2-2-pre Inconclusive'] }),
+      healthyOn('v2', { checks: ['web-v2-2-pre Inconclusive'] }),
     ],
   },
   {
@@ -65,10 +65,10 @@ export const promotionAnalysis: Scenario[] = [
     blueGreen: { ...brisk, postPromotionAnalysis: by('long') },
     script: [
       { deploy: 'v2' },
-      { expect: { selects: { active: 'v2' }, stable: 'v1', trials: ['web-v2-2-post Running'] } },
+      { expect: { selects: { active: 'v2' }, stable: 'v1', checks: ['web-v2-2-post Running'] } },
       { scale: 5 },
       { expect: { pods: { v1: 5, v2: 5 }, stable: 'v1' } },
-      healthyOn('v2', { trials: ['web-v2-2-post Successful'] }),
+      healthyOn('v2', { checks: ['web-v2-2-post Successful'] }),
     ],
   },
   ...([{ metrics: 'bad' }, 'abort'] as const).map(
@@ -79,7 +79,7 @@ export const promotionAnalysis: Scenario[] = [
       script: [
         { always: { pods: { v1: 2 } } },
         { deploy: 'v2' },
-        { expect: { selects: { active: 'v2' }, trials: [/Running/] } },
+        { expect: { selects: { active: 'v2' }, checks: [/Running/] } },
         cause,
         abortedTo('v1', { selects: { active: 'v1' }, pods: { v2: 0 } }),
       ],
@@ -98,7 +98,7 @@ export const promotionAnalysis: Scenario[] = [
         },
       },
       { deploy: 'v1' },
-      { expect: { stable: 'v1', phase: 'Healthy', trials: [/v2-2-pre/, /v2-2-post/] } },
+      { expect: { stable: 'v1', phase: 'Healthy', checks: [/v2-2-pre/, /v2-2-post/] } },
     ],
   },
 ];

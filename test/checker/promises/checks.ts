@@ -1,23 +1,23 @@
-// Promise 6, with analysis: a trial is passed only by its own success or by a person, and its failure aborts.
+// Promise 6, for analyses and experiments: a check is passed only by its own success or by a person, and its failure aborts.
 import { ATTEMPT } from '../../../src/api/labels.ts';
 import type { Breach } from '../change.ts';
-import { backFrom } from '../history.ts';
-import { isRefused, isUpdating, type Rollout, stepIndexOf } from '../manifest.ts';
-import { statusLostAt } from '../recorded.ts';
-import { isFastRollback } from '../rollback.ts';
-import type { Scene } from '../scene.ts';
 import {
+  attemptChecks,
   attemptStart,
-  attemptTrials,
+  CHECK_KINDS,
+  type Check,
+  checksOf,
   hasFailed,
   isOverruled,
-  namedTrials,
+  namedChecks,
   outcomeOf,
-  TRIAL_KINDS,
-  type Trial,
-  trialsOf,
   unmeasured,
-} from '../trials.ts';
+} from '../checks.ts';
+import { backFrom } from '../history.ts';
+import { isRefused, isUpdating, type Rollout, stepIndexOf } from '../manifest.ts';
+import type { ObservedState } from '../observed-state.ts';
+import { statusLostAt } from '../recorded.ts';
+import { isFastRollback } from '../rollback.ts';
 import type { Write } from '../write.ts';
 
 /** What one status write of Serin's does to an update. */
@@ -25,18 +25,18 @@ export interface Advance {
   from: number;
   to: number;
   promoted: boolean;
-  /** The steps start again in this very write, so no trial can have run for them. */
+  /** The steps start again in this very write, so no check can have run for them. */
   restarted: boolean;
 }
 
-export function* trialsAreServed({ before, after }: Write, advance: Advance): Iterable<Breach> {
+export function* checksAreServed({ before, after }: Write, advance: Advance): Iterable<Breach> {
   if (after.status.abort || isRefused(after.status) || (!advance.restarted && beganAsFastRollback(before))) return;
-  const trials = advance.restarted ? [] : attemptTrials(before);
-  const named = advance.restarted ? [] : namedTrials(before);
+  const checks = advance.restarted ? [] : attemptChecks(before);
+  const named = advance.restarted ? [] : namedChecks(before);
   const isOpen = (gate: string): boolean =>
-    trials.some((trial) => trial.gate === gate && (trial.outcome === 'Successful' || isOverruled(before, trial)));
+    checks.some((check) => check.gate === gate && (check.outcome === 'Successful' || isOverruled(before, check)));
   for (const gate of gatesPassed(after, advance).filter((each) => !isOpen(each))) {
-    yield { promise: 6, rule: 'trial-skipped', detail: `went past the trial at ${gate}, which had not succeeded` };
+    yield { promise: 6, rule: 'check-skipped', detail: `went past the check at ${gate}, which had not succeeded` };
   }
 
   // A step that a person has promoted past no longer counts.
@@ -52,7 +52,7 @@ export function* trialsAreServed({ before, after }: Write, advance: Advance): It
   else if (background.outcome === 'Inconclusive')
     yield {
       promise: 6,
-      rule: 'trial-skipped',
+      rule: 'check-skipped',
       detail: `passed step ${last} though ${background.name} is inconclusive`,
     };
   else if (advance.promoted && !failed) {
@@ -61,7 +61,7 @@ export function* trialsAreServed({ before, after }: Write, advance: Advance): It
   }
 }
 
-function gatesPassed({ canary, blueGreen, rollout }: Scene, { from, to, promoted }: Advance): string[] {
+function gatesPassed({ canary, blueGreen, rollout }: ObservedState, { from, to, promoted }: Advance): string[] {
   if (!blueGreen) {
     const steps = [...(canary.steps ?? []).entries()].slice(from, to);
     return steps.filter(([, step]) => step.analysis ?? step.experiment).map(([index]) => String(index));
@@ -74,36 +74,36 @@ function gatesPassed({ canary, blueGreen, rollout }: Scene, { from, to, promoted
 }
 
 /** The write that began it was judged for that, and only a fast rollback begins with every step behind it. */
-export function beganAsFastRollback(scene: Scene): boolean {
-  const start = attemptStart(scene);
-  const earlier = start?.previous && scene.at(start.previous);
-  if (!start || !earlier || earlier.status.currentPodHash === scene.status.currentPodHash) return false;
-  const atEnd = stepIndexOf(start.object as Rollout) >= (scene.blueGreen ? 1 : (scene.canary.steps ?? []).length);
-  return atEnd && isFastRollback(earlier, scene.status.currentPodHash, start.sentAt, scene.status.stableRS);
+export function beganAsFastRollback(state: ObservedState): boolean {
+  const start = attemptStart(state);
+  const earlier = start?.previous && state.at(start.previous);
+  if (!start || !earlier || earlier.status.currentPodHash === state.status.currentPodHash) return false;
+  const atEnd = stepIndexOf(start.object as Rollout) >= (state.blueGreen ? 1 : (state.canary.steps ?? []).length);
+  return atEnd && isFastRollback(earlier, state.status.currentPodHash, start.sentAt, state.status.stableRS);
 }
 
-/** One trial a gate and attempt, and an outcome is final. */
-export function* trialsRunOnce({ kind, version, after }: Write): Iterable<Breach> {
-  if (!TRIAL_KINDS.has(kind) || !version.object) return;
+/** Each gate has one check in an attempt, and its outcome is final. */
+export function* checksRunOnce({ kind, version, after }: Write): Iterable<Breach> {
+  if (!CHECK_KINDS.has(kind) || !version.object) return;
   const was = outcomeOf(version.previous?.object);
   if (was && outcomeOf(version.object) !== was)
     yield { promise: 6, rule: 'outcome-changed', detail: `${version.key} was ${was}` };
 
-  const trials = trialsOf(after);
-  const made = trials.find(({ created }) => created === version);
-  const attemptOf = ({ created }: Trial): unknown => created.object?.metadata.annotations?.[ATTEMPT];
+  const checks = checksOf(after);
+  const made = checks.find(({ created }) => created === version);
+  const attemptOf = ({ created }: Check): unknown => created.object?.metadata.annotations?.[ATTEMPT];
   // A write that was under way as the Rollout was created again is its predecessor's.
-  const ownerOf = (trial: Trial): unknown => trial.created.object?.metadata.ownerReferences?.[0]?.uid;
-  const repeats = (one: Trial, other: Trial): boolean =>
+  const ownerOf = (check: Check): unknown => check.created.object?.metadata.ownerReferences?.[0]?.uid;
+  const repeats = (one: Check, other: Check): boolean =>
     other.gate === one.gate && attemptOf(other) === attemptOf(one) && ownerOf(other) === ownerOf(one);
-  const twin = trials.findLast((other) => made && other !== made && repeats(made, other));
+  const twin = checks.findLast((other) => made && other !== made && repeats(made, other));
   if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
-    yield { promise: 6, rule: 'trial-repeated', detail: `${version.key} repeats ${twin.name}` };
+    yield { promise: 6, rule: 'check-repeated', detail: `${version.key} repeats ${twin.name}` };
 }
 
 /** A promote that arrives late can name an earlier step, and the gates after that are then passed again. */
-function wasSentBack({ version }: Scene, { created, gate }: Trial): boolean {
+function wasSentBack({ version }: ObservedState, { created, gate }: Check): boolean {
   return [...backFrom(version)].some(
     ({ object, previous, bySerin, resourceVersion }) =>
       !bySerin &&
@@ -114,12 +114,12 @@ function wasSentBack({ version }: Scene, { created, gate }: Trial): boolean {
 }
 
 /** Promise 8: nothing runs but the background analysis of an update that waits. */
-export function* trialGaps(scene: Scene): Iterable<string> {
-  const { status } = scene;
+export function* checkGaps(state: ObservedState): Iterable<string> {
+  const { status } = state;
   const watching =
     isUpdating(status) && !status.abort ? status.canary?.currentBackgroundAnalysisRunStatus?.name : undefined;
-  for (const { name, object, outcome } of trialsOf(scene)) {
+  for (const { name, object, outcome } of checksOf(state)) {
     if (object && !outcome && name !== watching) yield `${name} is still running`;
   }
-  if (isUpdating(status) && namedTrials(scene).some(hasFailed)) yield 'a trial has failed, and there is no abort';
+  if (isUpdating(status) && namedChecks(state).some(hasFailed)) yield 'a check has failed, and there is no abort';
 }

@@ -3,14 +3,14 @@ import { POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
 import type { Change } from './change.ts';
 import { backFrom, type Version } from './history.ts';
-import { isPausedByTrial, pauseMs, type Status } from './manifest.ts';
+import { isPausedByCheck, pauseMs, type Status } from './manifest.ts';
+import type { ObservedState } from './observed-state.ts';
 import { recordsBefore } from './recorded.ts';
-import type { Scene } from './scene.ts';
 
-export const TRIAL_KINDS: ReadonlySet<string> = new Set(['AnalysisRun', 'Experiment']);
+export const CHECK_KINDS: ReadonlySet<string> = new Set(['AnalysisRun', 'Experiment']);
 const OUTCOMES = ['Successful', 'Failed', 'Error', 'Inconclusive'];
 
-export interface Trial {
+export interface Check {
   name: string;
   /** `Background`, `PrePromotion`, `PostPromotion`, or the index of a step. */
   gate: string;
@@ -28,19 +28,19 @@ export function outcomeOf(object: KubeObject | undefined): string | undefined {
 }
 
 /** Deleted ones too, oldest first. */
-export function trialsOf(scene: Scene): Trial[] {
-  const trials = [...TRIAL_KINDS]
-    .flatMap((kind) => scene.all(kind))
+export function checksOf(state: ObservedState): Check[] {
+  const checks = [...CHECK_KINDS]
+    .flatMap((kind) => state.all(kind))
     .flatMap((version) => {
       const life = lifeOf(version);
       const created = life.at(-1) as Version;
       const { name, labels = {} } = (created.object as KubeObject).metadata;
-      if (!life.some(({ object }) => object && controllerOf(object)?.name === scene.rollout.metadata.name)) return [];
+      if (!life.some(({ object }) => object && controllerOf(object)?.name === state.rollout.metadata.name)) return [];
       const gate = labels['step-index'] ?? labels['rollout-type'] ?? /-(\d+)(\.\d+)?$/.exec(name)?.[1] ?? '';
       const outcome = life.map(({ object }) => outcomeOf(object)).find(Boolean);
       return [{ name, gate, hash: labels[POD_HASH], created, outcome, object: version.object }];
     });
-  return trials.sort((a, b) => a.created.resourceVersion - b.created.resourceVersion);
+  return checks.sort((a, b) => a.created.resourceVersion - b.created.resourceVersion);
 }
 
 /** The versions since the name was last free. */
@@ -51,10 +51,10 @@ function lifeOf(latest: Version): Version[] {
 }
 
 /** The record with which the steps last started: for a new template, new steps or a retry. */
-export function attemptStart(scene: Scene): Version | undefined {
-  const { currentPodHash, currentStepHash } = scene.status;
+export function attemptStart(state: ObservedState): Version | undefined {
+  const { currentPodHash, currentStepHash } = state.status;
   let start: Version | undefined;
-  for (const record of recordsBefore(scene)) {
+  for (const record of recordsBefore(state)) {
     const status = record.object.status ?? {};
     if (status.currentPodHash !== currentPodHash || status.currentStepHash !== currentStepHash || status.abort) break;
     start = record;
@@ -63,17 +63,17 @@ export function attemptStart(scene: Scene): Version | undefined {
 }
 
 /** Those that were made since then, for the current revision. */
-export function attemptTrials(scene: Scene): Trial[] {
-  const since = attemptStart(scene)?.resourceVersion ?? Number.POSITIVE_INFINITY;
-  return trialsOf(scene).filter(
-    ({ hash, created }) => hash === scene.status.currentPodHash && created.resourceVersion > since,
+export function attemptChecks(state: ObservedState): Check[] {
+  const since = attemptStart(state)?.resourceVersion ?? Number.POSITIVE_INFINITY;
+  return checksOf(state).filter(
+    ({ hash, created }) => hash === state.status.currentPodHash && created.resourceVersion > since,
   );
 }
 
 /** Those of them that the status points to. */
-export function namedTrials(scene: Scene): Trial[] {
-  const names = namesIn(scene.status);
-  return attemptTrials(scene).filter(({ name }) => names.includes(name));
+export function namedChecks(state: ObservedState): Check[] {
+  const names = namesIn(state.status);
+  return attemptChecks(state).filter(({ name }) => names.includes(name));
 }
 
 function namesIn({ canary = {}, blueGreen = {} }: Status): (string | undefined)[] {
@@ -86,14 +86,14 @@ function namesIn({ canary = {}, blueGreen = {} }: Status): (string | undefined)[
   ];
 }
 
-/** Whether a person has ended a pause for an inconclusive trial while the status pointed to this one. */
-export function isOverruled(scene: Scene, trial: Trial): boolean {
-  if (trial.outcome !== 'Inconclusive') return false;
-  for (const { object, previous, bySerin, resourceVersion } of backFrom(scene.version)) {
-    if (resourceVersion < trial.created.resourceVersion) break;
+/** Whether a person has ended a pause for an inconclusive check while the status pointed to this one. */
+export function isOverruled(state: ObservedState, check: Check): boolean {
+  if (check.outcome !== 'Inconclusive') return false;
+  for (const { object, previous, bySerin, resourceVersion } of backFrom(state.version)) {
+    if (resourceVersion < check.created.resourceVersion) break;
     const was = previous?.object?.status;
-    const cleared = isPausedByTrial(was) && !isPausedByTrial(object?.status);
-    if (cleared && !bySerin && namesIn(was ?? {}).includes(trial.name)) return true;
+    const cleared = isPausedByCheck(was) && !isPausedByCheck(object?.status);
+    if (cleared && !bySerin && namesIn(was ?? {}).includes(check.name)) return true;
   }
   return false;
 }
@@ -110,11 +110,11 @@ interface Run {
 }
 
 /** The background metrics that count, whose first measurement is due, and that have none but errors. */
-export function unmeasured(scene: Scene): string[] {
-  const run = namedTrials(scene).find(({ gate }) => gate === 'Background');
+export function unmeasured(state: ObservedState): string[] {
+  const run = namedChecks(state).find(({ gate }) => gate === 'Background');
   const { spec, status } = (run?.object ?? {}) as Run;
-  const { toleranceMs, clockBehindMs = 0 } = scene.settings;
-  const ranMs = scene.now - Date.parse(status?.startedAt ?? '') - toleranceMs - clockBehindMs - 1000;
+  const { toleranceMs, clockBehindMs = 0 } = state.settings;
+  const ranMs = state.now - Date.parse(status?.startedAt ?? '') - toleranceMs - clockBehindMs - 1000;
   return (spec?.metrics ?? []).flatMap(({ name, initialDelay, provider }) => {
     const isDry = spec?.dryRun?.some(({ metricName }) => new RegExp(metricName).test(name));
     const isDue = initialDelay === undefined || ranMs > pauseMs({ duration: initialDelay });
@@ -125,7 +125,7 @@ export function unmeasured(scene: Scene): string[] {
   });
 }
 
-export function hasFailed({ outcome }: Trial): boolean {
+export function hasFailed({ outcome }: Check): boolean {
   return outcome === 'Failed' || outcome === 'Error';
 }
 

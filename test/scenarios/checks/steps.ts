@@ -14,11 +14,11 @@ export const analysisSteps: Scenario[] = [
     objects: [DETAILED],
     canary: { steps: [{ setWeight: 50 }, { analysis: detailed }, pause] },
     script: [
-      { always: { trials: [] }, until: { share: { v2: 50 } } },
+      { always: { checks: [] }, until: { share: { v2: 50 } } },
       { deploy: 'v2' },
       { expect: { step: 1, message: 'waiting for AnalysisRun "web-v2-2-1": 0 of 2 metrics have passed' } },
       pausedAt(2, {
-        trials: ['web-v2-2-1 Successful'],
+        checks: ['web-v2-2-1 Successful'],
         objects: { 'AnalysisRun/web-v2-2-1': detailedRun('Step') },
         status: { canary: { currentStepAnalysisRunStatus: absent } },
         events: times(1, /^Normal AnalysisRunSuccessful/),
@@ -39,7 +39,7 @@ export const analysisSteps: Scenario[] = [
       }),
       { metrics: 'good' },
       'retry',
-      pausedAt(2, { trials: ['web-v2-2-1 Failed', 'web-v2-2-1.1 Successful'] }),
+      pausedAt(2, { checks: ['web-v2-2-1 Failed', 'web-v2-2-1.1 Successful'] }),
     ],
   },
   {
@@ -53,7 +53,7 @@ export const analysisSteps: Scenario[] = [
       abortedTo('v1'),
       { metrics: 'bad' },
       'retry',
-      abortedTo('v1', { trials: ['web-v2-2-1 Successful', 'web-v2-2-1.1 Failed'] }),
+      abortedTo('v1', { checks: ['web-v2-2-1 Successful', 'web-v2-2-1.1 Failed'] }),
     ],
   },
   {
@@ -63,11 +63,11 @@ export const analysisSteps: Scenario[] = [
     script: [
       { metrics: 'unclear' },
       { deploy: 'v2' },
-      pausedAt(1, { message: 'InconclusiveAnalysisRun', trials: ['web-v2-2-1 Inconclusive'] }),
+      pausedAt(1, { message: 'InconclusiveAnalysisRun', checks: ['web-v2-2-1 Inconclusive'] }),
       { scale: 4 },
       { stays: { step: 1, phase: 'Paused' }, for: 15, because: 'scaling passes no gate' },
       'promote',
-      pausedAt(2, { message: 'CanaryPauseStep', pods: { v1: 2, v2: 2 }, trials: ['web-v2-2-1 Inconclusive'] }),
+      pausedAt(2, { message: 'CanaryPauseStep', pods: { v1: 2, v2: 2 }, checks: ['web-v2-2-1 Inconclusive'] }),
     ],
   },
   {
@@ -118,7 +118,7 @@ export const analysisSteps: Scenario[] = [
     canary: gated('long'),
     script: [
       { deploy: 'v2' },
-      { expect: { trials: ['web-v2-2-1 Running'] } },
+      { expect: { checks: ['web-v2-2-1 Running'] } },
       'promote',
       pausedAt(2, { objects: { 'AnalysisRun/web-v2-2-1': { spec: { terminate: true } } } }),
     ],
@@ -141,7 +141,7 @@ export const analysisSteps: Scenario[] = [
       { refuseWritesTo: ['AnalysisRun'] },
       { deploy: 'v2' },
       { expect: { message: /^waiting to create AnalysisRun "web-v2-2-1"; cannot write .* webhook is down/ } },
-      abortedTo('v1', { trials: [] }),
+      abortedTo('v1', { checks: [] }),
     ],
   },
   {
@@ -173,10 +173,10 @@ export const analysisSteps: Scenario[] = [
       healthyOn('v2'),
       { metrics: 'bad' },
       { deploy: 'v3' },
-      abortedTo('v2', { trials: ['web-v2-2-0 Successful', 'web-v3-3-0 Failed'] }),
+      abortedTo('v2', { checks: ['web-v2-2-0 Successful', 'web-v3-3-0 Failed'] }),
       { metrics: 'good' },
       { deploy: 'v4' },
-      healthyOn('v4', { trials: ['web-v4-4-0 Successful'] }),
+      healthyOn('v4', { checks: ['web-v4-4-0 Successful'] }),
     ],
   },
 ];

@@ -1,7 +1,7 @@
 // Analyses and experiments: where a Rollout has them, and the templates that they use.
 import { ANALYSIS_TEMPLATE } from '../../src/api/kinds.ts';
 import type { Analysis, Step } from '../checker/manifest.ts';
-import type { Setup, Trials } from './case.ts';
+import type { Checks, Setup } from './case.ts';
 import type { Random } from './random.ts';
 import { type Manifest, manifest } from './router-objects.ts';
 
@@ -27,7 +27,7 @@ export function analysisBy(templateName: string | undefined): Analysis | undefin
   return templateName ? { templates: [{ templateName }] } : undefined;
 }
 
-export function randomTrials(random: Random): Trials {
+export function randomChecks(random: Random): Checks {
   return {
     background: random.maybe(0.5, ['endless', 'endless', 'counted']),
     startingStep: random.maybe(0.3, [1, 2]),
@@ -37,8 +37,8 @@ export function randomTrials(random: Random): Trials {
   };
 }
 
-/** The steps with up to two trials among them. */
-export function withTrialSteps(random: Random, setup: Setup, steps: Step[]): Step[] {
+/** The steps with up to two analyses or experiments among them. */
+export function withCheckSteps(random: Random, setup: Setup, steps: Step[]): Step[] {
   const all = [...steps];
   for (let count = random.pick([0, 1, 1, 1, 2]); count > 0; count--) {
     const index = random.between(0, all.length);

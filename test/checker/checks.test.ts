@@ -26,18 +26,18 @@ const unclear = (story: Story) =>
   end(story, 'Inconclusive').status({ pauseConditions: [{ reason: 'InconclusiveAnalysisRun' }] });
 const promoted = (story: Story) => story.command({ pauseConditions: null });
 
-function arm(available: number, seconds = 5): Story {
+function experimenting(available: number, seconds = 5): Story {
   const metadata = { labels: { [POD_HASH]: 'x' }, ownerReferences: ownedBy('Experiment', 'trial') };
   return new Story({ ...ROUTED, steps: [{ experiment: {} }] })
     .update('v2')
     .write('ReplicaSet', 'x', { metadata, spec: { replicas: 2 } })
     .available('x', available)
-    .write('Service', 'arm', { metadata, spec: { selector: metadata.labels } })
+    .write('Service', 'baseline', { metadata, spec: { selector: metadata.labels } })
     .wait(seconds);
 }
 
-function weighArm(story: Story, weight: number): Story {
-  const backendRefs = Object.entries({ stable: 100 - weight, canary: 0, arm: weight }).map(([name, weight]) => ({
+function weighBaseline(story: Story, weight: number): Story {
+  const backendRefs = Object.entries({ stable: 100 - weight, canary: 0, baseline: weight }).map(([name, weight]) => ({
     name,
     weight,
   }));
@@ -46,9 +46,9 @@ function weighArm(story: Story, weight: number): Story {
 
 // biome-ignore format: one history a row
 test.each<[name: string, rule: string, tell: (wrong: boolean) => Story]>([
-  ['a step waits for its run', '6 trial-skipped', (w) => next(end(atStep(), by(w, 'Successful', 'Running')))],
-  ['an inconclusive run waits for a person', '6 trial-skipped', (w) => next(w ? unclear(atStep()) : promoted(unclear(atStep())))],
-  ['a success does not outlast a retry', '6 trial-skipped', (w) => {
+  ['a step waits for its run', '6 check-skipped', (w) => next(end(atStep(), by(w, 'Successful', 'Running')))],
+  ['an inconclusive run waits for a person', '6 check-skipped', (w) => next(w ? unclear(atStep()) : promoted(unclear(atStep())))],
+  ['a success does not outlast a retry', '6 check-skipped', (w) => {
     const story = end(atStep(), 'Successful');
     return next(w ? story.command({ abort: true }).status(ABORT).command({ abort: false }).status({ phase: 'Progressing' }) : story);
   }],
@@ -56,12 +56,12 @@ test.each<[name: string, rule: string, tell: (wrong: boolean) => Story]>([
   ['a failure that has not been seen cannot', '6 failure-ignored', (w) => end(w ? watched() : watched().lag('AnalysisRun'), 'Failed').status({ message: 'on we go' })],
   ['an abort needs a failure', '7 abort-without-cause', (w) => end(watched().wait(600), by(w, 'Error', 'Successful')).status(ABORT)],
   ['no step is passed unwatched', '6 unwatched', (w) => next(w ? new Story(BACKGROUND).update('v2') : watched())],
-  ['inconclusive background analysis holds the steps', '6 trial-skipped', (w) => next(end(watched(), by(w, 'Running', 'Inconclusive')))],
-  ['a run is not repeated', '6 trial-repeated', (w) => run(w ? unclear(watched()) : promoted(unclear(watched())), 'second', 'Background')],
+  ['inconclusive background analysis holds the steps', '6 check-skipped', (w) => next(end(watched(), by(w, 'Running', 'Inconclusive')))],
+  ['a run is not repeated', '6 check-repeated', (w) => run(w ? unclear(watched()) : promoted(unclear(watched())), 'second', 'Background')],
   ['an outcome is final', '6 outcome-changed', (w) => end(end(atStep(), by(w, 'Running', 'Failed')), 'Successful')],
-  ["an arm's pods come before its weight", '3 uncovered-arm', (w) => weighArm(arm(by(w, 2, 1)), 20)],
-  ['so does its Service, by the settle time', '4 arm-unsettled', (w) => weighArm(arm(2, by(w, 5, 4)), 20)],
-  ['its pods go a settle time after its weight', '4 arm-removed-under-traffic', (w) => weighArm(arm(2), 20).wait(5).weight(0).wait(by(w, 5, 4)).write('ReplicaSet', 'x', { spec: { replicas: 0 } })],
+  ["an experiment backend's pods come before its weight", '3 experiment-without-pods', (w) => weighBaseline(experimenting(by(w, 2, 1)), 20)],
+  ['so does its Service, by the settle time', '4 experiment-unsettled', (w) => weighBaseline(experimenting(2, by(w, 5, 4)), 20)],
+  ['its pods go a settle time after its weight', '4 experiment-removed-under-traffic', (w) => weighBaseline(experimenting(2), 20).wait(5).weight(0).wait(by(w, 5, 4)).write('ReplicaSet', 'x', { spec: { replicas: 0 } })],
 ])('%s', (_, rule, tell) => {
   expect(tell(false).broken).toEqual([]);
   expect(tell(true).broken).toEqual([rule]);

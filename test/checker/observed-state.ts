@@ -38,7 +38,7 @@ export interface Revision {
 }
 
 /** One Rollout and all that belongs to it, at one moment, in one view. */
-export class Scene {
+export class ObservedState {
   readonly now: number;
   readonly settings: Settings;
   readonly version: Version<Rollout>;
@@ -55,9 +55,9 @@ export class Scene {
   #traffic: Traffic | undefined;
 
   /** Undefined while the Rollout does not exist. */
-  static of(view: View, now: number, settings: Settings): Scene | undefined {
+  static of(view: View, now: number, settings: Settings): ObservedState | undefined {
     const version = view.get(keyOf('Rollout', settings.name)) as Version<Rollout> | undefined;
-    return version?.object && new Scene(view, version, version.object, now, settings);
+    return version?.object && new ObservedState(view, version, version.object, now, settings);
   }
 
   private constructor(view: View, version: Version<Rollout>, written: Rollout, now: number, settings: Settings) {
@@ -86,14 +86,14 @@ export class Scene {
     }
   }
 
-  /** The scene right after an earlier version of the Rollout was written. */
-  at({ resourceVersion, at }: Version): Scene | undefined {
+  /** The state right after an earlier version of the Rollout was written. */
+  at({ resourceVersion, at }: Version): ObservedState | undefined {
     const view = new Map<string, Version>();
     for (const [key, latest] of this.#view) {
       const version = [...backFrom(latest)].find((each) => each.resourceVersion <= resourceVersion);
       if (version) view.set(key, version);
     }
-    return Scene.of(view, at, this.settings);
+    return ObservedState.of(view, at, this.settings);
   }
 
   find<T extends KubeObject>(kind: string, name: string): Version<T> | undefined {
