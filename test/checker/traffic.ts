@@ -18,10 +18,10 @@ export type Backend = keyof BackendNames;
 export const BACKENDS: readonly Backend[] = ['stable', 'canary'];
 
 /** `written` is what the objects say. `lagging` also counts every version that may still be in use, in any mix. */
-export type Outlook = 'written' | 'lagging';
+export type ProxyView = 'written' | 'lagging';
 
 /** Newest first. */
-type States<T> = Record<Outlook, T[]>;
+type States<T> = Record<ProxyView, T[]>;
 
 export interface Selection extends States<string | undefined> {
   hash: string | undefined;
@@ -77,28 +77,28 @@ export class Traffic {
   }
 
   /** The largest part of the requests, from 0 to 1, that any rule of one object sends to a backend. */
-  backendShare(splitter: string, backend: Backend, outlook: Outlook = 'written'): number {
-    return this.#largest(splitter, [backend], outlook);
+  backendShare(splitter: string, backend: Backend, proxyView: ProxyView = 'written'): number {
+    return this.#largest(splitter, [backend], proxyView);
   }
 
   /** The same for a revision, under one object or under any. */
-  share(hash: string, outlook: Outlook, splitter?: string): number {
-    const backends = this.#backendsOf(hash, outlook);
-    if (splitter !== undefined) return this.#largest(splitter, backends, outlook);
+  share(hash: string, proxyView: ProxyView, splitter?: string): number {
+    const backends = this.#backendsOf(hash, proxyView);
+    if (splitter !== undefined) return this.#largest(splitter, backends, proxyView);
     // An object that is gone sends nothing, which counts as long as another is left.
     const left = this.splitters.filter(
-      (each) => this.#splitters.get(each)?.[outlook].some(isRouting) || this.#view.get(each)?.object,
+      (each) => this.#splitters.get(each)?.[proxyView].some(isRouting) || this.#view.get(each)?.object,
     );
     const splitters = left.length > 0 ? left : this.splitters;
-    return Math.max(...splitters.map((each) => this.#largest(each, backends, outlook)));
+    return Math.max(...splitters.map((each) => this.#largest(each, backends, proxyView)));
   }
 
   /** How many header routes and mirrors lead to a revision. */
-  taps(hash: string, outlook: Outlook): number {
-    const backends = this.#backendsOf(hash, outlook);
+  taps(hash: string, proxyView: ProxyView): number {
+    const backends = this.#backendsOf(hash, proxyView);
     const count = ({ taps }: Routes): number => taps.filter((backend) => backends.includes(backend)).length;
     return [...this.#splitters.values(), ...this.#apart].reduce(
-      (sum, states) => sum + Math.max(...states[outlook].map(count)),
+      (sum, states) => sum + Math.max(...states[proxyView].map(count)),
       0,
     );
   }
@@ -109,8 +109,8 @@ export class Traffic {
   }
 
   /** The largest part of the requests that any rule gives to a backend other than the stable and the canary. */
-  experimentShare(name: string, outlook: Outlook): number {
-    const shares = this.#splits(outlook).flatMap(({ stable, canary, others, backends }) =>
+  experimentShare(name: string, proxyView: ProxyView): number {
+    const shares = this.#splits(proxyView).flatMap(({ stable, canary, others, backends }) =>
       backends.filter((backend) => backend.name === name).map(({ weight }) => weight / (stable + canary + others)),
     );
     return Math.max(0, ...shares);
@@ -121,22 +121,22 @@ export class Traffic {
   }
 
   /** Whether that backend's Service, and its subset if there are subsets, lead to these pods. */
-  reaches(name: string, hash: string | undefined, outlook: Outlook): boolean {
+  reaches(name: string, hash: string | undefined, proxyView: ProxyView): boolean {
     const ways = [undefined, this.#config].map((config) => selectionOf(this.#view, config, name, this.#settledAt));
-    return hash !== undefined && ways.every((way) => way[outlook].every((selected) => selected === hash));
+    return hash !== undefined && ways.every((way) => way[proxyView].every((selected) => selected === hash));
   }
 
-  #splits(outlook: Outlook): Split[] {
-    return [...this.#splitters.values()].flatMap((states) => states[outlook].flatMap(({ splits }) => splits));
+  #splits(proxyView: ProxyView): Split[] {
+    return [...this.#splitters.values()].flatMap((states) => states[proxyView].flatMap(({ splits }) => splits));
   }
 
-  #backendsOf(hash: string, outlook: Outlook): Backend[] {
-    return BACKENDS.filter((backend) => this.backends[backend][outlook].includes(hash));
+  #backendsOf(hash: string, proxyView: ProxyView): Backend[] {
+    return BACKENDS.filter((backend) => this.backends[backend][proxyView].includes(hash));
   }
 
-  #largest(splitter: string, backends: Backend[], outlook: Outlook): number {
+  #largest(splitter: string, backends: Backend[], proxyView: ProxyView): number {
     let largest = 0;
-    for (const { splits } of (this.#splitters.get(splitter) ?? UNROUTED)[outlook]) {
+    for (const { splits } of (this.#splitters.get(splitter) ?? UNROUTED)[proxyView]) {
       for (const split of splits.length > 0 ? splits : [ALL_ON_STABLE]) {
         const weight = backends.reduce((sum, backend) => sum + split[backend], 0);
         if (weight > 0) largest = Math.max(largest, weight / (split.stable + split.canary + split.others));

@@ -2,7 +2,7 @@ import type { Breach } from './change.ts';
 import type { Version } from './history.ts';
 import type { ObservedState } from './observed-state.ts';
 import { ROUTER_KINDS } from './routes.ts';
-import { BACKENDS, type Outlook } from './traffic.ts';
+import { BACKENDS, type ProxyView } from './traffic.ts';
 
 /** One of Serin's writes, in one view of the cluster. */
 export interface Write {
@@ -54,14 +54,14 @@ function selectedHashes({ traffic }: ObservedState): string[] {
 }
 
 /** The revisions whose share a write raises, under each object that divides traffic. */
-export function gainsIn(write: Write, outlook: Outlook): Gain[] {
+export function gainsIn(write: Write, proxyView: ProxyView): Gain[] {
   const { before, after } = write;
   if (!touchesTraffic(write) || !after.limits.routed) return [];
   const shares = (hash: string): Gain[] =>
     after.traffic.splitters.map((splitter) => ({
       hash,
-      from: before.traffic.share(hash, outlook, splitter),
-      to: after.traffic.share(hash, outlook, splitter),
+      from: before.traffic.share(hash, proxyView, splitter),
+      to: after.traffic.share(hash, proxyView, splitter),
     }));
   return selectedHashes(after)
     .flatMap(shares)
@@ -69,10 +69,12 @@ export function gainsIn(write: Write, outlook: Outlook): Gain[] {
 }
 
 /** The revisions to which a write leads one more header route or mirror. */
-export function tappedIn(write: Write, outlook: Outlook): string[] {
+export function tappedIn(write: Write, proxyView: ProxyView): string[] {
   const { before, after } = write;
   if (!touchesTraffic(write)) return [];
-  return selectedHashes(after).filter((hash) => after.traffic.taps(hash, outlook) > before.traffic.taps(hash, outlook));
+  return selectedHashes(after).filter(
+    (hash) => after.traffic.taps(hash, proxyView) > before.traffic.taps(hash, proxyView),
+  );
 }
 
 export function percent(share: number): string {

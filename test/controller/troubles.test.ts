@@ -18,7 +18,7 @@ async function start(
   overrides: (cluster) => object = () => ({}),
   { replicas = 4, instanceId = undefined, objects = [] as any[] } = {},
 ) {
-  const cluster = new EmbeddedCluster();
+  const cluster = new EmbeddedCluster({ podStartup: () => 5000 });
   const { store, clock } = cluster;
   const spec = { replicas, selector: { matchLabels: { app: 'web' } }, template: template('v1'), strategy: { canary } };
   for (const { kind, object } of objects)
@@ -118,7 +118,7 @@ test("a Service of another instance's Rollout is not released", async () => {
 });
 
 /** An update at weight 60 behind Istio. From then on, patches of the kinds in `refused` fail with the status given there. */
-async function atWeight60(settings = {}) {
+async function atWeight60(settings = {}, replicas = 10) {
   const [trafficRouting, ...routes] = routerObjects('istio-hosts', { stable: 'stable', canary: 'canary' }, 100);
   const services = ['stable', 'canary'].map((name) => manifest(SERVICE, name, { selector: { app: 'web' } }));
   const steps = [{ setWeight: 60 }, { pause: {} }];
@@ -130,8 +130,8 @@ async function atWeight60(settings = {}) {
     },
   });
   const canary = { trafficRouting, steps, stableService: 'stable', canaryService: 'canary', ...settings };
-  const running = await start(canary, refusing, { replicas: 10, objects: [...services, ...routes] });
-  await running.edit({ spec: { template: template('v2') } }, undefined, 600_000);
+  const running = await start(canary, refusing, { replicas, objects: [...services, ...routes] });
+  await running.edit({ spec: { template: template('v2') } }, undefined, 6_000_000);
   expect(running.status()).toMatchObject({ phase: 'Paused', canary: { weights: { canary: { weight: 60 } } } });
   return { ...running, refused };
 }
@@ -185,3 +185,18 @@ test('the status gives no cause for a move that is being made', async () => {
   expect(messages.join('\n')).toContain('waiting to point Service "canary"');
   expect(messages.join('\n')).not.toContain('settle');
 });
+
+// In each of these the refused weight is one that only the least pods allow, so it is no longer wanted once there is room.
+test.for([
+  { replicas: 3, maxSurge: 0, maxUnavailable: 1, afterMs: 6000 },
+  { replicas: 300, maxSurge: 1, maxUnavailable: 0, afterMs: 0 },
+])(
+  'an abort of $replicas pods under maxSurge does not turn back from going round a route',
+  async ({ replicas, afterMs, ...limits }) => {
+    const { sizes, edit, refused } = await atWeight60({ dynamicStableScale: true, ...limits }, replicas);
+    await edit({ status: { abort: true } }, 'status', afterMs);
+    refused.VirtualService = 403;
+    await edit({}, undefined, 300_000);
+    expect(sizes()).toEqual([replicas, 0]);
+  },
+);

@@ -5,7 +5,7 @@ import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isUpdating, servicesOf } from '../manifest.ts';
 import { needToGain } from '../need.ts';
-import { BACKENDS, type Outlook, selectedBy } from '../traffic.ts';
+import { BACKENDS, type ProxyView, selectedBy } from '../traffic.ts';
 import { isHandingBack } from '../workload.ts';
 import { gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
 
@@ -21,16 +21,16 @@ export function* podsBeforeTraffic(write: Write): Iterable<Breach> {
 }
 
 /** Describes each gain of share, header route or mirror for which the revision lacks the pods. */
-export function* gainsWithoutPods(write: Write, outlook: Outlook): Iterable<string> {
+export function* gainsWithoutPods(write: Write, proxyView: ProxyView): Iterable<string> {
   const { after } = write;
-  for (const gain of gainsIn(write, outlook)) {
+  for (const gain of gainsIn(write, proxyView)) {
     const { available } = after.revision(gain.hash);
     const need = needToGain(write, gain);
     if (available < need) {
       yield `${gain.hash} went from ${percent(gain.from)} to ${percent(gain.to)} with ${available} of ${need} pods`;
     }
   }
-  for (const hash of tappedIn(write, outlook)) {
+  for (const hash of tappedIn(write, proxyView)) {
     if (after.limits.replicas > 0 && after.revision(hash).available === 0) {
       yield `${hash} got a header route or mirror with no available pod`;
     }

@@ -50,8 +50,8 @@ function* routesAreLeftIdle({ before, after }: Write): Iterable<Breach> {
     const feedsExperiment = splits.some(({ backends }) =>
       backends.some(({ name, weight }) => weight > 0 && isExperimentBackend(name)),
     );
-    const outlook = wasReplaced(before, splitter) ? 'written' : 'lagging';
-    if (traffic.backendShare(splitter, 'canary', outlook) > 0 || taps.length > 0 || feedsExperiment) {
+    const proxyView = wasReplaced(before, splitter) ? 'written' : 'lagging';
+    if (traffic.backendShare(splitter, 'canary', proxyView) > 0 || taps.length > 0 || feedsExperiment) {
       yield {
         promise: 4,
         rule: 'route-left-behind',

@@ -14,14 +14,14 @@ export function* trafficBeforePods(write: Write): Iterable<Breach> {
 }
 
 function* keepsItsNeed({ after }: Write, { hash, to }: Resize): Iterable<Breach> {
-  for (const outlook of ['written', 'lagging'] as const) {
-    const share = after.traffic.share(hash, outlook);
-    const tapped = after.limits.replicas > 0 && after.traffic.taps(hash, outlook) > 0;
+  for (const proxyView of ['written', 'lagging'] as const) {
+    const share = after.traffic.share(hash, proxyView);
+    const tapped = after.limits.replicas > 0 && after.traffic.taps(hash, proxyView) > 0;
     const need = Math.max(needToKeep(after, hash, share), tapped ? 1 : 0);
     if (to >= need) continue;
     const traffic = share > 0 ? percent(share) : 'a header route or mirror';
     const [rule, has] =
-      outlook === 'written' ? ['shrunk-under-traffic', 'has'] : ['shrunk-unsettled', 'may still have'];
+      proxyView === 'written' ? ['shrunk-under-traffic', 'has'] : ['shrunk-unsettled', 'may still have'];
     yield { promise: 4, rule, detail: `${hash} shrank to ${to}, but ${has} ${traffic} and needs ${need}` };
     return;
   }
