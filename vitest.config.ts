@@ -1,26 +1,27 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { FULL } from './test/suite/full.ts';
+import { PARTS, type Part } from './test/suite/parts.ts';
+import { LongestFirst } from './test/suite/sequencer.ts';
 
-const skipped = [...defaultExclude, ...(process.env.SERIN_FULL ? [] : ['**/*.full.test.ts'])];
+const skipped = [...defaultExclude, ...(FULL ? [] : ['**/*.full.test.ts'])];
 
-// Each of these files starts a control plane. Their cases mostly wait, and run side by side.
-const real = ['test/real/**/*.test.ts', 'test/cluster/kube.test.ts', 'test/rig/*.test.ts'];
-const onRig = { maxConcurrency: 32, testTimeout: 180_000, hookTimeout: 180_000 };
+// The simulated clusters make much short-lived garbage, which a larger young generation collects less often.
+const inProcess = { maxWorkers: '100%', testTimeout: 60_000, execArgv: ['--max-semi-space-size=64'] };
 
-// These keep two cores busy by themselves.
-const heavy = ['test/real/traefik*.test.ts', 'test/real/scenarios*.test.ts'];
+// Their cases mostly wait, and run side by side. GOGC has the Go programs spend memory to save processor time.
+const onRig = { maxConcurrency: 32, testTimeout: 180_000, hookTimeout: 180_000, env: { GOGC: '300' } };
 
-// These stub nothing, so their files can share modules. Loading the source anew for each would take longer than they do.
-const pure = ['test/{api,checker,core,operate,plan,routers,scenarios,simulation}/**/*.test.ts'];
-const inProcess = { maxWorkers: '100%', testTimeout: 60_000 };
+/** Groups run one after another, so that none starves the next. The short forms are light enough to share one. */
+function scheduleOf({ rigs }: Part, index: number) {
+  if (!rigs) return { ...inProcess, sequence: { groupOrder: 1 } };
+  return { ...onRig, maxWorkers: FULL ? rigs : 4, sequence: { groupOrder: FULL ? 2 + index : 2 } };
+}
 
-// The projects run one after another, so that none starves the next.
-const projects = [
-  { name: 'unit:pure', include: pure, exclude: skipped, isolate: false, ...inProcess },
-  { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...skipped, ...pure, ...real], ...inProcess },
-  { name: 'real', include: real, exclude: [...skipped, ...heavy], maxWorkers: 3, ...onRig },
-  { name: 'heavy', include: heavy, exclude: skipped, maxWorkers: 1, ...onRig },
-];
+const projects = PARTS.map((part, index) => {
+  const { name, include, exclude = [], isolate = false } = part;
+  return { test: { name, include, exclude: [...skipped, ...exclude], isolate, ...scheduleOf(part, index) } };
+});
 
 export default defineConfig({
-  test: { projects: projects.map((project, groupOrder) => ({ test: { ...project, sequence: { groupOrder } } })) },
+  test: { projects, globalSetup: 'test/suite/build.ts', sequence: { sequencer: LongestFirst } },
 });

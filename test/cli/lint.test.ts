@@ -7,10 +7,11 @@ import { renderFindings } from '../../src/cli/lint/text.ts';
 import { jsonSchema } from '../../src/lint/schema.ts';
 import { readManifests } from '../../src/manifests/read.ts';
 import { rollout, routed, service, template, yaml } from '../lint/fixtures.ts';
+import { SERIN } from '../suite/program.ts';
 
 function serin(args: string[], input = ''): Promise<{ stdout: string; stderr: string; code: number }> {
   return new Promise((resolve) => {
-    const child = execFile(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', ...args], (_, stdout, stderr) =>
+    const child = execFile(process.execPath, [...SERIN, ...args], (_, stdout, stderr) =>
       resolve({ stdout, stderr, code: child.exitCode }),
     );
     child.stdin.end(input);

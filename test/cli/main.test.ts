@@ -4,9 +4,10 @@ import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { rollout, yaml } from '../plan/fixtures.ts';
+import { SERIN } from '../suite/program.ts';
 
 function start(args: string[], input = '', nodeFlags: string[] = []) {
-  const child = spawn(process.execPath, ['--import', 'tsx', ...nodeFlags, 'src/cli/main.ts', ...args]);
+  const child = spawn(process.execPath, [...nodeFlags, ...SERIN, ...args]);
   child.stdin.end(input);
   return child;
 }

@@ -5,6 +5,7 @@ import { crds } from '../../src/api/crds.ts';
 import { EXPERIMENT, ROLLOUT } from '../../src/api/kinds.ts';
 import { JOB } from '../../src/core/analysis/jobs.ts';
 import { describeOnRig, waitFor } from '../rig/index.ts';
+import { SERIN } from '../suite/program.ts';
 
 const spec = {
   replicas: 3,
@@ -52,7 +53,7 @@ describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
   beforeAll(async () => {
     // The rig has installed them already; start from none, as a user does.
     await rig.kubectl('delete', 'crds', ...crds().map((crd) => crd.metadata.name));
-    const printed = execFileSync(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', 'crds'], {
+    const printed = execFileSync(process.execPath, [...SERIN, 'crds'], {
       encoding: 'utf8',
     });
     applied = await apply('crds.yaml', printed);

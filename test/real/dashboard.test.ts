@@ -1,5 +1,4 @@
 // The dashboard as people use it: `serin dashboard` in real Chromium, on a real control plane with real RBAC.
-import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ANALYSIS_RUN, REPLICA_SET } from '../../src/api/kinds.ts';
 import { INSTANCE_ID, POD_HASH, REVISION } from '../../src/api/labels.ts';
@@ -11,6 +10,7 @@ import { CLIENT, IdentityProvider } from '../dashboard/identity-provider.ts';
 import { hasOpenssl } from '../providers/harness.ts';
 import { describeOnRig, kindOf, waitFor } from '../rig/index.ts';
 import { freePort } from '../rig/sandbox.ts';
+import { SERIN } from '../suite/program.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const READ = { apiGroups: ['', 'apps', 'argoproj.io'], resources: ['*'], verbs: ['get', 'list', 'watch'] };
@@ -41,7 +41,7 @@ describeOnRig('the dashboard', { routerCrds: false, apiServerFlags, unavailable 
 
   /** Each has the administrator's kubeconfig, whose rights must not reach a visitor who signs in. */
   async function startDashboard(...flags: string[]) {
-    const serin = [process.execPath, '--import', 'tsx', 'src/cli/main.ts'];
+    const serin = [process.execPath, ...SERIN];
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: provider.authority };
     const child = rig.sandbox.spawn('dashboard', [...serin, 'dashboard', '--kubeconfig', rig.kubeconfig, ...flags], {
       env,
@@ -52,7 +52,6 @@ describeOnRig('the dashboard', { routerCrds: false, apiServerFlags, unavailable 
   }
 
   beforeAll(async () => {
-    execFileSync('npm', ['run', '-s', 'build:page']);
     rig.startController();
     const oidcFlags = [
       ...['--auth', 'oidc', '--oidc-issuer-url', provider.issuer, '--oidc-client-id', CLIENT.id],

@@ -3,15 +3,18 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { DEPLOYMENT, REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { type Site, shopOn, testDeletion } from '../controller/deletion/suite.ts';
 import { binary } from '../rig/binaries.ts';
 import { type Child, describeOnRig, kindOf, waitFor } from '../rig/index.ts';
+import { FULL } from '../suite/full.ts';
 
 const SETTLE_SECONDS = 1;
 
-describeOnRig('deleting a Rollout', {}, (rig) => {
+const routerCrds = ['HTTPRoute', ...(FULL ? ['VirtualService', 'DestinationRule'] : [])];
+
+describeOnRig('deleting a Rollout', { routerCrds, concurrent: true }, (rig) => {
   async function open(): Promise<Site> {
     const namespace = await rig.namespace();
     let controller: Child;
@@ -35,11 +38,11 @@ describeOnRig('deleting a Rollout', {}, (rig) => {
       linger: () => delay(4 * SETTLE_SECONDS * 1000),
     };
     site.startController();
-    onTestFinished(site.stopController);
     return site;
   }
 
-  testDeletion(open);
+  // Each of these starts a controller or two, so `npm test` runs them only on the embedded cluster.
+  if (FULL) testDeletion(open);
 
   test('a namespace with a migrated Rollout can be deleted', async () => {
     const site = await open();

@@ -3,9 +3,13 @@ import { expect, test } from 'vitest';
 import { ROLLOUT } from '../../src/api/kinds.ts';
 import { type Child, describeOnRig } from '../rig/index.ts';
 import { ACCOUNT } from '../rig/installation.ts';
+import { FULL } from '../suite/full.ts';
+import { SERIN } from '../suite/program.ts';
 
-/** At the default timing, more than a lease duration's worth. */
-const TRIES = 10;
+/** The full set keeps the default timing. */
+const TIMING = FULL ? [] : ['lease-duration=5s', 'renew-deadline=4s', 'retry-period=500ms'];
+/** At either timing, more than a lease duration's worth. */
+const TRIES = FULL ? 10 : 14;
 const RBAC = 'rbac.authorization.k8s.io';
 
 async function ask(child: Child, flag: string, path: string): Promise<{ status: number; text: string }> {
@@ -33,13 +37,14 @@ describeOnRig('a controller that may not read the Lease', { workloads: false, ro
         metadata: { name: 'web' },
         spec: {},
       });
-      const serin = [process.execPath, '--import', 'tsx', 'src/cli/main.ts', 'controller'];
+      const serin = [process.execPath, ...SERIN, 'controller'];
       const flags = [
         '--namespaced',
         `--shards=${shards}`,
         '--listen-address=127.0.0.1',
         '--metricsPort=0',
         '--healthzPort=0',
+        ...TIMING.map((flag) => `--leader-election-${flag}`),
       ];
       const child = rig.sandbox.spawn(
         'serin',

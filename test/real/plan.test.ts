@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import { course } from '../plan/fixtures.ts';
 import { describeOnRig } from '../rig/index.ts';
+import { SERIN } from '../suite/program.ts';
 import { beginUpdate, expectPlanToHold, QUICK } from './helpers/plans.ts';
 
 const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: 'reader' } };
@@ -20,7 +21,7 @@ const READER = [
   },
 ];
 
-describeOnRig('serin plan', {}, (rig) => {
+describeOnRig('serin plan', { routerCrds: ['HTTPRoute'] }, (rig) => {
   beforeAll(() => void rig.startController({ settleSeconds: 1 }));
 
   for (const [name, rollout] of Object.entries(QUICK)) {
@@ -33,13 +34,7 @@ describeOnRig('serin plan', {}, (rig) => {
     history.stop();
     await rig.cluster.apply(namespace, ...READER);
     const flags = ['--live', 'web', '-n', namespace, '--kubeconfig', rig.kubeconfig, '--as', 'reader', '-o', 'json'];
-    const { stdout } = await promisify(execFile)(process.execPath, [
-      '--import',
-      'tsx',
-      'src/cli/main.ts',
-      'plan',
-      ...flags,
-    ]);
+    const { stdout } = await promisify(execFile)(process.execPath, [...SERIN, 'plan', ...flags]);
 
     const [live] = JSON.parse(stdout).rollouts;
     expect(live).toMatchObject({

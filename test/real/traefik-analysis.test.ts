@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { ANALYSIS_RUN } from '../../src/api/kinds.ts';
 import { describeOnRig, Prometheus, Traffic, waitFor, whyNoPrometheus, whyNoTraffic } from '../rig/index.ts';
+import { TRAEFIK_KINDS } from '../rig/router-crds.ts';
 import { App } from './helpers/app.ts';
 
 const SHIPPED = parseAllDocuments(readFileSync('examples/analysis/traefik.yaml', 'utf8')).map((each) => each.toJS());
@@ -52,7 +53,9 @@ const JUDGE = {
   },
 };
 
-describeOnRig('analysis of real traffic', { unavailable: whyNoTraffic() ?? whyNoPrometheus() }, (rig) => {
+const unavailable = whyNoTraffic() ?? whyNoPrometheus();
+
+describeOnRig('analysis of real traffic', { routerCrds: TRAEFIK_KINDS, unavailable }, (rig) => {
   let traffic: Traffic;
   let prometheus: Prometheus;
 

@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { STATES, STRATEGIES, Subject } from '../peer/subject.ts';
 import { type Child, describeOnRig, type Rig } from '../rig/index.ts';
 import { deployed, install } from '../rig/installation.ts';
+import { FULL } from '../suite/full.ts';
 import { buildRelease, whyNoRelease } from './helpers/releases.ts';
 
 /** When what Serin stores changes, the last commit that stores the former format joins this table. */
@@ -10,9 +11,14 @@ const RELEASES = [{ commit: '54eb2e013599258396709cfe7b8692e06897ce3d', stores: 
 
 const SETTLE_SECONDS = 1;
 
+/** `npm test` takes each strategy and each state once, and the full set takes every pair. */
+const PAIRS = STRATEGIES.flatMap((strategy, row) =>
+  STATES.filter((_, column) => FULL || column === (row + 1) % STATES.length).map((state) => ({ strategy, state })),
+);
+
 /** Waits for all, so that one failure hides no other. */
 async function each(subjects: Subject[], act: (subject: Subject) => Promise<unknown>) {
-  expect(subjects).toHaveLength(STRATEGIES.length * STATES.length);
+  expect(subjects).toHaveLength(STRATEGIES.length * (FULL ? STATES.length : 1));
   await Promise.all(
     subjects.map((subject) =>
       act(subject).catch(({ message, actual, expected }) => {
@@ -35,9 +41,7 @@ function suite(rig: Rig, commit: string) {
   });
 
   test('it leaves Rollouts at rest, paused, in an analysis and aborted', async () => {
-    subjects = await Promise.all(
-      STRATEGIES.flatMap((strategy) => STATES.map((state) => Subject.create(rig, strategy, state))),
-    );
+    subjects = await Promise.all(PAIRS.map(({ strategy, state }) => Subject.create(rig, strategy, state)));
     await each(subjects, async (subject) => {
       if (subject.strategy === 'dynamic') await subject.app.referToDeployment('v1');
       await subject.stage();
@@ -59,6 +63,11 @@ function suite(rig: Rig, commit: string) {
 }
 
 for (const { commit, stores } of RELEASES) {
-  const options = { installed: false, workloads: false, unavailable: whyNoRelease(commit) };
+  const options = {
+    installed: false,
+    workloads: false,
+    routerCrds: ['TraefikService'],
+    unavailable: whyNoRelease(commit),
+  };
   describeOnRig(`an upgrade from the release that keeps ${stores}`, options, (rig) => suite(rig, commit));
 }

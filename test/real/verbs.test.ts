@@ -10,6 +10,7 @@ import { parse, stringify } from 'yaml';
 import { ANALYSIS_RUN, DEPLOYMENT, EXPERIMENT, refTo } from '../../src/api/kinds.ts';
 import { serin } from '../cli/in-process.ts';
 import { describeOnRig, POD, waitFor } from '../rig/index.ts';
+import { SERIN } from '../suite/program.ts';
 import { App, type AppOptions } from './helpers/app.ts';
 
 const ARGO = 'argoproj.io/v1alpha1';
@@ -32,7 +33,7 @@ const oneLine = (words: RegExp) => ({
   stderr: expect.stringMatching(new RegExp(`^error: .*${words.source}.*\\n$`)),
 });
 
-describeOnRig('the command line', {}, (rig) => {
+describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
   beforeAll(() => void rig.startController({ settleSeconds: 0 }));
 
   const cliIn = (namespace: string) => {
@@ -320,7 +321,7 @@ describeOnRig('the command line', {}, (rig) => {
     config.contexts[0].context.namespace = app.namespace;
     const env = { PATH: process.env.PATH, KUBECONFIG: rig.sandbox.write('in-namespace.yaml', stringify(config)) };
     const script = `
-      serin() { '${process.execPath}' --import tsx src/cli/main.ts "$@"; }
+      serin() { '${[process.execPath, ...SERIN].join("' '")}' "$@"; }
       ${(await serin(['completion', 'bash'])).stdout}
       COMP_WORDS=(serin get ro w); COMP_CWORD=3; _serin
       serin status "\${COMPREPLY[@]}"`;

@@ -15,6 +15,8 @@ export { Rig };
 export interface SuiteOptions extends RigOptions {
   /** Why the suite cannot run here, if it needs more than the control plane and that is missing. */
   unavailable?: string;
+  /** Its cases run side by side, unless one says otherwise. */
+  concurrent?: boolean;
 }
 
 // When vitest is killed its workers live on, and so would their rigs.
@@ -29,7 +31,7 @@ const START_MS = 600_000;
  */
 export function describeOnRig(name: string, options: SuiteOptions, body: (rig: Rig) => void): void {
   const reason = whyMissing(['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl']) ?? options.unavailable;
-  describe(name, () => {
+  describe(name, options.concurrent ? { concurrent: true } : {}, () => {
     if (reason) return cannotRun(name, reason);
     const rig = new Rig();
     beforeAll(async () => void (await rig.start(options)), START_MS);

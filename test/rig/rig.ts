@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { crds } from '../../src/api/crds.ts';
 import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
+import { SERIN } from '../suite/program.ts';
 import { Api, kindOf } from './api.ts';
 import { binary } from './binaries.ts';
 import { ControlPlane, type ControlPlaneOptions, type Write } from './control-plane.ts';
@@ -12,8 +13,8 @@ import { routerCrds } from './router-crds.ts';
 import { type Child, Sandbox } from './sandbox.ts';
 
 export interface RigOptions extends ControlPlaneOptions {
-  /** False leaves the routers' CRDs out until `installRouterCrds`. */
-  routerCrds?: boolean;
+  /** False leaves the routers' CRDs out until `installRouterCrds`. A list of kinds installs only those, which saves seconds. */
+  routerCrds?: boolean | string[];
   /** False leaves out the controller manager and the kubelet until `startWorkloads`, for tests that need no pods. */
   workloads?: boolean;
   /** The controller gets a second API server, and only that one restarts, so the test's own watches miss nothing. */
@@ -25,7 +26,7 @@ export interface RigOptions extends ControlPlaneOptions {
 export interface ControllerOptions {
   settleSeconds?: number;
   args?: string[];
-  /** A built `main.js` to run in place of the source, such as an earlier release's. */
+  /** A built `main.js` to run in place of today's, such as an earlier release's. */
   program?: string;
 }
 
@@ -69,7 +70,7 @@ export class Rig {
     await Promise.all([
       installed && this.cluster.installCrds(crds()),
       installed && grantRights(this.cluster),
-      routerCrds && this.installRouterCrds(),
+      routerCrds && this.installRouterCrds(routerCrds === true ? undefined : routerCrds),
     ]);
     await Promise.all([workloads && this.startWorkloads(), ownApiServer && this.controlPlane.addApiServer()]);
     return this;
@@ -91,8 +92,9 @@ export class Rig {
     return name;
   }
 
-  async installRouterCrds(): Promise<void> {
-    await this.cluster.installCrds(await routerCrds());
+  async installRouterCrds(kinds?: string[]): Promise<void> {
+    const all = await routerCrds();
+    await this.cluster.installCrds(all.filter(({ spec }) => kinds?.includes(spec.names.kind) ?? true));
   }
 
   /** Resolves once it is ready again, on the same port and with the same data. */
@@ -101,9 +103,9 @@ export class Rig {
     await this.controlPlane.startApiServer();
   }
 
-  /** Runs `serin controller` from source, as a process of its own, under the installation's service account. */
+  /** Runs `serin controller` as a process of its own, under the installation's service account. */
   startController({ settleSeconds, args = [], program }: ControllerOptions = {}): Child {
-    const serin = [process.execPath, ...(program ? [program] : ['--import', 'tsx', 'src/cli/main.ts'])];
+    const serin = [process.execPath, ...(program ? [program] : SERIN)];
     const settle = settleSeconds === undefined ? [] : ['--settle-seconds', String(settleSeconds)];
     const kubeconfig = ['--kubeconfig', this.controlPlane.kubeconfig('serin')];
     const child = this.sandbox.spawn('serin', [

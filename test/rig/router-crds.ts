@@ -24,6 +24,11 @@ const KINDS: [string, string[], string[]][] = [
   ['autoscaling.k8s.io', ['v1'], ['VerticalPodAutoscaler']],
 ];
 
+/** The kinds that Traefik needs. */
+export const TRAEFIK_KINDS: string[] = KINDS.flatMap(([group, , kinds]) =>
+  [GATEWAY, 'traefik.io'].includes(group) ? kinds : [],
+);
+
 export function pluralOf(kind: string): string {
   return `${kind
     .toLowerCase()

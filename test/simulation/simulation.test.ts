@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { FULL } from '../suite/full.ts';
 import { type Case, ROUTERS } from './case.ts';
 import { ACTIONS, FAULTS, randomCase } from './random-case.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
@@ -9,6 +10,7 @@ import { runBatch } from './summary.ts';
 import { describeTimeline } from './timeline.ts';
 
 const SEEDS = 400;
+const FIRST_SEEDS = 60;
 const FEATURE_PATHS = [
   'blue-green promotion',
   'blue-green abort',
@@ -33,20 +35,33 @@ const FEATURE_PATHS = [
   ...['Step', 'Background', 'PrePromotion', 'PostPromotion'].map((gate) => `${gate} analysis succeeds`),
 ];
 
-test(`seeds 1 to ${SEEDS} keep every promise, and reach every action, fault, router and feature`, {
-  timeout: 300_000,
-}, async () => {
-  const { failures, reached } = await runBatch({ from: 1, count: SEEDS, without: [] });
+async function expectPromisesKept(count: number) {
+  const { failures, reached } = await runBatch({ from: 1, count, without: [] });
   const [seed] = Object.values(failures).flat();
   expect(failures, seed === undefined ? '' : (await reportSeed({ seed, without: [] })).text).toEqual({});
-  const wanted = [
-    ...Object.keys(ACTIONS).map((type) => `action ${type}`),
-    ...Object.keys(FAULTS).map((type) => `fault ${type}`),
-    ...ROUTERS.map((name) => `router ${name}`),
-    ...FEATURE_PATHS.map((name) => `path ${name}`),
-  ];
-  expect(wanted.filter((name) => !reached[name])).toEqual([]);
+  return reached;
+}
+
+test.skipIf(FULL)(`seeds 1 to ${FIRST_SEEDS} keep every promise`, { timeout: 300_000 }, async () => {
+  await expectPromisesKept(FIRST_SEEDS);
 });
+
+test.runIf(FULL)(
+  `seeds 1 to ${SEEDS} keep every promise, and reach every action, fault, router and feature`,
+  {
+    timeout: 300_000,
+  },
+  async () => {
+    const reached = await expectPromisesKept(SEEDS);
+    const wanted = [
+      ...Object.keys(ACTIONS).map((type) => `action ${type}`),
+      ...Object.keys(FAULTS).map((type) => `fault ${type}`),
+      ...ROUTERS.map((name) => `router ${name}`),
+      ...FEATURE_PATHS.map((name) => `path ${name}`),
+    ];
+    expect(wanted.filter((name) => !reached[name])).toEqual([]);
+  },
+);
 
 test('seeds with shards keep every promise through every kind of handover', { timeout: 120_000 }, async () => {
   const { failures, reached } = await runBatch({ from: SEEDS + 1, count: 600, without: [], sharded: true });

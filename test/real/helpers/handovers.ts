@@ -18,7 +18,7 @@ const ROLLOUTS = [
 const SLACK_MS = 4000;
 
 export function describeHandovers(blows: Blow[], leaseSeconds: number, args: string[] = []) {
-  describeOnRig(`a leader with a lease of ${leaseSeconds} s`, {}, (rig) => {
+  describeOnRig(`a leader with a lease of ${leaseSeconds} s`, { routerCrds: ['HTTPRoute'] }, (rig) => {
     test.for(blows)('is replaced after %s, and no promise is broken', async (blow, { annotate }) => {
       const pair = [0, 1].map(() =>
         rig.startController({ settleSeconds: 1, args: ['--leader-elect', '--qps=40', ...args] }),

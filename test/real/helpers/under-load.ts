@@ -1,6 +1,7 @@
 // Updates under continuous requests through Traefik.
 import { beforeAll, expect } from 'vitest';
 import { describeOnRig, type Rig, type Tally, Traffic, waitFor, whyNoTraffic } from '../../rig/index.ts';
+import { TRAEFIK_KINDS } from '../../rig/router-crds.ts';
 import { App, type AppOptions } from './app.ts';
 import { installGateways } from './routes.ts';
 
@@ -89,7 +90,7 @@ export const STORIES: Record<string, Story> = {
 
 /** A suite with Traefik and a controller, both with their default settings. */
 export function describeUnderLoad(name: string, body: (play: Play) => void) {
-  describeOnRig(name, { unavailable: whyNoTraffic() }, (rig) => {
+  describeOnRig(name, { routerCrds: TRAEFIK_KINDS, unavailable: whyNoTraffic() }, (rig) => {
     let traffic: Traffic;
     beforeAll(async () => {
       rig.startController();

@@ -1,0 +1,27 @@
+// Scenarios side by side, on one control plane and under one controller process.
+import { beforeAll, expect, test } from 'vitest';
+import { describeOnRig } from '../../rig/index.ts';
+import { SCENARIOS } from '../../scenarios/index.ts';
+import { play } from '../../scenarios/runner/play.ts';
+import { PACE, RealStage } from '../../scenarios/runner/real-stage.ts';
+import type { Scenario } from '../../scenarios/runner/scenario.ts';
+import { PLUGINS_FILE, SETTLE_SECONDS } from '../../scenarios/runner/stage.ts';
+
+/** `choose` is given each topic's scenarios that the real cluster can play. */
+export function describeScenarios(choose: (scenarios: Scenario[]) => Scenario[]): void {
+  describeOnRig('scenarios', {}, (rig) => {
+    beforeAll(
+      () => void rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args: ['--plugins', PLUGINS_FILE] }),
+    );
+
+    for (const [topic, scenarios] of Object.entries(SCENARIOS)) {
+      for (const scenario of choose(scenarios.filter(({ only }) => !only || 'real' in only))) {
+        test.concurrent(`${topic}: ${scenario.name}`, async () => {
+          const stage = await RealStage.open(rig, scenario);
+          const failures = await play(scenario, stage).finally(() => stage.stop());
+          if (failures.length > 0) expect.fail(failures.join('\n'));
+        });
+      }
+    }
+  });
+}
