@@ -8,13 +8,16 @@ const skipped = [...defaultExclude, ...(FULL ? [] : ['**/*.full.test.ts'])];
 // The simulated clusters make much short-lived garbage, which a larger young generation collects less often.
 const inProcess = { maxWorkers: '100%', testTimeout: 60_000, execArgv: ['--max-semi-space-size=64'] };
 
-// Their cases mostly wait, and run side by side. GOGC has the Go programs spend memory to save processor time.
-const onRig = { maxConcurrency: 32, testTimeout: 180_000, hookTimeout: 180_000, env: { GOGC: '300' } };
+// Their cases mostly wait, and run side by side.
+const onRig = { maxConcurrency: 32, testTimeout: 180_000, hookTimeout: 180_000 };
 
-/** Groups run one after another, so that none starves the next. The short forms are light enough to share one. */
+/** The Go programs spend memory to save processor time. Where there are many, one thread each saves a fifth more. */
+const goSettings = (rigs: number) => ({ GOGC: '300', ...(rigs > 2 && { GOMAXPROCS: '1' }) });
+
+/** Groups run one after another, so that none starves the next. */
 function scheduleOf({ rigs }: Part, index: number) {
   if (!rigs) return { ...inProcess, sequence: { groupOrder: 1 } };
-  return { ...onRig, maxWorkers: FULL ? rigs : 4, sequence: { groupOrder: FULL ? 2 + index : 2 } };
+  return { ...onRig, maxWorkers: rigs, env: goSettings(rigs), sequence: { groupOrder: 2 + index } };
 }
 
 const projects = PARTS.map((part, index) => {

@@ -1,4 +1,3 @@
-// This is half of each topic. scenarios-1.full.test.ts plays the other half.
-import { describeScenarios } from './helpers/scenarios.ts';
+import { describeThird } from './helpers/scenarios.ts';
 
-describeScenarios((scenarios) => scenarios.filter((_, index) => index % 2 === 1));
+describeThird(2);

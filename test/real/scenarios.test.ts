@@ -1,7 +1,17 @@
-// The whole set takes minutes, so `npm test` plays a part of each topic here, and all of it on the embedded cluster.
+// The whole set takes minutes, so `npm test` plays a few here, and all of it on the embedded cluster.
 import { describeScenarios } from './helpers/scenarios.ts';
 
-describeScenarios((scenarios) => {
-  const needed = scenarios.filter(({ only, essential }) => only || essential);
-  return needed.length > 0 ? needed : scenarios.slice(0, 1);
-});
+/** These topics' first scenarios stand for the areas that have no essential one. */
+const SAMPLED = [
+  'updates',
+  'routers',
+  'blue-green promotions',
+  'analysis steps',
+  'plugin steps',
+  'experiments',
+  'pod metadata',
+];
+
+describeScenarios((scenarios, topic) =>
+  scenarios.filter(({ only, essential }, index) => only || essential || (index === 0 && SAMPLED.includes(topic))),
+);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { FULL } from '../suite/full.ts';
 import { ROUTES, type Route } from './helpers/routes.ts';
 import { describeUnderLoad, expectFlawless, STORIES, summarise, wholeUpdate } from './helpers/under-load.ts';
+import { testTrafficAnalysis } from './suites/traefik-analysis.ts';
 
 const SHAPE = { replicas: 5, weights: [30] };
 
@@ -19,7 +20,10 @@ const SHORT = [
   'NGINX with dynamicStableScale: a full promotion',
 ];
 
-describeUnderLoad('through Traefik', (play) => {
+describeUnderLoad('through Traefik', (play, rig, traffic) => {
+  // In the full set, the stories fill the machine by themselves.
+  describe('analysis of real traffic', { concurrent: !FULL }, () => testTrafficAnalysis(rig, traffic));
+
   describe.concurrent.each(Object.keys(ROUTES) as Route[])('by %s', (route) => {
     describe.each([
       ['without dynamicStableScale', FULL_STABLE],

@@ -66,7 +66,7 @@ for (const { commit, stores } of RELEASES) {
   const options = {
     installed: false,
     workloads: false,
-    routerCrds: ['TraefikService'],
+    routerCrds: ['TraefikService', 'IngressRoute'],
     unavailable: whyNoRelease(commit),
   };
   describeOnRig(`an upgrade from the release that keeps ${stores}`, options, (rig) => suite(rig, commit));

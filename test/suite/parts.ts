@@ -1,10 +1,11 @@
 // The parts of the suite. Each is a vitest project, and every test file belongs to exactly one.
+import { FULL } from './full.ts';
 
 export interface Part {
   name: string;
   include: string[];
   exclude?: string[];
-  /** Its files start control planes or other servers, and this many may run at once when they run in full. */
+  /** Its files start control planes or other servers, and this many may run at once. */
   rigs?: number;
   /** Each file gets fresh modules. Elsewhere files share them, since loading the source takes longer than most do. */
   isolate?: true;
@@ -25,27 +26,31 @@ const ISOLATED = [
   'test/providers/{authentication,cloudwatch,proxy}.test.ts',
 ];
 
+const UNIT: Part[] = [
+  { name: 'unit:pure', include: PURE },
+  { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...PURE, ...ISOLATED, ...ALSO_REAL, 'test/real/**'] },
+  { name: 'unit:isolated', include: ISOLATED, isolate: true },
+];
+
+/** The real-cluster files that these parts leave. A new long file has to be given a part, so that this one does not grow. */
+function restOf(parts: Part[], rigs: number): Part {
+  const exclude = ['**/*.full.test.ts', ...parts.flatMap(({ include }) => include)];
+  return { name: 'real', include: ['test/real/**/*.test.ts', ...ALSO_REAL], exclude, rigs };
+}
+
+// These judge when writes and requests arrive, so they fail beside control planes that are starting.
+const PUNCTUAL: Part[] = [{ name: 'real:punctual', include: real('scenarios', 'traefik'), rigs: 2 }];
+
 const LONG: Part[] = [
-  { name: 'scenarios:1', include: real('scenarios-1.full'), rigs: 1 },
+  { name: 'scenarios:1', include: real('scenarios', 'scenarios-1.full'), rigs: 1 },
   { name: 'scenarios:2', include: real('scenarios-2.full'), rigs: 1 },
-  { name: 'traffic:1', include: real('traefik', 'traefik-analysis', 'switchover.full'), rigs: 1 },
+  { name: 'scenarios:3', include: real('scenarios-3.full'), rigs: 1 },
+  { name: 'traffic:1', include: real('traefik', 'switchover.full'), rigs: 1 },
   { name: 'traffic:2', include: real('traefik.full'), rigs: 1 },
   { name: 'kills', include: real('kills.full'), rigs: 1 },
-  { name: 'controllers', include: real('{crowd,leader,restart,shards}.full'), rigs: 2 },
+  { name: 'controllers', include: real('{crowd,deletion,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },
   { name: 'install', include: real('{install,package,swap}.full'), rigs: 2 },
 ];
 
-export const PARTS: Part[] = [
-  { name: 'unit:pure', include: PURE },
-  { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...PURE, ...ISOLATED, ...ALSO_REAL, 'test/real/**'] },
-  { name: 'unit:isolated', include: ISOLATED, isolate: true },
-  {
-    name: 'real',
-    include: ['test/real/**/*.test.ts', ...ALSO_REAL],
-    // A new long file has to be given a part, so that this one does not grow unnoticed.
-    exclude: ['**/*.full.test.ts', ...LONG.flatMap(({ include }) => include)],
-    rigs: 3,
-  },
-  ...LONG,
-];
+export const PARTS: Part[] = FULL ? [...UNIT, restOf(LONG, 3), ...LONG] : [...UNIT, ...PUNCTUAL, restOf(PUNCTUAL, 4)];

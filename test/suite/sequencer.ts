@@ -2,7 +2,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const LONGEST = [
   'scenarios/embedded',
-  ...['scenarios', 'traefik', 'traefik-analysis', 'upgrade', 'leader', 'notifications'].map((name) => `real/${name}`),
+  ...['dashboard', 'own-controllers', 'upgrade', 'leader', 'notifications'].map((name) => `real/${name}`),
 ];
 
 const isLong = ({ moduleId }: TestSpecification) => LONGEST.some((name) => moduleId.endsWith(`/test/${name}.test.ts`));

@@ -1,7 +1,7 @@
 // Earlier releases of Serin, built from this repository's history.
 import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
@@ -22,20 +22,34 @@ export function whyNoRelease(commit: string): string | undefined {
 }
 
 export async function buildRelease(commit: string, folder: string): Promise<Build> {
-  const archive = `${folder}.tar`;
-  mkdirSync(folder);
+  const archive = join(folder, 'source.tar');
+  const source = join(folder, 'own/source');
+  mkdirSync(source, { recursive: true });
   await run('git', ['archive', `--output=${archive}`, commit], { cwd: ROOT });
-  await run('tar', ['-xf', archive, '-C', folder]);
-  if (hasPackagesOf(folder)) symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
-  else await run('npm', ['ci', '--ignore-scripts', '--prefer-offline', '--no-audit'], { cwd: folder });
-  await run('npm', ['run', 'build:command'], { cwd: folder });
-  return { program: join(folder, 'dist/cli/main.js'), manifests: join(folder, 'deploy/cluster/install.yaml') };
+  await run('tar', ['-xf', archive, '-C', source]);
+  await providePackages(source);
+  await run('npm', ['run', 'build:command'], { cwd: source });
+  return { program: join(source, 'dist/cli/main.js'), manifests: join(source, 'deploy/cluster/install.yaml') };
 }
 
-/** Whether today's packages include the release's, at the same versions, so that it needs no installation of its own. */
-function hasPackagesOf(release: string): boolean {
-  const locked = (folder: string): Record<string, { version?: string }> =>
-    JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8')).packages;
-  const today = locked(ROOT);
-  return Object.entries(locked(release)).every(([path, { version }]) => !path || today[path]?.version === version);
+/**
+ * A whole installation takes longer than the test. Node looks for a package in each folder above, so the nearest gets those
+ * that differ from today's, and the next links to today's. That cannot replace a package which is nested in another.
+ */
+async function providePackages(source: string): Promise<void> {
+  const today = lockedIn(ROOT);
+  const differing = Object.entries(lockedIn(source))
+    .filter(([path, { version }]) => path && today[path]?.version !== version)
+    .map(([path, { version }]) => `${path.replace('node_modules/', '')}@${version}`);
+  const npm = (cwd: string, ...args: string[]) =>
+    run('npm', [...args, '--ignore-scripts', '--prefer-offline', '--no-audit'], { cwd });
+
+  if (differing.some((each) => each.includes('node_modules/'))) return void (await npm(source, 'ci'));
+  const own = dirname(source);
+  if (differing.length > 0) await npm(own, 'install', `--prefix=${own}`, ...differing);
+  symlinkSync(join(ROOT, 'node_modules'), join(own, '../node_modules'));
+}
+
+function lockedIn(folder: string): Record<string, { version?: string }> {
+  return JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8')).packages;
 }

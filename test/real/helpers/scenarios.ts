@@ -8,14 +8,17 @@ import type { Scenario } from '../../scenarios/runner/scenario.ts';
 import { PLUGINS_FILE, SETTLE_SECONDS } from '../../scenarios/runner/stage.ts';
 
 /** `choose` is given each topic's scenarios that the real cluster can play. */
-export function describeScenarios(choose: (scenarios: Scenario[]) => Scenario[]): void {
+export function describeScenarios(choose: (scenarios: Scenario[], topic: string) => Scenario[]): void {
   describeOnRig('scenarios', {}, (rig) => {
     beforeAll(
       () => void rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args: ['--plugins', PLUGINS_FILE] }),
     );
 
     for (const [topic, scenarios] of Object.entries(SCENARIOS)) {
-      for (const scenario of choose(scenarios.filter(({ only }) => !only || 'real' in only))) {
+      for (const scenario of choose(
+        scenarios.filter(({ only }) => !only || 'real' in only),
+        topic,
+      )) {
         test.concurrent(`${topic}: ${scenario.name}`, async () => {
           const stage = await RealStage.open(rig, scenario);
           const failures = await play(scenario, stage).finally(() => stage.stop());
@@ -24,4 +27,10 @@ export function describeScenarios(choose: (scenarios: Scenario[]) => Scenario[])
       }
     }
   });
+}
+
+/** Every third scenario, from the one with this number on. The three files together play them all. */
+export function describeThird(first: 1 | 2 | 3): void {
+  let seen = 0;
+  describeScenarios((scenarios) => scenarios.filter(() => seen++ % 3 === first - 1));
 }

@@ -89,7 +89,7 @@ export const STORIES: Record<string, Story> = {
 };
 
 /** A suite with Traefik and a controller, both with their default settings. */
-export function describeUnderLoad(name: string, body: (play: Play) => void) {
+export function describeUnderLoad(name: string, body: (play: Play, rig: Rig, traffic: () => Traffic) => void) {
   describeOnRig(name, { routerCrds: TRAEFIK_KINDS, unavailable: whyNoTraffic() }, (rig) => {
     let traffic: Traffic;
     beforeAll(async () => {
@@ -97,7 +97,11 @@ export function describeUnderLoad(name: string, body: (play: Play) => void) {
       await installGateways(rig);
       traffic = await Traffic.start(rig);
     });
-    body(async (options, story, deploy = App.deploy) => play(rig, traffic, await deploy(rig, options), story));
+    body(
+      async (options, story, deploy = App.deploy) => play(rig, traffic, await deploy(rig, options), story),
+      rig,
+      () => traffic,
+    );
   });
 }
 

@@ -1,9 +1,9 @@
 // Experiments on their own, under the real ReplicaSet controller, garbage collector and API validation.
-import { beforeAll, expect, test } from 'vitest';
-import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET, SERVICE } from '../../src/api/kinds.ts';
-import { IN_TRAFFIC, SERVICE_PORTS } from '../../src/api/labels.ts';
-import { experiment, templateFor } from '../core/experiment/fixtures.ts';
-import { describeOnRig, POD, waitFor } from '../rig/index.ts';
+import { expect, test } from 'vitest';
+import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET, SERVICE } from '../../../src/api/kinds.ts';
+import { IN_TRAFFIC, SERVICE_PORTS } from '../../../src/api/labels.ts';
+import { experiment, templateFor } from '../../core/experiment/fixtures.ts';
+import { POD, type Rig, waitFor } from '../../rig/index.ts';
 
 // Its first measurement is far off, so nothing is ever sent to this address.
 const metric = { name: 'late', initialDelay: '1h', provider: { web: { url: 'http://127.0.0.1:1' } } };
@@ -14,9 +14,7 @@ const template = {
   spec: { metrics: [metric] },
 };
 
-describeOnRig('Experiments', { routerCrds: false }, (rig) => {
-  beforeAll(() => void rig.startController());
-
+export function testExperiments(rig: Rig): void {
   async function run(spec, metadata: any = {}) {
     const namespace = await rig.namespace();
     await rig.cluster.apply(namespace, template, experiment({ scaleDownDelaySeconds: 0, ...spec }, metadata));
@@ -77,4 +75,4 @@ describeOnRig('Experiments', { routerCrds: false }, (rig) => {
     await reaches('Error');
     expect((await status()).message).toMatch(/^Template "a": cannot write ReplicaSet "trial-a": .*dnsPolicy/);
   });
-});
+}

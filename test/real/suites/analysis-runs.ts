@@ -1,11 +1,11 @@
 // Standalone AnalysisRuns under the controller as a process, with Kubernetes' own Job controller.
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import { beforeAll, describe, expect, test } from 'vitest';
-import { ANALYSIS_RUN, CLUSTER_ANALYSIS_TEMPLATE, EVENT, refTo } from '../../src/api/kinds.ts';
-import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
-import { JOB } from '../../src/core/analysis/jobs.ts';
-import { type Child, describeOnRig, waitFor } from '../rig/index.ts';
+import { describe, expect, test } from 'vitest';
+import { ANALYSIS_RUN, CLUSTER_ANALYSIS_TEMPLATE, EVENT, refTo } from '../../../src/api/kinds.ts';
+import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
+import { JOB } from '../../../src/core/analysis/jobs.ts';
+import { type Rig, waitFor } from '../../rig/index.ts';
 
 const { apiVersion, kind } = ANALYSIS_RUN;
 
@@ -14,12 +14,8 @@ function job(script: string, image = 'tests:1') {
   return { job: { spec: { backoffLimit: 0, template: { spec: { containers, restartPolicy: 'Never' } } } } };
 }
 
-describeOnRig('AnalysisRuns', { routerCrds: false }, (rig) => {
-  let serin: Child;
-  beforeAll(() => {
-    serin = rig.startController({ args: ['--loglevel', 'debug'] });
-  });
-
+/** `logs` gives the controller's log, at the debug level. */
+export function testAnalysisRuns(rig: Rig, logs: () => string): void {
   async function start(spec, { labels = {}, others = [] as object[] } = {}) {
     const namespace = await rig.namespace();
     await rig.cluster.apply(namespace, ...others, { apiVersion, kind, metadata: { name: 'run', labels }, spec });
@@ -95,7 +91,7 @@ describeOnRig('AnalysisRuns', { routerCrds: false }, (rig) => {
         'Successful',
         expect.stringContaining('*****'),
       ]);
-      expect(JSON.stringify([status, await run.all(EVENT), serin.logs()])).not.toContain('horse');
+      expect(JSON.stringify([status, await run.all(EVENT), logs()])).not.toContain('horse');
     });
 
     test('a controller that is killed twice loses no measurement and counts none twice', async () => {
@@ -171,4 +167,4 @@ describeOnRig('AnalysisRuns', { routerCrds: false }, (rig) => {
       expect([await story(rig.cluster), await story(new EmbeddedCluster())]).toEqual([expected, expected]);
     });
   });
-});
+}

@@ -1,10 +1,10 @@
 // A controller that may not read its Lease cannot know that no other leads.
 import { expect, test } from 'vitest';
-import { ROLLOUT } from '../../src/api/kinds.ts';
-import { type Child, describeOnRig } from '../rig/index.ts';
-import { ACCOUNT } from '../rig/installation.ts';
-import { FULL } from '../suite/full.ts';
-import { SERIN } from '../suite/program.ts';
+import { ROLLOUT } from '../../../src/api/kinds.ts';
+import type { Child, Rig } from '../../rig/index.ts';
+import { ACCOUNT } from '../../rig/installation.ts';
+import { FULL } from '../../suite/full.ts';
+import { SERIN } from '../../suite/program.ts';
 
 /** The full set keeps the default timing. */
 const TIMING = FULL ? [] : ['lease-duration=5s', 'renew-deadline=4s', 'retry-period=500ms'];
@@ -23,7 +23,7 @@ async function ask(child: Child, flag: string, path: string): Promise<{ status: 
   return { status: response.status, text: await response.text() };
 }
 
-describeOnRig('a controller that may not read the Lease', { workloads: false, routerCrds: false }, (rig) => {
+export function testLeaderRights(rig: Rig): void {
   test.concurrent.for([1, 2])(
     'runs nothing and says why, until it may: %i shards',
     { timeout: 120_000 },
@@ -88,4 +88,4 @@ describeOnRig('a controller that may not read the Lease', { workloads: false, ro
       await child.stop();
     },
   );
-});
+}

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { beforeAll, expect, test } from 'vitest';
-import { course } from '../plan/fixtures.ts';
-import { describeOnRig } from '../rig/index.ts';
-import { SERIN } from '../suite/program.ts';
-import { beginUpdate, expectPlanToHold, QUICK } from './helpers/plans.ts';
+import { expect, test } from 'vitest';
+import { course } from '../../plan/fixtures.ts';
+import type { Rig } from '../../rig/index.ts';
+import { SERIN } from '../../suite/program.ts';
+import { beginUpdate, expectPlanToHold, QUICK } from '../helpers/plans.ts';
 
 const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: 'reader' } };
 const rules = [
@@ -21,9 +21,7 @@ const READER = [
   },
 ];
 
-describeOnRig('serin plan', { routerCrds: ['HTTPRoute'] }, (rig) => {
-  beforeAll(() => void rig.startController({ settleSeconds: 1 }));
-
+export function testPlans(rig: Rig): void {
   for (const [name, rollout] of Object.entries(QUICK)) {
     test.concurrent(`has the pod counts of the real update: ${name}`, () => expectPlanToHold(rig, rollout));
   }
@@ -44,4 +42,4 @@ describeOnRig('serin plan', { routerCrds: ['HTTPRoute'] }, (rig) => {
     });
     expect(course(live)).toEqual(course(plan).slice(1));
   });
-});
+}

@@ -2,10 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { ANALYSIS_RUN } from '../../src/api/kinds.ts';
-import { describeOnRig, Prometheus, Traffic, waitFor, whyNoPrometheus, whyNoTraffic } from '../rig/index.ts';
-import { TRAEFIK_KINDS } from '../rig/router-crds.ts';
-import { App } from './helpers/app.ts';
+import { ANALYSIS_RUN } from '../../../src/api/kinds.ts';
+import { cannotRun, Prometheus, type Rig, type Traffic, waitFor, whyNoPrometheus } from '../../rig/index.ts';
+import { App } from '../helpers/app.ts';
 
 const SHIPPED = parseAllDocuments(readFileSync('examples/analysis/traefik.yaml', 'utf8')).map((each) => each.toJS());
 
@@ -53,15 +52,17 @@ const JUDGE = {
   },
 };
 
-const unavailable = whyNoTraffic() ?? whyNoPrometheus();
-
-describeOnRig('analysis of real traffic', { routerCrds: TRAEFIK_KINDS, unavailable }, (rig) => {
+export function testTrafficAnalysis(rig: Rig, started: () => Traffic): void {
+  const reason = whyNoPrometheus();
+  if (reason) {
+    cannotRun('analysis of real traffic', reason);
+    return;
+  }
   let traffic: Traffic;
   let prometheus: Prometheus;
 
   beforeAll(async () => {
-    rig.startController();
-    traffic = await Traffic.start(rig);
+    traffic = started();
     prometheus = await Prometheus.start(rig.sandbox, { scrape: { traefik: await traffic.exposeMetrics(rig) } });
   });
 
@@ -137,4 +138,4 @@ describeOnRig('analysis of real traffic', { routerCrds: TRAEFIK_KINDS, unavailab
       message: expect.stringContaining('before the comparison had a verdict'),
     });
   });
-});
+}

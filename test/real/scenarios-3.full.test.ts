@@ -1,0 +1,3 @@
+import { describeThird } from './helpers/scenarios.ts';
+
+describeThird(3);
