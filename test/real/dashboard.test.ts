@@ -10,6 +10,7 @@ import { CLIENT, IdentityProvider } from '../dashboard/identity-provider.ts';
 import { hasOpenssl } from '../providers/harness.ts';
 import { describeOnRig, kindOf, waitFor } from '../rig/index.ts';
 import { freePort } from '../rig/sandbox.ts';
+import { FULL } from '../suite/full.ts';
 import { SERIN } from '../suite/program.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
@@ -17,6 +18,9 @@ const READ = { apiGroups: ['', 'apps', 'argoproj.io'], resources: ['*'], verbs: 
 const STEER = { apiGroups: ['argoproj.io'], resources: ['rollouts/status'], verbs: ['patch'] };
 const STEPS = [{ setWeight: 20 }, { pause: {} }, { setWeight: 60 }, { pause: { duration: '1h' } }];
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
+
+// Each tab costs seconds, so `npm test` opens one for each way of signing in.
+const inFull = test.runIf(FULL).concurrent;
 
 const unavailable = whyNoBrowser ?? (hasOpenssl ? undefined : 'openssl not found. Put it on PATH.');
 
@@ -212,7 +216,7 @@ describeOnRig('the dashboard', { routerCrds: false, apiServerFlags, unavailable 
     expect(await tab.page.content()).not.toContain('web:2');
   });
 
-  test.concurrent('someone without access sees nothing, and is signed out when the token is revoked', async () => {
+  inFull('someone without access sees nothing, and is signed out when the token is revoked', async () => {
     const [theirs, hidden] = [await rig.namespace(), await rig.namespace()];
     await ship(hidden, 'classified:1');
     const { page, sees, call, revoke } = await signInAsAccount(theirs, '', READ);
@@ -267,7 +271,7 @@ describeOnRig('the dashboard', { routerCrds: false, apiServerFlags, unavailable 
     expect(tab.faults).toEqual([]);
   });
 
-  test.concurrent('markup in names, messages and measurements stays text', async () => {
+  inFull('markup in names, messages and measurements stays text', async () => {
     const namespace = await rig.namespace();
     const marked = (place) => `${place} ${MARKUP}`;
     // No controller runs this one, so what is written here stays.

@@ -1,4 +1,4 @@
-// The test plays the Job controller. test/real/analysis-runs.test.ts has the real one.
+// The test plays the Job controller. test/real/suites/analysis-runs.ts has the real one.
 import { expect, test } from 'vitest';
 import { refTo } from '../../../src/api/kinds.ts';
 import { controlledBy } from '../../../src/api/objects.ts';

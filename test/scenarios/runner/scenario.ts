@@ -9,7 +9,7 @@ export interface Scenario {
   name: string;
   /** The one cluster that can play it, and why. */
   only?: { embedded: string } | { real: string };
-  /** `npm test` plays it on the real cluster too, where it otherwise plays only every fourth. */
+  /** `npm test` plays it on the real cluster too, where it otherwise plays only a few. */
   essential?: true;
 
   replicas: number | undefined;
