@@ -21,7 +21,13 @@ const WAIT = { timeoutMs: 120_000, intervalMs: 100 };
 const endless = (name = 'check') => ({
   name,
   provider: {
-    job: { spec: { template: { spec: { restartPolicy: 'Never', containers: [{ name: 'c', image: 'check' }] } } } },
+    job: {
+      spec: {
+        template: {
+          spec: { restartPolicy: 'Never', containers: [{ name: 'c', image: 'check', command: ['sleep', 'infinity'] }] },
+        },
+      },
+    },
   },
 });
 
