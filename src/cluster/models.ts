@@ -1,5 +1,5 @@
 // The fields of Kubernetes' own types, from the client library's models. Each is loaded when it is first needed.
-import { attributesOf } from './client-library.ts';
+import { attributesOf } from './client-library/models.ts';
 
 /** The type of each field, as the library writes it: `string`, `V1Probe`, `Array<V1Container>` and so on. */
 export type Model = ReadonlyMap<string, string>;

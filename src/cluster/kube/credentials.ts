@@ -7,7 +7,7 @@ import {
   ExecAuth,
   FileAuth,
   type User,
-} from '../client-library.ts';
+} from '../client-library/kubeconfig.ts';
 
 export interface Credentials {
   headers: Record<string, string>;

@@ -3,7 +3,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { parse, YAMLError } from 'yaml';
-import { type Cluster, type Context, newClusters, newContexts, newUsers, type User } from '../client-library.ts';
+import {
+  type Cluster,
+  type Context,
+  newClusters,
+  newContexts,
+  newUsers,
+  type User,
+} from '../client-library/kubeconfig.ts';
 
 /** Of two with one name, the first counts. */
 export interface Entries {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { Cluster as ClusterEntry, User } from '../client-library.ts';
+import type { Cluster as ClusterEntry, User } from '../client-library/kubeconfig.ts';
 import { type Credentials, readCredentials } from './credentials.ts';
 import { type Entries, entriesOfFiles, entriesOfPod } from './entries.ts';
 import { impersonation, type Overrides, overrideCluster, overrideUser } from './overrides.ts';

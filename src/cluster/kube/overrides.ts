@@ -1,5 +1,5 @@
 // kubectl's flags that take precedence over a kubeconfig.
-import type { Cluster as ClusterEntry, User } from '../client-library.ts';
+import type { Cluster as ClusterEntry, User } from '../client-library/kubeconfig.ts';
 
 export interface Overrides {
   server?: string;

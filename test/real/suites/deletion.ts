@@ -37,7 +37,7 @@ export async function openSite(
       await promisify(execFile)('sh', ['-ec', command], { env });
     },
     until: (what, condition) => waitFor(what, condition, { timeoutMs: 90_000, signal: rig.crashed }),
-    linger: () => delay(4 * SETTLE_SECONDS * 1000),
+    letTimePass: () => delay(4 * SETTLE_SECONDS * 1000),
   };
   site.startController();
   onFinished(site.stopController);

@@ -1,6 +1,6 @@
-// All that Serin takes from @kubernetes/client-node. The package's entry point brings a client for every API, which costs half
-// a second and 50 MiB, so its small modules are loaded by path. A release may move those, so package.json pins the version.
-import { createRequire } from 'node:module';
+// This folder has all that Serin takes from @kubernetes/client-node. The package's entry point brings a client for every API,
+// which costs half a second and 50 MiB, so its small modules are loaded by path. A release may move those, so package.json pins
+// the version.
 import type { Authenticator } from '@kubernetes/client-node/dist/auth.js';
 
 export {
@@ -21,10 +21,3 @@ export const AUTH_PROVIDERS: Record<'azure' | 'gcp' | 'oidc', () => Promise<Auth
   gcp: async () => new (await import('@kubernetes/client-node/dist/gcp_auth.js')).GoogleCloudPlatformAuth(),
   oidc: async () => new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth(),
 };
-
-const load = createRequire(import.meta.url);
-
-/** The fields of a model such as `V1Probe`. It is loaded synchronously, so that no virtual time passes meanwhile. */
-export function attributesOf(model: string): { baseName: string; type: string }[] {
-  return load(`@kubernetes/client-node/dist/gen/models/${model}.js`)[model].getAttributeTypeMap();
-}
