@@ -10,9 +10,9 @@ const AT_PAUSE: Line[][] = [
   ['abort', { rests: { phase: 'Degraded' } }, 'retry', { rests: { phase: 'Paused', step: 1 } }, 'promote'],
 ];
 
-const LANES = ['routed', 'dynamic', 'capped', 'routed', 'dynamic', 'capped'] as const;
+const WORKERS = ['routed', 'dynamic', 'capped', 'routed', 'dynamic', 'capped'] as const;
 
-function updates(mode: keyof typeof MODES, lane: number, round: number, random: Random): Updates {
+function updates(mode: keyof typeof MODES, worker: number, round: number, random: Random): Updates {
   const steps = [
     { setWeight: random.between(10, 45) },
     { pause: {} },
@@ -24,7 +24,7 @@ function updates(mode: keyof typeof MODES, lane: number, round: number, random: 
   return {
     name: mode,
     replicas: random.between(2, 5),
-    routers: [ROUTERS[(lane + round) % ROUTERS.length] as (typeof ROUTERS)[number]],
+    routers: [ROUTERS[(worker + round) % ROUTERS.length] as (typeof ROUTERS)[number]],
     canary: { ...MODES[mode], trafficRouting, steps },
     atPause: { v2: random.pick(AT_PAUSE), v3: random.pick(AT_PAUSE) },
   };
@@ -34,9 +34,9 @@ describeUnderKills({
   seed: 2,
   kills: 50,
   apiServerRestarts: 5,
-  lanes: LANES.map((mode, lane) => {
+  workers: WORKERS.map((mode, worker) => {
     let round = 0;
-    return (random) => updates(mode, lane, round++, random);
+    return (random) => updates(mode, worker, round++, random);
   }),
   timeoutMs: 1_200_000,
 });

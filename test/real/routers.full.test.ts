@@ -69,9 +69,9 @@ describeOnRig('routers on a real API server', { workloads: false }, (rig) => {
         expect(stored?.withHash('canary', 'abc')).toStrictEqual(stored?.object);
 
         await write(rig, world, stored, stored?.withArms?.(ARMS));
-        const armed = world.read().selectors[0];
-        expect(armed?.arms).toEqual(['trial-a', 'trial-b']);
-        expect(armed?.withArms?.(ARMS)).toBe(armed?.object);
+        const withSubsets = world.read().selectors[0];
+        expect(withSubsets?.arms).toEqual(['trial-a', 'trial-b']);
+        expect(withSubsets?.withArms?.(ARMS)).toBe(withSubsets?.object);
       }
     });
   }
@@ -167,8 +167,8 @@ describeOnRig('routers through real Traefik', { unavailable: whyNoTraffic() }, (
       async split(weight: number, ...routes: any[]) {
         for (const each of world.read().splitters) await write(rig, world, each, each.withSplit({ weight, routes }));
       },
-      /** Makes the third backend an experiment's arm. */
-      async arm(weight: number, arms: Split['arms']) {
+      /** Gives the third backend to an experiment. */
+      async weighExperiment(weight: number, arms: Split['arms']) {
         world.as({ ...setup, arms: [{ service: 'other', hash: 'aaa' }] });
         for (const each of world.read().splitters)
           await write(rig, world, each, each.withSplit({ weight, arms, routes: [] }));
@@ -206,11 +206,11 @@ describeOnRig('routers through real Traefik', { unavailable: whyNoTraffic() }, (
     },
   );
 
-  test.concurrent.for(['HTTPRoute', 'TraefikService'] as const)("%s: an experiment's arm", async (route) => {
-    const { arm, serves } = await serve(route);
-    await arm(10, { other: 20 });
+  test.concurrent.for(['HTTPRoute', 'TraefikService'] as const)("%s: an experiment's backend", async (route) => {
+    const { weighExperiment, serves } = await serve(route);
+    await weighExperiment(10, { other: 20 });
     await serves({ stable: 70, canary: 10, other: 20 });
-    await arm(10, {});
+    await weighExperiment(10, {});
     await serves({ stable: 90, canary: 10 });
   });
 

@@ -31,7 +31,7 @@ const borrowed = { template: undefined, workloadRef: { apiVersion: 'apps/v1', ki
 const job = { spec: { template: { spec: { restartPolicy: 'Never', containers: [{ name: 'a', image: 'check' }] } } } };
 const SMOKE = template('smoke', { provider: { job }, successCondition: undefined });
 const smoke = { analysis: analysis('smoke') };
-const trial = (weight?) => ({
+const experimentStep = (weight?) => ({
   experiment: {
     duration: '3s',
     scaleDownDelaySeconds: 1,
@@ -104,8 +104,8 @@ export const OTHERS = {
   Traefik: routed(5, weights(30, 61), {}, { traefik: { weightedTraefikServiceName: 'web' } }),
   'basic, an analysis step': basic(4, [...weights(25), smoke, ...weights(75)]),
   'dynamic, background analysis': routed(4, [...weights(30), smoke, ...weights(60)], { ...dynamic, ...smoke }),
-  'basic, an experiment': basic(3, [...weights(30), trial()]),
-  'Istio, a weighted experiment': routed(6, [...weights(10), trial(20), ...weights(50)], {}, istio),
+  'basic, an experiment': basic(3, [...weights(30), experimentStep()]),
+  'Istio, a weighted experiment': routed(6, [...weights(10), experimentStep(20), ...weights(50)], {}, istio),
   'blue-green, promoted by the clock': switched(2, { autoPromotionSeconds: 1 }),
   'blue-green, a full preview': switched(4, { previewService: 'preview', autoPromotionEnabled: false }),
 };
@@ -148,8 +148,8 @@ export async function expectPlanToHold(rig: Rig, written) {
   expect([...real, history.sizesAt(Infinity, old)].map(pods)).toEqual(
     [...plan.steps.slice(0, real.length), plan.end].map(pods),
   );
-  const arms = plan.steps.flatMap(({ step, experiment }) => (step.experiment ? experiment : []));
-  expect(history.armSizes()).toEqual(Object.fromEntries(arms.map(({ name, pods }) => [name, pods])));
+  const templates = plan.steps.flatMap(({ step, experiment }) => (step.experiment ? experiment : []));
+  expect(history.experimentSizes()).toEqual(Object.fromEntries(templates.map(({ name, pods }) => [name, pods])));
   expect([plan.outcome, real.length]).toEqual(['promoted', written.spec.strategy.canary?.steps.length ?? 3]);
 }
 
@@ -194,7 +194,7 @@ async function watchHistory(rig: Rig, namespace: string) {
   return {
     statuses: () => rollouts,
     stop: () => stopping.abort(),
-    armSizes: () =>
+    experimentSizes: () =>
       Object.fromEntries(
         replicaSets
           .filter(({ metadata, spec }) => metadata.annotations[EXPERIMENT_TEMPLATE] && spec.replicas > 0)

@@ -18,7 +18,7 @@ export interface Ordeal {
   kills: number;
   apiServerRestarts: number;
   /** Each runs beside the others, and is called for another Rollout until the kills are done. */
-  lanes: ((random: Random) => Updates)[];
+  workers: ((random: Random) => Updates)[];
   timeoutMs?: number;
 }
 
@@ -41,9 +41,9 @@ export function describeUnderKills(ordeal: Ordeal) {
   });
 }
 
-async function endure(rig: Rig, { seed, kills, apiServerRestarts, lanes }: Ordeal) {
+async function endure(rig: Rig, { seed, kills, apiServerRestarts, workers }: Ordeal) {
   const tally = { failures: [] as string[], updates: 0, writesJudged: 0, fences: 0 };
-  const killer = new Killer(rig, new Random(seed), 2 * lanes.length);
+  const killer = new Killer(rig, new Random(seed), 2 * workers.length);
   const failed = new AbortController();
   const signal = AbortSignal.any([failed.signal, rig.crashed]);
   const fail = (failure: unknown) => {
@@ -53,9 +53,9 @@ async function endure(rig: Rig, { seed, kills, apiServerRestarts, lanes }: Ordea
 
   const isKilling = () => killer.kills < kills && !signal.aborted;
 
-  async function follow(lane: (random: Random) => Updates, random: Random) {
+  async function follow(worker: (random: Random) => Updates, random: Random) {
     while (isKilling()) {
-      const updates = lane(random);
+      const updates = worker(random);
       const { failures, writes } = await judge(rig, updates, isKilling);
       tally.writesJudged += writes.length;
       tally.fences += writes.filter(isFence).length;
@@ -66,7 +66,7 @@ async function endure(rig: Rig, { seed, kills, apiServerRestarts, lanes }: Ordea
 
   await Promise.all([
     killer.run(kills, apiServerRestarts, signal).catch(fail),
-    ...lanes.map((lane, index) => follow(lane, new Random(seed * 100 + index)).catch(fail)),
+    ...workers.map((worker, index) => follow(worker, new Random(seed * 100 + index)).catch(fail)),
   ]);
   return { ...killer, ...tally };
 }

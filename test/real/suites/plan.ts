@@ -39,6 +39,6 @@ export function testPlans(rig: Rig): void {
       live: { state: 'updating', start: { canary: 1, stable: 4, weight: 5 } },
       steps: plan.steps.slice(1).map(({ index, abortSeconds }) => ({ index, abortSeconds })),
     });
-    expect(course(live)).toEqual(course(plan).slice(1));
+    expect(stepLines(live)).toEqual(stepLines(plan).slice(1));
   });
 }
