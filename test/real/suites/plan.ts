@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { stepLines } from '../../plan/fixtures.ts';
 import type { Rig } from '../../rig/index.ts';
 import { SERIN } from '../../suite/program.ts';
 import { beginUpdate, expectPlanToHold, QUICK } from '../helpers/plans.ts';
