@@ -231,6 +231,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'] },
     history: [{ type: 'update', afterMs: 5965 }, { type: 'drop-route', afterMs: 18_520 }, { type: 'missing-object', kinds: 'routers', nth: 0, forMs: 1648, afterMs: 1562, afterWrites: 1 }],
   },
+  'a deleted stable gets its pods on a return to it under an invalid spec, with no other revision left': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], responseMs: 20, shards: { count: 4, processes: 2 } },
+    history: [{ type: 'update', afterMs: 172 }, { type: 'killed-holder', forMs: 32_972, afterMs: 12 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 0 }, { type: 'invalid-edit', part: 'step', forMs: 64_158, stays: true, afterMs: 167 }, { type: 'return-to-stable', afterMs: 173 }],
+  },
+  "a restart's extra pods take none that the canary's traffic needs": {
+    setup: { replicas: 3, steps: [{ setWeight: 90 }, { setWeight: 10 }, { pause: {} }], tuning: { maxSurge: '50%', dynamicStableScale: true }, routers: ['smi'], settleSeconds: 20, progressDeadlineSeconds: 60 },
+    history: [{ type: 'update', afterMs: 105 }, { type: 'restart', inMs: 0, afterMs: 28_017, afterWrites: 1 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

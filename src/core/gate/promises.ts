@@ -186,9 +186,10 @@ function trafficBeforePods(move: Move, earlier: readonly Move[]): Answer {
 function checkScaleDown(move: MoveOf<'resize'>, earlier: readonly Move[]): Answer {
   const { state, revision, size } = move;
   const { normal, least, why } = podsToKeep(state, revision, earlier);
-  // The least is enough only if every pod that this frees is wanted by another revision, or is over the limit already.
+  // The least is enough only if every pod that this frees is wanted by another revision, or is over the limit already. A
+  // restart can wait, so the extra pods for one do not count.
   const wanted = (each: Revision): number =>
-    Math.max(sizeAfter([...earlier, move], each), wantedSize(targetOf(state.intent, each)));
+    Math.max(sizeAfter([...earlier, move], each), targetOf(state.intent, each).size);
   const pods = countsTowardSurge(state, revision) && roomWith(state, wanted) <= 0 ? least : normal;
   return size < pods && { reason: 'needed', pods, why };
 }

@@ -80,9 +80,15 @@ function desiredOf(state: GateState, revision: Revision, size: number): Desired 
 }
 
 /** Whether the stable revision had an object before, so that this is no first deploy. */
-function hasRun({ rollout: { status }, stable, revisions }: ObservedState): boolean {
-  const isFirstUnderWay = revisions.length === 1 && status?.duration !== undefined && !status.duration.finishedAt;
-  return status?.stableRS === stable.hash && !isFirstUnderWay;
+function hasRun({ rollout: { metadata, status = {} }, stable, revisions }: ObservedState): boolean {
+  const { duration, stableRS, currentPodHash } = status;
+  const hasHadUpdate =
+    revisions.length > 1 ||
+    currentPodHash !== stableRS ||
+    duration?.completionStatus === 'FastRolledBack' ||
+    Number(metadata.annotations?.[REVISION]) > 1;
+  const isFirstUnderWay = !hasHadUpdate && duration !== undefined && !duration.finishedAt;
+  return stableRS === stable.hash && !isFirstUnderWay;
 }
 
 /** Patches for the running pods whose metadata is not their role's. */
