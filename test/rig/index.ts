@@ -35,7 +35,8 @@ export function describeOnRig(name: string, options: SuiteOptions, body: (rig: R
     if (reason) return cannotRun(name, reason);
     const rig = new Rig();
     beforeAll(async () => void (await rig.start(options)), START_MS);
-    afterAll(() => rig.stop());
+    // A sandbox may hold whole installations, which some disks take minutes to delete.
+    afterAll(() => rig.stop(), START_MS);
     body(rig);
   });
 }
