@@ -15,7 +15,7 @@ export type Activity = 'steps' | 'growth' | 'start' | 'discard' | 'deadline';
 /** Something that keeps an update from going on. `progress/holds.ts` lists them all. */
 export type Hold = {
   blocks: readonly Activity[];
-  /** When it ends by itself. */
+  /** When to look again, since it will have ended by then. It holds for as long as it is listed, whatever the time. */
   until?: number;
 } & (
   | { reason: 'invalid-spec' | 'invalid-check' | 'route-leaving' | 'stable-lost' | 'uncreated' | 'cut-off' }
