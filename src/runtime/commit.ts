@@ -45,7 +45,7 @@ export class Committer {
     this.#dependencies = dependencies;
   }
 
-  /** Why the first of the last decision's writes that are failing does. Traffic comes first, as it does in the chains. */
+  /** The message of the first failing write in the last decision. Traffic comes first, as it does in the chains. */
   get failure(): string | undefined {
     return this.#failure;
   }

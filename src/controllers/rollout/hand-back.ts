@@ -1,5 +1,4 @@
 import { REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
-import { HAND_BACK } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { handBack } from '../../core/deletion/hand-back.ts';
 import type { HandBackDecision } from '../../core/deletion/report.ts';
@@ -11,7 +10,7 @@ import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import { Committer } from '../../runtime/commit.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
-import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
+import { hasFinalizer, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { LiveObjects } from './live-objects.ts';
@@ -38,7 +37,7 @@ export class HandBack implements ObjectReconciler {
     const { runtime, cache, reads } = dependencies;
     reads.forget(key);
     const rollout = cache.get(ref) as Rollout | undefined;
-    if (!rollout?.metadata.finalizers?.includes(HAND_BACK)) return {};
+    if (!rollout || !hasFinalizer(rollout)) return {};
     const source = workloadRef(rollout);
     const usesSubsets = rollout.spec.strategy?.canary?.trafficRouting?.istio?.destinationRule !== undefined;
     const kinds = [REPLICA_SET, SERVICE, ...(source ? [source.kind] : []), ...(usesSubsets ? [DESTINATION_RULE] : [])];

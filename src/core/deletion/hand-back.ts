@@ -89,7 +89,12 @@ function observeHandBack(departure: Departure): {
   const needsNoPods =
     referenced && (referenced.object.metadata.deletionTimestamp || (isOrphaning && referenced.ref.kind !== DEPLOYMENT));
   const state = {
-    ...{ now, rollout, claimed, routes, isRestored, settlesAt: Number.POSITIVE_INFINITY },
+    now,
+    rollout,
+    claimed,
+    routes,
+    isRestored,
+    settlesAt: Number.POSITIVE_INFINITY,
     ...(needsNoPods ? { referenced: undefined, trouble: undefined } : { referenced, trouble }),
     keepsPods: keepsRevisions && (serving.length > 0 || mayBeRetreating),
     isApproved: stable ? runs(stable) : !stableHash && serving.every(runs),

@@ -234,11 +234,12 @@ function checkHandBack({ state, stage }: MoveOf<'hand-back'>): Answer {
 function stableIsSafe(move: Move, earlier: readonly Move[]): Answer {
   if (move.kind !== 'resize' && move.kind !== 'select' && move.kind !== 'split') return false;
   const { update, current, traffic } = move.state;
+  if (update.phase !== 'aborted') return false;
   const gains =
     move.kind === 'split'
       ? gainsOf(move).own.some((backend) => touches(traffic, backend, current.hash))
       : move.revision === current && (move.kind === 'select' || grows(move, earlier));
-  return update.phase === 'aborted' && gains && { reason: 'aborted' };
+  return gains && { reason: 'aborted' };
 }
 
 /** 6. No move goes past the intent, which has only what the steps that have been passed, and the holds, allow. */

@@ -11,16 +11,12 @@ import {
 } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { routersOf } from '../../routers/built-in/index.ts';
-import { type Routing, UnusableObject } from '../../routers/router.ts';
-import { BACKENDS } from '../../routers/weights.ts';
-import { workloadRef } from '../../workloads/referenced.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import { hasChecks } from '../checks/roles.ts';
 import { type Installed, NO_PLUGINS } from '../model/plugins.ts';
-import { routingOf, servicesOf } from '../model/routing.ts';
 import { recordedStrategy } from '../model/strategy.ts';
 import { readsPods } from './pods.ts';
+import { referencesOf } from './references.ts';
 import { type Model, withoutFaults, withStrategy } from './usable-spec.ts';
 import { checkRollout } from './validity.ts';
 
@@ -46,25 +42,14 @@ export function kindsRead(object: KubeObject, workload: Workload, installed = NO
 }
 
 function kindsOf(rollout: Rollout, installed: Installed): Kind[] {
-  const routing = routingOf(rollout, 'ping', false);
-  const workload = workloadRef(rollout);
+  const { services, workload, routers } = referencesOf(rollout, installed.routers);
+  const isRouted = rollout.spec.strategy?.canary?.trafficRouting !== undefined;
   return [
-    ...(BACKENDS.some((backend) => servicesOf(rollout, 'ping')[backend]) ? [SERVICE] : []),
+    ...(services.length > 0 ? [SERVICE] : []),
     ...(readsPods(rollout) ? [POD] : []),
     ...(hasChecks(rollout) ? [ANALYSIS_RUN, EXPERIMENT, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, SERVICE] : []),
     ...(workload ? [workload.kind] : []),
-    ...(routing ? [...routerKinds(routing, installed), HORIZONTAL_POD_AUTOSCALER, VERTICAL_POD_AUTOSCALER] : []),
+    ...routers.flatMap(({ objects, lists }) => [...objects, ...lists].map(({ kind }) => kind)),
+    ...(isRouted ? [HORIZONTAL_POD_AUTOSCALER, VERTICAL_POD_AUTOSCALER] : []),
   ];
-}
-
-function routerKinds(routing: Routing, { routers }: Installed): Kind[] {
-  try {
-    return routersOf(routing.config, routers)
-      .flatMap((router) => [...router.reads(routing), ...(router.lists?.(routing) ?? [])])
-      .map(({ kind }) => kind);
-  } catch (error) {
-    // A plugin has failed, which `decide` will meet and report.
-    if (error instanceof UnusableObject) return [];
-    throw error;
-  }
 }

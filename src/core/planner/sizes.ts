@@ -14,12 +14,15 @@ export function planSizes(gate: Gate, state: GateState): void {
   const sizeOf = (revision: Revision): number => sizeAfter(gate.moves, revision);
   const wantedOf = (target: Target): number => (awaitsIdleService(state, target) ? 0 : wantedSize(target));
   const shortfall = (target: Target): number => Math.max(0, wantedOf(target) - sizeOf(target.revision));
-  const resize = (revision: Revision, goal: number): void => {
+  const shrink = ({ revision }: Target, goal: number): void => {
     const from = sizeOf(revision);
-    const size = furthest(from, goal, (size) => !gate.refusalOf({ kind: 'resize', state, revision, size }));
+    const size = furthest(
+      from,
+      clamp(goal, 0, from),
+      (size) => !gate.refusalOf({ kind: 'resize', state, revision, size }),
+    );
     if (size !== from) gate.admit({ kind: 'resize', state, revision, size });
   };
-  const shrink = ({ revision }: Target, goal: number): void => resize(revision, clamp(goal, 0, sizeOf(revision)));
 
   for (const target of intent.targets.toReversed()) {
     const isDelayed = (target.scaleDownAt ?? 0) > now && limits.replicas > 0;
