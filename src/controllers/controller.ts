@@ -1,13 +1,11 @@
 import type { RolloutEvent } from '../api/changes.ts';
 import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../api/kinds.ts';
 import { INSTANCE_ID } from '../api/labels.ts';
-import type { KubeObject } from '../api/objects.ts';
+import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { claimable } from '../core/observe/claims.ts';
 import { pluginProvider } from '../plugins/metric.ts';
 import { installedOf, type Plugins } from '../plugins/plugins.ts';
-import type { Providers } from '../providers/provider.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
-import type { Budget } from '../runtime/budget.ts';
 import { Cache } from '../runtime/cache.ts';
 import type { Dependencies } from '../runtime/dependencies.ts';
 import { Executor } from '../runtime/executor.ts';
@@ -18,9 +16,10 @@ import { type Outcome, Queue } from '../runtime/queue.ts';
 import { ReadTracker } from '../runtime/read-tracker.ts';
 import { Recorder } from '../runtime/recorder.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { isAborted } from '../runtime/scheduler/priority.ts';
+import { Scheduler } from '../runtime/scheduler/scheduler.ts';
 import { EVERYTHING, type Share } from '../runtime/share.ts';
-import { Turnstile } from '../runtime/turnstile.ts';
-import { isAborted } from '../runtime/urgency.ts';
+import type { Sources } from './analysis/measurer.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
 import type { StartNotifications } from './notifications/notifications.ts';
@@ -31,7 +30,6 @@ import { Releaser } from './rollout/releaser.ts';
 import { StepCalls } from './rollout/step-calls.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
-const GATHER_MS = 50;
 
 export interface ControllerSettings extends Runtime {
   settleSeconds?: number | undefined;
@@ -41,7 +39,7 @@ export interface ControllerSettings extends Runtime {
   /** Runs only the objects with this instance-id label. Without one, only those that have no such label. */
   instanceId?: string | undefined;
   /** What AnalysisRuns measure with. Default: none. */
-  providers?: Providers | undefined;
+  providers?: Sources | undefined;
   /** Default: none. */
   plugins?: Plugins | undefined;
   /** The controller's own, which holds the Secrets of providers' profiles. Default: `default`. */
@@ -50,8 +48,8 @@ export interface ControllerSettings extends Runtime {
   namespaces?: readonly string[] | undefined;
   /** Default: everything. */
   share?: Share | undefined;
-  /** Default: requests are not limited. */
-  budget?: Budget | undefined;
+  /** Default: one of its own, which does not limit requests. */
+  scheduler?: Scheduler | undefined;
   /** Runs AnalysisRuns, and leaves all else to another controller. */
   analysisOnly?: boolean | undefined;
   observer?: Observer | undefined;
@@ -67,14 +65,11 @@ function kindControllersOf(settings: ControllerSettings): KindController[] {
   return [
     {
       kind: ROLLOUT,
-      reconcilerFor: ({ key, ref, dependencies, wake }) =>
-        new Reconciler(
-          key,
-          ref,
-          dependencies,
-          new Probes(dependencies.runtime, probers, wake),
-          new StepCalls(dependencies.runtime, plugins, wake),
-        ),
+      reconcilerFor: (assignment) => {
+        const { dependencies, wake } = assignment;
+        const probes = new Probes(dependencies.runtime, probers, wake);
+        return new Reconciler(assignment, probes, new StepCalls(dependencies.runtime, plugins, wake));
+      },
     },
     analysisRuns(providers, namespace),
     experiments,
@@ -83,22 +78,21 @@ function kindControllersOf(settings: ControllerSettings): KindController[] {
 
 /** Runs until the signal has aborted and the writes under way have ended. */
 export async function runController(settings: ControllerSettings): Promise<void> {
-  const { cluster, clock, log, signal, namespaces, analysisOnly, observer, budget, share = EVERYTHING } = settings;
+  const { cluster, clock, log, signal, namespaces, analysisOnly, observer, share = EVERYTHING } = settings;
+  const scheduler = settings.scheduler ?? new Scheduler(clock);
   const { settleSeconds = DEFAULT_SETTLE_SECONDS, verifyWeights = false, instanceId = '' } = settings;
   const runtimeFor = (claim: 'urgent' | 'ordinary'): Runtime => ({
-    cluster: budget?.limit(cluster, signal, claim) ?? cluster,
+    cluster: scheduler.limit(cluster, signal, claim),
     clock,
     log,
     signal,
   });
   const runtime = runtimeFor('ordinary');
   const reads = new ReadTracker();
-  const recorder = new Recorder(runtime, recorded);
-  const queue = new Queue(runtime, observer ? observedPass : pass, {
+  const recorder = new Recorder(runtime, scheduler, recorded);
+  const queue = new Queue(runtime, scheduler, observer ? observedPass : pass, {
     onReady: (key) => observer?.queued(refOf(key)),
     isUrgent,
-    budget,
-    gatherMs: budget && GATHER_MS,
   });
   const cache = new Cache(runtime, { changed, listed: (kind) => wake(reads.inKind(kind)) }, { namespaces, share });
   const dependencies: Dependencies = {
@@ -109,7 +103,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
     executor: new Executor(runtime, cache),
     urgentExecutor: new Executor(runtimeFor('urgent'), cache),
     recorder,
-    turnstile: budget && new Turnstile(clock, (key) => queue.add(key)),
+    scheduler,
+    clusterFor: (namespace) => scheduler.limit(cluster, signal, 'ordinary', namespace),
   };
   const kindControllers = new Map(
     kindControllersOf(settings).map((kindController) => [kindController.kind.kind, kindController]),
@@ -119,7 +114,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const { notifications, namespace = 'default' } = settings;
   const notifier = analysisOnly
     ? undefined
-    : notifications?.(dependencies, { namespace, namespaces, isOurs, observer, budget });
+    : notifications?.(dependencies, { namespace, namespaces, isOurs, observer });
 
   function recorded(subject: KubeObject, event: RolloutEvent): void {
     observer?.recorded(subject, event);
@@ -147,8 +142,13 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   function queueFor(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
     if (kindControllers.has(kind.kind)) observer?.changed(refTo(kind, object));
-    for (const { urgent, ...address } of concerned(kind, object, before))
-      if (kindControllers.has(address.kind)) queue[urgent ? 'hurry' : 'add'](keyOf(address));
+    const { namespace = '' } = object.metadata;
+    const family = (): KubeObject[] => cache.store(kind, namespace).ownedBy(namespace, controllerOf(object)?.uid);
+    for (const { priority, ...address } of concerned(kind, object, before, family)) {
+      if (!kindControllers.has(address.kind)) continue;
+      assigned.get(keyOf(address))?.reconciler.changed?.();
+      queue.add(keyOf(address), priority);
+    }
     if (kind === ROLLOUT) notifier?.changed(object);
     if (!analysisOnly && isClaimed(kind, object) && share.runs(kind, object))
       queue.add(keyOf({ ...refTo(kind, object), kind: kind.kind }));
@@ -208,7 +208,6 @@ export async function runController(settings: ControllerSettings): Promise<void>
     queue.add(keyOf({ kind: DESTINATION_RULE.kind, namespace: each, name: '' }));
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();
-  dependencies.turnstile?.stop();
   for (const { reconciler } of assigned.values()) reconciler.stop?.();
   await Promise.all([cache.stopped(), recorder.stopped(), notifier?.stopped()]);
   observer?.stopped(inventory);

@@ -1,4 +1,5 @@
 // The one way by which providers and notifications reach the network.
+
 import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciRequest } from 'undici';
 import { withinTimeLimit } from '../cluster/clock.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
@@ -6,10 +7,13 @@ import { DeniedAddress, type Environment, guardedConnector, trust } from './conn
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
 import { isHttp, type Reply, type Request } from './message.ts';
+import { type Pace, UNPACED } from './pace.ts';
 import { type ProxySettings, proxyFor, refuseIfDenied } from './proxy.ts';
 
 export const LARGEST_REPLY_BYTES = 4 * 2 ** 20;
 const LIMITS = { maxResponseSize: LARGEST_REPLY_BYTES, headersTimeout: 0, bodyTimeout: 0 };
+/** Most replies are far smaller. The rest of a larger one is left with the server until there is room for it. */
+const LARGE_REPLY_BYTES = 64 * 1024;
 const MOST_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -47,6 +51,12 @@ export interface Call extends Request {
 export interface HttpTools extends Pick<Session, 'clock' | 'conceal'> {
   /** Aborts when the caller no longer wants the reply. */
   signal: AbortSignal;
+  pace?: Pace | undefined;
+}
+
+interface Reader {
+  signal: AbortSignal;
+  pace: Pace;
 }
 
 /** Providers share one, and with it connections and tokens. Idle connections keep no process alive. */
@@ -65,20 +75,20 @@ export class Http {
   async call({ timeoutMs, authentication = {}, ...request }: Call, tools: HttpTools): Promise<Reply> {
     const tooLate = `${request.name} did not answer within ${timeoutMs / 1000}s`;
     return withinTimeLimit(tools, timeoutMs, tooLate, (signal) => {
-      const send = (each: Request): Promise<Reply> => this.#follow(each, signal);
+      const send = (each: Request): Promise<Reply> => this.#follow(each, { signal, pace: tools.pace ?? UNPACED });
       return this.#authenticator.send(request, authentication, { ...tools, send });
     });
   }
 
-  async #follow(request: Request, signal: AbortSignal, redirects = 0): Promise<Reply> {
-    const reply = await this.#exchange(request, signal, redirects > 0);
+  async #follow(request: Request, reader: Reader, redirects = 0): Promise<Reply> {
+    const reply = await this.#exchange(request, reader, redirects > 0);
     const { location } = reply.headers;
     if (!REDIRECTS.includes(reply.status) || typeof location !== 'string') return reply;
     if (redirects === MOST_REDIRECTS) throw new Error(`${request.name} redirected more than ${MOST_REDIRECTS} times`);
-    return this.#follow(redirected(request, reply.status, location), signal, redirects + 1);
+    return this.#follow(redirected(request, reply.status, location), reader, redirects + 1);
   }
 
-  async #exchange(request: Request, signal: AbortSignal, wasRedirected: boolean): Promise<Reply> {
+  async #exchange(request: Request, { signal, pace }: Reader, wasRedirected: boolean): Promise<Reply> {
     const { name, url, method, body = null, insecure = false } = request;
     const headers = { 'user-agent': 'serin', ...request.headers };
     const proxy = proxyFor(this.env, url);
@@ -86,7 +96,12 @@ export class Http {
     try {
       if (proxy) await refuseIfDenied(this.#permits, url);
       const response = await undiciRequest(url, { dispatcher, method, headers, body, signal });
-      return { from: name, status: response.statusCode, headers: response.headers, text: await response.body.text() };
+      return {
+        from: name,
+        status: response.statusCode,
+        headers: response.headers,
+        text: await textOf(response.body, pace),
+      };
     } catch (error) {
       throw new Error(`the request to ${name} failed${wasRedirected ? ' after a redirect' : ''}: ${causeOf(error)}`);
     }
@@ -114,6 +129,19 @@ export class Http {
     this.#agents.set(key, agent);
     return agent;
   }
+}
+
+/** It resolves in the call's turn, since whoever asked for a reply goes on to parse it. */
+async function textOf(body: AsyncIterable<Buffer>, pace: Pace): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > LARGE_REPLY_BYTES) await pace.roomForLargeReply();
+  }
+  await pace.turn();
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** Any header, and a body, may hold a credential, so another origin gets none of them. */

@@ -3,6 +3,7 @@ import type { Problem } from '../api/problem.ts';
 import type { Clock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
 import type { Observation } from '../core/analysis/observation.ts';
+import type { Pace } from '../http/pace.ts';
 
 /** A source of measurements. It keeps nothing between calls that it could not do without. */
 export interface Provider {
@@ -48,4 +49,6 @@ export interface Tools {
   ): Promise<Record<string, string> | undefined>;
   /** Keeps a credential, such as a token, out of whatever is stored or logged of this measurement. */
   conceal(secret: string): void;
+  /** Lets other namespaces' calls have their share of the thread. Serin's HTTP client uses it. */
+  pace?: Pace;
 }

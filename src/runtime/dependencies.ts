@@ -1,10 +1,11 @@
+import type { Cluster } from '../cluster/port.ts';
 import type { Options } from '../core/model/snapshot.ts';
 import type { Cache } from './cache.ts';
 import type { Executor } from './executor.ts';
 import type { ReadTracker } from './read-tracker.ts';
 import type { Recorder } from './recorder.ts';
 import type { Runtime } from './runtime.ts';
-import type { Turnstile } from './turnstile.ts';
+import type { Scheduler } from './scheduler/scheduler.ts';
 
 /** What all reconcilers share. */
 export interface Dependencies {
@@ -16,6 +17,7 @@ export interface Dependencies {
   /** Its requests go first. */
   urgentExecutor: Executor;
   recorder: Recorder;
-  /** Only with a request budget. */
-  turnstile: Turnstile | undefined;
+  scheduler: Scheduler;
+  /** For requests that a namespace causes outside its passes, which count against it wherever they go. */
+  clusterFor(namespace: string): Cluster;
 }

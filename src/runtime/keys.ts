@@ -1,10 +1,10 @@
 // Keys in the queue, and which of them a change concerns.
+
 import { type Kind, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
 import { MANAGED_BY } from '../api/labels.ts';
-import { applyPatch, diff } from '../api/merge-patch.ts';
-import { controllerOf, type KubeObject, type ReplicaSet } from '../api/objects.ts';
+import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { claimable } from '../core/observe/claims.ts';
-import { hasJustFailed, isCommand } from './urgency.ts';
+import { hasJustFailed, isCommand, isOnlyCounted, type Priority } from './scheduler/priority.ts';
 
 export interface Address {
   kind: string;
@@ -22,26 +22,21 @@ export function addressOf(key: string): Address & { namespace: string } {
   return { kind, namespace, name };
 }
 
-/** The object and its owner, each of which gets a pass if the controller runs its kind. */
+/** The object and its owner, each of which gets a pass if the controller runs its kind. `family` is all that the owner has of the kind. */
 export function concerned(
   { kind }: Kind,
   object: KubeObject,
   before: KubeObject | undefined,
-): (Address & { urgent: boolean })[] {
+  family: () => KubeObject[],
+): (Address & { priority: Priority })[] {
   const { namespace, name } = object.metadata;
   const owner = controllerOf(object);
-  const itself = { kind, namespace, name, urgent: kind === ROLLOUT.kind && isCommand(before, object) };
-  if (!owner || (kind === REPLICA_SET.kind && isOnlyAcknowledged(before, object))) return [itself];
-  return [itself, { kind: owner.kind, namespace, name: owner.name, urgent: hasJustFailed(before, object) }];
-}
-
-/** Kubernetes says that it has seen a new size before it counts the pods anew. No decision rests on that alone. */
-function isOnlyAcknowledged(before: KubeObject | undefined, after: KubeObject): boolean {
-  const [was, is] = [before as ReplicaSet | undefined, after as ReplicaSet];
-  if (!was?.status?.observedGeneration || was.status.observedGeneration === is.status?.observedGeneration) return false;
-  const { resourceVersion } = is.metadata;
-  const { observedGeneration } = is.status ?? {};
-  return !diff(applyPatch(was, { metadata: { resourceVersion }, status: { observedGeneration } }) as object, is);
+  const isUrgent = kind === ROLLOUT.kind && isCommand(before, object);
+  const itself = { kind, namespace, name, priority: isUrgent ? 'urgent' : 'ordinary' } as const;
+  if (!owner) return [itself];
+  const canWait = kind === REPLICA_SET.kind && isOnlyCounted(before, object, family);
+  const priority = canWait ? 'background' : hasJustFailed(before, object) ? 'urgent' : 'ordinary';
+  return [itself, { kind: owner.kind, namespace, name: owner.name, priority }];
 }
 
 /** Such an object has passes of its own, which release it once no Rollout names it. */

@@ -25,6 +25,8 @@ export interface Assignment {
 export interface ObjectReconciler {
   /** Never called while an earlier pass is under way. The object is in the cache. */
   pass(urgent: boolean, departure?: Decision): Promise<Outcome>;
+  /** The object, or one that it controls, has changed. A pass follows, but may have to wait. */
+  changed?(): void;
   /** There will be no more passes. */
   stop?(): void;
 }

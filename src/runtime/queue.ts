@@ -1,13 +1,18 @@
 import { ApiError } from '../cluster/port.ts';
-import type { Budget } from './budget.ts';
+import { addressOf } from './keys.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
+import { higherOf, type Priority } from './scheduler/priority.ts';
+import type { Resource, Scheduler } from './scheduler/scheduler.ts';
+import type { Release } from './scheduler/waiting.ts';
 
 export interface Outcome {
   /** Something was changed, so there may be more to do. */
   wrote?: boolean;
+  /** It has asked for more pods, so there will be little to do until they are ready. */
+  awaitsPods?: boolean;
   failed?: boolean;
-  /** It has put its writes off, so it says nothing of whether they would fail again. */
+  /** Its writes are waiting for the scheduler, so it says nothing of whether they would fail again. */
   postponed?: boolean;
   /** The least wait that the API server asked for. */
   retryAfterMs?: number | undefined;
@@ -19,168 +24,115 @@ export interface QueueOptions {
   onReady?: ((key: string) => void) | undefined;
   /** Asked whenever the key is added. */
   isUrgent?: ((key: string) => boolean) | undefined;
-  /** That from which the passes' requests are paid. */
-  budget?: Budget | undefined;
-  /** Ordinary keys wait up to this long for company. Changes come in bursts, and passes in a row cost less CPU. */
-  gatherMs?: number | undefined;
+  /** Those that run its passes that are not urgent. */
+  workers?: Resource;
 }
 
 type Pass = (key: string, urgent: boolean) => Promise<Outcome>;
 
 interface Item {
-  /** It has changed since its last pass began. */
-  dirty: boolean;
+  /** That of the most pressing change since its last pass began, if there has been one. */
+  wanted: Priority | undefined;
+  /** It has asked the scheduler for a pass. */
+  waiting: { priority: Priority; release: Release } | undefined;
   /** In a pass, or resting after a run of them. */
   busy: boolean;
-  /** Until a pass finds nothing more to write. */
+  /** An urgent key stays so until a pass finds nothing more to write. */
   urgent: boolean;
   failures: number;
   writesInARow: number;
-  cancelWake?: (() => void) | undefined;
+  cancelWake?: Release | undefined;
 }
 
-interface Lane {
-  ready: Set<string>;
-  running: Set<Promise<void>>;
-}
-
-/** For each lane. */
-const WORKERS = 16;
 const FIRST_RETRY_MS = 20;
 const LONGEST_RETRY_MS = 15_000;
 /** Past this many writing passes in a row, something is undoing the writes or pods are churning, and haste helps neither. */
 const FREE_WRITING_PASSES = 10;
 const LONGEST_REST_MS = 1000;
-/** Then it waits its turn, or a few aborts that cannot finish would starve every update. */
+/** Then it waits its turn, or a few aborts that cannot finish would starve the namespace's updates. */
 const URGENT_TRIES = 3;
-/** A pass that sends nothing never lets go of the event loop, and a fleet's worth in one go could cost the Lease. */
-const LONGEST_STREAK = 100;
 
 /**
- * Runs a pass for each key that was added: once however often it was, in order, and never two for one key at a time.
- * Urgent keys have a lane and workers of their own.
+ * Knows which keys need a pass, and tries again after a failure. A key gets one pass however often it was added, and never two
+ * at a time. When that begins is for the scheduler to say.
  */
 export class Queue {
   readonly #runtime: Runtime;
+  readonly #scheduler: Scheduler;
   readonly #pass: Pass;
   readonly #options: QueueOptions;
   readonly #items = new Map<string, Item>();
-  readonly #urgent: Lane = { ready: new Set(), running: new Set() };
-  readonly #ordinary: Lane = { ready: new Set(), running: new Set() };
-  readonly #gathered = new Set<string>();
-  #cancelGathering: (() => void) | undefined;
-  #cancelDispatch: (() => void) | undefined;
-  /** The passes that have begun since the lanes were last empty, or the last breath. */
-  #streak = 0;
+  readonly #running = new Set<Promise<void>>();
 
-  constructor(runtime: Runtime, pass: Pass, options: QueueOptions = {}) {
+  constructor(runtime: Runtime, scheduler: Scheduler, pass: Pass, options: QueueOptions = {}) {
     this.#runtime = runtime;
+    this.#scheduler = scheduler;
     this.#pass = pass;
     this.#options = options;
+    // The scheduler outlives a controller, so what this one no longer needs must not stand in the way of the next.
+    runtime.signal.addEventListener('abort', () => this.#withdrawAll(), { once: true });
   }
 
-  /** A change cuts a back-off short, since it may be the fix. */
-  add(key: string): void {
+  /** A change cuts a back-off short, since it may be the fix. An urgent one also wipes out the failures so far. */
+  add(key: string, priority: Priority = 'ordinary'): void {
     if (this.#runtime.signal.aborted) return;
     const item = this.#itemOf(key);
-    item.dirty = true;
+    if (priority === 'urgent') Object.assign(item, { urgent: true, failures: 0, writesInARow: 0 });
     item.urgent ||= this.#options.isUrgent?.(key) === true;
-    if (item.busy || this.#urgent.ready.has(key)) return;
-    const wasReady = this.#ordinary.ready.has(key) || this.#gathered.has(key);
+    item.wanted = higherOf(item.wanted, priority === 'background' && !item.urgent ? priority : 'ordinary');
+    if (item.busy) return;
     const goesFirst = item.urgent && item.failures < URGENT_TRIES && item.writesInARow <= FREE_WRITING_PASSES;
-    if (wasReady && !goesFirst) return;
-    if (!wasReady) this.#options.onReady?.(key);
-    if (this.#options.gatherMs && !goesFirst) {
-      this.#gather(key, this.#options.gatherMs);
-      return;
-    }
-    this.#gathered.delete(key);
-    this.#ordinary.ready.delete(key);
-    (goesFirst ? this.#urgent : this.#ordinary).ready.add(key);
-    // Not at once: the caller may be halfway through a list.
-    queueMicrotask(() => this.#dispatch());
-  }
-
-  /** Adds it as urgent, however its last passes went. */
-  hurry(key: string): void {
-    Object.assign(this.#itemOf(key), { urgent: true, failures: 0, writesInARow: 0 });
-    this.add(key);
+    this.#ask(key, item, goesFirst ? 'urgent' : item.wanted);
   }
 
   /** After the controller's signal has aborted, waits for the passes under way. */
   async stopped(): Promise<void> {
-    await Promise.all([...this.#urgent.running, ...this.#ordinary.running]);
-    this.#cancelGathering?.();
-    this.#cancelDispatch?.();
+    await Promise.all(this.#running);
     for (const item of this.#items.values()) item.cancelWake?.();
   }
 
   #itemOf(key: string): Item {
-    const item = this.#items.get(key) ?? { dirty: false, busy: false, urgent: false, failures: 0, writesInARow: 0 };
+    const fresh: Item = {
+      wanted: undefined,
+      waiting: undefined,
+      busy: false,
+      urgent: false,
+      failures: 0,
+      writesInARow: 0,
+    };
+    const item = this.#items.get(key) ?? fresh;
     this.#items.set(key, item);
     return item;
   }
 
-  #gather(key: string, ms: number): void {
-    this.#gathered.add(key);
-    this.#cancelGathering ??= this.#runtime.clock.after(ms, () => {
-      this.#cancelGathering = undefined;
-      for (const each of this.#gathered) this.#ordinary.ready.add(each);
-      this.#gathered.clear();
-      this.#dispatch();
+  #ask(key: string, item: Item, priority: Priority): void {
+    const earlier = item.waiting;
+    if (earlier && higherOf(earlier.priority, priority) === earlier.priority) return;
+    if (earlier) earlier.release();
+    else this.#options.onReady?.(key);
+    const turn = this.#scheduler.pass(addressOf(key).namespace, priority, this.#options.workers);
+    const release = turn(() => {
+      // Giving up one key's place lets the next begin, also while all are being given up.
+      if (this.#runtime.signal.aborted) return;
+      const run = this.#run(key, item, priority === 'urgent', release).then(() => void this.#running.delete(run));
+      this.#running.add(run);
     });
+    item.waiting = { priority, release };
   }
 
-  #dispatch(): void {
-    for (const lane of [this.#urgent, this.#ordinary]) {
-      for (const key of lane.ready) {
-        if (lane.running.size >= WORKERS || this.#streak >= LONGEST_STREAK || this.#runtime.signal.aborted) break;
-        if (lane === this.#ordinary && !this.#canAffordAnother()) break;
-        lane.ready.delete(key);
-        const run = this.#run(key, this.#itemOf(key), lane === this.#urgent).then(() => {
-          lane.running.delete(run);
-          this.#dispatch();
-        });
-        lane.running.add(run);
-        if (++this.#streak === LONGEST_STREAK) this.#breathe();
-      }
-    }
-    if (this.#urgent.ready.size + this.#ordinary.ready.size === 0) this.#streak = 0;
+  #withdrawAll(): void {
+    for (const item of this.#items.values()) item.waiting?.release();
   }
 
-  #breathe(): void {
-    this.#runtime.clock.after(0, () => {
-      this.#streak = 0;
-      this.#dispatch();
-    });
-  }
-
-  /**
-   * If not, it dispatches again when it can. A pass waits for the budget before it decides, not after: changes that come
-   * meanwhile then cost no write of their own, and no conflict.
-   */
-  #canAffordAnother(): boolean {
-    const waitMs = this.#options.budget?.msUntil(this.#ordinary.running.size + 1) ?? 0;
-    this.#cancelDispatch?.();
-    this.#cancelDispatch = waitMs > 0 ? this.#runtime.clock.after(waitMs, () => this.#dispatch()) : undefined;
-    return waitMs === 0;
-  }
-
-  async #run(key: string, item: Item, urgent: boolean): Promise<void> {
+  async #run(key: string, item: Item, urgent: boolean, release: Release): Promise<void> {
     item.cancelWake?.();
-    Object.assign(item, { dirty: false, busy: true, urgent: false, cancelWake: undefined });
-    const outcome = await this.#pass(key, urgent).catch((error: unknown): Outcome => {
-      // A stop refuses what was still to be sent.
-      if (this.#runtime.signal.aborted) return {};
-      // The API server's refusals come and go. Anything else is worth a person's look.
-      this.#runtime.log[error instanceof ApiError ? 'warn' : 'error'](
-        { rollout: key, error: messageOf(error) },
-        'pass failed',
-      );
-      return { failed: true };
-    });
+    Object.assign(item, { wanted: undefined, waiting: undefined, busy: true, urgent: false, cancelWake: undefined });
+    // Whoever let this pass begin may have been halfway through a change.
+    await undefined;
+    const outcome = await this.#pass(key, urgent).catch((error: unknown) => this.#thrown(key, error));
+    release();
     if (urgent && (outcome.wrote || outcome.failed)) item.urgent = true;
-    if (!outcome.postponed) item.failures = outcome.failed ? item.failures + 1 : 0;
+    if (outcome.failed || !outcome.postponed) item.failures = outcome.failed ? item.failures + 1 : 0;
     if (outcome.wrote) item.writesInARow++;
     else if (!outcome.failed) item.writesInARow = 0;
     const excess = item.writesInARow - FREE_WRITING_PASSES;
@@ -188,17 +140,29 @@ export class Queue {
       outcome.retryAfterMs ?? 0,
       excess > 0 && outcome.wrote ? backoffMs(excess, FIRST_RETRY_MS, LONGEST_REST_MS) : 0,
     );
-    if (restMs === 0) this.#release(key, item, outcome);
-    else item.cancelWake = this.#runtime.clock.after(restMs, () => this.#release(key, item, outcome));
+    if (restMs === 0) this.#afterPass(key, item, outcome);
+    else item.cancelWake = this.#runtime.clock.after(restMs, () => this.#afterPass(key, item, outcome));
   }
 
-  #release(key: string, item: Item, { wrote, failed, postponed, wakeAt = Number.POSITIVE_INFINITY }: Outcome): void {
+  #thrown(key: string, error: unknown): Outcome {
+    // A stop refuses what was still to be sent.
+    if (this.#runtime.signal.aborted) return {};
+    // The API server's refusals come and go. Anything else is worth a person's look.
+    const isRefusal = error instanceof ApiError;
+    this.#runtime.log[isRefusal ? 'warn' : 'error']({ rollout: key, error: messageOf(error) }, 'pass failed');
+    return { failed: true, retryAfterMs: isRefusal ? error.retryAfterMs : undefined };
+  }
+
+  #afterPass(key: string, item: Item, outcome: Outcome): void {
+    const { wrote, awaitsPods, failed, postponed, wakeAt = Number.POSITIVE_INFINITY } = outcome;
     const { clock } = this.#runtime;
     const retryMs = failed ? backoffMs(item.failures, FIRST_RETRY_MS, LONGEST_RETRY_MS) : Number.POSITIVE_INFINITY;
     const waitMs = Math.max(0, Math.min(retryMs, wakeAt - clock.now()));
     item.busy = false;
-    if (item.dirty || wrote) this.add(key);
-    else if (Number.isFinite(waitMs)) item.cancelWake = clock.after(waitMs, () => this.add(key));
-    else if (!postponed) this.#items.delete(key);
+    if (Number.isFinite(waitMs)) item.cancelWake = clock.after(waitMs, () => this.add(key));
+    // The answers to its own writes are changes too, and need no haste while the pods start.
+    if (awaitsPods) item.wanted = 'background';
+    if (item.wanted || wrote) this.add(key, item.wanted);
+    else if (!Number.isFinite(waitMs) && !postponed) this.#items.delete(key);
   }
 }

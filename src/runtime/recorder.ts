@@ -4,8 +4,10 @@ import type { KubeObject } from '../api/objects.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import { fieldFor, messageOf } from './log.ts';
 import type { Runtime } from './runtime.ts';
+import type { Scheduler } from './scheduler/scheduler.ts';
+import { Seats } from './scheduler/seats.ts';
+import { holding } from './scheduler/waiting.ts';
 
-const SENDERS = 8;
 const MOST_WAITING = 2000;
 const LONGEST_MESSAGE = 1024;
 
@@ -15,12 +17,15 @@ type Listener = (subject: KubeObject, event: RolloutEvent) => void;
 export class Recorder {
   readonly #runtime: Runtime;
   readonly #listener: Listener | undefined;
-  /** The end of each sender's work, the longest unused first. */
-  readonly #senders = Array.from({ length: SENDERS }, () => Promise.resolve());
-  #waiting = 0;
+  readonly #scheduler: Scheduler;
+  /** Shared between namespaces, so that one whose events hang or flood leaves room for the others'. */
+  readonly #backlog: Seats;
+  readonly #sending = new Set<Promise<void>>();
   #serial = 0;
 
-  constructor(runtime: Runtime, listener?: Listener) {
+  constructor(runtime: Runtime, scheduler: Scheduler, listener?: Listener) {
+    this.#scheduler = scheduler;
+    this.#backlog = new Seats(runtime.clock, MOST_WAITING);
     this.#runtime = runtime;
     this.#listener = listener;
   }
@@ -30,22 +35,21 @@ export class Recorder {
     const fields = { ...fieldFor(subject), reason: event.reason };
     log[event.type === 'Warning' ? 'warn' : 'info']({ ...fields, detail: event.message }, 'event');
     this.#listener?.(subject, event);
-    if (this.#waiting >= MOST_WAITING) return;
+    const { namespace = '' } = subject.metadata;
+    const leaveBacklog = this.#backlog.tryFor(namespace);
+    if (!leaveBacklog) return;
     const object = this.#objectFor(subject, event);
-    this.#waiting++;
-    const sent = Promise.resolve(this.#senders.shift()).then(async () => {
-      try {
-        if (!signal.aborted) await cluster.create(EVENT, object);
-      } catch (error) {
-        if (!signal.aborted) log.warn({ ...fields, error: messageOf(error) }, 'event not sent');
-      }
-      this.#waiting--;
-    });
-    this.#senders.push(sent);
+    const sent = holding(this.#scheduler.seat('events', namespace), signal, () => cluster.create(EVENT, object))
+      .catch((error) => signal.aborted || log.warn({ ...fields, error: messageOf(error) }, 'event not sent'))
+      .then(() => {
+        leaveBacklog();
+        this.#sending.delete(sent);
+      });
+    this.#sending.add(sent);
   }
 
   async stopped(): Promise<void> {
-    await Promise.all(this.#senders);
+    await Promise.all(this.#sending);
   }
 
   #objectFor({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: RolloutEvent): KubeObject {

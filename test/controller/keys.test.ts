@@ -9,17 +9,32 @@ const replicaSet = (resourceVersion, status, spec = { replicas: 2 }): any => ({
   status,
 });
 
+const counts = (replicas, availableReplicas, observedGeneration = 2) => ({
+  observedGeneration,
+  replicas,
+  availableReplicas,
+});
+const STARTING = replicaSet('9', counts(2, 0));
+
 test.for([
-  ['has only seen a new size', { observedGeneration: 1, replicas: 1 }, { observedGeneration: 2, replicas: 1 }, false],
-  ['has counted the pods too', { observedGeneration: 1, replicas: 1 }, { observedGeneration: 2, replicas: 2 }, true],
-  ['has written its first status', { replicas: 0 }, { observedGeneration: 1, replicas: 0 }, true],
-] as const)("whether a ReplicaSet's owner is woken when Kubernetes %s", ([, before, after, isWoken]) => {
-  const kinds = concerned(REPLICA_SET, replicaSet('2', after), replicaSet('1', before)).map(({ kind }) => kind);
-  expect(kinds.includes('Rollout')).toBe(isWoken);
+  ['has only seen a new size', counts(3, 3, 1), counts(3, 3), [], 'background'],
+  ['has created a pod that is not ready', counts(1, 1), counts(2, 1), [], 'background'],
+  ['has removed a pod while others are starting', counts(3, 3), counts(2, 2), [STARTING], 'background'],
+  ['has removed a pod, and none is starting', counts(3, 3), counts(2, 2), [], 'ordinary'],
+  ['counts another available pod', counts(2, 0), counts(2, 1), [], 'ordinary'],
+  ['has lost a pod', counts(2, 2), counts(2, 1), [STARTING], 'ordinary'],
+  ['cannot create pods', counts(1, 1), { ...counts(1, 1), conditions: [{ type: 'ReplicaFailure' }] }, [], 'ordinary'],
+  ['has written its first status', { replicas: 0 }, { observedGeneration: 1, replicas: 0 }, [], 'ordinary'],
+] as const)("the priority of a ReplicaSet's owner when Kubernetes %s", ([, before, after, siblings, priority]) => {
+  const changed = replicaSet('2', after);
+  const woken = concerned(REPLICA_SET, changed, replicaSet('1', before), () => [changed, ...siblings]);
+  expect(woken).toContainEqual(expect.objectContaining({ kind: 'Rollout', priority }));
 });
 
-test('a new size wakes the owner, even if it is first seen together with its acknowledgement', () => {
+test('a new size cannot wait, even if it is first seen together with its acknowledgement', () => {
   const before = replicaSet('1', { observedGeneration: 1 });
   const after = replicaSet('3', { observedGeneration: 2 }, { replicas: 5 });
-  expect(concerned(REPLICA_SET, after, before)).toContainEqual(expect.objectContaining({ kind: 'Rollout' }));
+  expect(concerned(REPLICA_SET, after, before, () => [after])).toContainEqual(
+    expect.objectContaining({ kind: 'Rollout', priority: 'ordinary' }),
+  );
 });

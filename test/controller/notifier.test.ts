@@ -1,4 +1,5 @@
 // When notifications are sent, on the embedded cluster. The courier only takes note.
+
 import { expect, test } from 'vitest';
 import { CONFIG_MAP, ROLLOUT } from '../../src/api/kinds.ts';
 import { ApiError } from '../../src/cluster/port.ts';
@@ -7,7 +8,7 @@ import { MOST_WAITING_IN_A_NAMESPACE } from '../../src/controllers/notifications
 import { CONFIG_MAP_NAME, SECRET_NAME } from '../../src/notifications/config.ts';
 import { Undelivered } from '../../src/notifications/courier.ts';
 import { NOTIFIED } from '../../src/notifications/notified.ts';
-import { Budget } from '../../src/runtime/budget.ts';
+import { Scheduler } from '../../src/runtime/scheduler/scheduler.ts';
 import { shareOf } from '../../src/runtime/shards/share.ts';
 import { EVERYTHING } from '../../src/runtime/share.ts';
 import { template } from '../core/fixtures.ts';
@@ -23,7 +24,7 @@ class Office extends Stage {
   readonly requests: string[] = [];
   answer: (order) => Promise<void> = async () => {};
 
-  run({ selfService = false, refuse = (_request: string) => false, share = EVERYTHING, budget = undefined } = {}) {
+  run({ selfService = false, refuse = (_request: string) => false, share = EVERYTHING, scheduler = undefined } = {}) {
     const send = (order) => {
       this.attempts.push({ ...order, ...order.variables, at: this.clock.now() });
       return this.answer(order);
@@ -35,7 +36,7 @@ class Office extends Stage {
     };
     return this.start(
       {},
-      { namespace: 'serin', intercept, share, budget, notifications: notifyingBy({ send } as any, selfService) },
+      { namespace: 'serin', intercept, share, scheduler, notifications: notifyingBy({ send } as any, selfService) },
     );
   }
 
@@ -295,7 +296,7 @@ test('a namespace whose templates keep the thread rests, loses nothing, and hold
 
 test('a backlog of notifications to record leaves an update its part of the request budget', async () => {
   const office = new Office();
-  office.run({ budget: new Budget(office.clock, { qps: 10, burst: 10 }) });
+  office.run({ scheduler: new Scheduler(office.clock, { qps: 10, burst: 10 }) });
   await office.deploy({});
   const recipients = { 'on-rest.hook': '' };
   for (let i = 0; i < 100; i++) await office.deploy(recipients, `team-${i}`);

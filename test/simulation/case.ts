@@ -1,5 +1,5 @@
 // A case is plain data and decides a run entirely, so it can be printed, shrunk and run again.
-import type { Rate } from '../../src/runtime/budget.ts';
+import type { Rate } from '../../src/runtime/scheduler/tokens.ts';
 import type { BlueGreen, Canary, PodMetadata, Step } from '../checker/manifest.ts';
 
 export const ROUTERS = [

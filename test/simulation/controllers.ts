@@ -1,9 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { type ControllerSettings, runController } from '../../src/controllers/controller.ts';
 import type { Plugins } from '../../src/plugins/plugins.ts';
-import { Budget } from '../../src/runtime/budget.ts';
 import { type Log, silentLog } from '../../src/runtime/log.ts';
-import { watched } from './budget.ts';
 import { Connection, INJECTED } from './connection.ts';
 import type { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
@@ -11,6 +9,7 @@ import { scriptedProvider } from './metrics.ts';
 import { ScriptedStep } from './plugin.ts';
 import { STEP_PLUGIN } from './random-plugins.ts';
 import { Routers } from './routers.ts';
+import { WatchedScheduler } from './scheduler.ts';
 import type { World } from './world.ts';
 
 export interface Process {
@@ -62,12 +61,11 @@ export class Controllers<P extends Process = Process> {
       },
     };
     this.processes.add(process);
-    const budget = this.budgetOn(clock);
     this.control({
       cluster: connection,
       clock,
       signal: stop.signal,
-      budget: budget && watched(budget, connection),
+      scheduler: this.schedulerOn(clock).watch(connection, connection),
     }).then(
       () =>
         connection.dead || world.fail('the controller stopped', 'runController resolved, and nobody had asked it to'),
@@ -79,9 +77,8 @@ export class Controllers<P extends Process = Process> {
     for (const process of this.running) process.kill();
   }
 
-  protected budgetOn(machine: Machine): Budget | undefined {
-    const { rate } = this.world.setup;
-    return rate && new Budget(machine, rate);
+  protected schedulerOn(machine: Machine): WatchedScheduler {
+    return new WatchedScheduler(machine, this.world.setup.rate);
   }
 
   protected control(settings: Omit<ControllerSettings, 'log'>): Promise<void> {

@@ -1,21 +1,21 @@
 // The processes of a run with shards. They hold real elections, over connections that have the same faults as any other.
+
 import { setMaxListeners } from 'node:events';
 import type { Kind } from '../../src/api/kinds.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
-import type { Budget } from '../../src/runtime/budget.ts';
 import { Election } from '../../src/runtime/leader/election.ts';
 import { type Lease, leaseRef } from '../../src/runtime/leader/lease.ts';
 import type { Term } from '../../src/runtime/leader/term.ts';
 import { Member, shardLease } from '../../src/runtime/shards/member.ts';
 import { type Shard, shardOf, shareOf } from '../../src/runtime/shards/share.ts';
-import { watched } from './budget.ts';
 import type { Sharding } from './case.ts';
 import { Connection, injected } from './connection.ts';
 import { Controllers, type Process } from './controllers.ts';
 import type { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
 import { NAME, NAMESPACE } from './router-objects.ts';
+import type { WatchedScheduler } from './scheduler.ts';
 import type { World } from './world.ts';
 
 /** Four times the default, since a run lasts for hours. */
@@ -27,7 +27,7 @@ export interface MemberProcess extends Process {
   /** With 1, it is a controller without shards. */
   count: number;
   machine: Machine;
-  budget: Budget | undefined;
+  scheduler: WatchedScheduler;
   /** Until then it cannot reach any Lease, but all else. */
   cutUntil: number;
   tenures: Set<{ shard: Shard; connection: Connection }>;
@@ -83,7 +83,7 @@ export class Members extends Controllers<MemberProcess> {
       identity: `process-${++this.#started}`,
       count: this.sharding.count,
       machine,
-      budget: this.budgetOn(machine),
+      scheduler: this.schedulerOn(machine),
       connection: new Connection(world, machine),
       cutUntil: 0,
       tenures: new Set(),
@@ -126,9 +126,14 @@ export class Members extends Controllers<MemberProcess> {
     setMaxListeners(0, signal);
     // The connection stays open when the term ends, so a write under way still lands.
     const cluster = thawed(term.guard(connection), self.machine);
-    const budget = self.budget && watched(self.budget, connection);
     const share = shard.count > 1 ? shareOf(shard) : undefined;
-    await this.control({ cluster, clock: self.machine, signal, share, budget });
+    await this.control({
+      cluster,
+      clock: self.machine,
+      signal,
+      share,
+      scheduler: self.scheduler.watch(cluster, connection),
+    });
     self.tenures.delete(tenure);
     if (term.isOver()) this.world.reached.add('path a term lapses');
     else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');

@@ -3,25 +3,29 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
+import { metricProvider } from '../../api/schema/metric-providers.ts';
 import { systemClock as clock } from '../../cluster/clock.ts';
 import { withVersions } from '../../cluster/intercept.ts';
 import { KubeCluster } from '../../cluster/kube/cluster.ts';
 import { loadTarget, type Target } from '../../cluster/kube/kubeconfig.ts';
 import { Transport } from '../../cluster/kube/transport.ts';
+import type { Measuring } from '../../controllers/analysis/measure.ts';
 import { type ControllerSettings, runController } from '../../controllers/controller.ts';
 import { notifyingBy } from '../../controllers/notifications/notifications.ts';
 import { confirmAlbWeights } from '../../controllers/rollout/alb-prober.ts';
+import type { AddressRules } from '../../http/guard.ts';
 import { Courier } from '../../notifications/courier.ts';
 import { type Config, readConfig } from '../../plugins/config.ts';
-import { builtInProviders } from '../../providers/built-in/index.ts';
-import { Budget } from '../../runtime/budget.ts';
 import { Election, type ElectionSettings } from '../../runtime/leader/election.ts';
 import { leaseRef } from '../../runtime/leader/lease.ts';
 import type { Term, Timing } from '../../runtime/leader/term.ts';
 import type { Log } from '../../runtime/log.ts';
 import { Metrics } from '../../runtime/metrics/metrics.ts';
+import { describeScheduler } from '../../runtime/metrics/scheduler.ts';
+import { Scheduler } from '../../runtime/scheduler/scheduler.ts';
 import { Member } from '../../runtime/shards/member.ts';
 import { shareOf } from '../../runtime/shards/share.ts';
+import { Thread } from '../../runtime/threads/thread.ts';
 import { type ControllerFlags, servedVersions, timingOf } from './flags.ts';
 import { openPorts } from './listeners.ts';
 import { logFor } from './log.ts';
@@ -50,7 +54,9 @@ export async function runControllerCommand(flags: ControllerFlags): Promise<void
   const signal = stopSignal(log);
   const target = await loadTarget({ ...flags, namespace: undefined });
   const metrics = new Metrics(clock, flags.version);
-  const settings = { ...settingsOf(flags, target), clock, log, signal, observer: metrics };
+  const scheduler = new Scheduler(clock, flags.qps > 0 ? flags : undefined);
+  describeScheduler(metrics.registry, scheduler, clock);
+  const settings = { ...settingsOf(flags, target, scheduler), clock, log, signal, observer: metrics };
   const self: Process = { flags, target, metrics, pluginFile, settings };
 
   const { version, instanceId, settleSeconds, shards } = flags;
@@ -76,22 +82,29 @@ function stopSignal(log: Log): AbortSignal {
   return stop.signal;
 }
 
-function settingsOf(flags: ControllerFlags, target: Target): Partial<ControllerSettings> & { namespace: string } {
+function settingsOf(
+  flags: ControllerFlags,
+  target: Target,
+  scheduler: Scheduler,
+): Partial<ControllerSettings> & { namespace: string } {
   const namespace = process.env.POD_NAMESPACE || target.namespace || 'default';
+  const addressRules: AddressRules = { deny: flags.denyAddress, allow: flags.allowAddress };
+  const thread = new Thread<Measuring>(scheduler, {
+    entry: new URL(import.meta.resolve('#thread')),
+    data: addressRules,
+  });
+  const builtIn = Object.keys(metricProvider.shape).filter((name) => name !== 'plugin');
   return {
     namespace,
     namespaces: flags.namespaced ? (flags.namespace ?? [namespace]) : undefined,
-    budget: flags.qps > 0 ? new Budget(clock, flags) : undefined,
+    scheduler,
     instanceId: flags.instanceId,
     analysisOnly: flags.controllers === 'analysis',
     settleSeconds: flags.settleSeconds,
     verifyWeights: flags.awsVerifyTargetGroup,
     probers: { alb: (question, signal) => confirmAlbWeights(question, signal, flags.albTagKeyResourceId) },
-    providers: builtInProviders({ deny: flags.denyAddress, allow: flags.allowAddress }),
-    notifications: notifyingBy(
-      new Courier({ deny: flags.denyAddress, allow: flags.allowAddress }),
-      flags.selfServiceNotificationEnabled,
-    ),
+    providers: Object.fromEntries(builtIn.map((name) => [name, thread])),
+    notifications: notifyingBy(new Courier(addressRules), flags.selfServiceNotificationEnabled),
   };
 }
 

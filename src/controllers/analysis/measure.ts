@@ -1,6 +1,8 @@
 // One call to a provider, with its secrets and its time limit.
+
 import type { AnalysisRun } from '../../api/analysis.ts';
 import { withinTimeLimit } from '../../cluster/clock.ts';
+import type { Item } from '../../core/analysis/agenda.ts';
 import { argumentsUsed, excessOf, filled } from '../../core/analysis/arguments.ts';
 import type { Progress } from '../../core/analysis/decide.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
@@ -8,29 +10,47 @@ import { readingOf } from '../../core/analysis/reading.ts';
 import { redactor } from '../../core/analysis/redaction.ts';
 import { pendingOf, type Reading, serialOf, turnOf } from '../../core/analysis/results.ts';
 import type { Provider, Task, Tools } from '../../providers/provider.ts';
-import { fieldFor, messageOf } from '../../runtime/log.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import { messageOf } from '../../runtime/log.ts';
 import { Secrets } from '../../runtime/secrets.ts';
+import type { Context } from '../../runtime/threads/calls.ts';
 
-/** The runtime's signal aborts when the call is no longer wanted. */
-export interface Errand extends Progress {
-  runtime: Runtime;
+export interface Errand extends Pick<Progress, 'item' | 'result'> {
   run: AnalysisRun;
-  provider: Provider;
   /** The controller's own. */
   namespace: string;
 }
 
+/** What may run on a worker thread: the provider, and the conditions that judge its result. */
+export type Measuring = {
+  /** Never rejects: whatever goes wrong is a measurement in the phase Error. */
+  measure(errand: Errand, context: Context): Promise<Reading>;
+  /** Gives the reason if it fails. It is tried once, since the run has ended either way. */
+  cancel(errand: Errand, context: Context): Promise<string | undefined>;
+};
+
 const TIME_LIMIT_MS = 5 * 60_000;
 const TOO_LATE = `the provider gave no answer within ${TIME_LIMIT_MS / 60_000} minutes`;
 
-/** Never rejects: whatever goes wrong is a measurement in the phase Error. */
-export async function measure(errand: Errand): Promise<Reading> {
-  const { runtime, provider, item, result } = errand;
-  const secrets = secretsFor(errand);
-  const startedAt = runtime.clock.now();
+export function measuringWith(providerOf: (item: Item) => Provider): Measuring {
+  return {
+    measure: (errand, context) => measure(providerOf(errand.item), errand, context),
+    cancel: (errand, context) => cancel(providerOf(errand.item), errand, context),
+  };
+}
+
+/** The reading of a call that came to nothing. */
+export function errorReading({ item, result }: Errand, message: string, startedAt: number, endedAt: number): Reading {
+  const call = { metric: item.metric, pending: pendingOf(result), startedAt, endedAt, secrets: [] };
+  return { metric: item.name, turn: turnOf(result), ...readingOf({ type: 'verdict', phase: 'Error', message }, call) };
+}
+
+async function measure(provider: Provider, errand: Errand, context: Context): Promise<Reading> {
+  const { item, result } = errand;
+  const { clock, pace } = context;
+  const secrets = secretsFor(errand, context);
+  const startedAt = clock.now();
   const read = (observation: Observation, metric = item.metric): Reading => {
-    const call = { metric, pending: pendingOf(result), startedAt, endedAt: runtime.clock.now() };
+    const call = { metric, pending: pendingOf(result), startedAt, endedAt: clock.now() };
     return {
       metric: item.name,
       turn: turnOf(result),
@@ -38,34 +58,38 @@ export async function measure(errand: Errand): Promise<Reading> {
     };
   };
   try {
-    return await attempt(errand, secrets, async (task, tools) =>
-      read(await provider.measure(task, tools), task.metric),
-    );
+    return await attempt(errand, context, secrets, async (task, tools) => {
+      const observation = await provider.measure(task, tools);
+      await pace.turn();
+      return read(observation, task.metric);
+    });
   } catch (error) {
     return read({ type: 'verdict', phase: 'Error', message: messageOf(error) });
   }
 }
 
-/** Tried once, since the run has ended either way. */
-export async function cancel(errand: Errand): Promise<void> {
-  const { runtime, provider, run, item } = errand;
-  if (!provider.cancel) return;
-  const secrets = secretsFor(errand);
+async function cancel(provider: Provider, errand: Errand, context: Context): Promise<string | undefined> {
+  if (!provider.cancel) return undefined;
+  const secrets = secretsFor(errand, context);
   try {
-    await attempt(errand, secrets, async (task, tools) => provider.cancel?.(task, tools));
+    await attempt(errand, context, secrets, async (task, tools) => provider.cancel?.(task, tools));
+    return undefined;
   } catch (error) {
-    const fields = { ...fieldFor(run), metric: item.name, error: redactor(secrets.concealed)(messageOf(error)) };
-    if (!runtime.signal.aborted) runtime.log.warn(fields, 'measurement not cancelled');
+    return redactor(secrets.concealed)(messageOf(error));
   }
 }
 
-function secretsFor({ runtime, run, namespace }: Errand): Secrets {
-  return new Secrets(runtime.cluster, { run: run.metadata.namespace ?? '', controller: namespace });
+function secretsFor({ run, namespace }: Errand, { cluster }: Context): Secrets {
+  return new Secrets(cluster, { run: run.metadata.namespace ?? '', controller: namespace });
 }
 
-function attempt<T>(errand: Errand, secrets: Secrets, work: (task: Task, tools: Tools) => Promise<T>): Promise<T> {
-  const { runtime, run, item, result } = errand;
-  return withinTimeLimit(runtime, TIME_LIMIT_MS, TOO_LATE, async (signal) => {
+function attempt<T>(
+  { run, item, result }: Errand,
+  context: Context,
+  secrets: Secrets,
+  work: (task: Task, tools: Tools) => Promise<T>,
+): Promise<T> {
+  return withinTimeLimit(context, TIME_LIMIT_MS, TOO_LATE, async (signal) => {
     const values = await secrets.values(run.spec.args, argumentsUsed(item.metric));
     const excess = excessOf(item.metric, values);
     if (excess) throw new Error(`with its Secrets, the metric ${excess}`);
@@ -74,8 +98,7 @@ function attempt<T>(errand: Errand, secrets: Secrets, work: (task: Task, tools: 
     return work(
       { run, metric, serial: serialOf(result), pending: pendingOf(result), state: result.metadata ?? {} },
       {
-        cluster: runtime.cluster,
-        clock: runtime.clock,
+        ...context,
         signal,
         secret: (name, from, plain) => secrets.whole(name, from, plain),
         conceal: (secret) => secrets.concealed.add(secret),

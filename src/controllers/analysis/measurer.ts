@@ -1,20 +1,24 @@
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import type { AnalysisRun } from '../../api/analysis.ts';
+import type { Item } from '../../core/analysis/agenda.ts';
 import type { Progress } from '../../core/analysis/decide.ts';
 import { type Reading, turnOf } from '../../core/analysis/results.ts';
 import { metricPluginsOf } from '../../core/model/plugins.ts';
-import type { Provider, Providers } from '../../providers/provider.ts';
-import { fieldFor } from '../../runtime/log.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import { cancel, type Errand, measure } from './measure.ts';
+import type { Provider } from '../../providers/provider.ts';
+import type { Dependencies } from '../../runtime/dependencies.ts';
+import { fieldFor, messageOf } from '../../runtime/log.ts';
+import { holding } from '../../runtime/scheduler/waiting.ts';
+import { type Callee, type Caller, onThisThread } from '../../runtime/threads/calls.ts';
+import { type Errand, errorReading, type Measuring, measuringWith } from './measure.ts';
+
+/** By the key under a metric's `provider`: a provider to call on this thread, or the thread that has it. */
+export type Sources = Readonly<Record<string, Provider | Callee<Measuring>>>;
 
 /** What all runs measure with. */
 export interface Instruments {
-  providers: Providers;
+  providers: Sources;
   /** The controller's own. */
   namespace: string;
-  /** By provider or plugin, so that one that hangs holds up only its own runs. */
-  slots: Map<string, LimitFunction>;
 }
 
 interface Call {
@@ -23,25 +27,20 @@ interface Call {
   reading?: Reading;
 }
 
-const CALLS_PER_PROVIDER = 256;
-/** Few, so that a run whose source hangs leaves room for the others. */
+/** Few, so that a run whose source hangs leaves room for the other runs of its namespace. */
 const CALLS_PER_RUN = 8;
-
-export function instrumentsOf(providers: Providers, namespace: string): Instruments {
-  return { providers, namespace, slots: new Map() };
-}
 
 /** Takes one run's measurements beside its passes, and holds each reading until the status has it. */
 export class Measurer {
-  readonly #runtime: Runtime;
+  readonly #dependencies: Dependencies;
   readonly #instruments: Instruments;
   readonly #onReading: () => void;
   readonly #slots = pLimit(CALLS_PER_RUN);
   /** By the metric's name. */
   readonly #calls = new Map<string, Call>();
 
-  constructor(runtime: Runtime, instruments: Instruments, onReading: () => void) {
-    this.#runtime = runtime;
+  constructor(dependencies: Dependencies, instruments: Instruments, onReading: () => void) {
+    this.#dependencies = dependencies;
     this.#instruments = instruments;
     this.#onReading = onReading;
   }
@@ -66,31 +65,60 @@ export class Measurer {
     if (this.#calls.has(name)) return false;
     const call: Call = { turn: turnOf(progress.result), stop: new AbortController() };
     this.#calls.set(name, call);
-    void this.#inSlot(progress, () => measure(this.#errand(run, progress, call.stop.signal))).then((reading) => {
+    void this.#measure(run, progress, call.stop.signal).then((reading) => {
       if (call.stop.signal.aborted) return;
       call.reading = reading;
       const { phase, message } = reading.measurement;
       const level = phase === 'Error' ? 'warn' : 'debug';
-      this.#runtime.log[level]({ ...fieldFor(run), metric: name, phase, detail: message }, 'measured');
+      this.#dependencies.runtime.log[level]({ ...fieldFor(run), metric: name, phase, detail: message }, 'measured');
       this.#onReading();
     });
     return true;
   }
 
   cancel(run: AnalysisRun, progress: Progress): void {
-    void this.#inSlot(progress, () => cancel(this.#errand(run, progress, this.#runtime.signal)));
+    const { log, signal } = this.#dependencies.runtime;
+    const errand = this.#errand(run, progress);
+    void this.#inTurn(errand, signal, (callee, caller) => callee.call('cancel', errand, caller))
+      .catch(messageOf)
+      .then((error) => {
+        if (error === undefined || signal.aborted) return;
+        log.warn({ ...fieldFor(run), metric: progress.item.name, error }, 'measurement not cancelled');
+      });
   }
 
-  #inSlot<T>({ item }: Progress, work: () => Promise<T>): Promise<T> {
-    const source = [item.provider, ...metricPluginsOf(item.metric)].join('/');
-    const shared = this.#instruments.slots.get(source) ?? pLimit(CALLS_PER_PROVIDER);
-    this.#instruments.slots.set(source, shared);
-    return this.#slots(() => shared(work));
+  #measure(run: AnalysisRun, progress: Progress, signal: AbortSignal): Promise<Reading> {
+    const { clock } = this.#dependencies.runtime;
+    const [errand, startedAt] = [this.#errand(run, progress), clock.now()];
+    return this.#inTurn(errand, signal, (callee, caller) => callee.call('measure', errand, caller)).catch((error) =>
+      errorReading(errand, messageOf(error), startedAt, clock.now()),
+    );
   }
 
-  #errand(run: AnalysisRun, { item, result }: Progress, signal: AbortSignal): Errand {
-    const { providers, namespace } = this.#instruments;
-    const provider = providers[item.provider] as Provider;
-    return { runtime: { ...this.#runtime, signal }, run, item, result, provider, namespace };
+  #inTurn<T>(
+    { run, item }: Errand,
+    signal: AbortSignal,
+    call: (callee: Callee<Measuring>, caller: Caller) => Promise<T>,
+  ): Promise<T> {
+    const { scheduler, clusterFor } = this.#dependencies;
+    const { namespace = '' } = run.metadata;
+    const seat = scheduler.metricCall(namespace, [item.provider, ...metricPluginsOf(item.metric)].join('/'));
+    const caller = { namespace, cluster: clusterFor(namespace), signal };
+    return this.#slots(() => holding(seat, signal, () => call(this.#calleeFor(item), caller)));
+  }
+
+  #calleeFor({ provider }: Item): Callee<Measuring> {
+    const source = this.#instruments.providers[provider] as Sources[string];
+    if ('call' in source) return source;
+    return onThisThread(
+      measuringWith(() => source),
+      this.#dependencies.runtime.clock,
+    );
+  }
+
+  /** Only a plugin may want the other metrics' measurements, which are most of a run and would be copied for every call. */
+  #errand(run: AnalysisRun, { item, result }: Progress): Errand {
+    const status = item.provider === 'plugin' ? run.status : run.status && { ...run.status, metricResults: undefined };
+    return { run: { ...run, status }, item, result, namespace: this.#instruments.namespace };
   }
 }

@@ -7,16 +7,15 @@ import { isSpent, JOB } from '../../core/analysis/jobs.ts';
 import { pendingOf } from '../../core/analysis/results.ts';
 import { bookkeeping } from '../../core/gate/gate.ts';
 import { separately } from '../../core/report/decision.ts';
-import type { Providers } from '../../providers/provider.ts';
 import { Committer } from '../../runtime/commit.ts';
 import type { Assignment, KindController, ObjectReconciler } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { jobsOf, newsOf } from './jobs.ts';
-import { type Instruments, instrumentsOf, Measurer } from './measurer.ts';
+import { type Instruments, Measurer, type Sources } from './measurer.ts';
 
 /** `namespace` is the controller's own. */
-export function analysisRuns(providers: Providers, namespace: string): KindController {
-  const instruments = instrumentsOf(providers, namespace);
+export function analysisRuns(providers: Sources, namespace: string): KindController {
+  const instruments = { providers, namespace };
   return { kind: ANALYSIS_RUN, reconcilerFor: (assignment) => new RunReconciler(assignment, instruments) };
 }
 
@@ -36,7 +35,7 @@ class RunReconciler implements ObjectReconciler {
     this.#assignment = assignment;
     this.#committer = new Committer(assignment.ref, assignment.dependencies);
     this.#providers = Object.keys(instruments.providers);
-    this.#measurer = new Measurer(assignment.dependencies.runtime, instruments, assignment.wake);
+    this.#measurer = new Measurer(assignment.dependencies, instruments, assignment.wake);
   }
 
   async pass(): Promise<Outcome> {

@@ -5,7 +5,6 @@ import { ROLLOUT, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { sleep } from '../../cluster/clock.ts';
 import type { Courier } from '../../notifications/courier.ts';
-import type { Budget } from '../../runtime/budget.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { addressOf, keyOf } from '../../runtime/keys.ts';
 import { fieldFor } from '../../runtime/log.ts';
@@ -20,7 +19,6 @@ export interface NotificationSettings extends Places {
   courier: Courier;
   isOurs(rollout: KubeObject): boolean;
   observer?: Observer | undefined;
-  budget?: Budget | undefined;
 }
 
 export type StartNotifications = (
@@ -46,8 +44,9 @@ export class Notifications {
     const { runtime } = dependencies;
     this.#dependencies = dependencies;
     this.#settings = settings;
-    // Rollouts' passes wait for a free token, so this queue would starve them if it did not wait too.
-    this.#queue = new Queue(runtime, (key) => this.#pass(key), { budget: settings.budget });
+    this.#queue = new Queue(runtime, dependencies.scheduler, (key) => this.#pass(key), {
+      workers: 'notification_workers',
+    });
     this.#pacer = new Pacer(runtime.clock);
     this.#outbox = new Outbox(runtime, settings.courier, this.#pacer, (delivery) => this.#ended(delivery));
     this.#configs = new Configs(runtime, settings, this.#pacer, (namespace) => this.#reconfigured(namespace));

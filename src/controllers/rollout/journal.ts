@@ -60,6 +60,13 @@ export class Journal {
     }
   }
 
+  /** The moves are in the saved status, and this controller has kept them back. One that it sent before stays as it was. */
+  noteUnsent(before: RolloutStatus | undefined, { chains }: Decision): void {
+    const earlier = new Set(before?.serin?.journal?.map(idOf));
+    for (const id of chains.flat().filter(isMove).map(entryFor).map(idOf))
+      if (!earlier.has(id)) this.#knowledge.set(id, 'void');
+  }
+
   /**
    * Settles every move that the cache does not show, on the Rollout's ReplicaSets and the objects that a pass has read.
    * True if there was one, in which case the pass must decide again.

@@ -7,18 +7,18 @@ import { whileRetreating } from '../../core/deletion/report.ts';
 import type { Snapshot, ToConfirm } from '../../core/model/snapshot.ts';
 import { kindsRead } from '../../core/observe/reads.ts';
 import type { Decision } from '../../core/report/decision.ts';
-import { isNews } from '../../core/report/tally.ts';
 import { decide } from '../../core/rollout/decide.ts';
 import { Committer } from '../../runtime/commit.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
-import { kindsAreReady } from '../../runtime/kind-controller.ts';
+import { type Assignment, kindsAreReady } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
+import { asksForPods } from '../../runtime/scheduler/priority.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { Journal, withJournal } from './journal.ts';
 import type { Probes } from './probes.ts';
+import { ScalingTurn } from './scaling-turn.ts';
 import type { StepCalls } from './step-calls.ts';
-import { TallyDelay } from './tally-delay.ts';
 
 /** Runs the passes of one Rollout. Nothing that it remembers is needed for safety: losing it only makes a wait longer. */
 export class Reconciler {
@@ -29,10 +29,12 @@ export class Reconciler {
   readonly #stepCalls: StepCalls;
   readonly #sightings = new Sightings();
   readonly #journal: Journal;
-  readonly #tally = new TallyDelay();
+  readonly #scalingTurn: ScalingTurn;
   readonly #committer: Committer;
 
-  constructor(key: string, ref: Ref, dependencies: Dependencies, probes: Probes, stepCalls: StepCalls) {
+  constructor(assignment: Assignment, probes: Probes, stepCalls: StepCalls) {
+    const { key, ref, dependencies } = assignment;
+    this.#scalingTurn = new ScalingTurn(assignment);
     this.#key = key;
     this.#ref = ref;
     this.#dependencies = dependencies;
@@ -44,7 +46,7 @@ export class Reconciler {
 
   /** `departure` is given for a Rollout that is being deleted, and must retreat before it can go. */
   async pass(urgent: boolean, departure?: Decision): Promise<Outcome> {
-    const { runtime, options, cache, reads, turnstile } = this.#dependencies;
+    const { runtime, options, cache, reads } = this.#dependencies;
     // A deletion must still be woken by what it waits for.
     if (!departure) reads.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
@@ -55,27 +57,26 @@ export class Reconciler {
     const view = viewOf(cache, reads, this.#key, rollout, workload);
     const snapshot = this.#snapshot(rollout, view);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
-    let decision = withJournal(decided);
+    const decision = withJournal(decided);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
-    if (turnstile?.holdsBack(this.#key, snapshot, decision, urgent)) {
-      // Only its moves wait in line. A Rollout that read Healthy meanwhile would pass a pipeline's check.
-      if (!isNews(rollout.status ?? {}, decision.status)) return { postponed: true, wakeAt: decision.wakeAt };
-      decision = { ...decided, chains: [], stepCall: undefined };
-    }
+    const mustWait = this.#scalingTurn.mustWait(snapshot, decision, urgent);
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))
       return this.pass(urgent, departure);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
     }
-    const dueAt = this.#tally.heldUntil(rollout, writes ? decision : undefined, snapshot.now);
-    if (dueAt) return { postponed: true, wakeAt: Math.min(dueAt, decision.wakeAt ?? Infinity) };
+    if (mustWait) return this.#commitStatus(rollout, decision);
     return this.#commit(rollout, snapshot, decision, urgent);
+  }
+
+  changed(): void {
+    this.#scalingTurn.leaveIfObserved();
   }
 
   stop(): void {
     this.#stepCalls.stop();
-    this.#dependencies.turnstile?.leave(this.#key);
+    this.#scalingTurn.leave();
   }
 
   async #commit(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
@@ -83,8 +84,19 @@ export class Reconciler {
     this.#journal.note(committed, decision);
     if (committed.saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     // Its retries would otherwise keep a place from the updates that can move.
-    if (this.#committer.failure) this.#dependencies.turnstile?.leave(this.#key);
-    return { ...committed, wakeAt: decision.wakeAt };
+    if (this.#committer.failure) this.#scalingTurn.leave();
+    else this.#scalingTurn.written();
+    return { ...committed, awaitsPods: !committed.failed && asksForPods(snapshot, decision), wakeAt: decision.wakeAt };
+  }
+
+  /**
+   * Only the writes wait for their turn. A Rollout that read Healthy meanwhile would pass a pipeline's check. The journal lists
+   * them already, so the status need not be saved again when the turn comes.
+   */
+  async #commitStatus(rollout: Rollout, decision: Decision): Promise<Outcome> {
+    const { saved, failed, retryAfterMs } = await this.#committer.commit(rollout, { ...decision, chains: [] });
+    if (saved) this.#journal.noteUnsent(rollout.status, decision);
+    return { postponed: true, failed, retryAfterMs, wakeAt: decision.wakeAt };
   }
 
   /** If it was, the cache is right now, and that change brings another pass. */

@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { runController } from '../../../src/controllers/controller.ts';
-import { Budget } from '../../../src/runtime/budget.ts';
 import { silentLog } from '../../../src/runtime/log.ts';
+import { Scheduler } from '../../../src/runtime/scheduler/scheduler.ts';
 import { abortInACrowd, BUDGET } from './crowd.ts';
 
 test('updates that wait in line read Progressing at once, and an abort of the last is kept', async () => {
@@ -13,7 +13,7 @@ test('updates that wait in line read Progressing at once, and an abort of the la
   const { signal } = stopping;
   setMaxListeners(0, signal);
   onTestFinished(() => stopping.abort());
-  void runController({ cluster, clock, log: silentLog, signal, budget: new Budget(clock, BUDGET) });
+  void runController({ cluster, clock, log: silentLog, signal, scheduler: new Scheduler(clock, BUDGET) });
 
   await abortInACrowd({
     cluster,
