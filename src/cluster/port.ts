@@ -11,7 +11,8 @@ export interface Cluster {
   list<T extends KubeObject>(kind: Kind, options?: ListOptions): Promise<Listing<T>>;
   /**
    * Reports, in order, every change after `resourceVersion`. Resolves when the stream ends or `signal` aborts, and rejects
-   * with 410 when that version is too old. It never hangs for good on a dead connection.
+   * with 410 when that version is too old. It never hangs for good on a dead connection. A version that etcd has yet to reach,
+   * as after a restore, is accepted. Such a watch says nothing, and in the end rejects with `Restored` unless etcd gets there first.
    */
   watch<T extends KubeObject>(
     kind: Kind,
@@ -47,6 +48,8 @@ export interface Scope {
 export interface ListOptions extends Scope {
   /** Gives what to keep of each item, or undefined to drop it. Called as items arrive, so a long list is never held whole. */
   keep?: (item: KubeObject) => KubeObject | undefined;
+  /** Ends the list, which then rejects. With it, a wait that the API server asks for may outlast a request's time limit. */
+  signal?: AbortSignal | undefined;
 }
 
 export interface Listing<T> {
@@ -73,6 +76,14 @@ export class ApiError extends Error {
     this.name = 'ApiError';
     this.status = status;
     this.retryAfterMs = retryAfterMs;
+  }
+}
+
+/** The cluster's versions have gone backwards, so nothing that was read before is known to be true. */
+export class Restored extends Error {
+  constructor() {
+    super("the cluster's resource versions have gone backwards, as when etcd is restored from a snapshot");
+    this.name = 'Restored';
   }
 }
 

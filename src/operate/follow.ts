@@ -2,7 +2,7 @@
 import { type Kind, kindKey, type Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
-import { type Cluster, hasStatus, type Listing, type Scope } from '../cluster/port.ts';
+import { ApiError, type Cluster, hasStatus, type Listing, type Scope } from '../cluster/port.ts';
 import type { Reader } from './read.ts';
 
 const RETRY_MS = 1000;
@@ -35,7 +35,7 @@ export async function* follow<T>(options: FollowOptions, read: (reader: Reader) 
       } catch (error) {
         if (first || !mirror.isTransient(error)) throw error;
         onTrouble?.(error);
-        await sleep(clock, RETRY_MS, signal);
+        await sleep(clock, Math.max(RETRY_MS, askedWaitMs(error)), signal);
       }
     }
   } finally {
@@ -114,14 +114,16 @@ class Mirror implements Reader {
     const forget = (): void => {
       if (!stop.signal.aborted) this.#feeds.delete(key);
     };
-    const objects = this.#options.cluster.list(kind, scope).then(({ items, resourceVersion }) => {
-      const byName = new Map(items.map((item) => [nameOf(item), item]));
-      this.#watch(kind, { ...scope, resourceVersion, signal: stop.signal }, byName).then(() => {
-        forget();
-        if (!stop.signal.aborted) this.notify();
+    const objects = this.#options.cluster
+      .list(kind, { ...scope, signal: stop.signal })
+      .then(({ items, resourceVersion }) => {
+        const byName = new Map(items.map((item) => [nameOf(item), item]));
+        this.#watch(kind, { ...scope, resourceVersion, signal: stop.signal }, byName).then(() => {
+          forget();
+          if (!stop.signal.aborted) this.notify();
+        });
+        return byName;
       });
-      return byName;
-    });
     objects.catch((error) => {
       if (hasStatus(error, 400, 401, 403, 404)) return;
       this.#transient.add(error);
@@ -141,8 +143,13 @@ class Mirror implements Reader {
       else byName.set(nameOf(event.object), event.object);
       this.notify();
     });
-    await Promise.allSettled([watching, sleep(clock, RETRY_MS, options.signal)]);
+    const waited = watching.catch((error) => sleep(clock, askedWaitMs(error), options.signal));
+    await Promise.all([waited, sleep(clock, RETRY_MS, options.signal)]);
   }
+}
+
+function askedWaitMs(error: unknown): number {
+  return (error instanceof ApiError && error.retryAfterMs) || 0;
 }
 
 function nameOf({ metadata }: KubeObject): string {

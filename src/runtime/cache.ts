@@ -1,16 +1,16 @@
 import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
-import { hasStatus } from '../cluster/port.ts';
-import { inform } from './informer.ts';
+import { hasStatus, Restored } from '../cluster/port.ts';
+import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
-import type { Runtime } from './runtime.ts';
+import { backoffMs, type Runtime } from './runtime.ts';
 import type { Share } from './share.ts';
-import { Store } from './store.ts';
+import { isAfter, Store, versionOf } from './store.ts';
 
 export interface CacheListener {
   changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void;
-  /** The kind has been listed for the first time, or has become readable or unreadable. */
+  /** The kind has been listed for the first time, or has become readable or unreadable, or was waited for. */
   listed(kind: Kind): void;
 }
 
@@ -22,7 +22,10 @@ export interface Reach {
 }
 
 interface Entry {
+  kind: Kind;
   store: Store;
+  informer: Informer;
+  /** Since the start, or since etcd was last found to have been restored. */
   listed: boolean;
   /** Why the last list failed, if it did so for good. */
   trouble: 'missing' | 'forbidden' | 'failing' | undefined;
@@ -30,6 +33,10 @@ interface Entry {
 
 /** Stands for every namespace, and for that of a kind which has none. */
 const EVERYWHERE = '';
+/** Longer than an informer waits between tries, so that one broken connection does not count. */
+const STALE_AFTER_MS = 10_000;
+const FIRST_RELIST_DELAY_MS = 1000;
+const LONGEST_RELIST_DELAY_MS = 60_000;
 
 /**
  * A store for each kind that some Rollout needs. A kind is watched from its first use, so an unused router costs nothing.
@@ -43,12 +50,20 @@ export class Cache {
   /** By kind, and then by namespace. */
   readonly #entries = new Map<string, Map<string, Entry>>();
   readonly #informers: Promise<void>[] = [];
+  #restores = 0;
+  /** The restores that have followed each other closely. */
+  #streak = { count: 0, lastAt: Number.NEGATIVE_INFINITY };
 
   constructor(runtime: Runtime, listener: CacheListener, { namespaces, share }: Reach) {
     this.#runtime = runtime;
     this.#listener = listener;
     this.#namespaces = namespaces;
     this.#share = share;
+  }
+
+  /** How often etcd has been found to have been restored. Whoever remembers a version must forget it when this changes. */
+  get restores(): number {
+    return this.#restores;
   }
 
   /** Starts the kind's watches, unless they are running. */
@@ -77,9 +92,11 @@ export class Cache {
 
   /**
    * For an object in this namespace, whose routes may be in another. A router's kind that is not installed has no objects.
-   * Rollouts and ReplicaSets must really have been listed.
+   * Rollouts and ReplicaSets must really have been listed. After a restore, nothing is ready before the Rollouts are.
    */
   isReady(kind: Kind, namespace: string): boolean {
+    const rollouts = this.#entries.get(entryKey(ROLLOUT));
+    if ((rollouts?.get(EVERYWHERE) ?? rollouts?.get(namespace))?.store.isDistrusted) return false;
     if (isEssential(kind)) return this.#entry(kind, namespace)?.listed === true;
     for (const { listed, trouble } of this.#entriesOf(kind).values()) if (!listed && !trouble) return false;
     return true;
@@ -95,25 +112,103 @@ export class Cache {
       : undefined;
   }
 
-  /** Reads one object past the watch. */
+  /** Why what it holds is known to be out of date, if it is. A kind that is not installed or may not be read does not count. */
+  whyStale(): string | undefined {
+    const now = this.#runtime.clock.now();
+    for (const { kind, store, informer, listed, trouble } of this.#everyEntry()) {
+      const isExcused = trouble === 'missing' || trouble === 'forbidden';
+      if (isExcused && (this.#namespaces || !isEssential(kind))) continue;
+      if (store.isDistrusted) return `etcd has been restored, and ${kind.plural} have yet to be listed again`;
+      const { since = now } = informer.interruption ?? {};
+      if (listed && now - since >= STALE_AFTER_MS)
+        return `the watch of ${kind.plural} has been interrupted for ${Math.floor((now - since) / 1000)} s; the log says why`;
+    }
+    return undefined;
+  }
+
+  /** Reads one object past the watch. Rejects with `Restored` if that has come to light meanwhile. */
   async refresh(ref: Ref): Promise<void> {
-    const known = this.get(ref);
-    const live = await this.#runtime.cluster.get(ref);
-    const { hasLabel } = ref.kind;
     const store = this.store(ref.kind, ref.namespace);
-    if (live && hasLabel && !live.metadata.labels?.[hasLabel]) store.learnUnwatched(live);
-    else if (live) store.learn(live);
-    else if (known) store.bury(known);
+    const known = this.get(ref);
+    const goesBack = store.expect(ref.namespace, ref.name);
+    const live = await this.#ask(store, () => this.#runtime.cluster.get(ref));
+    if (!live) return known && store.bury(known);
+    const { hasLabel } = ref.kind;
+    const isWatched = !hasLabel || live.metadata.labels?.[hasLabel] !== undefined;
+    if (goesBack(live, isWatched)) throw this.#restored();
+    if (isWatched) store.learn(live);
+    else store.learnUnwatched(live);
   }
 
   /** Reads past the watch, for objects that it has yet to report. */
   async refreshMatching(kind: Kind, namespace: string, selector: LabelSelector): Promise<void> {
-    const { items } = await this.#runtime.cluster.list(kind, { namespace, selector, hasLabel: kind.hasLabel });
-    for (const item of items) this.store(kind, namespace).learn(item);
+    const store = this.store(kind, namespace);
+    const { position } = store;
+    const { items, resourceVersion } = await this.#ask(store, () =>
+      this.#runtime.cluster.list(kind, { namespace, selector, hasLabel: kind.hasLabel }),
+    );
+    if (isAfter(position, resourceVersion)) throw this.#restored();
+    for (const item of items) store.learn(item);
+  }
+
+  /**
+   * Sends a write that replaces this version of the object, or creates it, and takes in the answer. Rejects with `Restored`,
+   * before sending it or after, if it was decided on what is no longer true.
+   */
+  async write(ref: Ref, replaced: string | undefined, send: () => Promise<KubeObject>): Promise<KubeObject> {
+    const store = this.store(ref.kind, ref.namespace);
+    const { position } = store;
+    const answer = await this.#ask(store, send);
+    if (versionOf(answer) !== replaced && !isAfter(versionOf(answer), position)) throw this.#restored();
+    store.learn(answer);
+    return answer;
+  }
+
+  /** The same for a deletion or an eviction, whose answer holds no object. */
+  remove(ref: Ref, send: () => Promise<void>): Promise<void> {
+    return this.#ask(this.store(ref.kind, ref.namespace), send);
   }
 
   async stopped(): Promise<void> {
     await Promise.all(this.#informers);
+  }
+
+  /** An answer from before a restore has a version that no later change would overtake, so it must not reach a store. */
+  async #ask<T>(store: Store, send: () => Promise<T>): Promise<T> {
+    const restores = this.#restores;
+    if (store.isDistrusted) throw new Restored();
+    const answer = await send();
+    if (restores !== this.#restores) throw new Restored();
+    return answer;
+  }
+
+  /** Has every kind listed again, but for one whose list has just shown the restore. */
+  #restored(finder?: Entry): Restored {
+    const error = new Restored();
+    this.#restores++;
+    const { clock, log } = this.#runtime;
+    const repeats = clock.now() - this.#streak.lastAt < 2 * LONGEST_RELIST_DELAY_MS ? this.#streak.count : 0;
+    this.#streak = { count: repeats + 1, lastAt: clock.now() };
+    // An API server that was not restarted may go on answering lists from its own cache, and then each is proved wrong in turn.
+    const delayMs = repeats && backoffMs(repeats, FIRST_RELIST_DELAY_MS, LONGEST_RELIST_DELAY_MS);
+    log.warn(
+      { error: error.message },
+      `listing everything again${repeats ? '; if this goes on, restart the API servers' : ''}`,
+    );
+    for (const entry of this.#everyEntry()) {
+      if (entry === finder) continue;
+      if (entry.listed) {
+        entry.store.distrust();
+        entry.listed = false;
+        if (entry.trouble === 'failing') entry.trouble = undefined;
+      }
+      entry.informer.relist(delayMs);
+    }
+    return error;
+  }
+
+  #everyEntry(): Entry[] {
+    return [...this.#entries.values()].flatMap((entries) => [...entries.values()]);
   }
 
   #entry(kind: Kind, namespace: string): Entry | undefined {
@@ -135,17 +230,24 @@ export class Cache {
       (object, before) => this.#listener.changed(kind, object, before),
       (object) => this.#share.keeps(kind, object),
     );
-    const entry: Entry = { store, listed: false, trouble: undefined };
+    let restores = this.#restores;
     const onListed = (error: unknown): void => {
       const trouble = error === undefined ? undefined : troubleOf(error);
+      // The snapshot is from before the kind was installed.
+      if (trouble === 'missing' && store.isDistrusted) store.replace({ items: [], resourceVersion: '0' });
       const isNews = trouble !== entry.trouble || (!trouble && !entry.listed);
       entry.listed ||= !trouble;
       entry.trouble = trouble;
-      if (!isNews) return;
-      this.#report(kind, namespace, trouble, error);
-      this.#listener.listed(kind);
+      if (isNews) this.#report(kind, namespace, trouble, error);
+      const wasAwaited = kind === ROLLOUT && !store.isDistrusted && restores !== this.#restores;
+      if (!store.isDistrusted) restores = this.#restores;
+      const woken = wasAwaited ? this.#everyEntry().map((each) => each.kind) : isNews ? [kind] : [];
+      for (const each of new Set(woken)) this.#listener.listed(each);
     };
-    this.#informers.push(inform(this.#runtime, { kind, scope: { namespace }, store, onListed }));
+    const onRestored = (): void => void this.#restored(store.isDistrusted ? undefined : entry);
+    const informer = new Informer(this.#runtime, { kind, scope: { namespace }, store, onListed, onRestored });
+    const entry: Entry = { kind, store, informer, listed: false, trouble: undefined };
+    this.#informers.push(informer.run());
     return entry;
   }
 

@@ -5,7 +5,7 @@ import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
 import { applyPatch, diff } from '../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { ApiError, hasStatus } from '../cluster/port.ts';
+import { ApiError, hasStatus, Restored } from '../cluster/port.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { WriteFailure } from '../core/model/snapshot.ts';
 import type { Commit } from '../core/report/decision.ts';
@@ -39,10 +39,15 @@ export class Committer {
   /** By the object that was written, with the version that it had. */
   readonly #failures = new Map<string, WriteFailure & { ref: Ref; version: string | undefined }>();
   #failure: string | undefined;
+  /** The last write that met a conflict, and the version that it named. */
+  #conflict: string | undefined;
+  /** The cache's count, when the failures were noted. */
+  #restores: number;
 
   constructor(ref: Ref, dependencies: Dependencies) {
     this.#ref = ref;
     this.#dependencies = dependencies;
+    this.#restores = dependencies.cache.restores;
   }
 
   /** The message of the first failing write in the last decision. Traffic comes first, as it does in the chains. */
@@ -51,13 +56,16 @@ export class Committer {
   }
 
   failureOf(ref: Ref): WriteFailure | undefined {
-    return this.#failures.get(refKey(ref));
+    return this.#restores === this.#dependencies.cache.restores ? this.#failures.get(refKey(ref)) : undefined;
   }
 
   async commit(subject: KubeObject, decision: Commit<object>, urgent = false): Promise<Committed> {
-    const { recorder, urgentExecutor, executor: usual } = this.#dependencies;
+    const { cache, recorder, urgentExecutor, executor: usual } = this.#dependencies;
     const executor = urgent ? urgentExecutor : usual;
     const result: Committed = { saved: false, wrote: false, failed: false, retryAfterMs: 0, unanswered: [] };
+    if (this.#restores !== cache.restores) this.#failures.clear();
+    this.#restores = cache.restores;
+    if (cache.store(this.#ref.kind, this.#ref.namespace).isDistrusted) return { ...result, failed: true };
     let version: string;
     try {
       version = await this.#save(executor, subject, decision.status);
@@ -71,6 +79,7 @@ export class Committer {
         isRefusal(error) || error instanceof ForeignCrd,
       );
       this.#failure ??= this.failureOf(this.#ref)?.message;
+      if (hasStatus(error, 409)) await this.#lookIntoConflict(this.#ref, versionOf(subject));
       return result;
     }
     result.saved = true;
@@ -116,7 +125,7 @@ export class Committer {
   }
 
   async #runChains(executor: Executor, saved: KubeObject, chains: Write[][], result: Committed): Promise<void> {
-    const { runtime, recorder } = this.#dependencies;
+    const { runtime, recorder, cache } = this.#dependencies;
     const started = runtime.clock.now();
     for (const chain of chains) {
       // Pod metadata comes last, and can wait for the next pass. An abort cannot.
@@ -130,18 +139,30 @@ export class Committer {
       for (const write of chain) {
         if (runtime.signal.aborted) return;
         try {
+          if (this.#restores !== cache.restores) throw new Restored();
           // Saving the status has moved the subject's own version on.
           if (await executor.write(write, write.ref.kind === this.#ref.kind ? versionOf(saved) : undefined))
             result.wrote = true;
         } catch (error) {
           if (!(error instanceof ApiError) || error.status === 504) result.unanswered.push(write);
           this.#fail(saved, write, error, result, write.ref.kind !== this.#ref.kind || !hasStatus(error, 404));
+          if (hasStatus(error, 409))
+            await this.#lookIntoConflict(write.ref, write.verb === 'create' ? '' : write.resourceVersion);
           break;
         }
         this.#failures.delete(refKey(write.ref));
         if (write.event) recorder.record(saved, write.event);
       }
     }
+  }
+
+  /** A conflict's cause normally comes with the watch. If the same one is met again, the watch may never bring it. */
+  async #lookIntoConflict(ref: Ref, version: string): Promise<void> {
+    const conflict = `${refKey(ref)}@${version}`;
+    const isRepeat = conflict === this.#conflict;
+    this.#conflict = conflict;
+    // The pass has failed already, and will be made again.
+    if (isRepeat) await this.#dependencies.cache.refresh(ref).catch(() => {});
   }
 
   #fail(
@@ -157,7 +178,11 @@ export class Committer {
     if (error instanceof ApiError && ref.kind !== POD)
       result.retryAfterMs = Math.max(result.retryAfterMs, error.retryAfterMs ?? 0);
     // Conflicts are everyday, and so is a pod or an unwanted object that has gone. The watch is about to bring the cause.
-    const isEveryday = hasStatus(error, 409) || (hasStatus(error, 404) && (ref.kind === POD || verb === 'delete'));
+    // A restore is logged once, by the cache.
+    const isEveryday =
+      hasStatus(error, 409) ||
+      error instanceof Restored ||
+      (hasStatus(error, 404) && (ref.kind === POD || verb === 'delete'));
     runtime.log[isEveryday ? 'debug' : 'warn'](
       { ...fieldFor(subject), object: describeRef(ref), error: messageOf(error) },
       'write failed',

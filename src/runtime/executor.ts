@@ -25,10 +25,9 @@ export class Executor {
    */
   async write(write: Write, version?: string): Promise<boolean> {
     const { ref } = write;
-    const store = this.#cache.store(ref.kind, ref.namespace);
     switch (write.verb) {
       case 'create':
-        store.learn(await this.#cluster.create(ref.kind, write.object));
+        await this.#cache.write(ref, undefined, () => this.#cluster.create(ref.kind, write.object));
         return true;
       case 'patch': {
         const before = version ?? write.resourceVersion;
@@ -36,12 +35,12 @@ export class Executor {
       }
       case 'evict':
         // The answer does not hold the pod. The journal has the next pass read it, unless the watch is quicker.
-        await this.#cluster.evict(ref, { resourceVersion: write.resourceVersion });
+        await this.#cache.remove(ref, () => this.#cluster.evict(ref, { resourceVersion: write.resourceVersion }));
         return true;
       case 'delete': {
         const known = this.#cache.get(ref);
-        await this.#cluster.delete(ref, { resourceVersion: write.resourceVersion });
-        if (known) store.bury(known);
+        await this.#cache.remove(ref, () => this.#cluster.delete(ref, { resourceVersion: write.resourceVersion }));
+        if (known) this.#cache.store(ref.kind, ref.namespace).bury(known);
         return true;
       }
     }
@@ -57,10 +56,8 @@ export class Executor {
     await this.#patch(ref, { metadata: { annotations: { [FENCE]: version } } }, version);
   }
 
-  async #patch(ref: Ref, patch: MergePatch, resourceVersion: string, subresource?: 'status'): Promise<KubeObject> {
+  #patch(ref: Ref, patch: MergePatch, resourceVersion: string, subresource?: 'status'): Promise<KubeObject> {
     const guarded = applyPatch(patch, { metadata: { resourceVersion } }) as MergePatch;
-    const object = await this.#cluster.patch(ref, guarded, subresource);
-    this.#cache.store(ref.kind, ref.namespace).learn(object);
-    return object;
+    return this.#cache.write(ref, resourceVersion, () => this.#cluster.patch(ref, guarded, subresource));
   }
 }

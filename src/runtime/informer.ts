@@ -1,6 +1,6 @@
 import type { Kind } from '../api/kinds.ts';
 import { sleep } from '../cluster/clock.ts';
-import { hasStatus, type Scope } from '../cluster/port.ts';
+import { ApiError, hasStatus, Restored, type Scope } from '../cluster/port.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 import type { Store } from './store.ts';
@@ -11,6 +11,8 @@ const LONGEST_RETRY_MS = 5000;
 const HEALTHY_WATCH_MS = 1000;
 /** About a minute's worth. Then the Rollouts that wait for the kind are told, and the tries go on. */
 const TRIES_BEFORE_GIVING_UP = 16;
+/** Each try may itself take long, while the API server asks it to wait. */
+const GIVE_UP_AFTER_MS = 60_000;
 /** An API server that has just started refuses everything, until it has read the roles. */
 const DOUBT_REFUSAL_MS = 10_000;
 
@@ -21,46 +23,126 @@ export interface Source {
   store: Store;
   /** Called after each list, with the error if the kind is not served, may not be read, or keeps failing. */
   onListed(error: unknown): void;
+  /** Called when a list or a watch shows that etcd has been restored. After a list, the store is right already. */
+  onRestored?(): void;
 }
 
-/** Keeps the store current until the controller stops: lists, watches from there, and lists again when that is too old. */
-export async function inform(
-  { cluster, clock, log, signal }: Runtime,
-  { kind, scope: within, store, onListed }: Source,
-): Promise<void> {
-  const scope: Scope = { hasLabel: kind.hasLabel, ...within };
-  let mustList = true;
-  let failures = 0;
+/** Since when the store may have missed changes, and the last reason. */
+export interface Interruption {
+  since: number;
+  error: unknown;
+}
+
+/** Keeps the store current until the controller stops. */
+export function inform(runtime: Runtime, source: Source): Promise<void> {
+  return new Informer(runtime, source).run();
+}
+
+/** Lists, watches from there, and lists again when the watch cannot be trusted to go on where it stopped. */
+export class Informer {
+  readonly #runtime: Runtime;
+  readonly #source: Source;
+  readonly #scope: Scope;
+  /** Ends the present list or watch, or the wait after it. */
+  #round = new AbortController();
+  #mustList = true;
+  #listAt = 0;
+  #failures = 0;
   /** A right that it has had is not taken for lost before this. */
-  let trustedUntil = 0;
-  while (!signal.aborted) {
-    const startedAt = clock.now();
-    let watched = false;
-    try {
-      if (mustList) {
-        store.replace(await cluster.list(kind, { ...scope, keep: store.sieve() }));
-        mustList = false;
-        trustedUntil = Number.POSITIVE_INFINITY;
-        onListed(undefined);
-      }
-      watched = true;
-      await cluster.watch(kind, { ...scope, resourceVersion: store.position, signal }, (event) => store.apply(event));
-    } catch (error) {
-      if (signal.aborted) return;
-      if (hasStatus(error, 403)) trustedUntil = Math.min(trustedUntil, clock.now() + DOUBT_REFUSAL_MS);
-      const isSettled = hasStatus(error, 403)
-        ? clock.now() >= trustedUntil
-        : hasStatus(error, 404) || failures >= TRIES_BEFORE_GIVING_UP;
-      if (mustList && isSettled) onListed(error);
-      else
-        log[hasStatus(error, 410) ? 'debug' : 'warn'](
-          { kind: kind.kind, error: messageOf(error) },
-          'watch interrupted',
-        );
-      // 504 says that the server is behind the version asked for, which a list would not wait on.
-      mustList ||= hasStatus(error, 403, 404, 410, 504);
+  #trustedUntil = 0;
+  #interruption: Interruption | undefined;
+  #watchingSince: number | undefined;
+
+  constructor(runtime: Runtime, source: Source) {
+    this.#runtime = runtime;
+    this.#source = source;
+    this.#scope = { hasLabel: source.kind.hasLabel, ...source.scope };
+  }
+
+  get interruption(): Interruption | undefined {
+    return this.#hasHealthyWatch() ? undefined : this.#interruption;
+  }
+
+  async run(): Promise<void> {
+    const { signal } = this.#runtime;
+    const stop = (): void => this.#round.abort();
+    signal.addEventListener('abort', stop);
+    while (!signal.aborted) {
+      this.#round = new AbortController();
+      await this.#follow(this.#round.signal);
     }
-    failures = watched && clock.now() - startedAt >= HEALTHY_WATCH_MS ? 0 : failures + 1;
-    if (failures > 0) await sleep(clock, backoffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal);
+    signal.removeEventListener('abort', stop);
+  }
+
+  /** Drops the list or watch that is under way, and lists after the delay. */
+  relist(delayMs: number): void {
+    this.#listAt = this.#runtime.clock.now() + delayMs;
+    this.#mustList = true;
+    this.#round.abort();
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    const { cluster, clock } = this.#runtime;
+    const { kind, store } = this.#source;
+    let failure: { error: unknown } | undefined;
+    try {
+      if (this.#mustList) await this.#list(signal);
+      this.#watchingSince = clock.now();
+      await cluster.watch(kind, { ...this.#scope, resourceVersion: store.position, signal }, (event) => {
+        if (!signal.aborted) store.apply(event);
+      });
+    } catch (error) {
+      failure = { error };
+    }
+    const wasHealthy = this.#hasHealthyWatch();
+    this.#watchingSince = undefined;
+    if (wasHealthy) this.#interruption = undefined;
+    if (signal.aborted) return;
+    if (failure) this.#fail(failure.error);
+    this.#failures = wasHealthy ? 0 : this.#failures + 1;
+    const askedMs = (failure?.error instanceof ApiError && failure.error.retryAfterMs) || 0;
+    const waitMs = Math.max(askedMs, this.#failures && backoffMs(this.#failures, FIRST_RETRY_MS, LONGEST_RETRY_MS));
+    if (waitMs > 0) await sleep(clock, waitMs, signal);
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const { kind, store, onListed, onRestored } = this.#source;
+    const { cluster, clock } = this.#runtime;
+    if (clock.now() < this.#listAt) await sleep(clock, this.#listAt - clock.now(), signal);
+    signal.throwIfAborted();
+    store.beginList();
+    const listing = await cluster.list(kind, { ...this.#scope, keep: store.sieve(), signal });
+    signal.throwIfAborted();
+    const wasRestored = store.replace(listing);
+    this.#mustList = false;
+    this.#trustedUntil = Number.POSITIVE_INFINITY;
+    this.#interruption = undefined;
+    if (wasRestored) onRestored?.();
+    onListed(undefined);
+  }
+
+  #fail(error: unknown): void {
+    const { clock, log } = this.#runtime;
+    const { kind, store, onListed, onRestored } = this.#source;
+    const now = clock.now();
+    const since = this.#interruption?.since ?? now;
+    this.#interruption = { since, error };
+    if (hasStatus(error, 403)) this.#trustedUntil = Math.min(this.#trustedUntil, now + DOUBT_REFUSAL_MS);
+    const isSettled = hasStatus(error, 403)
+      ? now >= this.#trustedUntil
+      : hasStatus(error, 404) || this.#failures >= TRIES_BEFORE_GIVING_UP || now - since >= GIVE_UP_AFTER_MS;
+    if (this.#mustList && isSettled) onListed(error);
+    else
+      log[hasStatus(error, 410) ? 'debug' : 'warn']({ kind: kind.kind, error: messageOf(error) }, 'watch interrupted');
+    // While an API server was out of reach, etcd may have been restored. A watch from the old version would then be accepted
+    // and say nothing of it. One that only asks for patience or for new credentials has been there all along.
+    this.#mustList ||= !hasStatus(error, 401, 429);
+    if (!(error instanceof Restored)) return;
+    store.distrust();
+    onRestored?.();
+  }
+
+  #hasHealthyWatch(): boolean {
+    return this.#watchingSince !== undefined && this.#runtime.clock.now() - this.#watchingSince >= HEALTHY_WATCH_MS;
   }
 }

@@ -1,13 +1,17 @@
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Listing, WatchEvent } from '../cluster/port.ts';
+import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { compacted } from './compact.ts';
+
+export { isAfter, versionOf };
 
 /** `before` is the version that this one replaces. An object that has gone is reported as it last was. */
 export type OnChange = (object: KubeObject, before?: KubeObject) => void;
 
 /**
  * The known objects of one kind. They come from a watch, which lags, and from the answers to Serin's own requests, which do
- * not. Whichever arrives first, an object's version never goes backwards and a deleted object never comes back.
+ * not. Whichever arrives first, an object's version never goes backwards and a deleted object never comes back. Only a list
+ * overrules that, since etcd may have been restored.
  */
 export class Store {
   /** The version up to which the watch has reported every change. */
@@ -16,12 +20,25 @@ export class Store {
   readonly #byOwner = new Index();
   /** Uids that are known to be gone, though the watch has yet to say so. */
   readonly #buried = new Set<string | undefined>();
+  /** While a list is under way: the names of the objects that answers have told of since it began. */
+  #learnt: Set<string> | undefined;
+  #isDistrusted = false;
   readonly #onChange: OnChange;
   readonly #keeps: (object: KubeObject) => KubeObject | undefined;
 
   constructor(onChange: OnChange, keeps = (object: KubeObject): KubeObject | undefined => object) {
     this.#onChange = onChange;
     this.#keeps = keeps;
+  }
+
+  /** Whether etcd is known to have been restored since the last list. */
+  get isDistrusted(): boolean {
+    return this.#isDistrusted;
+  }
+
+  /** Nothing that it holds will outlast the next list. */
+  distrust(): void {
+    this.#isDistrusted = true;
   }
 
   get(namespace: string, name: string): KubeObject | undefined {
@@ -53,18 +70,49 @@ export class Store {
     };
   }
 
-  /** Takes a fresh list. What Serin has learnt since the list was made is kept. */
-  replace({ items, resourceVersion }: Listing<KubeObject>): void {
-    const listed = new Set(items.map((item) => item.metadata.uid));
-    // Versions go backwards only when etcd is restored from a backup, and then nothing remembered is true.
-    const restored = isAfter(this.position, resourceVersion);
+  /** Called before a list is asked for, which then has the last word on all that is known so far. */
+  beginList(): void {
+    this.#learnt = new Set();
+  }
+
+  /** Takes a fresh list, and keeps what Serin has learnt since it began. True if it is the first sign of a restore. */
+  replace(listing: Listing<KubeObject>): boolean {
+    const { items, resourceVersion } = listing;
+    const isFirstSign = !this.#isDistrusted && this.#goesBack(listing);
+    const learnt = isFirstSign || this.#isDistrusted ? undefined : this.#learnt;
+    const isLearnt = (object: KubeObject): boolean => learnt?.has(nameOf(object)) === true;
+    const listed = new Map(items.map((item) => [item.metadata.uid, item]));
     for (const object of this.all()) {
-      if (restored || !(listed.has(object.metadata.uid) || isAfter(versionOf(object), resourceVersion)))
-        this.#remove(object);
+      const isNewer = isLearnt(object) && isAfter(versionOf(object), resourceVersion);
+      if (!isNewer && !listed.has(object.metadata.uid)) this.#remove(object);
     }
-    for (const uid of this.#buried) if (restored || !listed.has(uid)) this.#buried.delete(uid);
-    for (const item of items) if (this.#isNews(item)) this.#put(item);
+    for (const uid of this.#buried) {
+      const item = listed.get(uid);
+      if (!item || !(isLearnt(item) || item.metadata.deletionTimestamp)) this.#buried.delete(uid);
+    }
+    // After a restore, versions are given out a second time. So an equal version is no proof of an equal object.
+    for (const item of items) {
+      const differs = !this.#buried.has(item.metadata.uid) && !isSame(item, this.#known(item));
+      if (isLearnt(item) ? this.#isNews(item) : differs) this.#put(item);
+    }
     this.position = resourceVersion;
+    this.#learnt = undefined;
+    this.#isDistrusted = false;
+    return isFirstSign;
+  }
+
+  /**
+   * Called before one object is read. The result says whether the answer is one that only a restored etcd could give: it is
+   * older than what was known, or it is a change that the watch would have reported.
+   */
+  expect(namespace: string, name: string): (live: KubeObject, isWatched: boolean) => boolean {
+    const { position } = this;
+    const known = this.get(namespace, name);
+    return (live, isWatched) => {
+      if (known && precedes(live, known)) return true;
+      if (!isWatched || isAfter(versionOf(live), position) || live.metadata.deletionTimestamp) return false;
+      return known ? versionOf(known) !== versionOf(live) : this.#keeps(live) !== undefined;
+    };
   }
 
   apply(event: WatchEvent<KubeObject>): void {
@@ -78,11 +126,12 @@ export class Store {
 
   /** Takes an object from the answer to a request. If the watch is past it, the store has it already or has seen it go. */
   learn(object: KubeObject): void {
-    if (isAfter(versionOf(object), this.position)) this.#offer(object);
+    if (isAfter(versionOf(object), this.position)) this.learnUnwatched(object);
   }
 
   /** Takes an object that the watch does not select, and so will never report. The next list drops it. */
   learnUnwatched(object: KubeObject): void {
+    this.#learnt?.add(nameOf(object));
     this.#offer(object);
   }
 
@@ -90,8 +139,17 @@ export class Store {
   bury(object: KubeObject): void {
     const known = this.#known(object);
     if (!known || known.metadata.uid !== object.metadata.uid) return;
+    this.#learnt?.add(nameOf(object));
     this.#buried.add(object.metadata.uid);
     this.#remove(known);
+  }
+
+  #goesBack({ items, resourceVersion }: Listing<KubeObject>): boolean {
+    if (isAfter(this.position, resourceVersion)) return true;
+    return items.some((item) => {
+      const known = this.#known(item);
+      return known !== undefined && !this.#learnt?.has(nameOf(item)) && precedes(item, known);
+    });
   }
 
   #known({ metadata }: KubeObject): KubeObject | undefined {
@@ -146,11 +204,19 @@ function ownerKey(object: KubeObject): string {
   return `${object.metadata.namespace}/${controllerOf(object)?.uid}`;
 }
 
-export function versionOf(object: KubeObject): string {
-  return object.metadata.resourceVersion ?? '0';
+function nameOf({ metadata }: KubeObject): string {
+  return `${metadata.namespace}/${metadata.name}`;
 }
 
-/** The versions of one kind are decimal numbers of any length, in the order of the writes. */
-export function isAfter(a: string, b: string): boolean {
-  return a.length === b.length ? a > b : a.length > b.length;
+/** The sieve has given an item each part that the known object has too. A list and a watch order the parts differently. */
+function isSame(item: object, known: object = {}): boolean {
+  const [parts, others] = [Object.entries(item), new Map(Object.entries(known))];
+  return parts.length === others.size && parts.every(([key, part]) => others.get(key) === part);
+}
+
+/** Whether an object that was read later is the older one. */
+function precedes(later: KubeObject, earlier: KubeObject): boolean {
+  const { uid, generation = 0 } = earlier.metadata;
+  const hasFewerGenerations = later.metadata.uid === uid && (later.metadata.generation ?? 0) < generation;
+  return hasFewerGenerations || isAfter(versionOf(earlier), versionOf(later));
 }

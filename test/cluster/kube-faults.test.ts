@@ -97,20 +97,121 @@ describe('requests', () => {
     await expect(cluster.list(SERVICE)).rejects.toThrow(/^Cannot list services \(v1\) at .*no answer within 0.1 s/);
   });
 
-  test('are not retried, and carry Retry-After', async () => {
-    let requests = 0;
-    const cluster = await mock((_, response) => {
-      requests++;
-      response.writeHead(429, { 'retry-after': '3' }).end('{"kind":"Status","message":"slow down"}');
-    });
-    const error = { status: 429, retryAfterMs: 3000, message: 'Cannot list services (v1): slow down' };
-    await expect(cluster.list(SERVICE)).rejects.toMatchObject(error);
-    expect(requests).toBe(1);
-  });
-
   test('say so when the server is not Kubernetes', async () => {
     const cluster = await mock((_, response) => response.end('<html>'));
     await expect(cluster.list(SERVICE)).rejects.toThrow('check that this address is a Kubernetes API server');
+  });
+});
+
+describe('a server that asks for a wait', () => {
+  const web = { kind: SERVICE, namespace: 'shop', name: 'web' };
+
+  async function refusing(status: number, retryAfter: string | undefined, limits = {}) {
+    const seen = { requests: 0 };
+    const handler: RequestListener = (_, response) => {
+      seen.requests++;
+      response.writeHead(status, retryAfter ? { 'retry-after': retryAfter } : {}).end('{"message":"slow down"}');
+    };
+    return { cluster: await mock(handler, { limits }), seen };
+  }
+
+  test.each([
+    [429, '0', 11],
+    [503, '0', 11],
+    [429, undefined, 1],
+    [429, 'soon', 1],
+    [403, '0', 1],
+  ])('with %i and Retry-After %s gets a read %i times', async (status, retryAfter, requests) => {
+    const { cluster, seen } = await refusing(status, retryAfter);
+    await expect(cluster.get(web)).rejects.toMatchObject({ status });
+    expect(seen.requests).toBe(requests);
+  });
+
+  test.each<[string, (cluster: KubeCluster) => Promise<unknown>]>([
+    ['a write', (cluster) => cluster.patch(web, {})],
+    ['a watch', watch],
+  ])('gets %s once, whose caller is told how long', async (_, send) => {
+    const { cluster, seen } = await refusing(429, '3');
+    await expect(send(cluster)).rejects.toMatchObject({ status: 429, retryAfterMs: 3000 });
+    expect(seen.requests).toBe(1);
+  });
+
+  test("is not waited for beyond the request's time limit", async () => {
+    const { cluster, seen } = await refusing(429, '5', { requestMs: 5000 });
+    await expect(cluster.get(web)).rejects.toMatchObject({ status: 429 });
+    expect(seen.requests).toBe(1);
+  });
+
+  test.each(['closed', 'stopping', 'done with the list'])('is waited for until the client is %s', async (how) => {
+    const [stopping, done] = [new AbortController(), new AbortController()];
+    const { cluster, seen } = await refusing(429, '3600', { stopping: stopping.signal });
+    const outcome = shown(cluster.list(SERVICE, { signal: done.signal }));
+    await vi.waitUntil(() => seen.requests > 0, 10_000);
+    await expect(cluster.patch(web, {})).rejects.toThrow('slow down');
+    if (how === 'closed') await cluster.close();
+    else (how === 'stopping' ? stopping : done).abort();
+    expect(await outcome).toContain('Cannot list services');
+    expect(seen.requests).toBe(2);
+  });
+});
+
+describe('a list of several pages', () => {
+  /** The second page meets the mishap once. */
+  async function listed(mishap: RequestListener) {
+    const asked: string[] = [];
+    const cluster = await mock((request, response) => {
+      const query = new URL(request.url ?? '', 'http://mock').searchParams;
+      const page = query.has('limit') ? (query.get('continue') ?? 'first') : 'all';
+      if (asked.push(page) === 2) return mishap(request, response);
+      const items = (page === 'all' ? ['first', 'second'] : [page]).map((name) => ({ metadata: { name } }));
+      response.end(JSON.stringify({ items, metadata: { continue: page === 'first' ? 'second' : '' } }));
+    });
+    const { items } = await cluster.list(SERVICE);
+    expect(items.map(({ metadata }) => metadata.name)).toEqual(['first', 'second']);
+    return asked;
+  }
+
+  test.each<[string, RequestListener]>([
+    ['is throttled', (_, response) => response.writeHead(429, { 'retry-after': '0' }).end()],
+    ['loses its connection', ({ socket }) => socket.destroy()],
+  ])('asks again for a page that %s', async (_, mishap) => {
+    expect(await listed(mishap)).toEqual(['first', 'second', 'second']);
+  });
+
+  test('is asked for in one piece when its version has expired', async () => {
+    expect(await listed((_, response) => response.writeHead(410).end())).toEqual(['first', 'second', 'all']);
+  });
+});
+
+describe('open watches', () => {
+  /** Each check gets the next answer: a revision, or an error status. The watches then stay open until the last. */
+  async function checked(answers: (string | number)[]) {
+    const urls: string[] = [];
+    const stop = new AbortController();
+    const handler: RequestListener = ({ url = '' }, response) => {
+      if (url.includes('watch=true')) return response.flushHeaders();
+      const answer = answers[urls.push(url) - 1];
+      if (answer === undefined) stop.abort();
+      else if (typeof answer === 'number') response.writeHead(answer).end();
+      else response.end(JSON.stringify({ items: [], metadata: { resourceVersion: answer } }));
+    };
+    const cluster = await mock(handler, { limits: { revisionCheckMs: 10 } });
+    const ends = ['9', '50'].map((resourceVersion) =>
+      shown(cluster.watch(SERVICE, { resourceVersion, signal: stop.signal }, () => {})),
+    );
+    return { ends: await Promise.all(ends), urls };
+  }
+
+  test.each([
+    ['etcd goes on', ['50', '60'], 'no error'],
+    ['one check is lost, and others are refused', [500, '60', 429, 403, '60'], 'no error'],
+    ['etcd is out of reach', [500, 504, 500], 'no error'],
+    ['etcd is behind one of them', ['50', '49'], 'gone backwards'],
+    ['etcd is back after an outage', [500, 504, '900'], 'may have missed changes'],
+  ])('when %s', async (_, answers, end) => {
+    const { ends, urls } = await checked(answers);
+    expect(ends).toEqual([expect.stringContaining(end), expect.stringContaining(end)]);
+    expect(urls[0]).toMatch(/^\/api\/v1\/namespaces\/default\/services\?limit=1&fieldSelector=/);
   });
 });
 

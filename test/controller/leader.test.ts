@@ -212,3 +212,25 @@ test.each([1, 2, 3, 4, 5, 6])(
     expect(writes.at(-1)?.at).toBeGreaterThan(calm);
   },
 );
+
+test.each([
+  ['free', ''],
+  ["the standby's", 'b'],
+])('a restore of etcd that makes the Lease %s gives no second leader', async (_name, holderIdentity) => {
+  const { cluster, clock, store, terms, writes, join, hold } = arena();
+  hold({ holderIdentity });
+  const snapshot = cluster.snapshot();
+  store.patch(lease, { spec: { holderIdentity: '', leaseTransitions: 1 } });
+  const a = join('a');
+  await clock.advance(700);
+  join('b');
+  await clock.advance(60_000);
+  // It sleeps through the restore, and goes on writing before it next renews.
+  a.pausedUntil = clock.now() + 4000;
+  const restoredAt = clock.now();
+  cluster.restoreSnapshot(snapshot);
+  await clock.advance(60_000);
+  expect(writes.filter(({ term, newest }) => term !== newest)).toEqual([]);
+  expect(terms.filter(({ who, at }) => who === 'b' && at < restoredAt + TIMING.leaseDurationMs)).toEqual([]);
+  expect(writes.at(-1)?.at).toBeGreaterThan(clock.now() - 1000);
+});

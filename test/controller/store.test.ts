@@ -12,6 +12,7 @@ const list =
   (version, ...items) =>
   (store) =>
     store.replace({ items, resourceVersion: String(version) });
+const begin = (store) => store.beginList();
 const bury = (store) => store.bury(at(0));
 
 test.each([
@@ -25,8 +26,14 @@ test.each([
   ['an old event about an object that Serin deleted', [answer(5), bury, event('MODIFIED', 6)], undefined],
   ['a new object with the name of a deleted one', [answer(5), bury, event('ADDED', 8, 'b')], '8'],
   ['the deletion of an earlier object of that name', [answer(9, 'b'), event('DELETED', 7)], '9'],
-  ['a list made before a creation', [answer(9), list(8)], '9'],
-  ['a list made before a write', [answer(9), list(8, at(7))], '9'],
+  ['a list made before a creation', [begin, answer(9), list(8)], '9'],
+  ['a list made before a write', [begin, answer(9), list(8, at(7))], '9'],
+  ['a list made before a deletion', [answer(5), begin, bury, list(8, at(5))], undefined],
+  ['a list that began after a write, and lacks it', [answer(9), begin, list(8, at(7))], '7'],
+  ['a list that began after a deletion, and lacks it', [answer(5), bury, begin, list(8, at(5))], '5'],
+  ['a list from a restored etcd that has passed the old version', [event('ADDED', 50), begin, list(80, at(7))], '7'],
+  ['a list from a restored etcd that lacks a new object', [event('ADDED', 50), begin, list(80)], undefined],
+  ['a late answer from before a restore', [event('ADDED', 50), begin, answer(51), list(8, at(7))], '7'],
   ['a list made after a deletion', [event('ADDED', 5), list(8)], undefined],
   ['a list from a restored etcd', [event('ADDED', 50), list(8, at(7))], '7'],
   ['versions beyond 2^53', [answer('9007199254740992'), answer('9007199254740993')], '9007199254740993'],

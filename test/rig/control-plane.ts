@@ -1,7 +1,9 @@
 // etcd, the API server and the controller manager, all on 127.0.0.1.
+import { execFile } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { get } from 'node:https';
+import { promisify } from 'node:util';
 import { binary } from './binaries.ts';
 import { ACCOUNT, HOME } from './installation.ts';
 import { type Child, freePort, type Sandbox } from './sandbox.ts';
@@ -36,6 +38,7 @@ export class ControlPlane {
   readonly #tokens = { admin: randomUUID(), serin: randomUUID() };
   #apiServerCommand: string[] = [];
   #etcd: Child | undefined;
+  #etcdUrls = { clients: '', peers: '' };
   #apiServer: Child | undefined;
   #manager: Child | undefined;
   /** That of the API server which the controller uses, and which can be restarted. */
@@ -65,13 +68,14 @@ export class ControlPlane {
   /** Starts all but the controller manager. */
   async start({ apiServerFlags = [], auditReads = false, saved }: ControlPlaneOptions): Promise<void> {
     if (saved) cpSync(saved, this.#sandbox.path('etcd'), { recursive: true });
-    const etcd = await this.#startEtcd();
+    this.#etcdUrls = { clients: `http://127.0.0.1:${await freePort()}`, peers: `http://127.0.0.1:${await freePort()}` };
+    await this.#startEtcd();
     this.port = await freePort();
     this.#controllerPort = this.port;
     for (const user of USERS) this.#writeKubeconfig(user, this.port);
     this.#apiServerCommand = [
       await binary('kube-apiserver'),
-      ...this.#apiServerFlags(etcd, auditReads),
+      ...this.#apiServerFlags(this.#etcdUrls.clients, auditReads),
       ...apiServerFlags,
     ];
     await this.startApiServer();
@@ -123,6 +127,31 @@ export class ControlPlane {
     cpSync(this.#sandbox.path('etcd'), folder, { recursive: true });
   }
 
+  /** Gives the file of a snapshot of etcd, which goes on running. */
+  async snapshot(): Promise<string> {
+    const file = this.#sandbox.path(`${randomUUID()}.snapshot`);
+    await this.#etcdctl('snapshot', 'save', file);
+    return file;
+  }
+
+  /** Replaces etcd with one that has the snapshot's objects and revision. Nothing else is restarted. */
+  async restoreEtcd(snapshot: string): Promise<void> {
+    const { peers } = this.#etcdUrls;
+    const folder = this.#sandbox.path('etcd');
+    await this.#etcd?.stop('SIGKILL');
+    rmSync(folder, { recursive: true });
+    const member = [`--initial-cluster=default=${peers}`, `--initial-advertise-peer-urls=${peers}`];
+    await this.#etcdctl('snapshot', 'restore', snapshot, `--data-dir=${folder}`, ...member);
+    await this.#startEtcd();
+  }
+
+  /** Moves etcd's revision on by writes that no API server reads, as those of a busy cluster would. */
+  async advanceEtcd(revisions: number): Promise<void> {
+    const body = JSON.stringify({ key: btoa('/rig/filler'), value: '' });
+    for (let done = 0; done < revisions; done++)
+      await (await fetch(`${this.#etcdUrls.clients}/v3/kv/put`, { method: 'POST', body })).text();
+  }
+
   writes(): Write[] {
     const file = this.auditLog;
     const wholeLines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
@@ -134,8 +163,12 @@ export class ControlPlane {
     });
   }
 
-  async #startEtcd(): Promise<string> {
-    const [clients, peers] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
+  async #etcdctl(...args: string[]): Promise<void> {
+    await promisify(execFile)(await binary('etcdctl'), [`--endpoints=${this.#etcdUrls.clients}`, ...args]);
+  }
+
+  async #startEtcd(): Promise<void> {
+    const { clients, peers } = this.#etcdUrls;
     const etcd = this.#sandbox.spawn('etcd', [
       await binary('etcd'),
       `--data-dir=${this.#sandbox.path('etcd')}`,
@@ -151,7 +184,6 @@ export class ControlPlane {
     ]);
     this.#etcd = etcd;
     await etcd.until('etcd to be healthy', async () => (await fetch(`${clients}/health`)).ok);
-    return clients;
   }
 
   #apiServerFlags(etcd: string, auditReads: boolean): string[] {

@@ -17,7 +17,7 @@ import { evict } from './evictions.ts';
 import { refuseUnknownFields } from './field-validation.ts';
 import { collectGarbage } from './garbage.ts';
 import { type PodBehaviour, ReplicaSets } from './replica-sets.ts';
-import { Store, sameKind } from './store.ts';
+import { type EtcdSnapshot, Store, sameKind } from './store.ts';
 import { Watches } from './watches.ts';
 
 export interface EmbeddedOptions {
@@ -56,7 +56,7 @@ export class EmbeddedCluster implements Cluster {
     this.clock = clock ?? new VirtualClock();
     this.store = new Store(this.clock);
     this.pods = new ReplicaSets(this.store, this.clock, podStartup, reactionMs);
-    this.watches = new Watches(this.store, historyLimit);
+    this.watches = new Watches(this.store, this.clock, historyLimit);
     runDeployments(this.store, this.clock, reactionMs);
     collectGarbage(this.store, this.clock, reactionMs);
   }
@@ -69,6 +69,21 @@ export class EmbeddedCluster implements Cluster {
       this.#unserved.add(kindKey(kind));
       this.watches.end(kind);
     }
+  }
+
+  snapshot(): EtcdSnapshot {
+    return this.store.snapshot();
+  }
+
+  /**
+   * Restores etcd: the objects and the version go back, and no watch reports that. An API server that is `restarted` for it
+   * breaks every watch, and one that is left `running` keeps them open and silent. Writes that follow at once can take the
+   * version past its old value before any client is back.
+   */
+  restoreSnapshot(snapshot: EtcdSnapshot, apiServer: 'restarted' | 'running' = 'restarted'): void {
+    if (apiServer === 'restarted') this.watches.break();
+    this.watches.rewind(snapshot.version);
+    this.store.rewind(snapshot);
   }
 
   async list<T extends KubeObject>(kind: Kind, options?: ListOptions): Promise<Listing<T>> {

@@ -11,9 +11,10 @@ const TEMPLATE_HASH = 'pod-template-hash';
 
 /** The Deployment controller, without rolling updates: a new template replaces every pod at once. */
 export function runDeployments(store: Store, clock: Clock, reactionMs: number): void {
-  store.onChange(({ kind, before, after }) => {
+  store.onChange(({ kind, before, after, isRestore }) => {
     const object = (after ?? before) as KubeObject;
-    const changed = sameKind(kind, DEPLOYMENT) && after?.metadata.generation !== before?.metadata.generation;
+    const changed =
+      sameKind(kind, DEPLOYMENT) && (isRestore || after?.metadata.generation !== before?.metadata.generation);
     const owner = sameKind(kind, REPLICA_SET) ? controllerOf(object) : undefined;
     if (!changed && owner?.kind !== DEPLOYMENT.kind) return;
     const ref = { ...refTo(DEPLOYMENT, object), name: owner?.name ?? object.metadata.name };

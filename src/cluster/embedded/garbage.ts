@@ -43,7 +43,8 @@ export function collectGarbage(store: Store, clock: Clock, reactionMs: number): 
     for (const ref of [...waiting.values()]) finalize(ref);
   };
 
-  store.onChange(({ kind, before, after }) => {
+  store.onChange(({ kind, before, after, isRestore }) => {
+    if (isRestore && after) deleted.delete(after.metadata.uid);
     const finalizer = after && cascadeFinalizerOf(after);
     if (finalizer) {
       waiting.set(refKey(refTo(kind, after)), refTo(kind, after));

@@ -73,7 +73,7 @@ export class ReplicaSets {
     this.#syncAfter(managed, this.#clock.now());
   }
 
-  #observe({ before, after }: Change): void {
+  #observe({ before, after, isRestore }: Change): void {
     const uid = (after ?? before)?.metadata.uid;
     const object = after as ReplicaSet;
     const managed = this.#byUid.get(uid) ?? { object, pods: new Pods(), nextSync: undefined };
@@ -82,11 +82,11 @@ export class ReplicaSets {
       this.#byUid.delete(uid);
       return;
     }
-    if (!before) this.#inherit(managed);
+    if (!before && !isRestore) this.#inherit(managed);
     if (minReadyMs(object) > minReadyMs(managed.object)) managed.pods.unsettle();
     managed.object = object;
     this.#byUid.set(uid, managed);
-    if (after.spec !== before?.spec) this.#syncAfter(managed, this.#clock.now());
+    if (after.spec !== before?.spec || isRestore) this.#syncAfter(managed, this.#clock.now());
   }
 
   /** A restored ReplicaSet comes with its available pods. Any others start afresh. */

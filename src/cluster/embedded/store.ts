@@ -1,4 +1,4 @@
-import { describeRef, type Kind, kindKey, type Ref, refTo } from '../../api/kinds.ts';
+import { describeRef, type Kind, kindKey, POD, type Ref, refTo } from '../../api/kinds.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
@@ -20,6 +20,14 @@ export interface Change {
   after: KubeObject | undefined;
   /** The store's version after the write. Each write adds one. */
   version: number;
+  /** It is no write, but a difference that the restore of a snapshot has made. Its version is the snapshot's. */
+  isRestore?: true;
+}
+
+/** Every object at one moment, by kind and then by namespace and name, as in a snapshot of etcd. */
+export interface EtcdSnapshot {
+  version: number;
+  tables: ReadonlyMap<string, ReadonlyMap<string, KubeObject>>;
 }
 
 export type ChangeListener = (change: Change) => void;
@@ -32,9 +40,12 @@ export class Store {
   readonly #clock: Clock;
   readonly #tables = new Map<string, Map<string, KubeObject>>();
   readonly #tableOfKind = new WeakMap<Kind, Map<string, KubeObject>>();
+  readonly #kinds = new Map<string, Kind>();
   #listeners: readonly ChangeListener[] = [];
   readonly #unannounced: Change[] = [];
   #version = 1;
+  /** How many versions restores have taken back. Counting them in keeps every uid new. */
+  #undone = 0;
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -59,7 +70,7 @@ export class Store {
   create<T extends KubeObject>(kind: Kind, object: T, createdAt: number = this.#clock.now()): T {
     const ref = refTo(kind, object);
     if (this.get(ref)) throw new ApiError(409, `${describeRef(ref)} already exists`);
-    const uid = `00000000-0000-4000-8000-${String(this.#version + 1).padStart(12, '0')}`;
+    const uid = `00000000-0000-4000-8000-${String(this.#version + this.#undone + 1).padStart(12, '0')}`;
     return this.#save(ref, undefined, admitNew(kind, object, uid, createdAt)) as T;
   }
 
@@ -69,6 +80,36 @@ export class Store {
     const version = Number(object.metadata.resourceVersion);
     if (version > this.#version && Number.isSafeInteger(2 * version)) this.#version = version;
     this.#save(refTo(kind, object), undefined, object);
+  }
+
+  snapshot(): EtcdSnapshot {
+    return { version: this.#version, tables: new Map([...this.#tables].map(([key, table]) => [key, new Map(table)])) };
+  }
+
+  /**
+   * Puts the objects and the version back, and tells the listeners each difference. The pods go on running meanwhile, so
+   * their objects stay as they are, and are written again as by their kubelets.
+   */
+  rewind({ version, tables }: EtcdSnapshot): void {
+    this.#undone += Math.max(0, this.#version - version);
+    this.#version = version;
+    const changes: Change[] = [];
+    for (const [key, kind] of this.#kinds) {
+      if (sameKind(kind, POD)) continue;
+      const table = this.#table(kind);
+      const [present, saved] = [new Map(table), tables.get(key) ?? new Map<string, KubeObject>()];
+      table.clear();
+      for (const [name, object] of saved) table.set(name, object);
+      for (const name of new Set([...present.keys(), ...saved.keys()])) {
+        const [before, after] = [present.get(name), saved.get(name)];
+        const change = { kind, before, after, version, isRestore: true } as const;
+        if (before && after && before.metadata.uid !== after.metadata.uid)
+          changes.push({ ...change, after: undefined }, { ...change, before: undefined });
+        else if (before !== after) changes.push(change);
+      }
+    }
+    for (const change of changes) this.#announce(change);
+    for (const pod of this.list(POD)) this.#save(refTo(POD, pod), pod, pod);
   }
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): T {
@@ -134,6 +175,7 @@ export class Store {
     if (table) return table;
     table = this.#tables.get(kindKey(kind)) ?? new Map<string, KubeObject>();
     this.#tables.set(kindKey(kind), table);
+    this.#kinds.set(kindKey(kind), kind);
     this.#tableOfKind.set(kind, table);
     return table;
   }

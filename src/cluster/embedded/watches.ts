@@ -1,13 +1,20 @@
 import type { Kind } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { ApiError, type Scope, type WatchEvent, type WatchOptions } from '../port.ts';
+import type { Clock } from '../clock.ts';
+import { ApiError, Restored, type Scope, type WatchEvent, type WatchOptions } from '../port.ts';
 import { type Change, inScope, type Store, sameKind } from './store.ts';
 
 interface Watch {
   kind: Kind;
   deliver(change: Change): void;
+  /** Whether it is past the store's version, and so says nothing. */
+  isAhead(): boolean;
   end(): void;
+  fail(error: unknown): void;
 }
+
+/** As long as the Kubernetes client takes to ask for the cluster's version. */
+const FOUND_AHEAD_MS = 10_000;
 
 /** Watch streams over a store. Events arrive during the write that causes them. */
 export class Watches {
@@ -15,13 +22,16 @@ export class Watches {
   readonly #history: Change[] = [];
   readonly #historyLimit: number;
   readonly #open = new Set<Watch>();
+  readonly #clock: Clock;
   #newest: number;
   #forgotten: number;
 
-  constructor(store: Store, historyLimit: number) {
+  constructor(store: Store, clock: Clock, historyLimit: number) {
+    this.#clock = clock;
     this.#historyLimit = historyLimit;
     this.#newest = this.#forgotten = store.version;
     store.onChange((change) => {
+      if (change.isRestore) return;
       this.#history[change.version % historyLimit] = change;
       this.#newest = change.version;
       this.#forgotten = Math.max(this.#forgotten, change.version - historyLimit);
@@ -40,6 +50,10 @@ export class Watches {
         signal.removeEventListener('abort', end);
         resolve();
       };
+      const fail = (error: unknown): void => {
+        reject(error);
+        end();
+      };
       const deliver = (change: Change): void => {
         if (change.version <= seen) return;
         seen = change.version;
@@ -47,11 +61,11 @@ export class Watches {
         try {
           if (event) onEvent(event);
         } catch (error) {
-          reject(error);
-          end();
+          fail(error);
         }
       };
-      const watch: Watch = { kind, deliver, end };
+      const watch: Watch = { kind, deliver, isAhead: () => seen > this.#newest, end, fail };
+      if (watch.isAhead()) this.#checkLater();
       signal.addEventListener('abort', end);
       this.#open.add(watch);
       while (seen < this.#newest && this.#open.has(watch)) {
@@ -68,6 +82,24 @@ export class Watches {
   /** Forgets the history, so that a watch from any version but the newest gets a 410. */
   compact(): void {
     this.#forgotten = this.#newest;
+  }
+
+  /** Breaks the connection of every open stream, as an API server does that is killed. */
+  break(): void {
+    for (const watch of this.#open) watch.fail(new Error('the connection to the API server was broken'));
+  }
+
+  /** The store is about to go back to this version. An open stream says nothing until its own has been passed again. */
+  rewind(version: number): void {
+    this.#newest = this.#forgotten = version;
+    this.#checkLater();
+  }
+
+  #checkLater(): void {
+    this.#clock.after(FOUND_AHEAD_MS, () => {
+      const open = [...this.#open];
+      if (open.some((watch) => watch.isAhead())) for (const watch of open) watch.fail(new Restored());
+    });
   }
 }
 

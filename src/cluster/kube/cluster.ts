@@ -1,4 +1,4 @@
-import { describeRef, type Kind, type Ref, refTo } from '../../api/kinds.ts';
+import { CLUSTER_ANALYSIS_TEMPLATE, describeRef, type Kind, kindKey, type Ref, refTo } from '../../api/kinds.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { formatSelector } from '../../api/selector.ts';
@@ -13,7 +13,9 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from '../port.ts';
+import { versionOf } from '../resource-version.ts';
 import { collectionPath, objectPath } from './paths.ts';
+import { type OpenWatch, RevisionCheck } from './revision-check.ts';
 import type { Request, Transport } from './transport.ts';
 import { ServedVersions } from './versions.ts';
 
@@ -46,42 +48,78 @@ type WireEvent<T> =
 export class KubeCluster implements Cluster {
   readonly #transport: Transport;
   readonly #versions: ServedVersions;
+  readonly #revisionCheck: RevisionCheck;
 
   constructor(transport: Transport) {
     this.#transport = transport;
     this.#versions = new ServedVersions(transport);
+    this.#revisionCheck = new RevisionCheck(transport.limits.revisionCheckMs);
   }
 
   async list<T extends KubeObject>(wanted: Kind, options: ListOptions = {}): Promise<Listing<T>> {
     // A watch of a version that is no longer served ends in a list.
-    const kind = await this.#versions.afresh(wanted);
-    const items: T[] = [];
-    let page: Page<T> | undefined;
-    do {
-      const query = { limit: PAGE_SIZE, continue: page?.metadata.continue };
-      page = await this.#transport.json<Page<T>>(collectionRequest('list', kind, options, query));
+    const kind = await this.#versions.afresh(wanted, options.signal);
+    let items: T[] = [];
+    let query: { limit?: number; continue?: string } = { limit: PAGE_SIZE };
+    for (;;) {
+      const isResumed = query.continue !== undefined;
+      const request = { ...collectionRequest('list', kind, options, query), signal: options.signal, isResumed };
+      let page: Page<T>;
+      try {
+        page = await this.#transport.json<Page<T>>(request);
+      } catch (error) {
+        if (!isResumed || !hasStatus(error, 410)) throw error;
+        // etcd has compacted the list's version away. More pages could meet the same end, and one answer cannot.
+        [items, query] = [[], {}];
+        continue;
+      }
       // The items of a built-in kind come without their type.
       const typed = (page.items ?? []).map((item) =>
         Object.assign(item, { apiVersion: kind.apiVersion, kind: kind.kind }),
       );
       for (const item of kept(typed, options)) items.push(item);
-    } while (page.metadata.continue);
-    return { items, resourceVersion: page.metadata.resourceVersion };
+      if (!page.metadata.continue) return { items, resourceVersion: page.metadata.resourceVersion };
+      query = { limit: PAGE_SIZE, continue: page.metadata.continue };
+    }
   }
 
   async watch<T extends KubeObject>(
-    kind: Kind,
+    wanted: Kind,
     options: WatchOptions,
     onEvent: (event: WatchEvent<T>) => void,
   ): Promise<void> {
-    const request = collectionRequest('watch', await this.#versions.of(kind), options, {
+    const kind = await this.#versions.of(wanted);
+    if (options.signal.aborted) return;
+    const request = collectionRequest('watch', kind, options, {
       watch: true,
       allowWatchBookmarks: true,
       resourceVersion: options.resourceVersion,
       // Spread out, so that watches which start together do not all end together.
       timeoutSeconds: Math.round(SHORTEST_WATCH_SECONDS * (1 + Math.random())),
     });
-    await this.#transport.stream<WireEvent<T>>(request, options.signal, (event) => onEvent(fromWire(event, request)));
+    const ending = new AbortController();
+    options.signal.addEventListener('abort', () => ending.abort(), { signal: ending.signal });
+    let failure: Error | undefined;
+    const open: OpenWatch = {
+      position: options.resourceVersion,
+      revision: (signal) => this.#revision(kind, options, signal),
+      fail(error) {
+        failure = error;
+        ending.abort();
+      },
+    };
+    const forget = this.#revisionCheck.add(open);
+    try {
+      await this.#transport.stream<WireEvent<T>>(request, ending.signal, (wire) => {
+        const event = fromWire(wire, request);
+        open.position = event.type === 'BOOKMARK' ? event.resourceVersion : versionOf(event.object);
+        onEvent(event);
+      });
+    } finally {
+      forget();
+      ending.abort();
+    }
+    if (failure) throw failure;
   }
 
   async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
@@ -138,6 +176,18 @@ export class KubeCluster implements Cluster {
 
   close(): Promise<void> {
     return this.#transport.close();
+  }
+
+  /** A list of one name in one namespace costs etcd a single key, and has its revision whether or not that exists. */
+  async #revision(
+    kind: Kind,
+    { namespace, name = 'serin-revision-check' }: Scope,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const isClusterWide = kindKey(kind) === kindKey(CLUSTER_ANALYSIS_TEMPLATE);
+    const scope = { namespace: isClusterWide ? undefined : namespace || 'default', name };
+    const request = { ...collectionRequest('list', kind, scope, { limit: 1 }), signal };
+    return (await this.#transport.json<Page<unknown>>(request)).metadata.resourceVersion;
   }
 
   async #pathOf(ref: Ref, subresource?: string): Promise<string> {

@@ -1,4 +1,6 @@
-// HTTP to one API server: credentials, time limits and errors. It never retries.
+// HTTP to one API server: credentials, time limits and errors. It sends only a read again, never a write or a watch.
+import { setMaxListeners } from 'node:events';
+import { sleep, systemClock } from '../clock.ts';
 import { ApiError } from '../port.ts';
 import { type Credentials, redact } from './credentials.ts';
 import { Exchange } from './exchange.ts';
@@ -14,6 +16,10 @@ export interface Request {
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
   contentType?: string;
+  /** Ends the request. With it, waits between tries do not count toward the time limit, since the caller can end them. */
+  signal?: AbortSignal | undefined;
+  /** Much would be lost with it, so it is also sent again after its connection was reset. */
+  isResumed?: boolean;
 }
 
 export interface Limits {
@@ -23,39 +29,67 @@ export interface Limits {
   silenceMs: number;
   /** For credentials to be used before they are read again. A 401 ends that early. */
   credentialsMs: number;
+  /** Between two checks that etcd has not been restored, while a watch is open. */
+  revisionCheckMs: number;
+  /** Once it aborts, no read waits to be sent again. Requests are still sent, and those under way may end. */
+  stopping?: AbortSignal | undefined;
   /** Asked just before each write leaves. The server is told to give up after that long. Throws to hold the write back. */
   writeWindowMs?: (() => number) | undefined;
 }
 
 // A healthy watch gets a bookmark about once a minute.
-const LIMITS: Limits = { requestMs: 30_000, silenceMs: 75_000, credentialsMs: 60_000 };
+const LIMITS: Limits = { requestMs: 30_000, silenceMs: 75_000, credentialsMs: 60_000, revisionCheckMs: 10_000 };
+/** As in client-go. */
+const MOST_RETRIES = 10;
+const AFTER_RESET_MS = 1000;
 const LONGEST_FOREIGN_MESSAGE = 200;
 
 /** The request did not reach an API server, or nothing that one would say came back. */
 export class NoAnswer extends Error {}
 
 export class Transport {
+  readonly limits: Readonly<Limits>;
   readonly #server: URL;
   readonly #impersonation: Target['impersonation'];
-  readonly #limits: Limits;
   readonly #sessions: Sessions;
+  /** Aborts when the client is closed or stopping. */
+  readonly #impatience = new AbortController();
   #closed = false;
 
   constructor(target: Target, limits: Partial<Limits> = {}) {
     this.#server = target.server;
     this.#impersonation = target.impersonation;
-    this.#limits = { ...LIMITS, ...limits };
-    this.#sessions = new Sessions(target, this.#limits.credentialsMs);
+    this.limits = { ...LIMITS, ...limits };
+    this.#sessions = new Sessions(target, this.limits.credentialsMs);
+    const { signal } = this.#impatience;
+    setMaxListeners(0, signal);
+    limits.stopping?.addEventListener('abort', () => this.#impatience.abort(), { signal });
+    if (limits.stopping?.aborted) this.#impatience.abort();
   }
 
-  json<T>(request: Request): Promise<T> {
-    return this.#run(request, new Exchange(this.#limits.requestMs), parseJson<T>);
+  /** A write that is told to wait must be decided afresh, so its caller gets the error. */
+  async json<T>(request: Request): Promise<T> {
+    const { requestMs } = this.limits;
+    const deadline = request.signal ? Number.POSITIVE_INFINITY : performance.now() + requestMs;
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.#once<T>(
+          request,
+          retries ? Math.min(requestMs, Math.ceil(deadline - performance.now())) : requestMs,
+        );
+      } catch (error) {
+        const waitMs = request.method === 'GET' && retries < MOST_RETRIES ? waitAfter(error, request) : undefined;
+        // A try with no time left for an answer would only hide the server's reason.
+        if (waitMs === undefined || deadline - performance.now() - waitMs < requestMs / 5) throw error;
+        if (!(await this.#wait(waitMs, request.signal))) throw error;
+      }
+    }
   }
 
   /** Reports each line's JSON, until the server ends the stream, it falls silent, `signal` aborts or `onItem` throws. */
   async stream<T>(request: Request, signal: AbortSignal, onItem: (item: T) => void): Promise<void> {
     if (signal.aborted) return;
-    const { requestMs, silenceMs } = this.#limits;
+    const { requestMs, silenceMs } = this.limits;
     let listenersFault: unknown;
     const onLine = (line: string): void => {
       const item = parseJson<T>(line);
@@ -80,7 +114,31 @@ export class Transport {
 
   close(): Promise<void> {
     this.#closed = true;
+    this.#impatience.abort();
     return this.#sessions.close();
+  }
+
+  async #once<T>(request: Request, limitMs: number): Promise<T> {
+    const { signal } = request;
+    signal?.throwIfAborted();
+    const exchange = new Exchange(limitMs);
+    const end = (): void => exchange.end(new Error('the answer is no longer wanted'));
+    signal?.addEventListener('abort', end);
+    try {
+      return await this.#run(request, exchange, parseJson<T>);
+    } finally {
+      signal?.removeEventListener('abort', end);
+    }
+  }
+
+  /** False if it was cut short. */
+  async #wait(ms: number, signal: AbortSignal | undefined): Promise<boolean> {
+    const causes = [this.#impatience.signal, ...(signal ? [signal] : [])];
+    const over = new AbortController();
+    for (const cause of causes) cause.addEventListener('abort', () => over.abort(), { signal: over.signal });
+    if (!causes.some(({ aborted }) => aborted)) await sleep(systemClock, ms, over.signal);
+    over.abort();
+    return !causes.some(({ aborted }) => aborted);
   }
 
   async #run<T>(request: Request, exchange: Exchange, read: (text: string) => T): Promise<T> {
@@ -91,7 +149,8 @@ export class Transport {
       if (status < 300) return read(text);
       if (status === 401) this.#sessions.expire();
       const words = serverWords(redact(text, await sent)) || `status ${status}`;
-      const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
+      const seconds = String(headers['retry-after']);
+      const retryAfterMs = /^\d+$/.test(seconds) ? Number(seconds) * 1000 : undefined;
       throw new ApiError(status, `Cannot ${request.operation}: ${words}`, retryAfterMs);
     } catch (error) {
       throw this.#failure(request, error);
@@ -102,8 +161,8 @@ export class Transport {
   async #send(request: Request, exchange: Exchange): Promise<Credentials> {
     const session = this.#closed ? undefined : await this.#sessions.current();
     if (!session || this.#closed) throw new Error('the client is closed');
-    const windowMs = request.method === 'GET' ? undefined : this.#limits.writeWindowMs?.();
-    const timeout = windowMs && `${Math.ceil(Math.min(windowMs, this.#limits.requestMs))}ms`;
+    const windowMs = request.method === 'GET' ? undefined : this.limits.writeWindowMs?.();
+    const timeout = windowMs && `${Math.ceil(Math.min(windowMs, this.limits.requestMs))}ms`;
     const options = {
       origin: this.#server.origin,
       path: this.#server.pathname.replace(/\/$/, '') + request.path + queryString({ timeout, ...request.query }),
@@ -126,6 +185,13 @@ export class Transport {
     const { message, code } = cause as NodeJS.ErrnoException;
     return new NoAnswer(`Cannot ${operation} at ${this.#server.origin}: ${message || code}`, { cause });
   }
+}
+
+/** How long to wait before a read is sent again, if it is to be. */
+function waitAfter(error: unknown, { isResumed }: Request): number | undefined {
+  if (error instanceof ApiError) return error.status === 429 || error.status >= 500 ? error.retryAfterMs : undefined;
+  const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+  return isResumed && (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') ? AFTER_RESET_MS : undefined;
 }
 
 function contentHeaders({ body, contentType = 'application/json' }: Request): Record<string, string> {

@@ -16,12 +16,12 @@ export class ServedVersions {
   }
 
   /** Gives the kind itself if no version is served, so that a request for it fails as for any that is not installed. */
-  async afresh(kind: Kind): Promise<Kind> {
+  async afresh(kind: Kind, signal?: AbortSignal): Promise<Kind> {
     if (!kind.otherVersions) return kind;
     const [group] = kind.apiVersion.split('/');
     for (const apiVersion of [kind.apiVersion, ...kind.otherVersions.map((version) => `${group}/${version}`)]) {
       const served = { ...kind, apiVersion };
-      if (!(await this.#serves(served))) continue;
+      if (!(await this.#serves(served, signal))) continue;
       this.#found.set(kindKey(kind), served);
       return served;
     }
@@ -30,12 +30,13 @@ export class ServedVersions {
   }
 
   /** Every user may read the API's discovery documents. */
-  async #serves({ apiVersion, plural }: Kind): Promise<boolean> {
+  async #serves({ apiVersion, plural }: Kind, signal: AbortSignal | undefined): Promise<boolean> {
     try {
       const { resources } = await this.#transport.json<{ resources: { name: string }[] }>({
         operation: `discover ${apiVersion}`,
         method: 'GET',
         path: `/apis/${apiVersion}`,
+        signal,
       });
       return resources.some(({ name }) => name === plural);
     } catch (error) {

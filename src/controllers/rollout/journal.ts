@@ -45,10 +45,12 @@ export class Journal {
   readonly #cache: Cache;
   readonly #executor: Executor;
   readonly #knowledge = new Map<string, Knowledge>();
+  #restores: number;
 
   constructor(cache: Cache, executor: Executor) {
     this.#cache = cache;
     this.#executor = executor;
+    this.#restores = cache.restores;
   }
 
   /** Takes the outcome of this controller's own moves. */
@@ -73,6 +75,9 @@ export class Journal {
    */
   async catchUp(rollout: KubeObject, read: readonly Ref[], now: number): Promise<boolean> {
     const entries = (rollout.status as RolloutStatus | undefined)?.serin?.journal ?? [];
+    // A restore undoes fences, and gives the same versions out again.
+    if (this.#restores !== this.#cache.restores) this.#knowledge.clear();
+    this.#restores = this.#cache.restores;
     for (const id of this.#knowledge.keys())
       if (!entries.some((entry) => idOf(entry) === id)) this.#knowledge.delete(id);
     const refs = new Map(read.map((ref) => [nameOf(ref), ref]));

@@ -5,7 +5,7 @@ import { hasStatus } from '../../cluster/port.ts';
 import { inform } from '../informer.ts';
 import { messageOf } from '../log.ts';
 import type { Runtime } from '../runtime.ts';
-import { Store } from '../store.ts';
+import { isAfter, Store, versionOf } from '../store.ts';
 import { heldBy, type Lease, released, save, WANTED_BY, wantedBy } from './lease.ts';
 import { type Clocks, type Instant, instantOf, Term, type Timing } from './term.ts';
 
@@ -23,7 +23,10 @@ export class Election {
   /** Whether the last try at the Lease had a proper answer. */
   isInTouch = false;
   readonly #settings: ElectionSettings;
-  #seen: { lease: Lease; at: number } | undefined;
+  /** The Lease that counts, since when, and the spec that was last seen. Only after a restore is that another Lease's. */
+  #seen: { lease: Lease; at: number; spec: string } | undefined;
+  /** Of all that it has seen, the one with the highest version. */
+  #newest: Lease | undefined;
   /** The answer to the last claim, if that succeeded. */
   #written: Lease | undefined;
   #trouble: string | undefined;
@@ -79,8 +82,10 @@ export class Election {
     const { log, steadyNow, identity } = this.#settings;
     const last = this.#seen?.lease.spec;
     // A Lease that was deleted is waited out like any other, since its holder may not know yet.
-    if (!lease || JSON.stringify(lease.spec) === JSON.stringify(last)) return;
-    this.#seen = { lease, at: steadyNow() };
+    if (!lease) return;
+    if (!this.#newest || isAfter(versionOf(lease), versionOf(this.#newest))) this.#newest = lease;
+    if (specOf(lease) === this.#seen?.spec) return;
+    this.#seen = { lease, at: steadyNow(), spec: specOf(lease) };
     const leader = lease.spec?.holderIdentity;
     if (leader && leader !== identity && leader !== last?.holderIdentity) log.info({ leader }, 'standing by');
   }
@@ -170,8 +175,15 @@ export class Election {
   }
 
   async #read(): Promise<Lease | undefined> {
-    const lease = await this.#settings.cluster.get<Lease>(this.#settings.lease);
+    const { cluster, identity, steadyNow } = this.#settings;
+    const newest = this.#newest;
+    const lease = await cluster.get<Lease>(this.#settings.lease);
     this.see(lease);
+    if (!lease || !newest || !isAfter(versionOf(newest), versionOf(lease))) return lease;
+    // etcd has been restored. The Lease may read as free, or as this process's, while its last holder still leads.
+    this.#newest = lease;
+    const holder = newest.spec?.holderIdentity;
+    if (holder && holder !== identity) this.#seen = { lease: newest, at: steadyNow(), spec: specOf(lease) };
     return lease;
   }
 
@@ -211,6 +223,10 @@ export class Election {
           '--leader-election-namespace, or run a single controller with --leader-elect=false',
       );
   }
+}
+
+function specOf({ spec = {} }: Lease): string {
+  return JSON.stringify(spec);
 }
 
 function unlessOutdated(error: unknown): undefined {
