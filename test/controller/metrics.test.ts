@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, EXPERIMENT, refTo } from '../../src/api/kinds.ts';
 import { INSTANCE_ID } from '../../src/api/labels.ts';
 import { Metrics } from '../../src/runtime/metrics/metrics.ts';
+import { describeScheduler } from '../../src/runtime/metrics/scheduler.ts';
+import { Scheduler } from '../../src/runtime/scheduler/scheduler.ts';
 import { ALERTS, metricsIn, PANEL_QUERIES } from '../deploy/queries.ts';
 import { METRICS, Shop } from './shop.ts';
 
@@ -12,14 +14,16 @@ const steps = [{ analysis: { templates: [{ templateName: 'check' }] } }, { setWe
 async function paused() {
   const shop = new Shop();
   const metrics = new Metrics(shop.clock, '1.2.3');
-  const stop = shop.start({ cluster: metrics.counting(shop.cluster), observer: metrics });
+  const scheduler = new Scheduler(shop.clock);
+  describeScheduler(metrics.registry, scheduler, shop.clock);
+  const stop = shop.start({ cluster: metrics.counting(shop.cluster), observer: metrics, scheduler });
   shop.create(ANALYSIS_TEMPLATE, 'shop', 'check', { metrics: METRICS });
   shop.create(EXPERIMENT, 'shop', 'trial', { templates: [] });
   shop.rollout('shop', { steps });
   await shop.minute();
   await shop.update('shop', 'v2');
   const scrape = async () => (await metrics.registry.metrics()).split('\n').filter((line) => /^\w/.test(line));
-  return { shop, metrics, stop, scrape };
+  return { shop, metrics, scheduler, stop, scrape };
 }
 
 test("objects are described under Argo Rollouts' names and labels", async () => {
@@ -91,7 +95,9 @@ test('a misshapen object costs no other its series', async () => {
 });
 
 test('every metric that the dashboard and the alerts name is served', async () => {
-  const { metrics, scrape } = await paused();
+  const { shop, metrics, scheduler, scrape } = await paused();
+  for (const namespace of ['holds', 'waits']) scheduler.seat('worker_thread', namespace)(() => {});
+  await shop.minute();
   collectDefaultMetrics({ register: metrics.registry });
   metrics.describeShards(() => [true]);
   const served = (await scrape()).map((line) => line.replace(/[{ ].*/, ''));

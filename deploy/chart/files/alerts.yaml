@@ -31,8 +31,15 @@ groups:
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: Rollouts wait over ten seconds for the controller, and so would an abort.
+          summary: Rollouts wait over ten seconds for the controller.
           description: Raise --qps and --burst, give the controller more CPU, or add shards.
+      - alert: SerinNamespaceWaiting
+        expr: max by (namespace, resource) (serin_scheduler_longest_wait_seconds{resource!="events"}) > 10
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Work in {{ $labels.namespace }} waits over ten seconds for the controller's {{ $labels.resource }}.
+          description: serin_scheduler_held{resource="{{ $labels.resource }}"} shows which namespaces hold them. For requests, raise --qps.
       - alert: RolloutAborted
         expr: max by (namespace, name) (rollout_info{phase="Abort"})
         labels: { severity: warning }

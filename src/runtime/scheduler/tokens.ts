@@ -12,7 +12,7 @@ export interface Rate {
  *
  * - `pass` sets a token aside for a pass that is about to begin. The namespace's next request spends it, and a pass that sends
  *   nothing gives it back. So a pass waits before it decides, and what changes meanwhile costs no write or conflict.
- * - `event` gets a token only while nobody else waits and half of the burst is left.
+ * - `event` gets what is spare: a token while nobody else waits and half of the burst is left.
  */
 const CLAIMS = ['urgent', 'ordinary', 'pass', 'event'] as const;
 export type Claim = (typeof CLAIMS)[number];
@@ -26,6 +26,8 @@ interface Waiter {
 
 /** Then one token goes to the namespace that has waited longest, so that nobody's commands can starve a neighbour. */
 const MOST_URGENT_IN_A_ROW = 3;
+/** Then an event goes although no token is spare, so that a busy namespace cannot silence the others. */
+const MOST_BETWEEN_EVENTS = 16;
 /** Against rounding, which could leave a token for ever a hair short of whole. */
 const HAIR = 1e-9;
 /** Waking for several events at once costs far less CPU than waking for each. */
@@ -41,6 +43,7 @@ export class Tokens {
   #tokens: number;
   #filledAt: number;
   #urgentInARow = 0;
+  #sinceLastEvent = 0;
   #cancelWake: Release | undefined;
 
   constructor(clock: Clock, rate: Rate) {
@@ -98,7 +101,7 @@ export class Tokens {
     for (; waiter && this.#msUntil(this.#neededBy(waiter)) === 0; waiter = this.#next()) this.#grant(waiter);
     this.#cancelWake?.();
     if (!waiter) return;
-    const worthWaking = this.#neededBy(waiter) + (waiter.claim === 'event' ? EVENTS_PER_WAKE - 1 : 0);
+    const worthWaking = this.#neededBy(waiter) + (this.#needsSpare(waiter) ? EVENTS_PER_WAKE - 1 : 0);
     this.#cancelWake = this.#clock.after(this.#msUntil(worthWaking), () => this.#serve());
   }
 
@@ -106,7 +109,7 @@ export class Tokens {
     const firsts = [...this.#waiting.values()].map(([first]) => first as Waiter);
     const urgent = firsts.find(({ claim }) => claim === 'urgent');
     if (urgent && this.#urgentInARow < MOST_URGENT_IN_A_ROW) return urgent;
-    return firsts.find(({ claim }) => claim !== 'event') ?? firsts[0];
+    return firsts.find((first) => !this.#needsSpare(first)) ?? firsts[0];
   }
 
   #grant(waiter: Waiter): void {
@@ -116,13 +119,18 @@ export class Tokens {
     this.#waiting.delete(namespace);
     if (rest) this.#waiting.set(namespace, rest);
     this.#urgentInARow = claim === 'urgent' && this.#urgentInARow < MOST_URGENT_IN_A_ROW ? this.#urgentInARow + 1 : 0;
+    this.#sinceLastEvent = claim === 'event' ? 0 : this.#sinceLastEvent + 1;
     this.#tokens--;
     if (claim === 'pass') this.#setAside.add(waiter);
     waiter.granted();
   }
 
-  #neededBy({ claim }: Waiter): number {
-    return claim === 'event' ? 1 + Math.floor(this.#rate.burst / 2) : 1;
+  #needsSpare({ claim }: Waiter): boolean {
+    return claim === 'event' && this.#sinceLastEvent < MOST_BETWEEN_EVENTS;
+  }
+
+  #neededBy(waiter: Waiter): number {
+    return this.#needsSpare(waiter) ? 1 + Math.floor(this.#rate.burst / 2) : 1;
   }
 
   /** Until there are so many tokens, or as many as a burst holds. */
