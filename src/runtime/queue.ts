@@ -112,8 +112,6 @@ export class Queue {
     else this.#options.onReady?.(key);
     const turn = this.#scheduler.pass(addressOf(key).namespace, priority, this.#options.workers);
     const release = turn(() => {
-      // Giving up one key's place lets the next begin, also while all are being given up.
-      if (this.#runtime.signal.aborted) return;
       const run = this.#run(key, item, priority === 'urgent', release).then(() => void this.#running.delete(run));
       this.#running.add(run);
     });
@@ -127,8 +125,6 @@ export class Queue {
   async #run(key: string, item: Item, urgent: boolean, release: Release): Promise<void> {
     item.cancelWake?.();
     Object.assign(item, { wanted: undefined, waiting: undefined, busy: true, urgent: false, cancelWake: undefined });
-    // Whoever let this pass begin may have been halfway through a change.
-    await undefined;
     const outcome = await this.#pass(key, urgent).catch((error: unknown) => this.#thrown(key, error));
     release();
     if (urgent && (outcome.wrote || outcome.failed)) item.urgent = true;

@@ -4,6 +4,7 @@ import { EVENT, ROLLOUT } from '../../api/kinds.ts';
 import type { Clock } from '../../cluster/clock.ts';
 import { intercept } from '../../cluster/intercept.ts';
 import type { Cluster } from '../../cluster/port.ts';
+import { MainThread } from './main-thread.ts';
 import type { Priority } from './priority.ts';
 import { Seats } from './seats.ts';
 import { type Rate, Tokens } from './tokens.ts';
@@ -35,9 +36,6 @@ const CALLS_PER_PROVIDER = SEATS.metric_calls / 2;
 /** Changes come in bursts, so a pass that waits a moment takes in several, and costs one write for all of them. */
 const GATHER_MS = { ordinary: 50, background: 1000 };
 
-/** A pass that sends nothing never lets go of the event loop, and a fleet's worth in one go could cost the Lease. */
-const PASSES_PER_TURN_OF_THE_LOOP = 32;
-
 export class Scheduler {
   /** Whether requests are limited. If not, work is not gathered and changes of ReplicaSets do not wait either. */
   readonly hasBudget: boolean;
@@ -46,9 +44,8 @@ export class Scheduler {
   readonly #providers = new Map<string, Seats>();
   /** Rollouts' kinds have one bucket and all others a second, so statuses and ReplicaSets do not wait for each other. */
   readonly #buckets: [rollouts: Tokens, others: Tokens] | [];
-  readonly #gathering: Record<Priority, Batch>;
-  readonly #nextTurnOfTheLoop: Batch;
-  #passesInARow = 0;
+  readonly #gathering: Partial<Record<Priority, Batch>>;
+  readonly #mainThread: MainThread;
 
   constructor(clock: Clock, rate?: Rate) {
     this.hasBudget = rate !== undefined;
@@ -56,28 +53,19 @@ export class Scheduler {
     const seats = Object.entries(SEATS).map(([resource, size]) => [resource, new Seats(clock, size)]);
     this.#seats = Object.fromEntries(seats);
     this.#buckets = rate ? [new Tokens(clock, rate), new Tokens(clock, rate)] : [];
-    const after = (ms: number): Batch => new Batch(rate ? (then) => clock.after(ms, then) : soon);
-    this.#gathering = {
-      urgent: new Batch(soon),
-      ordinary: after(GATHER_MS.ordinary),
-      background: after(GATHER_MS.background),
-    };
-    this.#nextTurnOfTheLoop = new Batch((then) =>
-      clock.after(0, () => {
-        this.#passesInARow = 0;
-        then();
-      }),
-    );
+    const after = (ms: number): Batch => new Batch((then) => clock.after(ms, then));
+    this.#gathering = rate ? { ordinary: after(GATHER_MS.ordinary), background: after(GATHER_MS.background) } : {};
+    this.#mainThread = new MainThread(clock);
   }
 
   /** All that a pass waits for. It is never granted at once, since whoever asks may be halfway through a list. */
   pass(namespace: string, priority: Priority, workers: Resource = 'workers'): Ask {
-    const isUrgent = priority === 'urgent';
+    const [isUrgent, gathering] = [priority === 'urgent', this.#gathering[priority]];
     return inOrder([
-      this.#gathering[priority].join,
+      ...(gathering ? [gathering.join] : []),
       this.seat(isUrgent ? 'urgent_workers' : workers, namespace),
       ...(isUrgent ? [] : this.#buckets.map((bucket) => bucket.for(namespace, 'pass'))),
-      this.#eventLoop,
+      this.#mainThread.for(namespace),
     ]);
   }
 
@@ -107,29 +95,21 @@ export class Scheduler {
   }
 
   /** Who holds what, and who waits for it. A namespace may have several entries for one resource. */
-  usage(): (Usage & { resource: Resource | 'requests' })[] {
+  usage(): (Usage & { resource: string })[] {
+    const named = (resource: string, entries: Usage[]): (Usage & { resource: string })[] =>
+      entries.map((entry) => ({ ...entry, resource }));
+    // A call that has its provider's seat is counted among all metric calls.
+    const forProviders = [...this.#providers.values()]
+      .flatMap((seats) => seats.usage())
+      .map((entry) => ({ ...entry, held: 0 }));
     return [
-      ...Object.entries(this.#seats).flatMap(([resource, seats]) =>
-        seats.usage().map((usage) => ({ ...usage, resource: resource as Resource })),
+      ...Object.entries(this.#seats).flatMap(([resource, seats]) => named(resource, seats.usage())),
+      ...named('metric_calls', forProviders),
+      ...named(
+        'requests',
+        this.#buckets.flatMap((bucket) => bucket.usage()),
       ),
-      // A call that has its provider's seat is counted above.
-      ...[...this.#providers.values()].flatMap((seats) =>
-        seats.usage().map((usage) => ({ ...usage, held: 0, resource: 'metric_calls' as const })),
-      ),
-      ...this.#buckets.flatMap((bucket) =>
-        bucket.usage().map((usage) => ({ ...usage, resource: 'requests' as const })),
-      ),
+      ...named('main_thread', this.#mainThread.usage()),
     ];
   }
-
-  readonly #eventLoop: Ask = (granted) => {
-    if (++this.#passesInARow > PASSES_PER_TURN_OF_THE_LOOP) return this.#nextTurnOfTheLoop.join(granted);
-    granted();
-    return () => {};
-  };
 }
-
-const soon: Ask = (then) => {
-  queueMicrotask(then);
-  return () => {};
-};

@@ -114,3 +114,27 @@ test('a pass waits for the request budget before it begins, unless it is urgent'
   await clock.advance(5000);
   expect(began).toEqual({ 'shop/a': 50, 'shop/b': 1050, 'shop/c': 2050, 'shop/d': 500 });
 });
+
+test("a namespace's slow passes get a fifth of the thread, and keep neither timers nor a neighbour waiting for long", async () => {
+  const virtual = new VirtualClock(0);
+  let computedMs = 0;
+  const clock = { now: () => virtual.now() + computedMs, after: (ms, callback) => virtual.after(ms, callback) };
+  const began: Record<string, number> = {};
+  const runtime: any = { clock, log: silentLog, signal: new AbortController().signal };
+  const queue = new Queue(runtime, new Scheduler(clock), async (key) => {
+    began[key] = clock.now();
+    if (key.startsWith('busy/')) computedMs += 200;
+    return {};
+  });
+  for (let i = 0; i < 100; i++) queue.add(`busy/app-${i}`);
+  let timerAt = 0;
+  clock.after(0, () => {
+    timerAt = clock.now();
+  });
+  await virtual.advance(10_100);
+  const addedAt = clock.now();
+  queue.add('quiet/web');
+  await virtual.advance(200_000);
+  expect([timerAt, began['quiet/web']]).toEqual([200, addedAt]);
+  expect(began['busy/app-99'] - began['busy/app-49']).toBe(50 * 1000);
+});
