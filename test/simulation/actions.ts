@@ -6,8 +6,9 @@ import { controllerOf } from '../../src/api/objects.ts';
 import { outcomeOf } from '../checker/checks.ts';
 import type { Action, Setup } from './case.ts';
 import { byPlugin, bySerin, patchSpec, skipStep } from './commands.ts';
-import { budgetOf, imageOf, rolloutOf, templateOf } from './manifests.ts';
-import { NAME } from './router-objects.ts';
+import { budgetOf, imageOf, neighboursIn, rolloutOf, templateOf } from './manifests.ts';
+import { actOnNamesake } from './namesakes.ts';
+import { NAME, NAMESPACE } from './router-objects.ts';
 import { WORKLOAD_REF, type World } from './world.ts';
 
 export function act(world: World, action: Action): void {
@@ -46,6 +47,10 @@ function perform(world: World, action: Action): unknown {
       return perform(world, { type: 'abort' });
     case 'update-neighbours':
       return updateNeighbours(world);
+    case 'update-namesake':
+    case 'abort-namesake':
+    case 'promote-namesake':
+      return actOnNamesake(world, action);
     case 'drop-route':
       return editStrategy(world, { routeDropped: !world.setup.routeDropped });
     case 'terminate':
@@ -94,8 +99,8 @@ function sendLate(world: World, { by, command, byMs }: Action & { type: 'late-co
 }
 
 /** More at once than the controller lets through together. The last is aborted while it waits. */
-function updateNeighbours({ cluster: { store }, neighbours }: World): void {
-  const refs = [...neighbours.keys()].map((name) => ({ kind: ROLLOUT, namespace: name, name }));
+function updateNeighbours({ cluster: { store }, setup }: World): void {
+  const refs = neighboursIn(setup).map((name) => ({ kind: ROLLOUT, namespace: name, name }));
   const template = templateOf(`neighbour-${store.version}`);
   for (const ref of refs) store.patch(ref, { spec: { template } });
   for (const ref of refs.slice(-1)) store.patch(ref, { status: { abort: true } }, 'status');
@@ -116,7 +121,7 @@ function rollBack(world: World, skip: number): void {
 
 function terminate({ cluster: { store } }: World): void {
   for (const kind of [ANALYSIS_RUN, EXPERIMENT]) {
-    const running = store.list(kind).findLast((object) => !outcomeOf(object));
+    const running = store.list(kind, { namespace: NAMESPACE }).findLast((object) => !outcomeOf(object));
     if (running) store.patch(refTo(kind, running), { spec: { terminate: true } });
   }
 }

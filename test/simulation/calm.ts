@@ -4,6 +4,7 @@ import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act } from './actions.ts';
 import { patchSpec } from './commands.ts';
 import type { Controllers } from './controllers.ts';
+import { expectCrowdServed } from './crowd.ts';
 import { mendImages } from './faults.ts';
 import { Members, TIMING } from './members.ts';
 import type { World } from './world.ts';
@@ -31,7 +32,7 @@ export async function calm(world: World, controllers: Controllers): Promise<void
   await divide(world, controllers);
   if (world.brokenImages.size > 0) await timeOutAndMend(world);
   if (world.weather.unmended.length > 0) await judgeAndMend(world);
-  let goal = await rest(world);
+  let goal = await rest(world, controllers);
   world.reached.add(`path first rest: ${goal}`);
   await restart(world, controllers);
   for (let nudges = 0; goal !== 'promoted' && world.setup.finish && !world.failure; nudges++) {
@@ -40,7 +41,7 @@ export async function calm(world: World, controllers: Controllers): Promise<void
     // The settle times alone can outlast a short deadline, and each retry would then abort again.
     if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: null });
     act(world, { type: NUDGES[goal] });
-    goal = await rest(world);
+    goal = await rest(world, controllers);
   }
 }
 
@@ -94,14 +95,23 @@ async function fallQuiet(world: World, quietMs: number): Promise<void> {
   }
 }
 
-async function rest(world: World): Promise<Goal> {
+async function rest(world: World, controllers: Controllers): Promise<Goal> {
   await fallQuiet(world, QUIET_MS);
   await helpLostStable(world);
   for (const checker of world.checkers) checker.expectRest(world.now);
   world.takeVerdict();
+  expectCrowdServed(world);
+  await expectIdleSchedulers(world, controllers);
   await expectSilence(world, REST_MS + limitsOf(world.rollout).deadlineMs);
   const state = world.checker.state(world.now);
   return state ? goalOf(state) : 'promoted';
+}
+
+/** Background analysis goes on at rest, so a measurement that is under way gets the time to end. */
+async function expectIdleSchedulers(world: World, controllers: Controllers): Promise<void> {
+  const usage = (): object[] => controllers.running.flatMap(({ scheduler }) => scheduler.usage());
+  if (usage().length > 0 && !(await world.clock.runUntil(() => usage().length === 0, RECOVERY_MS)))
+    world.fail('promise 12: held-at-rest', `the scheduler still has ${JSON.stringify(usage())}`);
 }
 
 /** A new controller finds nothing to do, unless the old one had missed something or kept something in memory. */

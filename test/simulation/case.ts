@@ -90,6 +90,10 @@ export interface Setup {
   rate?: Rate;
   /** How many other Rollouts share the controller. */
   neighbours?: number;
+  /** How many other namespaces have a Rollout of the same name. */
+  namesakes?: number;
+  /** How many Rollouts the namespace that misbehaves has. */
+  crowd?: number;
   /** The HTTPRoute has a second rule, which leads only to the stable Service. */
   stableRule?: boolean;
   /** The last router has been taken out of the spec. */
@@ -98,7 +102,13 @@ export interface Setup {
   badStep?: boolean;
 }
 
+export interface NamesakeAction {
+  type: 'update-namesake' | 'abort-namesake' | 'promote-namesake';
+  nth: number;
+}
+
 export type Action =
+  | NamesakeAction
   | { type: 'update' | 'return-to-stable' | 'pause' | 'resume' | 'change-strategy' | 'orphan' }
   | { type: 'rollback'; skip?: number }
   | { type: 'restart'; inMs: number; blockedMs?: number }
@@ -137,7 +147,13 @@ export type Side = 'stable' | 'current' | 'experiment';
 
 export type RequestFault = 'conflict' | 'throttle' | 'server-error' | 'lost-response';
 
+export interface CrowdFault {
+  type: 'crowd-timeouts' | 'crowd-forbidden' | 'crowd-commands' | 'crowd-metrics';
+  forMs: number;
+}
+
 export type Fault =
+  | CrowdFault
   | { type: 'crash' | 'two-leaders'; forMs: number }
   | { type: 'stale-cache' | 'slow-write'; kinds: Kinds; byMs: number; forMs: number }
   | { type: 'dropped-watch' | 'expired-watch' | RequestFault; kinds: Kinds; forMs: number }

@@ -15,6 +15,7 @@ import {
 import type { Delivered } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { keyOf } from '../checker/history.ts';
+import { CROWD } from './crowd.ts';
 import { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
 import type { World } from './world.ts';
@@ -27,8 +28,9 @@ export function injected(status: number, retryAfterMs?: number): ApiError {
   return new ApiError(status, `${INJECTED}, status ${status}`, retryAfterMs);
 }
 
-/** What can be told from outside of the passes for one namespace, which holds one Rollout. */
+/** What can be told from outside of the passes for one namespace, which holds one Rollout unless it is the crowd's. */
 interface Passes {
+  delivered: Delivered;
   /** What had been delivered at each moment at which the current pass may have begun. */
   atStart: Delivered[];
   answeredAt?: number;
@@ -48,10 +50,11 @@ export class Connection implements Cluster {
   /** Called before each write is sent. */
   onSend: (() => void) | undefined;
   /** Called as each write is about to land, unless it is of an event or a Lease. */
-  onLand: ((kind: Kind) => void) | undefined;
+  onLand: ((target: Target) => void) | undefined;
   readonly #world: World;
   readonly #hearing: Clock;
   readonly #machine: Machine | undefined;
+  /** What lists and watches of every namespace have delivered. */
   #delivered: Delivered = {};
   readonly #passes = new Map<string, Passes>();
 
@@ -65,13 +68,13 @@ export class Connection implements Cluster {
   async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
     this.#refuse(kind);
     const listing = await this.#world.cluster.list<T>(kind, scope);
-    this.#deliver(kind.kind, listing.resourceVersion);
+    this.#deliver(kind.kind, listing.resourceVersion, scope?.namespace);
     return listing;
   }
 
   async get<T extends KubeObject>(ref: Ref): Promise<T | undefined> {
     this.#refuse(ref.kind);
-    this.#deliver(keyOf(ref.kind.kind, ref.name), this.#world.cluster.store.version);
+    this.#deliver(keyOf(ref.kind.kind, ref.name), this.#world.cluster.store.version, ref.namespace);
     return this.#world.cluster.get<T>(ref);
   }
 
@@ -146,20 +149,30 @@ export class Connection implements Cluster {
     }
   }
 
-  #passesIn({ namespace }: Target): Passes {
-    const passes = this.#passes.get(namespace) ?? { atStart: [], underWay: 0, decided: new Set() };
+  #passesIn({ namespace }: Pick<Target, 'namespace'>): Passes {
+    const passes = this.#passes.get(namespace) ?? {
+      delivered: this.#delivered,
+      atStart: [],
+      underWay: 0,
+      decided: new Set(),
+    };
     this.#passes.set(namespace, passes);
     return passes;
   }
 
-  #passStarts({ answeredAt, underWay, atStart }: Passes): Delivered[] {
+  #passStarts({ answeredAt, underWay, atStart, delivered }: Passes): Delivered[] {
     // A write that follows an answer at once may be of the same pass, and one beside another does not end that pass.
     const earlier = answeredAt === this.#world.clock.now() || underWay > 0 ? atStart : [];
-    return earlier.at(-1) === this.#delivered ? earlier : [...earlier, this.#delivered];
+    return earlier.at(-1) === delivered ? earlier : [...earlier, delivered];
   }
 
-  #deliver(what: string, resourceVersion: string | number | undefined): void {
-    this.#delivered = { ...this.#delivered, [what]: Number(resourceVersion) };
+  #deliver(what: string, resourceVersion: string | number | undefined, namespace?: string): void {
+    const news = { [what]: Number(resourceVersion) };
+    if (!namespace) this.#delivered = { ...this.#delivered, ...news };
+    // No checker reads the crowd's, which would grow with each of its objects.
+    if (namespace === CROWD) return;
+    for (const passes of namespace ? [this.#passesIn({ namespace })] : this.#passes.values())
+      passes.delivered = { ...passes.delivered, ...news };
   }
 
   #refuse({ kind }: Kind): void {
@@ -172,9 +185,9 @@ export class Connection implements Cluster {
   async #write<T>(target: Target, apply: () => T, isStatus = false): Promise<T> {
     const { kind } = target;
     const { clock } = this.#world;
-    if (kind.kind === 'Lease') return this.#send(kind, apply);
+    if (kind.kind === 'Lease') return this.#send(target, apply);
     this.onSend?.();
-    if (!this.dead && !this.#world.noteRequest(kind.kind)) return new Promise(() => {});
+    if (!this.dead && !this.#world.noteRequest(target)) return new Promise(() => {});
     if (kind.kind === 'Event') {
       this.#refuse(kind);
       return apply();
@@ -186,9 +199,9 @@ export class Connection implements Cluster {
     passes.underWay++;
     try {
       const origin = { sentAt: waited?.at ?? this.#world.now, delivered: passes.atStart };
-      return await this.#send(kind, () => {
-        this.onLand?.(kind);
-        return this.#world.writeAsSerin(origin, apply);
+      return await this.#send(target, () => {
+        this.onLand?.(target);
+        return this.#world.writeAsSerin(target.namespace, origin, apply);
       });
     } finally {
       // A process that is frozen hears the answer, and goes on with its pass, only when it thaws.
@@ -198,10 +211,11 @@ export class Connection implements Cluster {
     }
   }
 
-  async #send<T>(kind: Kind, land: () => T): Promise<T> {
+  async #send<T>({ kind, namespace }: Target, land: () => T): Promise<T> {
     const { clock, weather, setup } = this.#world;
     this.#refuse(kind);
     if (weather.strikes('conflict', kind.kind)) throw injected(409);
+    if (namespace === CROWD && kind.kind === 'ReplicaSet') await this.#admit();
     const slow = weather.strikes('slow-write', kind.kind);
     if (slow) await sleep(clock, slow.byMs);
     const result = land();
@@ -211,7 +225,16 @@ export class Connection implements Cluster {
     }
     if (setup.responseMs) await sleep(clock, setup.responseMs);
     const { name, resourceVersion } = (result as KubeObject | undefined)?.metadata ?? {};
-    if (name && CHECK_KINDS.has(kind.kind)) this.#deliver(keyOf(kind.kind, name), resourceVersion);
+    if (name && CHECK_KINDS.has(kind.kind)) this.#deliver(keyOf(kind.kind, name), resourceVersion, namespace);
     return result;
+  }
+
+  /** The crowd's ReplicaSets are behind an admission webhook. */
+  async #admit(): Promise<void> {
+    const { clock, weather } = this.#world;
+    if (weather.strikes('crowd-forbidden')) throw injected(403);
+    if (!weather.strikes('crowd-timeouts')) return;
+    await sleep(clock, TIMEOUT_MS);
+    throw injected(500);
   }
 }

@@ -14,6 +14,7 @@ import type { World } from './world.ts';
 
 export interface Process {
   connection: Connection;
+  scheduler: WatchedScheduler;
   kill(): void;
 }
 
@@ -53,6 +54,7 @@ export class Controllers<P extends Process = Process> {
     const clock = new Machine(world.clock, () => world.controllerNow);
     const process: Process = {
       connection,
+      scheduler: new WatchedScheduler(world, clock),
       kill: () => {
         connection.dead = true;
         clock.dead = true;
@@ -65,7 +67,7 @@ export class Controllers<P extends Process = Process> {
       cluster: connection,
       clock,
       signal: stop.signal,
-      scheduler: this.schedulerOn(clock).watch(connection, connection),
+      scheduler: process.scheduler.watch(connection, connection),
     }).then(
       () =>
         connection.dead || world.fail('the controller stopped', 'runController resolved, and nobody had asked it to'),
@@ -75,10 +77,6 @@ export class Controllers<P extends Process = Process> {
 
   killAll(): void {
     for (const process of this.running) process.kill();
-  }
-
-  protected schedulerOn(machine: Machine): WatchedScheduler {
-    return new WatchedScheduler(machine, this.world.setup.rate);
   }
 
   protected control(settings: Omit<ControllerSettings, 'log'>): Promise<void> {

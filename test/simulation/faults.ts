@@ -4,6 +4,7 @@ import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Fault, RequestFault, ShardFault } from './case.ts';
 import { injected } from './connection.ts';
 import type { Controllers } from './controllers.ts';
+import { misbehave } from './crowd.ts';
 import {
   addStrayLabel,
   deleteOwnRoute,
@@ -73,6 +74,11 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
       return restore(world, fault.forMs);
     case 'orphaning':
       return orphanAll(world, fault.forMs);
+    case 'crowd-timeouts':
+    case 'crowd-forbidden':
+    case 'crowd-commands':
+    case 'crowd-metrics':
+      return misbehave(world, fault);
     default:
       world.weather.begin(fault);
       return false;

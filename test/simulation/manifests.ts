@@ -11,6 +11,10 @@ export const WORKLOAD = 'legacy';
 const FIXED_BACKENDS: BackendNames = { stable: 'stable', canary: 'canary' };
 const SELECTOR = { matchLabels: { app: NAME } };
 
+export function neighboursIn({ neighbours = 0 }: Setup): string[] {
+  return Array.from({ length: neighbours }, (_, index) => `neighbour-${index + 1}`);
+}
+
 /** Another team's Rollout, in a namespace of the same name. */
 export function neighbourOf(name: string): Rollout {
   const strategy = { canary: { steps: [{ setWeight: 100 }, { pause: {} }] } };

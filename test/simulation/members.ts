@@ -12,10 +12,11 @@ import { type Shard, shardOf, shareOf } from '../../src/runtime/shards/share.ts'
 import type { Sharding } from './case.ts';
 import { Connection, injected } from './connection.ts';
 import { Controllers, type Process } from './controllers.ts';
+import { CROWD } from './crowd.ts';
 import type { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
 import { NAME, NAMESPACE } from './router-objects.ts';
-import type { WatchedScheduler } from './scheduler.ts';
+import { WatchedScheduler } from './scheduler.ts';
 import type { World } from './world.ts';
 
 /** Four times the default, since a run lasts for hours. */
@@ -27,7 +28,6 @@ export interface MemberProcess extends Process {
   /** With 1, it is a controller without shards. */
   count: number;
   machine: Machine;
-  scheduler: WatchedScheduler;
   /** Until then it cannot reach any Lease, but all else. */
   cutUntil: number;
   tenures: Set<{ shard: Shard; connection: Connection }>;
@@ -38,8 +38,8 @@ export class Members extends Controllers<MemberProcess> {
   /** As the Deployment has it now. */
   sharding: Sharding;
   #started = 0;
-  /** The tenures that have written for the Rollout, in the order of their first writes. */
-  readonly #writers: { identity: string }[] = [];
+  /** The tenures that have written for each namespace's Rollout, in the order of their first writes. */
+  readonly #writers = new Map<string, { identity: string }[]>();
 
   constructor(world: World, sharding: Sharding) {
     super(world);
@@ -83,7 +83,7 @@ export class Members extends Controllers<MemberProcess> {
       identity: `process-${++this.#started}`,
       count: this.sharding.count,
       machine,
-      scheduler: this.schedulerOn(machine),
+      scheduler: new WatchedScheduler(world, machine),
       connection: new Connection(world, machine),
       cutUntil: 0,
       tenures: new Set(),
@@ -119,7 +119,8 @@ export class Members extends Controllers<MemberProcess> {
     const connection = new Connection(this.world, self.machine);
     const tenure = { shard, connection, identity: self.identity };
     connection.dead = self.machine.dead;
-    connection.onLand = (kind) => this.#mayServeOrphan(shard, kind) || this.#judge(tenure, shard);
+    connection.onLand = ({ kind, namespace }) =>
+      namespace === CROWD || this.#mayServeOrphan(shard, kind) || this.#judge(tenure, shard, namespace);
     self.tenures.add(tenure);
     if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
     const signal = AbortSignal.any([leaving, term.signal]);
@@ -145,27 +146,30 @@ export class Members extends Controllers<MemberProcess> {
     return kind === 'AnalysisRun' && hadOrphans && !hasRollout(shard);
   }
 
-  /** Every other write is for the one Rollout, whichever shard makes it. */
-  #judge(writer: { identity: string }, shard: Shard): void {
+  /** Every other write is for the one Rollout in its namespace, whichever shard makes it. */
+  #judge(writer: { identity: string }, shard: Shard, namespace: string): void {
     const { world } = this;
     const { identity } = writer;
-    if (!this.#writers.includes(writer)) this.#writers.push(writer);
-    const rival = this.#writers.slice(this.#writers.indexOf(writer)).find((later) => later.identity !== identity);
+    const writers = this.#writers.get(namespace) ?? [];
+    this.#writers.set(namespace, writers);
+    if (!writers.includes(writer)) writers.push(writer);
+    const rival = writers.slice(writers.indexOf(writer)).find((later) => later.identity !== identity);
     if (rival) world.fail('two writers', `${identity} wrote after ${rival.identity} had begun to`);
-    if (this.#writers.some((each) => each.identity !== identity)) world.reached.add('path another process takes over');
+    if (writers.some((each) => each.identity !== identity)) world.reached.add('path another process takes over');
 
     const holderOf = (ref: typeof LEASE): string => world.cluster.store.get<Lease>(ref)?.spec?.holderIdentity ?? '';
     const isEntitled =
       shard.count === 1
         ? holderOf(LEASE) === identity
         : holderOf(shardLease(LEASE, shard)) === identity && holderOf(LEASE).startsWith(`serin-${shard.count}-`);
-    if (!hasRollout(shard)) world.fail('a write by another shard', `by shard ${shard.index} of ${shard.count}`);
+    if (!hasRollout(shard, namespace))
+      world.fail('a write by another shard', `by shard ${shard.index} of ${shard.count}`);
     else if (!isEntitled) world.fail('a write without the Leases', `${identity} no longer held them when it landed`);
   }
 }
 
-function hasRollout({ index, count }: Shard): boolean {
-  return shardOf(NAMESPACE, NAME, count) === index;
+function hasRollout({ index, count }: Shard, namespace = NAMESPACE): boolean {
+  return shardOf(namespace, NAME, count) === index;
 }
 
 /** A frozen process neither sends a request nor hears an answer. */

@@ -12,6 +12,7 @@ import {
   setupWith,
 } from './random-features.ts';
 import { randomLateCommand, withMishaps } from './random-mishaps.ts';
+import { withCrowd, withNamesakes } from './random-namespaces.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 import { isSharded, withShards } from './random-shards.ts';
@@ -36,6 +37,9 @@ export const ACTIONS: Record<Action['type'], number> = {
   'late-command': 1,
   'drop-route': 0,
   'update-neighbours': 0,
+  'update-namesake': 0,
+  'abort-namesake': 0,
+  'promote-namesake': 0,
   'edit-blue-green': 0,
   'change-strategy': 0,
   restart: 0,
@@ -44,6 +48,7 @@ export const ACTIONS: Record<Action['type'], number> = {
   terminate: 0,
 };
 
+/** Those at 0 come from streams of their own. */
 export const FAULTS: Record<Fault['type'], number> = {
   crash: 4,
   'two-leaders': 2,
@@ -73,15 +78,21 @@ export const FAULTS: Record<Fault['type'], number> = {
   'lost-status': 1,
   restore: 1,
   orphaning: 1,
+  'crowd-timeouts': 0,
+  'crowd-forbidden': 0,
+  'crowd-commands': 0,
+  'crowd-metrics': 0,
 };
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
 export function randomCase(seed: number, without: readonly string[] = []): Case {
   const plain = plainCase(new Random(seed));
-  const { setup, history } = withMishaps(seed, isSharded(seed) ? withShards(seed, plain) : plain);
+  const mixed = withMishaps(seed, isSharded(seed) ? withShards(seed, plain) : plain);
   // From a stream of its own, as the shards are.
   const rate = new Random(seed ^ 0x40000000).maybe(0.04, [{ qps: 10, burst: 2 }]);
-  return { setup: rate ? { ...setup, rate } : setup, history: history.filter(({ type }) => !without.includes(type)) };
+  const limited = rate ? { ...mixed, setup: { ...mixed.setup, rate } } : mixed;
+  const { setup, history } = withCrowd(seed, withNamesakes(seed, limited), ({ type }) => type in ACTIONS);
+  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
 function plainCase(random: Random): Case {
@@ -97,7 +108,7 @@ function plainCase(random: Random): Case {
   };
   const has = (type: string): boolean =>
     type in needs ? !!needs[type] : type === 'crash' || (type === 'sync' && !!setup.workload) || random.chance(0.4);
-  const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type]) => has(type)));
+  const faults = Object.fromEntries(Object.entries(FAULTS).filter(([type, weight]) => weight > 0 && has(type)));
   const faultRate = random.pick([0, 0.5, 0.6, 0.6, 0.7, 0.7]);
   const history: Happening[] = [];
   const updateAt = random.pick([0, 0, 0, 1, 2]);
@@ -192,6 +203,10 @@ function randomAction(random: Random, type: Action['type'], setup: Setup, featur
       return { type, inMs: random.pick([0, 0, 1000, 20_000]), blockedMs: random.maybe(0.2, [2000, 15_000]) };
     case 'invalid-edit':
       return { type, part: random.pick(['number', 'step', 'template']), forMs: randomSpan(random) };
+    case 'update-namesake':
+    case 'abort-namesake':
+    case 'promote-namesake':
+      return { type, nth: 0 };
     case 'late-command':
       return randomLateCommand(random);
     default:

@@ -6,7 +6,7 @@ import type { Random } from './random.ts';
 import { type Manifest, manifest } from './router-objects.ts';
 
 /** The provider is scripted, and its result is 1 when good, 0 when bad and 0.5 when unclear. */
-const METRIC = {
+export const METRIC = {
   name: 'health',
   provider: { web: { url: 'http://metrics.invalid' } },
   successCondition: 'result == 1',

@@ -5,8 +5,12 @@ import { type Action, type Case, type Fault, type Happening, type ShardFault, st
 import { Controllers } from './controllers.ts';
 import { inject } from './faults.ts';
 import { Members } from './members.ts';
+import { namesakesIn } from './namesakes.ts';
 import { featuresIn, pathsIn } from './paths.ts';
+import { expectPromptAnswers } from './promptness.ts';
 import { ACTIONS } from './random-case.ts';
+import { CROWD_FAULTS } from './random-namespaces.ts';
+import { NAMESPACE } from './router-objects.ts';
 import { type Entry, type Failure, World } from './world.ts';
 
 export interface Outcome {
@@ -14,11 +18,14 @@ export interface Outcome {
   /** The strategies, routers, actions, faults and paths that the run came to. */
   reached: Set<string>;
   writes: number;
+  /** Of the main namespace, or of the one in which a promise was broken. */
   timeline: Entry[];
 }
 
 export async function runCase({ setup, history }: Case): Promise<Outcome> {
-  const world = new World(setup);
+  const isAllWell = !setup.shards && history.every(({ type }) => type in ACTIONS || type in CROWD_FAULTS);
+  const world = new World(setup, isAllWell && !!setup.crowd);
+  if (world.isTimed) expectPromptAnswers(world);
   const controllers = setup.shards ? new Members(world, setup.shards) : new Controllers(world);
   await world.deploy();
   controllers.start();
@@ -27,17 +34,29 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   await calm(world, controllers);
   controllers.killAll();
 
-  const { failure, reached, writes, timeline, checker } = world;
+  const { failure, reached, writes, checker } = world;
+  const timeline = timelineOf(world, NAMESPACE);
   reached.add(`strategy ${strategyOf(setup)}`);
   if (setup.rate) reached.add('feature request budget');
   if (setup.shards) reached.add('feature shards');
   if (setup.neighbours) reached.add('feature neighbours');
+  if (setup.namesakes) reached.add('feature namesakes');
+  if (setup.crowd) reached.add('feature crowd');
+  if (world.isTimed) reached.add('feature crowd, with the Rollout timed');
+  for (const namespace of namesakesIn(setup)) {
+    const paths = pathsIn(timelineOf(world, namespace));
+    for (const path of ['abort', 'full promotion']) if (paths.has(path)) reached.add(`path ${path} of a namesake`);
+  }
   if (setup.stableRule) reached.add('feature stable-only rule');
   for (const router of setup.routers) reached.add(`router ${router}`);
   for (const path of pathsIn(timeline)) reached.add(`path ${path}`);
   if (checker.excused > 0) reached.add('path write excused by a lagging watch');
   for (const feature of featuresIn(setup, reached)) reached.add(`feature ${feature}`);
-  return { failure, reached, writes, timeline };
+  return { failure, reached, writes, timeline: failure?.namespace ? timelineOf(world, failure.namespace) : timeline };
+}
+
+function timelineOf({ timeline }: World, namespace: string): Entry[] {
+  return timeline.filter((entry) => 'note' in entry || (entry.after ?? entry.before)?.metadata.namespace === namespace);
 }
 
 async function play(world: World, controllers: Controllers, history: readonly Happening[]): Promise<void> {
@@ -56,8 +75,8 @@ async function play(world: World, controllers: Controllers, history: readonly Ha
       schedule(index + 1);
     };
     const cancel = world.clock.after(afterMs, happen);
-    const due = world.writes + afterWrites;
-    world.onWrite = () => world.writes >= due && happen();
+    let writes = 0;
+    world.onWrite = () => ++writes >= afterWrites && happen();
   };
   schedule(0);
   await until(world, () => done && world.weather.isClear, 'the history');

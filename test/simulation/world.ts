@@ -9,7 +9,9 @@ import { Checker } from '../checker/checker.ts';
 import { isMeasuring } from '../checker/checks.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Setup, Side } from './case.ts';
-import { imageOf, neighbourOf, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
+import { CROWD, crowdObjects } from './crowd.ts';
+import { imageOf, neighbourOf, neighboursIn, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
+import { namesakeObjects, namesakesIn } from './namesakes.ts';
 import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
 import { Weather } from './weather.ts';
 
@@ -25,6 +27,8 @@ export interface Failure {
   /** The same for failures that are alike. */
   kind: string;
   detail: string;
+  /** The one whose checker found it. */
+  namespace?: string;
 }
 
 type Origin = Pick<Change, 'sentAt' | 'delivered'>;
@@ -39,7 +43,7 @@ export class World {
   readonly clock: VirtualClock;
   readonly weather: Weather;
   readonly checker = new Checker({ name: NAME });
-  /** The other Rollouts' checkers, by the name that each shares with its namespace. */
+  /** The other Rollouts' checkers, by namespace. The crowd has none. */
   readonly neighbours = new Map<string, Checker>();
   /** Every kind that the cluster has held. */
   readonly kinds = new Map<string, Kind>();
@@ -52,7 +56,10 @@ export class World {
   readonly images = ['v1'];
   readonly brokenImages = new Set<string>();
   readonly reached = new Set<string>();
+  /** Of every namespace that has a checker. */
   readonly timeline: Entry[] = [];
+  /** Whether a crowd is all that is wrong, so that the main Rollout must be served promptly. */
+  readonly isTimed: boolean;
   failure: Failure | undefined;
   /** Called right after each of Serin's writes has landed. */
   onWrite: (() => void) | undefined;
@@ -60,15 +67,17 @@ export class World {
   writes = 0;
   /** Those to AnalysisRuns aside, which may go on measuring at rest. The checker sees what they change. */
   requests = 0;
-  #allRequests = 0;
+  readonly #requestsByNamespace = new Map<string, number>();
   /** When an object last changed or Serin last tried to write. */
   activeAt: number;
   #jumpedAheadMs = 0;
   #writer: Origin | undefined;
+  readonly #namespacesByUid = new Map<string | undefined, string | undefined>();
 
-  constructor(setup: Setup) {
+  constructor(setup: Setup, isTimed = false) {
+    this.isTimed = isTimed;
     this.setup = setup;
-    this.cluster = new EmbeddedCluster({ podStartup: (_, template) => this.#startup(template) });
+    this.cluster = new EmbeddedCluster({ podStartup: (namespace, template) => this.#startup(namespace, template) });
     this.clock = this.cluster.clock;
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
@@ -84,13 +93,16 @@ export class World {
 
   /** Creates the Rollout, beside a workload that already serves. */
   async deploy(): Promise<void> {
-    if (this.setup.workload) await this.clock.advance(WORKLOAD_START_MS);
-    this.cluster.store.create(ROLLOUT, rolloutOf(this.setup));
-    for (let index = 1; index <= (this.setup.neighbours ?? 0); index++) {
-      const name = `neighbour-${index}`;
+    const { setup, cluster } = this;
+    if (setup.workload) await this.clock.advance(WORKLOAD_START_MS);
+    cluster.store.create(ROLLOUT, rolloutOf(setup));
+    for (const name of neighboursIn(setup)) {
       this.neighbours.set(name, new Checker({ name }));
-      this.cluster.store.create(ROLLOUT, neighbourOf(name));
+      cluster.store.create(ROLLOUT, neighbourOf(name));
     }
+    for (const namespace of namesakesIn(setup)) this.neighbours.set(namespace, new Checker({ name: NAME }));
+    const namesakes = namesakesIn(setup).flatMap((namespace) => namesakeObjects(setup, namespace));
+    for (const { kind, object } of [...namesakes, ...crowdObjects(setup)]) cluster.store.create(kind, object);
   }
 
   get checkers(): Checker[] {
@@ -147,33 +159,37 @@ export class World {
 
   /** Turns the checker's first violation, if it has one, into the run's failure. */
   takeVerdict(): void {
-    const [first] = this.checker.violations;
-    if (first) this.fail(`promise ${first.promise}: ${first.rule}`, describeViolation(first));
-    for (const [
-      name,
-      {
-        violations: [its],
-      },
-    ] of this.neighbours) {
-      if (its) this.fail(`promise ${its.promise}: ${its.rule}`, `${name}: ${describeViolation(its)}`);
+    for (const [namespace, { violations }] of [[NAMESPACE, this.checker] as const, ...this.neighbours]) {
+      const [first] = violations;
+      if (!first) continue;
+      const place = namespace === NAMESPACE ? '' : `${namespace}: `;
+      this.failure ??= {
+        kind: `promise ${first.promise}: ${first.rule}`,
+        detail: place + describeViolation(first),
+        namespace,
+      };
     }
   }
 
   /** Returns false once the run has failed. */
-  noteRequest(kind: string): boolean {
+  noteRequest({ kind: { kind }, namespace }: Pick<Ref, 'kind' | 'namespace'>): boolean {
     // A disruption budget may refuse evictions for as long as an image is broken.
     if (kind !== 'AnalysisRun' && (kind !== 'Pod' || this.brokenImages.size === 0)) this.activeAt = this.clock.now();
     if (kind !== 'AnalysisRun') this.requests++;
-    if (++this.#allRequests > MOST_REQUESTS) this.fail('promise 8: endless-writes', `over ${MOST_REQUESTS} writes`);
+    const count = (this.#requestsByNamespace.get(namespace) ?? 0) + 1;
+    this.#requestsByNamespace.set(namespace, count);
+    if (count > MOST_REQUESTS * (namespace === CROWD ? 4 : 1))
+      this.fail('promise 8: endless-writes', `${count} writes in ${namespace}`);
     return !this.failure;
   }
 
-  writeAsSerin<T>(origin: Origin, write: () => T): T {
+  writeAsSerin<T>(namespace: string, origin: Origin, write: () => T): T {
     this.#writer = origin;
     try {
       const result = write();
       this.writes++;
-      this.onWrite?.();
+      // A crowd's writes would bring on everything that waits for a write at once.
+      if (namespace !== CROWD) this.onWrite?.();
       return result;
     } finally {
       this.#writer = undefined;
@@ -182,25 +198,31 @@ export class World {
 
   #noteCreation(kind: Kind, object: KubeObject): void {
     this.kinds.set(kind.kind, kind);
-    if (kind.kind === REPLICA_SET.kind)
+    this.#namespacesByUid.set(object.metadata.uid, object.metadata.namespace);
+    if (kind.kind === REPLICA_SET.kind && object.metadata.namespace === NAMESPACE)
       this.imagesByHash.set(object.metadata.labels?.[POD_HASH], imageOf((object as ReplicaSet).spec.template));
   }
 
   #observe(change: Change): void {
     if (this.failure || change.after?.kind === 'Lease') return;
     if (!isMeasuring(change)) this.activeAt = this.clock.now();
-    const neighbour = this.neighbours.get((change.after ?? change.before)?.metadata.namespace ?? '');
-    if (!neighbour) this.timeline.push(change);
+    const { namespace = '', name } = ((change.after ?? change.before) as KubeObject).metadata;
+    const owner = change.bySerin && change.after && controllerOf(change.after);
+    if (owner && this.#namespacesByUid.get(owner.uid) !== namespace)
+      this.fail('promise 12: foreign-owner', `${namespace}/${name} was given an owner in another namespace`);
+    const checker = namespace === NAMESPACE ? this.checker : this.neighbours.get(namespace);
+    if (!checker) return;
+    this.timeline.push(change);
     try {
-      if ((neighbour ?? this.checker).observe(change).length > 0) this.takeVerdict();
+      if (checker.observe(change).length > 0) this.takeVerdict();
     } catch (error) {
       // It would otherwise reach the writer, and the controller would take it for a failed write.
       this.fail('the checker threw', String((error as Error).stack));
     }
   }
 
-  #startup(template: PodTemplate): Startup {
-    if (this.brokenImages.has(imageOf(template))) {
+  #startup(namespace: string, template: PodTemplate): Startup {
+    if (namespace === NAMESPACE && this.brokenImages.has(imageOf(template))) {
       this.reached.add('fault never-start');
       return Number.POSITIVE_INFINITY;
     }

@@ -1,0 +1,30 @@
+// How soon the main Rollout is answered beside a crowd, as a person sees it in the status.
+import { isUpdating, type Rollout } from '../checker/manifest.ts';
+import { NAMESPACE } from './router-objects.ts';
+import type { World } from './world.ts';
+
+/** A pass may be gathered for a second. The rest is for the request budget, of which each namespace gets its turn. */
+export const PROMPT_MS = 2000;
+
+export function expectPromptAnswers(world: World): void {
+  const expectSoon = (what: string, isAnswered: (rollout: Rollout) => boolean): void => {
+    let answered = false;
+    const stop = world.cluster.store.onChange(() => {
+      answered ||= isAnswered(world.rollout);
+    });
+    world.clock.after(PROMPT_MS, () => {
+      stop();
+      if (answered) world.reached.add(`path ${what} answered in time beside a crowd`);
+      else world.fail('promise 12: slow-answer', `the status shows no answer to the ${what} after ${PROMPT_MS} ms`);
+    });
+  };
+  world.cluster.store.onChange(({ before, after }) => {
+    if (!before || after?.kind !== 'Rollout' || after.metadata.namespace !== NAMESPACE) return;
+    const [was, is] = [before as Rollout, after as Rollout];
+    const { generation = 0 } = is.metadata;
+    if (generation !== was.metadata.generation)
+      expectSoon('edit', ({ status }) => Number(status?.observedGeneration) >= generation);
+    if (is.status?.abort && !was.status?.abort && !is.status.abortedAt && isUpdating(is.status))
+      expectSoon('abort', ({ status }) => !status?.abort || status.abortedAt !== undefined);
+  });
+}
