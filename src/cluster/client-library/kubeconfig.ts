@@ -11,13 +11,10 @@ export {
   newUsers,
   type User,
 } from '@kubernetes/client-node/dist/config_types.js';
-export { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 export { FileAuth } from '@kubernetes/client-node/dist/file_auth.js';
 export type { Authenticator };
 
-/** These are rare and slow to load, so each is loaded when a kubeconfig names it. */
-export const AUTH_PROVIDERS: Record<'azure' | 'gcp' | 'oidc', () => Promise<Authenticator>> = {
-  azure: async () => new (await import('@kubernetes/client-node/dist/azure_auth.js')).AzureAuth(),
-  gcp: async () => new (await import('@kubernetes/client-node/dist/gcp_auth.js')).GoogleCloudPlatformAuth(),
-  oidc: async () => new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth(),
-};
+/** It is rare and slow to load, so it is loaded when a kubeconfig names it. */
+export async function oidcAuthenticator(): Promise<Authenticator> {
+  return new (await import('@kubernetes/client-node/dist/oidc_auth.js')).OpenIDConnectAuth();
+}

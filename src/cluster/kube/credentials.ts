@@ -1,21 +1,28 @@
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import {
-  AUTH_PROVIDERS,
   type Authenticator,
   type Cluster as ClusterEntry,
-  ExecAuth,
   FileAuth,
+  oidcAuthenticator,
   type User,
 } from '../client-library/kubeconfig.ts';
+import type { Patience } from './plugin-process.ts';
+import { issuedTo } from './plugins.ts';
 
 export interface Credentials {
   headers: Record<string, string>;
   tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
+  /** Only from a plugin. Until this time, or a 401, they may be used while the plugin is slow to give new ones. */
+  validUntil?: number;
 }
 
 /** Caches nothing, so that a rotated file or a plugin's new token is seen. */
-export async function readCredentials(cluster: ClusterEntry, user: User): Promise<Credentials> {
+export async function readCredentials(
+  cluster: ClusterEntry,
+  user: User,
+  patience: Patience = {},
+): Promise<Credentials> {
   try {
     const given: RequestOptions & { headers: { Authorization?: string } } = {
       cert: contentOf(user.certFile, user.certData),
@@ -23,10 +30,13 @@ export async function readCredentials(cluster: ClusterEntry, user: User): Promis
       headers: {},
     };
     const ca = contentOf(cluster.caFile, cluster.caData);
-    await (await authenticatorOf(user))?.applyAuthentication(user, given);
+    const issued = await issuedTo(user, patience);
+    if (!issued) await (await authenticatorOf(user))?.applyAuthentication(user, given);
+    else if (issued.token) given.headers.Authorization = `Bearer ${issued.token}`;
     const authorization = writtenAuthorization(user) ?? given.headers.Authorization;
-    const { cert, key } = given;
+    const [cert, key] = [issued?.cert ?? given.cert, issued?.key ?? given.key];
     return {
+      ...(issued && { validUntil: issued.validUntil }),
       headers: {
         ...(authorization && { authorization: authorization.trim() }),
         ...(user.impersonateUser && { 'impersonate-user': user.impersonateUser }),
@@ -57,11 +67,9 @@ function writtenAuthorization({ username, password, token }: User): string | und
 }
 
 async function authenticatorOf(user: User): Promise<Authenticator | undefined> {
-  const provider: string | undefined = user.authProvider?.name;
-  if (provider === 'azure' || provider === 'gcp') return AUTH_PROVIDERS[provider]();
-  const common = [new ExecAuth(), new FileAuth()].find((each) => each.isAuthProvider(user));
-  if (common || provider !== 'oidc') return common;
-  return AUTH_PROVIDERS.oidc();
+  const file = new FileAuth();
+  if (file.isAuthProvider(user)) return file;
+  return user.authProvider?.name === 'oidc' ? oidcAuthenticator() : undefined;
 }
 
 /** Removes the token from text that a server or proxy wrote, in case it echoes the request. */

@@ -17,7 +17,7 @@ export interface LineReader {
 }
 
 export class Exchange implements Dispatcher.DispatchHandler {
-  /** Settles at the time limit too, since neither a credential plugin nor a connection that is being made can be stopped. */
+  /** Settles at the time limit too, since a credential plugin and a connection that is being made serve other requests as well. */
   readonly answer: Promise<Answer>;
   readonly #soFar: Answer = { status: 0, headers: {}, text: '' };
   readonly #decoder = new StringDecoder();

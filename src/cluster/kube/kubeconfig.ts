@@ -6,6 +6,7 @@ import type { Cluster as ClusterEntry, User } from '../client-library/kubeconfig
 import { type Credentials, readCredentials } from './credentials.ts';
 import { type Entries, entriesOfFiles, entriesOfPod } from './entries.ts';
 import { impersonation, type Overrides, overrideCluster, overrideUser } from './overrides.ts';
+import type { Patience } from './plugin-process.ts';
 
 export interface ConnectOptions extends Overrides {
   /** The path of a kubeconfig file. */
@@ -31,7 +32,7 @@ export interface Target {
   /** Whom to act as. */
   impersonation?: Record<string, string | string[]>;
   /** Reads files and runs plugins anew on each call. */
-  credentials(): Promise<Credentials>;
+  credentials(patience?: Patience): Promise<Credentials>;
 }
 
 export async function loadTarget(options: ConnectOptions): Promise<Target> {
@@ -51,7 +52,7 @@ export async function loadTarget(options: ConnectOptions): Promise<Target> {
     name: files.length > 0 && !options.server ? cluster.name : undefined,
     namespace: options.namespace || named(config.contexts, context)?.namespace,
     impersonation: impersonation(options),
-    credentials: () => readCredentials(cluster, user),
+    credentials: (patience) => readCredentials(cluster, user, patience),
   };
 }
 

@@ -13,44 +13,73 @@ export interface Session {
 // Below the API server's 90 s, so that it never closes a connection just as a request sets out on it.
 const KEEP_ALIVE_MS = 30_000;
 const TCP_PROBE_AFTER_MS = 15_000;
+/** A plugin that fails, or that keeps giving a token which is about to expire, runs no more often than this. */
+const SHORTEST_USE_MS = 1000;
+const RETRY_PLUGIN_MS = 10_000;
+
+/** A plugin's last credentials. With them, a process that has just won its Lease can work, even if the plugin hangs by then. */
+const lastIssued = new WeakMap<Target, Credentials>();
 
 /** Keeps credentials fresh. Connections outlive a new token, but not a new certificate. */
 export class Sessions {
   readonly #target: Target;
   readonly #lifetimeMs: number;
   readonly #dispatchers = new Set<Dispatcher>();
+  readonly #closing = new AbortController();
   #latest: Session | undefined;
-  #pending: Promise<Session> | undefined;
-  #expiresAt = 0;
+  #isRefused = false;
+  #renewal: Promise<Session> | undefined;
+  #renewAt = 0;
 
   constructor(target: Target, lifetimeMs: number) {
     this.#target = target;
     this.#lifetimeMs = lifetimeMs;
   }
 
-  /** Callers that arrive together share one reading of the credentials. */
-  current(): Promise<Session> {
-    if (!this.#pending || performance.now() >= this.#expiresAt) {
-      this.#expiresAt = performance.now() + this.#lifetimeMs;
-      this.#pending = this.#open();
-      this.#pending.catch(() => this.expire());
-    }
-    return this.#pending;
+  /** Callers that arrive together share one reading of the credentials. None waits for a plugin while its last ones are valid. */
+  async current(): Promise<Session> {
+    const inherited = !this.#latest && lastIssued.get(this.#target);
+    if (inherited && isValid(inherited)) this.#adopt(inherited);
+    const latest = this.#isRefused ? undefined : this.#latest;
+    if (latest && performance.now() < this.#renewAt) return latest;
+    this.#renewal ??= this.#renew().finally(() => {
+      this.#renewal = undefined;
+    });
+    if (!latest || !isValid(latest.credentials)) return this.#renewal;
+    this.#renewal.catch(() => this.#renewAfter(RETRY_PLUGIN_MS, latest.credentials));
+    return latest;
   }
 
-  expire(): void {
-    this.#pending = undefined;
+  /** The API server has refused these. */
+  expire(credentials: Credentials): void {
+    if (credentials === this.#latest?.credentials) this.#isRefused = true;
+    if (credentials === lastIssued.get(this.#target)) lastIssued.delete(this.#target);
   }
 
   async close(): Promise<void> {
+    this.#closing.abort();
     await Promise.all([...this.#dispatchers].map((dispatcher) => dispatcher.destroy()));
   }
 
-  async #open(): Promise<Session> {
-    const credentials = await this.#target.credentials();
+  async #renew(): Promise<Session> {
+    const credentials = await this.#target.credentials({ signal: this.#closing.signal });
+    const session = this.#adopt(credentials);
+    if (isValid(credentials)) lastIssued.set(this.#target, credentials);
+    this.#renewAfter(this.#lifetimeMs, credentials);
+    return session;
+  }
+
+  /** Sooner, if that leaves a plugin too little time before the credentials expire. */
+  #renewAfter(ms: number, { validUntil = Number.POSITIVE_INFINITY }: Credentials): void {
+    const halfLeftMs = Math.max(SHORTEST_USE_MS, (validUntil - Date.now()) / 2);
+    this.#renewAt = performance.now() + Math.min(ms, this.#lifetimeMs, halfLeftMs);
+  }
+
+  #adopt(credentials: Credentials): Session {
     const previous = this.#latest;
     const reusable = previous && isDeepStrictEqual(previous.credentials.tls, credentials.tls);
     this.#latest = { credentials, dispatcher: reusable ? previous.dispatcher : this.#dial(credentials) };
+    this.#isRefused = false;
     // Only now, since dialling fails for a certificate whose key has yet to be replaced.
     if (previous && !reusable) this.#retire(previous.dispatcher);
     return this.#latest;
@@ -75,4 +104,8 @@ export class Sessions {
     const forget = (): boolean => this.#dispatchers.delete(dispatcher);
     dispatcher.close().then(forget, forget);
   }
+}
+
+function isValid({ validUntil = 0 }: Credentials): boolean {
+  return Date.now() < validUntil;
 }

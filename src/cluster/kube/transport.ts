@@ -147,7 +147,7 @@ export class Transport {
     try {
       const { status, headers, text } = await exchange.answer;
       if (status < 300) return read(text);
-      if (status === 401) this.#sessions.expire();
+      if (status === 401) this.#sessions.expire(await sent);
       const words = serverWords(redact(text, await sent)) || `status ${status}`;
       const seconds = String(headers['retry-after']);
       const retryAfterMs = /^\d+$/.test(seconds) ? Number(seconds) * 1000 : undefined;
