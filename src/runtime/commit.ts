@@ -13,6 +13,8 @@ import type { Dependencies } from './dependencies.ts';
 import type { Executor } from './executor.ts';
 import { fieldFor, messageOf } from './log.ts';
 import type { Outcome } from './queue.ts';
+import { demandOf, NotStored } from './read-back.ts';
+import { backoffMs } from './runtime.ts';
 import { versionOf } from './store.ts';
 
 export interface Committed extends Required<Pick<Outcome, 'wrote' | 'failed' | 'retryAfterMs'>> {
@@ -29,6 +31,16 @@ class ForeignCrd extends Error {
   }
 }
 
+interface Failure extends WriteFailure {
+  ref: Ref;
+  /** The object's, when the write failed. */
+  version: string | undefined;
+  /** For a write that was not stored: what it asked for, how often in a row, and when it may be sent again. */
+  retry?: { demand: string; count: number; at: number } | undefined;
+}
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 30_000;
 const PATIENCE_MS = 2000;
 const LONGEST_CAUSE = 500;
 
@@ -36,8 +48,8 @@ const LONGEST_CAUSE = 500;
 export class Committer {
   readonly #ref: Ref;
   readonly #dependencies: Dependencies;
-  /** By the object that was written, with the version that it had. */
-  readonly #failures = new Map<string, WriteFailure & { ref: Ref; version: string | undefined }>();
+  /** By the object that was written. */
+  readonly #failures = new Map<string, Failure>();
   #failure: string | undefined;
   /** The last write that met a conflict, and the version that it named. */
   #conflict: string | undefined;
@@ -138,14 +150,28 @@ export class Committer {
       }
       for (const write of chain) {
         if (runtime.signal.aborted) return;
+        if (this.#isBackingOff(write)) {
+          result.failed = true;
+          break;
+        }
         try {
           if (this.#restores !== cache.restores) throw new Restored();
           // Saving the status has moved the subject's own version on.
           if (await executor.write(write, write.ref.kind === this.#ref.kind ? versionOf(saved) : undefined))
             result.wrote = true;
         } catch (error) {
-          if (!(error instanceof ApiError) || error.status === 504) result.unanswered.push(write);
-          this.#fail(saved, write, error, result, write.ref.kind !== this.#ref.kind || !hasStatus(error, 404));
+          if (error instanceof ApiError ? error.status === 504 : !(error instanceof NotStored))
+            result.unanswered.push(write);
+          const retry = error instanceof NotStored ? this.#nextRetry(write) : undefined;
+          // It asks for something else now, which is news.
+          if (retry?.count === 1) this.#failures.delete(refKey(write.ref));
+          this.#fail(
+            saved,
+            { ...write, retry },
+            error,
+            result,
+            write.ref.kind !== this.#ref.kind || !hasStatus(error, 404),
+          );
           if (hasStatus(error, 409))
             await this.#lookIntoConflict(write.ref, write.verb === 'create' ? '' : write.resourceVersion);
           break;
@@ -154,6 +180,23 @@ export class Committer {
         if (write.event) recorder.record(saved, write.event);
       }
     }
+  }
+
+  /** The queue's back-off is not enough, since the part of such a write that was stored is a change, and that brings a pass. */
+  #isBackingOff(write: Write): boolean {
+    const { retry } = this.#failures.get(refKey(write.ref)) ?? {};
+    return retry !== undefined && this.#dependencies.runtime.clock.now() < retry.at && retry.demand === demandOf(write);
+  }
+
+  #nextRetry(write: Write): Failure['retry'] {
+    const { retry } = this.#failures.get(refKey(write.ref)) ?? {};
+    const demand = demandOf(write);
+    const count = retry?.demand === demand ? retry.count + 1 : 1;
+    return {
+      demand,
+      count,
+      at: this.#dependencies.runtime.clock.now() + backoffMs(count, FIRST_RETRY_MS, LONGEST_RETRY_MS),
+    };
   }
 
   /** A conflict's cause normally comes with the watch. If the same one is met again, the watch may never bring it. */
@@ -167,7 +210,7 @@ export class Committer {
 
   #fail(
     subject: KubeObject,
-    { ref, verb }: Pick<Write, 'ref' | 'verb'>,
+    { ref, verb, retry }: Pick<Write, 'ref' | 'verb'> & Pick<Failure, 'retry'>,
     error: unknown,
     result: Committed,
     isWorthTelling: boolean,
@@ -198,6 +241,7 @@ export class Committer {
     const isRepeat = ref.kind === POD && [...this.#failures.values()].some((other) => other.ref.kind === POD);
     this.#failures.set(refKey(ref), {
       ...(isNew ? failure : known),
+      ...(retry && { retry }),
       ref,
       version: cache.get(ref)?.metadata.resourceVersion,
     });
@@ -206,7 +250,7 @@ export class Committer {
 }
 
 function isRefusal(error: unknown): boolean {
-  return hasStatus(error, 400, 403, 422);
+  return hasStatus(error, 400, 403, 422) || error instanceof NotStored;
 }
 
 /** What a pass's events are about. It has the annotations that the pass writes next, so its revision fits its status. */

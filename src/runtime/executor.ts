@@ -1,12 +1,13 @@
 // The only code that sends a write. Each answer goes into the cache, so that no pass sees less than Serin has written.
 
-import { type Ref, ROLLOUT } from '../api/kinds.ts';
+import { describeRef, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { FENCE } from '../api/labels.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { Cache } from './cache.ts';
+import { NotStored, readBack } from './read-back.ts';
 import type { Runtime } from './runtime.ts';
 import { versionOf } from './store.ts';
 
@@ -21,17 +22,20 @@ export class Executor {
 
   /**
    * False if the server found nothing to change, as when it prunes a field: trying again would then never end. `version`
-   * replaces that of a patch whose object has changed in nothing but its status.
+   * replaces that of a patch whose object has changed in nothing but its status. Rejects with NotStored if the pods or
+   * the traffic that the write was for are not in the answer.
    */
   async write(write: Write, version?: string): Promise<boolean> {
     const { ref } = write;
     switch (write.verb) {
       case 'create':
-        await this.#cache.write(ref, undefined, () => this.#cluster.create(ref.kind, write.object));
+        readBack(write, await this.#cache.write(ref, undefined, () => this.#cluster.create(ref.kind, write.object)));
         return true;
       case 'patch': {
         const before = version ?? write.resourceVersion;
-        return versionOf(await this.#patch(ref, write.patch, before)) !== before;
+        const answer = await this.#patch(ref, write.patch, before);
+        readBack(write, answer);
+        return versionOf(answer) !== before;
       }
       case 'evict':
         // The answer does not hold the pod. The journal has the next pass read it, unless the watch is quicker.
@@ -53,7 +57,9 @@ export class Executor {
 
   /** Moves the object's version on, after which a write that was decided on the old one cannot land. */
   async fence(ref: Ref, version: string): Promise<void> {
-    await this.#patch(ref, { metadata: { annotations: { [FENCE]: version } } }, version);
+    const answer = await this.#patch(ref, { metadata: { annotations: { [FENCE]: version } } }, version);
+    if (versionOf(answer) === version)
+      throw new NotStored(`the annotation ${FENCE} was not stored on ${describeRef(ref)}`);
   }
 
   #patch(ref: Ref, patch: MergePatch, resourceVersion: string, subresource?: 'status'): Promise<KubeObject> {
