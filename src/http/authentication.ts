@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Metric } from '../api/analysis.ts';
+import { SafeError } from '../core/analysis/safe-error.ts';
 import { authorized, Expiring, type Session, withPassword } from './credentials.ts';
 import type { Reply, Request } from './message.ts';
 import { type OAuth2, requestToken } from './oauth2.ts';
@@ -18,12 +19,12 @@ export class Authenticator {
     concealHeaders(request, session);
     const { basicAuth, oauth2, sigv4 } = authentication;
     const chosen = Object.entries({ basicAuth, oauth2, sigv4 }).flatMap(([name, way]) => (isSet(way) ? name : []));
-    if (chosen.length > 1) throw new Error(`authentication has ${chosen.join(' and ')}; keep one`);
+    if (chosen.length > 1) throw new SafeError(`authentication has ${chosen.join(' and ')}; keep one`);
     if (isSet(oauth2)) return this.#sendWithToken(request, oauth2, session);
     if (isSet(sigv4)) return session.send(await sign(request, sigv4, this.#awsCredentials, session));
     if (isSet(basicAuth)) {
       const { username, password } = basicAuth;
-      if (!username || !password) throw new Error('authentication.basicAuth needs both a username and a password');
+      if (!username || !password) throw new SafeError('authentication.basicAuth needs both a username and a password');
       return session.send(withPassword(request, username, password, session));
     }
     const [username, password] = [percentDecoded(request.url.username), percentDecoded(request.url.password)];

@@ -2,13 +2,14 @@
 
 import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciRequest } from 'undici';
 import { withinTimeLimit } from '../cluster/clock.ts';
+import { SafeError } from '../core/analysis/safe-error.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
 import { isHttp, type Reply, type Request } from './message.ts';
 import { type Pace, UNPACED } from './pace.ts';
-import { type ProxySettings, proxyFor, refuseIfDenied } from './proxy.ts';
+import { type ProxySettings, passwordOf, proxyFor, refuseIfDenied } from './proxy.ts';
 
 export const LARGEST_REPLY_BYTES = 4 * 2 ** 20;
 const LIMITS = { maxResponseSize: LARGEST_REPLY_BYTES, headersTimeout: 0, bodyTimeout: 0 };
@@ -54,7 +55,7 @@ export interface HttpTools extends Pick<Session, 'clock' | 'conceal'> {
   pace?: Pace | undefined;
 }
 
-interface Reader {
+interface Reader extends Pick<Session, 'conceal'> {
   signal: AbortSignal;
   pace: Pace;
 }
@@ -75,8 +76,11 @@ export class Http {
   async call({ timeoutMs, authentication = {}, ...request }: Call, tools: HttpTools): Promise<Reply> {
     const tooLate = `${request.name} did not answer within ${timeoutMs / 1000}s`;
     return withinTimeLimit(tools, timeoutMs, tooLate, (signal) => {
-      const send = (each: Request): Promise<Reply> => this.#follow(each, { signal, pace: tools.pace ?? UNPACED });
+      const reader = { signal, pace: tools.pace ?? UNPACED, conceal: tools.conceal };
+      const send = (each: Request): Promise<Reply> => this.#follow(each, reader);
       return this.#authenticator.send(request, authentication, { ...tools, send });
+    }).catch((error) => {
+      throw error?.message === tooLate ? new SafeError(tooLate) : error;
     });
   }
 
@@ -84,14 +88,18 @@ export class Http {
     const reply = await this.#exchange(request, reader, redirects > 0);
     const { location } = reply.headers;
     if (!REDIRECTS.includes(reply.status) || typeof location !== 'string') return reply;
-    if (redirects === MOST_REDIRECTS) throw new Error(`${request.name} redirected more than ${MOST_REDIRECTS} times`);
+    if (redirects === MOST_REDIRECTS)
+      throw new SafeError(`${request.name} redirected more than ${MOST_REDIRECTS} times`);
     return this.#follow(redirected(request, reply.status, location), reader, redirects + 1);
   }
 
-  async #exchange(request: Request, { signal, pace }: Reader, wasRedirected: boolean): Promise<Reply> {
+  async #exchange(request: Request, { signal, pace, conceal }: Reader, wasRedirected: boolean): Promise<Reply> {
     const { name, url, method, body = null, insecure = false } = request;
     const headers = { 'user-agent': 'serin', ...request.headers };
     const proxy = proxyFor(this.env, url);
+    // Without a tunnel, the reply may be the proxy's own answer to a request with its password.
+    const proxyPassword = proxy && url.protocol === 'http:' && passwordOf(proxy);
+    if (proxyPassword) conceal(proxyPassword);
     const dispatcher = this.#agent(insecure && url.protocol === 'https:', proxy);
     try {
       if (proxy) await refuseIfDenied(this.#permits, url);
@@ -103,7 +111,10 @@ export class Http {
         text: await textOf(response.body, pace),
       };
     } catch (error) {
-      throw new Error(`the request to ${name} failed${wasRedirected ? ' after a redirect' : ''}: ${causeOf(error)}`);
+      const failed = `the request to ${name} failed${wasRedirected ? ' after a redirect' : ''}`;
+      // The address that a redirect leads to is the server's choice, and has room for a secret.
+      const safe = wasRedirected && error instanceof DeniedAddress ? new DeniedAddress('that address') : error;
+      throw new SafeError(`${failed}: ${causeOf(safe)}`, `${failed}: ${causeOf(error)}`);
     }
   }
 
@@ -147,12 +158,14 @@ async function textOf(body: AsyncIterable<Buffer>, pace: Pace): Promise<string> 
 /** Any header, and a body, may hold a credential, so another origin gets none of them. */
 function redirected(request: Request, status: number, location: string): Request {
   const url = URL.parse(location, request.url.href);
-  if (!url || !isHttp(url)) throw new Error(`${request.name} redirected to something that is not an HTTP URL`);
+  if (!url || !isHttp(url)) throw new SafeError(`${request.name} redirected to something that is not an HTTP URL`);
   const next = status >= 307 ? { ...request, url } : { ...request, url, method: 'GET', body: undefined };
   const upgraded = request.url.origin.replace(/^http:/, 'https:');
   if (url.origin === request.url.origin || url.origin === upgraded) return next;
   if (next.body === undefined) return { ...next, headers: {} };
-  throw new Error(`${request.name} redirected to another origin, to which no body is passed on; use the final address`);
+  throw new SafeError(
+    `${request.name} redirected to another origin, to which no body is passed on; use the final address`,
+  );
 }
 
 /** Only the code of a library's error: its text may repeat the URL or the reply. */

@@ -1,10 +1,12 @@
 // Opens the providers' connections. Every one passes the address guard here, whatever URL or redirect led to it.
+
 import { lookup } from 'node:dns';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { isIP, type LookupFunction } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { type ConnectionOptions, createSecureContext, rootCertificates } from 'node:tls';
 import { buildConnector } from 'undici';
+import { SafeError } from '../core/analysis/safe-error.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -47,7 +49,7 @@ export function trust({ SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS }: Envi
     return { secureContext: createSecureContext({ ca }) };
   } catch (cause) {
     const variables = 'SSL_CERT_FILE, SSL_CERT_DIR or NODE_EXTRA_CA_CERTS';
-    throw new Error(`the controller cannot read what its ${variables} names: ${(cause as Error).message}`, { cause });
+    throw new SafeError(`the controller cannot read what its ${variables} names: ${(cause as Error).message}`);
   }
 }
 

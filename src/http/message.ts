@@ -1,5 +1,7 @@
 // Requests and replies, and what an error may say of them.
+
 import type { z } from 'zod';
+import { NOT_SHOWN, SafeError } from '../core/analysis/safe-error.ts';
 
 export interface Server {
   /** What messages call it. */
@@ -38,7 +40,7 @@ const CONTROL_CHARACTER = /[^\t -~\u0080-\uffff]/;
 export function serverAt(kind: string, field: string, written: string): Server {
   const address = written.trim();
   const url = URL.parse(address);
-  if (!url || !isHttp(url)) throw new Error(`${field} is not a URL that starts with http:// or https://`);
+  if (!url || !isHttp(url)) throw new SafeError(`${field} is not a URL that starts with http:// or https://`);
   return { name: /[@?#]/.test(address) ? kind : `${kind} at ${address}`, url };
 }
 
@@ -58,9 +60,11 @@ export function endpoint(base: URL, path: string, parameters: Record<string, str
 export function headersFrom(list: readonly { key: string; value: string }[] = []): Record<string, string> {
   return Object.fromEntries(
     list.map(({ key, value }, index) => {
-      if (!HEADER_NAME.test(key)) throw new Error(`headers[${index}].key is not a header's name, such as X-Tenant`);
+      if (!HEADER_NAME.test(key)) throw new SafeError(`headers[${index}].key is not a header's name, such as X-Tenant`);
       if (CONTROL_CHARACTER.test(value.trim())) {
-        throw new Error(`the value of the header ${key} holds a line break or another control character; remove it`);
+        throw new SafeError(
+          `the value of the header ${key} holds a line break or another control character; remove it`,
+        );
       }
       return [key.toLowerCase(), Buffer.from(value.trim()).toString('latin1')];
     }),
@@ -85,14 +89,21 @@ export function read<T>(reply: Reply, schema: z.ZodType<T>): T {
   const json = jsonOf(reply);
   const { data, error } = schema.safeParse(json);
   if (!error) return data;
+  const saying = (fault: string): string => `${reply.from} sent a reply that ${fault}; check the address`;
+  if (json === undefined) throw new SafeError(saying('is not JSON'));
+  // A path may hold keys that the server chose.
   const place = error.issues[0]?.path.join('.') || 'the top level';
-  const fault = json === undefined ? 'is not JSON' : `does not follow its API at ${place}`;
-  throw new Error(`${reply.from} sent a reply that ${fault}; check the address`);
+  throw new SafeError(saying('does not follow its API'), saying(`does not follow its API at ${place}`));
 }
 
-/** The server's words are quoted whole or not at all: half of an echoed secret could not be concealed. */
-export function refusal({ from, status }: Reply, words = '', fix = ''): Error {
+/**
+ * The server's words are quoted whole or not at all: half of an echoed secret could not be concealed. The safe message
+ * has only the status and the error's `type`, which must come from a fixed list.
+ */
+export function refusal({ from, status }: Reply, words = '', fix = '', type = ''): Error {
   const quote = words.trim() && words.length <= LONGEST_QUOTE ? `: ${words.trim()}` : '';
   const advice = fix || (status === 401 || status === 403 ? 'check the credentials' : '');
-  return new Error(`${from} answered ${status}${quote}${advice && `; ${advice}`}`);
+  const [start, end] = [`${from} answered ${status}`, advice && `; ${advice}`];
+  const unsaid = words.trim() && words !== type ? `; its reason is ${NOT_SHOWN}` : '';
+  return new SafeError(`${start}${type && `: ${type}`}${end}${unsaid}`, `${start}${quote}${end}`);
 }

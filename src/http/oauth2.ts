@@ -1,5 +1,7 @@
 // The client credentials grant: RFC 6749, section 4.4.
+
 import { z } from 'zod';
+import { oneOf, SafeError } from '../core/analysis/safe-error.ts';
 import { type Session, withPassword } from './credentials.ts';
 import { FORM, isSuccess, jsonOf, type Request, read, refusal, serverAt } from './message.ts';
 
@@ -13,6 +15,15 @@ export interface OAuth2 {
 // Some servers send the lifetime as text.
 const grant = z.object({ access_token: z.string().regex(/^[ -~]+$/), expires_in: z.coerce.number().optional() });
 const denial = z.object({ error: z.string() });
+/** Section 5.2. */
+const ERRORS = [
+  'invalid_request',
+  'invalid_client',
+  'invalid_grant',
+  'unauthorized_client',
+  'unsupported_grant_type',
+  'invalid_scope',
+];
 
 export async function requestToken(
   { tokenUrl, clientId, clientSecret, scopes = [] }: OAuth2,
@@ -20,7 +31,7 @@ export async function requestToken(
   session: Session,
 ): Promise<{ token: string; expiresAt: number }> {
   if (!tokenUrl || !clientId || !clientSecret) {
-    throw new Error('authentication.oauth2 needs a tokenUrl, a clientId and a clientSecret');
+    throw new SafeError('authentication.oauth2 needs a tokenUrl, a clientId and a clientSecret');
   }
   session.conceal(clientSecret);
   const server = serverAt('the OAuth2 server', 'authentication.oauth2.tokenUrl', tokenUrl);
@@ -35,7 +46,10 @@ export async function requestToken(
   // Section 2.3.1 has every server take the header, but some take only the form.
   if (!isSuccess(reply))
     reply = await session.send(post({ ...form, client_id: clientId, client_secret: clientSecret }));
-  if (!isSuccess(reply)) throw refusal(reply, denial.safeParse(jsonOf(reply)).data?.error);
+  if (!isSuccess(reply)) {
+    const error = denial.safeParse(jsonOf(reply)).data?.error;
+    throw refusal(reply, error, '', oneOf(ERRORS, error));
+  }
   const { access_token: token, expires_in: seconds } = read(reply, grant);
   return { token, expiresAt: seconds ? askedAt + seconds * 1000 : Infinity };
 }

@@ -1,6 +1,7 @@
 // HTTP_PROXY, HTTPS_PROXY and NO_PROXY, read as Go programs such as Argo Rollouts read them.
 import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
+import { unescape as percentDecoded } from 'node:querystring';
 import { DeniedAddress, type Environment } from './connector.ts';
 import { matcher, parseRange } from './guard.ts';
 
@@ -21,6 +22,12 @@ export function proxyFor(env: Environment, url: URL): ProxySettings | undefined 
   const ranges = noProxy.split(/[,\s]/).filter(parseRange);
   if (isIP(host) && matcher([...LOOPBACK, ...ranges])(host)) return undefined;
   return { uri: uri.includes('://') ? uri : `http://${uri}`, noProxy };
+}
+
+/** Empty for a proxy that needs no credentials. */
+export function passwordOf({ uri }: ProxySettings): string {
+  const url = URL.parse(uri);
+  return percentDecoded(url?.password || url?.username || '');
 }
 
 /**

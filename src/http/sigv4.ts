@@ -1,4 +1,5 @@
 // Signs requests to AWS. The AWS SDK is loaded only here, on first use.
+import { oneOf, SafeError } from '../core/analysis/safe-error.ts';
 import type { Expiring, Session } from './credentials.ts';
 import type { Request } from './message.ts';
 
@@ -15,6 +16,35 @@ export interface AwsCredentials {
   expiration?: Date;
 }
 
+/** The codes of errors that AWS's services have in common, those of STS, and those of the SDK and its connections. */
+export const AWS_ERRORS = [
+  'AccessDenied',
+  'AccessDeniedException',
+  'CredentialsProviderError',
+  'ECONNREFUSED',
+  'ENOTFOUND',
+  'ExpiredToken',
+  'ExpiredTokenException',
+  'IDPRejectedClaim',
+  'IncompleteSignature',
+  'IncompleteSignatureException',
+  'InternalFailure',
+  'InvalidClientTokenId',
+  'InvalidIdentityToken',
+  'InvalidNextToken',
+  'InvalidParameterCombinationException',
+  'InvalidParameterValueException',
+  'InvalidSignatureException',
+  'RegionDisabledException',
+  'RequestExpired',
+  'ServiceUnavailable',
+  'SignatureDoesNotMatch',
+  'TimeoutError',
+  'UnrecognizedClientException',
+  'ValidationError',
+  'ValidationException',
+];
+
 const PROMETHEUS = 'aps';
 const REGION_IN_HOSTNAME = /\.([a-z]+(?:-[a-z]+)+-\d+)\./;
 
@@ -29,7 +59,8 @@ export async function sign(
 ): Promise<Request> {
   const { url, method, body, awsService = PROMETHEUS } = request;
   const region = settings.region || REGION_IN_HOSTNAME.exec(url.hostname)?.[1];
-  if (!region || !/^[a-z\d-]+$/.test(region)) throw new Error('authentication.sigv4 needs a region, such as us-east-1');
+  if (!region || !/^[a-z\d-]+$/.test(region))
+    throw new SafeError('authentication.sigv4 needs a region, such as us-east-1');
 
   let credentials = kept.get(settings, clock.now());
   if (!credentials) {
@@ -64,8 +95,11 @@ async function findCredentials({ profile, roleArn }: SigV4, region: string): Pro
     const params = { RoleArn: roleArn, RoleSessionName: 'serin' };
     return await fromTemporaryCredentials({ masterCredentials, clientConfig, params })();
   } catch (error) {
-    // Only the code: the text of a signature error repeats the request, session token included.
     const { name, code = name } = error as Error & { code?: string };
-    throw new Error(`could not get AWS credentials (${code}); check the controller's identity, profile and roleArn`);
+    // Only a known code is told. The SDK's requests have credentials of their own, which a signature error repeats.
+    const type = oneOf(AWS_ERRORS, code) ?? 'an unknown error';
+    throw new SafeError(
+      `could not get AWS credentials (${type}); check the controller's identity, profile and roleArn`,
+    );
   }
 }

@@ -6,7 +6,13 @@ import type { ExperimentSpec } from '../api/experiment.ts';
 import { memoise } from '../api/memoise.ts';
 import type { Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { checkMetrics, checkRun, checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
+import {
+  checkMetrics,
+  checkRun,
+  checkSecretsInJobs,
+  checkTemplateShape,
+  type TemplateSpec,
+} from '../core/analysis/check.ts';
 import { runSpecOf, type Unstartable } from '../core/analysis/templates.ts';
 import { templateFaults } from '../core/checks/faults.ts';
 import { gatesMeasuringStable } from '../core/checks/measures-stable.ts';
@@ -22,7 +28,10 @@ import { lookUp, type Source, type Subject } from './subject.ts';
 
 const SERVER_SET = { uid: 'uid', generation: 1, resourceVersion: '1', creationTimestamp: '2000-01-01T00:00:00Z' };
 
-export const faultsOf = memoise(({ object }: Manifest): Problem[] => checkMetrics(object.spec));
+export const faultsOf = memoise(({ object: { spec } }: Manifest): Problem[] => {
+  const faults = checkMetrics(spec);
+  return faults.length > 0 ? faults : [...under(['spec'], checkSecretsInJobs(spec as TemplateSpec))];
+});
 
 /** `declared` are the arguments that a run of it has, if that is known. */
 export function* lintTemplate(manifest: Manifest, declared: string[] | undefined): Generator<Remark> {

@@ -4,6 +4,16 @@ export interface MigrationReport {
   rollouts: RolloutReport[];
   /** The unfinished AnalysisRuns and Experiments, and the notification settings, that Serin cannot run. */
   others: OtherReport[];
+  /** The Secrets in the controller's namespace that must have a label before metrics in other namespaces can use them. */
+  profiles: ProfileReport[];
+}
+
+export interface ProfileReport {
+  secret: string;
+  /** As `kubectl label` takes it. */
+  label: string;
+  /** The templates and unfinished runs that name it, such as `AnalysisTemplate shop/errors`. */
+  usedBy: string[];
 }
 
 export interface RolloutReport {

@@ -1,3 +1,4 @@
+import { SafeError } from '../core/analysis/safe-error.ts';
 import { jsonOf, type Reply } from '../http/message.ts';
 
 const DEEPEST_NESTING = 100;
@@ -10,7 +11,7 @@ const MOST_VALUES = 100_000;
 export function documentIn(reply: Reply): unknown {
   const document = jsonOf(reply);
   const tooMuch = (limit: string): Error =>
-    new Error(`${reply.from} sent JSON over the limit of ${limit}; ask for less`);
+    new SafeError(`${reply.from} sent JSON over the limit of ${limit}; ask for less`);
   let values = 0;
   const visit = (value: unknown, depth: number): void => {
     if (++values > MOST_VALUES) throw tooMuch(`${MOST_VALUES} values`);

@@ -1,3 +1,4 @@
+import { SafeError } from '../core/analysis/safe-error.ts';
 import type { Tools } from './provider.ts';
 
 interface Keys<Needed> {
@@ -14,9 +15,9 @@ export async function readProfile<Needed extends string>(
 ): Promise<Record<Needed, string> & Partial<Record<string, string>>> {
   const place = `the Secret ${name} in the controller's namespace`;
   const secret = await tools.secret(name, 'controller', plain);
-  if (!secret) throw new Error(`${place} is missing; create it with ${needed.join(', ')}`);
+  if (!secret) throw new SafeError(`${place} is missing; create it with ${needed.join(', ')}`);
   const settings = new Map(Object.entries(secret).map(([key, value]) => [key, value.trim()]));
   const lacking = needed.find((key) => !settings.get(key));
-  if (lacking) throw new Error(`${place} lacks ${lacking}; add it`);
+  if (lacking) throw new SafeError(`${place} lacks ${lacking}; add it`);
   return Object.fromEntries(settings) as Record<Needed, string>;
 }

@@ -10,6 +10,7 @@ export interface Provider {
   /**
    * Takes a measurement, or looks again at one that is pending. A controller that is killed calls it again with the same
    * task, so whatever it starts must be named after `task.serial`. To throw is to report an error, in the error's message.
+   * Once the call has used a secret, only the error's `safeMessage` is stored, which must have no text from a reply.
    */
   measure(task: Task, tools: Tools): Promise<Observation>;
   /** Ends a pending measurement that is no longer wanted. */
@@ -41,13 +42,16 @@ export interface Tools {
   clock: Clock;
   /** Aborts at the time limit, and when the measurement is no longer wanted. */
   signal: AbortSignal;
-  /** A Secret's decoded data, concealed from then on but for the `plain` keys. Undefined if there is no such Secret. */
+  /**
+   * A Secret's decoded data, concealed from then on but for the `plain` keys. Undefined if there is no such Secret. In the
+   * controller's namespace, it rejects unless the name is the provider's default or the Secret has the label of a profile.
+   */
   secret(
     name: string,
     from: 'run' | 'controller',
     plain?: readonly string[],
   ): Promise<Record<string, string> | undefined>;
-  /** Keeps a credential, such as a token, out of whatever is stored or logged of this measurement. */
+  /** Keeps a credential, such as a token, and any text from a reply, out of whatever is stored or logged of this call. */
   conceal(secret: string): void;
   /** Lets other namespaces' calls have their share of the thread. Serin's HTTP client uses it. */
   pace?: Pace;

@@ -1,10 +1,11 @@
 import type { Measurement } from '../api/analysis.ts';
 import type { Observation } from '../core/analysis/observation.ts';
-import { type Reply, refusal } from '../http/message.ts';
+import { SafeError } from '../core/analysis/safe-error.ts';
+import type { Reply } from '../http/message.ts';
 
 export interface RateLimit {
   vendor: string;
-  /** What it is called: `the rate limit on queries`. */
+  /** What it is called, in Serin's words and not the server's: `the rate limit on queries`. */
   name: string;
   /** How long it lasts. NaN where the server should have said so, and did not. */
   seconds: number;
@@ -25,12 +26,9 @@ export function awaitReset(
 ): Observation {
   const waits = Number(pending?.metadata?.rateLimitWaits ?? 0);
   if (!(seconds <= LONGEST_WAIT_SECONDS && waits < MOST_WAITS)) {
-    throw refusal(reply, `${name} is reached`, `measure less often, or ask ${vendor} to raise it`);
+    const fix = `measure less often, or ask ${vendor} to raise it`;
+    throw new SafeError(`${reply.from} answered ${reply.status}: ${name} is reached; ${fix}`);
   }
-  return {
-    type: 'pending',
-    resumeAt: now + Math.max(seconds, 1) * 1000,
-    message: `${vendor} says ${name} is reached`,
-    metadata: { rateLimitWaits: String(waits + 1) },
-  };
+  const notes = { message: `${vendor} says ${name} is reached`, metadata: { rateLimitWaits: String(waits + 1) } };
+  return { type: 'pending', resumeAt: now + Math.max(seconds, 1) * 1000, ...notes, safe: notes };
 }

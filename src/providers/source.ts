@@ -1,10 +1,12 @@
 // What the providers that ask a server are made of.
+
 import type { Metric } from '../api/analysis.ts';
 import { type Problems, problem, quoted, under } from '../api/checks/problems.ts';
 import { durationMs } from '../api/duration.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import { hasPlaceholder } from '../core/analysis/arguments.ts';
 import type { Observation } from '../core/analysis/observation.ts';
+import { SafeError, safeMessageOf } from '../core/analysis/safe-error.ts';
 import type { Http } from '../http/client.ts';
 import { isHttp } from '../http/message.ts';
 import type { Provider, Task, Tools } from './provider.ts';
@@ -26,7 +28,7 @@ export function source<Name extends Key>(
     check: (metric) => faultsOf(metric).filter(({ path }) => !awaitsArgument(metric, path)),
     async measure(task, tools) {
       const [fault] = faultsOf(task.metric);
-      if (fault) throw new Error(describeProblem(fault));
+      if (fault) throw new SafeError(describeProblem(fault));
       return measure(settingsOf(task.metric), task, tools);
     },
   };
@@ -61,16 +63,26 @@ export function* checkSeconds(field: string, seconds = 0): Problems {
   if (seconds < 0) yield problem([field], 'is negative; give it in seconds');
 }
 
-/** An error is returned and not thrown, because the query as it was sent matters most when it fails. */
+/**
+ * `state` must come from the metric's settings. An error is returned and not thrown, because the query as it was sent
+ * matters most when it fails.
+ */
 export async function withState(
   state: Record<string, string>,
   observing: Promise<Observation>,
   { signal }: Tools,
 ): Promise<Observation> {
   try {
-    return { ...(await observing), state };
+    const observation = await observing;
+    return { ...observation, state, safe: { ...observation.safe, state } };
   } catch (error) {
     signal.throwIfAborted();
-    return { type: 'verdict', phase: 'Error', message: (error as Error).message, state };
+    return {
+      type: 'verdict',
+      phase: 'Error',
+      message: (error as Error).message,
+      state,
+      safe: { message: safeMessageOf(error), state },
+    };
   }
 }

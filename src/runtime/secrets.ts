@@ -4,8 +4,10 @@ import { SECRET } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { literalValues, type Values } from '../core/analysis/arguments.ts';
+import { profileLabel } from '../core/analysis/profiles.ts';
 
 type Data = Record<string, string>;
+type Secret = KubeObject & { data?: Data };
 type Place = 'run' | 'controller';
 
 /** The Secrets of one call to a provider. Each is read with one request, and none outlives the call. */
@@ -14,18 +16,34 @@ export class Secrets {
   readonly concealed = new Set<string>();
   readonly #cluster: Cluster;
   readonly #namespaces: Record<Place, string>;
-  readonly #read = new Map<string, Promise<Data | undefined>>();
+  readonly #read = new Map<string, Promise<Secret | undefined>>();
 
   constructor(cluster: Cluster, namespaces: Record<Place, string>) {
     this.#cluster = cluster;
     this.#namespaces = namespaces;
   }
 
-  /** All of a Secret, for a provider, which may know that some keys hold no credential. */
+  /** All of a Secret. The caller may know that some keys hold no credential. */
   async whole(name: string, from: Place, plain: readonly string[] = []): Promise<Data | undefined> {
-    const data = await this.#get(name, from);
+    const data = decoded(await this.#get(name, from));
     for (const [key, value] of Object.entries(data ?? {})) if (!plain.includes(key)) this.concealed.add(value);
     return data;
+  }
+
+  /**
+   * All of a Secret that a metric chose. In the controller's namespace it must be a profile for that provider, unless the
+   * run is there too and could read it as an argument. The refusal is the same whether or not the Secret exists.
+   */
+  async forProvider(provider: string, name: string, from: Place, plain?: readonly string[]): Promise<Data | undefined> {
+    const { run, controller } = this.#namespaces;
+    const label = from === 'run' || run === controller ? undefined : profileLabel(provider, name);
+    if (label && (await this.#get(name, from))?.metadata.labels?.[label] !== 'true') {
+      const cause = `the controller's namespace has no Secret ${quoted(name)} with the label ${label}=true`;
+      throw new Error(
+        `${cause}; correct the name, or have the Secret's owner add the label, which lets every namespace use it`,
+      );
+    }
+    return this.whole(name, from, plain);
   }
 
   /** The literal arguments, and the secret ones among those that are used. */
@@ -34,7 +52,7 @@ export class Secrets {
     for (const { name, valueFrom } of args) {
       if (!valueFrom?.secretKeyRef || !used.includes(name)) continue;
       const { name: secret, key } = valueFrom.secretKeyRef;
-      const data = await this.#get(secret, 'run');
+      const data = decoded(await this.#get(secret, 'run'));
       const value = data && Object.hasOwn(data, key) ? data[key] : undefined;
       if (value === undefined) {
         const lack = data ? `has no key ${quoted(key)}` : `does not exist in namespace ${quoted(this.#namespaces.run)}`;
@@ -46,16 +64,16 @@ export class Secrets {
     return values;
   }
 
-  #get(name: string, from: Place): Promise<Data | undefined> {
+  #get(name: string, from: Place): Promise<Secret | undefined> {
     const namespace = this.#namespaces[from];
     const key = `${namespace}/${name}`;
-    const data = this.#read.get(key) ?? this.#cluster.get({ kind: SECRET, namespace, name }).then(decoded);
-    this.#read.set(key, data);
-    return data;
+    const secret = this.#read.get(key) ?? this.#cluster.get<Secret>({ kind: SECRET, namespace, name });
+    this.#read.set(key, secret);
+    return secret;
   }
 }
 
-function decoded(secret: (KubeObject & { data?: Data }) | undefined): Data | undefined {
+function decoded(secret: Secret | undefined): Data | undefined {
   if (!secret) return undefined;
   const entries = Object.entries(secret.data ?? {});
   return Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));

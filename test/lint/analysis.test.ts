@@ -7,6 +7,14 @@ const declaring = template({}, { args: [{ name: 'service', value: 'a' }] }, 'bas
 const analysis = (names, args?) => ({ templates: names.map((templateName) => ({ templateName })), args });
 const running = (names, args?) => rollout({ steps: [{ analysis: analysis(names, args) }] });
 const fromField = (fieldPath) => ({ name: 'service', valueFrom: { fieldRef: { fieldPath } } });
+const inJob = (container) =>
+  template(
+    {
+      successCondition: undefined,
+      provider: { job: { spec: { template: { spec: { containers: [{ name: 'a', ...container }] } } } } },
+    },
+    { args: [{ name: 'key', valueFrom: { secretKeyRef: { name: 'keys', key: 'key' } } }] },
+  );
 const run = (manifest) => ({ ...manifest, kind: 'AnalysisRun' });
 const experiment = (spec = {}) => {
   const { selector, template } = rollout().spec;
@@ -22,6 +30,14 @@ test.for([
     template({ provider: { web: { url: 'http://checks.test', jsonPath: '{$.ok' } } }),
     [/^invalid-spec spec.metrics\[0\].provider.web.jsonPath: is not one path/],
   ],
+  [
+    "a secret argument in a Job's image",
+    inJob({ image: '{{args.key}}' }),
+    [/^invalid-spec .*containers\[0\].image: uses the secret/],
+  ],
+  ['the same beside its Rollout', [inJob({ image: '{{args.key}}' }), running(['health'])], ['uses the secret']],
+  ['the same in a run', run(inJob({ image: '{{args.key}}' })), ['uses the secret']],
+  ["one in a Job's args", inJob({ image: 'a', args: ['{{args.key}}'] }), []],
   ['no address', template({ provider: { prometheus: { query: 'up' } } }), [/^missing-address /]],
   ['a condition on a Job', template({ successCondition: 'true', provider: { job: { spec: {} } } }), [/^no-effect /]],
 

@@ -1,5 +1,14 @@
 import { expect, test } from 'vitest';
-import { ANALYSIS_RUN, CONFIG_MAP, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
+import {
+  ANALYSIS_RUN,
+  ANALYSIS_TEMPLATE,
+  CLUSTER_ANALYSIS_TEMPLATE,
+  CONFIG_MAP,
+  REPLICA_SET,
+  ROLLOUT,
+  refTo,
+  SERVICE,
+} from '../../src/api/kinds.ts';
 import { renderMigration } from '../../src/cli/migrate/run.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { checkMigration } from '../../src/migrate/migrate.ts';
@@ -100,4 +109,32 @@ test("a right that the user lacks is not reported as the Rollout's fault", async
   });
   await expect(check({}, without('httproutes'))).rejects.toThrow('httproutes');
   expect((await check({}, without('verticalpodautoscalers'))).rollouts[0].outcome).toBe('keeps');
+});
+
+test('profiles that need a label are listed with what names them, and those that need none are not', async () => {
+  const { store, check } = await inherited(rollout({ steps }));
+  const create = (of, namespace, providers, args?) => {
+    const metrics = providers.map((provider, i) => ({ name: `m${i}`, provider }));
+    const metadata = { name: 'errors', namespace };
+    store.create(of, { apiVersion: of.apiVersion, kind: of.kind, metadata, spec: { metrics, args } });
+  };
+  const datadog = (secretRef) => ({ datadog: { query: 'a', secretRef } });
+  const team = datadog({ name: 'team' });
+  create(ANALYSIS_TEMPLATE, 'shop', [
+    team,
+    team,
+    datadog({ name: 'own', namespaced: true }),
+    datadog({ name: 'datadog' }),
+  ]);
+  const newRelic = { newRelic: { query: 'a', profile: '{{args.account}}' } };
+  create(CLUSTER_ANALYSIS_TEMPLATE, undefined, [team, newRelic], [{ name: 'account', value: 'eu' }]);
+  const report = await check();
+  expect(report.profiles).toEqual([
+    {
+      secret: 'team',
+      label: 'profile.serin.dev/datadog=true',
+      usedBy: ['AnalysisTemplate shop/errors', 'ClusterAnalysisTemplate errors'],
+    },
+    { secret: 'eu', label: 'profile.serin.dev/newRelic=true', usedBy: ['ClusterAnalysisTemplate errors'] },
+  ]);
 });

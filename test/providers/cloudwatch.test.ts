@@ -80,8 +80,12 @@ const Messages = [{ Code: 'MaxMetricsExceeded', Value: 'too many' }];
 
 test.each([
   ['what is not finite', page([series('a', ['NaN', 'Infinity'])]), { value: '[[NaN +Inf]]' }],
-  ['a message', page([], { Messages }), { metadata: { messages: 'MaxMetricsExceeded: too many' } }],
-  ['a forbidden series', page([series('a', [], { StatusCode: 'Forbidden', Messages })]), failing(/Forbidden: Max/)],
+  ['a message', page([], { Messages }), { metadata: { messages: 'MaxMetricsExceeded' } }],
+  [
+    'a forbidden series',
+    page([series('a', [], { StatusCode: 'Forbidden', Messages })]),
+    failing(/Forbidden; its reason is not shown/),
+  ],
   ['a failed series', page([series('a', [0], { StatusCode: 'InternalError' })]), failing(/InternalError$/)],
   ['pages without end', page([], { NextToken: 'next' }), failing('over 10 pages')],
   ['throttling', fault('ThrottlingException', 'Rate exceeded'), { type: 'pending' }],

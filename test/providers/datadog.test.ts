@@ -90,25 +90,13 @@ test.each([
   expect(outcome).toMatchObject(expected.error ? { error: expect.stringMatching(expected.error) } : expected);
 });
 
-test('names each group that has data', async () => {
+test('gives a number for each group that has data, and not its name', async () => {
   const { outcome } = await ask(
     V2,
     columns(tags('env', 'a', 'b', 'c'), tags('path', '/x', '/y', '/z'), numbers(1, null, 3)),
   );
   expect(outcome.result).toEqual([1, 3]);
-  expect(outcome.metadata).toEqual({ groups: '[{"name":"a,/x","value":1},{"name":"c,/z","value":3}]' });
-});
-
-test('judges every group, and names both extremes in what the status has room for', async () => {
-  const values = Array.from({ length: 300 }, (_, i) => (i * 7) % 300);
-  const { outcome } = await ask(
-    V2,
-    columns(tags('host', ...values.map((n) => `a-host-with-a-long-name-${n}`)), numbers(...values)),
-  );
-  const shown = JSON.parse(outcome.metadata.groups).map(({ value }: any) => value);
-  expect(outcome).toMatchObject({ result: values, metadata: { groups_truncated: 'true' } });
-  expect([shown[0], shown.at(-1)]).toEqual([0, 299]);
-  expect(outcome.metadata.groups.length).toBeLessThanOrEqual(4096);
+  expect(outcome.metadata).toBeUndefined();
 });
 
 describe('a rate limit', () => {
@@ -124,7 +112,7 @@ describe('a rate limit', () => {
       expect(outcome).toMatchObject({ type: 'pending', resumeAt: now + 7000 });
       pending = outcome;
     }
-    expect((await ask({}, limited('7'), pending)).outcome.error).toContain('429: the rate limit query is reached');
+    expect((await ask({}, limited('7'), pending)).outcome.error).toContain('429: the rate limit on queries is reached');
   });
 
   test.each([limited('3600'), { status: 429 }])('is an error when its end is not near', async (answer) => {

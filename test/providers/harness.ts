@@ -5,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
+import { measuringWith } from '../../src/controllers/analysis/measure.ts';
+import { UNPACED } from '../../src/http/pace.ts';
 import { type Circumstances, ProviderBench } from '../../src/plugins/testing/provider-bench.ts';
 import { type Answer, listen, type Respond, type Seen } from '../../src/plugins/testing/server.ts';
 import { builtInProviders, type ProviderOptions } from '../../src/providers/built-in/index.ts';
@@ -23,6 +25,39 @@ export function controller(options: ProviderOptions = {}, clock = new VirtualClo
 
 export function measure(provider: object, circumstances?: Circumstances) {
   return controller().measure(provider, circumstances);
+}
+
+/** Stands for a secret in a form that no mask knows. */
+export const ECHO = 'zq7echoed';
+
+/** What the controller would store of one measurement. */
+export function stored(
+  settings: object,
+  {
+    secrets = {},
+    metric: fields,
+    pending,
+    state,
+    provider,
+    ...options
+  }: Circumstances & ProviderOptions & { provider?: Provider } = {},
+): Promise<any> {
+  const [name = ''] = Object.keys(settings);
+  const metric = { name: 'metric', provider: settings, ...fields };
+  const run = { metadata: { name: 'run', namespace: 'run', uid: 'uid' }, spec: { metrics: [metric] } };
+  const get = async ({ namespace, name: secret }) => {
+    const entries = Object.entries(secrets[`${namespace}/${secret}`] ?? {}).map(([key, text]) => [key, btoa(text)]);
+    return { metadata: {}, data: Object.fromEntries(entries) };
+  };
+  const result = { name: metric.name, measurements: pending && [pending], metadata: state };
+  const errand: any = { run, item: { name: metric.name, provider: name, metric }, result, namespace: 'controller' };
+  const context: any = {
+    cluster: { get },
+    clock: new VirtualClock(Date.now()),
+    signal: new AbortController().signal,
+    pace: UNPACED,
+  };
+  return measuringWith(() => provider ?? builtInProviders({ env: {}, ...options })[name]).measure(errand, context);
 }
 
 /** A server that ends with the test. */

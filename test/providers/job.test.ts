@@ -26,6 +26,7 @@ describeProvider('Job', {
   words: { refused: 'Cannot create Job', cutShort: 'other side closed' },
   skip: {
     'has no quarrel with settings that work': "it has no check: the API server judges a Job's spec",
+    "stores its numbers and status codes, and none of the server's text": TRUSTED,
     'refuses JSON of another shape': TRUSTED,
     'refuses an oversized reply without waiting for its end': TRUSTED,
     'does not connect to a denied address': TRUSTED,

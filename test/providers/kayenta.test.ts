@@ -10,6 +10,7 @@ const CONFIGS = [
   { id: 'other', name: 'other' },
   { id: 'c/1', name: 'latency' },
 ];
+const ULID = '01HZX3K9Q4T8V2M6N7P5R0S1WB';
 const pending = { startedAt: new Date(START).toISOString(), metadata: { canaryExecutionId: 'e1' } };
 const metric = { interval: '10m' };
 
@@ -36,8 +37,8 @@ describeProvider('Kayenta, at the start', {
   at: (address) => ({ provider: at(address), metric }),
   first: ({ method, url }) =>
     method === 'GET' ? { json: url.pathname === '/canaryConfig' ? CONFIGS : [] } : undefined,
-  good: { json: { canaryExecutionId: 'e1' } },
-  reading: { type: 'pending', metadata: pending.metadata },
+  good: { json: { canaryExecutionId: ULID } },
+  reading: { type: 'pending', metadata: { canaryExecutionId: ULID } },
   empty: { answer: { json: { canaryExecutionId: '' } }, ...failing('does not follow its API') },
 });
 

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
 import { proxyFor } from '../../src/http/proxy.ts';
-import { controller, hasOpenssl, issueCertificate, mock } from './harness.ts';
+import { controller, ECHO, hasOpenssl, issueCertificate, mock, stored } from './harness.ts';
 
 const dns = vi.hoisted(() => (name) => (name === 'known.test' ? [{ address: '127.0.0.1', family: 4 }] : undefined));
 vi.mock('node:dns/promises', () => ({ lookup: async (name) => dns(name) ?? Promise.reject(new Error('unknown')) }));
@@ -74,4 +74,15 @@ test.skipIf(!hasOpenssl)('https is tunnelled, and the certificate is still check
 
   expect(await get('https://outside.test', { env }, { insecure: true })).toMatchObject({ result: { ok: true } });
   expect((await get('https://outside.test', { env })).error).toMatch(/another name|ERR_PRX_TLS/);
+});
+
+test('a proxy is quoted only if it was sent no password', async () => {
+  const { address } = await mock({ status: 403, text: ECHO });
+  const graphite = { address: 'http://unknown.test', query: 'target=a' };
+  const messageBehind = async (HTTP_PROXY: string) =>
+    (await stored({ graphite }, { env: { HTTP_PROXY } })).measurement.message;
+  expect(await messageBehind(address)).toContain(`answered 403: ${ECHO}`);
+  expect(await messageBehind(address.replace('//', '//me:sesame@'))).toMatch(
+    /answered 403; .* its reason is not shown/,
+  );
 });

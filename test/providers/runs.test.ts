@@ -11,7 +11,7 @@ function settled(stage: Stage, check: (status: any) => unknown) {
   return vi.waitUntil(() => stage.seconds(0).then(() => check(stage.status())), { timeout: 30_000, interval: 5 });
 }
 
-test("a profile's key is masked, and its region is not", async () => {
+test("a profile's key is kept out of the status, and its region masks nothing", async () => {
   const results = [{ status: 200, echo: 'NRAK-secret' }];
   const { address } = await mock({ json: { data: { actor: { account: { nrql: { results } } } } } });
   const stage = new Stage();
@@ -23,7 +23,7 @@ test("a profile's key is masked, and its region is not", async () => {
   await settled(stage, (status) => status?.completedAt);
   expect(stage.status().metricResults[0]).toMatchObject({
     phase: 'Successful',
-    measurements: [{ value: '{"status":200,"echo":"*****"}' }],
+    measurements: [{ value: '{"status":200,"*****":"*****"}' }],
     metadata: { ResolvedNewRelicQuery: 'SELECT status' },
   });
 });

@@ -3,7 +3,17 @@ import { describe, expect, test, vi } from 'vitest';
 import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
 import { expectQuarter, providerCases, readable } from '../../src/plugins/testing/provider-cases.ts';
 import { checkSettings } from '../../src/providers/built-in/sources.ts';
-import { type Answer, type Circumstances, controller, mock, type Respond, redirectTo, type Seen } from './harness.ts';
+import {
+  type Answer,
+  type Circumstances,
+  controller,
+  ECHO,
+  mock,
+  type Respond,
+  redirectTo,
+  type Seen,
+  stored,
+} from './harness.ts';
 
 export const CREDENTIAL = 'hunter2-Credential';
 
@@ -83,6 +93,23 @@ export function describeProvider(name: string, subject: Subject): void {
     });
     for (const { name, run } of shared) check(name, async () => run());
 
+    check("stores its numbers and status codes, and none of the server's text", async () => {
+      let answer = good;
+      const { address } = await serve(() => answer);
+      const { provider, ...circumstances } = subject.at(signedIn(address));
+      const storedOf = (next: Answer) => {
+        answer = next;
+        return stored(provider, circumstances);
+      };
+      const { measurement } = await storedOf(good);
+      expect(measurement.phase).not.toBe('Error');
+      expect(`${measurement.value} ${measurement.message}`).not.toMatch(/not shown|^\*+ /);
+      expect((await storedOf({ ...good, status: 503 })).measurement.message).toContain('answered 503');
+      for (const echo of [good, empty, subject.failure(ECHO)].flatMap(echoesOf)) {
+        expect(JSON.stringify(await storedOf(echo))).not.toContain(ECHO);
+      }
+    });
+
     check('has no quarrel with settings that work', async () => {
       const { provider, metric } = subject.at((await serve(good)).address);
       expect(checkSettings({ name: 'metric', provider, ...metric })).toEqual([]);
@@ -132,6 +159,24 @@ export function describeProvider(name: string, subject: Subject): void {
       expect(error).not.toContain('in-the-url');
     });
   });
+}
+
+/** The reply with an echo in each of its strings in turn, and in a new member of each of its objects. */
+function echoesOf(answer: Answer): Answer[] {
+  const variants = (value: any): unknown[] => {
+    if (typeof value === 'string') return [ECHO];
+    if (typeof value !== 'object' || value === null) return [];
+    if (Array.isArray(value)) return value.flatMap((item, i) => variants(item).map((other) => value.with(i, other)));
+    const inner = Object.keys(value).flatMap((key) =>
+      variants(value[key]).map((other) => ({ ...value, [key]: other })),
+    );
+    return [{ ...value, [ECHO]: ECHO }, ...inner];
+  };
+  if (answer.text === undefined) return variants(answer.json).map((json) => ({ ...answer, json }));
+  return [answer.text + ECHO, answer.text.replace('double', 'string').replace('0.25', ECHO)].map((text) => ({
+    ...answer,
+    text,
+  }));
 }
 
 function called(spy: ReturnType<typeof vi.fn>) {

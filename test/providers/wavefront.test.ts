@@ -16,7 +16,10 @@ describe.skipIf(!hasOpenssl)('over TLS', () => {
     at: (address) => ({ provider: at(address), secrets, env }),
     tls,
     good: chart([[NOW, 0.25]]),
-    empty: { answer: { json: { query: 'q', warnings: 'No metrics matching' } }, ...failing('no data: No metrics') },
+    empty: {
+      answer: { json: { query: 'q', warnings: 'No metrics matching' } },
+      ...failing('no data; its warnings are not shown'),
+    },
     failure: (message) => ({ status: 400, json: { message } }),
     timeoutSeconds: 30,
     skip: { 'keeps credentials in the address out of its errors': 'its address is only a host' },
@@ -56,7 +59,11 @@ describe.skipIf(!hasOpenssl)('over TLS', () => {
     ],
     ['two series, one with no point', chart([], [late]), { result: [3] }],
     ['one series with no point', chart([]), failing('gives no data')],
-    ['a warning', { json: { ...chart([near]).json, warnings: 'slow' } }, { metadata: { warnings: 'slow' } }],
+    [
+      'a warning',
+      { json: { ...chart([near]).json, warnings: 'slow' } },
+      { metadata: { warnings: expect.stringContaining('not shown') } },
+    ],
     ['an error under 200', { json: { ...chart([near]).json, errorMessage: 'timed out' } }, failing('timed out')],
     ['pushback', { status: 406 }, { type: 'pending' }],
   ])('reads %s', async (_, answer, expected) => expect((await ask(answer)).outcome).toMatchObject(expected));

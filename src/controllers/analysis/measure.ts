@@ -1,14 +1,17 @@
 // One call to a provider, with its secrets and its time limit.
 
-import type { AnalysisRun } from '../../api/analysis.ts';
+import type { AnalysisRun, Metric } from '../../api/analysis.ts';
 import { withinTimeLimit } from '../../cluster/clock.ts';
 import type { Item } from '../../core/analysis/agenda.ts';
 import { argumentsUsed, excessOf, filled } from '../../core/analysis/arguments.ts';
 import type { Progress } from '../../core/analysis/decide.ts';
+import { withSecretReferences } from '../../core/analysis/job-secrets.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
-import { readingOf } from '../../core/analysis/reading.ts';
+import { hasUsedSecret, readingOf } from '../../core/analysis/reading.ts';
 import { redactor } from '../../core/analysis/redaction.ts';
 import { pendingOf, type Reading, serialOf, turnOf } from '../../core/analysis/results.ts';
+import { rethrowAsSafe, safeMessageOf } from '../../core/analysis/safe-error.ts';
+import { MESSAGE_NOT_SHOWN } from '../../core/analysis/withholding.ts';
 import type { Provider, Task, Tools } from '../../providers/provider.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { Secrets } from '../../runtime/secrets.ts';
@@ -64,7 +67,12 @@ async function measure(provider: Provider, errand: Errand, context: Context): Pr
       return read(observation, task.metric);
     });
   } catch (error) {
-    return read({ type: 'verdict', phase: 'Error', message: messageOf(error) });
+    return read({
+      type: 'verdict',
+      phase: 'Error',
+      message: messageOf(error),
+      safe: { message: safeReasonFor(error) },
+    });
   }
 }
 
@@ -75,12 +83,24 @@ async function cancel(provider: Provider, errand: Errand, context: Context): Pro
     await attempt(errand, context, secrets, async (task, tools) => provider.cancel?.(task, tools));
     return undefined;
   } catch (error) {
-    return redactor(secrets.concealed)(messageOf(error));
+    return redactor(secrets.concealed)(hasUsedSecret(secrets.concealed) ? safeReasonFor(error) : messageOf(error));
   }
+}
+
+function safeReasonFor(error: unknown): string {
+  return safeMessageOf(error) ?? (messageOf(error) === TOO_LATE ? TOO_LATE : MESSAGE_NOT_SHOWN);
 }
 
 function secretsFor({ run, namespace }: Errand, { cluster }: Context): Secrets {
   return new Secrets(cluster, { run: run.metadata.namespace ?? '', controller: namespace });
+}
+
+async function withArguments(metric: Metric, { spec: { args } }: AnalysisRun, secrets: Secrets): Promise<Metric> {
+  if (metric.provider.job) return withSecretReferences(metric, args);
+  const values = await secrets.values(args, argumentsUsed(metric));
+  const excess = excessOf(metric, values);
+  if (excess) throw new Error(`with its Secrets, the metric ${excess}`);
+  return filled(metric, values);
 }
 
 function attempt<T>(
@@ -90,17 +110,14 @@ function attempt<T>(
   work: (task: Task, tools: Tools) => Promise<T>,
 ): Promise<T> {
   return withinTimeLimit(context, TIME_LIMIT_MS, TOO_LATE, async (signal) => {
-    const values = await secrets.values(run.spec.args, argumentsUsed(item.metric));
-    const excess = excessOf(item.metric, values);
-    if (excess) throw new Error(`with its Secrets, the metric ${excess}`);
-    const metric = filled(item.metric, values);
+    const metric = await withArguments(item.metric, run, secrets).catch(rethrowAsSafe);
     signal.throwIfAborted();
     return work(
       { run, metric, serial: serialOf(result), pending: pendingOf(result), state: result.metadata ?? {} },
       {
         ...context,
         signal,
-        secret: (name, from, plain) => secrets.whole(name, from, plain),
+        secret: (name, from, plain) => secrets.forProvider(item.provider, name, from, plain).catch(rethrowAsSafe),
         conceal: (secret) => secrets.concealed.add(secret),
       },
     );

@@ -64,7 +64,8 @@ export function withSettingsFilled(metric: Metric, values: Values): Metric {
   return known.last.metric;
 }
 
-function namesIn(subject: unknown): string[] {
+/** The argument of each placeholder, in strings and in keys. */
+export function namesIn(subject: unknown): string[] {
   if (typeof subject === 'string') return [...subject.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
   if (Array.isArray(subject)) return subject.flatMap(namesIn);
   return isRecord(subject) ? Object.entries(subject).flatMap(namesIn) : [];

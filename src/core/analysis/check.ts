@@ -1,4 +1,5 @@
 // What is wrong with a template's spec, or a run's. Paths start at the object's root.
+
 import { type AnalysisTemplate, analysisRunSchema, analysisTemplateSchema, type RunSpec } from '../../api/analysis.ts';
 import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
 import { checkShape, nestsDeeperThan } from '../../api/checks/shape.ts';
@@ -8,6 +9,7 @@ import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
 import { argumentsUsed, excessOf, filled, hasPlaceholder, literalValues, withSettingsFilled } from './arguments.ts';
 import { checkMetric, SCHEDULE_FIELDS } from './check-metric.ts';
+import { checkJobSecrets } from './job-secrets.ts';
 import { pickedBy } from './rules.ts';
 
 export type TemplateSpec = AnalysisTemplate['spec'];
@@ -38,8 +40,18 @@ export function checkTemplateShape(spec: unknown): Problem[] {
 
 /** As checkRun, for a spec that is known to have the right shape. Paths start at the spec. */
 export function checkWhole(spec: RunSpec): Problem[] {
-  const checkContent = (): Problems => [...checkEachMetric(spec), ...checkArguments(spec), ...checkRules(spec)];
+  const checkContent = (): Problems => [
+    ...checkEachMetric(spec),
+    ...checkArguments(spec),
+    ...checkSecretsInJobs(spec),
+    ...checkRules(spec),
+  ];
   return inStages(spec, [checkSize, checkContent, checkKnownAtStart]);
+}
+
+/** For a spec of the right shape. Paths start at the spec. */
+export function* checkSecretsInJobs({ metrics = [], args }: TemplateSpec): Problems {
+  for (const [i, metric] of metrics.entries()) yield* under(['metrics', i], checkJobSecrets(metric, args));
 }
 
 /** Each stage relies on the ones before it. */

@@ -9,9 +9,16 @@ import {
   parse,
   type Span,
 } from '../../lang/expr/index.ts';
+import { NOT_SHOWN } from './safe-error.ts';
 
 type Conditions = Pick<Metric, 'successCondition' | 'failureCondition'>;
-type HasSecret = (text: string) => boolean;
+
+/** For a measurement that has used a secret. */
+interface Secrecy {
+  hasSecret(text: string): boolean;
+  /** The result without the server's text. */
+  masked(): unknown;
+}
 
 export interface Judgement {
   phase: Outcome;
@@ -22,10 +29,10 @@ export interface Judgement {
  * With no condition every result succeeds, and one alone decides both ways. With both, failure wins, and a result that
  * meets neither is inconclusive. A condition that cannot be evaluated is an error, whatever the other says.
  */
-export function judgeResult(result: unknown, metric: Conditions, now: number, hasSecret?: HasSecret): Judgement {
-  const succeeds = test('successCondition', metric, result, now, hasSecret);
+export function judgeResult(result: unknown, metric: Conditions, now: number, secrecy?: Secrecy): Judgement {
+  const succeeds = test('successCondition', metric, result, now, secrecy);
   if (typeof succeeds === 'object') return succeeds;
-  const fails = test('failureCondition', metric, result, now, hasSecret);
+  const fails = test('failureCondition', metric, result, now, secrecy);
   if (typeof fails === 'object') return fails;
   if (fails) return { phase: 'Failed' };
   if (succeeds !== false) return { phase: 'Successful' };
@@ -38,7 +45,7 @@ function test(
   metric: Conditions,
   result: unknown,
   now: number,
-  hasSecret: HasSecret | undefined,
+  secrecy: Secrecy | undefined,
 ): boolean | Judgement | undefined {
   const source = metric[field];
   if (!source) return undefined;
@@ -48,12 +55,30 @@ function test(
     if (!(error instanceof ExprError)) throw error;
     const isEmpty = (result ?? null) === null || (Array.isArray(result) && result.length === 0);
     const cause = isEmpty ? ', as the query returned no data' : '';
-    // The error may quote one word of a secret, which could not be masked.
-    const detail = hasSecret?.(source)
-      ? 'the fault is not shown, as the condition holds a secret; check that its argument is in quotes'
-      : error.message;
+    const detail = secrecy ? safeDetail(error, source, now, secrecy) : error.message;
     return { phase: 'Error', message: `${field} "${excerpt(source)}" cannot be evaluated${cause}: ${detail}` };
   }
+}
+
+/** An error may quote the result, so it is told only as it comes out when the masked result is judged. */
+function safeDetail({ span, message }: ExprError, source: string, now: number, secrecy: Secrecy): string {
+  // The error may quote one word of a secret, which could not be masked.
+  if (secrecy.hasSecret(source)) {
+    return 'the fault is not shown, as the condition holds a secret; check that its argument is in quotes';
+  }
+  try {
+    evaluateCondition(source, { result: secrecy.masked() }, now);
+  } catch (error) {
+    if (error instanceof ExprError && error.message === message) return message;
+  }
+  return `at character ${span.start + 1}, the fault is ${NOT_SHOWN}`;
+}
+
+/** The strings and the names of members that a condition spells out. */
+export function stringsIn(source: string): string[] {
+  const tree = read(source);
+  const nodes = tree instanceof ExprError ? [] : nodesOf(tree);
+  return nodes.flatMap((node) => (node.type === 'literal' && typeof node.value === 'string' ? node.value : []));
 }
 
 /** What is wrong with a condition, whatever its result and arguments turn out to be. */

@@ -34,4 +34,15 @@ export type Observation = (
   state?: Record<string, string>;
   /** The same, for numbers that the provider worked out. They are stored unmasked, as a secret may match some digits. */
   figures?: Record<string, string>;
+  /**
+   * What is stored in place of the message, metadata and state if the measurement has used a secret. It must have no text
+   * from a reply. Whatever is left out here is not stored then.
+   */
+  safe?: {
+    message?: string | undefined;
+    /** For a verdict whose value is more than numbers. */
+    value?: string | undefined;
+    metadata?: Record<string, string> | undefined;
+    state?: Record<string, string> | undefined;
+  };
 };

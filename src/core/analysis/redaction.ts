@@ -1,6 +1,6 @@
 // Keeps secrets out of text that is stored or logged. Servers and libraries echo requests, in whatever encoding they had.
 
-const MASK = '*****';
+export const MASK = '*****';
 /** A shorter piece gives little away, and is too likely to be something else. */
 const SHORTEST_FRAGMENT = 4;
 

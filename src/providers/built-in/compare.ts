@@ -2,6 +2,7 @@
 
 import { checkCompare } from '../../core/analysis/check-compare.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
+import { NOT_SHOWN, rethrowAsSafe, SafeError } from '../../core/analysis/safe-error.ts';
 import { LABEL, type Reading, readWindow, windowQuery } from '../../core/judge/counting.ts';
 import { verdictOn } from '../../core/judge/explain.ts';
 import { EMPTY_LEDGER, record } from '../../core/judge/judge.ts';
@@ -20,9 +21,12 @@ export function compareProvider(http: Http): Provider {
       const compare = task.metric.provider.compare as Compare;
       const settings = checkedSettings(task, compare);
       const now = tools.clock.now();
-      const progress = progressIn(task.state) ?? { through: Math.floor(now), ledger: EMPTY_LEDGER };
+      const progress = safely(() => progressIn(task.state)) ?? { through: Math.floor(now), ledger: EMPTY_LEDGER };
       const read = (end: number): Promise<Reading> => readAt(http, compare, settings.windowMs, end, tools);
-      return advance(progress, settings, now, read);
+      const observation = await advance(progress, settings, now, read);
+      // The judge is given numbers alone, so its words are never the server's.
+      const value = observation.type === 'verdict' ? observation.value : undefined;
+      return { ...observation, safe: { message: observation.message, value } };
     },
   };
 }
@@ -30,7 +34,7 @@ export function compareProvider(http: Http): Provider {
 /** Only now are the arguments in the provider's fields known. */
 function checkedSettings({ run, metric }: Task, compare: Compare): Settings {
   const [problem] = checkCompare(metric);
-  if (problem) throw new Error(`${problem.path.join('.')} ${problem.message}`);
+  if (problem) throw new SafeError(`${problem.path.join('.')} ${problem.message}`);
   return settingsOf(metric, compare, run.spec.metrics.filter(({ provider }) => provider.compare).length);
 }
 
@@ -40,7 +44,7 @@ async function advance(
   settings: Settings,
   now: number,
   read: (end: number) => Promise<Reading>,
-): Promise<Observation> {
+): Promise<Exclude<Observation, { type: 'result' }>> {
   const { windowMs, lagMs } = settings;
   const due = Math.min(Math.floor((now - lagMs - progress.through) / windowMs), MOST_WINDOWS);
   if (due < 1) {
@@ -61,9 +65,19 @@ async function readAt(http: Http, compare: Compare, windowMs: number, end: numbe
   const query = windowQuery(compare, windowMs);
   const { series, warnings } = await queryPrometheus(http, compare.prometheus ?? {}, query, tools, end);
   // In a partial answer an old counter can look new, and a window is read only once.
-  if (warnings.length > 0) throw new Error(`Prometheus' answer may be incomplete: ${warnings[0]}`);
-  return readWindow(
-    compare,
-    new Map(series.map(({ labels, samples }) => [labels[LABEL] ?? '', samples[0]?.value ?? 0])),
-  );
+  if (warnings.length > 0) {
+    const fault = "Prometheus' answer may be incomplete";
+    throw new SafeError(`${fault}; its warning is ${NOT_SHOWN}`, `${fault}: ${warnings[0]}`);
+  }
+  const counts = new Map(series.map(({ labels, samples }) => [labels[LABEL] ?? '', samples[0]?.value ?? 0]));
+  return safely(() => readWindow(compare, counts));
+}
+
+/** The judge's errors have only its own words, and numbers. */
+function safely<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    return rethrowAsSafe(error);
+  }
 }

@@ -1,6 +1,8 @@
 // Graphite's render API.
+
 import { z } from 'zod';
 import { type Problems, problem } from '../../api/checks/problems.ts';
+import { SafeError } from '../../core/analysis/safe-error.ts';
 import { endpoint, isSuccess, read, refusal, serverAt } from '../../http/message.ts';
 import { withDecimals } from '../numbers.ts';
 import type { Provider } from '../provider.ts';
@@ -22,7 +24,7 @@ export function graphiteProvider(http: Network): Provider {
     if (!isSuccess(reply)) throw refusal(reply, reply.text);
 
     const [first] = read(reply, rendering);
-    if (!first?.datapoints.length) throw new Error('the query gives no data');
+    if (!first?.datapoints.length) throw new SafeError('the query gives no data');
     const result = first.datapoints.flatMap(([number]) => number ?? []);
     return { type: 'result', result, value: `[${result.map((number) => withDecimals(number, 6)).join(',')}]` };
   });

@@ -1,6 +1,9 @@
 // NRQL, through New Relic's GraphQL API, NerdGraph.
+
 import { z } from 'zod';
 import type { Observation } from '../../core/analysis/observation.ts';
+import { DEFAULT_PROFILES } from '../../core/analysis/profiles.ts';
+import { SafeError } from '../../core/analysis/safe-error.ts';
 import { headersFrom, type Reply, type Server, serverAt } from '../../http/message.ts';
 import { dataIn, graphqlRequest } from '../graphql.ts';
 import { readProfile } from '../profile.ts';
@@ -48,7 +51,7 @@ async function observe(
   task: Task,
   tools: Tools,
 ): Promise<Observation> {
-  const { server, id, key } = await findAccount(settings.profile || 'newrelic', tools);
+  const { server, id, key } = await findAccount(settings.profile || DEFAULT_PROFILES.newRelic, tools);
   const timeout = settings.timeout || DEFAULT_TIMEOUT_SECONDS;
   const headers = headersFrom([{ key: 'API-Key', value: key }]);
   const request = graphqlRequest(DOCUMENT, { account: id, nrql: settings.query, timeout }, headers);
@@ -59,8 +62,10 @@ async function observe(
 export async function findAccount(profile: string, tools: Pick<Tools, 'secret'>): Promise<Account> {
   const secret = await readProfile(profile, KEYS, tools);
   const address = secret['base-url-nerdgraph'] || REGIONS.get(secret.region?.toLowerCase() || 'us');
-  if (!address) throw new Error(`the Secret ${profile} has an unknown region; use ${[...REGIONS.keys()].join(', ')}`);
-  if (!/^\d+$/.test(secret['account-id'])) throw new Error(`the account-id in the Secret ${profile} is not a number`);
+  if (!address)
+    throw new SafeError(`the Secret ${profile} has an unknown region; use ${[...REGIONS.keys()].join(', ')}`);
+  if (!/^\d+$/.test(secret['account-id']))
+    throw new SafeError(`the account-id in the Secret ${profile} is not a number`);
   const server = serverAt('New Relic', `base-url-nerdgraph in the Secret ${profile}`, address);
   return { server, id: Number(secret['account-id']), key: secret['personal-api-key'] };
 }
@@ -68,9 +73,9 @@ export async function findAccount(profile: string, tools: Pick<Tools, 'secret'>)
 /** One row is a map, and several, as from FACET or TIMESERIES, are a list of them. */
 function rowsIn(reply: Reply): Observation {
   const { account } = dataIn(reply, answer).actor;
-  if (!account) throw new Error(`${reply.from} shows no such account to this key; check account-id and region`);
+  if (!account) throw new SafeError(`${reply.from} shows no such account to this key; check account-id and region`);
   const rows = account.nrql.results ?? [];
   const result = rows.length === 1 ? rows[0] : rows;
-  if (Object.keys(result ?? {}).length === 0) throw new Error('the query gives no data');
+  if (Object.keys(result ?? {}).length === 0) throw new SafeError('the query gives no data');
   return { type: 'result', result, value: JSON.stringify(result) };
 }

@@ -1,7 +1,10 @@
 // Wavefront's chart API, asked for the present instant.
+
 import { z } from 'zod';
 import { type Problems, problem } from '../../api/checks/problems.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
+import { DEFAULT_PROFILES } from '../../core/analysis/profiles.ts';
+import { NOT_SHOWN, SafeError } from '../../core/analysis/safe-error.ts';
 import { endpoint, headersFrom, isSuccess, type Reply, read, refusal, serverAt } from '../../http/message.ts';
 import { withDecimals } from '../numbers.ts';
 import { readProfile } from '../profile.ts';
@@ -11,7 +14,6 @@ import { checkGiven, type Network, type SettingsOf, source } from '../source.ts'
 
 type Point = [seconds: number, value: number];
 
-const TOKENS = 'wavefront-api-tokens';
 const HOST_AND_PORT = /^([\w.-]+)(?::\d+)?$/;
 const TIMEOUT_MS = 30_000;
 
@@ -32,7 +34,7 @@ export function wavefrontProvider(http: Network): Provider {
   return source('wavefront', check, async ({ address = '', query = '' }, { pending }, tools) => {
     // A token is filed under its host, and only ever sent there, over TLS.
     const [, host = ''] = HOST_AND_PORT.exec(address) ?? [];
-    const tokens = await readProfile(TOKENS, { needed: [host] }, tools);
+    const tokens = await readProfile(DEFAULT_PROFILES.wavefront, { needed: [host] }, tools);
     const headers = headersFrom([{ key: 'Authorization', value: `Bearer ${tokens[host]}` }]);
     const server = serverAt('Wavefront', 'wavefront.address', `https://${address}`);
     const now = Math.floor(tools.clock.now() / 1000);
@@ -62,16 +64,24 @@ function nearestPoints(reply: Reply, now: number): Observation {
   const points = (timeseries ?? []).flatMap(({ data }) =>
     (data ?? []).toSorted((a, b) => distance(a) - distance(b)).slice(0, 1),
   );
-  if (points.length === 0) throw new Error(`the query gives no data${warnings ? `: ${warnings}` : ''}`);
+  if (points.length === 0)
+    throw new SafeError(`the query gives no data${warnings ? `; its warnings are ${NOT_SHOWN}` : ''}`);
 
   const isList = timeseries?.length !== 1;
   const each = (show: (point: Point) => string | number): string =>
     isList ? `[${points.map(show).join(',')}]` : points.map(show).join();
   const values = points.map(([, value]) => value);
+  // Every request has a token, so the text of a warning is never passed on.
+  const metadata = {
+    timestamps: each(([at]) => at),
+    drift: each(([at]) => at - now),
+    ...(warnings && { warnings: NOT_SHOWN }),
+  };
   return {
     type: 'result',
     result: isList ? values : values[0],
     value: each(([, value]) => withDecimals(value, 2)),
-    metadata: { timestamps: each(([at]) => at), drift: each(([at]) => at - now), ...(warnings && { warnings }) },
+    metadata,
+    safe: { metadata },
   };
 }

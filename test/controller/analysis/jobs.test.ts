@@ -227,3 +227,21 @@ test.each([
   await stage.seconds(15);
   expect([stage.status().phase, stage.jobs().length]).toEqual([phase, jobs]);
 });
+
+test("a Job refers to a secret argument's Secret, which the controller does not read, and says if it is missing", async () => {
+  const valueFrom = { secretKeyRef: { name: 'keys', key: 'token' } };
+  const containers = [{ name: 'test', image: 'smoke', env: [{ name: 'TOKEN', value: '{{args.token}}' }] }];
+  const { metrics } = specOf({}, { spec: { template: { spec: { containers } } } });
+  const reads: unknown[] = [];
+  const intercept = (_, [subject], send) => {
+    if (subject.kind?.plural === 'secrets') reads.push(subject);
+    return send();
+  };
+  const stage = await JobStage.running({ args: [{ name: 'token', valueFrom }], metrics } as any, { intercept });
+  expect(stage.jobs()[0].spec.template.spec.containers[0].env).toEqual([{ name: 'TOKEN', valueFrom }]);
+  const waiting = { reason: 'CreateContainerConfigError', message: 'secret "keys" not found' };
+  await stage.addPod({ containerStatuses: [{ name: 'test', image: 'smoke', state: { waiting } }] });
+  await stage.seconds(45);
+  expect(stage.status()).toMatchObject({ phase: 'Inconclusive', message: expect.stringContaining(waiting.message) });
+  expect(reads).toEqual([]);
+});

@@ -199,16 +199,18 @@ describe('secrets', () => {
   test('appear in no status, event or log', async () => {
     const stage = new Stage();
     const leak = async ({ metric: { name, provider }, serial }, tools) => {
-      const { key } = await tools.secret('profile', 'controller');
+      const { key } = await tools.secret('profile', 'run');
       tools.conceal('issued-bearer');
       const { body } = provider.web;
-      const text = [body, encodeURIComponent(body), JSON.stringify(body), btoa(body), key, 'issued-bearer'].join(' ');
+      const twice = JSON.stringify(JSON.stringify(body));
+      const reversed = [...body].reverse().join('');
+      const text = [body, encodeURIComponent(body), twice, reversed, btoa(body), key, 'issued-bearer'].join(' ');
       if (serial === 1) throw new Error(text);
       return { type: 'result', result: text, value: text, metadata: { [name]: text }, state: { query: text } };
     };
     stage.start(answering(leak), { namespace: 'serin' });
     stage.secret('shop', 'keys', { token: TOKEN, user: 'annabel' });
-    stage.secret('serin', 'profile', { key: 'profile-key' });
+    stage.secret('shop', 'profile', { key: 'profile-key' });
     stage.create({
       args,
       metrics: [metric({ provider, successCondition: 'asInt(result) > 0', consecutiveErrorLimit: 1 })],
@@ -217,7 +219,7 @@ describe('secrets', () => {
     expect(stage.status()).toMatchObject({ phase: 'Error', metricResults: [{ error: 2 }] });
     const written = JSON.stringify([stage.status(), stage.events(), stage.logs]);
     expect(written).toContain('*****');
-    expect(written).not.toMatch(/p@ss|p%40ss|annabel|YW5uYWJl|dy9vcmQ|cvb3Jk|3L29yZ|profile-key|issued-bearer/);
+    expect(written).not.toMatch(/p@ss|lebanna|p%40ss|annabel|YW5uYWJl|dy9vcmQ|cvb3Jk|3L29yZ|profile-key|issued-bearer/);
   });
 
   test.each([

@@ -4,7 +4,7 @@ import { createServer, type RequestListener } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { ANALYSIS_RUN, CLUSTER_ANALYSIS_TEMPLATE, EVENT, refTo } from '../../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
-import { JOB } from '../../../src/core/analysis/jobs.ts';
+import { JOB, JOB_POD } from '../../../src/core/analysis/jobs.ts';
 import { type Rig, waitFor } from '../../rig/index.ts';
 
 const { apiVersion, kind } = ANALYSIS_RUN;
@@ -77,7 +77,9 @@ export function testAnalysisRuns(rig: Rig, logs: () => string): void {
 
     test('a secret argument reaches the server, and nothing else', async () => {
       const token = 'correct/horse+battery';
-      const url = await serve(({ headers }, response) => response.end(JSON.stringify({ saw: headers.authorization })));
+      const url = await serve(({ headers }, response) =>
+        response.end(JSON.stringify({ saw: headers.authorization, again: [...token].reverse().join('') })),
+      );
       const web = { url, headers: [{ key: 'Authorization', value: 'Bearer {{args.token}}' }] };
       const run = await start(
         {
@@ -89,9 +91,33 @@ export function testAnalysisRuns(rig: Rig, logs: () => string): void {
       const status = await run.ended();
       expect([status.phase, status.metricResults[0].measurements[0].value]).toEqual([
         'Successful',
-        expect.stringContaining('*****'),
+        '{"saw":"*****","*****":"*****"}',
       ]);
-      expect(JSON.stringify([status, await run.all(EVENT), logs()])).not.toContain('horse');
+      expect(JSON.stringify([status, await run.all(EVENT), logs()])).not.toMatch(/horse|esroh/);
+    });
+
+    test('a Job and its pod refer to a secret argument, and do not hold it', async () => {
+      const valueFrom = { secretKeyRef: { name: 'keys', key: 'token' } };
+      const provider: any = job('exit 0 # $(login {{args.token}})');
+      provider.job.spec.template.spec.containers[0].env = [{ name: 'TOKEN', value: '{{args.token}}' }];
+      const run = await start(
+        { args: [{ name: 'token', valueFrom }], metrics: [{ name: 'smoke', provider }] },
+        { others: [{ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'keys' }, stringData: { token: 'sesame' } }] },
+      );
+      expect((await run.ended()).phase).toBe('Successful');
+      const [jobs, pods] = [await run.all(JOB), await run.all(JOB_POD)];
+      const container = {
+        command: ['sh', '-c', 'exit 0 # $$(login $(SERIN_ARG_TOKEN))'],
+        env: [
+          { name: 'SERIN_ARG_TOKEN', valueFrom },
+          { name: 'TOKEN', valueFrom },
+        ],
+      };
+      expect([jobs[0].spec.template.spec, pods[0].spec]).toMatchObject([
+        { containers: [container] },
+        { containers: [container] },
+      ]);
+      expect(JSON.stringify([jobs, pods])).not.toContain('sesame');
     });
 
     test('a controller that is killed twice loses no measurement and counts none twice', async () => {

@@ -1,9 +1,12 @@
 // CloudWatch's GetMetricData in AWS's JSON protocol, which needs a signature and no client library.
+
 import { z } from 'zod';
 import { durationMs } from '../../../api/duration.ts';
+import { oneOf, SafeError } from '../../../core/analysis/safe-error.ts';
 import type { Call } from '../../../http/client.ts';
 import type { Environment } from '../../../http/connector.ts';
 import { isSuccess, jsonOf, type Reply, read, refusal, serverAt } from '../../../http/message.ts';
+import { AWS_ERRORS } from '../../../http/sigv4.ts';
 import type { Provider } from '../../provider.ts';
 import { awaitReset, BACK_OFF_SECONDS } from '../../rate-limit.ts';
 import { type Network, source } from '../../source.ts';
@@ -29,24 +32,29 @@ export function cloudWatchProvider(http: Network): Provider {
     const pages: Page[] = [];
     do {
       if (pages.length === MOST_PAGES)
-        throw new Error(`${call.name} has over ${MOST_PAGES} pages of data; ask for less`);
+        throw new SafeError(`${call.name} has over ${MOST_PAGES} pages of data; ask for less`);
       const body = JSON.stringify({ ...question, NextToken: pages.at(-1)?.NextToken });
       const reply = await http.call({ ...call, body }, tools);
       if (!isSuccess(reply)) {
-        const reason = reasonIn(reply);
-        if (reply.status !== 429 && !reason.startsWith('Throttling')) throw refusal(reply, reason);
+        const { code, reason } = failureIn(reply);
+        if (reply.status !== 429 && !code.startsWith('Throttling'))
+          throw refusal(reply, reason, '', oneOf(AWS_ERRORS, code));
         return awaitReset(reply, RATE, pending, tools.clock.now());
       }
       pages.push(read(reply, page));
     } while (pages.at(-1)?.NextToken);
-    return observationOf(pages);
+    return observationOf(
+      pages,
+      metricDataQueries.flatMap(({ id }) => id ?? []),
+    );
   });
 }
 
 /** By the variables that AWS's SDKs read. */
 export function callFor(env: Environment): Call {
   const region = (env.AWS_REGION || env.AWS_DEFAULT_REGION)?.trim() ?? '';
-  if (!/^[a-z\d-]+$/.test(region)) throw new Error("CloudWatch needs the controller's AWS_REGION, such as us-east-1");
+  if (!/^[a-z\d-]+$/.test(region))
+    throw new SafeError("CloudWatch needs the controller's AWS_REGION, such as us-east-1");
   const regional = `https://monitoring.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
   const address = env.AWS_ENDPOINT_URL_CLOUDWATCH || env.AWS_ENDPOINT_URL || regional;
   const server = serverAt('CloudWatch', 'AWS_ENDPOINT_URL_CLOUDWATCH or AWS_ENDPOINT_URL', address);
@@ -55,8 +63,8 @@ export function callFor(env: Environment): Call {
 }
 
 /** Of a signature error only the code, since its text repeats the request. */
-function reasonIn(reply: Reply): string {
+function failureIn(reply: Reply): { code: string; reason: string } {
   const { __type = '', Message, message = Message } = failure.safeParse(jsonOf(reply)).data ?? {};
   const code = __type.replace(/^.*#/, '');
-  return message && !code.includes('Signature') ? `${code}: ${message}` : code;
+  return { code, reason: message && !code.includes('Signature') ? `${code}: ${message}` : code };
 }

@@ -1,6 +1,8 @@
 // GetMetricData's pages, put together. Fields keep AWS's names, which conditions use.
+
 import { z } from 'zod';
 import type { Observation } from '../../../core/analysis/observation.ts';
+import { NOT_SHOWN, oneOf, SafeError } from '../../../core/analysis/safe-error.ts';
 import { Time } from '../../../lang/expr/values/time.ts';
 import { spaced } from '../../numbers.ts';
 
@@ -28,17 +30,28 @@ type Series = z.infer<typeof series>;
 
 /** Such a series has no values, or too few, which a condition on all of them would take for good news. */
 const FAILED = ['InternalError', 'Forbidden'];
+const MESSAGE_CODES = [
+  'MaxMetricsExceeded',
+  'MaxQueryTimeRangeExceeded',
+  'MaxQueryResultsExceeded',
+  'MaxMatchingResultsExceeded',
+];
 
-export function observationOf(pages: Page[]): Observation {
+/** Every request is signed, so none of AWS's own text is passed on. `ids` are those of the metric's queries. */
+export function observationOf(pages: Page[], ids: string[]): Observation {
   const result = joined(pages);
   const failed = result.find(({ StatusCode }) => FAILED.includes(StatusCode));
   if (failed) {
-    const said = describe([failed]);
-    throw new Error(`CloudWatch gives the query ${failed.Id} the status ${failed.StatusCode}${said && `: ${said}`}`);
+    const id = oneOf(ids, failed.Id);
+    const fault = `CloudWatch gives ${id ? `the query ${id}` : 'a query'} the status ${failed.StatusCode}`;
+    throw new SafeError(failed.Messages.length > 0 ? `${fault}; its reason is ${NOT_SHOWN}` : fault);
   }
-  const said = describe(pages);
+  const codes = new Set(
+    pages.flatMap(({ Messages }) => Messages.map(({ Code }) => oneOf(MESSAGE_CODES, Code) ?? NOT_SHOWN)),
+  );
+  const notes = codes.size > 0 ? { metadata: { messages: [...codes].join('; ') } } : {};
   const value = spaced(result.map(({ Values }) => Values));
-  return { type: 'result', result, value, ...(said && { metadata: { messages: said } }) };
+  return { type: 'result', result, value, ...notes, safe: notes };
 }
 
 /** One query can give many series, as SEARCH does, and even their labels need not differ. */
@@ -64,9 +77,4 @@ function continued(start: Series | undefined, rest: Series): Series {
     Values: start.Values.concat(rest.Values),
     Messages: start.Messages.concat(rest.Messages),
   };
-}
-
-function describe(sources: Pick<Page, 'Messages'>[]): string {
-  const lines = sources.flatMap(({ Messages }) => Messages.map(({ Code, Value }) => `${Code}: ${Value}`));
-  return [...new Set(lines)].join('; ');
 }

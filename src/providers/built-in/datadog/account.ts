@@ -1,3 +1,5 @@
+import { DEFAULT_PROFILES } from '../../../core/analysis/profiles.ts';
+import { SafeError } from '../../../core/analysis/safe-error.ts';
 import type { Environment } from '../../../http/connector.ts';
 import type { Tools } from '../../provider.ts';
 
@@ -13,7 +15,7 @@ interface SecretRef {
 }
 
 const DEFAULT_ADDRESS = 'https://api.datadoghq.com';
-const DEFAULT_SECRET = 'datadog';
+const DEFAULT_SECRET = DEFAULT_PROFILES.datadog;
 
 /**
  * The named Secret, or else the environment, or else the controller's Secret `datadog`. The address always comes with
@@ -37,7 +39,7 @@ export async function findAccount(
   const fault = secret
     ? `lacks ${apiKey ? 'app-key' : 'api-key'}; add it`
     : 'is missing; create it with api-key and app-key';
-  throw new Error(`${place} ${fault}${otherwise}`);
+  throw new SafeError(`${place} ${fault}${otherwise}`);
 }
 
 function account(address: string, apiKey: string, appKey: string, { conceal }: Pick<Tools, 'conceal'>): Account {

@@ -21,15 +21,7 @@ interface Window {
   to: number;
 }
 
-interface Group {
-  name: string;
-  value: number;
-}
-
 const AGGREGATORS = ['avg', 'min', 'max', 'sum', 'last', 'percentile', 'mean', 'l2norm', 'area'];
-const MOST_GROUPS_SHOWN = 100;
-/** The status cuts a longer one off, which would leave broken JSON. */
-const LONGEST_NOTE = 4096;
 
 const point = z.tuple([z.number(), z.number().nullable()]);
 const timeseries = z.object({
@@ -96,21 +88,7 @@ function firstColumn(reply: Reply): Observation {
   const { data, errors } = read(reply, scalars);
   if (errors) throw refusal(reply, errors);
   const columns = data?.attributes?.columns ?? [];
-  const tags = columns.filter((each) => each.type === 'group');
-  const groups = (columns.find((each) => each.type === 'number')?.values ?? []).flatMap((value, row) =>
-    value === null ? [] : { name: tags.flatMap(({ values }) => values[row] ?? []).join(','), value },
-  );
-  if (tags.length === 0 || groups.length === 0) return numericResult(groups[0]?.value ?? null);
-  return { ...numericResult(groups.map(({ value }) => value)), metadata: describeGroups(groups) };
-}
-
-/** Of too many, both ends are kept: the condition decides whether high or low is bad. */
-function describeGroups(groups: Group[]): Record<string, string> {
-  const all = JSON.stringify(groups);
-  if (groups.length <= MOST_GROUPS_SHOWN && all.length <= LONGEST_NOTE) return { groups: all };
-  const ranked = groups.toSorted((a, b) => a.value - b.value);
-  const ends = (each: number): string => JSON.stringify(ranked.toSpliced(each, ranked.length - 2 * each));
-  let each = MOST_GROUPS_SHOWN / 2;
-  while (ends(each).length > LONGEST_NOTE) each--;
-  return { groups: ends(each), groups_truncated: 'true' };
+  const values = (columns.find((each) => each.type === 'number')?.values ?? []).flatMap((value) => value ?? []);
+  const isGrouped = columns.some((each) => each.type === 'group');
+  return numericResult(isGrouped && values.length > 0 ? values : (values[0] ?? null));
 }

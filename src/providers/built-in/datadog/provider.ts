@@ -45,6 +45,5 @@ function callFor({ path, parameters, body }: Question, { address, apiKey, appKey
 }
 
 function limitIn({ headers }: Reply): RateLimit {
-  const name = `the rate limit ${headers['x-ratelimit-name'] ?? 'on queries'}`;
-  return { vendor: 'Datadog', name, seconds: Number(headers['x-ratelimit-reset']) };
+  return { vendor: 'Datadog', name: 'the rate limit on queries', seconds: Number(headers['x-ratelimit-reset']) };
 }

@@ -1,5 +1,8 @@
 // A Flux query, on the API of InfluxDB 2.
+
 import { z } from 'zod';
+import { DEFAULT_PROFILES } from '../../../core/analysis/profiles.ts';
+import { oneOf, SafeError } from '../../../core/analysis/safe-error.ts';
 import { endpoint, headersFrom, isSuccess, jsonOf, refusal, serverAt } from '../../../http/message.ts';
 import { spaced } from '../../numbers.ts';
 import { readProfile } from '../../profile.ts';
@@ -12,14 +15,23 @@ const KEYS = { needed: ['address', 'authToken', 'org'], plain: ['org'] } as cons
 const DIALECT = { annotations: ['datatype', 'default'], header: true };
 const TIMEOUT_MS = 30_000;
 
-const failure = z.object({ message: z.string() });
+const failure = z.object({ message: z.string(), code: z.unknown().optional() });
+const ERROR_CODES = [
+  'invalid',
+  'not found',
+  'unauthorized',
+  'forbidden',
+  'unavailable',
+  'internal error',
+  'request too large',
+];
 
 export function influxdbProvider(http: Network): Provider {
   return source(
     'influxdb',
     (settings) => checkGiven(settings, 'query'),
     async ({ profile, query }, { pending }, tools) => {
-      const secret = profile || 'influxdb';
+      const secret = profile || DEFAULT_PROFILES.influxdb;
       const { address, authToken, org } = await readProfile(secret, KEYS, tools);
       tools.conceal(authToken);
       const server = serverAt('InfluxDB', `the address in the Secret ${secret}`, address);
@@ -34,10 +46,13 @@ export function influxdbProvider(http: Network): Provider {
         const seconds = Number(reply.headers['retry-after'] ?? BACK_OFF_SECONDS);
         return awaitReset(reply, { vendor: 'InfluxDB', name: 'the read quota', seconds }, pending, tools.clock.now());
       }
-      if (!isSuccess(reply)) throw refusal(reply, failure.safeParse(jsonOf(reply)).data?.message ?? reply.text);
+      if (!isSuccess(reply)) {
+        const { message = reply.text, code } = failure.safeParse(jsonOf(reply)).data ?? {};
+        throw refusal(reply, message, '', oneOf(ERROR_CODES, code));
+      }
 
       const result = await valuesIn(reply);
-      if (result.length === 0) throw new Error('the query gives no data');
+      if (result.length === 0) throw new SafeError('the query gives no data');
       return { type: 'result', result, value: spaced(result) };
     },
   );

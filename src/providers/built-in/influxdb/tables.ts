@@ -1,5 +1,6 @@
 // Annotated CSV: each table is some rows that start with `#`, a header, and its records.
 
+import { SafeError } from '../../../core/analysis/safe-error.ts';
 import { type Reply, refusal } from '../../../http/message.ts';
 import { Time } from '../../../lang/expr/values/time.ts';
 
@@ -60,5 +61,5 @@ async function rowsIn(reply: Reply): Promise<string[][]> {
 }
 
 function notCsv({ from }: Reply): Error {
-  return new Error(`${from} sent a reply that is not annotated CSV; check the address`);
+  return new SafeError(`${from} sent a reply that is not annotated CSV; check the address`);
 }

@@ -1,6 +1,8 @@
 // The four requests of Kayenta's API that a measurement needs.
+
 import { z } from 'zod';
 import { quoted } from '../../../api/checks/problems.ts';
+import { SafeError } from '../../../core/analysis/safe-error.ts';
 import type { HttpTools } from '../../../http/client.ts';
 import { endpoint, isSuccess, jsonOf, read, refusal, serverAt } from '../../../http/message.ts';
 import type { Network } from '../../source.ts';
@@ -64,7 +66,7 @@ export class Kayenta {
     const found = all.find(({ name }) => name === canaryConfigName);
     if (found) return found.id;
     const wanted = `canary configuration ${quoted(canaryConfigName)} for the application ${quoted(application)}`;
-    throw new Error(`Kayenta has no ${wanted}; check both names and configurationAccountName`);
+    throw new SafeError(`Kayenta has no ${wanted}; check both names and configurationAccountName`);
   }
 
   async #ask<T>(schema: z.ZodType<T>, path: string, parameters: Record<string, string>, json?: object): Promise<T> {

@@ -1,6 +1,7 @@
 import { type Problems, problem, under } from '../../../api/checks/problems.ts';
 import { durationMs } from '../../../api/duration.ts';
 import type { Observation } from '../../../core/analysis/observation.ts';
+import { NOT_SHOWN } from '../../../core/analysis/safe-error.ts';
 import { evaluateTime } from '../../../lang/expr/index.ts';
 import { numericResult } from '../../numbers.ts';
 import type { Provider, Tools } from '../../provider.ts';
@@ -48,7 +49,8 @@ async function observe(http: Network, settings: PrometheusSettings, query: strin
   const values = series.flatMap(({ samples }) => samples.map(({ value }) => value));
   const observation = numericResult(type === 'scalar' ? (values[0] as number) : values);
   if (warnings.length === 0) return observation;
-  return { ...observation, metadata: { warnings: warnings.map((warning) => `"${warning}"`).join(', ') } };
+  const metadata = { warnings: warnings.map((warning) => `"${warning}"`).join(', ') };
+  return { ...observation, metadata, safe: { metadata: { warnings: NOT_SHOWN } } };
 }
 
 function rangeOf({ start = '', end = '', step = '' }: RangeQuery, now: number): TimeRange {

@@ -1,6 +1,8 @@
 // Prometheus' HTTP API, which Thanos, Mimir, VictoriaMetrics and the managed services speak too.
+
 import { z } from 'zod';
 import type { Metric } from '../../../api/analysis.ts';
+import { oneOf, SafeError } from '../../../core/analysis/safe-error.ts';
 import type { HttpTools } from '../../../http/client.ts';
 import {
   endpoint,
@@ -62,7 +64,8 @@ const success = z.object({
   ]),
   warnings: z.array(z.string()).nullish(),
 });
-const failure = z.object({ status: z.literal('error'), error: z.string() });
+const failure = z.object({ status: z.literal('error'), error: z.string(), errorType: z.unknown().optional() });
+const ERROR_TYPES = ['bad_data', 'timeout', 'canceled', 'execution', 'internal', 'unavailable', 'not_found'];
 
 /** Evaluates a query over a range, or at a time in milliseconds, or else at the server's own present. */
 export async function queryPrometheus(
@@ -74,9 +77,11 @@ export async function queryPrometheus(
 ): Promise<PrometheusAnswer> {
   const { address, timeout, headers, authentication, insecure } = connection;
   const written = address || http.env[ADDRESS_VARIABLE];
-  if (!written) throw new Error(`Prometheus has no address; set one, or the controller's ${ADDRESS_VARIABLE}`);
-  if (timeout !== undefined && timeout < 0) throw new Error("Prometheus' timeout is negative; give it in seconds");
+  if (!written) throw new SafeError(`Prometheus has no address; set one, or the controller's ${ADDRESS_VARIABLE}`);
+  if (timeout !== undefined && timeout < 0) throw new SafeError("Prometheus' timeout is negative; give it in seconds");
   const server = serverAt('Prometheus', address ? "Prometheus' address" : ADDRESS_VARIABLE, written);
+  // The controller's address is not the metric's author's to see, and its parameters may hold a key.
+  if (!address && server.url.search) tools.conceal(server.url.search.slice(1));
   const timeoutMs = (timeout || DEFAULT_TIMEOUT_SECONDS) * 1000;
   const call = { ...server, insecure, authentication, timeoutMs, headers: headersFrom(headers) };
   const path = typeof when === 'object' ? '/api/v1/query_range' : '/api/v1/query';
@@ -94,10 +99,12 @@ function inSeconds(times: object): Record<string, string> {
 }
 
 function answerIn(reply: Reply): PrometheusAnswer {
-  const error = failure.safeParse(jsonOf(reply)).data?.error;
-  if (error !== undefined || !isSuccess(reply)) throw refusal(reply, error ?? reply.text);
+  const { error, errorType } = failure.safeParse(jsonOf(reply)).data ?? {};
+  if (error !== undefined || !isSuccess(reply)) {
+    throw refusal(reply, error ?? reply.text, '', oneOf(ERROR_TYPES, errorType));
+  }
   const { data, warnings } = read(reply, success);
-  if (data.resultType === 'string') throw new Error('the query gives a string; it must give numbers');
+  if (data.resultType === 'string') throw new SafeError('the query gives a string; it must give numbers');
   const found = data.resultType === 'scalar' ? [{ metric: {}, value: data.result }] : (data.result ?? []);
   return { type: data.resultType, series: found.map(numbersOf), warnings: warnings ?? [] };
 }
@@ -105,5 +112,5 @@ function answerIn(reply: Reply): PrometheusAnswer {
 function numbersOf({ metric, value, values, histograms }: z.infer<typeof series>): Series {
   const samples = value === undefined ? values : [value];
   if (samples && !histograms) return { labels: metric, samples };
-  throw new Error('the query gives a histogram; reduce it to numbers, as histogram_quantile() does');
+  throw new SafeError('the query gives a histogram; reduce it to numbers, as histogram_quantile() does');
 }

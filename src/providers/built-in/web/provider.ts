@@ -1,4 +1,5 @@
 import { type Problems, problem, quoted } from '../../../api/checks/problems.ts';
+import { SafeError } from '../../../core/analysis/safe-error.ts';
 import { isSet } from '../../../http/authentication.ts';
 import type { Call } from '../../../http/client.ts';
 import { headersFrom, isSuccess, refusal, serverAt } from '../../../http/message.ts';
@@ -19,11 +20,11 @@ export function webProvider(http: Network): Provider {
     const document = documentIn(reply);
     if (document === undefined) {
       if (web.jsonPath)
-        throw new Error(`${reply.from} sent a reply that is not JSON; to judge its text, remove jsonPath`);
+        throw new SafeError(`${reply.from} sent a reply that is not JSON; to judge its text, remove jsonPath`);
       return { type: 'result', result: reply.text, value: reply.text };
     }
     const result = web.jsonPath ? compileJsonPath(web.jsonPath)(document) : document;
-    if (result === undefined) throw new Error(`jsonPath ${web.jsonPath} matches nothing in the reply`);
+    if (result === undefined) throw new SafeError(`jsonPath ${web.jsonPath} matches nothing in the reply`);
     return { type: 'result', result, value: JSON.stringify(result) };
   });
 }
