@@ -8,6 +8,7 @@ import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
 import { argumentsUsed, excessOf, filled, hasPlaceholder, literalValues, withSettingsFilled } from './arguments.ts';
+import { CheckBudget, TOO_MUCH_TO_CHECK } from './check-budget.ts';
 import { checkMetric, SCHEDULE_FIELDS } from './check-metric.ts';
 import { checkJobSecrets } from './job-secrets.ts';
 import { pickedBy } from './rules.ts';
@@ -25,7 +26,12 @@ const LONGEST_NAME = 253;
 export function checkMetrics(spec: unknown): Problem[] {
   const misshapen = checkTemplateShape(spec);
   if (misshapen.length > 0) return misshapen;
-  return [...under(['spec'], inStages(spec as TemplateSpec, [checkSize, checkEachMetric]))];
+  return [
+    ...under(
+      ['spec'],
+      inStages(spec as TemplateSpec, [checkSize, (each) => checkCost(each, new CheckBudget()), checkEachMetric]),
+    ),
+  ];
 }
 
 /** All that would keep a run with this spec from starting. */
@@ -39,14 +45,14 @@ export function checkTemplateShape(spec: unknown): Problem[] {
 }
 
 /** As checkRun, for a spec that is known to have the right shape. Paths start at the spec. */
-export function checkWhole(spec: RunSpec): Problem[] {
+export function checkWhole(spec: RunSpec, budget = new CheckBudget()): Problem[] {
   const checkContent = (): Problems => [
     ...checkEachMetric(spec),
     ...checkArguments(spec),
     ...checkSecretsInJobs(spec),
     ...checkRules(spec),
   ];
-  return inStages(spec, [checkSize, checkContent, checkKnownAtStart]);
+  return inStages(spec, [checkSize, () => checkCost(spec, budget), checkContent, checkKnownAtStart]);
 }
 
 /** For a spec of the right shape. Paths start at the spec. */
@@ -86,6 +92,17 @@ function* checkSize(spec: TemplateSpec): Problems {
       yield problem(['metrics', i, 'name'], `is longer than the limit of ${LONGEST_NAME} characters; shorten it`);
     }
   }
+}
+
+function* checkCost(spec: TemplateSpec, budget: CheckBudget): Problems {
+  const { metrics = [], args = [], dryRun = [], measurementRetention = [] } = spec;
+  const values = literalValues(args);
+  const names = metrics.map(({ name }) => filled(name, values));
+  const isAffordable =
+    budget.spend(args.length) &&
+    metrics.every((metric) => budget.spendOnMetric(withSettingsFilled(metric, values))) &&
+    budget.spendOnRules([...dryRun, ...measurementRetention], names);
+  if (!isAffordable) yield problem(['metrics'], TOO_MUCH_TO_CHECK);
 }
 
 function* checkEachMetric({ metrics = [], templates = [], args }: TemplateSpec): Problems {

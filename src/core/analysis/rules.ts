@@ -25,3 +25,7 @@ export function pickedBy(rule: Rule, names: readonly string[]): string[] {
   if (names.includes(rule.metricName)) return [rule.metricName];
   return names.filter((name) => patternOf(rule)?.matcher(name).find());
 }
+
+export function programSizeOf(rule: Rule): number {
+  return patternOf(rule)?.programSize() ?? 0;
+}

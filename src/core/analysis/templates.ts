@@ -1,4 +1,5 @@
 // From the templates that a Rollout or an Experiment names to the spec of one AnalysisRun.
+
 import type { RunSpec } from '../../api/analysis.ts';
 import { problem, quoted } from '../../api/checks/problems.ts';
 import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, describeRef, type Ref, refKey } from '../../api/kinds.ts';
@@ -6,6 +7,7 @@ import type { KubeObject } from '../../api/objects.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
 import type { Argument } from './arguments.ts';
 import { checkTemplateShape, checkWhole, type TemplateSpec } from './check.ts';
+import { CheckBudget, TOO_MUCH_TO_CHECK } from './check-budget.ts';
 
 export { argumentsUsed } from './arguments.ts';
 export { checkMetrics } from './check.ts';
@@ -36,8 +38,13 @@ export const DEEPEST_NESTING = 10;
  * The templates' metrics in one valid spec. Each template counts once, however often it is referred to, so a cycle is
  * harmless. Of the request's arguments, only those that a template declares are kept.
  */
-export function runSpecOf(request: RunRequest, namespace: string, get: Get): { spec: RunSpec } | Unstartable {
-  const sources = gather(request, namespace, get);
+export function runSpecOf(
+  request: RunRequest,
+  namespace: string,
+  get: Get,
+  budget = new CheckBudget(),
+): { spec: RunSpec } | Unstartable {
+  const sources = gather(request, namespace, get, budget);
   if (!Array.isArray(sources)) return sources;
   const { args, problems } = mergeArguments(sources, request.args ?? []);
   const parts = [...sources.map(({ spec }) => spec), request];
@@ -49,16 +56,17 @@ export function runSpecOf(request: RunRequest, namespace: string, get: Get): { s
     ...(dryRun.length > 0 && { dryRun }),
     ...(measurementRetention.length > 0 && { measurementRetention }),
   };
-  problems.push(...checkWhole(spec).map((found) => traced(found, sources)));
+  problems.push(...checkWhole(spec, budget).map((found) => traced(found, sources)));
   return problems.length > 0 ? { problems } : { spec };
 }
 
 /** Level by level, so that a template's depth is that of the shortest way to it. */
-function gather({ templates }: RunRequest, namespace: string, get: Get): Source[] | Unstartable {
+function gather({ templates }: RunRequest, namespace: string, get: Get, budget: CheckBudget): Source[] | Unstartable {
   const sources = new Map<string, Source>();
   const queue = templates.map((reference, index) => ({ reference, index, depth: 1, from: '' }));
   for (const { reference, index, depth, from } of queue) {
     const refusal = (message: string): Unstartable => ({ problems: [problem(['templates', index], from + message)] });
+    if (!budget.spend(1)) return refusal(TOO_MUCH_TO_CHECK);
     if (!reference.templateName) return refusal('names no template; set templateName');
     const ref: Ref = reference.clusterScope
       ? { kind: CLUSTER_ANALYSIS_TEMPLATE, namespace: '', name: reference.templateName }

@@ -1,5 +1,6 @@
 import type { Rollout } from '../../api/rollout.ts';
 import { type Lookup, UnusableObject } from '../../routers/router.ts';
+import { CheckBudget } from '../analysis/check-budget.ts';
 import type { Unstartable } from '../analysis/templates.ts';
 import type { Installed } from '../model/plugins.ts';
 import { requestsOf } from './roles.ts';
@@ -12,8 +13,11 @@ import { specOf } from './specs.ts';
 export function templateFaults(rollout: Rollout, get: Lookup, installed?: Installed): Unstartable[] {
   const { template = {} } = rollout.spec;
   const pods = { stable: template, canary: template };
-  const materials = { rollout, get, pods, hashes: { Stable: 'stable', Latest: 'latest' }, ahead: true, installed };
+  const [hashes, budget] = [{ Stable: 'stable', Latest: 'latest' }, new CheckBudget()];
+  const materials = { rollout, get, pods, hashes, ahead: true, installed, budget };
   return requestsOf(rollout).flatMap((request) => {
+    // The request that spent the budget has said so.
+    if (budget.isSpent) return [];
     try {
       const result = specOf(request, materials);
       return 'spec' in result ? [] : [result];

@@ -9,6 +9,7 @@ import { applyPatch } from '../../api/merge-patch.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { ExperimentStep, Rollout, RolloutAnalysis } from '../../api/rollout.ts';
 import type { Lookup } from '../../routers/router.ts';
+import type { CheckBudget } from '../analysis/check-budget.ts';
 import { runSpecOf, type Unstartable } from '../analysis/templates.ts';
 import type { CheckRequest } from '../model/checks.ts';
 import { need } from '../model/limits.ts';
@@ -19,6 +20,8 @@ import { resolveArguments, type Sources } from './arguments.ts';
 export interface Materials extends Sources {
   get: Lookup;
   installed?: Installed | undefined;
+  /** Shared with the Rollout's other requests, if those are checked too. */
+  budget?: CheckBudget;
   /** The pods that each `specRef` stands for. */
   pods: { stable: PodTemplate; canary: PodTemplate };
 }
@@ -36,8 +39,8 @@ function analysisSpec(analysis: RolloutAnalysis, materials: Materials): { spec: 
   const { args, problems } = resolveArguments(analysis.args, materials);
   if (problems.length > 0) return { problems };
   const request = { ...analysis, templates: analysis.templates ?? [], args };
-  const { rollout, get, installed } = materials;
-  const result = runSpecOf(request, rollout.metadata.namespace ?? '', get);
+  const { rollout, get, installed, budget } = materials;
+  const result = runSpecOf(request, rollout.metadata.namespace ?? '', get, budget);
   if (!installed || !('spec' in result)) return result;
   const lacking = result.spec.metrics.flatMap((metric) =>
     lackingMetricPlugins(metric, installed).map(({ message }) =>

@@ -9,7 +9,7 @@ import { controlledBy } from '../../api/objects.ts';
 import { describeProblem } from '../../api/problem.ts';
 import { bookkeeping, type Write } from '../gate/gate.ts';
 import { childName } from './names.ts';
-import { type Analysis, specFor } from './run-spec.ts';
+import { type Analysis, type Result, specsOf } from './run-spec.ts';
 import { type ExperimentSnapshot, isOwn, type RunEntry, refBeside } from './snapshot.ts';
 
 export interface AnalysisState {
@@ -20,12 +20,13 @@ export interface AnalysisState {
 }
 
 export function analysesOf(snapshot: ExperimentSnapshot, variables: Variables): AnalysisState[] {
+  const specFor = specsOf(snapshot, variables);
   const { spec, status } = snapshot.experiment;
   return (spec.analyses ?? []).map((analysis) => {
     const previous = status?.analysisRuns?.find(({ name }) => name === analysis.name);
     const entry = previous && followed(snapshot, previous);
     const isRequired = analysis.requiredForCompletion === true;
-    return { isRequired, ...(entry ? { entry } : start(snapshot, analysis, variables)) };
+    return { isRequired, ...(entry ? { entry } : start(snapshot, analysis, specFor(analysis))) };
   });
 }
 
@@ -58,15 +59,10 @@ export function terminations(snapshot: ExperimentSnapshot, wanted: readonly RunE
     });
 }
 
-function start(
-  snapshot: ExperimentSnapshot,
-  analysis: Analysis,
-  variables: Variables,
-): Omit<AnalysisState, 'isRequired'> {
+function start(snapshot: ExperimentSnapshot, analysis: Analysis, result: Result): Omit<AnalysisState, 'isRequired'> {
   const { experiment } = snapshot;
   const ref = refBeside(snapshot, ANALYSIS_RUN, freeName(snapshot, analysis));
   const entry = { name: analysis.name, analysisRun: ref.name };
-  const result = specFor(snapshot, analysis, variables);
   if ('problem' in result) return { entry: { ...entry, phase: 'Error', message: describeProblem(result.problem) } };
   const failure = snapshot.failureOf(ref);
   if (failure?.isFinal) return { entry: { ...entry, phase: 'Error', message: failure.message } };
