@@ -2213,6 +2213,90 @@ spec:
                     seal:
                       description: The status that this record belongs to. If that has changed, another controller has had a turn.
                       type: string
+                    notifications:
+                      description: Present while subscribers have yet to be told of something.
+                      type: object
+                      required:
+                        - uid
+                        - pending
+                      properties:
+                        uid:
+                          type: string
+                          description: The Rollout's. A copy that is restored from a backup has another, and sends nothing.
+                        pending:
+                          type: array
+                          description: Events and earlier statuses, oldest first.
+                          items:
+                            type: object
+                            required:
+                              - id
+                              - at
+                            properties:
+                              id:
+                                type: string
+                                description: Tells it from the others.
+                              at:
+                                type: string
+                                description: When it happened.
+                              event:
+                                description: Absent for a change of status, at which a condition may have come true.
+                                type: object
+                                required:
+                                  - type
+                                  - reason
+                                  - message
+                                properties:
+                                  type:
+                                    type: string
+                                    description: Normal or Warning.
+                                  reason:
+                                    type: string
+                                    description: Its reason.
+                                  message:
+                                    type: string
+                                    description: Its message.
+                              revision:
+                                description: The Rollout's revision at the time.
+                                type: string
+                              status:
+                                description: The status at the time, as JSON. Absent if it is that of the next item.
+                                type: string
+                              notices:
+                                description: What is still to be sent. Absent until the triggers have run.
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - trigger
+                                    - templates
+                                    - service
+                                    - recipient
+                                  properties:
+                                    trigger:
+                                      type: string
+                                      description: The trigger that called for it.
+                                    templates:
+                                      type: array
+                                      description: The names of its templates.
+                                      items:
+                                        type: string
+                                    service:
+                                      type: string
+                                      description: The service's name.
+                                    recipient:
+                                      type: string
+                                      description: The recipient.
+                                    selfService:
+                                      description: It is served by the ConfigMap in the Rollout's own namespace.
+                                      type: boolean
+                                    key:
+                                      description: The entry that the notified annotation gets once it has been sent.
+                                      type: string
+                        lapsed:
+                          description: Entries that have yet to leave the notified annotation.
+                          type: array
+                          items:
+                            type: string
                     journal:
                       description: Serin's latest write to each object, listed before it is sent, so that no controller decides without it.
                       type: array

@@ -105,6 +105,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     recorder,
     scheduler,
     clusterFor: (namespace) => scheduler.limit(cluster, signal, 'ordinary', namespace),
+    statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
     kindControllersOf(settings).map((kindController) => [kindController.kind.kind, kindController]),
@@ -114,7 +115,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const { notifications, namespace = 'default' } = settings;
   const notifier = analysisOnly
     ? undefined
-    : notifications?.(dependencies, { namespace, namespaces, isOurs, observer });
+    : notifications?.(dependencies, { cluster, namespace, namespaces, isOurs, observer });
 
   function recorded(subject: KubeObject, event: RolloutEvent): void {
     observer?.recorded(subject, event);

@@ -16,7 +16,7 @@ export interface ConfigMap extends KubeObject {
 }
 
 const MOST_CONDITIONS = 20;
-/** In characters. Reading takes time on the controller's thread, so a namespace's own config gets less. */
+/** In characters. Reading takes time on a thread that all namespaces share, so a namespace's own config gets less. */
 export const LARGEST = { controller: 2 ** 21, selfService: 2 ** 17 };
 
 const condition = fields({ description: optional, when: optional, oncePer: optional, send: texts });

@@ -3,6 +3,7 @@ import type { Clock } from '../cluster/clock.ts';
 import { redactor } from '../core/analysis/redaction.ts';
 import { Http, type HttpOptions } from '../http/client.ts';
 import { addressGuard } from '../http/guard.ts';
+import type { Pace } from '../http/pace.ts';
 import { Budget } from '../lang/expr/values/limits.ts';
 import { own } from '../lang/expr/values/values.ts';
 import { TIME_VARIABLE } from '../lang/template/functions/times.ts';
@@ -27,6 +28,7 @@ export interface Order extends Destination {
 export interface Circumstances {
   clock: Clock;
   signal: AbortSignal;
+  pace?: Pace | undefined;
 }
 
 /** Why an attempt failed. Its message holds no secret. */
@@ -54,7 +56,7 @@ export class Courier {
   }
 
   /** Rejects only with Undelivered. */
-  async send(order: Order, { clock, signal }: Circumstances): Promise<void> {
+  async send(order: Order, { clock, signal, pace }: Circumstances): Promise<void> {
     const concealed = new Set(Object.values(order.secrets));
     const conceal = (secret: string): void => void concealed.add(secret);
     let retries: Retries | undefined;
@@ -72,7 +74,7 @@ export class Courier {
         block: rendered[type] ?? {},
         template: templates.at(-1) ?? '',
       };
-      const tools = { http: this.#http, permits: this.#permits, memory: this.#memory, clock, signal, conceal };
+      const tools = { http: this.#http, permits: this.#permits, memory: this.#memory, clock, signal, pace, conceal };
       await service.send({ ...content, name, recipient, settings }, tools);
     } catch (error) {
       const retry = error instanceof Setback ? { ...retries, afterMs: error.afterMs } : undefined;

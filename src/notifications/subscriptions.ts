@@ -35,10 +35,15 @@ export function parseDestination(written: string): Destination {
   return { service, recipient: rest.join(':') };
 }
 
+/** The annotations that subscribe. None is parsed. */
+export function subscribingAnnotations({ annotations = {} }: ObjectMeta): [key: string, value: string][] {
+  return Object.entries(annotations).filter(([key]) => key.startsWith(SUBSCRIBE) || key.startsWith(SUBSCRIPTIONS));
+}
+
 /** Each is given once. An annotation that cannot be read is a problem, and spoils no other. */
 export function subscriptionsOf(metadata: ObjectMeta, config: Config): { found: Subscription[]; problems: string[] } {
   const problems: string[] = [];
-  const annotated = Object.entries(metadata.annotations ?? {}).flatMap(([key, value]) => {
+  const annotated = subscribingAnnotations(metadata).flatMap(([key, value]) => {
     try {
       return within(`the annotation ${key}`, () => wishesIn(key, value));
     } catch (error) {
@@ -77,7 +82,6 @@ function defaultWishes({ labels }: ObjectMeta, { subscriptions }: Config): Wish[
 }
 
 function wishesIn(key: string, value: string): Wish[] {
-  if (!key.startsWith(SUBSCRIBE) && !key.startsWith(SUBSCRIPTIONS)) return [];
   if (value.length > LONGEST_LIST) throw new Error(`it is longer than ${LONGEST_LIST} characters; shorten it`);
   if (key.startsWith(SUBSCRIPTIONS)) {
     return shaped(listed, parseYaml(value) ?? []).flatMap(({ trigger: triggers, destinations }) =>

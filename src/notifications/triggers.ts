@@ -14,19 +14,22 @@ export interface Source {
   isSelfService: boolean;
 }
 
+/** One notification for one recipient. It is stored with the Rollout, so it holds only names. */
 export interface Notice extends Destination {
-  source: Source;
   trigger: string;
   templates: string[];
-  variables: Variables;
+  selfService?: boolean | undefined;
   /** Its entry in the annotation. One that depends on nothing but its event needs none. */
-  key: string | undefined;
+  key?: string | undefined;
+}
+
+export interface Due extends Notice {
   /** False if its event calls for it even though the annotation has its entry. */
   isOnce: boolean;
 }
 
 export interface Findings {
-  due: Notice[];
+  due: Due[];
   /** The entries of conditions that are false, and so may be sent again when they next come true. */
   lapsed: string[];
   problems: string[];
@@ -45,6 +48,7 @@ export function examine(source: Source, subscriptions: Subscription[], variables
   const { event } = variables;
   const budget = new Budget();
   const namespace = source.isSelfService ? source.namespace : undefined;
+  const selfService = source.isSelfService || undefined;
   for (const trigger of event ? [triggerOf(event.reason)] : new Set(subscriptions.map((each) => each.trigger))) {
     const subscribers = subscriptions.filter((each) => each.trigger === trigger);
     if (subscribers.length === 0) continue;
@@ -56,8 +60,7 @@ export function examine(source: Source, subscriptions: Subscription[], variables
       if (problem) findings.problems.push(`trigger.${trigger}: ${index}: ${problem}`);
       for (const subscription of subscribers) {
         const key = when || oncePer ? keyOf({ ...subscription, namespace, index, when, oncePer }) : undefined;
-        if (isTrue)
-          findings.due.push({ ...subscription, source, templates, variables, key, isOnce: !event || !!oncePer });
+        if (isTrue) findings.due.push({ ...subscription, templates, selfService, key, isOnce: !event || !!oncePer });
         else if (key) findings.lapsed.push(key);
       }
     }

@@ -80,7 +80,8 @@ export class Committer {
     if (cache.store(this.#ref.kind, this.#ref.namespace).isDistrusted) return { ...result, failed: true };
     let version: string;
     try {
-      version = await this.#save(executor, subject, decision.status);
+      const next = asSaved(subject, decision, versionOf(subject));
+      version = await this.#save(executor, subject, this.#dependencies.statusToSave(subject, next, decision.events));
     } catch (error) {
       // A server that cannot take the status just now would take no event either.
       this.#fail(

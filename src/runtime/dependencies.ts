@@ -1,3 +1,5 @@
+import type { RolloutEvent } from '../api/changes.ts';
+import type { KubeObject } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
 import type { Options } from '../core/model/snapshot.ts';
 import type { Cache } from './cache.ts';
@@ -20,4 +22,6 @@ export interface Dependencies {
   scheduler: Scheduler;
   /** For requests that a namespace causes outside its passes, which count against it wherever they go. */
   clusterFor(namespace: string): Cluster;
+  /** The status of `next`, with whatever must be saved in the same write. It waits for nothing. */
+  statusToSave(stored: KubeObject, next: KubeObject, events: readonly RolloutEvent[]): object;
 }

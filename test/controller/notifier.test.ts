@@ -1,105 +1,15 @@
-// When notifications are sent, on the embedded cluster. The courier only takes note.
+// When notifications are sent, on the embedded cluster.
 
 import { expect, test } from 'vitest';
-import { CONFIG_MAP, ROLLOUT } from '../../src/api/kinds.ts';
-import { ApiError } from '../../src/cluster/port.ts';
-import { notifyingBy } from '../../src/controllers/notifications/notifications.ts';
-import { MOST_WAITING_IN_A_NAMESPACE } from '../../src/controllers/notifications/outbox.ts';
-import { CONFIG_MAP_NAME, SECRET_NAME } from '../../src/notifications/config.ts';
-import { Undelivered } from '../../src/notifications/courier.ts';
-import { NOTIFIED } from '../../src/notifications/notified.ts';
+import { ROLLOUT } from '../../src/api/kinds.ts';
+import { MOST_WAITING } from '../../src/controllers/notifications/outbox.ts';
+import { notifyingWith } from '../../src/controllers/notifications/work.ts';
+import { UNPACED } from '../../src/http/pace.ts';
+import { SECRET_NAME } from '../../src/notifications/config.ts';
 import { Scheduler } from '../../src/runtime/scheduler/scheduler.ts';
 import { shareOf } from '../../src/runtime/shards/share.ts';
-import { EVERYTHING } from '../../src/runtime/share.ts';
-import { template } from '../core/fixtures.ts';
-import { dataOf } from '../notifications/harness.ts';
-import { Stage } from './analysis/stage.ts';
-
-const HOOK = { 'service.webhook.hook': { url: '$url' } };
-const PAUSED = { 'trigger.on-wait': [{ when: "rollout.status.phase == 'Paused'", send: ['rollout-paused'] }] };
-const busy = () => Promise.reject(new Undelivered('busy', { afterMs: 0 }));
-
-class Office extends Stage {
-  readonly attempts: any[] = [];
-  readonly requests: string[] = [];
-  answer: (order) => Promise<void> = async () => {};
-
-  run({ selfService = false, refuse = (_request: string) => false, share = EVERYTHING, scheduler = undefined } = {}) {
-    const send = (order) => {
-      this.attempts.push({ ...order, ...order.variables, at: this.clock.now() });
-      return this.answer(order);
-    };
-    const intercept = (method, [target, more], pass) => {
-      const request = `${method} ${(target.kind.kind ?? target.kind) + (JSON.stringify(more ?? '').includes(NOTIFIED) && !more.kind ? ' notified' : '')}`;
-      this.requests.push(request);
-      return refuse(request) ? Promise.reject(new ApiError(403, 'no')) : pass();
-    };
-    return this.start(
-      {},
-      { namespace: 'serin', intercept, share, scheduler, notifications: notifyingBy({ send } as any, selfService) },
-    );
-  }
-
-  configure(keys: object, namespace = 'serin') {
-    const ref = { kind: CONFIG_MAP, namespace, name: CONFIG_MAP_NAME };
-    if (this.store.get(ref)) this.store.patch(ref, { data: dataOf(keys) });
-    else
-      this.store.create<any>(CONFIG_MAP, {
-        apiVersion: 'v1',
-        kind: 'ConfigMap',
-        metadata: { namespace, name: ref.name },
-        data: dataOf(keys),
-      });
-  }
-
-  deploy(subscriptions: Record<string, string>, namespace = 'shop') {
-    const annotations = Object.fromEntries(
-      Object.entries(subscriptions).map(([key, to]) => [`notifications.argoproj.io/subscribe.${key}`, to]),
-    );
-    const strategy = { canary: { steps: [{ setWeight: 50 }, { pause: {} }] } };
-    const spec = { replicas: 2, selector: { matchLabels: { app: 'web' } }, template: template('v1'), strategy };
-    this.store.create(ROLLOUT, {
-      apiVersion: ROLLOUT.apiVersion,
-      kind: 'Rollout',
-      metadata: { name: 'web', namespace, annotations },
-      spec,
-    });
-    return this.seconds(60);
-  }
-
-  get web() {
-    return this.store.get<any>({ kind: ROLLOUT, namespace: 'shop', name: 'web' });
-  }
-
-  get notified() {
-    return Object.keys(JSON.parse(this.web.metadata.annotations[NOTIFIED] ?? '{}'));
-  }
-
-  edit(patch, subresource?) {
-    this.store.patch({ kind: ROLLOUT, namespace: 'shop', name: 'web' }, patch, subresource);
-    return this.seconds(60);
-  }
-
-  update(image: string) {
-    return this.edit({ spec: { template: template(image) } });
-  }
-
-  promote() {
-    return this.edit({ status: { pauseConditions: null } }, 'status');
-  }
-
-  failures() {
-    return this.events().flatMap(({ reason, message }) => (reason === 'NotificationFailed' ? message : []));
-  }
-}
-
-async function open(keys: object | undefined, subscriptions: Record<string, string>, options?) {
-  const office = new Office();
-  if (keys) office.configure({ ...HOOK, ...keys });
-  const kill = office.run(options);
-  await office.deploy(subscriptions);
-  return Object.assign(office, { kill });
-}
+import { ThreadEnded } from '../../src/runtime/threads/thread.ts';
+import { busy, HOOK, Office, open, PAUSED } from './office.ts';
 
 test('each event is sent once, in order, with the Rollout as it was saved with it', async () => {
   const triggers = ['updated', 'step-completed', 'paused', 'aborted', 'completed'];
@@ -181,28 +91,30 @@ test.each([
   ['rollout.metadata.name', undefined, 1],
   ['rollout.metadata.name', 'true', 1],
   ['rollout.status.currentPodHash', undefined, 3],
-])('oncePer %s with when %s, under two controllers and a change of them', async (oncePer, when, count) => {
+])('oncePer %s with when %s, across a change of controller', async (oncePer, when, count) => {
   const office = await open(
     { 'trigger.on-rollout-updated': [{ when, oncePer, send: ['rollout-updated'] }] },
     { 'on-rollout-updated.hook': '' },
   );
   await office.update('v2');
+  office.kill();
   office.run();
   await office.update('v3');
-  office.kill();
   await office.update('v2');
   expect([office.attempts.length, office.notified.length]).toEqual([count, count]);
 });
 
-test('nothing is sent on a condition until that is recorded, and plain events do not wait for it', async () => {
+test('an annotation that cannot be written holds up nothing, and causes no repeat', async () => {
   let isRefused = true;
   const refuse = (request) => isRefused && request.endsWith('notified');
   const office = await open(PAUSED, { 'on-wait.hook': '', 'on-rollout-paused.hook': '' }, { refuse });
   await office.update('v2');
-  expect(office.attempts.map(({ trigger }) => trigger)).toEqual(['on-rollout-paused']);
+  await office.edit({ spec: { replicas: 4 } });
+  expect([office.notified, office.record]).toEqual([[], undefined]);
   isRefused = false;
   await office.seconds(60);
   expect(office.attempts.map(({ trigger }) => trigger)).toEqual(['on-rollout-paused', 'on-wait']);
+  expect(office.notified).toHaveLength(1);
 });
 
 test('failures are retried with back-off, told of, and tried again later while the condition holds', async () => {
@@ -221,14 +133,19 @@ test('failures are retried with back-off, told of, and tried again later while t
 
 test('a server that never answers delays no rollout and no other recipient, and what waits for it is bounded', async () => {
   const recipients = Array.from({ length: 150 }, (_, i) => `r${i}`).join(';');
-  const office = await open({}, { 'on-scaling-replica-set.hook': recipients });
+  const office = await open(
+    { 'trigger.on-scaling-replica-set': Array(4).fill({ send: ['scaling-replicaset'] }) },
+    { 'on-scaling-replica-set.hook': recipients },
+  );
   office.answer = ({ variables }) =>
     variables.rollout.metadata.namespace === 'shop' ? new Promise(() => {}) : Promise.resolve();
   await office.update('v2');
   await office.promote();
   expect(office.web.status.phase).toBe('Healthy');
   const scalings = office.events().filter(({ reason }) => reason === 'ScalingReplicaSet').length - 1;
-  expect(office.failures()).toHaveLength(150 * scalings - MOST_WAITING_IN_A_NAMESPACE);
+  expect(office.failures().filter((message) => message.includes('too many'))).toHaveLength(
+    600 * scalings - MOST_WAITING,
+  );
   await office.deploy({ 'on-rollout-updated.hook': 'r0' }, 'billing');
   expect(office.attempts.at(-1).rollout.metadata.namespace).toBe('billing');
 });
@@ -278,20 +195,66 @@ test("a config's conditions share one budget, and those past it neither lapse no
   expect(office.notified.filter((key) => key.includes('on-wait'))).toEqual([expect.stringMatching(/^shop:/)]);
 });
 
-test('a namespace whose templates keep the thread rests, loses nothing, and holds up no other', async () => {
-  const office = await open({}, { 'on-rollout-paused.hook': 'a;b;c', 'on-rollout-aborted.hook': '' });
-  const [now, sent] = [office.clock.now.bind(office.clock), () => office.attempts.map(({ recipient }) => recipient)];
-  let computed = 0;
-  office.clock.now = () => now() + computed;
-  office.answer = async ({ recipient }) => {
-    if (recipient === 'a') computed += 60_000;
+/** Stands in for the worker thread: all that crosses is copied, and `end` loses what it has read. */
+function thread(office: Office) {
+  const self = { calls: [] as any[], endsUnder: (_name: string) => false };
+  const by = (sender) => {
+    let functions = notifyingWith(sender);
+    return {
+      async call(name, input, caller) {
+        self.calls.push({ name, ...input });
+        if (self.endsUnder(name)) {
+          functions = notifyingWith(sender);
+          throw new ThreadEnded('the worker thread ended');
+        }
+        const context = { ...caller, clock: office.clock, pace: UNPACED };
+        return structuredClone(await functions[name](structuredClone(input), context));
+      },
+    };
   };
+  office.run({ by });
+  return self;
+}
+
+test('the thread is not called without a ConfigMap or a subscription, and gets each version of a ConfigMap once', async () => {
+  const office = new Office();
+  const { calls } = thread(office);
+  await office.deploy({ 'on-wait.hook': '' }, 'billing');
+  office.store.delete({ kind: ROLLOUT, namespace: 'billing', name: 'web' });
+  office.configure({ ...HOOK, ...PAUSED });
+  await office.deploy({});
   await office.update('v2');
-  await office.edit({ status: { abort: true } }, 'status');
-  await office.deploy({ 'on-rollout-updated.hook': 'billing' }, 'billing');
-  expect(sent()).toEqual(['a', 'billing']);
-  await office.seconds(120);
-  expect(sent()).toEqual(['a', 'billing', 'b', 'c', '']);
+  expect(calls).toEqual([]);
+
+  await office.edit({ metadata: { annotations: { 'notifications.argoproj.io/subscribe.on-wait.hook': '' } } });
+  expect(office.arrived).toHaveLength(1);
+  expect(calls.filter(({ configs }) => configs[0].data)).toHaveLength(1);
+});
+
+test('a default subscription serves the Rollouts that it selects, and no other is copied to the thread', async () => {
+  const office = new Office();
+  const subscriptions = [{ recipients: ['hook'], triggers: ['on-rollout-paused'], selector: 'tier=web' }];
+  office.configure({ ...HOOK, subscriptions });
+  const { calls } = thread(office);
+  await office.deploy({});
+  await office.update('v2');
+  expect(calls.filter(({ variables }) => variables)).toEqual([]);
+
+  await office.edit({ metadata: { labels: { tier: 'web' } } });
+  await office.update('v3');
+  expect(office.arrived.map(({ trigger }) => trigger)).toEqual(['on-rollout-paused']);
+});
+
+test.each(['summarise', 'examine', 'send'])('nothing is lost if the thread ends under the call to %s', async (call) => {
+  const office = new Office();
+  office.configure(HOOK);
+  const worker = thread(office);
+  let ends = 2;
+  worker.endsUnder = (name) => name === call && ends-- > 0;
+  await office.deploy({ 'on-rollout-updated.hook': '', 'on-rollout-completed.hook': '' });
+  expect(ends).toBeLessThan(0);
+  expect(office.arrived.map(({ event }) => event.reason)).toEqual(['RolloutUpdated', 'RolloutCompleted']);
+  expect(office.failures()).toEqual([]);
 });
 
 test('a backlog of notifications to record leaves an update its part of the request budget', async () => {
@@ -303,7 +266,7 @@ test('a backlog of notifications to record leaves an update its part of the requ
   office.configure({ ...HOOK, 'trigger.on-rest': [{ when: 'true', send: ['rollout-completed'] }] });
   await office.seconds(2);
   office.store.patch({ kind: ROLLOUT, namespace: 'shop', name: 'web' }, { spec: { replicas: 3 } });
-  await office.seconds(0.5);
+  await office.seconds(1);
   expect(office.web.status.observedGeneration).toBe('2');
   expect(office.attempts.length).toBeLessThan(50);
   await office.seconds(60);

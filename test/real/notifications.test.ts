@@ -111,7 +111,7 @@ describeOnRig('notifications', { routerCrds: false }, (rig) => {
     await controllers.find((each) => each.logs().includes('notification sent'))?.stop();
     await ship('v3');
     await ship('v4');
-    await waitFor('the last completion', () => refuser.requests.length === 3, WAIT);
+    await waitFor('the last completion', () => refuser.requests.length >= 3, WAIT);
 
     expect(controllers.filter((each) => each.logs().includes('RolloutUpdated'))).toHaveLength(2);
     expect(own.requests.map(({ headers }) => headers.authorization)).toEqual([`Bearer own-${TOKEN}`]);
@@ -119,7 +119,7 @@ describeOnRig('notifications', { routerCrds: false }, (rig) => {
     expect(Object.keys(notified)).toEqual([
       expect.stringMatching(`^web:${once.namespace}:on-rollout-updated:.*:own:$`),
     ]);
-    expect([hook.requests.length, inbox.mails.length]).toEqual([2, 1]);
+    expect([hook.requests.length, inbox.mails.length, refuser.requests.length]).toEqual([2, 1, 3]);
 
     const { items: events } = await rig.cluster.list(EVENT, { namespace: once.namespace });
     expect(JSON.stringify(events)).toContain('who is Bearer *****?');

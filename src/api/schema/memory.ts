@@ -1,5 +1,30 @@
 import { z } from 'zod';
 
+const noticeSchema = z.object({
+  trigger: z.string().describe('The trigger that called for it.'),
+  templates: z.array(z.string()).describe('The names of its templates.'),
+  service: z.string().describe("The service's name."),
+  recipient: z.string().describe('The recipient.'),
+  selfService: z.boolean().optional().describe("It is served by the ConfigMap in the Rollout's own namespace."),
+  key: z.string().optional().describe('The entry that the notified annotation gets once it has been sent.'),
+});
+
+const pendingSchema = z.object({
+  id: z.string().describe('Tells it from the others.'),
+  at: z.string().describe('When it happened.'),
+  event: z
+    .object({
+      type: z.string().describe('Normal or Warning.'),
+      reason: z.string().describe('Its reason.'),
+      message: z.string().describe('Its message.'),
+    })
+    .optional()
+    .describe('Absent for a change of status, at which a condition may have come true.'),
+  revision: z.string().optional().describe("The Rollout's revision at the time."),
+  status: z.string().optional().describe('The status at the time, as JSON. Absent if it is that of the next item.'),
+  notices: z.array(noticeSchema).optional().describe('What is still to be sent. Absent until the triggers have run.'),
+});
+
 /** `status.serin`: what Serin must remember between passes and cannot read from any other object. */
 export const memorySchema = z
   .object({
@@ -79,6 +104,16 @@ export const memorySchema = z
       .string()
       .optional()
       .describe('The status that this record belongs to. If that has changed, another controller has had a turn.'),
+    notifications: z
+      .object({
+        uid: z
+          .string()
+          .describe("The Rollout's. A copy that is restored from a backup has another, and sends nothing."),
+        pending: z.array(pendingSchema).describe('Events and earlier statuses, oldest first.'),
+        lapsed: z.array(z.string()).optional().describe('Entries that have yet to leave the notified annotation.'),
+      })
+      .optional()
+      .describe('Present while subscribers have yet to be told of something.'),
     journal: z
       .array(
         z.object({

@@ -12,9 +12,9 @@ import { Transport } from '../../cluster/kube/transport.ts';
 import type { Measuring } from '../../controllers/analysis/measure.ts';
 import { type ControllerSettings, runController } from '../../controllers/controller.ts';
 import { notifyingBy } from '../../controllers/notifications/notifications.ts';
+import type { Notifying } from '../../controllers/notifications/work.ts';
 import { confirmAlbWeights } from '../../controllers/rollout/alb-prober.ts';
 import type { AddressRules } from '../../http/guard.ts';
-import { Courier } from '../../notifications/courier.ts';
 import { type Config, readConfig } from '../../plugins/config.ts';
 import { Election, type ElectionSettings } from '../../runtime/leader/election.ts';
 import { leaseRef } from '../../runtime/leader/lease.ts';
@@ -89,7 +89,7 @@ function settingsOf(
 ): Partial<ControllerSettings> & { namespace: string } {
   const namespace = process.env.POD_NAMESPACE || target.namespace || 'default';
   const addressRules: AddressRules = { deny: flags.denyAddress, allow: flags.allowAddress };
-  const thread = new Thread<Measuring>(scheduler, {
+  const thread = new Thread<Measuring & Notifying>(scheduler, {
     entry: new URL(import.meta.resolve('#thread')),
     data: addressRules,
   });
@@ -104,7 +104,7 @@ function settingsOf(
     verifyWeights: flags.awsVerifyTargetGroup,
     probers: { alb: (question, signal) => confirmAlbWeights(question, signal, flags.albTagKeyResourceId) },
     providers: Object.fromEntries(builtIn.map((name) => [name, thread])),
-    notifications: notifyingBy(new Courier(addressRules), flags.selfServiceNotificationEnabled),
+    notifications: notifyingBy(thread, flags.selfServiceNotificationEnabled),
   };
 }
 

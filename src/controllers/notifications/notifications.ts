@@ -1,117 +1,150 @@
 // Tells subscribers of what has been saved. It has a queue of its own, so no pass over a Rollout ever waits for it.
 
-import { type RolloutEvent, warningEvent } from '../../api/changes.ts';
+import type { RolloutEvent } from '../../api/changes.ts';
 import { ROLLOUT, refTo } from '../../api/kinds.ts';
+import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { sleep } from '../../cluster/clock.ts';
-import type { Courier } from '../../notifications/courier.ts';
+import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
+import { withinTimeLimit } from '../../cluster/clock.ts';
+import type { Cluster } from '../../cluster/port.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
+import { Executor } from '../../runtime/executor.ts';
 import { addressOf, keyOf } from '../../runtime/keys.ts';
-import { fieldFor } from '../../runtime/log.ts';
+import { messageOf } from '../../runtime/log.ts';
 import type { Observer } from '../../runtime/observer.ts';
 import { type Outcome, Queue } from '../../runtime/queue.ts';
+import { type Callee, onThisThread } from '../../runtime/threads/calls.ts';
 import { Configs, type Places } from './configs.ts';
-import { NOTIFICATION_FAILED, Notifier } from './notifier.ts';
-import { type Delivery, Outbox } from './outbox.ts';
-import { Pacer } from './pacer.ts';
+import { NOTIFICATION_FAILED, Notifier, type Surroundings } from './notifier.ts';
+import { Outbox } from './outbox.ts';
+import { areVariablesReady } from './variables.ts';
+import { type Notifying, notifyingWith, type Sender } from './work.ts';
+
+/** Between looks at whether the cache has finished its lists. */
+const LISTING_MS = 250;
+/** A stop saves so many Rollouts' deliveries, for so long. What it leaves costs a repeat. */
+const [MOST_LAST_SAVES, LAST_SAVES_MS] = [50, 1000];
 
 export interface NotificationSettings extends Places {
-  courier: Courier;
+  callee: Callee<Notifying>;
+  /** Outside the request budget, which refuses everything once the controller is stopping. */
+  cluster: Cluster;
   isOurs(rollout: KubeObject): boolean;
   observer?: Observer | undefined;
 }
 
 export type StartNotifications = (
   dependencies: Dependencies,
-  rest: Omit<NotificationSettings, 'courier' | 'selfService'>,
+  rest: Omit<NotificationSettings, 'callee' | 'selfService'>,
 ) => Notifications;
 
-export function notifyingBy(courier: Courier, selfService = false): StartNotifications {
-  return (dependencies, rest) => new Notifications(dependencies, { ...rest, courier, selfService });
+/** By a sender to call on this thread, or by the thread that has one. */
+export function notifyingBy(by: Sender | Callee<Notifying>, selfService = false): StartNotifications {
+  return (dependencies, rest) => {
+    const callee = 'call' in by ? by : onThisThread(notifyingWith(by), dependencies.runtime.clock);
+    return new Notifications(dependencies, { ...rest, callee, selfService });
+  };
 }
 
 export class Notifications {
-  readonly #dependencies: Dependencies;
   readonly #settings: NotificationSettings;
-  readonly #configs: Configs;
-  readonly #outbox: Outbox;
-  readonly #pacer: Pacer;
+  readonly #surroundings: Surroundings;
   readonly #queue: Queue;
-  /** By `namespace/name`, and only for Rollouts that some config serves. */
+  /** By key, and only for Rollouts that may have a subscription or have something pending. */
   readonly #notifiers = new Map<string, Notifier>();
 
   constructor(dependencies: Dependencies, settings: NotificationSettings) {
-    const { runtime } = dependencies;
-    this.#dependencies = dependencies;
+    const { runtime, scheduler } = dependencies;
     this.#settings = settings;
-    this.#queue = new Queue(runtime, dependencies.scheduler, (key) => this.#pass(key), {
-      workers: 'notification_workers',
-    });
-    this.#pacer = new Pacer(runtime.clock);
-    this.#outbox = new Outbox(runtime, settings.courier, this.#pacer, (delivery) => this.#ended(delivery));
-    this.#configs = new Configs(runtime, settings, this.#pacer, (namespace) => this.#reconfigured(namespace));
+    this.#queue = new Queue(runtime, scheduler, (key) => this.#pass(key), { workers: 'notification_workers' });
+    const configs = new Configs(dependencies, settings, settings.callee, (namespace) => this.#reconfigured(namespace));
+    const outbox = new Outbox(dependencies, configs);
+    this.#surroundings = { dependencies, configs, outbox, observer: settings.observer };
   }
 
+  /** It is told of every version that the cache gets, so that no status passes unseen. */
   changed(rollout: KubeObject): void {
-    const isKnown = this.#notifiers.has(keyFor(rollout));
-    if (isKnown || this.#configs.serve(rollout.metadata.namespace)) this.#queue.add(keyFor(rollout));
+    this.#notifierOf(rollout)?.see(rollout as Rollout);
+    if (this.#notifiers.has(keyFor(rollout))) this.#queue.add(keyFor(rollout));
   }
 
   /** `subject` is as it was saved with the event. */
   recorded(subject: KubeObject, event: RolloutEvent): void {
-    if (subject.kind !== ROLLOUT.kind || event.reason === NOTIFICATION_FAILED) return;
-    if (this.#configs.areListed && !this.#configs.serve(subject.metadata.namespace)) return;
-    this.#notifierOf(subject).hear(subject, event);
+    const notifier = event.reason === NOTIFICATION_FAILED ? undefined : this.#notifierOf(subject);
+    if (!notifier) return;
+    notifier.hear(subject as Rollout, event);
     this.#queue.add(keyFor(subject));
   }
 
+  /** The status of `next` with what is pending, if it is to be written in any case and anything may be. */
+  statusToSave(stored: KubeObject, next: KubeObject, events: readonly RolloutEvent[]): RolloutStatus | undefined {
+    const notifier = this.#notifierOf(stored);
+    const { status } = next as Rollout;
+    if (!notifier || !status?.serin || !diff(stored.status ?? {}, status)) return undefined;
+    return notifier.statusToSave(next as Rollout, events);
+  }
+
   async stopped(): Promise<void> {
-    await Promise.all([this.#queue.stopped(), this.#configs.stopped(), this.#outbox.stopped()]);
+    const { configs, outbox } = this.#surroundings;
+    await Promise.all([this.#queue.stopped(), configs.stopped()]);
+    await outbox.stopped();
+    for (const notifier of this.#notifiers.values()) notifier.logUnsent();
+    await this.#saveLast();
+  }
+
+  /** The next controller would otherwise repeat what was delivered in the last second. */
+  async #saveLast(): Promise<void> {
+    const { runtime, cache } = this.#surroundings.dependencies;
+    const unsaved = [...this.#notifiers.values()].filter(({ isSaved }) => !isSaved).slice(0, MOST_LAST_SAVES);
+    if (unsaved.length === 0) return;
+    const executor = new Executor({ ...runtime, cluster: this.#settings.cluster }, cache);
+    const limit = { clock: runtime.clock, signal: new AbortController().signal };
+    await withinTimeLimit(limit, LAST_SAVES_MS, 'the API server did not answer in time', () =>
+      Promise.all(unsaved.map((notifier) => notifier.save(executor))),
+    ).catch((error) => runtime.log.warn({ error: messageOf(error) }, 'cannot record notifications'));
   }
 
   #reconfigured(namespace: string | undefined): void {
-    for (const rollout of this.#dependencies.cache.known(ROLLOUT))
-      if (namespace === undefined || rollout.metadata.namespace === namespace) this.changed(rollout);
+    for (const rollout of this.#surroundings.dependencies.cache.known(ROLLOUT)) {
+      if (namespace !== undefined && rollout.metadata.namespace !== namespace) continue;
+      const notifier = this.#notifierOf(rollout);
+      notifier?.reconfigured();
+      if (notifier) this.#queue.add(keyFor(rollout));
+    }
   }
 
   async #pass(key: string): Promise<Outcome> {
-    if (!this.#configs.areListed) return {};
-    const { clock } = this.#dependencies.runtime;
-    // Most passes do no I/O, so a new config would otherwise hold the event loop for all the Rollouts in one go.
-    await sleep(clock, 0);
+    const { configs, dependencies } = this.#surroundings;
     const { namespace, name } = addressOf(key);
-    const restMs = this.#pacer.restMs(namespace);
-    if (restMs > 0) return { wakeAt: clock.now() + restMs };
-    const rollout = this.#dependencies.cache.get({ kind: ROLLOUT, namespace, name });
-    const sources = this.#configs.for(namespace);
-    if (rollout && this.#settings.isOurs(rollout) && sources.length > 0)
-      return this.#notifierOf(rollout).pass(rollout, sources);
-    this.#notifiers.delete(key);
-    return {};
-  }
-
-  #notifierOf(rollout: KubeObject): Notifier {
-    const known = this.#notifiers.get(keyFor(rollout));
-    if (known && known.uid === rollout.metadata.uid) return known;
-    const notifier = new Notifier(rollout.metadata.uid, this.#dependencies, this.#outbox, this.#pacer);
-    this.#notifiers.set(keyFor(rollout), notifier);
-    return notifier;
-  }
-
-  #ended({ notice, failure, seconds }: Delivery): void {
-    const { trigger, service, recipient, variables } = notice;
-    const { rollout, event } = variables;
-    this.#settings.observer?.notified(refTo(ROLLOUT, rollout), { event, failed: failure !== undefined, seconds });
-    if (failure === undefined) {
-      this.#dependencies.runtime.log.info({ ...fieldFor(rollout), trigger, service, recipient }, 'notification sent');
-      return;
+    const rollout = dependencies.cache.get({ kind: ROLLOUT, namespace, name });
+    const notifier = rollout && this.#notifierOf(rollout);
+    if (!notifier) {
+      this.#notifiers.delete(key);
+      return {};
     }
-    const message = `${trigger} was not sent to ${service}${recipient && `:${recipient}`}: ${failure}`;
-    this.#dependencies.recorder.record(rollout, warningEvent(NOTIFICATION_FAILED, message));
-    const notifier = this.#notifiers.get(keyFor(rollout));
-    if (!notifier || notifier.uid !== rollout.metadata.uid || !notice.key) return;
-    notifier.gaveUp(notice);
-    this.#queue.add(keyFor(rollout));
+    if (!configs.areListed(namespace)) return {};
+    if (!areVariablesReady(dependencies.cache, rollout as Rollout))
+      return { wakeAt: dependencies.runtime.clock.now() + LISTING_MS };
+    if (configs.mayServe(rollout.metadata)) await configs.read(namespace);
+    const outcome = await notifier.pass();
+    // If the Rollout has subscribed meanwhile, that change has asked for another pass, which makes another notifier.
+    if (notifier.isIdle && !configs.mayServe(rollout.metadata)) this.#notifiers.delete(key);
+    return outcome;
+  }
+
+  /** A new one starts from the cached Rollout, which `subject` may be behind or ahead of. */
+  #notifierOf(subject: KubeObject): Notifier | undefined {
+    if (subject.kind !== ROLLOUT.kind || !this.#settings.isOurs(subject)) return undefined;
+    const key = keyFor(subject);
+    const known = this.#notifiers.get(key);
+    if (known && known.uid === subject.metadata.uid) return known;
+    const { configs, dependencies } = this.#surroundings;
+    if (!configs.mayServe(subject.metadata) && !(subject as Rollout).status?.serin?.notifications) return undefined;
+    const rollout = dependencies.cache.get(refTo(ROLLOUT, subject)) as Rollout | undefined;
+    if (!rollout || rollout.metadata.uid !== subject.metadata.uid) return undefined;
+    const notifier = new Notifier(rollout, this.#surroundings, () => this.#queue.add(key));
+    this.#notifiers.set(key, notifier);
+    return notifier;
   }
 }
 

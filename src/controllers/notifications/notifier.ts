@@ -1,146 +1,264 @@
+import { isDeepStrictEqual } from 'node:util';
 import { patchOf, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { ROLLOUT, refTo } from '../../api/kinds.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import { diff } from '../../api/merge-patch.ts';
+import type { ObjectMeta } from '../../api/objects.ts';
+import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { bookkeeping } from '../../core/gate/gate.ts';
-import { NOTIFIED, type Notified, readNotified, writeNotified } from '../../notifications/notified.ts';
-import { servedBy } from '../../notifications/routing.ts';
-import { examine, type Findings, type Notice, type Source } from '../../notifications/triggers.ts';
+import { NOTIFIED } from '../../notifications/notified.ts';
+import { subscribingAnnotations } from '../../notifications/subscriptions.ts';
+import { type Notice, triggerOf } from '../../notifications/triggers.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
+import type { Executor } from '../../runtime/executor.ts';
 import { fieldFor, messageOf } from '../../runtime/log.ts';
+import type { Observer } from '../../runtime/observer.ts';
 import type { Outcome } from '../../runtime/queue.ts';
-import { isAfter, versionOf } from '../../runtime/store.ts';
+import { versionOf } from '../../runtime/store.ts';
+import { Annotation } from './annotation.ts';
+import type { Configs } from './configs.ts';
 import type { Outbox } from './outbox.ts';
-import type { Pacer } from './pacer.ts';
-import { variablesFrom } from './variables.ts';
+import { type Held, Pending } from './pending.ts';
+import { textOf } from './record.ts';
+import { isObserved, variablesFrom } from './variables.ts';
 
 export const NOTIFICATION_FAILED = 'NotificationFailed';
 
-/** Of events, and of their notices, while the annotation cannot be written. */
-const MOST_HELD = 250;
-/** Before a condition that still holds is tried again, after its notification was given up. */
-const REST_MS = 900_000;
+/** Between two saves, so that the Rollout's own passes, whose writes these can make conflict, always get through. */
+const SAVE_INTERVAL_MS = 1000;
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** What all Rollouts' notifiers share. */
+export interface Surroundings {
+  dependencies: Dependencies;
+  configs: Configs;
+  outbox: Outbox;
+  observer: Observer | undefined;
+}
 
 /**
- * Decides one Rollout's notifications. An entry goes into the annotation, under a precondition, before its notification is
- * sent, so no two controllers both send it. It comes out again if the notification is given up.
+ * Decides one Rollout's notifications. What they are about is saved in the same write as the status, and stays there until it
+ * has been sent or given up. Only then does the annotation get an entry.
  */
 export class Notifier {
-  readonly uid: string | undefined;
-  readonly #dependencies: Dependencies;
-  readonly #outbox: Outbox;
-  readonly #pacer: Pacer;
-  #heard: Variables[] = [];
-  /** What events have called for, until the annotation is written. */
-  #held: Notice[] = [];
-  /** The entries of what was given up, until they have been removed. */
-  readonly #withdrawn = new Set<string>();
-  /** By entry. Another config ends the rest, since it may be the fix. */
-  readonly #resting = new Map<string, { until: number; source: Source }>();
-  /** The version at which each condition was last sent for having come true. Its event may be heard a moment later. */
-  readonly #sentAt = new Map<string, string>();
+  readonly #surroundings: Surroundings;
+  readonly #wake: () => void;
+  readonly #pending: Pending;
+  readonly #annotation: Annotation;
+  /** The last version that it has seen. */
+  #rollout: Rollout;
+  /** What the Rollout is subscribed to, for as long as `basis` stays the same. It spares storing and examining the rest. */
+  #subscribed: { basis: unknown; triggers: Set<string>; hasWhen: boolean } | undefined;
+  #saveAt = NEVER;
+  #savedAt = -NEVER;
   #told: string[] = [];
 
-  constructor(uid: string | undefined, dependencies: Dependencies, outbox: Outbox, pacer: Pacer) {
-    this.uid = uid;
-    this.#dependencies = dependencies;
-    this.#outbox = outbox;
-    this.#pacer = pacer;
+  constructor(rollout: Rollout, surroundings: Surroundings, wake: () => void) {
+    const record = rollout.status?.serin?.notifications;
+    this.#surroundings = surroundings;
+    this.#wake = wake;
+    this.#rollout = rollout;
+    this.#pending = new Pending(surroundings.dependencies.runtime.clock, (message) => this.#warn(message));
+    this.#annotation = new Annotation(record?.uid === rollout.metadata.uid ? (record?.lapsed ?? []) : []);
+    if (record) this.#saveWithin(SAVE_INTERVAL_MS);
+    this.#pending.adopt(rollout);
+    this.#noteStatus();
   }
 
-  hear(saved: KubeObject, event: RolloutEvent): void {
-    this.#heard = [...this.#heard, variablesFrom(this.#dependencies.cache, saved, event)].slice(-MOST_HELD);
+  get uid(): string | undefined {
+    return this.#rollout.metadata.uid;
   }
 
-  gaveUp({ key = '', source }: Notice): void {
-    this.#withdrawn.add(key);
-    this.#resting.set(key, { until: this.#dependencies.runtime.clock.now() + REST_MS, source });
+  get isIdle(): boolean {
+    return this.#pending.items.length === 0 && this.#saveAt === NEVER;
   }
 
-  async pass(rollout: KubeObject, sources: Source[]): Promise<Outcome> {
-    const now = this.#dependencies.runtime.clock.now();
-    const { namespace = '' } = rollout.metadata;
-    const paced = (variables: Variables): Findings =>
-      this.#pacer.timed(namespace, () => this.#examine(variables, sources, now));
-    const held = [...this.#held];
-    while (this.#heard.length > 0 && this.#pacer.restMs(namespace) === 0)
-      held.push(...paced(this.#heard.shift() as Variables).due);
-    const state = paced(variablesFrom(this.#dependencies.cache, rollout, null));
-    this.#forgetWhatLapsed(state, now);
-
-    const before = readNotified(rollout.metadata);
-    const withdrawn = [...this.#withdrawn];
-    const after = new Map(before);
-    for (const key of [...state.lapsed, ...withdrawn]) after.delete(key);
-    const due = [...held, ...state.due].filter((notice) => this.#claim(notice, after, state, now));
-    const needed = new Set([...due, ...state.due].flatMap(({ key }) => key ?? []));
-    const isSaved = await this.#save(rollout, before, after, needed);
-
-    this.#held = isSaved ? [] : held.filter(({ key }) => key).slice(-MOST_HELD);
-    if (isSaved) for (const key of withdrawn) this.#withdrawn.delete(key);
-    for (const notice of due) if (isSaved || !notice.key) this.#send(notice);
-    const wakeAt = this.#heard.length > 0 ? now : Math.min(...[...this.#resting.values()].map(({ until }) => until));
-    return { failed: !isSaved, wakeAt };
+  /** Whether the Rollout has all that the next controller needs. */
+  get isSaved(): boolean {
+    return this.#saveAt === NEVER && !this.#pending.items.some(({ event, isTaken }) => event && !isTaken);
   }
 
-  #examine(variables: Variables, sources: Source[], now: number): Findings {
-    const { rollout, event } = variables;
-    const { served, problems } = servedBy(sources, rollout.metadata);
-    const all = served.map(({ source, subscriptions }) => examine(source, subscriptions, variables, now));
-    this.#tell(rollout, [...(event ? this.#told : problems), ...all.flatMap(({ overrun }) => overrun ?? [])]);
-    // Fields come and go in a status, so a condition that cannot be evaluated is everyday.
-    for (const problem of all.flatMap((each) => each.problems))
-      this.#dependencies.runtime.log.debug({ ...fieldFor(rollout), problem }, 'a trigger cannot be evaluated');
-    return { due: all.flatMap(({ due }) => due), lapsed: all.flatMap(({ lapsed }) => lapsed), problems };
+  see(rollout: Rollout): void {
+    const isSameStatus = textOf(rollout.status ?? {}) === textOf(this.#rollout.status ?? {});
+    this.#rollout = rollout;
+    this.#pending.adopt(rollout);
+    // A new spec is about to get a status of its own. Beside the old one, it could make a condition true that never was.
+    if (!isSameStatus || isObserved(rollout) || rollout.metadata.deletionTimestamp) this.#noteStatus();
   }
 
-  /** Each problem once, for as long as it lasts. */
-  #tell(rollout: KubeObject, problems: string[]): void {
-    for (const problem of problems)
-      if (!this.#told.includes(problem))
-        this.#dependencies.recorder.record(rollout, warningEvent(NOTIFICATION_FAILED, problem));
-    this.#told = problems;
+  /** Another config may be the fix for what was given up. */
+  reconfigured(): void {
+    this.#annotation.endRests(NEVER);
+    this.#noteStatus();
   }
 
-  #forgetWhatLapsed({ due }: Findings, now: number): void {
-    const holding = new Map(due.map(({ key, source }) => [key, source]));
-    for (const [key, { until, source }] of this.#resting)
-      if (now >= until || holding.get(key) !== source) this.#resting.delete(key);
-    for (const key of this.#sentAt.keys()) if (!holding.has(key)) this.#sentAt.delete(key);
+  hear(saved: Rollout, event: RolloutEvent): void {
+    if (this.#mayCallFor(saved.metadata, event)) this.#pending.addEvent(saved, event);
   }
 
-  /** Whether it is to be sent. If so, `notified` now has its entry. */
-  #claim({ key, isOnce, variables }: Notice, notified: Map<string, number>, state: Findings, now: number): boolean {
-    if (!key) return true;
-    const sentAt = this.#sentAt.get(key);
-    const isRepeat = isOnce
-      ? notified.has(key)
-      : sentAt !== undefined && !isAfter(versionOf(variables.rollout), sentAt);
-    if (isRepeat || (!variables.event && this.#resting.has(key))) return false;
-    if (!notified.has(key) && !state.lapsed.includes(key)) notified.set(key, Math.floor(now / 1000));
-    return true;
+  /** `next` is the Rollout as it is about to be saved, with these events. */
+  statusToSave(next: Rollout, events: readonly RolloutEvent[]): RolloutStatus {
+    const wanted = events.filter((event) => this.#mayCallFor(next.metadata, event));
+    const notifications = this.#pending.recordFor(next, this.#annotation.lapsed, wanted);
+    return { ...next.status, serin: { ...next.status?.serin, notifications } };
   }
 
-  async #save(rollout: KubeObject, before: Notified, after: Notified, needed: Set<string>): Promise<boolean> {
-    if (before.size === after.size && [...after].every(([key, at]) => before.get(key) === at)) return true;
-    const patch = { metadata: { annotations: { [NOTIFIED]: writeNotified(after, needed) } } };
+  async pass(): Promise<Outcome> {
+    const {
+      runtime: { clock },
+      executor,
+    } = this.#surroundings.dependencies;
+    if (this.#annotation.endRests(clock.now())) this.#noteStatus();
+    for (const item of this.#pending.items.filter(({ isTaken }) => !isTaken)) await this.#take(item);
+    const isDue = clock.now() >= Math.max(this.#saveAt, this.#savedAt + SAVE_INTERVAL_MS);
+    const failed = isDue && !(await this.save(executor));
+    const saveAt = failed ? NEVER : Math.max(this.#saveAt, this.#savedAt + SAVE_INTERVAL_MS);
+    return { failed, wakeAt: Math.min(saveAt, this.#annotation.nextRetryAt) };
+  }
+
+  /** An annotation that cannot be written does not keep the record from being saved. */
+  async save(executor: Executor): Promise<boolean> {
+    this.#saveAt = NEVER;
+    const saved = [
+      await this.#tried(() => this.#saveAnnotation(executor)),
+      await this.#tried(() => this.#saveRecord(executor)),
+    ];
+    if (saved.includes(false)) this.#saveWithin(0);
+    return !saved.includes(false);
+  }
+
+  /** The outbox logs the notices that it has. */
+  logUnsent(): void {
+    const { log } = this.#surroundings.dependencies.runtime;
+    for (const { event } of this.#pending.items.filter(({ isTaken }) => !isTaken))
+      if (event && this.#mayCallFor(this.#rollout.metadata, event))
+        log.warn(
+          { ...fieldFor(this.#rollout), trigger: triggerOf(event.reason) },
+          'stopping with a notification unsent',
+        );
+  }
+
+  /** Without a status, as after a restore from a backup, every condition would lapse, and then be sent again. */
+  #noteStatus(): void {
+    if (this.#rollout.status?.phase && this.#mayCallFor(this.#rollout.metadata)) this.#pending.addStatus(this.#rollout);
+  }
+
+  /** False only if the event, or without one a change of status, is known to call for no notification. */
+  #mayCallFor(metadata: ObjectMeta, event?: RolloutEvent): boolean {
+    if (!this.#surroundings.configs.mayServe(metadata)) return false;
+    const subscribed = this.#subscribed;
+    if (!subscribed || !isDeepStrictEqual(subscribed.basis, this.#basisOf(metadata))) return true;
+    return event ? subscribed.triggers.has(triggerOf(event.reason)) : subscribed.hasWhen;
+  }
+
+  #basisOf(metadata: ObjectMeta): unknown {
+    const configs = this.#surroundings.configs.versionFor(metadata.namespace ?? '');
+    return [configs, metadata.labels, subscribingAnnotations(metadata)];
+  }
+
+  async #take(item: Held): Promise<void> {
+    // A later version may have replaced it while an earlier item was examined.
+    if (!this.#pending.items.includes(item)) return;
+    const variables = variablesFrom(this.#surroundings.dependencies.cache, item.rollout, item.event ?? null);
+    item.isTaken = true;
     try {
-      await this.#dependencies.executor.write(bookkeeping(patchOf(refTo(ROLLOUT, rollout), rollout, patch)));
+      this.#pending.keep(item, item.notices ?? (await this.#examine(variables)));
+    } catch (error) {
+      item.isTaken = false;
+      throw error;
+    }
+    // Most are sent at once, and then one write does for both.
+    this.#saveWithin(SAVE_INTERVAL_MS);
+    for (const notice of item.notices ?? []) {
+      this.#surroundings.outbox.add({
+        notice,
+        variables,
+        delayed: () => this.#saveSoon(),
+        ended: (failure, seconds) => this.#ended(item, notice, failure, seconds),
+      });
+    }
+  }
+
+  async #examine(variables: Variables): Promise<Notice[]> {
+    const { configs, dependencies } = this.#surroundings;
+    const { rollout, event } = variables;
+    if (!this.#mayCallFor(rollout.metadata, event ?? undefined)) return [];
+    const basis = this.#basisOf(rollout.metadata);
+    const found = await configs.examine(variables);
+    this.#subscribed = { basis, triggers: new Set(found.triggers), hasWhen: found.hasWhen };
+    // Each problem is told once, for as long as it lasts.
+    for (const problem of found.unserved) if (!this.#told.includes(problem)) this.#warn(problem);
+    this.#told = event ? [...new Set([...this.#told, ...found.unserved])] : found.unserved;
+    // Fields come and go in a status, so a condition that cannot be evaluated is everyday.
+    for (const problem of found.problems)
+      dependencies.runtime.log.debug({ ...fieldFor(rollout), problem }, 'a trigger cannot be evaluated');
+    const [{ metadata }, waiting] = [this.#rollout, this.#pending.notices];
+    if (!event) this.#annotation.follow(metadata, found, waiting);
+    return this.#annotation.unsent(metadata, found.due, waiting, event !== null);
+  }
+
+  #ended(item: Held, notice: Notice, failure: string | undefined, seconds: number): void {
+    const { dependencies, observer } = this.#surroundings;
+    const { clock, log } = dependencies.runtime;
+    const { trigger, service, recipient } = notice;
+    const { rollout, event = null } = item;
+    observer?.notified(refTo(ROLLOUT, rollout), { event, failed: failure !== undefined, seconds });
+    if (failure === undefined) {
+      log.info({ ...fieldFor(rollout), trigger, service, recipient }, 'notification sent');
+      this.#annotation.sent(notice, clock.now());
+    } else {
+      this.#warn(`${trigger} was not sent to ${service}${recipient && `:${recipient}`}: ${failure}`);
+      this.#annotation.gaveUp(notice, clock.now());
+    }
+    this.#pending.keep(item, item.notices?.filter((each) => each !== notice) ?? []);
+    this.#saveSoon();
+  }
+
+  #saveWithin(ms: number): void {
+    const { clock } = this.#surroundings.dependencies.runtime;
+    this.#saveAt = Math.min(this.#saveAt, clock.now() + ms);
+  }
+
+  #saveSoon(): void {
+    this.#saveWithin(0);
+    this.#wake();
+  }
+
+  async #saveAnnotation(executor: Executor): Promise<void> {
+    const { runtime } = this.#surroundings.dependencies;
+    const rollout = this.#rollout;
+    await this.#annotation.save(rollout.metadata, async (value) => {
+      const patch = { metadata: { annotations: { [NOTIFIED]: value } } };
+      await executor.write(bookkeeping(patchOf(refTo(ROLLOUT, rollout), rollout, patch)));
+      this.#savedAt = runtime.clock.now();
+    });
+  }
+
+  async #saveRecord(executor: Executor): Promise<void> {
+    const { runtime } = this.#surroundings.dependencies;
+    const rollout = this.#rollout;
+    // A status without Serin's record is another controller's, and must go on looking so until a pass has taken it over.
+    if (!rollout.status?.serin) return;
+    const patch = diff(rollout.status, this.statusToSave(rollout, []));
+    if (!patch) return;
+    await executor.saveStatus(refTo(ROLLOUT, rollout), patch, versionOf(rollout));
+    this.#savedAt = runtime.clock.now();
+  }
+
+  async #tried(write: () => Promise<void>): Promise<boolean> {
+    const { log, signal } = this.#surroundings.dependencies.runtime;
+    try {
+      await write();
       return true;
     } catch (error) {
-      const fields = { ...fieldFor(rollout), error: messageOf(error) };
-      this.#dependencies.runtime.log[hasStatus(error, 404, 409) ? 'debug' : 'warn'](
-        fields,
-        'cannot record notifications',
-      );
+      const fields = { ...fieldFor(this.#rollout), error: messageOf(error) };
+      log[signal.aborted || hasStatus(error, 404, 409) ? 'debug' : 'warn'](fields, 'cannot record notifications');
       return false;
     }
   }
 
-  #send(notice: Notice): void {
-    const { key, variables } = notice;
-    if (key && !variables.event) this.#sentAt.set(key, versionOf(variables.rollout));
-    this.#outbox.add(notice);
+  #warn(message: string): void {
+    this.#surroundings.dependencies.recorder.record(this.#rollout, warningEvent(NOTIFICATION_FAILED, message));
   }
 }

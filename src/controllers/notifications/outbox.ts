@@ -1,18 +1,15 @@
-import pLimit, { type LimitFunction } from 'p-limit';
 import { sleep } from '../../cluster/clock.ts';
-import { hasStatus } from '../../cluster/port.ts';
-import { SECRET_NAME } from '../../notifications/config.ts';
-import { type Courier, type SecretData, Undelivered, usesSecrets } from '../../notifications/courier.ts';
 import type { Notice } from '../../notifications/triggers.ts';
-import { messageOf } from '../../runtime/log.ts';
-import { backoffMs, type Runtime } from '../../runtime/runtime.ts';
-import { Secrets } from '../../runtime/secrets.ts';
-import type { Pacer } from './pacer.ts';
+import type { Variables } from '../../notifications/variables.ts';
+import type { Dependencies } from '../../runtime/dependencies.ts';
+import { fieldFor, messageOf } from '../../runtime/log.ts';
+import { backoffMs } from '../../runtime/runtime.ts';
+import { Seats } from '../../runtime/scheduler/seats.ts';
+import { holding } from '../../runtime/scheduler/waiting.ts';
+import type { Configs } from './configs.ts';
+import type { Failure } from './work.ts';
 
 export const MOST_WAITING = 2000;
-/** So that one namespace's dead server leaves room for the others. */
-export const MOST_WAITING_IN_A_NAMESPACE = 500;
-const AT_ONCE_IN_A_NAMESPACE = 8;
 
 const [RETRIES, FIRST_WAIT_MS, LONGEST_WAIT_MS] = [8, 1000, 60_000];
 /** No retry begins later than this after a notice was handed in. */
@@ -20,48 +17,46 @@ const PATIENCE_MS = 600_000;
 
 export interface Delivery {
   notice: Notice;
-  /** Why it was given up, if it was. */
-  failure: string | undefined;
-  seconds: number;
+  variables: Variables;
+  /** An attempt has failed, and another will follow. */
+  delayed(): void;
+  /** It has been sent, or else given up for this reason. A stop ends nothing. */
+  ended(failure: string | undefined, seconds: number): void;
 }
 
 /** Sends notices beside the passes, and tries again. Those for one recipient go in order, one at a time. */
 export class Outbox {
-  readonly #runtime: Runtime;
-  readonly #courier: Courier;
-  readonly #pacer: Pacer;
-  readonly #ended: (delivery: Delivery) => void;
+  readonly #dependencies: Dependencies;
+  readonly #configs: Configs;
+  /** Shared between namespaces, so that one whose server is dead leaves room for the others. */
+  readonly #backlog: Seats;
   /** The end of the work for each recipient. */
   readonly #lanes = new Map<string, Promise<void>>();
-  readonly #namespaces = new Map<string, { waiting: number; limit: LimitFunction }>();
-  #waiting = 0;
 
-  constructor(runtime: Runtime, courier: Courier, pacer: Pacer, ended: (delivery: Delivery) => void) {
-    this.#runtime = runtime;
-    this.#courier = courier;
-    this.#pacer = pacer;
-    this.#ended = ended;
+  constructor(dependencies: Dependencies, configs: Configs) {
+    this.#dependencies = dependencies;
+    this.#configs = configs;
+    this.#backlog = new Seats(dependencies.runtime.clock, MOST_WAITING);
   }
 
-  add(notice: Notice): void {
-    const { clock, signal } = this.#runtime;
-    const { namespace = '' } = notice.variables.rollout.metadata;
-    const share = this.#namespaces.get(namespace) ?? { waiting: 0, limit: pLimit(AT_ONCE_IN_A_NAMESPACE) };
-    if (this.#waiting >= MOST_WAITING || share.waiting >= MOST_WAITING_IN_A_NAMESPACE) {
-      this.#ended({ notice, failure: 'too many notifications are waiting to be sent', seconds: 0 });
+  add(delivery: Delivery): void {
+    const { clock, signal, log } = this.#dependencies.runtime;
+    const { trigger, selfService, service, recipient } = delivery.notice;
+    const { rollout } = delivery.variables;
+    const { namespace = '' } = rollout.metadata;
+    const leaveBacklog = this.#backlog.tryFor(namespace);
+    if (!leaveBacklog) {
+      delivery.ended('too many notifications are waiting to be sent', 0);
       return;
     }
-    this.#namespaces.set(namespace, share);
-    this.#waiting++;
-    share.waiting++;
-    const key = JSON.stringify([namespace, notice.source.namespace, notice.service, notice.recipient]);
+    const key = JSON.stringify([namespace, Boolean(selfService), service, recipient]);
     const since = clock.now();
     const done = Promise.resolve(this.#lanes.get(key)).then(async () => {
-      const failure = await this.#deliver(notice, since + PATIENCE_MS, share.limit);
-      this.#waiting--;
-      if (--share.waiting === 0) this.#namespaces.delete(namespace);
+      const failure = await this.#deliver(delivery, since + PATIENCE_MS);
+      leaveBacklog();
       if (this.#lanes.get(key) === done) this.#lanes.delete(key);
-      if (!signal.aborted) this.#ended({ notice, failure, seconds: (clock.now() - since) / 1000 });
+      if (failure === undefined || !signal.aborted) delivery.ended(failure, (clock.now() - since) / 1000);
+      else log.warn({ ...fieldFor(rollout), trigger, service, recipient }, 'stopping with a notification unsent');
     });
     this.#lanes.set(key, done);
   }
@@ -71,47 +66,29 @@ export class Outbox {
   }
 
   /** Gives the failure, if it ends in one. */
-  async #deliver(notice: Notice, deadline: number, limit: LimitFunction): Promise<string | undefined> {
-    const { clock, signal, log } = this.#runtime;
+  async #deliver(delivery: Delivery, deadline: number): Promise<string | undefined> {
+    const { clock, signal, log } = this.#dependencies.runtime;
     for (let failures = 1; !signal.aborted; failures++) {
-      try {
-        await limit(() => this.#attempt(notice));
-        return undefined;
-      } catch (error) {
-        const { message, retry } = error as Undelivered;
-        const {
-          most = RETRIES,
-          firstWaitMs = FIRST_WAIT_MS,
-          longestWaitMs = LONGEST_WAIT_MS,
-          afterMs = 0,
-        } = retry ?? {};
-        const waitMs = Math.max(afterMs, backoffMs(failures, Math.max(firstWaitMs, 100), Math.max(longestWaitMs, 100)));
-        if (!retry || failures > most || clock.now() + waitMs > deadline) return message;
-        log.debug({ service: notice.service, error: message, waitMs }, 'notification will be tried again');
-        await sleep(clock, waitMs, signal);
-      }
+      const failure = await this.#attempt(delivery);
+      if (!failure?.retry) return failure?.message;
+      const { most = RETRIES, firstWaitMs = FIRST_WAIT_MS, longestWaitMs = LONGEST_WAIT_MS, afterMs } = failure.retry;
+      const waitMs = Math.max(afterMs, backoffMs(failures, Math.max(firstWaitMs, 100), Math.max(longestWaitMs, 100)));
+      if (failures > most || clock.now() + waitMs > deadline) return failure.message;
+      log.debug({ service: delivery.notice.service, error: failure.message }, 'notification will be tried again');
+      delivery.delayed();
+      await sleep(clock, waitMs, signal);
     }
     return 'the controller stopped';
   }
 
-  /** The Secret is read for each attempt, so that a key that was rotated counts at once and none stays in memory. */
-  async #attempt(notice: Notice): Promise<void> {
-    const order = { ...notice, config: notice.source.config };
-    const secrets = usesSecrets(order) ? await this.#secretsIn(notice.source.namespace) : {};
-    const { clock, signal } = this.#runtime;
-    const { namespace = '' } = notice.variables.rollout.metadata;
-    while (!signal.aborted && this.#pacer.restMs(namespace) > 0)
-      await sleep(clock, this.#pacer.restMs(namespace), signal);
-    if (signal.aborted) return;
-    await this.#pacer.timed(namespace, () => this.#courier.send({ ...order, secrets }, this.#runtime));
-  }
-
-  async #secretsIn(namespace: string): Promise<SecretData> {
+  async #attempt({ notice, variables }: Delivery): Promise<Failure | undefined> {
+    const { scheduler, runtime } = this.#dependencies;
+    const seat = scheduler.seat('notifications', variables.rollout.metadata.namespace ?? '');
     try {
-      const secrets = new Secrets(this.#runtime.cluster, { run: namespace, controller: namespace });
-      return (await secrets.whole(SECRET_NAME, 'controller')) ?? {};
+      return await holding(seat, runtime.signal, () => this.#configs.send(notice, variables));
     } catch (error) {
-      throw new Undelivered(messageOf(error), hasStatus(error, 403) ? undefined : { afterMs: 0 });
+      // The worker thread has ended, which another call may have caused, or the controller is stopping.
+      return { message: messageOf(error), retry: { afterMs: 0 } };
     }
   }
 }

@@ -1,19 +1,40 @@
 import type { RolloutEvent } from '../../api/changes.ts';
-import { ANALYSIS_RUN, POD_TEMPLATE } from '../../api/kinds.ts';
+import { ANALYSIS_RUN, type Kind, POD_TEMPLATE, REPLICA_SET } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import type { Cache } from '../../runtime/cache.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 
-export function variablesFrom(cache: Cache, object: KubeObject, event: RolloutEvent | null): Variables {
-  const { namespace = '', uid } = object.metadata;
-  const ref = object.spec ? workloadRef(object as Rollout) : undefined;
-  const runs = cache.store(ANALYSIS_RUN, namespace).ownedBy(namespace, uid);
-  // A status that comes from a Decision has keys whose values are undefined, which the stored one lacks.
-  const stored = event ? { ...object, status: JSON.parse(JSON.stringify(object.status ?? {})) } : object;
-  return variablesOf(stored, { runs, workload: ref && cache.get(ref) }, event);
+/** Whether the cache has listed all that the variables are made of, and can be trusted. */
+export function areVariablesReady(cache: Cache, rollout: Rollout): boolean {
+  const ref = rollout.spec && workloadRef(rollout);
+  if (ref) cache.watch(ref.kind);
+  const kinds = [ANALYSIS_RUN, REPLICA_SET, ...(ref ? [ref.kind] : [])];
+  return kinds.every((kind) => cache.isReady(kind, rollout.metadata.namespace ?? ''));
+}
+
+export function variablesFrom(cache: Cache, rollout: Rollout, event: RolloutEvent | null): Variables {
+  const { namespace = '', uid } = rollout.metadata;
+  const owned = (kind: Kind): KubeObject[] => cache.store(kind, namespace).ownedBy(namespace, uid);
+  const ref = rollout.spec && workloadRef(rollout);
+  const workload = ref && cache.get(ref);
+  const variables = variablesOf(rollout, { runs: owned(ANALYSIS_RUN), workload }, event);
+  const { currentPodHash, workloadObservedGeneration } = rollout.status ?? {};
+  const isSameWorkload = !workload || workloadObservedGeneration === String(workload.metadata.generation ?? 0);
+  if (isObserved(rollout) && isSameWorkload) return variables;
+  // The spec has changed since this status was saved, and a message about the status must not name the newer images.
+  const then = (owned(REPLICA_SET) as ReplicaSet[]).find(
+    ({ metadata }) => metadata.labels?.[POD_HASH] === currentPodHash,
+  );
+  if (!then) return variables;
+  const spec = { ...(variables.rollout as Rollout).spec, template: then.spec.template };
+  return { ...variables, rollout: { ...variables.rollout, spec } };
+}
+
+export function isObserved({ metadata, status }: Rollout): boolean {
+  return status?.observedGeneration === String(metadata.generation);
 }
 
 export interface Relatives {
