@@ -136,6 +136,15 @@ describe('a server that asks for a wait', () => {
     expect(seen.requests).toBe(1);
   });
 
+  test.each([
+    [429, 11],
+    [504, 1],
+  ])("with %i gets a command's write %i times", async (status, requests) => {
+    const { cluster, seen } = await refusing(status, '0', { resendsWrites: true });
+    await expect(cluster.patch(web, {})).rejects.toMatchObject({ status });
+    expect(seen.requests).toBe(requests);
+  });
+
   test("is not waited for beyond the request's time limit", async () => {
     const { cluster, seen } = await refusing(429, '5', { requestMs: 5000 });
     await expect(cluster.get(web)).rejects.toMatchObject({ status: 429 });

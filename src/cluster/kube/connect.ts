@@ -19,6 +19,9 @@ export interface Connection extends Cluster {
  */
 export async function connect(options: ConnectOptions = {}): Promise<Connection> {
   const target = await loadTarget(options);
-  const transport = new Transport(target, options.requestTimeout ? { requestMs: options.requestTimeout } : {});
+  const transport = new Transport(target, {
+    resendsWrites: true,
+    ...(options.requestTimeout && { requestMs: options.requestTimeout }),
+  });
   return Object.assign(new KubeCluster(transport), { name: target.name, namespace: target.namespace || 'default' });
 }

@@ -1,7 +1,7 @@
-// HTTP to one API server: credentials, time limits and errors. It sends only a read again, never a write or a watch.
+// HTTP to one API server: credentials, time limits and errors. It sends a request again only as the server asks, and never a watch.
 import { setMaxListeners } from 'node:events';
 import { sleep, systemClock } from '../clock.ts';
-import { ApiError } from '../port.ts';
+import { ApiError, hasStatus } from '../port.ts';
 import { type Credentials, redact } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import type { Target } from './kubeconfig.ts';
@@ -31,6 +31,8 @@ export interface Limits {
   credentialsMs: number;
   /** Between two checks that etcd has not been restored, while a watch is open. */
   revisionCheckMs: number;
+  /** A write that was throttled is sent again too, for callers who have no queue to take it back to. */
+  resendsWrites?: boolean;
   /** Once it aborts, no read waits to be sent again. Requests are still sent, and those under way may end. */
   stopping?: AbortSignal | undefined;
   /** Asked just before each write leaves. The server is told to give up after that long. Throws to hold the write back. */
@@ -67,7 +69,6 @@ export class Transport {
     if (limits.stopping?.aborted) this.#impatience.abort();
   }
 
-  /** A write that is told to wait must be decided afresh, so its caller gets the error. */
   async json<T>(request: Request): Promise<T> {
     const { requestMs } = this.limits;
     const deadline = request.signal ? Number.POSITIVE_INFINITY : performance.now() + requestMs;
@@ -78,7 +79,7 @@ export class Transport {
           retries ? Math.min(requestMs, Math.ceil(deadline - performance.now())) : requestMs,
         );
       } catch (error) {
-        const waitMs = request.method === 'GET' && retries < MOST_RETRIES ? waitAfter(error, request) : undefined;
+        const waitMs = retries < MOST_RETRIES ? waitAfter(error, request, this.limits) : undefined;
         // A try with no time left for an answer would only hide the server's reason.
         if (waitMs === undefined || deadline - performance.now() - waitMs < requestMs / 5) throw error;
         if (!(await this.#wait(waitMs, request.signal))) throw error;
@@ -187,8 +188,10 @@ export class Transport {
   }
 }
 
-/** How long to wait before a read is sent again, if it is to be. */
-function waitAfter(error: unknown, { isResumed }: Request): number | undefined {
+/** How long to wait before the request is sent again, if it is to be. */
+function waitAfter(error: unknown, { method, isResumed }: Request, { resendsWrites }: Limits): number | undefined {
+  // After any other answer a write may have landed. The controller decides even a throttled one afresh.
+  if (method !== 'GET') return resendsWrites && hasStatus(error, 429) ? error.retryAfterMs : undefined;
   if (error instanceof ApiError) return error.status === 429 || error.status >= 500 ? error.retryAfterMs : undefined;
   const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
   return isResumed && (code === 'ECONNRESET' || code === 'UND_ERR_SOCKET') ? AFTER_RESET_MS : undefined;

@@ -57,7 +57,7 @@ export async function admitter({ server, proxy, credentials }: Target): Promise<
 }
 
 async function admit(target: Target): Promise<Visitor> {
-  const cluster = new KubeCluster(new Transport(target, { credentialsMs: TOKEN_REUSE_MS }));
+  const cluster = new KubeCluster(new Transport(target, { credentialsMs: TOKEN_REUSE_MS, resendsWrites: true }));
   const ending = new AbortController();
   // Each of their streams listens to it.
   setMaxListeners(0, ending.signal);
