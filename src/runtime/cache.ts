@@ -35,6 +35,8 @@ interface Entry {
 const EVERYWHERE = '';
 /** Longer than an informer waits between tries, so that one broken connection does not count. */
 const STALE_AFTER_MS = 10_000;
+/** A watch that is wrong again is found out within this time. */
+const PROOF_MS = 15_000;
 const FIRST_RELIST_DELAY_MS = 1000;
 const LONGEST_RELIST_DELAY_MS = 60_000;
 
@@ -52,7 +54,7 @@ export class Cache {
   readonly #informers: Promise<void>[] = [];
   #restores = 0;
   /** The restores that have followed each other closely. */
-  #streak = { count: 0, lastAt: Number.NEGATIVE_INFINITY };
+  #streak = { count: 0, lastAt: Number.NEGATIVE_INFINITY, doubtedUntil: 0 };
 
   constructor(runtime: Runtime, listener: CacheListener, { namespaces, share }: Reach) {
     this.#runtime = runtime;
@@ -115,6 +117,8 @@ export class Cache {
   /** Why what it holds is known to be out of date, if it is. A kind that is not installed or may not be read does not count. */
   whyStale(): string | undefined {
     const now = this.#runtime.clock.now();
+    if (now < this.#streak.doubtedUntil)
+      return 'the API server keeps reporting changes that a restore of etcd has undone; restart it';
     for (const { kind, store, informer, listed, trouble } of this.#everyEntry()) {
       const isExcused = trouble === 'missing' || trouble === 'forbidden';
       if (isExcused && (this.#namespaces || !isEssential(kind))) continue;
@@ -188,9 +192,10 @@ export class Cache {
     this.#restores++;
     const { clock, log } = this.#runtime;
     const repeats = clock.now() - this.#streak.lastAt < 2 * LONGEST_RELIST_DELAY_MS ? this.#streak.count : 0;
-    this.#streak = { count: repeats + 1, lastAt: clock.now() };
-    // An API server that was not restarted may go on answering lists from its own cache, and then each is proved wrong in turn.
+    // An API server that was not restarted still has the undone changes in its own cache, and gives them to each new watch.
     const delayMs = repeats && backoffMs(repeats, FIRST_RELIST_DELAY_MS, LONGEST_RELIST_DELAY_MS);
+    const doubtedUntil = repeats && clock.now() + delayMs + PROOF_MS;
+    this.#streak = { count: repeats + 1, lastAt: clock.now(), doubtedUntil };
     log.warn(
       { error: error.message },
       `listing everything again${repeats ? '; if this goes on, restart the API servers' : ''}`,

@@ -46,6 +46,7 @@ describe.each([
   ['restarted', 'passes its old version'],
   ['running', 'stays behind'],
   ['running', 'passes its old version'],
+  ['caching', 'passes its old version'],
 ] as const)('with the API server %s, after etcd is restored and %s', (apiServer, course) => {
   test('the next update starts from the restored state', async () => {
     const { shop, snapshot } = await updatedSinceSnapshot();
@@ -55,6 +56,20 @@ describe.each([
     expect(sizes(shop)).toEqual({ [image('v1')]: 1, [image('v3')]: 1 });
     expect(shop.status('shop')).toMatchObject({ phase: 'Paused', availableReplicas: 2 });
   });
+});
+
+test('changes that the API server reports though a restore has undone them move no pods', async () => {
+  const { shop, snapshot } = await updatedSinceSnapshot();
+  shop.store.patch(shop.ref('shop'), { spec: { replicas: 6 } });
+  shop.cluster.restoreSnapshot(snapshot, 'caching');
+  const seen = new Set<string>();
+  shop.store.onChange(() => seen.add(JSON.stringify(Object.values(sizes(shop)).filter((size) => size > 0))));
+  await shop.clock.advance(300_000);
+  shop.cluster.restartApiServer();
+  await shop.clock.advance(120_000);
+  expect([...seen]).toEqual(['[2]']);
+  await shop.update('shop', 'v3');
+  expect(sizes(shop)).toMatchObject({ [image('v1')]: 1, [image('v3')]: 1 });
 });
 
 test('no write leaves until every kind that the pass reads has been listed again', async () => {
@@ -159,6 +174,17 @@ describe('the cache', () => {
       await shop.clock.advance(100);
     }
     expect(world.lists.filter((kind) => kind === 'Service')).toHaveLength(6);
+  });
+
+  test('stays stale until an API server that reports undone changes has been restarted', async () => {
+    const { shop, cache, snapshot, address } = await cached();
+    shop.cluster.restoreSnapshot(snapshot, 'caching');
+    await shop.clock.advance(21_000);
+    expect(await shop.clock.runUntil(() => !cache.whyStale(), 600_000)).toBe(false);
+    expect(cache.whyStale()).toContain('restart it');
+    shop.cluster.restartApiServer();
+    await shop.clock.advance(80_000);
+    expect([address(), cache.whyStale()]).toEqual(['saved', undefined]);
   });
 
   test('empties a kind that the snapshot does not serve', async () => {

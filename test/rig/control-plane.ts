@@ -114,6 +114,10 @@ export class ControlPlane {
     return this.#manager;
   }
 
+  async stopControllerManager(): Promise<void> {
+    await this.#manager?.stop('SIGKILL');
+  }
+
   /** Kubernetes' own controllers stand still meanwhile, as those of a busy cluster seem to. */
   async withoutControllerManager(act: () => Promise<void>): Promise<void> {
     this.#manager?.process.kill('SIGSTOP');

@@ -7,6 +7,7 @@ export { kindOf, POD } from './api.ts';
 export type { Write } from './control-plane.ts';
 export { Metrics } from './metrics.ts';
 export { Prometheus, whyNoPrometheus } from './prometheus.ts';
+export { serveTls, startProxy } from './proxy.ts';
 export type { Child } from './sandbox.ts';
 export { type Tally, Traffic, whyNoTraffic } from './traffic.ts';
 export { waitFor } from './wait.ts';

@@ -76,14 +76,23 @@ export class EmbeddedCluster implements Cluster {
   }
 
   /**
-   * Restores etcd: the objects and the version go back, and no watch reports that. An API server that is `restarted` for it
-   * breaks every watch, and one that is left `running` keeps them open and silent. Writes that follow at once can take the
-   * version past its old value before any client is back.
+   * Restores etcd: the objects and the version go back, and no watch reports that. Writes that follow at once can take the
+   * version past its old value before any client is back. The API server is one of these:
+   * - `restarted`, which breaks every watch;
+   * - left `running` with no watch cache, which keeps them open and silent;
+   * - left running and `caching`, as by default. It also gives the undone changes to each new watch, and reports no others,
+   *   until it is restarted or the version has passed its old value.
    */
-  restoreSnapshot(snapshot: EtcdSnapshot, apiServer: 'restarted' | 'running' = 'restarted'): void {
+  restoreSnapshot(snapshot: EtcdSnapshot, apiServer: 'restarted' | 'running' | 'caching' = 'restarted'): void {
     if (apiServer === 'restarted') this.watches.break();
-    this.watches.rewind(snapshot.version);
+    else this.watches.checkLater();
+    if (apiServer !== 'caching') this.watches.rewind(snapshot.version);
     this.store.rewind(snapshot);
+  }
+
+  restartApiServer(): void {
+    this.watches.break();
+    this.watches.rewind(this.store.version);
   }
 
   async list<T extends KubeObject>(kind: Kind, options?: ListOptions): Promise<Listing<T>> {

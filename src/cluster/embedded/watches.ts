@@ -22,16 +22,19 @@ export class Watches {
   readonly #history: Change[] = [];
   readonly #historyLimit: number;
   readonly #open = new Set<Watch>();
+  readonly #store: Store;
   readonly #clock: Clock;
   #newest: number;
   #forgotten: number;
 
   constructor(store: Store, clock: Clock, historyLimit: number) {
+    this.#store = store;
     this.#clock = clock;
     this.#historyLimit = historyLimit;
     this.#newest = this.#forgotten = store.version;
     store.onChange((change) => {
-      if (change.isRestore) return;
+      // A history that has outlived a restore takes in nothing until the store has passed it.
+      if (change.isRestore || change.version <= this.#newest) return;
       this.#history[change.version % historyLimit] = change;
       this.#newest = change.version;
       this.#forgotten = Math.max(this.#forgotten, change.version - historyLimit);
@@ -64,13 +67,13 @@ export class Watches {
           fail(error);
         }
       };
-      const watch: Watch = { kind, deliver, isAhead: () => seen > this.#newest, end, fail };
-      if (watch.isAhead()) this.#checkLater();
+      const watch: Watch = { kind, deliver, isAhead: () => seen > this.#store.version, end, fail };
       signal.addEventListener('abort', end);
       this.#open.add(watch);
       while (seen < this.#newest && this.#open.has(watch)) {
         deliver(this.#history[(seen + 1) % this.#historyLimit] as Change);
       }
+      if (watch.isAhead()) this.checkLater();
     });
   }
 
@@ -89,13 +92,13 @@ export class Watches {
     for (const watch of this.#open) watch.fail(new Error('the connection to the API server was broken'));
   }
 
-  /** The store is about to go back to this version. An open stream says nothing until its own has been passed again. */
+  /** Starts the history afresh at this version. An open stream says nothing until its own has been passed. */
   rewind(version: number): void {
     this.#newest = this.#forgotten = version;
-    this.#checkLater();
   }
 
-  #checkLater(): void {
+  /** If a stream is still ahead of the store by then, all fail. */
+  checkLater(): void {
     this.#clock.after(FOUND_AHEAD_MS, () => {
       const open = [...this.#open];
       if (open.some((watch) => watch.isAhead())) for (const watch of open) watch.fail(new Restored());
