@@ -87,6 +87,16 @@ export class Checker {
     return this.#report(breaches, change.at);
   }
 
+  /** The result forgets what has happened since, as a restore of etcd does. Give it none of the differences that this makes. */
+  snapshot(): () => void {
+    const [rewind, shrunkStable] = [this.#history.snapshot(), this.#shrunkStable];
+    return () => {
+      rewind();
+      this.#shrunkStable = shrunkStable;
+      this.#resting = false;
+    };
+  }
+
   /** With weight verification: the load balancer keeps the weights of this version until it is said to have another. */
   loadBalancerHas(ingress: KubeObject): void {
     this.#history.markBalanced(ingress);

@@ -74,6 +74,19 @@ export class History {
     this.#resourceVersion = Math.max(this.#resourceVersion, version.resourceVersion);
   }
 
+  /** The result takes the history back to this moment, as a restore of etcd does. The pods go on running, so theirs stays. */
+  snapshot(): () => void {
+    const [saved, resourceVersion] = [[...this.#latest], this.#resourceVersion];
+    return () => {
+      const pods = [...this.#latest].filter(([, { kind }]) => kind === 'Pod');
+      for (const [, latest] of pods)
+        for (const each of backFrom(latest)) each.resourceVersion = Math.min(each.resourceVersion, resourceVersion);
+      this.#latest.clear();
+      for (const [key, version] of [...saved, ...pods]) this.#latest.set(key, version);
+      this.#resourceVersion = resourceVersion;
+    };
+  }
+
   markBalanced({ kind, metadata }: KubeObject): void {
     for (const version of backFrom(this.#latest.get(keyOf(kind, metadata.name)))) {
       version.balanced = version.resourceVersion === Number(metadata.resourceVersion);

@@ -138,7 +138,7 @@ function restart(world: World, inMs: number, blockedMs: number | undefined): voi
   if (blockedMs !== undefined) {
     const { kind, object } = budgetOf(`freeze-${cluster.store.version}`, 0);
     cluster.store.create(kind, object);
-    weather.endAfter(inMs + blockedMs, () => cluster.store.delete(refTo(kind, object)));
+    weather.mendAfter({ forMs: inMs + blockedMs }, () => cluster.store.delete(refTo(kind, object)));
   }
   patchSpec(world, { restartAt: new Date(clock.now() + inMs).toISOString().replace(/\.\d+/, '') });
 }

@@ -18,6 +18,8 @@ const QUIET_MS = 3 * MINUTE_MS;
 const REST_MS = 15 * MINUTE_MS;
 /** Longer than a request's timeout and the back-off after it. */
 const RECOVERY_MS = 30_000;
+/** Longer than the back-off of a list that has failed. */
+const RELIST_MS = MINUTE_MS;
 /** More than the pauses in any case, with a resume and a retry. */
 const MOST_NUDGES = 12;
 const NUDGES = { paused: 'promote', held: 'resume', aborted: 'retry', inconclusive: 'promote' } as const;
@@ -29,9 +31,10 @@ export async function until(world: World, condition: () => boolean, what: string
 
 export async function calm(world: World, controllers: Controllers): Promise<void> {
   world.note('the faults have ended');
+  await expectSight(world, controllers);
   await divide(world, controllers);
   if (world.brokenImages.size > 0) await timeOutAndMend(world);
-  if (world.weather.unmended.length > 0) await judgeAndMend(world);
+  if (world.weather.hasDamage) await judgeAndMend(world);
   let goal = await rest(world, controllers);
   world.reached.add(`path first rest: ${goal}`);
   await restart(world, controllers);
@@ -43,6 +46,12 @@ export async function calm(world: World, controllers: Controllers): Promise<void
     act(world, { type: NUDGES[goal] });
     goal = await rest(world, controllers);
   }
+}
+
+async function expectSight(world: World, controllers: Controllers): Promise<void> {
+  const outdated = (): string[] => controllers.connections.flatMap(({ sight }) => [...sight.outdated]);
+  if (outdated().length > 0 && !(await world.clock.runUntil(() => outdated().length === 0, RELIST_MS)))
+    world.fail('promise 9: blind-after-restore', `no list of ${outdated().join(', ')} since etcd was restored`);
 }
 
 /** At worst the group's Lease is waited out, then a shard's, and then a process that had asked for it. */
@@ -68,7 +77,7 @@ async function judgeAndMend(world: World): Promise<void> {
   world.takeVerdict();
   world.reached.add('path judged while a fault lasts');
   world.note('the faults that stayed are mended');
-  for (const mend of world.weather.unmended.splice(0)) mend();
+  world.weather.mendAll();
 }
 
 /** Does one of the two things that the message offers. */

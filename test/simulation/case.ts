@@ -166,7 +166,8 @@ export type Fault =
   | ({ type: 'missing-object'; kinds: 'Service' | 'routers' | 'AnalysisTemplate' | 'Deployment'; nth?: number } & Span)
   | ({ type: 'stray-label' | 'renamed-backends'; nth: number } & Span)
   | { type: 'deleted-replica-set'; side: Side }
-  | { type: 'deleted-own-route' | 'lost-status' }
+  | { type: 'deleted-own-route' | 'lost-status' | 'etcd-snapshot' }
+  | { type: 'etcd-restore'; apiServer: 'restarted' | 'running'; overtaken?: boolean }
   | { type: 'restore' | 'orphaning' | 'silent-metrics'; forMs: number }
   | { type: 'bad-plugin'; trouble: 'fails' | 'throws' | 'hangs'; forMs: number }
   | { type: 'bad-metrics'; trouble: 'bad' | 'unclear' | 'down'; forMs: number };

@@ -8,6 +8,7 @@ import {
   type Cluster,
   hasStatus,
   type Listing,
+  Restored,
   type Scope,
   type WatchEvent,
   type WatchOptions,
@@ -18,9 +19,13 @@ import { keyOf } from '../checker/history.ts';
 import { CROWD } from './crowd.ts';
 import { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
+import { Sight } from './sight.ts';
 import type { World } from './world.ts';
 
 const TIMEOUT_MS = 10_000;
+
+/** Beside the versions, what was delivered says under this key how many restores of etcd the controller could know of. */
+const RESTORES = 'restores';
 
 export const INJECTED = 'an injected fault';
 
@@ -43,6 +48,7 @@ type Target = Pick<Ref, 'kind' | 'namespace'>;
 /** One controller's way to the cluster, with the faults that the weather holds. */
 export class Connection implements Cluster {
   readonly feeds = new Set<Feed>();
+  readonly sight: Sight;
   /** Added to the delay of every watch event. */
   lagMs = 0;
   /** Once dead, the controller reaches nothing. A write that it had already sent still lands. */
@@ -61,6 +67,9 @@ export class Connection implements Cluster {
   /** Watch events arrive by the timers of `hearing`. */
   constructor(world: World, hearing: Pick<Clock, 'after'> = world.clock) {
     this.#world = world;
+    this.#becomeAware();
+    world.onRestore.push(() => this.#rewind());
+    this.sight = new Sight(world, () => this.#becomeAware());
     this.#machine = hearing instanceof Machine ? hearing : undefined;
     this.#hearing = { now: () => world.clock.now(), after: (ms, callback) => hearing.after(ms, callback) };
   }
@@ -69,6 +78,7 @@ export class Connection implements Cluster {
     this.#refuse(kind);
     const listing = await this.#world.cluster.list<T>(kind, scope);
     this.#deliver(kind.kind, listing.resourceVersion, scope?.namespace);
+    if (!scope?.namespace) this.sight.listed(kind.kind, Number(listing.resourceVersion));
     return listing;
   }
 
@@ -92,17 +102,20 @@ export class Connection implements Cluster {
     const feed = new Feed(kind.kind, this.#hearing, fail);
     const forward = (event: WatchEvent<T>): void => {
       const delayMs = (setup.watchMs ?? 0) + this.lagMs + (weather.strikes('stale-cache', kind.kind)?.byMs ?? 0);
+      const version = Number(event.type === 'BOOKMARK' ? event.resourceVersion : event.object.metadata.resourceVersion);
+      const restores = this.#world.restores.length;
       feed.send(delayMs, () => {
-        this.#deliver(
-          kind.kind,
-          event.type === 'BOOKMARK' ? event.resourceVersion : event.object.metadata.resourceVersion,
-        );
+        this.sight.watched(kind.kind, version);
+        this.#deliver(kind.kind, this.#world.restores[restores]?.version ?? version);
         onEvent(event);
       });
     };
     this.feeds.add(feed);
     try {
       await Promise.race([failed, cluster.watch<T>(kind, options, (event) => this.feeds.has(feed) && forward(event))]);
+    } catch (error) {
+      if (error instanceof Restored) this.#becomeAware();
+      throw error;
     } finally {
       feed.close();
       this.feeds.delete(feed);
@@ -175,6 +188,19 @@ export class Connection implements Cluster {
       passes.delivered = { ...passes.delivered, ...news };
   }
 
+  #becomeAware(): void {
+    this.#deliver(RESTORES, this.#world.restores.length);
+  }
+
+  /** The versions above the snapshot's are given out again, to changes that have yet to be delivered. */
+  #rewind(): void {
+    const { version = 0 } = this.#world.restores.at(-1) ?? {};
+    const rewound = (delivered: Delivered): Delivered =>
+      Object.fromEntries(Object.entries(delivered).map(([what, each]) => [what, Math.min(each, version)]));
+    this.#delivered = rewound(this.#delivered);
+    for (const passes of this.#passes.values()) passes.delivered = rewound(passes.delivered);
+  }
+
   #refuse({ kind }: Kind): void {
     const { weather } = this.#world;
     if (this.dead) throw injected(503);
@@ -201,7 +227,10 @@ export class Connection implements Cluster {
       const origin = { sentAt: waited?.at ?? this.#world.now, delivered: passes.atStart };
       return await this.#send(target, () => {
         this.onLand?.(target);
-        return this.#world.writeAsSerin(target.namespace, origin, apply);
+        const isUnaware = origin.delivered.some((each) => (each[RESTORES] ?? 0) < this.#world.restores.length);
+        const result = this.#world.writeAsSerin(target.namespace, isUnaware ? undefined : origin, apply);
+        if (isUnaware) this.#world.reached.add('path write lands before a restore can be known');
+        return result;
       });
     } finally {
       // A process that is frozen hears the answer, and goes on with its pass, only when it thaws.

@@ -42,8 +42,12 @@ export class Controllers<P extends Process = Process> {
     return [...this.processes];
   }
 
+  get connections(): Connection[] {
+    return this.running.map(({ connection }) => connection);
+  }
+
   get feeds(): Feed[] {
-    return this.running.flatMap(({ connection }) => [...connection.feeds]);
+    return this.connections.flatMap(({ feeds }) => [...feeds]);
   }
 
   start(this: Controllers): void {

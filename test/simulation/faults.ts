@@ -5,6 +5,7 @@ import type { Fault, RequestFault, ShardFault } from './case.ts';
 import { injected } from './connection.ts';
 import type { Controllers } from './controllers.ts';
 import { misbehave } from './crowd.ts';
+import { restoreSnapshot, takeSnapshot } from './etcd.ts';
 import {
   addStrayLabel,
   deleteOwnRoute,
@@ -74,6 +75,10 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
       return restore(world, fault.forMs);
     case 'orphaning':
       return orphanAll(world, fault.forMs);
+    case 'etcd-snapshot':
+      return takeSnapshot(world);
+    case 'etcd-restore':
+      return restoreSnapshot(world, fault);
     case 'crowd-timeouts':
     case 'crowd-forbidden':
     case 'crowd-commands':

@@ -63,7 +63,7 @@ function removeRollout(world: World, forMs: number): void {
   const { store } = world.cluster;
   world.away = store.patch(ROLLOUT_REF, { metadata: { finalizers: null } });
   store.delete(ROLLOUT_REF);
-  world.weather.endAfter(forMs, () => {
+  world.weather.mendAfter({ forMs }, () => {
     const rollout = asBackedUp(world.rollout);
     world.away = undefined;
     world.note('the Rollout is created again');

@@ -13,7 +13,6 @@ import type { Sharding } from './case.ts';
 import { Connection, injected } from './connection.ts';
 import { Controllers, type Process } from './controllers.ts';
 import { CROWD } from './crowd.ts';
-import type { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
 import { NAME, NAMESPACE } from './router-objects.ts';
 import { WatchedScheduler } from './scheduler.ts';
@@ -46,9 +45,9 @@ export class Members extends Controllers<MemberProcess> {
     this.sharding = sharding;
   }
 
-  override get feeds(): Feed[] {
+  override get connections(): Connection[] {
     const tenures = this.running.flatMap(({ tenures }) => [...tenures]);
-    return [...super.feeds, ...tenures.flatMap(({ connection }) => [...connection.feeds])];
+    return [...super.connections, ...tenures.map(({ connection }) => connection)];
   }
 
   /** Those that have not been asked to stop. */
@@ -162,9 +161,12 @@ export class Members extends Controllers<MemberProcess> {
       shard.count === 1
         ? holderOf(LEASE) === identity
         : holderOf(shardLease(LEASE, shard)) === identity && holderOf(LEASE).startsWith(`serin-${shard.count}-`);
+    // A restore brings back the Leases' earlier holders, and the present one finds that out only when it renews.
+    const wasRestored = world.restores.some(({ at }) => world.clock.now() - at < TIMING.renewDeadlineMs);
     if (!hasRollout(shard, namespace))
       world.fail('a write by another shard', `by shard ${shard.index} of ${shard.count}`);
-    else if (!isEntitled) world.fail('a write without the Leases', `${identity} no longer held them when it landed`);
+    else if (!isEntitled && !wasRestored)
+      world.fail('a write without the Leases', `${identity} no longer held them when it landed`);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Action, Case, Fault, Happening, Kinds, Setup } from './case.ts';
 import { Random } from './random.ts';
 import { withCheckSteps } from './random-checks.ts';
+import { withEtcdRestore } from './random-etcd.ts';
 import {
   type Feature,
   featureActions,
@@ -78,6 +79,8 @@ export const FAULTS: Record<Fault['type'], number> = {
   'lost-status': 1,
   restore: 1,
   orphaning: 1,
+  'etcd-snapshot': 0,
+  'etcd-restore': 0,
   'crowd-timeouts': 0,
   'crowd-forbidden': 0,
   'crowd-commands': 0,
@@ -91,7 +94,11 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
   // From a stream of its own, as the shards are.
   const rate = new Random(seed ^ 0x40000000).maybe(0.04, [{ qps: 10, burst: 2 }]);
   const limited = rate ? { ...mixed, setup: { ...mixed.setup, rate } } : mixed;
-  const { setup, history } = withCrowd(seed, withNamesakes(seed, limited), ({ type }) => type in ACTIONS);
+  const { setup, history } = withCrowd(
+    seed,
+    withEtcdRestore(seed, withNamesakes(seed, limited)),
+    ({ type }) => type in ACTIONS,
+  );
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
@@ -243,6 +250,9 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
     case 'orphaning':
     case 'silent-metrics':
       return { type, forMs };
+    case 'etcd-restore':
+      return { type, apiServer: 'restarted' };
+    case 'etcd-snapshot':
     case 'lost-status':
     case 'deleted-own-route':
       return { type };

@@ -18,8 +18,9 @@ export class Routers {
     this.#world = world;
     if (!world.setup.confirms) return;
     for (const { kind, object } of world.git) this.#notice(kind, object);
-    world.cluster.store.onChange(({ kind, before, after }) => {
-      if (after && before?.status === after.status) this.#notice(kind, after);
+    world.cluster.store.onChange(({ kind, before, after, isRestore }) => {
+      if (isRestore && after?.metadata.name === 'alb') this.#balance(after);
+      if (after && (isRestore || before?.status === after.status)) this.#notice(kind, after);
     });
   }
 
@@ -43,7 +44,7 @@ export class Routers {
   }
 
   #take(ref: Ref): void {
-    const { cluster, checker } = this.#world;
+    const { cluster } = this.#world;
     const object = cluster.store.get(ref);
     if (!object) return;
     const conditions = [{ type: 'Accepted', status: 'True', observedGeneration: object.metadata.generation }];
@@ -52,8 +53,11 @@ export class Routers {
       ? { parents: [{ conditions }] }
       : { loadBalancer: { ingress: [{ hostname: 'lb.example' }] } };
     cluster.store.patch(ref, { status }, 'status');
-    if (isGateway) return;
+    if (!isGateway) this.#balance(object);
+  }
+
+  #balance(object: KubeObject): void {
     this.#balanced = object;
-    checker.loadBalancerHas(object);
+    this.#world.checker.loadBalancerHas(object);
   }
 }

@@ -29,8 +29,8 @@ export class Weather {
   readonly #reached: Set<string>;
   readonly #faults = new Set<Lasting>();
   readonly #endings = new Set<() => void>();
-  /** What mends each fault that stays into the calm. */
-  readonly unmended: (() => void)[] = [];
+  /** What mends each fault that is in the cluster's objects, and so comes and goes with a restore of etcd. */
+  #damages = new Set<Span & { mend(): void }>();
 
   constructor(clock: Clock, reached: Set<string>) {
     this.#clock = clock;
@@ -50,8 +50,27 @@ export class Weather {
   }
 
   mendAfter({ forMs, stays }: Span, mend: () => void): void {
-    if (stays) this.unmended.push(mend);
-    else this.endAfter(forMs, mend);
+    const damage = { forMs, stays, mend };
+    this.#damages.add(damage);
+    if (!stays) this.endAfter(forMs, () => this.#damages.delete(damage) && mend());
+  }
+
+  /** Whether a fault has stayed into the calm. */
+  get hasDamage(): boolean {
+    return this.#damages.size > 0;
+  }
+
+  mendAll(): void {
+    for (const damage of [...this.#damages]) if (this.#damages.delete(damage)) damage.mend();
+  }
+
+  /** The result goes back to the faults that the objects have now. */
+  snapshot(): () => void {
+    const damages = [...this.#damages];
+    return () => {
+      this.#damages = new Set();
+      for (const damage of damages) this.mendAfter(damage, damage.mend);
+    };
   }
 
   /** A fault of this type that is in force for the kind. It counts as reached, so ask only when it would bite. */

@@ -4,6 +4,7 @@ import { controllerOf, type KubeObject, type PodTemplate, type ReplicaSet } from
 import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import type { Startup } from '../../src/cluster/embedded/replica-sets.ts';
+import type { EtcdSnapshot } from '../../src/cluster/embedded/store.ts';
 import { type Change, describeViolation } from '../checker/change.ts';
 import { Checker } from '../checker/checker.ts';
 import { isMeasuring } from '../checker/checks.ts';
@@ -60,6 +61,11 @@ export class World {
   readonly timeline: Entry[] = [];
   /** Whether a crowd is all that is wrong, so that the main Rollout must be served promptly. */
   readonly isTimed: boolean;
+  /** The last one of etcd, and what takes the rest of the run back to it. */
+  snapshot: { etcd: EtcdSnapshot; rewind(): void } | undefined;
+  readonly restores: { at: number; version: number }[] = [];
+  /** Each is told which kinds a restore of etcd has changed. */
+  readonly onRestore: ((kinds: ReadonlySet<string>) => void)[] = [];
   failure: Failure | undefined;
   /** Called right after each of Serin's writes has landed. */
   onWrite: (() => void) | undefined;
@@ -81,11 +87,11 @@ export class World {
     this.clock = this.cluster.clock;
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
-    this.cluster.store.onChange(({ kind, before, after }) => {
+    this.cluster.store.onChange(({ kind, before, after, isRestore }) => {
       if (!before) this.#noteCreation(kind, after as KubeObject);
       const origin = this.#writer;
       this.#writer = undefined;
-      this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin });
+      this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin }, isRestore);
     });
     this.git = objectsOf(setup);
     for (const { kind, object } of this.git) this.cluster.store.create(kind, object);
@@ -183,7 +189,8 @@ export class World {
     return !this.failure;
   }
 
-  writeAsSerin<T>(namespace: string, origin: Origin, write: () => T): T {
+  /** Without an origin, the checker takes the write for somebody else's. */
+  writeAsSerin<T>(namespace: string, origin: Origin | undefined, write: () => T): T {
     this.#writer = origin;
     try {
       const result = write();
@@ -203,7 +210,7 @@ export class World {
       this.imagesByHash.set(object.metadata.labels?.[POD_HASH], imageOf((object as ReplicaSet).spec.template));
   }
 
-  #observe(change: Change): void {
+  #observe(change: Change, isRestore = false): void {
     if (this.failure || change.after?.kind === 'Lease') return;
     if (!isMeasuring(change)) this.activeAt = this.clock.now();
     const { namespace = '', name } = ((change.after ?? change.before) as KubeObject).metadata;
@@ -213,6 +220,8 @@ export class World {
     const checker = namespace === NAMESPACE ? this.checker : this.neighbours.get(namespace);
     if (!checker) return;
     this.timeline.push(change);
+    // The checker has gone back by itself.
+    if (isRestore) return;
     try {
       if (checker.observe(change).length > 0) this.takeVerdict();
     } catch (error) {
