@@ -1,4 +1,4 @@
-import { ApiError } from '../cluster/port.ts';
+import { ApiError, Restored } from '../cluster/port.ts';
 import { addressOf } from './keys.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
@@ -143,9 +143,10 @@ export class Queue {
   #thrown(key: string, error: unknown): Outcome {
     // A stop refuses what was still to be sent.
     if (this.#runtime.signal.aborted) return {};
-    // The API server's refusals come and go. Anything else is worth a person's look.
+    // The API server's refusals come and go, and the cache deals with a restore. Anything else is worth a person's look.
     const isRefusal = error instanceof ApiError;
-    this.#runtime.log[isRefusal ? 'warn' : 'error']({ rollout: key, error: messageOf(error) }, 'pass failed');
+    const level = isRefusal || error instanceof Restored ? 'warn' : 'error';
+    this.#runtime.log[level]({ rollout: key, error: messageOf(error) }, 'pass failed');
     return { failed: true, retryAfterMs: isRefusal ? error.retryAfterMs : undefined };
   }
 
