@@ -239,6 +239,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 3, steps: [{ setWeight: 90 }, { setWeight: 10 }, { pause: {} }], tuning: { maxSurge: '50%', dynamicStableScale: true }, routers: ['smi'], settleSeconds: 20, progressDeadlineSeconds: 60 },
     history: [{ type: 'update', afterMs: 105 }, { type: 'restart', inMs: 0, afterMs: 28_017, afterWrites: 1 }],
   },
+  'a pass that a restore of etcd cuts short is no error': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: ['nginx'], responseMs: 20, blueGreen: {}, canaryFirst: true },
+    history: [{ type: 'change-strategy', afterMs: 136 }, { type: 'etcd-snapshot', afterMs: 63 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 59_286, afterWrites: 7 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -96,7 +96,7 @@ export function* checksRunOnce({ kind, version, after }: Write): Iterable<Breach
   const ownerOf = (check: Check): unknown => check.created.object?.metadata.ownerReferences?.[0]?.uid;
   const repeats = (one: Check, other: Check): boolean =>
     other.gate === one.gate && attemptOf(other) === attemptOf(one) && ownerOf(other) === ownerOf(one);
-  const twin = checks.findLast((other) => made && other !== made && repeats(made, other));
+  const twin = checks.findLast((other) => made && other !== made && other.created.bySerin && repeats(made, other));
   if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'check-repeated', detail: `${version.key} repeats ${twin.name}` };

@@ -70,6 +70,8 @@ function mayBeStable(state: ObservedState, hash: string, earlier: Status[]): boo
 
 export function* stableComesBack({ version, before, after }: Write): Iterable<Breach> {
   if (!version.records || !after.status.message?.startsWith('StableLost:')) return;
+  // The Rollout's annotations are written later in the same pass, and say nothing of the stable.
+  if (after.status === before.status) return;
   const { stableRS } = after.status;
   const namesake = before.find('ReplicaSet', `${before.rollout.metadata.name}-${stableRS}`)?.object;
   if (namesake && controllerOf(namesake)?.uid !== before.rollout.metadata.uid) return;
