@@ -1,6 +1,7 @@
 // Renders a notification and makes one attempt to send it.
 import type { Clock } from '../cluster/clock.ts';
 import { redactor } from '../core/analysis/redaction.ts';
+import { safeMessageOf } from '../core/analysis/safe-error.ts';
 import { Http, type HttpOptions } from '../http/client.ts';
 import { addressGuard } from '../http/guard.ts';
 import type { Pace } from '../http/pace.ts';
@@ -31,14 +32,17 @@ export interface Circumstances {
   pace?: Pace | undefined;
 }
 
-/** Why an attempt failed. Its message holds no secret. */
+/** Why an attempt failed. Its message holds no secret, and nothing that the server said but a code. */
 export class Undelivered extends Error {
   /** Present if another attempt may succeed. */
   readonly retry: (Retries & { afterMs: number }) | undefined;
+  /** With the server's words. A mask cannot catch every echo of a secret, so this is only for whoever holds the secrets. */
+  readonly quoting: string;
 
-  constructor(message: string, retry?: Undelivered['retry']) {
+  constructor(message: string, retry?: Undelivered['retry'], quoting = message) {
     super(message);
     this.retry = retry;
+    this.quoting = quoting;
   }
 }
 
@@ -78,7 +82,8 @@ export class Courier {
       await service.send({ ...content, name, recipient, settings }, tools);
     } catch (error) {
       const retry = error instanceof Setback ? { ...retries, afterMs: error.afterMs } : undefined;
-      throw new Undelivered(redactor(concealed)((error as Error).message), retry);
+      const [masked, { message }] = [redactor(concealed), error as Error];
+      throw new Undelivered(masked(safeMessageOf(error) ?? message), retry, masked(message));
     }
   }
 }

@@ -85,6 +85,20 @@ test('sends to each recipient, and fails if any is not reached', async () => {
   ]);
 });
 
+test("shows the server's refusal, with the secret masked", async () => {
+  const { address } = await mock(({ url }) => ({ status: 400, text: `no hook at ${url}` }));
+  const { stderr } = await run(
+    'template',
+    'notify',
+    'news',
+    rollout,
+    '--secret',
+    secret(`${address}/key`),
+    '--recipient=hook',
+  );
+  expect(stderr).toContain('the webhook answered 400: no hook at *****');
+});
+
 test.each([
   [['template', 'notify', 'nope', rollout], 'there is no template "nope"'],
   [

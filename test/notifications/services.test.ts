@@ -220,11 +220,31 @@ test.each<[string, Respond, string, object | undefined]>([
   ['slack', { status: 429, headers: { 'retry-after': '30' }, text: '' }, 'answered 429', { afterMs: 30_000 }],
   ['slack', { text: '<html>' }, 'is not JSON', undefined],
   ['teams', { text: 'Microsoft Teams endpoint returned HTTP error 429' }, '429', { afterMs: 0 }],
-  ['teams', { text: 'Summary or Text is required.' }, 'is required', undefined],
+  ['teams', { text: 'Summary or Text is required.' }, 'did not take the message', undefined],
   ['telegram', { status: 429, json: { ok: false, parameters: { retry_after: 7 } } }, 'rate limit', { afterMs: 7000 }],
 ])("%s reads its vendor's failure %j", async (type, answer, message, retry) => {
   const error = await (await stage(type, answer)).send();
   expect([error.message, error.retry]).toEqual([expect.stringContaining(message), retry]);
+});
+
+/** No mask knows this form. */
+const ECHO = Buffer.from(SECRET).toString('hex');
+
+test.each<[string, Respond]>([
+  ['webhook', { status: 400, text: `no such path ${ECHO}` }],
+  ['webhook', { status: 503, headers: { 'retry-after': ECHO }, text: ECHO }],
+  ['webhook', (_, response) => void response.writeHead(400, ECHO).end()],
+  ['webhook', (_, response) => void response.socket?.end(`${ECHO}\r\n\r\n`)],
+  ['webhook', { status: 302, headers: { location: `ftp://${ECHO}` }, text: '' }],
+  ['slack', { json: { ok: false, error: ECHO } }],
+  ['slack', { json: { [ECHO]: ECHO } }],
+  ['teams', { text: ECHO }],
+  ['teams', { text: `HTTP error 429 ${ECHO}` }],
+  ['telegram', { status: 400, json: { description: ECHO } }],
+])('what %s says in a failure is not in the message: %j', async (type, answer) => {
+  const { message } = await (await stage(type, answer)).send();
+  expect(message).toMatch(/webhook|Slack|Teams|Telegram/);
+  expect(message).not.toContain(ECHO.slice(0, 8));
 });
 
 test('Slack keeps a thread for each grouping key', async () => {
@@ -307,6 +327,19 @@ describe('email', () => {
     expect(await send({ ...smtp(server), insecure_skip_verify: true }, { message: 'a' })).toBeUndefined();
     expect(server.mails).toMatchObject([{ secure: true, user: 'serin' }]);
   });
+
+  test.each(['onConnect', 'onAuth', 'onMailFrom', 'onRcptTo', 'onData'])(
+    'what the server says at %s is not in the message',
+    async (step) => {
+      const refuse = (...args) => {
+        args[0].resume?.();
+        args.at(-1)(reply(554, ECHO));
+      };
+      const { message, quoting } = await send(smtp(await mailServer({ onAuth, [step]: refuse })), { message: 'a' });
+      expect([message, quoting]).toEqual([expect.stringContaining('it answered 554; '), expect.stringContaining(ECHO)]);
+      expect(message).not.toContain(ECHO);
+    },
+  );
 
   test('tells of a recipient that was refused, and does not send the others a second copy', async () => {
     const onRcptTo = ({ address }, _, done) => done(address.startsWith('b') ? reply(550, 'no') : null);

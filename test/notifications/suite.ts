@@ -45,12 +45,14 @@ export function describeService({ type, recipient, start }: Subject): void {
       expect((await sender().send(type, settings, letter)).retry).toBeDefined();
     });
 
-    test('takes a refusal as final, and hides the credential in it', async () => {
+    test('takes a refusal as final, and quotes it only for the command, with the credential masked', async () => {
       const { settings } = await start('refuses');
-      const { message, retry } = await sender().send(type, settings, letter);
+      const { message, quoting, retry } = await sender().send(type, settings, letter);
       expect(retry).toBeUndefined();
-      expect(message).toMatch(/unknown.*\*\*\*/);
-      expect(message).not.toContain(SECRET);
+      expect(message).toMatch(/answered (401|535); check the/);
+      expect(message).not.toContain('unknown');
+      expect(quoting).toMatch(/unknown.*\*\*\*/);
+      expect(quoting).not.toContain(SECRET);
     });
 
     test.each(['its time limit', 'a stop'])('leaves a silent server at %s', async (end) => {

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { systemClock as clock } from '../../cluster/clock.ts';
 import { absence, type Config } from '../../notifications/config.ts';
-import { Courier, preview, usesSecrets } from '../../notifications/courier.ts';
+import { Courier, preview, type Undelivered, usesSecrets } from '../../notifications/courier.ts';
 import { parseDestination } from '../../notifications/subscriptions.ts';
 import { outcomeOf } from '../../notifications/triggers.ts';
 import { columns } from '../terminal/style.ts';
@@ -68,7 +68,7 @@ export async function notify(invocation: Invocation, [name = '', rollout = '']: 
     else {
       await courier.send(order, { clock, signal: new AbortController().signal }).then(
         () => terminal.stderr.write(`${printable(`sent ${name} to ${written}`)}\n`),
-        (error: Error) => failures.push(`${written}: ${error.message}`),
+        (error: Undelivered) => failures.push(`${written}: ${error.quoting}`),
       );
     }
   }

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { isIP, Socket } from 'node:net';
 import type { z } from 'zod';
 import { withinTimeLimit } from '../../cluster/clock.ts';
+import { SafeError, safeMessageOf } from '../../core/analysis/safe-error.ts';
 import { DeniedAddress, guardedLookup, trust } from '../../http/connector.ts';
 import { fields, flag, optional, text, whole } from '../schema/shapes.ts';
-import { Setback, service, TIMEOUT_MS, type Tools } from './service.ts';
+import { SEE_THE_REPLY, Setback, service, TIMEOUT_MS, type Tools } from './service.ts';
 
 const settings = fields({
   host: text,
@@ -24,6 +25,20 @@ const LOCAL = ['localhost', '127.0.0.1', '::1'];
 
 /** A conversation has many turns, and servers scan a message before they answer. */
 const CONVERSATION_MS = 3 * TIMEOUT_MS;
+
+/** By the error's code, since its text may quote the server or its certificate. */
+const FIXES = new Map([
+  ['ENOTFOUND', 'its name is not in DNS'],
+  ['EAI_AGAIN', 'DNS did not answer'],
+  ['ECONNREFUSED', 'it refused the connection'],
+  ['ETIMEDOUT', 'it did not answer in time'],
+  ['ECONNECTION', 'it closed the connection'],
+  ['ESOCKET', 'the connection broke; check the port, and that its certificate is valid and trusted'],
+  ['ETLS', 'check that it offers STARTTLS, and that its certificate is valid and trusted'],
+  ['EPROTOCOL', 'check that the port is one for SMTP'],
+  ['EAUTH', 'check the username and the password'],
+  ['EENVELOPE', 'check the addresses of the sender and the recipients'],
+]);
 
 export const email = service({
   settings,
@@ -46,9 +61,14 @@ async function withSocket<T>(tools: Tools, work: (socket: Socket) => Promise<T>)
   try {
     return await withinTimeLimit(tools, CONVERSATION_MS, tooLate, () => work(socket));
   } catch (error) {
-    const { message, responseCode = 0 } = error as Error & { responseCode?: number };
-    const words = `sending to the mail server failed: ${message}`;
-    throw responseCode >= 500 ? new Error(words) : new Setback(words);
+    const { message, code = '', responseCode = 0 } = error as Error & { code?: string; responseCode?: number };
+    // The library takes any number at the start of a reply for its code.
+    const status = responseCode >= 200 && responseCode < 600 ? `it answered ${responseCode}; ` : '';
+    const isOwn = error instanceof DeniedAddress || message === tooLate;
+    const cause = isOwn ? message : (safeMessageOf(error) ?? status + (FIXES.get(code) ?? SEE_THE_REPLY));
+    const start = 'sending to the mail server failed';
+    const failure = new SafeError(`${start}: ${cause}`, `${start}: ${message}`);
+    throw responseCode >= 500 ? failure : new Setback(failure);
   } finally {
     socket.destroy();
   }

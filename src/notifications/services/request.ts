@@ -1,8 +1,9 @@
 // How services use the providers' HTTP client.
 import { z } from 'zod';
+import { SafeError, safeMessageOf } from '../../core/analysis/safe-error.ts';
 import type { Call } from '../../http/client.ts';
 import { headersFrom, isSuccess, type Reply, refusal, serverAt } from '../../http/message.ts';
-import { Setback, TIMEOUT_MS, type Tools } from './service.ts';
+import { SEE_THE_REPLY, Setback, TIMEOUT_MS, type Tools } from './service.ts';
 
 export const objects = z.array(z.record(z.string(), z.unknown()));
 
@@ -29,16 +30,31 @@ export async function exchange({ json, headers = {}, ...request }: Exchange, too
   try {
     return await tools.http.call(call, tools);
   } catch (error) {
-    throw new Setback((error as Error).message);
+    const safeMessage = safeMessageOf(error) ?? `the request to ${request.name} failed`;
+    throw new Setback(new SafeError(safeMessage, (error as Error).message));
   }
+}
+
+/** Its safe message has only the status and a fix. */
+export function refusalIn(reply: Reply, fix = fixFor(reply.status)): SafeError {
+  return new SafeError(`${reply.from} answered ${reply.status}; ${fix}`, refusal(reply, reply.text).message);
+}
+
+function fixFor(status: number): string {
+  if (status === 401 || status === 403) return 'check the credentials';
+  if (status === 404 || status === 410) return 'check the address and the recipient';
+  if (status === 405) return 'check the method';
+  if (status === 413) return 'shorten the message';
+  if (status === 429) return 'send fewer notifications';
+  return status >= 500 ? "see the server's log" : `check the template, and ${SEE_THE_REPLY}`;
 }
 
 /** Throws unless the reply is a success. */
 export function accepted(reply: Reply): Reply {
   if (isSuccess(reply)) return reply;
-  const error = refusal(reply, reply.text);
+  const error = refusalIn(reply);
   if (reply.status < 500 && reply.status !== 429 && reply.status !== 408) throw error;
-  throw new Setback(error.message, Number(reply.headers['retry-after']) * 1000 || 0);
+  throw new Setback(error, Number(reply.headers['retry-after']) * 1000 || 0);
 }
 
 export async function post(request: Exchange, tools: Tools): Promise<Reply> {

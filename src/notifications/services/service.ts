@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { SafeError } from '../../core/analysis/safe-error.ts';
 import type { Http, HttpTools } from '../../http/client.ts';
 import { own } from '../../lang/expr/values/values.ts';
 import type { Format } from '../../lang/template/index.ts';
@@ -18,7 +19,8 @@ export interface Service<Settings = unknown, Block = unknown> {
   retries?(settings: Settings): Retries;
   /**
    * Makes one attempt, and resolves once the other side has accepted it. Rejects with a Setback if another may succeed.
-   * It conceals its credentials before it sends them, and ends when the signal aborts.
+   * It conceals its credentials before it sends them, and ends when the signal aborts. An error that quotes the other side
+   * must be a SafeError, of which only the safe message reaches events and logs.
    */
   send(letter: Letter<Settings, Block>, tools: Tools): Promise<void>;
 }
@@ -50,15 +52,18 @@ export interface Retries {
 }
 
 /** A failure that may pass. */
-export class Setback extends Error {
+export class Setback extends SafeError {
   /** The least wait that the other side asked for. */
   readonly afterMs: number;
 
-  constructor(message: string, afterMs = 0) {
-    super(message);
+  constructor({ safeMessage, message }: SafeError, afterMs = 0) {
+    super(safeMessage, message);
     this.afterMs = afterMs;
   }
 }
+
+/** The fix for a failure that only the server's own words explain. */
+export const SEE_THE_REPLY = 'see its reply with `serin notifications template notify`';
 
 export const TIMEOUT_MS = 10_000;
 

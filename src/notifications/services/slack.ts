@@ -1,10 +1,11 @@
 // https://docs.slack.dev/reference/methods/chat.postMessage, and chat.update
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { oneOf, SafeError } from '../../core/analysis/safe-error.ts';
 import { endpoint, read } from '../../http/message.ts';
 import { fields, flag, optional, text } from '../schema/shapes.ts';
 import { objects, post, urlIn } from './request.ts';
-import { jsonIn, type Letter, Setback, service, type Tools } from './service.ts';
+import { jsonIn, type Letter, SEE_THE_REPLY, Setback, service, type Tools } from './service.ts';
 
 const settings = fields({
   token: text,
@@ -34,10 +35,20 @@ type Thread = Pick<z.output<typeof answer>, 'channel' | 'ts'>;
 
 const MOST_THREADS = 5000;
 const PASSING = ['ratelimited', 'rate_limited', 'internal_error', 'service_unavailable', 'request_timeout'];
+/** Only these errors and those above are named, since any other text could be an echo of the token. */
 const FIXES = new Map([
-  ['not_in_channel', '; invite the app to the channel'],
-  ['channel_not_found', "; check the channel's name, and invite the app to it"],
-  ['invalid_auth', '; check the token'],
+  ['not_in_channel', 'invite the app to the channel'],
+  ['channel_not_found', "check the channel's name, and invite the app to it"],
+  ['is_archived', 'subscribe another channel'],
+  ['restricted_action', "check the workspace's settings for who may post"],
+  ['invalid_auth', 'check the token'],
+  ['not_authed', 'check the token'],
+  ['token_revoked', 'replace the token'],
+  ['account_inactive', 'replace the token'],
+  ['missing_scope', 'give the app the scope chat:write'],
+  ['msg_too_long', 'shorten the message'],
+  ['no_text', 'give the template a message'],
+  ['too_many_attachments', 'send fewer attachments'],
 ]);
 
 export const slack = service({
@@ -96,6 +107,9 @@ async function call(method: string, json: object, { settings }: SlackLetter, too
   const reply = await post({ name: 'Slack', url, headers, json, insecure: settings.insecureSkipVerify }, tools);
   const { ok, error = 'no reason given', channel, ts } = read(reply, answer);
   if (ok) return { channel: channel?.slice(0, 64), ts: ts?.slice(0, 64) };
-  const message = `Slack refused the message: ${error}${FIXES.get(error) ?? ''}`;
-  throw PASSING.includes(error) ? new Setback(message) : new Error(message);
+  const known = oneOf([...PASSING, ...FIXES.keys()], error);
+  const fix = FIXES.get(error);
+  const message = `Slack refused the message: ${error}${fix ? `; ${fix}` : ''}`;
+  const refused = new SafeError(known ? message : `Slack refused the message; ${SEE_THE_REPLY}`, message);
+  throw PASSING.includes(error) ? new Setback(refused) : refused;
 }

@@ -1,9 +1,8 @@
 // Office 365 connectors, which take a MessageCard. Microsoft has replaced them with workflows.
 import { z } from 'zod';
-import { refusal } from '../../http/message.ts';
 import { fields, flag, optional, textMap } from '../schema/shapes.ts';
-import { objects, post, urlIn } from './request.ts';
-import { entryFor, jsonIn, Setback, service } from './service.ts';
+import { objects, post, refusalIn, urlIn } from './request.ts';
+import { entryFor, jsonIn, SEE_THE_REPLY, Setback, service } from './service.ts';
 
 export const settings = fields({ recipientUrls: textMap, insecureSkipVerify: flag });
 
@@ -44,7 +43,8 @@ export const teams = service({
     const reply = await post({ name: 'Teams', url, json, insecure: settings.insecureSkipVerify }, tools);
     // A connector answers 1 for success, and tells of a failure, its rate limit too, with status 200.
     if (['1', ''].includes(reply.text.trim())) return;
-    const error = refusal(reply, reply.text);
-    throw /HTTP error (429|5\d\d)/.test(reply.text) ? new Setback(error.message) : error;
+    const [, status] = /HTTP error (429|5\d\d)/.exec(reply.text) ?? [];
+    if (status) throw new Setback(refusalIn(reply, `its connector met a ${status}`));
+    throw refusalIn(reply, `it did not take the message, so ${SEE_THE_REPLY}`);
   },
 });

@@ -1,5 +1,6 @@
 // https://core.telegram.org/bots/api#sendmessage. The recipient is a channel's name, or `CHAT_ID|THREAD_ID`.
 import { z } from 'zod';
+import { SafeError } from '../../core/analysis/safe-error.ts';
 import { endpoint, jsonOf, type Reply } from '../../http/message.ts';
 import { fields, text } from '../schema/shapes.ts';
 import { accepted, exchange, urlIn } from './request.ts';
@@ -25,7 +26,8 @@ export const telegram = service({
     // One underscore in a value is enough for that.
     if (reply.status === 400 && reply.text.includes("can't parse entities")) reply = await send(plain);
     const seconds = flooded.safeParse(jsonOf(reply)).data?.parameters.retry_after;
-    if (seconds !== undefined) throw new Setback('Telegram says that its rate limit is reached', seconds * 1000);
+    if (seconds !== undefined)
+      throw new Setback(new SafeError('Telegram says that its rate limit is reached'), seconds * 1000);
     accepted(reply);
   },
 });
