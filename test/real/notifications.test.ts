@@ -1,40 +1,22 @@
 // Notifications from real controllers to an HTTP server and an SMTP server on loopback.
 import { expect, test } from 'vitest';
 import { EVENT } from '../../src/api/kinds.ts';
-import { CONFIG_MAP_NAME, SECRET_NAME } from '../../src/notifications/config.ts';
 import { NOTIFIED } from '../../src/notifications/notified.ts';
 import { serin } from '../cli/in-process.ts';
-import { dataOf, mailServer } from '../notifications/harness.ts';
+import { mailServer } from '../notifications/harness.ts';
 import { mock } from '../providers/harness.ts';
-import { describeOnRig, type Rig, waitFor } from '../rig/index.ts';
+import { type Child, describeOnRig, type Rig, waitFor } from '../rig/index.ts';
 import { HOME } from '../rig/installation.ts';
-import { App } from './helpers/app.ts';
+import { FULL } from '../suite/full.ts';
+import { configure, outlastsController, SELF_SERVICE, subscribed, webhook } from './helpers/notifications.ts';
 
 const TOKEN = 'token-of-the-webhook';
-const SUBSCRIBE = 'notifications.argoproj.io/subscribe';
 const WAIT = { timeoutMs: 120_000 };
 
 const REPORT = `{
   "reason": "{{.event.reason}}", "abort": {{.rollout.status.abort}}, "phase": "{{.rollout.status.phase}}",
   "message": "{{.rollout.status.message}}", "runs": "{{range .analysisRuns}}{{.status.phase}}{{end}}"
 }`;
-
-function configure(rig: Rig, namespace: string, keys: object, stringData: object) {
-  return rig.cluster.apply(
-    namespace,
-    { apiVersion: 'v1', kind: 'Secret', metadata: { name: SECRET_NAME }, stringData },
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: CONFIG_MAP_NAME }, data: dataOf(keys) },
-  );
-}
-
-const webhook = (address: string) => ({ url: address, headers: [{ name: 'Authorization', value: 'Bearer $token' }] });
-
-async function subscribed(rig: Rig, subscriptions: Record<string, string>, canary?: object) {
-  const app = await App.deploy(rig, { replicas: 2, weights: [], canary });
-  const annotations = Object.fromEntries(Object.entries(subscriptions).map(([key, to]) => [`${SUBSCRIBE}.${key}`, to]));
-  await rig.cluster.patch(app.ref, { metadata: { annotations } });
-  return app;
-}
 
 /** An analysis fails during a pause. The controller's own config tells a webhook, which is down at first, and an inbox. */
 async function abortIsReported(rig: Rig, health: { ok: boolean }, servers) {
@@ -83,7 +65,7 @@ describeOnRig('notifications', { routerCrds: false }, (rig) => {
       },
       { token: TOKEN },
     );
-    const args = ['--leader-elect', '--self-service-notification-enabled'];
+    const args = ['--leader-elect', SELF_SERVICE];
     const controllers = [
       rig.startController({ settleSeconds: 1, args }),
       rig.startController({ settleSeconds: 1, args }),
@@ -122,11 +104,47 @@ describeOnRig('notifications', { routerCrds: false }, (rig) => {
     expect([hook.requests.length, inbox.mails.length, refuser.requests.length]).toEqual([2, 1, 3]);
 
     const { items: events } = await rig.cluster.list(EVENT, { namespace: once.namespace });
-    expect(JSON.stringify(events)).toContain('who is Bearer *****?');
-    expect(JSON.stringify([events, notified, controllers.map((each) => each.logs())])).not.toContain(TOKEN);
+    expect(JSON.stringify(events)).toContain('the webhook answered 401; check the credentials');
+    const told = JSON.stringify([events, await once.rollout(), controllers.map((each) => each.logs())]);
+    for (const words of [TOKEN, 'who is']) expect(told).not.toContain(words);
 
     const flags = [`--kubeconfig=${rig.kubeconfig}`, `-n=${aborted.namespace}`, `--config-namespace=${HOME}`];
     await serin(['notifications', 'template', 'notify', 'rollout-aborted', 'web', '--recipient=hook', ...flags]);
     expect(JSON.parse(hook.requests[2].body)).toMatchObject({ abort: true, runs: 'Failed' });
+    await Promise.all(controllers.map((each) => each.stop()));
+  });
+
+  const start = (...args: string[]) => rig.startController({ settleSeconds: 1, args: [SELF_SERVICE, ...args] });
+  const unsentIn = (controller: Child) => controller.logs().match(/stopping with a notification unsent/g)?.length;
+
+  test('that a receiver has not taken are logged at SIGTERM, and sent by the next controller', {
+    timeout,
+  }, async () => {
+    const controllers = [start()];
+    await outlastsController(rig, controllers[0], async () => {
+      const { code } = await controllers[0].stop('SIGTERM');
+      expect([code, unsentIn(controllers[0])]).toEqual([0, 2]);
+      controllers.push(start());
+    });
+    await controllers[1].stop();
+  });
+
+  test.runIf(FULL)('that a receiver has not taken are sent after SIGKILL', { timeout }, async () => {
+    const controllers = [start()];
+    await outlastsController(rig, controllers[0], async () => {
+      await controllers[0].stop('SIGKILL');
+      controllers.push(start());
+    });
+    await controllers[1].stop();
+  });
+
+  test.runIf(FULL)("that a receiver has not taken are sent by the shard's next holder", { timeout }, async () => {
+    const args = ['--leader-elect', '--shards=2'];
+    const first = start(...args);
+    await outlastsController(rig, first, async () => {
+      start(...args);
+      await waitFor('the shard to be given up', () => unsentIn(first) === 2, WAIT);
+    });
+    expect(first.process.exitCode).toBeNull();
   });
 });
