@@ -4,6 +4,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciReque
 import { withinTimeLimit } from '../cluster/clock.ts';
 import { SafeError } from '../core/analysis/safe-error.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
+import { LARGEST_REPLY_BYTES, TooManyValues, textOf } from './body.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
@@ -11,10 +12,7 @@ import { isHttp, type Reply, type Request } from './message.ts';
 import { type Pace, UNPACED } from './pace.ts';
 import { type ProxySettings, passwordOf, proxyFor, refuseIfDenied } from './proxy.ts';
 
-export const LARGEST_REPLY_BYTES = 4 * 2 ** 20;
 const LIMITS = { maxResponseSize: LARGEST_REPLY_BYTES, headersTimeout: 0, bodyTimeout: 0 };
-/** Most replies are far smaller. The rest of a larger one is left with the server until there is room for it. */
-const LARGE_REPLY_BYTES = 64 * 1024;
 const MOST_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -142,19 +140,6 @@ export class Http {
   }
 }
 
-/** It resolves in the call's turn, since whoever asked for a reply goes on to parse it. */
-async function textOf(body: AsyncIterable<Buffer>, pace: Pace): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of body) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    if (bytes > LARGE_REPLY_BYTES) await pace.roomForLargeReply();
-  }
-  await pace.turn();
-  return new TextDecoder().decode(Buffer.concat(chunks));
-}
-
 /** Any header, and a body, may hold a credential, so another origin gets none of them. */
 function redirected(request: Request, status: number, location: string): Request {
   const url = URL.parse(location, request.url.href);
@@ -170,7 +155,7 @@ function redirected(request: Request, status: number, location: string): Request
 
 /** Only the code of a library's error: its text may repeat the URL or the reply. */
 function causeOf(error: unknown): string {
-  if (error instanceof DeniedAddress) return error.message;
+  if (error instanceof DeniedAddress || error instanceof TooManyValues) return error.message;
   const { name, code = name } = error as Error & { code?: string };
   return CAUSES[code] ?? (name === 'HTTPParserError' ? 'its reply is not HTTP' : code);
 }

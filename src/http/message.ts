@@ -1,6 +1,7 @@
 // Requests and replies, and what an error may say of them.
 
 import type { z } from 'zod';
+import { memoise } from '../api/memoise.ts';
 import { NOT_SHOWN, SafeError } from '../core/analysis/safe-error.ts';
 
 export interface Server {
@@ -76,18 +77,21 @@ export function isSuccess({ status }: Reply): boolean {
 }
 
 /** Undefined for what is not JSON. The parser's own message would quote a piece of the text. */
-export function jsonOf({ text }: Reply): unknown {
+export const jsonOf: (reply: Reply) => unknown = memoise(({ text }) => {
   try {
     return JSON.parse(text);
   } catch {
     return undefined;
   }
-}
+});
+
+/** Zod would otherwise describe every fault in a reply that is a long list of them, at hundreds of bytes each. */
+export const FIRST_FAULT_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 /** A successful reply's JSON, which must have the shape that its API documents. */
 export function read<T>(reply: Reply, schema: z.ZodType<T>): T {
   const json = jsonOf(reply);
-  const { data, error } = schema.safeParse(json);
+  const { data, error } = schema.safeParse(json, FIRST_FAULT_ONLY);
   if (!error) return data;
   const saying = (fault: string): string => `${reply.from} sent a reply that ${fault}; check the address`;
   if (json === undefined) throw new SafeError(saying('is not JSON'));

@@ -6,7 +6,7 @@ import { type AddressInfo, connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
+import { LARGEST_REPLY_BYTES } from '../../src/http/body.ts';
 import { proxyFor } from '../../src/http/proxy.ts';
 import { controller, ECHO, hasOpenssl, issueCertificate, mock, stored } from './harness.ts';
 

@@ -1,6 +1,6 @@
 // What every built-in provider must do: the shared suite, and what Serin's own HTTP client adds.
 import { describe, expect, test, vi } from 'vitest';
-import { LARGEST_REPLY_BYTES } from '../../src/http/client.ts';
+import { LARGEST_REPLY_BYTES } from '../../src/http/body.ts';
 import { expectQuarter, providerCases, readable } from '../../src/plugins/testing/provider-cases.ts';
 import { checkSettings } from '../../src/providers/built-in/sources.ts';
 import {
@@ -118,6 +118,13 @@ export function describeProvider(name: string, subject: Subject): void {
     check('refuses an oversized reply without waiting for its end', async () => {
       const { error } = await told((_, response) => void response.write(Buffer.alloc(LARGEST_REPLY_BYTES + 1, ' ')));
       expect(error).toContain('over the limit of 4 MiB');
+    });
+
+    check('refuses a reply with too many values before it parses them', async () => {
+      for (const dense of ['{}'.repeat(250_001), '0\n'.repeat(250_001), '0,'.repeat(500_001)]) {
+        const { error } = await told((_, response) => void response.write(dense));
+        expect(error).toContain('over the limit of 250000 lines, lists and objects, or 500000 commas');
+      }
     });
 
     check('hangs up at its time limit', async () => {

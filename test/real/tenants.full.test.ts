@@ -46,7 +46,7 @@ describeOnRig('a busy namespace', { routerCrds: false, unavailable: whyNoPrometh
 
   test.for([
     ['100 metrics with 3.9 MB of samples', 'large_replies', /^Successful/],
-    ['100 metrics with 3.9 MB of empty objects', 'large_replies', /^Error .*over the limit of \d+ values/],
+    ['100 metrics with 3.9 MB of small objects', 'large_replies', /^Error .*over the limit of \d+ values/],
     ['256 conditions that reach the step limit', 'worker_thread', /^Error .*more than 1000000 steps/],
   ] as const)('with %s waits for its own work alone', { timeout: 240_000 }, async ([name, resource, outcome]) => {
     const { namespace } = await under((each) => LOADS[name](rig, each));

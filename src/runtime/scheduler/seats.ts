@@ -41,7 +41,7 @@ export class Seats {
       this.#waiting.set(namespace, (this.#waiting.get(namespace) ?? new Set<Waiter>()).add(waiter));
       this.#serve();
       return () => {
-        if (isSeated) this.#count(namespace, -1);
+        if (isSeated) this.#leave(namespace);
         else this.#withdraw(namespace, waiter);
         isSeated = false;
         this.#serve();
@@ -70,11 +70,9 @@ export class Seats {
 
   #serve(): void {
     for (let namespace = this.#next(); namespace !== undefined; namespace = this.#next()) {
-      const waiters = this.#waiting.get(namespace) as Set<Waiter>;
-      const [waiter] = waiters as Iterable<Waiter> as [Waiter];
-      waiters.delete(waiter);
-      this.#waiting.delete(namespace);
-      if (waiters.size > 0) this.#waiting.set(namespace, waiters);
+      const waiter = this.#waiting.get(namespace)?.values().next().value as Waiter;
+      this.#withdraw(namespace, waiter);
+      this.#sendToTheBack(namespace);
       this.#count(namespace, 1);
       waiter.granted();
     }
@@ -107,6 +105,18 @@ export class Seats {
     this.#taken += change;
     if (held > 0) this.#held.set(namespace, held);
     else this.#held.delete(namespace);
+  }
+
+  /** Whoever has come while the seat was held goes first. */
+  #leave(namespace: string): void {
+    this.#count(namespace, -1);
+    this.#sendToTheBack(namespace);
+  }
+
+  #sendToTheBack(namespace: string): void {
+    const waiters = this.#waiting.get(namespace);
+    this.#waiting.delete(namespace);
+    if (waiters) this.#waiting.set(namespace, waiters);
   }
 
   #withdraw(namespace: string, waiter: Waiter): void {

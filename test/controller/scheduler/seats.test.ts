@@ -41,7 +41,7 @@ test('one seat goes round the namespaces, however much each has waiting', () => 
   for (const [index, namespace] of [...'aaaaabbc'].entries())
     releases.push(seats.for(namespace)(() => void (order.push(namespace) && seated.push(index))));
   for (const index of seated) releases[index]?.();
-  expect(order.join('')).toBe('aabcabaa');
+  expect(order.join('')).toBe('abcabaaa');
 });
 
 test('who gives up waiting is never seated, and a seat is given back only once', () => {

@@ -37,11 +37,13 @@ export const LOADS = {
     }));
   },
 
-  // No JSON of that length takes more memory to parse.
-  '100 metrics with 3.9 MB of empty objects': (rig, namespace) =>
-    measuring(rig, namespace, { metrics: 100, reply: `[${filledWith('{}')}]` }, (url) => ({
+  // Each object has a key of its own, which takes the most memory to parse of any reply within the limits.
+  '100 metrics with 3.9 MB of small objects': (rig, namespace) => {
+    const objects = Array.from({ length: 249_000 }, (_, index) => `{"k${index}x":0.5}`);
+    return measuring(rig, namespace, { metrics: 100, reply: `[${objects.join()}]` }, (url) => ({
       provider: { web: { url } },
-    })),
+    }));
+  },
 
   '256 conditions that reach the step limit': (rig, namespace) =>
     measuring(rig, namespace, { metrics: 256, reply: '1' }, (url) => ({

@@ -2,7 +2,16 @@ import { z } from 'zod';
 import { type Problems, problem } from '../../../api/checks/problems.ts';
 import { durationMs } from '../../../api/duration.ts';
 import type { Call } from '../../../http/client.ts';
-import { endpoint, headersFrom, isSuccess, jsonOf, type Reply, refusal, serverAt } from '../../../http/message.ts';
+import {
+  endpoint,
+  FIRST_FAULT_ONLY,
+  headersFrom,
+  isSuccess,
+  jsonOf,
+  type Reply,
+  refusal,
+  serverAt,
+} from '../../../http/message.ts';
 import type { Provider } from '../../provider.ts';
 import { awaitReset, type RateLimit } from '../../rate-limit.ts';
 import { checkDuration, type Network, source } from '../../source.ts';
@@ -20,7 +29,8 @@ export function datadogProvider(http: Network): Provider {
     const account = await findAccount(datadog.secretRef ?? {}, http.env, tools);
     const reply = await http.call(callFor(question, account, timeoutMs), tools);
     if (reply.status === 429) return awaitReset(reply, limitIn(reply), pending, tools.clock.now());
-    if (!isSuccess(reply)) throw refusal(reply, failure.safeParse(jsonOf(reply)).data?.errors.join('; '));
+    if (!isSuccess(reply))
+      throw refusal(reply, failure.safeParse(jsonOf(reply), FIRST_FAULT_ONLY).data?.errors.join('; '));
     return question.observe(reply);
   });
 }
