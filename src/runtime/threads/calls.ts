@@ -7,6 +7,8 @@ import { type Pace, UNPACED } from '../../http/pace.ts';
 export interface Caller {
   /** The one that waits, and whose share of the scheduler's limits is used. */
   namespace: string;
+  /** The object in that namespace, by which a caller that has ended a thread is known. */
+  name?: string | undefined;
   cluster: Cluster;
   /** Aborts when the result is no longer wanted. */
   signal: AbortSignal;

@@ -11,11 +11,10 @@ export class PausingClock implements Clock {
     this.#clock = clock;
   }
 
-  now(): number {
-    return this.#clock.now();
-  }
+  // These two are bound, since a plugin may take them off the clock.
+  readonly now = (): number => this.#clock.now();
 
-  after(ms: number, callback: () => void): () => void {
+  readonly after = (ms: number, callback: () => void): (() => void) => {
     let counted = this.#pausedSoFar();
     const ring = (): void => {
       const owedMs = this.#pausedSoFar() - counted;
@@ -25,7 +24,7 @@ export class PausingClock implements Clock {
     };
     let cancel = this.#clock.after(ms, ring);
     return () => cancel();
-  }
+  };
 
   async pausedFor<T>(wait: Promise<T>): Promise<T> {
     if (this.#pauses++ === 0) this.#pausedAt = this.now();
