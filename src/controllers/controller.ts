@@ -3,8 +3,7 @@ import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE
 import { INSTANCE_ID } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { claimable } from '../core/observe/claims.ts';
-import { pluginProvider } from '../plugins/metric.ts';
-import { installedOf, type Plugins } from '../plugins/plugins.ts';
+import type { Plugins } from '../plugins/plugins.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
 import { Cache } from '../runtime/cache.ts';
 import type { Dependencies } from '../runtime/dependencies.ts';
@@ -23,6 +22,8 @@ import type { Sources } from './analysis/measurer.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
 import type { StartNotifications } from './notifications/notifications.ts';
+import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
+import { Unanswered, withAnswers } from './plugins/unanswered.ts';
 import { HandBack } from './rollout/hand-back.ts';
 import { type Prober, Probes } from './rollout/probes.ts';
 import { Reconciler } from './rollout/reconciler.ts';
@@ -41,7 +42,7 @@ export interface ControllerSettings extends Runtime {
   /** What AnalysisRuns measure with. Default: none. */
   providers?: Sources | undefined;
   /** Default: none. */
-  plugins?: Plugins | undefined;
+  plugins?: Plugins | PluginThreads | undefined;
   /** The controller's own, which holds the Secrets of providers' profiles. Default: `default`. */
   namespace?: string | undefined;
   /** Reads and runs only what is in these. Default: every namespace. */
@@ -58,9 +59,9 @@ export interface ControllerSettings extends Runtime {
 }
 
 /** The kinds that the controller runs. */
-function kindControllersOf(settings: ControllerSettings): KindController[] {
-  const { probers = {}, plugins = {}, namespace = 'default', analysisOnly } = settings;
-  const providers = { ...settings.providers, plugin: pluginProvider(plugins.metrics) };
+function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls): KindController[] {
+  const { probers = {}, namespace = 'default', analysisOnly } = settings;
+  const providers = { ...settings.providers, plugin: plugins.metrics };
   if (analysisOnly) return [analysisRuns(providers, namespace)];
   return [
     {
@@ -68,7 +69,7 @@ function kindControllersOf(settings: ControllerSettings): KindController[] {
       reconcilerFor: (assignment) => {
         const { dependencies, wake } = assignment;
         const probes = new Probes(dependencies.runtime, probers, wake);
-        return new Reconciler(assignment, probes, new StepCalls(dependencies.runtime, plugins, wake));
+        return new Reconciler(assignment, probes, new StepCalls(dependencies, plugins, wake));
       },
     },
     analysisRuns(providers, namespace),
@@ -95,9 +96,14 @@ export async function runController(settings: ControllerSettings): Promise<void>
     isUrgent,
   });
   const cache = new Cache(runtime, { changed, listed: (kind) => wake(reads.inKind(kind)) }, { namespaces, share });
+  const plugins = pluginCallsOf(settings.plugins ?? {}, runtime, ({ metadata: { namespace, name } }) =>
+    queue.add(keyOf({ kind: ROLLOUT.kind, namespace, name })),
+  );
   const dependencies: Dependencies = {
     runtime,
-    options: { settleSeconds, verifyWeights, plugins: installedOf(settings.plugins ?? {}) },
+    get options() {
+      return { settleSeconds, verifyWeights, plugins: plugins.installed() };
+    },
     cache,
     reads,
     executor: new Executor(runtime, cache),
@@ -108,7 +114,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
-    kindControllersOf(settings).map((kindController) => [kindController.kind.kind, kindController]),
+    kindControllersOf(settings, plugins).map((kindController) => [kindController.kind.kind, kindController]),
   );
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });
@@ -160,7 +166,18 @@ export async function runController(settings: ControllerSettings): Promise<void>
     return { kind: (kindControllers.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
   }
 
+  /** A pass that lacks an answer from a router plugin begins again when that has come, with what is in the cache then. */
   async function pass(key: string, urgent: boolean): Promise<Outcome> {
+    try {
+      return await withAnswers(clock, () => (signal.aborted ? {} : attempt(key, urgent)));
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+      void error.answered.then(() => queue.add(key, urgent ? 'urgent' : 'ordinary'));
+      return { postponed: true };
+    }
+  }
+
+  async function attempt(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
     const kindController = kindControllers.get(ref.kind.kind);
     return kindController ? (reconcilerOf(kindController, key, ref)?.pass(urgent) ?? {}) : releaser.pass(key, ref);

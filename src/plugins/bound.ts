@@ -4,7 +4,7 @@ const LONGEST_MS = 5000;
 const context = createContext({ call: undefined });
 const script = new Script('call()');
 
-/** Ends a call that keeps the thread too long, as an endless loop does. It is no sandbox, and ends at the first await. */
+/** Ends a synchronous call that loops, for a command that calls a router plugin on its own thread. It is no sandbox. */
 export function bounded<T>(call: () => T, timeout = LONGEST_MS): T {
   try {
     context.call = call;

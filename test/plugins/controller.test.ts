@@ -6,6 +6,7 @@ import { applyPatch } from '../../src/api/merge-patch.ts';
 import { RouterBench } from '../../src/plugins/testing/router-bench.ts';
 import { guardedRouter } from '../../src/routers/plugins.ts';
 import { Shop } from '../controller/shop.ts';
+import { answeringLate } from './late-router.ts';
 
 const HTTP_PROXY = { apiVersion: 'projectcontour.io/v1', kind: 'HTTPProxy', plural: 'httpproxies' };
 const never = () => new Promise(() => {});
@@ -19,7 +20,7 @@ async function updated(plugins, canary, prepare = (_: Shop) => {}) {
   prepare(shop);
   shop.rollout('a', canary);
   shop.rollout('b');
-  const stop = shop.start({ plugins });
+  const stop = shop.start({ plugins: typeof plugins === 'function' ? plugins(shop) : plugins });
   await shop.minute();
   await shop.update('a', 'v2');
   await shop.update('b', 'v2');
@@ -27,7 +28,11 @@ async function updated(plugins, canary, prepare = (_: Shop) => {}) {
   return Object.assign(shop, { stop });
 }
 
-describe('a router plugin', () => {
+describe.for(['in the process', 'on another thread'])('a router plugin %s', (where) => {
+  const installing = (router) => (shop: Shop) =>
+    router && where === 'on another thread'
+      ? answeringLate(router, shop.clock)
+      : { routers: router ? [guardedRouter(router)] : [] };
   const canary = {
     stableService: 'stable',
     canaryService: 'canary',
@@ -45,7 +50,7 @@ describe('a router plugin', () => {
     ],
   });
   async function routed(router?) {
-    const shop = await updated({ routers: router ? [guardedRouter(router)] : [] }, canary, (shop) => {
+    const shop = await updated(installing(router), canary, (shop) => {
       for (const name of ['stable', 'canary']) shop.create(SERVICE, 'a', name, { selector: { app: 'web' } });
       shop.create(HTTP_PROXY, 'a', 'web', backends(100, 0));
     });
@@ -63,12 +68,12 @@ describe('a router plugin', () => {
   const service = { kind: SERVICE, namespace: 'a', name: 'stable' };
 
   test('cannot do without Services that select a revision', async () => {
-    const router = guardedRouter({
+    const router = {
       ...contour,
       check: () => [],
       read: (routing, get) => contour.read({ ...routing, services: { stable: 'stable', canary: 'canary' } }, get),
-    });
-    const shop = await updated({ routers: [router] }, { trafficRouting: canary.trafficRouting }, (shop) =>
+    };
+    const shop = await updated(installing(router), { trafficRouting: canary.trafficRouting }, (shop) =>
       shop.create(HTTP_PROXY, 'a', 'web', backends(100, 0)),
     );
     expect(shop.status('a').message).toContain('nothing ties the stable backend to a revision');

@@ -2,24 +2,30 @@ import { CONFIG_MAP } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { hasStatus } from '../../cluster/port.ts';
+import type { PluginThreads } from '../../controllers/plugins/plugin-calls.ts';
 import { type Config, configOf } from '../../plugins/config.ts';
-import { loadPlugins } from '../../plugins/load.ts';
-import { installedOf, type Plugins } from '../../plugins/plugins.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { backoffMs, type Runtime } from '../../runtime/runtime.ts';
+import { PluginHost } from './plugin-host.ts';
 
 const NAME = 'argo-rollouts-config';
 
+/** There is one for the process, as there is one cache of the modules that it has imported. */
+const host = new PluginHost({ entry: new URL(import.meta.resolve('#plugin-thread')) });
+
 /** Those of Argo Rollouts' ConfigMap in the controller's namespace, and those of the file, which win. */
-export async function pluginsFor(runtime: Runtime, namespace: string, file: Config | undefined): Promise<Plugins> {
+export async function pluginsFor(
+  runtime: Runtime,
+  namespace: string,
+  file: Config | undefined,
+): Promise<PluginThreads> {
   const { log } = runtime;
   const stored = configOf(await dataOf(runtime, namespace), `ConfigMap ${NAME}`, process.cwd());
   for (const error of [...stored.faults, ...(file?.faults ?? [])]) log.warn({ error }, 'plugin entry not understood');
-  const plugins = await loadPlugins([...stored.entries, ...(file?.entries ?? [])]);
-  const { routers, metrics, steps, absent } = installedOf(plugins);
-  for (const { type, name, reason } of absent) log.warn({ type, plugin: name, reason }, 'plugin not installed');
-  if (routers.length + metrics.length + steps.length > 0)
-    log.info({ routers: routers.map(({ configPath }) => configPath[1]), metrics, steps }, 'plugins installed');
+  const plugins = await host.load([...stored.entries, ...(file?.entries ?? [])], runtime);
+  for (const { type, name, reason } of plugins.absent) log.warn({ type, plugin: name, reason }, 'plugin not installed');
+  const names = Object.entries(plugins.threads).map(([types, threads]) => [types, [...threads.keys()]] as const);
+  if (names.some(([, each]) => each.length > 0)) log.info(Object.fromEntries(names), 'plugins installed');
   return plugins;
 }
 

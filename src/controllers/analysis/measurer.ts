@@ -9,6 +9,7 @@ import type { Dependencies } from '../../runtime/dependencies.ts';
 import { fieldFor, messageOf } from '../../runtime/log.ts';
 import { holding } from '../../runtime/scheduler/waiting.ts';
 import { type Callee, type Caller, onThisThread } from '../../runtime/threads/calls.ts';
+import { despiteOthers } from '../../runtime/threads/ended.ts';
 import { type Errand, errorReading, type Measuring, measuringWith } from './measure.ts';
 
 /** By the key under a metric's `provider`: a provider to call on this thread, or the thread that has it. */
@@ -100,11 +101,14 @@ export class Measurer {
     signal: AbortSignal,
     call: (callee: Callee<Measuring>, caller: Caller) => Promise<T>,
   ): Promise<T> {
-    const { scheduler, clusterFor } = this.#dependencies;
-    const { namespace = '' } = run.metadata;
+    const { runtime, scheduler, clusterFor } = this.#dependencies;
+    const { namespace = '', name } = run.metadata;
     const seat = scheduler.metricCall(namespace, [item.provider, ...metricPluginsOf(item.metric)].join('/'));
-    const caller = { namespace, cluster: clusterFor(namespace), signal };
-    return this.#slots(() => holding(seat, signal, () => call(this.#calleeFor(item), caller)));
+    const caller = { namespace, name, cluster: clusterFor(namespace), signal };
+    const onRetry = ({ message }: Error): void =>
+      runtime.log.warn({ ...fieldFor(run), metric: item.name, error: message }, 'measurement interrupted');
+    const work = (): Promise<T> => despiteOthers(() => call(this.#calleeFor(item), caller), onRetry);
+    return this.#slots(() => holding(seat, signal, work));
   }
 
   #calleeFor({ provider }: Item): Callee<Measuring> {

@@ -13,14 +13,20 @@ import type { Outcome } from '../../runtime/queue.ts';
 import { hasFinalizer, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
+import { withAnswers } from '../plugins/unanswered.ts';
 import { LiveObjects } from './live-objects.ts';
+
+interface Wait {
+  stage: string;
+  since: number;
+}
 
 /** Runs the passes of a Rollout that is being deleted. Losing what it remembers only makes a wait longer. */
 export class HandBack implements ObjectReconciler {
   readonly #assignment: Assignment;
   readonly #usual: ObjectReconciler;
   readonly #committer: Committer;
-  #wait: { stage: string; since: number } | undefined;
+  #wait: Wait | undefined;
 
   constructor(assignment: Assignment, usual: ObjectReconciler) {
     this.#assignment = assignment;
@@ -52,7 +58,8 @@ export class HandBack implements ObjectReconciler {
       onlyRetreats ? { ...NOTHING, status: rollout.status ?? {} } : decision,
     );
     // A workload that cannot be written must not hold up the retreat either.
-    const retreat = onlyRetreats || (decision.retreats && own.failed) ? await this.#usual.pass(true, decision) : {};
+    const retreats = onlyRetreats || (decision.retreats && own.failed);
+    const retreat = retreats ? await withAnswers(runtime.clock, () => this.#usual.pass(true, decision)) : {};
     return {
       ...retreat,
       wrote: own.wrote || retreat.wrote === true,
@@ -78,29 +85,37 @@ export class HandBack implements ObjectReconciler {
     const claimed = claims
       .flatMap((each) => live.get(each) ?? [])
       .filter((each) => (managerOf(each) ?? ref.name) === ref.name);
-    const routing = claimed.map((each) => recordedRouting(each, options.plugins)).find(Boolean);
-    if (routing) await read(routeSources(routing, options.plugins));
+    // A router plugin's answers are awaited here, so that each does not cost the requests above again.
+    const routing = await withAnswers(runtime.clock, () =>
+      claimed.map((each) => recordedRouting(each, options.plugins)).find(Boolean),
+    );
+    if (routing) await read(await withAnswers(runtime.clock, () => routeSources(routing, options.plugins)));
 
     const { get, list, trouble } = live;
-    const rollouts = cache.store(ROLLOUT, namespace).inNamespace(namespace);
-    const now = runtime.clock.now();
-    const last = this.#wait;
-    this.#wait = undefined;
-    return handBack({
-      now,
-      rollout,
-      referenced: source && object && ({ ref: source, object } as ReferencedWorkload),
-      revisions,
-      claimed,
-      hasClaims: claims.length > 0,
-      routes: routing && { routing, get, list, rollouts, installed: options.plugins },
-      settleMs: (routing?.config.settleSeconds ?? options.settleSeconds) * 1000,
-      since: (stage) => {
-        this.#wait = { stage, since: last?.stage === stage ? Math.min(last.since, now) : now };
-        return this.#wait.since;
-      },
-      trouble,
-      failure: this.#committer.failure,
+    return withAnswers(runtime.clock, () => {
+      const rollouts = cache.store(ROLLOUT, namespace).inNamespace(namespace);
+      const now = runtime.clock.now();
+      const last = this.#wait;
+      let wait: Wait | undefined;
+      const decision = handBack({
+        now,
+        rollout,
+        referenced: source && object && ({ ref: source, object } as ReferencedWorkload),
+        revisions,
+        claimed,
+        hasClaims: claims.length > 0,
+        routes: routing && { routing, get, list, rollouts, installed: options.plugins },
+        settleMs: (routing?.config.settleSeconds ?? options.settleSeconds) * 1000,
+        since: (stage) => {
+          wait = { stage, since: last?.stage === stage ? Math.min(last.since, now) : now };
+          return wait.since;
+        },
+        trouble,
+        failure: this.#committer.failure,
+      });
+      // Only a whole decision may end a wait, or each question to a plugin would make it begin again.
+      this.#wait = wait;
+      return decision;
     });
   }
 

@@ -23,6 +23,7 @@ import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { PodGroup } from '../../workloads/workload.ts';
+import { withAnswers } from '../plugins/unanswered.ts';
 import { LiveObjects } from './live-objects.ts';
 
 /** For what the cache does not show, as it never will the ReplicaSets of another shard. */
@@ -81,7 +82,7 @@ export class Releaser {
     }
     // A cache that lags could miss the Rollout that has just claimed it.
     const { items: rollouts } = await runtime.cluster.list(ROLLOUT, { namespace });
-    if (isWanted(rollouts)) return this.#lookAgain();
+    if (await withAnswers(runtime.clock, () => isWanted(rollouts))) return this.#lookAgain();
     const claim = { object: claimed, rollouts, installed: options.plugins };
     return hasManager(claimed, rollouts)
       ? this.#release(ref, name, claim)
@@ -97,8 +98,9 @@ export class Releaser {
   ): Promise<Outcome> {
     const { runtime, options, executor } = this.#dependencies;
     const { namespace } = ref;
-    const routing = recordedRouting(claimed, options.plugins);
-    const sources = routing ? routeSources(routing, options.plugins) : [];
+    // A router plugin's answers are awaited here, so that each does not cost the pass's requests again.
+    const routing = await withAnswers(runtime.clock, () => recordedRouting(claimed, options.plugins));
+    const sources = routing ? await withAnswers(runtime.clock, () => routeSources(routing, options.plugins)) : [];
     const live = new LiveObjects(runtime.cluster);
     await live.read(sources);
     const rules = sources.flatMap((source) => (claimable(source.kind.kind) && live.get(source)) || []);
@@ -111,7 +113,10 @@ export class Releaser {
 
     const errors = live.trouble ? [live.trouble] : [];
     let raced = false;
-    for (const write of gate.writesFor({ kind: 'release-claim', claim, part: 'routes' })) {
+    const resets = await withAnswers(runtime.clock, () =>
+      gate.writesFor({ kind: 'release-claim', claim, part: 'routes' }),
+    );
+    for (const write of resets) {
       try {
         await executor.write(write);
         runtime.log.info({ object: describeRef(write.ref), rollout: `${namespace}/${name}` }, 'route reset');
