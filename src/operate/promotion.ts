@@ -65,7 +65,8 @@ function mustBeCurrent({ ref, rollout, workload, seen }: Reading): void {
   const harmless = unseen === unseenSpec(rollout, workload) && !seen.early && seen.template !== '';
   if (unseen && !harmless)
     throw refusal('moved', `no controller has seen ${unseen} yet. Check that one is running, and ask again`);
-  if (isInvalid(rollout)) throw refusal('invalid', 'its spec is invalid. `serin why` says what to correct');
+  if (isInvalid(rollout))
+    throw refusal('invalid', 'its spec is invalid, or names what cannot be read. `serin why` says what to correct');
 }
 
 function nextGate(rollout: Rollout): Passage {

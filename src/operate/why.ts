@@ -1,11 +1,13 @@
 // In plain words: what a Rollout waits for, since when, what lies under that, and what a person can do.
+
 import { isOutcome } from '../api/analysis.ts';
 import type { Rollout, RolloutCondition } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import { conditionOf } from '../core/model/conditions.ts';
+import { LIST_FAILED } from '../core/model/unread.ts';
 import { type Cause, metricCauses, podCauses } from './causes.ts';
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
-import { isInconclusive, isInvalid, unanswered } from './state/standing.ts';
+import { isInconclusive, unanswered } from './state/standing.ts';
 import type { AnalysisRunView } from './view/analysis.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
 import type { Action } from './view/summary.ts';
@@ -66,6 +68,7 @@ const FINDERS = [
   stableLost,
   aborted,
   invalid,
+  unread,
   held,
   inconclusive,
   paused,
@@ -122,6 +125,18 @@ function stableLost({ rollout, view }: Case): Finding | undefined {
   };
 }
 
+function unread({ rollout, view }: Case): Finding | undefined {
+  const condition = conditionOf(rollout.status?.conditions, LIST_FAILED);
+  if (!condition || rollout.status?.abort) return undefined;
+  return {
+    state: 'held',
+    summary: 'The controller cannot list a kind that it needs, so it passes no step and starts no revision.',
+    detail: condition.message,
+    since: condition.lastTransitionTime,
+    advice: [{ text: 'It goes on by itself once the list succeeds' }, ...(view.updating ? [ABORT] : [])],
+  };
+}
+
 function invalid({ rollout, view }: Case): Finding | undefined {
   const condition = conditionOf(rollout.status?.conditions, 'InvalidSpec');
   if (!condition) return undefined;
@@ -158,7 +173,9 @@ function aborted({ rollout, view, runs }: Case): Finding | undefined {
     since: rollout.status?.abortedAt,
     runs: runs.filter((run) => /Failed|Error/.test(run.phase) && (parseTime(run.createdAt) ?? 0) >= attempt).slice(-1),
     advice: [
-      ...(isInvalid(rollout) ? [{ text: 'Its spec is invalid too, and a retry waits until that is corrected' }] : []),
+      ...(conditionOf(rollout.status?.conditions, 'InvalidSpec')
+        ? [{ text: 'Its spec is invalid too, and a retry waits until that is corrected' }]
+        : []),
       { text: 'Try the same revision again', action: 'retry' },
       { text: 'Put the stable template back', action: 'undo', toRevision: stable?.number },
     ],

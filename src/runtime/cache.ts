@@ -2,6 +2,7 @@ import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey, REPLICA_SET, type Ref, R
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
 import { hasStatus, Restored } from '../cluster/port.ts';
+import { listKeepsFailing } from '../core/model/unread.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
@@ -109,9 +110,7 @@ export class Cache {
     const entry = this.#entry(kind, namespace);
     if (!entry) return `add ${JSON.stringify(namespace)} to the controller's --namespace`;
     if (entry.trouble === 'forbidden') return `grant Serin get, list and watch on ${kind.plural}`;
-    return entry.trouble === 'failing' && !entry.listed
-      ? `listing ${kind.plural} keeps failing; the controller's log says why`
-      : undefined;
+    return entry.trouble === 'failing' && !entry.listed ? listKeepsFailing(kind) : undefined;
   }
 
   /** Why what it holds is known to be out of date, if it is. A kind that is not installed or may not be read does not count. */

@@ -8,6 +8,7 @@ import type { Revision } from '../../workloads/workload.ts';
 import { conditionOf } from '../model/conditions.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isLost } from '../model/state.ts';
+import { NOT_ACTED_ON } from '../model/unread.ts';
 import { withPods } from './pods.ts';
 
 export interface Revisions {
@@ -152,6 +153,6 @@ function isRecordCurrent({ metadata, status }: Rollout, referenced: ReferencedWo
   return (
     status?.observedGeneration === String(metadata.generation) &&
     (!referenced || status.workloadObservedGeneration === generationOf(referenced)) &&
-    !conditionOf(status.conditions, 'InvalidSpec')
+    !NOT_ACTED_ON.some((type) => conditionOf(status.conditions, type))
   );
 }

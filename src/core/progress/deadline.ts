@@ -11,6 +11,7 @@ import { isSelected } from '../model/selection.ts';
 import { shareOf } from '../model/shares.ts';
 import { isLost, type ObservedState } from '../model/state.ts';
 import { deadlineMsOf } from '../model/strategy.ts';
+import { NOT_ACTED_ON } from '../model/unread.ts';
 import { hasNewSteps } from './commands.ts';
 
 export type Progress = NonNullable<Memory['progress']>;
@@ -50,7 +51,7 @@ export function progressOf(state: ObservedState, intent: Intent, blocker: Blocke
 }
 
 function wasStopped({ conditions = [] }: RolloutStatus): boolean {
-  return conditions.some(({ type, status }) => status === 'True' && (type === 'Paused' || type === 'InvalidSpec'));
+  return conditions.some(({ type, status }) => status === 'True' && (type === 'Paused' || NOT_ACTED_ON.includes(type)));
 }
 
 /** When the given part of the deadline runs out. Infinity while it is not running. */

@@ -2,6 +2,7 @@ import { warningEvent } from '../../api/changes.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import { conditionOf, dated, type Finding } from '../model/conditions.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import { isUnread, LIST_FAILED, NOT_ACTED_ON } from '../model/unread.ts';
 import { type Decision, NOTHING } from './decision.ts';
 
 const MOST_PROBLEMS = 5;
@@ -11,24 +12,24 @@ const LONGEST_PROBLEM = 1000;
 export function invalid({ rollout, now }: Snapshot, problems: readonly string[]): Decision {
   const status = (rollout.status ?? {}) as RolloutStatus;
   const finding = invalidSpec(problems);
-  const { message } = finding;
-  const others = status.conditions?.filter(({ type }) => type !== 'InvalidSpec') ?? [];
+  const { type, message } = finding;
+  const others = status.conditions?.filter((other) => !NOT_ACTED_ON.includes(other.type)) ?? [];
   return {
     ...NOTHING,
     status: {
       ...status,
-      phase: 'Degraded',
-      message: `InvalidSpec: ${message}`,
+      phase: type === LIST_FAILED && !status.abort ? 'Progressing' : 'Degraded',
+      message: `${type}: ${message}`,
       conditions: [...others, ...dated(status.conditions, [finding], now)],
       observedGeneration: String(rollout.metadata.generation),
     },
-    events:
-      conditionOf(status.conditions, 'InvalidSpec')?.message === message ? [] : [warningEvent('InvalidSpec', message)],
+    events: conditionOf(status.conditions, type)?.message === message ? [] : [warningEvent(type, message)],
   };
 }
 
 export function invalidSpec(problems: readonly string[]): Finding {
-  return { type: 'InvalidSpec', status: 'True', reason: 'InvalidSpec', message: listProblems(problems) };
+  const type = problems.every(isUnread) ? LIST_FAILED : 'InvalidSpec';
+  return { type, status: 'True', reason: type, message: listProblems(problems) };
 }
 
 function listProblems(problems: readonly string[]): string {

@@ -1,12 +1,14 @@
 // What a person must mend. Each is a condition for as long as it lasts, and a Warning when it begins or changes.
+
 import { describeRef } from '../../api/kinds.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Finding } from '../model/conditions.ts';
 import { describeUnselected } from '../model/selection.ts';
 import type { ObservedState } from '../model/state.ts';
+import { NOT_ACTED_ON } from '../model/unread.ts';
 import { invalidSpec } from './invalid.ts';
 
-export const TROUBLES: readonly string[] = ['InvalidSpec', 'StableLost', 'ServiceSelectsNoPods'];
+export const TROUBLES: readonly string[] = [...NOT_ACTED_ON, 'StableLost', 'ServiceSelectsNoPods'];
 
 export function troublesOf(state: ObservedState): Finding[] {
   return [stableLost(state), specFault(state), unselected(state)].filter((finding) => finding !== undefined);

@@ -5,6 +5,7 @@ import type { Hold } from '../model/holds.ts';
 import { sum } from '../model/limits.ts';
 import { countedRevisions } from '../model/selection.ts';
 import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
+import { LIST_FAILED } from '../model/unread.ts';
 import { dueAt } from '../progress/deadline.ts';
 import { describeBlocker } from './blockers.ts';
 import type { Evaluation } from './decision.ts';
@@ -42,6 +43,10 @@ export function verdictOf({ state, blocker, progress }: Evaluation, failure: str
     return { ...verdict, message: messageOf(verdict.message, told(fault)) };
   }
   const worst = lost ?? fault;
+  if (worst?.type === LIST_FAILED) {
+    const progressing = { status: 'Unknown', reason: worst.reason, message: worst.message };
+    return { phase: 'Progressing', message: messageOf(told(fault), cause), progressing };
+  }
   if (worst) return { ...degraded(worst.reason, worst.message), message: messageOf(told(fault), cause) };
   const since = parseTime(progress?.at);
   const done = { status: 'True', reason: 'NewReplicaSetAvailable', message: `${name} has successfully progressed.` };

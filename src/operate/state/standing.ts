@@ -1,7 +1,9 @@
 // Where a Rollout's update stands, as far as its status and spec tell.
+
 import { WORKLOAD_GENERATION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
+import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
@@ -38,8 +40,9 @@ export function mayHaveNewTemplate(rollout: Rollout, workload?: ReferencedWorklo
   return unseenSpec(rollout, workload) !== undefined || isInvalid(rollout);
 }
 
+/** Its spec is at fault, or names a kind that the controller cannot list. Commands treat both alike. */
 export function isInvalid({ status }: Rollout): boolean {
-  return conditionOf(status?.conditions, 'InvalidSpec') !== undefined;
+  return NOT_ACTED_ON.some((type) => conditionOf(status?.conditions, type));
 }
 
 /** The stable ReplicaSet is gone and cannot be made again, so the update is held. */
