@@ -6,7 +6,8 @@ import { metricPluginsOf } from '../core/model/plugins.ts';
 import type { Provider, Task } from '../providers/provider.ts';
 
 const notes = z.record(z.string(), z.string()).optional();
-const common = z.object({ metadata: notes, state: notes, message: z.string().optional() });
+const said = z.object({ metadata: notes, state: notes, message: z.string().optional() });
+const common = said.extend({ safe: said.extend({ value: z.string().optional() }).optional() });
 const observation = z.discriminatedUnion('type', [
   common.extend({ type: z.literal('result'), result: z.unknown(), value: z.string() }),
   common.extend({
@@ -25,7 +26,11 @@ export function pluginProvider(plugins: ReadonlyMap<string, Provider> = new Map(
     async measure(task, tools) {
       const plugin = pluginFor(task);
       const [problem] = returned('check', problems, plugin.check?.(frozenCopy(task.metric)) ?? []);
-      if (problem) return { type: 'verdict', phase: 'Error', message: describeProblem(problem), final: true };
+      if (problem) {
+        // A check sees only the metric, and no reply.
+        const message = describeProblem(problem);
+        return { type: 'verdict', phase: 'Error', message, safe: { message }, final: true };
+      }
       return returned('measure', observation, await plugin.measure(frozenCopy(task), tools));
     },
     cancel: async (task, tools) => pluginFor(task).cancel?.(frozenCopy(task), tools),

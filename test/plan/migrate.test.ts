@@ -137,4 +137,7 @@ test('profiles that need a label are listed with what names them, and those that
     },
     { secret: 'eu', label: 'profile.serin.dev/newRelic=true', usedBy: ['ClusterAnalysisTemplate errors'] },
   ]);
+  expect(renderMigration(report, (_, text) => text).join('\n')).toContain(
+    "Secret eu in the controller's namespace must have the label profile.serin.dev/newRelic=true\n  ClusterAnalysisTemplate errors names it",
+  );
 });

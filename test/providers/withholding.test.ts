@@ -97,6 +97,18 @@ describe('a plugin', () => {
     expect(message).toMatch(/not shown|answered 400/);
   });
 
+  test.for([
+    [
+      { measure: async () => ({ type: 'verdict', phase: 'Failed', message: ECHO, safe: { message: 'spent' } }) },
+      'spent',
+    ],
+    [{ check: () => [{ path: ['address'], message: 'is missing' }] }, 'address: is missing'],
+  ] as const)('has its own words stored (%#)', async ([plugin, words]) => {
+    const inner = pluginProvider(new Map([[name, plugin as any]]));
+    const measure = (task, tools) => tools.secret('error-budget', 'run').then(() => inner.measure(task, tools));
+    expect(await messageOf({ plugin: { [name]: {} } }, { secrets, provider: { measure } })).toBe(words);
+  });
+
   test('can say what is safe to tell', async () => {
     const measure = async (_, { secret }) => {
       await secret('error-budget', 'run');

@@ -3,7 +3,7 @@ import { counted } from '../../api/words.ts';
 import { withVersions } from '../../cluster/intercept.ts';
 import { DEFAULT_SETTLE_SECONDS } from '../../controllers/controller.ts';
 import { checkMigration } from '../../migrate/migrate.ts';
-import type { MigrationReport, OtherReport, PlannedWrite, RolloutReport } from '../../migrate/report.ts';
+import type { MigrationReport, OtherReport, PlannedWrite, ProfileReport, RolloutReport } from '../../migrate/report.ts';
 import { readConfig } from '../../plugins/config.ts';
 import { loadPlugins } from '../../plugins/load.ts';
 import { installedOf } from '../../plugins/plugins.ts';
@@ -39,13 +39,14 @@ export async function migrate(session: Session, flags: MigrateFlags): Promise<vo
     throw new Error(`Serin cannot run ${counted(refused.length, 'object')}; mend what is listed first`);
 }
 
-export function renderMigration({ rollouts, others }: MigrationReport, paint: Paint): string[] {
+export function renderMigration({ rollouts, others, profiles }: MigrationReport, paint: Paint): string[] {
   const count = (outcome: RolloutReport['outcome']): number =>
     rollouts.filter((each) => each.outcome === outcome).length;
   const tally = `${count('keeps')} unmoved, ${count('moves')} would move, ${count('cannot-run')} cannot run`;
   return [
     ...rollouts.flatMap((rollout) => section('Rollout', rollout, detailsOf(rollout), paint)),
     ...others.flatMap((other) => section(other.kind, { ...other, outcome: 'cannot-run' }, other.problems, paint)),
+    ...profiles.flatMap((profile) => profileSection(profile, paint)),
     `Checked ${counted(rollouts.length, 'Rollout')}: ${tally}. Nothing was changed.`,
   ];
 }
@@ -58,6 +59,12 @@ function section(
 ): string[] {
   const title = `${paint('bold', printable(`${kind} ${namespace}/${name}`))} ${paint(...OUTCOMES[outcome])}`;
   return [title, ...details.map((line) => `  ${printable(line)}`), ''];
+}
+
+function profileSection({ secret, label, usedBy }: ProfileReport, paint: Paint): string[] {
+  const need = paint('yellow', `must have the label ${label}`);
+  const title = `${paint('bold', printable(`Secret ${secret}`))} in the controller's namespace ${need}`;
+  return [title, ...usedBy.map((user) => `  ${printable(user)} names it`), ''];
 }
 
 function detailsOf({ problems, before, after, newCap, instanceId, writes }: RolloutReport): string[] {
