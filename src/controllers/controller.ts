@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { RolloutEvent } from '../api/changes.ts';
 import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../api/kinds.ts';
 import { INSTANCE_ID } from '../api/labels.ts';
@@ -31,6 +32,7 @@ import { Releaser } from './rollout/releaser.ts';
 import { StepCalls } from './rollout/step-calls.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
+const NOT_LISTED = 'the Rollouts have not been listed; the log says why';
 
 export interface ControllerSettings extends Runtime {
   settleSeconds?: number | undefined;
@@ -80,6 +82,8 @@ function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls): 
 /** Runs until the signal has aborted and the writes under way have ended. */
 export async function runController(settings: ControllerSettings): Promise<void> {
   const { cluster, clock, log, signal, namespaces, analysisOnly, observer, share = EVERYTHING } = settings;
+  // Every watch, and all that sleeps or waits its turn, listens to it.
+  setMaxListeners(0, signal);
   const scheduler = settings.scheduler ?? new Scheduler(clock);
   const { settleSeconds = DEFAULT_SETTLE_SECONDS, verifyWeights = false, instanceId = '' } = settings;
   const runtimeFor = (claim: 'urgent' | 'ordinary'): Runtime => ({
@@ -216,7 +220,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const inventory: Inventory = {
     get: (ref) => [cache.get(ref)].find((object) => object && isOurs(object)),
     all: (kind) => cache.known(kind).filter((object) => !kindControllers.has(kind.kind) || isOurs(object)),
-    isListed: () => essentials.every((kind) => cache.isListed(kind)),
+    whyStale: () => cache.whyStale() ?? (essentials.every((kind) => cache.isListed(kind)) ? undefined : NOT_LISTED),
   };
   observer?.started(inventory);
   for (const kind of essentials) cache.watch(kind);

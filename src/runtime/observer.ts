@@ -6,8 +6,8 @@ import type { KubeObject } from '../api/objects.ts';
 export interface Inventory {
   get(ref: Ref): KubeObject | undefined;
   all(kind: Kind): KubeObject[];
-  /** Whether the objects that it runs have been listed. */
-  isListed(): boolean;
+  /** Why it cannot be relied on, if the objects that it runs have not been listed or it is known to be out of date. */
+  whyStale(): string | undefined;
 }
 
 /** Is told what a process's controllers do, and has no say in it. */

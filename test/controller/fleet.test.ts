@@ -144,3 +144,17 @@ test('updates whose writes are refused back off, and keep no place from another'
   expect(world.status(20)).toMatchObject({ phase: 'Healthy', observedGeneration: '2' });
   expect(world.requests.filter((request) => request === 'create ReplicaSet').length).toBeLessThan(20 * 15);
 });
+
+test('an update whose write is refused keeps its message, and warns once, while it waits its turn to try again', async () => {
+  const world = await fleet(
+    many(40).map(() => TIMED),
+    undefined,
+    1500,
+  );
+  world.faults.refuses = ({ verb, kind, namespace }) => verb === 'create' && kind === REPLICA_SET && namespace === '0';
+  for (const index of many(40)) world.update(index);
+  await world.clock.runUntil(() => world.status(0).message?.includes('over quota'), 60_000);
+  expect(await world.clock.runUntil(() => !world.status(0).message.includes('over quota'), 120_000)).toBe(false);
+  const reasons = world.store.list<any>(EVENT, { namespace: '0' }).map(({ reason }) => reason);
+  expect(reasons.filter((reason) => reason === 'ReconciliationError')).toHaveLength(1);
+});

@@ -9,6 +9,7 @@ import { systemClock as clock } from '../../src/cluster/clock.ts';
 import { follow } from '../../src/operate/follow.ts';
 import { serin } from '../cli/in-process.ts';
 import { type Child, describeOnRig, kindOf, type Rig, serveTls, startProxy, waitFor } from '../rig/index.ts';
+import { freePort } from '../rig/sandbox.ts';
 import { App } from './helpers/app.ts';
 
 const BASIC = { replicas: 4, weights: [25] };
@@ -37,7 +38,12 @@ describeOnRig('when etcd is restored from a snapshot', { routerCrds: false }, (r
 
   /** The snapshot has v1 at rest, and v2 has been promoted since. */
   async function promotedSinceSnapshot(...args: string[]) {
-    const child = startController(...args);
+    const port = await freePort();
+    const child = startController(`--healthzPort=${port}`, '--listen-address=127.0.0.1', ...args);
+    const readiness = async () => {
+      const response = await fetch(`http://127.0.0.1:${port}/readyz`);
+      return `${response.status} ${(await response.text()).trim()}`;
+    };
     const app = await App.deploy(rig, BASIC);
     const snapshot = await rig.controlPlane.snapshot();
     await rig.controlPlane.advanceEtcd(1000);
@@ -45,7 +51,7 @@ describeOnRig('when etcd is restored from a snapshot', { routerCrds: false }, (r
     await app.pausesAt(25);
     await app.promote();
     await app.restsOn('v2');
-    return { child, app, snapshot };
+    return { child, app, snapshot, readiness };
   }
 
   /** As Kubernetes' guide has it: every component is stopped for the restore. */
@@ -76,17 +82,20 @@ describeOnRig('when etcd is restored from a snapshot', { routerCrds: false }, (r
   });
 
   test('so does a controller that finds the revision past its own again', async () => {
-    const { child, app, snapshot } = await promotedSinceSnapshot();
+    const { child, app, snapshot, readiness } = await promotedSinceSnapshot();
+    expect(await readiness()).toBe('200 ok');
     await restart(async () => {
       await rig.controlPlane.restoreEtcd(snapshot);
       await rig.controlPlane.advanceEtcd(2000);
+      await waitFor(readiness, async () => /^503 the watch of \w+ has been interrupted/.test(await readiness()), LONG);
     });
     await updatesFromV1(app);
+    expect(await readiness()).toBe('200 ok');
     expect(child.logs()).toContain('listing everything again');
   });
 
   test('under an API server that stays up, it asks for a restart of that, and carries on after it', async () => {
-    const { child, app, snapshot } = await promotedSinceSnapshot();
+    const { child, app, snapshot, readiness } = await promotedSinceSnapshot();
     const stop = new AbortController();
     const images: string[] = [];
     const following = (async () => {
@@ -98,6 +107,7 @@ describeOnRig('when etcd is restored from a snapshot', { routerCrds: false }, (r
 
     await rig.controlPlane.restoreEtcd(snapshot);
     await waitFor('the advice', () => child.logs().includes('restart the API servers'), LONG);
+    expect(await readiness()).toMatch(/^503 .*restore of etcd/);
     await waitFor('the follower to see v1', () => images.includes('v1'));
     await restart();
     await updatesFromV1(app);

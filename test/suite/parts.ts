@@ -49,6 +49,7 @@ const LONG: Part[] = [
   { name: 'traffic:2', include: real('traefik.full'), rigs: 1 },
   { name: 'kills', include: real('kills.full'), rigs: 1 },
   { name: 'outages', include: real('outages.full'), rigs: 1 },
+  { name: 'tenants', include: real('tenants.full'), rigs: 1 },
   { name: 'deletion', include: real('deletion.full'), rigs: 1 },
   { name: 'controllers', include: real('{crowd,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },

@@ -112,7 +112,9 @@ function settingsOf(
 function candidateOf(self: Process, timing: Timing): Candidate {
   const { flags, target, metrics, settings } = self;
   // One request that hangs leaves time for another.
-  const connection = new KubeCluster(new Transport(target, { requestMs: timing.renewDeadlineMs / 2 }));
+  const connection = new KubeCluster(
+    new Transport(target, { requestMs: timing.renewDeadlineMs / 2, stopping: settings.signal }),
+  );
   const election: ElectionSettings = {
     ...settings,
     ...timing,
@@ -144,14 +146,12 @@ function forShards(self: Process, settings: ElectionSettings): Candidate {
 
 /** Each term has a new cache and a new connection. Closing that cuts off whatever is under way when the term ends. */
 async function lead({ flags, target, metrics, pluginFile, settings }: Process, term?: Term): Promise<void> {
-  const limits = { ...(flags.requestTimeout && { requestMs: flags.requestTimeout }) };
+  const limits = { stopping: settings.signal, ...(flags.requestTimeout && { requestMs: flags.requestTimeout }) };
   const connection = new KubeCluster(
     new Transport(target, { ...limits, writeWindowMs: term && (() => term.writeWindowMs()) }),
   );
   term?.signal.addEventListener('abort', () => void connection.close());
   const signal = term ? AbortSignal.any([settings.signal, term.signal]) : settings.signal;
-  // Every watch and every sleeping retry listens to it.
-  setMaxListeners(0, signal);
   const counted = metrics.counting(withVersions(connection, servedVersions(flags)));
   const cluster = term?.guard(counted) ?? counted;
   const plugins = await pluginsFor({ ...settings, cluster, signal }, settings.namespace, pluginFile);
@@ -161,8 +161,6 @@ async function lead({ flags, target, metrics, pluginFile, settings }: Process, t
 
 /** A standby is ready, or no new pod could ever replace a leader. */
 function whyNotReady({ inventories }: Metrics, candidate: Candidate | undefined): string | undefined {
-  if (inventories.some((each) => !each.isListed())) return 'the Rollouts have not been listed; the log says why';
-  return inventories.length > 0 || candidate?.isInTouch()
-    ? undefined
-    : 'the Lease cannot be read or written; the log says why';
+  if (inventories.length > 0) return inventories.map((each) => each.whyStale()).find(Boolean);
+  return candidate?.isInTouch() ? undefined : 'the Lease cannot be read or written; the log says why';
 }

@@ -94,7 +94,7 @@ export class Reconciler {
    * them already, so the status need not be saved again when the turn comes.
    */
   async #commitStatus(rollout: Rollout, decision: Decision): Promise<Outcome> {
-    const { saved, failed, retryAfterMs } = await this.#committer.commit(rollout, { ...decision, chains: [] });
+    const { saved, failed, retryAfterMs } = await this.#committer.commitStatus(rollout, decision);
     if (saved) this.#journal.noteUnsent(rollout.status, decision);
     return { postponed: true, failed, retryAfterMs, wakeAt: decision.wakeAt };
   }

@@ -43,9 +43,9 @@ export interface Program {
 
 /**
  * V8 sizes a heap by the machine's memory, and would let garbage pile up far past a pod's limit. The largest reply that is
- * allowed takes about 100 MiB while it is parsed.
+ * allowed takes about 60 MiB while it is parsed.
  */
-const LIMITS = { maxOldGenerationSizeMb: 256, maxYoungGenerationSizeMb: 12 };
+const LIMITS = { maxOldGenerationSizeMb: 128, maxYoungGenerationSizeMb: 12 };
 const STALL_MS = 5000;
 const CALLERS_REMEMBERED = 1000;
 
