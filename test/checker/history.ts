@@ -2,6 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
 import type { Change, Delivered } from './change.ts';
+import type { Rollout } from './manifest.ts';
+import { isOnlyNotifying } from './notifications.ts';
 
 export interface Version<T extends KubeObject = KubeObject> {
   key: string;
@@ -53,8 +55,10 @@ export class History {
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
     const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after);
-    const records = isStatus && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
-    const known = bySerin && !belongsToCheck(before, after);
+    // The notifier writes beside the passes, which need not have seen what it has.
+    const isNotifying = isStatus && !!before && !!after && isOnlyNotifying(before as Rollout, after as Rollout);
+    const records = isStatus && !isNotifying && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
+    const known = bySerin && !isNotifying && !belongsToCheck(before, after);
     return {
       key,
       kind,
@@ -138,7 +142,7 @@ function awaitsAdoption(rollout: KubeObject | undefined): boolean {
 function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
   const { serin: memoryWas, ...was } = (before?.status ?? {}) as { serin?: object };
   const { serin: memory, ...is } = (after?.status ?? {}) as { serin?: object };
-  const withoutJournal = (each?: object): object => ({ ...each, journal: undefined });
+  const withoutJournal = (each?: object): object => ({ ...each, journal: undefined, notifications: undefined });
   return memory !== memoryWas && isDeepStrictEqual([was, withoutJournal(memoryWas)], [is, withoutJournal(memory)]);
 }
 

@@ -131,7 +131,7 @@ export interface Status {
     prePromotionAnalysisRunStatus?: RunStatus;
     postPromotionAnalysisRunStatus?: RunStatus;
   };
-  serin?: { stepPlugins?: { attempt: number; podHash: string }; strategy?: string };
+  serin?: { stepPlugins?: { attempt: number; podHash: string }; strategy?: string; notifications?: object };
   restartedAt?: string;
   workloadObservedGeneration?: string;
   duration?: {

@@ -109,6 +109,7 @@ async function rest(world: World, controllers: Controllers): Promise<Goal> {
   await helpLostStable(world);
   for (const checker of world.checkers) checker.expectRest(world.now);
   world.takeVerdict();
+  world.receiver?.expectDelivered();
   expectCrowdServed(world);
   await expectIdleSchedulers(world, controllers);
   await expectSilence(world, REST_MS + limitsOf(world.rollout).deadlineMs);

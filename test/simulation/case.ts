@@ -94,6 +94,8 @@ export interface Setup {
   namesakes?: number;
   /** How many Rollouts the namespace that misbehaves has. */
   crowd?: number;
+  /** The Rollout and its namesakes subscribe to a scripted receiver. */
+  notifications?: boolean;
   /** The HTTPRoute has a second rule, which leads only to the stable Service. */
   stableRule?: boolean;
   /** The last router has been taken out of the spec. */
@@ -168,7 +170,8 @@ export type Fault =
   | { type: 'deleted-replica-set'; side: Side }
   | { type: 'deleted-own-route' | 'lost-status' | 'etcd-snapshot' }
   | { type: 'etcd-restore'; apiServer: 'restarted' | 'running'; overtaken?: boolean }
-  | { type: 'restore' | 'orphaning' | 'silent-metrics'; forMs: number }
+  | { type: 'restore' | 'orphaning' | 'silent-metrics' | 'capping-webhook' | 'stripping-webhook'; forMs: number }
+  | { type: 'bad-receiver'; trouble: 'down' | 'hangs' | 'loses-replies' | 'refuses'; forMs: number }
   | { type: 'bad-plugin'; trouble: 'fails' | 'throws' | 'hangs'; forMs: number }
   | { type: 'bad-metrics'; trouble: 'bad' | 'unclear' | 'down'; forMs: number };
 

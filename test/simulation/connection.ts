@@ -16,10 +16,12 @@ import {
 import type { Delivered } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { keyOf } from '../checker/history.ts';
+import { NOTIFIED } from '../checker/notifications.ts';
 import { CROWD } from './crowd.ts';
 import { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
 import { Sight } from './sight.ts';
+import { Webhook } from './webhook.ts';
 import type { World } from './world.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -58,6 +60,7 @@ export class Connection implements Cluster {
   /** Called as each write is about to land, unless it is of an event or a Lease. */
   onLand: ((target: Target) => void) | undefined;
   readonly #world: World;
+  readonly #webhook: Webhook;
   readonly #hearing: Clock;
   readonly #machine: Machine | undefined;
   /** What lists and watches of every namespace have delivered. */
@@ -67,6 +70,7 @@ export class Connection implements Cluster {
   /** Watch events arrive by the timers of `hearing`. */
   constructor(world: World, hearing: Pick<Clock, 'after'> = world.clock) {
     this.#world = world;
+    this.#webhook = new Webhook(world);
     this.#becomeAware();
     world.onRestore.push(() => this.#rewind());
     this.sight = new Sight(world, () => this.#becomeAware());
@@ -130,9 +134,15 @@ export class Connection implements Cluster {
   }
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
+    const apply = (): T => {
+      const admitted = this.#webhook.admit(ref, patch);
+      if (admitted.isForeign) this.#world.disownWrite();
+      return this.#world.cluster.store.patch<T>(ref, admitted.patch, subresource);
+    };
+    if (isNotifiers(patch)) return this.#write(ref, apply, { passes: newPasses(this.#passesIn(ref).delivered) });
     // A pass saves the status before anything else.
     if (subresource) this.#passesIn(ref).atStart = [];
-    return this.#write(ref, () => this.#world.cluster.store.patch<T>(ref, patch, subresource), !!subresource);
+    return this.#write(ref, apply, { isStatus: !!subresource });
   }
 
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
@@ -163,12 +173,7 @@ export class Connection implements Cluster {
   }
 
   #passesIn({ namespace }: Pick<Target, 'namespace'>): Passes {
-    const passes = this.#passes.get(namespace) ?? {
-      delivered: this.#delivered,
-      atStart: [],
-      underWay: 0,
-      decided: new Set(),
-    };
+    const passes = this.#passes.get(namespace) ?? newPasses(this.#delivered);
     this.#passes.set(namespace, passes);
     return passes;
   }
@@ -208,7 +213,11 @@ export class Connection implements Cluster {
     if (weather.strikes('server-error', kind)) throw injected(500);
   }
 
-  async #write<T>(target: Target, apply: () => T, isStatus = false): Promise<T> {
+  async #write<T>(
+    target: Target,
+    apply: () => T,
+    { isStatus = false, passes = this.#passesIn(target) } = {},
+  ): Promise<T> {
     const { kind } = target;
     const { clock } = this.#world;
     if (kind.kind === 'Lease') return this.#send(target, apply);
@@ -218,7 +227,6 @@ export class Connection implements Cluster {
       this.#refuse(kind);
       return apply();
     }
-    const passes = this.#passesIn(target);
     const waited = [...passes.decided].find((write) => write.kind.kind === kind.kind);
     const atDecision = waited?.delivered.slice(isStatus ? -1 : 0) ?? [];
     passes.atStart = [...new Set([...atDecision, ...this.#passStarts(passes)])];
@@ -266,4 +274,16 @@ export class Connection implements Cluster {
     await sleep(clock, TIMEOUT_MS);
     throw injected(500);
   }
+}
+
+function newPasses(delivered: Delivered): Passes {
+  return { delivered, atStart: [], underWay: 0, decided: new Set() };
+}
+
+/** The notifier writes beside a Rollout's passes, so its writes say nothing of when those begin. */
+function isNotifiers({ metadata, status }: MergePatch): boolean {
+  const { serin, ...rest } = (status ?? {}) as { serin?: object };
+  const { annotations } = (metadata ?? {}) as { annotations?: object };
+  const keys = Object.keys({ ...rest, ...serin, ...annotations });
+  return keys.length === 1 && (keys[0] === 'notifications' || keys[0] === NOTIFIED);
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { type ControllerSettings, runController } from '../../src/controllers/controller.ts';
+import { notifyingBy } from '../../src/controllers/notifications/notifications.ts';
 import type { Plugins } from '../../src/plugins/plugins.ts';
 import { type Log, silentLog } from '../../src/runtime/log.ts';
 import { Connection, INJECTED } from './connection.ts';
@@ -86,7 +87,9 @@ export class Controllers<P extends Process = Process> {
   protected control(settings: Omit<ControllerSettings, 'log'>): Promise<void> {
     const { world, log } = this;
     const verification = { verifyWeights: world.setup.confirms, probers: { alb: this.#routers.askLoadBalancer } };
-    const scripts = { providers: { web: scriptedProvider(world) }, plugins: this.#plugins };
+    const notifications = world.receiver && notifyingBy(world.receiver.sender());
+    world.receiver?.noteStart(!world.setup.shards && this.processes.size > 1);
+    const scripts = { providers: { web: scriptedProvider(world) }, plugins: this.#plugins, notifications };
     return runController({ ...settings, log, ...scripts, ...verification });
   }
 }

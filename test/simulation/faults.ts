@@ -28,6 +28,9 @@ type Of<T> = Fault & { type: T };
 /** Two leaders can undo each other's status for as long as both run, and here a write may take no time. */
 const MOST_RIVAL_WRITES = 60;
 
+/** A condition that still holds is tried again this long after its notification was given up. That is no write at rest. */
+const GIVEN_UP_MS = 15 * 60_000;
+
 export function inject(world: World, controllers: Controllers, fault: Fault | ShardFault): void {
   const hasHit = isShardFault(fault)
     ? controllers instanceof Members && strike(world, controllers, fault)
@@ -75,6 +78,10 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
       return restore(world, fault.forMs);
     case 'orphaning':
       return orphanAll(world, fault.forMs);
+    case 'bad-receiver':
+      world.weather.begin(fault);
+      if (fault.trouble === 'refuses') world.weather.endAfter(fault.forMs + GIVEN_UP_MS, () => {});
+      return false;
     case 'etcd-snapshot':
       return takeSnapshot(world);
     case 'etcd-restore':

@@ -1,11 +1,20 @@
 import { DEPLOYMENT, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
-import type { PodTemplate } from '../../src/api/objects.ts';
+import type { KubeObject, PodTemplate } from '../../src/api/objects.ts';
 import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { BlueGreen, Canary, Rollout, TrafficRouting } from '../checker/manifest.ts';
+import { CONDITIONS, EVENTS } from '../checker/notifications.ts';
 import type { BackendNames } from '../checker/routes.ts';
 import { type RouterName, type Setup, strategyOf } from './case.ts';
 import { analysisBy, TEMPLATES } from './random-checks.ts';
-import { HEADER_ROUTE, type Manifest, MIRROR_ROUTE, manifest, NAME, routerObjects } from './router-objects.ts';
+import {
+  HEADER_ROUTE,
+  type Manifest,
+  MIRROR_ROUTE,
+  manifest,
+  NAME,
+  NAMESPACE,
+  routerObjects,
+} from './router-objects.ts';
 
 export const WORKLOAD = 'legacy';
 const FIXED_BACKENDS: BackendNames = { stable: 'stable', canary: 'canary' };
@@ -48,7 +57,17 @@ export function rolloutOf(setup: Setup): Rollout {
     progressDeadlineSeconds: setup.progressDeadlineSeconds,
     progressDeadlineAbort: setup.progressDeadlineAbort,
   };
-  return manifest(ROLLOUT, NAME, asJson(spec)).object as Rollout;
+  const { object } = manifest(ROLLOUT, NAME, asJson(spec));
+  return (setup.notifications ? subscribed(object) : object) as Rollout;
+}
+
+/** Its recipient is named after its namespace. */
+function subscribed(rollout: KubeObject): KubeObject {
+  const keys = Object.keys({ ...CONDITIONS, ...EVENTS }).map(
+    (each) => `notifications.argoproj.io/subscribe.${each}.slack`,
+  );
+  const annotations = Object.fromEntries(keys.map((key) => [key, NAMESPACE]));
+  return { ...rollout, metadata: { ...rollout.metadata, annotations } };
 }
 
 /** The objects that the Rollout refers to under either strategy, and its disruption budget. */

@@ -13,7 +13,7 @@ export function namesakesIn({ namesakes = 0 }: Setup): string[] {
 
 /** Its images are the main Rollout's too, so even the ReplicaSets' names are the same. The Rollout comes last. */
 export function namesakeObjects(main: Setup, namespace: string): Manifest[] {
-  const { services, blueGreen, canaryFirst, preview, sameServices, checks, confirms } = main;
+  const { services, blueGreen, canaryFirst, preview, sameServices, checks, confirms, notifications } = main;
   const analysis = checks ? [{ analysis: analysisBy('once') }] : [];
   const setup: Setup = {
     replicas: 2,
@@ -23,11 +23,11 @@ export function namesakeObjects(main: Setup, namespace: string): Manifest[] {
     routers: main.routers.filter((name) => !confirms || name !== 'alb'),
     blueGreen: blueGreen && { autoPromotionEnabled: false },
     checks: checks && {},
-    ...{ services, canaryFirst, preview, sameServices },
+    ...{ services, canaryFirst, preview, sameServices, notifications },
   };
   return [...objectsOf(setup), { kind: ROLLOUT, object: rolloutOf(setup) }].map(({ kind, object }) => ({
     kind,
-    // A route's plugin config names the namespace too.
+    // A route's plugin config and a subscription name the namespace too.
     object: JSON.parse(JSON.stringify(object).replaceAll(`"${NAMESPACE}"`, `"${namespace}"`)),
   }));
 }

@@ -14,9 +14,11 @@ import {
 } from './random-features.ts';
 import { randomLateCommand, withMishaps } from './random-mishaps.ts';
 import { withCrowd, withNamesakes } from './random-namespaces.ts';
+import { withNotifications } from './random-notifications.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 import { isSharded, withShards } from './random-shards.ts';
+import { withWebhook } from './random-webhooks.ts';
 
 /** How often each is picked. Those at 0 come only with a feature or in a mishap. */
 export const ACTIONS: Record<Action['type'], number> = {
@@ -79,6 +81,9 @@ export const FAULTS: Record<Fault['type'], number> = {
   'lost-status': 1,
   restore: 1,
   orphaning: 1,
+  'bad-receiver': 0,
+  'capping-webhook': 0,
+  'stripping-webhook': 0,
   'etcd-snapshot': 0,
   'etcd-restore': 0,
   'crowd-timeouts': 0,
@@ -94,11 +99,11 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
   // From a stream of its own, as the shards are.
   const rate = new Random(seed ^ 0x40000000).maybe(0.04, [{ qps: 10, burst: 2 }]);
   const limited = rate ? { ...mixed, setup: { ...mixed.setup, rate } } : mixed;
-  const { setup, history } = withCrowd(
-    seed,
-    withEtcdRestore(seed, withNamesakes(seed, limited)),
-    ({ type }) => type in ACTIONS,
+  const widened = [withNamesakes, withNotifications, withEtcdRestore, withWebhook].reduce(
+    (each, add) => add(seed, each),
+    limited,
   );
+  const { setup, history } = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
@@ -249,6 +254,8 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
     case 'restore':
     case 'orphaning':
     case 'silent-metrics':
+    case 'capping-webhook':
+    case 'stripping-webhook':
       return { type, forMs };
     case 'etcd-restore':
       return { type, apiServer: 'restarted' };
@@ -285,6 +292,8 @@ function randomFault(random: Random, type: Fault['type'], features: Feature[]): 
         nth: random.between(0, 5),
         forMs,
       };
+    case 'bad-receiver':
+      return { type, trouble: 'down', forMs };
     case 'bad-plugin':
       return { type, trouble: random.pick(['fails', 'throws', 'hangs']), forMs: forMs + 30_000 };
     case 'bad-metrics':

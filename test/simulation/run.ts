@@ -41,6 +41,8 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   if (setup.shards) reached.add('feature shards');
   if (setup.neighbours) reached.add('feature neighbours');
   if (setup.namesakes) reached.add('feature namesakes');
+  if (setup.notifications) reached.add('feature notifications');
+  if (setup.notifications && setup.shards) reached.add('feature notifications with shards');
   if (setup.crowd) reached.add('feature crowd');
   if (world.isTimed) reached.add('feature crowd, with the Rollout timed');
   for (const namespace of namesakesIn(setup)) {

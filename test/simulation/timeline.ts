@@ -6,6 +6,7 @@ import type { Change } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { History } from '../checker/history.ts';
 import { isPausedAtStep, type Rollout, servicesOf } from '../checker/manifest.ts';
+import { isOnlyNotifying, NOTIFIED } from '../checker/notifications.ts';
 import { ObservedState } from '../checker/observed-state.ts';
 import { percent } from '../checker/write.ts';
 import { imageOf } from './manifests.ts';
@@ -48,12 +49,20 @@ function describeChange({ before, after, bySerin }: Change, state: ObservedState
   if (kind === 'PodDisruptionBudget') return `${name}: ${JSON.stringify(after.spec)}`;
   if (kind === 'Deployment')
     return before?.spec === after.spec ? undefined : `${name} ${before ? describeEdit(before, after) : 'created'}`;
+  if (kind === 'Rollout' && bySerin && before && isOnlyNotifying(before as Rollout, after as Rollout))
+    return describeNotifying(after as Rollout);
   if (kind === 'Rollout')
     return bySerin && before?.spec === after.spec
       ? describeStatus(after as Rollout)
       : before && describeEdit(before, after);
   if (before && before.status !== after.status) return `${name} status: ${JSON.stringify(after.status)}`;
   return `${name}: ${describeTraffic(state, `${kind}/${metadata.name}`)}`;
+}
+
+function describeNotifying({ metadata, status }: Rollout): string {
+  const { pending = [] } = (status?.serin?.notifications ?? {}) as { pending?: unknown[] };
+  const sent = Object.keys(JSON.parse(metadata.annotations?.[NOTIFIED] ?? '{}')).map((key) => key.split(':[')[0]);
+  return `notifications: ${pending.length} pending, sent ${sent.join(' ') || 'none'}`;
 }
 
 function describeCheck({ metadata, spec, status }: KubeObject): string {

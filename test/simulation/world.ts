@@ -13,6 +13,7 @@ import type { Setup, Side } from './case.ts';
 import { CROWD, crowdObjects } from './crowd.ts';
 import { imageOf, neighbourOf, neighboursIn, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
 import { namesakeObjects, namesakesIn } from './namesakes.ts';
+import { Receiver } from './receiver.ts';
 import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
 import { Weather } from './weather.ts';
 
@@ -43,6 +44,7 @@ export class World {
   readonly cluster: EmbeddedCluster;
   readonly clock: VirtualClock;
   readonly weather: Weather;
+  readonly receiver: Receiver | undefined;
   readonly checker = new Checker({ name: NAME });
   /** The other Rollouts' checkers, by namespace. The crowd has none. */
   readonly neighbours = new Map<string, Checker>();
@@ -78,6 +80,7 @@ export class World {
   activeAt: number;
   #jumpedAheadMs = 0;
   #writer: Origin | undefined;
+  #isControllerWriting = false;
   readonly #namespacesByUid = new Map<string | undefined, string | undefined>();
 
   constructor(setup: Setup, isTimed = false) {
@@ -90,9 +93,13 @@ export class World {
     this.cluster.store.onChange(({ kind, before, after, isRestore }) => {
       if (!before) this.#noteCreation(kind, after as KubeObject);
       const origin = this.#writer;
+      const byController = this.#isControllerWriting;
       this.#writer = undefined;
+      this.#isControllerWriting = false;
+      if (kind.kind === ROLLOUT.kind) this.receiver?.observe(before as Rollout, after as Rollout, byController);
       this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin }, isRestore);
     });
+    if (setup.notifications) this.receiver = new Receiver(this);
     this.git = objectsOf(setup);
     for (const { kind, object } of this.git) this.cluster.store.create(kind, object);
   }
@@ -159,8 +166,8 @@ export class World {
   }
 
   /** A run ends at its first failure. */
-  fail(kind: string, detail: string): void {
-    this.failure ??= { kind, detail };
+  fail(kind: string, detail: string, namespace?: string): void {
+    this.failure ??= { kind, detail, namespace };
   }
 
   /** Turns the checker's first violation, if it has one, into the run's failure. */
@@ -169,11 +176,7 @@ export class World {
       const [first] = violations;
       if (!first) continue;
       const place = namespace === NAMESPACE ? '' : `${namespace}: `;
-      this.failure ??= {
-        kind: `promise ${first.promise}: ${first.rule}`,
-        detail: place + describeViolation(first),
-        namespace,
-      };
+      this.fail(`promise ${first.promise}: ${first.rule}`, place + describeViolation(first), namespace);
     }
   }
 
@@ -192,6 +195,7 @@ export class World {
   /** Without an origin, the checker takes the write for somebody else's. */
   writeAsSerin<T>(namespace: string, origin: Origin | undefined, write: () => T): T {
     this.#writer = origin;
+    this.#isControllerWriting = true;
     try {
       const result = write();
       this.writes++;
@@ -200,7 +204,13 @@ export class World {
       return result;
     } finally {
       this.#writer = undefined;
+      this.#isControllerWriting = false;
     }
+  }
+
+  /** The write that is about to land is no longer the one that Serin sent. */
+  disownWrite(): void {
+    this.#writer = undefined;
   }
 
   #noteCreation(kind: Kind, object: KubeObject): void {

@@ -1,0 +1,59 @@
+// A mutating webhook that changes what one controller writes, and holds it to what it must do about that.
+import type { Ref } from '../../src/api/kinds.ts';
+import { POD_HASH } from '../../src/api/labels.ts';
+import { applyPatch, type MergePatch } from '../../src/api/merge-patch.ts';
+import type { ReplicaSet, Service } from '../../src/api/objects.ts';
+import { NAMESPACE } from './router-objects.ts';
+import type { World } from './world.ts';
+
+/** With waits that double from a second, this many tries take half a minute. */
+const TRIES = 6;
+const SHORTEST_MS = 10_000;
+
+export interface Admitted {
+  patch: MergePatch;
+  /** What is stored moves traffic as Serin did not ask, so the checker takes it for somebody else's write. */
+  isForeign?: boolean;
+}
+
+export class Webhook {
+  readonly #world: World;
+  /** By the object and what was asked of it, when each write was changed. */
+  readonly #tries = new Map<string, number[]>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  admit(ref: Ref, patch: MergePatch): Admitted {
+    const { weather, cluster } = this.#world;
+    const { kind } = ref.kind;
+    if (ref.namespace !== NAMESPACE || (kind !== 'ReplicaSet' && kind !== 'Service')) return { patch };
+    const stored = cluster.store.get(ref);
+    const { metadata, spec } = patch as Partial<ReplicaSet & Service>;
+    if (!stored || stored.metadata.resourceVersion !== metadata?.resourceVersion) return { patch };
+    // It takes no pod that a ReplicaSet has already.
+    const most = Math.max(1, (stored as ReplicaSet).spec.replicas ?? 0);
+    if ((spec?.replicas ?? 0) > most && weather.strikes('capping-webhook')) {
+      this.#count(ref, spec?.replicas);
+      return { patch: applyPatch(patch, { spec: { replicas: most } }) as MergePatch };
+    }
+    const hash = (spec as Service['spec'])?.selector?.[POD_HASH];
+    if (!hash || !weather.strikes('stripping-webhook')) return { patch };
+    this.#count(ref, hash);
+    return { patch: { ...patch, spec: { selector: { ...spec?.selector, [POD_HASH]: null } } }, isForeign: true };
+  }
+
+  #count({ kind, name }: Ref, asked: unknown): void {
+    const world = this.#world;
+    const key = `${kind.kind} ${name} for ${asked}`;
+    const now = world.clock.now();
+    const times = [...(this.#tries.get(key) ?? []), now];
+    this.#tries.set(key, times);
+    if (world.rollout.status?.message?.includes('was sent as')) world.reached.add('path changed write is named');
+    if (now - (times.at(-TRIES) ?? Number.NEGATIVE_INFINITY) < SHORTEST_MS)
+      world.fail('promise 8: no-back-off', `${key} was written ${TRIES} times in ${SHORTEST_MS} ms`);
+    if (times.length >= TRIES && !world.reached.has('path changed write is named'))
+      world.fail('promise 7: changed-write-unnamed', `no message has said that ${key} is not stored`);
+  }
+}
