@@ -81,19 +81,18 @@ export class Store {
     const isFirstSign = !this.#isDistrusted && this.#goesBack(listing);
     const learnt = isFirstSign || this.#isDistrusted ? undefined : this.#learnt;
     const isLearnt = (object: KubeObject): boolean => learnt?.has(nameOf(object)) === true;
+    // An answer that the list has reached may be from before a restore, and the list has the last word on it too.
+    const isNewer = (object: KubeObject): boolean => isLearnt(object) && isAfter(versionOf(object), resourceVersion);
     const listed = new Map(items.map((item) => [item.metadata.uid, item]));
-    for (const object of this.all()) {
-      const isNewer = isLearnt(object) && isAfter(versionOf(object), resourceVersion);
-      if (!isNewer && !listed.has(object.metadata.uid)) this.#remove(object);
-    }
+    for (const object of this.all()) if (!isNewer(object) && !listed.has(object.metadata.uid)) this.#remove(object);
     for (const uid of this.#buried) {
       const item = listed.get(uid);
       if (!item || !(isLearnt(item) || item.metadata.deletionTimestamp)) this.#buried.delete(uid);
     }
     // After a restore, versions are given out a second time. So an equal version is no proof of an equal object.
     for (const item of items) {
-      const differs = !this.#buried.has(item.metadata.uid) && !isSame(item, this.#known(item));
-      if (isLearnt(item) ? this.#isNews(item) : differs) this.#put(item);
+      const known = this.#known(item);
+      if (!this.#buried.has(item.metadata.uid) && !(known && isNewer(known)) && !isSame(item, known)) this.#put(item);
     }
     this.position = resourceVersion;
     this.#learnt = undefined;

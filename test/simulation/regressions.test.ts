@@ -243,6 +243,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [], tuning: {}, routers: ['nginx'], responseMs: 20, blueGreen: {}, canaryFirst: true },
     history: [{ type: 'change-strategy', afterMs: 136 }, { type: 'etcd-snapshot', afterMs: 63 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 59_286, afterWrites: 7 }],
   },
+  'an answer from before a restore of etcd does not outrank the list that follows': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['openshift'], rate: { qps: 10, burst: 2 } },
+    history: [{ type: 'etcd-snapshot', afterMs: 18_046 }, { type: 'update', afterMs: 123 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 9129, afterWrites: 2 }, { type: 'update-and-abort', afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
