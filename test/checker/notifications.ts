@@ -45,6 +45,8 @@ interface Call {
   senders: Set<string>;
   /** Every controller has had the time to save that it arrived. */
   isSettled?: boolean;
+  /** What was saved of it has been lost, so it may come again or not at all. */
+  isForgotten?: boolean;
 }
 
 export class NotificationChecker {
@@ -89,7 +91,8 @@ export class NotificationChecker {
     call.isOwed = false;
     if (outcome === 'refused') return;
     if (call.senders.size > 0) this.repeats++;
-    if (!this.hasRivals && calls.every(({ isSettled, senders }) => isSettled || senders.has(sender)))
+    const isSpent = (each: Call): boolean => each.isSettled || (!each.isForgotten && each.senders.has(sender));
+    if (!this.hasRivals && calls.every(isSpent))
       this.#complain('repeated', `${trigger} for ${call.hash} has arrived again, and nothing was lost`);
     if (outcome === 'unanswered') return;
     call.senders.add(sender);
@@ -98,7 +101,7 @@ export class NotificationChecker {
 
   /** The record of what is pending or sent has been lost, with the status, the Rollout or a part of etcd's history. */
   recordLost(): void {
-    for (const call of this.#calls) Object.assign(call, { isOwed: false, senders: new Set() });
+    for (const call of this.#calls) Object.assign(call, { isOwed: false, isForgotten: true });
   }
 
   /** The controllers and the receiver have been well for long enough. */

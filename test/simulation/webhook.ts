@@ -20,6 +20,8 @@ export class Webhook {
   readonly #world: World;
   /** By the object and what was asked of it, when each write was changed. */
   readonly #tries = new Map<string, number[]>();
+  /** How many writes in a row were changed while the message said nothing of that. */
+  #unnamed = 0;
 
   constructor(world: World) {
     this.#world = world;
@@ -50,10 +52,15 @@ export class Webhook {
     const now = world.clock.now();
     const times = [...(this.#tries.get(key) ?? []), now];
     this.#tries.set(key, times);
-    if (world.rollout.status?.message?.includes('was sent as')) world.reached.add('path changed write is named');
     if (now - (times.at(-TRIES) ?? Number.NEGATIVE_INFINITY) < SHORTEST_MS)
       world.fail('promise 8: no-back-off', `${key} was written ${TRIES} times in ${SHORTEST_MS} ms`);
-    if (times.length >= TRIES && !world.reached.has('path changed write is named'))
-      world.fail('promise 7: changed-write-unnamed', `no message has said that ${key} is not stored`);
+
+    // The message of a pause is only its reason.
+    const { phase, message = '' } = world.rollout.status ?? {};
+    const isNamed = message.includes('was sent as');
+    if (isNamed) world.reached.add('path changed write is named');
+    this.#unnamed = isNamed || phase !== 'Progressing' ? 0 : this.#unnamed + 1;
+    if (this.#unnamed === TRIES)
+      world.fail('promise 7: changed-write-unnamed', `the message does not say that ${key} is not stored`);
   }
 }

@@ -196,16 +196,17 @@ export class World {
   writeAsSerin<T>(namespace: string, origin: Origin | undefined, write: () => T): T {
     this.#writer = origin;
     this.#isControllerWriting = true;
+    let result: T;
     try {
-      const result = write();
-      this.writes++;
-      // A crowd's writes would bring on everything that waits for a write at once.
-      if (namespace !== CROWD) this.onWrite?.();
-      return result;
+      result = write();
     } finally {
       this.#writer = undefined;
       this.#isControllerWriting = false;
     }
+    this.writes++;
+    // A crowd's writes would bring on everything that waits for a write at once.
+    if (namespace !== CROWD) this.onWrite?.();
+    return result;
   }
 
   /** The write that is about to land is no longer the one that Serin sent. */
