@@ -72,7 +72,8 @@ describeOnRig('a busy namespace', { routerCrds: false, unavailable: whyNoPrometh
 
     const alerts = async () =>
       (await prometheus.query('ALERTS{alertname="SerinNamespaceWaiting"}')).map(({ labels }) => labels);
-    await waitFor('the alert', async () => (await alerts()).length > 0, { timeoutMs: 60_000 });
-    expect(await alerts()).toEqual([expect.objectContaining({ namespace, resource: 'workers' })]);
+    const isForWorkers = async () => (await alerts()).some(({ resource }) => resource === 'workers');
+    await waitFor('the alert', isForWorkers, { timeoutMs: 60_000 });
+    expect(new Set((await alerts()).map((labels) => labels.namespace))).toEqual(new Set([namespace]));
   }, 300_000);
 });

@@ -92,6 +92,8 @@ function settingsOf(
   const thread = new Thread<Measuring & Notifying>(scheduler, {
     entry: new URL(import.meta.resolve('#thread')),
     data: addressRules,
+    // The largest reply that is allowed takes about half of this while it is parsed.
+    heapMiB: 128,
   });
   const builtIn = Object.keys(metricProvider.shape).filter((name) => name !== 'plugin');
   return {

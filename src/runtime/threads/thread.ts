@@ -37,15 +37,14 @@ export interface Program {
   data: unknown;
   /** For how long it may compute or block without a break. Default: 5 seconds. */
   stallMs?: number | undefined;
+  /** V8 would size the heap by the machine's memory, and let garbage pile up far past a pod's limit. Default: 256. */
+  heapMiB?: number | undefined;
   /** Told of every end but a `stop`, and before the calls are. */
   onEnd?: ((ending: Ending) => void) | undefined;
 }
 
-/**
- * V8 sizes a heap by the machine's memory, and would let garbage pile up far past a pod's limit. The largest reply that is
- * allowed takes about 60 MiB while it is parsed.
- */
-const LIMITS = { maxOldGenerationSizeMb: 128, maxYoungGenerationSizeMb: 12 };
+const HEAP_MIB = 256;
+const YOUNG_GENERATION_MIB = 12;
 const STALL_MS = 5000;
 const CALLERS_REMEMBERED = 1000;
 
@@ -102,8 +101,9 @@ export class Thread<F extends Functions> implements Callee<F> {
   }
 
   #start(): Running {
-    const { entry, data, stallMs = STALL_MS } = this.#program;
-    const worker = new Worker(entry, { workerData: data, resourceLimits: LIMITS });
+    const { entry, data, stallMs = STALL_MS, heapMiB = HEAP_MIB } = this.#program;
+    const resourceLimits = { maxOldGenerationSizeMb: heapMiB, maxYoungGenerationSizeMb: YOUNG_GENERATION_MIB };
+    const worker = new Worker(entry, { workerData: data, resourceLimits });
     const calls = new Map<number, Call>();
     const requests = new Requests(calls);
     const channel: Running['channel'] = channelTo<WorkerSide, MainSide>(worker, {
