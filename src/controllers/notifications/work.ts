@@ -120,8 +120,8 @@ async function secretsIn(namespace: string, { cluster }: Context): Promise<Secre
   }
 }
 
-/** In characters of ConfigMaps' data, which takes many times as much memory once it is parsed. */
-const MOST_KEPT = 2 ** 22;
+/** In characters of ConfigMaps' data, which takes many times as much of the thread's heap once it is parsed. */
+const MOST_KEPT = 2 ** 20;
 /** Every config also has the built-in triggers and templates. */
 const BUILT_IN_SIZE = 2 ** 14;
 
