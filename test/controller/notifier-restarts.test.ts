@@ -1,9 +1,11 @@
 // What holds for notifications when the controller ends, on the embedded cluster.
 
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
+import { INSTANCE_ID } from '../../src/api/labels.ts';
 import { LARGEST_RECORD } from '../../src/controllers/notifications/record.ts';
 import { SECRET_NAME } from '../../src/notifications/config.ts';
+import { NOTIFIED } from '../../src/notifications/notified.ts';
 import { template } from '../core/fixtures.ts';
 import { FULL } from '../suite/full.ts';
 import { busy, HOOK, Office, open, PAUSED } from './office.ts';
@@ -288,4 +290,95 @@ test('an edit of the record cannot send a template that the trigger does not', a
   await office.seconds(60);
   expect([office.arrived, office.record]).toEqual([[], undefined]);
   expect(office.failures()).toEqual([expect.stringContaining('no longer sends its templates')]);
+});
+
+/** Stores a record whose items all share the last one's status. */
+function writeRecord(office: Office, items: object[], status = '{}') {
+  const at = new Date(office.clock.now()).toISOString();
+  const pending = items.map((item, i) => ({ id: `${i}`, at, ...item, ...(i === items.length - 1 && { status }) }));
+  return office.edit({ status: { serin: { notifications: { uid: office.web.metadata.uid, pending } } } }, 'status');
+}
+
+const NOTICE = { trigger: 'on-rollout-paused', templates: ['rollout-paused'], service: 'hook', recipient: 'ours' };
+
+test('a status that many items share is parsed once', async () => {
+  const office = await open({}, subscribe('rollout-paused'));
+  const status = JSON.stringify({ conditions: Array(1000).fill({}) });
+  const parse = vi.spyOn(JSON, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  await writeRecord(office, Array(200).fill({}), status);
+  expect(parse.mock.calls.filter(([text]) => text === status)).toHaveLength(1);
+  expect(office.record).toBeUndefined();
+});
+
+test.each([{ 'on-rollout-paused.hook': 'ours' }, { 'on-rollout-aborted.hook': 'ours' }, {}])(
+  'a record that is larger than Serin writes is cleared, with one Warning, and sends nothing (%#)',
+  async (subscriptions) => {
+    const office = await open({}, subscriptions as Record<string, string>);
+    await writeRecord(office, [{ notices: [NOTICE] }], JSON.stringify({ message: 'x'.repeat(LARGEST_RECORD) }));
+    expect([office.arrived, office.record]).toEqual([[], undefined]);
+    expect(office.failures()).toEqual([expect.stringContaining('ignored and cleared')]);
+  },
+);
+
+test('an edit of the record reaches only subscribers', async () => {
+  const office = await open({ 'service.webhook.other': { url: '$url' } }, { 'on-rollout-paused.hook': 'ours' });
+  const others = [{ recipient: 'theirs' }, { service: 'other' }, { trigger: 'on-rollout-aborted', templates: [] }];
+  await writeRecord(office, [{ notices: [...others.map((other) => ({ ...NOTICE, ...other })), NOTICE] }]);
+  expect(office.arrived).toMatchObject([NOTICE]);
+  expect(office.failures()).toEqual(others.map(() => expect.stringContaining('no longer has that subscription')));
+});
+
+test.each([
+  ['sent by the same controller', false, 1],
+  ['given up by the next', true, 0],
+])('what was waiting when its subscription was removed is %s', async (_, restarts, arrivals) => {
+  const office = await open({}, subscribe('rollout-paused'));
+  office.answer = busy;
+  await office.update('v2');
+  await office.edit({
+    metadata: { annotations: { 'notifications.argoproj.io/subscribe.on-rollout-paused.hook': null } },
+  });
+  if (restarts) office.kill();
+  office.answer = accept;
+  if (restarts) office.run();
+  await office.seconds(120);
+  expect([office.arrived.length, office.failures().length, office.record]).toEqual([arrivals, 1 - arrivals, undefined]);
+});
+
+test.each([
+  ['to another instance', ['other']],
+  ['away and back', ['other', null]],
+])('what was waiting arrives once when the Rollout moves %s', async (_, ids) => {
+  const office = await open({}, subscribe('rollout-paused'));
+  office.run({ instanceId: 'other' });
+  office.answer = busy;
+  await office.update('v2');
+  for (const id of ids) {
+    office.store.patch(REF, { metadata: { labels: { [INSTANCE_ID]: id } } });
+    await office.seconds(0.5);
+  }
+  office.answer = accept;
+  await office.seconds(300);
+  expect([office.arrived.length, office.record, office.failures()]).toEqual([1, undefined, []]);
+});
+
+test('a policy that strips the annotation causes one Warning, few writes and no repeat', async () => {
+  const office = await open(PAUSED, subscribe('wait'));
+  const patch = office.store.patch.bind(office.store);
+  let stripped = 0;
+  const policy = vi.spyOn(office.store, 'patch').mockImplementation((ref, sent: any, part) => {
+    if (!sent.metadata?.annotations?.[NOTIFIED]) return patch(ref, sent, part);
+    return patch(ref, { metadata: { ...sent.metadata, annotations: { checked: `${++stripped}` } } }, part);
+  });
+  office.answer = () => new Promise((resolve) => office.clock.after(1500, resolve));
+  await office.update('v2');
+  await office.seconds(600);
+  expect([office.arrived.length, office.notified]).toEqual([1, []]);
+  expect(office.failures()).toEqual([expect.stringContaining('was not stored')]);
+  expect(stripped).toBeLessThan(12);
+
+  policy.mockRestore();
+  await office.seconds(300);
+  expect([office.arrived.length, office.notified.length]).toEqual([1, 1]);
 });

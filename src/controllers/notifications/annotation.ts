@@ -1,9 +1,14 @@
 import type { ObjectMeta } from '../../api/objects.ts';
-import { type Notified, readNotified, writeNotified } from '../../notifications/notified.ts';
+import { NOTIFIED, type Notified, readNotified, writeNotified } from '../../notifications/notified.ts';
 import type { Findings, Notice } from '../../notifications/triggers.ts';
+import { backoffMs } from '../../runtime/runtime.ts';
 
 /** Before a condition that still holds is tried again, after its notification was given up. */
 const REST_MS = 900_000;
+/** Between writes that are accepted and not stored. */
+const [FIRST_REWRITE_MS, LONGEST_REWRITE_MS] = [2000, 300_000];
+
+const NOT_STORED = `the annotation ${NOTIFIED} was not stored as it was sent, so the next controller may repeat notifications; look for a mutating webhook or policy that changes it`;
 
 /** One Rollout's `notified` annotation, with the changes that have yet to be written. It decides what would be a repeat. */
 export class Annotation {
@@ -13,8 +18,12 @@ export class Annotation {
   readonly #resting = new Map<string, number>();
   /** The entries of the conditions that are true. */
   #holding: ReadonlySet<string> = new Set();
+  /** The writes in a row that were not stored, and the time before which no other follows. */
+  #lost = { count: 0, until: 0 };
+  readonly #warn: (message: string) => void;
 
-  constructor(lapsed: readonly string[]) {
+  constructor(lapsed: readonly string[], warn: (message: string) => void) {
+    this.#warn = warn;
     for (const key of lapsed) this.#unwritten.set(key, null);
   }
 
@@ -25,6 +34,11 @@ export class Annotation {
 
   get nextRetryAt(): number {
     return [...this.#resting.values()].reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  }
+
+  /** When to save again what a write has failed to store. */
+  get rewriteAt(): number {
+    return this.#lost.count > 0 && this.#unwritten.size > 0 ? this.#lost.until : Number.POSITIVE_INFINITY;
   }
 
   /** Takes the outcome of the conditions at a status. A notice whose condition is false by now is sent, but leaves no entry. */
@@ -63,15 +77,23 @@ export class Annotation {
     return this.#resting.size < size;
   }
 
-  /** Calls `write` if the stored value must change. Null removes the annotation. */
-  async save(metadata: ObjectMeta, write: (value: string | null) => Promise<unknown>): Promise<void> {
+  /** Calls `write` if the stored value must change. Null removes the annotation. `write` gives what is stored afterwards. */
+  async save(metadata: ObjectMeta, now: number, write: (value: string | null) => Promise<ObjectMeta>): Promise<void> {
     const changes = [...this.#unwritten];
+    if (this.#settle(changes, metadata) || now < this.#lost.until) return;
+    const needed = new Set([...this.#holding, ...changes.map(([key]) => key)]);
+    const isStored = this.#settle(changes, await write(writeNotified(this.#entries(metadata), needed)));
+    const count = isStored ? 0 : this.#lost.count + 1;
+    this.#lost = { count, until: count && now + backoffMs(count, FIRST_REWRITE_MS, LONGEST_REWRITE_MS) };
+    if (count === 1) this.#warn(NOT_STORED);
+  }
+
+  /** Forgets the changes if the metadata has them all, and says whether it has. */
+  #settle(changes: [key: string, at: number | null][], metadata: ObjectMeta): boolean {
     const stored = readNotified(metadata);
-    if (changes.some(([key, at]) => (stored.get(key) ?? null) !== at)) {
-      const added = changes.map(([key]) => key);
-      await write(writeNotified(this.#entries(metadata), new Set([...this.#holding, ...added])));
-    }
+    if (changes.some(([key, at]) => (stored.get(key) ?? null) !== at)) return false;
     for (const [key, at] of changes) if (this.#unwritten.get(key) === at) this.#unwritten.delete(key);
+    return true;
   }
 
   #entries(metadata: ObjectMeta): Notified {

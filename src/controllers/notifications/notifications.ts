@@ -64,6 +64,7 @@ export class Notifications {
 
   /** It is told of every version that the cache gets, so that no status passes unseen. */
   changed(rollout: KubeObject): void {
+    if (!this.#settings.isOurs(rollout)) this.#release(rollout);
     this.#notifierOf(rollout)?.see(rollout as Rollout);
     if (this.#notifiers.has(keyFor(rollout))) this.#queue.add(keyFor(rollout));
   }
@@ -102,6 +103,13 @@ export class Notifications {
     await withinTimeLimit(limit, LAST_SAVES_MS, 'the API server did not answer in time', () =>
       Promise.all(unsaved.map((notifier) => notifier.save(executor))),
     ).catch((error) => runtime.log.warn({ error: messageOf(error) }, 'cannot record notifications'));
+  }
+
+  /** What a deleted Rollout had waiting is still sent, even if another controller's has taken its name. */
+  #release(rollout: KubeObject): void {
+    const notifier = this.#notifiers.get(keyFor(rollout));
+    if (notifier?.uid === rollout.metadata.uid) notifier?.release();
+    this.#notifiers.delete(keyFor(rollout));
   }
 
   #reconfigured(namespace: string | undefined): void {

@@ -20,7 +20,7 @@ import { Annotation } from './annotation.ts';
 import type { Configs } from './configs.ts';
 import type { Outbox } from './outbox.ts';
 import { type Held, Pending } from './pending.ts';
-import { textOf } from './record.ts';
+import { hasOversizedRecord, recordIn, textOf, withRevision } from './record.ts';
 import { isObserved, variablesFrom } from './variables.ts';
 
 export const NOTIFICATION_FAILED = 'NotificationFailed';
@@ -53,15 +53,16 @@ export class Notifier {
   #saveAt = NEVER;
   #savedAt = -NEVER;
   #told: string[] = [];
+  #isReleased = false;
 
   constructor(rollout: Rollout, surroundings: Surroundings, wake: () => void) {
-    const record = rollout.status?.serin?.notifications;
+    const warn = (message: string): void => this.#warn(message);
     this.#surroundings = surroundings;
     this.#wake = wake;
     this.#rollout = rollout;
-    this.#pending = new Pending(surroundings.dependencies.runtime.clock, (message) => this.#warn(message));
-    this.#annotation = new Annotation(record?.uid === rollout.metadata.uid ? (record?.lapsed ?? []) : []);
-    if (record) this.#saveWithin(SAVE_INTERVAL_MS);
+    this.#pending = new Pending(surroundings.dependencies.runtime.clock, warn);
+    this.#annotation = new Annotation(recordIn(rollout)?.lapsed ?? [], warn);
+    if (rollout.status?.serin?.notifications) this.#saveWithin(SAVE_INTERVAL_MS);
     this.#pending.adopt(rollout);
     this.#noteStatus();
   }
@@ -83,8 +84,14 @@ export class Notifier {
     const isSameStatus = textOf(rollout.status ?? {}) === textOf(this.#rollout.status ?? {});
     this.#rollout = rollout;
     this.#pending.adopt(rollout);
+    if (hasOversizedRecord(rollout)) this.#saveWithin(SAVE_INTERVAL_MS);
     // A new spec is about to get a status of its own. Beside the old one, it could make a condition true that never was.
     if (!isSameStatus || isObserved(rollout) || rollout.metadata.deletionTimestamp) this.#noteStatus();
+  }
+
+  /** The Rollout is another controller's now, which sends what is in the record. */
+  release(): void {
+    this.#isReleased = true;
   }
 
   /** Another config may be the fix for what was given up. */
@@ -125,6 +132,7 @@ export class Notifier {
       await this.#tried(() => this.#saveRecord(executor)),
     ];
     if (saved.includes(false)) this.#saveWithin(0);
+    this.#saveAt = Math.min(this.#saveAt, this.#annotation.rewriteAt);
     return !saved.includes(false);
   }
 
@@ -160,7 +168,8 @@ export class Notifier {
   async #take(item: Held): Promise<void> {
     // A later version may have replaced it while an earlier item was examined.
     if (!this.#pending.items.includes(item)) return;
-    const variables = variablesFrom(this.#surroundings.dependencies.cache, item.rollout, item.event ?? null);
+    const rollout = withRevision(item.rollout, item.revision);
+    const variables = variablesFrom(this.#surroundings.dependencies.cache, rollout, item.event ?? null);
     item.isTaken = true;
     try {
       this.#pending.keep(item, item.notices ?? (await this.#examine(variables)));
@@ -174,6 +183,7 @@ export class Notifier {
       this.#surroundings.outbox.add({
         notice,
         variables,
+        isOurs: () => !this.#isReleased,
         delayed: () => this.#saveSoon(),
         ended: (failure, seconds) => this.#ended(item, notice, failure, seconds),
       });
@@ -228,10 +238,12 @@ export class Notifier {
   async #saveAnnotation(executor: Executor): Promise<void> {
     const { runtime } = this.#surroundings.dependencies;
     const rollout = this.#rollout;
-    await this.#annotation.save(rollout.metadata, async (value) => {
+    await this.#annotation.save(rollout.metadata, runtime.clock.now(), async (value) => {
       const patch = { metadata: { annotations: { [NOTIFIED]: value } } };
       await executor.write(bookkeeping(patchOf(refTo(ROLLOUT, rollout), rollout, patch)));
       this.#savedAt = runtime.clock.now();
+      // The answer has gone into the cache, and from there to `see`.
+      return this.#rollout.metadata;
     });
   }
 

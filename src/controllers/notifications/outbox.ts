@@ -18,6 +18,8 @@ const PATIENCE_MS = 600_000;
 export interface Delivery {
   notice: Notice;
   variables: Variables;
+  /** Once it is not, no attempt begins, and nothing more is reported. */
+  isOurs(): boolean;
   /** An attempt has failed, and another will follow. */
   delayed(): void;
   /** It has been sent, or else given up for this reason. A stop ends nothing. */
@@ -55,6 +57,7 @@ export class Outbox {
       const failure = await this.#deliver(delivery, since + PATIENCE_MS);
       leaveBacklog();
       if (this.#lanes.get(key) === done) this.#lanes.delete(key);
+      if (!delivery.isOurs()) return;
       if (failure === undefined || !signal.aborted) delivery.ended(failure, (clock.now() - since) / 1000);
       else log.warn({ ...fieldFor(rollout), trigger, service, recipient }, 'stopping with a notification unsent');
     });
@@ -81,11 +84,15 @@ export class Outbox {
     return 'the controller stopped';
   }
 
-  async #attempt({ notice, variables }: Delivery): Promise<Failure | undefined> {
+  async #attempt({ notice, variables, isOurs }: Delivery): Promise<Failure | undefined> {
     const { scheduler, runtime } = this.#dependencies;
     const seat = scheduler.seat('notifications', variables.rollout.metadata.namespace ?? '');
     try {
-      return await holding(seat, runtime.signal, () => this.#configs.send(notice, variables));
+      return await holding(seat, runtime.signal, async () =>
+        isOurs()
+          ? this.#configs.send(notice, variables)
+          : { message: 'another controller has the Rollout', retry: undefined },
+      );
     } catch (error) {
       // The worker thread has ended, which another call may have caused, or the controller is stopping.
       return { message: messageOf(error), retry: { afterMs: 0 } };

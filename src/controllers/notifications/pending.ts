@@ -5,10 +5,19 @@ import { parseTime, timestamp } from '../../api/time.ts';
 import type { Clock } from '../../cluster/clock.ts';
 import type { Notice } from '../../notifications/triggers.ts';
 import { isAfter, versionOf } from '../../runtime/store.ts';
-import { type Item, itemsIn, LARGEST_RECORD, type NotificationRecord, recordOf, rolloutAt, textOf } from './record.ts';
+import {
+  hasOversizedRecord,
+  type Item,
+  itemsIn,
+  LARGEST_RECORD,
+  type NotificationRecord,
+  recordOf,
+  textOf,
+  withStatus,
+} from './record.ts';
 
 export interface Held extends Item {
-  /** As it was at the time. */
+  /** With the status of the time. Items share it, so each gets its revision only when it is taken. */
   rollout: Rollout;
   /** Its triggers are running, or its notices are in the outbox. */
   isTaken?: boolean;
@@ -21,6 +30,7 @@ const OLDEST_HOURS = 24;
 
 const TOO_LARGE = `more is waiting to be sent than fits in ${LARGEST_RECORD / 1024} KiB of the status, so a restart of the controller would lose the oldest; check the receivers`;
 const TOO_MANY = `more than ${MOST_UNEXAMINED} changes are waiting for their triggers, so the oldest are passed over; simplify the conditions`;
+const OVERSIZED = `status.serin.notifications is larger than the ${LARGEST_RECORD / 1024} KiB that Serin writes, so it is ignored and cleared; do not edit it`;
 const TOO_OLD = `notifications that had waited for more than ${OLDEST_HOURS} hours were dropped`;
 
 /** What one Rollout's subscribers have yet to be told of, in order. The record in its status is a copy of this. */
@@ -36,6 +46,7 @@ export class Pending {
   /** The ids of the events that went into the last write of the status. */
   #announced = new Map<RolloutEvent, string>();
   #serial = 0;
+  #isOversized = false;
   /** Each is told once, until nothing is pending. */
   readonly #told = new Set<string>();
 
@@ -55,9 +66,17 @@ export class Pending {
   /** Takes what is new in the record: what another controller left, and the events that were saved with the status. */
   adopt(rollout: Rollout): void {
     const version = versionOf(rollout);
+    const isOversized = hasOversizedRecord(rollout);
+    if (isOversized && !this.#isOversized) this.#warn(OVERSIZED);
+    this.#isOversized = isOversized;
+    // Any number of items can share one text, so it is parsed only once.
+    const byText = new Map<string, Rollout | undefined>();
     for (const item of itemsIn(rollout)) {
-      const then = this.#known.has(item.id) ? undefined : rolloutAt(rollout, item);
+      const isKnown = this.#known.has(item.id);
       this.#known.set(item.id, version);
+      if (isKnown) continue;
+      if (!byText.has(item.status)) byText.set(item.status, withStatus(rollout, item.status));
+      const then = byText.get(item.status);
       if (!then) continue;
       const notices = item.notices?.map((notice) => ({ ...notice }));
       if (this.#clock.now() - (parseTime(item.at) ?? 0) > OLDEST_HOURS * 3_600_000) this.#tell(TOO_OLD);
@@ -70,7 +89,7 @@ export class Pending {
   addEvent(saved: Rollout, event: RolloutEvent): void {
     if (this.#known.has(this.#announced.get(event) ?? '')) return;
     const item = this.#itemOf(saved, event);
-    this.#push({ ...item, rollout: rolloutAt(saved, item) ?? saved });
+    this.#push({ ...item, rollout: withStatus(saved, item.status) ?? saved });
   }
 
   /** It replaces an earlier version with the same status, whose triggers have yet to run. */

@@ -33,10 +33,24 @@ export const textOf = memoise(({ serin, ...status }: RolloutStatus): string => {
   return JSON.stringify({ ...status, serin: rest });
 });
 
-/** Oldest first. A Rollout that was restored from a backup has another uid, and none. */
-export function itemsIn({ metadata, status }: Rollout): Item[] {
+const fits = memoise((record: NotificationRecord): boolean => sizeOf(record) <= LARGEST_RECORD);
+
+/** Whoever may write the status may write the record too, and only Serin keeps to its size. */
+export function hasOversizedRecord({ status }: Rollout): boolean {
   const record = status?.serin?.notifications;
-  if (!record || record.uid !== metadata.uid) return [];
+  return record !== undefined && !fits(record);
+}
+
+/** A Rollout that was restored from a backup has another uid, and none. */
+export function recordIn({ metadata, status }: Rollout): NotificationRecord | undefined {
+  const record = status?.serin?.notifications;
+  return record && record.uid === metadata.uid && fits(record) ? record : undefined;
+}
+
+/** Oldest first. */
+export function itemsIn(rollout: Rollout): Item[] {
+  const record = recordIn(rollout);
+  if (!record) return [];
   let text = '';
   return record.pending
     .toReversed()
@@ -47,15 +61,20 @@ export function itemsIn({ metadata, status }: Rollout): Item[] {
     .reverse();
 }
 
-/** The Rollout with the item's status and revision, or nothing if the item has been spoilt by an edit. */
-export function rolloutAt(rollout: Rollout, item: Item): Rollout | undefined {
+/** The Rollout with an item's status, or nothing if that has been spoilt by an edit. */
+export function withStatus(rollout: Rollout, text: string): Rollout | undefined {
   try {
-    const status: unknown = JSON.parse(item.status);
-    const annotations = { ...rollout.metadata.annotations, ...(item.revision && { [REVISION]: item.revision }) };
-    return isRecord(status) ? { ...rollout, metadata: { ...rollout.metadata, annotations }, status } : undefined;
+    const status: unknown = JSON.parse(text);
+    return isRecord(status) ? { ...rollout, status } : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function withRevision(rollout: Rollout, revision: string | undefined): Rollout {
+  const { metadata } = rollout;
+  if (!revision || revision === metadata.annotations?.[REVISION]) return rollout;
+  return { ...rollout, metadata: { ...metadata, annotations: { ...metadata.annotations, [REVISION]: revision } } };
 }
 
 /** It has the newest items that fit, and is absent if there is nothing to keep. */

@@ -5,6 +5,7 @@ import { hasStatus } from '../../cluster/port.ts';
 import { type Config, LARGEST, readConfig, SECRET_NAME } from '../../notifications/config.ts';
 import { type Courier, type SecretData, Undelivered, usesSecrets } from '../../notifications/courier.ts';
 import { servedBy } from '../../notifications/routing.ts';
+import { subscriptionsOf } from '../../notifications/subscriptions.ts';
 import { examine, type Findings, type Notice, type Source } from '../../notifications/triggers.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import { messageOf } from '../../runtime/log.ts';
@@ -100,7 +101,13 @@ async function attempt(
   variables: Variables,
   context: Context,
 ): Promise<void> {
-  // A notice may come from a status, and whoever can write that must not reach a template that no trigger sends.
+  // A notice may come from a status, and whoever can write that must reach neither a recipient who has not subscribed, nor a
+  // template that no trigger sends.
+  const isSubscribed = subscriptionsOf(variables.rollout.metadata, config).found.some(
+    ({ trigger, service, recipient }) =>
+      trigger === notice.trigger && service === notice.service && recipient === notice.recipient,
+  );
+  if (!isSubscribed) throw new Undelivered('the Rollout no longer has that subscription');
   const sent = new Set(config.triggers.get(notice.trigger)?.flatMap(({ send }) => send));
   if (!notice.templates.every((name) => sent.has(name)))
     throw new Undelivered('the trigger no longer sends its templates');
