@@ -60,6 +60,8 @@ export interface Listing<T> {
 export interface WatchOptions extends Scope {
   resourceVersion: string;
   signal: AbortSignal;
+  /** Called when the server has accepted the watch, before any event. A refusal may take long, and never calls it. */
+  onOpen?: (() => void) | undefined;
 }
 
 export type WatchEvent<T> =

@@ -153,3 +153,30 @@ test.each([
   print(status);
   await expect(target.credentials()).rejects.toThrow(message);
 });
+
+/** A request with a limit of 5 seconds, whose credentials take 4 minutes. */
+async function afterSlowSignIn(isTTY: boolean) {
+  const { target } = await setUp();
+  const before = process.stdin.isTTY;
+  process.stdin.isTTY = isTTY;
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  const issued = { headers: { authorization: 'Bearer late' }, tls: {} };
+  const credentials = () => new Promise<any>((resolve) => setTimeout(resolve, 240_000, issued));
+  const transport = new Transport({ ...target, credentials }, { requestMs: 5000 });
+  onTestFinished(() => {
+    process.stdin.isTTY = before;
+    vi.useRealTimers();
+    return transport.close();
+  });
+  const outcome = transport.json({ operation: 'ask', method: 'GET', path: '/' }).catch((error) => error.message);
+  vi.advanceTimersByTime(240_000);
+  return outcome;
+}
+
+test("at a terminal, the time to sign in does not count toward a request's limit", async () => {
+  expect(await afterSlowSignIn(true)).toEqual({ authorization: 'Bearer late' });
+});
+
+test('without a terminal, a request ends at its limit and blames the plugin', async () => {
+  expect(await afterSlowSignIn(false)).toBe("Cannot ask: the kubeconfig's credential plugin did not finish within 5 s");
+});

@@ -224,7 +224,47 @@ describe('open watches', () => {
   });
 });
 
+test.each([
+  ['a failure to get credentials is no outage of etcd', 'credentials', 'no error'],
+  ['checks that time out are an outage of etcd', 'silence', 'may have missed changes'],
+])('%s', async (_, fault, end) => {
+  const stop = new AbortController();
+  let [faults, answers] = [0, 0];
+  const handler: RequestListener = ({ url = '' }, response) => {
+    if (url.includes('watch=true')) return response.flushHeaders();
+    if (fault === 'silence' && faults-- > 0) return;
+    if (++answers > 2) stop.abort();
+    response.end(EMPTY_LIST);
+  };
+  const server = new URL(`http://${await listen(createServer(handler))}`);
+  const credentials = async () => {
+    if (fault === 'credentials' && faults-- > 0) throw new Error('the plugin failed');
+    return { headers: {}, tls: {} };
+  };
+  const limits = { revisionCheckMs: 10, credentialsMs: 0, requestMs: 1000 };
+  const cluster = new KubeCluster(new Transport({ server, proxy: undefined, credentials }, limits));
+  onTestFinished(() => cluster.close());
+  const onOpen = () => {
+    [faults, answers] = [2, 0];
+  };
+  const watching = cluster.watch(SERVICE, { resourceVersion: '1', signal: stop.signal, onOpen }, () => {});
+  expect(await shown(watching)).toContain(end);
+  expect(faults).toBeLessThan(0);
+});
+
 describe('a watch', () => {
+  test.each([
+    [200, 1],
+    [429, 0],
+  ])('that is answered with %i is reported as open %i times', async (status, times) => {
+    const cluster = await mock((_, response) => response.writeHead(status).end());
+    const onOpen = vi.fn();
+    await shown(
+      cluster.watch(SERVICE, { resourceVersion: '1', signal: new AbortController().signal, onOpen }, () => {}),
+    );
+    expect(onOpen).toHaveBeenCalledTimes(times);
+  });
+
   const bookmark = '{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"7"}}}\n';
 
   test('asks for a timeout, and ends by itself when the connection falls silent', async () => {

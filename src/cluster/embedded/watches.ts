@@ -70,6 +70,7 @@ export class Watches {
       const watch: Watch = { kind, deliver, isAhead: () => seen > this.#store.version, end, fail };
       signal.addEventListener('abort', end);
       this.#open.add(watch);
+      options.onOpen?.();
       while (seen < this.#newest && this.#open.has(watch)) {
         deliver(this.#history[(seen + 1) % this.#historyLimit] as Change);
       }

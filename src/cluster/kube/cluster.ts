@@ -110,11 +110,12 @@ export class KubeCluster implements Cluster {
     };
     const forget = this.#revisionCheck.add(open);
     try {
-      await this.#transport.stream<WireEvent<T>>(request, ending.signal, (wire) => {
+      const onItem = (wire: WireEvent<T>): void => {
         const event = fromWire(wire, request);
         open.position = event.type === 'BOOKMARK' ? event.resourceVersion : versionOf(event.object);
         onEvent(event);
-      });
+      };
+      await this.#transport.stream(request, ending.signal, onItem, options.onOpen);
     } finally {
       forget();
       ending.abort();

@@ -2,6 +2,7 @@
 // in a stream outlive the young generation.
 import { StringDecoder } from 'node:string_decoder';
 import type { Dispatcher } from 'undici';
+import { isAtTerminal, LIMIT_AT_TERMINAL_MS } from './plugin-process.ts';
 
 export interface Answer {
   status: number;
@@ -13,8 +14,12 @@ export interface Answer {
 export interface LineReader {
   /** Then the connection is presumed dead, and the exchange ends. */
   silenceMs: number;
+  onOpen?: (() => void) | undefined;
   onLine(line: string): void;
 }
+
+/** The request was sent, and its time limit passed. */
+export class TimedOut extends Error {}
 
 export class Exchange implements Dispatcher.DispatchHandler {
   /** Settles at the time limit too, since a credential plugin and a connection that is being made serve other requests as well. */
@@ -22,6 +27,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
   readonly #soFar: Answer = { status: 0, headers: {}, text: '' };
   readonly #decoder = new StringDecoder();
   readonly #reader: LineReader | undefined;
+  readonly #requestMs: number;
+  /** A person may be signing in, and the request's own time then begins when it is sent. */
+  readonly #signInMs = isAtTerminal() ? LIMIT_AT_TERMINAL_MS : 0;
+  #isSent = false;
   #isOver = false;
   #settle!: (error: unknown) => void;
   #timer: NodeJS.Timeout;
@@ -29,10 +38,26 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   constructor(requestMs: number, reader?: LineReader) {
     this.#reader = reader;
-    this.#timer = setTimeout(() => this.end(new Error(`no answer within ${requestMs / 1000} s`)), requestMs);
+    this.#requestMs = requestMs;
+    this.#timer = this.#limitTo(this.#signInMs + requestMs);
     this.answer = new Promise((resolve, reject) => {
       this.#settle = (error) => (error ? reject(error) : resolve(this.#soFar));
     });
+  }
+
+  get isSent(): boolean {
+    return this.#isSent;
+  }
+
+  /** Called once the request has its credentials. */
+  send(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions): void {
+    if (this.#isOver) return;
+    this.#isSent = true;
+    if (this.#signInMs > 0) {
+      clearTimeout(this.#timer);
+      this.#timer = this.#limitTo(this.#requestMs);
+    }
+    dispatcher.dispatch(options, this);
   }
 
   /** Without an error, the answer is what has come so far. */
@@ -54,6 +79,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (!this.#reader || status >= 300 || this.#isOver) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.end(), this.#reader.silenceMs);
+    this.#reader.onOpen?.();
   }
 
   /** undici passes whatever this throws on to `onResponseError`. */
@@ -78,6 +104,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseError(_: unknown, error: Error): void {
     this.#underWay = undefined;
     this.end(error);
+  }
+
+  #limitTo(ms: number): NodeJS.Timeout {
+    const tooLate = (): Error =>
+      this.#isSent
+        ? new TimedOut(`no answer within ${ms / 1000} s`)
+        : new Error(`the kubeconfig's credential plugin did not finish within ${ms / 1000} s`);
+    return setTimeout(() => this.end(tooLate()), ms);
   }
 
   #cutOff(): void {

@@ -19,15 +19,19 @@ export interface Patience {
 /** Less than a request's time limit, so that the request's error names the plugin. */
 const LIMIT_MS = 25_000;
 /** Enough to sign in with a browser. */
-const LIMIT_AT_TERMINAL_MS = 300_000;
+export const LIMIT_AT_TERMINAL_MS = 300_000;
 const LONGEST_OUTPUT = 2 ** 20;
 const LONGEST_COMPLAINT = 2000;
+
+export function isAtTerminal(): boolean {
+  return process.stdin.isTTY === true;
+}
 
 /** Gives what it prints. One that takes too long is killed, with all that it has started. */
 export function outputOf({ command, args, env, shell }: Command, { signal, limitMs }: Patience): Promise<string> {
   signal?.throwIfAborted();
   // At a terminal a person may be signing in, and the plugin stays in the process group that can prompt and be interrupted.
-  const isAttended = process.stdin.isTTY === true;
+  const isAttended = isAtTerminal();
   const detached = !isAttended && process.platform !== 'win32';
   const limit = limitMs ?? (isAttended ? LIMIT_AT_TERMINAL_MS : LIMIT_MS);
   const added = Object.fromEntries(env?.map(({ name, value }) => [name, value]) ?? []);

@@ -3,6 +3,7 @@
 import { sleep, systemClock } from '../clock.ts';
 import { ApiError, Restored } from '../port.ts';
 import { isAfter } from '../resource-version.ts';
+import { TimedOut } from './exchange.ts';
 
 export interface OpenWatch {
   /** The version up to which it has reported every change. */
@@ -55,7 +56,7 @@ export class RevisionCheck {
           this.#failAll(new Error('etcd has been out of reach, so the watch may have missed changes'));
         failures = 0;
       } catch (error) {
-        if (!(error instanceof ApiError) || error.status >= 500) failures++;
+        if (suggestsOutage(error)) failures++;
       }
     }
   }
@@ -63,4 +64,9 @@ export class RevisionCheck {
   #failAll(error: Error): void {
     for (const watch of [...this.#watches]) watch.fail(error);
   }
+}
+
+/** Without etcd, an API server fails or keeps the request waiting. A fault on this side, such as a plugin's, says nothing of it. */
+function suggestsOutage(error: unknown): boolean {
+  return error instanceof ApiError ? error.status >= 500 : (error as Error).cause instanceof TimedOut;
 }

@@ -23,7 +23,7 @@ export interface Request {
 }
 
 export interface Limits {
-  /** For a whole request, or for a stream to open. */
+  /** For a whole request, or for a stream to open. At a terminal, the wait for credentials does not count. */
   requestMs: number;
   /** For a stream to say nothing, after which its connection is presumed dead. */
   silenceMs: number;
@@ -88,7 +88,12 @@ export class Transport {
   }
 
   /** Reports each line's JSON, until the server ends the stream, it falls silent, `signal` aborts or `onItem` throws. */
-  async stream<T>(request: Request, signal: AbortSignal, onItem: (item: T) => void): Promise<void> {
+  async stream<T>(
+    request: Request,
+    signal: AbortSignal,
+    onItem: (item: T) => void,
+    onOpen?: () => void,
+  ): Promise<void> {
     if (signal.aborted) return;
     const { requestMs, silenceMs } = this.limits;
     let listenersFault: unknown;
@@ -101,7 +106,7 @@ export class Transport {
         throw error;
       }
     };
-    const exchange = new Exchange(requestMs, { silenceMs, onLine });
+    const exchange = new Exchange(requestMs, { silenceMs, onOpen, onLine });
     const end = (): void => exchange.end();
     signal.addEventListener('abort', end);
     try {
@@ -154,7 +159,7 @@ export class Transport {
       const retryAfterMs = /^\d+$/.test(seconds) ? Number(seconds) * 1000 : undefined;
       throw new ApiError(status, `Cannot ${request.operation}: ${words}`, retryAfterMs);
     } catch (error) {
-      throw this.#failure(request, error);
+      throw this.#failure(request, error, exchange.isSent);
     }
   }
 
@@ -176,15 +181,16 @@ export class Transport {
       },
       body: request.body === undefined ? undefined : JSON.stringify(request.body),
     };
-    session.dispatcher.dispatch(options, exchange);
+    exchange.send(session.dispatcher, options);
     return session.credentials;
   }
 
-  #failure({ operation }: Request, cause: unknown): Error {
+  #failure({ operation }: Request, cause: unknown, wasSent: boolean): Error {
     if (cause instanceof ApiError) return cause;
     // When every address of a host refuses, Node's error has a code and no message.
     const { message, code } = cause as NodeJS.ErrnoException;
-    return new NoAnswer(`Cannot ${operation} at ${this.#server.origin}: ${message || code}`, { cause });
+    const place = wasSent ? ` at ${this.#server.origin}` : '';
+    return new NoAnswer(`Cannot ${operation}${place}: ${message || code}`, { cause });
   }
 }
 
