@@ -9,6 +9,8 @@ const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
 /** A watch that ends sooner than this counts as a failure, so that a proxy that cuts every one short causes no storm. */
 const HEALTHY_WATCH_MS = 1000;
+/** Between the lists that follow breaks, while those keep coming. A watch that outlasts the longest starts them afresh. */
+const [FIRST_LIST_INTERVAL_MS, LONGEST_LIST_INTERVAL_MS] = [2000, 180_000];
 /** About a minute's worth. Then the Rollouts that wait for the kind are told, and the tries go on. */
 const TRIES_BEFORE_GIVING_UP = 16;
 /** Each try may itself take long, while the API server asks it to wait. */
@@ -47,10 +49,15 @@ export class Informer {
   #round = new AbortController();
   #mustList = true;
   #listAt = 0;
+  /** A watch has broken since the last list. The next watch goes on from where it was, but only until `#nextListAt`. */
+  #owesList = false;
+  #nextListAt = 0;
+  #listsAfterBreaks = 0;
   #failures = 0;
   /** A right that it has had is not taken for lost before this. */
   #trustedUntil = 0;
   #interruption: Interruption | undefined;
+  /** When the present watch was accepted. */
   #watchingSince: number | undefined;
 
   constructor(runtime: Runtime, source: Source) {
@@ -60,7 +67,7 @@ export class Informer {
   }
 
   get interruption(): Interruption | undefined {
-    return this.#hasHealthyWatch() ? undefined : this.#interruption;
+    return this.#hasWatchedFor(HEALTHY_WATCH_MS) ? undefined : this.#interruption;
   }
 
   async run(): Promise<void> {
@@ -82,27 +89,42 @@ export class Informer {
   }
 
   async #follow(signal: AbortSignal): Promise<void> {
-    const { cluster, clock } = this.#runtime;
-    const { kind, store } = this.#source;
+    const { clock } = this.#runtime;
     let failure: { error: unknown } | undefined;
     try {
       if (this.#mustList) await this.#list(signal);
-      this.#watchingSince = clock.now();
-      await cluster.watch(kind, { ...this.#scope, resourceVersion: store.position, signal }, (event) => {
-        if (!signal.aborted) store.apply(event);
-      });
+      await this.#watch(signal);
     } catch (error) {
       failure = { error };
     }
-    const wasHealthy = this.#hasHealthyWatch();
+    const wasOpen = this.#watchingSince !== undefined;
+    const wasHealthy = this.#hasWatchedFor(HEALTHY_WATCH_MS);
+    if (this.#hasWatchedFor(LONGEST_LIST_INTERVAL_MS)) this.#listsAfterBreaks = 0;
     this.#watchingSince = undefined;
     if (wasHealthy) this.#interruption = undefined;
     if (signal.aborted) return;
-    if (failure) this.#fail(failure.error);
+    if (failure) this.#fail(failure.error, wasOpen);
     this.#failures = wasHealthy ? 0 : this.#failures + 1;
     const askedMs = (failure?.error instanceof ApiError && failure.error.retryAfterMs) || 0;
     const waitMs = Math.max(askedMs, this.#failures && backoffMs(this.#failures, FIRST_RETRY_MS, LONGEST_RETRY_MS));
     if (waitMs > 0) await sleep(clock, waitMs, signal);
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    const { cluster, clock } = this.#runtime;
+    const { kind, store } = this.#source;
+    const onOpen = (): void => {
+      this.#watchingSince = clock.now();
+    };
+    const untilListMs = Math.max(0, this.#nextListAt - clock.now());
+    const cancelList = this.#owesList ? clock.after(untilListMs, () => this.relist(0)) : undefined;
+    try {
+      await cluster.watch(kind, { ...this.#scope, resourceVersion: store.position, signal, onOpen }, (event) => {
+        if (!signal.aborted) store.apply(event);
+      });
+    } finally {
+      cancelList?.();
+    }
   }
 
   async #list(signal: AbortSignal): Promise<void> {
@@ -114,14 +136,17 @@ export class Informer {
     const listing = await cluster.list(kind, { ...this.#scope, keep: store.sieve(), signal });
     signal.throwIfAborted();
     const wasRestored = store.replace(listing);
-    this.#mustList = false;
+    if (this.#owesList)
+      this.#nextListAt =
+        clock.now() + backoffMs(++this.#listsAfterBreaks, FIRST_LIST_INTERVAL_MS, LONGEST_LIST_INTERVAL_MS);
+    this.#mustList = this.#owesList = false;
     this.#trustedUntil = Number.POSITIVE_INFINITY;
     this.#interruption = undefined;
     if (wasRestored) onRestored?.();
     onListed(undefined);
   }
 
-  #fail(error: unknown): void {
+  #fail(error: unknown, wasOpen: boolean): void {
     const { clock, log } = this.#runtime;
     const { kind, store, onListed, onRestored } = this.#source;
     const now = clock.now();
@@ -136,13 +161,17 @@ export class Informer {
       log[hasStatus(error, 410) ? 'debug' : 'warn']({ kind: kind.kind, error: messageOf(error) }, 'watch interrupted');
     // While an API server was out of reach, etcd may have been restored. A watch from the old version would then be accepted
     // and say nothing of it. One that only asks for patience or for new credentials has been there all along.
-    this.#mustList ||= !hasStatus(error, 401, 429);
+    if (hasStatus(error, 401, 429)) return;
+    // Only a watch that was cut can go on meanwhile. After any other failure, nothing but a list brings news.
+    const wasCut = wasOpen && !hasStatus(error, 403, 404, 410) && !(error instanceof Restored);
+    this.#owesList ||= wasCut;
+    this.#mustList ||= !wasCut || now >= this.#nextListAt;
     if (!(error instanceof Restored)) return;
     store.distrust();
     onRestored?.();
   }
 
-  #hasHealthyWatch(): boolean {
-    return this.#watchingSince !== undefined && this.#runtime.clock.now() - this.#watchingSince >= HEALTHY_WATCH_MS;
+  #hasWatchedFor(ms: number): boolean {
+    return this.#watchingSince !== undefined && this.#runtime.clock.now() - this.#watchingSince >= ms;
   }
 }

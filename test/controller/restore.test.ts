@@ -209,6 +209,44 @@ describe('the cache', () => {
     expect(cache.whyStale()).toBeUndefined();
   });
 
+  test('is stale while each watch is refused only after a wait, and asks ever more rarely', async () => {
+    const { shop, cache, world } = await cached();
+    let watches = 0;
+    world.around = async ({ kind }) => {
+      if (kind === SERVICE) watches++;
+      await sleep(shop.clock, 1500);
+      throw new ApiError(429, 'too many requests');
+    };
+    shop.cluster.watches.end();
+    await shop.clock.advance(15_000);
+    expect(await shop.clock.runUntil(() => !cache.whyStale(), 105_000)).toBe(false);
+    expect(watches).toBeLessThan(30);
+  });
+
+  test('lists ever more rarely while its watches keep being cut, and misses nothing meanwhile', async () => {
+    const { shop, cache, world, address } = await cached();
+    const lists = () => world.lists.filter((kind) => kind === 'Service').length;
+    const cut = async (ms: number) => {
+      shop.cluster.watches.break();
+      await shop.clock.advance(ms);
+    };
+    for (let index = 0; index < 300; index++) {
+      await cut(0);
+      shop.store.patch(web, { spec: { clusterIP: `${index}` } });
+      await shop.clock.advance(500);
+      expect([address(), cache.whyStale(), lists() > 0]).toEqual([`${index}`, undefined, true]);
+      await shop.clock.advance(1500);
+    }
+    expect(lists()).toBe(9);
+    // The last break is still owed its list.
+    await shop.clock.advance(600_000);
+    expect(lists()).toBe(10);
+    await cut(1500);
+    expect(lists()).toBe(11);
+    await cut(1000);
+    expect(lists()).toBe(12);
+  });
+
   test('waits as long as a refused watch is told to, and then goes on without a list', async () => {
     const { shop, cache, world, address } = await cached();
     world.around = () => Promise.reject(new ApiError(429, 'too many requests', 20_000));
