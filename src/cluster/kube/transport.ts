@@ -189,8 +189,9 @@ export class Transport {
     if (cause instanceof ApiError) return cause;
     // When every address of a host refuses, Node's error has a code and no message.
     const { message, code } = cause as NodeJS.ErrnoException;
-    const place = wasSent ? ` at ${this.#server.origin}` : '';
-    return new NoAnswer(`Cannot ${operation}${place}: ${message || code}`, { cause });
+    // The server is not to blame for a request that never left, as for want of credentials.
+    if (!wasSent) return new Error(`Cannot ${operation}: ${message}`, { cause });
+    return new NoAnswer(`Cannot ${operation} at ${this.#server.origin}: ${message || code}`, { cause });
   }
 }
 
