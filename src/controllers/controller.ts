@@ -176,7 +176,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
       return await withAnswers(clock, () => (signal.aborted ? {} : attempt(key, urgent)));
     } catch (error) {
       if (!(error instanceof Unanswered)) throw error;
-      void error.answered.then(() => queue.add(key, urgent ? 'urgent' : 'ordinary'));
+      void error.answered.then(() => queue.add(key));
       return { postponed: true };
     }
   }

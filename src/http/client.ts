@@ -4,7 +4,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciReque
 import { withinTimeLimit } from '../cluster/clock.ts';
 import { SafeError } from '../core/analysis/safe-error.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
-import { LARGEST_REPLY_BYTES, TooManyValues, textOf } from './body.ts';
+import { LARGEST_REPLY_BYTES, readReply, TooManyValues } from './body.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
@@ -101,13 +101,11 @@ export class Http {
     const dispatcher = this.#agent(insecure && url.protocol === 'https:', proxy);
     try {
       if (proxy) await refuseIfDenied(this.#permits, url);
-      const response = await undiciRequest(url, { dispatcher, method, headers, body, signal });
-      return {
-        from: name,
-        status: response.statusCode,
-        headers: response.headers,
-        text: await textOf(response.body, pace),
-      };
+      const { response, text } = await readReply(
+        () => undiciRequest(url, { dispatcher, method, headers, body, signal }),
+        pace,
+      );
+      return { from: name, status: response.statusCode, headers: response.headers, text };
     } catch (error) {
       const failed = `the request to ${name} failed${wasRedirected ? ' after a redirect' : ''}`;
       // The address that a redirect leads to is the server's choice, and has room for a secret.

@@ -127,7 +127,7 @@ export class Queue {
     Object.assign(item, { wanted: undefined, waiting: undefined, busy: true, urgent: false, cancelWake: undefined });
     const outcome = await this.#pass(key, urgent).catch((error: unknown) => this.#thrown(key, error));
     release();
-    if (urgent && (outcome.wrote || outcome.failed)) item.urgent = true;
+    if (urgent && (outcome.wrote || outcome.failed || outcome.postponed)) item.urgent = true;
     if (outcome.failed || !outcome.postponed) item.failures = outcome.failed ? item.failures + 1 : 0;
     if (outcome.wrote) item.writesInARow++;
     else if (!outcome.failed) item.writesInARow = 0;

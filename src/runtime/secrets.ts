@@ -1,24 +1,28 @@
 import type { RunSpec } from '../api/analysis.ts';
 import { quoted } from '../api/checks/problems.ts';
-import { SECRET } from '../api/kinds.ts';
+import { type Ref, SECRET } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { literalValues, type Values } from '../core/analysis/arguments.ts';
 import { profileLabel } from '../core/analysis/profiles.ts';
+import { LARGE_REPLY_BYTES } from '../http/body.ts';
+import { type Pace, UNPACED } from '../http/pace.ts';
 
 type Data = Record<string, string>;
 type Secret = KubeObject & { data?: Data };
 type Place = 'run' | 'controller';
 
-/** The Secrets of one call to a provider. Each is read with one request, and none outlives the call. */
+/** The Secrets of one call to a provider. None outlives the call. */
 export class Secrets {
   /** What must not be stored or logged. */
   readonly concealed = new Set<string>();
   readonly #cluster: Cluster;
   readonly #namespaces: Record<Place, string>;
+  readonly #pace: Pace;
   readonly #read = new Map<string, Promise<Secret | undefined>>();
 
-  constructor(cluster: Cluster, namespaces: Record<Place, string>) {
+  constructor(cluster: Cluster, namespaces: Record<Place, string>, pace: Pace = UNPACED) {
+    this.#pace = pace;
     this.#cluster = cluster;
     this.#namespaces = namespaces;
   }
@@ -67,9 +71,20 @@ export class Secrets {
   #get(name: string, from: Place): Promise<Secret | undefined> {
     const namespace = this.#namespaces[from];
     const key = `${namespace}/${name}`;
-    const secret = this.#read.get(key) ?? this.#cluster.get<Secret>({ kind: SECRET, namespace, name });
+    const secret = this.#read.get(key) ?? this.#fetch({ kind: SECRET, namespace, name });
     this.#read.set(key, secret);
     return secret;
+  }
+
+  /** A large one is not kept while the call waits for room, since hundreds of calls may be waiting. */
+  async #fetch(ref: Ref): Promise<Secret | undefined> {
+    const get = (): Promise<Secret | undefined> => this.#cluster.get<Secret>(ref);
+    const small = await get().then((secret) =>
+      JSON.stringify(secret ?? {}).length > LARGE_REPLY_BYTES ? undefined : { secret },
+    );
+    if (small) return small.secret;
+    await this.#pace.roomForLargeReply();
+    return get();
   }
 }
 

@@ -28,6 +28,8 @@ class RoutedShop extends Shop {
   /** Each question waits for this. */
   before = (_question): Promise<unknown> => sleep(this.clock, 5);
 
+  readonly stop: () => void;
+
   constructor(namespaces = ['a']) {
     super();
     for (const namespace of namespaces) {
@@ -39,7 +41,7 @@ class RoutedShop extends Shop {
       this.create(HTTP_PROXY, namespace, 'web', { routes: [{ services }] });
       this.rollout(namespace, CANARY);
     }
-    this.start({ plugins: answeringLate(contour, this.clock, (question) => this.before(question)) });
+    this.stop = this.start({ plugins: answeringLate(contour, this.clock, (question) => this.before(question)) });
   }
 
   get(kind, name = 'web') {
@@ -210,4 +212,17 @@ test("a stand-in passes on lists, samples and a router's own selectors", async (
     return JSON.parse(JSON.stringify({ reading, changes, samples: each.samples(routing) }));
   };
   expect(await withAnswers(clock, () => allOf(standIn))).toEqual(allOf(router));
+});
+
+test('a controller that stops while it hands a deleted Rollout back asks no more questions', async () => {
+  const shop = new RoutedShop();
+  await shop.minute();
+  await shop.update('a', 'v2');
+  let asked = 0;
+  shop.before = async () => {
+    asked++;
+    shop.stop();
+  };
+  await Promise.all([shop.cluster.delete(shop.ref('a')), shop.minute()]);
+  expect([asked, shop.weight()]).toEqual([1, 50]);
 });

@@ -7,7 +7,8 @@ import { guardedRouter } from '../../src/routers/plugins.ts';
 export function answeringLate(plugin, clock, before = (_question): Promise<unknown> => sleep(clock, 5)) {
   const router = guardedRouter(plugin);
   const { name, configPath, needsStablePod } = router;
-  const call = async (_, question) => {
+  const call = async (_, question, { signal }) => {
+    signal.throwIfAborted();
     const copy = structuredClone(question);
     await before(copy);
     return answeringWith(router).answer(copy);

@@ -25,6 +25,7 @@ describeProvider('Job', {
   timeoutSeconds: 30,
   words: { refused: 'Cannot create Job', cutShort: 'other side closed' },
   skip: {
+    'refuses a reply with too many values before it parses them': TRUSTED,
     'has no quarrel with settings that work': "it has no check: the API server judges a Job's spec",
     "stores its numbers and status codes, and none of the server's text": TRUSTED,
     'refuses JSON of another shape': TRUSTED,

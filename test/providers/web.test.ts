@@ -107,6 +107,14 @@ describe('jsonPath', () => {
     ['{$.data.__proto__}', undefined],
   ])('%j', (path, expected) => expect(compileJsonPath(path)(document)).toEqual(expected));
 
+  test('searches the largest reply, but refuses to visit its values again and again', () => {
+    const rows = [...Array.from({ length: 33_000 }, () => ({ name: 'a', ok: false })), { name: 'b', ok: true }];
+    expect(compileJsonPath('{$..[?(@.name=="b")]}')({ rows })).toBe(rows.at(-1));
+    const nested = Array.from({ length: 20 }).reduce((inner) => [inner], Array(99_000).fill(1));
+    for (const path of ['{$..[*,*][*,*][*,*][?(@.x)]}', `{$..${'[*]'.repeat(15)}.x}`])
+      expect(() => compileJsonPath(path)(nested)).toThrow('over the limit of 400000 values');
+  });
+
   test.each([
     ['{range .items[*]}{.name}{end}', 'is not one path'],
     ['{.a}{.b}', 'is not one path'],

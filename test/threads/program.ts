@@ -12,6 +12,7 @@ const never = () => new Promise(() => {});
 const later = () => new Promise((resolve) => setTimeout(resolve, 1));
 
 let count = 0;
+let hasFired = true;
 let kept: any;
 // It stands for a module's own timer, which belongs to no call.
 let chore: (() => void) | undefined;
@@ -49,6 +50,17 @@ serve({
     if (then === 'loop') loop();
     if (then === 'exit') process.exit(1);
     if (then === 'request') await cluster.get({} as never);
+  },
+  /** Gives whether the timer that was set in the turn before has fired. */
+  async computeAfterTimer(_, { pace }) {
+    await pace.turn();
+    const hadFired = hasFired;
+    hasFired = false;
+    setTimeout(() => {
+      hasFired = true;
+    });
+    for (const end = performance.now() + 30; performance.now() < end; );
+    return hadFired;
   },
   async flood(ref, { cluster }) {
     for (;;) {

@@ -120,6 +120,12 @@ describe('seats', () => {
     expect([get.mock.calls.length, scheduler.usage()]).toEqual([1, []]);
   });
 
+  test('for turns that follow each other leave the thread its timers and sockets in between', async () => {
+    const { call } = started();
+    const turns = Array.from({ length: 20 }, () => call('computeAfterTimer'));
+    expect(await Promise.all(turns)).not.toContain(false);
+  });
+
   test.for(['loop', 'exit'])('are given back when a %s ends the thread', async (then) => {
     const { failureOf, scheduler } = started(IMPATIENT);
     expect(await failureOf('holdSeats', then)).toBeInstanceOf(ThreadEnded);
@@ -204,7 +210,7 @@ test.for([
 describe('a quarantine', () => {
   function quarantine() {
     const clock = new VirtualClock();
-    const threads = new Quarantine<any>(() => new Scheduler(clock), clock, PROGRAM);
+    const threads = new Quarantine<any>(new Scheduler(clock), clock, PROGRAM);
     onTestFinished(() => threads.stop());
     const call = (name, object, namespace = 'a') =>
       threads.call(name, undefined, callerOf(object, {}, { namespace })).catch(({ blame }) => blame);

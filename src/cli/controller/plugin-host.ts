@@ -7,6 +7,7 @@ import { notImported, type Source } from '../../plugins/import.ts';
 import { sourceOf, wantedAmong } from '../../plugins/load.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { Scheduler } from '../../runtime/scheduler/scheduler.ts';
+import { calledFor } from '../../runtime/threads/ended.ts';
 import { Quarantine } from '../../runtime/threads/quarantine.ts';
 import { type Program, ThreadEnded } from '../../runtime/threads/thread.ts';
 import type { PluginFunctions } from './plugin-thread.ts';
@@ -56,13 +57,11 @@ export class PluginHost {
   async #start(source: Source, { cluster, clock, log }: Runtime): Promise<Loaded> {
     const { type, name } = source;
     // The scheduler is its own, so that a plugin which loops holds no seat that anything else waits for.
-    const thread = new Quarantine<PluginFunctions>(() => new Scheduler(clock), clock, {
+    const thread = new Quarantine<PluginFunctions>(new Scheduler(clock), clock, {
       ...this.#program,
       data: source,
-      onEnd: ({ cause, culprit }) => {
-        const calledFor = culprit?.name && `${culprit.namespace}/${culprit.name}`;
-        log.warn({ type, plugin: name, cause, calledFor }, 'plugin thread ended');
-      },
+      onEnd: ({ cause, culprit }) =>
+        log.warn({ type, plugin: name, cause, calledFor: calledFor(culprit) }, 'plugin thread ended'),
     });
     // The load outlasts the term that asked for it.
     const caller = { namespace: '', cluster, signal: new AbortController().signal };

@@ -25,7 +25,8 @@ import { describeScheduler } from '../../runtime/metrics/scheduler.ts';
 import { Scheduler } from '../../runtime/scheduler/scheduler.ts';
 import { Member } from '../../runtime/shards/member.ts';
 import { shareOf } from '../../runtime/shards/share.ts';
-import { Thread } from '../../runtime/threads/thread.ts';
+import { calledFor } from '../../runtime/threads/ended.ts';
+import { Quarantine } from '../../runtime/threads/quarantine.ts';
 import { type ControllerFlags, servedVersions, timingOf } from './flags.ts';
 import { openPorts } from './listeners.ts';
 import { logFor } from './log.ts';
@@ -56,7 +57,7 @@ export async function runControllerCommand(flags: ControllerFlags): Promise<void
   const metrics = new Metrics(clock, flags.version);
   const scheduler = new Scheduler(clock, flags.qps > 0 ? flags : undefined);
   describeScheduler(metrics.registry, scheduler, clock);
-  const settings = { ...settingsOf(flags, target, scheduler), clock, log, signal, observer: metrics };
+  const settings = { ...settingsOf(flags, target, scheduler, log), clock, log, signal, observer: metrics };
   const self: Process = { flags, target, metrics, pluginFile, settings };
 
   const { version, instanceId, settleSeconds, shards } = flags;
@@ -86,14 +87,16 @@ function settingsOf(
   flags: ControllerFlags,
   target: Target,
   scheduler: Scheduler,
+  log: Log,
 ): Partial<ControllerSettings> & { namespace: string } {
   const namespace = process.env.POD_NAMESPACE || target.namespace || 'default';
   const addressRules: AddressRules = { deny: flags.denyAddress, allow: flags.allowAddress };
-  const thread = new Thread<Measuring & Notifying>(scheduler, {
+  const thread = new Quarantine<Measuring & Notifying>(scheduler, clock, {
     entry: new URL(import.meta.resolve('#thread')),
     data: addressRules,
     // The largest reply that is allowed takes about half of this while it is parsed.
     heapMiB: 128,
+    onEnd: ({ cause, culprit }) => log.warn({ cause, calledFor: calledFor(culprit) }, 'worker thread ended'),
   });
   const builtIn = Object.keys(metricProvider.shape).filter((name) => name !== 'plugin');
   return {

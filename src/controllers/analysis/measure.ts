@@ -4,7 +4,6 @@ import type { AnalysisRun, Metric } from '../../api/analysis.ts';
 import { withinTimeLimit } from '../../cluster/clock.ts';
 import type { Item } from '../../core/analysis/agenda.ts';
 import { argumentsUsed, excessOf, filled } from '../../core/analysis/arguments.ts';
-import type { Progress } from '../../core/analysis/decide.ts';
 import { withSecretReferences } from '../../core/analysis/job-secrets.ts';
 import type { Observation } from '../../core/analysis/observation.ts';
 import { hasUsedSecret, readingOf } from '../../core/analysis/reading.ts';
@@ -16,12 +15,7 @@ import type { Provider, Task, Tools } from '../../providers/provider.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { Secrets } from '../../runtime/secrets.ts';
 import type { Context } from '../../runtime/threads/calls.ts';
-
-export interface Errand extends Pick<Progress, 'item' | 'result'> {
-  run: AnalysisRun;
-  /** The controller's own. */
-  namespace: string;
-}
+import type { Errand } from './errand.ts';
 
 /** What may run on a worker thread: the provider, and the conditions that judge its result. */
 export type Measuring = {
@@ -91,8 +85,8 @@ function safeReasonFor(error: unknown): string {
   return safeMessageOf(error) ?? (messageOf(error) === TOO_LATE ? TOO_LATE : MESSAGE_NOT_SHOWN);
 }
 
-function secretsFor({ run, namespace }: Errand, { cluster }: Context): Secrets {
-  return new Secrets(cluster, { run: run.metadata.namespace ?? '', controller: namespace });
+function secretsFor({ run, namespace }: Errand, { cluster, pace }: Context): Secrets {
+  return new Secrets(cluster, { run: run.metadata.namespace ?? '', controller: namespace }, pace);
 }
 
 async function withArguments(metric: Metric, { spec: { args } }: AnalysisRun, secrets: Secrets): Promise<Metric> {

@@ -7,10 +7,11 @@ import { metricPluginsOf } from '../../core/model/plugins.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { fieldFor, messageOf } from '../../runtime/log.ts';
-import { holding } from '../../runtime/scheduler/waiting.ts';
+import { holding, inOrder } from '../../runtime/scheduler/waiting.ts';
 import { type Callee, type Caller, onThisThread } from '../../runtime/threads/calls.ts';
 import { despiteOthers } from '../../runtime/threads/ended.ts';
-import { type Errand, errorReading, type Measuring, measuringWith } from './measure.ts';
+import { type Errand, errandOf, isLarge } from './errand.ts';
+import { errorReading, type Measuring, measuringWith } from './measure.ts';
 
 /** By the key under a metric's `provider`: a provider to call on this thread, or the thread that has it. */
 export type Sources = Readonly<Record<string, Provider | Callee<Measuring>>>;
@@ -97,13 +98,17 @@ export class Measurer {
   }
 
   #inTurn<T>(
-    { run, item }: Errand,
+    errand: Errand,
     signal: AbortSignal,
     call: (callee: Callee<Measuring>, caller: Caller) => Promise<T>,
   ): Promise<T> {
     const { runtime, scheduler, clusterFor } = this.#dependencies;
+    const { run, item } = errand;
     const { namespace = '', name } = run.metadata;
-    const seat = scheduler.metricCall(namespace, [item.provider, ...metricPluginsOf(item.metric)].join('/'));
+    const seat = inOrder([
+      ...(isLarge(errand) ? [scheduler.seat('large_metrics', namespace)] : []),
+      scheduler.metricCall(namespace, [item.provider, ...metricPluginsOf(item.metric)].join('/')),
+    ]);
     const caller = { namespace, name, cluster: clusterFor(namespace), signal };
     const onRetry = ({ message }: Error): void =>
       runtime.log.warn({ ...fieldFor(run), metric: item.name, error: message }, 'measurement interrupted');
@@ -120,9 +125,7 @@ export class Measurer {
     );
   }
 
-  /** Only a plugin may want the other metrics' measurements, which are most of a run and would be copied for every call. */
-  #errand(run: AnalysisRun, { item, result }: Progress): Errand {
-    const status = item.provider === 'plugin' ? run.status : run.status && { ...run.status, metricResults: undefined };
-    return { run: { ...run, status }, item, result, namespace: this.#instruments.namespace };
+  #errand(run: AnalysisRun, progress: Progress): Errand {
+    return errandOf(run, progress, this.#instruments.namespace);
   }
 }

@@ -118,9 +118,9 @@ async function attempt(
   await sender.send({ ...order, secrets }, context);
 }
 
-async function secretsIn(namespace: string, { cluster }: Context): Promise<SecretData> {
+async function secretsIn(namespace: string, { cluster, pace }: Context): Promise<SecretData> {
   try {
-    const secrets = new Secrets(cluster, { run: namespace, controller: namespace });
+    const secrets = new Secrets(cluster, { run: namespace, controller: namespace }, pace);
     return (await secrets.whole(SECRET_NAME, 'controller')) ?? {};
   } catch (error) {
     throw new Undelivered(messageOf(error), hasStatus(error, 403) ? undefined : { afterMs: 0 });

@@ -42,6 +42,8 @@ export class RouterAnswers {
     if (reply !== undefined) return JSON.parse(reply);
     const failure = this.#failures.size > 0 ? this.#failures.get(keyOf(question, specDigestOf)) : undefined;
     if (failure !== undefined) return { failure };
+    // A stopped controller's questions are refused at once, so asking again would never let go of the event loop.
+    this.#runtime.signal.throwIfAborted();
     const answered = this.#open.get(key) ?? this.#ask(key, question).finally(() => this.#open.delete(key));
     this.#open.set(key, answered);
     throw new Unanswered(answered);

@@ -18,10 +18,20 @@ export const argumentsUsed: (metric: Metric) => string[] = memoise((metric) => [
 
 /** Why the values cannot be put into the metric, if they are too large. */
 export function excessOf(metric: Metric, values: Values): string | undefined {
-  const added = placeholdersOf(metric).reduce((sum, name) => sum + (values.get(name)?.length ?? 0), 0);
-  return added > MOST_ADDED
+  return addedTo(metric, values) > MOST_ADDED
     ? `would grow past the limit of ${MOST_ADDED / 1024} KiB; use smaller arguments`
     : undefined;
+}
+
+/** In characters, as it is written and with the values put in. Values that are too large never are put in. */
+export function sizeOf(metric: Metric, values: Values): number {
+  return writtenSizeOf(metric) + Math.min(addedTo(metric, values), MOST_ADDED);
+}
+
+const writtenSizeOf = memoise((metric: Metric) => JSON.stringify(metric).length);
+
+function addedTo(metric: Metric, values: Values): number {
+  return placeholdersOf(metric).reduce((sum, name) => sum + (values.get(name)?.length ?? 0), 0);
 }
 
 export function hasPlaceholder(value: unknown): boolean {

@@ -3,10 +3,13 @@
 
 import type { Metric } from '../../api/analysis.ts';
 import { MAX_SOURCE_LENGTH } from '../../lang/expr/values/limits.ts';
+import { excessOf, sizeOf, type Values, withSettingsFilled } from './arguments.ts';
 import { programSizeOf, type Rule } from './rules.ts';
 
 const CHARACTERS = 50_000;
-const PER_METRIC = 20;
+const PER_METRIC = 10;
+/** The rest of a metric is only walked and copied. */
+const OTHER_TEXT_PER_CHARACTER = 50;
 /** Matching a name takes at worst one step for each of its characters and each of the pattern's instructions. */
 const MATCHING_STEPS_PER_CHARACTER = 500;
 
@@ -26,10 +29,13 @@ export class CheckBudget {
     return !this.isSpent;
   }
 
-  /** The metric has its arguments filled in. A condition that is too long is refused unread. */
-  spendOnMetric({ successCondition = '', failureCondition = '' }: Metric): boolean {
+  /** It pays for the size before it puts the values in. A condition that is too long is refused unread. */
+  spendOnMetric(metric: Metric, values: Values): boolean {
+    if (!this.spend(PER_METRIC + sizeOf(metric, values) / OTHER_TEXT_PER_CHARACTER)) return false;
+    if (excessOf(metric, values)) return true;
+    const { successCondition = '', failureCondition = '' } = withSettingsFilled(metric, values);
     const read = [successCondition, failureCondition].filter(({ length }) => length <= MAX_SOURCE_LENGTH);
-    return this.spend(read.reduce((sum, { length }) => sum + length, PER_METRIC));
+    return this.spend(read.reduce((sum, { length }) => sum + length, 0));
   }
 
   spendOnRules(rules: readonly Rule[], names: readonly string[]): boolean {

@@ -29,7 +29,12 @@ export function checkMetrics(spec: unknown): Problem[] {
   return [
     ...under(
       ['spec'],
-      inStages(spec as TemplateSpec, [checkSize, (each) => checkCost(each, new CheckBudget()), checkEachMetric]),
+      inStages(spec as TemplateSpec, [
+        checkLengths,
+        (each) => checkCost(each, new CheckBudget()),
+        checkSize,
+        checkEachMetric,
+      ]),
     ),
   ];
 }
@@ -52,7 +57,7 @@ export function checkWhole(spec: RunSpec, budget = new CheckBudget()): Problem[]
     ...checkSecretsInJobs(spec),
     ...checkRules(spec),
   ];
-  return inStages(spec, [checkSize, () => checkCost(spec, budget), checkContent, checkKnownAtStart]);
+  return inStages(spec, [checkLengths, () => checkCost(spec, budget), checkSize, checkContent, checkKnownAtStart]);
 }
 
 /** For a spec of the right shape. Paths start at the spec. */
@@ -78,12 +83,15 @@ function checkSpecShape(schema: Parameters<typeof checkShape>[0], spec: unknown)
   return [...under(['spec'], checkShape(schema, spec))].slice(0, LIMITS.problems);
 }
 
-function* checkSize(spec: TemplateSpec): Problems {
+function* checkLengths(spec: TemplateSpec): Problems {
   for (const field of ['metrics', 'dryRun', 'measurementRetention'] as const) {
     const { length } = spec[field] ?? [];
     if (length > LONGEST_LIST)
       yield problem([field], `has ${length} entries, above the limit of ${LONGEST_LIST}; use fewer`);
   }
+}
+
+function* checkSize(spec: TemplateSpec): Problems {
   const values = literalValues(spec.args);
   for (const [i, metric] of (spec.metrics ?? []).entries()) {
     const excess = excessOf(metric, values);
@@ -97,11 +105,11 @@ function* checkSize(spec: TemplateSpec): Problems {
 function* checkCost(spec: TemplateSpec, budget: CheckBudget): Problems {
   const { metrics = [], args = [], dryRun = [], measurementRetention = [] } = spec;
   const values = literalValues(args);
-  const names = metrics.map(({ name }) => filled(name, values));
+  const names = (): string[] => metrics.map((metric) => (excessOf(metric, values) ? '' : filled(metric.name, values)));
   const isAffordable =
     budget.spend(args.length) &&
-    metrics.every((metric) => budget.spendOnMetric(withSettingsFilled(metric, values))) &&
-    budget.spendOnRules([...dryRun, ...measurementRetention], names);
+    metrics.every((metric) => budget.spendOnMetric(metric, values)) &&
+    budget.spendOnRules([...dryRun, ...measurementRetention], names());
   if (!isAffordable) yield problem(['metrics'], TOO_MUCH_TO_CHECK);
 }
 

@@ -20,6 +20,8 @@ export const SEATS = {
   /** Kubernetes' ReplicaSet controller has five workers by default, which these keep busy. */
   replica_set_changes: 6,
   metric_calls: 512,
+  /** Metric calls that take much to the worker thread with them, which an object's size limits to about 1.5 MiB each. */
+  large_metrics: 8,
   /** Each may hold 4 MiB. */
   large_replies: 4,
   /** A call that is parsing, evaluating or rendering has the worker thread to itself. */
@@ -65,7 +67,7 @@ export class Scheduler {
       ...(gathering ? [gathering.join] : []),
       this.seat(isUrgent ? 'urgent_workers' : workers, namespace),
       ...(isUrgent ? [] : this.#buckets.map((bucket) => bucket.for(namespace, 'pass'))),
-      this.#mainThread.for(namespace),
+      this.#mainThread.for(namespace, isUrgent),
     ]);
   }
 

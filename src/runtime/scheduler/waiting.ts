@@ -20,13 +20,17 @@ export function inOrder(asks: readonly Ask[]): Ask {
   return (granted) => {
     const releases: Release[] = [];
     let asked = 0;
+    let isReleased = false;
     const next = (): void => {
+      // Giving back the first may let the second be granted before that has been withdrawn.
+      if (isReleased) return;
       const ask = asks[asked++];
       if (ask) releases.push(ask(next));
       else granted();
     };
     next();
     return () => {
+      isReleased = true;
       for (const release of releases.splice(0)) release();
     };
   };

@@ -57,3 +57,8 @@ export function causeOfCrash(thrown: unknown): string {
   const place = /^ {4}at .*?([^/\s]+\.[cm]?js:\d+):\d+\)?$/m.exec(frames)?.[1];
   return `an uncaught ${/^\w+$/.exec(String(thrown.name))?.[0] ?? 'exception'}${place ? ` at ${place}` : ''}`;
 }
+
+/** How the log names a culprit. */
+export function calledFor(culprit: Ending['culprit']): string | undefined {
+  return [culprit?.namespace, culprit?.name].filter(Boolean).join('/') || undefined;
+}

@@ -1,5 +1,5 @@
 import type { Clock } from '../../cluster/clock.ts';
-import type { Scheduler } from '../scheduler/scheduler.ts';
+import { Scheduler } from '../scheduler/scheduler.ts';
 import type { Callee, Caller, Functions } from './calls.ts';
 import type { Ending } from './ended.ts';
 import { type Program, Thread } from './thread.ts';
@@ -20,15 +20,15 @@ export class Quarantine<F extends Functions> implements Callee<F> {
   readonly #moved = new Map<string, Set<string>>();
   #lastUsedAt = 0;
 
-  /** Each thread gets a scheduler from `schedulerFor`, since a seat that they shared would let one hold up the other. */
-  constructor(schedulerFor: () => Scheduler, clock: Clock, program: Program) {
+  /** The second thread has a scheduler of its own, since a seat that they shared would let it hold up the first. */
+  constructor(scheduler: Scheduler, clock: Clock, program: Program) {
     const onEnd = (ending: Ending): void => {
       this.#move(ending.culprit);
       program.onEnd?.(ending);
     };
     this.#clock = clock;
-    this.#first = new Thread(schedulerFor(), { ...program, onEnd });
-    this.#second = new Thread(schedulerFor(), program);
+    this.#first = new Thread(scheduler, { ...program, onEnd });
+    this.#second = new Thread(new Scheduler(clock), program);
   }
 
   call<Name extends keyof F & string>(name: Name, input: Parameters<F[Name]>[0], caller: Caller): ReturnType<F[Name]> {

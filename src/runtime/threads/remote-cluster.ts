@@ -52,7 +52,12 @@ export class RemoteClusters {
     this.#watches.get(watchId)?.(event);
   }
 
-  async #watch(origin: Origin, kind: Kind, { signal, ...options }: WatchOptions, onEvent: OnEvent): Promise<void> {
+  async #watch(
+    origin: Origin,
+    kind: Kind,
+    { signal, onOpen: _, ...options }: WatchOptions,
+    onEvent: OnEvent,
+  ): Promise<void> {
     // A loop that starts watches must not reach the main thread either.
     await undefined;
     if (signal.aborted) return;

@@ -10,6 +10,7 @@ import { channelTo, type Main, type MainSide, type WorkerSide } from './channel.
 import { PausingClock } from './pausing-clock.ts';
 import { Heart } from './pulse.ts';
 import { RemoteClusters } from './remote-cluster.ts';
+import { Turns } from './turns.ts';
 
 /** Where cores are short, the Lease, the probes and aborts get them first. */
 const NICENESS = 10;
@@ -18,7 +19,7 @@ const NICENESS = 10;
 export function serve(functions: Functions): void {
   // Only Linux gives each thread a priority of its own. One that is lower already cannot be raised.
   if (process.platform === 'linux') setPriority(Math.max(NICENESS, getPriority()));
-  const heart = new Heart();
+  const [heart, turns] = [new Heart(), new Turns()];
   const aborts = new Map<number, () => void>();
   const main: Main = channelTo<MainSide, WorkerSide>(parentPort as MessagePort, {
     call: (origin, name, input) =>
@@ -29,7 +30,7 @@ export function serve(functions: Functions): void {
           origin.id,
           AsyncResource.bind(() => stop.abort()),
         );
-        const context = { cluster: clusters.for(origin), signal: stop.signal, ...pacingOf(main, origin.id) };
+        const context = { cluster: clusters.for(origin), signal: stop.signal, ...pacingOf(main, turns, origin.id) };
         try {
           return await functions[name]?.(input as never, context);
         } finally {
@@ -44,7 +45,7 @@ export function serve(functions: Functions): void {
   void main.started.asEvent(heart.pulse);
 }
 
-function pacingOf(main: Main, id: number): Pick<Context, 'clock' | 'pace'> {
+function pacingOf(main: Main, turns: Turns, id: number): Pick<Context, 'clock' | 'pace'> {
   const clock = new PausingClock(systemClock);
   let turn: Promise<void> | undefined;
   let room: Promise<void> | undefined;
@@ -53,7 +54,7 @@ function pacingOf(main: Main, id: number): Pick<Context, 'clock' | 'pace'> {
     void main.endTurn.asEvent(id);
   };
   const pace: Pace = {
-    turn: () => (turn ??= clock.pausedFor(main.takeTurn(id)).then(() => void setImmediate(endTurn))),
+    turn: () => (turn ??= clock.pausedFor(main.takeTurn(id).then(() => turns.begin(endTurn)))),
     roomForLargeReply: () => (room ??= clock.pausedFor(main.takeRoom(id))),
   };
   return { clock, pace };

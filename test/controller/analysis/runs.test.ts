@@ -133,11 +133,13 @@ describe('a provider that hangs', () => {
 
 test('a run that is made anew under the same name gets no reading of the old one', async () => {
   const stage = new Stage();
-  stage.start(answering(({ run }, { clock }) => sleep(clock, 5000).then(() => result(Number(run.metadata.labels.n)))));
-  stage.create({ metrics: [metric()] }, 'run', { labels: { n: '1' } });
+  stage.start(
+    answering(({ metric }, { clock }) => sleep(clock, 5000).then(() => result(Number(metric.provider.web.body)))),
+  );
+  stage.create({ metrics: [metric({ provider: { web: { ...web.web, body: '1' } } })] });
   await stage.seconds(1);
   stage.store.delete(stage.ref());
-  stage.create({ metrics: [metric()] }, 'run', { labels: { n: '0' } });
+  stage.create({ metrics: [metric({ provider: { web: { ...web.web, body: '0' } } })] });
   await stage.seconds(10);
   expect(stage.status().phase).toBe('Failed');
 });

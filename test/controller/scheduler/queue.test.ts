@@ -115,7 +115,8 @@ test('a pass waits for the request budget before it begins, unless it is urgent'
   expect(began).toEqual({ 'shop/a': 50, 'shop/b': 1050, 'shop/c': 2050, 'shop/d': 500 });
 });
 
-test("a namespace's slow passes get a fifth of the thread, and keep neither timers nor a neighbour waiting for long", async () => {
+/** A queue whose `busy` namespace's passes compute for so long, during which no timer fires. */
+function computing(passMs) {
   const virtual = new VirtualClock(0);
   let computedMs = 0;
   const clock = { now: () => virtual.now() + computedMs, after: (ms, callback) => virtual.after(ms, callback) };
@@ -123,18 +124,51 @@ test("a namespace's slow passes get a fifth of the thread, and keep neither time
   const runtime: any = { clock, log: silentLog, signal: new AbortController().signal };
   const queue = new Queue(runtime, new Scheduler(clock), async (key) => {
     began[key] = clock.now();
-    if (key.startsWith('busy/')) computedMs += 200;
+    if (key.startsWith('busy/')) computedMs += passMs;
     return {};
   });
   for (let i = 0; i < 100; i++) queue.add(`busy/app-${i}`);
-  let timerAt = 0;
-  clock.after(0, () => {
-    timerAt = clock.now();
-  });
+  return { virtual, clock, began, queue };
+}
+
+test.for([
+  [200, 200],
+  [15, 30],
+])('passes of %d ms keep a timer waiting for %d ms', async ([passMs, waitMs]) => {
+  const { virtual, clock } = computing(passMs);
+  const fired = new Promise((resolve) => clock.after(0, () => resolve(clock.now())));
+  await virtual.advance(0);
+  expect(await fired).toBe(waitMs);
+});
+
+test("a namespace's slow passes get a fifth of the thread, and hold up neither a neighbour nor its own abort", async () => {
+  const { virtual, clock, began, queue } = computing(200);
   await virtual.advance(10_100);
   const addedAt = clock.now();
   queue.add('quiet/web');
+  queue.add('busy/aborted', 'urgent');
   await virtual.advance(200_000);
-  expect([timerAt, began['quiet/web']]).toEqual([200, addedAt]);
+  expect([began['busy/aborted'], began['quiet/web']]).toEqual([addedAt, addedAt + 200]);
   expect(began['busy/app-99'] - began['busy/app-49']).toBe(50 * 1000);
+});
+
+test('a key that turns urgent just as its token falls due gets one pass, not two', async () => {
+  const virtual = new VirtualClock(0);
+  let lateMs = 0;
+  const clock = { now: () => virtual.now() + lateMs, after: (ms, callback) => virtual.after(ms, callback) };
+  const { signal } = new AbortController();
+  const scheduler = new Scheduler(clock, { qps: 1, burst: 1 });
+  const cluster = scheduler.limit({ get: async () => {} } as any, signal, 'ordinary');
+  const passes: string[] = [];
+  const queue = new Queue({ clock, log: silentLog, signal } as any, scheduler, async (key, urgent) => {
+    passes.push(key);
+    if (!urgent) await cluster.get({ kind: ROLLOUT, namespace: 'shop', name: key });
+    return {};
+  });
+  for (let i = 0; i < 20; i++) queue.add(`shop/app-${i}`);
+  await virtual.advance(500);
+  lateMs = 1000;
+  queue.add('shop/app-1', 'urgent');
+  await virtual.advance(60_000);
+  expect([passes.length, new Set(passes).size]).toEqual([20, 20]);
 });

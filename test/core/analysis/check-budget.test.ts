@@ -62,3 +62,19 @@ test("an Experiment's analyses share one budget too", () => {
   expect(refusedWith('result[0] >= 0.95')).toEqual([]);
   expect(new Set(isRefused(refusedWith(LONG).map(({ problem }) => problem)))).toEqual(new Set([true]));
 });
+
+test.for([
+  [
+    'a large Job',
+    { provider: { job: { spec: { template: { spec: { containers: [{ args: times(20_000, () => 'x') }] } } } } } },
+  ],
+  ['placeholders that come to nothing', { successCondition: `true${'{{args.empty}}'.repeat(10_000)}` }],
+])('a metric with %s counts by its size', ([, fields]) => {
+  const template = templateOf({
+    args: [{ name: 'empty', value: '' }],
+    metrics: [{ ...metrics(1, 'true')[0], ...fields }],
+  });
+  const faultsWith = (count) => templateFaults(updating({ canary: { steps: stepsOf(count) } }), () => template as any);
+  expect(faultsWith(5)).toEqual([]);
+  expect(isRefused(faultsWith(1000).flatMap(({ problems }) => problems))).toEqual([true]);
+});

@@ -1,10 +1,15 @@
 // Kubernetes' JSONPath, rewritten as RFC 9535 for a library that runs no scripts.
+
 import { query } from 'jsonpath-rfc9535';
 import parse from 'jsonpath-rfc9535/parser';
+import { SafeError } from '../../../core/analysis/safe-error.ts';
 
 type Json = Parameters<typeof query>[0];
 
 const LONGEST_PATH = 1000;
+/** Enough to search the largest reply. */
+const MOST_READS = 400_000;
+const ORIGINAL = Symbol('the value behind a proxy');
 
 // A member's name may hold what the RFC's shorthand may not, such as a dash or an escaped dot. There is no token for a
 // function, `&&` or the root, none of which Kubernetes' filters have, and each of which could make one slow.
@@ -30,7 +35,24 @@ export function compileJsonPath(template: string): (document: unknown) => unknow
   if (tokens.filter(({ groups }) => groups?.dots === '..').length > 1 || unions.length > 3) {
     throw new Error('is over the limit of one ".." and three commas');
   }
-  return (document) => query(document as Json, path)[0];
+  return (document) => firstMatch(document, path);
+}
+
+/** The library keeps every place that it has yet to visit, and a short path can lead to millions. So its reads are counted. */
+function firstMatch(document: unknown, path: string): unknown {
+  let reads = 0;
+  const counted = (value: unknown): unknown =>
+    typeof value === 'object' && value ? new Proxy(value, counting) : value;
+  const counting: ProxyHandler<object> = {
+    get(target, key) {
+      if (key === ORIGINAL) return target;
+      if (key !== 'length' && ++reads > MOST_READS)
+        throw new SafeError(`jsonPath visits over the limit of ${MOST_READS} values; use fewer of ".." and "*"`);
+      return counted(Reflect.get(target, key));
+    },
+  };
+  const [match] = query(counted(document) as Json, path);
+  return typeof match === 'object' && match ? Reflect.get(match, ORIGINAL) : match;
 }
 
 function rewritten({ 0: text, groups: { dots, name } = {} }: RegExpExecArray): string {
