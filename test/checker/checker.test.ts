@@ -177,3 +177,17 @@ describe('rest', () => {
     expect([late(600), late(602)]).toEqual([0, 1]);
   });
 });
+
+test('after a restore of etcd, a write is judged without the pods that came after the snapshot', () => {
+  const brokenAfter = (isRestored: boolean): string[] => {
+    const story = new Story({ ...ROUTED, steps: [{ setWeight: 50 }] })
+      .update('v2')
+      .size('v2', 5)
+      .select('canary', 'v2');
+    const rewind = story.checker.snapshot();
+    story.available('v2', 5).wait(60);
+    if (isRestored) rewind();
+    return story.weight(50).broken;
+  };
+  expect(brokenAfter(true).filter((rule) => !brokenAfter(false).includes(rule))).toEqual(['3 gain-without-pods']);
+});

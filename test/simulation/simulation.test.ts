@@ -32,6 +32,13 @@ const FEATURE_PATHS = [
   'judged while a fault lasts',
   'former strategy in force',
   'late command refused',
+  'abort of a namesake',
+  'edit answered in time beside a crowd',
+  ...['workers', 'replica_set_changes', 'requests'].map((resource) => `served while a crowd waits for ${resource}`),
+  'etcd restored to the middle of an update',
+  'version overtaken after a restore',
+  'notifications left to the next controller',
+  'changed write is named',
   ...['Step', 'Background', 'PrePromotion', 'PostPromotion'].map((gate) => `${gate} analysis succeeds`),
 ];
 
