@@ -12,6 +12,8 @@ export interface Change {
   before?: KubeObject | undefined;
   after?: KubeObject | undefined;
   bySerin: boolean;
+  /** It was decided on a cluster that a restore of etcd has undone. It stands on record, and is not judged. */
+  isUnaware?: boolean | undefined;
   /** What the writer knew at each moment at which its pass may have begun. Without it, `staleMs` applies. */
   delivered?: readonly Delivered[] | undefined;
 }

@@ -78,7 +78,7 @@ export class Checker {
   observe(change: Change): Violation[] {
     if ((change.after ?? change.before)?.kind === 'Event') return [];
     const version = this.#history.versionOf(change);
-    const breaches = change.bySerin ? this.#judge(change, version) : [];
+    const breaches = change.bySerin && !change.isUnaware ? this.#judge(change, version) : [];
     if (this.#resting && change.bySerin && !isMeasuring(change)) {
       breaches.push({ promise: 8, rule: 'write-at-rest', detail: `${version.key} was written at rest` });
     }

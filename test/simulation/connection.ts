@@ -236,7 +236,13 @@ export class Connection implements Cluster {
       return await this.#send(target, () => {
         this.onLand?.(target);
         const isUnaware = origin.delivered.some((each) => (each[RESTORES] ?? 0) < this.#world.restores.length);
-        const result = this.#world.writeAsSerin(target.namespace, isUnaware ? undefined : origin, apply);
+        // Such a write may leave pods or traffic as no promise allows, and Serin must then mend that as it does after a sync.
+        const isForeign = isUnaware && kind.kind !== 'Rollout';
+        const result = this.#world.writeAsSerin(
+          target.namespace,
+          isForeign ? undefined : { ...origin, isUnaware },
+          apply,
+        );
         if (isUnaware) this.#world.reached.add('path write lands before a restore can be known');
         return result;
       });

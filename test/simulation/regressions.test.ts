@@ -247,6 +247,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['openshift'], rate: { qps: 10, burst: 2 } },
     history: [{ type: 'etcd-snapshot', afterMs: 18_046 }, { type: 'update', afterMs: 123 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 9129, afterWrites: 2 }, { type: 'update-and-abort', afterMs: 0 }],
   },
+  'an update that begins before a restore of etcd is known goes on under its analysis': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['openshift'], checks: { background: 'counted' } },
+    history: [{ type: 'etcd-snapshot', afterMs: 5990 }, { type: 'update', afterMs: 4 }, { type: 'etcd-restore', apiServer: 'running', overtaken: true, afterMs: 524 }, { type: 'update', afterMs: 160 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

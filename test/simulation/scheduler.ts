@@ -6,7 +6,7 @@ import { type Resource, Scheduler } from '../../src/runtime/scheduler/scheduler.
 import type { Ask } from '../../src/runtime/scheduler/waiting.ts';
 import type { Connection } from './connection.ts';
 import { CROWD } from './crowd.ts';
-import { PROMPT_MS } from './promptness.ts';
+import { promptMs } from './promptness.ts';
 import { NAMESPACE } from './router-objects.ts';
 import type { World } from './world.ts';
 
@@ -27,7 +27,9 @@ export class WatchedScheduler extends Scheduler {
   }
 
   override pass(namespace: string, priority: Priority, workers?: Resource): Ask {
-    return this.#timed(super.pass(namespace, priority, workers), namespace, 'a pass');
+    const ask = super.pass(namespace, priority, workers);
+    // The notifier gives way to its own Rollout's commands, however long those take.
+    return workers === 'notification_workers' ? ask : this.#timed(ask, namespace, 'a pass');
   }
 
   override seat(resource: Resource, namespace: string): Ask {
@@ -72,8 +74,9 @@ export class WatchedScheduler extends Scheduler {
     if (this.usage().some((each) => each.resource === resource && each.namespace === CROWD && each.waiting > 0))
       world.reached.add(`path served while a crowd waits for ${resource}`);
     if (!world.isTimed) return undefined;
-    return world.clock.after(PROMPT_MS, () =>
-      world.fail('promise 12: long-wait', `the Rollout has waited ${PROMPT_MS} ms for ${what}`),
+    const limitMs = promptMs(world.setup);
+    return world.clock.after(limitMs, () =>
+      world.fail('promise 12: long-wait', `the Rollout has waited ${limitMs} ms for ${what}`),
     );
   }
 }

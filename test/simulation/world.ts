@@ -33,7 +33,7 @@ export interface Failure {
   namespace?: string;
 }
 
-type Origin = Pick<Change, 'sentAt' | 'delivered'>;
+type Origin = Pick<Change, 'sentAt' | 'delivered' | 'isUnaware'>;
 
 export type Entry = Change | { at: number; note: string };
 
