@@ -112,7 +112,7 @@ export class Informer {
 
   async #watch(signal: AbortSignal): Promise<void> {
     const { cluster, clock } = this.#runtime;
-    const { kind, store } = this.#source;
+    const { kind, store, onRestored } = this.#source;
     const onOpen = (): void => {
       this.#watchingSince = clock.now();
     };
@@ -120,7 +120,10 @@ export class Informer {
     const cancelList = this.#owesList ? clock.after(untilListMs, () => this.relist(0)) : undefined;
     try {
       await cluster.watch(kind, { ...this.#scope, resourceVersion: store.position, signal, onOpen }, (event) => {
-        if (!signal.aborted) store.apply(event);
+        if (signal.aborted) return;
+        if (!onRestored || !store.isContradictedBy(event)) return store.apply(event);
+        store.distrust();
+        onRestored();
       });
     } finally {
       cancelList?.();

@@ -114,6 +114,15 @@ export class Store {
     };
   }
 
+  /** Whether only a restored etcd could report this change: it has a later version, and is of an object that came earlier. */
+  isContradictedBy(event: WatchEvent<KubeObject>): boolean {
+    if (event.type !== 'MODIFIED') return false;
+    const [{ object }, known] = [event, this.#known(event.object)];
+    if (!known || !isAfter(versionOf(object), versionOf(known))) return false;
+    // The watch would have reported the creation of a namesake before any change to it.
+    return object.metadata.uid !== known.metadata.uid || precedes(object, known);
+  }
+
   apply(event: WatchEvent<KubeObject>): void {
     this.position = event.type === 'BOOKMARK' ? event.resourceVersion : versionOf(event.object);
     if (event.type === 'ADDED' || event.type === 'MODIFIED') this.#offer(event.object);

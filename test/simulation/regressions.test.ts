@@ -251,6 +251,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['openshift'], checks: { background: 'counted' } },
     history: [{ type: 'etcd-snapshot', afterMs: 5990 }, { type: 'update', afterMs: 4 }, { type: 'etcd-restore', apiServer: 'running', overtaken: true, afterMs: 524 }, { type: 'update', afterMs: 160 }],
   },
+  'a Rollout that a restore of etcd brings back under an open watch keeps its stable': {
+    setup: { replicas: 0, steps: [], tuning: {}, routers: ['istio-subsets'] },
+    history: [{ type: 'etcd-snapshot', afterMs: 15_188 }, { type: 'orphaning', forMs: 328, afterMs: 0 }, { type: 'etcd-restore', apiServer: 'running', overtaken: true, afterMs: 1645 }, { type: 'abort', afterMs: 2222 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

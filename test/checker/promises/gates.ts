@@ -28,9 +28,7 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   if (!record || isFirstDeploy(before)) return;
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
-  const collided =
-    (after.status.collisionCount ?? 0) >
-    Math.min(before.status.collisionCount ?? 0, record.status?.collisionCount ?? 0);
+  const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);
   if (newRevision && !collided && !hasNewTemplate(before)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
   }
