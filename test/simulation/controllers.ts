@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { Restored } from '../../src/cluster/port.ts';
 import { type ControllerSettings, runController } from '../../src/controllers/controller.ts';
 import { notifyingBy } from '../../src/controllers/notifications/notifications.ts';
 import type { Plugins } from '../../src/plugins/plugins.ts';
@@ -13,6 +14,8 @@ import { Routers } from './routers.ts';
 import { WatchedScheduler } from './scheduler.ts';
 import type { World } from './world.ts';
 
+const RESTORED = new Restored().message;
+
 export interface Process {
   connection: Connection;
   scheduler: WatchedScheduler;
@@ -25,6 +28,10 @@ export class Controllers<P extends Process = Process> {
   protected readonly processes = new Set<P>();
   protected readonly log: Log = {
     ...silentLog,
+    warn: (fields, message) => {
+      if (this.world.restores.length === 0 && JSON.stringify(fields).includes(RESTORED))
+        this.world.fail('a restore that never was', message);
+    },
     error: (fields, message) => {
       const detail = `${message}: ${JSON.stringify(fields)}`;
       if (!detail.includes(INJECTED)) this.world.fail('the controller logged an error', detail);
