@@ -66,7 +66,7 @@ export class NotificationChecker {
     if (is.phase && was !== is) {
       this.#followConditions(is);
       for (const [trigger, isSure] of Object.entries(EVENTS))
-        if (textOf(was) !== textOf(is) || !isOnlyNotifying(before, after)) this.#call(trigger, is, isSure(was, is));
+        if (textOf(was) !== textOf(is)) this.#call(trigger, is, isSure(was, is));
     }
     const known = entriesOf(before);
     for (const key of entriesOf(after).filter((each) => !known.includes(each))) {

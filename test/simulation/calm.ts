@@ -18,8 +18,8 @@ const QUIET_MS = 3 * MINUTE_MS;
 const REST_MS = 15 * MINUTE_MS;
 /** Longer than a request's timeout and the back-off after it. */
 const RECOVERY_MS = 30_000;
-/** Longer than the back-off of a list that has failed. */
-const RELIST_MS = MINUTE_MS;
+/** Longer than the interval between the lists after watches that keep being cut. */
+const RELIST_MS = 5 * MINUTE_MS;
 /** More than the pauses in any case, with a resume and a retry. */
 const MOST_NUDGES = 12;
 const NUDGES = { paused: 'promote', held: 'resume', aborted: 'retry', inconclusive: 'promote' } as const;
