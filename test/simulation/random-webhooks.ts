@@ -8,7 +8,8 @@ export function withWebhook(seed: number, { setup, history }: Case): Case {
   const hasServices = setup.routers.length > 0 || setup.services || setup.blueGreen;
   const type = hasServices && random.chance(0.5) ? 'stripping-webhook' : 'capping-webhook';
   const updateAt = history.findIndex((each) => each.type === 'update');
-  const index = random.pick([updateAt, updateAt + 1, random.between(0, history.length)]);
-  const forMs = random.between(1000, random.pick([20_000, 120_000]));
+  const index = random.pick([updateAt, updateAt, updateAt, random.between(0, history.length)]);
+  // It outlasts the wait for what comes next, so that it meets the writes which that brings.
+  const forMs = (history[index]?.afterMs ?? 0) + random.between(5000, random.pick([30_000, 120_000]));
   return { setup, history: history.toSpliced(index, 0, { type, forMs, afterMs: random.between(0, 3000) }) };
 }

@@ -55,11 +55,10 @@ export class Webhook {
     if (now - (times.at(-TRIES) ?? Number.NEGATIVE_INFINITY) < SHORTEST_MS)
       world.fail('promise 8: no-back-off', `${key} was written ${TRIES} times in ${SHORTEST_MS} ms`);
 
-    // The message of a pause is only its reason.
+    // The message of a pause is only its reason. If the answer was lost, the message can tell of that failure alone.
     const { phase, message = '' } = world.rollout.status ?? {};
-    const isNamed = message.includes('was sent as');
-    if (isNamed) world.reached.add('path changed write is named');
-    this.#unnamed = isNamed || phase !== 'Progressing' ? 0 : this.#unnamed + 1;
+    if (message.includes('was sent as')) world.reached.add('path changed write is named');
+    this.#unnamed = message.includes('cannot write') || phase !== 'Progressing' ? 0 : this.#unnamed + 1;
     if (this.#unnamed === TRIES)
       world.fail('promise 7: changed-write-unnamed', `the message does not say that ${key} is not stored`);
   }
