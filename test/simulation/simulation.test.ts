@@ -9,7 +9,7 @@ import { shrink } from './shrink.ts';
 import { runBatch } from './summary.ts';
 import { describeTimeline } from './timeline.ts';
 
-const SEEDS = 400;
+const SEEDS = 420;
 const FIRST_SEEDS = 60;
 const FEATURE_PATHS = [
   'blue-green promotion',
