@@ -255,6 +255,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 0, steps: [], tuning: {}, routers: ['istio-subsets'] },
     history: [{ type: 'etcd-snapshot', afterMs: 15_188 }, { type: 'orphaning', forMs: 328, afterMs: 0 }, { type: 'etcd-restore', apiServer: 'running', overtaken: true, afterMs: 1645 }, { type: 'abort', afterMs: 2222 }],
   },
+  'a former stable keeps one pod while a stable Service that selects no pods still names it': {
+    setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: {}, routers: [], services: true, namesakes: 1 },
+    history: [{ type: 'update', afterMs: 37_830 }, { type: 'update-namesake', nth: 0, afterMs: 126, afterWrites: 3 }, { type: 'stray-label', nth: 0, forMs: 54_479, stays: true, afterMs: 39_022, afterWrites: 10 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -35,8 +35,11 @@ function* trafficGaps(state: ObservedState): Iterable<string> {
     // An abort delay of 0 means for good.
     const kept =
       status.abort && hash === status.currentPodHash && limits.routed && canary.abortScaleDownDelaySeconds === 0;
+    // Without a router, a revision keeps one pod until the stable Service has left it, which one that selects no pods cannot.
+    const isLastPod =
+      !limits.routed && size === 1 && traffic.backends.stable.hash === hash && !isUsable(state, 'stable');
     if (share > 0) yield `${hash} still has ${percent(share)}`;
-    else if (size > 0 && !kept) yield `${hash} still has ${size} pods`;
+    else if (size > 0 && !kept && !isLastPod) yield `${hash} still has ${size} pods`;
   }
 }
 
