@@ -94,8 +94,8 @@ function settingsOf(
   const thread = new Quarantine<Measuring & Notifying>(scheduler, clock, {
     entry: new URL(import.meta.resolve('#thread')),
     data: addressRules,
-    // The largest reply that is allowed takes about half of this while it is parsed.
-    heapMiB: 128,
+    // The largest reply that is allowed takes over half of this while it is parsed. With more, garbage would pile up.
+    heapMiB: 100,
     onEnd: ({ cause, culprit }) => log.warn({ cause, calledFor: calledFor(culprit) }, 'worker thread ended'),
   });
   const builtIn = Object.keys(metricProvider.shape).filter((name) => name !== 'plugin');
