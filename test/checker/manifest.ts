@@ -264,8 +264,15 @@ export function isUpdating(status: Status): boolean {
   return status.stableRS !== undefined && status.stableRS !== status.currentPodHash;
 }
 
+/** A kind that cannot be listed holds an update just as an invalid spec does. */
+function faultOf(status: Status | undefined): { message?: string } | undefined {
+  return status?.conditions?.find(
+    ({ type, status }) => ['InvalidSpec', 'ListFailed'].includes(type) && status === 'True',
+  );
+}
+
 export function isInvalid(status: Status | undefined): boolean {
-  return status?.conditions?.some(({ type, status }) => type === 'InvalidSpec' && status === 'True') ?? false;
+  return faultOf(status) !== undefined;
 }
 
 export function isPausedAtStep(status: Status | undefined): boolean {
@@ -276,8 +283,7 @@ export function isPausedAtStep(status: Status | undefined): boolean {
 
 /** A missing template only holds the update. Under any other fault no new revision is started either. */
 export function isRefused(status: Status | undefined): boolean {
-  const condition = status?.conditions?.find(({ type }) => type === 'InvalidSpec');
-  const faults = condition?.message?.split('. ') ?? [''];
+  const faults = faultOf(status)?.message?.split('. ') ?? [''];
   return isInvalid(status) && faults.some((fault) => !fault.includes('AnalysisTemplate'));
 }
 

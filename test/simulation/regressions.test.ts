@@ -259,6 +259,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: {}, routers: [], services: true, namesakes: 1 },
     history: [{ type: 'update', afterMs: 37_830 }, { type: 'update-namesake', nth: 0, afterMs: 126, afterWrites: 3 }, { type: 'stray-label', nth: 0, forMs: 54_479, stays: true, afterMs: 39_022, afterWrites: 10 }],
   },
+  'a template that came while a route could not be listed is started once it can': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['smi'] },
+    history: [{ type: 'crash', forMs: 19_725, afterMs: 72_924 }, { type: 'server-error', kinds: 'routers', forMs: 89_634, afterMs: 0 }, { type: 'update', afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
