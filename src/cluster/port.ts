@@ -97,3 +97,8 @@ export function kept<T extends KubeObject>(items: T[], { keep }: ListOptions = {
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
 }
+
+/** How long the API server asked to wait before the next try, or 0. */
+export function askedWaitMs(error: unknown): number {
+  return (error instanceof ApiError && error.retryAfterMs) || 0;
+}

@@ -2,7 +2,7 @@
 import { type Kind, kindKey, type Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
-import { ApiError, type Cluster, hasStatus, type Listing, type Scope } from '../cluster/port.ts';
+import { askedWaitMs, type Cluster, hasStatus, type Listing, type Scope } from '../cluster/port.ts';
 import type { Reader } from './read.ts';
 
 const RETRY_MS = 1000;
@@ -146,10 +146,6 @@ class Mirror implements Reader {
     const waited = watching.catch((error) => sleep(clock, askedWaitMs(error), options.signal));
     await Promise.all([waited, sleep(clock, RETRY_MS, options.signal)]);
   }
-}
-
-function askedWaitMs(error: unknown): number {
-  return (error instanceof ApiError && error.retryAfterMs) || 0;
 }
 
 function nameOf({ metadata }: KubeObject): string {

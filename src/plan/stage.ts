@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { ANALYSIS_RUN, EVENT, type Kind, kindKey, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { INSTANCE_ID, POD_HASH } from '../api/labels.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
@@ -122,8 +121,6 @@ export class Stage {
 
   #startController(): Promise<void> {
     const { cluster } = this;
-    // Every watch listens to it.
-    setMaxListeners(0, this.#stop.signal);
     const instanceId = this.rollout.metadata.labels?.[INSTANCE_ID];
     const runtime = { cluster, clock: cluster.clock, log: silentLog, signal: this.#stop.signal };
     return runController({ ...runtime, instanceId, providers: this.measurements.providers, plugins: this.#plugins });

@@ -2,12 +2,13 @@ import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey, REPLICA_SET, type Ref, R
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
 import { hasStatus, Restored } from '../cluster/port.ts';
+import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { listKeepsFailing } from '../core/model/unread.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 import type { Share } from './share.ts';
-import { isAfter, Store, versionOf } from './store.ts';
+import { Store } from './store.ts';
 
 export interface CacheListener {
   changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void;
@@ -122,7 +123,7 @@ export class Cache {
       const isExcused = trouble === 'missing' || trouble === 'forbidden';
       if (isExcused && (this.#namespaces || !isEssential(kind))) continue;
       if (store.isDistrusted) return `etcd has been restored, and ${kind.plural} have yet to be listed again`;
-      const { since = now } = informer.interruption ?? {};
+      const since = informer.interruptedSince ?? now;
       if (listed && now - since >= STALE_AFTER_MS)
         return `the watch of ${kind.plural} has been interrupted for ${Math.floor((now - since) / 1000)} s; the log says why`;
     }

@@ -6,6 +6,7 @@ import { applyPatch, diff } from '../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { ApiError, hasStatus, Restored } from '../cluster/port.ts';
+import { versionOf } from '../cluster/resource-version.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { WriteFailure } from '../core/model/snapshot.ts';
 import type { Commit } from '../core/report/decision.ts';
@@ -14,7 +15,6 @@ import type { Executor } from './executor.ts';
 import { fieldFor, messageOf } from './log.ts';
 import type { Outcome } from './queue.ts';
 import { NotStored } from './read-back.ts';
-import { versionOf } from './store.ts';
 import { isRefusal, WriteFailures } from './write-failures.ts';
 
 export interface Committed extends Required<Pick<Outcome, 'wrote' | 'failed' | 'retryAfterMs'>> {

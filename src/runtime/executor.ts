@@ -5,11 +5,11 @@ import { FENCE } from '../api/labels.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { versionOf } from '../cluster/resource-version.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { Cache } from './cache.ts';
 import { NotStored, readBack } from './read-back.ts';
 import type { Runtime } from './runtime.ts';
-import { versionOf } from './store.ts';
 
 export class Executor {
   readonly #cluster: Cluster;

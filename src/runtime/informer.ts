@@ -1,6 +1,6 @@
 import type { Kind } from '../api/kinds.ts';
 import { sleep } from '../cluster/clock.ts';
-import { ApiError, hasStatus, Restored, type Scope } from '../cluster/port.ts';
+import { askedWaitMs, hasStatus, Restored, type Scope } from '../cluster/port.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 import type { Store } from './store.ts';
@@ -29,12 +29,6 @@ export interface Source {
   onRestored?(): void;
 }
 
-/** Since when the store may have missed changes, and the last reason. */
-export interface Interruption {
-  since: number;
-  error: unknown;
-}
-
 /** Keeps the store current until the controller stops. */
 export function inform(runtime: Runtime, source: Source): Promise<void> {
   return new Informer(runtime, source).run();
@@ -56,7 +50,7 @@ export class Informer {
   #failures = 0;
   /** A right that it has had is not taken for lost before this. */
   #trustedUntil = 0;
-  #interruption: Interruption | undefined;
+  #interruptedSince: number | undefined;
   /** When the present watch was accepted. */
   #watchingSince: number | undefined;
 
@@ -66,8 +60,9 @@ export class Informer {
     this.#scope = { hasLabel: source.kind.hasLabel, ...source.scope };
   }
 
-  get interruption(): Interruption | undefined {
-    return this.#hasWatchedFor(HEALTHY_WATCH_MS) ? undefined : this.#interruption;
+  /** Since when the store may have missed changes. */
+  get interruptedSince(): number | undefined {
+    return this.#hasWatchedFor(HEALTHY_WATCH_MS) ? undefined : this.#interruptedSince;
   }
 
   async run(): Promise<void> {
@@ -101,11 +96,11 @@ export class Informer {
     const wasHealthy = this.#hasWatchedFor(HEALTHY_WATCH_MS);
     if (this.#hasWatchedFor(LONGEST_LIST_INTERVAL_MS)) this.#listsAfterBreaks = 0;
     this.#watchingSince = undefined;
-    if (wasHealthy) this.#interruption = undefined;
+    if (wasHealthy) this.#interruptedSince = undefined;
     if (signal.aborted) return;
     if (failure) this.#fail(failure.error, wasOpen);
     this.#failures = wasHealthy ? 0 : this.#failures + 1;
-    const askedMs = (failure?.error instanceof ApiError && failure.error.retryAfterMs) || 0;
+    const askedMs = askedWaitMs(failure?.error);
     const waitMs = Math.max(askedMs, this.#failures && backoffMs(this.#failures, FIRST_RETRY_MS, LONGEST_RETRY_MS));
     if (waitMs > 0) await sleep(clock, waitMs, signal);
   }
@@ -144,7 +139,7 @@ export class Informer {
         clock.now() + backoffMs(++this.#listsAfterBreaks, FIRST_LIST_INTERVAL_MS, LONGEST_LIST_INTERVAL_MS);
     this.#mustList = this.#owesList = false;
     this.#trustedUntil = Number.POSITIVE_INFINITY;
-    this.#interruption = undefined;
+    this.#interruptedSince = undefined;
     if (wasRestored) onRestored?.();
     onListed(undefined);
   }
@@ -153,8 +148,8 @@ export class Informer {
     const { clock, log } = this.#runtime;
     const { kind, store, onListed, onRestored } = this.#source;
     const now = clock.now();
-    const since = this.#interruption?.since ?? now;
-    this.#interruption = { since, error };
+    const since = this.#interruptedSince ?? now;
+    this.#interruptedSince = since;
     if (hasStatus(error, 403)) this.#trustedUntil = Math.min(this.#trustedUntil, now + DOUBT_REFUSAL_MS);
     const isSettled = hasStatus(error, 403)
       ? now >= this.#trustedUntil

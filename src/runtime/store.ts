@@ -3,8 +3,6 @@ import type { Listing, WatchEvent } from '../cluster/port.ts';
 import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { compacted } from './compact.ts';
 
-export { isAfter, versionOf };
-
 /** `before` is the version that this one replaces. An object that has gone is reported as it last was. */
 export type OnChange = (object: KubeObject, before?: KubeObject) => void;
 

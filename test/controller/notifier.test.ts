@@ -8,7 +8,7 @@ import { UNPACED } from '../../src/http/pace.ts';
 import { SECRET_NAME } from '../../src/notifications/config.ts';
 import { Scheduler } from '../../src/runtime/scheduler/scheduler.ts';
 import { shareOf } from '../../src/runtime/shards/share.ts';
-import { ThreadEnded } from '../../src/runtime/threads/thread.ts';
+import { ThreadEnded } from '../../src/runtime/threads/ended.ts';
 import { busy, HOOK, Office, open, PAUSED } from './office.ts';
 
 test('each event is sent once, in order, with the Rollout as it was saved with it', async () => {

@@ -9,9 +9,9 @@ import { systemClock } from '../../src/cluster/clock.ts';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { Scheduler } from '../../src/runtime/scheduler/scheduler.ts';
-import { despiteOthers } from '../../src/runtime/threads/ended.ts';
+import { despiteOthers, ThreadEnded } from '../../src/runtime/threads/ended.ts';
 import { Quarantine } from '../../src/runtime/threads/quarantine.ts';
-import { Thread, ThreadEnded } from '../../src/runtime/threads/thread.ts';
+import { Thread } from '../../src/runtime/threads/thread.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'serin-threads-'));
 const outfile = join(folder, 'program.mjs');

@@ -7,9 +7,9 @@ import { notImported, type Source } from '../../plugins/import.ts';
 import { sourceOf, wantedAmong } from '../../plugins/load.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { Scheduler } from '../../runtime/scheduler/scheduler.ts';
-import { calledFor } from '../../runtime/threads/ended.ts';
+import { calledFor, ThreadEnded } from '../../runtime/threads/ended.ts';
 import { Quarantine } from '../../runtime/threads/quarantine.ts';
-import { type Program, ThreadEnded } from '../../runtime/threads/thread.ts';
+import type { Program } from '../../runtime/threads/thread.ts';
 import type { PluginFunctions } from './plugin-thread.ts';
 
 interface Loaded {

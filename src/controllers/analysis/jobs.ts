@@ -2,10 +2,10 @@
 
 import type { AnalysisRun } from '../../api/analysis.ts';
 import type { KubeObject } from '../../api/objects.ts';
+import { versionOf } from '../../cluster/resource-version.ts';
 import { isCurrent, JOB, JOB_POD, metricOf } from '../../core/analysis/jobs.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { kindsAreReady } from '../../runtime/kind-controller.ts';
-import { versionOf } from '../../runtime/store.ts';
 
 /** The run's Jobs, as far as the cache knows them. Jobs are watched from the first run that may have one. */
 export function jobsOf(dependencies: Dependencies, key: string, run: AnalysisRun): KubeObject[] {

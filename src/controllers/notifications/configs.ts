@@ -3,6 +3,7 @@ import type { LabelSelector, ObjectMeta } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
 import { intercept } from '../../cluster/intercept.ts';
 import { hasStatus } from '../../cluster/port.ts';
+import { versionOf } from '../../cluster/resource-version.ts';
 import { CONFIG_MAP_NAME, type ConfigMap } from '../../notifications/config.ts';
 import { subscribingAnnotations } from '../../notifications/subscriptions.ts';
 import type { Notice } from '../../notifications/triggers.ts';
@@ -11,7 +12,7 @@ import type { Dependencies } from '../../runtime/dependencies.ts';
 import { inform } from '../../runtime/informer.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { holding } from '../../runtime/scheduler/waiting.ts';
-import { Store, versionOf } from '../../runtime/store.ts';
+import { Store } from '../../runtime/store.ts';
 import type { Callee, Caller } from '../../runtime/threads/calls.ts';
 import { type ConfigVersion, DATA_NEEDED, type Examination, type Failure, type Notifying } from './work.ts';
 

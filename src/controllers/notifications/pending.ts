@@ -3,8 +3,8 @@ import { REVISION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import type { Clock } from '../../cluster/clock.ts';
+import { isAfter, versionOf } from '../../cluster/resource-version.ts';
 import type { Notice } from '../../notifications/triggers.ts';
-import { isAfter, versionOf } from '../../runtime/store.ts';
 import {
   hasOversizedRecord,
   type Item,

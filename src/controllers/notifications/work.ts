@@ -11,6 +11,7 @@ import type { Variables } from '../../notifications/variables.ts';
 import { messageOf } from '../../runtime/log.ts';
 import { Secrets } from '../../runtime/secrets.ts';
 import type { Context } from '../../runtime/threads/calls.ts';
+import { Recent } from '../../runtime/threads/recent.ts';
 
 /** One version of a ConfigMap. Its data is copied to the thread only if the thread asks for it. */
 export interface ConfigVersion extends Omit<Source, 'config'> {
@@ -134,9 +135,8 @@ const BUILT_IN_SIZE = 2 ** 14;
 
 /** The configs that were used last. */
 class ParsedConfigs {
-  /** By namespace. The one that was used longest ago comes first. */
-  readonly #kept = new Map<string, { version: string; config: Config; size: number }>();
-  #size = 0;
+  /** By namespace. */
+  readonly #kept = new Recent<string, { version: string; config: Config; size: number }>(MOST_KEPT, ({ size }) => size);
 
   /** It resolves in the call's turn. */
   async of(configs: ConfigVersion[], { pace }: Context): Promise<Source[]> {
@@ -151,18 +151,7 @@ class ParsedConfigs {
       const size = Object.values(data).reduce((sum, { length }) => sum + length, BUILT_IN_SIZE);
       kept = { version, size, config: readConfig(data, isSelfService ? LARGEST.selfService : LARGEST.controller) };
     }
-    this.#drop(namespace);
-    for (const oldest of this.#kept.keys()) {
-      if (this.#size + kept.size <= MOST_KEPT) break;
-      this.#drop(oldest);
-    }
     this.#kept.set(namespace, kept);
-    this.#size += kept.size;
     return kept.config;
-  }
-
-  #drop(namespace: string): void {
-    this.#size -= this.#kept.get(namespace)?.size ?? 0;
-    this.#kept.delete(namespace);
   }
 }

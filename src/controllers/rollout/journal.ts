@@ -6,12 +6,12 @@ import { POD, REPLICA_SET, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Memory } from '../../api/schema/memory.ts';
+import { isAfter, versionOf } from '../../cluster/resource-version.ts';
 import type { Write } from '../../core/gate/gate.ts';
 import type { Decision } from '../../core/report/decision.ts';
 import type { Cache } from '../../runtime/cache.ts';
 import type { Committed } from '../../runtime/commit.ts';
 import type { Executor } from '../../runtime/executor.ts';
-import { isAfter, versionOf } from '../../runtime/store.ts';
 
 type Entry = NonNullable<Memory['journal']>[number];
 

@@ -2,10 +2,11 @@
 import type { Ref } from '../../api/kinds.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { hasStatus } from '../../cluster/port.ts';
+import { isAfter, versionOf } from '../../cluster/resource-version.ts';
 import { inform } from '../informer.ts';
 import { messageOf } from '../log.ts';
 import type { Runtime } from '../runtime.ts';
-import { isAfter, Store, versionOf } from '../store.ts';
+import { Store } from '../store.ts';
 import { heldBy, type Lease, released, save, WANTED_BY, wantedBy } from './lease.ts';
 import { type Clocks, type Instant, instantOf, Term, type Timing } from './term.ts';
 

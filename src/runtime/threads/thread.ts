@@ -11,8 +11,6 @@ import { Recent } from './recent.ts';
 import { Requests } from './requests.ts';
 import { watchOver } from './watchdog.ts';
 
-export { ThreadEnded };
-
 /** A call that is under way, and what it holds of the scheduler's. */
 interface Call extends Caller {
   fail(error: ThreadEnded): void;
