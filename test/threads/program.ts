@@ -21,6 +21,14 @@ setInterval(() => chore?.(), 10);
 serve({
   count: async () => ++count,
   fail: async () => fail(),
+  answerAndExit: async (hasExited) => {
+    process.on('exit', () => {
+      Atomics.store(hasExited, 0, 1);
+      Atomics.notify(hasExited, 0);
+    });
+    setImmediate(() => process.exit());
+    return 'last words';
+  },
   uncopyable: async () => loop,
   chatter: async () => parentPort.postMessage(null),
   untilAborted: (_, { signal, cluster }) =>

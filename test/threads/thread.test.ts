@@ -56,6 +56,21 @@ describe('a call', () => {
     expect(await call('count')).toBe(2);
   });
 
+  test('keeps an answer that a busy main thread receives together with the exit', async () => {
+    const { call, onEnd } = started();
+    await call('count');
+    await new Promise((resolve) => setImmediate(resolve));
+    const hasExited = new Int32Array(new SharedArrayBuffer(4));
+    const answer = call('answerAndExit', hasExited);
+    // The call is posted once its promises have run.
+    await Promise.resolve().then(() => new Promise((resolve) => process.nextTick(resolve)));
+    expect(Atomics.wait(hasExited, 0, 0, 50_000)).not.toBe('timed-out');
+    // Nothing shows from here when the thread has finished its teardown. If it takes longer, the answer simply comes first.
+    Atomics.wait(hasExited, 0, 1, 200);
+    expect(await answer).toBe('last words');
+    await until(() => expect(onEnd).toHaveBeenCalledOnce());
+  });
+
   test('hears its own abort and no other, and is not made once aborted', async () => {
     const { call } = started();
     const [stop, get, other] = [new AbortController(), vi.fn(never), vi.fn()];

@@ -128,10 +128,11 @@ export class Thread<F extends Functions> implements Callee<F> {
     worker.on('error', (thrown) => {
       crash = { thrown };
     });
-    // By now its last messages have been delivered. Until it serves, it has seen nothing that could be secret.
+    // Until it serves, it has seen nothing that could be secret.
     worker.on('exit', () => {
       const describe = running.pulse ? causeOfCrash : messageOf;
-      this.#end(running, crash ? describe(crash.thrown) : 'it exited', false);
+      // Node may deliver its last messages in this same tick, and an answer among them has yet to settle its call.
+      setImmediate(() => this.#end(running, crash ? describe(crash.thrown) : 'it exited', false));
     });
     return running;
   }
