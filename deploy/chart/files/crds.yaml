@@ -2207,6 +2207,9 @@ spec:
                     abortedTemplate:
                       description: The digest of a pod template that was aborted while a fault kept it from starting, or * for any.
                       type: string
+                    cause:
+                      description: Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.
+                      type: string
                     promotedAt:
                       description: When a person last promoted it, so that a repeat passes no second gate.
                       type: string

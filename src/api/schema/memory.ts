@@ -96,6 +96,10 @@ export const memorySchema = z
       .string()
       .optional()
       .describe('The digest of a pod template that was aborted while a fault kept it from starting, or * for any.'),
+    cause: z
+      .string()
+      .optional()
+      .describe('Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.'),
     promotedAt: z
       .string()
       .optional()
