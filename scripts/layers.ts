@@ -26,6 +26,7 @@ export const LAYERS: readonly string[] = [
   'core/strategy',
   'core/progress',
   'core/observe',
+  'core/guard',
   'core/checks',
   'core/analysis',
   'core/judge',

@@ -48,6 +48,8 @@ export interface PodTemplate {
 export interface Container {
   name?: string;
   image?: string;
+  /** `Always` makes an init container a sidecar. */
+  restartPolicy?: string;
 }
 
 export interface ReplicaSet extends KubeObject {
@@ -64,6 +66,7 @@ export interface ReplicaSet extends KubeObject {
 export interface Pod extends KubeObject {
   status?: {
     phase?: string;
+    startTime?: string;
     reason?: string;
     message?: string;
     conditions?: { type: string; status: string; reason?: string; message?: string; lastTransitionTime?: string }[];
@@ -84,7 +87,7 @@ export interface ContainerStatus {
 export interface ContainerState {
   waiting?: { reason?: string; message?: string };
   running?: { startedAt?: string };
-  terminated?: { exitCode?: number; reason?: string; message?: string };
+  terminated?: { exitCode?: number; reason?: string; message?: string; startedAt?: string; finishedAt?: string };
 }
 
 export interface Service extends KubeObject {

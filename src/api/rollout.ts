@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { KubeObject, LabelSelector, PodTemplate } from './objects.ts';
 import { flag, integer, labelSelector, objectFields, podTemplate, text, timestamp } from './schema/fields.ts';
+import { guardSettings } from './schema/guard.ts';
 import { type rolloutCondition, rolloutStatus } from './schema/rollout-status.ts';
 import type { canaryStep, setCanaryScale, setHeaderRoute, setMirrorRoute, stringMatch } from './schema/steps.ts';
 import { blueGreenStrategy, canaryStrategy } from './schema/strategy.ts';
@@ -37,6 +38,7 @@ export const rolloutSpecSchema = z.object({
     'How long an update may make no progress, pauses aside, before the Rollout is Degraded. Default: 600.',
   ),
   progressDeadlineAbort: flag('Aborts an update that passes its progress deadline.'),
+  guard: guardSettings.optional(),
   revisionHistoryLimit: integer('How many old ReplicaSets to keep. Default: 10.'),
   rollbackWindow: z
     .object({ revisions: integer('How many revisions before the stable one count as recent.') })

@@ -26,6 +26,8 @@ import type { StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
 import { Unanswered, withAnswers } from './plugins/unanswered.ts';
 import { HandBack } from './rollout/hand-back.ts';
+import { PodFeeds } from './rollout/pods/feeds.ts';
+import { PodReader } from './rollout/pods/reader.ts';
 import { type Prober, Probes } from './rollout/probes.ts';
 import { Reconciler } from './rollout/reconciler.ts';
 import { Releaser } from './rollout/releaser.ts';
@@ -61,7 +63,7 @@ export interface ControllerSettings extends Runtime {
 }
 
 /** The kinds that the controller runs. */
-function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls): KindController[] {
+function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls, pods: PodFeeds): KindController[] {
   const { probers = {}, namespace = 'default', analysisOnly } = settings;
   const providers = { ...settings.providers, plugin: plugins.metrics };
   if (analysisOnly) return [analysisRuns(providers, namespace)];
@@ -71,7 +73,8 @@ function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls): 
       reconcilerFor: (assignment) => {
         const { dependencies, wake } = assignment;
         const probes = new Probes(dependencies.runtime, probers, wake);
-        return new Reconciler(assignment, probes, new StepCalls(dependencies, plugins, wake));
+        const stepCalls = new StepCalls(dependencies, plugins, wake);
+        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods));
       },
     },
     analysisRuns(providers, namespace),
@@ -118,7 +121,10 @@ export async function runController(settings: ControllerSettings): Promise<void>
     statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
-    kindControllersOf(settings, plugins).map((kindController) => [kindController.kind.kind, kindController]),
+    kindControllersOf(settings, plugins, new PodFeeds(runtime)).map((kindController) => [
+      kindController.kind.kind,
+      kindController,
+    ]),
   );
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });

@@ -61,7 +61,8 @@ function decisionOf(
   startedAt: number,
   afterMs: number,
 ): Promise<Decision> {
-  const unaided = { answer: () => undefined, failure: undefined, isRefused: () => false };
+  // No write at a swap rests on a pod's crashes, which only hold an update back.
+  const unaided = { podsOf: () => ({ pods: [] }), answer: () => undefined, failure: undefined, isRefused: () => false };
   return inventory.read(rollout, (view) =>
     decide({ ...view, ...unaided, rollout, options, now: startedAt + afterMs, stampSeenAt: () => startedAt }),
   );

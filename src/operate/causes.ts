@@ -1,9 +1,9 @@
 // What lies under a wait or a failure: pods that do not come up, and measurements that went badly.
 import { isOutcome } from '../api/analysis.ts';
+import type { Trouble } from '../core/model/guard.ts';
 import type { AnalysisRunView, MetricView } from './view/analysis.ts';
 import type { ReplicaSetView } from './view/pods.ts';
 import type { RolloutView } from './view/rollout.ts';
-import type { Trouble } from './view/trouble.ts';
 
 export interface Cause {
   kind: Trouble['kind'] | 'metric';

@@ -60,6 +60,7 @@ export function snapshot(rollout, replicaSets, others = []): any {
       others.filter(
         (object) => object.kind === kind.kind && object.metadata.ownerReferences?.[0]?.name === owner?.metadata.name,
       ),
+    podsOf: () => ({ pods: [] }),
     stampSeenAt: () => NOW,
     answer: () => undefined,
     failure: undefined,

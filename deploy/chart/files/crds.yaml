@@ -1606,6 +1606,21 @@ spec:
                 progressDeadlineAbort:
                   description: Aborts an update that passes its progress deadline.
                   type: boolean
+                guard:
+                  type: object
+                  description: Holds an update after a crash of its pods, and stops one whose pods keep crashing.
+                  properties:
+                    action:
+                      description: "What to do when the new pods keep crashing: Abort, Pause or Off. Default: Abort."
+                      x-kubernetes-preserve-unknown-fields: true
+                    restarts:
+                      description: "How many crashes it takes, at the least. Default: 3."
+                      type: integer
+                      format: int32
+                    upSeconds:
+                      description: "How long a pod that has crashed must be ready before the update goes on. Default: 60."
+                      type: integer
+                      format: int32
                 revisionHistoryLimit:
                   description: "How many old ReplicaSets to keep. Default: 10."
                   type: integer
@@ -1659,7 +1674,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods or WorkloadRestored.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, Crashing, StableCrashing or WorkloadRestored.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -2207,6 +2222,73 @@ spec:
                     abortedTemplate:
                       description: The digest of a pod template that was aborted while a fault kept it from starting, or * for any.
                       type: string
+                    guard:
+                      type: object
+                      required:
+                        - podHash
+                        - crashes
+                        - stableCrashes
+                        - inARow
+                        - evidence
+                        - stableShare
+                      description: Present during an update in which a pod has crashed.
+                      properties:
+                        podHash:
+                          type: string
+                          description: The candidate that this is about.
+                        crashes:
+                          type: integer
+                          description: The crashes of the candidate's pods.
+                          format: int32
+                        stableCrashes:
+                          type: integer
+                          description: The crashes of the stable's pods in the same time.
+                          format: int32
+                        inARow:
+                          type: integer
+                          description: The candidate's latest crashes that each ended a short run, with none of the stable's between.
+                          format: int32
+                        evidence:
+                          type: number
+                          description: The log of the likelihood ratio that the candidate crashes more than the stable.
+                        stableShare:
+                          type: number
+                          description: The largest share of the stable's pods that have been recovering at once.
+                        restarts:
+                          description: "For each pod that has restarted, by the end of its uid: how many restarts have been looked at."
+                          type: object
+                          additionalProperties:
+                            type: integer
+                            format: int32
+                        last:
+                          description: The candidate's latest crash.
+                          type: object
+                          required:
+                            - container
+                            - reason
+                            - at
+                          properties:
+                            container:
+                              type: string
+                              description: Its container.
+                            reason:
+                              type: string
+                              description: How it ended.
+                            at:
+                              type: string
+                              description: When Serin counted it.
+                        suspectedAt:
+                          description: Since when the crashes have been enough to act on.
+                          type: string
+                        acceptedAt:
+                          description: When a person last promoted the update past its crashes.
+                          type: string
+                        paused:
+                          description: The guard has paused the update.
+                          type: boolean
+                        promoted:
+                          description: Set it to promote the update past the crashes so far.
+                          type: boolean
                     cause:
                       description: Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.
                       type: string

@@ -5,6 +5,7 @@ import { type Rollout, type RolloutSpec, rolloutSpecSchema } from '../rollout.ts
 import { checkAdditions } from './additions.ts';
 import { checkBlueGreen } from './blue-green.ts';
 import { checkCanary } from './canary.ts';
+import { checkGuard } from './guard.ts';
 import { checkPods } from './pods.ts';
 import { type Problems, problem, under } from './problems.ts';
 import { checkShape, nestsDeeperThan } from './shape.ts';
@@ -44,6 +45,7 @@ function checkSpec(spec: RolloutSpec): Problems {
   return [
     ...checkNumbers(spec),
     ...checkPods(spec),
+    ...under(['guard'], checkGuard(spec.guard)),
     ...under(['strategy'], [...checkStrategy(spec), ...checkAdditions(spec)]),
   ];
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { guardRecord } from './guard.ts';
 
 const noticeSchema = z.object({
   trigger: z.string().describe('The trigger that called for it.'),
@@ -96,6 +97,7 @@ export const memorySchema = z
       .string()
       .optional()
       .describe('The digest of a pod template that was aborted while a fault kept it from starting, or * for any.'),
+    guard: guardRecord.optional(),
     cause: z
       .string()
       .optional()

@@ -16,6 +16,7 @@ import { runDeployments } from './deployments.ts';
 import { evict } from './evictions.ts';
 import { refuseUnknownFields } from './field-validation.ts';
 import { collectGarbage } from './garbage.ts';
+import type { PodFaults } from './pod-objects.ts';
 import { type PodBehaviour, ReplicaSets } from './replica-sets.ts';
 import { type EtcdSnapshot, Store, sameKind } from './store.ts';
 import { Watches } from './watches.ts';
@@ -24,6 +25,8 @@ export interface EmbeddedOptions {
   clock?: VirtualClock;
   /** Default: every pod is ready after a second. */
   podStartup?: PodBehaviour;
+  /** Default: none. Pods crash only once they are objects in the store. */
+  podFaults?: PodFaults;
   /** How long Kubernetes' own controllers take to react to a change. Default: 50. */
   reactionMs?: number;
   /** How many writes back a watch can start. Default: 1,000. */
@@ -55,7 +58,7 @@ export class EmbeddedCluster implements Cluster {
     this.#knownFieldsOf = options.knownFieldsOf ?? [];
     this.clock = clock ?? new VirtualClock();
     this.store = new Store(this.clock);
-    this.pods = new ReplicaSets(this.store, this.clock, podStartup, reactionMs);
+    this.pods = new ReplicaSets(this.store, this.clock, podStartup, options.podFaults ?? (() => undefined), reactionMs);
     this.watches = new Watches(this.store, this.clock, historyLimit);
     runDeployments(this.store, this.clock, reactionMs);
     collectGarbage(this.store, this.clock, reactionMs);

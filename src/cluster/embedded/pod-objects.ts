@@ -1,29 +1,56 @@
 import { POD, type Ref, refTo } from '../../api/kinds.ts';
-import { controlledBy, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
+import { controlledBy, type KubeObject, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
 import type { Clock } from '../clock.ts';
-import { timestamp } from './admission.ts';
-import type { Cohort } from './pods.ts';
+import { nextChangeOf, statusOf } from './pod-status.ts';
+import type { Cohort, ExitReason } from './pods.ts';
 import { type Store, sameKind } from './store.ts';
 
-/** Hears of a pod that someone other than its ReplicaSet deleted. */
-type OnLoss = (replicaSet: ReplicaSet, pod: Cohort) => void;
+/** What is wrong with the pods of a template. Asked whenever a pod is created or its status changes. */
+export type PodFaults = (namespace: string, template: PodTemplate) => Faults | undefined;
+
+export interface Faults {
+  /** From becoming ready until the container exits, to be restarted with the kubelet's back-off. */
+  crashesAfterMs?: number | undefined;
+  /** Default: Error. */
+  reason?: ExitReason | undefined;
+  /** Its pods never start, and say so. */
+  cannotPull?: boolean | undefined;
+}
+
+interface Listener {
+  /** Someone other than its ReplicaSet has deleted the pod. */
+  lost(replicaSet: ReplicaSet, pod: Cohort): void;
+  crashed(replicaSet: ReplicaSet, pod: Cohort, reason: ExitReason): void;
+}
+
+interface Running {
+  ref: Ref;
+  pod: Cohort;
+  replicaSet: ReplicaSet;
+  cancelTimer?: (() => void) | undefined;
+}
 
 /** Keeps an object in the store for each pod that it is given. A pod stops at once: none is ever seen terminating. */
 export class PodObjects {
   readonly #store: Store;
   readonly #clock: Clock;
+  readonly #faults: PodFaults;
+  readonly #listener: Listener;
   /** By the pod's name, which is unique across namespaces. */
-  readonly #running = new Map<string | undefined, { ref: Ref; pod: Cohort; replicaSet: ReplicaSet }>();
+  readonly #running = new Map<string | undefined, Running>();
   #named = 0;
 
-  constructor(store: Store, clock: Clock, onLoss: OnLoss) {
+  constructor(store: Store, clock: Clock, faults: PodFaults, listener: Listener) {
+    this.#faults = faults;
+    this.#listener = listener;
     this.#store = store;
     this.#clock = clock;
     store.onChange(({ kind, before, after }) => {
       const lost = !after && sameKind(kind, POD) && this.#running.get(before?.metadata.name);
       if (!lost) return;
       this.#running.delete(lost.pod.name);
-      onLoss(lost.replicaSet, lost.pod);
+      lost.cancelTimer?.();
+      listener.lost(lost.replicaSet, lost.pod);
     });
   }
 
@@ -38,25 +65,32 @@ export class PodObjects {
     this.#running.set(pod.name, { ref: refTo(POD, object), pod, replicaSet });
     this.#store.create(POD, object, pod.createdAt);
     this.report(pod);
-    const startsIn = pod.readyAt - this.#clock.now();
-    if (startsIn > 0 && startsIn < Infinity) this.#clock.after(startsIn, () => this.report(pod));
   }
 
-  /** Writes the pod's status, as a kubelet would. */
-  report({ name, readyAt, createdAt, failedAt }: Cohort): void {
-    const ref = this.#running.get(name)?.ref;
-    if (!ref) return;
-    const ready = readyAt <= this.#clock.now();
-    const lastTransitionTime = timestamp(ready ? readyAt : (failedAt ?? createdAt));
-    const conditions = [{ type: 'Ready', status: ready ? 'True' : 'False', lastTransitionTime }];
-    const phase = ready || failedAt !== undefined ? 'Running' : 'Pending';
-    this.#store.patch(ref, { status: { phase, conditions } }, 'status');
+  /** Writes the pod's status, as a kubelet would, and again whenever time changes it. */
+  report(pod: Cohort): void {
+    const running = this.#running.get(pod.name);
+    if (!running) return;
+    const now = this.#clock.now();
+    const { ref, replicaSet } = running;
+    const {
+      crashesAfterMs = Infinity,
+      reason = 'Error',
+      cannotPull = false,
+    } = this.#faults(ref.namespace, pod.template) ?? {};
+    const isReady = pod.readyAt <= now;
+    const waitMs = (isReady ? pod.readyAt + crashesAfterMs : nextChangeOf(pod, now)) - now;
+    const then = (): void => (isReady ? this.#listener.crashed(replicaSet, pod, reason) : this.report(pod));
+    running.cancelTimer?.();
+    running.cancelTimer = waitMs < Infinity ? this.#clock.after(Math.max(0, waitMs), then) : undefined;
+    this.#store.patch(ref, { status: statusOf(pod, cannotPull, now) }, 'status');
   }
 
   delete({ name }: Cohort): void {
-    const ref = this.#running.get(name)?.ref;
+    const running = this.#running.get(name);
     this.#running.delete(name);
-    if (ref) this.#store.delete(ref);
+    running?.cancelTimer?.();
+    if (running) this.#store.delete(running.ref);
   }
 }
 

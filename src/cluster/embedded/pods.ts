@@ -12,6 +12,23 @@ export interface Cohort {
   failedAt: number | undefined;
   /** A pod that is an object in the store has a name, and a cohort to itself. */
   name: string | undefined;
+  /** The latest. Only a pod that has a name can crash. */
+  crash?: Crash | undefined;
+}
+
+/** `Unknown` follows a reboot of the node. */
+export type ExitReason = 'Error' | 'OOMKilled' | 'Unknown';
+
+export interface Crash {
+  /** With this one. */
+  count: number;
+  /** Since the kubelet last forgot its back-off. */
+  inARow: number;
+  reason: ExitReason;
+  /** The run that it ended. */
+  startedAt: number;
+  at: number;
+  restartAt: number;
 }
 
 export interface PodCounts {
@@ -111,6 +128,19 @@ export class Pods {
 
   makeReady(count: number, now: number): Cohort[] {
     return this.#change(count, this.#unready(now), { readyAt: now });
+  }
+
+  /** Oldest first, of those that are ready or else of those whose container is running and has yet to be. */
+  running(state: 'ready' | 'starting', now: number): Cohort[] {
+    this.unsettle();
+    return state === 'ready'
+      ? this.#ready(now)
+      : this.#unready(now).filter(({ crash }) => now >= (crash?.restartAt ?? 0));
+  }
+
+  change(pod: Cohort, change: Partial<Cohort>): void {
+    this.unsettle();
+    this.#change(1, [pod], change);
   }
 
   #ready(now: number): Cohort[] {

@@ -1,8 +1,9 @@
 import { REPLICA_SET, refTo } from '../../api/kinds.ts';
 import type { KubeObject, PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Clock } from '../clock.ts';
-import { PodObjects } from './pod-objects.ts';
-import { type Cohort, type PodCounts, Pods } from './pods.ts';
+import { type PodFaults, PodObjects } from './pod-objects.ts';
+import { nextCrash } from './pod-status.ts';
+import { type Cohort, type ExitReason, type PodCounts, Pods } from './pods.ts';
 import { type Change, type Store, sameKind } from './store.ts';
 
 /** Milliseconds from a pod's creation until it is ready; Infinity for never. A function is asked once for each pod. */
@@ -24,11 +25,13 @@ export class ReplicaSets {
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #behaviour: PodBehaviour;
+  readonly #faults: PodFaults;
   readonly #reactionMs: number;
   readonly #byUid = new Map<string | undefined, Managed>();
   #objects: PodObjects | undefined;
 
-  constructor(store: Store, clock: Clock, behaviour: PodBehaviour, reactionMs: number) {
+  constructor(store: Store, clock: Clock, behaviour: PodBehaviour, faults: PodFaults, reactionMs: number) {
+    this.#faults = faults;
     this.#store = store;
     this.#clock = clock;
     this.#behaviour = behaviour;
@@ -39,9 +42,10 @@ export class ReplicaSets {
   /** From now on every pod, past or future, is an object in the store. Until then pods are only counted. */
   expose(): void {
     if (this.#objects) return;
-    this.#objects = new PodObjects(this.#store, this.#clock, (replicaSet, pod) =>
-      this.#disturb(replicaSet, (pods) => pods.remove(pod)),
-    );
+    this.#objects = new PodObjects(this.#store, this.#clock, this.#faults, {
+      lost: (replicaSet, pod) => this.#disturb(replicaSet, (pods) => pods.remove(pod)),
+      crashed: (replicaSet, pod, reason) => this.#crash(replicaSet, pod, reason),
+    });
     for (const managed of this.#byUid.values()) this.#add(managed, managed.pods.drain());
   }
 
@@ -64,6 +68,28 @@ export class ReplicaSets {
   /** Pods vanish, ready ones first, and the ReplicaSet replaces them. */
   kill(replicaSet: KubeObject, count = Infinity): void {
     this.#disturb(replicaSet, (pods, now) => this.#delete(pods.kill(count, now)));
+  }
+
+  /** Containers exit once and are restarted, in pods that are ready or else in those that are starting. `choose` picks among them. */
+  crash(
+    replicaSet: KubeObject,
+    choose: (pods: Cohort[]) => Cohort[],
+    reason: ExitReason = 'Error',
+    state: 'ready' | 'starting' = 'ready',
+  ): void {
+    this.expose();
+    const pods = this.#byUid.get(replicaSet.metadata.uid)?.pods.running(state, this.#clock.now()) ?? [];
+    for (const pod of choose(pods)) this.#crash(replicaSet, pod, reason);
+  }
+
+  #crash(replicaSet: KubeObject, pod: Cohort, reason: ExitReason): void {
+    this.#disturb(replicaSet, (pods, now) => {
+      const crash = nextCrash(pod, reason, now);
+      const startup = this.#behaviour(replicaSet.metadata.namespace ?? '', pod.template);
+      const readyAt = crash.restartAt + (typeof startup === 'number' ? startup : startup());
+      pods.change(pod, { crash, readyAt, failedAt: pod.readyAt <= now ? now : pod.failedAt });
+      this.#report([pod]);
+    });
   }
 
   #disturb(replicaSet: KubeObject, change: (pods: Pods, now: number) => void): void {
@@ -130,7 +156,8 @@ export class ReplicaSets {
 
   #newPods({ metadata, spec: { template } }: ReplicaSet, wanted: number): Cohort[] {
     const createdAt = this.#clock.now();
-    const startup = this.#behaviour(metadata.namespace ?? '', template);
+    const namespace = metadata.namespace ?? '';
+    const startup = this.#faults(namespace, template)?.cannotPull ? Infinity : this.#behaviour(namespace, template);
     const cohort = (count: number, ms: number): Cohort => {
       return { count, createdAt, template, readyAt: createdAt + ms, failedAt: undefined, name: undefined };
     };

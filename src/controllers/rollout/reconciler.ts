@@ -16,6 +16,7 @@ import { asksForPods } from '../../runtime/scheduler/priority.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { Journal, withJournal } from './journal.ts';
+import type { PodReader } from './pods/reader.ts';
 import type { Probes } from './probes.ts';
 import { ScalingTurn } from './scaling-turn.ts';
 import type { StepCalls } from './step-calls.ts';
@@ -31,8 +32,9 @@ export class Reconciler {
   readonly #journal: Journal;
   readonly #scalingTurn: ScalingTurn;
   readonly #committer: Committer;
+  readonly #pods: PodReader;
 
-  constructor(assignment: Assignment, probes: Probes, stepCalls: StepCalls) {
+  constructor(assignment: Assignment, probes: Probes, stepCalls: StepCalls, pods: PodReader) {
     const { key, ref, dependencies } = assignment;
     this.#scalingTurn = new ScalingTurn(assignment);
     this.#key = key;
@@ -40,6 +42,7 @@ export class Reconciler {
     this.#dependencies = dependencies;
     this.#probes = probes;
     this.#stepCalls = stepCalls;
+    this.#pods = pods;
     this.#committer = new Committer(ref, dependencies);
     this.#journal = new Journal(dependencies.cache, dependencies.executor);
   }
@@ -54,11 +57,13 @@ export class Reconciler {
     const workload = replicaSets;
     if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, workload, options.plugins))) return {};
 
+    this.#pods.distrustIfRestored();
     const view = viewOf(cache, reads, this.#key, rollout, workload);
     const snapshot = this.#snapshot(rollout, view);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     const decision = withJournal(decided);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
+    if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf))) return {};
     const mustWait = this.#scalingTurn.mustWait(snapshot, decision, urgent);
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))
@@ -76,12 +81,14 @@ export class Reconciler {
 
   stop(): void {
     this.#stepCalls.stop();
+    this.#pods.stop();
     this.#scalingTurn.leave();
   }
 
   async #commit(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
     const committed = await this.#committer.commit(rollout, decision, urgent);
     this.#journal.note(committed, decision);
+    if (committed.saved) this.#pods.follow(decision.pods);
     if (committed.saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     // Its retries would otherwise keep a place from the updates that can move.
     if (this.#committer.failure) this.#scalingTurn.leave();
@@ -96,6 +103,7 @@ export class Reconciler {
   async #commitStatus(rollout: Rollout, decision: Decision): Promise<Outcome> {
     const { saved, failed, retryAfterMs } = await this.#committer.commitStatus(rollout, decision);
     if (saved) this.#journal.noteUnsent(rollout.status, decision);
+    if (saved) this.#pods.follow(decision.pods);
     return { postponed: true, failed, retryAfterMs, wakeAt: decision.wakeAt };
   }
 
@@ -130,6 +138,7 @@ export class Reconciler {
       rollout,
       stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
+      podsOf: (revision) => this.#pods.read(revision),
       stepReply: this.#stepCalls.reply,
       failure: this.#committer.failure,
       isRefused: (ref) => this.#committer.failureOf(ref)?.isRefused === true,

@@ -7,6 +7,7 @@ import { describeProblem, type Problem } from '../../api/problem.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { type Installed, lackingMetricPlugins, NO_PLUGINS } from '../model/plugins.ts';
 import { agendaOf, type Item } from './agenda.ts';
+import { literalValues, withSettingsFilled } from './arguments.ts';
 import { compact, dueAt, pendingOf, type Reading, turnOf, withReading } from './results.ts';
 import { type Verdict, verdictOn, verdictWhenCutShort } from './verdict.ts';
 
@@ -69,13 +70,14 @@ function lackingProviders(items: Item[], { providers, plugins = NO_PLUGINS }: Ru
 }
 
 /** The metric's result with its reading, if there is one for this turn, and with its verdict, if it has reached one. */
-function advanced({ name, dryRun, limits, retention }: Item, { run, readings }: RunSnapshot): MetricResult {
+function advanced({ name, metric, dryRun, limits, retention }: Item, { run, readings }: RunSnapshot): MetricResult {
   const stored = storedResult(run, name) ?? { name, phase: 'Running', ...(dryRun && { dryRun }) };
   if (isOutcome(stored.phase)) return stored;
   const reading = readings.find(({ metric, turn }) => metric === name && turn === turnOf(stored));
   const result = reading ? withReading(stored, reading, retention) : stored;
   const { phase, message } = reading?.measurement ?? {};
-  const verdict = reading?.final && isOutcome(phase) ? { phase, message } : verdictOn(result, limits);
+  const conditions = withSettingsFilled(metric, literalValues(run.spec.args));
+  const verdict = reading?.final && isOutcome(phase) ? { phase, message } : verdictOn(result, limits, conditions);
   return verdict ? compact({ ...result, ...verdict }) : result;
 }
 

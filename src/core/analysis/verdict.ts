@@ -1,6 +1,7 @@
 // When a metric ends, and how.
 
-import type { AnalysisRun, MetricResult, Outcome } from '../../api/analysis.ts';
+import type { AnalysisRun, Metric, MetricResult, Outcome } from '../../api/analysis.ts';
+import { quoted } from '../../api/checks/problems.ts';
 import { EXPERIMENT } from '../../api/kinds.ts';
 import { ANALYSIS_TYPE } from '../../api/labels.ts';
 import { controllerOf } from '../../api/objects.ts';
@@ -13,12 +14,15 @@ export interface Verdict {
   message?: string | undefined;
 }
 
+/** With no secret argument filled in. */
+type Conditions = Pick<Metric, 'successCondition' | 'failureCondition'>;
+
 /** Undefined while the metric must go on. A limit that is broken outranks any success. */
-export function verdictOn(result: MetricResult, limits: Limits): Verdict | undefined {
+export function verdictOn(result: MetricResult, limits: Limits, conditions: Conditions): Verdict | undefined {
   const { count = 0, failed = 0, inconclusive = 0, consecutiveError = 0, consecutiveSuccess = 0 } = result;
   const broken = (phase: Outcome, tally: string, limit: keyof Limits): Verdict => ({
     phase,
-    message: `${tally}, above ${limit} (${limits[limit]})${lastOf(result)}`,
+    message: `${tally}, above ${limit} (${limits[limit]})${lastOf(result, conditions)}`,
   });
   if (limits.failureLimit >= 0 && failed > limits.failureLimit) {
     return broken('Failed', some(failed, 'failed measurement'), 'failureLimit');
@@ -55,10 +59,15 @@ function isGate(run: AnalysisRun): boolean {
   return controllerOf(run)?.kind === EXPERIMENT.kind || (role !== undefined && role !== 'Background');
 }
 
-function lastOf({ measurements }: MetricResult): string {
+function lastOf({ measurements }: MetricResult, { successCondition, failureCondition }: Conditions): string {
   const { message, value } = measurements?.at(-1) ?? {};
   if (message) return `; the last: ${message}`;
-  return value ? `; the last value was ${value}` : '';
+  if (!value) return '';
+  const rules = [
+    successCondition && `success is ${quoted(successCondition.trim())}`,
+    failureCondition && `failure is ${quoted(failureCondition.trim())}`,
+  ].filter(Boolean);
+  return `; the last value was ${value}${rules.length > 0 ? `, where ${rules.join(' and ')}` : ''}`;
 }
 
 function some(count: number, noun: string): string {

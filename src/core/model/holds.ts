@@ -20,6 +20,8 @@ export type Hold = {
 } & (
   | { reason: 'invalid-spec' | 'invalid-check' | 'route-leaving' | 'stable-lost' | 'uncreated' | 'cut-off' }
   | { reason: 'paused' | 'pause-step' }
+  | { reason: 'crashed' | 'guard-pause' }
+  | { reason: 'pods-unread'; cause: string | undefined }
   | { reason: 'inconclusive'; check: Check }
   | { reason: 'unwatched'; background: Check; cause: string }
 );

@@ -3,7 +3,8 @@
 import type { Kind, Ref } from '../../api/kinds.ts';
 import type { KubeObject, LabelSelector } from '../../api/objects.ts';
 import type { Probe } from '../../routers/router.ts';
-import type { Workload } from '../../workloads/workload.ts';
+import type { Revision, Workload } from '../../workloads/workload.ts';
+import type { PodReading } from './guard.ts';
 import type { Installed } from './plugins.ts';
 
 export interface Options {
@@ -30,6 +31,8 @@ export interface Snapshot {
   list(kind: Kind, namespace: string): readonly KubeObject[];
   /** In the Rollout's namespace. With no owner, those that have none. */
   ownedBy(kind: Kind, owner: KubeObject | undefined): readonly KubeObject[];
+  /** As far as an earlier Decision has asked for them. */
+  podsOf(revision: Revision): PodReading;
   /** When this controller first saw this stamp on the object. The write that set it landed no later. */
   stampSeenAt(ref: Ref, stamp: { to: string; at: number }): number;
   /** The answer to a probe that an earlier Decision asked about the object as it still stands. */

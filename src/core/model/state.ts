@@ -5,6 +5,7 @@ import type { Lookup } from '../../routers/router.ts';
 import { podsOfReferenced, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { Revision, Workload } from '../../workloads/workload.ts';
 import type { Checks } from './checks.ts';
+import type { CrashLoop, Guard, PodReading } from './guard.ts';
 import type { Hold } from './holds.ts';
 import { fewestAvailable, type Limits, sum } from './limits.ts';
 import type { StableSide } from './routing.ts';
@@ -33,7 +34,10 @@ export interface ObservedState {
   faults: Faults;
   update: UpdateState;
   checks: Checks;
+  guard: Guard;
+  stableCrashing: CrashLoop | 'as-before' | undefined;
   holds: readonly Hold[];
+  podsOf(revision: Revision): PodReading;
   get: Lookup;
 }
 
@@ -108,7 +112,7 @@ export interface Aborted extends UpdateRecord {
   phase: 'aborted';
   start?: undefined;
   at: number;
-  /** It is new in the pass that records it. The cause is known only then, and only if Serin itself aborts. */
+  /** It is new in the pass that records it. The cause is known only then, and is undefined if a person aborts. */
   isNew: boolean;
   cause?: string | undefined;
 }

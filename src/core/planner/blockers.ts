@@ -24,6 +24,7 @@ import {
 } from '../model/state.ts';
 import { settingsAt } from '../model/steps.ts';
 import type { Leaving } from '../model/traffic.ts';
+import { isLastingHold } from '../progress/holds.ts';
 import { creationOf } from './checks.ts';
 import { selectorsToYield } from './selectors.ts';
 
@@ -38,6 +39,7 @@ export function blockerOf(state: GateState, gate: Gate): Found {
 function inUpdate(state: GateState, gate: Gate): Found {
   const { intent, current, limits, strategy } = state;
   return (
+    hold(state, isLastingHold) ??
     checks(state) ??
     trafficToReturn(state) ??
     pods(current, requiredOf(state, isPromoting(state) ? limits.replicas : targetOf(intent, current).size)) ??

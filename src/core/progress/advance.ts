@@ -2,6 +2,7 @@ import { isOutcome } from '../../api/analysis.ts';
 import { describeRef } from '../../api/kinds.ts';
 import { describeCheck } from '../checks/checks.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
+import { describeCrashes, podTrouble } from '../guard/words.ts';
 import type { Blocker } from '../model/blockers.ts';
 import { activeChecks } from '../model/checks.ts';
 import { isHeld } from '../model/holds.ts';
@@ -26,12 +27,14 @@ export function advance(
   if (!update.stableUnhealthy && isStableUnhealthy(state, progress)) return { ...update, stableUnhealthy: true };
   const next = isCutOff ? undefined : nextStep(state, update, blocker === undefined && !isHeld(state, 'growth'));
   if (next || now < dueAt(state, progress) || !rollout.spec.progressDeadlineAbort) return next;
-  return aborted(update, now, `${describeRef(current.ref)} has timed out progressing`);
+  const causes = [podTrouble(state, true), `${describeRef(current.ref)} has timed out progressing`];
+  return aborted(update, now, causes.filter(Boolean).join(', and '));
 }
 
 function whyFailed(state: ObservedState): string | undefined {
   const { run } = state.checks.plugins;
   const failed = activeChecks(state.checks).find(({ phase }) => phase === 'Failed' || phase === 'Error');
+  if (state.guard.aborts) return describeCrashes(state.guard, state.current);
   if (failed) return describeCheck(failed);
   return run?.phase === 'Failed' ? describeEntry(run) : whyExperimentIsCutOff(state);
 }

@@ -13,6 +13,7 @@ import { isLost, type ObservedState } from '../model/state.ts';
 import { deadlineMsOf } from '../model/strategy.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
 import { hasNewSteps } from './commands.ts';
+import { isLastingHold } from './holds.ts';
 
 export type Progress = NonNullable<Memory['progress']>;
 
@@ -32,7 +33,7 @@ export function progressOf(state: ObservedState, intent: Intent, blocker: Blocke
     current: Math.min(current.size, current.reported.available),
     stable: Math.min(stable.size, stable.reported.available),
     // While a route is leaving, no condition tells of a pause.
-    stopped: Boolean(state.checks.step?.phase || (state.leaving && isHeld(state, 'deadline'))) || undefined,
+    stopped: Boolean(isChecking(state) || (state.leaving && isHeld(state, 'deadline'))) || undefined,
   };
   if (!last || isNew || hasNewSteps(rollout) || update.start || update.step !== last.step) return fresh;
   if (fresh.stopped !== last.stopped) return fresh;
@@ -48,6 +49,11 @@ export function progressOf(state: ObservedState, intent: Intent, blocker: Blocke
     current: Math.max(last.current, fresh.current),
     stable: Math.max(last.stable, fresh.stable),
   };
+}
+
+/** A check that has passed stops the deadline no longer, if it is the guard that the step waits for. */
+function isChecking({ checks: { step }, holds }: ObservedState): boolean {
+  return Boolean(step?.phase) && !(step?.phase === 'Successful' && holds.some(isLastingHold));
 }
 
 function wasStopped({ conditions = [] }: RolloutStatus): boolean {

@@ -12,6 +12,9 @@ import { stepsOf } from '../model/strategy.ts';
 import type { Observation } from '../observe/observe.ts';
 import { isCutOff } from './cut-off.ts';
 
+/** A watch that has been interrupted says nothing when it is well again. */
+const LOOK_AGAIN_MS = 2000;
+
 /** These hold with or without an update. They are known before the checks are, so only they can block `start`. */
 export function holdsOfSpec({ rollout, faults, leaving }: Observation, update: UpdateState, stable: Revision): Hold[] {
   // Taking traffic off a route is work of Serin's own, so only a person's pause stops the progress deadline meanwhile.
@@ -37,7 +40,11 @@ export function holdsOfUpdate(state: ObservedState): Hold[] {
   const hasPods = current.size > 0 || limits.replicas === 0;
   const until = pauseEndsAt(state);
   const inconclusive = activeChecks(checks).filter(({ phase, overruled }) => phase === 'Inconclusive' && !overruled);
+  const crashes = holdsOfGuard(state);
+  // A pause that is over would hide what the update really waits for, and keep its deadline from running.
+  const isOutlasted = now >= until && crashes.some(isLastingHold);
   return holdsAmong([
+    ...crashes,
     // The stable gives up nothing for a revision that the API server may yet refuse.
     !current.object && { reason: 'uncreated', blocks: ['growth'] },
     ...inconclusive.map(
@@ -47,11 +54,12 @@ export function holdsOfUpdate(state: ObservedState): Hold[] {
         blocks: ['steps', 'deadline', ...growthUnlessPaused(rollout, update)],
       }),
     ),
-    update.atStep.state === 'paused' && {
-      reason: 'pause-step',
-      until,
-      blocks: now < until ? ['steps', 'deadline'] : ['deadline'],
-    },
+    update.atStep.state === 'paused' &&
+      !isOutlasted && {
+        reason: 'pause-step',
+        until,
+        blocks: now < until ? ['steps', 'deadline'] : ['deadline'],
+      },
     background && unstarted && { reason: 'unwatched', background, cause: unstarted, blocks: ['steps'] },
     background &&
       unmeasured && {
@@ -62,6 +70,26 @@ export function holdsOfUpdate(state: ObservedState): Hold[] {
       },
     isCutOff(state) && { reason: 'cut-off', blocks: ['steps'] },
   ]);
+}
+
+function holdsOfGuard({ rollout, update, guard, now }: ObservedState): Hold[] {
+  const { record, recovering, unread } = guard;
+  const further: Activity[] = ['steps', ...growthUnlessPaused(rollout, update)];
+  return holdsAmong([
+    record?.paused && { reason: 'guard-pause', blocks: [...further, 'deadline'] },
+    recovering && { reason: 'crashed', until: recovering.until, blocks: further },
+    unread && {
+      reason: 'pods-unread',
+      cause: unread.cause,
+      until: now + LOOK_AGAIN_MS,
+      blocks: unread.cause ? further : ['steps'],
+    },
+  ]);
+}
+
+/** Pods that are merely being listed are there in a moment, which is not worth a change of the status. */
+export function isLastingHold(hold: Hold): boolean {
+  return hold.reason === 'crashed' || (hold.reason === 'pods-unread' && hold.cause !== undefined);
 }
 
 /** At a pause step the candidate has all that it has earned, and goes on following N. */

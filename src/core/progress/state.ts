@@ -2,6 +2,8 @@ import { refKey } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { checksAt } from '../checks/checks.ts';
 import { pluginStepsAt } from '../checks/step-plugins.ts';
+import { stableCrashLoopOf } from '../guard/stable.ts';
+import type { Guard } from '../model/guard.ts';
 import { isHeld } from '../model/holds.ts';
 import { limitsOf } from '../model/limits.ts';
 import { recordedSide } from '../model/routing.ts';
@@ -16,8 +18,13 @@ import { observeTraffic } from '../observe/traffic.ts';
 import { holdsOfSpec, holdsOfUpdate } from './holds.ts';
 
 /** What was observed, as it bears on an update that stands here. One pass may go through several such states. */
-export function observedState(snapshot: Snapshot, observation: Observation, update: UpdateState): ObservedState {
-  const { now, workload, get } = snapshot;
+export function observedState(
+  snapshot: Snapshot,
+  observation: Observation,
+  update: UpdateState,
+  guard: Guard,
+): ObservedState {
+  const { now, workload, get, podsOf } = snapshot;
   const { rollout, referenced, leaving, faults, ownedChecks: owned } = observation;
   const { all: revisions, current } = observation.revisions;
   const stable = update.phase === 'completed' ? current : observation.revisions.stable;
@@ -40,7 +47,8 @@ export function observedState(snapshot: Snapshot, observation: Observation, upda
     owned,
     backends: weightedBackends(snapshot, rollout, step, traffic.settleMs),
   };
-  const pods = { workload, revisions, current, stable, restart, referenced };
+  const stableCrashing = stableCrashLoopOf(snapshot, rollout, stable);
+  const pods = { workload, revisions, current, stable, restart, referenced, guard, stableCrashing, podsOf };
   const state = { now, rollout, strategy, limits, traffic, leaving, faults, update, checks, holds, get, ...pods };
   return { ...state, holds: [...holds, ...holdsOfUpdate(state)] };
 }

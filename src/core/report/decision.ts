@@ -5,6 +5,7 @@ import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Gate, Write } from '../gate/gate.ts';
 import type { GateState } from '../gate/moves.ts';
 import type { Blocker } from '../model/blockers.ts';
+import type { PodInterest } from '../model/guard.ts';
 import type { Question, StepCall, ToConfirm } from '../model/snapshot.ts';
 import type { Progress } from '../progress/deadline.ts';
 
@@ -32,6 +33,9 @@ export interface Decision extends Commit<RolloutStatus> {
   questions: Question[];
   /** It follows a saved status, which announces it. */
   stepCall?: StepCall | undefined;
+  pods?: PodInterest | undefined;
+  /** The revision, by its hash, of which the Decision rests on knowing every crash. */
+  confirmPodsOf?: string | undefined;
   /** When to look again if nothing changes. */
   wakeAt: number | undefined;
   /** The Decision rests on these being as the cache has them, or absent, which a cache that lags cannot vouch for. */

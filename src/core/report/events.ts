@@ -9,6 +9,7 @@ import { conditionOf } from '../model/conditions.ts';
 import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
 import { checkEvents } from './checks.ts';
+import { crashEvents } from './crashes.ts';
 import { TROUBLES } from './troubles.ts';
 
 export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarning: string | undefined): RolloutEvent[] {
@@ -19,6 +20,7 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
   const progressing = conditionOf(after.conditions, 'Progressing');
   const reasonBefore = conditionOf(before.conditions, 'Progressing')?.reason;
   const became = (reason: string): boolean => progressing?.reason === reason && reasonBefore !== reason;
+  const cause = after.serin?.cause;
   const wasPaused = conditionOf(before.conditions, 'Paused')?.status === 'True';
   const returned = isNew && before.stableRS === current.hash;
   const promoted = before.stableRS !== stable.hash && stable === current;
@@ -42,12 +44,19 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
     ...passedSteps(state, before),
     wasPaused && after.phase !== 'Paused' && !abortOf(state) && normalEvent('RolloutResumed', 'Rollout is resumed'),
     after.phase === 'Paused' &&
-      (!wasPaused || before.currentStepIndex !== after.currentStepIndex) &&
+      (!wasPaused ||
+        before.currentStepIndex !== after.currentStepIndex ||
+        (cause !== undefined && !before.serin?.cause)) &&
       normalEvent('RolloutPaused', progressing?.reason === 'RolloutPaused' ? progressing.message : 'Rollout is paused'),
     ...troubleEvents(before, after),
+    ...crashEvents(before, after),
     (became('RolloutAborted') || abortOf(state)?.isNew === true) &&
-      warningEvent('RolloutAborted', progressing?.message ?? ''),
-    became('ProgressDeadlineExceeded') && warningEvent('ProgressDeadlineExceeded', after.message ?? ''),
+      warningEvent(
+        'RolloutAborted',
+        cause ? `${cause}; Rollout aborted update to revision ${current.number}` : (progressing?.message ?? ''),
+      ),
+    became('ProgressDeadlineExceeded') &&
+      warningEvent('ProgressDeadlineExceeded', after.message?.replace('ProgressDeadlineExceeded: ', '') ?? ''),
     promoted &&
       normalEvent('RolloutCompleted', `Rollout completed update to ${revision}: ${howPromoted(state, before)}`),
   ];

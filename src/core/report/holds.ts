@@ -1,9 +1,12 @@
 // The words for each hold.
 
 import { describeRef } from '../../api/kinds.ts';
+import { duration } from '../../api/words.ts';
 import { describeCheck } from '../checks/checks.ts';
 import { whyUnwatched } from '../checks/progress.ts';
 import { inconclusiveReason } from '../checks/roles.ts';
+import { describeCrashes } from '../guard/words.ts';
+import { GUARD_PAUSE, guardSettingsOf } from '../model/guard.ts';
 import type { Hold } from '../model/holds.ts';
 import type { ObservedState } from '../model/state.ts';
 import { pauseReason } from '../model/strategy.ts';
@@ -20,6 +23,17 @@ export function describeHold(hold: Hold, state: ObservedState): { summary: strin
         summary: inconclusiveReason(hold.check.request.role),
         detail: `until it is promoted or aborted, since ${describeCheck(hold.check)}`,
       };
+    case 'guard-pause':
+      return {
+        summary: GUARD_PAUSE,
+        detail: `until it is promoted or aborted, since ${describeCrashes(state.guard, state.current)}`,
+      };
+    case 'crashed':
+      return waitingFor(
+        `the pods that crashed to stay ready for ${duration((guardSettingsOf(state.rollout)?.upMs ?? 0) / 1000)}`,
+      );
+    case 'pods-unread':
+      return waitingFor(`the crash guard to see its pods${hold.cause ? `: ${hold.cause}` : ''}`);
     case 'unwatched':
       return waitingFor(`${describeRef(hold.background.ref)}: ${hold.cause}`);
     case 'cut-off':

@@ -8,6 +8,7 @@ import { generationOf } from '../../workloads/referenced.ts';
 import { inconclusiveReason } from '../checks/roles.ts';
 import type { PluginSteps } from '../model/checks.ts';
 import { dated } from '../model/conditions.ts';
+import { GUARD_PAUSE } from '../model/guard.ts';
 import { inconclusiveChecks } from '../model/holds.ts';
 import { sum } from '../model/limits.ts';
 import { countedRevisions } from '../model/selection.ts';
@@ -65,7 +66,12 @@ export function statusOf(evaluation: Evaluation, failure: string | undefined): R
     restartedAt:
       isRestarting(rollout, state.now) && !state.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
     duration: durationOf(state, evaluation.blocker === undefined),
-    serin: { ...memory, adopted: adoptedOf(state), seal: sealOf({ currentPodHash: current.hash, conditions }) },
+    serin: {
+      ...memory,
+      cause: verdict.cause,
+      adopted: adoptedOf(state),
+      seal: sealOf({ currentPodHash: current.hash, conditions }),
+    },
   };
 }
 
@@ -100,6 +106,7 @@ function pauseConditionsOf(state: ObservedState): RolloutStatus['pauseConditions
   };
   const reasons = new Set(inconclusiveChecks(state).map(({ request }) => inconclusiveReason(request.role)));
   const conditions = [...reasons].map((reason) => condition(reason));
+  if (isUpdating(state) && state.guard.record?.paused) conditions.push(condition(GUARD_PAUSE));
   const atStep = updating(state)?.atStep;
   if (atStep?.state === 'paused') conditions.push(condition(pauseReason(rollout), atStep.since));
   return conditions.length > 0 ? conditions : undefined;
@@ -174,6 +181,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
     strategy: state.faults.spec.length > 0 ? serin?.strategy : formatStrategy(state.rollout.spec.strategy ?? {}),
     abortedTemplate: state.update.abortedTemplate,
     attempt: state.update.attempt,
+    guard: isUpdating(state) ? state.guard.record : undefined,
     stepPlugins: ledgerOf(state)?.owner,
     fastTrack: updating(state)?.fastTrack || undefined,
     experimentPhase: nextEntry(state, 'Experiment')?.status || undefined,

@@ -1,5 +1,6 @@
 import { describeRef } from '../../api/kinds.ts';
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
+import { describeCrashes, podTrouble } from '../guard/words.ts';
 import { conditionOf, type Finding, truth } from '../model/conditions.ts';
 import type { Hold } from '../model/holds.ts';
 import { sum } from '../model/limits.ts';
@@ -8,6 +9,8 @@ import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
 import { LIST_FAILED } from '../model/unread.ts';
 import { dueAt } from '../progress/deadline.ts';
 import { describeBlocker } from './blockers.ts';
+import { causeOfAbort, causeOfTimeout } from './cause.ts';
+import { crashFindings, stableCrashing } from './crashes.ts';
 import type { Evaluation } from './decision.ts';
 import { describeHold } from './holds.ts';
 import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
@@ -16,19 +19,21 @@ import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
 export interface Verdict {
   phase: 'Healthy' | 'Progressing' | 'Paused' | 'Degraded';
   message: string | undefined;
+  /** Why it has failed, if it has. */
+  cause?: string | undefined;
   progressing: Omit<Finding, 'type'>;
 }
 
 export function verdictOf({ state, blocker, progress }: Evaluation, failure: string | undefined): Verdict {
   const name = describeRef(state.current.ref);
   const awaited = blocker && describeBlocker(blocker, state);
-  const cause = failure ?? replicaFailure(state)?.message;
+  const refusal = failure ?? replicaFailure(state)?.message;
   const restarting = state.restart && `rollout is restarting: ${state.restart.left} pods are older than restartAt`;
   const stray = unselected(state)?.message;
   const waitsFor =
     [...(isUpdating(state) ? [awaited, restarting] : [restarting, awaited]), stray].filter(Boolean).join('; ') ||
     undefined;
-  const wait = waitsFor && (cause ? `${waitsFor}; ${cause}` : waitsFor);
+  const wait = waitsFor && (refusal ? `${waitsFor}; ${refusal}` : waitsFor);
   const degraded = (reason: string, message: string): Verdict => ({
     phase: 'Degraded',
     message: `${reason}: ${message}${wait ? `; ${wait}` : ''}`,
@@ -39,26 +44,33 @@ export function verdictOf({ state, blocker, progress }: Evaluation, failure: str
   const told = (finding: Finding | undefined): string | undefined => finding && `${finding.reason}: ${finding.message}`;
   const messageOf = (...parts: (string | undefined)[]): string => [told(lost), ...parts].filter(Boolean).join('; ');
   if (abortOf(state)) {
-    const verdict = degraded('RolloutAborted', abortMessage(state));
-    return { ...verdict, message: messageOf(verdict.message, told(fault)) };
+    const cause = causeOfAbort(state);
+    const verdict = degraded('RolloutAborted', abortMessage(state, cause));
+    return { ...verdict, cause, message: messageOf(verdict.message, told(fault)) };
   }
   const worst = lost ?? fault;
   if (worst?.type === LIST_FAILED) {
     const progressing = { status: 'Unknown', reason: worst.reason, message: worst.message };
-    return { phase: 'Progressing', message: messageOf(told(fault), cause), progressing };
+    return { phase: 'Progressing', message: messageOf(told(fault), refusal), progressing };
   }
-  if (worst) return { ...degraded(worst.reason, worst.message), message: messageOf(told(fault), cause) };
+  if (worst) return { ...degraded(worst.reason, worst.message), message: messageOf(told(fault), refusal) };
   const since = parseTime(progress?.at);
   const done = { status: 'True', reason: 'NewReplicaSetAvailable', message: `${name} has successfully progressed.` };
   const pause = state.holds.find(({ blocks }) => blocks.includes('deadline'));
   // With nothing under way, there is no progress to pause.
   if (pause && !state.leaving)
     return { ...paused(state, pause, stray), ...(since === undefined && { progressing: done }) };
-  if (state.now >= dueAt(state, progress))
-    return degraded('ProgressDeadlineExceeded', `${name} has timed out progressing`);
+  if (state.now >= dueAt(state, progress)) {
+    const cause = causeOfTimeout(state);
+    return {
+      ...degraded('ProgressDeadlineExceeded', `${cause ? `${cause}, and ` : ''}${name} has timed out progressing`),
+      cause,
+    };
+  }
+  const trouble = podTrouble(state, false) ?? (isUpdating(state) ? undefined : stableCrashing(state)?.message);
   return {
     phase: wait ? 'Progressing' : 'Healthy',
-    message: wait,
+    message: wait && [wait, trouble].filter(Boolean).join('; '),
     progressing:
       since === undefined
         ? done
@@ -71,11 +83,10 @@ export function verdictOf({ state, blocker, progress }: Evaluation, failure: str
   };
 }
 
-/** Only the pass that records an abort knows its cause. After that the condition remembers it. */
-function abortMessage(state: ObservedState): string {
-  const { isNew, cause } = abortOf(state) ?? {};
+/** The condition stays as it is, since an abort that another controller recorded has its cause only there. */
+function abortMessage(state: ObservedState, cause: string | undefined): string {
   const last = conditionOf(state.rollout.status?.conditions, 'Progressing');
-  if (!isNew && last?.reason === 'RolloutAborted') return last.message;
+  if (!abortOf(state)?.isNew && last?.reason === 'RolloutAborted') return last.message;
   return `Rollout aborted update to revision ${state.current.number}${cause ? `: ${cause}` : ''}`;
 }
 
@@ -85,6 +96,7 @@ function paused(state: ObservedState, hold: Hold, stray: string | undefined): Ve
   return {
     phase: 'Paused',
     message: stray ? `${summary}; ${stray}` : summary,
+    cause: state.guard.record?.paused ? describeCrashes(state.guard, state.current) : undefined,
     progressing: { status: 'Unknown', reason: 'RolloutPaused', message: `Rollout is paused ${detail}` },
   };
 }
@@ -119,7 +131,7 @@ export function findingsOf({ state }: Evaluation, verdict: Verdict): Finding[] {
       reason: 'RolloutCompleted',
       message: 'RolloutCompleted',
     },
-    ...[pausedFinding(state, verdict), replicaFailure(state), ...troublesOf(state)].filter(
+    ...[pausedFinding(state, verdict), replicaFailure(state), ...troublesOf(state), ...crashFindings(state)].filter(
       (each) => each !== undefined,
     ),
   ];

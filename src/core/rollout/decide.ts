@@ -24,6 +24,7 @@ import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
+import { podInterestOf, promotesUnderGuard } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
 export function decide(snapshot: Snapshot): Decision {
@@ -74,6 +75,8 @@ function decideReadable(snapshot: Snapshot): Decision {
     ].filter((chain) => chain.length > 0),
     questions: questions(state),
     stepCall: nextCall(state.checks.plugins, state.now),
+    pods: podInterestOf(state, status),
+    confirmPodsOf: promotesUnderGuard(state) ? state.current.hash : undefined,
     wakeAt: wakeAt(evaluation),
     toConfirm: [...toConfirm, ...objectsToConfirm(state)],
   };
@@ -87,7 +90,7 @@ function questions({ traffic }: ObservedState): Question[] {
 
 /** The next moment at which time alone could change the decision. */
 function wakeAt({ state, progress }: Evaluation): number | undefined {
-  const { traffic, checks, leaving, holds, intent, strategy, restart, revisions } = state;
+  const { traffic, checks, leaving, holds, intent, strategy, restart, revisions, guard, stableCrashing } = state;
   const settling =
     strategy.routed || yieldsToWorkload(state)
       ? [...traffic.splitters, ...traffic.selectors, ...traffic.lost, ...checks.backends]
@@ -99,6 +102,9 @@ function wakeAt({ state, progress }: Evaluation): number | undefined {
     ...(leaving?.busy ?? []).map(({ stamp }) => stamp && stamp.at + LONGEST_CONFIRMATION_MS),
     ...rejectionGraceEnds(state),
     ...(restart ? revisions.flatMap((revision) => revision.pods.map((pod) => availableAt(pod, revision))) : []),
+    guard.actsAt,
+    guard.changesAt,
+    typeof stableCrashing === 'object' ? stableCrashing.changesAt : undefined,
     restartTime(state.rollout),
     checks.plugins.next && callDueAt(checks.plugins.next),
     dueAt(state, progress),

@@ -1,3 +1,4 @@
+import { guardOf } from '../guard/guard.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { Observation } from '../observe/observe.ts';
 import { blockerOf } from '../planner/blockers.ts';
@@ -12,8 +13,9 @@ import { intentOf } from '../strategy/intent.ts';
 /** Takes the update as far as it can go. Steps that are already satisfied cost no pass and no write of their own. */
 export function evaluate(snapshot: Snapshot, observation: Observation): Evaluation {
   let update = updateStateOf(observation, snapshot.now);
+  const guard = guardOf(snapshot, observation.rollout, observation.revisions, update);
   for (;;) {
-    const observed = observedState(snapshot, observation, update);
+    const observed = observedState(snapshot, observation, update, guard);
     const state = { ...observed, intent: intentOf(observed) };
     const gate = plan(state);
     const blocker = blockerOf(state, gate);

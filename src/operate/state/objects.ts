@@ -77,6 +77,7 @@ export function snapshotOf(objects: RolloutObjects, children: Snapshot['children
       return objects.others.filter((object) => object.kind === kind.kind && object.metadata.namespace === namespace);
     },
     ownedBy: (kind, owner) => (owner ? ownedBy(objects, kind, owner) : []),
+    podsOf: () => ({ pods: undefined }),
     stampSeenAt: () => 0,
     answer: () => undefined,
     failure: undefined,

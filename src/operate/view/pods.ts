@@ -1,9 +1,11 @@
 import { POD } from '../../api/kinds.ts';
 import { POD_HASH, SCALE_DOWN_DEADLINE } from '../../api/labels.ts';
 import type { ContainerStatus, KubeObject, Pod, ReplicaSet } from '../../api/objects.ts';
+import { troubleOf, troubleOfRefusal } from '../../core/guard/trouble.ts';
+import type { Trouble } from '../../core/model/guard.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { ownedBy, type Surroundings } from '../state/objects.ts';
 import { imagesOf } from './summary.ts';
-import { type Trouble, troubleOf, troubleOfReplicaSet } from './trouble.ts';
 
 export interface PodView {
   name: string;
@@ -34,7 +36,8 @@ export interface ReplicaSetView {
 export function replicaSetView(objects: Surroundings<KubeObject>, replicaSet: ReplicaSet): ReplicaSetView {
   const { metadata, spec, status } = replicaSet;
   const available = status?.availableReplicas ?? 0;
-  const trouble = troubleOfReplicaSet(replicaSet);
+  const { failure } = replicaSets.revisionOf(replicaSet);
+  const trouble = failure && troubleOfRefusal(failure.message);
   const atRest = available === spec.replicas ? (available === 0 ? 'ScaledDown' : 'Healthy') : undefined;
   return {
     name: metadata.name,

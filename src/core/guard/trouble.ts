@@ -1,14 +1,7 @@
 // Why a pod is not ready, or does not exist, from what the kubelet, the scheduler and the ReplicaSet report.
-import type { ContainerStatus, Pod, ReplicaSet } from '../../api/objects.ts';
 
-export interface Trouble {
-  kind: 'image-pull' | 'crash-loop' | 'config' | 'unschedulable' | 'readiness' | 'evicted' | 'quota' | 'rejected';
-  /** Follows "2 pods": `cannot pull the image web:2`. */
-  text: string;
-  /** Kubernetes' own words. */
-  detail: string | undefined;
-  container?: string;
-}
+import type { ContainerStatus, Pod } from '../../api/objects.ts';
+import type { Trouble } from '../model/guard.ts';
 
 const PULL_FAILURES = /^(ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull|RegistryUnavailable)$/;
 const START_FAILURES = /^(CreateContainerConfigError|CreateContainerError|RunContainerError)$/;
@@ -43,10 +36,8 @@ function troubleOfContainer(status: ContainerStatus): Trouble | undefined {
   return { kind: 'crash-loop', text: `crashed in container ${container}`, detail: end ? how : detail, container };
 }
 
-export function troubleOfReplicaSet({ status }: ReplicaSet): Trouble | undefined {
-  const failure = status?.conditions?.find((each) => each.type === 'ReplicaFailure' && each.status === 'True');
-  if (!failure) return undefined;
-  const detail = failure.message;
+/** For pods that the API server refuses to create, with its words. */
+export function troubleOfRefusal(detail: string | undefined): Trouble {
   return /(exceeded|failed) quota/.test(detail ?? '')
     ? { kind: 'quota', text: 'cannot be created within the quota', detail }
     : { kind: 'rejected', text: 'cannot be created', detail };

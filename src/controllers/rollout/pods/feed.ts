@@ -1,0 +1,120 @@
+import { POD } from '../../../api/kinds.ts';
+import { POD_HASH } from '../../../api/labels.ts';
+import { controllerOf, type KubeObject, type LabelSelector, type Pod } from '../../../api/objects.ts';
+import { hasStatus } from '../../../cluster/port.ts';
+import { exitsOf, healthOf } from '../../../core/guard/health.ts';
+import type { PodHealth, PodReading } from '../../../core/model/guard.ts';
+import { listKeepsFailing } from '../../../core/model/unread.ts';
+import { Informer } from '../../../runtime/informer.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { Store } from '../../../runtime/store.ts';
+
+export interface Subscriber {
+  hashes: readonly string[];
+  wake(): void;
+}
+
+/** Longer than an informer waits between tries, so that one broken connection is not reported. */
+const REPORT_AFTER_MS = 10_000;
+
+/** One watch of pods in a namespace, of which it keeps only their health. */
+export class PodFeed {
+  readonly subscribers = new Set<Subscriber>();
+  readonly #runtime: Runtime;
+  readonly #namespace: string;
+  readonly #stopping = new AbortController();
+  readonly #store: Store;
+  readonly #informer: Informer;
+  #isListed = false;
+  #failure: string | undefined;
+
+  /** Without `hashes`, it has the pods of every revision. */
+  constructor(runtime: Runtime, namespace: string, hashes?: readonly string[]) {
+    this.#runtime = runtime;
+    this.#namespace = namespace;
+    this.#store = new Store(
+      (pod, before) => this.#changed(pod, before),
+      (pod) => reduced(pod, this.#store.get(namespace, pod.metadata.name)),
+    );
+    const scope = { namespace, selector: hashes && selectorOf(hashes) };
+    const source = { kind: POD, scope, store: this.#store, onListed: (error: unknown) => this.#listed(error) };
+    this.#informer = new Informer({ ...runtime, signal: this.#stopping.signal }, source);
+    void this.#informer.run();
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  /** The pods of the object with this uid. */
+  read(owner: string | undefined): PodReading {
+    const since = this.#informer.interruptedSince;
+    if (this.#isListed && since === undefined)
+      return { pods: this.#store.ownedBy(this.#namespace, owner).map(healthIn) };
+    const isLasting = since !== undefined && this.#runtime.clock.now() - since >= REPORT_AFTER_MS;
+    return { pods: undefined, cause: this.#failure ?? (isLasting ? listKeepsFailing(POD) : undefined) };
+  }
+
+  /** Asks the API server whether any of these revisions' pods has had an exit that the watch lacks, and then starts afresh. */
+  async isBehind(hashes: readonly string[]): Promise<boolean> {
+    const listed = await listPods(this.#runtime, this.#namespace, hashes);
+    const isBehind = listed.some((pod) => {
+      const known = this.#store.get(this.#namespace, pod.metadata.name);
+      return exitsIn(pod) > (known ? exitsIn(known) : 0);
+    });
+    if (isBehind) this.relist();
+    return isBehind;
+  }
+
+  relist(): void {
+    this.#isListed = false;
+    this.#informer.relist(0);
+  }
+
+  #listed(error: unknown): void {
+    this.#isListed = error === undefined;
+    const fix = hasStatus(error, 403) ? 'grant Serin list and watch on pods' : listKeepsFailing(POD);
+    this.#failure = error === undefined ? undefined : fix;
+    for (const { wake } of this.subscribers) wake();
+  }
+
+  /** The ReplicaSet's counts bring a pass when a pod merely starts or stops. */
+  #changed(pod: KubeObject, before: KubeObject | undefined): void {
+    const isNotable = ({ lastExit, trouble }: PodHealth): boolean =>
+      lastExit !== undefined || (trouble !== undefined && trouble.kind !== 'readiness');
+    if (pod.status === before?.status || ![pod, before ?? pod].map(healthIn).some(isNotable)) return;
+    const hash = pod.metadata.labels?.[POD_HASH] ?? '';
+    for (const { hashes, wake } of this.subscribers) if (hashes.includes(hash)) wake();
+  }
+}
+
+/** Each pod comes with its health in place of its status. */
+export async function listPods(
+  { cluster }: Runtime,
+  namespace: string,
+  hashes: readonly string[],
+): Promise<KubeObject[]> {
+  return (await cluster.list(POD, { namespace, selector: selectorOf(hashes), keep: (pod) => reduced(pod) })).items;
+}
+
+export function healthIn({ status }: KubeObject): PodHealth {
+  return status as PodHealth;
+}
+
+function exitsIn(pod: KubeObject): number {
+  return exitsOf(healthIn(pod));
+}
+
+function selectorOf(hashes: readonly string[]): LabelSelector {
+  return { matchExpressions: [{ key: POD_HASH, operator: 'In', values: [...hashes] }] };
+}
+
+function reduced(pod: KubeObject, known?: KubeObject): KubeObject | undefined {
+  const { name, namespace, uid, resourceVersion, labels } = pod.metadata;
+  const owner = controllerOf(pod);
+  const status = healthOf(pod as Pod, known && known.metadata.uid === uid ? healthIn(known) : undefined);
+  if (!status || !owner) return undefined;
+  const hash = { [POD_HASH]: labels?.[POD_HASH] ?? '' };
+  const metadata = { name, namespace, uid, resourceVersion, labels: hash, ownerReferences: [owner] };
+  return { apiVersion: POD.apiVersion, kind: POD.kind, metadata, status };
+}

@@ -1,0 +1,30 @@
+// Why an update has failed, in one phrase. It is kept in `status.serin.cause`, and whatever reports the failure begins with it.
+
+import { podTrouble } from '../guard/words.ts';
+import { abortOf, type ObservedState } from '../model/state.ts';
+import { describeStep } from '../model/steps.ts';
+import { recordedStep, stepOfStage } from '../model/strategy.ts';
+
+/** Only the pass that records an abort knows its cause. After that the status remembers it. */
+export function causeOfAbort(state: ObservedState): string | undefined {
+  const abort = abortOf(state);
+  if (!abort?.isNew) return abort && state.rollout.status?.serin?.cause;
+  if (abort.cause) return abort.cause;
+  const trouble = podTrouble(state, false);
+  return `someone aborted revision ${state.current.number} ${placeOfAbort(state)}${trouble ? `, when ${trouble}` : ''}`;
+}
+
+function placeOfAbort({ rollout, current, strategy: { steps, blueGreen } }: ObservedState): string {
+  if (rollout.status?.currentPodHash !== current.hash) return 'before it had started';
+  const index = recordedStep(rollout);
+  if (blueGreen) return index < stepOfStage(blueGreen, 'switch') ? 'in preview' : 'at its promotion';
+  const step = steps[index];
+  if (step) return `at step ${index + 1} of ${steps.length} (${describeStep(step)})`;
+  return steps.length > 0 ? 'after its last step' : 'before its promotion';
+}
+
+/** A controller that has just started has yet to see the pods, and keeps the cause that is on record meanwhile. */
+export function causeOfTimeout(state: ObservedState): string | undefined {
+  const { podsOf, current, rollout } = state;
+  return podsOf(current).pods ? podTrouble(state, true) : rollout.status?.serin?.cause;
+}
