@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../src/api/objects.ts';
-import type { Breach, Change, Violation } from './change.ts';
+import type { Breach, Change, Delivered, Violation } from './change.ts';
 import { isMeasuring } from './checks.ts';
+import { GUARDED_PODS, livesIn } from './crashes.ts';
 import { History, keyOf, lastKnown, type Version, type View } from './history.ts';
 import { ObservedState, type Settings } from './observed-state.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
@@ -17,6 +18,7 @@ import {
 import { experimentTrafficHasPods } from './promises/experiment-backends.ts';
 import { exposureFollowsSteps } from './promises/exposure.ts';
 import { gatesHold } from './promises/gates.ts';
+import { guardHolds, unansweredLoops } from './promises/guard.ts';
 import { idleServiceGoesFirst } from './promises/idle-service.ts';
 import { migrationKeepsPods } from './promises/migration.ts';
 import { podsBeforeTraffic } from './promises/pods-before-traffic.ts';
@@ -37,6 +39,7 @@ const JUDGES: Judge[] = [
   trafficBeforePods,
   stableIsSafe,
   gatesHold,
+  guardHolds,
   exposureFollowsSteps,
   blueGreenHolds,
   checksRunOnce,
@@ -135,6 +138,12 @@ export class Checker {
     return this.#report(state ? [...overdue(state, quietSince)] : [], now);
   }
 
+  /** The crash guard has answered the crash loops that have run, with no other fault, since this time by the nodes' clock. */
+  expectLoopsAnswered(now: number, since: number): Violation[] {
+    const state = this.state(now);
+    return this.#report(state ? [...unansweredLoops(state, livesIn(this.#history.latest), since)] : [], now);
+  }
+
   /** Promise 11: though a fault still lasts, Serin has gone back as far as it was asked to. */
   expectRetreat(now: number): Violation[] {
     const state = this.state(now);
@@ -153,8 +162,9 @@ export class Checker {
     let breaches = breachesOf(actual);
     let judged = actual;
     if (breaches.length > 0 || shrinksStable(actual)) {
-      for (const view of this.#believedViews(change)) {
-        const believed = this.#writeIn(view, version);
+      for (const delivered of this.#deliveries(change)) {
+        const view = this.#history.asDelivered(delivered);
+        const believed = this.#writeIn(view, version, delivered[GUARDED_PODS] ?? delivered.Pod);
         // Serin had seen the Rollout go, and not yet come back.
         if (!believed && view.has(actual.after.version.key)) return this.#judgeWithoutRollout(change, version);
         if (!believed || breachesOf(believed).length > 0) continue;
@@ -172,15 +182,16 @@ export class Checker {
     const rollout = lastKnown(latest.get(keyOf('Rollout', this.#settings.name)));
     const breaches = [...orphansKeepTraffic(version, latest, rollout)];
     if (breaches.length === 0) return [];
-    for (const view of this.#believedViews(change)) if (unhashedBy(version, view).length === 0) return [];
+    for (const delivered of this.#deliveries(change))
+      if (unhashedBy(version, this.#history.asDelivered(delivered)).length === 0) return [];
     return breaches;
   }
 
-  *#believedViews({ delivered, at }: Change): Generator<View> {
-    for (const each of delivered ?? this.#history.lagsSince(at - this.#staleMs)) yield this.#history.asDelivered(each);
+  #deliveries({ delivered, at }: Change): Iterable<Delivered> {
+    return delivered ?? this.#history.lagsSince(at - this.#staleMs);
   }
 
-  #writeIn(view: View, version: Version): Write | undefined {
+  #writeIn(view: View, version: Version, podsHorizon?: number): Write | undefined {
     // The write's precondition shows that Serin knew the object that it wrote.
     const { key, previous } = version;
     const known = previous && view.get(key) !== previous ? new Map(view).set(key, previous) : view;
@@ -188,7 +199,9 @@ export class Checker {
     const after = ObservedState.of(new Map(view).set(key, version), version.at, this.#settings);
     if (!before || !after) return undefined;
     const stableShrunk = this.#shrunkStable !== undefined && this.#shrunkStable === before.status.stableRS;
-    return { kind: version.kind, version, before, after, stableShrunk };
+    const { latest } = this.#history;
+    const pods = { all: () => livesIn(latest), delivered: () => livesIn(latest, podsHorizon) };
+    return { kind: version.kind, version, before, after, stableShrunk, pods };
   }
 
   #trackStable(write: Write): void {

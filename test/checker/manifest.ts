@@ -131,7 +131,13 @@ export interface Status {
     prePromotionAnalysisRunStatus?: RunStatus;
     postPromotionAnalysisRunStatus?: RunStatus;
   };
-  serin?: { stepPlugins?: { attempt: number; podHash: string }; strategy?: string; notifications?: object };
+  serin?: {
+    stepPlugins?: { attempt: number; podHash: string };
+    strategy?: string;
+    notifications?: object;
+    guard?: { crashes?: number; promoted?: boolean };
+    cause?: string;
+  };
   restartedAt?: string;
   workloadObservedGeneration?: string;
   duration?: {
@@ -145,6 +151,13 @@ export interface Status {
 export interface Strategy {
   canary?: Canary;
   blueGreen?: BlueGreen;
+}
+
+export interface Guard {
+  /** kubectl sends a bare `Off` as false. */
+  action?: 'Abort' | 'Pause' | 'Off' | false;
+  restarts?: number;
+  upSeconds?: number;
 }
 
 export interface Rollout extends KubeObject {
@@ -161,6 +174,7 @@ export interface Rollout extends KubeObject {
     rollbackWindow?: { revisions?: number };
     restartAt?: string;
     analysis?: object;
+    guard?: Guard;
     strategy?: Strategy;
   };
   status?: Status;
@@ -285,6 +299,15 @@ export function isPausedAtStep(status: Status | undefined): boolean {
 export function isRefused(status: Status | undefined): boolean {
   const faults = faultOf(status)?.message?.split('. ') ?? [''];
   return isInvalid(status) && faults.some((fault) => !fault.includes('AnalysisTemplate'));
+}
+
+export function guardOf({ spec }: Rollout): { action: 'Abort' | 'Pause' | 'Off'; restarts: number; upMs: number } {
+  const { action = 'Abort', restarts = 3, upSeconds = 60 } = spec.guard ?? {};
+  return { action: action || 'Off', restarts, upMs: upSeconds * 1000 };
+}
+
+export function isPausedByGuard(status: Status | undefined): boolean {
+  return status?.pauseConditions?.some(({ reason }) => reason === 'CrashGuard') ?? false;
 }
 
 export function isPausedByCheck(status: Status | undefined): boolean {

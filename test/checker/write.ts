@@ -1,4 +1,5 @@
 import type { Breach } from './change.ts';
+import type { PodLife } from './crashes.ts';
 import type { Version } from './history.ts';
 import type { ObservedState } from './observed-state.ts';
 import { ROUTER_KINDS } from './routes.ts';
@@ -13,6 +14,8 @@ export interface Write {
   after: ObservedState;
   /** Whether the stable revision gave up pods to this update and has yet to get them back. */
   stableShrunk: boolean;
+  /** The pods' true history, and as much of it as the crash guard's watch had delivered in this view. */
+  pods: Record<'all' | 'delivered', () => PodLife[]>;
 }
 
 /** Yields each way in which a write breaks a promise. */

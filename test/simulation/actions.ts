@@ -6,7 +6,7 @@ import { controllerOf } from '../../src/api/objects.ts';
 import { outcomeOf } from '../checker/checks.ts';
 import type { Action, Setup } from './case.ts';
 import { byPlugin, bySerin, patchSpec, skipStep } from './commands.ts';
-import { budgetOf, imageOf, neighboursIn, rolloutOf, templateOf } from './manifests.ts';
+import { asJson, budgetOf, imageOf, neighboursIn, rolloutOf, templateOf } from './manifests.ts';
 import { actOnNamesake } from './namesakes.ts';
 import { NAME, NAMESPACE } from './router-objects.ts';
 import { WORKLOAD_REF, type World } from './world.ts';
@@ -63,6 +63,8 @@ function perform(world: World, action: Action): unknown {
       return world.setup.blueGreen && editStrategy(world, { blueGreen: action.blueGreen });
     case 'edit-additions':
       return editStrategy(world, { additions: action.additions });
+    case 'edit-guard':
+      return patchSpec(world, { guard: { action: null, restarts: null, upSeconds: null, ...asJson(action.guard) } });
     case 'change-strategy':
       return editStrategy(world, { canaryFirst: !world.setup.canaryFirst });
     case 'restart':

@@ -3,6 +3,7 @@ import { ROLLOUT } from '../../src/api/kinds.ts';
 import { limitsOf, type Rollout } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act } from './actions.ts';
+import { expectNoIdleWatch, outlastCrashes, runCrashLoops } from './calm-crashes.ts';
 import { patchSpec } from './commands.ts';
 import type { Controllers } from './controllers.ts';
 import { expectCrowdServed } from './crowd.ts';
@@ -25,7 +26,13 @@ const RECOVERY_MS = 30_000;
 const RELIST_MS = 5 * MINUTE_MS;
 /** More than the pauses in any case, with a resume and a retry. */
 const MOST_NUDGES = 12;
-const NUDGES = { paused: 'promote', held: 'resume', aborted: 'retry', inconclusive: 'promote' } as const;
+const NUDGES = {
+  paused: 'promote',
+  held: 'resume',
+  aborted: 'retry',
+  inconclusive: 'promote',
+  guarded: 'promote',
+} as const;
 
 export async function until(world: World, condition: () => boolean, what: string): Promise<void> {
   const met = await world.clock.runUntil(() => world.failure !== undefined || condition(), CONVERGE_MS);
@@ -35,6 +42,8 @@ export async function until(world: World, condition: () => boolean, what: string
 export async function calm(world: World, controllers: Controllers): Promise<void> {
   world.note('the faults have ended');
   await expectSight(world, controllers);
+  await divide(world, controllers);
+  await runCrashLoops(world, controllers);
   await divide(world, controllers);
   if (world.brokenImages.size > 0) await timeOutAndMend(world);
   if (world.weather.hasDamage) await judgeAndMend(world);
@@ -72,6 +81,7 @@ async function timeOutAndMend(world: World): Promise<void> {
   world.takeVerdict();
   world.note('broken images are mended');
   mendImages(world);
+  await outlastCrashes(world);
 }
 
 async function judgeAndMend(world: World): Promise<void> {
@@ -126,6 +136,7 @@ async function rest(world: World, controllers: Controllers): Promise<Goal> {
   world.takeVerdict();
   world.receiver?.expectDelivered();
   expectCrowdServed(world);
+  expectNoIdleWatch(world, controllers);
   await expectIdleSchedulers(world, controllers);
   await expectSilence(world, REST_MS + limitsOf(world.rollout).deadlineMs);
   const state = world.checker.state(world.now);

@@ -1,6 +1,6 @@
 // A case is plain data and decides a run entirely, so it can be printed, shrunk and run again.
 import type { Rate } from '../../src/runtime/scheduler/tokens.ts';
-import type { BlueGreen, Canary, PodMetadata, Step } from '../checker/manifest.ts';
+import type { BlueGreen, Canary, Guard, PodMetadata, Step } from '../checker/manifest.ts';
 
 export const ROUTERS = [
   'gateway',
@@ -65,6 +65,7 @@ export interface Setup {
   /** The Deployment that the Rollout takes over from. With `sizesRollout`, the Rollout names no `replicas`. */
   workload?: { replicas: number; scaleDown?: string; sizesRollout?: boolean };
   rollbackWindow?: number;
+  guard?: Guard;
   additions?: Additions;
   checks?: Checks;
   /** Some steps are a plugin's. */
@@ -115,6 +116,7 @@ export type Action =
   | { type: 'rollback'; skip?: number }
   | { type: 'restart'; inMs: number; blockedMs?: number }
   | { type: 'edit-blue-green'; blueGreen: BlueGreenTuning }
+  | { type: 'edit-guard'; guard: Guard }
   | { type: 'edit-additions'; additions: Additions }
   | { type: 'promote' | 'promote-full' | 'abort' | 'retry' | 'terminate' }
   | { type: 'scale'; replicas: number }
@@ -154,7 +156,17 @@ export interface CrowdFault {
   forMs: number;
 }
 
+type Sides = 'stable' | 'current' | 'both';
+
+/** `next` is the image of the next update. A crash loop without `endsMs` goes on into the calm. */
+export type PodFault =
+  | { type: 'pod-crash'; side: Sides; percent: number; reason: 'Error' | 'OOMKilled' }
+  | { type: 'reboot' | 'startup-crash'; side: Sides; percent: number }
+  | { type: 'crash-loop'; side: Sides | 'next'; runMs: number; reason: 'Error' | 'OOMKilled'; endsMs?: number }
+  | { type: 'unpullable'; side: 'next' };
+
 export type Fault =
+  | PodFault
   | CrowdFault
   | { type: 'crash' | 'two-leaders'; forMs: number }
   | { type: 'stale-cache' | 'slow-write'; kinds: Kinds; byMs: number; forMs: number }

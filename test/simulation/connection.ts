@@ -15,6 +15,7 @@ import {
 } from '../../src/cluster/port.ts';
 import type { Delivered } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
+import { GUARDED_PODS } from '../checker/crashes.ts';
 import { keyOf } from '../checker/history.ts';
 import { NOTIFIED } from '../checker/notifications.ts';
 import { CROWD } from './crowd.ts';
@@ -81,7 +82,9 @@ export class Connection implements Cluster {
   async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
     this.#refuse(kind);
     const listing = await this.#world.cluster.list<T>(kind, scope);
-    this.#deliver(kind.kind, listing.resourceVersion, scope?.namespace);
+    // A list of one revision's pods only checks the guard's watch, or stands in for it at rest.
+    if (scope?.selector?.matchExpressions?.[0]?.values?.length !== 1)
+      this.#deliver(streamOf(kind, scope), listing.resourceVersion, scope?.namespace);
     if (!scope?.namespace) this.sight.listed(kind.kind, Number(listing.resourceVersion));
     return listing;
   }
@@ -103,14 +106,14 @@ export class Connection implements Cluster {
     const failed = new Promise<never>((_, reject) => {
       fail = reject;
     });
-    const feed = new Feed(kind.kind, this.#hearing, fail);
+    const feed = new Feed(kind.kind, options.namespace, this.#hearing, fail);
     const forward = (event: WatchEvent<T>): void => {
       const delayMs = (setup.watchMs ?? 0) + this.lagMs + (weather.strikes('stale-cache', kind.kind)?.byMs ?? 0);
       const version = Number(event.type === 'BOOKMARK' ? event.resourceVersion : event.object.metadata.resourceVersion);
       const restores = this.#world.restores.length;
       feed.send(delayMs, () => {
-        this.sight.watched(kind.kind, version);
-        this.#deliver(kind.kind, this.#world.restores[restores]?.version ?? version);
+        if (!options.namespace) this.sight.watched(kind.kind, version);
+        this.#deliver(streamOf(kind, options), this.#world.restores[restores]?.version ?? version, options.namespace);
         onEvent(event);
       });
     };
@@ -280,6 +283,11 @@ export class Connection implements Cluster {
     await sleep(clock, TIMEOUT_MS);
     throw injected(500);
   }
+}
+
+/** Only the crash guard reads the pods of one namespace. */
+function streamOf({ kind }: Kind, scope: Scope | undefined): string {
+  return kind === 'Pod' && scope?.namespace ? GUARDED_PODS : kind;
 }
 
 function newPasses(delivered: Delivered): Passes {

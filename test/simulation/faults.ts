@@ -18,6 +18,7 @@ import {
 } from './losses.ts';
 import { imageOf } from './manifests.ts';
 import { Members } from './members.ts';
+import { harmContainers } from './pod-faults.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
 import { strike } from './shard-faults.ts';
 import { includesKind } from './weather.ts';
@@ -58,6 +59,12 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
     case 'flapping-pods':
     case 'pod-death':
       return harmPods(world, fault);
+    case 'pod-crash':
+    case 'crash-loop':
+    case 'reboot':
+    case 'startup-crash':
+    case 'unpullable':
+      return harmContainers(world, fault);
     case 'never-start':
       return breakImage(world, fault);
     case 'sync':
@@ -162,6 +169,7 @@ function breakImage(world: World, { side, running }: Of<'never-start'>): boolean
 }
 
 export function mendImages(world: World): void {
+  world.unpullableImages.clear();
   for (const replicaSet of world.replicaSets) if (isBroken(world, replicaSet)) world.cluster.pods.makeReady(replicaSet);
   world.brokenImages.clear();
 }

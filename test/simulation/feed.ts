@@ -3,13 +3,16 @@ import type { Clock } from '../../src/cluster/clock.ts';
 /** One watch stream on its way to a controller. What is sent arrives in order, however each part is delayed. */
 export class Feed {
   readonly kind: string;
+  /** Undefined for a watch of every namespace. */
+  readonly namespace: string | undefined;
   readonly #clock: Clock;
   readonly #fail: (error: Error) => void;
   #lastDue = 0;
   #open = true;
 
-  constructor(kind: string, clock: Clock, fail: (error: Error) => void) {
+  constructor(kind: string, namespace: string | undefined, clock: Clock, fail: (error: Error) => void) {
     this.kind = kind;
+    this.namespace = namespace;
     this.#clock = clock;
     this.#fail = fail;
   }

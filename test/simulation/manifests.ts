@@ -52,6 +52,7 @@ export function rolloutOf(setup: Setup): Rollout {
     rollbackWindow: rollbackWindow === undefined ? undefined : { revisions: rollbackWindow },
     analysis:
       history === undefined ? undefined : { successfulRunHistoryLimit: history, unsuccessfulRunHistoryLimit: history },
+    guard: setup.guard,
     minReadySeconds: setup.minReadySeconds,
     revisionHistoryLimit: setup.revisionHistoryLimit,
     progressDeadlineSeconds: setup.progressDeadlineSeconds,

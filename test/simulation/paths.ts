@@ -8,6 +8,7 @@ import {
   isInvalid,
   isPausedAtStep,
   isPausedByCheck,
+  isPausedByGuard,
   isRefused,
   isUpdating,
   type Rollout,
@@ -19,8 +20,8 @@ import { stageOf } from '../checker/stage.ts';
 import { type Setup, strategyOf } from './case.ts';
 import type { Entry } from './world.ts';
 
-const isLate = (status: Status): boolean =>
-  status.conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded') ?? false;
+const reports = (status: Status, wanted: string): boolean | undefined =>
+  status.conditions?.some(({ reason }) => reason === wanted);
 const isPromoted = (was: Status, is: Status): boolean => was.stableRS !== undefined && is.stableRS !== was.stableRS;
 const isLeft = (was: Status, is: Status): boolean => isUpdating(was) && is.currentPodHash !== was.currentPodHash;
 
@@ -44,6 +45,18 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'abort by an analysis': (was, is) => is.abort && !was.abort && is.message?.includes(': AnalysisRun'),
   'abort by an experiment': (was, is) => is.abort && !was.abort && is.message?.includes(': Experiment'),
   'abort by a plugin': (was, is) => is.abort && !was.abort && is.message?.includes(': step plugin'),
+  'abort by the guard': (was, is) => is.abort && !was.abort && /^container(?!.*timed out)/.test(is.serin?.cause ?? ''),
+  'paused by the guard': (_, is) => isPausedByGuard(is),
+  'held by a crash': (_, is) => reports(is, 'CandidateCrashing'),
+  'update goes on after a crash': (was, is) =>
+    reports(was, 'CandidateCrashing') &&
+    !reports(is, 'CandidateCrashing') &&
+    !is.abort &&
+    is.currentPodHash === was.currentPodHash,
+  'both sides crash': (_, is) => reports(is, 'BothCrashing'),
+  'stable crashes': (_, is) => reports(is, 'StableCrashing'),
+  'cause is out of memory': (_, is) => is.serin?.cause?.includes('out of memory'),
+  'cause is an image that cannot be pulled': (_, is) => is.serin?.cause?.includes('cannot pull'),
   'plugin step succeeds': (_, is) => hasPluginEntry(is, 'Run', 'Successful'),
   'plugin step is tried again': (_, is) => hasPluginEntry(is, 'Run', 'Error'),
   'plugin step is terminated': (_, is) => hasPluginEntry(is, 'Terminate', 'Running'),
@@ -53,7 +66,7 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'held by a missing template': (_, is) => isInvalid(is) && !isRefused(is),
   'abort ended by a full promotion': (was, is) => was.abort && !is.abort && is.promoteFull,
   'stale abort cleared': (was, is) => was.abort && !is.abort && !isUpdating(was) && !isUpdating(is),
-  'deadline passes': (_, is) => isLate(is),
+  'deadline passes': (_, is) => reports(is, 'ProgressDeadlineExceeded'),
   'abort under a fault': (was, is) => is.abortedAt !== was.abortedAt && is.abort && isRefused(is),
   'candidate found again': (was, is) => was.stableRS === undefined && isUpdating(is),
   'abort found again': (was, is) => was.stableRS === undefined && !was.abort && is.abort,

@@ -1,6 +1,7 @@
-import type { Action, Case, Fault, Happening, Kinds, Setup } from './case.ts';
+import type { Action, Case, Fault, Happening, Kinds, PodFault, Setup } from './case.ts';
 import { Random } from './random.ts';
 import { withCheckSteps } from './random-checks.ts';
+import { withCrashes } from './random-crashes.ts';
 import { withEtcdRestore } from './random-etcd.ts';
 import {
   type Feature,
@@ -47,6 +48,7 @@ export const ACTIONS: Record<Action['type'], number> = {
   'change-strategy': 0,
   restart: 0,
   'edit-additions': 0,
+  'edit-guard': 0,
   orphan: 0,
   terminate: 0,
 };
@@ -90,6 +92,11 @@ export const FAULTS: Record<Fault['type'], number> = {
   'crowd-forbidden': 0,
   'crowd-commands': 0,
   'crowd-metrics': 0,
+  'pod-crash': 0,
+  'crash-loop': 0,
+  reboot: 0,
+  'startup-crash': 0,
+  unpullable: 0,
 };
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
@@ -103,7 +110,8 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
     (each, add) => add(seed, each),
     limited,
   );
-  const { setup, history } = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
+  const crowded = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
+  const { setup, history } = withCrashes(seed, crowded);
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
@@ -131,7 +139,7 @@ function plainCase(random: Random): Case {
       index === updateAt
         ? { type: 'update' }
         : random.chance(faultRate)
-          ? randomFault(random, random.weighted<Fault['type']>(faults), features)
+          ? randomFault(random, random.weighted<PlainFault>(faults), features)
           : randomAction(random, randomActionType(random, features, history), setup, features);
     history.push(timed(random, what));
   }
@@ -209,6 +217,8 @@ function randomAction(random: Random, type: Action['type'], setup: Setup, featur
       return { type, blueGreen: randomBlueGreen(random) };
     case 'edit-additions':
       return { type, additions: randomAdditions(random) };
+    case 'edit-guard':
+      return { type, guard: {} };
     case 'rollback':
       return { type, skip: random.maybe(0.5, [1, 1, 2]) };
     case 'restart':
@@ -230,7 +240,9 @@ function randomSpan(random: Random): number {
   return random.between(1, random.pick([500, 5000, 20_000, 90_000]));
 }
 
-function randomFault(random: Random, type: Fault['type'], features: Feature[]): Fault {
+type PlainFault = Exclude<Fault, PodFault>['type'];
+
+function randomFault(random: Random, type: PlainFault, features: Feature[]): Fault {
   const pods = hasPods(features) ? (['Pod', 'Pod'] as const) : [];
   const workload = features.includes('workload') ? (['Deployment', 'Deployment'] as const) : [];
   const hasChecks = features.includes('checks');

@@ -1,9 +1,11 @@
 // One run: a first deploy, a phase of actions and faults, and a calm phase that must converge.
+import { guardOf } from '../checker/manifest.ts';
 import { act } from './actions.ts';
 import { calm, until } from './calm.ts';
 import { type Action, type Case, type Fault, type Happening, type ShardFault, strategyOf } from './case.ts';
 import { Controllers } from './controllers.ts';
 import { inject } from './faults.ts';
+import { rolloutOf } from './manifests.ts';
 import { Members } from './members.ts';
 import { namesakesIn } from './namesakes.ts';
 import { featuresIn, pathsIn } from './paths.ts';
@@ -49,6 +51,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
     const paths = pathsIn(timelineOf(world, namespace));
     for (const path of ['abort', 'full promotion']) if (paths.has(path)) reached.add(`path ${path} of a namesake`);
   }
+  if (setup.guard) reached.add(`feature guard settings, ${guardOf(rolloutOf(setup)).action}`);
   if (setup.stableRule) reached.add('feature stable-only rule');
   for (const router of setup.routers) reached.add(`router ${router}`);
   for (const path of pathsIn(timeline)) reached.add(`path ${path}`);

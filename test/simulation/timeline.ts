@@ -1,7 +1,7 @@
 // Tells a run as text: one line for each change, with pod hashes replaced by their images' names.
 import { IN_TRAFFIC, POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
-import { controllerOf, type KubeObject, type ReplicaSet } from '../../src/api/objects.ts';
+import { controllerOf, type KubeObject, type Pod, type ReplicaSet } from '../../src/api/objects.ts';
 import type { Change } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { History } from '../checker/history.ts';
@@ -40,7 +40,8 @@ export function withImageNames(text: string, timeline: readonly Entry[]): string
 function describeChange({ before, after, bySerin }: Change, state: ObservedState | undefined): string | undefined {
   const { kind, metadata } = (after ?? before) as KubeObject;
   const name = `${kind} ${metadata.name}`;
-  if (kind === 'Pod') return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : undefined;
+  if (kind === 'Pod')
+    return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : describeExit(before as Pod, after as Pod);
   if (!after) return `${name} deleted`;
   if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
   if (!state) return bySerin ? `${name} ${before ? describeEdit(before, after) : 'created'}` : undefined;
@@ -57,6 +58,17 @@ function describeChange({ before, after, bySerin }: Change, state: ObservedState
       : before && describeEdit(before, after);
   if (before && before.status !== after.status) return `${name} status: ${JSON.stringify(after.status)}`;
   return `${name}: ${describeTraffic(state, `${kind}/${metadata.name}`)}`;
+}
+
+/** Only a pod that has had an exit is told of. */
+function describeExit(before: Pod | undefined, after: Pod | undefined): string | undefined {
+  const describe = (pod: Pod | undefined): string | undefined => {
+    const { state, lastState, ready } = pod?.status?.containerStatuses?.[0] ?? {};
+    const exit = state?.terminated ?? lastState?.terminated;
+    return exit && (ready ? 'is ready again' : `is down (${exit.reason} at ${exit.finishedAt?.slice(11, 19)})`);
+  };
+  const [was, is] = [describe(before), describe(after)];
+  return was === is ? undefined : `Pod ${(after ?? before)?.metadata.name} ${is ?? 'has gone'}`;
 }
 
 function describeNotifying({ metadata, status }: Rollout): string {
@@ -94,7 +106,12 @@ function describeEdit(before: KubeObject, after: KubeObject): string {
 }
 
 function describeStatus({ status = {} }: Rollout): string {
-  const flags = [status.abort && 'abort', status.promoteFull && 'promoteFull', isPausedAtStep(status) && 'pause'];
+  const flags = [
+    status.abort && 'abort',
+    status.promoteFull && 'promoteFull',
+    isPausedAtStep(status) && 'pause',
+    status.serin?.guard && `crashes ${status.serin.guard.crashes}`,
+  ];
   const position = `stable ${status.stableRS}, current ${status.currentPodHash}, step ${status.currentStepIndex ?? (status.blueGreen?.scaleUpPreviewCheckPoint ? 'last' : '-')}`;
   return `status: ${[position, ...flags.filter(Boolean)].join(', ')}; ${status.phase}: ${status.message ?? ''}`;
 }

@@ -3,6 +3,7 @@ import { POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type PodTemplate, type ReplicaSet } from '../../src/api/objects.ts';
 import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
+import type { Faults } from '../../src/cluster/embedded/pod-objects.ts';
 import type { Startup } from '../../src/cluster/embedded/replica-sets.ts';
 import type { EtcdSnapshot } from '../../src/cluster/embedded/store.ts';
 import { type Change, describeViolation } from '../checker/change.ts';
@@ -13,6 +14,7 @@ import type { Setup, Side } from './case.ts';
 import { CROWD, crowdObjects } from './crowd.ts';
 import { imageOf, neighbourOf, neighboursIn, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
 import { namesakeObjects, namesakesIn } from './namesakes.ts';
+import { SMALL } from './random-setup.ts';
 import { Receiver } from './receiver.ts';
 import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
 import { Weather } from './weather.ts';
@@ -58,6 +60,9 @@ export class World {
   readonly git: Manifest[];
   readonly images = ['v1'];
   readonly brokenImages = new Set<string>();
+  /** These are among the broken ones, and their pods say why. */
+  readonly unpullableImages = new Set<string>();
+  readonly crashingImages = new Map<string, Faults>();
   readonly reached = new Set<string>();
   /** Of every namespace that has a checker. */
   readonly timeline: Entry[] = [];
@@ -86,7 +91,12 @@ export class World {
   constructor(setup: Setup, isTimed = false) {
     this.isTimed = isTimed;
     this.setup = setup;
-    this.cluster = new EmbeddedCluster({ podStartup: (namespace, template) => this.#startup(namespace, template) });
+    this.cluster = new EmbeddedCluster({
+      podStartup: (namespace, template) => this.#startup(namespace, template),
+      // Nothing crashes in a large run, and an object for each pod would take most of a sweep's time.
+      showPods: setup.replicas <= SMALL,
+      podFaults: (namespace, template) => (namespace === NAMESPACE ? this.#faultsOf(imageOf(template)) : undefined),
+    });
     this.clock = this.cluster.clock;
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
@@ -239,6 +249,13 @@ export class World {
       // It would otherwise reach the writer, and the controller would take it for a failed write.
       this.fail('the checker threw', String((error as Error).stack));
     }
+  }
+
+  #faultsOf(image: string): Faults | undefined {
+    const cannotPull = this.unpullableImages.has(image);
+    const loop = this.crashingImages.get(image);
+    if (cannotPull || loop) this.reached.add(`fault ${cannotPull ? 'unpullable' : 'crash-loop'}`);
+    return cannotPull ? { cannotPull } : loop;
   }
 
   #startup(namespace: string, template: PodTemplate): Startup {

@@ -4,7 +4,16 @@ import { controllerOf } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
 import { isOverruled, namedChecks } from '../checks.ts';
 import { backFrom } from '../history.ts';
-import { isInvalid, isPausedAtStep, isPausedByCheck, isUpdating, pauseMs, stepIndexOf } from '../manifest.ts';
+import {
+  guardOf,
+  isInvalid,
+  isPausedAtStep,
+  isPausedByCheck,
+  isPausedByGuard,
+  isUpdating,
+  pauseMs,
+  stepIndexOf,
+} from '../manifest.ts';
 import { needToKeep, pinnedSize } from '../need.ts';
 import type { ObservedState } from '../observed-state.ts';
 import { outcomeOn, runsTemplate } from '../roles.ts';
@@ -15,19 +24,21 @@ import { isHandingBack } from '../workload.ts';
 import { EPSILON, percent } from '../write.ts';
 import { checkGaps } from './checks.ts';
 import { experimentGaps } from './experiment-backends.ts';
+import { guardGaps } from './guard.ts';
 import { pluginGaps } from './plugins.ts';
 import { durationGaps, leftoverGaps, workloadGaps } from './rest-of-objects.ts';
 import { podGaps } from './rest-of-pods.ts';
 import { isOnFormerStrategy } from './strategy.ts';
 
-export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'inconclusive';
+export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'inconclusive' | 'guarded';
 
-/** `paused` is at a step that only a person ends, and `held` is by `spec.paused`. */
+/** `paused` is at a step that only a person ends, `held` is by `spec.paused`, and `guarded` is paused by the crash guard. */
 export function goalOf(state: ObservedState): Goal {
   const { status, rollout, canary } = state;
   if (!isUpdating(status)) return beganPaused(state) ? 'held' : 'promoted';
   if (status.abort) return 'aborted';
   if (rollout.spec.paused) return 'held';
+  if (isPausedByGuard(status) && guardOf(rollout).action === 'Pause' && !status.promoteFull) return 'guarded';
   const isUnclear = namedChecks(state).some((check) => check.outcome === 'Inconclusive' && !isOverruled(state, check));
   if (isUnclear && !status.promoteFull) return 'inconclusive';
   const pause = canary.steps?.[stepIndexOf(rollout)]?.pause;
@@ -56,7 +67,7 @@ export function* atGoal(state: ObservedState): Iterable<Breach> {
   if (goal === 'paused' && state.stage) gaps.push(...stageGaps(state, state.stage));
   if (state.blueGreen) gaps.push(...blueGreenGaps(state, goal));
   gaps.push(...podGaps(state), ...leftoverGaps(state), ...workloadGaps(state), ...durationGaps(state, goal));
-  gaps.push(...checkGaps(state), ...pluginGaps(state), ...experimentGaps(state));
+  gaps.push(...checkGaps(state), ...pluginGaps(state), ...experimentGaps(state), ...guardGaps(state));
   if (gaps.length > 0) {
     yield {
       promise: 8,

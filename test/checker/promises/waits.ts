@@ -7,6 +7,7 @@ import {
   isInvalid,
   isPausedAtStep,
   isPausedByCheck,
+  isPausedByGuard,
   isRefused,
   isUpdating,
   limitsOf,
@@ -21,6 +22,7 @@ import { confirmedGeneration } from '../routes.ts';
 import type { Write } from '../write.ts';
 import { isRecovery } from './evidence.ts';
 import { experimentBackendsOf } from './experiment-backends.ts';
+import { mayStop } from './guard.ts';
 import { hasPluginFailed } from './plugins.ts';
 
 export function* waitsEnd(write: Write): Iterable<Breach> {
@@ -38,8 +40,13 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
     return;
   if (abortedItself && (namedChecks(before).some(hasFailed) || hasPluginFailed(write) || isExperimentRejected(before)))
     return;
+  if (abortedItself && mayStop(write, 'Abort')) return;
   if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
-    yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted with no failed check or progressDeadlineAbort' };
+    yield {
+      promise: 7,
+      rule: 'abort-without-cause',
+      detail: 'aborted with no failed check, too few crashes and no progressDeadlineAbort',
+    };
   }
   const newlyLate = isPastDeadline(after.status) && !isPastDeadline(before.status) && !before.status.abort;
   // Aborting returns the step index to 0, which is no progress.
@@ -69,6 +76,7 @@ function isPaused({ spec, status }: Rollout): boolean {
     spec.paused === true ||
     isPausedAtStep(status) ||
     isPausedByCheck(status) ||
+    isPausedByGuard(status) ||
     (isInvalid(status) && !isRefused(status))
   );
 }
