@@ -2286,6 +2286,9 @@ spec:
                         paused:
                           description: The guard has paused the update.
                           type: boolean
+                        sawPromote:
+                          description: A promote of the present pause has been seen, and passes no crash that comes after it.
+                          type: boolean
                         promoted:
                           description: Set it to promote the update past the crashes so far.
                           type: boolean

@@ -21,6 +21,7 @@ const NEWS = [
 
 function templateOf(news: string, color: string): object {
   const headline = `Rollout ${ROLLOUT} ${news}`;
+  const summary = `${headline}{{with .rollout.status.serin.cause}}: {{abbrev 200 .}}{{end}}`;
   const facts = [
     { title: 'Phase', value: '{{.rollout.status.phase}}', short: true },
     { title: 'Images', value: IMAGES, short: true },

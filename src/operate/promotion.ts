@@ -1,13 +1,16 @@
 // What a promote does to a Rollout as it was read. One promote passes one gate.
+
 import { describeRef } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
+import { GUARD_PAUSE } from '../core/model/guard.ts';
 import type { Reading, Verdict } from './command.ts';
 import { Refusal } from './state/refusal.ts';
 import {
   isAborted,
+  isHeldByCrashes,
   isInconclusive,
   isInvalid,
   isPromoted,
@@ -42,7 +45,10 @@ export function passGate(reading: Reading, timing: Timing | undefined): Verdict 
     const message = `${describeRef(ref)} was promoted a moment ago, so this was taken for a repeat and changed nothing.`;
     throw new Refusal('moved', `${message} To pass the next gate too, promote again in ${REPEAT_MS / 1000} seconds.`);
   }
-  return { patch: { status: { ...status, serin: { promotedAt: timestamp(now) } } }, note };
+  return {
+    patch: { status: { ...status, serin: { ...(status.serin as MergePatch), promotedAt: timestamp(now) } } },
+    note,
+  };
 }
 
 /** The patch of the status that passes a gate. With none, the note says why. */
@@ -83,6 +89,11 @@ function nextGate(rollout: Rollout): Passage {
   const step = stepOf(rollout);
   const next = step && step.index < step.count ? step.index + 1 : undefined;
   if (rollout.status?.pauseConditions?.length) return endPause(rollout, next);
+  if (isHeldByCrashes(rollout))
+    return {
+      status: { serin: { guard: { promoted: true } } },
+      note: 'accepted the crashes so far, and skipped no step',
+    };
   const skipped = next === undefined ? undefined : stepViews(rollout)[next - 1];
   if (!skipped) return { note: 'it is at no pause or step' };
   if (skipped.type === 'pause') return { note: `the pause at step ${next} has not begun` };
@@ -92,6 +103,9 @@ function nextGate(rollout: Rollout): Passage {
 
 function endPause({ status = {} }: Rollout, next: number | undefined): Passage {
   const { pauseConditions = [], controllerPause, canary } = status;
+  const besideGuard = pauseConditions.filter(({ reason }) => reason !== GUARD_PAUSE);
+  if (besideGuard.length > 0 && besideGuard.length < pauseConditions.length)
+    return { status: { pauseConditions: besideGuard }, note: 'overruled the crash guard; the other pause still holds' };
   const others = pauseConditions.filter((condition) => !isInconclusive(condition));
   if (others.length > 0 && others.length < pauseConditions.length) {
     const note = 'overruled the inconclusive analysis; the pause step still holds';

@@ -1,65 +1,17 @@
 // In plain words: what a Rollout waits for, since when, what lies under that, and what a person can do.
 
 import { isOutcome } from '../api/analysis.ts';
-import type { Rollout, RolloutCondition } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import { conditionOf } from '../core/model/conditions.ts';
+import { BOTH_CRASHING, CRASHING, STABLE_CRASHING } from '../core/model/guard.ts';
 import { LIST_FAILED } from '../core/model/unread.ts';
-import { type Cause, metricCauses, podCauses } from './causes.ts';
+import { metricCauses, podCauses } from './causes.ts';
+import { ABORT, type Advice, type Case, type Explanation, type Finding, sentenceOf } from './finding.ts';
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
 import { isInconclusive, unanswered } from './state/standing.ts';
-import type { AnalysisRunView } from './view/analysis.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
-import type { Action } from './view/summary.ts';
+import { crashing, stableCrashing } from './why-crashing.ts';
 
-export interface Explanation {
-  state:
-    | 'healthy'
-    | 'unseen'
-    | 'invalid'
-    | 'stable-lost'
-    | 'aborted'
-    | 'held'
-    | 'inconclusive'
-    | 'paused'
-    | 'timed-out'
-    | 'analysis'
-    | 'experiment'
-    | 'progressing';
-  /** One sentence. */
-  summary: string;
-  /** The controller's own words, where they add to it. */
-  detail?: string | undefined;
-  since?: string | undefined;
-  /** When the wait ends by itself. */
-  until?: string | undefined;
-  /** When the progress deadline runs out, unless there is progress. */
-  deadline?: string | undefined;
-  causes: Cause[];
-  advice: Advice[];
-}
-
-export interface Advice {
-  text: string;
-  action?: Action;
-  /** For an undo. The revision before an aborted one may have been aborted too. */
-  toRevision?: number | undefined;
-}
-
-type Finding = Omit<Explanation, 'causes'> & { runs?: AnalysisRunView[] };
-
-interface Case {
-  objects: RolloutObjects;
-  rollout: Rollout;
-  view: RolloutView;
-  progressing: RolloutCondition | undefined;
-  /** The current revision's, and its Experiments'. */
-  runs: AnalysisRunView[];
-  /** ` at step 2 of 5` */
-  atStep: string;
-}
-
-const ABORT: Advice = { text: 'Return to the stable revision', action: 'abort' };
 const PROMOTE_FULL: Advice = { text: 'Skip all remaining steps', action: 'promoteFull' };
 
 /** The first that applies is the answer. */
@@ -69,10 +21,12 @@ const FINDERS = [
   aborted,
   invalid,
   unread,
+  crashing,
   held,
   inconclusive,
   paused,
   timedOut,
+  atRestAndCrashing,
   healthy,
   experimenting,
   analysing,
@@ -92,11 +46,17 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
   };
   const found = FINDERS.reduce<Finding | undefined>((first, find) => first ?? find(subject), undefined);
   const { runs = subject.runs.filter(({ phase }) => !isOutcome(phase)), ...finding } = found ?? underWay(subject);
-  const stray = conditionOf(rollout.status?.conditions, 'ServiceSelectsNoPods')?.message;
   // Requests may be failing, which matters whatever the update is waiting for.
-  const detail =
-    stray && !finding.detail?.includes(stray) ? [finding.detail, stray].filter(Boolean).join('; ') : finding.detail;
-  return { ...finding, detail, causes: [...podCauses(view), ...runs.flatMap(metricCauses)] };
+  const stable = finding.state === 'stable-crashing' ? undefined : stableCrashing(subject);
+  const alike = conditionOf(rollout.status?.conditions, CRASHING);
+  const besides = [
+    conditionOf(rollout.status?.conditions, 'ServiceSelectsNoPods')?.message,
+    stable && conditionOf(rollout.status?.conditions, STABLE_CRASHING)?.message,
+    alike?.reason === BOTH_CRASHING ? alike.message : undefined,
+  ].filter((message) => message && !finding.detail?.includes(message));
+  const detail = [finding.detail, ...besides].filter(Boolean).join('; ') || undefined;
+  const advice = [...finding.advice, ...(stable?.advice ?? [])];
+  return { ...finding, detail, advice, causes: [...podCauses(view), ...runs.flatMap(metricCauses)] };
 }
 
 function unseen({ objects, rollout }: Case): Finding | undefined {
@@ -164,12 +124,15 @@ function aborted({ rollout, view, runs }: Case): Finding | undefined {
   const stable = view.revisions.find(({ roles }) => roles.includes('stable'));
   const back = stable?.share === 100 ? `, and revision ${stable.number} has all the traffic` : '';
   const attempt = parseTime(rollout.status?.duration?.rolloutStartedAt) ?? 0;
-  // Only what follows the bare fact is news.
-  const cause = view.message?.replace(/^RolloutAborted: Rollout aborted update to revision \d+[:;]? ?/, '');
+  const cause = rollout.status?.serin?.cause;
+  // Only what follows the bare fact is news. Under another controller, that has the cause too.
+  const rest = view.message
+    ?.replace(cause ?? '', '')
+    .replace(/^RolloutAborted: Rollout aborted update to revision \d+[:; ]*/, '');
   return {
     state: 'aborted',
-    summary: `The update to revision ${view.revision} was aborted${back}.`,
-    detail: cause || undefined,
+    summary: afterCause(cause, `The update to revision ${view.revision} was aborted${back}.`),
+    detail: rest || undefined,
     since: rollout.status?.abortedAt,
     runs: runs.filter((run) => /Failed|Error/.test(run.phase) && (parseTime(run.createdAt) ?? 0) >= attempt).slice(-1),
     advice: [
@@ -229,11 +192,22 @@ function timedOut({ rollout, view, progressing, atStep }: Case): Finding | undef
   if (progressing?.reason !== 'ProgressDeadlineExceeded') return undefined;
   return {
     state: 'timed-out',
-    summary: `Revision ${view.revision} has passed its progress deadline${atStep}. It goes on if the cause is put right.`,
+    summary: afterCause(
+      rollout.status?.serin?.cause,
+      `Revision ${view.revision} has passed its progress deadline${atStep}. It goes on if the cause is put right.`,
+    ),
     detail: view.message?.replace(/^ProgressDeadlineExceeded: .*? has timed out progressing[.;]? ?/, '') || undefined,
     since: rollout.status?.serin?.progress?.at ?? progressing.lastTransitionTime,
     advice: view.updating ? [ABORT] : [],
   };
+}
+
+function afterCause(cause: string | undefined, summary: string): string {
+  return cause ? `${sentenceOf(cause)} ${summary}` : summary;
+}
+
+function atRestAndCrashing(subject: Case): Finding | undefined {
+  return subject.view.updating ? undefined : stableCrashing(subject);
 }
 
 function healthy({ rollout, view }: Case): Finding | undefined {

@@ -4,12 +4,19 @@ import { refTo } from '../../src/api/kinds.ts';
 import { objectPath } from '../../src/cluster/kube/paths.ts';
 import { hasStatus } from '../../src/cluster/port.ts';
 import { type Api, POD } from './api.ts';
+import { type Crash, crashedContainer, type ExitReason, nextCrash, stageOf } from './crashes.ts';
 
 export interface Behaviour {
   /** From a pod's creation until it runs and is ready. Default 0. */
   startMs?: number;
   /** Its pods stay Pending until the behaviour is set again. Those that run already carry on. */
   neverStarts?: boolean;
+  /** From becoming ready until the first container exits, and again after each restart. */
+  crashesAfterMs?: number;
+  /** Default: Error. */
+  reason?: ExitReason;
+  /** The first back-off. Default: the kubelet's 10 s. */
+  backOffMs?: number;
 }
 
 /** What runs in a pod. The kubelet awaits `start` before it reports the pod as ready. */
@@ -28,11 +35,17 @@ interface Tracked {
   startedAt?: string;
   unready?: boolean;
   reportedReady?: boolean;
+  readySince?: number;
+  /** When the Ready condition last changed. */
+  changedAt?: string;
+  crash?: Crash;
+  reportedCrash?: string;
   syncing?: boolean;
   /** It has ended, or can never start, and has been reported so. */
   over?: boolean;
 }
 
+const USUAL = { startMs: 0, neverStarts: false, crashesAfterMs: Infinity, reason: 'Error', backOffMs: 10_000 } as const;
 const NODE = 'rig';
 const MOST_AT_ONCE = 16;
 const TICK_MS = 20;
@@ -56,18 +69,31 @@ export class Kubelet {
   /** How pods start whose first container has this image. The image '*' stands for all others in the namespace. */
   set(namespace: string, image: string, behaviour: Behaviour): void {
     this.#behaviours.set(`${namespace} ${image}`, behaviour);
+    if (behaviour.crashesAfterMs !== undefined)
+      for (const each of this.#running(namespace, image)) this.#unsettled.add(each);
   }
 
   /** Makes exactly `count` of the image's running pods unready, or all if fewer run. 0 makes all ready again. */
   setUnready(namespace: string, image: string, count: number): void {
-    const running = [...this.#pods.values()].filter(
-      ({ pod, startedAt, deletedAt }) =>
-        startedAt && !deletedAt && pod.metadata.namespace === namespace && imageOf(pod) === image,
-    );
-    for (const [index, tracked] of running.entries()) {
+    for (const [index, tracked] of this.#running(namespace, image).entries()) {
       tracked.unready = index < count;
       this.#unsettled.add(tracked);
     }
+  }
+
+  /** The first container exits once in `count` of the image's ready pods, and is restarted. */
+  crash(namespace: string, image: string, count: number, reason: ExitReason = 'Error'): void {
+    for (const tracked of this.#running(namespace, image).filter(isReady).slice(0, count)) {
+      tracked.crash = nextCrash(tracked, reason, this.#behaviourOf(tracked.pod));
+      this.#unsettled.add(tracked);
+    }
+  }
+
+  #running(namespace: string, image: string): Tracked[] {
+    return [...this.#pods.values()].filter(
+      ({ pod, startedAt, deletedAt }) =>
+        startedAt && !deletedAt && pod.metadata.namespace === namespace && imageOf(pod) === image,
+    );
   }
 
   async start(): Promise<void> {
@@ -117,7 +143,8 @@ export class Kubelet {
       if (this.#syncing >= MOST_AT_ONCE || this.#stopping.signal.aborted) return;
       const work = tracked.syncing ? undefined : this.#nextWork(tracked);
       if (work) void this.#sync(tracked, work);
-      else if (isAtRest(tracked)) this.#unsettled.delete(tracked);
+      else if (isAtRest(tracked) && this.#behaviourOf(tracked.pod).crashesAfterMs === Infinity)
+        this.#unsettled.delete(tracked);
     }
   }
 
@@ -146,7 +173,11 @@ export class Kubelet {
     const last = lastStatus(tracked);
     if (last) return () => this.#end(tracked, last);
     if (!tracked.startedAt) return this.#isDue(tracked) ? () => this.#run(tracked) : undefined;
-    return tracked.reportedReady === isReady(tracked) ? undefined : () => this.#report(tracked);
+    const behaviour = this.#behaviourOf(pod);
+    if (tracked.reportedReady && isReady(tracked) && Date.now() >= (tracked.readySince ?? 0) + behaviour.crashesAfterMs)
+      tracked.crash = nextCrash(tracked, behaviour.reason, behaviour);
+    const isReported = tracked.reportedReady === isReady(tracked) && tracked.reportedCrash === stageOf(tracked.crash);
+    return isReported ? undefined : () => this.#report(tracked);
   }
 
   #isDue({ pod, seenAt }: Tracked): boolean {
@@ -156,8 +187,7 @@ export class Kubelet {
 
   #behaviourOf(pod: any): Required<Behaviour> {
     const of = (image: string) => this.#behaviours.get(`${pod.metadata.namespace} ${image}`);
-    const { startMs = 0, neverStarts = false } = of(imageOf(pod)) ?? of('*') ?? {};
-    return { startMs, neverStarts };
+    return { ...USUAL, ...(of(imageOf(pod)) ?? of('*')) };
   }
 
   async #bind(tracked: Tracked): Promise<void> {
@@ -175,10 +205,15 @@ export class Kubelet {
   async #report(tracked: Tracked): Promise<void> {
     const { pod } = tracked;
     const ready = isReady(tracked);
+    const stage = stageOf(tracked.crash);
+    // As with a kubelet, a pod that has never been ready has been unready since its start time.
+    if (ready !== (tracked.reportedReady ?? false)) tracked.changedAt = new Date().toISOString();
+    if (ready && !tracked.reportedReady) tracked.readySince = Date.now();
     // The patch replaces the conditions, among which somebody else sets those of readiness gates.
     const metadata = pod.spec.readinessGates && { resourceVersion: pod.metadata.resourceVersion };
     await this.#api.patch(refTo(POD, pod), { metadata, status: runningStatus(tracked, ready) }, 'status');
     tracked.reportedReady = ready;
+    tracked.reportedCrash = stage;
   }
 
   async #end(tracked: Tracked, status: object): Promise<void> {
@@ -215,7 +250,8 @@ function imageOf(pod: any): string {
   return pod.spec.containers[0].image;
 }
 
-function isReady({ pod, unready, startedAt = '' }: Tracked): boolean {
+function isReady({ pod, unready, crash, startedAt = '' }: Tracked): boolean {
+  if (crash && Date.now() < crash.readyAt) return false;
   const { command, readinessProbe } = pod.spec.containers[0];
   const isProbed = Date.now() >= Date.parse(startedAt) + (readinessProbe?.initialDelaySeconds ?? 0) * 1000;
   const open = gateConditions(pod).filter(({ status }) => status === 'True');
@@ -266,8 +302,8 @@ function lastStatus(tracked: Tracked) {
   };
 }
 
-function runningStatus({ pod, address, startedAt }: Tracked, ready: boolean) {
-  const lastTransitionTime = new Date().toISOString();
+function runningStatus({ pod, address, startedAt, changedAt, crash }: Tracked, ready: boolean) {
+  const lastTransitionTime = changedAt ?? startedAt;
   const condition = (type: string, holds: boolean) => ({ type, status: holds ? 'True' : 'False', lastTransitionTime });
   return {
     phase: 'Running',
@@ -281,7 +317,7 @@ function runningStatus({ pod, address, startedAt }: Tracked, ready: boolean) {
       condition('Ready', ready),
       ...gateConditions(pod),
     ],
-    containerStatuses: pod.spec.containers.map(({ name, image }: any) => ({
+    containerStatuses: pod.spec.containers.map(({ name, image }: any, index: number) => ({
       name,
       image,
       imageID: image,
@@ -289,6 +325,7 @@ function runningStatus({ pod, address, startedAt }: Tracked, ready: boolean) {
       started: true,
       restartCount: 0,
       state: { running: { startedAt } },
+      ...(crash && index === 0 && crashedContainer(crash)),
     })),
   };
 }

@@ -25,6 +25,9 @@ import { lostStatus } from './evidence/lost-status.ts';
 import { measurements } from './evidence/measurements.ts';
 import { selectedPods } from './evidence/selected-pods.ts';
 import { soaks } from './evidence/soaks.ts';
+import { causes } from './guard/causes.ts';
+import { crashes } from './guard/crashes.ts';
+import { crashingStable } from './guard/stable.ts';
 import { ownership } from './ownership/ownership.ts';
 import { workloads } from './ownership/workloads.ts';
 import { antiAffinity } from './pods/anti-affinity.ts';
@@ -89,5 +92,8 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'blue-green aborts': blueGreenAborts,
   'evidence: measurements': measurements,
   'evidence: soaks': soaks,
+  'crash guard': crashes,
+  'a crashing stable': crashingStable,
+  'causes of failures': causes,
   'progress deadline': deadlines,
 };

@@ -46,6 +46,12 @@ groups:
         annotations:
           summary: The update of {{ $labels.namespace }}/{{ $labels.name }} was aborted.
           description: Run `serin why {{ $labels.name }} -n {{ $labels.namespace }}`.
+      - alert: RolloutStableCrashing
+        expr: max by (namespace, name) (serin_rollout_stable_crashing)
+        labels: { severity: critical }
+        annotations:
+          summary: The stable revision of {{ $labels.namespace }}/{{ $labels.name }} keeps crashing.
+          description: "`serin why {{ $labels.name }} -n {{ $labels.namespace }}` shows the way back."
       - alert: RolloutStuck
         expr: max by (namespace, name) (rollout_info{phase=~"Timeout|Error|InvalidSpec"})
         for: 5m

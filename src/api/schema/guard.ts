@@ -39,6 +39,7 @@ export const guardRecord = z
     suspectedAt: text('Since when the crashes have been enough to act on.'),
     acceptedAt: text('When a person last promoted the update past its crashes.'),
     paused: flag('The guard has paused the update.'),
+    sawPromote: flag('A promote of the present pause has been seen, and passes no crash that comes after it.'),
     promoted: flag('Set it to promote the update past the crashes so far.'),
   })
   .describe('Present during an update in which a pod has crashed.');

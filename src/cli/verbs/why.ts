@@ -1,9 +1,10 @@
 import { ROLLOUT } from '../../api/kinds.ts';
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import type { Cause } from '../../operate/causes.ts';
+import type { Advice, Explanation } from '../../operate/finding.ts';
 import { readRollout } from '../../operate/read.ts';
 import { type RolloutView, rolloutView } from '../../operate/view/rollout.ts';
-import { type Advice, type Explanation, why } from '../../operate/why.ts';
+import { why } from '../../operate/why.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 import { printable } from '../terminal/text.ts';
 import { fullName, type Look, marked, span, table, wrapped } from './look.ts';
@@ -69,10 +70,15 @@ function adviceLines(advice: Advice[], commandFor: (advice: Advice) => string, l
   return [...notes, ...(rows.length > 0 ? ['What you can do:', ...table(rows)] : [])];
 }
 
-function wordsOf({ action, toRevision }: Advice, name: string): string[] {
+function wordsOf({ action, toRevision, full }: Advice, name: string): string[] {
   if (action === 'promoteFull') return ['promote', name, '--full'];
   if (action === 'retry') return ['retry', 'rollout', name];
-  return [String(action), name, ...(toRevision ? ['--to-revision', String(toRevision)] : [])];
+  return [
+    String(action),
+    name,
+    ...(toRevision ? ['--to-revision', String(toRevision)] : []),
+    ...(full ? ['--full'] : []),
+  ];
 }
 
 function sentence(text: string): string {

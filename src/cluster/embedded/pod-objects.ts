@@ -80,7 +80,10 @@ export class PodObjects {
     } = this.#faults(ref.namespace, pod.template) ?? {};
     const isReady = pod.readyAt <= now;
     const waitMs = (isReady ? pod.readyAt + crashesAfterMs : nextChangeOf(pod, now)) - now;
-    const then = (): void => (isReady ? this.#listener.crashed(replicaSet, pod, reason) : this.report(pod));
+    const then = (): void =>
+      isReady && this.#faults(ref.namespace, pod.template)?.crashesAfterMs !== undefined
+        ? this.#listener.crashed(replicaSet, pod, reason)
+        : this.report(pod);
     running.cancelTimer?.();
     running.cancelTimer = waitMs < Infinity ? this.#clock.after(Math.max(0, waitMs), then) : undefined;
     this.#store.patch(ref, { status: statusOf(pod, cannotPull, now) }, 'status');

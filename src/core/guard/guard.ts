@@ -46,7 +46,8 @@ export function guardOf(
   const sides = { candidate: sideOf(own.pods), stable: sideOf(others.pods) };
   const empty = emptyRecord(current.hash);
   const counted = withNewCrashes(stored ?? empty, sides, startOf(rollout, update, now), now, settings.upMs);
-  const guard = judged(counted, sides, settings, now);
+  const sawPromote = update.atStep.state === 'promoted' || undefined;
+  const guard = judged({ ...counted, sawPromote }, sides, settings, now);
   return counted === empty && !guard.recovering ? { ...guard, record: undefined } : guard;
 }
 
@@ -66,7 +67,7 @@ function storedRecord(
   if (record.paused && !pauseConditions.some(({ reason }) => reason === GUARD_PAUSE))
     return { ...emptyRecord(hash), restarts: record.restarts, acceptedAt };
   const isSkipped = currentStepIndex > (serin?.progress?.step ?? currentStepIndex);
-  const isPromoted = record.promoted || update.atStep.state === 'promoted' || isSkipped;
+  const isPromoted = record.promoted || (update.atStep.state === 'promoted' && !record.sawPromote) || isSkipped;
   return {
     ...record,
     ...(isPromoted && wasHeld(conditions) && { acceptedAt }),

@@ -75,9 +75,11 @@ export function holdsOfUpdate(state: ObservedState): Hold[] {
 function holdsOfGuard({ rollout, update, guard, now }: ObservedState): Hold[] {
   const { record, recovering, unread } = guard;
   const further: Activity[] = ['steps', ...growthUnlessPaused(rollout, update)];
+  // A crash that follows a person's promote holds the update at the next step.
+  const isPassed = updating({ update })?.atStep.state === 'promoted';
   return holdsAmong([
     record?.paused && { reason: 'guard-pause', blocks: [...further, 'deadline'] },
-    recovering && { reason: 'crashed', until: recovering.until, blocks: further },
+    recovering && { reason: 'crashed', until: recovering.until, blocks: isPassed ? [] : further },
     unread && {
       reason: 'pods-unread',
       cause: unread.cause,

@@ -1,9 +1,10 @@
 // What the server and the page say to each other under /api/v1. Fields may be added, but never changed.
+
+import type { Explanation } from '../../operate/finding.ts';
 import type { HistoryEntry } from '../../operate/history.ts';
 import type { RolloutView } from '../../operate/view/rollout.ts';
 import type { Action, RolloutSummary } from '../../operate/view/summary.ts';
 import type { Threshold } from '../../operate/view/thresholds.ts';
-import type { Explanation } from '../../operate/why.ts';
 
 export type SignInMethod = 'none' | 'token' | 'oidc';
 export type SignInFailure = 'expired' | 'failed' | 'unknown-to-cluster';

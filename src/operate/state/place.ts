@@ -1,4 +1,5 @@
 // What the author of a command saw, and whether the Rollout is still there.
+
 import { z } from 'zod';
 import { safeHash } from '../../api/hash.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
@@ -9,7 +10,7 @@ import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { templateDigest } from '../../workloads/template.ts';
 import { templateOfWorkload } from './objects.ts';
 import { Refusal } from './refusal.ts';
-import { isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
+import { isHeldByCrashes, isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
 
 const flag = z.stringbool({ truthy: ['1'], falsy: ['0'] });
 
@@ -26,6 +27,8 @@ const placeSchema = z.object({
   aborted: flag,
   paused: flag,
   invalid: flag,
+  /** `held` or `paused` by the crash guard, or empty. */
+  crashing: z.string(),
   /** Tells one inconclusive outcome from the next. Empty if there is none. */
   inconclusive: z.string(),
 });
@@ -52,6 +55,7 @@ export function placeOf(rollout: Rollout, workload?: ReferencedWorkload): Place 
     aborted: status.abort === true,
     paused: spec.paused === true,
     invalid: isInvalid(rollout),
+    crashing: status.serin?.guard?.paused ? 'paused' : isHeldByCrashes(rollout) ? 'held' : '',
     inconclusive: inconclusive ? safeHash(`${inconclusive.startTime}`) : '',
   };
 }
@@ -100,18 +104,22 @@ export const newStep: Change = (seen, found, rollout) => {
 export const newAbort: Change = (seen, found, { status }) => {
   if (!found.aborted || (seen.aborted && seen.podHash === found.podHash && seen.attempt === found.attempt))
     return undefined;
-  const cause = /RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(status?.message ?? '')?.[1];
+  const cause =
+    status?.serin?.cause ??
+    /RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(status?.message ?? '')?.[1];
   return `the update has been aborted${cause ? ` (${cause})` : ''}`;
 };
 
 export const newHold: Change = (seen, found) => {
   if (found.paused && !seen.paused) return 'someone has paused it';
   if (found.invalid && !seen.invalid) return 'its spec has become invalid';
+  if (found.crashing && found.crashing !== seen.crashing) return 'its pods have crashed';
   return found.inconclusive && found.inconclusive !== seen.inconclusive ? 'an analysis was inconclusive' : undefined;
 };
 
 /** A promote that was meant for a hold must not fall on the gate behind it. */
 export const liftedHold: Change = (seen, found) => {
   if (seen.paused && !found.paused) return 'someone has resumed it';
+  if (seen.crashing && !found.crashing) return 'its crashes hold it no longer';
   return seen.inconclusive && !found.inconclusive ? 'someone has promoted it' : undefined;
 };

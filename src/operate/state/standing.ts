@@ -3,6 +3,7 @@
 import { WORKLOAD_GENERATION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
+import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 
@@ -58,9 +59,14 @@ export function isAborted(rollout: Rollout): boolean {
   return isUpdating(rollout) && rollout.status?.abort === true;
 }
 
-/** A person has ended the pause, and the controller has yet to move on. */
+/** A person has ended the pause or the crash guard's hold, and the controller has yet to move on. */
 export function isPromoted({ status = {} }: Rollout): boolean {
-  return status.controllerPause === true && !status.pauseConditions?.length;
+  return (status.controllerPause === true && !status.pauseConditions?.length) || status.serin?.guard?.promoted === true;
+}
+
+/** Crashes hold the update, or have paused it. */
+export function isHeldByCrashes({ status }: Rollout): boolean {
+  return conditionOf(status?.conditions, CRASHING)?.reason === CANDIDATE_CRASHING;
 }
 
 export function isInconclusive({ reason }: PauseCondition): boolean {

@@ -1,4 +1,5 @@
 // The series that describe objects. They are made anew from the cache at each scrape, so none outlives its object.
+
 import { Gauge, type Registry } from 'prom-client';
 import { type AnalysisRun, type AnalysisTemplate, OUTCOMES } from '../../api/analysis.ts';
 import type { Experiment } from '../../api/experiment.ts';
@@ -15,6 +16,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import { agendaOf, type Item } from '../../core/analysis/agenda.ts';
 import { providersOf } from '../../core/analysis/limits.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
+import { STABLE_CRASHING } from '../../core/model/guard.ts';
 import { routersOf } from '../../routers/built-in/index.ts';
 
 type Labels = Record<string, string>;
@@ -85,6 +87,12 @@ function describeRollouts(define: Define<Rollout>): void {
   ]);
   define('rollout_phase', '1 for the phase that a Rollout is in.', ['strategy', 'phase'], (each) =>
     oneOf(ROLLOUT_PHASES, phaseOf(each), { strategy: strategyOf(each) }),
+  );
+  define(
+    'serin_rollout_stable_crashing',
+    "1 while the pods of a Rollout's stable revision keep crashing.",
+    [],
+    (each) => (conditionOf(each.status?.conditions, STABLE_CRASHING) ? [[{}, 1]] : []),
   );
   const pods = (which: string, help: string, count: (rollout: Rollout) => number | undefined): void =>
     define(`rollout_info_replicas_${which}`, help, [], (each) => [[{}, count(each) ?? 0]]);

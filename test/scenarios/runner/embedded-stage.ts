@@ -4,6 +4,7 @@ import type { KubeObject, ReplicaSet } from '../../../src/api/objects.ts';
 import { runAutoscalers } from '../../../src/cluster/embedded/autoscalers.ts';
 import { VirtualClock } from '../../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
+import type { Faults } from '../../../src/cluster/embedded/pod-objects.ts';
 import { runController } from '../../../src/controllers/controller.ts';
 import { readConfig } from '../../../src/plugins/config.ts';
 import { loadPlugins } from '../../../src/plugins/load.ts';
@@ -12,6 +13,7 @@ import { INGRESS } from '../../../src/routers/ingress.ts';
 import { silentLog } from '../../../src/runtime/log.ts';
 import type { Change } from '../../checker/change.ts';
 import { kindOf } from '../../rig/api.ts';
+import type { ExitReason } from '../../rig/crashes.ts';
 import { NAMESPACE } from '../../simulation/router-objects.ts';
 import { Connection } from './connection.ts';
 import { imageOf } from './facts.ts';
@@ -35,11 +37,13 @@ export class EmbeddedStage implements Stage {
   readonly cluster = new EmbeddedCluster({
     clock: this.clock,
     podStartup: (_, { spec }) => (this.#broken.has(spec?.containers?.[0]?.image) ? Infinity : this.#startMs),
+    podFaults: (_, { spec }) => this.#faults.get(spec?.containers?.[0]?.image),
   });
   readonly #connection = new Connection(this.cluster);
   readonly #stopping = new AbortController();
   readonly #changes: Change[] = [];
   readonly #broken = new Set<string | undefined>();
+  readonly #faults = new Map<string | undefined, Faults>([['missing', { cannotPull: true }]]);
   readonly #errors: string[] = [];
   readonly #scenario: Scenario;
   readonly #proxies: Proxies;
@@ -112,7 +116,18 @@ export class EmbeddedStage implements Stage {
     for (const replicaSet of this.#replicaSets(image)) this.cluster.pods.makeUnready(replicaSet, count);
   }
 
+  crashPods(image: string, count: number, reason?: ExitReason): void {
+    for (const replicaSet of this.#replicaSets(image))
+      this.cluster.pods.crash(replicaSet, (pods) => pods.slice(0, count), reason);
+  }
+
+  loopPods(image: string, afterSeconds: number, reason?: ExitReason): void {
+    this.#faults.set(image, { crashesAfterMs: afterSeconds * 1000, reason });
+    this.crashPods(image, Infinity, reason);
+  }
+
   mendPods(image: string): void {
+    this.#faults.delete(image);
     this.#broken.delete(image);
     for (const replicaSet of this.#replicaSets(image)) this.cluster.pods.makeReady(replicaSet);
   }

@@ -8,7 +8,7 @@ import { NAME } from '../../simulation/router-objects.ts';
 import { type CheckFacts, checkFactsOf } from './check-facts.ts';
 import { type PodFacts, podFactsOf } from './pod-facts.ts';
 
-const VERSIONS = ['v1', 'v2', 'v3', 'v4'] as const;
+const VERSIONS = ['v1', 'v2', 'v3', 'v4', 'missing'] as const;
 export type Version = (typeof VERSIONS)[number];
 export type Counts = Record<Version | 'total', number>;
 
@@ -115,7 +115,7 @@ function withoutHashes(text: string, revisions: Revision[]): string {
 }
 
 function count({ revisions }: ObservedState, measure: (revision: Revision) => number): Counts {
-  const counts = { v1: 0, v2: 0, v3: 0, v4: 0, total: 0 };
+  const counts = { v1: 0, v2: 0, v3: 0, v4: 0, missing: 0, total: 0 };
   for (const revision of revisions) {
     counts[imageOf(revision.version?.object) as Version] += measure(revision);
     counts.total += measure(revision);

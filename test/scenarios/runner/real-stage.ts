@@ -6,6 +6,7 @@ import { objectPath } from '../../../src/cluster/kube/paths.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
 import { Recorder } from '../../checker/recorder.ts';
+import type { ExitReason } from '../../rig/crashes.ts';
 import { kindOf, type Rig } from '../../rig/index.ts';
 import { hasChecks, kindsOf } from './manifests.ts';
 import { Metrics } from './metrics.ts';
@@ -105,6 +106,15 @@ export class RealStage implements Stage {
 
   failPods(image: string, count: number): void {
     this.#rig.kubelet.setUnready(this.namespace, image, count);
+  }
+
+  crashPods(image: string, count: number, reason?: ExitReason): void {
+    this.#rig.kubelet.crash(this.namespace, image, count, reason);
+  }
+
+  loopPods(image: string, afterSeconds: number, reason: ExitReason = 'Error'): void {
+    const times = { startMs: this.#startMs, crashesAfterMs: afterSeconds * PACE * 1000, backOffMs: 10_000 * PACE };
+    this.#rig.kubelet.set(this.namespace, image, { ...times, reason });
   }
 
   mendPods(image: string): void {

@@ -1,5 +1,7 @@
 // The form of a scenario. All times are in seconds, as the embedded cluster plays them.
+
 import type { BlueGreenStrategy, CanaryStrategy, RolloutSpec } from '../../../src/api/rollout.ts';
+import type { ExitReason } from '../../rig/crashes.ts';
 import type { RouterName } from '../../simulation/case.ts';
 import type { Facts, Version } from './facts.ts';
 import type { Health } from './metrics.ts';
@@ -74,7 +76,7 @@ export type Action =
   | { metrics: Health }
   /** Sets `restartAt` this far ahead, in one write with the merge patch `and`. */
   | { restartIn: number; and?: object }
-  /** Sets the image, in the workload if the Rollout refers to one, and creates the Rollout if there is none. */
+  /** Sets the image, in the workload if the Rollout refers to one, and creates the Rollout if there is none. `missing` cannot be pulled. */
   | { deploy: Version }
   | { scale: number }
   /** Merge patches of the spec, of either strategy and of the status. */
@@ -99,7 +101,11 @@ export type Action =
   | { break: Version }
   /** This many of its ready pods fail their probes. */
   | { fail: Version; pods: number }
-  /** Undoes both. */
+  /** The container exits once in this many of its ready pods. `Unknown` is what a reboot of their node leaves. */
+  | { crash: Version; pods: number; reason?: ExitReason }
+  /** From now on each of its pods crashes this long after it has become ready. */
+  | { crashLoop: Version; after: number; reason?: ExitReason }
+  /** Undoes all of these. */
   | { mend: Version }
   | Interference;
 

@@ -3,6 +3,7 @@ import type { KubeObject } from '../../../src/api/objects.ts';
 import type { Clock } from '../../../src/cluster/clock.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
+import type { ExitReason } from '../../rig/crashes.ts';
 import type { Metrics } from './metrics.ts';
 import type { Interference } from './scenario.ts';
 
@@ -36,6 +37,8 @@ export interface Stage {
 
   breakPods(image: string): void;
   failPods(image: string, count: number): void;
+  crashPods(image: string, count: number, reason?: ExitReason): void;
+  loopPods(image: string, afterSeconds: number, reason?: ExitReason): void;
   mendPods(image: string): void;
   interfere(interference: Interference): void;
 }

@@ -70,6 +70,8 @@ export class User {
     if ('metrics' in action) return stage.metrics.set(action.metrics);
     if ('break' in action) return stage.breakPods(action.break);
     if ('fail' in action) return stage.failPods(action.fail, action.pods);
+    if ('crash' in action) return stage.crashPods(action.crash, action.pods, action.reason);
+    if ('crashLoop' in action) return stage.loopPods(action.crashLoop, action.after, action.reason);
     if ('mend' in action) return stage.mendPods(action.mend);
     return stage.interfere(action as Interference);
   }

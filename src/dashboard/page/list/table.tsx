@@ -87,7 +87,8 @@ const TableRow = memo(({ row }: { row: Row }): ReactNode => {
 });
 
 /** The status's message, less the reason that is there for programs. */
-function noteOn({ message = '' }: Row): string {
+function noteOn({ message = '', cause }: Row): string {
+  if (cause) return cause;
   return /^(CanaryPauseStep|BlueGreenPause)$/.test(message)
     ? ''
     : message.replace(/^[A-Z]\w+: (Rollout aborted update to revision \d+[:;]? ?)?/, '');

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import type { Explanation } from '../../../operate/finding.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
-import type { Explanation } from '../../../operate/why.ts';
 import { toneOf } from '../parts/phase.tsx';
 import { Since, Until } from '../parts/time.tsx';
 

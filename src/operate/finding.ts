@@ -1,0 +1,66 @@
+// The form of an answer to `why`.
+
+import type { Rollout, RolloutCondition } from '../api/rollout.ts';
+import type { Cause } from './causes.ts';
+import type { RolloutObjects } from './state/objects.ts';
+import type { AnalysisRunView } from './view/analysis.ts';
+import type { RolloutView } from './view/rollout.ts';
+import type { Action } from './view/summary.ts';
+
+export interface Explanation {
+  state:
+    | 'healthy'
+    | 'unseen'
+    | 'invalid'
+    | 'stable-lost'
+    | 'aborted'
+    | 'held'
+    | 'crashing'
+    | 'stable-crashing'
+    | 'inconclusive'
+    | 'paused'
+    | 'timed-out'
+    | 'analysis'
+    | 'experiment'
+    | 'progressing';
+  /** One sentence, after one on the cause if there has been a failure. */
+  summary: string;
+  /** The controller's own words, where they add to it. */
+  detail?: string | undefined;
+  since?: string | undefined;
+  /** When the wait ends by itself. */
+  until?: string | undefined;
+  /** When the progress deadline runs out, unless there is progress. */
+  deadline?: string | undefined;
+  causes: Cause[];
+  advice: Advice[];
+}
+
+export interface Advice {
+  text: string;
+  action?: Action;
+  /** For an undo. The revision before an aborted one may have been aborted too. */
+  toRevision?: number | undefined;
+  /** For an undo that skips the steps. */
+  full?: boolean | undefined;
+}
+
+export type Finding = Omit<Explanation, 'causes'> & { runs?: AnalysisRunView[] };
+
+export interface Case {
+  objects: RolloutObjects;
+  rollout: Rollout;
+  view: RolloutView;
+  progressing: RolloutCondition | undefined;
+  /** The current revision's, and its Experiments'. */
+  runs: AnalysisRunView[];
+  /** ` at step 2 of 5` */
+  atStep: string;
+}
+
+export const ABORT: Advice = { text: 'Return to the stable revision', action: 'abort' };
+
+/** A phrase of the controller's, as a sentence. */
+export function sentenceOf(phrase: string): string {
+  return phrase.replace(/^\w/, (first) => first.toUpperCase()).replace(/[^.]$/, '$&.');
+}

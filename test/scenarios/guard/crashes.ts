@@ -1,0 +1,268 @@
+import {
+  abortedTo,
+  absent,
+  atMost,
+  has,
+  healthyOn,
+  inPreview,
+  not,
+  pausedAt,
+  pausingAt,
+  type Scenario,
+} from '../vocabulary.ts';
+
+const timed = (duration: number, ...weights: number[]) =>
+  weights.flatMap((setWeight) => [{ setWeight }, { pause: { duration } }]);
+const soaking = (step: number, facts = {}) => ({ expect: { phase: 'Paused', step, ...facts } });
+/** Written out, so that it shrinks on the real cluster. */
+const guard = { upSeconds: 60 };
+const usual = { replicas: 4, podsStartIn: 2, spec: { guard } };
+const CRASHED = /container "web" of revision 2 crashed \d+ times \(exit code 1\)/;
+const HELD = { conditions: { Crashing: 'True CandidateCrashing' } };
+const DOWN = 'a pod that has crashed serves nothing';
+
+export const crashes: Scenario[] = [
+  {
+    name: 'a release that is ready between its crashes passes no timed pause, and is aborted',
+    ...usual,
+    canary: { steps: timed(30, 25, 50) },
+    script: [
+      { always: { pods: { v2: atMost(1) }, stable: 'v1' } },
+      { crashLoop: 'v2', after: 12 },
+      { deploy: 'v2' },
+      { expect: { ...HELD, phase: 'Progressing', message: /^waiting for the pods that crashed to stay ready/ } },
+      abortedTo('v1', {
+        message: CRASHED,
+        status: { serin: { cause: CRASHED, guard: absent } },
+        conditions: { Crashing: absent },
+        events: has(/^Warning RolloutAborted: container "web" of revision 2 crashed/),
+      }),
+    ],
+  },
+  {
+    name: 'memory kills abort a routed canary at a manual pause',
+    ...usual,
+    routers: ['gateway'],
+    losesRequests: DOWN,
+    canary: { steps: pausingAt(25) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { crashLoop: 'v2', after: 12, reason: 'OOMKilled' },
+      abortedTo('v1', { message: /crashed \d+ times \(out of memory\)/, weight: 0 }),
+    ],
+  },
+  {
+    name: 'a preview that crashes never gets the active Service',
+    ...usual,
+    blueGreen: { autoPromotionSeconds: 30 },
+    script: [
+      { always: { selects: { active: 'v1' } } },
+      { crashLoop: 'v2', after: 12 },
+      { deploy: 'v2' },
+      abortedTo('v1', { message: CRASHED }),
+    ],
+  },
+  {
+    name: 'a candidate that has every pod is aborted, with no stable pod to compare it with',
+    ...usual,
+    canary: { steps: pausingAt(100) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { pods: { v1: 0 } }),
+      { crashLoop: 'v2', after: 12 },
+      abortedTo('v1', { message: CRASHED }),
+    ],
+  },
+  {
+    name: 'one crash holds a timed pause until the pod has been ready for upSeconds',
+    ...usual,
+    canary: { steps: timed(30, 25) },
+    script: [
+      { never: { aborted: true } },
+      { deploy: 'v2' },
+      soaking(1),
+      { crash: 'v2', pods: 1 },
+      { expect: { step: 2 }, after: 60, within: 64 },
+      healthyOn('v2', { conditions: { Crashing: absent }, events: has(/^Warning CandidateCrashing: .* once/) }),
+    ],
+  },
+  {
+    name: 'a crash stops an update that has no steps from taking more pods',
+    ...usual,
+    only: { embedded: 'the crash must come between two pods' },
+    podsStartIn: 20,
+    canary: { maxSurge: 1, maxUnavailable: 0 },
+    script: [
+      { deploy: 'v2' },
+      { expect: { available: { v2: 1 }, pods: { v2: 2 } } },
+      { crash: 'v2', pods: 1 },
+      { stays: { pods: { v2: 2 } }, for: 80, because: 'it takes 21 s to be ready again, and must then stay so' },
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'a promote passes the hold, and the next crash holds the update again',
+    ...usual,
+    spec: { guard: { upSeconds: 600 }, progressDeadlineSeconds: 3000 },
+    canary: { steps: [...pausingAt(25), ...timed(60, 50)] },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { crash: 'v2', pods: 1 },
+      { expect: { ...HELD, status: { serin: { guard: { crashes: 1 } } } } },
+      'promote',
+      soaking(3, { pods: { v2: 2 }, conditions: { Crashing: absent } }),
+      { crash: 'v2', pods: 1 },
+      { stays: { step: 3 }, for: 70, because: 'the pause is over, and the hold is not' },
+      { editStatus: { serin: { guard: { promoted: true } } } },
+      { expect: { stable: 'v2' }, within: 30 },
+    ],
+  },
+  {
+    name: 'a pod that never comes back from a crash runs into the deadline, also after a timed pause',
+    ...usual,
+    only: { embedded: 'the real stand-in for the kubelet restarts every container' },
+    canary: { steps: timed(30, 25) },
+    script: [
+      { deploy: 'v2' },
+      soaking(1),
+      { break: 'v2' },
+      { crash: 'v2', pods: 1 },
+      {
+        expect: { phase: 'Degraded', message: /^ProgressDeadlineExceeded: container "web" .* once/ },
+        after: 600,
+        within: 632,
+      },
+    ],
+  },
+  {
+    name: 'a crashed pod that is replaced still holds the update for upSeconds',
+    ...usual,
+    canary: { steps: timed(20, 25) },
+    script: [
+      { deploy: 'v2' },
+      soaking(1),
+      { crash: 'v2', pods: 1 },
+      { expect: { status: { serin: { guard: { crashes: 1 } } } } },
+      'restart',
+      { expect: { step: 2 }, after: 58 },
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'a reboot of a node is no crash',
+    ...usual,
+    canary: { steps: timed(30, 75) },
+    spec: { guard: { restarts: 1 } },
+    script: [
+      { never: { conditions: { Crashing: /True/ } } },
+      { deploy: 'v2' },
+      soaking(1),
+      { crash: 'v2', pods: 3, reason: 'Unknown' },
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'when both sides crash alike, the guard says so and does not abort',
+    ...usual,
+    canary: { steps: pausingAt(50) },
+    script: [
+      { never: { aborted: true } },
+      { deploy: 'v2' },
+      pausedAt(1),
+      { crashLoop: 'v2', after: 12 },
+      { crashLoop: 'v1', after: 12 },
+      {
+        expect: {
+          conditions: { Crashing: 'True BothCrashing' },
+          events: has(/^Warning BothCrashing: .*so do the stable's/),
+        },
+      },
+      { stays: { phase: 'Paused' }, for: 120, because: 'that is four crashes of each pod' },
+      { mend: 'v1' },
+      { mend: 'v2' },
+      'promote',
+      healthyOn('v2'),
+    ],
+  },
+  {
+    name: 'a failure that reaches the candidate a few seconds before the stable is not blamed on it',
+    ...usual,
+    only: { embedded: 'the seconds must be exact' },
+    replicas: 20,
+    canary: { steps: pausingAt(30) },
+    script: [
+      { never: { aborted: true } },
+      { deploy: 'v2' },
+      pausedAt(1),
+      { crash: 'v2', pods: 6 },
+      { stays: { phase: 'Paused' }, for: 8, because: "the stable's probes come later" },
+      { crash: 'v1', pods: 14 },
+      { stays: { phase: 'Paused' }, for: 100, because: 'both sides have crashed alike' },
+    ],
+  },
+  {
+    name: 'action Pause waits for a person, whose promote starts the count afresh',
+    ...usual,
+    spec: { guard: { ...guard, action: 'Pause', restarts: 3 } },
+    canary: { steps: timed(30, 25) },
+    script: [
+      { never: { aborted: true } },
+      { crashLoop: 'v2', after: 12 },
+      { deploy: 'v2' },
+      { expect: { phase: 'Paused', message: 'CrashGuard', status: { serin: { cause: CRASHED } } } },
+      { mend: 'v2' },
+      { stays: { message: 'CrashGuard', step: 1 }, for: 120, because: 'only a person ends that pause' },
+      'promote',
+      healthyOn('v2', { status: { serin: { cause: absent } }, events: has(/^Normal RolloutPaused: .*crashed/) }),
+    ],
+  },
+  {
+    name: 'a retry starts the count afresh, and a full promotion passes the guard',
+    ...usual,
+    blueGreen: { autoPromotionEnabled: false },
+    losesRequests: DOWN,
+    script: [
+      { crashLoop: 'v2', after: 12 },
+      { deploy: 'v2' },
+      { expect: { aborted: true } },
+      { mend: 'v2' },
+      abortedTo('v1', { pods: { v2: 0 } }),
+      'retry',
+      inPreview('v1', 'v2', { conditions: { Crashing: absent }, status: { serin: { cause: absent } } }),
+      { crash: 'v2', pods: 4 },
+      { expect: HELD },
+      'promote fully',
+      { expect: { stable: 'v2' }, within: 10 },
+    ],
+  },
+  ...['Off', false].map(
+    (action): Scenario => ({
+      name: `action ${action} lets a crashing release through`,
+      ...usual,
+      spec: { guard: { action } },
+      canary: { steps: timed(20, 25) },
+      script: [
+        { always: { conditions: { Crashing: absent, InvalidSpec: absent } } },
+        { deploy: 'v2' },
+        soaking(1),
+        { crash: 'v2', pods: 1 },
+        { expect: { step: 2 }, within: 21 },
+      ],
+    }),
+  ),
+  {
+    name: 'a guard that is misspelt is reported, and its defaults stay in force',
+    ...usual,
+    canary: { steps: pausingAt(25) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { edit: { guard: { action: 'off' } } },
+      { expect: { message: /spec\.guard\.action.* is "off"; use Abort, Pause or Off/, aborted: not(true) } },
+      { crashLoop: 'v2', after: 12 },
+      { expect: { aborted: true, message: CRASHED } },
+    ],
+  },
+];
