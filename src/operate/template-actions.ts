@@ -2,17 +2,21 @@
 import { describeRef, REPLICA_SET, type Ref } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
 import type { Container, KubeObject, PodTemplate, ReplicaSet } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { type Clock, systemClock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { revisionsOf } from '../core/observe/revisions.ts';
 import { holding } from '../plan/workload.ts';
 import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
-import { formerNumbers, submittedTemplate } from './history.ts';
+import { submittedTemplate } from './history.ts';
+import { hashOf, isUnpromoted, withNumber } from './past.ts';
 import { readObject, readRevisions, readRolloutAlone } from './read.ts';
 import { ownedBy, type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './state/objects.ts';
 import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
 import { revisionNumber } from './view/rollout.ts';
+import { type WayBack, wayBack } from './way-back.ts';
 
 /**
  * `images` maps names of containers, or `*` for all of them, to images. Init containers count. With a
@@ -50,24 +54,76 @@ export function setImage(
 }
 
 /** Puts back the template of a revision. Default: the one before the current. Only another template stops it. */
-export async function undo(cluster: Cluster, ref: Ref, toRevision?: number, place?: string): Promise<Result> {
+export async function undo(
+  cluster: Cluster,
+  ref: Ref,
+  toRevision?: number,
+  place?: string,
+  clock: Pick<Clock, 'now'> = systemClock,
+): Promise<Result> {
+  return (await putBack(cluster, ref, { toRevision, place, clock })).result;
+}
+
+interface Undo {
+  toRevision?: number | undefined;
+  place?: string | undefined;
+  clock: Pick<Clock, 'now'>;
+  /** The steps will be skipped, so a revision that was never promoted must be asked for by its number. */
+  full?: boolean;
+}
+
+interface Undone {
+  result: Result;
+  revision: number;
+  way: WayBack;
+  /** Where the write left the Rollout. Undefined if nothing was written. */
+  left?: Place | undefined;
+}
+
+const WAYS: Record<WayBack, string> = {
+  stable: '',
+  direct: '',
+  steps: ', which will run the steps',
+  aborted: ', whose update stays aborted until it is retried',
+};
+
+/** An undo, with what its caller needs to go on from there. */
+export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, full }: Undo): Promise<Undone> {
   let target: ReplicaSet | undefined;
-  let seen = place === undefined ? undefined : parsePlace(place);
+  let seen: Place | undefined;
   return untilNoConflict(async () => {
+    if (place !== undefined) seen ??= parsePlace(place);
     const objects = await readRevisions(cluster, ref);
+    const [rollout, workload] = [objects.subject, workloadIn(objects)];
     const holder = await holderOf(cluster, ref, objects);
-    const replicaSets = ownedBy<ReplicaSet>(objects, REPLICA_SET, objects.subject);
-    const { current } = revisionsOf(snapshotOf(objects, replicaSets), resolved(objects), workloadIn(objects));
-    // Chosen once, or two people's undos at the same moment would cancel out.
-    target ??= chooseRevision(ref, replicaSets, current.object, toRevision);
-    const already = `its template is already that of revision ${revisionNumber(target)}`;
-    if (target.metadata.uid === current.object?.metadata.uid)
-      return { object: holder.object, changed: false, note: already };
-    seen ??= placeOf(objects.subject, workloadIn(objects));
+    const replicaSets = ownedBy<ReplicaSet>(objects, REPLICA_SET, rollout);
+    const revisions = revisionsOf(snapshotOf(objects, replicaSets), resolved(objects), workload);
+    if (!target) {
+      // Chosen once, or two people's undos at the same moment would cancel out.
+      target = chooseRevision(ref, replicaSets, revisions.current.object, toRevision);
+      if (full && !toRevision) mustHaveBeenPromoted(ref, target, replicaSets, rollout);
+    }
+    const revision = revisionNumber(target);
+    const way = wayBack(rollout, revisions, hashOf(target), clock.now());
+    const already = `its template is already that of revision ${revision}`;
+    if (target.metadata.uid === revisions.current.object?.metadata.uid)
+      return { result: { object: holder.object, changed: false, note: already }, revision, way };
+    seen ??= placeOf(rollout, workload);
     mustHaveTemplate(seen, objects, ref);
     const result = await replaceTemplate(cluster, holder, submittedTemplate(target), already);
-    return { note: `returning to revision ${revisionNumber(target)}`, ...result };
+    if (!result.changed) return { result, revision, way };
+    // The answer to the write has the template as it was stored, which a webhook may have changed.
+    const left = placeOf(rollout, { ref: holder.ref, object: result.object as ReferencedWorkload['object'] });
+    return { result: { ...result, note: `returning to revision ${revision}${WAYS[way]}` }, revision, way, left };
   });
+}
+
+function mustHaveBeenPromoted(ref: Ref, target: ReplicaSet, kept: ReplicaSet[], rollout: Rollout): void {
+  if (!isUnpromoted(target, kept, rollout)) return;
+  const stable = kept.find((each) => hashOf(each) === rollout.status?.stableRS);
+  const cause = `Revision ${revisionNumber(target)} of ${describeRef(ref)}, the one before the current, was not promoted`;
+  const hint = stable ? `; the stable one is ${revisionNumber(stable)}` : '';
+  throw new Refusal('invalid', `${cause}, so nothing was changed. Name a revision with --to-revision${hint}.`);
 }
 
 function mustHaveTemplate(seen: Place, objects: RolloutObjects, ref: Ref): void {
@@ -76,9 +132,7 @@ function mustHaveTemplate(seen: Place, objects: RolloutObjects, ref: Ref): void 
 
 function chooseRevision(ref: Ref, replicaSets: ReplicaSet[], current?: KubeObject, number?: number): ReplicaSet {
   const kept = replicaSets.toSorted((a, b) => revisionNumber(a) - revisionNumber(b));
-  const chosen = number
-    ? kept.find((each) => revisionNumber(each) === number || formerNumbers(each).includes(number))
-    : kept.findLast((each) => each !== current);
+  const chosen = number ? withNumber(kept, number) : kept.findLast((each) => each !== current);
   if (chosen) return chosen;
   const wanted = number ? `revision ${number}` : 'earlier revision';
   const known = number && kept.length > 0 ? ` Choose one of: ${kept.map(revisionNumber).join(', ')}.` : '';

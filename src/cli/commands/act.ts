@@ -57,7 +57,8 @@ function addBackward(program: Command, runs: Runs): void {
     .command('undo')
     .description("put back an earlier revision's pod template")
     .argument('<rollout>')
-    .option('--to-revision <n>', 'one that `serin history` lists; default: the one before the current', parseWhole);
+    .option('--to-revision <n>', 'one that `serin history` lists; default: the one before the current', parseWhole)
+    .option('--full', 'go back without the steps, pauses and analyses');
   runs(undo, 'undo');
 
   const restart = program

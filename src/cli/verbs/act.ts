@@ -6,6 +6,7 @@ import { sleep, systemClock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
+import { undoFull } from '../../operate/full-undo.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
 import { workloadIn } from '../../operate/state/objects.ts';
 import { formatPlace, placeOf } from '../../operate/state/place.ts';
@@ -56,8 +57,16 @@ export function restart(session: Session, name: string, { in: delay = 0 }: { in?
   return forEach(ROLLOUT, `restarts in ${duration(delay / 1000)}`, act)(session, [name]);
 }
 
-export function undo(session: Session, name: string, { toRevision }: { toRevision?: number }): Promise<void> {
-  return forEach(ROLLOUT, 'undo', (cluster, ref) => templates.undo(cluster, ref, toRevision))(session, [name]);
+export function undo(session: Session, name: string, options: { toRevision?: number; full?: boolean }): Promise<void> {
+  const { toRevision, full } = options;
+  const act: Act = async (cluster, ref) => {
+    if (full) return undoFull(cluster, ref, { toRevision, clock: systemClock });
+    const { result, way } = await templates.putBack(cluster, ref, { toRevision, clock: systemClock });
+    // A second undo would return to the revision that this one leaves, so the advice for now is a promote.
+    const advice = 'To skip them now, use `serin promote --full`; next time, `serin undo --full`.';
+    return result.changed && way === 'steps' ? { ...result, note: `${result.note}. ${advice}` } : result;
+  };
+  return forEach(ROLLOUT, 'undo', act)(session, [name]);
 }
 
 export async function setImage(session: Session, name: string, images: Map<string, string>): Promise<void> {

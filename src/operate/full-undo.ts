@@ -1,0 +1,75 @@
+// An undo that skips the steps. A controller drops a promotion that it finds beside a new template, so this takes two writes.
+import { describeRef, type Ref } from '../api/kinds.ts';
+import { type Clock, sleep } from '../cluster/clock.ts';
+import type { Cluster } from '../cluster/port.ts';
+import { promoteFull } from './actions.ts';
+import type { Result } from './command.ts';
+import { readRolloutAlone } from './read.ts';
+import { workloadIn } from './state/objects.ts';
+import { formatPlace, newAbort, newHold, type Place, placeOf } from './state/place.ts';
+import { Refusal } from './state/refusal.ts';
+import { isInvalid, isUpdating, mayHaveNewTemplate, unseenTurn } from './state/standing.ts';
+import { putBack } from './template-actions.ts';
+
+const PATIENCE_MS = 10_000;
+const POLL_MS = 200;
+
+export interface FullUndo {
+  clock: Clock;
+  /** Default: the one before the current, unless that was never promoted. */
+  toRevision?: number | undefined;
+  place?: string | undefined;
+}
+
+/**
+ * Puts a revision's template back, waits up to 10 seconds for a controller to see it, and promotes that template in full.
+ * If it rejects after the template is back, the message says so.
+ */
+export async function undoFull(cluster: Cluster, ref: Ref, { clock, toRevision, place }: FullUndo): Promise<Result> {
+  const { result, revision, way, left } = await putBack(cluster, ref, { toRevision, place, clock, full: true });
+  if (!left) return { ...result, note: `${result.note}; \`serin promote --full\` skips any steps that are left` };
+  const returning = `returning to revision ${revision}`;
+  try {
+    const promotion = await promoteOnceSeen(cluster, ref, left, clock);
+    if (promotion) return { ...result, note: `${returning}, without the steps${promotion.resumed}` };
+    if (way !== 'stable')
+      throw new Error(`no controller has seen it in ${PATIENCE_MS / 1000} seconds; check that one is running`);
+    return {
+      ...result,
+      note: `${returning}, the stable one, but no controller has seen that; check that one is running`,
+    };
+  } catch (error) {
+    const cause = (error as Error).message.replace(/\.$/, '');
+    const message =
+      `${describeRef(ref)} was given the template of revision ${revision}, but was not promoted: ${cause}. ` +
+      'Do not undo again. If `serin why` shows that revision, `serin promote --full` skips its steps.';
+    throw new Refusal(error instanceof Refusal ? error.reason : 'moved', message);
+  }
+}
+
+/** `left` is where the undo left the Rollout. Gives undefined if no controller sees it in time. */
+async function promoteOnceSeen(
+  cluster: Cluster,
+  ref: Ref,
+  left: Place,
+  clock: Clock,
+): Promise<{ resumed: string } | undefined> {
+  const end = clock.now() + PATIENCE_MS;
+  for (; ; await sleep(clock, POLL_MS)) {
+    const objects = await readRolloutAlone(cluster, ref);
+    const [rollout, workload] = [objects.subject, workloadIn(objects)];
+    const found = placeOf(rollout, workload);
+    if (found.template !== left.template) throw new Refusal('moved', 'its pod template has changed since');
+    if (!mayHaveNewTemplate(rollout, workload) && !unseenTurn(rollout, workload)) {
+      if (!isUpdating(rollout)) return { resumed: '' };
+      const change = newAbort(left, found, rollout) ?? newHold(left, found, rollout);
+      if (change) throw new Refusal('moved', change);
+      // The status now names the template that was put back, and a command for this place falls on no other.
+      await promoteFull(cluster, ref, formatPlace(found), true);
+      return { resumed: found.paused ? ', and ended the hold that spec.paused set' : '' };
+    }
+    if (clock.now() < end) continue;
+    if (isInvalid(rollout)) throw new Refusal('invalid', 'its spec is invalid, or names what cannot be read');
+    return undefined;
+  }
+}

@@ -1,0 +1,24 @@
+import type { Rollout } from '../api/rollout.ts';
+import { stepsOf } from '../core/model/strategy.ts';
+import { handedOver } from '../core/observe/handover.ts';
+import type { Revisions } from '../core/observe/revisions.ts';
+import { isFastRollback } from '../core/progress/rollback.ts';
+import { isAborted } from './state/standing.ts';
+
+/** `direct` is a fast rollback, or a Rollout with no steps. `aborted` is a return to an update that stays aborted. */
+export type WayBack = 'stable' | 'direct' | 'steps' | 'aborted';
+
+/** What the controller will do once the template is that of the revision with this hash. */
+export function wayBack(stored: Rollout, { all, stable }: Revisions, hash: string, now: number): WayBack {
+  const rollout = handedOver(stored);
+  const { spec, status = {} } = rollout;
+  const target = all.find((revision) => revision.hash === hash);
+  if (hash === status.stableRS) return 'stable';
+  if (hash === status.currentPodHash && isAborted(rollout)) return 'aborted';
+  const { blueGreen } = spec.strategy ?? {};
+  // Every blue-green update starts its pods first, which is no step that a promotion could skip.
+  if (!target || !status.stableRS || stepsOf(rollout).length <= (blueGreen ? 1 : 0)) return 'direct';
+  // Argo Rollouts keeps no record of former stables, and returns at once to any revision that awaits its scale-down.
+  const isStillUp = blueGreen && !status.serin?.strategy && (target.scaleDownAt ?? now) > now;
+  return isStillUp || isFastRollback(rollout, all, target, stable, now) ? 'direct' : 'steps';
+}
