@@ -157,6 +157,23 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
     expect(await start(`abort web --place ${place}`)).toEqual(oneLine(/has moved on: .*(revision|template)/));
   });
 
+  test.concurrent('a pipeline waits for its image and its pause, and undoes in full', async () => {
+    const { app, ok, start } = await deploy();
+    await rig.kubectl('label', 'rollout', 'web', 'tier=front', '-n', app.namespace);
+    const waiting = start('status -l tier=front --image v2 --until paused');
+    await printed(waiting, /^web: Progressing - waiting for v2 to be applied\n$/);
+    await ok('set image web web=v2');
+    expect(await waiting).toMatchObject({ code: 0, stderr: expect.stringContaining('web: step 1 of 2 passed') });
+    await ok('promote web');
+    await ok('status web --revision 2');
+
+    expect(await ok('undo web --full')).toBe("rollout 'web' undo\n");
+    expect(await ok('status web --image v1')).toMatch(/Healthy\n$/);
+    const late = await start('status web --image v2');
+    expect(late).toMatchObject({ code: 1, stderr: expect.stringMatching(/^error: Revision 2 was rolled back/) });
+    expect(await start('status -l tier=back')).toEqual(oneLine(/No Rollout in namespace .* has the labels/));
+  });
+
   test.concurrent('restart replaces the pods', async () => {
     const { app, ok } = await deploy({ replicas: 1 });
     const [old] = await app.pods();
@@ -183,7 +200,8 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
     await printed(waiting, /Paused - BlueGreenPause/);
     expect(await ok('get rollout web')).toMatch(/▸ 2 pause until promoted.*v2 \(preview\)\n v1 \(stable, active\)/s);
     await ok('undo web');
-    expect((await waiting).code).toBe(0);
+    expect(await waiting).toMatchObject({ code: 1, stderr: expect.stringContaining('Revision 2 was rolled back') });
+    await ok('status web');
     const deployment = await rig.cluster.get<any>({ kind: DEPLOYMENT, namespace: app.namespace, name: 'source' });
     expect(deployment.spec.template.metadata.labels).toEqual({ app: 'web' });
     expect(deployment.spec.template.spec.containers[0].image).toBe('v1');

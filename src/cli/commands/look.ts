@@ -1,21 +1,13 @@
-import { type Command, Option } from 'commander';
-import { parseDuration } from '../flags/connection.ts';
+import type { Command } from 'commander';
 import type { Terminal } from '../terminal/terminal.ts';
+import { addStatus } from './status.ts';
 import { EXPERIMENT_ALIASES, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
 
 export function addViews(program: Command, terminal: Terminal): void {
   addGet(program.command('get').description('show a Rollout or an Experiment, down to its pods'), terminal);
   addList(program.command('list').description('list Rollouts or Experiments'), terminal);
 
-  const status = program
-    .command('status')
-    .summary('wait until a Rollout is Healthy or Degraded')
-    .description('Waits until a Rollout is Healthy, and fails if it is Degraded or the time runs out.')
-    .argument('<rollout>')
-    .addOption(new Option('-w, --watch').default(true).hideHelp())
-    .option('--no-watch', 'print the status once; the same as --watch=false')
-    .option('-t, --timeout <duration>', 'how long to wait, such as 10m; default: for ever', parseDuration);
-  onCluster(status, terminal, async () => (await import('../verbs/status.ts')).status);
+  addStatus(program, terminal);
 
   const why = program
     .command('why')

@@ -37,7 +37,8 @@ async function candidatesFor(command: Command, given: string[], current: string)
   const { registeredArguments } = command;
   const argument = registeredArguments[operands.length] ?? registeredArguments.find(({ variadic }) => variadic);
   const kind = KINDS[argument?.name() ?? ''];
-  return kind ? namesOf(kind, command, given) : (argument?.argChoices?.map((choice) => [choice]) ?? []);
+  if (!kind) return argument?.argChoices?.map((choice) => [choice]) ?? [];
+  return (await namesOf(kind, command, given)).filter(([name]) => !operands.includes(name));
 }
 
 /** From the cluster that the flags so far name. A prompt is no place for an error. */

@@ -3,6 +3,7 @@ import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { settingsAt } from '../../core/model/steps.ts';
+import { sealOf } from '../../core/observe/handover.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { templateOfWorkload } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
@@ -28,6 +29,8 @@ export interface RolloutSummary {
   /** Healthy, Progressing, Paused or Degraded. Progressing while the status has yet to answer a change or a command. */
   phase: string;
   message: string | undefined;
+  /** Why the update was aborted, is past its deadline, or was paused by the crash guard. Only Serin's controller says. */
+  cause: string | undefined;
   revision: number | undefined;
   /** The current revision is not the stable one. That includes an aborted update. */
   updating: boolean;
@@ -61,6 +64,7 @@ export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     phase: pending ? 'Progressing' : (status.phase ?? 'Progressing'),
     message: pending ? `waiting for the controller to see ${pending}` : status.message || undefined,
+    cause: pending ? undefined : causeOf(rollout),
     revision: Number(metadata.annotations?.[REVISION]) || undefined,
     updating: isUpdating(rollout),
     aborted: isAborted(rollout),
@@ -81,6 +85,12 @@ export function imagesOf(template: PodTemplate | undefined): string[] {
   // The CRD does not check a template's shape.
   const containers = Array.isArray(template?.spec?.containers) ? template.spec.containers : [];
   return [...new Set(containers.flatMap((container) => (container?.image ? [String(container.image)] : [])))];
+}
+
+/** Argo Rollouts leaves Serin's record as it finds it, so after its turn the cause may be that of another failure. */
+function causeOf({ status = {} }: Rollout): string | undefined {
+  const { cause, seal = sealOf(status) } = status.serin ?? {};
+  return (seal === sealOf(status) && cause) || undefined;
 }
 
 function setWeightOf(rollout: Rollout): number | undefined {

@@ -1,0 +1,93 @@
+// Which revision a wait is for.
+import { describeRef } from '../../api/kinds.ts';
+import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import { sealOf } from '../../core/observe/handover.ts';
+import { submittedTemplate } from '../history.ts';
+import { hashOf, isUnpromoted, wasRolledBack, withNumber } from '../past.ts';
+import { revisionNumber } from '../view/rollout.ts';
+import { hasTemplate, type Reading } from './reading.ts';
+
+/** With neither, it is the template that the Rollout has when it is first read. */
+export interface Wanted {
+  /** Each is `IMAGE` or `CONTAINER=IMAGE`, and a template must have them all. */
+  image?: readonly string[] | undefined;
+  revision?: number | undefined;
+}
+
+/** A number changes with a rollback, so a revision is known by its pod hash or, until it has one, by its template. */
+export interface Followed {
+  template: PodTemplate | undefined;
+  hash: string | undefined;
+  number: number | undefined;
+}
+
+export type Choice = { followed: Followed } | { awaited: string; hint?: string | undefined } | { failure: string };
+
+const NO_LIST = 'you may not list ReplicaSets';
+
+export function choiceNeedsPast({ image, revision }: Wanted, { template, number }: Reading): boolean {
+  return revision ? revision <= number : image !== undefined && !hasImages(template, image);
+}
+
+/** `first` is the reading with which the wait began. */
+export function choose({ image, revision }: Wanted, reading: Reading, first: Reading): Choice {
+  if (revision) return byNumber(revision, reading);
+  return image ? byImage(image, reading, first) : current(reading);
+}
+
+function current({ template, hash, number }: Reading): Choice {
+  return { followed: { template, hash, number: (hash && number) || undefined } };
+}
+
+function earlier(replicaSet: ReplicaSet): Choice {
+  const number = revisionNumber(replicaSet);
+  return { followed: { template: submittedTemplate(replicaSet), hash: hashOf(replicaSet), number } };
+}
+
+function byNumber(wanted: number, reading: Reading): Choice {
+  const { rollout, number, kept, template, observed } = reading;
+  const awaited = `revision ${wanted} to start`;
+  if (wanted > number) return { awaited };
+  const replicaSet = kept && withNumber(kept, wanted);
+  if (replicaSet) return hasTemplate(replicaSet, template) ? current(reading) : earlier(replicaSet);
+  if (wanted < number) {
+    const why = kept ? 'its ReplicaSet is no longer kept' : NO_LIST;
+    return { failure: `Revision ${number} has followed revision ${wanted}. How that ended cannot be told: ${why}.` };
+  }
+  if (reading.hash) return current(reading);
+  // Argo Rollouts writes the number first, so its status may still name the revision before.
+  const { status = {} } = rollout;
+  if (!observed && status.serin?.seal !== sealOf(status)) return { awaited };
+  return { followed: { template: undefined, hash: status.currentPodHash, number } };
+}
+
+function byImage(images: readonly string[], reading: Reading, first: Reading): Choice {
+  const { rollout, template, denied, kept, number } = reading;
+  if (hasImages(template, images)) return current(reading);
+  if (denied) {
+    const cause = `The images are in ${describeRef(denied)}, which you may not read.`;
+    return { failure: `${cause} Ask an administrator for list and watch on ${denied.kind.plural}, or use --revision.` };
+  }
+  const awaited = `${images.join(' and ')} to be applied`;
+  if (!kept) return { awaited, hint: `Whether it has come and gone cannot be told: ${NO_LIST}.` };
+  // ReplicaSets come by a watch of their own, so one may be newer than the Rollout as it was read.
+  const replicaSet = kept
+    .filter((each) => revisionNumber(each) <= number && hasImages(each.spec.template, images))
+    .sort((a, b) => revisionNumber(b) - revisionNumber(a))[0];
+  if (!replicaSet) return { awaited };
+  const isOfThisRelease =
+    revisionNumber(replicaSet) >= first.number ||
+    hashOf(replicaSet) === rollout.status?.stableRS ||
+    isUnpromoted(replicaSet, kept, rollout) ||
+    wasRolledBack(replicaSet, kept);
+  if (isOfThisRelease) return earlier(replicaSet);
+  // To name the image of a former stable is how a revert begins, and its old success says nothing of that.
+  return { awaited, hint: `Revision ${revisionNumber(replicaSet)} had it, and a later one has been promoted since.` };
+}
+
+function hasImages(template: PodTemplate | undefined, images: readonly string[]): boolean {
+  // The CRD does not check a template's shape.
+  const containers = [template?.spec?.initContainers, template?.spec?.containers].filter(Array.isArray).flat();
+  const present = containers.flatMap((each) => [each?.image, `*=${each?.image}`, `${each?.name}=${each?.image}`]);
+  return images.every((image) => present.includes(image));
+}

@@ -1,0 +1,61 @@
+// How a wait ends.
+import type { Rollout } from '../../api/rollout.ts';
+import { pauseReason, recordedStep, stepsOf } from '../../core/model/strategy.ts';
+import type { RolloutSummary } from '../view/summary.ts';
+
+const SUCCESSES = ['healthy', 'paused', 'promoted'] as const;
+
+export type Outcome =
+  | (typeof SUCCESSES)[number]
+  | 'aborted'
+  | 'degraded'
+  | 'needs-attention'
+  | 'replaced'
+  | 'rolled-back'
+  | 'deleted'
+  | 'unknown';
+
+export type Goal = 'healthy' | 'paused';
+
+export interface Ending {
+  outcome: Outcome;
+  /** Whole sentences. Every failure has some. */
+  detail?: string | undefined;
+}
+
+export function isSuccess({ outcome }: Ending): boolean {
+  return SUCCESSES.some((each) => each === outcome);
+}
+
+/** A pipeline's log may show little of an error, so the cause comes first. */
+export function causeFirst({ cause }: Pick<RolloutSummary, 'cause'>, text: string): string {
+  return cause ? `${cause.replace(/\.$/, '')}. ${text}` : text;
+}
+
+/** How the wait for the current revision ends, if it does so here. */
+export function endingOfCurrent(rollout: Rollout, summary: RolloutSummary, goal: Goal | undefined): Ending | undefined {
+  const { phase, message, aborted } = summary;
+  if (phase === 'Degraded') {
+    const detail = causeFirst(summary, `The rollout is in a degraded state with message: ${message}`);
+    return { outcome: aborted ? 'aborted' : 'degraded', detail };
+  }
+  if (phase === 'Healthy')
+    return { outcome: 'healthy', detail: goal === 'paused' ? 'It is Healthy, with no pause left.' : undefined };
+  if (phase !== 'Paused' || goal !== 'paused') return undefined;
+  const trouble = unplannedPause(rollout, summary);
+  if (trouble) return { outcome: 'needs-attention', detail: trouble };
+  // Under spec.paused a promote would only end that hold, and the revision may have no pods to test.
+  return isAtManualPause(rollout) && !rollout.spec.paused ? { outcome: 'paused' } : undefined;
+}
+
+/** The words for a pause that no step asked for, as after an inconclusive analysis. It may lie on top of a step's own. */
+export function unplannedPause(rollout: Rollout, summary: RolloutSummary): string | undefined {
+  const reason = rollout.status?.pauseConditions?.find((each) => each.reason !== pauseReason(rollout))?.reason;
+  const advice = '`serin why` says what to do.';
+  return reason && causeFirst(summary, `The rollout is paused by ${reason}, which is no planned pause. ${advice}`);
+}
+
+function isAtManualPause(rollout: Rollout): boolean {
+  const pause = stepsOf(rollout)[recordedStep(rollout)]?.pause;
+  return pause !== undefined && pause.duration === undefined && Boolean(rollout.status?.pauseConditions?.length);
+}

@@ -1,0 +1,65 @@
+// One look at a Rollout, by someone who waits for a revision of it.
+import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
+import { REVISION } from '../../api/labels.ts';
+import { isRecord } from '../../api/merge-patch.ts';
+import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { hasStatus } from '../../cluster/port.ts';
+import { generationOf, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
+import { isAlike, templateDigest } from '../../workloads/template.ts';
+import { type Reader, readRevisions, readRolloutAlone } from '../read.ts';
+import { ownedBy, type RolloutObjects, resolved, workloadIn } from '../state/objects.ts';
+import { isInvalid, unseenSpec } from '../state/standing.ts';
+
+export interface Reading {
+  rollout: Rollout;
+  workload: ReferencedWorkload | undefined;
+  /** The workload, if the reader may not see it. */
+  denied: Ref | undefined;
+  /** Undefined if it is in a workload that was not read. */
+  template: PodTemplate | undefined;
+  /** The status answers the spec and the workload as they were read, if only to call them invalid. */
+  observed: boolean;
+  /** The template's pod hash, once the status names it. */
+  hash: string | undefined;
+  /** From the Rollout's annotation, which Serin writes just after the status, and Argo Rollouts just before it. */
+  number: number;
+  /** Its ReplicaSets. Undefined unless they were needed and may be listed. */
+  kept?: ReplicaSet[] | undefined;
+}
+
+/** Most waits need the Rollout alone, so its ReplicaSets are listed only when `needsPast` says so. */
+export async function read(reader: Reader, ref: Ref, needsPast: (reading: Reading) => boolean): Promise<Reading> {
+  const reading = readingOf(await readRolloutAlone(reader, ref));
+  if (!needsPast(reading)) return reading;
+  try {
+    const objects = await readRevisions(reader, ref);
+    return { ...reading, kept: ownedBy<ReplicaSet>(objects, REPLICA_SET, reading.rollout) };
+  } catch (error) {
+    if (hasStatus(error, 403)) return reading;
+    throw error;
+  }
+}
+
+export function hasTemplate(replicaSet: ReplicaSet, template: PodTemplate | undefined): boolean {
+  const revision = replicaSets.revisionOf(replicaSet);
+  return template !== undefined && (revision.digest === templateDigest(template) || isAlike(revision, template));
+}
+
+function readingOf(objects: RolloutObjects): Reading {
+  const [rollout, workload] = [objects.subject, workloadIn(objects)];
+  const { template } = resolved(objects).spec;
+  // The workload comes by a watch of its own, so the status may speak of a template that has yet to arrive here.
+  const isAhead = Number(rollout.status?.workloadObservedGeneration) > Number(generationOf(workload));
+  const observed = !unseenSpec(rollout, workload) && (!isAhead || isInvalid(rollout));
+  return {
+    rollout,
+    workload,
+    denied: objects.denied.length > 0 ? workloadRef(rollout) : undefined,
+    template: isRecord(template) ? template : undefined,
+    observed,
+    hash: observed && !isInvalid(rollout) ? rollout.status?.currentPodHash : undefined,
+    number: Number(rollout.metadata.annotations?.[REVISION]) || 0,
+  };
+}

@@ -1,0 +1,85 @@
+// What became of a revision that is no longer the current one. A watch may have skipped any of the states in between.
+import type { ReplicaSet } from '../../api/objects.ts';
+import { conditionOf } from '../../core/model/conditions.ts';
+import { normalisedTemplate } from '../../workloads/template.ts';
+import { hashOf, isOlder, isUnpromoted, recordedOutcome, wasRolledBack } from '../past.ts';
+import { revisionNumber } from '../view/rollout.ts';
+import { imagesOf } from '../view/summary.ts';
+import type { Followed } from './choice.ts';
+import type { Ending, Outcome } from './outcome.ts';
+import { hasTemplate, type Reading } from './reading.ts';
+
+/** Until a controller has seen the next template, it may still promote this one, or the template may be put back. */
+export function isSuperseded(followed: Followed, { observed, hash, template }: Reading): boolean {
+  if (!observed) return false;
+  if (followed.hash && hash) return followed.hash !== hash;
+  if (!followed.template || !template) return false;
+  return normalisedTemplate(followed.template) !== normalisedTemplate(template);
+}
+
+/** `start` is the reading at which the revision was chosen. */
+export function endingOfSuperseded(followed: Followed, reading: Reading, start: Reading): Ending {
+  const { rollout, kept, template } = reading;
+  const own = ownReplicaSet(followed, reading, start);
+  const hash = followed.hash ?? (own && hashOf(own));
+  const number = own ? revisionNumber(own) : followed.number;
+  const images = imagesOf(template).join(', ');
+  const ending = (outcome: Outcome, what: string): Ending => {
+    const subject = number ? `Revision ${number}` : 'The template that was followed';
+    return { outcome, detail: `${subject} ${what}.${images && ` The template now has ${images}.`}` };
+  };
+
+  if (own && recordedOutcome(own) === 'Aborted') return ending('aborted', 'was aborted');
+  if (isRolledBack(hash, own, reading, start)) return ending('rolled-back', 'was rolled back');
+  const [stable, formerStable] = [rollout.status?.stableRS, start.rollout.status?.stableRS];
+  const promoted = ending('promoted', 'was promoted, and another update has begun since');
+  if (hash === stable) {
+    // A first revision is the stable one before it has a pod, so only a change of stable proves a promotion.
+    const isProven = (formerStable !== undefined && formerStable !== hash) || (number ?? 0) > 1;
+    return isProven || isServing(own, reading) ? promoted : ending('replaced', 'was replaced before it was Healthy');
+  }
+  if (own && kept && !isUnpromoted(own, kept, rollout)) {
+    if (recordedOutcome(own) === 'Promoted' && number !== 1) return promoted;
+    return ending('unknown', 'was replaced, and nothing records whether it had been Healthy');
+  }
+  if (!kept && stable !== formerStable && (!hash || stable === reading.hash))
+    return ending('unknown', 'was replaced. Whether it had been promoted cannot be told: you may not list ReplicaSets');
+  return ending('replaced', 'was replaced before it was promoted');
+}
+
+/** A template that was put back has a ReplicaSet from its earlier turn, which says nothing of this one until it is renumbered. */
+function ownReplicaSet(
+  { hash, template }: Followed,
+  { kept, rollout }: Reading,
+  start: Reading,
+): ReplicaSet | undefined {
+  const own = kept?.find((each) => (hash ? hashOf(each) === hash : hasTemplate(each, template)));
+  if (!own || !hasTemplate(own, start.template) || hashOf(own) === rollout.status?.stableRS) return own;
+  return revisionNumber(own) >= start.number ? own : undefined;
+}
+
+function isRolledBack(
+  hash: string | undefined,
+  own: ReplicaSet | undefined,
+  reading: Reading,
+  start: Reading,
+): boolean {
+  const { kept, rollout } = reading;
+  const next = kept?.find((each) => hashOf(each) === reading.hash);
+  if (own && kept && wasRolledBack(own, kept)) return true;
+  // The status is written before the ReplicaSet that it returns to is renumbered.
+  if (own && next && revisionNumber(next) < revisionNumber(own)) return isOlder(next, own);
+  if (own || !reading.hash) return false;
+  const isReturn = reading.hash === start.rollout.status?.stableRS;
+  return isReturn || (hash === rollout.status?.stableRS && /RolledBack$/.test(completionOf(reading)));
+}
+
+function completionOf({ rollout }: Reading): string {
+  return rollout.status?.duration?.completionStatus ?? '';
+}
+
+function isServing(own: ReplicaSet | undefined, { rollout: { status = {} } }: Reading): boolean {
+  if (own) return own.spec.replicas > 0 && (own.status?.availableReplicas ?? 0) >= own.spec.replicas;
+  const isAvailable = conditionOf(status.conditions, 'Available')?.status === 'True';
+  return isAvailable && (status.availableReplicas ?? 0) > (status.updatedReplicas ?? 0);
+}

@@ -1,0 +1,126 @@
+// Follows one revision of one Rollout from reading to reading, until it is known how that ended.
+import { describeRef, type Ref } from '../../api/kinds.ts';
+import type { Reader } from '../read.ts';
+import { Refusal } from '../state/refusal.ts';
+import { unanswered } from '../state/standing.ts';
+import { imagesOf, type RolloutSummary, summaryOf } from '../view/summary.ts';
+import { choiceNeedsPast, choose, type Followed, type Wanted } from './choice.ts';
+import { type Ending, endingOfCurrent, type Goal, unplannedPause } from './outcome.ts';
+import { type PassedStep, PassedSteps } from './passed-steps.ts';
+import { type Reading, read } from './reading.ts';
+import { endingOfSuperseded, isSuperseded } from './superseded.ts';
+
+export interface WaitOptions extends Wanted {
+  until?: Goal | undefined;
+}
+
+export interface Report {
+  /** The Rollout's, but Progressing while the revision has yet to appear. Undefined if there is no Rollout. */
+  summary?: RolloutSummary | undefined;
+  /** The number of the revision that is followed, once it has one. */
+  revision?: number | undefined;
+  /** What must happen before there is a revision to follow. Completes "waiting for …". */
+  awaited?: string | undefined;
+  /** Since the last report. */
+  passed?: PassedStep[] | undefined;
+  /** What a person who watches should know. It is repeated for as long as it holds. */
+  note?: string | undefined;
+  ending?: Ending | undefined;
+}
+
+export class Wait {
+  readonly ref: Ref;
+  readonly #options: WaitOptions;
+  #first: Reading | undefined;
+  #chosen: { followed: Followed; start: Reading } | undefined;
+  #steps: PassedSteps | undefined;
+
+  constructor(ref: Ref, options: WaitOptions = {}) {
+    this.ref = ref;
+    this.#options = options;
+  }
+
+  /** It changes nothing, so a reading that fails half way can be made again. Gives the Refusal if there is no Rollout. */
+  async read(reader: Reader): Promise<Reading | Refusal> {
+    try {
+      return await read(reader, this.ref, (reading) =>
+        this.#chosen ? isSuperseded(this.#chosen.followed, reading) : choiceNeedsPast(this.#options, reading),
+      );
+    } catch (error) {
+      if (error instanceof Refusal && error.reason === 'missing') return error;
+      throw error;
+    }
+  }
+
+  /** Takes each reading in turn, from the first that found the Rollout. */
+  report(reading: Reading | Refusal): Report {
+    if (reading instanceof Refusal) return this.#deleted('was deleted');
+    this.#first ??= reading;
+    const { rollout, workload } = reading;
+    if (rollout.metadata.uid !== this.#first.rollout.metadata.uid)
+      return this.#deleted('was deleted and created again');
+    const summary = summaryOf(rollout, workload);
+    if (rollout.metadata.deletionTimestamp) return { summary, ...this.#deleted('is being deleted') };
+
+    if (!this.#chosen) {
+      const choice = choose(this.#options, reading, this.#first);
+      if ('failure' in choice) return { summary, ending: { outcome: 'unknown', detail: choice.failure } };
+      if ('awaited' in choice) return awaiting(summary, reading, choice.awaited, choice.hint);
+      this.#chosen = { followed: choice.followed, start: reading };
+    }
+    const { followed, start } = this.#chosen;
+    if (isSuperseded(followed, reading)) {
+      const ending = endingOfSuperseded(followed, reading, start);
+      return { summary, revision: followed.number, ending };
+    }
+    identify(followed, reading, start);
+    return { revision: followed.number, ...this.#ofCurrent(reading, summary, this.#first) };
+  }
+
+  #ofCurrent(reading: Reading, summary: RolloutSummary, first: Reading): Report {
+    const { rollout, workload, hash, observed, denied } = reading;
+    if (unanswered(rollout, workload)) return { summary };
+    if (!observed) return { summary: progressing(summary, 'the controller to see the changed workload') };
+    let passed: PassedStep[] = [];
+    if (hash) {
+      this.#steps ??= new PassedSteps(first.rollout, hash);
+      const fresh = this.#steps.since(rollout);
+      // What was done before the wait began is no news.
+      if (reading !== first) passed = fresh;
+    }
+    const { until } = this.#options;
+    const ending = endingOfCurrent(rollout, summary, until);
+    const blind =
+      denied && `You may not read ${describeRef(denied)}, so this misses a change to it that no controller has seen.`;
+    if (ending) return { summary, passed, ending, note: ending.outcome === 'healthy' ? blind : undefined };
+    const held = until === 'paused' && rollout.spec.paused;
+    const hold = held ? 'spec.paused is no planned pause, so the wait goes on. `serin resume` ends it.' : undefined;
+    return { summary, passed, note: unplannedPause(rollout, summary) ?? hold };
+  }
+
+  #deleted(how: string): Report {
+    const ending: Ending = { outcome: 'deleted', detail: `${describeRef(this.ref)} ${how}.` };
+    return { revision: this.#chosen?.followed.number, ending };
+  }
+}
+
+/** Gives the revision its hash and its number, as the controller gives them out. */
+function identify(followed: Followed, { hash, number, template }: Reading, start: Reading): void {
+  if (!hash) return;
+  followed.hash = hash;
+  followed.template = template;
+  const isOfFormerRevision = hash !== start.rollout.status?.currentPodHash && number <= start.number;
+  if (!isOfFormerRevision) followed.number = number || undefined;
+}
+
+/** How another revision is doing must not pass for news of the one that was asked for. */
+function awaiting(summary: RolloutSummary, reading: Reading, awaited: string, hint: string | undefined): Report {
+  const images = imagesOf(reading.template).join(', ');
+  const present = `The Rollout is at revision ${reading.number}${images && `, with ${images}`}.`;
+  const note = [reading.number > 0 && present, hint].filter(Boolean).join(' ') || undefined;
+  return { summary: progressing(summary, awaited), awaited, note };
+}
+
+function progressing(summary: RolloutSummary, awaited: string): RolloutSummary {
+  return { ...summary, phase: 'Progressing', message: `waiting for ${awaited}`, cause: undefined };
+}
