@@ -71,10 +71,16 @@ export class Wait {
     const { followed, start } = this.#chosen;
     if (isSuperseded(followed, reading)) {
       const ending = endingOfSuperseded(followed, reading, start);
-      return { summary, revision: followed.number, ending };
+      return { summary, revision: followed.number, note: this.#renumbered(followed), ending };
     }
     identify(followed, reading, start);
-    return { revision: followed.number, ...this.#ofCurrent(reading, summary, this.#first) };
+    const report = this.#ofCurrent(reading, summary, this.#first);
+    return { ...report, revision: followed.number, note: report.note ?? this.#renumbered(followed) };
+  }
+
+  #renumbered({ number = 0 }: Followed): string | undefined {
+    const { revision } = this.#options;
+    return revision && number > revision ? `Revision ${revision} was put back as revision ${number}.` : undefined;
   }
 
   #ofCurrent(reading: Reading, summary: RolloutSummary, first: Reading): Report {

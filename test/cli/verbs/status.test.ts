@@ -213,6 +213,7 @@ test('a revision that has come and gone is judged at once', async () => {
       expect(await start(bench, flags)).toMatchObject(failure(`error: Revision ${number} ${words}.`));
   for (const flags of [{ image: ['web:4'] }, { revision: 4 }, { revision: 6 }])
     expect(await start(bench, flags)).toMatchObject({ code: 0, stderr: expect.stringContaining('6 was promoted') });
+  expect((await start(bench, { revision: 4 })).stderr).toContain('note: Revision 4 was put back as revision 6.\n');
   expect(await start(bench, { revision: 2, rolloutsOnly: true })).toMatchObject(failure('may not list ReplicaSets'));
 });
 
