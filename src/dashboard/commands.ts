@@ -6,6 +6,7 @@ import type { Clock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { abort, pause, promote, promoteFull, restart, resume, retry } from '../operate/actions.ts';
 import type { Result } from '../operate/command.ts';
+import { undoFull } from '../operate/full-undo.ts';
 import { readObject } from '../operate/read.ts';
 import { setImage, undo } from '../operate/template-actions.ts';
 import { workloadRef } from '../workloads/referenced.ts';
@@ -21,7 +22,7 @@ interface Order {
 
 interface Handler {
   /** What it patches, and so which right it takes. */
-  patches: 'status' | 'spec' | 'template';
+  patches: 'status' | 'spec' | 'template' | 'template and status';
   run(c: Context, order: Order): Promise<Result>;
 }
 
@@ -54,7 +55,12 @@ export const COMMANDS: Record<Command, Handler> = {
   restart: handler('spec', maybeSeen, ({ cluster, ref, clock }, { place }) =>
     restart(cluster, ref, clock.now(), place),
   ),
-  undo: handler('template', toRevision, ({ cluster, ref }, { revision, place }) => undo(cluster, ref, revision, place)),
+  undo: handler('template', toRevision, ({ cluster, ref, clock }, { revision, place }) =>
+    undo(cluster, ref, revision, place, clock),
+  ),
+  undoFull: handler('template and status', toRevision, ({ cluster, ref, clock }, { revision, place }) =>
+    undoFull(cluster, ref, { clock, toRevision: revision, place }),
+  ),
   setImage: handler('template', toImage, ({ cluster, ref }, { container, image, place }) =>
     setImage(cluster, ref, new Map([[container, image]]), place),
   ),
@@ -68,6 +74,6 @@ export async function commandsAllowed(visitor: Visitor, ref: Ref): Promise<Comma
     visitor.may('patch', ref),
     workload && visitor.may('patch', workload),
   ]);
-  const may = { status, spec, template: template ?? spec };
+  const may = { status, spec, template: template ?? spec, 'template and status': (template ?? spec) && status };
   return (Object.keys(COMMANDS) as Command[]).filter((command) => may[COMMANDS[command].patches]);
 }

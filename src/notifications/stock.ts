@@ -3,6 +3,9 @@ import { stringify } from 'yaml';
 
 const ROLLOUT = '{{.rollout.metadata.namespace}}/{{.rollout.metadata.name}}';
 const IMAGES = '{{range $i, $c := .rollout.spec.template.spec.containers}}{{if $i}}, {{end}}{{$c.image}}{{end}}';
+const CAUSE = '.rollout.status.serin.cause';
+/** The templates that begin with the cause, if the status has one. */
+const WITH_CAUSE = ['rollout-aborted', 'rollout-paused'];
 
 const [GOOD, NEUTRAL, WAITING, BAD] = ['#2da44e', '#0969da', '#bf8700', '#cf222e'];
 
@@ -19,20 +22,21 @@ const NEWS = [
   ['on-analysis-run-error', 'analysis-run-error', 'could not finish an analysis', BAD],
 ] as const;
 
-function templateOf(news: string, color: string): object {
+function templateOf(news: string, color: string, hasCause: boolean): object {
   const headline = `Rollout ${ROLLOUT} ${news}`;
-  const summary = `${headline}{{with .rollout.status.serin.cause}}: {{abbrev 200 .}}{{end}}`;
+  const usual = `${headline}.{{with .event}} {{.message}}{{end}}`;
+  const summary = hasCause ? `${headline}{{with ${CAUSE}}}: {{abbrev 200 .}}{{end}}` : headline;
   const facts = [
     { title: 'Phase', value: '{{.rollout.status.phase}}', short: true },
     { title: 'Images', value: IMAGES, short: true },
   ];
   const attachments = JSON.stringify([{ color, fields: facts }]);
   return {
-    message: `${headline}.{{with .event}} {{.message}}{{end}}`,
-    email: { subject: headline },
+    message: hasCause ? `{{if ${CAUSE}}}{{${CAUSE}}}. ${headline}.{{else}}${usual}{{end}}` : usual,
+    email: { subject: summary },
     slack: { attachments },
     mattermost: { attachments },
-    pagerdutyv2: { summary: headline, source: ROLLOUT, severity: color === BAD ? 'error' : 'info' },
+    pagerdutyv2: { summary, source: ROLLOUT, severity: color === BAD ? 'error' : 'info' },
     alertmanager: { labels: { namespace: '{{.rollout.metadata.namespace}}', rollout: '{{.rollout.metadata.name}}' } },
   };
 }
@@ -41,6 +45,6 @@ function templateOf(news: string, color: string): object {
 export const STOCK: Record<string, string> = Object.fromEntries(
   NEWS.flatMap(([trigger, template, news, color]) => [
     [`trigger.${trigger}`, stringify([{ send: [template] }])],
-    [`template.${template}`, stringify(templateOf(news, color))],
+    [`template.${template}`, stringify(templateOf(news, color, WITH_CAUSE.includes(template)))],
   ]),
 );

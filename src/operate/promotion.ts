@@ -23,6 +23,7 @@ import {
 import { stepViews } from './view/steps.ts';
 
 export const NO_UPDATE = 'no update is under way';
+const ACCEPTED = 'accepted the crashes of its pods so far';
 
 /** The next gate can be reached in milliseconds, and nobody has looked at it this soon after promoting the last. */
 const REPEAT_MS = 3000;
@@ -88,11 +89,12 @@ function nextGate(rollout: Rollout): Passage {
   if (isPromoted(rollout)) return { note: 'this step has already been promoted' };
   const step = stepOf(rollout);
   const next = step && step.index < step.count ? step.index + 1 : undefined;
-  if (rollout.status?.pauseConditions?.length) return endPause(rollout, next);
+  if (rollout.status?.pauseConditions?.length)
+    return { note: isHeldByCrashes(rollout) ? ACCEPTED : undefined, ...endPause(rollout, next) };
   if (isHeldByCrashes(rollout))
     return {
       status: { serin: { guard: { promoted: true } } },
-      note: 'accepted the crashes so far, and skipped no step',
+      note: `${ACCEPTED}, and skipped no step`,
     };
   const skipped = next === undefined ? undefined : stepViews(rollout)[next - 1];
   if (!skipped) return { note: 'it is at no pause or step' };

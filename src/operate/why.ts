@@ -124,7 +124,7 @@ function aborted({ rollout, view, runs }: Case): Finding | undefined {
   const stable = view.revisions.find(({ roles }) => roles.includes('stable'));
   const back = stable?.share === 100 ? `, and revision ${stable.number} has all the traffic` : '';
   const attempt = parseTime(rollout.status?.duration?.rolloutStartedAt) ?? 0;
-  const cause = rollout.status?.serin?.cause;
+  const { cause } = view;
   // Only what follows the bare fact is news. Under another controller, that has the cause too.
   const rest = view.message
     ?.replace(cause ?? '', '')
@@ -193,7 +193,7 @@ function timedOut({ rollout, view, progressing, atStep }: Case): Finding | undef
   return {
     state: 'timed-out',
     summary: afterCause(
-      rollout.status?.serin?.cause,
+      view.cause,
       `Revision ${view.revision} has passed its progress deadline${atStep}. It goes on if the cause is put right.`,
     ),
     detail: view.message?.replace(/^ProgressDeadlineExceeded: .*? has timed out progressing[.;]? ?/, '') || undefined,

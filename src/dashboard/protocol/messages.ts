@@ -9,7 +9,7 @@ import type { Threshold } from '../../operate/view/thresholds.ts';
 export type SignInMethod = 'none' | 'token' | 'oidc';
 export type SignInFailure = 'expired' | 'failed' | 'unknown-to-cluster';
 export type Release = 'good' | 'bad';
-export type Command = Action | 'setImage';
+export type Command = Action | 'setImage' | 'undoFull';
 
 export interface Session {
   signIn: SignInMethod;

@@ -1,4 +1,5 @@
 // What can be told from the Rollout alone, cheaply enough for a list of thousands.
+
 import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -9,6 +10,7 @@ import { templateOfWorkload } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
 import {
   isAborted,
+  isHeldByCrashes,
   isInvalid,
   isPromoted,
   isStableLost,
@@ -106,7 +108,10 @@ function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined):
   const running = isUpdating(rollout) && !isAborted(rollout);
   const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload);
   const step = stepOf(rollout);
-  const atGate = Boolean(status.pauseConditions?.length) || (step !== undefined && step.index < step.count);
+  const atGate =
+    Boolean(status.pauseConditions?.length) ||
+    isHeldByCrashes(rollout) ||
+    (step !== undefined && step.index < step.count);
   const possible: Record<Action, boolean> = {
     promote: promotable && running && atGate && !isPromoted(rollout) && !spec.paused && !isStableLost(rollout),
     promoteFull: promotable && isUpdating(rollout) && !status.promoteFull,

@@ -1,6 +1,10 @@
 // How a wait ends.
+
 import type { Rollout } from '../../api/rollout.ts';
+import { conditionOf } from '../../core/model/conditions.ts';
+import { STABLE_CRASHING } from '../../core/model/guard.ts';
 import { pauseReason, recordedStep, stepsOf } from '../../core/model/strategy.ts';
+import { isHeldByCrashes } from '../state/standing.ts';
 import type { RolloutSummary } from '../view/summary.ts';
 
 const SUCCESSES = ['healthy', 'paused', 'promoted'] as const;
@@ -9,6 +13,7 @@ export type Outcome =
   | (typeof SUCCESSES)[number]
   | 'aborted'
   | 'degraded'
+  | 'crashing'
   | 'needs-attention'
   | 'replaced'
   | 'rolled-back'
@@ -39,13 +44,19 @@ export function endingOfCurrent(rollout: Rollout, summary: RolloutSummary, goal:
     const detail = causeFirst(summary, `The rollout is in a degraded state with message: ${message}`);
     return { outcome: aborted ? 'aborted' : 'degraded', detail };
   }
+  // Between its crashes, such a revision is Healthy.
+  const crashes = summary.updating ? undefined : conditionOf(rollout.status?.conditions, STABLE_CRASHING)?.message;
+  if (crashes) return { outcome: 'crashing', detail: `${crashes}. \`serin why\` shows the way back.` };
   if (phase === 'Healthy')
     return { outcome: 'healthy', detail: goal === 'paused' ? 'It is Healthy, with no pause left.' : undefined };
   if (phase !== 'Paused' || goal !== 'paused') return undefined;
   const trouble = unplannedPause(rollout, summary);
   if (trouble) return { outcome: 'needs-attention', detail: trouble };
   // Under spec.paused a promote would only end that hold, and the revision may have no pods to test.
-  return isAtManualPause(rollout) && !rollout.spec.paused ? { outcome: 'paused' } : undefined;
+  // And while crashes hold the update, a pipeline's promote would accept them unseen.
+  return isAtManualPause(rollout) && !rollout.spec.paused && !isHeldByCrashes(rollout)
+    ? { outcome: 'paused' }
+    : undefined;
 }
 
 /** The words for a pause that no step asked for, as after an inconclusive analysis. It may lie on top of a step's own. */

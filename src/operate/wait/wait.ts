@@ -1,8 +1,9 @@
 // Follows one revision of one Rollout from reading to reading, until it is known how that ended.
+
 import { describeRef, type Ref } from '../../api/kinds.ts';
 import type { Reader } from '../read.ts';
 import { Refusal } from '../state/refusal.ts';
-import { unanswered } from '../state/standing.ts';
+import { isHeldByCrashes, unanswered } from '../state/standing.ts';
 import { imagesOf, type RolloutSummary, summaryOf } from '../view/summary.ts';
 import { choiceNeedsPast, choose, type Followed, type Wanted } from './choice.ts';
 import { type Ending, endingOfCurrent, type Goal, unplannedPause } from './outcome.ts';
@@ -101,7 +102,11 @@ export class Wait {
     if (ending) return { summary, passed, ending, note: ending.outcome === 'healthy' ? blind : undefined };
     const held = until === 'paused' && rollout.spec.paused;
     const hold = held ? 'spec.paused is no planned pause, so the wait goes on. `serin resume` ends it.' : undefined;
-    return { summary, passed, note: unplannedPause(rollout, summary) ?? hold };
+    const crashes =
+      summary.phase === 'Paused' && isHeldByCrashes(rollout)
+        ? 'Its pods have crashed, which holds the update.'
+        : undefined;
+    return { summary, passed, note: unplannedPause(rollout, summary) ?? crashes ?? hold };
   }
 
   #deleted(how: string): Report {

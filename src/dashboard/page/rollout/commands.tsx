@@ -119,7 +119,7 @@ export function CommandButton(props: { command: Command; revision?: number; clas
   const { command, revision, className } = props;
   const { readOnly, obstacle, give } = use(ControlsContext);
   const reason = obstacle(command);
-  const label = revision ? `Roll back to revision ${revision}` : undefined;
+  const label = revision ? `${LABELS[command]} to revision ${revision}` : undefined;
   return (
     !readOnly && (
       <button

@@ -21,6 +21,7 @@ export const LABELS: Record<Command, string> = {
   retry: 'Retry',
   restart: 'Restart',
   undo: 'Roll back',
+  undoFull: 'Roll back now',
   setImage: 'Set image',
 };
 
@@ -48,7 +49,7 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
     <Dialog
       title={`${LABELS[command]}: ${name}`}
       verb={LABELS[command]}
-      danger={['abort', 'promoteFull'].includes(command)}
+      danger={['abort', 'promoteFull', 'undoFull'].includes(command)}
       onConfirm={(fields) => send({ place, revision, ...Object.fromEntries(fields) })}
       onClose={onClose}
     >
@@ -58,12 +59,12 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
   );
 }
 
-function consequenceOf({ command, revision, detail: { view, history } }: Order): ReactNode {
+function consequenceOf({ command, revision, detail: { view, why, history } }: Order): ReactNode {
   const stable = history.find(({ roles }) => roles.includes('stable'));
   const current = `Revision ${view.revision}`;
   switch (command) {
     case 'promote':
-      return promotionOf(view);
+      return why.state === 'crashing' ? `${current} goes on in spite of its crashes so far.` : promotionOf(view);
     case 'promoteFull':
       return `${current} skips every remaining step and analysis, and takes all the traffic.`;
     case 'abort':
@@ -75,10 +76,13 @@ function consequenceOf({ command, revision, detail: { view, history } }: Order):
     case 'restart':
       return `Its ${counted(view.replicas.current, 'pod')} will be replaced by new ones of the same revision.`;
     case 'undo':
+    case 'undoFull':
       return (
         <>
           The template becomes that of revision {revision}, with{' '}
-          <Images images={history.find(({ number }) => number === revision)?.images ?? []} />. {OVERWRITTEN}
+          <Images images={history.find(({ number }) => number === revision)?.images ?? []} />.{' '}
+          {command === 'undoFull' && 'It skips every step and analysis. '}
+          {OVERWRITTEN}
         </>
       );
     default:

@@ -8,8 +8,12 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
   const { summary, detail, since, until, deadline, causes } = why;
   // The rest of the advice is a button.
   const advice = why.advice.filter(({ action }) => !action);
+  const wayBack = why.advice.find(({ full }) => full);
   return (
-    <section className={`card why ${toneOf(view.phase)}`} aria-label="Why">
+    <section
+      className={`card why ${toneOf(why.state.endsWith('crashing') ? 'Degraded' : view.phase)}`}
+      aria-label="Why"
+    >
       <div className="spread">
         <strong aria-live="polite">{summary}</strong>
         <span className="muted times">
@@ -52,6 +56,12 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
           {text}.
         </p>
       ))}
+      {wayBack && (
+        <div className="spread">
+          <span className="muted">{wayBack.text}.</span>
+          <CommandButton command="undoFull" revision={wayBack.toRevision} className="primary" />
+        </div>
+      )}
       {view.denied.length > 0 && (
         <p className="muted small">
           Left out, since you may not list them: {view.denied.map((kind) => `${kind}s`).join(', ')}.
