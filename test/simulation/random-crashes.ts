@@ -38,7 +38,7 @@ export function withCrashes(seed: number, { setup, history }: Case): Case {
   }
   // Most updates are over in seconds, before a pod can crash.
   const pause = random.maybe(0.6, [{ duration: 20 }, { duration: 60 }]);
-  const steps = pause ? [...setup.steps, { setWeight: 50 }, { pause }] : setup.steps;
+  const steps = pause ? [...setup.steps, { setWeight: (setup.maxTrafficWeight ?? 100) / 2 }, { pause }] : setup.steps;
   return { setup: { ...setup, steps, guard: random.chance(0.6) ? randomGuard(random) : undefined }, history: all };
 }
 

@@ -36,7 +36,7 @@ function countIn(status: Status | undefined): number {
 
 function* abortIsExplained({ before: { status: was }, after: { status: is } }: Write): Iterable<Breach> {
   const isOwn = was.abortedAt === undefined || was.serin?.cause !== undefined;
-  if (is.abort && is.abortedAt !== undefined && isOwn && !is.serin?.cause)
+  if (is.abort && isUpdating(is) && is.abortedAt !== undefined && isOwn && !is.serin?.cause)
     yield { promise: 7, rule: 'abort-unexplained', detail: 'an abort is on record with no status.serin.cause' };
 }
 
