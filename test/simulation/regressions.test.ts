@@ -263,6 +263,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['smi'] },
     history: [{ type: 'crash', forMs: 19_725, afterMs: 72_924 }, { type: 'server-error', kinds: 'routers', forMs: 89_634, afterMs: 0 }, { type: 'update', afterMs: 0 }],
   },
+  'an abort that is found again after the status was lost has a cause': {
+    setup: { replicas: 2, steps: [{ pause: {} }], tuning: {}, routers: [] },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'abort', afterMs: 5000 }, { type: 'lost-status', afterMs: 1000 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

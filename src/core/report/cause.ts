@@ -5,10 +5,14 @@ import { abortOf, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
 import { recordedStep, stepOfStage } from '../model/strategy.ts';
 
+/** The ReplicaSet records that it was aborted, and not why. */
+const LOST_CAUSE = "the cause of the abort was lost with the Rollout's status";
+
 /** Only the pass that records an abort knows its cause. After that the status remembers it. */
 export function causeOfAbort(state: ObservedState): string | undefined {
   const abort = abortOf(state);
-  if (!abort?.isNew) return abort && state.rollout.status?.serin?.cause;
+  if (!abort) return undefined;
+  if (!abort.isNew) return state.faults.lostStatus !== undefined ? LOST_CAUSE : state.rollout.status?.serin?.cause;
   if (abort.cause) return abort.cause;
   const trouble = podTrouble(state, false);
   return `someone aborted revision ${state.current.number} ${placeOfAbort(state)}${trouble ? `, when ${trouble}` : ''}`;
