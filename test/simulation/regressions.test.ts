@@ -267,6 +267,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ pause: {} }], tuning: {}, routers: [] },
     history: [{ type: 'update', afterMs: 0 }, { type: 'abort', afterMs: 5000 }, { type: 'lost-status', afterMs: 1000 }],
   },
+  "the guard's pause counts as a wait for a person": {
+    setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: {}, routers: [], guard: { action: 'Pause' } },
+    history: [{ type: 'crash-loop', side: 'next', runMs: 3000, reason: 'Error', afterMs: 0 }, { type: 'update', afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
