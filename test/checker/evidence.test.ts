@@ -9,6 +9,7 @@ const WATCHED = { ...ROUTED, analysis: { templates: [{ templateName: 'health' }]
 const ABORTED = {
   abort: true,
   abortedAt: '1970-01-01T00:01:00Z',
+  serin: { cause: 'someone aborted it' },
   phase: 'Degraded',
   message: 'RolloutAborted: by hand',
 };

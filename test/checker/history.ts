@@ -18,6 +18,7 @@ export interface Version<T extends KubeObject = KubeObject> {
   records: boolean;
   /** Whether a pass for the Rollout must know of it. The verdicts and pods of checks come by watches, like others' changes. */
   known: boolean;
+  isUnaware?: boolean | undefined;
   previous: Version<T> | undefined;
   /** Whether this is the version that a load balancer has, where the test knows that. */
   balanced?: boolean;
@@ -50,7 +51,7 @@ export class History {
   }
 
   /** The version that a change makes. It is no part of the history until it is added. */
-  versionOf({ at, sentAt = at, before, after, bySerin }: Change): Version {
+  versionOf({ at, sentAt = at, before, after, bySerin, isUnaware }: Change): Version {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
@@ -69,6 +70,7 @@ export class History {
       bySerin,
       records,
       known,
+      isUnaware,
       previous: this.#latest.get(key),
     };
   }

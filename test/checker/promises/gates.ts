@@ -14,7 +14,7 @@ import {
   stepIndexOf,
 } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
-import { lastRecord, templateRecords } from '../recorded.ts';
+import { lastRecord, recordsBefore, templateRecords } from '../recorded.ts';
 import { isFirstDeploy, runsTemplate } from '../roles.ts';
 import { isFastRollback } from '../rollback.ts';
 import { templateAt } from '../workload.ts';
@@ -49,7 +49,14 @@ function hasNewTemplate(state: ObservedState): boolean {
   const { rollout, workload, status } = state;
   const [record] = templateRecords(state);
   // A workload that was created again counts its generations afresh, and under a fault they are not recorded.
-  if (!record || (workload && isRefused(record.status)) || [...backFrom(workload)].some(({ object }) => !object))
+  // A record that was made in ignorance of a restore of etcd may name a generation that the restore has undone.
+  const isUndone = workload && [...recordsBefore(state)][0]?.isUnaware;
+  if (
+    !record ||
+    isUndone ||
+    (workload && isRefused(record.status)) ||
+    [...backFrom(workload)].some(({ object }) => !object)
+  )
     return !runsTemplate(state, status.currentPodHash);
   if (!record.spec.workloadRef) return !isDeepStrictEqual(record.spec.template, rollout.spec.template);
   const generation = Number(record.status?.workloadObservedGeneration);
@@ -135,7 +142,7 @@ export function* pausesAreServed(write: Write, record: Rollout, newRevision: boo
 }
 
 /** Whether the pause at the current step has run its time, or a person has ended it. */
-function isServed(state: ObservedState, ms: number): boolean {
+export function isServed(state: ObservedState, ms: number): boolean {
   const { currentStepIndex, currentPodHash, currentStepHash } = state.status;
   for (const { object, previous, sentAt, bySerin, records } of backFrom(state.version)) {
     const status = object?.status ?? {};

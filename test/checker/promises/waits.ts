@@ -11,6 +11,7 @@ import {
   isRefused,
   isUpdating,
   limitsOf,
+  pauseMs,
   type Rollout,
   type Status,
   stepIndexOf,
@@ -22,6 +23,7 @@ import { confirmedGeneration } from '../routes.ts';
 import type { Write } from '../write.ts';
 import { isRecovery } from './evidence.ts';
 import { experimentBackendsOf } from './experiment-backends.ts';
+import { isServed } from './gates.ts';
 import { mayStop } from './guard.ts';
 import { hasPluginFailed } from './plugins.ts';
 
@@ -71,10 +73,15 @@ function isPastDeadline(status: Status): boolean {
   return status.conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded') ?? false;
 }
 
+/** A pause that is over keeps its condition while the crash guard holds the step, but the Rollout no longer reads `Paused`. */
+function isOutlasted(status: Status | undefined): boolean {
+  return isPausedAtStep(status) && status?.phase !== 'Paused' && !isInvalid(status);
+}
+
 function isPaused({ spec, status }: Rollout): boolean {
   return (
     spec.paused === true ||
-    isPausedAtStep(status) ||
+    (isPausedAtStep(status) && !isOutlasted(status)) ||
     isPausedByCheck(status) ||
     isPausedByGuard(status) ||
     (isInvalid(status) && !isRefused(status))
@@ -88,7 +95,8 @@ function isInCheck(state: ObservedState): boolean {
 }
 
 function whyNotLate(before: ObservedState, after: ObservedState): string | undefined {
-  if (isPaused(after.rollout)) return 'in a pause';
+  const pause = isOutlasted(after.status) ? after.canary.steps?.[stepIndexOf(after.rollout)]?.pause : undefined;
+  if (isPaused(after.rollout) || (pause && !isServed(before, pauseMs(pause)))) return 'in a pause';
   if (isInCheck(before)) return 'in an analysis or experiment';
   if (wasCompleted(before, after.status.currentPodHash)) return 'after completion';
   if (hasNewHigh(after)) return 'too soon after a new high in available pods';
