@@ -271,6 +271,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: {}, routers: [], guard: { action: 'Pause' } },
     history: [{ type: 'crash-loop', side: 'next', runMs: 3000, reason: 'Error', afterMs: 0 }, { type: 'update', afterMs: 0 }],
   },
+  'a crash from before a retry is not counted beside the next one': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: { autoPromotionSeconds: 60, previewReplicaCount: 1 }, guard: { restarts: 2 } },
+    history: [{ type: 'update', afterMs: 49 }, { type: 'crash-loop', side: 'current', reason: 'Error', runMs: 10_000, afterMs: 13_845 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'OOMKilled', afterMs: 28_521 }, { type: 'retry', afterMs: 1573 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -83,7 +83,8 @@ function unrecorded(pod: PodHealth, { restarts: recorded }: GuardRecord, since: 
   const known = recorded?.[id];
   if (!exit || restarts <= (known ?? baseline)) return [];
   if (known !== undefined) return [{ pod, exit, restarts: restarts - known }];
-  return exit.at >= since ? [{ pod, exit, restarts: 1 }] : [];
+  // An exit that has yet to be restarted does not date the restart before it, and is counted when its own comes.
+  return exit.at >= since && !exit.isPending ? [{ pod, exit, restarts: 1 }] : [];
 }
 
 /**
