@@ -84,7 +84,7 @@ function hasRoomForTakeover(state: ObservedState): boolean {
 
 function podsFor(state: ObservedState, settings: Settings): PodSplit {
   const { limits, strategy } = state;
-  const byWeight = strategy.capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, strategy.dynamic);
+  const byWeight = splitFor(state, settings);
   const canary = byWeight.canary || podsForRoutes(state, settings);
   if (isHeld(state, 'growth')) return { canary: heldCanary(state, canary), stable: byWeight.stable };
   // A canary pinned at no pods can take no traffic, so the stable keeps it all.
@@ -93,6 +93,10 @@ function podsFor(state: ObservedState, settings: Settings): PodSplit {
     canary,
     stable: strategy.capped && !settings.pin ? Math.min(byWeight.stable, mostPods(limits) - canary) : byWeight.stable,
   };
+}
+
+function splitFor({ limits, strategy }: ObservedState, settings: Settings): PodSplit {
+  return strategy.capped ? cappedSplit(limits, settings) : routedSplit(limits, settings, strategy.dynamic);
 }
 
 /** A header route or mirror has no weight, but must lead somewhere. */
@@ -129,12 +133,13 @@ function heldSettings(state: ObservedState, settings: Settings): Settings {
 
 /** It keeps the pods that it has started for the step, without the step's traffic. Under maxSurge it keeps one to be measured. */
 function heldCanary(state: ObservedState, needed: number): number {
-  const { limits, strategy, update, current } = state;
+  const { strategy, update, current, guard } = state;
+  const asked = settingsAt(strategy.canary, update.step);
+  const { canary } = splitFor(state, asked);
   const toMeasure = whyUnmeasured(state) ? 1 : 0;
-  const planned = strategy.capped
-    ? toMeasure
-    : routedSplit(limits, settingsAt(strategy.canary, update.step), strategy.dynamic).canary;
-  return Math.min(Math.max(needed, planned), current.size);
+  // Removing a crashed pod would end the hold and start another pod, again and again, with no crash ever counted.
+  const toRecover = guard.recovering ? canary || podsForRoutes(state, asked) : 0;
+  return Math.min(Math.max(needed, toRecover, strategy.capped ? toMeasure : canary), current.size);
 }
 
 function heldExperiment({ leaving, checks, traffic }: ObservedState): WeightedBackend[] {
