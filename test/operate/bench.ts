@@ -1,8 +1,9 @@
 // One Rollout on the embedded cluster, with the real controller, for tests of what people see and do.
 import { setMaxListeners } from 'node:events';
 import { onTestFinished } from 'vitest';
-import { ANALYSIS_TEMPLATE, POD, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
+import { ANALYSIS_TEMPLATE, POD, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
+import type { Faults } from '../../src/cluster/embedded/pod-objects.ts';
 import { runController } from '../../src/controllers/controller.ts';
 import { routingOf } from '../../src/core/model/routing.ts';
 import { readRollout } from '../../src/operate/read.ts';
@@ -24,7 +25,10 @@ export class Bench {
   readonly ref = { kind: ROLLOUT, namespace, name: 'web' };
   readonly cluster = new EmbeddedCluster({
     podStartup: (_, template) => (template.spec?.containers?.[0].image?.endsWith(':broken') ? Infinity : 1000),
+    podFaults: (_, template) => this.faults[template.spec?.containers?.[0].image ?? ''],
   });
+  /** By image. */
+  faults: Record<string, Faults> = { 'web:crashing': { crashesAfterMs: 12_000 }, 'web:missing': { cannotPull: true } };
   rate = 0.002;
   stopController = async () => {};
 
@@ -62,6 +66,13 @@ export class Bench {
   async ship(image: string, seconds = 30) {
     await setImage(this.cluster, this.ref, new Map([['web', image]]));
     await this.pass(seconds);
+  }
+
+  /** The containers of so many of the image's ready pods exit once. */
+  crash(image: string, count = Infinity) {
+    for (const replicaSet of this.cluster.store.list<any>(REPLICA_SET))
+      if (replicaSet.spec.template.spec.containers[0].image === image)
+        this.cluster.pods.crash(replicaSet, (pods) => pods.slice(0, count));
   }
 
   objects() {

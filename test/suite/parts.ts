@@ -51,7 +51,7 @@ const LONG: Part[] = [
   { name: 'outages', include: real('outages.full'), rigs: 1 },
   { name: 'tenants', include: real('tenants.full'), rigs: 1 },
   { name: 'deletion', include: real('deletion.full'), rigs: 1 },
-  { name: 'controllers', include: real('{crowd,leader,restart,shards}.full'), rigs: 2 },
+  { name: 'controllers', include: real('{crowd,guard,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },
   { name: 'install', include: real('{install,package,swap}.full'), rigs: 2 },
 ];

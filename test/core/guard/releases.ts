@@ -116,12 +116,13 @@ function disturb({ clock, store, pods }: EmbeddedCluster, conditions: Case, rand
         },
       );
   }
+  const drainsEndAt = clock.now() + 600_000;
   if (conditions.drains)
     every(
       () => 30_000,
       () => {
         // The drains end after ten minutes, since an update needs all of its pods available at some time.
-        for (const side of clock.now() % 900_000 < 600_000 ? sides() : []) {
+        for (const side of clock.now() < drainsEndAt ? sides() : []) {
           pods.kill(side, some(0.1)(Array(side.spec.replicas).fill(0)).length);
           pods.crash(side, some(0.1), 'Unknown');
         }

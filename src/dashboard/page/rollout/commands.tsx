@@ -100,7 +100,10 @@ export function CommandBar(): ReactNode {
   const offered = (command: Command): boolean => {
     if (command === 'setImage') return containers.length > 0;
     // A pause is possible at any time, but means little unless an update is moving.
-    return view.actions.includes(command) && (command !== 'pause' || (view.actions.includes('abort') && !awaited));
+    return (
+      view.actions.some((action) => action === command) &&
+      (command !== 'pause' || (view.actions.includes('abort') && !awaited))
+    );
   };
   return (
     <div className="buttons">

@@ -3,6 +3,7 @@ import type { Explanation } from '../../../operate/finding.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
 import { toneOf } from '../parts/phase.tsx';
 import { Since, Until } from '../parts/time.tsx';
+import { CommandButton } from './commands.tsx';
 
 export function Why({ why, view }: { why: Explanation; view: RolloutView }): ReactNode {
   const { summary, detail, since, until, deadline, causes } = why;

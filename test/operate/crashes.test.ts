@@ -1,0 +1,116 @@
+// What people are told of a failure, and what their commands do under the crash guard.
+import { expect, test } from 'vitest';
+import { status } from '../../src/cli/verbs/status.ts';
+import { abort, promote } from '../../src/operate/actions.ts';
+import { undoFull } from '../../src/operate/full-undo.ts';
+import { running } from '../cli/verbs/embedded.ts';
+import { ANALYSIS, Bench } from './bench.ts';
+
+const manual = { steps: [{ setWeight: 25 }, { pause: {} }, { setWeight: 50 }, { pause: {} }] };
+const statusOf = (bench: Bench, options = {}) =>
+  running(bench, { watch: true }, (session) => status(session, ['web'], options));
+
+test.for([
+  ['web:crashing', 'Container "web" of revision 2 crashed 3 times (exit code 1). The update to revision 2 was aborted'],
+  ['web:missing', '1 pod of revision 2 cannot pull web:missing. Revision 2 has passed its progress deadline'],
+])('why and status begin with the cause for %s', async ([image, summary]) => {
+  const bench = await Bench.start(manual);
+  await bench.ship(image, 700);
+  expect((await bench.why()).summary).toContain(summary);
+  const run = statusOf(bench);
+  await bench.pass(1);
+  const { code, stderr } = await run;
+  expect([code, stderr.toLowerCase().indexOf(summary.split('. ')[0].toLowerCase())]).toEqual([1, 'error: '.length]);
+});
+
+test("a metric's value and threshold are in the cause, and outlive its run", async () => {
+  const bench = await Bench.start({ steps: [{ setWeight: 25 }, { analysis: ANALYSIS }] });
+  bench.rate = 0.2;
+  await bench.ship('web:2', 120);
+  expect(bench.rollout.status.serin.cause).toMatch(
+    /Metric "error-rate" .*the last value was 0.2, where success is "result < 0.01" and failure is "result > 0.05"/,
+  );
+});
+
+test('an abort by hand also records what was wrong with the pods', async () => {
+  const bench = await Bench.start(manual);
+  await bench.ship('web:missing');
+  await abort(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect((await bench.why()).summary).toMatch(
+    /^Someone aborted revision 2 at step 1 of 4 \(setWeight: 25\), when 1 pod of revision 2 cannot pull web:missing\./,
+  );
+});
+
+test('a promote whose author had not seen the crash changes nothing, and one who had passes the pause', async () => {
+  const bench = await Bench.start(manual);
+  await bench.ship('web:2');
+  const before = await bench.view();
+  bench.crash('web:2');
+  await bench.pass(5);
+  expect(await bench.why()).toMatchObject({
+    state: 'crashing',
+    summary: expect.stringMatching(/once.*ready for 1m\.$/),
+  });
+  await expect(promote(bench.cluster, bench.ref, before.place)).rejects.toThrow('its pods have crashed');
+  expect((await promote(bench.cluster, bench.ref, (await bench.view()).place)).note).toContain('accepted the crashes');
+  await bench.pass(5);
+  expect(bench.rollout.status).toMatchObject({ currentStepIndex: 3, updatedReplicas: 2 });
+});
+
+test('a crash that the controller meets together with a promote holds the next step', async () => {
+  const bench = await Bench.start(manual);
+  await bench.ship('web:2');
+  bench.crash('web:2');
+  bench.cluster.store.patch(bench.ref, { status: { pauseConditions: null } }, 'status');
+  await bench.pass(30);
+  expect(bench.rollout.status).toMatchObject({ currentStepIndex: 2, updatedReplicas: 1 });
+
+  const { note } = await promote(bench.cluster, bench.ref);
+  await bench.pass(5);
+  expect(note).toContain('skipped no step');
+  expect(bench.rollout.status).toMatchObject({ currentStepIndex: 3, phase: 'Paused', updatedReplicas: 2 });
+});
+
+test("a promote ends the guard's pause, and leaves the pause step", async () => {
+  const bench = await Bench.start(manual, { guard: { action: 'Pause' } });
+  await bench.ship('web:crashing', 70);
+  expect((await bench.why()).summary).toContain('The crash guard has paused the update at step 2 of 4');
+  bench.faults = {};
+  await promote(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect(bench.rollout.status).toMatchObject({ currentStepIndex: 1, message: 'CanaryPauseStep' });
+});
+
+test('status --until paused waits while a crash holds the update', async () => {
+  const bench = await Bench.start(manual);
+  await bench.ship('web:2');
+  bench.crash('web:2');
+  await bench.pass(2);
+  const run = statusOf(bench, { until: 'paused' });
+  await bench.pass(50);
+  expect([run.state.code, run.output.stderr]).toEqual([undefined, expect.stringContaining('have crashed')]);
+  await bench.pass(20);
+  expect((await run).code).toBe(0);
+});
+
+test('the way back from a crashing stable leaves out a revision that was aborted', async () => {
+  const bench = await Bench.start({ steps: [{ setWeight: 25 }, { pause: { duration: 60 } }] });
+  await bench.ship('web:crashing', 120);
+  await bench.ship('web:3', 120);
+  bench.faults['web:3'] = { crashesAfterMs: 12_000 };
+  bench.crash('web:3');
+  await bench.pass(30);
+  expect(await bench.why()).toMatchObject({
+    state: 'stable-crashing',
+    advice: [{ action: 'undo', toRevision: 1, full: true }],
+  });
+  const run = statusOf(bench);
+  await bench.pass(1);
+  expect(await run).toMatchObject({ code: 1, stderr: expect.stringContaining('revision 3 keeps crashing') });
+
+  const undone = undoFull(bench.cluster, bench.ref, { clock: bench.cluster.clock, toRevision: 1 });
+  await bench.pass(30);
+  await undone;
+  expect(await bench.why()).toMatchObject({ state: 'healthy', advice: [] });
+});
