@@ -23,7 +23,7 @@
 - apiGroups: [""]
   resources: [services]
   verbs: [get, list, watch, create, patch, delete]
-# Restarts, and canary and stable metadata.
+# The crash guard, restarts, and canary and stable metadata.
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch, patch]
