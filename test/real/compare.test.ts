@@ -7,10 +7,11 @@ import { parseAllDocuments } from 'yaml';
 import { systemClock } from '../../src/cluster/clock.ts';
 import { filled, literalValues } from '../../src/core/analysis/arguments.ts';
 import { readingOf } from '../../src/core/analysis/reading.ts';
-import { checkMetrics } from '../../src/core/analysis/templates.ts';
+import { checkMetrics, runSpecOf } from '../../src/core/analysis/templates.ts';
 import { builtInProviders } from '../../src/providers/built-in/index.ts';
 import { cannotRun, Prometheus, waitFor, whyNoPrometheus } from '../rig/index.ts';
 import { Sandbox } from '../rig/sandbox.ts';
+import { GATEWAY_STEP, gatewayTemplates } from './helpers/gateway-templates.ts';
 
 const START = Date.now() - 600_000;
 const STEPS = 21;
@@ -72,6 +73,40 @@ for (const { names, sides } of Object.values(PROXIES)) {
     series(`${duration}_bucket{${labels},le="+Inf"}`, i ? 900 : 100);
   }
 }
+
+// Traefik's two names for the backend of an HTTPRoute. Each has a namespace of its own, so that neither hides the other.
+const BACKENDS = {
+  old: (namespace: string, service: string) => `${namespace}-${service}-http-80`,
+  new: (namespace: string, service: string, route = 'web') =>
+    `httproute-${namespace}-${route}-gw-default-public-ep-web-0-0123456789abcdef0123-svc-${namespace}-${service}-1`,
+};
+
+/** Of its requests at each step, `bad` fail and as many are slow. */
+function backend(name: string, total: number, bad: number, provider = 'kubernetesgateway') {
+  const label = `service="${name}@${provider}"`;
+  series(`traefik_service_requests_total{${label},code="200"}`, total - bad);
+  series(`traefik_service_requests_total{${label},code="503"}`, bad);
+  series(`traefik_service_request_duration_seconds_count{${label}}`, total);
+  series(`traefik_service_request_duration_seconds_bucket{${label},le="0.3"}`, total - bad);
+  series(`traefik_service_request_duration_seconds_bucket{${label},le="+Inf"}`, total);
+}
+
+for (const [namespace, nameOf] of Object.entries(BACKENDS)) {
+  backend(nameOf(namespace, 'web'), 900, 0);
+  backend(nameOf(namespace, 'web-canary'), 100, 20);
+  for (const service of ['web', 'web-canary']) {
+    for (const other of [`${namespace}2`, `${namespace}-eu`, `my-${namespace}`, `my-svc-${namespace}`])
+      backend(nameOf(other, service), 7, 1);
+    for (const other of [`${service}2`, `${service}-2`, `${service}-http`, `${service}-http-80`, `my-${service}`])
+      backend(nameOf(namespace, other), 7, 1);
+    backend(nameOf(namespace, service), 7, 1, 'kubernetescrd');
+  }
+}
+// The namespace and the Service of these two pairs join to the same text.
+backend(BACKENDS.new('a', 'b-web'), 900, 0);
+backend(BACKENDS.new('a', 'b-web-canary'), 100, 20);
+backend(BACKENDS.new('a-b', 'web'), 7, 1);
+backend(BACKENDS.new('a-b', 'web-canary'), 7, 1);
 
 describe('compare, on Prometheus', () => {
   const reason = whyNoPrometheus();
@@ -183,5 +218,39 @@ describe('compare, on Prometheus', () => {
       const metric = filled(spec.metrics[0], new Map([...literalValues(spec.args), ...given]));
       expect(await lastOf([0, 60], metric)).toMatchObject({ phase: 'Failed', value: 'canary 60/300, baseline 0/2700' });
     }
+  });
+
+  describe('the Gateway API templates', () => {
+    /** The last reading of each metric of the run that the example's step makes. */
+    function readings(given: object, seconds = [0, 60]) {
+      const templates = gatewayTemplates({ prometheus: address });
+      const all = { 'stable-service': 'web', 'canary-service': 'web-canary', ...given };
+      const args = Object.entries(all).map(([name, value]) => ({ name, value }));
+      const find = ({ name }) => templates.find(({ metadata }) => metadata.name === name);
+      const { spec } = runSpecOf({ templates: GATEWAY_STEP.templates, args }, 'any', find) as any;
+      return Promise.all(spec.metrics.map((metric) => lastOf(seconds, filled(metric, literalValues(spec.args)))));
+    }
+
+    const OWN = Array(2).fill({ phase: 'Failed', value: 'canary 60/300, baseline 0/2700' });
+
+    test.for(Object.keys(BACKENDS))("count no neighbour's requests under Traefik's %s names", async (namespace) => {
+      expect(await readings({ namespace })).toMatchObject(OWN);
+    });
+
+    test('tell names that join to the same text apart by their route', async () => {
+      const names = { namespace: 'a', 'stable-service': 'b-web', 'canary-service': 'b-web-canary' };
+      expect(await readings({ ...names, route: 'a-web' })).toMatchObject(OWN);
+    });
+
+    test.for([
+      { namespace: 'ne' },
+      { namespace: '' },
+      { namespace: 'old', 'canary-service': 'web-can' },
+      { namespace: 'new', 'stable-service': 'we' },
+      { namespace: 'new', 'service-label': 'exported_service' },
+    ])('pass nothing when %j matches no series', async (given) => {
+      const end = { phase: 'Inconclusive', final: true, value: expect.stringMatching(/^canary 0\/0,/) };
+      expect(await readings({ ...given, deadline: '1m' }, [0, 200])).toMatchObject([end, end]);
+    });
   });
 });

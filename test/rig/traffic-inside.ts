@@ -19,6 +19,7 @@ const REQUEST_MS = 15_000;
 const pods = new Map<string, Server>();
 const loads = new Map<string, { tallies: Set<Tally>; whole: Tally; timer: NodeJS.Timeout; open: Set<Promise<void>> }>();
 const faults = new Map<string, { share: number; requests: number }>();
+const delays = new Map<string, number>();
 const agent = new Agent({ keepAlive: true });
 
 function ask(host: string): Promise<{ image: string } | { outcome: string }> {
@@ -79,10 +80,15 @@ const commands = {
     faults.set(image, { share, requests: 0 });
   },
 
+  async setDelay(image: string, ms: number): Promise<void> {
+    delays.set(image, ms);
+  },
+
   async startPod(address: string, image: string): Promise<void> {
     const server = createServer({ keepAliveTimeout: 0 }, (_, response) => {
       response.statusCode = statusFor(image);
-      response.end(image);
+      if (delays.has(image)) setTimeout(() => response.end(image), delays.get(image));
+      else response.end(image);
     });
     await once(server.listen(POD_PORT, address), 'listening');
     pods.set(address, server);

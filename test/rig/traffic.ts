@@ -75,6 +75,11 @@ export class Traffic {
     return this.#call('setErrors', image, share);
   }
 
+  /** Makes the pods of this image, in any namespace, wait this long before each answer. */
+  setDelay(image: string, ms: number): Promise<void> {
+    return this.#call('setDelay', image, ms);
+  }
+
   /** Makes Traefik's Prometheus metrics reachable from outside its namespace, and returns their `host:port`. */
   async exposeMetrics(rig: Rig): Promise<string> {
     const path = rig.sandbox.path('metrics.sock');

@@ -5,6 +5,7 @@ import { parseAllDocuments } from 'yaml';
 import { ANALYSIS_RUN } from '../../../src/api/kinds.ts';
 import { cannotRun, Prometheus, type Rig, type Traffic, waitFor, whyNoPrometheus } from '../../rig/index.ts';
 import { App } from '../helpers/app.ts';
+import { testGatewayTemplates } from './gateway-analysis.ts';
 
 const SHIPPED = parseAllDocuments(readFileSync('examples/analysis/traefik.yaml', 'utf8')).map((each) => each.toJS());
 
@@ -129,6 +130,8 @@ export function testTrafficAnalysis(rig: Rig, started: () => Traffic): void {
       expect(last).toEqual(values.map((value) => expect.stringMatching(value)));
     });
   });
+
+  testGatewayTemplates(rig, () => ({ traffic, prometheus }));
 
   test.concurrent('in the background, a judge with no verdict yet holds nothing up', async () => {
     const gate = { ...JUDGE, args: { ...JUDGE.args, 'clean-error-rate': '0%' }, inBackground: true };
