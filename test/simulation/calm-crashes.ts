@@ -23,6 +23,8 @@ export async function runCrashLoops(world: World, controllers: Controllers): Pro
     const { status = {} } = world.rollout;
     return isUpdating(status) && !status.abort && !isPausedByGuard(status) && loops('current') && !loops('stable');
   };
+  // The last happening may have been the update, which has yet to start its pods.
+  if (crashingImages.size > 0) await clock.runUntil(() => world.failure !== undefined, MINUTE_MS);
   const since = clock.now();
   const rounds = (): number => (isLone() ? guardOf(world.rollout).restarts + 3 : loops('stable') ? 3 : 0);
   for (let round = 0; round < rounds() && !world.failure; round++) {
