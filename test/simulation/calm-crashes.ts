@@ -17,7 +17,7 @@ export async function runCrashLoops(world: World, controllers: Controllers): Pro
   const { clock, crashingImages } = world;
   const loops = (side: 'stable' | 'current'): boolean => {
     const replicaSet = world.replicaSet(side);
-    return !!replicaSet?.spec.replicas && crashingImages.has(imageOf(replicaSet.spec.template));
+    return !!replicaSet && crashingImages.has(imageOf(replicaSet.spec.template));
   };
   const isLone = (): boolean => {
     const { status = {} } = world.rollout;

@@ -276,11 +276,11 @@ const CASES: Record<string, Case> = {
     history: [{ type: 'update', afterMs: 49 }, { type: 'crash-loop', side: 'current', reason: 'Error', runMs: 10_000, afterMs: 13_845 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'OOMKilled', afterMs: 28_521 }, { type: 'retry', afterMs: 1573 }],
   },
   'a held canary under maxSurge keeps the pod that crashed': {
-    setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: { maxSurge: 2, dynamicStableScale: true }, routers: ['traefik'], minReadySeconds: 3, podStartMs: 200 },
+    setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: { maxSurge: 2, dynamicStableScale: true }, routers: ['traefik'], settleSeconds: 0, minReadySeconds: 3, podStartMs: 200 },
     history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 0 }],
   },
   'so does one that has its pod for a header route': {
-    setup: { replicas: 2, steps: [{ setHeaderRoute: HEADER_ROUTE }], tuning: {}, routers: ['gateway'], minReadySeconds: 3, podStartMs: 200 },
+    setup: { replicas: 2, steps: [{ setHeaderRoute: HEADER_ROUTE }], tuning: {}, routers: ['gateway'], settleSeconds: 0, minReadySeconds: 3, podStartMs: 200 },
     history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 0 }],
   },
 };
