@@ -64,7 +64,8 @@ export class NotificationChecker {
   saved(before: Rollout, after: Rollout): void {
     const [was, is] = [before.status ?? {}, after.status ?? {}];
     if (is.phase && was !== is) {
-      this.#followConditions(is);
+      // The annotation outlives a lost status, and nothing then shows that its conditions had ended.
+      this.#followConditions(is, was.phase ? [] : entriesOf(before));
       for (const [trigger, isSure] of Object.entries(EVENTS))
         if (textOf(was) !== textOf(is)) this.#call(trigger, is, isSure(was, is));
     }
@@ -114,7 +115,7 @@ export class NotificationChecker {
       this.#complain('pending-at-rest', 'the status still has a record of notifications');
   }
 
-  #followConditions(status: Status): void {
+  #followConditions(status: Status, sent: readonly string[] = []): void {
     for (const [trigger, { phase, oncePerHash }] of Object.entries(CONDITIONS)) {
       if (status.phase !== phase) {
         this.#holding.delete(trigger);
@@ -124,7 +125,8 @@ export class NotificationChecker {
         ? this.#calls.find((each) => each.trigger === trigger && each.hash === status.currentPodHash)
         : this.#holding.get(trigger);
       earlier?.texts.add(textOf(status));
-      this.#holding.set(trigger, earlier ?? this.#call(trigger, status, true));
+      const isOwed = !sent.some((key) => key.startsWith(`${trigger}:[`));
+      this.#holding.set(trigger, earlier ?? this.#call(trigger, status, isOwed));
     }
   }
 

@@ -143,8 +143,7 @@ export class Connection implements Cluster {
       return this.#world.cluster.store.patch<T>(ref, admitted.patch, subresource);
     };
     if (isNotifiers(patch)) return this.#write(ref, apply, { passes: newPasses(this.#passesIn(ref).delivered) });
-    // A pass saves the status before anything else.
-    if (subresource) this.#passesIn(ref).atStart = [];
+    if (subresource) this.#beginPass(this.#passesIn(ref));
     return this.#write(ref, apply, { isStatus: !!subresource });
   }
 
@@ -179,6 +178,15 @@ export class Connection implements Cluster {
     const passes = this.#passes.get(namespace) ?? newPasses(this.#delivered);
     this.#passes.set(namespace, passes);
     return passes;
+  }
+
+  /** A pass saves the status before anything else. A Service's pass may go on beside it, from before a restore was known. */
+  #beginPass(passes: Passes): void {
+    passes.atStart = passes.atStart.filter((each) => passes.underWay > 0 && this.#isUnaware(each));
+  }
+
+  #isUnaware(delivered: Delivered): boolean {
+    return (delivered[RESTORES] ?? 0) < this.#world.restores.length;
   }
 
   #passStarts({ answeredAt, underWay, atStart, delivered }: Passes): Delivered[] {
@@ -238,7 +246,7 @@ export class Connection implements Cluster {
       const origin = { sentAt: waited?.at ?? this.#world.now, delivered: passes.atStart };
       return await this.#send(target, () => {
         this.onLand?.(target);
-        const isUnaware = origin.delivered.some((each) => (each[RESTORES] ?? 0) < this.#world.restores.length);
+        const isUnaware = origin.delivered.some((each) => this.#isUnaware(each));
         // Such a write may leave pods or traffic as no promise allows, and Serin must then mend that as it does after a sync.
         const isForeign = isUnaware && kind.kind !== 'Rollout';
         const result = this.#world.writeAsSerin(

@@ -283,6 +283,18 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setHeaderRoute: HEADER_ROUTE }], tuning: {}, routers: ['gateway'], settleSeconds: 0, minReadySeconds: 3, podStartMs: 200 },
     history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 0 }],
   },
+  "a Service's pass that began before a restore of etcd goes on beside the Rollout's": {
+    setup: { replicas: 0, steps: [], tuning: {}, routers: ['istio-hosts'], responseMs: 20, checks: {} },
+    history: [{ type: 'etcd-snapshot', afterMs: 23_872 }, { type: 'restore', forMs: 100, afterMs: 3375 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 2230, afterWrites: 1 }],
+  },
+  'a condition that was sent before the status was lost need not be sent again': {
+    setup: { replicas: 0, steps: [{ pause: {} }], tuning: {}, routers: [], notifications: true },
+    history: [{ type: 'update', afterMs: 1375 }, { type: 'abort', afterMs: 80_650 }, { type: 'crash', forMs: 16_611, afterMs: 1903, afterWrites: 1 }, { type: 'orphaning', forMs: 100, afterMs: 7345 }],
+  },
+  'a changed write is sent afresh once a broken route has been mended': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['nginx'] },
+    history: [{ type: 'capping-webhook', forMs: 56_208, afterMs: 1784 }, { type: 'update', afterMs: 103 }, { type: 'reboot', side: 'current', percent: 1, afterMs: 3455 }, { type: 'renamed-backends', nth: 2, forMs: 1158, afterMs: 62_948, afterWrites: 3 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -3,6 +3,7 @@ import type { Ref } from '../../src/api/kinds.ts';
 import { POD_HASH } from '../../src/api/labels.ts';
 import { applyPatch, type MergePatch } from '../../src/api/merge-patch.ts';
 import type { ReplicaSet, Service } from '../../src/api/objects.ts';
+import { isRefused, type Rollout } from '../checker/manifest.ts';
 import { NAMESPACE } from './router-objects.ts';
 import type { World } from './world.ts';
 
@@ -25,6 +26,12 @@ export class Webhook {
 
   constructor(world: World) {
     this.#world = world;
+    // A fault in the spec calls the write off, so the one after the mend is new and is sent at once.
+    world.cluster.store.onChange(({ before, after }) => {
+      const isMain = after?.kind === 'Rollout' && after.metadata.namespace === NAMESPACE;
+      if (isMain && isRefused((before as Rollout)?.status) && !isRefused((after as Rollout).status))
+        this.#tries.clear();
+    });
   }
 
   admit(ref: Ref, patch: MergePatch): Admitted {
