@@ -5,7 +5,8 @@ import { type Remark, remark } from './rules.ts';
 
 const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
 
-export function* checkEffects({ strategy: { canary, blueGreen } = {} }: RolloutSpec): Generator<Remark> {
+export function* checkEffects({ strategy: { canary, blueGreen } = {}, guard }: RolloutSpec): Generator<Remark> {
+  if (guard) yield* checkGuard(guard);
   if (blueGreen) yield* checkBlueGreen(blueGreen);
   if (!canary) return;
   yield* canary.trafficRouting ? checkRouted(canary) : checkBasic(canary);
@@ -16,6 +17,15 @@ export function* checkEffects({ strategy: { canary, blueGreen } = {} }: RolloutS
   if (analysis?.startingStep && analysis.startingStep >= steps.length) {
     const cause = `is ${analysis.startingStep}, past the last step, since they count from 0, so the analysis guards none of them`;
     yield remark('no-effect', [...CANARY, 'analysis', 'startingStep'], `${cause}; lower it`);
+  }
+}
+
+function* checkGuard(guard: NonNullable<RolloutSpec['guard']>): Generator<Remark> {
+  // YAML 1.1 reads a bare `Off` as false.
+  if (guard.action !== 'Off' && guard.action !== false) return;
+  for (const field of ['restarts', 'upSeconds'] as const) {
+    if (guard[field] === undefined) continue;
+    yield remark('no-effect', ['spec', 'guard', field], 'has no effect while action is Off; remove one of the two');
   }
 }
 
