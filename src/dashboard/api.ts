@@ -20,7 +20,7 @@ type Visited = { Variables: { visitor: Visitor } };
 const ONE = '/rollouts/:namespace/:name';
 const MOST_PLANS_WAITING = 8;
 
-const shipment = z.strictObject({ release: z.enum(['good', 'bad']) });
+const shipment = z.strictObject({ release: z.enum(['good', 'bad', 'crashing', 'unpullable']) });
 
 export function apiRoutes({ access, tools: { clock, log }, readOnly, demo }: Dashboard): Hono<Visited> {
   const api = new Hono<Visited>();

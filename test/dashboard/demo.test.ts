@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ROLLOUT } from '../../src/api/kinds.ts';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { withoutSignIn } from '../../src/dashboard/access/access.ts';
 import { APPLICATIONS } from '../../src/dashboard/demo/applications.ts';
@@ -15,7 +16,7 @@ async function openDemo() {
     await close();
     return events[0].detail;
   };
-  return { ...served, paths, look };
+  return { ...served, paths, look, demo };
 }
 
 test('in each application a bad release is caught by an analysis, and a good one can be promoted', async () => {
@@ -38,6 +39,22 @@ test('in each application a bad release is caught by an analysis, and a good one
   await clock.advance(80_000);
   for (const path of paths) expect((await look(path)).view, path).toMatchObject({ phase: 'Healthy', updating: false });
 });
+
+test.for([
+  ['crashing', 40, /^container "\w+" of revision \d crashed \d+ times \(exit code 1\)$/],
+  ['unpullable', 45, /^\d pods? of revision \d cannot pull registry.example\/.*has timed out progressing$/],
+] as const)(
+  'in each application a release that is %s is aborted within %i seconds',
+  async ([release, seconds, cause]) => {
+    const { paths, look, post, clock, demo } = await openDemo();
+    for (const path of paths) await post(`${path}/releases`, { release });
+    await clock.advance(seconds * 1000);
+    const causes = demo.cluster.store.list<any>(ROLLOUT).map(({ status }) => status.abort && status.serin.cause);
+    expect(causes).toEqual(paths.map(() => expect.stringMatching(cause)));
+    for (const [i, path] of paths.entries())
+      expect(JSON.stringify(await look(path))).toContain(JSON.stringify(causes[i]).slice(1, -1));
+  },
+);
 
 test('a real cluster takes no releases', async () => {
   expect((await dashboard().post('/rollouts/shop/checkout/releases', { release: 'good' })).status).toBe(404);

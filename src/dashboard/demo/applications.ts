@@ -20,6 +20,12 @@ const args = [{ name: 'revision', valueFrom: { podTemplateHashValue: 'Latest' } 
 const watchHealth = { templates: [{ templateName: 'health' }], args, startingStep: 1 };
 const smokeTest = { templates: [{ templateName: 'smoke-test' }], args };
 
+/**
+ * Only the deadline ends an update whose pods never start, and no visitor would wait the default 10 minutes for it. The guard
+ * must then act sooner too, or the deadline would abort a crashing release first.
+ */
+const IMPATIENT = { progressDeadlineSeconds: 40, progressDeadlineAbort: true, guard: { restarts: 2 } };
+
 const pause = (duration?: string): CanaryStep => ({ pause: { duration } });
 
 function routed(name: string, steps: CanaryStep[]): Application['strategy'] {
@@ -117,7 +123,13 @@ export function manifestsOf(application: Application): Manifest[] {
   return [
     ...services.map((service) => manifest(SERVICE, namespace, service, { selector: labels, ports: [{ port: 80 }] })),
     ...(canary?.trafficRouting ? [route] : []),
-    manifest(ROLLOUT, namespace, name, { replicas, selector: { matchLabels: labels }, template, strategy }),
+    manifest(ROLLOUT, namespace, name, {
+      replicas,
+      selector: { matchLabels: labels },
+      template,
+      strategy,
+      ...IMPATIENT,
+    }),
   ];
 }
 

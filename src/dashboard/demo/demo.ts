@@ -4,6 +4,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { VirtualClock } from '../../cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../cluster/embedded/cluster.ts';
+import type { Faults } from '../../cluster/embedded/pod-objects.ts';
 import { runController } from '../../controllers/controller.ts';
 import { silentLog } from '../../runtime/log.ts';
 import type { Tools } from '../access/tools.ts';
@@ -19,10 +20,16 @@ const TICK_MS = 100;
 /** A machine that slept does not replay the night's measurements. */
 const LONGEST_TICK_MS = 60_000;
 
+const FAULTS: Partial<Record<Release, Faults>> = {
+  crashing: { crashesAfterMs: 5000 },
+  unpullable: { cannotPull: true },
+};
+
 export class Demo {
   readonly cluster: EmbeddedCluster;
   readonly visitor: Visitor;
-  readonly #badImages = new Set<string>();
+  /** By image, so that a release is the same when an undo or a retry brings it back. */
+  readonly #releases = new Map<string | undefined, Release>();
   /** The newest of each application, which an undo does not take back. */
   readonly #versions = new Map(APPLICATIONS.map((application) => [application, application.version]));
   readonly #tools: Tools;
@@ -30,7 +37,11 @@ export class Demo {
   constructor(tools: Tools) {
     let pods = 0;
     const clock = new VirtualClock(tools.clock.now() - 50 * HOUR_MS);
-    this.cluster = new EmbeddedCluster({ clock, podStartup: () => () => 2000 + ((pods++ * 700) % 2500) });
+    this.cluster = new EmbeddedCluster({
+      clock,
+      podStartup: () => () => 2000 + ((pods++ * 700) % 2500),
+      podFaults: (_namespace, { spec }) => FAULTS[this.#releases.get(spec?.containers?.[0]?.image) ?? 'good'],
+    });
     this.visitor = owner(this.cluster, tools.signal, async () => true);
     this.#tools = tools;
   }
@@ -41,7 +52,7 @@ export class Demo {
     const namespaces = [...new Set(APPLICATIONS.map(({ namespace }) => namespace))];
     const manifests = [...namespaces.flatMap(templatesIn), ...APPLICATIONS.flatMap(manifestsOf)];
     for (const [kind, object] of manifests) cluster.store.create(kind, object);
-    const providers = { prometheus: madeUpMetrics(this.#badImages) };
+    const providers = { prometheus: madeUpMetrics(this.#releases) };
     void runController({ cluster, clock: cluster.clock, log: silentLog, signal: this.#tools.signal, providers });
 
     await cluster.clock.advance(45 * HOUR_MS);
@@ -70,7 +81,7 @@ export class Demo {
     const version = nextMinor(this.#versions.get(application) ?? application.version);
     const container = containerOf(application.name, version);
     this.#versions.set(application, version);
-    if (release === 'bad') this.#badImages.add(container.image);
+    this.#releases.set(container.image, release);
     this.cluster.store.patch<Rollout>(ref, { spec: { template: { spec: { containers: [container] } } } });
   }
 

@@ -7,7 +7,7 @@ import type { Explanation } from '../../operate/why.ts';
 
 export type SignInMethod = 'none' | 'token' | 'oidc';
 export type SignInFailure = 'expired' | 'failed' | 'unknown-to-cluster';
-export type Release = 'good' | 'bad';
+export type Release = 'good' | 'bad' | 'crashing' | 'unpullable';
 export type Command = Action | 'setImage';
 
 export interface Session {

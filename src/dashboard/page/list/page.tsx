@@ -29,7 +29,7 @@ export function ListPage({ visit, namespace }: { visit: Visit; namespace: string
       <title>Rollouts · Serin</title>
       <h1>Rollouts</h1>
       {visit.demo && (
-        <p className="muted lead">Open one, ship a good or a bad release, and watch what the controller does.</p>
+        <p className="muted lead">Open one, ship a good release or a broken one, and watch what the controller does.</p>
       )}
       <Filters filter={filter} namespace={namespace} all={all} found={known && found} />
       {known && <Stale problem={problem} />}

@@ -5,9 +5,10 @@ import { Stale, Unavailable } from '../parts/states.tsx';
 import { ALL, Link, pathOf } from '../state/location.tsx';
 import { useStream } from '../state/server.ts';
 import { Analyses } from './analyses.tsx';
-import { CommandBar, Commander, Shipping } from './commands.tsx';
+import { CommandBar, Commander } from './commands.tsx';
 import { History } from './history.tsx';
 import { Revisions } from './revisions.tsx';
+import { Shipping } from './shipping.tsx';
 import { Steps } from './steps.tsx';
 import { Traffic } from './traffic.tsx';
 import { Why } from './why.tsx';
@@ -29,7 +30,7 @@ export function RolloutPage({ visit, namespace, name }: { visit: Visit; namespac
             <CommandBar />
           </div>
           <Stale problem={problem} />
-          {visit.demo && <Shipping />}
+          {visit.demo && !visit.readOnly && <Shipping path={path} />}
           <Body path={path} detail={detail} />
         </Commander>
       ) : (
