@@ -4,11 +4,12 @@ import type { Rollout } from '../api/rollout.ts';
 import { clamp } from '../core/model/limits.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
-import { notesOnRollout, notesOnStall } from './notes.ts';
+import { checkCrashingSize, withinCrashLimit } from './crash-limit.ts';
+import { notesOnCrashes, notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
 import { type Bounds, sizesWithin } from './range.ts';
 import { rehearse, type Script } from './rehearse.ts';
-import type { Forecast, Frame, Live, PlacedProblem, Range, Refusal, WhatIf } from './report.ts';
+import type { Forecast, Frame, Live, PlacedProblem, Prompt, Range, Refusal, WhatIf } from './report.ts';
 import { isAnalysed, stepsOf } from './steps.ts';
 import { standInSecrets } from './templates.ts';
 import { type World, withRollout } from './world.ts';
@@ -38,12 +39,16 @@ export async function forecast(
     { ...given, others },
     { spec: { replicas: size ?? spec.replicas, paused: null, restartAt: null } },
   );
+  const crashes = whatIf?.type === 'crashes';
+  if (crashes && typeof replicas === 'object') checkCrashingSize(world.rollout, replicas.max);
   const found = await rehearse(world, { podStartupSeconds, whatIf, onFrame });
   if ('refusal' in found) return found;
 
   const asked = typeof replicas === 'object' ? { ...replicas, autoscaler: null } : undefined;
   const bounds = replicas === undefined ? autoscaled : asked;
-  const range = bounds ? await rangeOf(world, bounds, { podStartupSeconds, whatIf }) : null;
+  const planned = crashes ? withinCrashLimit(bounds) : bounds;
+  const range = planned ? await rangeOf(world, planned, { podStartupSeconds, whatIf }) : null;
+  const promptly = found.hasWatched ? await promptEndOf(world, { podStartupSeconds, whatIf }) : undefined;
   const plan: Forecast = {
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     replicas: found.replicas,
@@ -53,7 +58,9 @@ export async function forecast(
       stepsOf(world.rollout).some(isAnalysed) || referencesOf(world.rollout).backgroundTemplates.length > 0,
     ...found.update,
     range,
+    ...(promptly && { promptly }),
     notes: [
+      ...notesOnCrashes(given.rollout, found, bounds),
       ...notesOnRollout(given.rollout, found, bounds),
       ...(found.update.outcome === 'stalled' ? notesOnStall(given) : []),
       ...notesOnPlugins(given),
@@ -73,6 +80,15 @@ async function rangeOf(world: World, bounds: Bounds, script: Script): Promise<Ra
     if ('update' in found) sizes.push({ replicas, ...found.update });
   }
   return { ...bounds, sizes };
+}
+
+/** Nobody knows how long a person will wait, so a plan gives the other extreme too. */
+async function promptEndOf(world: World, script: Script): Promise<Prompt | undefined> {
+  const found = await rehearse(world, { ...script, prompt: true });
+  if ('refusal' in found) return undefined;
+  const { outcome, crashes, abort, end, stoppedIn } = found.update;
+  if (crashes?.promoted) return { outcome: 'promoted', seconds: crashes.promoted.seconds, stepIndex: null };
+  return { outcome, seconds: (crashes?.stopped ?? abort ?? end).seconds, stepIndex: stoppedIn?.index ?? null };
 }
 
 /** An assumption must not be what fails an update, so pods start in time for even a short deadline. */

@@ -2,12 +2,15 @@
 import { quoted } from '../api/checks/problems.ts';
 import { describeRef } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { duration } from '../api/words.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { metadataOf } from '../manifests/identity.ts';
+import { MOST_CRASHING_PODS } from './crash-limit.ts';
 import type { Bounds } from './range.ts';
-import type { Findings } from './rehearse.ts';
+import { type Findings, WATCH_SECONDS } from './rehearse.ts';
 import type { Neighbour } from './surroundings.ts';
 import { endlessMetricsIn } from './templates.ts';
+import { isHeldByGuard } from './waits.ts';
 import type { World } from './world.ts';
 
 export function* notesOnFiles({ spec }: Rollout, neighbours: Neighbour[], workload?: Neighbour): Generator<string> {
@@ -34,6 +37,24 @@ export function* notesOnStall({ rollout, others }: World): Generator<string> {
     const [metric] = endlessMetricsIn(object);
     if (!ref || metric === undefined) continue;
     yield `Metric ${quoted(metric)} of ${describeRef(ref)} has an interval and no count, so it never passes.`;
+  }
+}
+
+export function* notesOnCrashes(rollout: Rollout, found: Findings, bounds: Bounds | undefined): Generator<string> {
+  const { crashes, outcome, whatIf } = found.update;
+  if (found.hasWatched) {
+    yield `A person is assumed to wait ${duration(WATCH_SECONDS)} at a pause without a duration, which counts in the time, ` +
+      'and never to promote while crashes hold the update.';
+  }
+  const after = whatIf?.type === 'crashes' ? whatIf.afterSeconds : 0;
+  if (crashes?.action === 'Off' && outcome === 'stalled' && after >= (rollout.spec.minReadySeconds ?? 0)) {
+    yield 'It stalls only because its pods crash out of step. Real pods drift, and it goes on once enough are up together.';
+  }
+  if (crashes && bounds && bounds.max > MOST_CRASHING_PODS) {
+    yield `The autoscaler goes up to ${bounds.max} replicas. Crashes are planned for ${MOST_CRASHING_PODS} at most.`;
+  }
+  if (!crashes && outcome !== 'paused' && isHeldByGuard(rollout)) {
+    yield 'Crashes hold the update now. The plan assumes that there are no more; --crashes-after shows it with them.';
   }
 }
 

@@ -1,10 +1,11 @@
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
-import { ANALYSIS_RUN, EVENT, EXPERIMENT, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
+import { ANALYSIS_RUN, EVENT, EXPERIMENT, POD, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
 import { Census } from './census.ts';
+import type { CrashLog } from './crash-log.ts';
 import type { Frame, Mark, PlannedUpdate, Standing } from './report.ts';
 import { largerRequests, NO_REQUESTS } from './requests.ts';
 import type { Stage } from './stage.ts';
@@ -36,6 +37,8 @@ export class Recorder {
   abort: PlannedUpdate['abort'] = null;
   /** The world in which it halted. */
   halted: World | undefined;
+  /** Only where the new pods crash. */
+  readonly crashLog: CrashLog | undefined;
   #stage: Stage;
   #cues: Cues = {};
   #unfollow = (): void => {};
@@ -47,7 +50,8 @@ export class Recorder {
   /** An experiment's pods and traffic are on their way out by the time that its step is complete. */
   #experiment: Moment | undefined;
 
-  constructor(stage: Stage) {
+  constructor(stage: Stage, crashLog?: CrashLog) {
+    this.crashLog = crashLog;
     this.#stage = stage;
     this.#startedAt = this.#lastChangeAt = stage.now;
     this.#stableHash = stage.rollout.status?.stableRS;
@@ -68,7 +72,8 @@ export class Recorder {
   /** Whether the new revision is the stable one, and alone. */
   get promoted(): boolean {
     const { status } = this.#stage.rollout;
-    if (status?.phase !== 'Healthy' || status.stableRS === this.#stableHash) return false;
+    // A revision that crashes need not ever be Healthy.
+    if ((status?.phase !== 'Healthy' && !this.crashLog) || status?.stableRS === this.#stableHash) return false;
     return this.census().size('stable', 'superseded', 'experiment') === 0;
   }
 
@@ -91,20 +96,29 @@ export class Recorder {
 
   #note(change: Change): void {
     const { kind } = change.kind;
-    if (kind === EVENT.kind || kind === ANALYSIS_RUN.kind || this.halted) return;
+    if (kind === EVENT.kind || kind === ANALYSIS_RUN.kind || this.halted || this.#isAftermath(change)) return;
     this.#lastChangeAt = this.#stage.now;
     if (kind === REPLICA_SET.kind) this.#notePods();
     if (kind === EXPERIMENT.kind) this.#noteExperiment(change);
     this.#noteSteps(change);
     this.#noteTrouble();
+    this.crashLog?.note(change, this.#stage.rollout, this.mark());
     this.#cues.onFrame?.(this.#frame());
+  }
+
+  /** An abort may keep the canary's pods, whose crashes then go on for ever and are no part of the update. */
+  #isAftermath({ kind, before, after }: Change): boolean {
+    if (!this.crashLog || typeof this.abort?.abortSeconds !== 'number') return false;
+    return kind.kind === POD.kind || before?.spec === after?.spec;
   }
 
   #frame(): Frame {
     const census = this.census();
     const { phase = '', message = '' } = this.#stage.rollout.status ?? {};
     const available = { canary: census.available('canary'), stable: census.available('stable') };
-    return { ...census.standing(this.mark().seconds), stepIndex: this.completed.length, available, phase, message };
+    const crashes = this.crashLog?.state && { crashes: this.crashLog.state };
+    const standing = census.standing(this.mark().seconds);
+    return { ...standing, stepIndex: this.completed.length, available, ...crashes, phase, message };
   }
 
   #notePods(): void {

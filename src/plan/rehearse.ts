@@ -1,23 +1,34 @@
 import type { Rollout } from '../api/rollout.ts';
 import { timeAborts } from './aborts.ts';
+import { checkCrashingSize } from './crash-limit.ts';
+import { CrashLog } from './crash-log.ts';
+import type { CrashScript } from './crashing-release.ts';
 import { Recorder } from './recorder.ts';
 import type { Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
 import { MOST_WRITES, type RunResult, Stage } from './stage.ts';
 import { askedWeights, isAnalysed, isManual, stepsOf } from './steps.ts';
+import { isPausedByGuard } from './waits.ts';
 import { type World, withRollout } from './world.ts';
 
 export interface Script {
   podStartupSeconds: number;
   whatIf?: WhatIf | undefined;
+  /** With crashes, the person promotes at once all the same. */
+  prompt?: boolean | undefined;
   /** Hears of the start of the update and of every write after. */
   onFrame?: ((frame: Frame) => void) | undefined;
 }
+
+/** How long a person watches a release that may crash, at each pause that has no duration. */
+export const WATCH_SECONDS = 3600;
 
 export interface Findings extends Live {
   update: PlannedUpdate;
   /** With `workloadRef`, the controller may be the one to set this. */
   replicas: number;
   workloadPods: number;
+  /** Whether a person let time pass at a pause. */
+  hasWatched: boolean;
 }
 
 export type Rehearsal =
@@ -29,20 +40,29 @@ export type Rehearsal =
 export async function rehearse(world: World, script: Script): Promise<Rehearsal> {
   const opening = await withStage(world, script, (stage) => openingOf(stage, world));
   if ('refusal' in opening) return opening;
-  return withStage(opening.world, script, async (stage) => {
-    const recorder = new Recorder(stage);
+  const crashes = crashScriptOf(script);
+  if (crashes) checkCrashingSize(world.rollout, opening.world.rollout.spec.replicas ?? 1);
+  return withStage(opening.world, { ...script, crashes }, async (stage) => {
+    const recorder = new Recorder(stage, crashes && new CrashLog(stage.rollout));
     const facts = { replicas: stage.rollout.spec.replicas ?? 1, workloadPods: recorder.census().workloadPods() };
     const start = recorder.standing();
     const ending = await perform(stage, recorder, opening.state === 'resting', script);
     const worlds = [opening.state === 'updating' ? world : undefined, ...recorder.completed.map(({ world }) => world)];
     const [abortSeconds = null, ...later] = await timeAborts(worlds, script.podStartupSeconds);
     const update = plannedUpdateOf(ending, world.rollout, recorder, later);
-    return { ...facts, state: opening.state, start: { ...start, abortSeconds }, update };
+    return { ...facts, hasWatched: stage.hasWatched, state: opening.state, start: { ...start, abortSeconds }, update };
   });
 }
 
-async function withStage<T>(world: World, script: Script, use: (stage: Stage) => Promise<T>): Promise<T> {
-  const stage = new Stage(world, script.podStartupSeconds);
+function crashScriptOf({ whatIf, prompt }: Script): CrashScript | undefined {
+  if (whatIf?.type !== 'crashes') return undefined;
+  return { afterSeconds: whatIf.afterSeconds, waitSeconds: prompt ? 0 : WATCH_SECONDS };
+}
+
+type Setting = Pick<Script, 'podStartupSeconds'> & { crashes?: CrashScript | undefined };
+
+async function withStage<T>(world: World, setting: Setting, use: (stage: Stage) => Promise<T>): Promise<T> {
+  const stage = new Stage(world, setting.podStartupSeconds, setting.crashes);
   return use(stage).finally(() => stage.close());
 }
 
@@ -77,15 +97,16 @@ async function perform(stage: Stage, recorder: Recorder, updates: boolean, scrip
     if (whatIf) inflict(whatIf, where);
   };
   const finish = async (where: Stage): Promise<Ending> => {
-    const result = await where.run(() => recorder.promoted || recorder.halted !== undefined);
+    const result = await where.run(
+      () => recorder.promoted || recorder.halted !== undefined || awaitsDecision(where.rollout),
+    );
     return { ...verdict(result, where.rollout), whatIf: whatIf ? { ...whatIf, at } : null };
   };
 
   const endsStep = whatIf?.type === 'abort' || whatIf?.type === 'secondUpdate';
   const onStepStart = (index: number): void => {
     if (!whatIf || endsStep || at) return;
-    if (whatIf.type === 'neverStarts' || (whatIf.step === index && index < stepsOf(stage.rollout).length))
-      befall(stage);
+    if (!('step' in whatIf) || (whatIf.step === index && index < stepsOf(stage.rollout).length)) befall(stage);
   };
   if (whatIf?.type === 'failedAnalysis') stage.measurements.health = 'mayFail';
   recorder.follow(stage, { onFrame, onStepStart, haltAt: endsStep ? whatIf.step : undefined });
@@ -111,7 +132,14 @@ function inflict(whatIf: WhatIf, stage: Stage): void {
   }
 }
 
-function verdict(result: RunResult, { status }: Rollout): Pick<PlannedUpdate, 'outcome' | 'message'> {
+/** Only a person can say what comes after the guard's pause, so a plan ends there. */
+function awaitsDecision(rollout: Rollout): boolean {
+  return isPausedByGuard(rollout) && !rollout.status?.abort;
+}
+
+function verdict(result: RunResult, rollout: Rollout): Pick<PlannedUpdate, 'outcome' | 'message'> {
+  const { status } = rollout;
+  if (awaitsDecision(rollout)) return { outcome: 'paused', message: status?.serin?.cause ?? status?.message ?? null };
   if (result === 'reached') return { outcome: 'promoted', message: null };
   if (result === 'still') return { outcome: status?.abort ? 'aborted' : 'stalled', message: status?.message ?? null };
   const message = `the update takes more than the limit of ${MOST_WRITES} writes; plan it with fewer --replicas`;
@@ -141,6 +169,7 @@ function plannedUpdateOf(
     whatIf,
     abort,
     missedDeadline,
+    ...(recorder.crashLog && { crashes: recorder.crashLog.crashes }),
   };
 }
 

@@ -39,8 +39,18 @@ export interface Forecast extends PlannedUpdate {
   range: Range | null;
   /** Only for a Rollout from a cluster. */
   live?: Live;
+  /** Only with crashes, where a person waited at a pause: how the update ends if that person promotes at once. */
+  promptly?: Prompt;
   /** What else the plan assumed or noticed, for people. */
   notes: string[];
+}
+
+export interface Prompt {
+  outcome: PlannedUpdate['outcome'];
+  /** When it is promoted, aborted or paused. */
+  seconds: number;
+  /** The step that it stops in, if any. */
+  stepIndex: number | null;
 }
 
 export interface Range {
@@ -67,7 +77,25 @@ export type WhatIf =
   | { type: 'failedAnalysis'; step: number }
   /** As the step starts. */
   | { type: 'scale'; step: number; replicas: number }
-  | { type: 'neverStarts' };
+  | { type: 'neverStarts' }
+  /** Each of the new revision's pods crashes this long after it becomes ready. */
+  | { type: 'crashes'; afterSeconds: number };
+
+/** What came of a release that crashes. A mark is null if that never happened. */
+export interface Crashes {
+  /** The guard's settings. `upSeconds` is null when it is off. */
+  action: 'Abort' | 'Pause' | 'Off';
+  upSeconds: number | null;
+  first: Mark | null;
+  /** When crashes first held the update. */
+  held: Mark | null;
+  /** When the guard took its action. */
+  stopped: Mark | null;
+  /** When the new revision became the stable one, which is past the guard's reach. */
+  promoted: Mark | null;
+  /** `status.serin.cause` at the end. */
+  cause: string | null;
+}
 
 /** A time in an update. */
 export interface Mark {
@@ -84,7 +112,8 @@ export interface Requests {
 
 /** How an update went. */
 export interface PlannedUpdate {
-  outcome: 'promoted' | 'aborted' | 'stalled' | 'unfinished';
+  /** Only the crash guard's pause is `paused`. A person's part is played at any other. */
+  outcome: 'promoted' | 'aborted' | 'paused' | 'stalled' | 'unfinished';
   /** Why it was not promoted. */
   message: string | null;
   peakPods: number;
@@ -105,10 +134,12 @@ export interface PlannedUpdate {
   abort: (Mark & { abortSeconds: number | null }) | null;
   /** When it first passed its progress deadline. */
   missedDeadline: Mark | null;
+  /** Only with the what-if of that name. */
+  crashes?: Crashes;
 }
 
 export interface Standing {
-  /** Since the update began. Waits for a person count as none. */
+  /** Since the update began. Waits for a person count as none, unless the pods crash meanwhile. */
   seconds: number;
   /** The size of the new revision. */
   canary: number;
@@ -155,6 +186,8 @@ export interface Frame extends Standing {
   /** The number of steps completed. */
   stepIndex: number;
   available: { canary: number; stable: number };
+  /** What crashes have done to the update, under the what-if of that name. */
+  crashes?: 'held' | 'paused' | 'aborted' | undefined;
   phase: string;
   message: string;
 }

@@ -1,4 +1,4 @@
-import { ANALYSIS_RUN, EVENT, type Kind, kindKey, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { ANALYSIS_RUN, EVENT, EXPERIMENT, type Kind, kindKey, POD, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { INSTANCE_ID, POD_HASH } from '../api/labels.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
 import type { PodTemplate } from '../api/objects.ts';
@@ -11,6 +11,7 @@ import { DEFAULT_SETTLE_SECONDS, runController } from '../controllers/controller
 import type { Plugins } from '../plugins/plugins.ts';
 import { silentLog } from '../runtime/log.ts';
 import { workloadRef } from '../workloads/referenced.ts';
+import { CrashingRelease, type CrashScript } from './crashing-release.ts';
 import { Measurements } from './measurements.ts';
 import { standInPlugins } from './plugins.ts';
 import { longestWaitMs, promotionOf } from './waits.ts';
@@ -31,6 +32,9 @@ export class Stage {
   neverStarts = false;
   /** The person lets pods and traffic come to rest before the next promotion. */
   unhurried = false;
+  /** Whether the person has let time pass at a pause, to see if the pods crash. */
+  hasWatched = false;
+  readonly #release: CrashingRelease | undefined;
   readonly #ref: Ref;
   readonly #podStartupMs: number;
   readonly #plugins: Plugins;
@@ -40,13 +44,14 @@ export class Stage {
   #controller: Promise<void> | undefined;
   #waitedMs = 0;
 
-  constructor(world: World, podStartupSeconds: number) {
+  constructor(world: World, podStartupSeconds: number, crashes?: CrashScript) {
     const podStartup = (_namespace: string, template: PodTemplate): number => this.#startupOf(template);
     this.cluster = new EmbeddedCluster({
       clock: new VirtualClock(world.now),
       podStartup,
       reactionMs: 0,
-      showPods: false,
+      podFaults: (_namespace, template) => this.#release?.faultsOf(template),
+      showPods: crashes !== undefined,
       knownFieldsOf: world.others.flatMap(({ object }) => (object.metadata.uid ? object : [])),
     });
     this.dataPlane = new DataPlane(this.cluster);
@@ -56,6 +61,9 @@ export class Stage {
     const { store } = this.cluster;
     store.onChange(({ kind }) => this.#kinds.add(kind));
     populate(store, world);
+    this.#release = crashes && new CrashingRelease(crashes, this.cluster, () => this.rollout);
+    // With the guard off, the controller never asks for the pods, and they must crash all the same.
+    if (crashes) this.cluster.pods.expose();
     this.#firstVersion = store.version;
   }
 
@@ -76,7 +84,7 @@ export class Stage {
   world(undone?: Change): World {
     const { store, clock } = this.cluster;
     const kinds = new Map([...this.#kinds].map((kind) => [kindKey(kind), kind]));
-    for (const kind of [ROLLOUT, EVENT]) kinds.delete(kindKey(kind));
+    for (const kind of [ROLLOUT, EVENT, POD]) kinds.delete(kindKey(kind));
     const entry = (kind: Kind, object: Entry['object']): Entry => {
       const isUndone = object.metadata.uid === undone?.before?.metadata.uid;
       return { kind, object: isUndone ? { ...object, status: undone?.before?.status } : object };
@@ -135,14 +143,25 @@ export class Stage {
     const { store, clock } = this.cluster;
     const { version } = store;
     const patienceMs = this.#podStartupMs + longestWaitMs(this.rollout, store);
-    return !(await clock.runUntil(() => store.version > version, patienceMs));
+    if (this.#release?.isGoingNowhere(patienceMs, this.#podStartupMs)) return true;
+    return !(await clock.runUntil(() => store.version > version, patienceMs + (this.#release?.afterMs ?? 0)));
   }
 
   async #promote(promotion: MergePatch): Promise<void> {
+    const waitMs = this.#release?.waitLeftMs() ?? 0;
+    if (waitMs > 0) return this.#watch(waitMs);
     // An experiment is running a little before it has its traffic.
     if ((this.unhurried || 'currentStepIndex' in promotion) && !(await this.#isAtRest())) return;
     this.unhurried = false;
     this.command(promotion);
+  }
+
+  /** Returns early at any write, since the guard may have acted. */
+  async #watch(ms: number): Promise<void> {
+    const { store, clock } = this.cluster;
+    const { version } = store;
+    this.hasWatched = true;
+    await clock.runUntil(() => store.version > version, ms);
   }
 
   /** Watches for as long as a pod or a router takes. Returns early at any change but a measurement. */
@@ -152,10 +171,11 @@ export class Stage {
     const lullMs = this.#podStartupMs + 1000 * (minReadySeconds + settleSeconds + 1);
     let changed = false;
     const unfollow = this.cluster.store.onChange(({ kind }) => {
-      changed ||= kind.kind !== ANALYSIS_RUN.kind;
+      // Pods that crash never come to rest, so there only the experiment is waited for.
+      changed ||= this.#release ? kind.kind === EXPERIMENT.kind : kind.kind !== ANALYSIS_RUN.kind;
     });
     await this.cluster.clock.runUntil(() => changed, lullMs).finally(unfollow);
-    if (!changed) this.#waitedMs += lullMs;
+    if (!changed && !this.#release) this.#waitedMs += lullMs;
     return !changed;
   }
 }

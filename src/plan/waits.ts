@@ -6,14 +6,26 @@ import { ANALYSIS_RUN, EXPERIMENT } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Store } from '../cluster/embedded/store.ts';
 import { agendaOf } from '../core/analysis/agenda.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { CANDIDATE_CRASHING, CRASHING, GUARD_PAUSE, guardSettingsOf } from '../core/model/guard.ts';
 import { commonSettings, pauseReason, recordedStep, stepsOf } from '../core/model/strategy.ts';
 import { isManual } from './steps.ts';
 
 // Longer than any wait that a manifest does not spell out.
 const PATIENCE_MS = 3_600_000;
 
+export function isPausedByGuard({ status }: Rollout): boolean {
+  return status?.pauseConditions?.some(({ reason }) => reason === GUARD_PAUSE) ?? false;
+}
+
+export function isHeldByGuard({ status }: Rollout): boolean {
+  return conditionOf(status?.conditions, CRASHING)?.reason === CANDIDATE_CRASHING;
+}
+
 /** The change of status with which a person would promote the update now. Undefined unless it waits for one. */
 export function promotionOf(rollout: Rollout): { pauseConditions: null } | { currentStepIndex: number } | undefined {
+  // A promote would overrule the guard, which is no part of the update as it was written.
+  if (isPausedByGuard(rollout) || isHeldByGuard(rollout)) return undefined;
   const { pauseConditions = [], serin } = rollout.status ?? {};
   const isUntimed = (reason: string): boolean => reason !== pauseReason(rollout) || pauseMs(rollout) === undefined;
   if (pauseConditions.some(({ reason }) => isUntimed(reason))) return { pauseConditions: null };
@@ -36,6 +48,7 @@ export function longestWaitMs(rollout: Rollout, store: Store): number {
   ];
   const waits = [
     pauseMs(rollout),
+    guardSettingsOf(rollout)?.upMs,
     ...seconds.map((amount = 0) => amount * 1000),
     ...experiments.map(({ duration }) => durationMs(duration ?? 0)),
     ...store.list<AnalysisRun>(ANALYSIS_RUN).flatMap(gapsIn),

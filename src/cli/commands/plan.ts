@@ -43,6 +43,9 @@ function whatIfOptions(): Option[] {
     new Option('--abort-at <step>', 'someone aborts at the end of this step').argParser(at('abort')),
     new Option('--fail-at <step>', 'every measurement fails from this step on').argParser(at('failedAnalysis')),
     new Option('--never-starts', 'the new pods never become ready'),
+    new Option('--crashes-after <duration>', 'each new pod crashes this long after it becomes ready').argParser(
+      parseCrash,
+    ),
     new Option('--scale-at <step:n>', 'the Rollout is scaled to n as this step starts').argParser(parseScale),
     new Option('--update-at <step>', 'a second update comes at the end of this step').argParser(at('secondUpdate')),
   ];
@@ -62,6 +65,12 @@ function parseReplicas(text: string): number | { min: number; max: number } {
 function parseStep(text: string): number {
   if (isCount(text)) return Number(text);
   throw new InvalidArgumentError("Use a step's number, from 0, as in the plan's # column.");
+}
+
+function parseCrash(text: string): WhatIf {
+  const afterSeconds = parseDuration(text) / 1000;
+  if (afterSeconds >= 1) return { type: 'crashes', afterSeconds };
+  throw new InvalidArgumentError('Use 1s or more. For pods that never become ready, use --never-starts.');
 }
 
 function parseScale(text: string): WhatIf {

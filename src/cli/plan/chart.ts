@@ -127,9 +127,11 @@ function timeTicks(bands: Band[]): Markup[] {
   return ticks;
 }
 
-function markers({ whatIf, abort }: Forecast, bands: Band[]): Markup[] {
+function markers({ whatIf, abort, crashes, outcome }: Forecast, bands: Band[]): Markup[] {
   const events = [
-    ...(whatIf?.at ? [{ at: whatIf.at, text: describeWhatIf(whatIf) }] : []),
+    ...(whatIf?.at && !crashes ? [{ at: whatIf.at, text: describeWhatIf(whatIf) }] : []),
+    ...(crashes?.first ? [{ at: crashes.first, text: 'the first crash' }] : []),
+    ...(crashes?.stopped && outcome === 'paused' ? [{ at: crashes.stopped, text: 'paused' }] : []),
     ...(abort && whatIf?.type !== 'abort' ? [{ at: abort, text: 'aborted' }] : []),
   ];
   return events.map(({ at, text }, i) => {

@@ -2,6 +2,7 @@
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Range, Requests, RolloutPlan } from '../../plan/report.ts';
 import { counted, duration, percent, printable } from '../terminal/text.ts';
+import { assumptionsOnCrashes, crashSentence, warningsOnCrashes } from './crashes.ts';
 import { ASSUMED, isFarOff, MANUAL, slowestAbort } from './tables.ts';
 
 export interface Verdict {
@@ -20,17 +21,35 @@ export interface Figure {
 
 const MOST_WARNINGS = 3;
 
-export function verdictOn({ outcome, message, steps, end, abort, live, stoppedIn }: Forecast): Verdict {
+const WORDS = {
+  promoted: 'Promoted',
+  aborted: 'Aborted',
+  paused: 'Paused',
+  stalled: 'Stalled',
+  unfinished: 'Unfinished',
+};
+
+export function verdictOn(plan: Forecast): Verdict {
+  const { outcome, message, steps, end, abort, live, stoppedIn } = plan;
+  const word = WORDS[outcome];
+  const drained = abort ? describeDrain(abort.abortSeconds) : '';
+  const place = stoppedIn ? `in step ${stoppedIn.index}` : `after ${counted(steps.length, 'step')}`;
+  if (plan.crashes && plan.replicas > 0 && outcome !== 'unfinished') {
+    // Where the guard has acted, the sentence begins with the cause.
+    const cause = plan.crashes.stopped ? null : (plan.crashes.cause ?? message);
+    const sentence = crashSentence(plan, plan.crashes) + drained;
+    return { good: false, word, sentence, quote: cause === null ? undefined : printable(cause) };
+  }
   if (outcome === 'promoted') {
     const manual = steps.filter((step) => step.manual).length;
     const waits = manual > 0 ? `, plus ${counted(manual, 'wait')} for a person (${MANUAL})` : '';
     const sentence = `${live?.state === 'updating' ? 'The rest' : 'The update'} takes ${duration(end.seconds)}${waits}.`;
-    return { good: true, word: 'Promoted', sentence, quote: undefined };
+    return { good: true, word, sentence, quote: undefined };
   }
-  const word = { aborted: 'Aborted', stalled: 'Stalled', unfinished: 'Unfinished' }[outcome];
-  const drained = abort ? describeDrain(abort.abortSeconds) : '';
-  const place = stoppedIn ? `in step ${stoppedIn.index}` : `after ${counted(steps.length, 'step')}`;
-  const sentence = `It stops ${place}.${drained}`;
+  const sentence =
+    outcome === 'paused'
+      ? `The guard has paused it ${place}, until someone aborts or promotes.`
+      : `It stops ${place}.${drained}`;
   return { good: false, word, sentence, quote: printable(message ?? 'no progress') };
 }
 
@@ -89,19 +108,23 @@ export function warningsOn(plan: Forecast): string[] {
   return [...[...new Set(off)].slice(0, MOST_WARNINGS), ...warningOnWhatIf(plan)];
 }
 
-function warningOnWhatIf({ whatIf, outcome }: Forecast): string[] {
+function warningOnWhatIf(plan: Forecast): string[] {
+  const { whatIf, outcome, crashes } = plan;
   if (!whatIf || whatIf.type === 'neverStarts') return [];
+  if (whatIf.type === 'crashes') return crashes ? warningsOnCrashes(plan, crashes, whatIf.afterSeconds) : [];
   if (!whatIf.at) return [`The what-if never happens: step ${whatIf.step} is not ahead, or comes too late for it.`];
   const uncaught = whatIf.type === 'failedAnalysis' && outcome === 'promoted';
   return uncaught ? [`No analysis stops a version that goes bad at step ${whatIf.step}.`] : [];
 }
 
-export function assumptionsOf({ podStartupSeconds, analysisAssumed, steps, notes, whatIf }: Forecast): string[] {
+export function assumptionsOf(plan: Forecast): string[] {
+  const { podStartupSeconds, analysisAssumed, steps, notes, whatIf } = plan;
   const marked = steps.some((step) => step.analysisAssumed) ? ` (${ASSUMED})` : '';
   const until = whatIf?.type === 'failedAnalysis' ? ' until the what-if' : '';
   return [
     ...(analysisAssumed ? [`Analysis is assumed to pass${marked}${until}. Nothing was measured.`] : []),
     `Pods are assumed to be ready ${podStartupSeconds}s after they are created.`,
+    ...(whatIf?.type === 'crashes' ? assumptionsOnCrashes(plan, whatIf.afterSeconds) : []),
     ...notes.map(printable),
   ];
 }

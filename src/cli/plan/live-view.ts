@@ -1,5 +1,6 @@
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Frame, Identity } from '../../plan/report.ts';
+import { isManual } from '../../plan/steps.ts';
 import { bar, CANARY, columns, type Paint, STABLE } from '../terminal/style.ts';
 import { duration, percent, printable } from '../terminal/text.ts';
 import { stepLabel, subtitle, title } from './wording.ts';
@@ -34,9 +35,15 @@ export function renderScreen(plan: Identity & Forecast, frame: Frame, { width, h
   return [...top, ...steps, ...bottom].slice(-height);
 }
 
-function explain({ steps }: Forecast, { phase, message, stepIndex }: Frame): string {
+function explain(plan: Forecast, { phase, message, stepIndex, crashes }: Frame): string {
+  const { steps, stoppedIn, outcome } = plan;
+  // Without the what-if, a plan ends in the guard's pause only if it began there.
+  if (crashes === 'paused' || (outcome === 'paused' && !plan.crashes))
+    return 'the guard has paused it, until someone aborts or promotes';
   if (phase !== 'Paused') return message;
-  return steps[stepIndex]?.manual ? 'waiting for a person to promote it' : 'waiting for the pause to end';
+  if (crashes === 'held') return 'crashes hold the update';
+  const step = steps[stepIndex]?.step ?? stoppedIn?.step ?? {};
+  return isManual(step) ? 'waiting for a person to promote it' : 'waiting for the pause to end';
 }
 
 /** The same as one line, for a pipe. */
@@ -44,20 +51,30 @@ export function renderLine(plan: Forecast, frame: Frame): string {
   const pods = (side: 'canary' | 'stable'): string =>
     `${sidesOf(plan.strategy)[side]} ${`${frame.available[side]}/${frame[side]}`.padStart(2 * String(plan.replicas).length + 1)}`;
   const traffic = `traffic ${percent(frame.weight).padStart(6)}`;
-  const step = stepLabels(plan)[frame.stepIndex];
+  const step = `${stepLabels(plan)[positionOf(plan, frame)] ?? ''}${frame.crashes === 'held' ? ', held by crashes' : ''}`;
   return [duration(frame.seconds).padStart(7), pods('stable'), pods('canary'), traffic, step].join('  ');
 }
 
 function stepLabels(plan: Forecast): string[] {
   // A canary has yet to be promoted after its last step.
   const last = plan.outcome === 'promoted' && plan.strategy === 'canary' ? 'promotion' : plan.outcome;
-  return [...plan.steps.map(({ step }) => stepLabel(step, plan)), last];
+  const begun =
+    plan.crashes && plan.outcome !== 'promoted'
+      ? [plan.stoppedIn ? stepLabel(plan.stoppedIn.step, plan) : 'promotion']
+      : [];
+  return [...plan.steps.map(({ step }) => stepLabel(step, plan)), ...begun, last];
+}
+
+/** The index among the labels. Crashes take a while to stop an update, which is in its step until they do. */
+function positionOf({ steps }: Forecast, { stepIndex, crashes }: Frame): number {
+  return crashes === 'aborted' || crashes === 'paused' ? steps.length + 1 : stepIndex;
 }
 
 /** As many steps as fit, around the current one. */
-function renderSteps(plan: Forecast, { stepIndex }: Frame, height: number, paint: Paint): string[] {
+function renderSteps(plan: Forecast, frame: Frame, height: number, paint: Paint): string[] {
+  const stepIndex = positionOf(plan, frame);
   const lines = stepLabels(plan).map((label, i) => {
-    if (i < stepIndex) return `  ${paint('green', '✓')} ${label}`;
+    if (i < stepIndex) return `  ${i < frame.stepIndex ? paint('green', '✓') : paint('red', '✗')} ${label}`;
     return i === stepIndex ? paint('bold', `  ▸ ${label}`) : paint('dim', `    ${label}`);
   });
   const first = Math.max(0, Math.min(stepIndex - Math.floor(height / 2), lines.length - height));

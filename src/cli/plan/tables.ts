@@ -2,6 +2,7 @@
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Mark, PlannedUpdate, Range, Standing, StepPlan } from '../../plan/report.ts';
 import { duration, percent, printable } from '../terminal/text.ts';
+import { crashEvents } from './crashes.ts';
 import { describeWhatIf, stepLabel } from './wording.ts';
 
 export interface Cell {
@@ -80,11 +81,17 @@ function eventsAfter(count: number, plan: Forecast): Row[] {
     stoppedIn && count === steps.length
       ? [{ kind: 'step', index: stoppedIn.index, label: stepLabel(stoppedIn.step, plan), cells: [] }]
       : [];
+  const later = [
+    ...crashEvents(plan),
+    ...(missedDeadline ? [{ at: missedDeadline, text: 'the progress deadline passes' }] : []),
+    ...(abort && whatIf?.type !== 'abort' && !plan.crashes?.stopped
+      ? [{ at: abort, text: 'the controller aborts' }]
+      : []),
+  ];
   return [
     ...(whatIf ? event(whatIf.at, `what if: ${describeWhatIf(whatIf)}`) : []),
     ...begun,
-    ...event(missedDeadline, 'the progress deadline passes'),
-    ...(whatIf?.type === 'abort' ? [] : event(abort, 'the controller aborts')),
+    ...later.sort((a, b) => a.at.seconds - b.at.seconds).flatMap(({ at, text }) => event(at, text)),
   ];
 }
 
@@ -107,7 +114,9 @@ export function rangeTable({ sizes }: Range, plan: Forecast): Table {
     total('lowest availability', ({ minAvailable }) => minAvailable),
     total('slowest abort', (update) => abortTime(slowestAbort(update)?.abortSeconds ?? null)),
     total('time', ({ end }) => duration(end.seconds)),
-    ...(sizes.some(({ outcome }) => outcome !== 'promoted') ? [total('outcome', ({ outcome }) => outcome)] : []),
+    ...(sizes.some(({ outcome, crashes }) => outcome !== 'promoted' || crashes)
+      ? [total('outcome', ({ outcome }) => outcome)]
+      : []),
   ];
   return { headings: sizes.map(({ replicas }) => `at ${replicas}`), rows: [...steps, ...totals] };
 }

@@ -10,7 +10,7 @@ import {
   type WhatIf,
 } from '../../plan/report.ts';
 import type { Paint } from '../terminal/style.ts';
-import { counted, printable } from '../terminal/text.ts';
+import { counted, duration, printable } from '../terminal/text.ts';
 
 /** `shop/web  rollout.yaml:2` */
 export function title(plan: Identity, paint: Paint): string {
@@ -43,6 +43,7 @@ export function subtitle({ strategy, replicas, routers, live }: Forecast): strin
 
 export function describeWhatIf(whatIf: WhatIf): string {
   if (whatIf.type === 'scale') return `scaled to ${counted(whatIf.replicas, 'replica')}`;
+  if (whatIf.type === 'crashes') return `new pods crash ${duration(whatIf.afterSeconds)} after they are ready`;
   return {
     abort: 'aborted',
     secondUpdate: 'a second update',

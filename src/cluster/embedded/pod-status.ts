@@ -6,7 +6,8 @@ import type { Cohort, Crash, ExitReason } from './pods.ts';
 
 /** The kubelet notices an exit within about this time, and restarts the container at once unless it is backing off. */
 const NOTICE_MS = 1000;
-const [FIRST_BACK_OFF_MS, LONGEST_BACK_OFF_MS, FORGET_BACK_OFF_MS] = [10_000, 300_000, 600_000];
+export const LONGEST_BACK_OFF_MS = 300_000;
+const [FIRST_BACK_OFF_MS, FORGET_BACK_OFF_MS] = [10_000, 600_000];
 
 const EXIT_CODES: Record<ExitReason, number> = { Error: 1, OOMKilled: 137, Unknown: 255 };
 
