@@ -2245,9 +2245,8 @@ spec:
                           description: The crashes of the stable's pods in the same time.
                           format: int32
                         inARow:
-                          type: integer
+                          type: number
                           description: The candidate's latest crashes that each ended a short run, with none of the stable's between.
-                          format: int32
                         evidence:
                           type: number
                           description: The log of the likelihood ratio that the candidate crashes more than the stable.

@@ -21,7 +21,9 @@ export const guardRecord = z
     podHash: z.string().describe('The candidate that this is about.'),
     crashes: count("The crashes of the candidate's pods."),
     stableCrashes: count("The crashes of the stable's pods in the same time."),
-    inARow: count("The candidate's latest crashes that each ended a short run, with none of the stable's between."),
+    inARow: z
+      .number()
+      .describe("The candidate's latest crashes that each ended a short run, with none of the stable's between."),
     evidence: z.number().describe('The log of the likelihood ratio that the candidate crashes more than the stable.'),
     stableShare: z.number().describe("The largest share of the stable's pods that have been recovering at once."),
     restarts: z

@@ -1,12 +1,13 @@
 // A pod's status, as a kubelet would write it. Only its first container ever fails.
 
 import type { ContainerStatus, Pod } from '../../api/objects.ts';
-import { timestamp } from '../../api/time.ts';
+import { timestampInSeconds } from '../../api/time.ts';
 import type { Cohort, Crash, ExitReason } from './pods.ts';
 
 /** The kubelet notices an exit within about this time, and restarts the container at once unless it is backing off. */
 const NOTICE_MS = 1000;
-const [FIRST_BACK_OFF_MS, LONGEST_BACK_OFF_MS, FORGET_BACK_OFF_MS] = [10_000, 300_000, 600_000];
+export const LONGEST_BACK_OFF_MS = 300_000;
+const [FIRST_BACK_OFF_MS, FORGET_BACK_OFF_MS] = [10_000, 600_000];
 
 const EXIT_CODES: Record<ExitReason, number> = { Error: 1, OOMKilled: 137, Unknown: 255 };
 
@@ -26,12 +27,12 @@ export function nextChangeOf({ readyAt, crash }: Cohort, now: number): number {
 export function statusOf(pod: Cohort, cannotPull: boolean, now: number): NonNullable<Pod['status']> {
   const { readyAt, createdAt, failedAt, crash } = pod;
   const ready = readyAt <= now;
-  const lastTransitionTime = timestamp(ready ? readyAt : (failedAt ?? createdAt));
+  const lastTransitionTime = timestampInSeconds(ready ? readyAt : (failedAt ?? createdAt));
   const container = crash ? crashed(crash, ready, now) : cannotPull ? unpulled(pod, ready) : undefined;
   const { name = '', image } = pod.template.spec?.containers?.[0] ?? {};
   return {
     phase: ready || crash || failedAt !== undefined ? 'Running' : 'Pending',
-    startTime: timestamp(createdAt),
+    startTime: timestampInSeconds(createdAt),
     conditions: [{ type: 'Ready', status: ready ? 'True' : 'False', lastTransitionTime }],
     ...(container && { containerStatuses: [{ name, image, ready, ...container }] }),
   };
@@ -43,11 +44,15 @@ function crashed({ count, reason, startedAt, at, restartAt }: Crash, ready: bool
   const terminated = {
     reason,
     exitCode: EXIT_CODES[reason],
-    startedAt: timestamp(startedAt),
-    finishedAt: timestamp(at),
+    startedAt: timestampInSeconds(startedAt),
+    finishedAt: timestampInSeconds(at),
   };
   if (ready || now >= restartAt)
-    return { restartCount: count, state: { running: { startedAt: timestamp(restartAt) } }, lastState: { terminated } };
+    return {
+      restartCount: count,
+      state: { running: { startedAt: timestampInSeconds(restartAt) } },
+      lastState: { terminated },
+    };
   if (now < at + NOTICE_MS) return { restartCount: count - 1, state: { terminated } };
   return { restartCount: count - 1, state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState: { terminated } };
 }

@@ -17,7 +17,7 @@ import {
 import { sum } from '../model/limits.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { UpdateState, Updating } from '../model/state.ts';
-import { CLEAR_EVIDENCE, emptyRecord, type Sides, sideOf, withNewCrashes } from './count.ts';
+import { CLEAR_EVIDENCE, emptyRecord, type Side, type Sides, sideOf, withNewCrashes } from './count.ts';
 import { lastCrashOf, loopsUntil, recoversAt } from './health.ts';
 
 /** A failure that both sides share takes up to a liveness probe's period, which is this by default, to reach every pod. */
@@ -95,15 +95,16 @@ function startOf({ status }: Rollout, update: Updating, now: number): number {
 function judged(counted: GuardRecord, sides: Sides, settings: GuardSettings, now: number): Guard {
   const { action, upMs } = settings;
   const acceptedAt = parseTime(counted.acceptedAt) ?? -Infinity;
-  const recovering = sides.candidate.exited.filter((pod) => recoversAt(pod, upMs) > now);
-  const unaccepted = recovering.filter((pod) => (lastCrashOf(pod)?.at ?? 0) > acceptedAt);
+  const unaccepted = sides.candidate.exited.filter(
+    (pod) => recoversAt(pod, upMs) > now && (lastCrashOf(pod)?.at ?? 0) > acceptedAt,
+  );
   // A crashed pod that has been replaced has proved nothing, so the last crash holds the update by itself too.
   const lastAt = parseTime(counted.last?.at) ?? -Infinity;
   const ends = [...unaccepted.map((pod) => recoversAt(pod, upMs)), lastAt > acceptedAt ? lastAt + upMs : 0];
   const until = ends.reduce((a, b) => Math.max(a, b));
   const isHeld = until > now && !crashesAsOften(counted, sides, unaccepted, upMs, now);
 
-  const isSuspected = isToBlame(counted, sides, recovering.length, settings, now);
+  const isSuspected = isToBlame(counted, sides, settings, now);
   const suspectedAt = isSuspected ? (counted.suspectedAt ?? timestamp(now)) : undefined;
   const actsAt = suspectedAt === undefined ? undefined : (parseTime(suspectedAt) ?? now) + WAIT_FOR_STABLE_MS;
   const acts = actsAt !== undefined && now >= actsAt;
@@ -146,17 +147,11 @@ function crashesAsOften(
  * A comparison needs many crashes where the stable has few pods, and can show nothing where it has none. But half of the
  * candidate's pods crashing soon after they start, while none of the stable's does, is clear enough without one.
  */
-function isToBlame(
-  record: GuardRecord,
-  sides: Sides,
-  recovering: number,
-  settings: GuardSettings,
-  now: number,
-): boolean {
+function isToBlame(record: GuardRecord, { candidate, stable }: Sides, settings: GuardSettings, now: number): boolean {
   const { restarts, upMs } = settings;
-  const isStableWell = sides.stable.exited.every(
-    (pod) => Math.max(recoversAt(pod, upMs), loopsUntil(pod, upMs)) <= now,
-  );
-  const isLoop = record.inARow >= restarts && recovering * 2 >= Math.max(1, sides.candidate.pods) && isStableWell;
+  const crashing = ({ exited }: Side): number =>
+    exited.filter((pod) => Math.max(recoversAt(pod, upMs), loopsUntil(pod, upMs)) > now).length;
+  const isLoop =
+    record.inARow >= restarts && crashing(candidate) * 2 >= Math.max(1, candidate.pods) && crashing(stable) === 0;
   return isLoop || (record.crashes >= restarts && record.evidence >= CLEAR_EVIDENCE);
 }

@@ -8,7 +8,7 @@ import { troubleOf } from './trouble.ts';
 /** The runtime gives the first after a reboot, and the kubelet the second for a container that it cannot find. */
 const LOST = ['Unknown', 'ContainerStatusUnknown'];
 /** The kubelet forgets a container's back-off after a run of this length. */
-const LONGEST_RUN_IN_A_LOOP_MS = 600_000;
+export const LONGEST_RUN_IN_A_LOOP_MS = 600_000;
 
 /**
  * `earlier` is what the same watch last made of the pod. It tells the restarts before the first readiness from those after.

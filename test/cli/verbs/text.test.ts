@@ -95,7 +95,7 @@ test('pods that do not come up', async () => {
 
   await bench.pass(600);
   expect((await bench.why()).state).toBe('timed-out');
-  text.lines.push('======== why: past the deadline', ...(await why(bench)).slice(0, 6), '');
+  text.lines.push('======== why: past the deadline', ...(await why(bench)).slice(0, 7), '');
   await bench.cluster.patch(bench.ref, { spec: { strategy: { canary: { steps: [{ setWeight: 120 }] } } } });
   await bench.pass(5);
   text.lines.push('======== why: invalid', ...(await why(bench)).slice(0, 6), '');

@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use, useEffect, useState } from 'react';
-import type { Command, Detail, Outcome, Release, Visit } from '../../protocol/messages.ts';
+import type { Command, Detail, Outcome, Visit } from '../../protocol/messages.ts';
 import { request, useAnswer } from '../state/server.ts';
 import { Confirmation, LABELS, needsConfirming, type Order } from './confirmation.tsx';
 
@@ -9,7 +9,6 @@ interface Controls {
   /** Why the command cannot be given now. */
   obstacle(command: Command): string | undefined;
   give(command: Command, revision?: number): void;
-  ship(release: Release): void;
 }
 
 interface CommanderProps {
@@ -67,7 +66,6 @@ export function Commander({ path, detail, visit, connected, children }: Commande
       if (needsConfirming(order)) setAsking(order);
       else send(`/commands/${command}`, { place }).catch(report);
     },
-    ship: (release) => void send('/releases', { release }).catch(report),
   };
   return (
     <ControlsContext value={controls}>
@@ -135,24 +133,6 @@ export function CommandButton(props: { command: Command; revision?: number; clas
       >
         {LABELS[command]}
       </button>
-    )
-  );
-}
-
-export function Shipping(): ReactNode {
-  const { readOnly, ship } = use(ControlsContext);
-  return (
-    !readOnly && (
-      <div className="shipping">
-        <span className="muted">Try it. The controller and the analysis are real; pods and metrics are simulated.</span>
-        <div className="buttons">
-          {(['good', 'bad'] as const).map((release) => (
-            <button key={release} type="button" onClick={() => ship(release)}>
-              Ship a {release} release
-            </button>
-          ))}
-        </div>
-      </div>
     )
   );
 }
