@@ -25,7 +25,7 @@ const NEWS = [
 function templateOf(news: string, color: string, hasCause: boolean): object {
   const headline = `Rollout ${ROLLOUT} ${news}`;
   const usual = `${headline}.{{with .event}} {{.message}}{{end}}`;
-  const summary = hasCause ? `${headline}{{with ${CAUSE}}}: {{abbrev 200 .}}{{end}}` : headline;
+  const summary = hasCause ? `{{with ${CAUSE}}}{{abbrev 200 .}}. {{end}}${headline}` : headline;
   const facts = [
     { title: 'Phase', value: '{{.rollout.status.phase}}', short: true },
     { title: 'Images', value: IMAGES, short: true },

@@ -44,7 +44,11 @@ export function describeService({ type, recipient, start }: Subject): void {
       const peer = await start('accepts');
       const cause = 'container "web" of revision 2 crashed 3 times (exit code 1)';
       expect(await sender().send(type, peer.settings, { ...letter, template: undefined, cause })).toBeUndefined();
-      expect(peer.texts().flat()).toContain(`${cause}. Rollout shop/web aborted its update.`);
+      const told = peer
+        .texts()
+        .flat()
+        .filter((text) => text.includes('aborted its update'));
+      expect(new Set(told.map((text) => text.split('. Rollout')[0]))).toEqual(new Set([cause]));
     });
 
     test('asks for another try when the server is busy', async () => {
