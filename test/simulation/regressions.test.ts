@@ -263,6 +263,26 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['smi'] },
     history: [{ type: 'crash', forMs: 19_725, afterMs: 72_924 }, { type: 'server-error', kinds: 'routers', forMs: 89_634, afterMs: 0 }, { type: 'update', afterMs: 0 }],
   },
+  'an abort that is found again after the status was lost has a cause': {
+    setup: { replicas: 2, steps: [{ pause: {} }], tuning: {}, routers: [] },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'abort', afterMs: 5000 }, { type: 'lost-status', afterMs: 1000 }],
+  },
+  "the guard's pause counts as a wait for a person": {
+    setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: {}, routers: [], guard: { action: 'Pause' } },
+    history: [{ type: 'crash-loop', side: 'next', runMs: 3000, reason: 'Error', afterMs: 0 }, { type: 'update', afterMs: 0 }],
+  },
+  'a crash from before a retry is not counted beside the next one': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: { autoPromotionSeconds: 60, previewReplicaCount: 1 }, guard: { restarts: 2 } },
+    history: [{ type: 'update', afterMs: 49 }, { type: 'crash-loop', side: 'current', reason: 'Error', runMs: 10_000, afterMs: 13_845 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'OOMKilled', afterMs: 28_521 }, { type: 'retry', afterMs: 1573 }],
+  },
+  'a held canary under maxSurge keeps the pod that crashed': {
+    setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: { maxSurge: 2, dynamicStableScale: true }, routers: ['traefik'], settleSeconds: 0, minReadySeconds: 3, podStartMs: 200 },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 0 }],
+  },
+  'so does one that has its pod for a header route': {
+    setup: { replicas: 2, steps: [{ setHeaderRoute: HEADER_ROUTE }], tuning: {}, routers: ['gateway'], settleSeconds: 0, minReadySeconds: 3, podStartMs: 200 },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -7,9 +7,11 @@ import {
   isInvalid,
   isPausedAtStep,
   isPausedByCheck,
+  isPausedByGuard,
   isRefused,
   isUpdating,
   limitsOf,
+  pauseMs,
   type Rollout,
   type Status,
   stepIndexOf,
@@ -21,6 +23,8 @@ import { confirmedGeneration } from '../routes.ts';
 import type { Write } from '../write.ts';
 import { isRecovery } from './evidence.ts';
 import { experimentBackendsOf } from './experiment-backends.ts';
+import { isServed } from './gates.ts';
+import { mayStop } from './guard.ts';
 import { hasPluginFailed } from './plugins.ts';
 
 export function* waitsEnd(write: Write): Iterable<Breach> {
@@ -38,8 +42,13 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
     return;
   if (abortedItself && (namedChecks(before).some(hasFailed) || hasPluginFailed(write) || isExperimentRejected(before)))
     return;
+  if (abortedItself && mayStop(write, 'Abort')) return;
   if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
-    yield { promise: 7, rule: 'abort-without-cause', detail: 'aborted with no failed check or progressDeadlineAbort' };
+    yield {
+      promise: 7,
+      rule: 'abort-without-cause',
+      detail: 'aborted with no failed check, too few crashes and no progressDeadlineAbort',
+    };
   }
   const newlyLate = isPastDeadline(after.status) && !isPastDeadline(before.status) && !before.status.abort;
   // Aborting returns the step index to 0, which is no progress.
@@ -64,11 +73,17 @@ function isPastDeadline(status: Status): boolean {
   return status.conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded') ?? false;
 }
 
+/** A pause that is over keeps its condition while the crash guard holds the step, but the Rollout no longer reads `Paused`. */
+function isOutlasted(status: Status | undefined): boolean {
+  return isPausedAtStep(status) && status?.phase !== 'Paused' && !isInvalid(status);
+}
+
 function isPaused({ spec, status }: Rollout): boolean {
   return (
     spec.paused === true ||
-    isPausedAtStep(status) ||
+    (isPausedAtStep(status) && !isOutlasted(status)) ||
     isPausedByCheck(status) ||
+    isPausedByGuard(status) ||
     (isInvalid(status) && !isRefused(status))
   );
 }
@@ -80,7 +95,8 @@ function isInCheck(state: ObservedState): boolean {
 }
 
 function whyNotLate(before: ObservedState, after: ObservedState): string | undefined {
-  if (isPaused(after.rollout)) return 'in a pause';
+  const pause = isOutlasted(after.status) ? after.canary.steps?.[stepIndexOf(after.rollout)]?.pause : undefined;
+  if (isPaused(after.rollout) || (pause && !isServed(before, pauseMs(pause)))) return 'in a pause';
   if (isInCheck(before)) return 'in an analysis or experiment';
   if (wasCompleted(before, after.status.currentPodHash)) return 'after completion';
   if (hasNewHigh(after)) return 'too soon after a new high in available pods';
