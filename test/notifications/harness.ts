@@ -24,11 +24,12 @@ export function sender(options = {}) {
   ];
 
   /** Gives the error, if there is one. The service is named `it`. */
-  function send(type: string, settings: object, { template, recipient = '', secrets = {} }: any): Promise<any> {
+  function send(type: string, settings: object, { template, recipient = '', secrets = {}, cause }: any): Promise<any> {
     const config = readConfig(
       dataOf({ [`service.${type}.it`]: settings, ...(template && { 'template.news': template }) }),
     );
-    const variables = { rollout: ROLLOUT, analysisRuns: [], event: null };
+    const rollout = cause ? { ...ROLLOUT, status: { ...ROLLOUT.status, serin: { cause } } } : ROLLOUT;
+    const variables = { rollout, analysisRuns: [], event: null };
     const order = {
       config,
       service: 'it',

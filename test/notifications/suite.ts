@@ -40,6 +40,17 @@ export function describeService({ type, recipient, start }: Subject): void {
       expect(peer.texts().join()).toContain('Rollout shop/web aborted its update');
     });
 
+    test('begins the stock message of an abort with its cause', async () => {
+      const peer = await start('accepts');
+      const cause = 'container "web" of revision 2 crashed 3 times (exit code 1)';
+      expect(await sender().send(type, peer.settings, { ...letter, template: undefined, cause })).toBeUndefined();
+      const told = peer
+        .texts()
+        .flat()
+        .filter((text) => text.includes('aborted its update'));
+      expect(new Set(told.map((text) => text.split('. Rollout')[0]))).toEqual(new Set([cause]));
+    });
+
     test('asks for another try when the server is busy', async () => {
       const { settings } = await start('is busy');
       expect((await sender().send(type, settings, letter)).retry).toBeDefined();

@@ -26,7 +26,9 @@ test('an abort under an invalid spec reads as an abort, and names the fault', as
   await bench.pass(60);
   expect(await bench.why()).toMatchObject({
     state: 'aborted',
-    summary: 'The update to revision 2 was aborted, and revision 1 has all the traffic.',
+    summary: expect.stringMatching(
+      /^Someone aborted .*\. The update to revision 2 was aborted, and revision 1 has all/,
+    ),
     detail: expect.stringContaining('maxSurge'),
   });
 });

@@ -1,7 +1,9 @@
 // The crash guard as a new user meets it: no setting, the kubelet's own back-off, and `serin status` in a pipeline.
 import { beforeAll, expect, test } from 'vitest';
 import { serin } from '../cli/in-process.ts';
-import { describeOnRig, type Rig } from '../rig/index.ts';
+import { describeOnRig, Prometheus, type Rig, waitFor } from '../rig/index.ts';
+import { deployed } from '../rig/installation.ts';
+import { freePort } from '../rig/sandbox.ts';
 import { App } from './helpers/app.ts';
 
 const timed = { canary: { steps: [25, 50].flatMap((setWeight) => [{ setWeight }, { pause: { duration: '30s' } }]) } };
@@ -19,7 +21,13 @@ async function deploy(rig: Rig, strategy: object, behaviour: object = CRASHES) {
 }
 
 describeOnRig('the crash guard', { routerCrds: false }, (rig) => {
-  beforeAll(() => void rig.startController());
+  let prometheus: Prometheus;
+  beforeAll(async () => {
+    const port = await freePort();
+    rig.startController({ args: ['--metricsPort', String(port)] });
+    const rules = [deployed('chart/files/alerts.yaml')];
+    prometheus = await Prometheus.start(rig.sandbox, { scrape: { serin: `127.0.0.1:${port}` }, rules });
+  });
 
   test.concurrent.for([
     ['a canary with timed pauses', timed, 'Error', 'exit code 1'],
@@ -47,16 +55,19 @@ describeOnRig('the crash guard', { routerCrds: false }, (rig) => {
   test.concurrent('a crashing release that was promoted by hand is reported, and undone at once', LONG, async () => {
     const { app, run } = await deploy(rig, manual);
     await app.update('v2');
-    await app.pausesAt(25);
+    await app.until('the pause', ({ status }) => status.phase === 'Paused');
     await run('promote web --full');
     await app.until('StableCrashing', ({ status }) => status.conditions.some(({ type }) => type === 'StableCrashing'));
     expect(await run('status web')).toMatchObject({ code: 1, stderr: expect.stringContaining('keeps crashing') });
+    const alerts = () => prometheus.query(`ALERTS{alertname="RolloutStableCrashing",namespace="${app.namespace}"}`);
+    await waitFor('the alert', async () => (await alerts()).length === 1);
     const { stdout } = await run('why web');
     console.log(stdout);
     expect(stdout).toContain('serin undo web --to-revision 1 --full');
     expect((await run('undo web --to-revision 1 --full')).code).toBe(0);
     expect((await run('status web')).code).toBe(0);
     await app.restsOn('v1');
+    await waitFor('the alert to end', async () => (await alerts()).length === 0);
   });
 });
 

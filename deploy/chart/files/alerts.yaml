@@ -47,7 +47,7 @@ groups:
           summary: The update of {{ $labels.namespace }}/{{ $labels.name }} was aborted.
           description: Run `serin why {{ $labels.name }} -n {{ $labels.namespace }}`.
       - alert: RolloutStableCrashing
-        expr: max by (namespace, name) (serin_rollout_stable_crashing)
+        expr: max by (namespace, name) (serin_rollout_stable_crashing) == 1
         labels: { severity: critical }
         annotations:
           summary: The stable revision of {{ $labels.namespace }}/{{ $labels.name }} keeps crashing.

@@ -3,7 +3,7 @@
 import type { GuardRecord } from '../../api/schema/guard.ts';
 import { timestamp } from '../../api/time.ts';
 import type { Exit, PodHealth } from '../model/guard.ts';
-import { recoversAt } from './health.ts';
+import { LONGEST_RUN_IN_A_LOOP_MS, recoversAt } from './health.ts';
 
 /** One revision's pods that have served. */
 export interface Side {
@@ -32,6 +32,7 @@ const RATIO = 10;
 export const CLEAR_EVIDENCE = Math.log(200);
 /** Without a floor, a day of crashing alike would hide a crash loop that began on the next. */
 const LEAST_EVIDENCE = -12;
+/** For a pod that restarts once an hour, a run of under two minutes is about as rare as two of under ten. So those count half. */
 const SHORT_RUN_MS = 120_000;
 
 export function emptyRecord(podHash: string): GuardRecord {
@@ -60,13 +61,14 @@ export function withNewCrashes(
   const [own, stable] = [candidateNews.filter(isCrash), stableNews.filter(isCrash)];
   const total = (news: News[]): number => news.reduce((sum, { restarts }) => sum + restarts, 0);
   const last = own.toSorted((a, b) => a.exit.at - b.exit.at).at(-1)?.exit;
-  const isStreak = stable.length === 0 && own.every(({ exit }) => exit.ranMs < SHORT_RUN_MS);
+  const isStreak = stable.length === 0 && own.every(({ exit }) => exit.ranMs < LONGEST_RUN_IN_A_LOOP_MS);
+  const short = own.filter(({ exit }) => exit.ranMs < SHORT_RUN_MS);
   const recovering = sides.stable.exited.filter((pod) => recoversAt(pod, upMs) > now).length;
   return {
     ...record,
     crashes: record.crashes + total(own),
     stableCrashes: record.stableCrashes + total(stable),
-    inARow: isStreak ? record.inARow + total(own) : 0,
+    inARow: isStreak ? record.inARow + (total(own) + total(short)) / 2 : 0,
     evidence: rounded(Math.max(LEAST_EVIDENCE, record.evidence + weightOf(sides, own, stable))),
     stableShare: Math.max(record.stableShare, stable.length && rounded(recovering / sides.stable.pods)),
     restarts: restartsToRecord(record, sides, [...candidateNews, ...stableNews]),

@@ -92,7 +92,7 @@ function describeRollouts(define: Define<Rollout>): void {
     'serin_rollout_stable_crashing',
     "1 while the pods of a Rollout's stable revision keep crashing.",
     [],
-    (each) => (conditionOf(each.status?.conditions, STABLE_CRASHING) ? [[{}, 1]] : []),
+    (each) => [[{}, conditionOf(each.status?.conditions, STABLE_CRASHING) ? 1 : 0]],
   );
   const pods = (which: string, help: string, count: (rollout: Rollout) => number | undefined): void =>
     define(`rollout_info_replicas_${which}`, help, [], (each) => [[{}, count(each) ?? 0]]);

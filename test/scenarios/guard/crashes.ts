@@ -75,6 +75,17 @@ export const crashes: Scenario[] = [
     ],
   },
   {
+    name: 'so is one whose pods last for minutes between crashes',
+    ...usual,
+    only: { embedded: 'it takes minutes' },
+    canary: { steps: pausingAt(100) },
+    script: [
+      { crashLoop: 'v2', after: 200 },
+      { deploy: 'v2' },
+      { expect: { aborted: true, message: /crashed 8 times/ }, after: 400, within: 430 },
+    ],
+  },
+  {
     name: 'one crash holds a timed pause until the pod has been ready for upSeconds',
     ...usual,
     canary: { steps: timed(30, 25) },
