@@ -91,6 +91,7 @@ test.each<[name: string, rule: string, tell: (wrong: boolean) => Story]>([
     const story = new Story({ steps: [{ pause: { duration: by(w, 10, 900) } }] }).update('v2', 0, PAUSED).wait(10);
     return story.status({ phase: 'Progressing' }).wait(600).status({ phase: 'Degraded', conditions: [{ reason: 'ProgressDeadlineExceeded' }] });
   }],
+  ['only crashes are counted', '7 crashes-invented', (w) => new Crashes().exit('v2', 1, by(w, 'Error', 'Unknown')).count(1)],
   ['the count does not fall', '6 crashes-forgotten', (w) => crashed().count(1).count(by(w, 1, 0))],
   ['an abort has a cause', '7 abort-unexplained', (w) => new Crashes().command({ abort: true }).status({ ...ABORT, abortedAt: 'now', serin: { cause: by(w, 'someone', undefined) } })],
   ['a lone crash loop is stopped', '7 loop-not-stopped', (w) => new Crashes().exit('v2', 3).status(by<object>(w, ABORT, {})).judgeLoops()],

@@ -20,7 +20,7 @@ export function* guardHolds(write: Write): Iterable<Breach> {
     yield { promise: 7, rule: 'paused-without-crashes', detail: 'the guard paused an update with too few crashes' };
   const goesOn = after.status.currentPodHash === before.status.currentPodHash && !after.status.abort;
   if (!goesOn || !isGuarded(before)) return;
-  yield* countIsKept(write);
+  yield* countIsTrue(write);
   if (isUpdating(after.status) && stepIndexOf(after.rollout) <= stepIndexOf(before.rollout)) return;
   const hold = whyHeld(write);
   if (hold) yield { promise: 6, rule: 'crash-ignored', detail: `the update went on though ${hold}` };
@@ -56,8 +56,10 @@ export function mayStop({ before, pods }: Write, action: 'Abort' | 'Pause'): boo
   return crashesOf(before.status.currentPodHash, pods.all(), startOf(before)).length >= passed + guard.restarts;
 }
 
-function* countIsKept({ before, after }: Write): Iterable<Breach> {
+function* countIsTrue({ before, after, pods }: Write): Iterable<Breach> {
   const [was, is] = [countIn(before.status), countIn(after.status)];
+  const most = is > was ? crashesOf(before.status.currentPodHash, pods.all(), startOf(before)).length : is;
+  if (is > most) yield { promise: 7, rule: 'crashes-invented', detail: `${is} crashes are on record, of ${most}` };
   if (is >= was || !isUpdating(after.status)) return;
   const attempt = attemptOf(before);
   if (attempt.findLastIndex(endsGuardPause) > attempt.findLastIndex(({ records }) => records)) return;
