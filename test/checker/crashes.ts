@@ -76,6 +76,19 @@ export function crashesOf(hash: string | undefined, lives: readonly PodLife[], s
     .sort((a, b) => a.at - b.at);
 }
 
+/** A pod shows a count of restarts and its last exit alone, so a reboot between an earlier exit and a crash can pass for a crash. */
+export function seemingCrashesOf(hash: string | undefined, lives: readonly PodLife[], since: number): Exit[] {
+  const asSeen = (exit: Exit, index: number, exits: Exit[]): Exit =>
+    exit.cause === 'reboot' && index > 0 && exits.slice(index).some(({ cause }) => cause === 'crash')
+      ? { ...exit, cause: 'crash' }
+      : exit;
+  return crashesOf(
+    hash,
+    lives.map((pod) => ({ ...pod, exits: pod.exits.map(asSeen) })),
+    since,
+  );
+}
+
 /** For how long the pod has been ready since its last exit. */
 export function upFor({ readySince, exits }: PodLife, now: number): number {
   return readySince === undefined ? Number.NEGATIVE_INFINITY : now - Math.max(readySince, exits.at(-1)?.at ?? 0);

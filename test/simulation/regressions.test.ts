@@ -295,6 +295,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['nginx'] },
     history: [{ type: 'capping-webhook', forMs: 56_208, afterMs: 1784 }, { type: 'update', afterMs: 103 }, { type: 'reboot', side: 'current', percent: 1, afterMs: 3455 }, { type: 'renamed-backends', nth: 2, forMs: 1158, afterMs: 62_948, afterWrites: 3 }],
   },
+  'a reboot that no controller saw may count with the crash after it': {
+    setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: [] },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'pod-crash', side: 'current', percent: 100, reason: 'Error', afterMs: 5000 }, { type: 'crash', forMs: 60_000, afterMs: 5000 }, { type: 'reboot', side: 'current', percent: 100, afterMs: 1000 }, { type: 'pod-crash', side: 'current', percent: 100, reason: 'Error', afterMs: 20_000 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

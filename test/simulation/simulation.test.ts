@@ -39,6 +39,13 @@ const FEATURE_PATHS = [
   'version overtaken after a restore',
   'notifications left to the next controller',
   'changed write is named',
+  'held by a crash',
+  'update goes on after a crash',
+  'abort by the guard',
+  'paused by the guard',
+  'both sides crash',
+  'stable crashes',
+  'crash loop judged in the calm',
   ...['Step', 'Background', 'PrePromotion', 'PostPromotion'].map((gate) => `${gate} analysis succeeds`),
 ];
 

@@ -1,7 +1,7 @@
 // The crash guard, as docs/guard.md states it: a crash holds an update, a crash loop stops it, and nothing else does either.
 import { attemptOf, endsGuardPause, promotedAt } from '../attempt.ts';
 import type { Breach } from '../change.ts';
-import { crashesOf, type PodLife, servingIn, upFor } from '../crashes.ts';
+import { crashesOf, type PodLife, seemingCrashesOf, servingIn, upFor } from '../crashes.ts';
 import { guardOf, isPausedByGuard, isUpdating, type Status, stepIndexOf } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import type { Write } from '../write.ts';
@@ -53,12 +53,12 @@ export function mayStop({ before, pods }: Write, action: 'Abort' | 'Pause'): boo
   const passed = attemptOf(before)
     .filter(endsGuardPause)
     .reduce((sum, { object }) => sum + countIn(object.status), 0);
-  return crashesOf(before.status.currentPodHash, pods.all(), startOf(before)).length >= passed + guard.restarts;
+  return seemingCrashesOf(before.status.currentPodHash, pods.all(), startOf(before)).length >= passed + guard.restarts;
 }
 
 function* countIsTrue({ before, after, pods }: Write): Iterable<Breach> {
   const [was, is] = [countIn(before.status), countIn(after.status)];
-  const most = is > was ? crashesOf(before.status.currentPodHash, pods.all(), startOf(before)).length : is;
+  const most = is > was ? seemingCrashesOf(before.status.currentPodHash, pods.all(), startOf(before)).length : is;
   if (is > most) yield { promise: 7, rule: 'crashes-invented', detail: `${is} crashes are on record, of ${most}` };
   if (is >= was || !isUpdating(after.status)) return;
   const attempt = attemptOf(before);
@@ -79,7 +79,7 @@ function whyHeld({ version, before, pods }: Write): string | undefined {
     return last?.cause === 'crash' && last.at > passedUntil && upFor(pod, now) < upMs;
   });
   // A pod that has gone shows nothing, so its crash is known only if it was counted. That one came no earlier than this.
-  const counted = crashesOf(status.currentPodHash, lives, startOf(before))[countIn(status) - 1];
+  const counted = seemingCrashesOf(status.currentPodHash, lives, startOf(before))[countIn(status) - 1];
   const isRecent = counted !== undefined && counted.at > passedUntil && now - counted.at < upMs;
   if (recovering.length === 0 && !isRecent) return undefined;
   if (Math.max(1, recovering.length) / Math.max(1, candidate.length) <= stableShare(before, lives, version.sentAt))
