@@ -16,7 +16,7 @@ const timed = (duration: number, ...weights: number[]) =>
 const soaking = (step: number, facts = {}) => ({ expect: { phase: 'Paused', step, ...facts } });
 /** Written out, so that it shrinks on the real cluster. */
 const guard = { upSeconds: 60 };
-const usual = { replicas: 4, podsStartIn: 2, spec: { guard } };
+const usual = { replicas: 4, podsStartIn: 2, watchPods: true, spec: { guard } } as const;
 const CRASHED = /container "web" of revision 2 crashed \d+ times \(exit code 1\)/;
 const HELD = { conditions: { Crashing: 'True CandidateCrashing' } };
 const DOWN = 'a pod that has crashed serves nothing';
