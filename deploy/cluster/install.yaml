@@ -1674,7 +1674,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, Crashing, StableCrashing or WorkloadRestored.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, Crashing, StableCrashing or WorkloadRestored.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -2275,7 +2275,7 @@ spec:
                               description: How it ended.
                             at:
                               type: string
-                              description: When Serin counted it.
+                              description: When it happened.
                         suspectedAt:
                           description: Since when the crashes have been enough to act on.
                           type: string

@@ -2,7 +2,7 @@
 
 import { warningEvent } from '../api/changes.ts';
 import { describeRef, POD, type Ref, refKey } from '../api/kinds.ts';
-import { applyPatch, diff } from '../api/merge-patch.ts';
+import { applyPatch, diff, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { ApiError, hasStatus, Restored } from '../cluster/port.ts';
@@ -24,10 +24,12 @@ export interface Committed extends Required<Pick<Outcome, 'wrote' | 'failed' | '
   unanswered: Write[];
 }
 
+const INSTALL_CRDS = "install Serin's CRDs with `serin crds | kubectl apply -f -`";
+
 /** The cluster's Rollout CRD is not Serin's, so nothing that the promises rest on can be remembered. */
 class ForeignCrd extends Error {
   constructor() {
-    super("the Rollout CRD drops status.serin; install Serin's CRDs with `serin crds | kubectl apply -f -`");
+    super(`the Rollout CRD drops status.serin; ${INSTALL_CRDS}`);
   }
 }
 
@@ -49,6 +51,7 @@ export class Committer {
   #failure: string | undefined;
   /** The last write that met a conflict, and the version that it named. */
   #conflict: string | undefined;
+  #hasWarnedOfCrd = false;
 
   constructor(ref: Ref, dependencies: Dependencies) {
     this.#ref = ref;
@@ -127,7 +130,17 @@ export class Committer {
     if (!patch) return versionOf(subject);
     const saved = await executor.saveStatus(this.#ref, patch, versionOf(subject));
     if (patch.serin && !(saved as Rollout).status?.serin) throw new ForeignCrd();
+    this.#warnOfDropped(saved, patch);
     return versionOf(saved);
+  }
+
+  /** An earlier release's CRD drops what has been added since. That stops no write, since a retreat needs none of it. */
+  #warnOfDropped(saved: KubeObject, { serin }: MergePatch): void {
+    const kept = (saved as Rollout).status?.serin ?? {};
+    const [dropped] = Object.entries(serin ?? {}).find(([field, value]) => value !== null && !(field in kept)) ?? [];
+    if (!dropped || this.#hasWarnedOfCrd) return;
+    this.#hasWarnedOfCrd = true;
+    this.#warn(saved, `the Rollout CRD drops status.serin.${dropped}, which is therefore forgotten; ${INSTALL_CRDS}`);
   }
 
   async #runChains(attempt: Attempt, saved: KubeObject, chains: Write[][]): Promise<void> {

@@ -1,7 +1,7 @@
 // Which pods the controller reads for the crash guard, and what it does when it cannot.
 import { setMaxListeners } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
+import { EVENT, REPLICA_SET, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
@@ -19,25 +19,47 @@ async function fleet(size: number, pause: object = {}, spec = {}) {
     podFaults: (_, { spec }) => (spec?.containers?.[0].image === 'crashing' ? { crashesAfterMs: 12_000 } : undefined),
   });
   const { clock, store } = cluster;
-  const pods = { lists: 0, watches: 0, isForbidden: false, isSilent: false };
+  const pods = { lists: 0, watches: 0, isForbidden: false, isSilent: false, listsFail: false, clockBehindMs: 0 };
+  const crd = { isOld: false };
   const counted = intercept(cluster, async ({ verb, kind }, send) => {
     if (kind.kind !== 'Pod') return send();
     if (pods.isForbidden) throw new ApiError(403, 'forbidden');
+    if (verb === 'list' && pods.listsFail) throw new ApiError(500, 'timeout');
     if (verb === 'list') pods.lists++;
     if (verb !== 'watch') return send();
     pods.watches++;
     return send().finally(() => pods.watches--);
   });
+  const byNodeClock = (event) =>
+    JSON.parse(JSON.stringify(event), (key, value) =>
+      /At$|Time$/.test(key) ? new Date(Date.parse(value) - pods.clockBehindMs).toISOString() : value,
+    );
   const watch = (kind, options, onEvent) =>
-    counted.watch(kind, options, (event) => (kind.kind === 'Pod' && pods.isSilent) || onEvent(event));
+    counted.watch(kind, options, (event) =>
+      kind.kind === 'Pod' ? pods.isSilent || onEvent(byNodeClock(event)) : onEvent(event),
+    );
+  const patch = (target, change, part) => {
+    const { guard: _, ...serin } = change.status?.serin ?? {};
+    return counted.patch(
+      target,
+      crd.isOld && change.status ? { ...change, status: { ...change.status, serin } } : change,
+      part,
+    );
+  };
   let stop = new AbortController();
   const start = () => {
     stop = new AbortController();
     setMaxListeners(0, stop.signal);
-    void runController({ cluster: { ...counted, watch }, clock, log: silentLog, signal: stop.signal });
+    void runController({ cluster: { ...counted, watch, patch }, clock, log: silentLog, signal: stop.signal });
   };
   onTestFinished(() => stop.abort());
   const names = Array.from({ length: size }, (_, index) => `web-${index}`);
+  store.create(SERVICE, {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 'active', namespace },
+    spec: { selector: { app: 'web-0' } },
+  });
   for (const name of names) {
     const strategy = { canary: { steps: [{ setWeight: 25 }, { pause }] } };
     const own = { replicas: 4, selector: { matchLabels: { app: name } }, template: templateOf(name, 'v1'), strategy };
@@ -55,6 +77,11 @@ async function fleet(size: number, pause: object = {}, spec = {}) {
   return {
     cluster,
     pods,
+    crd,
+    warnings: () =>
+      store
+        .list<any>(EVENT)
+        .flatMap(({ type, reason, message }) => (type === 'Warning' ? `${reason}: ${message}` : [])),
     names,
     pass,
     start,
@@ -110,11 +137,12 @@ test("a namespace's 40 updates take 17 watches, and each is guarded by itself", 
 });
 
 test('an update whose pods may not be read passes no step, says why, and can be aborted', async () => {
-  const { pods, ship, command, pass, status } = await fleet(1, { duration: 10 });
+  const { pods, ship, command, pass, status, warnings } = await fleet(1, { duration: 10 });
   pods.isForbidden = true;
   ship('v2');
   await pass(300);
   expect(status()).toMatchObject({ currentStepIndex: 0, message: expect.stringContaining('list and watch on pods') });
+  expect(warnings()).toEqual([expect.stringMatching(/^PodsUnreadable: .*grant Serin/)]);
   command({ abort: true });
   await pass(30);
   expect(status()).toMatchObject({ phase: 'Degraded', availableReplicas: 4, updatedReplicas: 0 });
@@ -183,4 +211,61 @@ test('a crashing stable is listed at most every 10 seconds, and its condition ou
   start();
   await pass(60);
   expect(condition()).toEqual(before);
+});
+
+const blueGreen = { strategy: { blueGreen: { activeService: 'active', autoPromotionSeconds: 30 } } };
+
+test('blue-green does not switch to pods whose crash a silent watch has missed', async () => {
+  const { pods, ship, crash, pass, status } = await fleet(1, {}, blueGreen);
+  ship('v2');
+  await pass(10);
+  pods.isSilent = true;
+  crash('v2');
+  await pass(40);
+  expect(status().blueGreen.activeSelector).toBe(status().stableRS);
+  expect(status().stableRS).not.toBe(status().currentPodHash);
+});
+
+test('a list that fails at the promotion holds it, is reported, and stops no scaling', async () => {
+  const { pods, ship, edit, pass, status, warnings } = await fleet(1, {}, blueGreen);
+  ship('v2');
+  await pass(10);
+  pods.listsFail = true;
+  await pass(100);
+  edit({ replicas: 2 });
+  await pass(30);
+  expect(status()).toMatchObject({ replicas: 4, updatedReplicas: 2, phase: 'Progressing' });
+  expect(warnings()).toEqual([expect.stringMatching(/^PodsUnreadable: /)]);
+  pods.listsFail = false;
+  await pass(60);
+  expect(status().phase).toBe('Healthy');
+});
+
+test.for([300, -300])('a node whose clock is %i s behind hides no crash, and prolongs no hold', async (seconds) => {
+  const { pods, ship, crash, pass, status } = await fleet(1, { duration: 30 });
+  pods.clockBehindMs = seconds * 1000;
+  ship('crashing');
+  await pass(70);
+  expect(status().serin.cause).toMatch(/crashed 3 times/);
+  ship('v2');
+  await pass(10);
+  crash('v2');
+  await pass(55);
+  expect(status().currentStepIndex).toBe(1);
+  await pass(20);
+  expect(status().phase).toBe('Healthy');
+});
+
+test("an earlier release's CRD, which drops the count, is named, and crashes still hold the update", async () => {
+  const { crd, ship, crash, pass, status, warnings } = await fleet(1, { duration: 30 });
+  crd.isOld = true;
+  ship('crashing');
+  await pass(500);
+  expect(status().currentStepIndex).toBe(1);
+  expect(warnings()).toContainEqual(expect.stringMatching(/CRD drops status\.serin\.guard.*serin crds/));
+  ship('v2');
+  await pass(10);
+  crash('v2');
+  await pass(80);
+  expect(status().phase).toBe('Healthy');
 });

@@ -1,5 +1,6 @@
 // What people are told of a failure, and what their commands do under the crash guard.
 import { expect, test } from 'vitest';
+import { REPLICA_SET } from '../../src/api/kinds.ts';
 import { status } from '../../src/cli/verbs/status.ts';
 import { abort, promote } from '../../src/operate/actions.ts';
 import { undoFull } from '../../src/operate/full-undo.ts';
@@ -113,4 +114,75 @@ test('the way back from a crashing stable leaves out a revision that was aborted
   await bench.pass(30);
   await undone;
   expect(await bench.why()).toMatchObject({ state: 'healthy', advice: [] });
+});
+
+const conditionsOf = (bench: Bench) => bench.rollout.status.conditions.map(({ type }) => type);
+const newest = (bench: Bench) =>
+  bench.cluster.store
+    .list(REPLICA_SET)
+    .find(
+      ({ spec }: any) =>
+        spec.replicas > 0 &&
+        spec.template.spec.containers[0].image === bench.rollout.spec.template.spec.containers[0].image,
+    ) as any;
+
+test("a promote of the guard's pause in preview skips no analysis", async () => {
+  const blueGreen = { activeService: 'stable', autoPromotionSeconds: 30, prePromotionAnalysis: ANALYSIS };
+  const bench = await Bench.start({}, { strategy: { blueGreen }, minReadySeconds: 30, guard: { action: 'Pause' } });
+  bench.rate = 0.9;
+  await bench.ship('web:crashing', 120);
+  expect(bench.rollout.status.message).toBe('CrashGuard');
+  bench.faults = {};
+  await promote(bench.cluster, bench.ref);
+  await bench.pass(600);
+  expect(bench.rollout.status.serin.cause).toMatch(/^AnalysisRun .*-pre" is Failed/);
+});
+
+test('an abort by hand during a hold records the crashes', async () => {
+  const bench = await Bench.start(manual);
+  await bench.ship('web:2');
+  bench.crash('web:2');
+  await bench.pass(20);
+  await abort(bench.cluster, bench.ref);
+  await bench.pass(30);
+  expect(bench.rollout.status.serin.cause).toMatch(
+    /^someone aborted .*, when container "web" of revision 2 crashed once/,
+  );
+});
+
+test('lone restarts are forgotten, and a readiness probe that fails hours later does not bring them back', async () => {
+  const bench = await Bench.start(manual);
+  await bench.ship('web:2');
+  bench.crash('web:1', 1);
+  await bench.pass(7200);
+  bench.crash('web:2');
+  await bench.pass(7200);
+  for (const change of ['makeUnready', 'makeReady']) {
+    bench.cluster.pods[change](newest(bench));
+    await bench.pass(5);
+    expect(conditionsOf(bench)).not.toContain('Crashing');
+    expect(JSON.stringify(await bench.why())).not.toContain('crash');
+  }
+});
+
+test('a stable that crashes and never gets ready again is reported', async () => {
+  const bench = await Bench.start(manual);
+  bench.crash('web:1');
+  for (let half = 0; half < 120; half++) {
+    await bench.pass(0.5);
+    bench.cluster.pods.crash(newest(bench), (pods) => pods, 'Error', 'starting');
+  }
+  expect((await bench.why()).state).toBe('stable-crashing');
+});
+
+test('a scale-down that removes the one crashing pod ends the condition', async () => {
+  const bench = await Bench.start(manual);
+  for (const seconds of [20, 3]) {
+    bench.cluster.pods.crash(newest(bench), (pods) => [pods.find(({ crash }) => crash) ?? pods[0]]);
+    await bench.pass(seconds);
+  }
+  expect(conditionsOf(bench)).toContain('StableCrashing');
+  await bench.cluster.patch(bench.ref, { spec: { replicas: 3 } });
+  await bench.pass(30);
+  expect(conditionsOf(bench)).not.toContain('StableCrashing');
 });

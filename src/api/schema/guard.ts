@@ -34,7 +34,7 @@ export const guardRecord = z
       .object({
         container: z.string().describe('Its container.'),
         reason: z.string().describe('How it ended.'),
-        at: z.string().describe('When Serin counted it.'),
+        at: z.string().describe('When it happened.'),
       })
       .optional()
       .describe("The candidate's latest crash."),

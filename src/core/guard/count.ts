@@ -20,7 +20,7 @@ export function sideOf(pods: readonly PodHealth[]): Side {
   for (const pod of pods) {
     if (!pod.hasServed) continue;
     side.pods++;
-    if (pod.readySince !== undefined) side.ready++;
+    if (pod.isReady) side.ready++;
     if (pod.lastExit) side.exited.push(pod);
   }
   return side;
@@ -60,7 +60,7 @@ export function withNewCrashes(
   const isCrash = ({ exit }: News): boolean => !exit.isLost;
   const [own, stable] = [candidateNews.filter(isCrash), stableNews.filter(isCrash)];
   const total = (news: News[]): number => news.reduce((sum, { restarts }) => sum + restarts, 0);
-  const last = own.toSorted((a, b) => a.exit.at - b.exit.at).at(-1)?.exit;
+  const last = own.toSorted((a, b) => a.exit.end.at - b.exit.end.at).at(-1)?.exit;
   const isStreak = stable.length === 0 && own.every(({ exit }) => exit.ranMs < LONGEST_RUN_IN_A_LOOP_MS);
   const short = own.filter(({ exit }) => exit.ranMs < SHORT_RUN_MS);
   const recovering = sides.stable.exited.filter((pod) => recoversAt(pod, upMs) > now).length;
@@ -72,7 +72,7 @@ export function withNewCrashes(
     evidence: rounded(Math.max(LEAST_EVIDENCE, record.evidence + weightOf(sides, own, stable))),
     stableShare: Math.max(record.stableShare, stable.length && rounded(recovering / sides.stable.pods)),
     restarts: restartsToRecord(record, sides, [...candidateNews, ...stableNews]),
-    last: last ? { container: last.container, reason: last.reason, at: timestamp(now) } : record.last,
+    last: last ? { container: last.container, reason: last.reason, at: timestamp(last.end.at) } : record.last,
   };
 }
 
@@ -86,7 +86,7 @@ function unrecorded(pod: PodHealth, { restarts: recorded }: GuardRecord, since: 
   if (!exit || restarts <= (known ?? baseline)) return [];
   if (known !== undefined) return [{ pod, exit, restarts: restarts - known }];
   // An exit that has yet to be restarted does not date the restart before it, and is counted when its own comes.
-  return exit.at >= since && !exit.isPending ? [{ pod, exit, restarts: 1 }] : [];
+  return exit.end.at >= since && !exit.isPending ? [{ pod, exit, restarts: 1 }] : [];
 }
 
 /**
@@ -96,7 +96,7 @@ function unrecorded(pod: PodHealth, { restarts: recorded }: GuardRecord, since: 
  */
 function weightOf({ candidate, stable }: Sides, own: News[], others: News[]): number {
   if (candidate.pods === 0) return 0;
-  const atRisk = stable.ready + others.filter(({ pod }) => pod.readySince === undefined).length;
+  const atRisk = stable.ready + others.filter(({ pod }) => !pod.isReady).length;
   const share = candidate.pods / (candidate.pods + atRisk);
   return own.length * Math.log(RATIO) - (own.length + others.length) * Math.log(RATIO * share + 1 - share);
 }

@@ -18,7 +18,7 @@ import { sum } from '../model/limits.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { UpdateState, Updating } from '../model/state.ts';
 import { CLEAR_EVIDENCE, emptyRecord, type Side, type Sides, sideOf, withNewCrashes } from './count.ts';
-import { lastCrashOf, loopsUntil, recoversAt } from './health.ts';
+import { LONGEST_RUN_IN_A_LOOP_MS, lastCrashOf, loopsUntil, recoversAt } from './health.ts';
 
 /** A failure that both sides share takes up to a liveness probe's period, which is this by default, to reach every pod. */
 const WAIT_FOR_STABLE_MS = 10_000;
@@ -96,7 +96,7 @@ function judged(counted: GuardRecord, sides: Sides, settings: GuardSettings, now
   const { action, upMs } = settings;
   const acceptedAt = parseTime(counted.acceptedAt) ?? -Infinity;
   const unaccepted = sides.candidate.exited.filter(
-    (pod) => recoversAt(pod, upMs) > now && (lastCrashOf(pod)?.at ?? 0) > acceptedAt,
+    (pod) => recoversAt(pod, upMs) > now && (lastCrashOf(pod)?.end.at ?? 0) > acceptedAt,
   );
   // A crashed pod that has been replaced has proved nothing, so the last crash holds the update by itself too.
   const lastAt = parseTime(counted.last?.at) ?? -Infinity;
@@ -108,6 +108,7 @@ function judged(counted: GuardRecord, sides: Sides, settings: GuardSettings, now
   const suspectedAt = isSuspected ? (counted.suspectedAt ?? timestamp(now)) : undefined;
   const actsAt = suspectedAt === undefined ? undefined : (parseTime(suspectedAt) ?? now) + WAIT_FOR_STABLE_MS;
   const acts = actsAt !== undefined && now >= actsAt;
+  const quietAt = lastAt + LONGEST_RUN_IN_A_LOOP_MS;
   const changes = [...sides.candidate.exited, ...sides.stable.exited].flatMap((pod) => [
     recoversAt(pod, upMs),
     loopsUntil(pod, upMs),
@@ -117,10 +118,10 @@ function judged(counted: GuardRecord, sides: Sides, settings: GuardSettings, now
     // An update must not slip past while the guard waits for the stable, unless a person has let it.
     recovering: isHeld || (isSuspected && lastAt > acceptedAt) ? { until } : undefined,
     last: counted.last ?? unaccepted.map(lastCrashOf)[0],
-    isAlike: until > now || (counted.crashes > 0 && counted.stableCrashes > 0),
+    isAlike: until > now || (counted.stableCrashes > 0 && now < quietAt),
     actsAt,
     aborts: acts && action === 'Abort',
-    changesAt: nextOf(now, [until, ...new Set(changes)]),
+    changesAt: nextOf(now, [until, quietAt, ...new Set(changes)]),
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { ContainerStatus, Pod, PodTemplate } from '../../api/objects.ts';
 import { parseTime } from '../../api/time.ts';
-import type { Exit, PodHealth } from '../model/guard.ts';
+import type { Exit, Moment, PodHealth } from '../model/guard.ts';
 import { troubleOf } from './trouble.ts';
 
 /** The runtime gives the first after a reboot, and the kubelet the second for a container that it cannot find. */
@@ -14,7 +14,7 @@ export const LONGEST_RUN_IN_A_LOOP_MS = 600_000;
  * `earlier` is what the same watch last made of the pod. It tells the restarts before the first readiness from those after.
  * Undefined for a pod that is being deleted, evicted or preempted, whose containers do not end by themselves.
  */
-export function healthOf(pod: Pod, earlier?: PodHealth): PodHealth | undefined {
+export function healthOf(pod: Pod, now: number, earlier?: PodHealth): PodHealth | undefined {
   const { metadata, status = {} } = pod;
   const condition = (type: string): { status: string; lastTransitionTime?: string } | undefined =>
     status.conditions?.find((each) => each.type === type);
@@ -28,16 +28,21 @@ export function healthOf(pod: Pod, earlier?: PodHealth): PodHealth | undefined {
   const containers = lastingContainers(pod);
   const backedOff = containers.filter(isBackedOff).length;
   const restarts = containers.reduce((sum, { restartCount = 0 }) => sum + restartCount, backedOff);
-  const exits = containers.flatMap(exitOf);
+  const momentOf = (onNode: number, known: Moment | undefined): Moment =>
+    known?.onNode === onNode ? known : { onNode, at: earlier ? now : onNode };
+  const exits = containers.flatMap((each) =>
+    exitOf(each, changedAt, (onNode) => momentOf(onNode, earlier?.lastExit?.end)),
+  );
   return {
     id: (metadata.uid ?? metadata.name).slice(-8),
     hasServed,
-    readySince: isReady ? changedAt : undefined,
+    isReady,
+    readyChange: momentOf(changedAt, earlier?.readyChange),
     restarts,
     startupExits: hasServed ? (earlier?.startupExits ?? 0) : restarts + exits.filter((each) => each.isPending).length,
     // A pod cannot have been ready since the exit of a container that is still backed off.
     baseline: earlier?.hasServed ? earlier.baseline : restarts - (hasServed ? backedOff : 0),
-    lastExit: exits.sort((a, b) => a.at - b.at).at(-1),
+    lastExit: exits.sort((a, b) => a.end.onNode - b.end.onNode).at(-1),
     trouble: isReady ? undefined : troubleOf(pod),
   };
 }
@@ -56,7 +61,11 @@ function isBackedOff({ state }: ContainerStatus): boolean {
   return state?.waiting?.reason === 'CrashLoopBackOff';
 }
 
-function exitOf({ name, state, lastState }: ContainerStatus): Exit[] {
+function exitOf(
+  { name, state, lastState }: ContainerStatus,
+  readyChangedAt: number,
+  momentOf: (onNode: number) => Moment,
+): Exit[] {
   const exit = state?.terminated ?? lastState?.terminated;
   if (!exit) return [];
   const at = parseTime(exit.finishedAt) ?? 0;
@@ -65,8 +74,9 @@ function exitOf({ name, state, lastState }: ContainerStatus): Exit[] {
       container: name,
       // The exit's message is left out, since it is the container's own text.
       reason: exit.reason === 'OOMKilled' ? 'out of memory' : `exit code ${exit.exitCode ?? 0}`,
-      at,
+      end: momentOf(at),
       ranMs: at - (parseTime(exit.startedAt) ?? at),
+      sinceRestartMs: readyChangedAt - (parseTime(state?.running?.startedAt) ?? readyChangedAt),
       isLost: LOST.includes(exit.reason ?? ''),
       isPending: state?.terminated !== undefined,
     },
@@ -86,8 +96,9 @@ export function lastCrashOf(pod: PodHealth): Exit | undefined {
 /** When the pod will have been up for so long since its last crash. That is long past if it has had none. */
 export function recoversAt(pod: PodHealth, upMs: number): number {
   const crash = lastCrashOf(pod);
-  if (!crash) return 0;
-  return crash.isPending || pod.readySince === undefined ? Infinity : Math.max(pod.readySince, crash.at) + upMs;
+  // A readiness probe that fails, or passes again, long after the restart does not bring the crash back.
+  if (!crash || crash.sinceRestartMs > upMs + (pod.isReady ? LONGEST_RUN_IN_A_LOOP_MS : 0)) return 0;
+  return pod.isReady && !crash.isPending ? Math.max(pod.readyChange.at, crash.end.at) + upMs : Infinity;
 }
 
 /** Until when the pod counts as in a crash loop: it has crashed again soon after a restart, and has yet to outlast that run. */

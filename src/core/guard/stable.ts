@@ -24,7 +24,7 @@ export function stableCrashLoopOf(
   if (!pods) return wasLooping ? 'as-before' : undefined;
   const looping = pods.filter((pod) => loopsUntil(pod, upMs) > now);
   // It begins only with a pod that is down, since the restarts of one that is ready may have come before it had served.
-  const exit = looping.find(({ readySince }) => wasLooping || readySince === undefined)?.lastExit;
+  const exit = looping.find(({ isReady }) => wasLooping || !isReady)?.lastExit;
   if (!exit || looping.length < pods.length * LEAST_SHARE) return undefined;
   return { exit, changesAt: looping.reduce((first, pod) => Math.min(first, loopsUntil(pod, upMs)), Infinity) };
 }

@@ -40,8 +40,9 @@ export interface PodHealth {
   id: string;
   /** It has been ready at some time. */
   hasServed: boolean;
-  /** Undefined while it is not ready. */
-  readySince: number | undefined;
+  isReady: boolean;
+  /** When that last changed. */
+  readyChange: Moment;
   /** Of all its containers, with those that the kubelet is putting off. */
   restarts: number;
   /** The exits that it was seen to have had before it was first ready. */
@@ -52,13 +53,20 @@ export interface PodHealth {
   trouble: Trouble | undefined;
 }
 
+/** A node's clock may be minutes off. So what a watch has seen happen is timed by the controller's, and the rest by the node's. */
+export interface Moment {
+  at: number;
+  onNode: number;
+}
+
 export interface Exit {
   container: string;
   /** `exit code 1`, `out of memory` */
   reason: string;
-  /** By the node's clock. */
-  at: number;
+  end: Moment;
   ranMs: number;
+  /** How long the container had been running again when the pod's readiness last changed. Not positive if it was down then. */
+  sinceRestartMs: number;
   /** The container went with its node, or the kubelet lost track of it. */
   isLost: boolean;
   /** The kubelet has yet to say that it will restart the container. It will not if it is evicting the pod. */
@@ -90,7 +98,7 @@ export interface Guard {
   recovering?: { until: number } | undefined;
   /** The candidate's latest crash. */
   last?: Pick<Exit, 'container' | 'reason'> | undefined;
-  /** Both sides have crashed, and the candidate no more than the stable. */
+  /** Both sides have crashed, the candidate lately. That counts only while it is not held. */
   isAlike?: boolean | undefined;
   /** When it takes its action, unless the stable's pods crash too before that. */
   actsAt?: number | undefined;

@@ -6,6 +6,7 @@ import { isRecord } from '../../api/merge-patch.ts';
 import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { opaque } from '../../api/schema/fields.ts';
 import { stepHash } from '../../api/step-hash.ts';
+import { GUARD_PAUSE } from './guard.ts';
 
 type StrategySpec = NonNullable<Rollout['spec']['strategy']>;
 
@@ -91,7 +92,9 @@ function recordedStage({ blueGreen = {}, controllerPause, pauseConditions }: Rol
   if (blueGreen.scaleUpPreviewCheckPoint) return 'switch';
   const before = blueGreen.prePromotionAnalysisRunStatus;
   if (before && before.status !== 'Successful') return 'prePromotionAnalysis';
-  return before || controllerPause || pauseConditions?.length ? 'pause' : 'preview';
+  // The crash guard can pause an update at any stage.
+  const isPaused = controllerPause || pauseConditions?.some(({ reason }) => reason !== GUARD_PAUSE);
+  return before || isPaused ? 'pause' : 'preview';
 }
 
 export function deadlineMsOf({ spec }: Rollout): number {

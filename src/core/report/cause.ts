@@ -1,6 +1,8 @@
 // Why an update has failed, in one phrase. It is kept in `status.serin.cause`, and whatever reports the failure begins with it.
 
 import { podTrouble } from '../guard/words.ts';
+import { conditionOf } from '../model/conditions.ts';
+import { CANDIDATE_CRASHING, CRASHING } from '../model/guard.ts';
 import { abortOf, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
 import { recordedStep, stepOfStage } from '../model/strategy.ts';
@@ -14,7 +16,9 @@ export function causeOfAbort(state: ObservedState): string | undefined {
   if (!abort) return undefined;
   if (!abort.isNew) return state.faults.lostStatus !== undefined ? LOST_CAUSE : state.rollout.status?.serin?.cause;
   if (abort.cause) return abort.cause;
-  const trouble = podTrouble(state, false);
+  const { conditions, currentPodHash } = state.rollout.status ?? {};
+  const crashing = currentPodHash === state.current.hash ? conditionOf(conditions, CRASHING) : undefined;
+  const trouble = crashing?.reason === CANDIDATE_CRASHING ? crashing.message : podTrouble(state, false);
   return `someone aborted revision ${state.current.number} ${placeOfAbort(state)}${trouble ? `, when ${trouble}` : ''}`;
 }
 

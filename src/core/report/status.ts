@@ -90,7 +90,8 @@ function updateFields(state: ObservedState): RolloutStatus {
     stableRS: state.stable.hash,
     currentStepHash: currentStepHash(rollout),
     currentStepIndex: steps.length > 0 && !state.strategy.blueGreen ? update.step : undefined,
-    controllerPause: pauseConditions || isPromoted ? true : undefined,
+    // Left behind by a promote of the guard's pause, it would read as a promote of the step's.
+    controllerPause: pauseConditions?.some(({ reason }) => reason !== GUARD_PAUSE) || isPromoted || undefined,
     pauseConditions,
     abort: abortedAt === undefined ? undefined : true,
     abortedAt: abortedAt === undefined ? undefined : keep(rollout.status?.abortedAt, abortedAt),

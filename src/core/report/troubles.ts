@@ -4,14 +4,16 @@ import { describeRef } from '../../api/kinds.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Finding } from '../model/conditions.ts';
 import { describeUnselected } from '../model/selection.ts';
-import type { ObservedState } from '../model/state.ts';
+import { isUpdating, type ObservedState } from '../model/state.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
 import { invalidSpec } from './invalid.ts';
 
-export const TROUBLES: readonly string[] = [...NOT_ACTED_ON, 'StableLost', 'ServiceSelectsNoPods'];
+export const TROUBLES: readonly string[] = [...NOT_ACTED_ON, 'StableLost', 'ServiceSelectsNoPods', 'PodsUnreadable'];
 
 export function troublesOf(state: ObservedState): Finding[] {
-  return [stableLost(state), specFault(state), unselected(state)].filter((finding) => finding !== undefined);
+  return [stableLost(state), specFault(state), unselected(state), unreadPods(state)].filter(
+    (finding) => finding !== undefined,
+  );
 }
 
 export function specFault({ faults }: ObservedState): Finding | undefined {
@@ -35,6 +37,15 @@ export function stableLost({ stable, current, holds, get }: ObservedState): Find
 export function unselected(state: ObservedState): Finding | undefined {
   const message = state.faults.spec.length === 0 ? describeUnselected(state) : undefined;
   return message === undefined ? undefined : trouble('ServiceSelectsNoPods', message);
+}
+
+function unreadPods(state: ObservedState): Finding | undefined {
+  const cause = isUpdating(state) ? state.guard.unread?.cause : undefined;
+  if (!cause) return undefined;
+  return trouble(
+    'PodsUnreadable',
+    `the crash guard cannot see the pods, so no step is passed: ${cause}. \`serin promote --full\` goes on without it`,
+  );
 }
 
 function trouble(type: string, message: string): Finding {

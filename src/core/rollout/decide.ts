@@ -24,7 +24,7 @@ import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
-import { podInterestOf, promotesUnderGuard } from './pod-interest.ts';
+import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
 export function decide(snapshot: Snapshot): Decision {
@@ -76,7 +76,7 @@ function decideReadable(snapshot: Snapshot): Decision {
     questions: questions(state),
     stepCall: nextCall(state.checks.plugins, state.now),
     pods: podInterestOf(state, status),
-    confirmPodsOf: promotesUnderGuard(state) ? state.current.hash : undefined,
+    confirmPodsOf: needsEveryCrash(evaluation) ? state.current.hash : undefined,
     wakeAt: wakeAt(evaluation),
     toConfirm: [...toConfirm, ...objectsToConfirm(state)],
   };

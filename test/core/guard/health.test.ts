@@ -27,7 +27,11 @@ function pod(ready: boolean, since: number, container: object, more: any = {}): 
 }
 
 /** As one watch would see these versions in turn. */
-const seen = (...versions: any[]) => versions.reduce((earlier, each) => healthOf(each, earlier), undefined);
+const seen = (...versions: any[]) =>
+  versions.reduce(
+    (earlier, each) => healthOf(each, Date.parse(each.status.conditions[0].lastTransitionTime), earlier),
+    undefined,
+  );
 const crashesOf = ({ restarts, baseline }) => restarts - baseline;
 
 test('a restart that the kubelet puts off counts at once, and only once', () => {
@@ -78,7 +82,7 @@ test.for([
   ['evicted by the kubelet', { status: { phase: 'Failed' } }],
   ['preempted', { conditions: [{ type: 'DisruptionTarget', status: 'True' }] }],
 ] as const)('a pod that is being %s is left out', ([, more]) => {
-  expect(healthOf(pod(false, 120, backedOff(1, exit(100, 120)), more))).toBeUndefined();
+  expect(healthOf(pod(false, 120, backedOff(1, exit(100, 120)), more), 0)).toBeUndefined();
 });
 
 test("a sidecar's restart counts, and a plain init container's does not", () => {

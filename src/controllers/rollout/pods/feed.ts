@@ -34,7 +34,7 @@ export class PodFeed {
     this.#namespace = namespace;
     this.#store = new Store(
       (pod, before) => this.#changed(pod, before),
-      (pod) => reduced(pod, this.#store.get(namespace, pod.metadata.name)),
+      (pod) => reduced(pod, runtime.clock.now(), this.#store.get(namespace, pod.metadata.name)),
     );
     const scope = { namespace, selector: hashes && selectorOf(hashes) };
     const source = { kind: POD, scope, store: this.#store, onListed: (error: unknown) => this.#listed(error) };
@@ -55,13 +55,17 @@ export class PodFeed {
     return { pods: undefined, cause: this.#failure ?? (isLasting ? listKeepsFailing(POD) : undefined) };
   }
 
-  /** Asks the API server whether any of these revisions' pods has had an exit that the watch lacks, and then starts afresh. */
+  /**
+   * Asks the API server whether any of these revisions' pods has had an exit that the watch lacks. If one has, or there is no
+   * answer, the pods are unknown until they have been listed afresh.
+   */
   async isBehind(hashes: readonly string[]): Promise<boolean> {
-    const listed = await listPods(this.#runtime, this.#namespace, hashes);
-    const isBehind = listed.some((pod) => {
+    const lacksExit = (pod: KubeObject): boolean => {
       const known = this.#store.get(this.#namespace, pod.metadata.name);
       return exitsIn(pod) > (known ? exitsIn(known) : 0);
-    });
+    };
+    const listed = await listPods(this.#runtime, this.#namespace, hashes).catch(() => undefined);
+    const isBehind = listed?.some(lacksExit) ?? true;
     if (isBehind) this.relist();
     return isBehind;
   }
@@ -90,11 +94,13 @@ export class PodFeed {
 
 /** Each pod comes with its health in place of its status. */
 export async function listPods(
-  { cluster }: Runtime,
+  { cluster, clock }: Runtime,
   namespace: string,
   hashes: readonly string[],
 ): Promise<KubeObject[]> {
-  return (await cluster.list(POD, { namespace, selector: selectorOf(hashes), keep: (pod) => reduced(pod) })).items;
+  return (
+    await cluster.list(POD, { namespace, selector: selectorOf(hashes), keep: (pod) => reduced(pod, clock.now()) })
+  ).items;
 }
 
 export function healthIn({ status }: KubeObject): PodHealth {
@@ -109,10 +115,10 @@ function selectorOf(hashes: readonly string[]): LabelSelector {
   return { matchExpressions: [{ key: POD_HASH, operator: 'In', values: [...hashes] }] };
 }
 
-function reduced(pod: KubeObject, known?: KubeObject): KubeObject | undefined {
+function reduced(pod: KubeObject, now: number, known?: KubeObject): KubeObject | undefined {
   const { name, namespace, uid, resourceVersion, labels } = pod.metadata;
   const owner = controllerOf(pod);
-  const status = healthOf(pod as Pod, known && known.metadata.uid === uid ? healthIn(known) : undefined);
+  const status = healthOf(pod as Pod, now, known && known.metadata.uid === uid ? healthIn(known) : undefined);
   if (!status || !owner) return undefined;
   const hash = { [POD_HASH]: labels?.[POD_HASH] ?? '' };
   const metadata = { name, namespace, uid, resourceVersion, labels: hash, ownerReferences: [owner] };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { PodInterest, PodReading } from '../../../core/model/guard.ts';
 import type { Assignment } from '../../../runtime/kind-controller.ts';
 import type { Revision } from '../../../workloads/workload.ts';
@@ -9,7 +10,8 @@ import { StableList } from './stable-list.ts';
 export class PodReader {
   readonly #assignment: Assignment;
   readonly #feeds: PodFeeds;
-  #watch: (Subscriber & { feed?: PodFeed; restores: number }) | undefined;
+  #watch: { subscriber: Subscriber; feed: PodFeed; restores: number } | undefined;
+  #isNew = true;
   #list: StableList | undefined;
 
   constructor(assignment: Assignment, feeds: PodFeeds) {
@@ -22,40 +24,49 @@ export class PodReader {
     const { restores } = this.#assignment.dependencies.cache;
     if (!this.#watch || this.#watch.restores === restores) return;
     this.#watch.restores = restores;
-    this.#watch.feed?.relist();
+    this.#watch.feed.relist();
   }
 
   read({ hash, object }: Revision): PodReading {
     const watch = this.#watch;
     if (!object) return { pods: [] };
     if (this.#list?.hash === hash) return this.#list.read(object.metadata.uid);
-    if (!watch?.feed || !watch.hashes.includes(hash)) return { pods: undefined };
+    if (!watch?.subscriber.hashes.includes(hash)) return { pods: undefined };
     return watch.feed.read(object.metadata.uid);
   }
 
   follow(interest: PodInterest | undefined): void {
-    const { ref, wake, dependencies } = this.#assignment;
-    if (interest?.mode === 'list') {
-      if (this.#list?.hash !== interest.hash) this.stop();
-      this.#list ??= new StableList(this.#assignment, interest);
-      this.#list.follow(interest);
-    } else if (interest?.hashes.join() !== this.#watch?.hashes.join() || !interest) {
-      this.stop();
-      if (!interest) return;
-      this.#watch = { hashes: interest.hashes, wake, restores: dependencies.cache.restores };
-      this.#watch.feed = this.#feeds.join(ref.namespace, this.#watch);
-      // A shared watch has its pods already.
-      if (this.#watch.feed.subscribers.size > 1) wake();
-    }
+    if (interest?.mode === 'watch') this.#followUpdate(interest.hashes);
+    else if (interest) this.#followStable(interest);
+    else this.stop();
+    this.#isNew = false;
   }
 
-  /** Whether the API server knows of an exit in this revision that the watch lacks. If so, a pass follows when it has caught up. */
+  #followUpdate(hashes: readonly string[]): void {
+    if (isDeepStrictEqual(hashes, this.#watch?.subscriber.hashes)) return;
+    const { ref, wake, dependencies } = this.#assignment;
+    const subscriber = { hashes, wake };
+    this.stop();
+    const feed = this.#feeds.join(ref.namespace, subscriber);
+    this.#watch = { subscriber, feed, restores: dependencies.cache.restores };
+    // A shared watch may have its pods already.
+    if (feed.subscribers.size > 1) wake();
+  }
+
+  #followStable(interest: Extract<PodInterest, { mode: 'list' }>): void {
+    if (this.#list?.hash !== interest.hash) this.stop();
+    // A stable that is short of pods as the controller starts may have lost them while none ran.
+    this.#list ??= new StableList(this.#assignment, interest, this.#isNew ? interest.size : interest.ready);
+    this.#list.follow(interest);
+  }
+
+  /** Whether the API server knows of an exit in this revision that the watch lacks. */
   async isBehind(hash: string): Promise<boolean> {
-    return (await this.#watch?.feed?.isBehind([hash])) ?? false;
+    return (await this.#watch?.feed.isBehind([hash])) ?? false;
   }
 
   stop(): void {
-    if (this.#watch?.feed) this.#feeds.leave(this.#assignment.ref.namespace, this.#watch, this.#watch.feed);
+    if (this.#watch) this.#feeds.leave(this.#assignment.ref.namespace, this.#watch.subscriber, this.#watch.feed);
     this.#list?.stop();
     this.#watch = this.#list = undefined;
   }

@@ -2,26 +2,35 @@ import { controllerOf, type KubeObject } from '../../../api/objects.ts';
 import type { PodInterest, PodReading } from '../../../core/model/guard.ts';
 import type { Assignment } from '../../../runtime/kind-controller.ts';
 import { messageOf } from '../../../runtime/log.ts';
+import { backoffMs } from '../../../runtime/runtime.ts';
 import { healthIn, listPods } from './feed.ts';
 
 type Interest = Extract<PodInterest, { mode: 'list' }>;
 
 /** In an outage every Rollout loses pods at once, and each list draws on the budget that aborts need too. */
-const LEAST_INTERVAL_MS = 10_000;
+const [SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS] = [10_000, 300_000];
 
-/** Lists the pods of a stable at rest when it loses a ready one, and at each change for as long as it is in trouble. */
+/**
+ * Lists the pods of a stable at rest when it loses a ready one, and from then on until it is well. A pod that never gets ready
+ * again changes no count on its ReplicaSet, so only another list shows that it goes on crashing.
+ */
 export class StableList {
   readonly #assignment: Assignment;
   #interest: Interest;
   #pods: KubeObject[] | undefined;
-  #isWanted = false;
-  #isBusy = false;
-  #isStopped = false;
-  #cancelRest: (() => void) | undefined;
+  /** It has lost a ready pod, and has yet to get it back. */
+  #isShort = false;
+  #hasNews = false;
+  /** The lists in a row that followed no news. Each makes the next wait longer. */
+  #repeats = 0;
+  #listedAt = Number.NEGATIVE_INFINITY;
+  #state: 'idle' | 'listing' | 'stopped' = 'idle';
+  #cancelList: (() => void) | undefined;
 
-  constructor(assignment: Assignment, interest: Interest) {
+  /** `wasReady` is how many of its pods have been ready, as far as is known. */
+  constructor(assignment: Assignment, interest: Interest, wasReady: number) {
     this.#assignment = assignment;
-    this.#interest = { ...interest, isInTrouble: false };
+    this.#interest = { ...interest, ready: wasReady, isInTrouble: false };
   }
 
   get hash(): string {
@@ -29,42 +38,51 @@ export class StableList {
   }
 
   read(owner: string | undefined): PodReading {
-    return { pods: this.#pods?.filter((pod) => controllerOf(pod)?.uid === owner).map(healthIn) } as PodReading;
+    const pods = this.#pods?.filter((pod) => controllerOf(pod)?.uid === owner).map(healthIn);
+    return pods ? { pods } : { pods: undefined };
   }
 
   /** Called after each decision. */
   follow(interest: Interest): void {
     const { ready, size, isInTrouble } = interest;
     const last = this.#interest;
-    this.#interest = interest;
     const hasLostPod = ready < Math.min(last.ready, size);
-    const isNews = isInTrouble && (ready !== last.ready || (!last.isInTrouble && !this.#pods));
+    const hasChanged = ready !== last.ready || size !== last.size || !last.isInTrouble;
+    this.#interest = interest;
+    this.#isShort = hasLostPod || (this.#isShort && ready < size);
+    this.#hasNews ||= hasLostPod || (isInTrouble && hasChanged);
     if (!isInTrouble) this.#pods = undefined;
-    this.#isWanted ||= hasLostPod || isNews;
-    void this.#list();
+    this.#schedule();
   }
 
   stop(): void {
-    this.#isStopped = true;
-    this.#cancelRest?.();
+    this.#state = 'stopped';
+    this.#cancelList?.();
+  }
+
+  #schedule(): void {
+    const { clock, signal } = this.#assignment.dependencies.runtime;
+    this.#cancelList?.();
+    const isWanted = this.#hasNews || this.#isShort || this.#interest.isInTrouble;
+    if (this.#state !== 'idle' || !isWanted || signal.aborted) return;
+    const intervalMs = backoffMs(this.#hasNews ? 1 : this.#repeats + 1, SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS);
+    this.#cancelList = clock.after(Math.max(0, this.#listedAt + intervalMs - clock.now()), () => void this.#list());
   }
 
   async #list(): Promise<void> {
-    if (!this.#isWanted || this.#isBusy) return;
     const { dependencies, ref, key, wake } = this.#assignment;
     const { runtime } = dependencies;
-    [this.#isWanted, this.#isBusy] = [false, true];
+    this.#repeats = this.#hasNews ? 0 : this.#repeats + 1;
+    this.#hasNews = false;
+    this.#state = 'listing';
     try {
       this.#pods = await listPods(runtime, ref.namespace, [this.hash]);
       wake();
     } catch (error) {
       if (!runtime.signal.aborted) runtime.log.warn({ rollout: key, error: messageOf(error) }, 'cannot list its pods');
-      this.#isWanted ||= this.#interest.isInTrouble;
     }
-    if (this.#isStopped || runtime.signal.aborted) return;
-    this.#cancelRest = runtime.clock.after(LEAST_INTERVAL_MS, () => {
-      this.#isBusy = false;
-      void this.#list();
-    });
+    this.#listedAt = runtime.clock.now();
+    if (this.#state === 'listing') this.#state = 'idle';
+    this.#schedule();
   }
 }
