@@ -137,7 +137,7 @@ export class Committer {
   /** An earlier release's CRD drops what has been added since. That stops no write, since a retreat needs none of it. */
   #warnOfDropped(saved: KubeObject, { serin }: MergePatch): void {
     const kept = (saved as Rollout).status?.serin ?? {};
-    const [dropped] = Object.entries(serin ?? {}).find(([field, value]) => value !== null && !(field in kept)) ?? [];
+    const [dropped] = Object.entries(serin ?? {}).find(([field, value]) => value != null && !(field in kept)) ?? [];
     if (!dropped || this.#hasWarnedOfCrd) return;
     this.#hasWarnedOfCrd = true;
     this.#warn(saved, `the Rollout CRD drops status.serin.${dropped}, which is therefore forgotten; ${INSTALL_CRDS}`);

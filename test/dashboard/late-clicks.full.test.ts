@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { readAssets } from '../../src/dashboard/assets.ts';
 import { serve } from '../../src/dashboard/server.ts';
-import { abort, pause } from '../../src/operate/actions.ts';
+import { abort, pause, promoteFull } from '../../src/operate/actions.ts';
 import { ANALYSIS, Bench } from '../operate/bench.ts';
 import { launchBrowser, whyNoBrowser } from './browser.ts';
 import { dashboard } from './harness.ts';
@@ -60,7 +60,7 @@ describe.skipIf(whyNoBrowser)('a late click', { timeout: 120_000 }, () => {
       await bench.pass(60);
     };
     await sees('paused at step 2 of 6');
-    return { bench, sees, button, confirm, clickTwice };
+    return { bench, page, sees, button, confirm, clickTwice };
   }
 
   test('on "Promote fully" is refused if an analysis has aborted the update', async () => {
@@ -116,5 +116,26 @@ describe.skipIf(whyNoBrowser)('a late click', { timeout: 120_000 }, () => {
     await sees('Someone paused it');
     await clickTwice('Resume', 'paused at step 2 of 6');
     expect(bench.rollout).toMatchObject({ spec: { paused: false }, status: { currentStepIndex: 1 } });
+  });
+
+  test('on Promote fully does not accept a crash that has come since, whose cause the page then begins with', async () => {
+    const { bench, page, sees, button, confirm } = await open();
+    await button('Promote fully').click();
+    bench.crash('web:2');
+    await sees('Container "web" of revision 2 crashed once');
+    expect(await confirm('Promote fully')).toContain('its pods have crashed');
+    expect(await page.getByRole('region', { name: 'Why' }).innerText()).toMatch(/^Container "web"/);
+  });
+
+  test('on the way back from a crashing stable is not too late, and skips the steps', async () => {
+    const { bench, page, sees, button } = await open();
+    await bench.ship('web:crashing', 5);
+    await promoteFull(bench.cluster, bench.ref);
+    await bench.pass(40);
+    await sees('keeps crashing');
+    await button('Roll back now to revision 1').click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Roll back now' }).click();
+    await sees('revision 4 is stable');
+    expect(bench.rollout.spec.template.spec.containers[0].image).toBe('web:1');
   });
 });
