@@ -299,6 +299,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: [] },
     history: [{ type: 'update', afterMs: 0 }, { type: 'pod-crash', side: 'current', percent: 100, reason: 'Error', afterMs: 5000 }, { type: 'crash', forMs: 60_000, afterMs: 5000 }, { type: 'reboot', side: 'current', percent: 100, afterMs: 1000 }, { type: 'pod-crash', side: 'current', percent: 100, reason: 'Error', afterMs: 20_000 }],
   },
+  'the stable takes all its pods back at once while its route cannot be listed': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['openshift'] },
+    history: [{ type: 'update', afterMs: 1300 }, { type: 'crash-loop', side: 'both', reason: 'OOMKilled', runMs: 40_000, afterMs: 3866 }, { type: 'return-to-stable', afterMs: 6223, afterWrites: 5 }, { type: 'server-error', kinds: 'routers', forMs: 89_839, afterMs: 111 }, { type: 'etcd-snapshot', afterMs: 23_993, afterWrites: 4 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 1355 }],
+  },
+  'a stable in a crash loop is reported by a shard that is never restarted': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], checks: {}, shards: { count: 2, processes: 1 } },
+    history: [{ type: 'crash-loop', side: 'both', reason: 'Error', runMs: 10_000, afterMs: 1890 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -32,7 +32,12 @@ function retreatsAllAtOnce(state: ObservedState): boolean {
   const { limits, status, traffic } = state;
   if (!limits.routed || (isUpdating(status) && !status.abort)) return false;
   const isBroken = mayHaveFault(state) && traffic.splitters.some((each) => traffic.routes(each).splits.length === 0);
-  return isBroken || lacksOriginal(state) || !isUsable(state, 'stable');
+  // What cannot be listed is as good as missing, though the checker can see it.
+  const isUnread = status.conditions?.some(
+    ({ type, message = '' }) =>
+      type === 'ListFailed' && traffic.splitters.some((key) => message.includes(key.replace(/\/(.*)/, ' "$1"'))),
+  );
+  return isBroken || isUnread || lacksOriginal(state) || !isUsable(state, 'stable');
 }
 
 /** The status does not call the spec invalid for a route that has left it. */
