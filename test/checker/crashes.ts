@@ -22,6 +22,8 @@ export interface PodLife {
   hasBeenReady: boolean;
   /** By the node's clock. Undefined while it is not ready. */
   readySince: number | undefined;
+  /** When it last became ready or stopped being so. */
+  readyChangedAt: number;
   exits: Exit[];
 }
 
@@ -58,6 +60,7 @@ function lifeAfter(life: PodLife | undefined, { object: pod }: Version<Pod>): Po
     isGone: false,
     hasBeenReady: life?.hasBeenReady === true || ready !== undefined,
     readySince: ready && Date.parse(ready.lastTransitionTime ?? ''),
+    readyChangedAt: Date.parse(conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? ''),
     exits,
   };
 }

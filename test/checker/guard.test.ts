@@ -63,6 +63,7 @@ const promoted = (story: Crashes) => story.command({ pauseConditions: null });
 test.each<[name: string, rule: string, tell: (wrong: boolean) => Story]>([
   ['a step waits until a crashed pod has been up', '6 crash-ignored', (w) => crashed().wait(90).ready('v2').wait(by(w, 60, 59)).next()],
   ['so does the promotion', '6 crash-ignored', (w) => new Crashes().command({ currentStepIndex: 4 }).status({ message: 'nearly' }).wait(5).exit('v2').ready('v2').wait(by(w, 60, 59)).status({ stableRS: 'v2' })],
+  ['a probe that fails long after the crash does not bring it back', '6 crash-ignored', (w) => crashed().ready('v2').wait(by(w, 61, 59)).ready('v2', false).next()],
   ['upSeconds sets the wait', '6 crash-ignored', (w) => crashed({ upSeconds: by(w, 5, 6) }).ready('v2').wait(5).next()],
   ['a guard that is off holds nothing', '6 crash-ignored', (w) => crashed({ action: by(w, 'Off', 'Pause') }).next()],
   ['a reboot holds nothing', '6 crash-ignored', (w) => new Crashes().exit('v2', 1, by(w, 'Unknown', 'OOMKilled')).next()],

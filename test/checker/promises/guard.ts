@@ -76,7 +76,10 @@ function whyHeld({ version, before, pods }: Write): string | undefined {
   const candidate = servingIn(before.revision(status.currentPodHash), lives);
   const recovering = candidate.filter((pod) => {
     const last = pod.exits.at(-1);
-    return last?.cause === 'crash' && last.at > passedUntil && upFor(pod, now) < upMs;
+    if (last?.cause !== 'crash' || last.at <= passedUntil) return false;
+    // A status has only the last change of readiness, so a pod may have been up for long enough before a late one.
+    const isLate = pod.readyChangedAt - last.at > upMs + (pod.readySince === undefined ? 0 : LONGEST_RUN_IN_A_LOOP_MS);
+    return !isLate && upFor(pod, now) < upMs;
   });
   // A pod that has gone shows nothing, so its crash is known only if it was counted. That one came no earlier than this.
   const counted = seemingCrashesOf(status.currentPodHash, lives, startOf(before))[countIn(status) - 1];
