@@ -26,6 +26,7 @@ import { Webhook } from './webhook.ts';
 import type { World } from './world.ts';
 
 const TIMEOUT_MS = 10_000;
+const MOST_LISTS_AT_ONCE = 500;
 
 /** Beside the versions, what was delivered says under this key how many restores of etcd the controller could know of. */
 const RESTORES = 'restores';
@@ -66,6 +67,7 @@ export class Connection implements Cluster {
   readonly #machine: Machine | undefined;
   /** What lists and watches of every namespace have delivered. */
   #delivered: Delivered = {};
+  #lists = { at: 0, count: 0 };
   readonly #passes = new Map<string, Passes>();
 
   /** Watch events arrive by the timers of `hearing`. */
@@ -81,6 +83,7 @@ export class Connection implements Cluster {
 
   async list<T extends KubeObject>(kind: Kind, scope?: Scope): Promise<Listing<T>> {
     this.#refuse(kind);
+    if (!this.#noteList()) return new Promise(() => {});
     const listing = await this.#world.cluster.list<T>(kind, scope);
     // A list of one revision's pods only checks the guard's watch, or stands in for it at rest.
     if (scope?.selector?.matchExpressions?.[0]?.values?.length !== 1)
@@ -172,6 +175,15 @@ export class Connection implements Cluster {
     } finally {
       passes.decided.delete(write);
     }
+  }
+
+  /** Lists take no time here, so a controller that goes round in them would stop the clock, and the run would never end. */
+  #noteList(): boolean {
+    const at = this.#world.clock.now();
+    this.#lists = { at, count: at === this.#lists.at ? this.#lists.count + 1 : 1 };
+    if (this.#lists.count <= MOST_LISTS_AT_ONCE) return true;
+    this.#world.fail('promise 8: endless-lists', `more than ${MOST_LISTS_AT_ONCE} lists in one moment`);
+    return false;
   }
 
   #passesIn({ namespace }: Pick<Target, 'namespace'>): Passes {

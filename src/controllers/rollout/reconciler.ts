@@ -63,7 +63,8 @@ export class Reconciler {
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     const decision = withJournal(decided);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
-    if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf))) return { failed: true };
+    if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf, decision.pods)))
+      return { failed: true };
     const mustWait = this.#scalingTurn.mustWait(snapshot, decision, urgent);
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
     if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))

@@ -61,8 +61,12 @@ export class PodReader {
   }
 
   /** Whether the API server knows of an exit in this revision that the watch lacks. */
-  async isBehind(hash: string): Promise<boolean> {
-    return (await this.#watch?.feed.isBehind([hash])) ?? false;
+  async isBehind(hash: string, interest: PodInterest | undefined): Promise<boolean> {
+    if (this.#watch?.subscriber.hashes.includes(hash)) return this.#watch.feed.isBehind([hash]);
+    // A watch of other revisions would never catch up, so the right one begins though the decision is not saved.
+    if (interest?.mode !== 'watch') return false;
+    this.#followUpdate(interest.hashes);
+    return true;
   }
 
   stop(): void {
