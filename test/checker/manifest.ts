@@ -301,8 +301,15 @@ export function isRefused(status: Status | undefined): boolean {
   return isInvalid(status) && faults.some((fault) => !fault.includes('AnalysisTemplate'));
 }
 
-export function guardOf({ spec }: Rollout): { action: 'Abort' | 'Pause' | 'Off'; restarts: number; upMs: number } {
+/** The defaults stay in force while `spec.guard` is invalid. */
+export function guardOf({ spec }: Pick<Rollout, 'spec'>): {
+  action: 'Abort' | 'Pause' | 'Off';
+  restarts: number;
+  upMs: number;
+} {
   const { action = 'Abort', restarts = 3, upSeconds = 60 } = spec.guard ?? {};
+  const isValid = ['Abort', 'Pause', 'Off', false].includes(action) && restarts >= 1 && upSeconds >= 0;
+  if (!isValid) return guardOf({ spec: {} });
   return { action: action || 'Off', restarts, upMs: upSeconds * 1000 };
 }
 
