@@ -21,6 +21,8 @@ export class StableList {
   /** It has lost a ready pod, and has yet to get it back. */
   #isShort = false;
   #hasNews = false;
+  /** A list may arrive between a decision and its `follow`. */
+  #isRead = false;
   /** The lists in a row that followed no news. Each makes the next wait longer. */
   #repeats = 0;
   #listedAt = Number.NEGATIVE_INFINITY;
@@ -38,6 +40,7 @@ export class StableList {
   }
 
   read(owner: string | undefined): PodReading {
+    this.#isRead = true;
     const pods = this.#pods?.filter((pod) => controllerOf(pod)?.uid === owner).map(healthIn);
     return pods ? { pods } : { pods: undefined };
   }
@@ -51,7 +54,7 @@ export class StableList {
     this.#interest = interest;
     this.#isShort = hasLostPod || (this.#isShort && ready < size);
     this.#hasNews ||= hasLostPod || (isInTrouble && hasChanged);
-    if (!isInTrouble) this.#pods = undefined;
+    if (!isInTrouble && this.#isRead) this.#pods = undefined;
     this.#schedule();
   }
 
@@ -77,6 +80,7 @@ export class StableList {
     this.#state = 'listing';
     try {
       this.#pods = await listPods(runtime, ref.namespace, [this.hash]);
+      this.#isRead = false;
       wake();
     } catch (error) {
       if (!runtime.signal.aborted) runtime.log.warn({ rollout: key, error: messageOf(error) }, 'cannot list its pods');
