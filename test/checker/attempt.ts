@@ -6,10 +6,11 @@ import type { ObservedState } from './observed-state.ts';
 type Present = Version<Rollout> & { object: Rollout };
 
 /** The Rollout's versions since this revision became the candidate or was last retried, oldest first. */
-export function attemptOf({ version, status }: ObservedState): Present[] {
+export function attemptOf({ version, status }: ObservedState, reach?: 'across a lost status'): Present[] {
   const versions: Present[] = [];
   for (const each of backFrom(version)) {
     const { currentPodHash, abort } = each.object?.status ?? {};
+    if (reach && each.object && !currentPodHash) continue;
     if (currentPodHash !== status.currentPodHash || (each.records && abort)) break;
     versions.unshift(each as Present);
   }

@@ -307,6 +307,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], checks: {}, shards: { count: 2, processes: 1 } },
     history: [{ type: 'crash-loop', side: 'both', reason: 'Error', runMs: 10_000, afterMs: 1890 }],
   },
+  'a crash that the watch brings only after the status was lost still counts': {
+    setup: { replicas: 2, steps: [{ setWeight: 10 }, { pause: { duration: 20 } }], tuning: {}, routers: [] },
+    history: [{ type: 'update', afterMs: 7514 }, { type: 'dropped-watch', kinds: 'Pod', forMs: 25_863, afterMs: 1441 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'Error', afterMs: 1957 }, { type: 'lost-status', afterMs: 8290 }],
+  },
   'a fast rollback in the middle of an update watches the pods that it switches to': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: { autoPromotionEnabled: false }, checks: {} },
     history: [{ type: 'update', afterMs: 0 }, { type: 'pod-crash', side: 'stable', percent: 1, reason: 'Error', afterMs: 900 }, { type: 'promote-full', afterMs: 1000 }, { type: 'update', afterMs: 2118 }, { type: 'rollback', skip: 2, afterMs: 4571 }],

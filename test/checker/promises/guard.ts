@@ -43,7 +43,13 @@ function* abortIsExplained({ before: { status: was }, after: { status: is } }: W
 /** The earliest time by a node's clock at which a crash may have come in this attempt. */
 function startOf(state: ObservedState): number {
   const { clockAheadMs = 0, clockBehindMs = 0, toleranceMs } = state.settings;
-  return (attemptOf(state)[0]?.sentAt ?? state.now) - clockAheadMs - clockBehindMs - toleranceMs - 1000;
+  return (
+    (attemptOf(state, 'across a lost status')[0]?.sentAt ?? state.now) -
+    clockAheadMs -
+    clockBehindMs -
+    toleranceMs -
+    1000
+  );
 }
 
 /** Whether the candidate has truly had the crashes that the action takes, beyond those that a person has promoted it past. */
