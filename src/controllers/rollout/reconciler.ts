@@ -104,7 +104,6 @@ export class Reconciler {
   async #commitStatus(rollout: Rollout, decision: Decision): Promise<Outcome> {
     const { saved, failed, retryAfterMs } = await this.#committer.commitStatus(rollout, decision);
     if (saved) this.#journal.noteUnsent(rollout.status, decision);
-    if (saved) this.#pods.follow(decision.pods);
     return { postponed: true, failed, retryAfterMs, wakeAt: decision.wakeAt };
   }
 

@@ -1,5 +1,6 @@
 // The crash guard's terms. `core/guard` has its rules.
 
+import type { Labels } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { GuardRecord } from '../../api/schema/guard.ts';
 
@@ -85,9 +86,15 @@ export interface CrashLoop {
 
 /** Which pods the next passes need to see. */
 export type PodInterest =
-  | { mode: 'watch'; hashes: readonly string[] }
+  | ({ mode: 'watch' } & PodSelection)
   /** With no update under way, the stable's pods are only listed, and only on a sign of trouble. */
-  | { mode: 'list'; hash: string; size: number; ready: number; isInTrouble: boolean };
+  | ({ mode: 'list'; size: number; ready: number; isInTrouble: boolean } & PodSelection);
+
+export interface PodSelection {
+  hashes: readonly string[];
+  /** All of their pods have these. A hash alone may be that of other Rollouts' revisions too. */
+  labels: Labels;
+}
 
 /** What the guard makes of an update. */
 export interface Guard {

@@ -75,7 +75,7 @@ function decideReadable(snapshot: Snapshot): Decision {
     ].filter((chain) => chain.length > 0),
     questions: questions(state),
     stepCall: nextCall(state.checks.plugins, state.now),
-    pods: podInterestOf(state, status),
+    pods: podInterestOf(evaluation, status),
     confirmPodsOf: needsEveryCrash(evaluation) ? state.current.hash : undefined,
     wakeAt: wakeAt(evaluation),
     toConfirm: [...toConfirm, ...objectsToConfirm(state)],

@@ -1,18 +1,30 @@
+import { POD_HASH } from '../../api/labels.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { sizeAfter } from '../gate/pods.ts';
 import { conditionOf } from '../model/conditions.ts';
-import { guardSettingsOf, type PodInterest, STABLE_CRASHING } from '../model/guard.ts';
-import { isUpdating, type ObservedState } from '../model/state.ts';
+import { guardSettingsOf, type PodInterest, type PodSelection, STABLE_CRASHING } from '../model/guard.ts';
+import { isUpdating } from '../model/state.ts';
 import type { Evaluation } from '../report/decision.ts';
 
-/** A fleet has far more pods than revisions, so pods are watched during an update alone. */
-export function podInterestOf(state: ObservedState, { conditions }: RolloutStatus): PodInterest | undefined {
-  const { rollout, current, stable } = state;
+/** A fleet has far more pods than revisions, so pods are watched only in an update, from the candidate's first pod. */
+export function podInterestOf({ state, gate }: Evaluation, { conditions }: RolloutStatus): PodInterest | undefined {
+  const { rollout, current, stable, guard } = state;
   if (!guardSettingsOf(rollout)) return undefined;
-  if (isUpdating(state)) return { mode: 'watch', hashes: [stable.hash, current.hash] };
+  const hasPods = current.size + sizeAfter(gate.moves, current) > 0 || guard.record !== undefined;
+  if (isUpdating(state) && hasPods) return { mode: 'watch', ...selectionOf([stable, current]) };
   const isInTrouble =
     conditionOf(conditions, STABLE_CRASHING) !== undefined ||
     conditionOf(conditions, 'Progressing')?.reason === 'ProgressDeadlineExceeded';
-  return { mode: 'list', hash: stable.hash, size: stable.size, ready: stable.reported.ready, isInTrouble };
+  return { mode: 'list', ...selectionOf([stable]), size: stable.size, ready: stable.reported.ready, isInTrouble };
+}
+
+function selectionOf(revisions: Revision[]): PodSelection {
+  const [first = {}, ...others] = revisions.flatMap(({ selector }) => (selector ? [selector.matchLabels ?? {}] : []));
+  const shared = Object.entries(first).filter(
+    ([key, value]) => key !== POD_HASH && others.every((each) => each[key] === value),
+  );
+  return { hashes: revisions.map(({ hash }) => hash), labels: Object.fromEntries(shared) };
 }
 
 /** Neither a promotion nor blue-green's switch of all the traffic rests on a watch that may have missed a crash. */

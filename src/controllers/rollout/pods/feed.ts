@@ -3,14 +3,13 @@ import { POD_HASH } from '../../../api/labels.ts';
 import { controllerOf, type KubeObject, type LabelSelector, type Pod } from '../../../api/objects.ts';
 import { hasStatus } from '../../../cluster/port.ts';
 import { exitsOf, healthOf } from '../../../core/guard/health.ts';
-import type { PodHealth, PodReading } from '../../../core/model/guard.ts';
+import type { PodHealth, PodReading, PodSelection } from '../../../core/model/guard.ts';
 import { listKeepsFailing } from '../../../core/model/unread.ts';
 import { Informer } from '../../../runtime/informer.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { Store } from '../../../runtime/store.ts';
 
-export interface Subscriber {
-  hashes: readonly string[];
+export interface Subscriber extends PodSelection {
   wake(): void;
 }
 
@@ -28,15 +27,15 @@ export class PodFeed {
   #isListed = false;
   #failure: string | undefined;
 
-  /** Without `hashes`, it has the pods of every revision. */
-  constructor(runtime: Runtime, namespace: string, hashes?: readonly string[]) {
+  /** Without a selection, it has the pods of every revision. */
+  constructor(runtime: Runtime, namespace: string, selection?: PodSelection) {
     this.#runtime = runtime;
     this.#namespace = namespace;
     this.#store = new Store(
       (pod, before) => this.#changed(pod, before),
       (pod) => reduced(pod, runtime.clock.now(), this.#store.get(namespace, pod.metadata.name)),
     );
-    const scope = { namespace, selector: hashes && selectorOf(hashes) };
+    const scope = { namespace, selector: selection && selectorOf(selection) };
     const source = { kind: POD, scope, store: this.#store, onListed: (error: unknown) => this.#listed(error) };
     this.#informer = new Informer({ ...runtime, signal: this.#stopping.signal }, source);
     void this.#informer.run();
@@ -59,12 +58,12 @@ export class PodFeed {
    * Asks the API server whether any of these revisions' pods has had an exit that the watch lacks. If one has, or there is no
    * answer, the pods are unknown until they have been listed afresh.
    */
-  async isBehind(hashes: readonly string[]): Promise<boolean> {
+  async isBehind(selection: PodSelection): Promise<boolean> {
     const lacksExit = (pod: KubeObject): boolean => {
       const known = this.#store.get(this.#namespace, pod.metadata.name);
       return exitsIn(pod) > (known ? exitsIn(known) : 0);
     };
-    const listed = await listPods(this.#runtime, this.#namespace, hashes).catch(() => undefined);
+    const listed = await listPods(this.#runtime, this.#namespace, selection).catch(() => undefined);
     const isBehind = listed?.some(lacksExit) ?? true;
     if (isBehind) this.relist();
     return isBehind;
@@ -96,10 +95,10 @@ export class PodFeed {
 export async function listPods(
   { cluster, clock }: Runtime,
   namespace: string,
-  hashes: readonly string[],
+  selection: PodSelection,
 ): Promise<KubeObject[]> {
   return (
-    await cluster.list(POD, { namespace, selector: selectorOf(hashes), keep: (pod) => reduced(pod, clock.now()) })
+    await cluster.list(POD, { namespace, selector: selectorOf(selection), keep: (pod) => reduced(pod, clock.now()) })
   ).items;
 }
 
@@ -111,8 +110,8 @@ function exitsIn(pod: KubeObject): number {
   return exitsOf(healthIn(pod));
 }
 
-function selectorOf(hashes: readonly string[]): LabelSelector {
-  return { matchExpressions: [{ key: POD_HASH, operator: 'In', values: [...hashes] }] };
+function selectorOf({ hashes, labels }: PodSelection): LabelSelector {
+  return { matchLabels: labels, matchExpressions: [{ key: POD_HASH, operator: 'In', values: [...hashes] }] };
 }
 
 function reduced(pod: KubeObject, now: number, known?: KubeObject): KubeObject | undefined {

@@ -24,7 +24,7 @@ export class PodFeeds {
     const watches = this.#byNamespace.get(namespace) ?? { own: new Set(), shared: undefined };
     this.#byNamespace.set(namespace, watches);
     const isShared = watches.shared !== undefined || watches.own.size >= OWN_WATCHES;
-    const feed = watches.shared ?? new PodFeed(runtime, namespace, isShared ? undefined : subscriber.hashes);
+    const feed = watches.shared ?? new PodFeed(runtime, namespace, isShared ? undefined : subscriber);
     if (isShared) watches.shared = feed;
     else watches.own.add(feed);
     feed.subscribers.add(subscriber);

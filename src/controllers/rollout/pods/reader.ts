@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { PodInterest, PodReading } from '../../../core/model/guard.ts';
+import type { PodInterest, PodReading, PodSelection } from '../../../core/model/guard.ts';
 import type { Assignment } from '../../../runtime/kind-controller.ts';
 import type { Revision } from '../../../workloads/workload.ts';
 import type { PodFeed, Subscriber } from './feed.ts';
@@ -30,22 +30,23 @@ export class PodReader {
   read({ hash, object }: Revision): PodReading {
     const watch = this.#watch;
     if (!object) return { pods: [] };
-    if (this.#list?.hash === hash) return this.#list.read(object.metadata.uid);
+    if (this.#list?.has(hash)) return this.#list.read(object.metadata.uid);
     if (!watch?.subscriber.hashes.includes(hash)) return { pods: undefined };
     return watch.feed.read(object.metadata.uid);
   }
 
   follow(interest: PodInterest | undefined): void {
-    if (interest?.mode === 'watch') this.#followUpdate(interest.hashes);
+    if (interest?.mode === 'watch') this.#followUpdate(interest);
     else if (interest) this.#followStable(interest);
     else this.stop();
     this.#isNew = false;
   }
 
-  #followUpdate(hashes: readonly string[]): void {
-    if (isDeepStrictEqual(hashes, this.#watch?.subscriber.hashes)) return;
+  #followUpdate({ hashes, labels }: PodSelection): void {
+    const known = this.#watch?.subscriber;
+    if (isDeepStrictEqual([hashes, labels], [known?.hashes, known?.labels])) return;
     const { ref, wake, dependencies } = this.#assignment;
-    const subscriber = { hashes, wake };
+    const subscriber = { hashes, labels, wake };
     this.stop();
     const feed = this.#feeds.join(ref.namespace, subscriber);
     this.#watch = { subscriber, feed, restores: dependencies.cache.restores };
@@ -54,7 +55,7 @@ export class PodReader {
   }
 
   #followStable(interest: Extract<PodInterest, { mode: 'list' }>): void {
-    if (this.#list?.hash !== interest.hash) this.stop();
+    if (!this.#list?.has(interest.hashes[0])) this.stop();
     // A stable that is short of pods as the controller starts may have lost them while none ran.
     this.#list ??= new StableList(this.#assignment, interest, this.#isNew ? interest.size : interest.ready);
     this.#list.follow(interest);
@@ -62,10 +63,12 @@ export class PodReader {
 
   /** Whether the API server knows of an exit in this revision that the watch lacks. */
   async isBehind(hash: string, interest: PodInterest | undefined): Promise<boolean> {
-    if (this.#watch?.subscriber.hashes.includes(hash)) return this.#watch.feed.isBehind([hash]);
+    const watch = this.#watch;
+    if (watch?.subscriber.hashes.includes(hash))
+      return watch.feed.isBehind({ hashes: [hash], labels: watch.subscriber.labels });
     // A watch of other revisions would never catch up, so the right one begins though the decision is not saved.
     if (interest?.mode !== 'watch') return false;
-    this.#followUpdate(interest.hashes);
+    this.#followUpdate(interest);
     return true;
   }
 

@@ -35,8 +35,8 @@ export class StableList {
     this.#interest = { ...interest, ready: wasReady, isInTrouble: false };
   }
 
-  get hash(): string {
-    return this.#interest.hash;
+  has(hash: string | undefined): boolean {
+    return this.#interest.hashes[0] === hash;
   }
 
   read(owner: string | undefined): PodReading {
@@ -79,7 +79,7 @@ export class StableList {
     this.#hasNews = false;
     this.#state = 'listing';
     try {
-      this.#pods = await listPods(runtime, ref.namespace, [this.hash]);
+      this.#pods = await listPods(runtime, ref.namespace, this.#interest);
       this.#isRead = false;
       wake();
     } catch (error) {
