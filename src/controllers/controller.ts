@@ -121,7 +121,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
-    kindControllersOf(settings, plugins, new PodFeeds(runtime)).map((kindController) => [
+    kindControllersOf(settings, plugins, new PodFeeds(runtime, namespaces === undefined)).map((kindController) => [
       kindController.kind.kind,
       kindController,
     ]),

@@ -14,7 +14,8 @@ const templateOf = (app: string, image: string) => ({
   spec: { containers: [{ name: 'web', image }] },
 });
 
-async function fleet(size: number, pause: object = {}, spec = {}) {
+async function fleet(size: number, pause: object = {}, spec = {}, isSpread = false) {
+  const namespaceOf = (name: string) => (isSpread ? name : namespace);
   const cluster = new EmbeddedCluster({
     podFaults: (_, { spec }) => (spec?.containers?.[0].image === 'crashing' ? { crashesAfterMs: 12_000 } : undefined),
   });
@@ -66,11 +67,11 @@ async function fleet(size: number, pause: object = {}, spec = {}) {
     store.create(ROLLOUT, {
       apiVersion: ROLLOUT.apiVersion,
       kind: 'Rollout',
-      metadata: { name, namespace },
+      metadata: { name, namespace: namespaceOf(name) },
       spec: { ...own, ...spec },
     });
   }
-  const ref = (name = 'web-0') => ({ kind: ROLLOUT, namespace, name });
+  const ref = (name = 'web-0') => ({ kind: ROLLOUT, namespace: namespaceOf(name), name });
   const pass = (seconds: number) => clock.advance(seconds * 1000);
   start();
   await pass(3600);
@@ -134,6 +135,18 @@ test("a namespace's 40 updates take 17 watches, and each is guarded by itself", 
   expect(pods.watches).toBe(17);
   await pass(120);
   expect(names.filter((name) => status(name).abort)).toEqual(crashing);
+});
+
+test('updates that begin together in 40 namespaces take 6 watches, and each is guarded by itself', async () => {
+  const { pods, names, ship, pass, status } = await fleet(40, { duration: 30 }, {}, true);
+  const crashing = ['web-1', 'web-20', 'web-39'];
+  for (const name of names) ship(crashing.includes(name) ? 'crashing' : 'v2', name);
+  await pass(10);
+  expect(pods.watches).toBe(6);
+  await pass(120);
+  expect(names.filter((name) => status(name).phase !== 'Healthy')).toEqual(crashing);
+  expect(crashing.map((name) => status(name).abort)).toEqual([true, true, true]);
+  expect(pods.watches).toBe(0);
 });
 
 test('an update whose pods may not be read passes no step, says why, and can be aborted', async () => {

@@ -1,43 +1,49 @@
 import { POD } from '../../../api/kinds.ts';
 import { POD_HASH } from '../../../api/labels.ts';
-import { controllerOf, type KubeObject, type LabelSelector, type Pod } from '../../../api/objects.ts';
-import { hasStatus } from '../../../cluster/port.ts';
+import { controllerOf, type KubeObject, type Pod } from '../../../api/objects.ts';
+import { hasStatus, type Scope } from '../../../cluster/port.ts';
 import { exitsOf, healthOf } from '../../../core/guard/health.ts';
 import type { PodHealth, PodReading, PodSelection } from '../../../core/model/guard.ts';
 import { listKeepsFailing } from '../../../core/model/unread.ts';
 import { Informer } from '../../../runtime/informer.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { Store } from '../../../runtime/store.ts';
+import { selectorOf } from './selector.ts';
 
 export interface Subscriber extends PodSelection {
+  namespace: string;
   wake(): void;
 }
 
 /** Longer than an informer waits between tries, so that one broken connection is not reported. */
 const REPORT_AFTER_MS = 10_000;
 
-/** One watch of pods in a namespace, of which it keeps only their health. */
+/** One watch of pods, of which it keeps only their health. */
 export class PodFeed {
   readonly subscribers = new Set<Subscriber>();
   readonly #runtime: Runtime;
-  readonly #namespace: string;
   readonly #stopping = new AbortController();
   readonly #store: Store;
-  readonly #informer: Informer;
+  #informer: Informer | undefined;
   #isListed = false;
   #failure: string | undefined;
 
-  /** Without a selection, it has the pods of every revision. */
-  constructor(runtime: Runtime, namespace: string, selection?: PodSelection) {
+  constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#namespace = namespace;
     this.#store = new Store(
       (pod, before) => this.#changed(pod, before),
-      (pod) => reduced(pod, runtime.clock.now(), this.#store.get(namespace, pod.metadata.name)),
+      (pod) => reduced(pod, runtime.clock.now(), this.#known(pod)),
     );
-    const scope = { namespace, selector: selection && selectorOf(selection) };
+  }
+
+  get isListed(): boolean {
+    return this.#isListed;
+  }
+
+  /** By default it watches the revisions of those who have subscribed by now. */
+  start(scope: Scope = this.#scopeOfSubscribers()): void {
     const source = { kind: POD, scope, store: this.#store, onListed: (error: unknown) => this.#listed(error) };
-    this.#informer = new Informer({ ...runtime, signal: this.#stopping.signal }, source);
+    this.#informer = new Informer({ ...this.#runtime, signal: this.#stopping.signal }, source);
     void this.#informer.run();
   }
 
@@ -45,25 +51,23 @@ export class PodFeed {
     this.#stopping.abort();
   }
 
-  /** The pods of the object with this uid. */
-  read(owner: string | undefined): PodReading {
-    const since = this.#informer.interruptedSince;
-    if (this.#isListed && since === undefined)
-      return { pods: this.#store.ownedBy(this.#namespace, owner).map(healthIn) };
+  podsOf({ metadata: { namespace = '', uid } }: KubeObject): PodReading {
+    const since = this.#informer?.interruptedSince;
+    if (this.#isListed && since === undefined) return { pods: this.#store.ownedBy(namespace, uid).map(healthIn) };
     const isLasting = since !== undefined && this.#runtime.clock.now() - since >= REPORT_AFTER_MS;
     return { pods: undefined, cause: this.#failure ?? (isLasting ? listKeepsFailing(POD) : undefined) };
   }
 
   /**
-   * Asks the API server whether any of these revisions' pods has had an exit that the watch lacks. If one has, or there is no
-   * answer, the pods are unknown until they have been listed afresh.
+   * Asks the API server whether any of these pods has had an exit that the watch lacks. If one has, or there is no answer, the
+   * pods are unknown until they have been listed afresh.
    */
-  async isBehind(selection: PodSelection): Promise<boolean> {
+  async isBehind(namespace: string, selection: PodSelection): Promise<boolean> {
     const lacksExit = (pod: KubeObject): boolean => {
-      const known = this.#store.get(this.#namespace, pod.metadata.name);
+      const known = this.#known(pod);
       return exitsIn(pod) > (known ? exitsIn(known) : 0);
     };
-    const listed = await listPods(this.#runtime, this.#namespace, selection).catch(() => undefined);
+    const listed = await listPods(this.#runtime, namespace, selection).catch(() => undefined);
     const isBehind = listed?.some(lacksExit) ?? true;
     if (isBehind) this.relist();
     return isBehind;
@@ -71,7 +75,17 @@ export class PodFeed {
 
   relist(): void {
     this.#isListed = false;
-    this.#informer.relist(0);
+    this.#informer?.relist(0);
+  }
+
+  #scopeOfSubscribers(): Scope {
+    const all = [...this.subscribers];
+    const [namespace, ...others] = new Set(all.map((each) => each.namespace));
+    return { namespace: others.length > 0 ? undefined : namespace, selector: selectorOf(all) };
+  }
+
+  #known({ metadata: { namespace = '', name } }: KubeObject): KubeObject | undefined {
+    return this.#store.get(namespace, name);
   }
 
   #listed(error: unknown): void {
@@ -98,7 +112,7 @@ export async function listPods(
   selection: PodSelection,
 ): Promise<KubeObject[]> {
   return (
-    await cluster.list(POD, { namespace, selector: selectorOf(selection), keep: (pod) => reduced(pod, clock.now()) })
+    await cluster.list(POD, { namespace, selector: selectorOf([selection]), keep: (pod) => reduced(pod, clock.now()) })
   ).items;
 }
 
@@ -108,10 +122,6 @@ export function healthIn({ status }: KubeObject): PodHealth {
 
 function exitsIn(pod: KubeObject): number {
   return exitsOf(healthIn(pod));
-}
-
-function selectorOf({ hashes, labels }: PodSelection): LabelSelector {
-  return { matchLabels: labels, matchExpressions: [{ key: POD_HASH, operator: 'In', values: [...hashes] }] };
 }
 
 function reduced(pod: KubeObject, now: number, known?: KubeObject): KubeObject | undefined {

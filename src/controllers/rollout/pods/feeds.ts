@@ -1,48 +1,81 @@
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { PodFeed, type Subscriber } from './feed.ts';
 
-/** Each watch is a connection. A namespace's further updates share one more, which has the pods of all its Rollouts. */
-const OWN_WATCHES = 16;
+// Each watch is a connection, and a hundred of those add a tenth to the controller's memory. So crowds of updates share them.
 
-interface Watches {
-  own: Set<PodFeed>;
-  shared: PodFeed | undefined;
+/** A namespace's further updates share one watch, which has the pods of all its Rollouts. */
+const MOST_IN_NAMESPACE = 16;
+/** With updates in more namespaces than this, those that begin together share a watch of their revisions. */
+const MOST_NAMESPACES = 4;
+const GATHER_MS = 1000;
+/** Their hashes and labels must fit in a URL. */
+const MOST_TOGETHER = 32;
+
+interface Namespace {
+  updates: number;
+  whole?: PodFeed | undefined;
 }
 
 /** A controller's watches of pods, each of which lasts as long as an update needs it. */
 export class PodFeeds {
   readonly #runtime: Runtime;
-  readonly #byNamespace = new Map<string, Watches>();
+  readonly #maySpanNamespaces: boolean;
+  readonly #feeds = new Set<PodFeed>();
+  readonly #namespaces = new Map<string, Namespace>();
+  #gathering: PodFeed | undefined;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, maySpanNamespaces: boolean) {
     this.#runtime = runtime;
+    this.#maySpanNamespaces = maySpanNamespaces;
     runtime.signal.addEventListener('abort', () => this.#stopAll(), { once: true });
   }
 
-  join(namespace: string, subscriber: Subscriber): PodFeed {
-    const runtime = this.#runtime;
-    const watches = this.#byNamespace.get(namespace) ?? { own: new Set(), shared: undefined };
-    this.#byNamespace.set(namespace, watches);
-    const isShared = watches.shared !== undefined || watches.own.size >= OWN_WATCHES;
-    const feed = watches.shared ?? new PodFeed(runtime, namespace, isShared ? undefined : subscriber);
-    if (isShared) watches.shared = feed;
-    else watches.own.add(feed);
+  join(subscriber: Subscriber): PodFeed {
+    const namespace = this.#namespaces.get(subscriber.namespace) ?? { updates: 0 };
+    this.#namespaces.set(subscriber.namespace, namespace);
+    namespace.updates++;
+    if (!namespace.whole && namespace.updates > MOST_IN_NAMESPACE) {
+      namespace.whole = this.#open();
+      namespace.whole.start({ namespace: subscriber.namespace });
+    }
+    const isCrowded = this.#maySpanNamespaces && this.#namespaces.size > MOST_NAMESPACES;
+    const shared = namespace.whole ?? (isCrowded ? this.#gather() : undefined);
+    const feed = shared ?? this.#open();
     feed.subscribers.add(subscriber);
-    if (runtime.signal.aborted) feed.stop();
+    if (!shared) feed.start();
     return feed;
   }
 
-  leave(namespace: string, subscriber: Subscriber, feed: PodFeed): void {
-    const watches = this.#byNamespace.get(namespace);
+  leave(subscriber: Subscriber, feed: PodFeed): void {
+    const namespace = this.#namespaces.get(subscriber.namespace);
+    if (namespace && --namespace.updates === 0) this.#namespaces.delete(subscriber.namespace);
     feed.subscribers.delete(subscriber);
-    if (!watches || feed.subscribers.size > 0) return;
+    if (feed.subscribers.size > 0) return;
     feed.stop();
-    watches.own.delete(feed);
-    if (watches.shared === feed) watches.shared = undefined;
-    if (watches.own.size === 0 && !watches.shared) this.#byNamespace.delete(namespace);
+    this.#feeds.delete(feed);
+    if (namespace?.whole === feed) namespace.whole = undefined;
+    if (this.#gathering === feed) this.#gathering = undefined;
+  }
+
+  #open(): PodFeed {
+    const feed = new PodFeed(this.#runtime);
+    this.#feeds.add(feed);
+    if (this.#runtime.signal.aborted) feed.stop();
+    return feed;
+  }
+
+  #gather(): PodFeed {
+    if (this.#gathering && this.#gathering.subscribers.size < MOST_TOGETHER) return this.#gathering;
+    const feed = this.#open();
+    this.#gathering = feed;
+    this.#runtime.clock.after(GATHER_MS, () => {
+      if (this.#gathering === feed) this.#gathering = undefined;
+      feed.start();
+    });
+    return feed;
   }
 
   #stopAll(): void {
-    for (const { own, shared } of this.#byNamespace.values()) for (const feed of [...own, shared]) feed?.stop();
+    for (const feed of this.#feeds) feed.stop();
   }
 }

@@ -32,7 +32,7 @@ export class PodReader {
     if (!object) return { pods: [] };
     if (this.#list?.has(hash)) return this.#list.read(object.metadata.uid);
     if (!watch?.subscriber.hashes.includes(hash)) return { pods: undefined };
-    return watch.feed.read(object.metadata.uid);
+    return watch.feed.podsOf(object);
   }
 
   follow(interest: PodInterest | undefined): void {
@@ -46,12 +46,12 @@ export class PodReader {
     const known = this.#watch?.subscriber;
     if (isDeepStrictEqual([hashes, labels], [known?.hashes, known?.labels])) return;
     const { ref, wake, dependencies } = this.#assignment;
-    const subscriber = { hashes, labels, wake };
+    const subscriber = { namespace: ref.namespace, hashes, labels, wake };
     this.stop();
-    const feed = this.#feeds.join(ref.namespace, subscriber);
+    const feed = this.#feeds.join(subscriber);
     this.#watch = { subscriber, feed, restores: dependencies.cache.restores };
     // A shared watch may have its pods already.
-    if (feed.subscribers.size > 1) wake();
+    if (feed.isListed) wake();
   }
 
   #followStable(interest: Extract<PodInterest, { mode: 'list' }>): void {
@@ -65,7 +65,7 @@ export class PodReader {
   async isBehind(hash: string, interest: PodInterest | undefined): Promise<boolean> {
     const watch = this.#watch;
     if (watch?.subscriber.hashes.includes(hash))
-      return watch.feed.isBehind({ hashes: [hash], labels: watch.subscriber.labels });
+      return watch.feed.isBehind(watch.subscriber.namespace, { hashes: [hash], labels: watch.subscriber.labels });
     // A watch of other revisions would never catch up, so the right one begins though the decision is not saved.
     if (interest?.mode !== 'watch') return false;
     this.#followUpdate(interest);
@@ -73,7 +73,7 @@ export class PodReader {
   }
 
   stop(): void {
-    if (this.#watch) this.#feeds.leave(this.#assignment.ref.namespace, this.#watch.subscriber, this.#watch.feed);
+    if (this.#watch) this.#feeds.leave(this.#watch.subscriber, this.#watch.feed);
     this.#list?.stop();
     this.#watch = this.#list = undefined;
   }
