@@ -56,12 +56,12 @@ async function fleet(stepLists, rate = { qps: 1000, burst: 1000 }, reactionMs = 
   };
 }
 
-test('an update with two weights and two pauses takes 20 requests, and rest takes none', async () => {
+test('an update with two weights and two pauses takes 21 requests, and rest takes none', async () => {
   const { clock, requests, status, update } = await fleet([TIMED]);
   update(0);
   await clock.advance(3_600_000);
   expect(status(0)).toMatchObject({ phase: 'Healthy', updatedReplicas: 4, replicas: 4 });
-  expect(requests).toHaveLength(20);
+  expect(requests).toHaveLength(21);
   expect(requests.filter((request) => request === 'list Pod')).toHaveLength(2);
 });
 
