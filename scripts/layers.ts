@@ -19,6 +19,7 @@ export const LAYERS: readonly string[] = [
   'cluster',
   'core/rollout',
   'core/experiment',
+  'core/deployment',
   'core/deletion',
   'core/report',
   'core/planner',

@@ -14,6 +14,15 @@ crds: true
 # Add Rollouts' kinds to Kubernetes' own view, edit and admin roles.
 aggregateRoles: true
 
+# They keep Kubernetes from updating a Deployment that Serin releases in place. They are cluster-wide, and need Kubernetes 1.30.
+admissionPolicies:
+  # Default: true, unless Kubernetes is older, or `namespaces` is set and `crds` is false.
+  enabled: null
+  # Who Kubernetes' Deployment controller is, with and without an account of its own.
+  users:
+    - system:serviceaccount:kube-system:deployment-controller
+    - system:kube-controller-manager
+
 serviceAccount:
   # Such as the role that lets the controller ask AWS about load balancers.
   annotations: {}

@@ -60,6 +60,9 @@ spec:
             spec:
               type: object
               description: The pods to run, and how to update them.
+              x-kubernetes-validations:
+                - rule: "(has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.name) ? self.workloadRef.name : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.name) ? oldSelf.workloadRef.name : '')"
+                  message: workloadRef.mode, and the name of a workload in place, cannot be changed; run `serin eject`, and apply this again
               properties:
                 replicas:
                   description: "How many pods to run. Default: 1."
@@ -441,6 +444,11 @@ spec:
                     scaleDown:
                       description: "When to remove the workload's own pods: never, onsuccess or progressively."
                       type: string
+                    mode:
+                      description: With InPlace, the Rollout sizes a Deployment's own ReplicaSets, and has none itself. Serin only.
+                      type: string
+                      enum:
+                        - InPlace
                 strategy:
                   description: "How an update proceeds: one of canary and blueGreen."
                   type: object
@@ -1674,7 +1682,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, Crashing, StableCrashing or WorkloadRestored.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -2141,6 +2149,10 @@ spec:
                         stopped:
                           description: The deadline is not running, as during an analysis or experiment.
                           type: boolean
+                    replicas:
+                      description: In place, the Deployment's spec.replicas when last seen.
+                      type: integer
+                      format: int32
                     stableShrunk:
                       description: The stable revision gave up pods in this update, so it takes traffic back only as they return.
                       type: boolean
@@ -5710,9 +5722,10 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [clusteranalysistemplates]
     verbs: [get, list, watch]
+  # Only those that serin.dev/canary stands for are created and deleted.
   - apiGroups: [argoproj.io]
     resources: [rollouts]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [argoproj.io]
     resources: [rollouts/status]
     verbs: [patch]
@@ -5744,6 +5757,13 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, patch]
+  # Deployments in place: their status, and owning the ReplicaSets that Serin creates for them.
+  - apiGroups: [apps]
+    resources: [deployments/status]
+    verbs: [patch]
+  - apiGroups: [apps]
+    resources: [deployments/finalizers]
+    verbs: [update]
   - apiGroups: [""]
     resources: [podtemplates]
     verbs: [get, list, watch]
@@ -5935,3 +5955,143 @@ spec:
             httpGet: {path: /readyz, port: healthz}
             periodSeconds: 5
             timeoutSeconds: 4
+---
+# Keeps Kubernetes' Deployment controller from starting or moving an update that Serin releases in place. Like the next policy it
+# reads only the object itself, so nothing that is missing or broken can make it hold up another Deployment.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-replicasets
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [replicasets]
+        operations: [CREATE, UPDATE, DELETE]
+  matchConditions:
+    - name: deployment-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # A new ReplicaSet has the Deployment's annotations. Revision 1 is a first install, which has nothing to be compared with.
+    - expression: >-
+        request.operation != 'CREATE' ||
+        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1' ||
+        !(object.metadata.?annotations['serin.dev/canary'].hasValue() || object.metadata.?annotations['serin.dev/rollout'].hasValue())
+      message: Serin releases this Deployment in steps and creates the ReplicaSet itself, so this is expected; see `serin status deployment/NAME`
+    # While the stable has every pod it may follow the Deployment's replicas, so autoscalers work even when Serin is down.
+    - expression: >-
+        request.operation != 'UPDATE' ||
+        !oldObject.metadata.?labels['serin.dev/revision'].hasValue() ||
+        (object.spec.replicas == oldObject.spec.replicas &&
+        object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'] ==
+        oldObject.metadata.?annotations['deployment.kubernetes.io/desired-replicas']) ||
+        (oldObject.metadata.?labels['serin.dev/stable'].orValue('') == 'scalable' &&
+        object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'].orValue('') == string(object.spec.replicas))
+      message: Serin sizes this ReplicaSet
+    - expression: >-
+        request.operation != 'DELETE' || !oldObject.metadata.?labels['serin.dev/stable'].hasValue()
+      message: Serin needs the stable ReplicaSet to return to
+---
+# While an update is open or aborted, Kubernetes would report a pause as a timeout, so Serin writes the status.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-deployment-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [deployments/status]
+        operations: [UPDATE]
+  matchConditions:
+    - name: deployment-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # Kubernetes sets the Deployment's revision annotation through this subresource too, and may go on doing so.
+    - expression: >-
+        !oldObject.?status.?conditions.orValue([]).exists(each, each.type == 'serin.dev/Held') || object.status == oldObject.status
+      message: Serin writes this status while an update is open or aborted
+---
+# Kubernetes would stop every pod before it met the first policy, so this pair is refused when it is applied.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-recreate
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [deployments]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: annotated
+      expression: object.metadata.?annotations['serin.dev/canary'].hasValue()
+  validations:
+    - expression: >-
+        object.spec.strategy.type != 'Recreate' ||
+        (oldObject != null && oldObject.spec.strategy.type == 'Recreate' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
+      message: The strategy Recreate never runs two revisions at once, as serin.dev/canary must; use RollingUpdate, or remove the annotation
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-replicasets
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-replicasets
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-deployment-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-deployment-status
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-recreate
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-recreate
+  validationActions: [Deny]

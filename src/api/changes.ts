@@ -14,7 +14,7 @@ export interface RolloutEvent {
  */
 export type Change = { ref: Ref; event?: RolloutEvent | undefined } & (
   | { verb: 'create'; object: Readonly<KubeObject> }
-  | { verb: 'patch'; resourceVersion: string; patch: Readonly<MergePatch> }
+  | { verb: 'patch'; resourceVersion: string; patch: Readonly<MergePatch>; subresource?: 'status' }
   | { verb: 'delete' | 'evict'; resourceVersion: string }
 );
 

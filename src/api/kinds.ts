@@ -1,4 +1,4 @@
-import { POD_HASH } from './labels.ts';
+import { POD_HASH, TEMPLATE_HASH } from './labels.ts';
 import type { KubeObject } from './objects.ts';
 
 /** A type of object, with what is needed to address it on an API server. */
@@ -10,6 +10,8 @@ export interface Kind {
   otherVersions?: readonly string[];
   /** Serin cares only for objects with this label, and watches no others. */
   hasLabel?: string;
+  /** Only the objects that Serin releases in place are cached whole. */
+  inPlace?: true;
 }
 
 /** One object, which may or may not exist. */
@@ -39,6 +41,9 @@ export const REPLICA_SET: Kind = {
 };
 export const POD: Kind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', hasLabel: POD_HASH };
 export const DEPLOYMENT: Kind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' };
+export const IN_PLACE_DEPLOYMENT: Kind = { ...DEPLOYMENT, inPlace: true };
+export const DEPLOYMENT_REPLICA_SET: Kind = { ...REPLICA_SET, hasLabel: TEMPLATE_HASH, inPlace: true };
+export const DEPLOYMENT_POD: Kind = { ...POD, hasLabel: TEMPLATE_HASH };
 export const POD_TEMPLATE: Kind = { apiVersion: 'v1', kind: 'PodTemplate', plural: 'podtemplates' };
 /** The kinds that `workloadRef` can name. */
 export const WORKLOADS: readonly Kind[] = [DEPLOYMENT, { ...REPLICA_SET, hasLabel: undefined }, POD_TEMPLATE];

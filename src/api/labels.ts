@@ -42,5 +42,25 @@ export const OUTCOME = 'serin.dev/outcome';
 export const STABLE_REVISION = 'serin.dev/stable-revision';
 /** On a routed canary's Services and DestinationRule: its traffic settings, by which its routes are found once it is gone. */
 export const ROUTING_RECORD = 'serin.dev/routing';
-/** A finalizer on a Rollout that scales its workload down. It holds a deletion until the workload serves again. */
+/** A finalizer on a Rollout. It holds a deletion until a workload that was scaled down serves again, or one in place has retreated. */
 export const HAND_BACK = 'serin.dev/hand-back';
+
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+/** Kubernetes' own, on the ReplicaSets of a Deployment. */
+export const TEMPLATE_HASH = 'pod-template-hash';
+export const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
+export const DEPLOYMENT_DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
+export const DEPLOYMENT_MAX_REPLICAS = 'deployment.kubernetes.io/max-replicas';
+
+/** On a Deployment: the steps of its canary. On the Rollout that Serin makes for that: the text that it was made from. */
+export const CANARY = 'serin.dev/canary';
+/** On a Deployment and its ReplicaSets: the name of the Rollout that releases it in place. */
+export const RELEASED_BY = 'serin.dev/rollout';
+/** A label on each of those ReplicaSets: its number when it was last current. The policies hold a ReplicaSet that has it. */
+export const RECORDED_REVISION = 'serin.dev/revision';
+/** A label on the stable one: `scalable` while Kubernetes may give it the Deployment's replicas, and otherwise `held`. */
+export const STABLE = 'serin.dev/stable';
+/** A label on one that is in its scale-down delay: when that ends, in milliseconds since the epoch. */
+export const SCALE_DOWN_AT = 'serin.dev/scale-down-at';
+/** Never stored. The policies deny a dry run that has it, which shows that they are in force. */
+export const PROBE = 'serin.dev/probe';

@@ -63,6 +63,33 @@ export interface ReplicaSet extends KubeObject {
   };
 }
 
+export interface Deployment extends KubeObject {
+  spec: {
+    replicas?: number;
+    selector: LabelSelector;
+    template: PodTemplate;
+    strategy?: { type?: string; rollingUpdate?: { maxSurge?: number | string; maxUnavailable?: number | string } };
+    minReadySeconds?: number;
+    revisionHistoryLimit?: number;
+    progressDeadlineSeconds?: number;
+    paused?: boolean;
+  };
+  status?: {
+    observedGeneration?: number;
+    replicas?: number;
+    updatedReplicas?: number;
+    readyReplicas?: number;
+    availableReplicas?: number;
+    unavailableReplicas?: number;
+    conditions?: DeploymentCondition[];
+  };
+}
+
+export type DeploymentCondition = Record<
+  'type' | 'status' | 'reason' | 'message' | 'lastTransitionTime' | 'lastUpdateTime',
+  string
+>;
+
 export interface Pod extends KubeObject {
   status?: {
     phase?: string;

@@ -20,6 +20,10 @@ export const rolloutSpecSchema = z.object({
       kind: text("The workload's kind, such as Deployment."),
       name: text("The workload's name."),
       scaleDown: text("When to remove the workload's own pods: never, onsuccess or progressively."),
+      mode: z
+        .enum(['InPlace'])
+        .optional()
+        .describe("With InPlace, the Rollout sizes a Deployment's own ReplicaSets, and has none itself. Serin only."),
     })
     .optional()
     .describe('Takes the pod template from another workload, in place of template.'),
@@ -54,10 +58,23 @@ export const rolloutSpecSchema = z.object({
     .describe('How many old AnalysisRuns and Experiments to keep.'),
 });
 
+const inPlaceName = (spec: string): string =>
+  `(has(${spec}.workloadRef) && has(${spec}.workloadRef.mode) && has(${spec}.workloadRef.name) ? ${spec}.workloadRef.name : '')`;
+
+/** The revisions in its status would be another workload's, and those that it had would be left running. */
+const KEEPS_ITS_WORKLOAD = {
+  rule: `${inPlaceName('self')} == ${inPlaceName('oldSelf')}`,
+  message:
+    'workloadRef.mode, and the name of a workload in place, cannot be changed; run `serin eject`, and apply this again',
+};
+
 export const rolloutSchema = z
   .object({
     ...objectFields,
-    spec: rolloutSpecSchema.describe('The pods to run, and how to update them.'),
+    spec: rolloutSpecSchema.meta({
+      description: 'The pods to run, and how to update them.',
+      'x-kubernetes-validations': [KEEPS_ITS_WORKLOAD],
+    }),
     status: rolloutStatus.optional().describe('Where the Rollout stands.'),
   })
   .describe('Runs pods as a Deployment does, and moves traffic to each new version in controlled steps.');

@@ -25,13 +25,14 @@ export function intercept(cluster: Cluster, around: Interceptor): Cluster {
     get: (ref) => via('get', ref, (kind) => cluster.get({ ...ref, kind })),
     create: (kind, object) => via('create', refTo(kind, object), (served) => cluster.create(served, object)),
     patch: (ref, patch, part) => via('patch', ref, (kind) => cluster.patch({ ...ref, kind }, patch, part)),
+    dryRun: (ref, patch, part) => via('dryRun', ref, (kind) => cluster.dryRun({ ...ref, kind }, patch, part)),
     delete: (ref, given) => via('delete', ref, (kind) => cluster.delete({ ...ref, kind }, given)),
     evict: (ref, given) => via('evict', ref, (kind) => cluster.evict({ ...ref, kind }, given)),
   };
 }
 
 export function isWrite({ verb }: Call): boolean {
-  return verb !== 'get' && verb !== 'list' && verb !== 'watch';
+  return verb !== 'get' && verb !== 'list' && verb !== 'watch' && verb !== 'dryRun';
 }
 
 /** Asks for each API version among the keys by the name that the cluster serves it under. */

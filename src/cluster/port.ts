@@ -21,10 +21,12 @@ export interface Cluster {
   ): Promise<void>;
   /** The current object, or undefined when it or its kind does not exist. */
   get<T extends KubeObject>(ref: Ref): Promise<T | undefined>;
-  /** Rejects with 400, naming the field, a ReplicaSet or Job that has one that Kubernetes does not know. */
+  /** Rejects with 400, naming the field, a ReplicaSet, Job or Rollout that has one that Kubernetes does not know. */
   create<T extends KubeObject>(kind: Kind, object: T): Promise<T>;
   /** A `metadata.resourceVersion` in the patch is a precondition: 409 when the object has changed. */
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T>;
+  /** Has the API server admit or refuse a patch, and store nothing. */
+  dryRun(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<void>;
   /** What the object owns is deleted in the background. */
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void>;
   /**

@@ -1,7 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import type { RolloutEvent } from '../api/changes.ts';
-import { ANALYSIS_RUN, type Kind, REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../api/kinds.ts';
-import { INSTANCE_ID } from '../api/labels.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
+import {
+  ANALYSIS_RUN,
+  DEPLOYMENT,
+  IN_PLACE_DEPLOYMENT,
+  type Kind,
+  REPLICA_SET,
+  type Ref,
+  ROLLOUT,
+  refTo,
+  SERVICE,
+} from '../api/kinds.ts';
+import { INSTANCE_ID, POD_HASH, TEMPLATE_HASH } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { claimable } from '../core/observe/claims.ts';
 import type { Plugins } from '../plugins/plugins.ts';
@@ -21,6 +32,7 @@ import { Scheduler } from '../runtime/scheduler/scheduler.ts';
 import { EVERYTHING, type Share } from '../runtime/share.ts';
 import type { Sources } from './analysis/measurer.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
+import { Deployments, deploymentConcerned } from './deployment/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
 import type { StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
@@ -28,6 +40,7 @@ import { Unanswered, withAnswers } from './plugins/unanswered.ts';
 import { HandBack } from './rollout/hand-back.ts';
 import { PodFeeds } from './rollout/pods/feeds.ts';
 import { PodReader } from './rollout/pods/reader.ts';
+import { PolicyChecks } from './rollout/policies.ts';
 import { type Prober, Probes } from './rollout/probes.ts';
 import { Reconciler } from './rollout/reconciler.ts';
 import { Releaser } from './rollout/releaser.ts';
@@ -63,18 +76,22 @@ export interface ControllerSettings extends Runtime {
 }
 
 /** The kinds that the controller runs. */
-function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls, pods: PodFeeds): KindController[] {
+function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls, runtime: Runtime): KindController[] {
   const { probers = {}, namespace = 'default', analysisOnly } = settings;
   const providers = { ...settings.providers, plugin: plugins.metrics };
   if (analysisOnly) return [analysisRuns(providers, namespace)];
+  const feedsFor = (hashLabel: string): PodFeeds => new PodFeeds(runtime, settings.namespaces === undefined, hashLabel);
+  const [own, inPlace] = [feedsFor(POD_HASH), feedsFor(TEMPLATE_HASH)];
+  const policies = new PolicyChecks(runtime);
   return [
     {
       kind: ROLLOUT,
       reconcilerFor: (assignment) => {
-        const { dependencies, wake } = assignment;
+        const { ref, dependencies, wake } = assignment;
+        const pods = isInPlace(dependencies.cache.get(ref) as KubeObject) ? inPlace : own;
         const probes = new Probes(dependencies.runtime, probers, wake);
         const stepCalls = new StepCalls(dependencies, plugins, wake);
-        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods));
+        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods), policies);
       },
     },
     analysisRuns(providers, namespace),
@@ -121,13 +138,11 @@ export async function runController(settings: ControllerSettings): Promise<void>
     statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
-    kindControllersOf(settings, plugins, new PodFeeds(runtime, namespaces === undefined)).map((kindController) => [
-      kindController.kind.kind,
-      kindController,
-    ]),
+    kindControllersOf(settings, plugins, runtime).map((kindController) => [kindController.kind.kind, kindController]),
   );
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });
+  const deployments = new Deployments(dependencies, { share, isOurs });
   const { notifications, namespace = 'default' } = settings;
   const notifier = analysisOnly
     ? undefined
@@ -154,6 +169,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
     if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
+    const name = analysisOnly ? undefined : deploymentConcerned(kind, object, before);
+    if (name) queue.add(keyOf({ kind: DEPLOYMENT.kind, namespace: object.metadata.namespace, name }));
     wake(reads.inObject(kind, object));
   }
 
@@ -173,6 +190,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   function refOf(key: string): Ref {
     const { kind, namespace, name } = addressOf(key);
+    if (kind === DEPLOYMENT.kind) return { kind: IN_PLACE_DEPLOYMENT, namespace, name };
     return { kind: (kindControllers.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
   }
 
@@ -189,6 +207,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   async function attempt(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
+    if (ref.kind === IN_PLACE_DEPLOYMENT) return deployments.pass(key, ref);
     const kindController = kindControllers.get(ref.kind.kind);
     return kindController ? (reconcilerOf(kindController, key, ref)?.pass(urgent) ?? {}) : releaser.pass(key, ref);
   }
@@ -209,7 +228,9 @@ export async function runController(settings: ControllerSettings): Promise<void>
     const uid = object?.metadata.uid;
     const known = assigned.get(key);
     const isWanted = object !== undefined && isOurs(object);
-    const isLeaving = kindController.kind === ROLLOUT && object?.metadata.deletionTimestamp !== undefined;
+    // In place there is nothing to hand back but a retreat, which is a usual pass's work.
+    const isLeaving =
+      kindController.kind === ROLLOUT && object?.metadata.deletionTimestamp !== undefined && !isInPlace(object);
     if (isWanted && known && known.uid === uid && known.isLeaving === isLeaving) return known.reconciler;
     known?.reconciler.stop?.();
     assigned.delete(key);
@@ -231,9 +252,10 @@ export async function runController(settings: ControllerSettings): Promise<void>
   observer?.started(inventory);
   for (const kind of essentials) cache.watch(kind);
   for (const { kind } of kindControllers.values()) cache.watch(kind);
-  // The releaser looks for DestinationRules whose Rollouts were deleted while no controller ran.
+  if (!analysisOnly) cache.watch(IN_PLACE_DEPLOYMENT);
+  // These look for claims and marks whose Rollouts were deleted while no controller ran.
   for (const each of analysisOnly ? [] : (namespaces ?? ['']))
-    queue.add(keyOf({ kind: DESTINATION_RULE.kind, namespace: each, name: '' }));
+    for (const { kind } of [DESTINATION_RULE, DEPLOYMENT]) queue.add(keyOf({ kind, namespace: each, name: '' }));
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();
   for (const { reconciler } of assigned.values()) reconciler.stop?.();

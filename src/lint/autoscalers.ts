@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { quoted } from '../api/checks/problems.ts';
 import { HORIZONTAL_POD_AUTOSCALER, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
-import { type Signal, signalsOf } from '../core/report/scale.ts';
+import { type Signal, signalsOf } from '../core/observe/autoscalers.ts';
 import { AUTOSCALERS, SCALED_OBJECT } from '../manifests/autoscalers.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';

@@ -1,7 +1,9 @@
 // Steps whose pods do not match their traffic, by the controller's own arithmetic.
+
+import { limitsOf } from '../api/limits.ts';
 import type { CanaryStep, CanaryStrategy } from '../api/rollout.ts';
 import { counted, percent } from '../api/words.ts';
-import { clamp, limitsOf, need, type Share } from '../core/model/limits.ts';
+import { clamp, need, type Share } from '../core/model/limits.ts';
 import { basicSplit, cappedSplit, type PodSplit, routedSplit, type Sizing } from '../core/model/pod-split.ts';
 import { settingsAt } from '../core/model/steps.ts';
 import { CANARY } from '../routers/checks.ts';

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { problem, quoted } from '../api/checks/problems.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
 import { describeRef, type Kind, kindKey, type Ref, ROLLOUT, refKey, refTo } from '../api/kinds.ts';
 import { TRAFFIC_STAMP } from '../api/labels.ts';
 import { isRecord } from '../api/merge-patch.ts';
@@ -144,6 +145,8 @@ function readFrom({ router, routing, objects, bound }: Context): Reading {
     const verdict = splitter.rejection === undefined ? {} : rejected(splitter.rejection);
     return { ...splitter, ...verdict, ...own(splitter.ref), withSplit: self.withSplit.bind(self) };
   });
+  if (found.selectors.length > 0 && isInPlace(routing.rollout))
+    throw new Error("it selects pods by itself, which cannot work in place, where their hash has Kubernetes' label");
   const selectors = found.selectors.map((selector, i) => {
     const { ref, object } = own(selector.ref);
     if (!object) throw new Error(`read returned ${describeRef(ref)} as a selector, but it does not exist`);

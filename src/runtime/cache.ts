@@ -1,9 +1,18 @@
-import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey, REPLICA_SET, type Ref, ROLLOUT } from '../api/kinds.ts';
+import {
+  CLUSTER_ANALYSIS_TEMPLATE,
+  DEPLOYMENT_REPLICA_SET,
+  type Kind,
+  kindKey,
+  REPLICA_SET,
+  type Ref,
+  ROLLOUT,
+} from '../api/kinds.ts';
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
 import { hasStatus, Restored } from '../cluster/port.ts';
 import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { listKeepsFailing } from '../core/model/unread.ts';
+import { outlineUnlessMarked } from '../workloads/deployment/marks.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
@@ -233,7 +242,7 @@ export class Cache {
   #start(kind: Kind, namespace: string | undefined): Entry {
     const store = new Store(
       (object, before) => this.#listener.changed(kind, object, before),
-      (object) => this.#share.keeps(kind, object),
+      (object) => this.#share.keeps(kind, kind.inPlace ? outlineUnlessMarked(object) : object),
     );
     let restores = this.#restores;
     const onListed = (error: unknown): void => {
@@ -271,7 +280,7 @@ export class Cache {
   }
 }
 
-const entryKey = memoise((kind: Kind) => `${kindKey(kind)}?${kind.hasLabel}`);
+const entryKey = memoise((kind: Kind) => `${kindKey(kind)}?${kind.hasLabel}&${kind.inPlace}`);
 
 function troubleOf(error: unknown): Entry['trouble'] {
   if (hasStatus(error, 404)) return 'missing';
@@ -279,5 +288,5 @@ function troubleOf(error: unknown): Entry['trouble'] {
 }
 
 function isEssential(kind: Kind): boolean {
-  return kind === ROLLOUT || kind === REPLICA_SET;
+  return kind === ROLLOUT || kind === REPLICA_SET || kind === DEPLOYMENT_REPLICA_SET;
 }

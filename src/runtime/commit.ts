@@ -148,7 +148,7 @@ export class Committer {
     const started = clock.now();
     for (const chain of chains) {
       // Pod metadata comes last, and can wait for the next pass. An abort cannot.
-      const isPodMetadata = chain.every(({ ref, verb }) => ref.kind === POD && verb === 'patch');
+      const isPodMetadata = chain.every(({ ref, verb }) => ref.kind.kind === POD.kind && verb === 'patch');
       if (isPodMetadata && clock.now() - started > PATIENCE_MS) {
         attempt.result.wrote = true;
         return;
@@ -198,14 +198,14 @@ export class Committer {
   #fail({ result }: Attempt, subject: KubeObject, { ref, verb }: Pick<Write, 'ref' | 'verb'>, error: unknown): boolean {
     result.failed = true;
     // A disruption budget's refusal asks for a wait too, but that is no reason to hold up an abort.
-    if (error instanceof ApiError && ref.kind !== POD)
+    if (error instanceof ApiError && ref.kind.kind !== POD.kind)
       result.retryAfterMs = Math.max(result.retryAfterMs, error.retryAfterMs ?? 0);
     // Conflicts are everyday, and so is a pod or an unwanted object that has gone. The watch is about to bring the cause.
     // A restore is logged once, by the cache.
     const isEveryday =
       hasStatus(error, 409) ||
       error instanceof Restored ||
-      (hasStatus(error, 404) && (ref.kind === POD || verb === 'delete'));
+      (hasStatus(error, 404) && (ref.kind.kind === POD.kind || verb === 'delete'));
     this.#dependencies.runtime.log[isEveryday ? 'debug' : 'warn'](
       { ...fieldFor(subject), object: describeRef(ref), error: messageOf(error) },
       'write failed',

@@ -33,7 +33,7 @@ export class Executor {
         return true;
       case 'patch': {
         const before = version ?? write.resourceVersion;
-        const answer = await this.#patch(ref, write.patch, before);
+        const answer = await this.#patch(ref, write.patch, before, write.subresource);
         readBack(write, answer);
         return versionOf(answer) !== before;
       }

@@ -1,7 +1,9 @@
 // A mutating webhook may change a write, and the API server then answers with success. Most such changes are somebody's good
 // right, as defaults are. So only the fields that decide where pods and requests are must come back as they were sent.
+
 import type { Change } from '../api/changes.ts';
-import { POD_HASH, TRAFFIC_STAMP } from '../api/labels.ts';
+import { NO_HASH } from '../api/in-place/rollout.ts';
+import { TRAFFIC_STAMP } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 
@@ -47,7 +49,7 @@ function amountsIn(value: unknown, isItem = false): unknown {
   const amounts = Object.entries(value)
     .map(([key, field]) => [
       key,
-      key === POD_HASH || (AMOUNT.test(key) && typeof field === 'number') ? field : amountsIn(field),
+      Object.hasOwn(NO_HASH, key) || (AMOUNT.test(key) && typeof field === 'number') ? field : amountsIn(field),
     ])
     .filter(([, field]) => field !== undefined);
   return amounts.length > 0 ? { ...(isItem && namesIn(value)), ...Object.fromEntries(amounts) } : undefined;

@@ -22,10 +22,13 @@ export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: K
     const obstacle = cache.obstacle(ref.kind, ref.namespace);
     if (obstacle) throw new UnusableObject(ref, `${what} cannot be read: ${obstacle}`);
   };
+  const owner = workload.ownerOf(rollout);
+  // A change to what the subject itself controls brings a pass in any case.
+  if (owner && owner !== rollout) reads.noteOwned(key, workload.kind, namespace, owner.metadata.uid);
   return {
     read,
     workload,
-    children: cache.store(workload.kind, namespace).ownedBy(namespace, rollout.metadata.uid),
+    children: owner ? cache.store(workload.kind, namespace).ownedBy(namespace, owner.metadata.uid) : [],
     canRead: (kind) => !cache.obstacle(kind, namespace),
     get(ref) {
       reads.noteObject(key, ref);

@@ -49,7 +49,8 @@ export class WriteFailures {
     // The first words for a failure stand, since a server that words each one anew would cost a status write every time.
     const isNew = !known || (failure.isRefused && !known.isRefused) || (failure.isFinal && !known.isFinal);
     // What refuses one pod refuses the others too, and one Warning says as much as fifty.
-    const isRepeat = ref.kind === POD && [...failures.values()].some((other) => other.ref.kind === POD);
+    const isRepeat =
+      ref.kind.kind === POD.kind && [...failures.values()].some((other) => other.ref.kind.kind === POD.kind);
     const version = this.#cache.get(ref)?.metadata.resourceVersion;
     failures.set(refKey(ref), { ...(isNew ? failure : known), ...(retry && { retry }), ref, version });
     return isNew && !isRepeat ? message : undefined;

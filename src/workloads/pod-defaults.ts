@@ -57,12 +57,19 @@ export function withoutDefault(
   parentKey: string,
 ): unknown {
   if (FREE_FORM.has(parentKey)) return value;
-  if (parentKey === 'limits' || parentKey === 'requests' || key === 'sizeLimit') return parseQuantity(value) ?? value;
+  const quantity = quantityIn(key, value, parentKey);
+  if (quantity !== undefined) return quantity;
   // The server fills in each of these two from the other.
   if (key === 'serviceAccount' || key === 'serviceAccountName') return undefined;
   if (key === 'containers') return { value, serviceAccount: parent.serviceAccountName || parent.serviceAccount || '' };
   const usual = key === 'imagePullPolicy' ? pullPolicy(parent.image) : DEFAULTS_WITHIN.get(`${parentKey}.${key}`);
   return isDeepStrictEqual(value, usual ?? DEFAULTS.get(key)) ? undefined : value;
+}
+
+/** One spelling for all those of the same amount. Undefined for any other field. */
+export function quantityIn(key: string, value: unknown, parentKey: string): unknown {
+  const isQuantity = parentKey === 'limits' || parentKey === 'requests' || key === 'sizeLimit';
+  return isQuantity ? (parseQuantity(value) ?? value) : undefined;
 }
 
 function pullPolicy(image: unknown): string {

@@ -2,7 +2,8 @@
 
 import { type Change, normalEvent, patchBetween } from '../api/changes.ts';
 import { parseRollout } from '../api/checks/validation.ts';
-import { describeRef, POD_TEMPLATE, type Ref, WORKLOADS } from '../api/kinds.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
+import { describeRef, IN_PLACE_DEPLOYMENT, POD_TEMPLATE, type Ref, WORKLOADS } from '../api/kinds.ts';
 import { HAND_BACK, REPLACED } from '../api/labels.ts';
 import type { KubeObject, LabelSelector, PodTemplate } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
@@ -20,8 +21,11 @@ export interface ReferencedWorkload {
   };
 }
 
-export function workloadRef({ spec, metadata }: Rollout): Ref | undefined {
-  const kind = WORKLOADS.find((candidate) => candidate.kind === spec.workloadRef?.kind);
+export function workloadRef(rollout: Rollout): Ref | undefined {
+  const { spec, metadata } = rollout;
+  const kind = isInPlace(rollout)
+    ? IN_PLACE_DEPLOYMENT
+    : WORKLOADS.find((candidate) => candidate.kind === spec.workloadRef?.kind);
   return kind && { kind, namespace: metadata.namespace ?? '', name: spec.workloadRef?.name ?? '' };
 }
 
@@ -59,15 +63,15 @@ export function generationOf(workload: ReferencedWorkload | undefined): string |
 
 /** Whether the Rollout scales its workload down, and so owes it pods. The Rollout need not be valid. */
 export function scalesWorkloadDown({ spec }: Partial<Rollout>): boolean {
-  const { kind, scaleDown } = spec?.workloadRef ?? {};
-  return kind !== POD_TEMPLATE.kind && Boolean(scaleDown) && scaleDown !== 'never';
+  const { kind, scaleDown, mode } = spec?.workloadRef ?? {};
+  return !mode && kind !== POD_TEMPLATE.kind && Boolean(scaleDown) && scaleDown !== 'never';
 }
 
 /**
  * `available` is 0 until Kubernetes has seen the latest spec. `replaced` is how many pods the workload has given up in a
  * migration that is not done.
  */
-export function podsOfReferenced({ object }: ReferencedWorkload): {
+export function podsOfReferenced({ ref, object }: ReferencedWorkload): {
   size: number;
   available: number;
   replaced: number;
@@ -75,8 +79,8 @@ export function podsOfReferenced({ object }: ReferencedWorkload): {
   const { metadata, spec, status } = object;
   const isSeen = (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
   return {
-    // A PodTemplate has no spec, and no pods.
-    size: spec ? (spec.replicas ?? 1) : 0,
+    // A PodTemplate has no spec and no pods, and in place there are none but the Rollout's.
+    size: spec && !ref.kind.inPlace ? (spec.replicas ?? 1) : 0,
     available: isSeen ? (status?.availableReplicas ?? 0) : 0,
     replaced: Math.max(0, Number.parseInt(metadata.annotations?.[REPLACED] ?? '', 10) || 0),
   };

@@ -6,7 +6,7 @@ import { memoise } from '../api/memoise.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { PodTemplate } from '../api/objects.ts';
 import { withoutAdditions } from './additions.ts';
-import { withoutDefault } from './pod-defaults.ts';
+import { quantityIn, withoutDefault } from './pod-defaults.ts';
 import type { Revision } from './workload.ts';
 
 /** Gives the value to keep for a field of `parent`, or undefined to drop it. */
@@ -24,6 +24,11 @@ export const templateDigest: (template: PodTemplate) => string = memoise((templa
 /** Equal for templates that differ only in what an API server fills in. Never stored. */
 export const normalisedTemplate: (template: PodTemplate) => string = memoise((template) =>
   JSON.stringify(canonical(template, '', withoutDefault)),
+);
+
+/** Equal for two templates from an API server that Kubernetes takes for the same. Never stored. */
+export const storedTemplate: (template: PodTemplate) => string = memoise((template) =>
+  JSON.stringify(canonical(template, '', (key, value, _, parentKey) => quantityIn(key, value, parentKey) ?? value)),
 );
 
 /** Whether the revision was made from this template, as far as that can be told without a digest. */

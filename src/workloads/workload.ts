@@ -51,6 +51,10 @@ export interface Revision extends PodGroup {
   isUnproven?: boolean;
   /** Which revision was the stable during that update. This outlives both the status and the stable's own object. */
   stableRecord?: StableRecord | undefined;
+  /** In place: it has the label by which the admission policies keep Kubernetes from sizing it. */
+  isHeld?: boolean;
+  /** In place: it is labelled as the stable, which Kubernetes may scale while no other revision has pods. */
+  stableAs?: 'scalable' | 'held' | undefined;
 }
 
 export interface Blueprint {
@@ -78,6 +82,7 @@ export interface Desired extends Scale {
   role: PodMetadata | undefined;
   /** It is the stable, and has been deleted. */
   isRecreated: boolean;
+  stableAs: Revision['stableAs'];
   /** Set for the current revision alone. */
   update?:
     | {
@@ -93,8 +98,11 @@ export interface Desired extends Scale {
 export interface Workload {
   /** The kind that has an object for each revision. */
   kind: Kind;
+  podKind: Kind;
   /** The label by which a Service selects the pods of one revision. */
   hashLabel: string;
+  /** What controls the revisions' objects, if it exists. */
+  ownerOf(rollout: KubeObject): KubeObject | undefined;
   /** The hash is empty if the object is no revision. */
   revisionOf(object: KubeObject): Revision;
   /** A revision that has no object. Its name follows from the hash, so two tries at creating it cannot make two. */

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { leastNeed, limitsOf, rest } from '../../src/core/model/limits.ts';
+import { limitsOf } from '../../src/api/limits.ts';
+import { leastNeed, rest } from '../../src/core/model/limits.ts';
 import { basicSplit, cappedSplit, routedSplit } from '../../src/core/model/pod-split.ts';
 
 const percent = (weight) => ({ weight, total: 100 });

@@ -28,6 +28,7 @@ export async function manifests(): Promise<Record<string, string>> {
   return {
     'chart/files/crds.yaml': file([crdsAsYaml()]),
     'cluster/install.yaml': file([crdsAsYaml(), ...cluster]),
+    'policies/install.yaml': file(cluster.filter((text) => /^kind: ValidatingAdmissionPolicy/m.test(text))),
     'namespaced/install.yaml': file(namespaced),
     'grant/install.yaml': file(grant),
   };

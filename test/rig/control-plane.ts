@@ -102,6 +102,8 @@ export class ControlPlane {
     this.#manager = this.#sandbox.spawn('kube-controller-manager', [
       await binary('kube-controller-manager'),
       `--kubeconfig=${this.kubeconfig('admin')}`,
+      // The admission policies know the Deployment controller by its account.
+      '--use-service-account-credentials',
       '--secure-port=0',
       '--leader-elect=false',
       // The stand-in kubelet sends no heartbeats.

@@ -21,9 +21,9 @@ function objectsIn(file: string, kinds: RegExp): any[] {
   return documentsIn(readFileSync(file, 'utf8')).flatMap((text) => (kinds.test(text) ? [parse(text)] : []));
 }
 
-/** Applies the account, roles and bindings of the cluster-wide installation. */
+/** Applies the account, roles, admission policies and bindings of the cluster-wide installation. */
 export async function grantRights(cluster: Api, file = deployed('cluster/install.yaml')): Promise<void> {
-  const rights = objectsIn(file, /^kind: (ServiceAccount|(Cluster)?Role(Binding)?)$/m);
+  const rights = objectsIn(file, /^kind: (ServiceAccount|((Cluster)?Role|ValidatingAdmissionPolicy)(Binding)?)$/m);
   await Promise.all(rights.map((object) => cluster.apply(object.metadata.namespace ?? '', object)));
 }
 

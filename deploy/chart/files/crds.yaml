@@ -60,6 +60,9 @@ spec:
             spec:
               type: object
               description: The pods to run, and how to update them.
+              x-kubernetes-validations:
+                - rule: "(has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.name) ? self.workloadRef.name : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.name) ? oldSelf.workloadRef.name : '')"
+                  message: workloadRef.mode, and the name of a workload in place, cannot be changed; run `serin eject`, and apply this again
               properties:
                 replicas:
                   description: "How many pods to run. Default: 1."
@@ -441,6 +444,11 @@ spec:
                     scaleDown:
                       description: "When to remove the workload's own pods: never, onsuccess or progressively."
                       type: string
+                    mode:
+                      description: With InPlace, the Rollout sizes a Deployment's own ReplicaSets, and has none itself. Serin only.
+                      type: string
+                      enum:
+                        - InPlace
                 strategy:
                   description: "How an update proceeds: one of canary and blueGreen."
                   type: object
@@ -1674,7 +1682,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, Crashing, StableCrashing or WorkloadRestored.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -2141,6 +2149,10 @@ spec:
                         stopped:
                           description: The deadline is not running, as during an analysis or experiment.
                           type: boolean
+                    replicas:
+                      description: In place, the Deployment's spec.replicas when last seen.
+                      type: integer
+                      format: int32
                     stableShrunk:
                       description: The stable revision gave up pods in this update, so it takes traffic back only as they return.
                       type: boolean

@@ -56,3 +56,25 @@ subjects:
     name: {{ $root.Release.Name }}
     namespace: {{ quote $root.Release.Namespace }}
 {{- end }}
+
+{{/* Puts a policy in force wherever the controller runs. Takes (list $ NAME). */}}
+{{- define "serin.policyBinding" -}}
+{{- $root := first . -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $root.Release.Name }}-{{ last . }}
+  labels:
+    {{- include "serin.labels" (list $root "controller") | nindent 4 }}
+spec:
+  policyName: {{ $root.Release.Name }}-{{ last . }}
+  validationActions: [Deny]
+  {{- with $root.Values.namespaces }}
+  matchResources:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values: {{ toJson . }}
+  {{- end }}
+{{- end }}

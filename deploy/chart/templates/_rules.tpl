@@ -1,8 +1,9 @@
 {{/* What the controller needs wherever it runs Rollouts. */}}
 {{- define "serin.rules" -}}
+# Only those that serin.dev/canary stands for are created and deleted.
 - apiGroups: [argoproj.io]
   resources: [rollouts]
-  verbs: [get, list, watch, patch]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [argoproj.io]
   resources: [rollouts/status]
   verbs: [patch]
@@ -34,6 +35,13 @@
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [get, list, watch, patch]
+# Deployments in place: their status, and owning the ReplicaSets that Serin creates for them.
+- apiGroups: [apps]
+  resources: [deployments/status]
+  verbs: [patch]
+- apiGroups: [apps]
+  resources: [deployments/finalizers]
+  verbs: [update]
 - apiGroups: [""]
   resources: [podtemplates]
   verbs: [get, list, watch]

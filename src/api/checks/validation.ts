@@ -6,6 +6,7 @@ import { checkAdditions } from './additions.ts';
 import { checkBlueGreen } from './blue-green.ts';
 import { checkCanary } from './canary.ts';
 import { checkGuard } from './guard.ts';
+import { checkInPlace } from './in-place.ts';
 import { checkPods } from './pods.ts';
 import { type Problems, problem, under } from './problems.ts';
 import { checkShape, nestsDeeperThan } from './shape.ts';
@@ -45,6 +46,7 @@ function checkSpec(spec: RolloutSpec): Problems {
   return [
     ...checkNumbers(spec),
     ...checkPods(spec),
+    ...checkInPlace(spec),
     ...under(['guard'], checkGuard(spec.guard)),
     ...under(['strategy'], [...checkStrategy(spec), ...checkAdditions(spec)]),
   ];

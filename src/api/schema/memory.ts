@@ -40,6 +40,7 @@ export const memorySchema = z
       })
       .optional()
       .describe('Present while the progress deadline runs.'),
+    replicas: z.int32().optional().describe("In place, the Deployment's spec.replicas when last seen."),
     stableShrunk: z
       .boolean()
       .optional()

@@ -6,7 +6,7 @@ export const rolloutCondition = z.object({
   type: z
     .string()
     .describe(
-      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, Crashing, StableCrashing or WorkloadRestored.',
+      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored.',
     ),
   status: z.string().describe('True, False or Unknown.'),
   reason: z.string().describe('The cause, as one word for programs.'),

@@ -43,7 +43,15 @@ export function admitPatch(ref: Ref, before: KubeObject, patch: MergePatch, subr
   const given: Partial<ObjectMeta> = isRecord(metadataPatch) ? metadataPatch : {};
   if (subresource && hasPlainStatus(ref.kind)) throw new ApiError(404, `${describeRef(ref)} has no status subresource`);
   checkPreconditions(ref, before, { resourceVersion: given.resourceVersion });
-  if (subresource) return patched(before, { status: statusPatch });
+  if (subresource) {
+    // A Deployment's annotations can be written this way too, and then begin no generation.
+    const metadata = patchedMetadata(
+      before.metadata,
+      ref.kind.kind === DEPLOYMENT.kind ? { annotations: given.annotations } : {},
+    );
+    const after = patched(before, { status: statusPatch });
+    return metadata === before.metadata ? after : { ...after, metadata };
+  }
   if (given.uid && given.uid !== before.metadata.uid) throw invalid(ref, 'metadata.uid: field is immutable');
 
   const body = patched(before, hasPlainStatus(ref.kind) ? { ...bodyPatch, status: statusPatch } : bodyPatch);

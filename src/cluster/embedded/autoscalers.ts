@@ -1,5 +1,5 @@
-import { HORIZONTAL_POD_AUTOSCALER, REPLICA_SET, ROLLOUT } from '../../api/kinds.ts';
-import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
+import { DEPLOYMENT, HORIZONTAL_POD_AUTOSCALER, REPLICA_SET, ROLLOUT } from '../../api/kinds.ts';
+import type { Deployment, KubeObject, LabelSelector, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import {
   type MetricTarget,
@@ -58,7 +58,7 @@ const DEFAULT_METRICS: MetricSpec[] = [
 ];
 
 /**
- * Runs the cluster's HorizontalPodAutoscalers that target Rollouts, until the returned function is called. Of
+ * Runs the cluster's HorizontalPodAutoscalers that target Rollouts or Deployments, until the returned function is called. Of
  * `behavior`, only the scale-down window is modelled. No status is written.
  */
 export function runAutoscalers(cluster: EmbeddedCluster, options: AutoscalerOptions): () => void {
@@ -85,31 +85,40 @@ interface Context {
 function sync(context: Context, history: Recommendation[]): void {
   const { store, clock } = context.cluster;
   const { scaleTargetRef: target, minReplicas = 1, maxReplicas } = context.autoscaler.spec;
-  const ref = { kind: ROLLOUT, namespace: context.autoscaler.metadata.namespace ?? '', name: target.name };
-  const rollout = target.kind === ROLLOUT.kind ? store.get<Rollout>(ref) : undefined;
-  const wanted = rollout?.spec.replicas ?? 1;
+  const kind = [ROLLOUT, DEPLOYMENT].find((each) => each.kind === target.kind);
+  const ref = kind && { kind, namespace: context.autoscaler.metadata.namespace ?? '', name: target.name };
+  const scaled = ref && store.get<Rollout | Deployment>(ref);
+  const wanted = scaled?.spec.replicas ?? 1;
   // Scaling a target to zero switches its autoscaler off.
-  if (!rollout || wanted === 0) return;
+  if (!ref || !scaled || wanted === 0) return;
   if (history.length === 0) history.push({ at: clock.now(), replicas: wanted });
 
   const bounded = (replicas: number): number => Math.min(Math.max(replicas, minReplicas), maxReplicas);
-  const proposal = bounded(wanted) === wanted ? propose(context, rollout, wanted) : undefined;
+  const proposal = bounded(wanted) === wanted ? propose(context, scaled, wanted) : undefined;
   const steadied = proposal === undefined ? wanted : stabilize(context, history, proposal);
   const replicas = bounded(Math.min(steadied, Math.max(2 * wanted, 4)));
   if (replicas !== wanted) store.patch(ref, { spec: { replicas } });
 }
 
 /** The most that any metric asks for. Undefined when a metric that cannot be read might have asked for more. */
-function propose(context: Context, rollout: Rollout, wanted: number): number | undefined {
-  if (!rollout.status?.selector) return undefined;
-  const selector = parseSelector(rollout.status.selector);
+function propose(context: Context, scaled: Rollout | Deployment, wanted: number): number | undefined {
+  const { selector, reported } = scaleOf(scaled);
+  if (!selector) return undefined;
   const selected = context.cluster.store
-    .list<ReplicaSet>(REPLICA_SET, { namespace: rollout.metadata.namespace })
+    .list<ReplicaSet>(REPLICA_SET, { namespace: scaled.metadata.namespace })
     .filter((replicaSet) => selectsPodsOf(selector, replicaSet));
-  const scale = { wanted, reported: rollout.status.HPAReplicas ?? 0 };
+  const scale = { wanted, reported };
   const asked = (context.autoscaler.spec.metrics ?? DEFAULT_METRICS).map((spec) => ask(context, spec, selected, scale));
   const most = Math.max(...asked.filter((replicas) => replicas !== undefined));
   return asked.includes(undefined) && most < wanted ? undefined : most;
+}
+
+/** What its scale subresource shows. */
+function scaleOf(scaled: Rollout | Deployment): { selector: LabelSelector | undefined; reported: number } {
+  if (scaled.kind === DEPLOYMENT.kind)
+    return { selector: scaled.spec.selector, reported: scaled.status?.replicas ?? 0 };
+  const { selector, HPAReplicas = 0 } = (scaled as Rollout).status ?? {};
+  return { selector: selector ? parseSelector(selector) : undefined, reported: HPAReplicas };
 }
 
 function ask(context: Context, spec: MetricSpec, selected: ReplicaSet[], scale: Scale): number | undefined {

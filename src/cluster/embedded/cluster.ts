@@ -1,4 +1,5 @@
-import { type Kind, kindKey, POD, type Ref } from '../../api/kinds.ts';
+import { DEPLOYMENT, describeRef, type Kind, kindKey, POD, REPLICA_SET, type Ref } from '../../api/kinds.ts';
+import { PROBE } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import {
@@ -10,9 +11,9 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from '../port.ts';
-import type { Preconditions } from './admission.ts';
+import { admitPatch, type Preconditions } from './admission.ts';
 import { VirtualClock } from './clock.ts';
-import { runDeployments } from './deployments.ts';
+import { Deployments } from './deployment-controller.ts';
 import { evict } from './evictions.ts';
 import { refuseUnknownFields } from './field-validation.ts';
 import { collectGarbage } from './garbage.ts';
@@ -47,6 +48,7 @@ export class EmbeddedCluster implements Cluster {
   /** The same objects, read and written synchronously. */
   readonly store: Store;
   readonly pods: ReplicaSets;
+  readonly deployments: Deployments;
   readonly watches: Watches;
   readonly #unserved = new Set<string>();
   readonly #showPods: boolean;
@@ -60,7 +62,7 @@ export class EmbeddedCluster implements Cluster {
     this.store = new Store(this.clock);
     this.pods = new ReplicaSets(this.store, this.clock, podStartup, options.podFaults ?? (() => undefined), reactionMs);
     this.watches = new Watches(this.store, this.clock, historyLimit);
-    runDeployments(this.store, this.clock, reactionMs);
+    this.deployments = new Deployments(this.store, this.clock, reactionMs);
     collectGarbage(this.store, this.clock, reactionMs);
   }
 
@@ -124,6 +126,15 @@ export class EmbeddedCluster implements Cluster {
 
   async patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
     return this.#storeOf(ref.kind).patch<T>(ref, patch, subresource);
+  }
+
+  async dryRun(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<void> {
+    const before = this.#storeOf(ref.kind).get(ref);
+    if (!before) throw new ApiError(404, `${describeRef(ref)} not found`);
+    const { annotations = {} } = admitPatch(ref, before, patch, subresource).metadata;
+    const isCovered = sameKind(ref.kind, subresource ? DEPLOYMENT : REPLICA_SET);
+    if (this.deployments.policies && isCovered && PROBE in annotations)
+      throw new ApiError(422, `This policy is in force, which is all that ${PROBE} asks`);
   }
 
   async delete(ref: Ref, preconditions?: Preconditions): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Experiment } from '../../api/experiment.ts';
+import { hashIn } from '../../api/in-place/rollout.ts';
 import {
   EVENT,
   EXPERIMENT,
@@ -25,6 +26,7 @@ import {
   type Routing,
   UnusableObject,
 } from '../../routers/router.ts';
+import { isMarked } from '../../workloads/deployment/marks.ts';
 import type { EmbeddedCluster } from './cluster.ts';
 import { selectsPodsOf } from './selectors.ts';
 import { type Change, sameKind } from './store.ts';
@@ -186,7 +188,8 @@ export class DataPlane {
     const endpoints: Endpoints = new Map();
     if (!selector) return endpoints;
     for (const replicaSet of this.#cluster.store.list<ReplicaSet>(REPLICA_SET, { namespace })) {
-      const hash = replicaSet.spec.template.metadata?.labels?.[POD_HASH] ?? '';
+      const { labels } = replicaSet.spec.template.metadata ?? {};
+      const hash = (isMarked(replicaSet) ? hashIn(labels) : labels?.[POD_HASH]) ?? '';
       const { ready } = this.#cluster.pods.count(replicaSet);
       if (ready > 0 && hash === (onlyHash ?? hash) && selectsPodsOf(selector, replicaSet))
         addTo(endpoints, hash, ready);

@@ -145,15 +145,12 @@ export class KubeCluster implements Cluster {
     });
   }
 
-  async patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
-    return this.#transport.json<T>({
-      operation: `patch ${subresource ? `the ${subresource} of ` : ''}${describe(ref)}`,
-      method: 'PATCH',
-      path: await this.#pathOf(ref, subresource),
-      query: AS_SERIN,
-      body: patch,
-      contentType: 'application/merge-patch+json',
-    });
+  patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
+    return this.#patch<T>(ref, patch, subresource, AS_SERIN);
+  }
+
+  async dryRun(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<void> {
+    await this.#patch(ref, patch, subresource, { ...AS_SERIN, dryRun: 'All' });
   }
 
   async delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
@@ -177,6 +174,22 @@ export class KubeCluster implements Cluster {
 
   close(): Promise<void> {
     return this.#transport.close();
+  }
+
+  async #patch<T>(
+    ref: Ref,
+    patch: MergePatch,
+    subresource: string | undefined,
+    query: Record<string, string>,
+  ): Promise<T> {
+    return this.#transport.json<T>({
+      operation: `patch ${subresource ? `the ${subresource} of ` : ''}${describe(ref)}`,
+      method: 'PATCH',
+      path: await this.#pathOf(ref, subresource),
+      query,
+      body: patch,
+      contentType: 'application/merge-patch+json',
+    });
   }
 
   /** A list of one name in one namespace costs etcd a single key, and has its revision whether or not that exists. */

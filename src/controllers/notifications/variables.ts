@@ -1,8 +1,10 @@
 import type { RolloutEvent } from '../../api/changes.ts';
-import { ANALYSIS_RUN, type Kind, POD_TEMPLATE, REPLICA_SET } from '../../api/kinds.ts';
+import { isInPlace } from '../../api/in-place/rollout.ts';
+import { ANALYSIS_RUN, type Kind, POD_TEMPLATE } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
-import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { workloadOf } from '../../core/observe/workload.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import type { Cache } from '../../runtime/cache.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
@@ -11,7 +13,7 @@ import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced
 export function areVariablesReady(cache: Cache, rollout: Rollout): boolean {
   const ref = rollout.spec && workloadRef(rollout);
   if (ref) cache.watch(ref.kind);
-  const kinds = [ANALYSIS_RUN, REPLICA_SET, ...(ref ? [ref.kind] : [])];
+  const kinds = [ANALYSIS_RUN, workloadOf(rollout, () => undefined).kind, ...(ref ? [ref.kind] : [])];
   return kinds.every((kind) => cache.isReady(kind, rollout.metadata.namespace ?? ''));
 }
 
@@ -25,11 +27,11 @@ export function variablesFrom(cache: Cache, rollout: Rollout, event: RolloutEven
   const isSameWorkload = !workload || workloadObservedGeneration === String(workload.metadata.generation ?? 0);
   if (isObserved(rollout) && isSameWorkload) return variables;
   // The spec has changed since this status was saved, and a message about the status must not name the newer images.
-  const then = (owned(REPLICA_SET) as ReplicaSet[]).find(
-    ({ metadata }) => metadata.labels?.[POD_HASH] === currentPodHash,
-  );
+  const { kind, ownerOf, revisionOf } = workloadOf(rollout, (each) => cache.get(each));
+  const revisions = cache.store(kind, namespace).ownedBy(namespace, ownerOf(rollout)?.metadata.uid).map(revisionOf);
+  const then = revisions.find(({ hash }) => hash === currentPodHash);
   if (!then) return variables;
-  const spec = { ...(variables.rollout as Rollout).spec, template: then.spec.template };
+  const spec = { ...(variables.rollout as Rollout).spec, template: then.template };
   return { ...variables, rollout: { ...variables.rollout, spec } };
 }
 
@@ -47,7 +49,8 @@ export function variablesOf(object: KubeObject, relatives: Relatives, event: Rol
   const { metadata, spec, status } = object as Rollout;
   const workload = relatives.workload as ReferencedWorkload['object'] | undefined;
   const template = workload?.kind === POD_TEMPLATE.kind ? workload.template : workload?.spec?.template;
-  const inherited = workload && { spec: { selector: workload.spec?.selector, ...spec, template } };
+  const { selector, replicas } = workload?.spec ?? {};
+  const inherited = workload && { spec: { selector, ...(isInPlace(object) && { replicas }), ...spec, template } };
   const isCurrent = ({ metadata: { labels, annotations } }: KubeObject): boolean =>
     labels?.[POD_HASH] === status?.currentPodHash && annotations?.[REVISION] === metadata.annotations?.[REVISION];
   const bornAt = (run: KubeObject): string => run.metadata.creationTimestamp ?? '';

@@ -2,7 +2,7 @@
 // has not. So the status, which is saved first and has a precondition too, lists each move with the version that it replaces.
 // Whoever decides next, this controller or another, can then tell a move that it has not seen, or that may still land.
 
-import { POD, REPLICA_SET, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { IN_PLACE_DEPLOYMENT, POD, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Memory } from '../../api/schema/memory.ts';
@@ -12,6 +12,7 @@ import type { Decision } from '../../core/report/decision.ts';
 import type { Cache } from '../../runtime/cache.ts';
 import type { Committed } from '../../runtime/commit.ts';
 import type { Executor } from '../../runtime/executor.ts';
+import type { View } from '../../runtime/view.ts';
 
 type Entry = NonNullable<Memory['journal']>[number];
 
@@ -73,7 +74,7 @@ export class Journal {
    * Settles every move that the cache does not show, on the Rollout's ReplicaSets and the objects that a pass has read.
    * True if there was one, in which case the pass must decide again.
    */
-  async catchUp(rollout: KubeObject, read: readonly Ref[], now: number): Promise<boolean> {
+  async catchUp(rollout: KubeObject, { workload, read }: View, now: number): Promise<boolean> {
     const entries = (rollout.status as RolloutStatus | undefined)?.serin?.journal ?? [];
     // A restore undoes fences, and gives the same versions out again.
     if (this.#restores !== this.#cache.restores) this.#knowledge.clear();
@@ -84,7 +85,7 @@ export class Journal {
     let found = false;
     for (const entry of entries) {
       const replicaSet = {
-        kind: REPLICA_SET,
+        kind: workload.kind,
         namespace: rollout.metadata.namespace ?? '',
         name: entry.object.split('/')[2] ?? '',
       };
@@ -119,9 +120,9 @@ export class Journal {
   }
 }
 
-/** No promise rests on the Rollout's annotations or on a pod's metadata. */
+/** No promise rests on the Rollout's annotations, a pod's metadata or a Deployment's status. */
 function isMove({ ref, verb }: Write): boolean {
-  return ref.kind !== ROLLOUT && (ref.kind !== POD || verb === 'evict');
+  return ref.kind !== ROLLOUT && ref.kind !== IN_PLACE_DEPLOYMENT && (ref.kind.kind !== POD.kind || verb === 'evict');
 }
 
 function entryFor(write: Write): Entry {

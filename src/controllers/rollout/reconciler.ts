@@ -5,7 +5,9 @@ import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { whileRetreating } from '../../core/deletion/report.ts';
 import type { Snapshot, ToConfirm } from '../../core/model/snapshot.ts';
+import { isInCharge } from '../../core/observe/claims.ts';
 import { kindsRead } from '../../core/observe/reads.ts';
+import { workloadOf } from '../../core/observe/workload.ts';
 import type { Decision } from '../../core/report/decision.ts';
 import { decide } from '../../core/rollout/decide.ts';
 import { Committer } from '../../runtime/commit.ts';
@@ -14,9 +16,9 @@ import { type Assignment, kindsAreReady } from '../../runtime/kind-controller.ts
 import type { Outcome } from '../../runtime/queue.ts';
 import { asksForPods } from '../../runtime/scheduler/priority.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
-import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { Journal, withJournal } from './journal.ts';
 import type { PodReader } from './pods/reader.ts';
+import type { PolicyChecks } from './policies.ts';
 import type { Probes } from './probes.ts';
 import { ScalingTurn } from './scaling-turn.ts';
 import type { StepCalls } from './step-calls.ts';
@@ -33,9 +35,13 @@ export class Reconciler {
   readonly #scalingTurn: ScalingTurn;
   readonly #committer: Committer;
   readonly #pods: PodReader;
+  readonly #policies: PolicyChecks;
+  readonly #wake: () => void;
 
-  constructor(assignment: Assignment, probes: Probes, stepCalls: StepCalls, pods: PodReader) {
-    const { key, ref, dependencies } = assignment;
+  constructor(assignment: Assignment, probes: Probes, stepCalls: StepCalls, pods: PodReader, policies: PolicyChecks) {
+    const { key, ref, dependencies, wake } = assignment;
+    this.#policies = policies;
+    this.#wake = wake;
     this.#scalingTurn = new ScalingTurn(assignment);
     this.#key = key;
     this.#ref = ref;
@@ -53,8 +59,8 @@ export class Reconciler {
     // A deletion must still be woken by what it waits for.
     if (!departure) reads.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
-    if (!rollout || (rollout.metadata.deletionTimestamp && !departure)) return {};
-    const workload = replicaSets;
+    if (!rollout || !isInCharge(rollout)) return {};
+    const workload = workloadOf(rollout, (ref) => cache.get(ref));
     if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, workload, options.plugins))) return {};
 
     this.#pods.distrustIfRestored();
@@ -62,12 +68,13 @@ export class Reconciler {
     const snapshot = this.#snapshot(rollout, view);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     const decision = withJournal(decided);
+    this.#followPolicies(decision.policyProbes);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
     if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf, decision.pods)))
       return { failed: true };
     const mustWait = this.#scalingTurn.mustWait(snapshot, decision, urgent);
     const writes = decision.chains.length > 0 || diff(rollout.status ?? {}, decision.status) !== undefined;
-    if (writes && (await this.#journal.catchUp(rollout, view.read, runtime.clock.now())))
+    if (writes && (await this.#journal.catchUp(rollout, view, runtime.clock.now())))
       return this.pass(urgent, departure);
     for (const question of decision.questions) {
       this.#probes.ask(question, cache.get(question.ref)?.metadata.resourceVersion);
@@ -83,7 +90,12 @@ export class Reconciler {
   stop(): void {
     this.#stepCalls.stop();
     this.#pods.stop();
+    this.#followPolicies(undefined);
     this.#scalingTurn.leave();
+  }
+
+  #followPolicies(probes: readonly Ref[] | undefined): void {
+    this.#policies.follow(this.#ref, probes, this.#wake);
   }
 
   async #commit(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
@@ -139,6 +151,7 @@ export class Reconciler {
       stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
       podsOf: (revision) => this.#pods.read(revision),
+      policies: this.#policies.in(this.#ref.namespace),
       stepReply: this.#stepCalls.reply,
       failure: this.#committer.failure,
       isRefused: (ref) => this.#committer.failureOf(ref)?.isRefused === true,

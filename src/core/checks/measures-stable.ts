@@ -2,6 +2,7 @@
 // it then judges the old pods, and their good health passes the new ones.
 import type { Metric } from '../../api/analysis.ts';
 import { problem, quoted } from '../../api/checks/problems.ts';
+import { limitsOf } from '../../api/limits.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
 import type { CanaryStrategy, ExperimentStep, Rollout, RolloutAnalysis } from '../../api/rollout.ts';
@@ -10,7 +11,6 @@ import { filled, literalValues } from '../analysis/arguments.ts';
 import { pickedBy, type Rule } from '../analysis/rules.ts';
 import { runSpecOf } from '../analysis/templates.ts';
 import type { CheckRequest } from '../model/checks.ts';
-import { limitsOf } from '../model/limits.ts';
 import { basicSplit, routedSplit } from '../model/pod-split.ts';
 import { settingsAt } from '../model/steps.ts';
 import { resolveArguments } from './arguments.ts';

@@ -4,7 +4,7 @@ import type { RunSpec } from '../../api/analysis.ts';
 import { checkExperiment } from '../../api/checks/experiment.ts';
 import { problem, quoted, under } from '../../api/checks/problems.ts';
 import type { ExperimentSpec, ExperimentTemplate } from '../../api/experiment.ts';
-import { POD_HASH } from '../../api/labels.ts';
+import { NO_HASH } from '../../api/in-place/rollout.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { ExperimentStep, Rollout, RolloutAnalysis } from '../../api/rollout.ts';
@@ -80,7 +80,7 @@ function experimentTemplate(
 ): ExperimentTemplate {
   const { name, specRef, metadata = {}, selector = rollout.spec.selector ?? {}, weight, service } = template;
   const own = applyPatch(specRef === 'stable' ? pods.stable : pods.canary, {
-    metadata: { labels: { [POD_HASH]: null } },
+    metadata: { labels: NO_HASH },
   });
   return {
     name,

@@ -5,6 +5,7 @@ import { EXPERIMENT, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
 import { FENCE, HAND_BACK, IN_TRAFFIC, MANAGED_BY, ROUTING_RECORD, TRAFFIC_STAMP } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { BACKENDS } from '../../routers/weights.ts';
+import { unmarkChanges } from '../../workloads/deployment/marks.ts';
 import { podsOfReferenced, scaleReferenced } from '../../workloads/referenced.ts';
 import { stampOf } from '../model/stamp.ts';
 import { claimable, hasHash, managerOf, subsetsOf } from '../observe/claims.ts';
@@ -53,6 +54,13 @@ export function changesOf(move: SingleMove): Change[] {
       return [deletionOf(refTo(SERVICE, move.service), move.service)];
     case 'remove-finalizer':
       return [finalizerChange(move.rollout, false)];
+    case 'release-deployment': {
+      // Under an annotation Kubernetes keeps copying it to a ReplicaSet, which is no mark of Serin's.
+      const marked = move.revisions.filter(({ isHeld }) => isHeld || !move.lacksPolicies);
+      return unmarkChanges(move.deployment, marked, move.event);
+    }
+    case 'delete-generated':
+      return [deletionOf(refTo(ROLLOUT, move.rollout), move.rollout)];
     case 'hand-back':
       return handBackChanges(move);
     case 'release-claim': {

@@ -1,10 +1,13 @@
 // The one way to a write. The promises themselves are in promises.ts.
 
 import type { Change } from '../../api/changes.ts';
-import { ANALYSIS_RUN, describeRef, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
+import { isGenerated } from '../../api/in-place/rollout.ts';
+import { ANALYSIS_RUN, DEPLOYMENT_REPLICA_SET, describeRef, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
 import { HAND_BACK, IN_TRAFFIC } from '../../api/labels.ts';
-import type { ObjectMeta } from '../../api/objects.ts';
+import { isRecord, type MergePatch } from '../../api/merge-patch.ts';
+import type { Deployment, KubeObject, ObjectMeta } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { deploymentChanges } from '../../workloads/deployment/marks.ts';
 import { JOB } from '../analysis/jobs.ts';
 import type { Refusal } from '../model/blockers.ts';
 import type { ObservedState } from '../model/state.ts';
@@ -69,6 +72,11 @@ export function podMetadataWrites(state: ObservedState): Write[] {
   return podMetadataChanges(state) as Write[];
 }
 
+/** So do the mark and the status of a Deployment in place. Without a status, it keeps the one that it has. */
+export function deploymentWrites(deployment: Deployment, rollout: KubeObject, status?: object): Write[] {
+  return deploymentChanges(deployment, rollout.metadata.name, status) as Write[];
+}
+
 /** For a change that moves neither pods nor traffic. It throws on any other, since that is a fault in the caller. */
 export function bookkeeping(change: Change): Write {
   if (!isBookkeeping(change))
@@ -79,8 +87,10 @@ export function bookkeeping(change: Change): Write {
 function isBookkeeping(change: Change): boolean {
   const is = ({ kind }: Kind): boolean => change.ref.kind.kind === kind;
   if (is(ANALYSIS_RUN) || is(JOB)) return true;
-  // An Experiment only asks for pods. The moves that follow pass the gate in its own passes.
-  if (change.verb !== 'patch') return change.verb === 'create' && is(EXPERIMENT);
+  // An Experiment only asks for pods, and so does a generated Rollout. The moves that follow pass the gate in their own passes.
+  if (change.verb !== 'patch') return change.verb === 'create' && (is(EXPERIMENT) || isGenerated(change.object));
+  if (is(ROLLOUT) && isUpkeep(change.patch)) return true;
+  if (change.ref.kind === DEPLOYMENT_REPLICA_SET) return hasOnly(change.patch, { metadata: ['annotations'] });
   const { metadata = {}, ...rest } = change.patch as { metadata?: Partial<ObjectMeta> };
   const { annotations = {}, finalizers = [HAND_BACK], ownerReferences = [{}] } = metadata;
   if (is(EXPERIMENT)) return annotations !== null && annotations[IN_TRAFFIC] !== null;
@@ -88,4 +98,14 @@ function isBookkeeping(change: Change): boolean {
   const isOnlyMetadata =
     Object.keys(rest).length === 0 && Object.keys(metadata).every((field) => allowed.includes(field));
   return isOnlyMetadata && finalizers?.includes(HAND_BACK) && ownerReferences?.length > 0;
+}
+
+function isUpkeep(patch: MergePatch): boolean {
+  return hasOnly(patch, { metadata: ['labels', 'annotations'], spec: ['strategy'] });
+}
+
+function hasOnly(patch: MergePatch, allowed: Record<string, string[]>): boolean {
+  return Object.entries(patch).every(
+    ([part, fields]) => isRecord(fields) && Object.keys(fields).every((field) => allowed[part]?.includes(field)),
+  );
 }

@@ -6,7 +6,7 @@ import type { RolloutEvent } from '../../api/changes.ts';
 import type { Experiment, ExperimentTemplate } from '../../api/experiment.ts';
 import type { Ref } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
-import type { KubeObject, Pod, Service } from '../../api/objects.ts';
+import type { Deployment, KubeObject, Pod, Service } from '../../api/objects.ts';
 import type { BackendName, Split } from '../../routers/router.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { PodGroup, Revision, Scale, Workload } from '../../workloads/workload.ts';
@@ -52,6 +52,8 @@ type ExperimentMove = { experiment: Experiment } & (
   | { kind: 'delete-experiment-service'; service: KubeObject }
 );
 
+type InPlace = { deployment: Deployment; revisions: readonly Revision[] };
+
 export type Move =
   | RolloutMove
   | ExperimentMove
@@ -64,7 +66,12 @@ export type Move =
       replicas: number;
       size: number;
     }
-  | { kind: 'remove-finalizer'; rollout: KubeObject }
+  /** A Rollout in place that can be run gives its state. */
+  | { kind: 'remove-finalizer'; rollout: KubeObject; state?: GateState }
+  /** Takes Serin's marks off a Deployment and its ReplicaSets, so that the policies hold nothing back. */
+  | ({ kind: 'release-deployment'; lacksPolicies?: boolean; event?: RolloutEvent } & InPlace)
+  /** Deletes the Rollout that an annotation stood for, perhaps in favour of one that somebody has written. */
+  | ({ kind: 'delete-generated'; rollout: KubeObject; written: KubeObject | undefined } & InPlace)
   | {
       kind: 'hand-back';
       state: HandBackState;

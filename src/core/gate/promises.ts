@@ -10,6 +10,7 @@ import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../worklo
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need, Refusal } from '../model/blockers.ts';
 import { isHeld } from '../model/holds.ts';
+import { deploymentOf, holdsTemplateBack, mustOutlastDeletion } from '../model/in-place.ts';
 import { podsThroughRestart, targetOf, wantedSize } from '../model/intent.ts';
 import { fewestAvailable, mostPods, need, sum } from '../model/limits.ts';
 import { otherBackend } from '../model/routing.ts';
@@ -280,6 +281,7 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
     case 'resize': {
       const { state, revision } = move;
       // After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count.
+      if (grows(move, earlier) && mayBeScaledByKubernetes(move)) return { reason: 'unheld' };
       if (grows(move, earlier))
         return (!revision.object || revision.reported.available > revision.size) && { reason: 'uncounted' };
       // Kubernetes would choose the pods to remove as if an evicted one were still there.
@@ -303,8 +305,24 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
   }
 }
 
-/** 10. No revision gets requests by a side door: through the referenced workload, or through a Service that loses its hash. */
+/** In place, Kubernetes could give the stable N pods beside another revision's, until the label that allows that has changed. */
+function mayBeScaledByKubernetes({ state, revision }: MoveOf<'resize'>): boolean {
+  const { stable } = state;
+  return (
+    deploymentOf(state) !== undefined &&
+    revision !== stable &&
+    stable.object !== undefined &&
+    stable.stableAs !== 'held'
+  );
+}
+
+/**
+ * 10. No revision gets requests by a side door: through the referenced workload, through a Service that loses its hash, or
+ * through a Deployment that Kubernetes gets back.
+ */
 function noPromotionWithoutEvidence(move: Move): Answer {
+  if (move.kind === 'release-deployment')
+    return !move.lacksPolicies && holdsTemplateBack(move.deployment, move.revisions) && { reason: 'unapproved' };
   // During an update the workload's template is the candidate's.
   if (move.kind === 'scale-referenced' && move.state.current !== move.state.stable)
     return move.size > podsOfReferenced(move.referenced).size && { reason: 'unapproved' };
@@ -325,8 +343,13 @@ function retreatIsPossible(move: Move): Answer {
     }
     case 'scale-referenced':
       return (!hasFinalizer(move.state.rollout) || yieldsToWorkload(move.state)) && { reason: 'retreat' };
-    case 'remove-finalizer':
-      return scalesWorkloadDown(move.rollout as Partial<Rollout>) && { reason: 'retreat' };
+    case 'remove-finalizer': {
+      const { rollout, state } = move;
+      const isNeeded = state ? mustOutlastDeletion(state, rollout) : scalesWorkloadDown(rollout as Partial<Rollout>);
+      return isNeeded && { reason: 'retreat' };
+    }
+    case 'delete-generated':
+      return !move.written && holdsTemplateBack(move.deployment, move.revisions) && { reason: 'retreat' };
     default:
       return false;
   }

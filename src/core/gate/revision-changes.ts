@@ -1,6 +1,7 @@
 // The changes to a Rollout, its revisions and their pods.
+
 import { type Change, deletionOf, patchBetween, patchOf } from '../../api/changes.ts';
-import { POD, ROLLOUT, refTo } from '../../api/kinds.ts';
+import { ROLLOUT, refTo } from '../../api/kinds.ts';
 import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -8,6 +9,7 @@ import { inRole, mapsOf } from '../../workloads/pod-metadata.ts';
 import { generationOf } from '../../workloads/referenced.ts';
 import type { Desired, Revision } from '../../workloads/workload.ts';
 import { isHeld } from '../model/holds.ts';
+import { deploymentOf, isStableAlone } from '../model/in-place.ts';
 import { targetOf } from '../model/intent.ts';
 import { roleMetadata } from '../model/selection.ts';
 import type { ObservedState } from '../model/state.ts';
@@ -19,18 +21,20 @@ import { sizeAfter } from './pods.ts';
 const MOST_PODS_IN_A_PASS = 50;
 
 /** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
-export function rolloutChanges({ current, limits, referenced, faults }: ObservedState, stored: Rollout): Change[] {
+export function rolloutChanges(state: ObservedState, stored: Rollout): Change[] {
+  const { current, limits, referenced, faults } = state;
+  const isInPlace = deploymentOf(state) !== undefined;
   if (faults.spec.length > 0) return [];
   const { annotations = {} } = stored.metadata;
   const wanted = {
     ...annotations,
     [REVISION]: String(current.number),
-    [WORKLOAD_GENERATION]: generationOf(referenced),
+    [WORKLOAD_GENERATION]: isInPlace ? undefined : generationOf(referenced),
   };
   const before = { metadata: { annotations }, spec: { replicas: stored.spec.replicas } };
   return patchBetween(refTo(ROLLOUT, stored), stored, before, {
     metadata: { annotations: wanted },
-    spec: { replicas: limits.replicas },
+    spec: { replicas: isInPlace ? undefined : limits.replicas },
   });
 }
 
@@ -50,7 +54,7 @@ export function revisionChanges(state: GateState, moves: readonly Move[]): Chang
   return [
     chained.flatMap(changesFor),
     ...revisions.filter((revision) => !chained.includes(revision)).map(changesFor),
-    movesOf(moves, 'evict').map(({ pod }) => deletionOf(refTo(POD, pod), pod, 'evict')),
+    movesOf(moves, 'evict').map(({ pod }) => deletionOf(refTo(workload.podKind, pod), pod, 'evict')),
   ];
 }
 
@@ -61,9 +65,13 @@ function desiredOf(state: GateState, revision: Revision, size: number): Desired 
   const starts =
     !isHeld(state, 'start') && revision.sizedFor === undefined && (revision === current || !revision.object);
   const { scaleDownAt } = targetOf(intent, revision);
+  const stableAs =
+    revision === stable && deploymentOf(state) ? (isStableAlone(state) ? 'scalable' : 'held') : undefined;
   return {
     size,
-    sizedFor: size !== revision.size || starts || isRecreated ? limits.replicas : undefined,
+    stableAs,
+    // Kubernetes takes any other number on a stable that it may scale for a change of N that it has yet to follow.
+    sizedFor: size !== revision.size || starts || isRecreated || stableAs === 'scalable' ? limits.replicas : undefined,
     scaleDownAt: size > 0 && Number.isFinite(scaleDownAt) ? scaleDownAt : undefined,
     role: roleMetadata(state, revision),
     isRecreated,
@@ -98,7 +106,7 @@ export function podMetadataChanges(state: ObservedState): Change[] {
     const role = roleMetadata(state, revision);
     for (const pod of revision.pods) {
       const metadata = diff(mapsOf(pod.metadata), mapsOf(inRole(pod.metadata, role, revision.addedMetadata)));
-      if (metadata) changes.push(patchOf(refTo(POD, pod), pod, { metadata }));
+      if (metadata) changes.push(patchOf(refTo(state.workload.podKind, pod), pod, { metadata }));
       if (changes.length === MOST_PODS_IN_A_PASS) return changes;
     }
   }

@@ -16,6 +16,7 @@ export type Refusal =
 export type PlainRefusal =
   | 'terminating'
   | 'uncounted'
+  | 'unheld'
   | 'unselected'
   | 'settling'
   | 'in-use'

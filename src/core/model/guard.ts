@@ -91,6 +91,7 @@ export type PodInterest =
   | ({ mode: 'list'; size: number; ready: number; isInTrouble: boolean } & PodSelection);
 
 export interface PodSelection {
+  hashLabel: string;
   hashes: readonly string[];
   /** All of their pods have these. A hash alone may be that of other Rollouts' revisions too. */
   labels: Labels;

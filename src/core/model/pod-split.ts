@@ -1,5 +1,7 @@
 // How many pods each side of a canary gets once a step has settled.
-import { clamp, type Limits, leastNeed, mostPods, need, rest, type Share } from './limits.ts';
+
+import type { Limits } from '../../api/limits.ts';
+import { clamp, leastNeed, mostPods, need, rest, type Share } from './limits.ts';
 
 export interface PodSplit {
   canary: number;

@@ -23,7 +23,7 @@ export interface Snapshot {
   rollout: KubeObject;
   /** What runs its pods. */
   workload: Workload;
-  /** The objects of the workload's kind that the Rollout controls. */
+  /** The objects of the workload's kind that are the Rollout's revisions. */
   children: readonly KubeObject[];
   /** Reading a kind that cannot be read throws UnusableObject. */
   canRead(kind: Kind): boolean;
@@ -37,6 +37,8 @@ export interface Snapshot {
   stampSeenAt(ref: Ref, stamp: { to: string; at: number }): number;
   /** The answer to a probe that an earlier Decision asked about the object as it still stands. */
   answer(ref: Ref): Answer | undefined;
+  /** As far as an earlier Decision has asked about them. Default: not known. */
+  policies?: Policies | undefined;
   /** What a step plugin said to the last call. */
   stepReply?: StepReply | undefined;
   /** Why a write failed, until one to its object succeeds. */
@@ -44,6 +46,9 @@ export interface Snapshot {
   /** Whether the last write to this object was turned down rather than lost. */
   isRefused(ref: Ref): boolean;
 }
+
+/** Whether the admission policies keep Kubernetes from updating a Deployment, or else why that is not known. */
+export type Policies = 'in-force' | 'missing' | { cause?: string };
 
 export interface WriteFailure {
   message: string;

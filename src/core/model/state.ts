@@ -1,3 +1,4 @@
+import type { Limits } from '../../api/limits.ts';
 import type { Pod } from '../../api/objects.ts';
 import type { Problem } from '../../api/problem.ts';
 import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout } from '../../api/rollout.ts';
@@ -7,7 +8,7 @@ import type { Revision, Workload } from '../../workloads/workload.ts';
 import type { Checks } from './checks.ts';
 import type { CrashLoop, Guard, PodReading } from './guard.ts';
 import type { Hold } from './holds.ts';
-import { fewestAvailable, type Limits, sum } from './limits.ts';
+import { fewestAvailable, sum } from './limits.ts';
 import type { StableSide } from './routing.ts';
 import { allSettled } from './shares.ts';
 import { deadlineMsOf, stepOfStage } from './strategy.ts';

@@ -1,10 +1,12 @@
 // A kind whose list keeps failing holds a Rollout up as a fault in its spec does, but it passes, and is no fault of its author's.
+
 import type { Kind } from '../../api/kinds.ts';
+import { POLICIES_MISSING } from './in-place.ts';
 
 export const LIST_FAILED = 'ListFailed';
 
 /** The conditions under which a Rollout's spec is marked as observed, though it may not have been acted on. */
-export const NOT_ACTED_ON: readonly string[] = ['InvalidSpec', LIST_FAILED];
+export const NOT_ACTED_ON: readonly string[] = ['InvalidSpec', LIST_FAILED, POLICIES_MISSING];
 
 const KEEPS_FAILING = "keeps failing; the controller's log says why";
 

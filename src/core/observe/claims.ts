@@ -1,7 +1,8 @@
 // A Rollout claims a Service or a DestinationRule by giving it a hash to select.
 
+import { hashIn, NO_HASH } from '../../api/in-place/rollout.ts';
 import { type Kind, SERVICE } from '../../api/kinds.ts';
-import { MANAGED_BY, POD_HASH } from '../../api/labels.ts';
+import { MANAGED_BY } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, Labels, Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -11,6 +12,7 @@ import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import { hasFinalizer } from '../../workloads/referenced.ts';
 import type { PodGroup } from '../../workloads/workload.ts';
 import type { Claim } from '../model/deletion.ts';
+import { lacksPolicies } from '../model/in-place.ts';
 import type { Installed } from '../model/plugins.ts';
 import { namesService } from '../model/routing.ts';
 import { stampOf } from '../model/stamp.ts';
@@ -33,7 +35,7 @@ export const CLAIMABLE: readonly Claimable[] = [
     kind: SERVICE,
     isNamedBy: namesService,
     selectors: (service) => [(service as Service).spec?.selector],
-    unhashed: () => ({ selector: { [POD_HASH]: null } }),
+    unhashed: () => ({ selector: NO_HASH }),
   },
   {
     kind: DESTINATION_RULE,
@@ -54,7 +56,7 @@ export function managerOf({ metadata }: KubeObject): string | undefined {
 
 /** The revisions that a Service or DestinationRule selects. */
 export function hashesOf(object: KubeObject): string[] {
-  return (claimable(object.kind)?.selectors(object) ?? []).flatMap((labels) => labels?.[POD_HASH] || []);
+  return (claimable(object.kind)?.selectors(object) ?? []).flatMap((labels) => hashIn(labels) || []);
 }
 
 export function hasHash(object: KubeObject): boolean {
@@ -72,7 +74,8 @@ export function isNamed(object: KubeObject, rollouts: readonly KubeObject[], ins
   const names = (rollout: KubeObject): boolean =>
     claimable(object.kind)?.isNamedBy(rollout as Rollout, object.metadata.name) ||
     (rollout.metadata.name === managerOf(object) && 'problems' in checkRollout(rollout, installed));
-  return rollouts.filter(isInCharge).some(names);
+  // Where Kubernetes replaces the pods by itself, a hash would soon select none.
+  return rollouts.filter((rollout) => isInCharge(rollout) && !lacksPolicies(rollout)).some(names);
 }
 
 /** Whether a revision that one of these objects selects has pods, whoever owns it. */

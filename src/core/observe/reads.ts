@@ -1,11 +1,12 @@
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
   ANALYSIS_TEMPLATE,
   CLUSTER_ANALYSIS_TEMPLATE,
   EXPERIMENT,
   HORIZONTAL_POD_AUTOSCALER,
+  IN_PLACE_DEPLOYMENT,
   type Kind,
-  POD,
   SERVICE,
   VERTICAL_POD_AUTOSCALER,
 } from '../../api/kinds.ts';
@@ -32,21 +33,27 @@ const STAND_IN: Model = {
 
 /** The kinds that `decide` may read for this Rollout, which must have been listed first. The Rollout need not be valid. */
 export function kindsRead(object: KubeObject, workload: Workload, installed = NO_PLUGINS): Kind[] {
-  const stored = object as Rollout;
+  const own = [workload.kind, ...(isInPlace(object) ? [IN_PLACE_DEPLOYMENT] : [])];
   const checked = checkRollout(object, installed);
-  const rollout = 'rollout' in checked ? checked.rollout : withoutFaults(stored, STAND_IN, installed);
-  if (!rollout) return [workload.kind];
+  const rollout = 'rollout' in checked ? checked.rollout : withoutFaults(onItsOwn(object), STAND_IN, installed);
+  if (!rollout) return own;
   const recorded = recordedStrategy(rollout);
   const former = recorded && withStrategy(rollout, recorded, installed);
-  return [workload.kind, ...kindsOf(rollout, installed), ...(former ? kindsOf(former, installed) : [])];
+  return [...own, ...[rollout, ...(former ? [former] : [])].flatMap((each) => kindsOf(each, workload, installed))];
 }
 
-function kindsOf(rollout: Rollout, installed: Installed): Kind[] {
+/** What is at fault only in place does not change the kinds either. */
+function onItsOwn(object: KubeObject): Rollout {
+  const rollout = object as Rollout;
+  return isInPlace(rollout) ? { ...rollout, spec: { ...rollout.spec, workloadRef: undefined } } : rollout;
+}
+
+function kindsOf(rollout: Rollout, { podKind }: Workload, installed: Installed): Kind[] {
   const { services, workload, routers } = referencesOf(rollout, installed.routers);
   const isRouted = rollout.spec.strategy?.canary?.trafficRouting !== undefined;
   return [
     ...(services.length > 0 ? [SERVICE] : []),
-    ...(readsPods(rollout) ? [POD] : []),
+    ...(readsPods(rollout) ? [podKind] : []),
     ...(hasChecks(rollout) ? [ANALYSIS_RUN, EXPERIMENT, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, SERVICE] : []),
     ...(workload ? [workload.kind] : []),
     ...routers.flatMap(({ objects, lists }) => [...objects, ...lists].map(({ kind }) => kind)),

@@ -1,10 +1,12 @@
 // A Rollout that is restored from a backup, or created again over its old ReplicaSets, has no status. That must not read as a
 // first deploy, which would make the stable of whatever template it has, however that template had fared.
 
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import { SERVICE } from '../../api/kinds.ts';
 import type { Service } from '../../api/objects.ts';
 import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { timestamp, timestampInSeconds } from '../../api/time.ts';
+import { areRunByKubernetes, labelledStable } from '../../workloads/deployment/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { type StableSide, serviceRef, servicesOf } from '../model/routing.ts';
 import type { Snapshot } from '../model/snapshot.ts';
@@ -20,14 +22,15 @@ export interface Recovery {
 
 /** Undefined if the status has the roles, or there is no revision to have one. */
 export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefined {
-  if (rollout.status?.stableRS) return undefined;
+  const inPlace = isInPlace(rollout);
+  if (rollout.status?.stableRS && !inPlace) return undefined;
   const revisions = existingRevisions(snapshot);
   const newest = newestOf(revisions);
-  if (!newest) return undefined;
-  const recorded = stableOnRecord(revisions);
-  const [stableRS, evidence] = recorded
-    ? [recorded, `as ${newest.ref.kind.kind} ${newest.ref.name} records`]
-    : likelyStable(snapshot, rollout, revisions, newest);
+  const isAdoption = inPlace && areRunByKubernetes(revisions);
+  if (!newest || (rollout.status?.stableRS && !isAdoption)) return undefined;
+  const [stableRS, evidence] =
+    (isAdoption ? undefined : recordedStable(revisions, newest)) ??
+    (inPlace ? deploymentsStable(revisions, newest) : likelyStable(snapshot, rollout, revisions, newest));
   const wasAborted = stableRS !== newest.hash && newest.outcome === 'Aborted';
   const { abort, serin } = rollout.status ?? {};
   const status: RolloutStatus = {
@@ -45,6 +48,19 @@ export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefi
 }
 
 type Finding = [hash: string, evidence: string];
+
+function recordedStable(revisions: Revision[], newest: Revision): Finding | undefined {
+  const labelled = labelledStable(revisions);
+  const hash = labelled?.hash ?? stableOnRecord(revisions);
+  const { ref } = labelled ?? newest;
+  return hash === undefined ? undefined : [hash, `as ${ref.kind.kind} ${ref.name} records`];
+}
+
+/** An update that Kubernetes has left half done runs its steps. With no pods at all, it has finished with every revision. */
+function deploymentsStable(revisions: Revision[], newest: Revision): Finding {
+  const running = revisions.find(({ size }) => size > 0);
+  return running ? [running.hash, 'since it is the oldest that has pods'] : [newest.hash, 'since it is the newest'];
+}
 
 function likelyStable(snapshot: Snapshot, rollout: Rollout, revisions: Revision[], newest: Revision): Finding {
   // With pingPong either Service may be the stable one.

@@ -1,7 +1,9 @@
 // Which revision is the current one, and which the stable.
 
 import { safeHash } from '../../api/hash.ts';
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import { isAlike, templateDigest } from '../../workloads/template.ts';
 import type { Revision } from '../../workloads/workload.ts';
@@ -140,6 +142,7 @@ function templateRevision(
 /** The API server and webhooks rewrite a stored template and Argo's hash varies by release, so the digest comes first. */
 export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecord: boolean): Revision | undefined {
   const { template = {} } = rollout.spec;
+  if (isInPlace(rollout)) return newReplicaSetAmong(revisions, template);
   const recorded = revisions.find((revision) => revision.hash === rollout.status?.currentPodHash && !isLost(revision));
   return (
     revisions.findLast(({ digest }) => digest === templateDigest(template)) ??

@@ -1,5 +1,6 @@
+import { hashLabelOf } from '../../api/in-place/rollout.ts';
 import { describeRef, ROLLOUT } from '../../api/kinds.ts';
-import { MANAGED_BY, POD_HASH } from '../../api/labels.ts';
+import { MANAGED_BY } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -17,7 +18,7 @@ export function serviceSelector(
   backend: BackendName,
   name: string,
   onFault?: (fault: UnusableObject) => void,
-  hashLabel = POD_HASH,
+  hashLabel = hashLabelOf(rollout),
 ): Selector {
   const ref = serviceRef(rollout, name);
   const unusable = (complaint: string): UnusableObject => new UnusableObject(ref, `${describeRef(ref)} ${complaint}`);

@@ -1,6 +1,7 @@
 // No fault in a spec may stop an abort or the stable's scaling. So the fields at fault are set aside, for this pass only, and
 // what the cluster shows of the last spec that ran stands in for them.
 
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import type { Ref } from '../../api/kinds.ts';
 import { POD_HASH } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
@@ -76,7 +77,8 @@ export function withStrategy(
 ): Rollout | undefined {
   const spec = { ...rollout.spec, strategy } as RolloutSpec;
   // A Rollout that has been given its workload's template would be refused for having both.
-  const written = spec.workloadRef ? { ...spec, template: undefined } : spec;
+  const field = isInPlace(rollout) && spec.template?.spec ? 'workloadRef' : 'template';
+  const written = spec.workloadRef ? { ...spec, [field]: undefined } : spec;
   return 'rollout' in checkRollout({ ...rollout, spec: written }, installed) ? { ...rollout, spec } : undefined;
 }
 

@@ -1,11 +1,11 @@
 import { refKey } from '../../api/kinds.ts';
+import { limitsOf } from '../../api/limits.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { checksAt } from '../checks/checks.ts';
 import { pluginStepsAt } from '../checks/step-plugins.ts';
 import { stableCrashLoopOf } from '../guard/stable.ts';
 import type { Guard } from '../model/guard.ts';
 import { isHeld } from '../model/holds.ts';
-import { limitsOf } from '../model/limits.ts';
 import { recordedSide } from '../model/routing.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { ObservedState, Strategy, UpdateState } from '../model/state.ts';

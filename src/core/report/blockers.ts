@@ -72,6 +72,7 @@ const PURPOSES: Record<Need['why'], string> = {
 const CAUSES: Record<PlainRefusal, string> = {
   terminating: 'maxSurge is 0, and old pods have yet to be told to stop',
   uncounted: 'Kubernetes has yet to count the last change of pods',
+  unheld: 'Kubernetes may still scale the stable',
   unselected: 'a Service or subset would not lead to its pods',
   settling: 'the last change of traffic has yet to settle',
   'in-use': 'it may still have requests',

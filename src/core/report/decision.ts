@@ -1,6 +1,7 @@
 // What comes out of a pass.
 
 import type { RolloutEvent } from '../../api/changes.ts';
+import type { Ref } from '../../api/kinds.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Gate, Write } from '../gate/gate.ts';
 import type { GateState } from '../gate/moves.ts';
@@ -30,12 +31,16 @@ export interface Commit<Status> {
 }
 
 export interface Decision extends Commit<RolloutStatus> {
+  /** The Rollout could be run, so its pods and traffic have been looked at. */
+  isEvaluated?: boolean;
   questions: Question[];
   /** It follows a saved status, which announces it. */
   stepCall?: StepCall | undefined;
   pods?: PodInterest | undefined;
   /** The revision, by its hash, of which the Decision rests on knowing every crash. */
   confirmPodsOf?: string | undefined;
+  /** The objects by which to find out whether the admission policies are in force. */
+  policyProbes?: Ref[] | undefined;
   /** When to look again if nothing changes. */
   wakeAt: number | undefined;
   /** The Decision rests on these being as the cache has them, or absent, which a cache that lags cannot vouch for. */

@@ -1,11 +1,14 @@
 // Events are read off the difference between two statuses, so each is sent once and only for what was saved.
 
 import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
+import { describeRef } from '../../api/kinds.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
+import { areRunByKubernetes } from '../../workloads/deployment/index.ts';
 import { gatesMeasuringStable } from '../checks/measures-stable.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
 import { conditionOf } from '../model/conditions.ts';
+import { deploymentOf } from '../model/in-place.ts';
 import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
 import { checkEvents } from './checks.ts';
@@ -63,7 +66,12 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
   return events.filter((event) => event !== false);
 }
 
-function recoveryEvent({ current, stable, update }: ObservedState, evidence: string): RolloutEvent {
+function recoveryEvent(state: ObservedState, evidence: string): RolloutEvent {
+  const { current, stable, update, revisions, referenced } = state;
+  if (referenced && deploymentOf(state) && areRunByKubernetes(revisions)) {
+    const message = `Adopted ${describeRef(referenced.ref)}. The stable is revision ${stable.number} (${stable.hash}), ${evidence}`;
+    return (revisions.some(({ isHeld }) => isHeld) ? warningEvent : normalEvent)('AdoptedDeployment', message);
+  }
   const found = `The Rollout has ReplicaSets and no status. The stable is revision ${stable.number} (${stable.hash}), ${evidence}`;
   const fate = update.phase === 'aborted' ? 'is aborted until you retry it' : 'runs its steps from the first';
   return warningEvent('StatusRecovered', current === stable ? found : `${found}. Revision ${current.number} ${fate}`);

@@ -9,9 +9,12 @@ const MOST_PROBLEMS = 5;
 const LONGEST_PROBLEM = 1000;
 
 /** Reports why a Rollout cannot run at all, and leaves the rest of its status as it is. */
-export function invalid({ rollout, now }: Snapshot, problems: readonly string[]): Decision {
+export function invalid(snapshot: Snapshot, problems: readonly string[]): Decision {
+  return unable(snapshot, invalidSpec(problems));
+}
+
+export function unable({ rollout, now }: Snapshot, finding: Finding): Decision {
   const status = (rollout.status ?? {}) as RolloutStatus;
-  const finding = invalidSpec(problems);
   const { type, message } = finding;
   const others = status.conditions?.filter((other) => !NOT_ACTED_ON.includes(other.type)) ?? [];
   return {

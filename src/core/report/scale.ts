@@ -1,39 +1,17 @@
 // What an autoscaler sees through the scale subresource. A routed canary that is not dynamic runs up to 2N pods for N pods'
 // worth of traffic, and an autoscaler that counted them all would chase its own tail.
 
-import { HORIZONTAL_POD_AUTOSCALER, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../../api/kinds.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import { HORIZONTAL_POD_AUTOSCALER } from '../../api/kinds.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import { formatSelector } from '../../api/selector.ts';
 import type { Revision } from '../../workloads/workload.ts';
+import { deploymentOf } from '../model/in-place.ts';
 import { sum } from '../model/limits.ts';
 import { activeOf } from '../model/selection.ts';
 import { shareOf } from '../model/shares.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isUpdating, type ObservedState } from '../model/state.ts';
-
-interface Metric {
-  type: string;
-  resource?: { name: string };
-  containerResource?: { name: string };
-  object?: { target?: { type?: string } };
-  external?: { target?: { type?: string } };
-}
-
-interface Autoscaler extends KubeObject {
-  spec?: {
-    scaleTargetRef?: { kind: string; name: string };
-    targetRef?: { kind: string; name: string };
-    metrics?: Metric[];
-  };
-}
-
-/**
- * - `load` is shared out among the pods that serve, so it must be summed over all of them.
- * - `memory` is there in idle pods too, and `value` is multiplied by the number of pods selected, so both want one set of N.
- * - `average` depends on `status.HPAReplicas` alone.
- */
-export type Signal = 'load' | 'memory' | 'value' | 'average';
+import { type Signal, signalsOf } from '../observe/autoscalers.ts';
 
 export interface ScaleStatus {
   fields: Pick<RolloutStatus, 'HPAReplicas' | 'selector'>;
@@ -44,6 +22,10 @@ export interface ScaleStatus {
 const CONFLICT =
   'An autoscaler mixes a metric that needs all pods counted (CPU, Pods or a VerticalPodAutoscaler) with one that does not ' +
   '(memory or a Value target), so it may add too many pods during this update. Set dynamicStableScale: true to cure that.';
+
+const CONFLICT_IN_PLACE =
+  "An autoscaler with a memory or Value metric counts all of the Deployment's pods, so it may add too many during this update. " +
+  'Remove dynamicStableScale and scaleDownDelaySeconds to cure that.';
 
 const BLIND =
   'Serin cannot list HorizontalPodAutoscalers, so any autoscaler is shown all pods and may add too many. ' +
@@ -70,11 +52,13 @@ export function scaleStatus(snapshot: Snapshot, state: ObservedState): ScaleStat
   const choice = canary.scaleSelector ?? 'Auto';
   const blind = choice === 'Auto' && !snapshot.canRead(HORIZONTAL_POD_AUTOSCALER);
   const signals = choice === 'Auto' && !blind ? signalsOf(snapshot) : new Set<Signal>();
-  const all = choice === 'All' || blind || signals.has('load');
+  const isInPlace = deploymentOf(state) !== undefined;
+  const all = isInPlace || choice === 'All' || blind || signals.has('load');
+  const conflict = isInPlace ? CONFLICT_IN_PLACE : CONFLICT;
   const one = (signals.has('memory') && busiest(state)) || stable;
   return {
     fields: { HPAReplicas: stable.reported.pods, selector: selectorFor(state, all ? undefined : one) },
-    warning: blind ? BLIND : all && (signals.has('memory') || signals.has('value')) ? CONFLICT : undefined,
+    warning: blind ? BLIND : all && (signals.has('memory') || signals.has('value')) ? conflict : undefined,
   };
 }
 
@@ -91,28 +75,4 @@ function selectorFor({ rollout, workload }: ObservedState, revision: Revision | 
       ? { ...selector, matchLabels: { ...selector.matchLabels, [workload.hashLabel]: revision.hash } }
       : selector,
   );
-}
-
-export function signalsOf({ list, canRead, rollout }: Pick<Snapshot, 'list' | 'canRead' | 'rollout'>): Set<Signal> {
-  const { namespace = '', name } = rollout.metadata;
-  const targetsRollout = ({ spec }: Autoscaler): boolean => {
-    const target = spec?.scaleTargetRef ?? spec?.targetRef;
-    return target?.kind === ROLLOUT.kind && target.name === name;
-  };
-  const horizontal = (list(HORIZONTAL_POD_AUTOSCALER, namespace) as Autoscaler[]).filter(targetsRollout);
-  // Most clusters have none, and so no role that grants them.
-  const vertical = (
-    (canRead(VERTICAL_POD_AUTOSCALER) ? list(VERTICAL_POD_AUTOSCALER, namespace) : []) as Autoscaler[]
-  ).filter(targetsRollout);
-  // An autoscaler that names no metric scales on CPU.
-  const signals = horizontal.flatMap(({ spec }): Signal[] =>
-    spec?.metrics?.length ? spec.metrics.map(signalOf) : ['load'],
-  );
-  return new Set(vertical.length > 0 ? [...signals, 'load'] : signals);
-}
-
-function signalOf({ resource, containerResource, object, external }: Metric): Signal {
-  const outside = object ?? external;
-  if (outside) return outside.target?.type === 'Value' ? 'value' : 'average';
-  return (resource ?? containerResource)?.name === 'memory' ? 'memory' : 'load';
 }

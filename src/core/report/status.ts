@@ -10,6 +10,7 @@ import type { PluginSteps } from '../model/checks.ts';
 import { dated } from '../model/conditions.ts';
 import { GUARD_PAUSE } from '../model/guard.ts';
 import { inconclusiveChecks } from '../model/holds.ts';
+import { deploymentOf } from '../model/in-place.ts';
 import { sum } from '../model/limits.ts';
 import { countedRevisions } from '../model/selection.ts';
 import { canaryWeight, mayBeRouted, selectorsOf } from '../model/shares.ts';
@@ -62,7 +63,9 @@ export function statusOf(evaluation: Evaluation, failure: string | undefined): R
     },
     blueGreen: { ...rollout.status?.blueGreen, ...blueGreenFields(state) },
     workloadObservedGeneration:
-      state.faults.spec.length > 0 ? rollout.status?.workloadObservedGeneration : generationOf(state.referenced),
+      state.faults.spec.length > 0 && !deploymentOf(state)
+        ? rollout.status?.workloadObservedGeneration
+        : generationOf(state.referenced),
     restartedAt:
       isRestarting(rollout, state.now) && !state.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
     duration: durationOf(state, evaluation.blocker === undefined),
@@ -180,6 +183,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
   return {
     ...serin,
     strategy: state.faults.spec.length > 0 ? serin?.strategy : formatStrategy(state.rollout.spec.strategy ?? {}),
+    replicas: deploymentOf(state) && state.limits.replicas,
     abortedTemplate: state.update.abortedTemplate,
     attempt: state.update.attempt,
     guard: isUpdating(state) ? state.guard.record : undefined,

@@ -1,3 +1,4 @@
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, EXPERIMENT } from '../../api/kinds.ts';
 import { EXPERIMENT_NAME, POD_HASH } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
@@ -31,6 +32,8 @@ export function adoptions(snapshot: Snapshot, rollout: Rollout): Write[] {
 
 /** An Experiment's pods have the Rollout's labels too, but are no revision. */
 function orphanedRevisions({ workload, children, ownedBy }: Snapshot, rollout: Rollout): Revision[] {
+  // A Deployment adopts its own.
+  if (isInPlace(rollout)) return [];
   const orphans = ownedBy(workload.kind, undefined)
     .filter(({ metadata }) => !metadata.deletionTimestamp && !metadata.annotations?.[EXPERIMENT_NAME])
     .filter(({ metadata }) => matches(rollout.spec.selector ?? {}, metadata.labels))

@@ -1,6 +1,8 @@
 // Some decisions cannot be taken back, so what they rest on is read from the API server and not only from a cache that may lag.
+
 import { ANALYSIS_RUN } from '../../api/kinds.ts';
 import { generationOf } from '../../workloads/referenced.ts';
+import { deploymentOf } from '../model/in-place.ts';
 import type { ToConfirm } from '../model/snapshot.ts';
 import { abortOf, type ObservedState } from '../model/state.ts';
 
@@ -23,9 +25,13 @@ function roles({ rollout, workload, faults, current, stable, revisions, traffic 
  * A workload that is older than the status has it has been created anew, or another controller has seen a later template. And
  * an abort that is about to be recorded or cleared may be meant for a template that the watch has yet to bring.
  */
-function referencedWorkload({ rollout: { status }, referenced }: ObservedState): ToConfirm[] {
+function referencedWorkload(state: ObservedState): ToConfirm[] {
+  const { rollout, referenced, stable, limits } = state;
+  const { status } = rollout;
   const isRewound = Number(generationOf(referenced)) < Number(status?.workloadObservedGeneration);
-  return referenced && (isRewound || (status?.abort && !status.abortedAt)) ? [referenced.ref] : [];
+  // Kubernetes may have scaled a Deployment's stable to a number that the watch has yet to bring.
+  const mayBeScaled = deploymentOf(state) && stable.stableAs !== 'held' && stable.sizedFor !== limits.replicas;
+  return referenced && (isRewound || mayBeScaled || (status?.abort && !status.abortedAt)) ? [referenced.ref] : [];
 }
 
 /** The background analysis that lets a promotion through had better not have failed meanwhile. */

@@ -1,22 +1,27 @@
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { nextOf } from '../../api/time.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import { callDueAt } from '../checks/step-plugin-entries.ts';
 import { nextCall } from '../checks/step-plugins.ts';
-import { podMetadataWrites } from '../gate/gate.ts';
+import { deploymentWrites, podMetadataWrites } from '../gate/gate.ts';
+import { deploymentOf } from '../model/in-place.ts';
 import type { Question, Snapshot, ToConfirm } from '../model/snapshot.ts';
 import { abortOverdueAt, type ObservedState, yieldsToWorkload } from '../model/state.ts';
 import { LONGEST_CONFIRMATION_MS } from '../model/traffic.ts';
+import { inPlaceSpec } from '../observe/in-place-spec.ts';
 import { observe } from '../observe/observe.ts';
 import { availableAt, restartTime } from '../observe/pods.ts';
-import { usableSpec } from '../observe/usable-spec.ts';
+import { type UsableSpec, usableSpec } from '../observe/usable-spec.ts';
 import { checkWrites } from '../planner/checks.ts';
 import { experimentWrites } from '../planner/experiments.ts';
+import { finalizerWrites } from '../planner/in-place.ts';
 import { referencedWrites } from '../planner/referenced.ts';
 import { scaleStableAlone } from '../planner/stable-alone.ts';
 import { rejectionGraceEnds } from '../progress/cut-off.ts';
 import { dueAt, PATIENCE } from '../progress/deadline.ts';
 import { type Decision, type Evaluation, separately } from '../report/decision.ts';
+import { deploymentStatusOf } from '../report/deployment-status.ts';
 import { eventsOf } from '../report/events.ts';
 import { invalid } from '../report/invalid.ts';
 import { scaleStatus } from '../report/scale.ts';
@@ -24,12 +29,22 @@ import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
+import { policyProbesOf, whilePreparing, withoutDelayingDeletion } from './in-place.ts';
 import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
 export function decide(snapshot: Snapshot): Decision {
+  if (!isInPlace(snapshot.rollout)) return orUnrunnable(snapshot, () => decideWith(snapshot, usableSpec(snapshot)));
+  const decision = orUnrunnable(
+    snapshot,
+    () => whilePreparing(snapshot) ?? decideWith(snapshot, inPlaceSpec(snapshot)),
+  );
+  return { ...withoutDelayingDeletion(snapshot, decision), policyProbes: policyProbesOf(snapshot) };
+}
+
+function orUnrunnable(snapshot: Snapshot, decideReadable: () => Decision): Decision {
   try {
-    return decideReadable(snapshot);
+    return decideReadable();
   } catch (error) {
     if (!(error instanceof UnusableObject)) throw error;
     return unrunnable(snapshot, [error.message], [error.ref]);
@@ -40,8 +55,7 @@ function unrunnable(snapshot: Snapshot, problems: readonly string[], toConfirm: 
   return { ...invalid(snapshot, problems), chains: separately(scaleStableAlone(snapshot)), toConfirm };
 }
 
-function decideReadable(snapshot: Snapshot): Decision {
-  const usable = usableSpec(snapshot);
+function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
   if (!usable.rollout) return unrunnable(snapshot, usable.problems, usable.toConfirm);
   const claims = adoptions(snapshot, usable.rollout);
   const adopting = whileAdopting(snapshot, usable.rollout, claims);
@@ -60,19 +74,26 @@ function decideReadable(snapshot: Snapshot): Decision {
     ...scale.fields,
     collisionCount: revisions.collisionCount,
   };
+  const deployment = deploymentOf(state);
+  const moves = gate.rolloutWrites(state, snapshot.rollout as Rollout);
   return {
     status,
     events: eventsOf(state, status, scale.warning),
     chains: [
-      ...gate.rolloutWrites(state, snapshot.rollout as Rollout),
+      // Pipelines read this, and must learn to wait before the candidate has the pods that would satisfy them.
+      deployment ? deploymentWrites(deployment, rollout, deploymentStatusOf(state, deployment, status)) : [],
+      ...moves,
       ...separately([
         ...experimentWrites(gate, state),
         ...claims,
         ...checkWrites(gate, state, status),
-        ...referencedWrites(gate, state, status.phase),
+        ...(deployment
+          ? finalizerWrites(gate, state, snapshot.rollout, moves.flat())
+          : referencedWrites(gate, state, status.phase)),
         ...podMetadataWrites(state),
       ]),
     ].filter((chain) => chain.length > 0),
+    isEvaluated: true,
     questions: questions(state),
     stepCall: nextCall(state.checks.plugins, state.now),
     pods: podInterestOf(evaluation, status),

@@ -21,6 +21,7 @@ const VERBS: Record<Call['verb'], string> = {
   get: 'Get',
   create: 'Create',
   patch: 'Patch',
+  dryRun: 'Patch',
   delete: 'Delete',
   evict: 'Create',
 };

@@ -3,6 +3,7 @@
 import { Gauge, type Registry } from 'prom-client';
 import { type AnalysisRun, type AnalysisTemplate, OUTCOMES } from '../../api/analysis.ts';
 import type { Experiment } from '../../api/experiment.ts';
+import { desiredReplicas } from '../../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
   ANALYSIS_TEMPLATE,
@@ -96,7 +97,7 @@ function describeRollouts(define: Define<Rollout>): void {
   );
   const pods = (which: string, help: string, count: (rollout: Rollout) => number | undefined): void =>
     define(`rollout_info_replicas_${which}`, help, [], (each) => [[{}, count(each) ?? 0]]);
-  pods('desired', 'The pods that a Rollout asks for.', ({ spec }) => spec?.replicas ?? 1);
+  pods('desired', 'The pods that a Rollout asks for.', desiredReplicas);
   pods('updated', "A Rollout's pods of its newest revision.", ({ status }) => status?.updatedReplicas);
   pods('available', "A Rollout's available pods.", ({ status }) => status?.availableReplicas);
   pods(

@@ -43,6 +43,7 @@ export class RemoteClusters {
       get: (ref) => request('get', ref),
       create: (kind, object) => request('create', kind, object),
       patch: (ref, patch, subresource) => request('patch', ref, patch, subresource),
+      dryRun: (ref, patch, subresource) => request('dryRun', ref, patch, subresource),
       delete: (ref, preconditions) => request('delete', ref, preconditions),
       evict: (ref, preconditions) => request('evict', ref, preconditions),
     };

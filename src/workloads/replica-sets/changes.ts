@@ -1,4 +1,4 @@
-import { type Change, normalEvent, patchBetween, type RolloutEvent, warningEvent } from '../../api/changes.ts';
+import { type Change, patchBetween } from '../../api/changes.ts';
 import { REPLICA_SET } from '../../api/kinds.ts';
 import {
   COVERED_METADATA,
@@ -24,8 +24,9 @@ import { matches } from '../../api/selector.ts';
 import { timestamp } from '../../api/time.ts';
 import { withAdditions } from '../additions.ts';
 import { mapsOf } from '../pod-metadata.ts';
+import { creationEvent, scalingEvent } from '../replica-set.ts';
+import { outcomeAnnotations } from '../stable-record.ts';
 import type { Blueprint, Desired, PodGroup, Revision, Scale } from '../workload.ts';
-import { outcomeAnnotations } from './stable-record.ts';
 
 type Annotations = Record<string, string | undefined>;
 
@@ -126,11 +127,7 @@ function creation(rollout: Rollout, revision: Revision, { template, digest }: Bl
   const object = emptyReplicaSet(revision, rollout, annotations, pods, (hashed) =>
     withAdditions(hashed, revision, desired),
   );
-  const message = `Created ReplicaSet ${ref.name} (revision ${number})`;
-  const event = desired.isRecreated
-    ? warningEvent('StableRecreated', `${message} again, since the stable revision had been deleted`)
-    : normalEvent('NewReplicaSetCreated', message);
-  return { verb: 'create', ref, object, event };
+  return { verb: 'create', ref, object, event: creationEvent(ref.name, number, desired.isRecreated) };
 }
 
 /** Most of a Rollout's history has no pods, no role and no trace of either, and need not be compared in every pass. */
@@ -174,9 +171,4 @@ function identityAnnotations({ number, digest, blueprint }: Revision, annotation
     [TEMPLATE_DIGEST]: digest ?? blueprint?.digest,
     ...(renumbered && { [REVISION_HISTORY]: history.join(',') }),
   };
-}
-
-function scalingEvent(name: string, from: number, to: number): RolloutEvent | undefined {
-  const message = `Scaled ${to > from ? 'up' : 'down'} ReplicaSet ${name} from ${from} to ${to}`;
-  return to === from ? undefined : normalEvent('ScalingReplicaSet', message);
 }

@@ -1,5 +1,5 @@
 import { wholeNumber } from '../../api/annotation.ts';
-import { POD, REPLICA_SET, refTo } from '../../api/kinds.ts';
+import { POD, REPLICA_SET } from '../../api/kinds.ts';
 import {
   DESIRED_REPLICAS,
   EPHEMERAL_METADATA,
@@ -7,76 +7,41 @@ import {
   POD_HASH,
   REVISION,
   SCALE_DOWN_DEADLINE,
-  STABLE_REVISION,
   TEMPLATE_DIGEST,
 } from '../../api/labels.ts';
-import type { KubeObject, Pod, ReplicaSet } from '../../api/objects.ts';
+import type { ReplicaSet } from '../../api/objects.ts';
 import { parseTime } from '../../api/time.ts';
 import { withoutAdditions } from '../additions.ts';
-import type { Blueprint, Revision, Workload } from '../workload.ts';
+import { absentRevision, livePods, revisionFrom } from '../replica-set.ts';
+import type { Revision, Workload } from '../workload.ts';
 import { changesFor, changesToScale } from './changes.ts';
-import { stableRecordIn } from './stable-record.ts';
 
 /** A Rollout's own ReplicaSets, one for each revision, as Argo Rollouts has them. */
 export const replicaSets: Workload = {
   kind: REPLICA_SET,
   hashLabel: POD_HASH,
+  podKind: POD,
+  ownerOf: (rollout) => rollout,
   revisionOf: (object) => revisionOf(object as ReplicaSet),
-  absentRevision,
-  podsOf: ({ object }, ownedBy) => (object ? (ownedBy(POD, object) as Pod[]).filter(isLive) : []),
+  absentRevision: ({ metadata: { namespace = '', name } }, hash, blueprint) =>
+    absentRevision({ kind: REPLICA_SET, namespace, name: `${name}-${hash}` }, hash, blueprint),
+  podsOf: (revision, ownedBy) => livePods(revision, POD, ownedBy),
   changesFor,
   changesToScale,
 };
 
 function revisionOf(replicaSet: ReplicaSet): Revision {
-  const { metadata, spec, status = {} } = replicaSet;
-  const { labels, annotations = {} } = metadata;
-  const { replicas: pods = 0, readyReplicas: ready = 0, availableReplicas: available = 0 } = status;
+  const { labels, annotations = {} } = replicaSet.metadata;
   const number = wholeNumber(annotations[REVISION]) ?? 0;
-  return {
+  return revisionFrom(REPLICA_SET, replicaSet, {
     hash: labels?.[POD_HASH] ?? '',
-    ref: refTo(REPLICA_SET, replicaSet),
-    object: replicaSet,
-    size: spec.replicas,
-    available: Math.min(spec.replicas, available),
-    reported: { pods, ready, available },
-    failure: status.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True'),
     sizedFor: wholeNumber(annotations[DESIRED_REPLICAS]),
     scaleDownAt: parseTime(annotations[SCALE_DOWN_DEADLINE]),
     number,
     storedNumber: number,
-    template: spec.template,
-    submittedTemplate: () => withoutAdditions(spec.template, annotations[EPHEMERAL_METADATA]),
+    submittedTemplate: () => withoutAdditions(replicaSet.spec.template, annotations[EPHEMERAL_METADATA]),
     digest: annotations[TEMPLATE_DIGEST],
-    selector: spec.selector,
-    minReadySeconds: spec.minReadySeconds ?? 0,
-    pods: [],
     addedMetadata: annotations[EPHEMERAL_METADATA],
     outcome: annotations[OUTCOME] as Revision['outcome'],
-    isUnproven: STABLE_REVISION in annotations,
-    stableRecord: STABLE_REVISION in annotations ? stableRecordIn(annotations) : undefined,
-  };
-}
-
-function absentRevision({ metadata }: KubeObject, hash: string, blueprint?: Blueprint): Revision {
-  return {
-    hash,
-    ref: { kind: REPLICA_SET, namespace: metadata.namespace ?? '', name: `${metadata.name}-${hash}` },
-    object: undefined,
-    size: 0,
-    available: 0,
-    reported: { pods: 0, ready: 0, available: 0 },
-    number: 0,
-    storedNumber: 0,
-    template: undefined,
-    submittedTemplate: () => blueprint?.template,
-    digest: blueprint?.digest,
-    blueprint,
-    minReadySeconds: 0,
-    pods: [],
-  };
-}
-
-function isLive({ metadata, status }: Pod): boolean {
-  return !metadata.deletionTimestamp && status?.phase !== 'Failed' && status?.phase !== 'Succeeded';
+  });
 }

@@ -1,3 +1,4 @@
+import { hashIn } from '../../../api/in-place/rollout.ts';
 import { POD } from '../../../api/kinds.ts';
 import { POD_HASH } from '../../../api/labels.ts';
 import { controllerOf, type KubeObject, type Pod } from '../../../api/objects.ts';
@@ -22,13 +23,15 @@ const REPORT_AFTER_MS = 10_000;
 export class PodFeed {
   readonly subscribers = new Set<Subscriber>();
   readonly #runtime: Runtime;
+  readonly #hashLabel: string;
   readonly #stopping = new AbortController();
   readonly #store: Store;
   #informer: Informer | undefined;
   #isListed = false;
   #failure: string | undefined;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, hashLabel: string) {
+    this.#hashLabel = hashLabel;
     this.#runtime = runtime;
     this.#store = new Store(
       (pod, before) => this.#changed(pod, before),
@@ -42,7 +45,12 @@ export class PodFeed {
 
   /** By default it watches the revisions of those who have subscribed by now. */
   start(scope: Scope = this.#scopeOfSubscribers()): void {
-    const source = { kind: POD, scope, store: this.#store, onListed: (error: unknown) => this.#listed(error) };
+    const source = {
+      kind: { ...POD, hasLabel: this.#hashLabel },
+      scope,
+      store: this.#store,
+      onListed: (error: unknown) => this.#listed(error),
+    };
     this.#informer = new Informer({ ...this.#runtime, signal: this.#stopping.signal }, source);
     void this.#informer.run();
   }
@@ -100,7 +108,7 @@ export class PodFeed {
     const isNotable = ({ lastExit, trouble }: PodHealth): boolean =>
       lastExit !== undefined || (trouble !== undefined && trouble.kind !== 'readiness');
     if (pod.status === before?.status || ![pod, before ?? pod].map(healthIn).some(isNotable)) return;
-    const hash = pod.metadata.labels?.[POD_HASH] ?? '';
+    const hash = hashIn(pod.metadata.labels) ?? '';
     for (const { hashes, wake } of this.subscribers) if (hashes.includes(hash)) wake();
   }
 }
@@ -112,7 +120,10 @@ export async function listPods(
   selection: PodSelection,
 ): Promise<KubeObject[]> {
   return (
-    await cluster.list(POD, { namespace, selector: selectorOf([selection]), keep: (pod) => reduced(pod, clock.now()) })
+    await cluster.list(
+      { ...POD, hasLabel: selection.hashLabel },
+      { namespace, selector: selectorOf([selection]), keep: (pod) => reduced(pod, clock.now()) },
+    )
   ).items;
 }
 
@@ -129,7 +140,7 @@ function reduced(pod: KubeObject, now: number, known?: KubeObject): KubeObject |
   const owner = controllerOf(pod);
   const status = healthOf(pod as Pod, now, known && known.metadata.uid === uid ? healthIn(known) : undefined);
   if (!status || !owner) return undefined;
-  const hash = { [POD_HASH]: labels?.[POD_HASH] ?? '' };
+  const hash = { [POD_HASH]: hashIn(labels) ?? '' };
   const metadata = { name, namespace, uid, resourceVersion, labels: hash, ownerReferences: [owner] };
   return { apiVersion: POD.apiVersion, kind: POD.kind, metadata, status };
 }

@@ -16,15 +16,17 @@ interface Namespace {
   whole?: PodFeed | undefined;
 }
 
-/** A controller's watches of pods, each of which lasts as long as an update needs it. */
+/** A controller's watches of the pods with one hash label, each of which lasts as long as an update needs it. */
 export class PodFeeds {
   readonly #runtime: Runtime;
   readonly #maySpanNamespaces: boolean;
+  readonly #hashLabel: string;
   readonly #feeds = new Set<PodFeed>();
   readonly #namespaces = new Map<string, Namespace>();
   #gathering: PodFeed | undefined;
 
-  constructor(runtime: Runtime, maySpanNamespaces: boolean) {
+  constructor(runtime: Runtime, maySpanNamespaces: boolean, hashLabel: string) {
+    this.#hashLabel = hashLabel;
     this.#runtime = runtime;
     this.#maySpanNamespaces = maySpanNamespaces;
     runtime.signal.addEventListener('abort', () => this.#stopAll(), { once: true });
@@ -58,7 +60,7 @@ export class PodFeeds {
   }
 
   #open(): PodFeed {
-    const feed = new PodFeed(this.#runtime);
+    const feed = new PodFeed(this.#runtime, this.#hashLabel);
     this.#feeds.add(feed);
     if (this.#runtime.signal.aborted) feed.stop();
     return feed;

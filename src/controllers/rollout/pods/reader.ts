@@ -42,11 +42,11 @@ export class PodReader {
     this.#isNew = false;
   }
 
-  #followUpdate({ hashes, labels }: PodSelection): void {
+  #followUpdate({ hashLabel, hashes, labels }: PodSelection): void {
     const known = this.#watch?.subscriber;
     if (isDeepStrictEqual([hashes, labels], [known?.hashes, known?.labels])) return;
     const { ref, wake, dependencies } = this.#assignment;
-    const subscriber = { namespace: ref.namespace, hashes, labels, wake };
+    const subscriber = { namespace: ref.namespace, hashLabel, hashes, labels, wake };
     this.stop();
     const feed = this.#feeds.join(subscriber);
     this.#watch = { subscriber, feed, restores: dependencies.cache.restores };
@@ -65,7 +65,7 @@ export class PodReader {
   async isBehind(hash: string, interest: PodInterest | undefined): Promise<boolean> {
     const watch = this.#watch;
     if (watch?.subscriber.hashes.includes(hash))
-      return watch.feed.isBehind(watch.subscriber.namespace, { hashes: [hash], labels: watch.subscriber.labels });
+      return watch.feed.isBehind(watch.subscriber.namespace, { ...watch.subscriber, hashes: [hash] });
     // A watch of other revisions would never catch up, so the right one begins though the decision is not saved.
     if (interest?.mode !== 'watch') return false;
     this.#followUpdate(interest);

@@ -2,7 +2,7 @@ import { POD_HASH } from '../../../api/labels.ts';
 import type { LabelSelector } from '../../../api/objects.ts';
 import type { PodSelection } from '../../../core/model/guard.ts';
 
-/** The narrowest selector that has the pods of them all. It can test only the labels that each of them has. */
+/** The narrowest selector that has the pods of them all, which have the same hash label. It can test only the labels that each of them has. */
 export function selectorOf(selections: readonly PodSelection[]): LabelSelector {
   const oneOf = (key: string, values: string[]): NonNullable<LabelSelector['matchExpressions']>[number] => ({
     key,
@@ -15,7 +15,7 @@ export function selectorOf(selections: readonly PodSelection[]): LabelSelector {
   return {
     matchExpressions: [
       oneOf(
-        POD_HASH,
+        selections[0]?.hashLabel ?? POD_HASH,
         selections.flatMap(({ hashes }) => hashes),
       ),
       ...keys.map((key) =>

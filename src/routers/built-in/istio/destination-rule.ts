@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { quoted } from '../../../api/checks/problems.ts';
+import { hashIn, hashLabelOf, NO_HASH } from '../../../api/in-place/rollout.ts';
 import { MANAGED_BY, POD_HASH } from '../../../api/labels.ts';
 import { applyPatch, type MergePatch } from '../../../api/merge-patch.ts';
 import type { KubeObject } from '../../../api/objects.ts';
@@ -30,12 +31,13 @@ export function selectorOf(
     if (twin) throw unusable(ref, `has two subsets named ${quoted(names[backend])}; keep one`);
     return found;
   };
+  const hashLabel = hashLabelOf(rollout);
   const hashes: Selector['hashes'] = {};
   const labels: Selector['labels'] = {};
   for (const backend of BACKENDS) {
     const found = attempt(onFault, () => subsetOf(backend));
     if (!found) continue;
-    const { [POD_HASH]: hash = null, ...others } = found.labels ?? {};
+    const { [hashLabel]: hash = null, ...others } = found.labels ?? {};
     hashes[backend] = hash;
     labels[backend] = others;
   }
@@ -55,7 +57,7 @@ export function selectorOf(
     withHash: (backend, hash) =>
       withSubsets(
         object.spec.subsets.map((each) =>
-          each.name === names[backend] ? { ...each, labels: { ...each.labels, [POD_HASH]: hash } } : each,
+          each.name === names[backend] ? { ...each, labels: { ...each.labels, [hashLabel]: hash } } : each,
         ),
       ),
     arms: [...new Set(present.map(({ service }) => service))],
@@ -71,8 +73,7 @@ export function namesRule({ spec }: Rollout, name: string): boolean {
 /** The patch of its spec after which every subset selects every revision. */
 export function withoutHashes(object: KubeObject): MergePatch {
   const { subsets } = (object as { spec?: { subsets?: Subset[] } }).spec ?? {};
-  const unhashed = (each: Subset): unknown =>
-    each.labels?.[POD_HASH] ? applyPatch(each, { labels: { [POD_HASH]: null } }) : each;
+  const unhashed = (each: Subset): unknown => (hashIn(each.labels) ? applyPatch(each, { labels: NO_HASH }) : each);
   return subsets ? ({ subsets: subsets.map(unhashed) } as MergePatch) : {};
 }
 

@@ -1,12 +1,12 @@
 // A status can be lost and a ReplicaSet deleted, so each revision that is not promoted says which one is the stable.
 
 import { z } from 'zod';
-import { parseAnnotation } from '../../api/annotation.ts';
-import { OUTCOME, STABLE_REVISION } from '../../api/labels.ts';
-import { memoise } from '../../api/memoise.ts';
-import type { Labels } from '../../api/objects.ts';
-import { podTemplate } from '../../api/schema/fields.ts';
-import type { Desired, Revision, StableRecord } from '../workload.ts';
+import { parseAnnotation } from '../api/annotation.ts';
+import { OUTCOME, STABLE_REVISION } from '../api/labels.ts';
+import { memoise } from '../api/memoise.ts';
+import type { Labels } from '../api/objects.ts';
+import { podTemplate } from '../api/schema/fields.ts';
+import type { Desired, Revision, StableRecord } from './workload.ts';
 
 const recordSchema = z.object({
   hash: z.string().regex(/^[a-z\d]{1,63}$/),

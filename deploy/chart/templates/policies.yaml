@@ -1,0 +1,112 @@
+{{- $wanted := .Values.admissionPolicies.enabled }}
+{{- if kindIs "invalid" $wanted }}
+{{- /* Whoever keeps the chart from making anything cluster-wide has asked for no CRDs either. */}}
+{{- $wanted = and (or .Values.crds (not .Values.namespaces)) (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) }}
+{{- end }}
+{{- if $wanted }}
+{{- $controller := printf "request.userInfo.username in %s" (toJson .Values.admissionPolicies.users) }}
+{{- $probe := "request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue()" }}
+# Keeps Kubernetes' Deployment controller from starting or moving an update that Serin releases in place. Like the next policy it
+# reads only the object itself, so nothing that is missing or broken can make it hold up another Deployment.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-replicasets
+  labels:
+    {{- include "serin.labels" (list . "controller") | nindent 4 }}
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [replicasets]
+        operations: [CREATE, UPDATE, DELETE]
+  matchConditions:
+    - name: deployment-controller-or-probe
+      expression: >-
+        {{ $controller }} ||
+        ({{ $probe }})
+  validations:
+    - expression: >-
+        !({{ $probe }})
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # A new ReplicaSet has the Deployment's annotations. Revision 1 is a first install, which has nothing to be compared with.
+    - expression: >-
+        request.operation != 'CREATE' ||
+        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1' ||
+        !(object.metadata.?annotations['serin.dev/canary'].hasValue() || object.metadata.?annotations['serin.dev/rollout'].hasValue())
+      message: Serin releases this Deployment in steps and creates the ReplicaSet itself, so this is expected; see `serin status deployment/NAME`
+    # While the stable has every pod it may follow the Deployment's replicas, so autoscalers work even when Serin is down.
+    - expression: >-
+        request.operation != 'UPDATE' ||
+        !oldObject.metadata.?labels['serin.dev/revision'].hasValue() ||
+        (object.spec.replicas == oldObject.spec.replicas &&
+        object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'] ==
+        oldObject.metadata.?annotations['deployment.kubernetes.io/desired-replicas']) ||
+        (oldObject.metadata.?labels['serin.dev/stable'].orValue('') == 'scalable' &&
+        object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'].orValue('') == string(object.spec.replicas))
+      message: Serin sizes this ReplicaSet
+    - expression: >-
+        request.operation != 'DELETE' || !oldObject.metadata.?labels['serin.dev/stable'].hasValue()
+      message: Serin needs the stable ReplicaSet to return to
+---
+{{ include "serin.policyBinding" (list . "replicasets") }}
+---
+# While an update is open or aborted, Kubernetes would report a pause as a timeout, so Serin writes the status.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-deployment-status
+  labels:
+    {{- include "serin.labels" (list . "controller") | nindent 4 }}
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [deployments/status]
+        operations: [UPDATE]
+  matchConditions:
+    - name: deployment-controller-or-probe
+      expression: >-
+        {{ $controller }} ||
+        ({{ $probe }})
+  validations:
+    - expression: >-
+        !({{ $probe }})
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # Kubernetes sets the Deployment's revision annotation through this subresource too, and may go on doing so.
+    - expression: >-
+        !oldObject.?status.?conditions.orValue([]).exists(each, each.type == 'serin.dev/Held') || object.status == oldObject.status
+      message: Serin writes this status while an update is open or aborted
+---
+{{ include "serin.policyBinding" (list . "deployment-status") }}
+---
+# Kubernetes would stop every pod before it met the first policy, so this pair is refused when it is applied.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-recreate
+  labels:
+    {{- include "serin.labels" (list . "controller") | nindent 4 }}
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [deployments]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: annotated
+      expression: object.metadata.?annotations['serin.dev/canary'].hasValue()
+  validations:
+    - expression: >-
+        object.spec.strategy.type != 'Recreate' ||
+        (oldObject != null && oldObject.spec.strategy.type == 'Recreate' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
+      message: The strategy Recreate never runs two revisions at once, as serin.dev/canary must; use RollingUpdate, or remove the annotation
+---
+{{ include "serin.policyBinding" (list . "recreate") }}
+{{- end }}

@@ -1,0 +1,140 @@
+# Made by `npm run manifests`. Edit the chart or the schemas, and not this file.
+# Keeps Kubernetes' Deployment controller from starting or moving an update that Serin releases in place. Like the next policy it
+# reads only the object itself, so nothing that is missing or broken can make it hold up another Deployment.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-replicasets
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [replicasets]
+        operations: [CREATE, UPDATE, DELETE]
+  matchConditions:
+    - name: deployment-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # A new ReplicaSet has the Deployment's annotations. Revision 1 is a first install, which has nothing to be compared with.
+    - expression: >-
+        request.operation != 'CREATE' ||
+        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1' ||
+        !(object.metadata.?annotations['serin.dev/canary'].hasValue() || object.metadata.?annotations['serin.dev/rollout'].hasValue())
+      message: Serin releases this Deployment in steps and creates the ReplicaSet itself, so this is expected; see `serin status deployment/NAME`
+    # While the stable has every pod it may follow the Deployment's replicas, so autoscalers work even when Serin is down.
+    - expression: >-
+        request.operation != 'UPDATE' ||
+        !oldObject.metadata.?labels['serin.dev/revision'].hasValue() ||
+        (object.spec.replicas == oldObject.spec.replicas &&
+        object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'] ==
+        oldObject.metadata.?annotations['deployment.kubernetes.io/desired-replicas']) ||
+        (oldObject.metadata.?labels['serin.dev/stable'].orValue('') == 'scalable' &&
+        object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'].orValue('') == string(object.spec.replicas))
+      message: Serin sizes this ReplicaSet
+    - expression: >-
+        request.operation != 'DELETE' || !oldObject.metadata.?labels['serin.dev/stable'].hasValue()
+      message: Serin needs the stable ReplicaSet to return to
+---
+# While an update is open or aborted, Kubernetes would report a pause as a timeout, so Serin writes the status.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-deployment-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [deployments/status]
+        operations: [UPDATE]
+  matchConditions:
+    - name: deployment-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # Kubernetes sets the Deployment's revision annotation through this subresource too, and may go on doing so.
+    - expression: >-
+        !oldObject.?status.?conditions.orValue([]).exists(each, each.type == 'serin.dev/Held') || object.status == oldObject.status
+      message: Serin writes this status while an update is open or aborted
+---
+# Kubernetes would stop every pod before it met the first policy, so this pair is refused when it is applied.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-recreate
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [deployments]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: annotated
+      expression: object.metadata.?annotations['serin.dev/canary'].hasValue()
+  validations:
+    - expression: >-
+        object.spec.strategy.type != 'Recreate' ||
+        (oldObject != null && oldObject.spec.strategy.type == 'Recreate' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
+      message: The strategy Recreate never runs two revisions at once, as serin.dev/canary must; use RollingUpdate, or remove the annotation
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-replicasets
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-replicasets
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-deployment-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-deployment-status
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-recreate
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-recreate
+  validationActions: [Deny]

@@ -1,0 +1,87 @@
+// A Rollout in place sizes the ReplicaSets of a Deployment, and has none of its own.
+
+import { isDeepStrictEqual } from 'node:util';
+import { DEPLOYMENT, ROLLOUT } from '../kinds.ts';
+import { CANARY, LAST_APPLIED, POD_HASH, TEMPLATE_HASH } from '../labels.ts';
+import { controlledBy, controllerOf, type KubeObject, type Labels } from '../objects.ts';
+import type { Rollout, RolloutSpec } from '../rollout.ts';
+import { parseCanary } from './annotation.ts';
+
+/** The Rollout need not be valid. */
+export function isInPlace({ spec }: KubeObject): boolean {
+  const { mode, kind } = (spec as RolloutSpec | undefined)?.workloadRef ?? {};
+  return mode === 'InPlace' && kind === DEPLOYMENT.kind;
+}
+
+/** The name of the Deployment that the Rollout releases in place, if it releases one. */
+export function deploymentNameOf(rollout: KubeObject): string | undefined {
+  return isInPlace(rollout) ? (rollout as Rollout).spec.workloadRef?.name : undefined;
+}
+
+/** The label by which a Service selects the pods of one of the Rollout's revisions. */
+export function hashLabelOf(rollout: KubeObject): string {
+  return isInPlace(rollout) ? TEMPLATE_HASH : POD_HASH;
+}
+
+/** N, for those who have not read the workload. In place it is the Deployment's, as the controller last saw that. */
+export function desiredReplicas(rollout: Rollout): number {
+  return isInPlace(rollout) ? (rollout.status?.serin?.replicas ?? 0) : (rollout.spec?.replicas ?? 1);
+}
+
+/** Stands in for an annotation that has been malformed from the start. It gives a new template no pod. */
+const HOLD = '0% manual';
+/** `helm rollback` is for emergencies, so a return to a revision that was promoted lately skips the steps. */
+const ROLLBACK_WINDOW = 3;
+
+/** The Rollout that `serin.dev/canary` stands for. A malformed annotation leaves it the steps of its `last` version. */
+export function rolloutFor(deployment: KubeObject, last?: KubeObject): Rollout {
+  const { name, namespace, labels, annotations = {} } = deployment.metadata;
+  const isSound = (text: string | undefined): boolean => text !== undefined && 'steps' in parseCanary(text);
+  const text = [annotations[CANARY], last?.metadata.annotations?.[CANARY]].find(isSound) ?? HOLD;
+  return {
+    apiVersion: ROLLOUT.apiVersion,
+    kind: ROLLOUT.kind,
+    metadata: {
+      name,
+      namespace,
+      labels,
+      annotations: { ...subscriptionsIn(annotations), [CANARY]: text },
+      // A Rollout that waits for its finalizer must not keep its Deployment from going.
+      ownerReferences: [{ ...controlledBy(deployment), blockOwnerDeletion: false }],
+    },
+    spec: {
+      workloadRef: { apiVersion: DEPLOYMENT.apiVersion, kind: DEPLOYMENT.kind, name, mode: 'InPlace' },
+      strategy: strategyOf(text),
+      rollbackWindow: { revisions: ROLLBACK_WINDOW },
+    },
+  };
+}
+
+export function subscriptionsIn(annotations: Labels = {}): Labels {
+  return Object.fromEntries(
+    Object.entries(annotations).filter(([key]) => key.startsWith('notifications.argoproj.io/')),
+  );
+}
+
+/**
+ * Whether Serin made the Rollout from an annotation, and may change or delete it. One that somebody has applied over, or given
+ * another strategy, is theirs: putting it back would take away a router or an analysis that they rely on.
+ */
+export function isGenerated(rollout: KubeObject): boolean {
+  const { [CANARY]: text, [LAST_APPLIED]: applied } = rollout.metadata.annotations ?? {};
+  if (text === undefined || applied !== undefined || controllerOf(rollout)?.kind !== DEPLOYMENT.kind) return false;
+  return isInPlace(rollout) && isDeepStrictEqual((rollout as Rollout).spec.strategy, strategyOf(text));
+}
+
+function strategyOf(text: string): RolloutSpec['strategy'] {
+  const parsed = parseCanary(text);
+  return 'steps' in parsed ? { canary: parsed } : undefined;
+}
+
+/** The revision that a pod has, or a selector asks for, whichever workload it is of. */
+export function hashIn(labels: Labels | undefined): string | undefined {
+  return labels?.[POD_HASH] ?? labels?.[TEMPLATE_HASH];
+}
+
+/** The merge patch that takes that off. */
+export const NO_HASH = { [POD_HASH]: null, [TEMPLATE_HASH]: null } as const;

@@ -1,0 +1,32 @@
+// The admission policies of deploy/chart/templates/policies.yaml, as they apply to Kubernetes' Deployment controller.
+
+import {
+  CANARY,
+  DEPLOYMENT_DESIRED_REPLICAS,
+  DEPLOYMENT_REVISION,
+  RECORDED_REVISION,
+  RELEASED_BY,
+  STABLE,
+} from '../../api/labels.ts';
+import { diff } from '../../api/merge-patch.ts';
+import type { Deployment, KubeObject, ReplicaSet } from '../../api/objects.ts';
+import { isStatusHeld } from '../../workloads/deployment/marks.ts';
+
+/** Whether the policies deny that controller this write to a ReplicaSet. A creation has no `before`, and a deletion no `after`. */
+export function deniesReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet | undefined): boolean {
+  const { labels = {} } = before?.metadata ?? {};
+  if (!after) return STABLE in labels;
+  const { annotations = {} } = after.metadata;
+  if (!before) return (CANARY in annotations || RELEASED_BY in annotations) && annotations[DEPLOYMENT_REVISION] !== '1';
+  const desired = annotations[DEPLOYMENT_DESIRED_REPLICAS];
+  const isResized =
+    after.spec.replicas !== before.spec.replicas ||
+    desired !== before.metadata.annotations?.[DEPLOYMENT_DESIRED_REPLICAS];
+  const isScaling = labels[STABLE] === 'scalable' && String(after.spec.replicas) === desired;
+  return RECORDED_REVISION in labels && isResized && !isScaling;
+}
+
+/** The same for a write to a Deployment's status subresource, by which that controller also sets the revision annotation. */
+export function deniesStatus(before: Deployment, after: KubeObject): boolean {
+  return isStatusHeld(before) && diff(before.status ?? {}, after.status ?? {}) !== undefined;
+}

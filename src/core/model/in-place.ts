@@ -1,0 +1,51 @@
+// What the rules ask about a Rollout that releases a Deployment in place.
+
+import { isGenerated } from '../../api/in-place/rollout.ts';
+import { CANARY } from '../../api/labels.ts';
+import type { Deployment, KubeObject } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { areRunByKubernetes, labelledStable, newReplicaSetAmong } from '../../workloads/deployment/index.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { conditionOf } from './conditions.ts';
+import { type Intent, wantedSize } from './intent.ts';
+import type { ObservedState } from './state.ts';
+
+/** The condition of a Rollout whose Deployment nothing keeps Kubernetes from updating. */
+export const POLICIES_MISSING = 'PoliciesMissing';
+
+export function lacksPolicies({ status }: KubeObject): boolean {
+  return conditionOf((status as Rollout['status'])?.conditions, POLICIES_MISSING) !== undefined;
+}
+
+export function deploymentOf({ referenced }: Pick<ObservedState, 'referenced'>): Deployment | undefined {
+  return referenced?.ref.kind.inPlace ? (referenced.object as Deployment) : undefined;
+}
+
+/** Whether the stable is to have N pods and no other revision has any. Kubernetes can then scale it as well as Serin can. */
+export function isStableAlone({ intent, stable, limits }: ObservedState & { intent: Intent }): boolean {
+  return intent.targets.every((target) =>
+    target.revision === stable
+      ? wantedSize(target) === limits.replicas
+      : wantedSize(target) + target.revision.size === 0,
+  );
+}
+
+/**
+ * A Rollout that went in the middle of an update would leave its pods and traffic frozen, so it stays until they are back on the
+ * stable. One that an annotation asks for is made again at once.
+ */
+export function mustOutlastDeletion(state: ObservedState & { intent: Intent }, stored: KubeObject): boolean {
+  const comesBack = isGenerated(stored) && deploymentOf(state)?.metadata.annotations?.[CANARY] !== undefined;
+  return !comesBack && !isStableAlone(state);
+}
+
+/** Whether Kubernetes, left to itself, would give pods to a template that has not been promoted, or move an update on. */
+export function holdsTemplateBack({ spec }: Deployment, revisions: readonly Revision[]): boolean {
+  if (areRunByKubernetes(revisions)) return false;
+  const stable = labelledStable(revisions);
+  if (!stable || !spec.template) return !stable;
+  return (
+    newReplicaSetAmong(revisions, spec.template) !== stable ||
+    revisions.some((each) => each !== stable && each.size > 0)
+  );
+}

@@ -1,0 +1,111 @@
+// The status of a Deployment that is released in place. Helm, kubectl, kstatus and Argo CD wait on it, so none of them may take
+// an update for finished before its promotion, and they must see an abort as a failure.
+
+import { describeRef } from '../../api/kinds.ts';
+import type { Deployment } from '../../api/objects.ts';
+import type { RolloutStatus } from '../../api/rollout.ts';
+import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
+import { HELD, isStatusHeld } from '../../workloads/deployment/marks.ts';
+import { rollingLimits } from '../../workloads/deployment/settings.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import type { GateState } from '../gate/moves.ts';
+import { conditionOf, dated, type Finding, truth } from '../model/conditions.ts';
+import { isStableAlone } from '../model/in-place.ts';
+import { targetOf, wantedSize } from '../model/intent.ts';
+import { sum } from '../model/limits.ts';
+import { abortOf } from '../model/state.ts';
+
+const HELM_RELEASE = 'meta.helm.sh/release-name';
+/** The only reason that any of them takes for a failure. */
+const FAILED = 'ProgressDeadlineExceeded';
+
+/** Undefined while the status is Kubernetes' to write. `status` is the Rollout's. */
+export function deploymentStatusOf(
+  state: GateState,
+  deployment: Deployment,
+  status: RolloutStatus,
+): object | undefined {
+  const { revisions, stable, limits, now } = state;
+  const updated = newReplicaSetAmong(revisions, deployment.spec.template);
+  const isReleased = updated === stable;
+  const isAtRest = isReleased && isStableAlone(state);
+  if (isAtRest && !isStatusHeld(deployment)) return undefined;
+
+  const count = (which: keyof Revision['reported']): number => sum(revisions, ({ reported }) => reported[which]);
+  const fewest = limits.replicas - rollingLimits(deployment, limits.replicas).maxUnavailable;
+  const progressing = progressingOf(state, deployment, status, isReleased);
+  const findings = [
+    availability(count('available') >= fewest),
+    progressing,
+    ...[conditionOf(status.conditions, 'ReplicaFailure') ?? []].flat(),
+    ...(isAtRest ? [] : [held(state)]),
+  ];
+  const { conditions = [] } = deployment.status ?? {};
+  const others = conditions.filter(({ type }) => !['Available', 'Progressing', 'ReplicaFailure', HELD].includes(type));
+  const isMistakable = !isReleased && looksFinished(state, deployment, updated, fewest, progressing);
+  return {
+    ...deployment.status,
+    observedGeneration: (deployment.metadata.generation ?? 1) - (isMistakable ? 1 : 0) || undefined,
+    // The API server stores no zero, so one that was sent would look like a change in every pass.
+    replicas: count('pods') || undefined,
+    updatedReplicas: updated?.reported.pods || undefined,
+    readyReplicas: count('ready') || undefined,
+    availableReplicas: count('available') || undefined,
+    unavailableReplicas: Math.max(0, sum(revisions, ({ size }) => size) - count('available')) || undefined,
+    conditions: [...others, ...dated(conditions, findings, now)],
+  };
+}
+
+/**
+ * Helm 3 reads no condition. It is done once the new ReplicaSet has N − maxUnavailable ready pods, as in a blue-green preview,
+ * and kubectl and Argo CD are once it has every pod. All of them wait for a generation that has not been observed, so that is
+ * how the status says that it is too soon. Only Helm 3 would go on to overlook a failure.
+ */
+function looksFinished(
+  { intent }: GateState,
+  { metadata }: Deployment,
+  updated: Revision | undefined,
+  fewest: number,
+  { reason }: Finding,
+): boolean {
+  const pods = updated ? Math.max(updated.size, updated.reported.ready, wantedSize(targetOf(intent, updated))) : 0;
+  return pods >= fewest && (reason !== FAILED || metadata.annotations?.[HELM_RELEASE] !== undefined);
+}
+
+function progressingOf(state: GateState, { spec }: Deployment, status: RolloutStatus, isReleased: boolean): Finding {
+  const { stable, revisions, limits } = state;
+  const finding = (status: string, reason: string, message: string): Finding => ({
+    type: 'Progressing',
+    status,
+    reason,
+    message,
+  });
+  const own = conditionOf(status.conditions, 'Progressing');
+  const message = own?.message ?? '';
+  // An abort that is on record may be that of an earlier template, if a fault keeps this one from starting.
+  const isOwnAbort = abortOf(state) && newReplicaSetAmong(revisions, spec.template) === state.current;
+  if (isOwnAbort || own?.reason === FAILED) return finding('False', FAILED, message);
+  // Kubernetes keeps trying to write this reason until it finds it there.
+  if (spec.paused) return finding('Unknown', 'DeploymentPaused', 'Deployment is paused');
+  const pods = sum(revisions, ({ reported }) => reported.pods);
+  if (isReleased && pods === limits.replicas && stable.available === pods)
+    return finding('True', 'NewReplicaSetAvailable', `${describeRef(stable.ref)} has successfully progressed.`);
+  // A fault is no failure, since a pipeline often applies a Deployment a moment before the Service or template that it needs.
+  if (!isReleased && status.phase === 'Degraded') return finding('Unknown', 'RolloutHeld', status.message ?? message);
+  if (!isReleased && status.phase === 'Paused') return finding('Unknown', 'RolloutPaused', message);
+  return finding('True', 'ReplicaSetUpdated', `${describeRef(state.current.ref)} is progressing.`);
+}
+
+function availability(isAvailable: boolean): Finding {
+  return {
+    type: 'Available',
+    status: truth(isAvailable),
+    reason: isAvailable ? 'MinimumReplicasAvailable' : 'MinimumReplicasUnavailable',
+    message: `Deployment ${isAvailable ? 'has' : 'does not have'} minimum availability.`,
+  };
+}
+
+function held({ rollout: { metadata } }: GateState): Finding {
+  const message = `Rollout ${JSON.stringify(metadata.name)} sizes the ReplicaSets and writes this status; see \`serin why ${metadata.name}\``;
+  return { type: HELD, status: 'True', reason: 'UpdateOpen', message };
+}

@@ -1,0 +1,129 @@
+// What must be so before a Rollout can release a Deployment in place: Kubernetes has made a first ReplicaSet, the admission
+// policies are in force, and the Deployment and its ReplicaSets carry the marks that those look for.
+
+import { deploymentNameOf, isGenerated } from '../../api/in-place/rollout.ts';
+import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
+import { CANARY, RELEASED_BY } from '../../api/labels.ts';
+import type { Deployment, KubeObject } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { matches } from '../../api/selector.ts';
+import { isMarked, markReplicaSet } from '../../workloads/deployment/marks.ts';
+import { referencedBy, workloadRef } from '../../workloads/referenced.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { bookkeeping, deploymentWrites, Gate } from '../gate/gate.ts';
+import { lacksPolicies, POLICIES_MISSING } from '../model/in-place.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { existingRevisions } from '../observe/revisions.ts';
+import { type Decision, NOTHING, separately } from '../report/decision.ts';
+import { invalid, unable } from '../report/invalid.ts';
+
+const NO_POLICIES =
+  "Serin's admission policies are not in force in this namespace, so Kubernetes updates the Deployment by itself, with no " +
+  'steps and no abort. Install them from deploy/policies or the chart; they need Kubernetes 1.30';
+
+/** Undefined once the Rollout can run. */
+export function whilePreparing(snapshot: Snapshot): Decision | undefined {
+  const rollout = snapshot.rollout as Rollout;
+  const { ref, object } = referencedBy(snapshot.get, rollout) ?? {};
+  if (!ref) return undefined;
+  const deployment = object as Deployment;
+  const name = describeRef(ref);
+  const revisions = existingRevisions(snapshot);
+  if (deployment.metadata.deletionTimestamp)
+    return waiting(snapshot, `${name} to be created again, since it is being deleted`);
+
+  const rival = rivalFor(snapshot, deployment);
+  if (rival && isGenerated(rival)) return waiting(snapshot, `the Rollout that ${CANARY} stands for to be deleted`);
+  if (rival)
+    return invalid(snapshot, [
+      `${name} is released by Rollout ${JSON.stringify(rival.metadata.name)}; keep one of the two`,
+    ]);
+  // Were both to make the first one, there could be two with the same template.
+  if (revisions.length === 0 || hasOrphans(snapshot, deployment))
+    return waiting(snapshot, `Kubernetes to create or adopt the ReplicaSets of ${name}`);
+
+  const { policies = {} } = snapshot;
+  if (policies === 'missing' || (policies !== 'in-force' && lacksPolicies(rollout)))
+    return withoutPolicies(snapshot, deployment, revisions);
+  // A controller that has just started goes by the last one's finding, or a question that hung would hold up an abort.
+  if (policies !== 'in-force' && !rollout.status?.stableRS)
+    return waiting(
+      snapshot,
+      `the API server to show that the admission policies are in force${policies.cause ? `: ${policies.cause}` : ''}`,
+    );
+  return whileMarking(snapshot, deployment, name);
+}
+
+/** Two would size the same ReplicaSets. A mark counts only while its Rollout still names the Deployment. */
+function rivalFor({ rollout, get }: Snapshot, { metadata }: Deployment): KubeObject | undefined {
+  const name = metadata.annotations?.[RELEASED_BY];
+  if (!name || name === rollout.metadata.name) return undefined;
+  const other = get({ kind: ROLLOUT, namespace: metadata.namespace ?? '', name });
+  return other && deploymentNameOf(other) === metadata.name ? other : undefined;
+}
+
+/** After a restore, Kubernetes adopts them one at a time, and the stable may be among the rest. */
+function hasOrphans({ workload, ownedBy }: Snapshot, { spec: { selector } }: Deployment): boolean {
+  const isItsOwn = ({ metadata }: KubeObject): boolean =>
+    !metadata.deletionTimestamp && matches(selector, metadata.labels);
+  return selector !== undefined && ownedBy(workload.kind, undefined).some(isItsOwn);
+}
+
+/**
+ * Two controllers that both size the ReplicaSets would remove twice the pods that either allows. So Serin leaves them to
+ * Kubernetes, and takes off its records, which would soon be out of date. The releaser takes the hashes off the Services.
+ */
+function withoutPolicies(snapshot: Snapshot, deployment: Deployment, revisions: Revision[]): Decision {
+  const finding = { type: POLICIES_MISSING, status: 'True', reason: POLICIES_MISSING, message: NO_POLICIES };
+  const move = { kind: 'release-deployment', deployment, revisions, lacksPolicies: true } as const;
+  return { ...unable(snapshot, finding), chains: [new Gate().writesFor(move)] };
+}
+
+/** The cache has only the outline of an object until it is marked. A stray that cannot be marked stops no retreat. */
+function whileMarking(snapshot: Snapshot, deployment: Deployment, name: string): Decision | undefined {
+  const { rollout, children, workload, isRefused } = snapshot;
+  const { stableRS } = (rollout as Rollout).status ?? {};
+  const isNeeded = ({ ref, hash }: Revision): boolean => !isRefused(ref) || !stableRS || hash === stableRS;
+  const unmarked = children.filter((each) => !isMarked(each) && isNeeded(workload.revisionOf(each)));
+  const isOwn = deployment.metadata.annotations?.[RELEASED_BY] === rollout.metadata.name;
+  if (isOwn && unmarked.length === 0) return undefined;
+  const writes = isOwn
+    ? unmarked.map((each) => bookkeeping(markReplicaSet(each, deployment, rollout)))
+    : deploymentWrites(deployment, rollout);
+  const decision = snapshot.failure
+    ? waiting(snapshot, `${name} to be adopted; ${snapshot.failure}`)
+    : unchanged(snapshot);
+  return { ...decision, chains: separately(writes) };
+}
+
+function unchanged({ rollout }: Snapshot): Decision {
+  return { ...NOTHING, status: rollout.status ?? {} };
+}
+
+function waiting({ rollout }: Snapshot, awaited: string): Decision {
+  const { status = {}, metadata } = rollout as Rollout;
+  return {
+    ...NOTHING,
+    status: {
+      ...status,
+      phase: status.abort ? 'Degraded' : 'Progressing',
+      message: `waiting for ${awaited}`,
+      conditions: status.conditions?.filter(({ type }) => type !== 'InvalidSpec'),
+      observedGeneration: String(metadata.generation),
+    },
+  };
+}
+
+/** A dry run of a write to each of these shows whether its policy is in force. */
+export function policyProbesOf({ rollout, workload, children }: Snapshot): Ref[] | undefined {
+  const ref = workloadRef(rollout as Rollout);
+  const [replicaSet] = children;
+  return ref && replicaSet && [ref, refTo(workload.kind, replicaSet)];
+}
+
+/** A Rollout that cannot run cannot retreat either, so its finalizer would keep nothing safe. */
+export function withoutDelayingDeletion({ rollout }: Snapshot, decision: Decision): Decision {
+  const isStuck = !decision.isEvaluated && decision.chains.flat().length === 0;
+  if (!rollout.metadata.deletionTimestamp || !isStuck) return decision;
+  return { ...decision, chains: [new Gate().writesFor({ kind: 'remove-finalizer', rollout })] };
+}

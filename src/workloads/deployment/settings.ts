@@ -1,0 +1,52 @@
+// What a Rollout in place takes from its Deployment.
+
+import { parseCanary } from '../../api/in-place/annotation.ts';
+import { isGenerated, rolloutFor } from '../../api/in-place/rollout.ts';
+import { CANARY } from '../../api/labels.ts';
+import { limitsOf } from '../../api/limits.ts';
+import type { Deployment } from '../../api/objects.ts';
+import type { CanaryStrategy, Rollout, RolloutSpec } from '../../api/rollout.ts';
+
+/**
+ * The Rollout as if it had its own template, and the Deployment's other settings where it has none. A generated Rollout takes
+ * its steps straight from the annotation, which may have come in the same apply as the template that it is meant for.
+ */
+export function withDeployment(rollout: Rollout, deployment: Deployment, shrinksStable = false): Rollout {
+  const { replicas = 1, selector, template, minReadySeconds, paused, ...defaults } = deployment.spec;
+  const { strategy } = isGenerated(rollout) ? rolloutFor(deployment, rollout).spec : rollout.spec;
+  const canary = strategy?.canary && withDefaults(strategy.canary, deployment, shrinksStable);
+  const spec: RolloutSpec = {
+    ...rollout.spec,
+    workloadRef: undefined,
+    replicas,
+    selector,
+    template,
+    minReadySeconds,
+    paused: rollout.spec.paused || paused,
+    revisionHistoryLimit: rollout.spec.revisionHistoryLimit ?? defaults.revisionHistoryLimit,
+    progressDeadlineSeconds: rollout.spec.progressDeadlineSeconds ?? defaults.progressDeadlineSeconds,
+    strategy: canary ? { ...strategy, canary } : strategy,
+  };
+  return { ...rollout, spec };
+}
+
+function withDefaults(canary: CanaryStrategy, { spec }: Deployment, shrinksStable: boolean): CanaryStrategy {
+  const { maxSurge = '25%', maxUnavailable = '25%' } = spec.strategy?.rollingUpdate ?? {};
+  const isDynamic = shrinksStable && canary.trafficRouting && canary.scaleDownDelaySeconds === undefined;
+  return { maxSurge, maxUnavailable, ...(isDynamic && { dynamicStableScale: true }), ...canary };
+}
+
+/** Why the Deployment cannot be released as it is. */
+export function problemsOfDeployment(rollout: Rollout, { metadata, spec }: Deployment): string[] {
+  const text = metadata.annotations?.[CANARY];
+  const parsed = text !== undefined && isGenerated(rollout) ? parseCanary(text) : { steps: [] };
+  const recreates = `Deployment ${JSON.stringify(metadata.name)} has the strategy Recreate, which never runs two revisions at once, as an update in steps must; use RollingUpdate, or hand it back with \`serin eject\``;
+  return [...('problem' in parsed ? [parsed.problem] : []), ...(spec.strategy?.type === 'Recreate' ? [recreates] : [])];
+}
+
+/** The Deployment's own limits in pods, as Kubernetes and Helm work them out. */
+export function rollingLimits({ spec }: Deployment, replicas: number): { maxSurge: number; maxUnavailable: number } {
+  if (spec.strategy?.type === 'Recreate') return { maxSurge: 0, maxUnavailable: 0 };
+  const { maxSurge, maxUnavailable } = limitsOf(spec.strategy?.rollingUpdate ?? {}, replicas);
+  return { maxSurge, maxUnavailable: Math.min(replicas, maxUnavailable) };
+}
