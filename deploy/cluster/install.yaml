@@ -2153,6 +2153,9 @@ spec:
                       description: In place, the Deployment's spec.replicas when last seen.
                       type: integer
                       format: int32
+                    stableDigest:
+                      description: In place, the digest of the stable's template, from which Kubernetes' hash does not follow.
+                      type: string
                     stableShrunk:
                       description: The stable revision gave up pods in this update, so it takes traffic back only as they return.
                       type: boolean
@@ -5983,11 +5986,12 @@ spec:
     - expression: >-
         !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
       message: This policy is in force, which is all that serin.dev/probe asks
-    # A new ReplicaSet has the Deployment's annotations. Revision 1 is a first install, which has nothing to be compared with.
+    # A new ReplicaSet has the Deployment's annotations. Until Serin has marked it, revision 1 is a first install, which may go ahead.
     - expression: >-
         request.operation != 'CREATE' ||
-        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1' ||
-        !(object.metadata.?annotations['serin.dev/canary'].hasValue() || object.metadata.?annotations['serin.dev/rollout'].hasValue())
+        (!object.metadata.?annotations['serin.dev/rollout'].hasValue() &&
+        (!object.metadata.?annotations['serin.dev/canary'].hasValue() ||
+        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1'))
       message: Serin releases this Deployment in steps and creates the ReplicaSet itself, so this is expected; see `serin status deployment/NAME`
     # While the stable has every pod it may follow the Deployment's replicas, so autoscalers work even when Serin is down.
     - expression: >-

@@ -12,6 +12,8 @@ export interface Change {
   before?: KubeObject | undefined;
   after?: KubeObject | undefined;
   bySerin: boolean;
+  /** The key in `Delivered` of the watch that brings it. Default: its kind. */
+  watch?: string | undefined;
   /** It was decided on a cluster that a restore of etcd has undone. It stands on record, and is not judged. */
   isUnaware?: boolean | undefined;
   /** What the writer knew at each moment at which its pass may have begun. Without it, `staleMs` applies. */

@@ -7,6 +7,7 @@ import { ObservedState, type Settings } from './observed-state.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
 import { availability, surge } from './promises/capacity.ts';
 import { checksRunOnce } from './promises/checks.ts';
+import { adoptionKeepsOldest, candidateStaysHeld, deploymentIsHeld, specIsLeftAlone } from './promises/deployment.ts';
 import { evictionsAreSafe } from './promises/evictions.ts';
 import {
   onlySelectedPodsCount,
@@ -50,6 +51,8 @@ const JUDGES: Judge[] = [
   onlySelectedPodsCount,
   strategyHolds,
   idleServiceGoesFirst,
+  specIsLeftAlone,
+  adoptionKeepsOldest,
 ];
 
 export interface CheckerOptions extends Partial<Settings> {
@@ -66,6 +69,8 @@ export class Checker {
   readonly violations: Violation[] = [];
   /** Writes that were wrong for the cluster as it was, and right for what the controller had been told. */
   excused = 0;
+  /** False once Kubernetes may have got past the admission policies. */
+  hasPolicies = true;
   readonly #settings: Settings;
   readonly #staleMs: number;
   readonly #history = new History();
@@ -86,7 +91,10 @@ export class Checker {
       breaches.push({ promise: 8, rule: 'write-at-rest', detail: `${version.key} was written at rest` });
     }
     this.#resting &&= change.bySerin;
+    if (change.bySerin && this.hasPolicies) breaches.push(...candidateStaysHeld(version, this.#history.latest));
     this.#history.add(version);
+    const state = this.#history.latest.has(keyOf('Deployment', this.#settings.name)) && this.state(change.at);
+    if (state && this.hasPolicies) breaches.push(...deploymentIsHeld(version, state));
     return this.#report(breaches, change.at);
   }
 

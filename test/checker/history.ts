@@ -8,6 +8,7 @@ import { isOnlyNotifying } from './notifications.ts';
 export interface Version<T extends KubeObject = KubeObject> {
   key: string;
   kind: string;
+  watch: string;
   /** Undefined once deleted. */
   object: T | undefined;
   resourceVersion: number;
@@ -51,7 +52,7 @@ export class History {
   }
 
   /** The version that a change makes. It is no part of the history until it is added. */
-  versionOf({ at, sentAt = at, before, after, bySerin, isUnaware }: Change): Version {
+  versionOf({ at, sentAt = at, before, after, bySerin, isUnaware, watch }: Change): Version {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
@@ -63,6 +64,7 @@ export class History {
     return {
       key,
       kind,
+      watch: watch ?? kind,
       object: after,
       resourceVersion,
       at,
@@ -103,7 +105,7 @@ export class History {
   asDelivered(delivered: Delivered): View {
     const view = new Map<string, Version>();
     for (const [key, latest] of this.#latest) {
-      const horizon = Math.max(delivered[latest.kind] ?? Number.POSITIVE_INFINITY, delivered[key] ?? 0);
+      const horizon = Math.max(delivered[latest.watch] ?? Number.POSITIVE_INFINITY, delivered[key] ?? 0);
       let version: Version | undefined = latest;
       while (version && !version.known && version.resourceVersion > horizon) version = version.previous;
       if (version) view.set(key, version);
@@ -115,9 +117,9 @@ export class History {
   *lagsSince(since: number): Generator<Delivered> {
     const horizons = new Map<string, number[]>();
     for (const latest of this.#latest.values()) {
-      for (const { at, known, kind, resourceVersion } of backFrom(latest)) {
+      for (const { at, known, watch, resourceVersion } of backFrom(latest)) {
         if (at <= since || known) break;
-        horizons.set(kind, [...(horizons.get(kind) ?? [Number.POSITIVE_INFINITY]), resourceVersion - 1]);
+        horizons.set(watch, [...(horizons.get(watch) ?? [Number.POSITIVE_INFINITY]), resourceVersion - 1]);
       }
     }
     if (horizons.size > 0) yield* combinations([...horizons]);
@@ -138,7 +140,10 @@ function changesFinalizers(before: KubeObject | undefined, after: KubeObject | u
 }
 
 function awaitsAdoption(rollout: KubeObject | undefined): boolean {
-  return (rollout?.status as { message?: string } | undefined)?.message?.startsWith('waiting to adopt') === true;
+  const { message = '' } = (rollout?.status ?? {}) as { message?: string };
+  return /^(waiting to adopt|waiting for (Kubernetes to create|the API server to show|Deployment "|the Rollout that)|PoliciesMissing)/.test(
+    message,
+  );
 }
 
 function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {

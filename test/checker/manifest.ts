@@ -137,6 +137,7 @@ export interface Status {
     notifications?: object;
     guard?: { crashes?: number; promoted?: boolean };
     cause?: string;
+    replicas?: number;
   };
   restartedAt?: string;
   workloadObservedGeneration?: string;
@@ -170,7 +171,7 @@ export interface Rollout extends KubeObject {
     progressDeadlineSeconds?: number;
     progressDeadlineAbort?: boolean;
     template?: PodTemplate;
-    workloadRef?: { apiVersion?: string; kind: string; name: string; scaleDown?: string };
+    workloadRef?: { apiVersion?: string; kind: string; name: string; scaleDown?: string; mode?: string };
     rollbackWindow?: { revisions?: number };
     restartAt?: string;
     analysis?: object;

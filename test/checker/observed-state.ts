@@ -67,7 +67,7 @@ export class ObservedState {
     this.version = version;
     const ref = written.spec.workloadRef;
     this.workload = ref && this.find<Workload>(ref.kind, ref.name);
-    const rollout = withWorkload(written, lastKnown(this.workload));
+    const rollout = withWorkload(written, lastKnown(this.workload), ref ? this.autoscalers : []);
     this.rollout = rollout;
     this.blueGreen = blueGreenOf(rollout);
     this.canary = canaryOf(rollout);
@@ -105,6 +105,10 @@ export class ObservedState {
     const found: Version<T>[] = [];
     for (const version of this.#view.values()) if (version.kind === kind) found.push(version as Version<T>);
     return found;
+  }
+
+  get autoscalers(): KubeObject[] {
+    return this.all('HorizontalPodAutoscaler').flatMap(({ object }) => object ?? []);
   }
 
   get traffic(): Traffic {

@@ -1,7 +1,7 @@
 // Turns a real API server's watches into the stream of changes that the checker takes.
 import { isDeepStrictEqual } from 'node:util';
 import type { Kind } from '../../src/api/kinds.ts';
-import { controllerOf, type KubeObject, type ReplicaSet } from '../../src/api/objects.ts';
+import { controllerOf, type Deployment, type KubeObject, type ReplicaSet } from '../../src/api/objects.ts';
 import { type Clock, sleep } from '../../src/cluster/clock.ts';
 import { type Cluster, hasStatus } from '../../src/cluster/port.ts';
 import type { Change } from './change.ts';
@@ -92,11 +92,27 @@ function sizeOf(workload: KubeObject): number {
 function isSerinsToWrite(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
   const object = (after ?? before) as KubeObject;
   if (object.kind === 'Pod') return isEviction(before, after);
-  if (controllerOf(object)?.kind === 'Deployment') return false;
+  if (controllerOf(object)?.kind === 'Deployment') return isInPlaceWrite(before, after);
+  if (object.kind === 'Deployment' && [before, after].some(isStatusHeld))
+    return !isDeepStrictEqual(before?.status, after?.status);
   if (object.kind === 'Deployment')
     return before !== undefined && after !== undefined && sizeOf(before) !== sizeOf(after);
   if (CHECK_KINDS.has(object.kind)) return true;
   if (!after) return object.kind === 'ReplicaSet' || controllerOf(object)?.kind === 'Experiment';
   const statusChanged = before !== undefined && !isDeepStrictEqual(before.status, after.status);
   return after.kind === 'Rollout' ? statusChanged : !statusChanged;
+}
+
+function isStatusHeld(deployment: KubeObject | undefined): boolean {
+  return (
+    (deployment as Deployment | undefined)?.status?.conditions?.some(({ type }) => type === 'serin.dev/Held') === true
+  );
+}
+
+/** Kubernetes never changes a label. A size is taken for Serin's unless both may write it, so a policy that let one by shows. */
+function isInPlaceWrite(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  const { labels = {} } = after?.metadata ?? {};
+  if (!after || !('serin.dev/revision' in labels)) return false;
+  if (!before || !isDeepStrictEqual(before.metadata.labels, labels)) return true;
+  return sizeOf(before) !== sizeOf(after) && labels['serin.dev/stable'] !== 'scalable';
 }

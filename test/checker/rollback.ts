@@ -37,7 +37,7 @@ function isInDelay(state: ObservedState, revision: Revision, sentAt: number): bo
   return blueGreen !== undefined && wasStable(state, revision) && revision.size > 0 && !isOver;
 }
 
-function numberOf({ version }: Revision): number {
+export function numberOf({ version }: Revision): number {
   return Number(version?.object?.metadata.annotations?.[REVISION] ?? 0);
 }
 

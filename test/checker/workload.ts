@@ -1,6 +1,8 @@
 // The Deployment, ReplicaSet or PodTemplate that `workloadRef` names.
-import type { KubeObject, LabelSelector, PodTemplate } from '../../src/api/objects.ts';
+
+import type { Deployment, KubeObject, LabelSelector, PodTemplate } from '../../src/api/objects.ts';
 import { backFrom, type Version } from './history.ts';
+import { isInPlace, withDeployment } from './in-place.ts';
 import type { Rollout } from './manifest.ts';
 import type { ObservedState } from './observed-state.ts';
 
@@ -10,8 +12,9 @@ export interface Workload extends KubeObject {
   status?: { availableReplicas?: number };
 }
 
-export function withWorkload(rollout: Rollout, workload: Workload | undefined): Rollout {
+export function withWorkload(rollout: Rollout, workload: Workload | undefined, autoscalers: KubeObject[]): Rollout {
   if (!workload) return rollout;
+  if (isInPlace(rollout)) return withDeployment(rollout, workload as Deployment, autoscalers);
   const { replicas = Math.max(1, workloadSize(workload)), selector = workload.spec?.selector } = rollout.spec;
   return { ...rollout, spec: { ...rollout.spec, replicas, selector, template: templateIn(workload) } };
 }
@@ -23,7 +26,7 @@ export function workloadSize(workload: Workload | undefined): number {
 /** The Rollout is at 0 or is being deleted, and its workload is to serve in its place. */
 export function isHandingBack({ rollout, workload, limits }: ObservedState): boolean {
   const isLeaving = limits.replicas === 0 || rollout.metadata.deletionTimestamp !== undefined;
-  return isLeaving && workloadSize(workload?.object) > 0;
+  return isLeaving && !isInPlace(rollout) && workloadSize(workload?.object) > 0;
 }
 
 /** Its available pods. */

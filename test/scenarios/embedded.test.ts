@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { SCENARIOS } from './index.ts';
+import { SCENARIOS, SCENARIOS_IN_PLACE } from './index.ts';
 import { EmbeddedStage } from './runner/embedded-stage.ts';
 import { play } from './runner/play.ts';
 
-describe.each(Object.entries(SCENARIOS))('%s', (_, scenarios) => {
+describe.each(Object.entries({ ...SCENARIOS, ...SCENARIOS_IN_PLACE }))('%s', (_, scenarios) => {
   for (const scenario of scenarios.filter(({ only }) => !only || 'embedded' in only)) {
     test(scenario.name, async () => {
       const stage = new EmbeddedStage(scenario);

@@ -28,6 +28,9 @@ import { soaks } from './evidence/soaks.ts';
 import { causes } from './guard/causes.ts';
 import { crashes } from './guard/crashes.ts';
 import { crashingStable } from './guard/stable.ts';
+import { annotation } from './in-place/annotation.ts';
+import { deployments } from './in-place/deployments.ts';
+import { inPlaceVariants } from './in-place/variants.ts';
 import { ownership } from './ownership/ownership.ts';
 import { workloads } from './ownership/workloads.ts';
 import { antiAffinity } from './pods/anti-affinity.ts';
@@ -96,4 +99,15 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'a crashing stable': crashingStable,
   'causes of failures': causes,
   'progress deadline': deadlines,
+};
+
+/** Those that were written for a Deployment in place, and all of the others that can be played with one. */
+export const SCENARIOS_IN_PLACE: Record<string, Scenario[]> = {
+  ...Object.fromEntries(
+    Object.entries(SCENARIOS)
+      .map(([topic, scenarios]) => [`in place: ${topic}`, inPlaceVariants(scenarios)] as const)
+      .filter(([, scenarios]) => scenarios.length > 0),
+  ),
+  'in place: the annotation': annotation,
+  'in place: the Deployment': deployments,
 };

@@ -6,6 +6,7 @@ import { controllerOf } from '../../src/api/objects.ts';
 import { outcomeOf } from '../checker/checks.ts';
 import type { Action, Setup } from './case.ts';
 import { byPlugin, bySerin, patchSpec, skipStep } from './commands.ts';
+import { actInPlace, applyAnnotations, deployImage } from './deployment.ts';
 import { asJson, budgetOf, imageOf, neighboursIn, rolloutOf, templateOf } from './manifests.ts';
 import { actOnNamesake } from './namesakes.ts';
 import { NAME, NAMESPACE } from './router-objects.ts';
@@ -69,6 +70,9 @@ function perform(world: World, action: Action): unknown {
       return editStrategy(world, { canaryFirst: !world.setup.canaryFirst });
     case 'restart':
       return restart(world, action.inMs, action.blockedMs);
+    case 'delete-rollout':
+    case 'malformed-annotation':
+      return actInPlace(world, action);
     case 'orphan':
       return orphan(world);
     case 'invalid-edit':
@@ -82,7 +86,7 @@ function spoil(world: World, part: 'number' | 'step' | 'template'): () => void {
     editStrategy(world, { badStep: true });
     return () => editStrategy(world, { badStep: false });
   }
-  if (part === 'template' && !world.setup.workload) {
+  if (part === 'template' && !world.setup.workload && !world.setup.inPlace) {
     const label = (app: string): void => patchSpec(world, { template: { metadata: { labels: { app } } } });
     label('unselected');
     return () => label(NAME);
@@ -111,7 +115,8 @@ function updateNeighbours({ cluster: { store }, setup }: World): void {
 function setImage(world: World, image: string | undefined): void {
   if (!image || !world.template) return;
   const spec = { template: templateOf(image) };
-  if (world.setup.workload) world.cluster.store.patch(WORKLOAD_REF, { spec });
+  if (world.setup.inPlace) deployImage(world, image);
+  else if (world.setup.workload) world.cluster.store.patch(WORKLOAD_REF, { spec });
   else patchSpec(world, spec);
 }
 
@@ -130,6 +135,7 @@ function terminate({ cluster: { store } }: World): void {
 
 function editStrategy(world: World, edit: Partial<Setup>): void {
   world.setup = { ...world.setup, ...edit };
+  if (world.setup.inPlace?.annotated) return applyAnnotations(world);
   const strategy = diff(world.rollout.spec.strategy ?? {}, rolloutOf(world.setup).spec.strategy ?? {});
   if (strategy) patchSpec(world, { strategy });
 }
@@ -146,7 +152,7 @@ function restart(world: World, inMs: number, blockedMs: number | undefined): voi
 }
 
 function orphan({ cluster: { store }, replicaSets }: World): void {
-  for (const replicaSet of replicaSets.filter((each) => controllerOf(each)?.kind === 'Rollout')) {
+  for (const replicaSet of replicaSets.filter((each) => controllerOf(each)?.name === NAME)) {
     store.patch(refTo(REPLICA_SET, replicaSet), { metadata: { ownerReferences: null } });
   }
 }

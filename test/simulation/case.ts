@@ -64,6 +64,20 @@ export interface Setup {
   sameServices?: boolean;
   /** The Deployment that the Rollout takes over from. With `sizesRollout`, the Rollout names no `replicas`. */
   workload?: { replicas: number; scaleDown?: string; sizesRollout?: boolean };
+  /** The pods are a Deployment's, which has the Rollout's name. */
+  inPlace?: {
+    /** Serin makes the Rollout, from `serin.dev/canary`. */
+    annotated?: boolean;
+    /** That annotation has a fault for now. */
+    malformed?: boolean;
+    helm?: boolean;
+    /** The Deployment serves before Serin meets it. */
+    late?: boolean;
+    /** People pause the Deployment, and not the Rollout. */
+    pausesDeployment?: boolean;
+    /** People go back by `kubectl rollout undo`. */
+    undoes?: boolean;
+  };
   rollbackWindow?: number;
   guard?: Guard;
   additions?: Additions;
@@ -110,7 +124,14 @@ export interface NamesakeAction {
   nth: number;
 }
 
+/** A Rollout that is deleted is created again so long after it has gone, unless Serin makes it. */
+export interface InPlaceAction {
+  type: 'delete-rollout' | 'malformed-annotation';
+  forMs: number;
+}
+
 export type Action =
+  | InPlaceAction
   | NamesakeAction
   | { type: 'update' | 'return-to-stable' | 'pause' | 'resume' | 'change-strategy' | 'orphan' }
   | { type: 'rollback'; skip?: number }
@@ -168,7 +189,7 @@ export type PodFault =
 export type Fault =
   | PodFault
   | CrowdFault
-  | { type: 'crash' | 'two-leaders'; forMs: number }
+  | { type: 'crash' | 'two-leaders' | 'policy-gap'; forMs: number }
   | { type: 'stale-cache' | 'slow-write'; kinds: Kinds; byMs: number; forMs: number }
   | { type: 'dropped-watch' | 'expired-watch' | RequestFault; kinds: Kinds; forMs: number }
   | { type: 'clock-jump'; byMs: number }

@@ -7,13 +7,22 @@ import { abort, promote, promoteFull, retry } from '../../src/operate/actions.ts
 import type { Result } from '../../src/operate/command.ts';
 import { Refusal } from '../../src/operate/state/refusal.ts';
 import { summaryOf } from '../../src/operate/view/summary.ts';
+import { workloadRef } from '../../src/workloads/referenced.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Command } from './case.ts';
+import { DEPLOYMENT_REF } from './deployment.ts';
 import { imageOf } from './manifests.ts';
-import { ROLLOUT_REF, WORKLOAD_REF, type World } from './world.ts';
+import { ROLLOUT_REF, type World } from './world.ts';
 
 /** While the Rollout is deleted, the edit goes into the manifest that will be applied. */
-export function patchSpec(world: World, spec: MergePatch): void {
+export function patchSpec(world: World, edit: MergePatch): void {
+  const { inPlace } = world.setup;
+  const ofDeployment = inPlace && ('replicas' in edit || (inPlace.pausesDeployment && 'paused' in edit));
+  if (ofDeployment) world.cluster.store.patch(DEPLOYMENT_REF, { spec: edit });
+  else patchRollout(world, edit);
+}
+
+function patchRollout(world: World, spec: MergePatch): void {
   if (world.away) world.away = applyPatch(world.away, { spec }) as Rollout;
   else world.cluster.store.patch(ROLLOUT_REF, { spec });
 }
@@ -67,11 +76,9 @@ export function bySerin(world: World, command: Command): () => void {
     world.template && imageOf(world.template),
   ];
   const seen = revision();
-  const object = world.cluster.store.get(WORKLOAD_REF);
-  const { place } = summaryOf(
-    world.rollout as Parameters<typeof summaryOf>[0],
-    object && { ref: WORKLOAD_REF, object },
-  );
+  const ref = workloadRef(world.rollout as Parameters<typeof workloadRef>[0]);
+  const object = ref && world.cluster.store.get(ref);
+  const { place } = summaryOf(world.rollout as Parameters<typeof summaryOf>[0], ref && object && { ref, object });
   return () => {
     const hasMoved = revision().every((part, index) => part && seen[index] && part !== seen[index]);
     OWN[command](world.cluster, ROLLOUT_REF, place).then(

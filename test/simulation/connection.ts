@@ -1,4 +1,5 @@
 import { type Kind, type Ref, refTo } from '../../src/api/kinds.ts';
+import { STABLE, TEMPLATE_HASH } from '../../src/api/labels.ts';
 import type { MergePatch } from '../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
 import { type Clock, sleep } from '../../src/cluster/clock.ts';
@@ -17,6 +18,7 @@ import type { Delivered } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { GUARDED_PODS } from '../checker/crashes.ts';
 import { keyOf } from '../checker/history.ts';
+import { watchInPlace } from '../checker/in-place.ts';
 import { NOTIFIED } from '../checker/notifications.ts';
 import { CROWD } from './crowd.ts';
 import { Feed } from './feed.ts';
@@ -86,9 +88,11 @@ export class Connection implements Cluster {
     if (!this.#noteList()) return new Promise(() => {});
     const listing = await this.#world.cluster.list<T>(kind, scope);
     // A list of one revision's pods only checks the guard's watch, or stands in for it at rest.
+    // That of the stable ReplicaSets only finds out whether there are any.
+    if (scope?.hasLabel === STABLE) return listing;
     if (scope?.selector?.matchExpressions?.[0]?.values?.length !== 1)
       this.#deliver(streamOf(kind, scope), listing.resourceVersion, scope?.namespace);
-    if (!scope?.namespace) this.sight.listed(kind.kind, Number(listing.resourceVersion));
+    if (!scope?.namespace) this.sight.listed(streamOf(kind, scope), Number(listing.resourceVersion));
     return listing;
   }
 
@@ -115,7 +119,7 @@ export class Connection implements Cluster {
       const version = Number(event.type === 'BOOKMARK' ? event.resourceVersion : event.object.metadata.resourceVersion);
       const restores = this.#world.restores.length;
       feed.send(delayMs, () => {
-        if (!options.namespace) this.sight.watched(kind.kind, version);
+        if (!options.namespace) this.sight.watched(streamOf(kind, options), version);
         this.#deliver(streamOf(kind, options), this.#world.restores[restores]?.version ?? version, options.namespace);
         onEvent(event);
       });
@@ -146,8 +150,14 @@ export class Connection implements Cluster {
       return this.#world.cluster.store.patch<T>(ref, admitted.patch, subresource);
     };
     if (isNotifiers(patch)) return this.#write(ref, apply, { passes: newPasses(this.#passesIn(ref).delivered) });
-    if (subresource) this.#beginPass(this.#passesIn(ref));
-    return this.#write(ref, apply, { isStatus: !!subresource });
+    const isStatus = !!subresource && ref.kind.kind === 'Rollout';
+    if (isStatus) this.#beginPass(this.#passesIn(ref));
+    return this.#write(ref, apply, { isStatus });
+  }
+
+  async dryRun(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<void> {
+    this.#refuse(ref.kind);
+    return this.#world.cluster.dryRun(ref, patch, subresource);
   }
 
   delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
@@ -306,8 +316,9 @@ export class Connection implements Cluster {
 }
 
 /** Only the crash guard reads the pods of one namespace. */
-function streamOf({ kind }: Kind, scope: Scope | undefined): string {
-  return kind === 'Pod' && scope?.namespace ? GUARDED_PODS : kind;
+function streamOf({ kind, inPlace, hasLabel }: Kind, scope: Scope | undefined): string {
+  if (kind === 'Pod' && scope?.namespace) return GUARDED_PODS;
+  return inPlace || hasLabel === TEMPLATE_HASH ? watchInPlace(kind) : kind;
 }
 
 function newPasses(delivered: Delivered): Passes {

@@ -5,6 +5,7 @@ import type { Fault, RequestFault, ShardFault } from './case.ts';
 import { injected } from './connection.ts';
 import type { Controllers } from './controllers.ts';
 import { misbehave } from './crowd.ts';
+import { applyAnnotations, liftPolicies } from './deployment.ts';
 import { restoreSnapshot, takeSnapshot } from './etcd.ts';
 import {
   addStrayLabel,
@@ -50,6 +51,8 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
       return crash(world, controllers, fault.forMs);
     case 'two-leaders':
       return addLeader(world, controllers, fault.forMs);
+    case 'policy-gap':
+      return liftPolicies(world, fault.forMs);
     case 'dropped-watch':
     case 'expired-watch':
       return cutWatches(world, controllers, fault);
@@ -175,8 +178,15 @@ export function mendImages(world: World): void {
 }
 
 /** Puts back the spec that Git has, in which the workload's template is the latest. With `replace`, the annotations go too. */
-function sync({ cluster: { store }, git, template }: World, { kinds, replace }: Of<'sync'>): boolean {
+function sync(world: World, { kinds, replace }: Of<'sync'>): boolean {
+  const {
+    cluster: { store },
+    git,
+    template,
+    setup,
+  } = world;
   const before = store.version;
+  if (setup.inPlace && includesKind(kinds, DEPLOYMENT.kind)) applyAnnotations(world, replace);
   for (const { kind, object } of git.filter(({ kind }) => includesKind(kinds, kind.kind))) {
     const live = store.get(refTo(kind, object));
     const wanted = kind === DEPLOYMENT ? { ...(object as ReplicaSet).spec, template } : object.spec;

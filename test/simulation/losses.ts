@@ -1,4 +1,5 @@
 // Faults that take away or rewrite the objects that Serin relies on.
+
 import { DEPLOYMENT, REPLICA_SET, ROLLOUT, refTo } from '../../src/api/kinds.ts';
 import { POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
@@ -7,7 +8,8 @@ import { CHECK_KINDS } from '../checker/checks.ts';
 import { ROUTER_KINDS } from '../checker/routes.ts';
 import type { Fault, Side } from './case.ts';
 import { patchStatus } from './commands.ts';
-import { asJson } from './manifests.ts';
+import { DEPLOYMENT_REF } from './deployment.ts';
+import { asBackedUp, asJson } from './manifests.ts';
 import { type Manifest, NAMESPACE } from './router-objects.ts';
 import { includesKind } from './weather.ts';
 import { ROLLOUT_REF, type World } from './world.ts';
@@ -39,9 +41,10 @@ export function restore(world: World, forMs: number): boolean {
   const { store } = world.cluster;
   const saved = objectsIn(world).filter((each) => {
     const { kind, metadata } = each.object;
-    if (kind === REPLICA_SET.kind) return metadata.labels?.[POD_HASH] !== undefined;
+    if (kind === REPLICA_SET.kind) return metadata.labels?.[POD_HASH] !== undefined || !!world.setup.inPlace;
     return kind === 'Service' || CHECK_KINDS.has(kind ?? '') || isOwnRoute(world, each);
   });
+  if (world.setup.inPlace) saved.push({ kind: DEPLOYMENT, object: store.get(DEPLOYMENT_REF) as KubeObject });
   removeRollout(world, forMs);
   for (const { kind, object } of saved) store.delete(refTo(kind, object));
   for (const { kind, object } of saved) store.create(kind, asBackedUp(object));
@@ -61,18 +64,9 @@ export function orphanAll(world: World, forMs: number): boolean {
 
 function removeRollout(world: World, forMs: number): void {
   const { store } = world.cluster;
-  world.away = store.patch(ROLLOUT_REF, { metadata: { finalizers: null } });
-  store.delete(ROLLOUT_REF);
-  world.weather.mendAfter({ forMs }, () => {
-    const rollout = asBackedUp(world.rollout);
-    world.away = undefined;
-    world.note('the Rollout is created again');
-    store.create(ROLLOUT, rollout);
-  });
-}
-
-function asBackedUp({ metadata: { name, namespace, labels, annotations }, ...rest }: KubeObject): KubeObject {
-  return asJson({ ...rest, metadata: { name, namespace, labels, annotations }, status: undefined });
+  world.returnsAfterMs = forMs;
+  store.patch(ROLLOUT_REF, { metadata: { finalizers: null } });
+  if (store.get(ROLLOUT_REF)) store.delete(ROLLOUT_REF);
 }
 
 function objectsIn({ cluster: { store }, kinds }: World): Manifest[] {

@@ -15,6 +15,7 @@ interface Options {
   seed?: number;
   whole?: boolean;
   sharded?: boolean;
+  inPlace?: boolean;
   without: string[];
 }
 
@@ -38,15 +39,15 @@ function addTypes(text: string, earlier: string[]): string[] {
   return [...earlier, ...types];
 }
 
-async function replay(seed: number, { without, whole }: Options): Promise<void> {
-  const { failed, text } = await reportSeed({ seed, without }, whole);
+async function replay(seed: number, { without, whole, inPlace }: Options): Promise<void> {
+  const { failed, text } = await reportSeed({ seed, without, inPlace }, whole);
   console.log(text);
   if (failed) process.exitCode = 1;
 }
 
 async function sweep(options: Options): Promise<void> {
-  const { seeds, from, jobs, without, sharded, minutes = Number.POSITIVE_INFINITY } = options;
-  const all = { from, count: seeds, without, sharded };
+  const { seeds, from, jobs, without, sharded, inPlace, minutes = Number.POSITIVE_INFINITY } = options;
+  const all = { from, count: seeds, without, sharded, inPlace };
   const code = codeOf(WORKER);
   const file = new ProgressFile(PROGRESS_FOLDER, all, code);
   const progress = file.load();
@@ -100,7 +101,7 @@ async function report(
   console.log(
     `${summary.seeds} seeds and ${summary.writes} writes in ${took}, at ${describeCode(code)}: ${failed.length} failed`,
   );
-  for (const line of describeFailures(summary, options.without)) console.log(line);
+  for (const line of describeFailures(summary, options)) console.log(line);
 }
 
 await new Command('npm run simulate --')
@@ -110,6 +111,7 @@ await new Command('npm run simulate --')
   .option('--jobs <count>', 'how many processes to run them in', wholeFrom(1), availableParallelism())
   .option('--minutes <count>', 'stop after this long; the same command then carries on', wholeFrom(0))
   .option('--sharded', 'of those, run only the ones with shards')
+  .option('--in-place', "run each with a Deployment in place of the Rollout's own ReplicaSets")
   .option('--seed <seed>', 'replay one seed and print its timeline', wholeFrom(0))
   .option('--whole', 'print a failure without shrinking it')
   .option('--without <types>', 'leave out these faults or actions, separated by commas', addTypes, [])

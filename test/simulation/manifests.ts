@@ -20,6 +20,12 @@ export const WORKLOAD = 'legacy';
 const FIXED_BACKENDS: BackendNames = { stable: 'stable', canary: 'canary' };
 const SELECTOR = { matchLabels: { app: NAME } };
 
+const IN_PLACE = {
+  workloadRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: NAME, mode: 'InPlace' },
+  ...{ replicas: undefined, selector: undefined, template: undefined, minReadySeconds: undefined },
+  ...{ revisionHistoryLimit: undefined, progressDeadlineSeconds: undefined },
+};
+
 export function neighboursIn({ neighbours = 0 }: Setup): string[] {
   return Array.from({ length: neighbours }, (_, index) => `neighbour-${index + 1}`);
 }
@@ -58,7 +64,7 @@ export function rolloutOf(setup: Setup): Rollout {
     progressDeadlineSeconds: setup.progressDeadlineSeconds,
     progressDeadlineAbort: setup.progressDeadlineAbort,
   };
-  const { object } = manifest(ROLLOUT, NAME, asJson(spec));
+  const { object } = manifest(ROLLOUT, NAME, asJson(setup.inPlace ? { ...spec, ...IN_PLACE } : spec));
   return (setup.notifications ? subscribed(object) : object) as Rollout;
 }
 
@@ -167,4 +173,8 @@ function blueGreenIn(setup: Setup): BlueGreen {
 /** Drops undefined fields, as the trip to an API server does. */
 export function asJson<T>(value: T): T {
   return JSON.parse(JSON.stringify(value));
+}
+
+export function asBackedUp({ metadata: { name, namespace, labels, annotations }, ...rest }: KubeObject): KubeObject {
+  return asJson({ ...rest, metadata: { name, namespace, labels, annotations }, status: undefined });
 }

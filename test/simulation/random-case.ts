@@ -13,6 +13,7 @@ import {
   randomFewReplicas,
   setupWith,
 } from './random-features.ts';
+import { inPlaceCase } from './random-in-place.ts';
 import { randomLateCommand, withMishaps } from './random-mishaps.ts';
 import { withCrowd, withNamesakes } from './random-namespaces.ts';
 import { withNotifications } from './random-notifications.ts';
@@ -51,6 +52,8 @@ export const ACTIONS: Record<Action['type'], number> = {
   'edit-guard': 0,
   orphan: 0,
   terminate: 0,
+  'delete-rollout': 0,
+  'malformed-annotation': 0,
 };
 
 /** Those at 0 come from streams of their own. */
@@ -97,10 +100,11 @@ export const FAULTS: Record<Fault['type'], number> = {
   reboot: 0,
   'startup-crash': 0,
   unpullable: 0,
+  'policy-gap': 0,
 };
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
-export function randomCase(seed: number, without: readonly string[] = []): Case {
+export function randomCase(seed: number, without: readonly string[] = [], inPlace = false): Case {
   const plain = plainCase(new Random(seed));
   const mixed = withMishaps(seed, isSharded(seed) ? withShards(seed, plain) : plain);
   // From a stream of its own, as the shards are.
@@ -111,7 +115,8 @@ export function randomCase(seed: number, without: readonly string[] = []): Case 
     limited,
   );
   const crowded = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
-  const { setup, history } = withCrashes(seed, crowded);
+  const whole = withCrashes(seed, crowded);
+  const { setup, history } = inPlace ? inPlaceCase(seed, whole) : whole;
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
@@ -229,6 +234,9 @@ function randomAction(random: Random, type: Action['type'], setup: Setup, featur
     case 'abort-namesake':
     case 'promote-namesake':
       return { type, nth: 0 };
+    case 'delete-rollout':
+    case 'malformed-annotation':
+      return { type, forMs: 0 };
     case 'late-command':
       return randomLateCommand(random);
     default:
@@ -263,6 +271,7 @@ function randomFault(random: Random, type: PlainFault, features: Feature[]): Fau
   switch (type) {
     case 'crash':
     case 'two-leaders':
+    case 'policy-gap':
     case 'restore':
     case 'orphaning':
     case 'silent-metrics':

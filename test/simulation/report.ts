@@ -7,15 +7,16 @@ import { describeTimeline, withImageNames } from './timeline.ts';
 export interface Replay {
   seed: number;
   without: readonly string[];
+  inPlace?: boolean | undefined;
 }
 
-export function replayCommand({ seed, without }: Replay): string {
-  return `npm run simulate -- --seed ${seed}${without.length > 0 ? ` --without ${without.join(',')}` : ''}`;
+export function replayCommand({ seed, without, inPlace }: Replay): string {
+  return `npm run simulate -- --seed ${seed}${inPlace ? ' --in-place' : ''}${without.length > 0 ? ` --without ${without.join(',')}` : ''}`;
 }
 
 /** Runs a seed and tells its story. A failure is shrunk first, unless `whole` is set. */
 export async function reportSeed(replay: Replay, whole = false): Promise<{ failed: boolean; text: string }> {
-  const original = randomCase(replay.seed, replay.without);
+  const original = randomCase(replay.seed, replay.without, replay.inPlace);
   const first = await runCase(original);
   const shown = first.failure && !whole ? await shrink(original, first.failure.kind) : original;
   const { failure, timeline } = shown === original ? first : await runCase(shown);

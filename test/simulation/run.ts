@@ -39,6 +39,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   const { failure, reached, writes, checker } = world;
   const timeline = timelineOf(world, NAMESPACE);
   reached.add(`strategy ${strategyOf(setup)}`);
+  for (const [name, value] of Object.entries(setup.inPlace ?? {})) if (value) reached.add(`feature in place, ${name}`);
   if (setup.rate) reached.add('feature request budget');
   if (setup.shards) reached.add('feature shards');
   if (setup.neighbours) reached.add('feature neighbours');

@@ -1,3 +1,4 @@
+import { watchInPlace } from '../checker/in-place.ts';
 import type { World } from './world.ts';
 
 /** Whether one controller has had the chance to learn that etcd was restored, and whether it has read the cluster again. */
@@ -12,7 +13,8 @@ export class Sight {
   constructor(world: World, onAware: () => void) {
     this.#onAware = onAware;
     world.onRestore.push((kinds) => {
-      for (const kind of kinds) if (kind !== 'Lease' && this.#positions.has(kind)) this.outdated.add(kind);
+      for (const kind of [...kinds].flatMap((each) => [each, watchInPlace(each)]))
+        if (kind !== 'Lease' && this.#positions.has(kind)) this.outdated.add(kind);
       if (this.outdated.size === 0) onAware();
     });
   }

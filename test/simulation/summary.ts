@@ -1,6 +1,6 @@
 import { randomCase } from './random-case.ts';
 import { isSharded } from './random-shards.ts';
-import { replayCommand } from './report.ts';
+import { type Replay, replayCommand } from './report.ts';
 import { runCase } from './run.ts';
 
 export interface Batch {
@@ -9,6 +9,7 @@ export interface Batch {
   without: readonly string[];
   /** Skips the seeds that have no shards. */
   sharded?: boolean | undefined;
+  inPlace?: boolean | undefined;
 }
 
 /** Plain data, so that it can pass between processes. */
@@ -25,11 +26,11 @@ export function emptySummary(): Summary {
   return { seeds: 0, writes: 0, reached: {}, failures: {} };
 }
 
-export async function runBatch({ from, count, without, sharded }: Batch): Promise<Summary> {
+export async function runBatch({ from, count, without, sharded, inPlace }: Batch): Promise<Summary> {
   const summary = emptySummary();
   for (let seed = from; seed < from + count; seed++) {
     if (sharded && !isSharded(seed)) continue;
-    const { failure, reached, writes } = await runCase(randomCase(seed, without));
+    const { failure, reached, writes } = await runCase(randomCase(seed, without, inPlace));
     addTo(summary, {
       seeds: 1,
       writes,
@@ -54,11 +55,11 @@ export function describeReached({ reached }: Summary): string[] {
   return ['Runs that reached each:', ...names.map((name) => `${String(reached[name]).padStart(8)}  ${name}`)];
 }
 
-export function describeFailures({ failures }: Summary, without: readonly string[]): string[] {
+export function describeFailures({ failures }: Summary, flags: Omit<Replay, 'seed'>): string[] {
   return Object.entries(failures)
     .sort(([, a], [, b]) => b.length - a.length)
     .flatMap(([kind, seeds]) => [
       `${String(seeds.length).padStart(8)}  ${kind}, in seeds ${seeds.slice(0, 8).join(' ')}`,
-      `          ${replayCommand({ seed: seeds[0] ?? 0, without })}`,
+      `          ${replayCommand({ ...flags, seed: seeds[0] ?? 0 })}`,
     ]);
 }

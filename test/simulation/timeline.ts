@@ -1,7 +1,7 @@
 // Tells a run as text: one line for each change, with pod hashes replaced by their images' names.
 import { IN_TRAFFIC, POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
-import { controllerOf, type KubeObject, type Pod, type ReplicaSet } from '../../src/api/objects.ts';
+import { controllerOf, type Deployment, type KubeObject, type Pod, type ReplicaSet } from '../../src/api/objects.ts';
 import type { Change } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { History } from '../checker/history.ts';
@@ -49,7 +49,9 @@ function describeChange({ before, after, bySerin }: Change, state: ObservedState
   if (CHECK_KINDS.has(kind)) return `${name}: ${describeCheck(after)}`;
   if (kind === 'PodDisruptionBudget') return `${name}: ${JSON.stringify(after.spec)}`;
   if (kind === 'Deployment')
-    return before?.spec === after.spec ? undefined : `${name} ${before ? describeEdit(before, after) : 'created'}`;
+    return before?.spec === after.spec && before?.metadata.annotations === after.metadata.annotations
+      ? describeDeploymentStatus(before, after)
+      : `${name} ${before ? describeEdit(before, after) : 'created'}`;
   if (kind === 'Rollout' && bySerin && before && isOnlyNotifying(before as Rollout, after as Rollout))
     return describeNotifying(after as Rollout);
   if (kind === 'Rollout')
@@ -58,6 +60,18 @@ function describeChange({ before, after, bySerin }: Change, state: ObservedState
       : before && describeEdit(before, after);
   if (before && before.status !== after.status) return `${name} status: ${JSON.stringify(after.status)}`;
   return `${name}: ${describeTraffic(state, `${kind}/${metadata.name}`)}`;
+}
+
+function describeDeploymentStatus(before: KubeObject | undefined, after: KubeObject): string | undefined {
+  const describe = ({ metadata, status }: Deployment): string =>
+    [
+      status?.observedGeneration === metadata.generation ? 'observed' : 'unobserved',
+      ...(status?.conditions ?? []).map(({ reason }) => reason),
+    ].join(', ');
+  const is = describe(after as Deployment);
+  return is === describe(before as Deployment) || after.metadata.name !== NAME
+    ? undefined
+    : `Deployment ${NAME}: ${is}`;
 }
 
 /** Only a pod that has had an exit is told of. */
@@ -88,15 +102,25 @@ function describeCheck({ metadata, spec, status }: KubeObject): string {
 
 function describeReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet, bySerin: boolean): string | undefined {
   const owner = controllerOf(after)?.kind ?? 'Rollout';
-  const image = imageOf(after.spec.template) + (owner === 'Rollout' ? '' : ` of the ${owner}`);
+  const image =
+    imageOf(after.spec.template) +
+    (controllerOf(after)?.name === NAME || owner === 'Rollout' ? '' : ` of the ${owner}`);
   const [was, is] = [before?.status?.availableReplicas ?? 0, after.status?.availableReplicas ?? 0];
+  if (!bySerin && owner === 'Deployment' && before?.spec.replicas !== after.spec.replicas)
+    return `${image} size ${before?.spec.replicas ?? 'none'} -> ${after.spec.replicas}`;
   if (!bySerin) return was === is ? undefined : `${image} has ${is} of ${after.spec.replicas} available`;
   if (before?.spec.replicas === after.spec.replicas) return `${image} ${describeEdit(before, after)}`;
   return `${image} size ${before?.spec.replicas ?? 'none'} -> ${after.spec.replicas}`;
 }
 
 function describeEdit(before: KubeObject, after: KubeObject): string {
-  const editable = ({ metadata: { annotations, ownerReferences }, spec, status }: KubeObject): object => ({
+  const editable = ({
+    metadata: { labels, annotations, ownerReferences, finalizers },
+    spec,
+    status,
+  }: KubeObject): object => ({
+    labels,
+    finalizers,
     annotations,
     owners: ownerReferences?.length,
     spec,

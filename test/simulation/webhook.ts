@@ -1,6 +1,7 @@
 // A mutating webhook that changes what one controller writes, and holds it to what it must do about that.
+
 import type { Ref } from '../../src/api/kinds.ts';
-import { POD_HASH } from '../../src/api/labels.ts';
+import { POD_HASH, TEMPLATE_HASH } from '../../src/api/labels.ts';
 import { applyPatch, type MergePatch } from '../../src/api/merge-patch.ts';
 import type { ReplicaSet, Service } from '../../src/api/objects.ts';
 import { isRefused, type Rollout } from '../checker/manifest.ts';
@@ -47,10 +48,11 @@ export class Webhook {
       this.#count(ref, spec?.replicas);
       return { patch: applyPatch(patch, { spec: { replicas: most } }) as MergePatch };
     }
-    const hash = (spec as Service['spec'])?.selector?.[POD_HASH];
+    const label = this.#world.setup.inPlace ? TEMPLATE_HASH : POD_HASH;
+    const hash = (spec as Service['spec'])?.selector?.[label];
     if (!hash || !weather.strikes('stripping-webhook')) return { patch };
     this.#count(ref, hash);
-    return { patch: { ...patch, spec: { selector: { ...spec?.selector, [POD_HASH]: null } } }, isForeign: true };
+    return { patch: { ...patch, spec: { selector: { ...spec?.selector, [label]: null } } }, isForeign: true };
   }
 
   #count({ kind, name }: Ref, asked: unknown): void {

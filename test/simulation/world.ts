@@ -1,5 +1,5 @@
+import { hashIn } from '../../src/api/in-place/rollout.ts';
 import { DEPLOYMENT, type Kind, REPLICA_SET, type Ref, ROLLOUT } from '../../src/api/kinds.ts';
-import { POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type PodTemplate, type ReplicaSet } from '../../src/api/objects.ts';
 import type { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
@@ -9,10 +9,12 @@ import type { EtcdSnapshot } from '../../src/cluster/embedded/store.ts';
 import { type Change, describeViolation } from '../checker/change.ts';
 import { Checker } from '../checker/checker.ts';
 import { isMeasuring } from '../checker/checks.ts';
+import { inUsualLabels } from '../checker/in-place.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Setup, Side } from './case.ts';
 import { CROWD, crowdObjects } from './crowd.ts';
-import { imageOf, neighbourOf, neighboursIn, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
+import { DEPLOYMENT_REF, deploymentOf } from './deployment.ts';
+import { asBackedUp, imageOf, neighbourOf, neighboursIn, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
 import { namesakeObjects, namesakesIn } from './namesakes.ts';
 import { SMALL } from './random-setup.ts';
 import { Receiver } from './receiver.ts';
@@ -56,6 +58,8 @@ export class World {
   readonly imagesByHash = new Map<string | undefined, string>();
   /** The Rollout while it is deleted, as it will be created again. */
   away: Rollout | undefined;
+  /** How long after its deletion it will be. */
+  returnsAfterMs = 0;
   /** The Services, routers' objects and workload as Git has them. */
   readonly git: Manifest[];
   readonly images = ['v1'];
@@ -107,7 +111,10 @@ export class World {
       this.#writer = undefined;
       this.#isControllerWriting = false;
       if (kind.kind === ROLLOUT.kind) this.receiver?.observe(before as Rollout, after as Rollout, byController);
-      this.#observe({ at: this.now, before, after, bySerin: !!origin, ...origin }, isRestore);
+      const change = { at: this.now, before, after, bySerin: !!origin, ...origin };
+      const isMain = (after ?? before)?.metadata.namespace === NAMESPACE;
+      if (isMain && kind.kind === ROLLOUT.kind && !isRestore) this.#followRollout(change);
+      this.#observe(isMain && setup.inPlace ? inUsualLabels(change) : change, isRestore);
     });
     if (setup.notifications) this.receiver = new Receiver(this);
     this.git = objectsOf(setup);
@@ -117,8 +124,10 @@ export class World {
   /** Creates the Rollout, beside a workload that already serves. */
   async deploy(): Promise<void> {
     const { setup, cluster } = this;
-    if (setup.workload) await this.clock.advance(WORKLOAD_START_MS);
-    cluster.store.create(ROLLOUT, rolloutOf(setup));
+    if (setup.inPlace) cluster.store.create(DEPLOYMENT, deploymentOf(setup));
+    if (setup.workload || setup.inPlace?.late) await this.clock.advance(WORKLOAD_START_MS);
+    if (setup.inPlace?.annotated) this.away = rolloutOf(setup);
+    else cluster.store.create(ROLLOUT, rolloutOf(setup));
     for (const name of neighboursIn(setup)) {
       this.neighbours.set(name, new Checker({ name }));
       cluster.store.create(ROLLOUT, neighbourOf(name));
@@ -147,6 +156,7 @@ export class World {
 
   /** The one that the user edits, which is the workload's if there is one. */
   get template(): PodTemplate | undefined {
+    if (this.setup.inPlace) return this.cluster.store.get<ReplicaSet>(DEPLOYMENT_REF)?.spec.template;
     if (!this.setup.workload) return this.rollout.spec.template;
     return this.cluster.store.get<ReplicaSet>(WORKLOAD_REF)?.spec.template;
   }
@@ -159,7 +169,7 @@ export class World {
   replicaSet(side: Side): ReplicaSet | undefined {
     if (side === 'experiment') return this.replicaSets.findLast((each) => controllerOf(each)?.kind === 'Experiment');
     const hash = this.rollout.status?.[side === 'stable' ? 'stableRS' : 'currentPodHash'];
-    return this.replicaSets.find(({ metadata }) => hash !== undefined && metadata.labels?.[POD_HASH] === hash);
+    return this.replicaSets.find(({ metadata }) => hash !== undefined && hashIn(metadata.labels) === hash);
   }
 
   jump(ms: number): void {
@@ -224,11 +234,20 @@ export class World {
     this.#writer = undefined;
   }
 
+  #followRollout({ before, after }: Change): void {
+    this.away = after ? undefined : (before as Rollout);
+    if (after || this.setup.inPlace?.annotated) return;
+    this.weather.mendAfter({ forMs: this.returnsAfterMs }, () => {
+      this.note('the Rollout is created again');
+      this.cluster.store.create(ROLLOUT, asBackedUp(this.rollout));
+    });
+  }
+
   #noteCreation(kind: Kind, object: KubeObject): void {
     this.kinds.set(kind.kind, kind);
     this.#namespacesByUid.set(object.metadata.uid, object.metadata.namespace);
     if (kind.kind === REPLICA_SET.kind && object.metadata.namespace === NAMESPACE)
-      this.imagesByHash.set(object.metadata.labels?.[POD_HASH], imageOf((object as ReplicaSet).spec.template));
+      this.imagesByHash.set(hashIn(object.metadata.labels), imageOf((object as ReplicaSet).spec.template));
   }
 
   #observe(change: Change, isRestore = false): void {

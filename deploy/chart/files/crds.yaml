@@ -2153,6 +2153,9 @@ spec:
                       description: In place, the Deployment's spec.replicas when last seen.
                       type: integer
                       format: int32
+                    stableDigest:
+                      description: In place, the digest of the stable's template, from which Kubernetes' hash does not follow.
+                      type: string
                     stableShrunk:
                       description: The stable revision gave up pods in this update, so it takes traffic back only as they return.
                       type: boolean

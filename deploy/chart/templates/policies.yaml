@@ -31,11 +31,12 @@ spec:
     - expression: >-
         !({{ $probe }})
       message: This policy is in force, which is all that serin.dev/probe asks
-    # A new ReplicaSet has the Deployment's annotations. Revision 1 is a first install, which has nothing to be compared with.
+    # A new ReplicaSet has the Deployment's annotations. Until Serin has marked it, revision 1 is a first install, which may go ahead.
     - expression: >-
         request.operation != 'CREATE' ||
-        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1' ||
-        !(object.metadata.?annotations['serin.dev/canary'].hasValue() || object.metadata.?annotations['serin.dev/rollout'].hasValue())
+        (!object.metadata.?annotations['serin.dev/rollout'].hasValue() &&
+        (!object.metadata.?annotations['serin.dev/canary'].hasValue() ||
+        object.metadata.?annotations['deployment.kubernetes.io/revision'].orValue('') == '1'))
       message: Serin releases this Deployment in steps and creates the ReplicaSet itself, so this is expected; see `serin status deployment/NAME`
     # While the stable has every pod it may follow the Deployment's replicas, so autoscalers work even when Serin is down.
     - expression: >-

@@ -41,6 +41,10 @@ export const memorySchema = z
       .optional()
       .describe('Present while the progress deadline runs.'),
     replicas: z.int32().optional().describe("In place, the Deployment's spec.replicas when last seen."),
+    stableDigest: z
+      .string()
+      .optional()
+      .describe("In place, the digest of the stable's template, from which Kubernetes' hash does not follow."),
     stableShrunk: z
       .boolean()
       .optional()

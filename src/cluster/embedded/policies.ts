@@ -17,7 +17,7 @@ export function deniesReplicaSet(before: ReplicaSet | undefined, after: ReplicaS
   const { labels = {} } = before?.metadata ?? {};
   if (!after) return STABLE in labels;
   const { annotations = {} } = after.metadata;
-  if (!before) return (CANARY in annotations || RELEASED_BY in annotations) && annotations[DEPLOYMENT_REVISION] !== '1';
+  if (!before) return RELEASED_BY in annotations || (CANARY in annotations && annotations[DEPLOYMENT_REVISION] !== '1');
   const desired = annotations[DEPLOYMENT_DESIRED_REPLICAS];
   const isResized =
     after.spec.replicas !== before.spec.replicas ||

@@ -96,8 +96,14 @@ export function newestOf(revisions: readonly Revision[]): Revision | undefined {
 function deletedRevision(snapshot: Snapshot, rollout: Rollout, existing: Revision[], hash: string): Revision {
   const record = existing.findLast(({ stableRecord }) => stableRecord?.hash === hash)?.stableRecord;
   const { number = 0, template, digest } = record ?? {};
-  const blueprint = template && !isNameTaken(snapshot, rollout, hash) ? { template, digest } : undefined;
-  return { ...snapshot.workload.absentRevision(rollout, hash, blueprint), number };
+  const isFree = !isNameTaken(snapshot, rollout, hash);
+  const absent = snapshot.workload.absentRevision(rollout, hash, template && isFree ? { template, digest } : undefined);
+  const { stableRS, serin } = rollout.status ?? {};
+  return {
+    ...absent,
+    number,
+    digest: absent.digest ?? (isFree && hash === stableRS ? serin?.stableDigest : undefined),
+  };
 }
 
 /** The name of a revision that is being deleted will soon be free again. */

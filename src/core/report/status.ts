@@ -63,9 +63,7 @@ export function statusOf(evaluation: Evaluation, failure: string | undefined): R
     },
     blueGreen: { ...rollout.status?.blueGreen, ...blueGreenFields(state) },
     workloadObservedGeneration:
-      state.faults.spec.length > 0 && !deploymentOf(state)
-        ? rollout.status?.workloadObservedGeneration
-        : generationOf(state.referenced),
+      state.faults.spec.length > 0 ? rollout.status?.workloadObservedGeneration : generationOf(state.referenced),
     restartedAt:
       isRestarting(rollout, state.now) && !state.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
     duration: durationOf(state, evaluation.blocker === undefined),
@@ -184,6 +182,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
     ...serin,
     strategy: state.faults.spec.length > 0 ? serin?.strategy : formatStrategy(state.rollout.spec.strategy ?? {}),
     replicas: deploymentOf(state) && state.limits.replicas,
+    stableDigest: deploymentOf(state) && (state.stable.digest ?? serin?.stableDigest),
     abortedTemplate: state.update.abortedTemplate,
     attempt: state.update.attempt,
     guard: isUpdating(state) ? state.guard.record : undefined,

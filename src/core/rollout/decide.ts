@@ -29,7 +29,7 @@ import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
-import { policyProbesOf, whilePreparing, withoutDelayingDeletion } from './in-place.ts';
+import { whilePreparing, withInPlaceFields } from './in-place.ts';
 import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
@@ -39,7 +39,7 @@ export function decide(snapshot: Snapshot): Decision {
     snapshot,
     () => whilePreparing(snapshot) ?? decideWith(snapshot, inPlaceSpec(snapshot)),
   );
-  return { ...withoutDelayingDeletion(snapshot, decision), policyProbes: policyProbesOf(snapshot) };
+  return withInPlaceFields(snapshot, decision);
 }
 
 function orUnrunnable(snapshot: Snapshot, decideReadable: () => Decision): Decision {

@@ -11,8 +11,10 @@ import { isMarked, markReplicaSet } from '../../workloads/deployment/marks.ts';
 import { referencedBy, workloadRef } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { bookkeeping, deploymentWrites, Gate } from '../gate/gate.ts';
+import { conditionOf } from '../model/conditions.ts';
 import { lacksPolicies, POLICIES_MISSING } from '../model/in-place.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import { NOT_ACTED_ON } from '../model/unread.ts';
 import { existingRevisions } from '../observe/revisions.ts';
 import { type Decision, NOTHING, separately } from '../report/decision.ts';
 import { invalid, unable } from '../report/invalid.ts';
@@ -39,7 +41,8 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
       `${name} is released by Rollout ${JSON.stringify(rival.metadata.name)}; keep one of the two`,
     ]);
   // Were both to make the first one, there could be two with the same template.
-  if (revisions.length === 0 || hasOrphans(snapshot, deployment))
+  const isFirstInstall = revisions.length === 0 && deployment.metadata.annotations?.[RELEASED_BY] === undefined;
+  if (isFirstInstall || hasOrphans(snapshot, deployment))
     return waiting(snapshot, `Kubernetes to create or adopt the ReplicaSets of ${name}`);
 
   const { policies = {} } = snapshot;
@@ -115,15 +118,24 @@ function waiting({ rollout }: Snapshot, awaited: string): Decision {
 }
 
 /** A dry run of a write to each of these shows whether its policy is in force. */
-export function policyProbesOf({ rollout, workload, children }: Snapshot): Ref[] | undefined {
+function policyProbesOf({ rollout, workload, children }: Snapshot): Ref[] | undefined {
   const ref = workloadRef(rollout as Rollout);
-  const [replicaSet] = children;
-  return ref && replicaSet && [ref, refTo(workload.kind, replicaSet)];
+  return ref && workload.ownerOf(rollout) && [ref, ...children.slice(0, 1).map((each) => refTo(workload.kind, each))];
 }
 
-/** A Rollout that cannot run cannot retreat either, so its finalizer would keep nothing safe. */
-export function withoutDelayingDeletion({ rollout }: Snapshot, decision: Decision): Decision {
-  const isStuck = !decision.isEvaluated && decision.chains.flat().length === 0;
-  if (!rollout.metadata.deletionTimestamp || !isStuck) return decision;
-  return { ...decision, chains: [new Gate().writesFor({ kind: 'remove-finalizer', rollout })] };
+/** Completes the decision about a Rollout in place, whether or not that could be run. */
+export function withInPlaceFields(snapshot: Snapshot, decision: Decision): Decision {
+  const { rollout, workload } = snapshot;
+  const { status, chains, isEvaluated } = decision;
+  const generation = workload.ownerOf(rollout)?.metadata.generation;
+  const isRefused = NOT_ACTED_ON.some((type) => conditionOf(status.conditions, type));
+  // One that cannot run cannot retreat either, so its finalizer would keep nothing safe.
+  const letsGo = rollout.metadata.deletionTimestamp && !isEvaluated && chains.flat().length === 0;
+  return {
+    ...decision,
+    // Whoever waits for this generation of the Deployment must learn that it is held.
+    status: isRefused && generation ? { ...status, workloadObservedGeneration: String(generation) } : status,
+    chains: letsGo ? [new Gate().writesFor({ kind: 'remove-finalizer', rollout })] : chains,
+    policyProbes: policyProbesOf(snapshot),
+  };
 }

@@ -41,6 +41,8 @@ export function inDeployment(name: string, deployment: Deployment | undefined): 
 export function revisionOf(object: KubeObject): Revision {
   const replicaSet = object as ReplicaSet;
   const { labels = {}, annotations = {} } = replicaSet.metadata;
+  // An outline has none.
+  const template = replicaSet.spec.template && withoutTemplateHash(replicaSet.spec.template);
   const recorded = wholeNumber(labels[RECORDED_REVISION]);
   // Kubernetes renumbers a ReplicaSet that is current again, perhaps before Serin has seen where it stood.
   const number = Math.max(recorded ?? 0, wholeNumber(annotations[DEPLOYMENT_REVISION]) ?? 0);
@@ -50,8 +52,8 @@ export function revisionOf(object: KubeObject): Revision {
     scaleDownAt: wholeNumber(labels[SCALE_DOWN_AT]),
     number,
     storedNumber: recorded ?? number,
-    submittedTemplate: () => replicaSet.spec.template && withoutTemplateHash(replicaSet.spec.template),
-    digest: labels[TEMPLATE_DIGEST]?.replace('.', ':'),
+    submittedTemplate: () => template,
+    digest: labels[TEMPLATE_DIGEST]?.replace('.', ':') ?? (template && templateDigest(template)),
     outcome: labels[OUTCOME] as Revision['outcome'],
     isHeld: recorded !== undefined,
     stableAs: labels[STABLE] as Revision['stableAs'],

@@ -1,15 +1,18 @@
 // Promise 10: a missing status, ReplicaSet or Service is never taken for a good one.
+
 import { POD_HASH } from '../../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import { matches } from '../../../src/api/selector.ts';
 import type { Breach } from '../change.ts';
 import { backFrom, type Version, type View } from '../history.ts';
+import { isInPlace } from '../in-place.ts';
 import { isUpdating, type Rollout, type Status, strategyInForce } from '../manifest.ts';
 import type { ObservedState, Revision } from '../observed-state.ts';
 import { outcomeOn, stableOn } from '../roles.ts';
 import { isInWindow } from '../rollback.ts';
 import { BACKENDS, type Backend, selectedBy } from '../traffic.ts';
 import { touchesTraffic, type Write } from '../write.ts';
+import { isAdoption } from './deployment.ts';
 import { pausesAreServed } from './gates.ts';
 import { gainsTraffic } from './traffic-before-pods.ts';
 
@@ -21,8 +24,8 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
   const { before, after } = write;
   // The ReplicaSets of a Rollout that has been deleted with them are no evidence for the next one of its name.
   const mayBeOwn = ({ version }: Revision): boolean =>
-    [undefined, before.rollout.metadata.uid].includes(version?.object && controllerOf(version.object)?.uid);
-  if (!isRecovery(write) || !before.revisions.some(mayBeOwn)) return;
+    [undefined, ownerOf(before)].includes(version?.object && controllerOf(version.object)?.uid);
+  if (!isRecovery(write) || isAdoption(write) || !before.revisions.some(mayBeOwn)) return;
   const { stableRS = '', currentPodHash, abort } = after.status;
   const earlier = [...backFrom(before.version)].flatMap(({ object }) =>
     object?.status?.stableRS ? object.status : [],
@@ -41,6 +44,10 @@ export function* rolesOutliveStatus(write: Write): Iterable<Breach> {
     };
   }
   if (!abort) yield* pausesAreServed(write, before.rollout, true);
+}
+
+function ownerOf({ rollout, workload }: ObservedState): string | undefined {
+  return (isInPlace(rollout) ? workload?.object : rollout)?.metadata.uid;
 }
 
 /** A candidate with no gate before it, or a rollback within the window, may be found again and promoted in one write. */
@@ -74,7 +81,7 @@ export function* stableComesBack({ version, before, after }: Write): Iterable<Br
   if (after.status === before.status) return;
   const { stableRS } = after.status;
   const namesake = before.find('ReplicaSet', `${before.rollout.metadata.name}-${stableRS}`)?.object;
-  if (namesake && controllerOf(namesake)?.uid !== before.rollout.metadata.uid) return;
+  if (namesake && controllerOf(namesake)?.uid !== ownerOf(before)) return;
   if (namesake && namesake.metadata.labels?.[POD_HASH] !== stableRS) return;
   const carrier = before.revisions.find((each) => stableOn(each)?.hash === stableRS && stableOn(each)?.template);
   if (carrier) yield { promise: 10, rule: 'stable-given-up', detail: `${carrier.hash} carries the stable's template` };

@@ -20,12 +20,13 @@ import { isFastRollback } from '../rollback.ts';
 import { templateAt } from '../workload.ts';
 import type { Write } from '../write.ts';
 import { checksAreServed } from './checks.ts';
+import { isAdoption } from './deployment.ts';
 import { pluginsAreServed, pluginsAreTold } from './plugins.ts';
 
 export function* gatesHold(write: Write): Iterable<Breach> {
   const { before, after } = write;
   const record = write.version.records ? lastRecord(before) : undefined;
-  if (!record || isFirstDeploy(before)) return;
+  if (!record || isFirstDeploy(before) || isAdoption(write)) return;
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
   const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);

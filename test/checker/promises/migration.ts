@@ -1,6 +1,8 @@
 // Promise 2, in a migration: the workload gives up only pods that the Rollout has replaced.
+
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
+import { isInPlace } from '../in-place.ts';
 import type { Rollout } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import { isHandingBack, workloadPods, workloadSize } from '../workload.ts';
@@ -8,7 +10,7 @@ import { resizeIn, type Write } from '../write.ts';
 
 export function* migrationKeepsPods(write: Write): Iterable<Breach> {
   const { version, before, after } = write;
-  if (!after.workload) return;
+  if (!after.workload || isInPlace(after.rollout)) return;
   if (write.kind === 'Rollout') yield* takesWorkloadsSize(write);
   if (isHandingBack(after)) yield* podsOutlastHash(write);
   if (version !== after.workload) return;

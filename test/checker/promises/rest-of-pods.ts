@@ -1,6 +1,8 @@
 // Promise 8, in the pods: a restart has ended, and each pod has what its revision's role adds and nothing more.
+
 import type { Pod, PodTemplate } from '../../../src/api/objects.ts';
 import { backFrom } from '../history.ts';
+import { isInPlace } from '../in-place.ts';
 import { canaryOf, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
 import type { ObservedState, Revision } from '../observed-state.ts';
 import { runningPodsOf } from '../pods.ts';
@@ -16,7 +18,9 @@ export function* podGaps(state: ObservedState): Iterable<string> {
     const replicaSet = revision.version?.object;
     const pods = runningPodsOf(replicaSet, state.all<Pod>('Pod'));
     if (revision.size === 0) continue;
-    const carriers = [replicaSet?.spec.template.metadata ?? {}, ...pods.map(({ metadata }) => metadata)];
+    // In place the template must stay equal to the Deployment's.
+    const templates = isInPlace(state.rollout) ? [] : [replicaSet?.spec.template.metadata ?? {}];
+    const carriers = [...templates, ...pods.map(({ metadata }) => metadata)];
     yield* new Set(carriers.flatMap((metadata) => metadataGaps(state, revision, roles, metadata)));
     yield* affinityGaps(state, revision);
   }

@@ -1,5 +1,7 @@
 // Promise 11: while a fault lasts, an abort, a return to the stable and the stable's scaling still complete.
+
 import type { Breach } from '../change.ts';
+import { isInPlace } from '../in-place.ts';
 import { isRestarting, isUpdating } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import { statusLostAt } from '../recorded.ts';
@@ -13,7 +15,9 @@ export function* retreatGaps(state: ObservedState): Iterable<Breach> {
   const { status, version } = state;
   const stable = state.revision(status.stableRS);
   // With no record of a strategy that ran, or no number of replicas, nothing says what to go back to.
-  const isUnknown = (statusLostAt(state) > 0 && !status.serin?.strategy) || version.object?.spec.replicas === undefined;
+  const isUnknown =
+    (statusLostAt(state) > 0 && !status.serin?.strategy) ||
+    (version.object?.spec.replicas === undefined && !isInPlace(state.rollout));
   if (!stable.version || isUnknown || isHandingBack(state)) return;
   const returns =
     isUpdating(status) && (!state.workload || state.workload.object !== undefined) && runsTemplate(state, stable.hash);

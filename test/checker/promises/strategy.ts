@@ -1,8 +1,12 @@
 // The strategy in force is one that the user wrote, an update holds under a fault, and no route is left with traffic.
+
 import { isDeepStrictEqual } from 'node:util';
 import { TRAFFIC_STAMP } from '../../../src/api/labels.ts';
+import type { Deployment } from '../../../src/api/objects.ts';
+import type { Strategy } from '../../../src/core/model/state.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
+import { isInPlace, strategyWith } from '../in-place.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf, strategyInForce } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import type { Write } from '../write.ts';
@@ -19,9 +23,19 @@ export function* strategyHolds(write: Write): Iterable<Breach> {
   const [was, is] = [before, after].map(({ status }) => status.serin?.strategy);
   if (is === undefined || is === was) return;
   const strategy = strategyInForce(after.rollout);
-  if (![...backFrom(after.version)].some(({ object }) => isDeepStrictEqual(object?.spec.strategy, strategy))) {
+  if (![...strategiesWritten(after)].some((each) => isDeepStrictEqual(each, strategy))) {
     yield { promise: 6, rule: 'strategy-invented', detail: `the spec never had the strategy ${is}` };
   } else if (was !== undefined) yield* routesAreLeftIdle(write);
+}
+
+function* strategiesWritten({ version, workload, autoscalers }: ObservedState): Iterable<Strategy | undefined> {
+  for (const { object: rollout } of backFrom(version)) {
+    if (!rollout) continue;
+    if (!isInPlace(rollout)) yield rollout.spec.strategy;
+    else
+      for (const { object } of backFrom(workload))
+        if (object) yield strategyWith(rollout, object as Deployment, autoscalers);
+  }
 }
 
 function* updateIsHeld({ before, after }: Write): Iterable<Breach> {

@@ -3,6 +3,7 @@
 import type { Breach } from '../change.ts';
 import { hasFailed, namedChecks } from '../checks.ts';
 import { backFrom, type Version } from '../history.ts';
+import { isInPlace } from '../in-place.ts';
 import {
   isInvalid,
   isPausedAtStep,
@@ -42,7 +43,7 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
     return;
   if (abortedItself && (namedChecks(before).some(hasFailed) || hasPluginFailed(write) || isExperimentRejected(before)))
     return;
-  if (abortedItself && mayStop(write, 'Abort')) return;
+  if (abortedItself && (mayStop(write, 'Abort') || after.rollout.metadata.deletionTimestamp)) return;
   if (abortedItself && !after.rollout.spec.progressDeadlineAbort) {
     yield {
       promise: 7,
@@ -124,6 +125,8 @@ function restartBetween(earlier: Rollout, later: Rollout): string | undefined {
   if (stepIndexOf(later) > stepIndexOf(earlier)) return 'a step';
   if (isPaused(earlier) && !isPaused(later)) return 'a resume';
   if (was.abort && !is.abort) return 'a retry';
+  if (isInPlace(earlier))
+    return (is.serin?.replicas ?? 0) > (was.serin?.replicas ?? 0) ? 'a rise of replicas' : undefined;
   if (earlier.spec.workloadRef && earlier.spec.replicas === undefined) return undefined;
   return limitsOf(later).replicas > limitsOf(earlier).replicas ? 'a rise of replicas' : undefined;
 }

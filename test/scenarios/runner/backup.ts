@@ -16,11 +16,11 @@ export function isOwnedBy(owner: KubeObject): (object: KubeObject) => boolean {
   return ({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) === true;
 }
 
-/** In the order in which they are restored. Kubernetes makes pods, and a Deployment's ReplicaSets, again. */
-export function backUp(objects: KubeObject[]): KubeObject[] {
+/** In the order in which they are restored. Kubernetes makes pods, and the ReplicaSet of a plain Deployment, again. */
+export function backUp(objects: KubeObject[], isInPlace: boolean): KubeObject[] {
   return objects
     .filter((each) => isNamespaced(each) && !['Event', 'Pod'].includes(each.kind))
-    .filter((each) => controllerOf(each)?.kind !== 'Deployment')
+    .filter((each) => isInPlace || controllerOf(each)?.kind !== 'Deployment')
     .sort((a, b) => (ORDER[a.kind] ?? 0) - (ORDER[b.kind] ?? 0))
     .map(({ status: _, metadata: { name, labels, annotations }, ...rest }) =>
       JSON.parse(JSON.stringify({ ...rest, metadata: { name, labels, annotations } })),

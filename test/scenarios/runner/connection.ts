@@ -22,6 +22,7 @@ export class Connection implements Cluster {
 
   list: Cluster['list'] = (kind, scope) => this.#cluster.list(kind, scope);
   get: Cluster['get'] = (ref) => this.#cluster.get(ref);
+  dryRun: Cluster['dryRun'] = (ref, patch, subresource) => this.#cluster.dryRun(ref, patch, subresource);
   create: Cluster['create'] = (kind, object) => this.#write(kind, () => this.#cluster.create(kind, object));
   delete: Cluster['delete'] = (ref, conditions) => this.#write(ref.kind, () => this.#cluster.delete(ref, conditions));
   evict: Cluster['evict'] = (ref, conditions) => this.#write(ref.kind, () => this.#cluster.evict(ref, conditions));
@@ -37,7 +38,8 @@ export class Connection implements Cluster {
 
   patch: Cluster['patch'] = async (ref, patch, subresource) => {
     if (ref.kind.kind === ROLLOUT.kind) this.#checkFresh(ref, Number((patch.metadata as any)?.resourceVersion));
-    const image = ref.kind === REPLICA_SET && this.#cluster.store.get<any>(ref)?.spec.template.spec.containers[0].image;
+    const image =
+      ref.kind.kind === REPLICA_SET.kind && this.#cluster.store.get<any>(ref)?.spec.template.spec.containers[0].image;
     if (this.refuseWritesTo.includes(image)) throw new ApiError(403, `the image ${image} is banned`);
     const written = await this.#write(ref.kind, () => this.#cluster.patch<any>(ref, patch, subresource));
     if (subresource && this.delayStatusResponses) await sleep(this.#cluster.clock, this.delayStatusResponses * 1000);

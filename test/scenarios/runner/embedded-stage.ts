@@ -12,6 +12,7 @@ import { jobProvider } from '../../../src/providers/built-in/job.ts';
 import { INGRESS } from '../../../src/routers/ingress.ts';
 import { silentLog } from '../../../src/runtime/log.ts';
 import type { Change } from '../../checker/change.ts';
+import { inUsualLabels } from '../../checker/in-place.ts';
 import { kindOf } from '../../rig/api.ts';
 import type { ExitReason } from '../../rig/crashes.ts';
 import { NAMESPACE } from '../../simulation/router-objects.ts';
@@ -57,7 +58,8 @@ export class EmbeddedStage implements Stage {
     this.#scenario = scenario;
     this.#proxies = new Proxies(cluster, scenario);
     cluster.store.onChange(({ before, after }) => {
-      this.#changes.push({ at: clock.now(), before, after, bySerin: this.#connection.writing });
+      const change = { at: clock.now(), before, after, bySerin: this.#connection.writing };
+      this.#changes.push(scenario.inPlace ? inUsualLabels(change) : change);
     });
     if (watchPods) cluster.pods.expose();
     if (metrics) runAutoscalers(cluster, { metric: ({ name }) => metrics[name] });

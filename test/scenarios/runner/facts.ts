@@ -100,7 +100,7 @@ function isObserved(
   objects: Record<string, KubeObject>,
 ): boolean {
   // A deletion that waits for finalizers raises the generation, and no status follows it.
-  if (metadata.deletionTimestamp) return true;
+  if (metadata.deletionTimestamp || !objects[`Rollout/${NAME}`]) return true;
   const generation = objects[`${workloadRef?.kind}/${workloadRef?.name}`]?.metadata.generation;
   const workloadSeen = generation === undefined || status?.workloadObservedGeneration === String(generation);
   return workloadSeen && status?.observedGeneration === String(metadata.generation);

@@ -25,6 +25,7 @@ import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
 
 const LABELS = { app: NAME };
+const DEPLOYMENT_FIELDS = ['replicas', 'selector', 'template', 'minReadySeconds'];
 /** A default can be shortened only by writing it out. */
 const DEFAULT_DELAYS = { scaleDownDelaySeconds: 30, abortScaleDownDelaySeconds: 30 };
 
@@ -47,13 +48,44 @@ export function manifestsOf(scenario: Scenario, place: Place) {
   const { replicas, labels, objects = [] } = scenario;
   const { strategy, others } = scenario.blueGreen ? blueGreenOf(scenario, place) : canaryOf(scenario, place);
   const spec = atPace({ replicas, selector: { matchLabels: LABELS }, strategy, ...scenario.spec }, place.pace);
-  const rollout = { ...object(ROLLOUT, NAME, spec), metadata: { name: NAME, labels } };
+  const own = { ...object(ROLLOUT, NAME, spec), metadata: { name: NAME, labels } };
+  const { rollout, deployment } = scenario.inPlace
+    ? inPlace(scenario, own, place)
+    : { rollout: own, deployment: undefined };
   const paced = (objects as KubeObject[]).map((each) => (isTemplate(each) ? atPace(each, place.pace) : each));
-  const json = JSON.stringify({ rollout, others: [...paced, ...others] });
+  const json = JSON.stringify({ rollout, deployment, others: [...paced, ...others] });
   return JSON.parse(json.replaceAll(METRICS_URL, place.metrics?.url ?? '')) as {
     rollout: Rollout;
+    deployment?: KubeObject;
     others: KubeObject[];
   };
+}
+
+function inPlace({ inPlace = {}, canary }: Scenario, own: KubeObject, { pace }: Place) {
+  const [spec, rest] = splitSpec(own.spec as object);
+  // A dynamic canary that sets no maxSurge has no cap, and in place it has the Deployment's.
+  const strategy = canary?.dynamicStableScale ? { rollingUpdate: { maxSurge: '100%' } } : undefined;
+  const annotations = {
+    'serin.dev/canary': annotationAt(inPlace.annotation, pace),
+    'meta.helm.sh/release-name': inPlace.helm && NAME,
+  };
+  const workloadRef = { apiVersion: DEPLOYMENT.apiVersion, kind: DEPLOYMENT.kind, name: NAME, mode: 'InPlace' };
+  const deployment = object(DEPLOYMENT, NAME, { ...spec, strategy, ...atPace(inPlace.spec, pace) });
+  return {
+    rollout: { ...own, spec: { ...rest, workloadRef } },
+    deployment: { ...deployment, metadata: { ...own.metadata, annotations } },
+  };
+}
+
+/** The fields that are a Deployment's in place, and the others. */
+export function splitSpec(spec: object): [object, object] {
+  const part = (wanted: boolean) =>
+    Object.fromEntries(Object.entries(spec).filter(([key]) => DEPLOYMENT_FIELDS.includes(key) === wanted));
+  return [part(true), part(false)];
+}
+
+export function annotationAt<T extends string | null | undefined>(text: T, pace: number): T {
+  return (text && text.replace(/(\d+)s\b/g, (_, seconds) => `${Math.ceil(seconds * pace)}s`)) as T;
 }
 
 function blueGreenOf(scenario: Scenario, { pace }: Place) {
@@ -92,6 +124,7 @@ export function kindsOf(scenario: Scenario): Kind[] {
   const { rollout, others } = manifestsOf(scenario, { namespace: '', pace: 1 });
   const kinds = [
     REPLICA_SET,
+    ...(scenario.inPlace ? [DEPLOYMENT] : []),
     ...(scenario.watchPods ? [POD] : []),
     ...(hasChecks(scenario) ? [ANALYSIS_RUN, EXPERIMENT, SERVICE] : []),
     ...(scenario.routers?.includes('smi') ? [TRAFFIC_SPLIT] : []),

@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { EVENT, HORIZONTAL_POD_AUTOSCALER, ROLLOUT, refTo } from '../../../src/api/kinds.ts';
+import { EVENT, HORIZONTAL_POD_AUTOSCALER, refTo } from '../../../src/api/kinds.ts';
 import type { KubeObject } from '../../../src/api/objects.ts';
 import { systemClock } from '../../../src/cluster/clock.ts';
 import { objectPath } from '../../../src/cluster/kube/paths.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
+import { inUsualLabels } from '../../checker/in-place.ts';
 import { Recorder } from '../../checker/recorder.ts';
 import type { ExitReason } from '../../rig/crashes.ts';
 import { kindOf, type Rig } from '../../rig/index.ts';
@@ -30,6 +31,7 @@ export class RealStage implements Stage {
   readonly namespace: string;
   readonly #rig: Rig;
   readonly #recorder: Recorder;
+  readonly #isInPlace: boolean;
   readonly #startMs: number;
   readonly #stopping = new AbortController();
   /** The uids of what the script has deleted. */
@@ -45,7 +47,8 @@ export class RealStage implements Stage {
     return stage;
   }
 
-  private constructor(rig: Rig, namespace: string, { podsStartIn = POD_START_SECONDS }: Scenario) {
+  private constructor(rig: Rig, namespace: string, { podsStartIn = POD_START_SECONDS, inPlace }: Scenario) {
+    this.#isInPlace = inPlace !== undefined;
     this.cluster = rig.cluster;
     this.namespace = namespace;
     this.#rig = rig;
@@ -64,7 +67,8 @@ export class RealStage implements Stage {
   changes(): Change[] {
     this.#changes ??= this.#recorder
       .changes()
-      .map((each) => (this.#followsDeletion(each) ? { ...each, bySerin: false } : each));
+      .map((each) => (this.#followsDeletion(each) ? { ...each, bySerin: false } : each))
+      .map((each) => (this.#isInPlace ? inUsualLabels(each) : each));
     return this.#changes;
   }
 
@@ -146,7 +150,7 @@ export class RealStage implements Stage {
     const { cluster } = this;
     const watch: Cluster['watch'] = (kind, options, onEvent) =>
       cluster.watch<any>(kind, options, (event: any) => {
-        if (kind === EVENT && event.object?.involvedObject?.kind !== ROLLOUT.kind) return;
+        if (kind === EVENT && event.object?.source?.component !== 'serin') return;
         onEvent(event);
         this.#changes = undefined;
       });

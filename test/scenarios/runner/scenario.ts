@@ -14,6 +14,12 @@ export interface Scenario {
   /** `npm test` plays it on the real cluster too, where it otherwise plays only a few. */
   essential?: true;
 
+  /**
+   * The pods are those of the Deployment `web`, with these more fields. With an `annotation` the script makes no Rollout, and
+   * with `unadopted` only the Deployment, which `{ create }` or `{ annotate }` can follow.
+   */
+  inPlace?: { annotation?: string; unadopted?: true; helm?: true; spec?: object };
+
   replicas: number | undefined;
   canary?: CanaryStrategy;
   /** In place of a canary, with the Services `active` and `preview`. */
@@ -79,6 +85,12 @@ export type Action =
   /** Sets the image, in the workload if the Rollout refers to one, and creates the Rollout if there is none. `missing` cannot be pulled. */
   | { deploy: Version }
   | { scale: number }
+  /** Sets `serin.dev/canary` on the Deployment, or takes it off, in one write with any image. */
+  | { annotate: string | null; deploy?: Version }
+  /** Waits until the Deployment has its first pods, which no fact can tell before there is a Rollout. */
+  | { awaitPods: 'v1' }
+  /** As `kubectl rollout undo` does, with the annotations of that ReplicaSet. */
+  | { undo: Version }
   /** Merge patches of the spec, of either strategy and of the status. */
   | { edit: object }
   | { editCanary: object }

@@ -16,10 +16,9 @@ export class Moment {
     const earlier = previous?.events ?? [];
     this.change = change;
     this.version = Number(change.after?.metadata.resourceVersion ?? previous?.version);
-    this.events =
-      event?.involvedObject?.kind === 'Rollout'
-        ? [...earlier, `${event.type} ${event.reason}: ${event.message}`]
-        : earlier;
+    this.events = ['Rollout', 'Deployment'].includes(event?.involvedObject?.kind)
+      ? [...earlier, `${event.type} ${event.reason}: ${event.message}`]
+      : earlier;
     this.#view = view;
   }
 

@@ -1,13 +1,24 @@
 // Carries out a script's actions, through the API alone.
+
+import { hashLabelOf } from '../../../src/api/in-place/rollout.ts';
 import { ANALYSIS_RUN, REPLICA_SET, type Ref, refTo } from '../../../src/api/kinds.ts';
-import { POD_HASH } from '../../../src/api/labels.ts';
-import { isRecord } from '../../../src/api/merge-patch.ts';
+import { diff, isRecord } from '../../../src/api/merge-patch.ts';
 import { controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
 import { kindOf } from '../../rig/api.ts';
 import { backUp, isOwnedBy, liveIn } from './backup.ts';
 import { imageOf } from './facts.ts';
-import { atPace, isNamespaced, keyOf, manifestsOf, object, orphan, templateOf } from './manifests.ts';
+import {
+  annotationAt,
+  atPace,
+  isNamespaced,
+  keyOf,
+  manifestsOf,
+  object,
+  orphan,
+  splitSpec,
+  templateOf,
+} from './manifests.ts';
 import type { Action, Interference, Line, Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
 
@@ -30,11 +41,16 @@ export class User {
   version = 0;
   readonly #stage: Stage;
   readonly #rollout: Rollout;
+  readonly #deployment: KubeObject | undefined;
+  /** Whether a deploy creates the Rollout. */
+  readonly #writesRollout: boolean;
   /** As they are in Git, by `Kind/name`. */
   readonly #others: Map<string, KubeObject>;
 
   constructor(scenario: Scenario, stage: Stage) {
-    const { rollout, others } = manifestsOf(scenario, stage);
+    const { rollout, deployment, others } = manifestsOf(scenario, stage);
+    this.#deployment = deployment;
+    this.#writesRollout = scenario.inPlace?.annotation === undefined && !scenario.inPlace?.unadopted;
     this.#stage = stage;
     this.#rollout = rollout;
     this.#others = new Map(others.map((object) => [keyOf(object), object]));
@@ -57,6 +73,9 @@ export class User {
     if (action === 'restore') return this.#restore();
     if (action === 'lose status') return this.#editStatus(null);
     if (typeof action === 'string') throw new Error(`There is no action ${action}`);
+    if ('annotate' in action) return this.#annotate(action.annotate, action.deploy);
+    if ('awaitPods' in action) return this.#awaitPods(this.#deployment as KubeObject);
+    if ('undo' in action) return this.#undo(action.undo);
     if ('deploy' in action) return this.#deploy(action.deploy);
     if ('editStatus' in action) return this.#editStatus(action.editStatus);
     if ('create' in action) return this.#create(action.create as KubeObject);
@@ -78,6 +97,7 @@ export class User {
 
   async #deploy(image: string): Promise<void> {
     const template = templateOf(image);
+    if (this.#deployment) return this.#deployInPlace(this.#deployment, template);
     const { spec } = this.#rollout;
     const { kind, name } = spec.workloadRef ?? {};
     if (kind)
@@ -85,6 +105,25 @@ export class User {
     const own = kind ? {} : { template };
     if (!(await this.#get(this.#rollout))) await this.#create({ ...this.#rollout, spec: { ...own, ...spec } });
     else if (!kind) await this.#edit(own);
+  }
+
+  async #deployInPlace(deployment: KubeObject, template: object): Promise<void> {
+    if (await this.#get(deployment)) return this.#patch(deployment, { spec: { template } });
+    await this.#create({ ...deployment, spec: { template, ...(deployment.spec as object) } });
+    if (this.#writesRollout) await this.#create(this.#rollout);
+  }
+
+  #annotate(text: string | null, image: string | undefined): Promise<void> {
+    const metadata = { annotations: { 'serin.dev/canary': annotationAt(text, this.#stage.pace) } };
+    return this.#patch(this.#deployment as KubeObject, { metadata, spec: image && { template: templateOf(image) } });
+  }
+
+  async #undo(image: string): Promise<void> {
+    const [deployment, { metadata }] = [await this.#get(this.#deployment as KubeObject), await this.#revision(image)];
+    const copied = (annotations: object = {}) =>
+      Object.fromEntries(Object.entries(annotations).filter(([key]) => !key.startsWith('deployment.kubernetes.io/')));
+    const annotations = diff(copied(deployment.metadata.annotations), copied(metadata.annotations));
+    await this.#patch(deployment, { metadata: { annotations }, spec: { template: templateOf(image) } });
   }
 
   async #promote(): Promise<void> {
@@ -127,7 +166,7 @@ export class User {
 
   async #revision(image: string): Promise<ReplicaSet> {
     const { cluster, namespace } = this.#stage;
-    const { items } = await cluster.list<ReplicaSet>(REPLICA_SET, { namespace, hasLabel: POD_HASH });
+    const { items } = await cluster.list<ReplicaSet>(REPLICA_SET, { namespace, hasLabel: hashLabelOf(this.#rollout) });
     const found = items.find((each) => imageOf(each) === image);
     if (!found) throw new Error(`No ReplicaSet runs ${image}`);
     return found;
@@ -148,9 +187,15 @@ export class User {
   async #restore(): Promise<void> {
     const stage = this.#stage;
     const rollout = await this.#get(this.#rollout);
-    const backup = backUp(liveIn(stage.changes()));
-    await this.#delete(rollout);
-    await stage.until(() => !liveIn(stage.changes()).some(isOwnedBy(rollout)));
+    const saved = liveIn(stage.changes()).filter(({ kind }) => kind !== 'Event' && kind !== 'Pod');
+    // In place the history has other labels than the objects.
+    const objects = this.#deployment ? await Promise.all(saved.map((each) => this.#get(each))) : saved;
+    const backup = backUp(objects, this.#deployment !== undefined);
+    const owners = [...(this.#deployment ? [await this.#get(this.#deployment)] : []), rollout];
+    for (const owner of owners) {
+      if (await this.#get(owner)) await this.#delete(owner);
+      await stage.until(() => !liveIn(stage.changes()).some(isOwnedBy(owner)));
+    }
     for (const object of backup) {
       const live = await this.#get(object);
       if (live) await this.#delete(live);
@@ -171,8 +216,12 @@ export class User {
     if (!started) throw new Error(`The pods of ${keyOf(workload)} did not start`);
   }
 
-  #edit(spec: object): Promise<void> {
-    return this.#patch(this.#rollout, { spec: atPace(spec, this.#stage.pace) });
+  async #edit(edit: object): Promise<void> {
+    const spec = atPace(edit, this.#stage.pace);
+    if (!this.#deployment) return this.#patch(this.#rollout, { spec });
+    const [ofDeployment, ofRollout] = splitSpec(spec);
+    if (Object.keys(ofRollout).length > 0) await this.#patch(this.#rollout, { spec: ofRollout });
+    if (Object.keys(ofDeployment).length > 0) await this.#patch(this.#deployment, { spec: ofDeployment });
   }
 
   #editStatus(status: object | null): Promise<void> {
@@ -207,6 +256,7 @@ export class User {
   /** Any object of a kind that the scenario has, also one that Serin made. */
   #named(key: string): KubeObject {
     if (key === keyOf(this.#rollout)) return this.#rollout;
+    if (this.#deployment && key === keyOf(this.#deployment)) return this.#deployment;
     const [kind, name = ''] = key.split('/');
     const alike = [...this.#others.values()].find((object) => object.kind === kind) ?? this.#other(key);
     return { ...alike, metadata: { name } };
