@@ -1,9 +1,11 @@
 // Each command imports its module when it runs, so that none pays for another's dependencies.
+
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { addActions } from './commands/act.ts';
 import { addController } from './commands/controller.ts';
 import { addDashboard } from './commands/dashboard.ts';
+import { addHandover } from './commands/handover.ts';
 import { addLint } from './commands/lint.ts';
 import { addViews } from './commands/look.ts';
 import { addMigrate } from './commands/migrate.ts';
@@ -42,6 +44,7 @@ export function createProgram(terminal: Terminal): Command {
   addActions(program, terminal);
 
   program.commandsGroup('Set up:');
+  addHandover(program, terminal);
   addController(program);
   addMigrate(program, terminal);
   addNotifications(program, terminal);

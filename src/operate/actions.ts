@@ -1,13 +1,16 @@
 // People's commands. They patch the fields that Argo Rollouts' plugin does, so they work under either controller.
 // A `place` is a summary's, and says what the command's author saw. Without one, that is the Rollout as it is first read.
+
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
-import type { Ref } from '../api/kinds.ts';
+import { describeRef, type Ref } from '../api/kinds.ts';
+import type { Rollout } from '../api/rollout.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
 import { readObject } from './read.ts';
+import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
 import {
   type Change,
   formatPlace,
@@ -18,12 +21,16 @@ import {
   newRevision,
   newStep,
 } from './state/place.ts';
+import { Refusal } from './state/refusal.ts';
 import { isUpdating, mayHaveNewTemplate } from './state/standing.ts';
 
 /** What stops any command that lets an update go on. */
 const ONWARD: readonly Change[] = [newRevision, newAbort, newAttempt, newHold];
 
-const RESUME: Verdict = { patch: { spec: { paused: false } } };
+/** A Deployment that is paused goes on holding the update, and the note says so. */
+function endHold({ workload }: Reading): Verdict {
+  return { patch: { spec: { paused: false } }, note: deploymentHold(workload) };
+}
 
 /**
  * Passes one gate: `spec.paused`, or else the inconclusive analysis, pause or step that the Rollout is at. Given `timing`,
@@ -57,26 +64,30 @@ async function release(
     return decide(reading);
   });
   if (held === undefined) return result;
-  const { object } = await command(cluster, ref, held, [newRevision, newAbort], () => RESUME);
-  return { object, changed: true, note: result.changed ? result.note : undefined };
+  const { object, note } = await command(cluster, ref, held, [newRevision, newAbort], endHold);
+  return { object, changed: true, note: note ?? (result.changed ? result.note : undefined) };
 }
 
 /** A hold harms no revision, so it is for whichever is there. */
 export async function pause(cluster: Cluster, ref: Ref): Promise<Result> {
-  await readObject(cluster, ref);
+  mustHavePolicies(await readObject<Rollout>(cluster, ref), ref, 'paused');
   return { object: await cluster.patch(ref, { spec: { paused: true } }), changed: true };
 }
 
 /** Clears `spec.paused`, and nothing else. */
 export function resume(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
-  return command(cluster, ref, place, ONWARD, ({ rollout }) =>
-    rollout.spec.paused ? RESUME : { note: 'it was not paused by hand' },
-  );
+  return command(cluster, ref, place, ONWARD, (reading) => {
+    if (reading.rollout.spec.paused) return endHold(reading);
+    const hold = deploymentHold(reading.workload);
+    if (hold) throw new Refusal('invalid', `${describeRef(ref)} was not resumed: ${hold}.`);
+    return { note: 'it was not paused by hand' };
+  });
 }
 
 /** No step, hold or fault stops it. If the template has yet to become a revision, the abort is for that template. */
 export function abort(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
   return command(cluster, ref, place, [newRevision, newAttempt], ({ rollout, workload }) => {
+    mustHavePolicies(rollout, ref, 'aborted');
     const { abort: aborted, promoteFull: promoted } = rollout.status ?? {};
     const early = mayHaveNewTemplate(rollout, workload);
     if (!early && !isUpdating(rollout)) return { note: `${NO_UPDATE}; to go back to an earlier revision, undo` };
@@ -90,16 +101,19 @@ export function abort(cluster: Cluster, ref: Ref, place?: string): Promise<Resul
 }
 
 export function retry(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
-  return command(cluster, ref, place, ONWARD, ({ rollout }) =>
-    rollout.status?.abort ? { patch: { status: { abort: false } } } : { note: 'it is not aborted' },
-  );
+  return command(cluster, ref, place, ONWARD, ({ rollout, workload }) => {
+    mustHavePolicies(rollout, ref, 'retried');
+    if (!rollout.status?.abort) return { note: 'it is not aborted' };
+    return { patch: { status: { abort: false } }, note: deploymentHold(workload) };
+  });
 }
 
 /** Replaces the pods that are older than `at`, from then on. */
 export function restart(cluster: Cluster, ref: Ref, at: number, place?: string): Promise<Result> {
-  return command(cluster, ref, place, [newRevision], () => ({
-    patch: { spec: { restartAt: timestampInSeconds(at) } },
-  }));
+  return command(cluster, ref, place, [newRevision], ({ rollout }) => {
+    mustHavePolicies(rollout, ref, 'restarted');
+    return { patch: { spec: { restartAt: timestampInSeconds(at) } } };
+  });
 }
 
 /** Ends an AnalysisRun or an Experiment early. */

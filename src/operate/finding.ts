@@ -12,6 +12,7 @@ export interface Explanation {
     | 'healthy'
     | 'unseen'
     | 'invalid'
+    | 'policies-missing'
     | 'stable-lost'
     | 'aborted'
     | 'held'
@@ -39,6 +40,8 @@ export interface Explanation {
 export interface Advice {
   text: string;
   action?: Action;
+  /** The words of a command that is none of the actions, but for the namespace. */
+  command?: string[];
   /** For an undo. The revision before an aborted one may have been aborted too. */
   toRevision?: number | undefined;
   /** For an undo that skips the steps. */

@@ -1,7 +1,9 @@
 // An undo that skips the steps. A controller drops a promotion that it finds beside a new template, so this takes two writes.
+
 import { describeRef, type Ref } from '../api/kinds.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { lacksPolicies } from '../core/model/in-place.ts';
 import { promoteFull } from './actions.ts';
 import type { Result } from './command.ts';
 import { readRolloutAlone } from './read.ts';
@@ -60,6 +62,8 @@ async function promoteOnceSeen(
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
     const found = placeOf(rollout, workload);
     if (found.template !== left.template) throw new Refusal('moved', 'its pod template has changed since');
+    // Kubernetes is then the one that updates the Deployment, and it runs no steps.
+    if (lacksPolicies(rollout)) return { resumed: '' };
     if (!mayHaveNewTemplate(rollout, workload) && !unseenTurn(rollout, workload)) {
       if (!isUpdating(rollout)) return { resumed: '' };
       const change = newAbort(left, found, rollout) ?? newHold(left, found, rollout);

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { REPLICA_SET } from '../api/kinds.ts';
-import { EPHEMERAL_METADATA, POD_HASH, REVISION_HISTORY } from '../api/labels.ts';
+import { POD_HASH } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
-import { withoutAdditions } from '../workloads/additions.ts';
-import { ownedBy, type RolloutObjects } from './state/objects.ts';
-import { type Role, revisionNumber, rolesOf } from './view/rollout.ts';
+import type { RolloutObjects } from './state/objects.ts';
+import { formerNumbers, hashOf, replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
+import { type Role, rolesOf } from './view/rollout.ts';
 import { imagesOf } from './view/summary.ts';
 
 const CHANGE_CAUSE = 'kubernetes.io/change-cause';
@@ -38,9 +37,7 @@ export interface Change {
 /** Newest first. */
 export function historyOf(objects: RolloutObjects): HistoryEntry[] {
   const rollout = objects.subject;
-  const replicaSets = ownedBy<ReplicaSet>(objects, REPLICA_SET, rollout).sort(
-    (a, b) => revisionNumber(b) - revisionNumber(a),
-  );
+  const replicaSets = replicaSetsIn(objects).sort((a, b) => revisionNumber(b) - revisionNumber(a));
   // One that was returned to also comes before whatever followed it the first time.
   const timeline = replicaSets
     .flatMap((replicaSet) =>
@@ -48,8 +45,8 @@ export function historyOf(objects: RolloutObjects): HistoryEntry[] {
     )
     .sort((a, b) => b.number - a.number);
   return replicaSets.map((replicaSet) => {
-    const { name, labels, annotations, creationTimestamp } = replicaSet.metadata;
-    const hash = labels?.[POD_HASH] ?? '';
+    const { name, annotations, creationTimestamp } = replicaSet.metadata;
+    const hash = hashOf(replicaSet);
     const previous = timeline.find(
       (each) => each.number < revisionNumber(replicaSet) && each.replicaSet !== replicaSet,
     );
@@ -69,13 +66,9 @@ export function historyOf(objects: RolloutObjects): HistoryEntry[] {
   });
 }
 
-export function formerNumbers({ metadata }: ReplicaSet): number[] {
-  return metadata.annotations?.[REVISION_HISTORY]?.split(',').map(Number).filter(Boolean) ?? [];
-}
-
 /** Without what a controller added to it. */
 export function submittedTemplate(replicaSet: ReplicaSet): PodTemplate {
-  const template = withoutAdditions(replicaSet.spec.template, replicaSet.metadata.annotations?.[EPHEMERAL_METADATA]);
+  const template = revisionIn(replicaSet).submittedTemplate();
   return tidied(applyPatch(template, { metadata: { labels: { [POD_HASH]: null } } }));
 }
 

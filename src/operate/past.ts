@@ -1,13 +1,7 @@
 // What a Rollout's ReplicaSets tell of how their revisions ended.
-import { OUTCOME, POD_HASH, STABLE_REVISION } from '../api/labels.ts';
 import type { ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { formerNumbers } from './history.ts';
-import { revisionNumber } from './view/rollout.ts';
-
-export function hashOf({ metadata }: ReplicaSet): string {
-  return metadata.labels?.[POD_HASH] ?? '';
-}
+import { formerNumbers, hashOf, revisionIn, revisionNumber } from './state/revisions.ts';
 
 /** A ReplicaSet takes a new number each time that it is returned to, and answers to all that it has had. */
 export function withNumber(kept: readonly ReplicaSet[], number: number): ReplicaSet | undefined {
@@ -15,8 +9,8 @@ export function withNumber(kept: readonly ReplicaSet[], number: number): Replica
 }
 
 /** Only Serin records this, so it is undefined for a revision that Argo Rollouts ran. */
-export function recordedOutcome({ metadata }: ReplicaSet): string | undefined {
-  return metadata.annotations?.[OUTCOME];
+export function recordedOutcome(replicaSet: ReplicaSet): string | undefined {
+  return revisionIn(replicaSet).outcome;
 }
 
 /** The latest update to it has not ended in a promotion. Under Argo Rollouts that shows only while it is newer than the stable. */
@@ -24,7 +18,7 @@ export function isUnpromoted(replicaSet: ReplicaSet, kept: readonly ReplicaSet[]
   const stable = kept.find((each) => hashOf(each) === status?.stableRS);
   if (stable === replicaSet) return false;
   const isNewer = stable !== undefined && revisionNumber(replicaSet) > revisionNumber(stable);
-  return isNewer || STABLE_REVISION in (replicaSet.metadata.annotations ?? {});
+  return isNewer || revisionIn(replicaSet).isUnproven === true;
 }
 
 /** The revision that came next was a return to a template that is older than this one. */

@@ -7,6 +7,7 @@ import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
 import { GUARD_PAUSE } from '../core/model/guard.ts';
 import type { Reading, Verdict } from './command.ts';
+import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
 import { Refusal } from './state/refusal.ts';
 import {
   isAborted,
@@ -37,6 +38,8 @@ export interface Timing {
 export function passGate(reading: Reading, timing: Timing | undefined): Verdict {
   const { ref, rollout } = reading;
   mustBeCurrent(reading);
+  // The Rollout's own hold comes first, and a promote can end that one.
+  if (!rollout.spec.paused) mustNotBeHeld(reading);
   const { status, note } = nextGate(rollout);
   if (!status) return { note };
   if (!timing) return { patch: { status }, note };
@@ -60,11 +63,18 @@ interface Passage {
 
 export function passAllGates(reading: Reading): Verdict {
   mustBeCurrent(reading);
+  mustNotBeHeld(reading);
   return isUpdating(reading.rollout) ? { patch: { status: { promoteFull: true } } } : { note: NO_UPDATE };
+}
+
+function mustNotBeHeld({ ref, workload }: Reading): void {
+  const hold = deploymentHold(workload);
+  if (hold) throw new Refusal('invalid', `${describeRef(ref)} was not promoted: ${hold}.`);
 }
 
 /** A status that is behind says nothing of which revision or step a promotion would fall on. */
 function mustBeCurrent({ ref, rollout, workload, seen }: Reading): void {
+  mustHavePolicies(rollout, ref, 'promoted');
   const refusal = (reason: Refusal['reason'], why: string): Refusal =>
     new Refusal(reason, `${describeRef(ref)} was not promoted: ${why}.`);
   const unseen = unseenTurn(rollout, workload);

@@ -1,8 +1,10 @@
 // Reads what the views need, and no more: one Rollout's pods are found by label, not among the whole namespace's.
+
 import type { Experiment } from '../api/experiment.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, EXPERIMENT, type Kind, POD, REPLICA_SET, type Ref } from '../api/kinds.ts';
 import { POD_HASH } from '../api/labels.ts';
-import { controllerOf, type KubeObject, type LabelSelector } from '../api/objects.ts';
+import type { KubeObject, LabelSelector, ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
 import { referencesOf } from '../core/observe/references.ts';
@@ -13,10 +15,12 @@ import {
   type ExperimentObjects,
   ownedBy,
   type RolloutObjects,
+  runnerOf,
   type Surroundings,
   workloadIn,
 } from './state/objects.ts';
 import { missing, notInstalled } from './state/refusal.ts';
+import { hashOf, replicaSetsIn } from './state/revisions.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
 
@@ -24,10 +28,14 @@ export type Reader = Pick<Cluster, 'get' | 'list'>;
 export async function readObject<T extends KubeObject>(reader: Reader, ref: Ref): Promise<T> {
   const object = await reader.get<T>(ref);
   if (object) return object;
-  await readAll(reader, ref.kind, { namespace: ref.namespace, name: ref.name }).catch((error) => {
-    if (!hasStatus(error, 403)) throw error;
-  });
+  await readAll(reader, ref.kind, { namespace: ref.namespace, name: ref.name }).catch(unlessForbidden);
   throw missing(ref);
+}
+
+/** For a read that can be done without. */
+export function unlessForbidden(error: unknown): undefined {
+  if (hasStatus(error, 403)) return undefined;
+  throw error;
 }
 
 export async function readAll<T extends KubeObject>(reader: Reader, kind: Kind, scope: Scope): Promise<T[]> {
@@ -61,7 +69,10 @@ export async function readRollout(reader: Reader, ref: Ref): Promise<RolloutObje
     gathering.list(EXPERIMENT, { namespace }),
     ...gatherTraffic(gathering),
   ]);
-  await gatherPods(gathering, ownedBy(objects, EXPERIMENT, objects.subject));
+  await Promise.all([
+    gatherPods(gathering, runnerOf(objects).hashLabel, replicaSetsIn(objects)),
+    gatherArms(gathering, ownedBy(objects, EXPERIMENT, objects.subject)),
+  ]);
   return objects;
 }
 
@@ -69,7 +80,7 @@ export async function readExperiment(reader: Reader, ref: Ref): Promise<Experime
   const gathering = new Gathering(reader, await readObject<Experiment>(reader, ref));
   await Promise.all([
     gathering.list(ANALYSIS_RUN, { namespace: ref.namespace }),
-    gatherPods(gathering, [gathering.objects.subject]),
+    gatherArms(gathering, [gathering.objects.subject]),
   ]);
   return gathering.objects;
 }
@@ -117,9 +128,10 @@ async function gatherRollout(reader: Reader, ref: Ref): Promise<Gathering<Rollou
 /** A selector that is not valid would have the whole list refused. */
 function replicaSetScope(objects: RolloutObjects): Scope {
   const { subject } = objects;
-  const selector = subject.spec.selector ?? workloadIn(objects)?.object.spec?.selector;
-  const valid = 'rollout' in checkRollout(subject);
-  return { namespace: subject.metadata.namespace, hasLabel: POD_HASH, selector: valid ? selector : undefined };
+  const scope = { namespace: subject.metadata.namespace, hasLabel: runnerOf(objects).hashLabel };
+  const inherited = workloadIn(objects)?.object.spec?.selector;
+  if (isInPlace(subject)) return { ...scope, selector: inherited };
+  return { ...scope, selector: 'rollout' in checkRollout(subject) ? (subject.spec.selector ?? inherited) : undefined };
 }
 
 function gatherTraffic(gathering: Gathering<Rollout>): Promise<void>[] {
@@ -133,23 +145,26 @@ function gatherTraffic(gathering: Gathering<Rollout>): Promise<void>[] {
   ];
 }
 
-/** The Experiments' ReplicaSets, then the pods of those and of the subject's own. */
-async function gatherPods(gathering: Gathering<KubeObject>, experiments: Experiment[]): Promise<void> {
-  const { subject, others } = gathering.objects;
-  const { namespace } = subject.metadata;
-  const ofExperiments = experiments
+/** The Experiments' ReplicaSets, and then their pods. */
+async function gatherArms(gathering: Gathering<KubeObject>, experiments: Experiment[]): Promise<void> {
+  const { objects } = gathering;
+  const { namespace } = objects.subject.metadata;
+  const hashes = experiments
     .flatMap(({ status }) => status?.templateStatuses ?? [])
     .map((each) => each.podTemplateHash);
-  if (ofExperiments.some(Boolean))
-    await gathering.list(REPLICA_SET, { namespace, selector: withHashes(ofExperiments) });
-  const owners = [subject, ...experiments].map(({ metadata }) => metadata.uid);
-  const hashes = others
-    .filter((object) => object.kind === REPLICA_SET.kind && owners.includes(controllerOf(object)?.uid))
-    .map(({ metadata }) => metadata.labels?.[POD_HASH]);
-  if (hashes.some(Boolean)) await gathering.list(POD, { namespace, selector: withHashes(hashes) });
+  if (!hashes.some(Boolean)) return;
+  await gathering.list(REPLICA_SET, { namespace, selector: withHashes(POD_HASH, hashes) });
+  const arms = experiments.flatMap((experiment) => ownedBy<ReplicaSet>(objects, REPLICA_SET, experiment));
+  await gatherPods(gathering, POD_HASH, arms);
 }
 
-function withHashes(hashes: (string | undefined)[]): LabelSelector {
-  const values = [...new Set(hashes.filter((hash) => hash !== undefined))].sort();
-  return { matchExpressions: [{ key: POD_HASH, operator: 'In', values }] };
+async function gatherPods(gathering: Gathering<KubeObject>, label: string, replicaSets: ReplicaSet[]): Promise<void> {
+  const { namespace } = gathering.objects.subject.metadata;
+  const hashes = replicaSets.map(hashOf);
+  if (hashes.some(Boolean)) await gathering.list(POD, { namespace, selector: withHashes(label, hashes) });
+}
+
+function withHashes(key: string, hashes: (string | undefined)[]): LabelSelector {
+  const values = [...new Set(hashes.flatMap((hash) => hash || []))].sort();
+  return { matchExpressions: [{ key, operator: 'In', values }] };
 }

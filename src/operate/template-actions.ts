@@ -1,5 +1,5 @@
 // The commands that start an update by editing the pod template, in the Rollout or in the workload that it refers to.
-import { describeRef, REPLICA_SET, type Ref } from '../api/kinds.ts';
+import { describeRef, type Ref } from '../api/kinds.ts';
 import { diff } from '../api/merge-patch.ts';
 import type { Container, KubeObject, PodTemplate, ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -10,12 +10,13 @@ import { holding } from '../plan/workload.ts';
 import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { submittedTemplate } from './history.ts';
-import { hashOf, isUnpromoted, withNumber } from './past.ts';
+import { isUnpromoted, withNumber } from './past.ts';
 import { readObject, readRevisions, readRolloutAlone } from './read.ts';
-import { ownedBy, type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './state/objects.ts';
+import { deploymentHold } from './state/in-place.ts';
+import { type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './state/objects.ts';
 import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
-import { revisionNumber } from './view/rollout.ts';
+import { hashOf, replicaSetsIn, revisionNumber } from './state/revisions.ts';
 import { type WayBack, wayBack } from './way-back.ts';
 
 /**
@@ -96,7 +97,7 @@ export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, 
     const objects = await readRevisions(cluster, ref);
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
     const holder = await holderOf(cluster, ref, objects);
-    const replicaSets = ownedBy<ReplicaSet>(objects, REPLICA_SET, rollout);
+    const replicaSets = replicaSetsIn(objects);
     const revisions = revisionsOf(snapshotOf(objects, replicaSets), resolved(objects), workload);
     if (!target) {
       // Chosen once, or two people's undos at the same moment would cancel out.
@@ -114,7 +115,8 @@ export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, 
     if (!result.changed) return { result, revision, way };
     // The answer to the write has the template as it was stored, which a webhook may have changed.
     const left = placeOf(rollout, { ref: holder.ref, object: result.object as ReferencedWorkload['object'] });
-    return { result: { ...result, note: `returning to revision ${revision}${WAYS[way]}` }, revision, way, left };
+    const note = [`returning to revision ${revision}${WAYS[way]}`, result.note].filter(Boolean).join('; ');
+    return { result: { ...result, note }, revision, way, left };
   });
 }
 
@@ -158,5 +160,5 @@ async function replaceTemplate(
   const template = diff(templateOfWorkload(holder) ?? {}, next);
   if (!template) return { object, changed: false, note: same };
   const patch = unlessChanged(object, holding(ref, template));
-  return { object: await cluster.patch<KubeObject>(ref, patch), changed: true };
+  return { object: await cluster.patch<KubeObject>(ref, patch), changed: true, note: deploymentHold(holder) };
 }

@@ -1,11 +1,12 @@
 import type { Rollout } from '../api/rollout.ts';
+import { lacksPolicies } from '../core/model/in-place.ts';
 import { stepsOf } from '../core/model/strategy.ts';
 import { handedOver } from '../core/observe/handover.ts';
 import type { Revisions } from '../core/observe/revisions.ts';
 import { isFastRollback } from '../core/progress/rollback.ts';
 import { isAborted } from './state/standing.ts';
 
-/** `direct` is a fast rollback, or a Rollout with no steps. `aborted` is a return to an update that stays aborted. */
+/** `direct` is a fast rollback, or a Rollout that runs no steps. `aborted` is a return to an update that stays aborted. */
 export type WayBack = 'stable' | 'direct' | 'steps' | 'aborted';
 
 /** What the controller will do once the template is that of the revision with this hash. */
@@ -13,6 +14,7 @@ export function wayBack(stored: Rollout, { all, stable }: Revisions, hash: strin
   const rollout = handedOver(stored);
   const { spec, status = {} } = rollout;
   const target = all.find((revision) => revision.hash === hash);
+  if (lacksPolicies(rollout)) return 'direct';
   if (hash === status.stableRS) return 'stable';
   if (hash === status.currentPodHash && isAborted(rollout)) return 'aborted';
   const { blueGreen } = spec.strategy ?? {};

@@ -1,12 +1,11 @@
 // The answers of `why` for pods that crash, on either side.
 
-import { REPLICA_SET } from '../api/kinds.ts';
 import { duration } from '../api/words.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { CANDIDATE_CRASHING, CRASHING, GUARD_PAUSE, guardSettingsOf, STABLE_CRASHING } from '../core/model/guard.ts';
-import { replicaSets } from '../workloads/replica-sets/index.ts';
 import { ABORT, type Advice, type Case, type Finding, sentenceOf } from './finding.ts';
-import { ownedBy } from './state/objects.ts';
+import { isUnpromoted } from './past.ts';
+import { replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
 
 export function crashing({ rollout, view, atStep }: Case): Finding | undefined {
   const condition = conditionOf(rollout.status?.conditions, CRASHING);
@@ -40,10 +39,11 @@ export function stableCrashing(subject: Case): Finding | undefined {
 
 /** To the newest revision before the stable, leaving out those that were aborted or replaced before their promotion. */
 function wayBack({ objects, rollout }: Case): Advice {
-  const revisions = ownedBy(objects, REPLICA_SET, rollout).map(replicaSets.revisionOf);
-  const stable = revisions.find(({ hash }) => hash === rollout.status?.stableRS);
-  const [earlier] = revisions
-    .filter(({ number, isUnproven }) => number < (stable?.number ?? 0) && !isUnproven)
+  const kept = replicaSetsIn(objects);
+  const stable = kept.map(revisionIn).find(({ hash }) => hash === rollout.status?.stableRS);
+  const [earlier] = kept
+    .filter((each) => revisionNumber(each) < (stable?.number ?? 0) && !isUnpromoted(each, kept, rollout))
+    .map(revisionIn)
     .sort((a, b) => b.number - a.number);
   return earlier
     ? {

@@ -4,23 +4,30 @@ import { isOutcome } from '../api/analysis.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { BOTH_CRASHING, CRASHING, STABLE_CRASHING } from '../core/model/guard.ts';
+import { deploymentOf } from '../core/model/in-place.ts';
+import { deadlineMsOf } from '../core/model/strategy.ts';
 import { LIST_FAILED } from '../core/model/unread.ts';
+import { withDeployment } from '../workloads/deployment/settings.ts';
 import { metricCauses, podCauses } from './causes.ts';
 import { ABORT, type Advice, type Case, type Explanation, type Finding, sentenceOf } from './finding.ts';
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
 import { isInconclusive, unanswered } from './state/standing.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
 import { crashing, stableCrashing } from './why-crashing.ts';
+import { faultyDeployment, pausedDeployment, withoutPolicies } from './why-in-place.ts';
 
 const PROMOTE_FULL: Advice = { text: 'Skip all remaining steps', action: 'promoteFull' };
 
 /** The first that applies is the answer. */
 const FINDERS = [
   unseen,
+  withoutPolicies,
   stableLost,
   aborted,
+  faultyDeployment,
   invalid,
   unread,
+  pausedDeployment,
   crashing,
   held,
   inconclusive,
@@ -251,8 +258,10 @@ function analysing({ view, runs, atStep }: Case): Finding | undefined {
   };
 }
 
-function underWay({ rollout, view, progressing, atStep }: Case): Finding {
-  const { spec, status } = rollout;
+function underWay({ objects, rollout, view, progressing, atStep }: Case): Finding {
+  const { status } = rollout;
+  const deployment = deploymentOf({ referenced: workloadIn(objects) });
+  const deadlineMs = deadlineMsOf(deployment ? withDeployment(rollout, deployment) : rollout);
   const running = progressing?.reason !== 'NewReplicaSetAvailable';
   const lastProgress = parseTime(status?.serin?.progress?.at ?? (running ? progressing?.lastUpdateTime : undefined));
   const doing = view.updating ? `is rolling out${atStep}` : 'is not yet at rest';
@@ -261,7 +270,7 @@ function underWay({ rollout, view, progressing, atStep }: Case): Finding {
     summary: `${view.revision ? `Revision ${view.revision}` : 'It'} ${doing}.`,
     detail: view.message,
     since: lastProgress ? timestamp(lastProgress) : conditionOf(status?.conditions, 'Healthy')?.lastTransitionTime,
-    deadline: lastProgress ? timestamp(lastProgress + (spec.progressDeadlineSeconds ?? 600) * 1000) : undefined,
+    deadline: lastProgress ? timestamp(lastProgress + deadlineMs) : undefined,
     advice: view.updating ? [ABORT] : [],
   };
 }

@@ -19,8 +19,31 @@ async function openDemo() {
   return { ...served, paths, look, demo };
 }
 
-test('in each application a bad release is caught by an analysis, and a good one can be promoted', async () => {
-  const { paths, look, post, clock } = await openDemo();
+test('the annotated Deployment is listed with its image, and can be promoted and rolled back', async () => {
+  const { look, post, clock, stream } = await openDemo();
+  const path = '/rollouts/shop/search';
+  const list = await stream('/rollouts/shop');
+  const row = () => list.events.flatMap(({ rows }) => rows).findLast(({ name }) => name === 'search');
+  expect(row()).toMatchObject({ deployment: 'search', phase: 'Healthy', images: ['registry.example/search:1.9.0'] });
+  await post(`${path}/releases`, { release: 'good' });
+  await clock.advance(60_000);
+  expect(row()).toMatchObject({ phase: 'Paused', revision: 3, replicas: { desired: 4, updated: 2 } });
+  expect(row().images).toEqual(['registry.example/search:1.10.0']);
+  const { view, history, containers } = await look(path);
+  expect(view.revisions.map(({ share, replicaSet }) => [share, replicaSet.pods.length]).join(' ')).toBe(
+    '50,2 50,2 0,0',
+  );
+  expect([history.map(({ number }) => number), containers.length]).toEqual([[3, 2, 1], 1]);
+  await post(`${path}/commands/promote`, { place: view.place });
+  await clock.advance(60_000);
+  await post(`${path}/commands/undo`, { revision: 2 });
+  await clock.advance(60_000);
+  expect(row()).toMatchObject({ phase: 'Healthy', revision: 4, images: ['registry.example/search:1.9.0'] });
+});
+
+test('in each Rollout a bad release is caught by an analysis, and a good one can be promoted', async () => {
+  const { paths: all, look, post, clock } = await openDemo();
+  const paths = all.filter((_, i) => typeof APPLICATIONS[i].strategy !== 'string');
   const opening = await Promise.all(paths.map(look));
   expect(opening.map(({ why }) => why.state)).toEqual(['paused', 'healthy', 'healthy', 'aborted', 'healthy']);
   for (const path of paths) await post(`${path}/releases`, { release: 'bad' });

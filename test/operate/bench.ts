@@ -1,7 +1,7 @@
 // One Rollout on the embedded cluster, with the real controller, for tests of what people see and do.
 import { setMaxListeners } from 'node:events';
 import { onTestFinished } from 'vitest';
-import { ANALYSIS_TEMPLATE, POD, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
+import { ANALYSIS_TEMPLATE, DEPLOYMENT, POD, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import type { Faults } from '../../src/cluster/embedded/pod-objects.ts';
 import { runController } from '../../src/controllers/controller.ts';
@@ -23,6 +23,7 @@ const namespace = 'shop';
 /** Pods of an image with the tag `broken` never start. Its analysis template measures `rate` every minute, 3 times. */
 export class Bench {
   readonly ref = { kind: ROLLOUT, namespace, name: 'web' };
+  readonly deploymentRef = { kind: DEPLOYMENT, namespace, name: 'web' };
   readonly cluster = new EmbeddedCluster({
     podStartup: (_, template) => (template.spec?.containers?.[0].image?.endsWith(':broken') ? Infinity : 1000),
     podFaults: (_, template) => this.faults[template.spec?.containers?.[0].image ?? ''],
@@ -36,23 +37,49 @@ export class Bench {
   static async start(canary = {}, spec = {}) {
     const bench = new Bench();
     bench.#create(rollout(canary, { replicas: 4, ...spec }, { namespace }));
-    const { cluster } = bench;
+    await bench.#run();
+    return bench;
+  }
+
+  /** The same, for Deployment `web`, with these annotations and a Rollout in place if it is given a strategy. */
+  static async inPlace(annotations = {}, canary?: object, name = 'web') {
+    const bench = new Bench();
+    const { spec, ...own } = rollout(canary, { replicas: 4 }, { namespace, name });
+    const { strategy, ...pods } = spec;
+    const type = { apiVersion: DEPLOYMENT.apiVersion, kind: DEPLOYMENT.kind };
+    const metadata = { name: 'web', namespace, annotations };
+    bench.cluster.store.create(DEPLOYMENT, { ...type, metadata, spec: pods });
+    bench.ref.name = name;
+    if (canary) bench.#create({ ...own, spec: { strategy, workloadRef: { ...type, name: 'web', mode: 'InPlace' } } });
+    await bench.#run();
+    return bench;
+  }
+
+  async #run() {
+    this.startController();
+    await this.pass(3600);
+  }
+
+  startController() {
+    const { cluster } = this;
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
-    const measure = async () => ({ type: 'result' as const, result: bench.rate, value: String(bench.rate) });
+    const measure = async () => ({ type: 'result' as const, result: this.rate, value: String(this.rate) });
     const runtime = { cluster, clock: cluster.clock, log: silentLog, signal: stop.signal };
     const controller = runController({ ...runtime, providers: { web: { measure } } });
-    bench.stopController = () => {
+    this.stopController = () => {
       stop.abort();
       return controller;
     };
-    onTestFinished(bench.stopController);
-    await bench.pass(3600);
-    return bench;
+    onTestFinished(this.stopController);
   }
 
   get rollout(): any {
     return this.cluster.store.get(this.ref);
+  }
+
+  get deployment(): any {
+    return this.cluster.store.get(this.deploymentRef);
   }
 
   get look() {

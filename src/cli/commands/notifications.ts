@@ -4,7 +4,7 @@ import type { Terminal } from '../terminal/terminal.ts';
 
 type Verbs = typeof import('../notifications/verbs.ts');
 
-const ROLLOUT = "a Rollout's name, or a .yaml or .json file that holds one";
+const ROLLOUT = "a Rollout's name, deployment/NAME, or a .yaml or .json file that holds one";
 
 export function addNotifications(program: Command, terminal: Terminal): void {
   const notifications = program.command('notifications').description('list, preview and send notifications');

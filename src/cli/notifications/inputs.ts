@@ -1,8 +1,10 @@
 // The ConfigMap, the Secret and the Rollout, each from a file or from the cluster.
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { ANALYSIS_RUN, CONFIG_MAP, describeRef, type Kind, ROLLOUT, SECRET } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { systemClock } from '../../cluster/clock.ts';
 import type { Connection } from '../../cluster/kube/connect.ts';
 import { variablesOf } from '../../controllers/notifications/variables.ts';
 import { readManifests } from '../../manifests/read.ts';
@@ -10,6 +12,7 @@ import { CONFIG_MAP_NAME, type Config, readConfig, SECRET_NAME } from '../../not
 import type { SecretData } from '../../notifications/courier.ts';
 import { shaped, within } from '../../notifications/schema/shapes.ts';
 import type { Variables } from '../../notifications/variables.ts';
+import { DEPLOYMENT_PREFIX, rolloutNamed } from '../../operate/target.ts';
 import { workloadRef } from '../../workloads/referenced.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 
@@ -29,6 +32,12 @@ export async function withInputs(flags: InputFlags, work: (inputs: Inputs) => Pr
   } finally {
     await inputs.close();
   }
+}
+
+/** `deploy/web` could be a folder too, and is one if it exists. */
+function isPath(argument: string): boolean {
+  if (/\.(ya?ml|json)$|^-$/.test(argument)) return true;
+  return argument.includes('/') && (!DEPLOYMENT_PREFIX.test(argument) || existsSync(argument));
 }
 
 /** Connects only when something is asked for that no file gives. */
@@ -62,7 +71,7 @@ export class Inputs {
   }
 
   async variables(nameOrFile: string): Promise<Variables> {
-    if (/\.(ya?ml|json)$|\/|^-$/.test(nameOrFile)) {
+    if (isPath(nameOrFile)) {
       const rollout = await this.#inFile(nameOrFile, ROLLOUT);
       const beside = await this.#read(nameOrFile);
       const ref = rollout.spec ? workloadRef(rollout as Rollout) : undefined;
@@ -70,7 +79,9 @@ export class Inputs {
       const runs = beside.filter(({ kind }) => kind === ANALYSIS_RUN.kind);
       return variablesOf(rollout, { runs, workload }, null);
     }
-    const [rollout, cluster] = [await this.#get(ROLLOUT, nameOrFile), await this.#cluster()];
+    const cluster = await this.#cluster();
+    const { name } = await rolloutNamed(cluster, systemClock, cluster.namespace, nameOrFile);
+    const rollout = await this.#get(ROLLOUT, name);
     const ref = workloadRef(rollout as Rollout);
     const { items } = await cluster.list(ANALYSIS_RUN, { namespace: cluster.namespace });
     const runs = items.filter((run) => controllerOf(run)?.uid === rollout.metadata.uid);

@@ -1,4 +1,3 @@
-import { stringify } from 'yaml';
 import { systemClock as clock } from '../../cluster/clock.ts';
 import { absence, type Config } from '../../notifications/config.ts';
 import { Courier, preview, type Undelivered, usesSecrets } from '../../notifications/courier.ts';
@@ -7,6 +6,7 @@ import { outcomeOf } from '../../notifications/triggers.ts';
 import { columns } from '../terminal/style.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { printable } from '../terminal/text.ts';
+import { yamlLines } from '../terminal/yaml.ts';
 import type { Inputs } from './inputs.ts';
 
 interface Invocation {
@@ -106,20 +106,6 @@ function list<T>(
 function table(rows: string[][]): string[] {
   const cells = rows.map((row) => row.map(printable));
   return columns(cells, 'l'.repeat(rows[0]?.length ?? 0)).map((line) => line.slice(2));
-}
-
-/** The escapes that `print` adds mean what they should only within double quotes. */
-function yamlLines(data: unknown): string[] {
-  let isPlain = true;
-  JSON.stringify(data, (key, value) => {
-    const text = (key + (typeof value === 'string' ? value : '')).replaceAll('\n', '');
-    isPlain &&= printable(text) === text;
-    return value;
-  });
-  const style = { version: '1.1', lineWidth: 0, sortMapEntries: true, aliasDuplicateObjects: false } as const;
-  return stringify(data, isPlain ? style : { ...style, defaultStringType: 'QUOTE_DOUBLE' })
-    .slice(0, -1)
-    .split('\n');
 }
 
 function oneLine(text: string): string {

@@ -70,7 +70,7 @@ export function undo(session: Session, name: string, options: { toRevision?: num
 }
 
 export async function setImage(session: Session, name: string, images: Map<string, string>): Promise<void> {
-  const result = await templates.setImage(session.cluster, session.ref(ROLLOUT, name), images);
+  const result = await templates.setImage(session.cluster, await session.rollout(name), images);
   tell(session, result, `${result.object.kind.toLowerCase()} "${result.object.metadata.name}"`, 'image updated');
 }
 
@@ -78,8 +78,10 @@ export async function setImage(session: Session, name: string, images: Map<strin
 function forEach(kind: Kind, done: string, act: Act): Verb {
   const noun = kind.kind.replace(/^./, (initial) => initial.toLowerCase());
   return async (session, names) => {
-    for (const name of names)
-      tell(session, await act(session.cluster, session.ref(kind, name)), `${noun} '${name}'`, done);
+    for (const name of names) {
+      const ref = kind === ROLLOUT ? await session.rollout(name) : session.ref(kind, name);
+      tell(session, await act(session.cluster, ref), `${noun} '${ref.name}'`, done);
+    }
   };
 }
 

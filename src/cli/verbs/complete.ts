@@ -1,12 +1,20 @@
 import type { Command } from 'commander';
-import { ANALYSIS_RUN, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
+import { deploymentNameOf } from '../../api/in-place/rollout.ts';
+import { ANALYSIS_RUN, DEPLOYMENT, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import { DEPLOYMENT_PREFIX } from '../../operate/target.ts';
 import { locate, normalise, optionOf, takesValue } from '../flags/arguments.ts';
 
 type Candidate = [word: string, description?: string];
 
 const NAMESPACE: Kind = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
 /** By the name of the argument. */
-const KINDS: Record<string, Kind> = { rollout: ROLLOUT, experiment: EXPERIMENT, analysisrun: ANALYSIS_RUN };
+const KINDS: Record<string, Kind> = {
+  rollout: ROLLOUT,
+  deployment: DEPLOYMENT,
+  experiment: EXPERIMENT,
+  analysisrun: ANALYSIS_RUN,
+};
 const PATIENCE_MS = 3000;
 
 /** What the last word could be, one to a line. */
@@ -26,7 +34,7 @@ async function candidatesFor(command: Command, given: string[], current: string)
   const help = command.createHelp();
   const option = optionOf(command, given.at(-1));
   if (option && takesValue(option)) {
-    if (option.long === '--namespace') return namesOf(NAMESPACE, command, given.slice(0, -1));
+    if (option.long === '--namespace') return namesOf(await objectsOf(NAMESPACE, command, given.slice(0, -1)));
     return option.argChoices?.map((choice) => [choice]) ?? [];
   }
   if (current.startsWith('-')) return help.visibleOptions(command).map((each) => [each.long ?? '', each.description]);
@@ -38,18 +46,35 @@ async function candidatesFor(command: Command, given: string[], current: string)
   const argument = registeredArguments[operands.length] ?? registeredArguments.find(({ variadic }) => variadic);
   const kind = KINDS[argument?.name() ?? ''];
   if (!kind) return argument?.argChoices?.map((choice) => [choice]) ?? [];
-  return (await namesOf(kind, command, given)).filter(([name]) => !operands.includes(name));
+  const objects = await objectsOf(kind, command, given);
+  const names = [...(kind === DEPLOYMENT ? [] : namesOf(objects)), ...deploymentsAmong(objects, current)];
+  return names.filter(([name]) => !operands.includes(name));
+}
+
+function namesOf(objects: KubeObject[]): Candidate[] {
+  return objects.flatMap(({ metadata }) => offered('', metadata.name));
+}
+
+/** The Deployments themselves, or those that the Rollouts release in place, with the kind spelt as it has been typed. */
+function deploymentsAmong(objects: KubeObject[], current: string): Candidate[] {
+  const prefix = DEPLOYMENT_PREFIX.exec(current)?.[0] ?? 'deployment/';
+  const names = objects.map((each) => (each.kind === DEPLOYMENT.kind ? each.metadata.name : deploymentNameOf(each)));
+  return [...new Set(names)].flatMap((name) => offered(prefix, name));
+}
+
+/** A shell would act on other characters. */
+function offered(prefix: string, name = ''): Candidate[] {
+  return /^[\w.-]+$/.test(name) ? [[prefix + name]] : [];
 }
 
 /** From the cluster that the flags so far name. A prompt is no place for an error. */
-async function namesOf(kind: Kind, command: Command, given: string[]): Promise<Candidate[]> {
+async function objectsOf(kind: Kind, command: Command, given: string[]): Promise<KubeObject[]> {
   try {
     command.parseOptions(given);
     const { connect } = await import('../../cluster/kube/connect.ts');
     const cluster = await connect({ ...command.opts(), requestTimeout: PATIENCE_MS });
     const scope = kind === NAMESPACE ? {} : { namespace: cluster.namespace };
-    const { items } = await cluster.list(kind, scope).finally(() => cluster.close());
-    return items.map(({ metadata }): Candidate => [metadata.name]).filter(([name]) => /^[\w.-]+$/.test(name));
+    return (await cluster.list(kind, scope).finally(() => cluster.close())).items;
   } catch {
     return [];
   }

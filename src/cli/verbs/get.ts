@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { EXPERIMENT, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { EXPERIMENT, type Ref } from '../../api/kinds.ts';
 import { sleep, systemClock } from '../../cluster/clock.ts';
 import { type Reader, readExperiment, readRollout } from '../../operate/read.ts';
 import { experimentView } from '../../operate/view/analysis.ts';
@@ -16,8 +16,8 @@ interface GetFlags {
   timeoutSeconds?: number;
 }
 
-export function getRollout(session: Session, name: string, flags: GetFlags): Promise<void> {
-  return showRollout(session, session.ref(ROLLOUT, name), flags);
+export async function getRollout(session: Session, name: string, flags: GetFlags): Promise<void> {
+  return showRollout(session, await session.rollout(name), flags);
 }
 
 export function getExperiment(session: Session, name: string, flags: GetFlags): Promise<void> {

@@ -1,4 +1,3 @@
-import { ROLLOUT } from '../../api/kinds.ts';
 import { type Change, type HistoryEntry, historyOf } from '../../operate/history.ts';
 import { readRevisions } from '../../operate/read.ts';
 import { printable } from '../terminal/text.ts';
@@ -15,9 +14,13 @@ interface History {
   revisions: HistoryEntry[];
 }
 
-export async function history(session: Session, name: string): Promise<void> {
-  const ref = session.ref(ROLLOUT, name);
-  const data = { name, namespace: ref.namespace, revisions: historyOf(await readRevisions(session.cluster, ref)) };
+export async function history(session: Session, argument: string): Promise<void> {
+  const ref = await session.rollout(argument);
+  const data = {
+    name: ref.name,
+    namespace: ref.namespace,
+    revisions: historyOf(await readRevisions(session.cluster, ref)),
+  };
   session.print(data, (look) => renderHistory(data, look));
 }
 

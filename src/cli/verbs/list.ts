@@ -2,9 +2,9 @@ import { isOutcome } from '../../api/analysis.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import { EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
-import type { KubeObject } from '../../api/objects.ts';
-import type { Rollout } from '../../api/rollout.ts';
 import { timestampInSeconds } from '../../api/time.ts';
+import type { Scope } from '../../cluster/port.ts';
+import { rowsOf } from '../../operate/listing.ts';
 import { type Reader, readAll } from '../../operate/read.ts';
 import { type ExperimentSummary, experimentSummary } from '../../operate/view/analysis.ts';
 import { type RolloutSummary, summaryOf } from '../../operate/view/summary.ts';
@@ -26,16 +26,17 @@ interface Named {
 }
 
 /** Scripts read the columns, so they are those of `kubectl argo rollouts list`, and each cell is one word. */
-interface Listing<T, Row> {
+interface Listing<Row> {
   kind: Kind;
-  summarise(object: T): Row;
+  /** Gives a read that returns the same row for as long as its objects stay the same. */
+  rows(scope: Scope): (reader: Reader) => Promise<Row[]>;
   headings: string[];
   cells(row: Row, look: Look): string[];
 }
 
-const ROLLOUTS: Listing<Rollout, RolloutSummary> = {
+const ROLLOUTS: Listing<RolloutSummary> = {
   kind: ROLLOUT,
-  summarise: summaryOf,
+  rows: (scope) => rowsOf(scope, summaryOf),
   headings: ['STRATEGY', 'STATUS', 'STEP', 'SET-WEIGHT', 'READY', 'DESIRED', 'UP-TO-DATE', 'AVAILABLE'],
   cells: ({ strategy, phase, step, setWeight, replicas }, look) => [
     STRATEGIES[strategy],
@@ -47,9 +48,12 @@ const ROLLOUTS: Listing<Rollout, RolloutSummary> = {
   ],
 };
 
-const EXPERIMENTS: Listing<Experiment, ExperimentSummary> = {
+const EXPERIMENTS: Listing<ExperimentSummary> = {
   kind: EXPERIMENT,
-  summarise: experimentSummary,
+  rows(scope) {
+    const summarise = memoise((experiment: Experiment) => experimentSummary(experiment));
+    return async (reader) => (await readAll<Experiment>(reader, EXPERIMENT, scope)).map(summarise);
+  },
   headings: ['STATUS', 'DURATION', 'REMAINING', 'AGE'],
   cells: ({ phase, duration, endsAt, createdAt }, look) => [
     phaseCell(phase, look),
@@ -67,20 +71,14 @@ export function listExperiments(session: Session, flags: ListFlags): Promise<voi
   return list(session, flags, EXPERIMENTS);
 }
 
-async function list<T extends KubeObject, Row extends Named>(
-  session: Session,
-  flags: ListFlags,
-  listing: Listing<T, Row>,
-): Promise<void> {
+async function list<Row extends Named>(session: Session, flags: ListFlags, listing: Listing<Row>): Promise<void> {
   const scope = { namespace: flags.allNamespaces ? undefined : session.cluster.namespace, name: flags.name };
-  const summarise = memoise((object: T) => listing.summarise(object));
-  const read = async (reader: Reader): Promise<Row[]> => (await readAll<T>(reader, listing.kind, scope)).map(summarise);
   const layout = new Layout(flags, listing);
   // What a row says, apart from the time.
   const timeless: Look = { ...session.look, now: 0 };
   const gist = memoise((row: Row) => JSON.stringify(session.isText ? layout.identity(row, timeless) : row));
   let known: Set<string> | undefined;
-  for await (const rows of session.results(read)) {
+  for await (const rows of session.results(listing.rows(scope))) {
     const changed = rows.filter((row) => !known?.has(gist(row)));
     if (rows.length === 0 && session.isText && !session.flags.watch) return session.note('No resources found.');
     if (!known || changed.length > 0)
@@ -92,10 +90,10 @@ async function list<T extends KubeObject, Row extends Named>(
 /** Lines up each lot of rows with those that were printed before. */
 class Layout<Row extends Named> {
   readonly #flags: ListFlags;
-  readonly #listing: Omit<Listing<never, Row>, 'summarise'>;
+  readonly #listing: Listing<Row>;
   #headings: string[];
 
-  constructor(flags: ListFlags, listing: Omit<Listing<never, Row>, 'summarise'>) {
+  constructor(flags: ListFlags, listing: Listing<Row>) {
     this.#flags = flags;
     this.#listing = listing;
     const headings = listing.headings.map((each) => (each === 'STATUS' ? each.padEnd('Inconclusive'.length) : each));

@@ -25,6 +25,7 @@ export function renderRollout(view: RolloutView, look: TreeLook): string[] {
   const fields = render(look, [
     ...identity(view, look),
     ['Cause', causes.map((line) => look.paint('red', line))],
+    ['Releases', view.deployment && `Deployment ${printable(view.deployment)}, in place`],
     ['Strategy', STRATEGIES[view.strategy]],
     ['  Step', step && `${step.index}/${step.count}`],
     ['  SetWeight', setWeight === undefined ? undefined : weight(setWeight)],

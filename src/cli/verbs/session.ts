@@ -1,4 +1,5 @@
 // One run of a verb: its cluster, where it prints, and how its failures are worded.
+
 import { stringify } from 'yaml';
 import type { Kind, Ref } from '../../api/kinds.ts';
 import { systemClock } from '../../cluster/clock.ts';
@@ -8,6 +9,7 @@ import { hasStatus } from '../../cluster/port.ts';
 import { follow } from '../../operate/follow.ts';
 import type { Reader } from '../../operate/read.ts';
 import { Refusal } from '../../operate/state/refusal.ts';
+import { rolloutNamed } from '../../operate/target.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 import { paintFor } from '../terminal/style.ts';
 import type { Terminal } from '../terminal/terminal.ts';
@@ -89,6 +91,11 @@ export class Session {
 
   ref(kind: Kind, name: string): Ref {
     return { kind, namespace: this.cluster.namespace, name };
+  }
+
+  /** Takes a Rollout's name, or `deployment/NAME`. */
+  rollout(argument: string): Promise<Ref> {
+    return rolloutNamed(this.cluster, systemClock, this.cluster.namespace, argument);
   }
 
   /** Prints `data` with `-o json` or `-o yaml`, and otherwise the text. */

@@ -1,9 +1,13 @@
 // Waits for one Rollout or several, and gives the exit code.
+
 import { type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { CANARY } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { parseSelector } from '../../notifications/selector.ts';
 import { type Reader, readAll } from '../../operate/read.ts';
 import { Refusal } from '../../operate/state/refusal.ts';
+import { deploymentNamed, NOT_CREATED } from '../../operate/target.ts';
+import { DeploymentWait, UNCREATED } from '../../operate/wait/deployment.ts';
 import { causeFirst, isSuccess } from '../../operate/wait/outcome.ts';
 import type { Reading } from '../../operate/wait/reading.ts';
 import { type Report, Wait, type WaitOptions } from '../../operate/wait/wait.ts';
@@ -16,7 +20,9 @@ interface Options extends WaitOptions {
 }
 
 interface Entry {
-  wait: Wait;
+  /** As it was given. */
+  name: string;
+  wait: Wait | DeploymentWait;
   lines: StatusLines;
   last?: Report;
   done?: true;
@@ -28,11 +34,12 @@ export async function status(session: Session, names: string[], options: Options
   // The form of the output follows the command line, so that it does not change with how many Rollouts match.
   const several = selector !== undefined || names.length > 1;
   let entries: Entry[] | undefined;
-  const enter = (name: string): Entry => ({
-    wait: new Wait(session.ref(ROLLOUT, name), options),
-    lines: new StatusLines(session, several ? `${name}: ` : ''),
-  });
-  const read = async (reader: Reader): Promise<[Entry, Reading | Refusal][]> => {
+  const enter = (name: string): Entry => {
+    const deployment = deploymentNamed(session.cluster.namespace, name);
+    const wait = deployment ? new DeploymentWait(deployment, options) : new Wait(session.ref(ROLLOUT, name), options);
+    return { name, wait, lines: new StatusLines(session, several ? `${name}: ` : '') };
+  };
+  const read = async (reader: Reader): Promise<[Entry, Reading | Refusal | undefined][]> => {
     entries ??= [...new Set(selector === undefined ? names : await selected(session, selector))].map(enter);
     const source = selector === undefined ? reader : withOneWatch(reader);
     const open = entries.filter(({ done }) => !done);
@@ -45,11 +52,11 @@ export async function status(session: Session, names: string[], options: Options
 
   for await (const readings of session.results(read, { timeoutMs: timeout })) {
     for (const [entry, reading] of readings) {
-      if (reading instanceof Refusal && !entry.last) {
+      if (reading instanceof Refusal && !entry.last?.summary) {
         end(entry, reading);
         continue;
       }
-      entry.last = entry.wait.report(reading);
+      entry.last = reading ? entry.wait.report(reading) : UNCREATED;
       entry.lines.tell(entry.last);
       const { ending } = entry.last;
       if (ending) end(entry, isSuccess(ending) ? undefined : new Error(ending.detail));
@@ -63,9 +70,7 @@ export async function status(session: Session, names: string[], options: Options
   const failed = entries.filter(({ failure }) => failure);
   if (failed.length === 0) return;
   if (!several) throw failed[0]?.failure;
-  throw new Error(
-    `${failed.length} of ${entries.length} failed: ${failed.map(({ wait }) => wait.ref.name).join(', ')}.`,
-  );
+  throw new Error(`${failed.length} of ${entries.length} failed: ${failed.map(({ name }) => name).join(', ')}.`);
 }
 
 /** The Rollouts that match as the wait begins. */
@@ -93,7 +98,9 @@ function withOneWatch(reader: Reader): Reader {
 }
 
 /** One look at an update that is under way is no failure, unless it was asked for a revision or a state that is not there. */
-function unfinished(session: Session, { summary, awaited }: Report, { until }: Options): Error | undefined {
+function unfinished(session: Session, report: Report, { until }: Options): Error | undefined {
+  if (report === UNCREATED) return new Error(`The Deployment has ${CANARY}, but ${NOT_CREATED}`);
+  const { summary, awaited } = report;
   const why = '`serin why` says what it is waiting for.';
   const failure = (text: string): Error => new Error(summary ? causeFirst(summary, text) : text);
   if (session.flags.watch) {

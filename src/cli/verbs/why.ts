@@ -1,8 +1,8 @@
-import { ROLLOUT } from '../../api/kinds.ts';
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import type { Cause } from '../../operate/causes.ts';
 import type { Advice, Explanation } from '../../operate/finding.ts';
 import { readRollout } from '../../operate/read.ts';
+import { shellLine } from '../../operate/shell-line.ts';
 import { type RolloutView, rolloutView } from '../../operate/view/rollout.ts';
 import { why } from '../../operate/why.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
@@ -16,25 +16,25 @@ const CARRIED = ['kubeconfig', 'context', 'cluster', 'user', 'server'] as const;
 
 type Spell = (...words: string[]) => string;
 
-export async function explain(session: Session, name: string): Promise<void> {
-  const objects = await readRollout(session.cluster, session.ref(ROLLOUT, name));
+export async function explain(session: Session, argument: string): Promise<void> {
+  const objects = await readRollout(session.cluster, await session.rollout(argument));
   const view = rolloutView(objects);
   const explanation = why(objects, view);
-  const { namespace, phase, denied } = view;
-  const data = { name, namespace, phase, ...explanation, denied };
+  const { name, namespace, deployment, phase, denied } = view;
+  const data = { name, namespace, deployment, phase, ...explanation, denied };
   session.print(data, (look) => renderWhy(view, explanation, look, session.flags));
 }
 
 export function renderWhy(view: RolloutView, explanation: Explanation, look: Look, flags: ConnectionFlags): string[] {
   const { summary, detail, causes, advice } = explanation;
   const carried = CARRIED.flatMap((flag) => (flags[flag] ? [`--${flag}`, flags[flag]] : []));
-  const spell: Spell = (...words) => printable([...words, '-n', view.namespace, ...carried].map(quoted).join(' '));
+  const spell: Spell = (...words) => printable(shellLine([...words, '-n', view.namespace, ...carried]));
   const paragraphs = [
     [`${fullName(view, look)}  ${marked(view.phase, look)}`],
     [...wrapped(summary, look), ...(detail ? wrapped(sentence(detail), look) : [])],
     times(explanation, look),
     ...causes.map((cause) => causeLines(cause, spell, look)),
-    adviceLines(advice, (each) => spell('serin', ...wordsOf(each, view.name)), look),
+    adviceLines(advice, (each) => spell(...(each.command ?? ['serin', ...wordsOf(each, view.name)])), look),
   ];
   const lines = paragraphs.filter((each) => each.length > 0).flatMap((each, i) => (i > 0 ? ['', ...each] : each));
   return [...lines, ...withheld(view.denied, look)];
@@ -63,10 +63,9 @@ function causeLines({ text, detail, fix, kubectl }: Cause, spell: Spell, look: L
 }
 
 function adviceLines(advice: Advice[], commandFor: (advice: Advice) => string, look: Look): string[] {
-  const notes = advice.flatMap(({ text, action }) => (action ? [] : wrapped(`${text}.`, look)));
-  const rows = advice
-    .filter(({ action }) => action)
-    .map((each) => [`  ${each.text}`, look.paint('bold', commandFor(each))]);
+  const isCommand = ({ action, command }: Advice): boolean => Boolean(action ?? command);
+  const notes = advice.flatMap((each) => (isCommand(each) ? [] : wrapped(`${each.text}.`, look)));
+  const rows = advice.filter(isCommand).map((each) => [`  ${each.text}`, look.paint('bold', commandFor(each))]);
   return [...notes, ...(rows.length > 0 ? ['What you can do:', ...table(rows)] : [])];
 }
 
@@ -83,9 +82,4 @@ function wordsOf({ action, toRevision, full }: Advice, name: string): string[] {
 
 function sentence(text: string): string {
   return text.replace(/^waiting/, 'It is waiting').replace(/[^.]$/, '$&.');
-}
-
-/** For a POSIX shell. */
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,5 +1,7 @@
 // The example applications, as the manifests that their teams would apply.
-import { ANALYSIS_TEMPLATE, type Kind, ROLLOUT, SERVICE } from '../../api/kinds.ts';
+
+import { ANALYSIS_TEMPLATE, DEPLOYMENT, type Kind, ROLLOUT, SERVICE } from '../../api/kinds.ts';
+import { CANARY } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep, RolloutSpec } from '../../api/rollout.ts';
 import type { Release } from '../protocol/messages.ts';
@@ -9,7 +11,8 @@ export interface Application {
   name: string;
   replicas: number;
   version: string;
-  strategy: NonNullable<RolloutSpec['strategy']>;
+  /** A Rollout's, or the text of `serin.dev/canary` for an application that is a Deployment. */
+  strategy: NonNullable<RolloutSpec['strategy']> | string;
   /** What is shipped just before the first visitor comes. */
   opening?: Release;
 }
@@ -24,7 +27,7 @@ const smokeTest = { templates: [{ templateName: 'smoke-test' }], args };
  * Only the deadline ends an update whose pods never start, and no visitor would wait the default 10 minutes for it. The guard
  * must then act sooner too, or the deadline would abort a crashing release first.
  */
-const IMPATIENT = { progressDeadlineSeconds: 40, progressDeadlineAbort: true, guard: { restarts: 2 } };
+export const IMPATIENT = { progressDeadlineSeconds: 40, progressDeadlineAbort: true, guard: { restarts: 2 } };
 
 const pause = (duration?: string): CanaryStep => ({ pause: { duration } });
 
@@ -101,6 +104,7 @@ export const APPLICATIONS: Application[] = [
       canary: { analysis: watchHealth, steps: [{ setWeight: 20 }, pause('40s'), { setWeight: 60 }, pause()] },
     },
   },
+  { namespace: 'shop', name: 'search', replicas: 4, version: '1.8.0', strategy: '25% 20s, 50% manual' },
 ];
 
 /** By name, each with its condition and query. */
@@ -114,22 +118,21 @@ export type Manifest = [Kind, KubeObject];
 export function manifestsOf(application: Application): Manifest[] {
   const { namespace, name, replicas, version, strategy } = application;
   const labels = { app: name };
+  const template = { metadata: { labels }, spec: { containers: [containerOf(name, version)] } };
+  const pods = { replicas, selector: { matchLabels: labels }, template };
+  if (typeof strategy === 'string') {
+    const [kind, object] = manifest(DEPLOYMENT, namespace, name, pods);
+    return [[kind, { ...object, metadata: { ...object.metadata, annotations: { [CANARY]: strategy } } }]];
+  }
   const { canary, blueGreen } = strategy;
   const named = [canary?.stableService, canary?.canaryService, blueGreen?.activeService, blueGreen?.previewService];
   const services = named.filter((service) => service !== undefined);
   const backendRefs = services.map((service, i) => ({ name: service, port: 80, weight: i === 0 ? 100 : 0 }));
   const route = manifest(HTTP_ROUTE, namespace, name, { parentRefs: [{ name: 'public' }], rules: [{ backendRefs }] });
-  const template = { metadata: { labels }, spec: { containers: [containerOf(name, version)] } };
   return [
     ...services.map((service) => manifest(SERVICE, namespace, service, { selector: labels, ports: [{ port: 80 }] })),
     ...(canary?.trafficRouting ? [route] : []),
-    manifest(ROLLOUT, namespace, name, {
-      replicas,
-      selector: { matchLabels: labels },
-      template,
-      strategy,
-      ...IMPATIENT,
-    }),
+    manifest(ROLLOUT, namespace, name, { ...pods, strategy, ...IMPATIENT }),
   ];
 }
 

@@ -1,6 +1,5 @@
 // The embedded cluster, run at the pace of real time, with the real controller and a few applications.
-import { type Ref, ROLLOUT } from '../../api/kinds.ts';
-import type { Rollout } from '../../api/rollout.ts';
+import { DEPLOYMENT, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { VirtualClock } from '../../cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../cluster/embedded/cluster.ts';
@@ -11,7 +10,7 @@ import type { Tools } from '../access/tools.ts';
 import { owner, type Visitor } from '../access/visitor.ts';
 import type { Release } from '../protocol/messages.ts';
 import { refusal } from '../protocol/refusal.ts';
-import { APPLICATIONS, type Application, containerOf, manifestsOf, templatesIn } from './applications.ts';
+import { APPLICATIONS, type Application, containerOf, IMPATIENT, manifestsOf, templatesIn } from './applications.ts';
 import { madeUpMetrics } from './metrics.ts';
 
 const HOUR_MS = 3_600_000;
@@ -56,6 +55,8 @@ export class Demo {
     void runController({ cluster, clock: cluster.clock, log: silentLog, signal: this.#tools.signal, providers });
 
     await cluster.clock.advance(45 * HOUR_MS);
+    // An annotation cannot say this, so it is set on the Rollout that the controller has made by now.
+    for (const application of APPLICATIONS) cluster.store.patch(refOf(application), { spec: IMPATIENT });
     for (const application of APPLICATIONS) this.ship(refOf(application), 'good');
     await cluster.clock.advance(1000);
     for (const application of APPLICATIONS) cluster.store.patch(refOf(application), PROMOTE_FULLY, 'status');
@@ -82,7 +83,8 @@ export class Demo {
     const container = containerOf(application.name, version);
     this.#versions.set(application, version);
     this.#releases.set(container.image, release);
-    this.cluster.store.patch<Rollout>(ref, { spec: { template: { spec: { containers: [container] } } } });
+    const kind = typeof application.strategy === 'string' ? DEPLOYMENT : ROLLOUT;
+    this.cluster.store.patch({ ...ref, kind }, { spec: { template: { spec: { containers: [container] } } } });
   }
 
   #lag(): number {

@@ -1,19 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ROLLOUT } from '../../api/kinds.ts';
-import { memoise } from '../../api/memoise.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { readAll } from '../../operate/read.ts';
+import { rowsOf } from '../../operate/listing.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
+import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { Row } from '../protocol/messages.ts';
 import type { Subject } from './streams.ts';
 
 /** The Rollouts of one namespace, or of all. After the first event, only the rows that look different are sent. */
 export function listOf(namespace: string | undefined): Subject {
   let sent: Map<string, Row> | undefined;
+  const read = rowsOf({ namespace }, entryOf);
   return async (reader) => {
-    const rollouts = await readAll<Rollout>(reader, ROLLOUT, { namespace });
+    const now = new Map(await read(reader));
     const before = sent;
-    const now = new Map(rollouts.map(entryOf));
     const rows = [...now].filter(([key, row]) => !isDeepStrictEqual(row, before?.get(key))).map(([, row]) => row);
     const removed = [...(before?.keys() ?? [])].filter((key) => !now.has(key));
     sent = now;
@@ -21,7 +20,7 @@ export function listOf(namespace: string | undefined): Subject {
   };
 }
 
-const entryOf = memoise((rollout: Rollout): [string, Row] => {
-  const { createdAt: _createdAt, ...row } = outlineOf(rollout);
+function entryOf(rollout: Rollout, workload?: ReferencedWorkload): [string, Row] {
+  const { createdAt: _createdAt, ...row } = outlineOf(rollout, workload);
   return [`${row.namespace}/${row.name}`, row];
-});
+}

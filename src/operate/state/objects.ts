@@ -5,9 +5,10 @@ import type { Rollout } from '../../api/rollout.ts';
 import type { Snapshot } from '../../core/model/snapshot.ts';
 import { recordedStrategy } from '../../core/model/strategy.ts';
 import { handedOver } from '../../core/observe/handover.ts';
+import { workloadOf } from '../../core/observe/workload.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
-import { replicaSets } from '../../workloads/replica-sets/index.ts';
+import type { Workload } from '../../workloads/workload.ts';
 
 /** An object and what was read around it. Objects that have nothing to do with it do no harm. */
 export interface Surroundings<T extends KubeObject> {
@@ -39,6 +40,11 @@ export function workloadIn(objects: RolloutObjects): ReferencedWorkload | undefi
   return ref && object && { ref, object: object as ReferencedWorkload['object'] };
 }
 
+/** What runs the Rollout's pods. */
+export function runnerOf(objects: RolloutObjects): Workload {
+  return workloadOf(objects.subject, (ref) => find(objects, ref));
+}
+
 export function templateOfWorkload({ ref, object }: ReferencedWorkload): PodTemplate | undefined {
   return ref.kind === POD_TEMPLATE ? object.template : object.spec?.template;
 }
@@ -65,7 +71,7 @@ export function snapshotOf(objects: RolloutObjects, children: Snapshot['children
     now: 0,
     options: { settleSeconds: 0, verifyWeights: false },
     rollout: objects.subject,
-    workload: replicaSets,
+    workload: runnerOf(objects),
     children,
     canRead: ({ kind }) => !objects.denied.includes(kind),
     get(ref) {

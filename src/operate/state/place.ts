@@ -8,9 +8,10 @@ import type { Rollout } from '../../api/rollout.ts';
 import { recordedStep, stepsOf } from '../../core/model/strategy.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { templateDigest } from '../../workloads/template.ts';
+import { isPaused } from './in-place.ts';
 import { templateOfWorkload } from './objects.ts';
 import { Refusal } from './refusal.ts';
-import { isHeldByCrashes, isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
+import { causeOf, isHeldByCrashes, isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
 
 const flag = z.stringbool({ truthy: ['1'], falsy: ['0'] });
 
@@ -53,7 +54,7 @@ export function placeOf(rollout: Rollout, workload?: ReferencedWorkload): Place 
     steps: safeHash(JSON.stringify(stepsOf(rollout))),
     step: String(recordedStep(rollout)),
     aborted: status.abort === true,
-    paused: spec.paused === true,
+    paused: isPaused(rollout, workload),
     invalid: isInvalid(rollout),
     crashing: status.serin?.guard?.paused ? 'paused' : isHeldByCrashes(rollout) ? 'held' : '',
     inconclusive: inconclusive ? safeHash(`${inconclusive.startTime}`) : '',
@@ -101,12 +102,12 @@ export const newStep: Change = (seen, found, rollout) => {
   return index < count ? `it is now at step ${index + 1} of ${count}` : 'it has passed that step';
 };
 
-export const newAbort: Change = (seen, found, { status }) => {
+export const newAbort: Change = (seen, found, rollout) => {
   if (!found.aborted || (seen.aborted && seen.podHash === found.podHash && seen.attempt === found.attempt))
     return undefined;
   const cause =
-    status?.serin?.cause ??
-    /RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(status?.message ?? '')?.[1];
+    causeOf(rollout) ??
+    /RolloutAborted: Rollout aborted update to revision \d+: ([^;]+)/.exec(rollout.status?.message ?? '')?.[1];
   return `the update has been aborted${cause ? ` (${cause})` : ''}`;
 };
 

@@ -5,17 +5,20 @@ import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
+import { sealOf } from '../../core/observe/handover.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
+import { isMended, isPaused, isPreparing, isUnmarked } from './in-place.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
 
 /** The change or command that the status does not yet describe. Completes "waiting for the controller to see …". */
 export function unanswered(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
-  const { spec, status = {} } = rollout;
+  if (isPreparing(rollout) && !isInvalid(rollout)) return undefined;
+  const { status = {} } = rollout;
   const change = unseenTurn(rollout, workload);
   if (change || !isUpdating(rollout) || isInvalid(rollout)) return change;
   const promoted = status.promoteFull ? status.phase === 'Paused' || status.abort : isPromoted(rollout);
-  return promoted && !spec.paused ? 'the promotion' : undefined;
+  return promoted && !isPaused(rollout, workload) ? 'the promotion' : undefined;
 }
 
 /** The same, of what may end this attempt or begin another: a change to the spec, an abort or a retry. */
@@ -33,7 +36,8 @@ export function unseenSpec(rollout: Rollout, workload?: ReferencedWorkload): str
   if (status.observedGeneration !== String(metadata.generation)) return 'the changed spec';
   const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
   const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
-  return behind && !isInvalid(rollout) ? 'the changed workload' : undefined;
+  const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : behind || isUnmarked(rollout, workload);
+  return isUnseen ? 'the changed workload' : undefined;
 }
 
 /** The template may be a revision that the status does not name, since it is unseen or an invalid spec keeps it from starting. */
@@ -49,6 +53,12 @@ export function isInvalid({ status }: Rollout): boolean {
 /** The stable ReplicaSet is gone and cannot be made again, so the update is held. */
 export function isStableLost({ status }: Rollout): boolean {
   return conditionOf(status?.conditions, 'StableLost') !== undefined;
+}
+
+/** Argo Rollouts leaves Serin's record as it finds it, so after its turn the cause may be that of another failure. */
+export function causeOf({ status = {} }: Rollout): string | undefined {
+  const { cause, seal = sealOf(status) } = status.serin ?? {};
+  return (seal === sealOf(status) && cause) || undefined;
 }
 
 export function isUpdating({ status = {} }: Rollout): boolean {

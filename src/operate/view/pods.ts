@@ -1,10 +1,10 @@
 import { POD } from '../../api/kinds.ts';
-import { POD_HASH, SCALE_DOWN_DEADLINE } from '../../api/labels.ts';
 import type { ContainerStatus, KubeObject, Pod, ReplicaSet } from '../../api/objects.ts';
+import { timestampInSeconds } from '../../api/time.ts';
 import { troubleOf, troubleOfRefusal } from '../../core/guard/trouble.ts';
 import type { Trouble } from '../../core/model/guard.ts';
-import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { ownedBy, type Surroundings } from '../state/objects.ts';
+import { revisionIn } from '../state/revisions.ts';
 import { imagesOf } from './summary.ts';
 
 export interface PodView {
@@ -36,18 +36,18 @@ export interface ReplicaSetView {
 export function replicaSetView(objects: Surroundings<KubeObject>, replicaSet: ReplicaSet): ReplicaSetView {
   const { metadata, spec, status } = replicaSet;
   const available = status?.availableReplicas ?? 0;
-  const { failure } = replicaSets.revisionOf(replicaSet);
+  const { failure, hash, scaleDownAt } = revisionIn(replicaSet);
   const trouble = failure && troubleOfRefusal(failure.message);
   const atRest = available === spec.replicas ? (available === 0 ? 'ScaledDown' : 'Healthy') : undefined;
   return {
     name: metadata.name,
     createdAt: metadata.creationTimestamp,
-    hash: metadata.labels?.[POD_HASH] ?? '',
+    hash,
     status: trouble ? 'Degraded' : (atRest ?? 'Progressing'),
     replicas: spec.replicas,
     available,
     images: imagesOf(spec.template),
-    scaleDownAt: (spec.replicas > 0 && metadata.annotations?.[SCALE_DOWN_DEADLINE]) || undefined,
+    scaleDownAt: spec.replicas > 0 && scaleDownAt ? timestampInSeconds(scaleDownAt) : undefined,
     trouble,
     pods: ownedBy<Pod>(objects, POD, replicaSet).map(podView),
   };

@@ -1,11 +1,14 @@
 // A Rollout as people see it. It is plain data, and holds times rather than ages, so it changes only when the objects do.
+
 import type { AnalysisRun } from '../../api/analysis.ts';
 import type { Experiment } from '../../api/experiment.ts';
-import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET } from '../../api/kinds.ts';
+import { ANALYSIS_RUN, EXPERIMENT } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { lacksPolicies } from '../../core/model/in-place.ts';
 import { ownedBy, type RolloutObjects, workloadIn } from '../state/objects.ts';
+import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
 import { type AnalysisRunView, analysisRunView, type ExperimentView, experimentView } from './analysis.ts';
 import { type ReplicaSetView, replicaSetView } from './pods.ts';
 import { type StepView, stepViews } from './steps.ts';
@@ -40,7 +43,7 @@ export interface RolloutView extends RolloutSummary {
 
 export function rolloutView(objects: RolloutObjects): RolloutView {
   const rollout = objects.subject;
-  const revisions = ownedBy<ReplicaSet>(objects, REPLICA_SET, rollout)
+  const revisions = replicaSetsIn(objects)
     .map((replicaSet) => revisionView(objects, replicaSet))
     .sort((a, b) => b.number - a.number);
   const replicaSets = revisions.map(({ replicaSet }) => replicaSet);
@@ -57,12 +60,11 @@ export function rolloutView(objects: RolloutObjects): RolloutView {
 
 function revisionView(objects: RolloutObjects, replicaSet: ReplicaSet): Omit<RevisionView, 'share'> {
   const rollout = objects.subject;
-  const number = revisionNumber(replicaSet);
-  const hash = replicaSet.metadata.labels?.[POD_HASH] ?? '';
+  const { number, hash } = revisionIn(replicaSet);
   // A revision that comes back gets a new number, so the hash is the better tie.
   const belongs = (object: KubeObject): boolean => {
     const label = object.metadata.labels?.[POD_HASH];
-    return label ? label === hash : revisionNumber(object) === number;
+    return label ? label === hash : Number(object.metadata.annotations?.[REVISION]) === number;
   };
   return {
     number,
@@ -76,11 +78,10 @@ function revisionView(objects: RolloutObjects, replicaSet: ReplicaSet): Omit<Rev
   };
 }
 
-export function revisionNumber({ metadata }: KubeObject): number {
-  return Number(metadata.annotations?.[REVISION]) || 0;
-}
-
-export function rolesOf({ spec, status = {} }: Rollout, hash: string): Role[] {
+export function rolesOf(rollout: Rollout, hash: string): Role[] {
+  // The status has the roles from before Kubernetes took over.
+  if (lacksPolicies(rollout)) return [];
+  const { spec, status = {} } = rollout;
   const { canary, blueGreen } = spec.strategy ?? {};
   const stable = hash === status.stableRS;
   const candidate = hash === status.currentPodHash && !stable;

@@ -1,14 +1,17 @@
 // What can be told from the Rollout alone, cheaply enough for a list of thousands.
 
+import { deploymentNameOf, desiredReplicas } from '../../api/in-place/rollout.ts';
 import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
 import { settingsAt } from '../../core/model/steps.ts';
-import { sealOf } from '../../core/observe/handover.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
+import { deploymentHold } from '../state/in-place.ts';
 import { templateOfWorkload } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
 import {
+  causeOf,
   isAborted,
   isHeldByCrashes,
   isInvalid,
@@ -27,6 +30,8 @@ export interface RolloutSummary {
   name: string;
   namespace: string;
   createdAt: string | undefined;
+  /** The name of the Deployment that it releases in place. */
+  deployment: string | undefined;
   strategy: 'canary' | 'blueGreen';
   /** Healthy, Progressing, Paused or Degraded. Progressing while the status has yet to answer a change or a command. */
   phase: string;
@@ -63,6 +68,7 @@ export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit
     name: metadata.name,
     namespace: metadata.namespace ?? '',
     createdAt: metadata.creationTimestamp,
+    deployment: deploymentNameOf(rollout),
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     phase: pending ? 'Progressing' : (status.phase ?? 'Progressing'),
     message: pending ? `waiting for the controller to see ${pending}` : status.message || undefined,
@@ -73,7 +79,7 @@ export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit
     step: stepOf(rollout),
     setWeight: setWeightOf(rollout),
     replicas: {
-      desired: spec.replicas ?? 1,
+      desired: deploymentOf({ referenced: workload })?.spec.replicas ?? desiredReplicas(rollout),
       current: status.replicas ?? 0,
       updated: status.updatedReplicas ?? 0,
       ready: status.readyReplicas ?? 0,
@@ -89,12 +95,6 @@ export function imagesOf(template: PodTemplate | undefined): string[] {
   return [...new Set(containers.flatMap((container) => (container?.image ? [String(container.image)] : [])))];
 }
 
-/** Argo Rollouts leaves Serin's record as it finds it, so after its turn the cause may be that of another failure. */
-function causeOf({ status = {} }: Rollout): string | undefined {
-  const { cause, seal = sealOf(status) } = status.serin ?? {};
-  return (seal === sealOf(status) && cause) || undefined;
-}
-
 function setWeightOf(rollout: Rollout): number | undefined {
   const canary = rollout.spec.strategy?.canary;
   if (!canary) return undefined;
@@ -106,7 +106,7 @@ function setWeightOf(rollout: Rollout): number | undefined {
 function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined): Action[] {
   const { spec, status = {}, metadata } = rollout;
   const running = isUpdating(rollout) && !isAborted(rollout);
-  const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload);
+  const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload) && !deploymentHold(workload);
   const step = stepOf(rollout);
   const atGate =
     Boolean(status.pauseConditions?.length) ||
@@ -122,5 +122,6 @@ function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined):
     restart: true,
     undo: Number(metadata.annotations?.[REVISION]) > 1,
   };
-  return (Object.keys(possible) as Action[]).filter((action) => possible[action]);
+  const meaningful: Action[] = lacksPolicies(rollout) ? ['resume', 'undo'] : (Object.keys(possible) as Action[]);
+  return meaningful.filter((action) => possible[action]);
 }

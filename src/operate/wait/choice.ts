@@ -3,8 +3,8 @@ import { describeRef } from '../../api/kinds.ts';
 import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import { sealOf } from '../../core/observe/handover.ts';
 import { submittedTemplate } from '../history.ts';
-import { hashOf, isUnpromoted, wasRolledBack, withNumber } from '../past.ts';
-import { revisionNumber } from '../view/rollout.ts';
+import { isUnpromoted, wasRolledBack, withNumber } from '../past.ts';
+import { hashOf, revisionNumber } from '../state/revisions.ts';
 import { hasTemplate, type Reading } from './reading.ts';
 
 /** With neither, it is the template that the Rollout has when it is first read. */

@@ -4,8 +4,10 @@ import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { STABLE_CRASHING } from '../../core/model/guard.ts';
 import { pauseReason, recordedStep, stepsOf } from '../../core/model/strategy.ts';
+import { isPaused } from '../state/in-place.ts';
 import { isHeldByCrashes } from '../state/standing.ts';
 import type { RolloutSummary } from '../view/summary.ts';
+import type { Reading } from './reading.ts';
 
 const SUCCESSES = ['healthy', 'paused', 'promoted'] as const;
 
@@ -38,7 +40,11 @@ export function causeFirst({ cause }: Pick<RolloutSummary, 'cause'>, text: strin
 }
 
 /** How the wait for the current revision ends, if it does so here. */
-export function endingOfCurrent(rollout: Rollout, summary: RolloutSummary, goal: Goal | undefined): Ending | undefined {
+export function endingOfCurrent(
+  { rollout, workload }: Reading,
+  summary: RolloutSummary,
+  goal: Goal | undefined,
+): Ending | undefined {
   const { phase, message, aborted } = summary;
   if (phase === 'Degraded') {
     const detail = causeFirst(summary, `The rollout is in a degraded state with message: ${message}`);
@@ -54,7 +60,7 @@ export function endingOfCurrent(rollout: Rollout, summary: RolloutSummary, goal:
   if (trouble) return { outcome: 'needs-attention', detail: trouble };
   // Under spec.paused a promote would only end that hold, and the revision may have no pods to test.
   // And while crashes hold the update, a pipeline's promote would accept them unseen.
-  return isAtManualPause(rollout) && !rollout.spec.paused && !isHeldByCrashes(rollout)
+  return isAtManualPause(rollout) && !isPaused(rollout, workload) && !isHeldByCrashes(rollout)
     ? { outcome: 'paused' }
     : undefined;
 }

@@ -1,15 +1,15 @@
 // One look at a Rollout, by someone who waits for a revision of it.
-import { REPLICA_SET, type Ref } from '../../api/kinds.ts';
+import type { Ref } from '../../api/kinds.ts';
 import { REVISION } from '../../api/labels.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { generationOf, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
-import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import { isAlike, templateDigest } from '../../workloads/template.ts';
 import { type Reader, readRevisions, readRolloutAlone } from '../read.ts';
-import { ownedBy, type RolloutObjects, resolved, workloadIn } from '../state/objects.ts';
+import { type RolloutObjects, resolved, workloadIn } from '../state/objects.ts';
+import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
 import { isInvalid, unseenSpec } from '../state/standing.ts';
 
 export interface Reading {
@@ -35,7 +35,7 @@ export async function read(reader: Reader, ref: Ref, needsPast: (reading: Readin
   if (!needsPast(reading)) return reading;
   try {
     const objects = await readRevisions(reader, ref);
-    return { ...reading, kept: ownedBy<ReplicaSet>(objects, REPLICA_SET, reading.rollout) };
+    return { ...reading, kept: replicaSetsIn(objects) };
   } catch (error) {
     if (hasStatus(error, 403)) return reading;
     throw error;
@@ -43,7 +43,7 @@ export async function read(reader: Reader, ref: Ref, needsPast: (reading: Readin
 }
 
 export function hasTemplate(replicaSet: ReplicaSet, template: PodTemplate | undefined): boolean {
-  const revision = replicaSets.revisionOf(replicaSet);
+  const revision = revisionIn(replicaSet);
   return template !== undefined && (revision.digest === templateDigest(template) || isAlike(revision, template));
 }
 

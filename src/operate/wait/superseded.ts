@@ -2,8 +2,8 @@
 import type { ReplicaSet } from '../../api/objects.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { normalisedTemplate } from '../../workloads/template.ts';
-import { hashOf, isOlder, isUnpromoted, recordedOutcome, wasRolledBack } from '../past.ts';
-import { revisionNumber } from '../view/rollout.ts';
+import { isOlder, isUnpromoted, recordedOutcome, wasRolledBack } from '../past.ts';
+import { hashOf, revisionNumber } from '../state/revisions.ts';
 import { imagesOf } from '../view/summary.ts';
 import type { Followed } from './choice.ts';
 import type { Ending, Outcome } from './outcome.ts';

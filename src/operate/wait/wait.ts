@@ -2,6 +2,7 @@
 
 import { describeRef, type Ref } from '../../api/kinds.ts';
 import type { Reader } from '../read.ts';
+import { deploymentHold, isPreparing } from '../state/in-place.ts';
 import { Refusal } from '../state/refusal.ts';
 import { isHeldByCrashes, unanswered } from '../state/standing.ts';
 import { imagesOf, type RolloutSummary, summaryOf } from '../view/summary.ts';
@@ -86,7 +87,7 @@ export class Wait {
 
   #ofCurrent(reading: Reading, summary: RolloutSummary, first: Reading): Report {
     const { rollout, workload, hash, observed, denied } = reading;
-    if (unanswered(rollout, workload)) return { summary };
+    if (unanswered(rollout, workload) || (isPreparing(rollout) && !observed)) return { summary };
     if (!observed) return { summary: progressing(summary, 'the controller to see the changed workload') };
     let passed: PassedStep[] = [];
     if (hash) {
@@ -96,17 +97,22 @@ export class Wait {
       if (reading !== first) passed = fresh;
     }
     const { until } = this.#options;
-    const ending = endingOfCurrent(rollout, summary, until);
+    const ending = endingOfCurrent(reading, summary, until);
     const blind =
       denied && `You may not read ${describeRef(denied)}, so this misses a change to it that no controller has seen.`;
     if (ending) return { summary, passed, ending, note: ending.outcome === 'healthy' ? blind : undefined };
     const held = until === 'paused' && rollout.spec.paused;
     const hold = held ? 'spec.paused is no planned pause, so the wait goes on. `serin resume` ends it.' : undefined;
+    const ofDeployment = deploymentHold(workload);
     const crashes =
       summary.phase === 'Paused' && isHeldByCrashes(rollout)
         ? 'Its pods have crashed, which holds the update.'
         : undefined;
-    return { summary, passed, note: unplannedPause(rollout, summary) ?? crashes ?? hold };
+    return {
+      summary,
+      passed,
+      note: unplannedPause(rollout, summary) ?? crashes ?? hold ?? (ofDeployment && `${ofDeployment}.`),
+    };
   }
 
   #deleted(how: string): Report {

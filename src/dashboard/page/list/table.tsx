@@ -64,7 +64,10 @@ const TableRow = memo(({ row }: { row: Row }): ReactNode => {
     <tr>
       <td>
         <Link to={pathOf('rollout', namespace, name)}>{name}</Link>
-        <span className="below">{namespace}</span>
+        <span className="below">
+          {namespace}
+          {row.deployment && ` · Deployment ${row.deployment}`}
+        </span>
       </td>
       <td>
         <Phase phase={phase} />

@@ -61,6 +61,7 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
 
 function consequenceOf({ command, revision, detail: { view, why, history } }: Order): ReactNode {
   const stable = history.find(({ roles }) => roles.includes('stable'));
+  const overwritten = `If a tool such as Argo CD syncs this ${view.deployment ? 'Deployment' : 'Rollout'} from Git, it may put its own version back.`;
   const current = `Revision ${view.revision}`;
   switch (command) {
     case 'promote':
@@ -82,15 +83,13 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
           The template becomes that of revision {revision}, with{' '}
           <Images images={history.find(({ number }) => number === revision)?.images ?? []} />.{' '}
           {command === 'undoFull' && 'It skips every step and analysis. '}
-          {OVERWRITTEN}
+          {overwritten}
         </>
       );
     default:
-      return `A new image starts an update. ${OVERWRITTEN}`;
+      return `A new image starts an update. ${overwritten}`;
   }
 }
-
-const OVERWRITTEN = 'If a tool such as Argo CD syncs this Rollout from Git, it may put its own version back.';
 
 function promotionOf(view: Detail['view']): string {
   const { steps, revision } = view;

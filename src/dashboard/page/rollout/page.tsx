@@ -27,10 +27,13 @@ export function RolloutPage({ visit, namespace, name }: { visit: Visit; namespac
           <div className="heading">
             <h1>{name}</h1>
             <Phase phase={detail.view.phase} />
+            {detail.view.deployment && (
+              <span className="muted">Releases Deployment {detail.view.deployment} in place</span>
+            )}
             <CommandBar />
           </div>
           <Stale problem={problem} />
-          {visit.demo && !visit.readOnly && <Shipping path={path} />}
+          {visit.demo && !visit.readOnly && <Shipping path={path} annotated={detail.view.deployment !== undefined} />}
           <Body path={path} detail={detail} />
         </Commander>
       ) : (

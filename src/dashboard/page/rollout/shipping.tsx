@@ -13,11 +13,13 @@ const RELEASES: Record<Release, [label: string, outlook: string]> = {
   ],
 };
 
+const UNMEASURED = 'Shipped. An annotation asks for no analysis, so nothing notices: abort it yourself at the pause.';
+
 /** What is said to come should be gone before it has. */
 const NOTE_MS = 12_000;
 
 /** The demo's buttons, which stand in for a team's pipeline. */
-export function Shipping({ path }: { path: string }): ReactNode {
+export function Shipping({ path, annotated }: { path: string; annotated: boolean }): ReactNode {
   const [note, setNote] = useState<{ text: string; failed?: boolean }>();
   useEffect(() => {
     const timer = note && !note.failed ? setTimeout(() => setNote(undefined), NOTE_MS) : undefined;
@@ -25,7 +27,7 @@ export function Shipping({ path }: { path: string }): ReactNode {
   }, [note]);
   const ship = (release: Release): Promise<void> =>
     request('POST', `${path}/releases`, { release }).then(
-      () => setNote({ text: RELEASES[release][1] }),
+      () => setNote({ text: annotated && release === 'bad' ? UNMEASURED : RELEASES[release][1] }),
       (error: Error) => setNote({ text: error.message, failed: true }),
     );
   return (

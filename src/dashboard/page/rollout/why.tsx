@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Explanation } from '../../../operate/finding.ts';
+import { shellLine } from '../../../operate/shell-line.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
 import { toneOf } from '../parts/phase.tsx';
 import { Since, Until } from '../parts/time.tsx';
@@ -52,9 +53,16 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
           {words && <code>{words}</code>}
         </div>
       ))}
-      {advice.map(({ text }) => (
+      {advice.map(({ text, command }) => (
         <p key={text} className="muted">
-          {text}.
+          {text}
+          {command ? (
+            <>
+              : <code>{shellLine([...command, '-n', view.namespace])}</code>
+            </>
+          ) : (
+            '.'
+          )}
         </p>
       ))}
       {wayBack && (

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { parseDuration } from '../flags/connection.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { onCluster } from './verb.ts';
+
+export function addHandover(program: Command, terminal: Terminal): void {
+  const load = (): Promise<typeof import('../verbs/handover.ts')> => import('../verbs/handover.ts');
+
+  const adopt = program
+    .command('adopt')
+    .summary('print a Rollout that releases a Deployment in place')
+    .description('Prints a Rollout to start from, which releases a Deployment in place. It changes nothing.')
+    .argument('<deployment>', 'deployment/NAME');
+  onCluster(adopt, terminal, async () => (await load()).adopt);
+
+  const eject = program
+    .command('eject')
+    .summary('hand a workload back to Kubernetes, and remove its Rollout')
+    .description(
+      'Hands a workload back to Kubernetes, and removes its Rollout and serin.dev/canary. ' +
+        'It refuses while that would release a template that has not been promoted.',
+    )
+    .argument('<rollout>')
+    .option('-t, --timeout <duration>', 'how long to wait; default: 1m in place, and otherwise 10m', parseDuration);
+  onCluster(eject, terminal, async () => (await load()).eject);
+}

@@ -1,0 +1,124 @@
+// Gives a workload back to Kubernetes, and takes its Rollout away.
+import { isInPlace } from '../../api/in-place/rollout.ts';
+import {
+  describeRef,
+  HORIZONTAL_POD_AUTOSCALER,
+  IN_PLACE_DEPLOYMENT,
+  POD_TEMPLATE,
+  type Ref,
+  ROLLOUT,
+} from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { type Clock, sleep } from '../../cluster/clock.ts';
+import type { Cluster } from '../../cluster/port.ts';
+import { workloadRef } from '../../workloads/referenced.ts';
+import { untilNoConflict } from '../command.ts';
+import { readAll, readObject } from '../read.ts';
+import { missing, Refusal } from '../state/refusal.ts';
+import { deploymentNamed, releasersAmong, replacerAmong } from '../target.ts';
+import type { HandBack } from './hand-back.ts';
+import { InPlaceHandBack } from './in-place.ts';
+import { ReplacedHandBack } from './replaced.ts';
+
+const POLL_MS = 500;
+
+export interface EjectOptions {
+  clock: Clock;
+  /** Default: a minute in place, and otherwise ten. 0 is no limit. */
+  timeoutMs?: number | undefined;
+  /** Hears each new thing that is waited for, which completes "waiting for …". */
+  onWait(what: string): void;
+  /** Hears what is left for the person to do, in whole sentences, also if the hand-back then fails. */
+  onAdvice(advice: string): void;
+}
+
+export interface Ejection {
+  workload: Ref;
+  /** False if it was Kubernetes' already. */
+  changed: boolean;
+}
+
+/** `argument` is a Rollout's name or `deployment/NAME`. A name that no Rollout has is taken for a Deployment's. */
+export async function eject(
+  cluster: Cluster,
+  namespace: string,
+  argument: string,
+  options: EjectOptions,
+): Promise<Ejection> {
+  const handBack = await handBackFor(cluster, namespace, argument);
+  try {
+    return { workload: handBack.workload, changed: await seeThrough(handBack, options) };
+  } finally {
+    if (handBack.removed.size > 0) {
+      const what = [...handBack.removed].join(' and ');
+      options.onAdvice(`Remove ${what} from your manifests too, or the next apply undoes this.`);
+      for (const advice of await leftovers(cluster, handBack)) options.onAdvice(advice);
+    }
+  }
+}
+
+async function handBackFor(cluster: Cluster, namespace: string, argument: string): Promise<HandBack> {
+  const rollouts = await readAll<Rollout>(cluster, ROLLOUT, { namespace });
+  const named = rollouts.find(({ metadata }) => metadata.name === argument);
+  const asDeployment = deploymentNamed(namespace, argument);
+  const ref = named ? workloadRef(named) : (asDeployment ?? { kind: IN_PLACE_DEPLOYMENT, namespace, name: argument });
+  if (!ref || ref.kind === POD_TEMPLATE) {
+    const source = ref ? `takes its template from ${describeRef(ref)}, which runs no pods` : 'has its own template';
+    const fix =
+      'Create a Deployment with that template and `replicas: 0`, name it in spec.workloadRef in place of the template, and eject again.';
+    throw new Refusal(
+      'invalid',
+      `Rollout ${JSON.stringify(argument)} ${source}, so there is no workload to hand back. ${fix}`,
+    );
+  }
+  const releasers = releasersAmong(rollouts, ref.name);
+  const replacer = named ?? (releasers.length > 0 ? undefined : replacerAmong(rollouts, ref.name));
+  if (replacer && !isInPlace(replacer)) return new ReplacedHandBack(cluster, workloadRef(replacer) ?? ref, replacer);
+  if (releasers.length === 0) {
+    if (asDeployment) await readObject(cluster, ref);
+    else if (!(await cluster.get(ref))) throw missing({ ...ref, kind: ROLLOUT });
+  }
+  return new InPlaceHandBack(cluster, ref, releasers);
+}
+
+/** Gives whether there was anything to do. */
+async function seeThrough(handBack: HandBack, options: EjectOptions): Promise<boolean> {
+  const { clock, timeoutMs = handBack.timeoutMs, onWait } = options;
+  const end = clock.now() + (timeoutMs || Number.POSITIVE_INFINITY);
+  for (let last: string | undefined; ; await sleep(clock, POLL_MS)) {
+    const awaited = await untilNoConflict(() => handBack.advance());
+    if (!awaited) return last !== undefined;
+    if (clock.now() >= end) {
+      const unfinished = `${describeRef(handBack.workload)} is not handed back yet: the time ran out while waiting for ${awaited.what}.`;
+      throw new Error(`${unfinished} ${awaited.fix} To go on from here, eject it again.`);
+    }
+    if (awaited.what !== last) onWait(awaited.what);
+    last = awaited.what;
+  }
+}
+
+interface Autoscaler extends KubeObject {
+  spec?: { scaleTargetRef?: { kind: string; name: string } };
+}
+
+async function leftovers(cluster: Cluster, { workload, rollouts }: HandBack): Promise<string[]> {
+  const { kind, name, namespace } = workload;
+  const listing = await cluster.list<Autoscaler>(HORIZONTAL_POD_AUTOSCALER, { namespace }).catch(() => undefined);
+  const isStranded = ({ spec }: Autoscaler): boolean =>
+    spec?.scaleTargetRef?.kind === ROLLOUT.kind &&
+    rollouts.some(({ metadata }) => metadata.name === spec.scaleTargetRef?.name);
+  const target = `apiVersion ${kind.apiVersion}, kind ${kind.kind} and name ${name}`;
+  const autoscalers = (listing?.items ?? [])
+    .filter(isStranded)
+    .map(
+      ({ metadata }) =>
+        `HorizontalPodAutoscaler "${metadata.name}" still targets the Rollout, so it scales nothing. Give its scaleTargetRef ${target}.`,
+    );
+  if (rollouts.every(isInPlace)) return autoscalers;
+  const unread = `The autoscalers could not be listed. Give any that targets the Rollout ${target}.`;
+  return [
+    `If your manifests give ${describeRef(workload)} \`replicas: 0\`, correct that before the next apply.`,
+    ...(listing ? autoscalers : [unread]),
+  ];
+}
