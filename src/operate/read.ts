@@ -4,12 +4,13 @@ import type { Experiment } from '../api/experiment.ts';
 import { isInPlace } from '../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, EXPERIMENT, type Kind, POD, REPLICA_SET, type Ref } from '../api/kinds.ts';
 import { POD_HASH } from '../api/labels.ts';
-import type { KubeObject, LabelSelector, ReplicaSet } from '../api/objects.ts';
+import { controllerOf, type Deployment, type KubeObject, type LabelSelector, type ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { checkRollout } from '../core/observe/validity.ts';
 import { workloadRef } from '../workloads/referenced.ts';
+import type { Revision } from '../workloads/workload.ts';
 import {
   asRouted,
   type ExperimentObjects,
@@ -20,7 +21,7 @@ import {
   workloadIn,
 } from './state/objects.ts';
 import { missing, notInstalled } from './state/refusal.ts';
-import { hashOf, replicaSetsIn } from './state/revisions.ts';
+import { hashOf, replicaSetsIn, revisionIn } from './state/revisions.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
 
@@ -56,6 +57,15 @@ export async function readRevisions(reader: Reader, ref: Ref): Promise<RolloutOb
   const objects = await readRolloutAlone(reader, ref);
   const { items } = await reader.list(REPLICA_SET, replicaSetScope(objects));
   return { ...objects, others: [...objects.others, ...items] };
+}
+
+/** For when there may be no Rollout. */
+export async function readDeploymentRevisions(reader: Reader, { metadata, spec }: Deployment): Promise<Revision[]> {
+  const { items } = await reader.list<ReplicaSet>(REPLICA_SET, {
+    namespace: metadata.namespace,
+    selector: spec.selector,
+  });
+  return items.filter((each) => controllerOf(each)?.uid === metadata.uid).map(revisionIn);
 }
 
 /** Only the Rollout itself must be readable. What else is denied is left out, and named. */

@@ -213,3 +213,13 @@ test('an abort overrules a full promotion of an aborted update that the controll
   expect(bench.rollout.status.abort).toBe(true);
   expect(bench.rollout.status.promoteFull).toBeUndefined();
 });
+
+test("a refusal does not give Serin's cause for an abort that another controller has made since", async () => {
+  const bench = await Bench.start({ steps: [{ setWeight: 25 }, { pause: {} }] });
+  await bench.ship('web:2');
+  const { place } = await bench.view();
+  await bench.stopController();
+  const serin = { cause: 'an earlier failure', seal: 'of an earlier status' };
+  await bench.cluster.patch(bench.ref, { status: { abort: true, serin } }, 'status');
+  await expect(promote(bench.cluster, bench.ref, place)).rejects.toThrow('the update has been aborted. Nothing');
+});

@@ -1,21 +1,16 @@
 // Hands back a Deployment that is released in place. The person takes away what asks for Serin, and the controller does the rest.
 import { isGenerated } from '../../api/in-place/rollout.ts';
-import { DEPLOYMENT_REPLICA_SET, describeRef, type Ref, ROLLOUT, SERVICE } from '../../api/kinds.ts';
+import { describeRef, type Ref, ROLLOUT, SERVICE } from '../../api/kinds.ts';
 import { CANARY } from '../../api/labels.ts';
-import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
+import type { Deployment, KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import { holdsTemplateBack, lacksPolicies } from '../../core/model/in-place.ts';
 import { hasHash, managerOf } from '../../core/observe/claims.ts';
-import {
-  areRunByKubernetes,
-  labelledStable,
-  newReplicaSetAmong,
-  revisionOf,
-} from '../../workloads/deployment/index.ts';
+import { areRunByKubernetes, labelledStable, newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { isMarked } from '../../workloads/deployment/marks.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import { readAll, unlessForbidden } from '../read.ts';
+import { readAll, readDeploymentRevisions, unlessForbidden } from '../read.ts';
 import { releasersAmong } from '../target.ts';
 import { type Awaited, type HandBack, NO_CONTROLLER, notEjected, remove, unpromoted } from './hand-back.ts';
 
@@ -37,7 +32,7 @@ export class InPlaceHandBack implements HandBack {
     const deployment = await cluster.get<Deployment>(ref);
     const all = await readAll<Rollout>(cluster, ROLLOUT, { namespace: ref.namespace });
     const rollouts = releasersAmong(all, ref.name, deployment);
-    const revisions = deployment ? await this.#revisionsOf(deployment) : [];
+    const revisions = deployment ? await readDeploymentRevisions(cluster, deployment) : [];
     const isSerins =
       rollouts.length > 0 || (deployment && isMarked(deployment)) || revisions.some(({ isHeld }) => isHeld);
     if (!isSerins) return this.#servicesReleased();
@@ -53,11 +48,6 @@ export class InPlaceHandBack implements HandBack {
     for (const rollout of rollouts) if (!deployment || !isGenerated(rollout)) await remove(cluster, rollout, this);
     const held = 'Until one does, a new template may be held.';
     return { what: `the controller to take its marks off ${describeRef(ref)}`, fix: `${NO_CONTROLLER} ${held}` };
-  }
-
-  async #revisionsOf({ metadata: { namespace, uid }, spec: { selector } }: Deployment): Promise<Revision[]> {
-    const { items } = await this.#cluster.list(DEPLOYMENT_REPLICA_SET, { namespace, selector });
-    return items.filter((each) => controllerOf(each)?.uid === uid).map(revisionOf);
   }
 
   /** A Service that kept its hash would select no pod after Kubernetes' next update. */

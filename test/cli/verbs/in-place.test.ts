@@ -1,4 +1,5 @@
 // The verbs on a Deployment that is released in place.
+
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { DEPLOYMENT, ROLLOUT } from '../../../src/api/kinds.ts';
@@ -13,6 +14,7 @@ import { explain } from '../../../src/cli/verbs/why.ts';
 import { abort, pause, promote, promoteFull, resume } from '../../../src/operate/actions.ts';
 import { undoFull } from '../../../src/operate/full-undo.ts';
 import { setImage, undo } from '../../../src/operate/template-actions.ts';
+import { DeploymentWait } from '../../../src/operate/wait/deployment.ts';
 import { Bench, ROUTED } from '../../operate/bench.ts';
 import { rollout } from '../../plan/fixtures.ts';
 import { running } from './embedded.ts';
@@ -104,6 +106,49 @@ test('status takes no status from before the template, the repair of an annotati
   await again.cluster.delete(again.deploymentRef);
   await again.cluster.create(DEPLOYMENT, { apiVersion, kind, metadata: { name: 'web', namespace: 'shop' }, spec });
   expect(await look(again)).toMatchObject(unseen);
+});
+
+test('status goes on with a Rollout that takes over from the annotation', async () => {
+  const bench = await Bench.inPlace(ANNOTATED);
+  await bench.ship('web:2');
+  const waiting = follow(bench);
+  const { stdout, stderr } = await verb(bench, adopt, 'deploy/web');
+  expect(stderr).toContain('An update is open');
+  await bench.cluster.create(ROLLOUT, parse(stdout));
+  await bench.pass(60);
+  expect([bench.rollout, waiting.state.code]).toEqual([undefined, undefined]);
+  await promote(bench.cluster, { ...bench.ref, name: 'web-rollout' });
+  await bench.pass(60);
+  expect(await waiting).toMatchObject({ code: 0, stdout: expect.stringMatching(/\nHealthy\n$/) });
+});
+
+test('status succeeds if the Rollout goes with the promotion, and fails if it is deleted before', async () => {
+  const bench = await Bench.inPlace(ANNOTATED);
+  await edit(bench, { ...annotation(null), ...image('web:2') });
+  const wait = new DeploymentWait(bench.deploymentRef, {});
+  wait.report(await wait.read(bench.cluster));
+  await promote(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect(wait.report(await wait.read(bench.cluster)).ending).toMatchObject({ outcome: 'promoted' });
+
+  const deleted = await Bench.inPlace({}, { steps: STEPS });
+  await deleted.ship('web:2');
+  const waiting = follow(deleted);
+  await deleted.pass(1);
+  await deleted.cluster.delete(deleted.ref);
+  await deleted.pass(60);
+  expect(await waiting).toMatchObject(failure('deleted'));
+});
+
+test('status follows a template that came while the Deployment was paused', async () => {
+  const bench = await Bench.inPlace(ANNOTATED);
+  await edit(bench, { spec: { paused: true } });
+  await bench.ship('web:2');
+  const waiting = follow(bench, { until: 'paused' });
+  await bench.pass(60);
+  expect(waiting.state.code).toBeUndefined();
+  await edit(bench, { spec: { paused: false } });
+  expect(await waiting).toMatchObject({ code: 0, stdout: expect.stringMatching(/CanaryPauseStep\n$/) });
 });
 
 test('status tells how an earlier revision ended', async () => {
