@@ -1,42 +1,53 @@
 // The autoscalers in the files: how far they may scale a Rollout, and whether their metrics survive its updates.
-import { z } from 'zod';
 import { quoted } from '../api/checks/problems.ts';
-import { HORIZONTAL_POD_AUTOSCALER, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
+import { DEPLOYMENT, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
-import { type Signal, signalsOf } from '../core/observe/autoscalers.ts';
-import { AUTOSCALERS, SCALED_OBJECT } from '../manifests/autoscalers.ts';
+import { AUTOSCALERS, scaledAs } from '../manifests/autoscalers.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
+import { countsIdlePods, signalsAmong } from '../plan/in-place.ts';
 import { boundsFor } from '../plan/range.ts';
 import { CANARY } from '../routers/checks.ts';
 import type { Range } from './capacity.ts';
 import { type Remark, remark } from './rules.ts';
 import { lookUp, type Subject } from './subject.ts';
 
-const measured = z.object({ metrics: z.array(z.object({})).optional() });
-const triggered = z.object({ triggers: z.array(z.object({ type: z.string(), metricType: z.string().optional() })) });
-
 /** Undefined where the files do not say, as when the autoscaler is kept elsewhere. */
 export function rangeOf(subject: Subject): Range | undefined {
   const { rollout } = subject;
   const { replicas } = rollout.spec;
-  const bounds = boundsFor(rollout, objectsOf(subject, ownAutoscalers(subject)));
+  const bounds = boundsFor(rollout, autoscalerObjects(subject));
   return bounds ?? (replicas === undefined ? undefined : { min: replicas, max: replicas });
 }
 
 export function* checkAutoscalers(subject: Subject): Generator<Remark> {
-  const autoscalers = ownAutoscalers(subject);
-  const [first] = autoscalers;
-  if (!first) return yield* checkTarget(subject);
-  const { trafficRouting, dynamicStableScale, scaleSelector = 'Auto' } = subject.rollout.spec.strategy?.canary ?? {};
-  if (!trafficRouting || dynamicStableScale) return;
-  const signals = signalsAmong(subject, objectsOf(subject, autoscalers));
+  const [first] = ownAutoscalers(subject);
+  const inPlace = isInPlace(subject.rollout);
+  if (inPlace) yield* checkTargetInPlace(subject);
+  else if (!first) yield* checkTarget(subject);
+  const {
+    trafficRouting,
+    dynamicStableScale,
+    scaleDownDelaySeconds,
+    scaleSelector = 'Auto',
+  } = subject.rollout.spec.strategy?.canary ?? {};
+  if (!first || !trafficRouting || dynamicStableScale) return;
+  const signals = signalsAmong(subject.rollout, autoscalerObjects(subject));
   const name = `${first.object.kind} ${quoted(metadataOf(first).name)}`;
   const needsAll = signals.has('load');
-  const needsOneSide = signals.has('memory') || signals.has('value');
+  const needsOneSide = countsIdlePods(signals);
   const conflict = (field: string, message: string): Remark =>
     remark('autoscaler-conflict', [...CANARY, field], message);
-  if (needsAll && needsOneSide) {
+  if (inPlace) {
+    // Unless one of these fields is in the way, the controller shrinks the stable by itself.
+    const field =
+      dynamicStableScale === false
+        ? 'dynamicStableScale'
+        : scaleDownDelaySeconds !== undefined && 'scaleDownDelaySeconds';
+    const cause = `keeps all the stable's pods during an update, and ${name} has a memory or Value metric, so it would add too many`;
+    if (needsOneSide && field) yield conflict(field, `${cause}; remove it`);
+  } else if (needsAll && needsOneSide) {
     yield conflict(
       'trafficRouting',
       `runs up to twice the pods during an update, and ${name} mixes a metric that must count them all (CPU, Pods or a ` +
@@ -61,8 +72,18 @@ function* checkTarget(subject: Subject): Generator<Remark> {
   }
 }
 
+function* checkTargetInPlace(subject: Subject): Generator<Remark> {
+  const { metadata, spec } = subject.rollout;
+  for (const manifest of autoscalersOf(subject, `${ROLLOUT.kind}/${metadata.name}`)) {
+    const field = manifest.object.kind === VERTICAL_POD_AUTOSCALER.kind ? 'targetRef' : 'scaleTargetRef';
+    const cause = `targets Rollout ${quoted(metadata.name)}, but in place the pods and replicas are the Deployment's`;
+    const fix = `target Deployment ${quoted(spec.workloadRef?.name ?? '')}, with apiVersion ${DEPLOYMENT.apiVersion}`;
+    yield { ...remark('autoscaler-target', ['spec', field], `${cause}; ${fix}`), manifest };
+  }
+}
+
 function ownAutoscalers(subject: Subject): Manifest[] {
-  return autoscalersOf(subject, `${ROLLOUT.kind}/${subject.rollout.metadata.name}`);
+  return autoscalersOf(subject, scaledAs(subject.rollout));
 }
 
 function autoscalersOf(subject: Subject, target: string): Manifest[] {
@@ -70,25 +91,7 @@ function autoscalersOf(subject: Subject, target: string): Manifest[] {
   return AUTOSCALERS.flatMap((kind) => lookUp(subject, { kind, namespace, name: target }) ?? []);
 }
 
-function objectsOf({ manifest }: Subject, autoscalers: Manifest[]): KubeObject[] {
-  return autoscalers.map((autoscaler) => asApplied(autoscaler, namespaceOf(manifest)));
-}
-
-function signalsAmong({ rollout }: Subject, autoscalers: KubeObject[]): Set<Signal> {
-  const sound = autoscalers.flatMap(asHorizontal).filter(({ spec }) => measured.safeParse(spec).success);
-  return signalsOf({ rollout, canRead: () => true, list: ({ kind }) => sound.filter((each) => each.kind === kind) });
-}
-
-/** For a ScaledObject, the HorizontalPodAutoscaler that KEDA makes of it. */
-function asHorizontal(object: KubeObject): KubeObject[] {
-  if (object.kind !== SCALED_OBJECT.kind) return [object];
-  const metrics = triggered
-    .safeParse(object.spec)
-    .data?.triggers.map(({ type, metricType }) =>
-      type === 'cpu' || type === 'memory'
-        ? { resource: { name: type } }
-        : { external: { target: { type: metricType } } },
-    );
-  const { kind } = HORIZONTAL_POD_AUTOSCALER;
-  return metrics?.length ? [{ ...object, kind, spec: { ...(object.spec as object), metrics } }] : [];
+/** Those that size the Rollout's pods. */
+export function autoscalerObjects(subject: Subject): KubeObject[] {
+  return ownAutoscalers(subject).map((autoscaler) => asApplied(autoscaler, namespaceOf(subject.manifest)));
 }

@@ -6,6 +6,7 @@ import { counted, percent } from '../api/words.ts';
 import { clamp, need, type Share } from '../core/model/limits.ts';
 import { basicSplit, cappedSplit, type PodSplit, routedSplit, type Sizing } from '../core/model/pod-split.ts';
 import { settingsAt } from '../core/model/steps.ts';
+import { ANNOTATION } from '../manifests/in-place.ts';
 import { CANARY } from '../routers/checks.ts';
 import { type Remark, remark } from './rules.ts';
 
@@ -21,6 +22,28 @@ const FAR_POINTS_WHEN_DOUBLE = 3;
 /** How much more than a usual pod's load a pinned pod must get before that is worth a word. */
 const OVERLOAD = 1.2;
 
+/** How the steps are written, which is how a remark must speak of them. */
+interface Notation {
+  /** Where a remark on this field goes, and how it begins. */
+  place(path: Remark['path']): { path: Remark['path']; subject: string };
+  nameOf(path: Remark['path']): string;
+  /** How to get a router. */
+  routing: string;
+}
+
+export const IN_ROLLOUT: Notation = {
+  place: (path) => ({ path, subject: '' }),
+  nameOf: (path) => `steps[${path.at(-2)}]`,
+  routing: 'add trafficRouting',
+};
+
+/** Each of an annotation's steps is a weight and a pause in its Rollout. */
+export const IN_ANNOTATION: Notation = {
+  place: (path) => ({ path: ANNOTATION, subject: `${IN_ANNOTATION.nameOf(path)} ` }),
+  nameOf: (path) => `step ${Number(path.at(-2)) / 2 + 1}`,
+  routing: 'write a Rollout with trafficRouting',
+};
+
 interface Stage {
   canary: CanaryStrategy;
   sizing: Sizing;
@@ -29,18 +52,20 @@ interface Stage {
 }
 
 /** One cause tends to hold for several steps, so each rule speaks once, at the first. */
-export function checkCapacity(canary: CanaryStrategy, range: Range): Remark[] {
+export function checkCapacity(canary: CanaryStrategy, range: Range, notation: Notation): Remark[] {
   const remarks = (canary.steps ?? []).flatMap((step, index) => {
     const field = sizingField(step);
     if (!field || range.max < 1) return [];
     const stage = { canary, range, sizing: settingsAt(canary, index), path: [...CANARY, 'steps', index, field] };
-    return (canary.trafficRouting ? (smallPin(stage) ?? singlePod(stage)) : farShare(stage)) ?? [];
+    return (canary.trafficRouting ? (smallPin(stage) ?? singlePod(stage)) : farShare(stage, notation)) ?? [];
   });
   return [...new Set(remarks.map(({ rule }) => rule))].flatMap((rule) => {
     const [first, ...later] = remarks.filter((each) => each.rule === rule);
-    const steps = later.slice(0, 10).map(({ path }) => `steps[${path.at(-2)}]`);
+    const steps = later.slice(0, 10).map(({ path }) => notation.nameOf(path));
     const also = later.length > 0 ? ` (also at ${steps.join(', ')}${later.length > steps.length ? ', …' : ''})` : '';
-    return first ? { ...first, message: first.message + also } : [];
+    if (!first) return [];
+    const { path, subject } = notation.place(first.path);
+    return remark(rule, path, subject + first.message + also);
   });
 }
 
@@ -48,7 +73,7 @@ function sizingField({ setWeight, setCanaryScale }: CanaryStep): string | undefi
   return setWeight !== undefined ? 'setWeight' : setCanaryScale && 'setCanaryScale';
 }
 
-function farShare({ canary, sizing, range, path }: Stage): Remark | undefined {
+function farShare({ canary, sizing, range, path }: Stage, { routing }: Notation): Remark | undefined {
   const asked = sizing.pin ?? sizing.traffic;
   if ('replicas' in asked) return undefined;
   const { weight } = asked;
@@ -62,7 +87,7 @@ function farShare({ canary, sizing, range, path }: Stage): Remark | undefined {
     if (Math.abs(share - weight) < (share >= 2 * weight ? FAR_POINTS_WHEN_DOUBLE : FAR_POINTS)) continue;
     const real = `${percentOf({ weight: pods.canary, total })} of the traffic (${pods.canary} of ${counted(total, 'pod')})`;
     const cause = `asks for ${weight}%, but ${at(replicas, range)} the canary gets ${real}`;
-    return remark('share-far-from-weight', path, `${cause}; add trafficRouting, run more pods, or ask for that share`);
+    return remark('share-far-from-weight', path, `${cause}; ${routing}, run more pods, or ask for that share`);
   }
   return undefined;
 }

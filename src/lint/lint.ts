@@ -8,6 +8,7 @@ import type { Input, Manifest } from '../manifests/manifests.ts';
 import { identityOf } from '../manifests/patches.ts';
 import type { Fault, Place } from '../manifests/source.ts';
 import { lintExperiment, lintRun, lintTemplate } from './analysis.ts';
+import { checkAnnotation, mentionsCanary } from './annotation.ts';
 import { checkPassed, type Declarations, declarationsIn } from './arguments.ts';
 import { checkFields, explains, isAbsence } from './fields.ts';
 import { checkGates } from './gates.ts';
@@ -19,7 +20,7 @@ import { type Definitions, jsonSchema, KIND_NAMES } from './schema.ts';
 export interface LintResult {
   /** By file, then by position. */
   findings: Finding[];
-  /** How many objects of the five kinds there were. */
+  /** How many objects there were of the five kinds, or with `serin.dev/canary` in some form. */
   objects: number;
 }
 
@@ -32,6 +33,8 @@ interface Context {
   patches: ReadonlySet<Manifest>;
   /** The objects that a patch may complete. */
   patched: Set<string>;
+  /** The Rollout that each Deployment's annotation stands for, unless a written one wins. */
+  implied: Map<Manifest, Manifest>;
 }
 
 let schema: ReturnType<typeof jsonSchema> | undefined;
@@ -47,9 +50,10 @@ export async function lint({ files, manifests, faults }: Input & { files: string
     declarations: declarationsIn(whole, catalog),
     claims: new Map(),
     patches,
-    patched: new Set([...patches].map(identityOf)),
+    patched: new Set([...patches].filter(({ annotated }) => !annotated).map(identityOf)),
+    implied: new Map(catalog.rollouts.flatMap((each) => (each.annotated ? [[each.annotated, each] as const] : []))),
   };
-  const ours = manifests.filter((manifest) => kindMeant(manifest) !== undefined);
+  const ours = manifests.filter((manifest) => kindMeant(manifest) !== undefined || mentionsCanary(manifest));
   const found = ours.flatMap((manifest) => remarksOn(manifest, context).map((each) => placed(each, manifest)));
   return { findings: ordered([...faults.map(ofFault), ...found], files), objects: ours.length };
 }
@@ -66,7 +70,8 @@ function kindMeant({ object: { apiVersion, kind } }: Manifest): string | undefin
 function remarksOn(manifest: Manifest, context: Context): Remark[] {
   const remarks: Remark[] = [];
   try {
-    for (const each of check(manifest, context)) remarks.push(each);
+    if (kindMeant(manifest)) for (const each of check(manifest, context)) remarks.push(each);
+    if (mentionsCanary(manifest)) for (const each of checkAnnotated(manifest, context)) remarks.push(each);
   } catch (error) {
     const message = `could not be checked to the end (${String(error)}); please report this fault of Serin's`;
     remarks.push(remark('lint-failure', ['kind'], message));
@@ -75,7 +80,7 @@ function remarksOn(manifest: Manifest, context: Context): Remark[] {
 }
 
 function* check(manifest: Manifest, context: Context): Generator<Remark> {
-  const { definitions, patches, patched } = context;
+  const { definitions, patches } = context;
   const { object } = manifest;
   const kind = kindMeant(manifest);
   if (object.kind !== kind) {
@@ -93,12 +98,25 @@ function* check(manifest: Manifest, context: Context): Generator<Remark> {
   const fields = checkFields(object, definitions);
   yield* fields;
   if (patches.has(manifest)) return;
-  const mayLack = patched.has(identityOf(manifest));
   for (const each of checkMeaning(manifest, context)) {
-    const isRefusal = each.rule.startsWith('invalid-') && !each.manifest;
-    if (isRefusal && ((mayLack && isAbsence(each)) || fields.some((field) => explains(field, each)))) continue;
-    yield each;
+    const isRepeat =
+      each.rule.startsWith('invalid-') && !each.manifest && fields.some((field) => explains(field, each));
+    if (!isRepeat && !mayBePatchedIn(each, manifest, context)) yield each;
   }
+}
+
+function* checkAnnotated(manifest: Manifest, context: Context): Generator<Remark> {
+  const { catalog, claims, implied, patches } = context;
+  const rollout = implied.get(manifest);
+  yield* checkAnnotation({ manifest, catalog }, rollout !== undefined);
+  if (!rollout || patches.has(manifest)) return;
+  // The steps that stand in for a malformed annotation ask for 0%, of which nothing is said.
+  for (const each of lintRollout({ manifest: rollout, catalog }, claims))
+    if (!mayBePatchedIn(each, manifest, context)) yield each;
+}
+
+function mayBePatchedIn(found: Remark, checked: Manifest, { patched }: Context): boolean {
+  return found.rule.startsWith('invalid-') && isAbsence(found) && patched.has(identityOf(found.manifest ?? checked));
 }
 
 function* checkMeaning(manifest: Manifest, { catalog, declarations, claims }: Context): Generator<Remark> {

@@ -68,13 +68,14 @@ export function* checkRoutes(subject: Subject): Generator<Remark> {
     const { fault, reading } = tries.find((each) => !each.fault) ?? first;
     if (fault) yield fault;
     if (subject.rollout.spec.strategy?.canary?.dynamicStableScale)
-      yield* (reading?.stableOnlyRules ?? []).map(keepsStable);
+      yield* (reading?.stableOnlyRules ?? []).map((rule) => keepsStable(rule, subject.written));
   }
 }
 
-function keepsStable(rule: string): Remark {
-  const cause = `has no effect, since ${rule} leads only to the stable, which keeps all its pods for that`;
-  const fix = 'split that rule between the stable and the canary, or remove dynamicStableScale';
+function keepsStable(rule: string, { spec }: Rollout): Remark {
+  const isWritten = spec.strategy?.canary?.dynamicStableScale;
+  const cause = `${isWritten ? '' : 'is on for the autoscaler, but '}has no effect, since ${rule} leads only to the stable, which keeps all its pods for that`;
+  const fix = `split that rule between the stable and the canary${isWritten ? ', or remove dynamicStableScale' : ''}`;
   return remark('stable-only-rule', ['spec', 'strategy', 'canary', 'dynamicStableScale'], `${cause}; ${fix}`);
 }
 

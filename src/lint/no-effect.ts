@@ -1,15 +1,20 @@
 // Fields that are valid, and that the controller never reads in this kind of Rollout.
-import type { BlueGreenStrategy, CanaryStrategy, RolloutSpec, SetCanaryScale } from '../api/rollout.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
+import type { BlueGreenStrategy, CanaryStrategy, Rollout, SetCanaryScale } from '../api/rollout.ts';
+import { guardSettingsOf } from '../core/model/guard.ts';
 import { CANARY, ROUTING } from '../routers/checks.ts';
 import { type Remark, remark } from './rules.ts';
+import type { Subject } from './subject.ts';
 
 const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
 
-export function* checkEffects({ strategy: { canary, blueGreen } = {}, guard }: RolloutSpec): Generator<Remark> {
-  if (guard) yield* checkGuard(guard);
+/** Only what is `written` can be removed, but in place a default may be what makes it count. */
+export function* checkEffects({ written, rollout }: Subject): Generator<Remark> {
+  const { canary, blueGreen } = written.spec.strategy ?? {};
+  yield* checkGuard(written);
   if (blueGreen) yield* checkBlueGreen(blueGreen);
   if (!canary) return;
-  yield* canary.trafficRouting ? checkRouted(canary) : checkBasic(canary);
+  yield* canary.trafficRouting ? checkRouted(canary, rollout) : checkBasic(canary);
   const { steps = [], analysis } = canary;
   for (const [index, { setCanaryScale }] of steps.entries()) {
     if (setCanaryScale) yield* checkScale(setCanaryScale, [...CANARY, 'steps', index, 'setCanaryScale']);
@@ -20,11 +25,10 @@ export function* checkEffects({ strategy: { canary, blueGreen } = {}, guard }: R
   }
 }
 
-function* checkGuard(guard: NonNullable<RolloutSpec['guard']>): Generator<Remark> {
-  // YAML 1.1 reads a bare `Off` as false.
-  if (guard.action !== 'Off' && guard.action !== false) return;
+function* checkGuard(rollout: Rollout): Generator<Remark> {
+  if (guardSettingsOf(rollout)) return;
   for (const field of ['restarts', 'upSeconds'] as const) {
-    if (guard[field] === undefined) continue;
+    if (rollout.spec.guard?.[field] === undefined) continue;
     yield remark('no-effect', ['spec', 'guard', field], 'has no effect while action is Off; remove one of the two');
   }
 }
@@ -50,18 +54,25 @@ function checkBasic(canary: CanaryStrategy): Remark[] {
   ];
 }
 
-function* checkRouted(canary: CanaryStrategy): Generator<Remark> {
+function* checkRouted(canary: CanaryStrategy, running: Rollout): Generator<Remark> {
   const { plugins, ...routing } = canary.trafficRouting ?? {};
   if (Object.keys({ ...routing, ...plugins }).every((key) => NOT_ROUTERS.includes(key))) {
     yield remark('no-effect', ROUTING, 'names no router, so no weight moves any traffic; add one, or remove it');
   }
-  if (canary.dynamicStableScale) {
+  if (running.spec.strategy?.canary?.dynamicStableScale) {
     const message = 'has no effect with dynamicStableScale; remove it';
     yield* idle(canary, ['scaleDownDelayRevisionLimit', 'scaleSelector'], message);
   } else if (canary.maxSurge !== undefined) {
     const cause = 'is ignored: behind a router the stable keeps all its pods, so up to twice spec.replicas run';
     yield remark('ignored-cap', [...CANARY, 'maxSurge'], `${cause}; set dynamicStableScale: true, or remove it`);
   }
+  // In place, Stable is refused.
+  if (isInPlace(running) && !running.spec.strategy?.canary?.dynamicStableScale && canary.scaleSelector !== 'Stable')
+    yield* idle(
+      canary,
+      ['scaleSelector'],
+      "has no effect in place, where an autoscaler uses the Deployment's selector; remove it",
+    );
 }
 
 function checkScale({ matchTrafficWeight, replicas, weight }: SetCanaryScale, path: Remark['path']): Remark[] {

@@ -16,11 +16,13 @@ type Path = Problem['path'];
 export interface Request {
   path: Path;
   templates?: TemplateSpec['templates'];
-  args?: { name: string }[];
+  args?: { name: string; value?: unknown }[];
   /** The template that makes the request, and is a part of the run. */
   own?: Manifest;
   /** Whether something waits for the run to pass. */
   isGate?: boolean | undefined;
+  /** Whether it measures an experiment, which runs pods of its own. */
+  isOfExperiment?: boolean;
 }
 
 /** None for an object whose fields have wrong types. */
@@ -64,5 +66,6 @@ function ofExperiment(
     templates: [each],
     args: each.args,
     isGate: each.requiredForCompletion,
+    isOfExperiment: true,
   }));
 }

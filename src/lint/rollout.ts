@@ -1,4 +1,5 @@
 import { LIMITS, parseRollout } from '../api/checks/validation.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
 import { ROLLOUT } from '../api/kinds.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
@@ -6,7 +7,9 @@ import { checkRollout } from '../core/observe/validity.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { checkAnalysesAndExperiments } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';
-import { checkCapacity } from './capacity.ts';
+import { checkCapacity, IN_ANNOTATION, IN_ROLLOUT } from './capacity.ts';
+import { checkHashLabels } from './hash-label.ts';
+import { checkRivals, withItsDeployment } from './in-place.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
 import { checkEffects } from './no-effect.ts';
 import { checkPlugins, isCertain } from './plugins.ts';
@@ -23,11 +26,15 @@ export function* lintRollout(source: Source, claims: Map<string, string>): Gener
   yield* refusals;
   // What Serin refuses still gets the warnings that can be worked out, not least for those who run it with Argo Rollouts.
   const parsed = parseRollout(object);
-  if ('problems' in parsed) return yield* warnDespite(parsed.problems, { ...source, rollout: object as Rollout });
+  if ('problems' in parsed)
+    return yield* warnDespite(parsed.problems, { ...source, rollout: object as Rollout, written: object as Rollout });
 
-  const { rollout, remarks } = withItsWorkload({ ...source, rollout: parsed.rollout });
-  const subject = { ...source, rollout };
+  const alone = { ...source, rollout: parsed.rollout, written: parsed.rollout };
+  const inPlace = isInPlace(object);
+  const { rollout, remarks } = inPlace ? withItsDeployment(alone) : withItsWorkload(alone);
+  const subject = { ...alone, rollout };
   yield* remarks;
+  if (inPlace) yield* [...checkRivals(subject, claims), ...checkHashLabels(subject)];
   yield* checkServices(subject);
   yield* checkClaims(subject, claims);
   yield* checkAnalysesAndExperiments(subject);
@@ -44,9 +51,10 @@ function* warnDespite(problems: Problem[], subject: Subject): Generator<Remark> 
 
 function* warn(subject: Subject): Generator<Remark> {
   const { spec } = subject.rollout;
-  yield* checkEffects(spec);
+  yield* checkEffects(subject);
   yield* checkPlugins(spec);
   yield* checkAutoscalers(subject);
   const range = rangeOf(subject);
-  if (spec.strategy?.canary && range) yield* checkCapacity(spec.strategy.canary, range);
+  if (spec.strategy?.canary && range)
+    yield* checkCapacity(spec.strategy.canary, range, subject.manifest.annotated ? IN_ANNOTATION : IN_ROLLOUT);
 }

@@ -11,7 +11,9 @@ export interface Source {
 
 /** A Rollout whose fields have the right types. */
 export interface Subject extends Source {
+  /** With what it takes from its workload, where that is at hand. */
   rollout: Rollout;
+  written: Rollout;
 }
 
 /** What a reference from the object leads to, if that is in the files and beyond doubt. */

@@ -1,10 +1,13 @@
 // Which of the given manifests a reference means. `serin plan` and `serin lint` both ask here, so that they agree.
+
 import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Kind, type Ref, ROLLOUT } from '../api/kinds.ts';
+import { deploymentNameOf } from '../api/in-place/rollout.ts';
+import { IN_PLACE_DEPLOYMENT, type Kind, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { memoise } from '../api/memoise.ts';
 import { scaleTargetOf } from './autoscalers.ts';
 import { asApplied, groupOf, isGenerated, metadataOf, namespaceOf } from './identity.ts';
+import { impliedBy, isAnnotated, isExportOfImplied, isRollout } from './in-place.ts';
 import type { Manifest } from './manifests.ts';
 import { patchesAmong } from './patches.ts';
 
@@ -35,7 +38,20 @@ interface Candidates {
   far: Map<string, Entry[]>;
 }
 
-export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((manifests) => new Catalog(manifests));
+export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((manifests) => {
+  const written = new Catalog(manifests, patchesAmong(manifests));
+  if (!manifests.some(isAnnotated)) return written;
+  // Which annotations count depends on where the written Rollouts lead. Those that do then take part as Rollouts themselves.
+  const released = new Set(
+    written.rollouts.filter((each) => !isExportOfImplied(each)).map((each) => written.deploymentOf(each)?.manifest),
+  );
+  const implied = new Set(manifests.filter((each) => isAnnotated(each) && !released.has(each)));
+  const isRepeat = (each: Manifest): boolean =>
+    isRollout(each) && isExportOfImplied(each) && implied.has(written.deploymentOf(each)?.manifest ?? each);
+  const all = manifests.flatMap((each) => (implied.has(each) ? [each, impliedBy(each)] : isRepeat(each) ? [] : each));
+  const patches = all.filter((each) => written.patches.has(each.annotated ?? each));
+  return new Catalog(all, new Set(patches));
+});
 
 /**
  * A repository holds the same names many times over, once for each environment or example. So the search goes outward from
@@ -45,13 +61,16 @@ export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((m
 export class Catalog {
   /** Kustomize patches are only parts of objects, so no reference leads to one. */
   readonly patches: ReadonlySet<Manifest>;
+  /** In the order of the files, with one for each annotated Deployment that no other releases. Some may be patches. */
+  readonly rollouts: readonly Manifest[];
   /** By kind, then by name. */
   readonly #candidates = new Map<string, Map<string, Candidates>>();
   /** By each file and folder that holds them, then by name. */
   readonly #rollouts = new Map<string, Map<string, Entry[]>>();
 
-  constructor(manifests: readonly Manifest[]) {
-    this.patches = patchesAmong(manifests);
+  constructor(manifests: readonly Manifest[], patches: ReadonlySet<Manifest>) {
+    this.patches = patches;
+    this.rollouts = manifests.filter(isRollout);
     const entries = manifests.filter((each) => !this.patches.has(each) && !isGenerated(each)).map(entryOf);
     for (const entry of entries.filter(({ manifest }) => manifest.object.kind === ROLLOUT.kind)) {
       const { name } = metadataOf(entry.manifest);
@@ -67,6 +86,7 @@ export class Catalog {
 
   /** An autoscaler is looked up by its target, as `Rollout/web`, in place of its name. */
   resolve(from: Manifest, { kind, namespace, name }: Ref): Match | undefined {
+    if (from.annotated && kind.inPlace) return { manifest: from.annotated };
     const candidates = this.#candidates.get(kindKey(kind))?.get(name);
     if (!candidates) return undefined;
     const source = entryOf(from);
@@ -86,10 +106,28 @@ export class Catalog {
     return names.flatMap((name) => this.resolve(from, { kind, namespace, name }) ?? []);
   }
 
+  /** The Deployment that a Rollout releases in place. The Rollout need not be valid. */
+  deploymentOf(rollout: Manifest): Match | undefined {
+    const namespace = namespaceOf(rollout);
+    const name = deploymentNameOf(asApplied(rollout, namespace));
+    return name === undefined ? undefined : this.resolve(rollout, { kind: IN_PLACE_DEPLOYMENT, namespace, name });
+  }
+
+  /** The written Rollouts of this object's name in its own folder. Further away, they may be for another environment. */
+  namesakesOf(manifest: Manifest): Manifest[] {
+    const {
+      scopes: [, folder = ''],
+      namespace,
+    } = entryOf(manifest);
+    return (this.#rollouts.get(folder)?.get(metadataOf(manifest).name) ?? [])
+      .filter((entry) => entry.scopes[1] === folder && mayShareNamespace(entry.namespace, namespace))
+      .flatMap((entry) => (isRollout(entry.manifest) && !entry.manifest.annotated ? entry.manifest : []));
+  }
+
   #add(entry: Entry): void {
     const { manifest, scopes } = entry;
     const byName = ensure(this.#candidates, kindKey(manifest.object), () => new Map<string, Candidates>());
-    const name = scaleTargetOf(manifest) ?? metadataOf(manifest).name;
+    const name = scaleTargetOf(manifest.object) ?? metadataOf(manifest).name;
     const { near, far } = ensure(byName, name, () => ({ near: new Map(), far: new Map() }));
     let isPastRollout = false;
     for (const scope of scopes) {

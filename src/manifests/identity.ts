@@ -1,6 +1,6 @@
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
-import type { KubeObject, Labels, ObjectMeta } from '../api/objects.ts';
+import type { KubeObject, Labels, ObjectMeta, OwnerReference } from '../api/objects.ts';
 import type { Manifest } from './manifests.ts';
 
 /** The metadata that an author sets, without what a cluster adds. A name that is missing or not text is empty. */
@@ -31,9 +31,12 @@ export function groupOf(apiVersion: unknown): string {
 }
 
 /** An export may hold what a controller made for a Rollout, such as the canary Ingress. */
-export function isGenerated({ object: { metadata } }: Manifest): boolean {
-  const owners = isRecord(metadata) && Array.isArray(metadata.ownerReferences) ? metadata.ownerReferences : [];
-  return owners.some((owner) => owner?.kind === ROLLOUT.kind);
+export function isGenerated(manifest: Manifest): boolean {
+  return ownersOf(manifest).some(({ kind }) => kind === ROLLOUT.kind);
+}
+
+export function ownersOf({ object: { metadata } }: Manifest): Partial<OwnerReference>[] {
+  return isRecord(metadata) && Array.isArray(metadata.ownerReferences) ? metadata.ownerReferences.filter(isRecord) : [];
 }
 
 function asLabels(value: unknown): Labels | undefined {

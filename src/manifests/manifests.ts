@@ -11,6 +11,8 @@ export interface Manifest {
   object: Record<string, unknown>;
   /** Where a field is written or, for one that is absent, the nearest field above it. */
   locate(path: readonly (string | number)[]): Place;
+  /** Only for a Rollout that is in no file: the Deployment whose annotation stands for it. */
+  annotated?: Manifest;
 }
 
 /** What could be read, and why the rest could not. */

@@ -1,10 +1,12 @@
 // Kustomize patches, which hold only a part of an object.
+
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { metadataOf } from './identity.ts';
+import { isAnnotated } from './in-place.ts';
 import type { Manifest } from './manifests.ts';
 import { STDIN } from './read.ts';
 import { LIMITS } from './source.ts';
@@ -36,7 +38,8 @@ export function patchesAmong(manifests: readonly Manifest[]): Set<Manifest> {
     const { file } = manifest.locate([]);
     if (listedFiles.has(file)) return true;
     if (hasDirective(manifest.object)) return true;
-    if (manifest.object.kind !== ROLLOUT.kind || hasFields(manifest, 'selector')) return false;
+    if ((manifest.object.kind !== ROLLOUT.kind && !isAnnotated(manifest)) || hasFields(manifest, 'selector'))
+      return false;
     if (hasFields(manifest, 'strategy', 'workloadRef')) return false;
     const isFragment = !hasFields(manifest, 'strategy', 'template') && whole.has(identityOf(manifest));
     return isFragment || /(?<![a-z])patch/i.test(basename(file));

@@ -1,11 +1,13 @@
 // A copy of as much of a cluster as decisions ask for. What they would write changes the copy alone.
+
 import type { Change } from '../api/changes.ts';
 import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey } from '../api/kinds.ts';
 import { applyPatch } from '../api/merge-patch.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import type { Snapshot } from '../core/model/snapshot.ts';
-import { replicaSets } from '../workloads/replica-sets/index.ts';
+import { workloadOf } from '../core/observe/workload.ts';
 
 export type View = Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'get' | 'list' | 'ownedBy'>;
 
@@ -48,7 +50,8 @@ export class Inventory {
     objects?.set(ref.name, applyPatch(objects.get(ref.name), patch) as KubeObject);
   }
 
-  #viewOf({ metadata: { namespace = '', uid } }: KubeObject): View {
+  #viewOf(rollout: KubeObject): View {
+    const { namespace = '' } = rollout.metadata;
     const named = (kind: Kind, within: string): Map<string, KubeObject> => {
       const { objects, denied } = this.#shelf(kind, within);
       if (denied) throw denied;
@@ -56,11 +59,14 @@ export class Inventory {
     };
     const owned = (kind: Kind, owner: string | undefined): KubeObject[] =>
       [...named(kind, namespace).values()].filter((object) => controllerOf(object)?.uid === owner);
+    const get: View['get'] = (ref) => named(ref.kind, ref.namespace).get(ref.name);
+    const workload = workloadOf(rollout, get);
+    const parent = workload.ownerOf(rollout as Rollout);
     return {
-      workload: replicaSets,
-      children: owned(replicaSets.kind, uid),
+      workload,
+      children: parent ? owned(workload.kind, parent.metadata.uid) : [],
       canRead: (kind) => !this.#shelf(kind, namespace).denied,
-      get: (ref) => named(ref.kind, ref.namespace).get(ref.name),
+      get,
       list: (kind, within) => [...named(kind, within).values()],
       ownedBy: (kind, owner) => owned(kind, owner?.metadata.uid),
     };

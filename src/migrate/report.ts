@@ -21,6 +21,8 @@ export interface RolloutReport {
   name: string;
   /** The controller needs this `--instance-id`. */
   instanceId?: string | undefined;
+  /** The Deployment that it releases in place, which Argo Rollouts cannot do. */
+  deployment?: string | undefined;
   /** - `keeps`: no pod or request would move. - `moves`: some would. - `cannot-run`: see `problems`. */
   outcome: 'keeps' | 'moves' | 'cannot-run';
   problems: string[];

@@ -2,6 +2,7 @@
 
 import { type Change, patchOf } from '../api/changes.ts';
 import { parseRollout } from '../api/checks/validation.ts';
+import { deploymentNameOf, isInPlace } from '../api/in-place/rollout.ts';
 import { ROLLOUT, refTo } from '../api/kinds.ts';
 import { INSTANCE_ID, REVISION } from '../api/labels.ts';
 import { limitsOf } from '../api/limits.ts';
@@ -18,8 +19,11 @@ import type { PlannedWrite, RolloutReport, Standing } from './report.ts';
 
 /** The first may only stamp the routes, and so start the wait that hides a move. */
 const PASSES = 2;
-/** A ReplicaSet's template is only for pods to come. Some routers keep weights in annotations, but each change has an event. */
-const MOVING = /^(metadata\.labels|spec\.(?!template$))/;
+/**
+ * A ReplicaSet's template is only for pods to come. Some routers keep weights in annotations, but each change has an event.
+ * In place, Serin's records are labels.
+ */
+const MOVING = /^(metadata\.labels(?!\[serin\.dev\/)|spec\.(?!template$))/;
 
 export async function checkTakeover(
   inventory: Inventory,
@@ -46,6 +50,7 @@ export async function checkTakeover(
     namespace,
     name,
     instanceId: labels?.[INSTANCE_ID],
+    deployment: deploymentNameOf(stored),
     outcome: fault ? 'cannot-run' : writes.some(({ moves }) => moves) ? 'moves' : 'keeps',
     problems: fault ? [fault.message] : [],
     writes,
@@ -62,7 +67,7 @@ function decisionOf(
   startedAt: number,
   afterMs: number,
 ): Promise<Decision> {
-  // No write at a swap rests on a pod's crashes, which only hold an update back.
+  // No pod is read, so this cannot foresee that the crash guard will hold, pause or abort an update.
   const unaided = { podsOf: () => ({ pods: [] }), answer: () => undefined, failure: undefined, isRefused: () => false };
   return inventory.read(rollout, (view) =>
     decide({ ...view, ...unaided, rollout, options, now: startedAt + afterMs, stampSeenAt: () => startedAt }),
@@ -109,7 +114,8 @@ function standingOf({ metadata, status }: Rollout): Standing {
 
 function newCapOf(stored: KubeObject): RolloutReport['newCap'] {
   const parsed = parseRollout(stored);
-  if ('problems' in parsed) return undefined;
+  // Only Serin can have run a Rollout in place, so no cap is new to it.
+  if ('problems' in parsed || isInPlace(stored)) return undefined;
   const { strategy, replicas = 1 } = parsed.rollout.spec;
   const canary = strategy?.canary;
   if (!canary?.trafficRouting || !canary.dynamicStableScale || canary.maxSurge === undefined) return undefined;

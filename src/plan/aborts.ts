@@ -1,4 +1,4 @@
-import { ANALYSIS_RUN } from '../api/kinds.ts';
+import { ANALYSIS_RUN, DEPLOYMENT } from '../api/kinds.ts';
 import { Census } from './census.ts';
 import { MOST_WRITES, Stage } from './stage.ts';
 import type { World } from './world.ts';
@@ -33,7 +33,9 @@ async function timeAbort(stage: Stage, mostWrites: number): Promise<number | nul
 /** A pause or an analysis leaves pods and traffic as they were, so an abort after it takes as long as one before. */
 function areAlike(a: World, b: World): boolean {
   const [these = [], those = []] = [a, b].map(({ others }) =>
-    others.filter(({ kind }) => kind.kind !== ANALYSIS_RUN.kind),
+    others
+      .filter(({ kind }) => kind.kind !== ANALYSIS_RUN.kind)
+      .map(({ kind, object }) => (kind.kind === DEPLOYMENT.kind ? object.spec : object)),
   );
-  return these.length === those.length && these.every(({ object }, i) => object === those[i]?.object);
+  return these.length === those.length && these.every((each, i) => each === those[i]);
 }

@@ -1,6 +1,7 @@
 // Counts the pods on a stage, and where the requests go.
-import { EXPERIMENT, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
-import { EXPERIMENT_TEMPLATE, POD_HASH } from '../api/labels.ts';
+import { hashIn, isInPlace } from '../api/in-place/rollout.ts';
+import { DEPLOYMENT, EXPERIMENT, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
+import { EXPERIMENT_TEMPLATE } from '../api/labels.ts';
 import { controllerOf, type ReplicaSet } from '../api/objects.ts';
 import { selectsPodsOf } from '../cluster/embedded/selectors.ts';
 import { sum } from '../core/model/limits.ts';
@@ -22,11 +23,12 @@ export class Census {
   constructor(stage: Stage, stableHash: string | undefined) {
     this.#stage = stage;
     const canaryHash = stage.rollout.status?.currentPodHash;
+    const workload = isInPlace(stage.rollout) ? DEPLOYMENT : ROLLOUT;
     for (const replicaSet of stage.cluster.store.list<ReplicaSet>(REPLICA_SET)) {
       const owner = replicaSet.spec.replicas > 0 ? controllerOf(replicaSet)?.kind : undefined;
       const hash = hashOf(replicaSet);
       if (owner === EXPERIMENT.kind) this.#sides.experiment.push(replicaSet);
-      if (owner !== ROLLOUT.kind) continue;
+      if (owner !== workload.kind) continue;
       this.#sides[hash === stableHash ? 'stable' : hash === canaryHash ? 'canary' : 'superseded'].push(replicaSet);
     }
   }
@@ -46,7 +48,8 @@ export class Census {
   /** The pods that a referenced workload keeps running beside the Rollout's. */
   workloadPods(): number {
     const workload = workloadRef(this.#stage.rollout);
-    return (workload && this.#stage.cluster.store.get<ReplicaSet>(workload)?.spec?.replicas) ?? 0;
+    if (!workload || workload.kind.inPlace) return 0;
+    return this.#stage.cluster.store.get<ReplicaSet>(workload)?.spec?.replicas ?? 0;
   }
 
   standing(seconds: number): Standing {
@@ -83,8 +86,8 @@ export class Census {
   }
 
   #shares(): (replicaSet: ReplicaSet) => number {
-    const { dataPlane, rollout } = this.#stage;
-    const { strategy, selector } = rollout.spec;
+    const { dataPlane, rollout, spec } = this.#stage;
+    const { strategy, selector } = spec;
     if (!strategy?.canary || strategy.canary.trafficRouting) {
       const { shares } = dataPlane.traffic(rollout);
       return (replicaSet) => shares.get(hashOf(replicaSet)) ?? 0;
@@ -112,7 +115,7 @@ export class Census {
 }
 
 function hashOf({ metadata }: ReplicaSet): string {
-  return metadata.labels?.[POD_HASH] ?? '';
+  return hashIn(metadata.labels) ?? '';
 }
 
 function templateName({ metadata }: ReplicaSet): string {

@@ -1,5 +1,5 @@
+import { hashIn } from '../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET } from '../api/kinds.ts';
-import { POD_HASH } from '../api/labels.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
@@ -72,7 +72,7 @@ export class CrashingRelease {
   }
 
   #isNew({ metadata }: PodTemplate): boolean {
-    const hash = metadata?.labels?.[POD_HASH];
+    const hash = hashIn(metadata?.labels);
     return hash !== undefined && hash !== this.#oldHash && hash === this.#rollout().status?.currentPodHash;
   }
 

@@ -1,18 +1,19 @@
 // What plans from files and from a cluster have in common.
 
+import { deploymentNameOf } from '../api/in-place/rollout.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { clamp } from '../core/model/limits.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
 import { checkCrashingSize, withinCrashLimit } from './crash-limit.ts';
-import { notesOnCrashes, notesOnRollout, notesOnStall } from './notes.ts';
+import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
 import { type Bounds, sizesWithin } from './range.ts';
 import { rehearse, type Script } from './rehearse.ts';
 import type { Forecast, Frame, Live, PlacedProblem, Prompt, Range, Refusal, WhatIf } from './report.ts';
 import { isAnalysed, stepsOf } from './steps.ts';
 import { standInSecrets } from './templates.ts';
-import { type World, withRollout } from './world.ts';
+import { runningIn, type World, withReleased, withReplicas, withRollout } from './world.ts';
 
 export interface PlanOptions {
   /** In place of `spec.replicas`. A range is in place of the autoscaler's. */
@@ -29,16 +30,16 @@ const POD_STARTUP_SECONDS = 10;
 export async function forecast(
   given: World,
   autoscaled: Bounds | undefined,
-  { replicas, podStartupSeconds = podStartupFor(given.rollout), whatIf, onFrame }: PlanOptions,
+  { replicas, podStartupSeconds = podStartupFor(runningIn(given)), whatIf, onFrame }: PlanOptions,
 ): Promise<{ forecast: Forecast; live: Live } | { refusal: string }> {
-  const { spec, metadata } = given.rollout;
+  const running = runningIn(given);
+  const { spec, metadata } = running;
+  const deployment = deploymentNameOf(running);
   const size = typeof replicas === 'object' ? clamp(spec.replicas ?? 0, replicas.min, replicas.max) : replicas;
   const others = [...given.others, ...standInSecrets(given.others, metadata.namespace)];
   // Whether a restart would fall within the update depends on the day, which a plan must not.
-  const world = withRollout(
-    { ...given, others },
-    { spec: { replicas: size ?? spec.replicas, paused: null, restartAt: null } },
-  );
+  const cleared = withRollout({ ...given, others }, { spec: { paused: null, restartAt: null } });
+  const world = withReplicas(withReleased(cleared, { spec: { paused: null } }), size ?? spec.replicas);
   const crashes = whatIf?.type === 'crashes';
   if (crashes && typeof replicas === 'object') checkCrashingSize(world.rollout, replicas.max);
   const found = await rehearse(world, { podStartupSeconds, whatIf, onFrame });
@@ -51,6 +52,7 @@ export async function forecast(
   const promptly = found.hasWatched ? await promptEndOf(world, { podStartupSeconds, whatIf }) : undefined;
   const plan: Forecast = {
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
+    ...(deployment !== undefined && { deployment }),
     replicas: found.replicas,
     routers: routersOf(spec.strategy?.canary?.trafficRouting ?? {}).map((router) => router.name),
     podStartupSeconds,
@@ -60,8 +62,9 @@ export async function forecast(
     range,
     ...(promptly && { promptly }),
     notes: [
-      ...notesOnCrashes(given.rollout, found, bounds),
-      ...notesOnRollout(given.rollout, found, bounds),
+      ...notesOnCrashes(running, found, bounds),
+      ...notesOnRollout(running, found, bounds),
+      ...notesOnDefaults(given.rollout, running),
       ...(found.update.outcome === 'stalled' ? notesOnStall(given) : []),
       ...notesOnPlugins(given),
     ],
@@ -76,7 +79,7 @@ export function refusal(problems: PlacedProblem[]): Refusal {
 async function rangeOf(world: World, bounds: Bounds, script: Script): Promise<Range> {
   const sizes: Range['sizes'] = [];
   for (const replicas of sizesWithin(bounds)) {
-    const found = await rehearse(withRollout(world, { spec: { replicas } }), script);
+    const found = await rehearse(withReplicas(world, replicas), script);
     if ('update' in found) sizes.push({ replicas, ...found.update });
   }
   return { ...bounds, sizes };

@@ -1,6 +1,9 @@
 // Plans from where a Rollout in a cluster stands. It only reads.
+import { deploymentNameOf, isInPlace } from '../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
+  DEPLOYMENT,
+  DEPLOYMENT_REPLICA_SET,
   EXPERIMENT,
   HORIZONTAL_POD_AUTOSCALER,
   type Kind,
@@ -11,13 +14,17 @@ import {
   refTo,
   SERVICE,
 } from '../api/kinds.ts';
-import { controllerOf, type KubeObject } from '../api/objects.ts';
+import { CANARY, RELEASED_BY } from '../api/labels.ts';
+import { controllerOf } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { hasChecks } from '../core/checks/roles.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { POLICIES_MISSING } from '../core/model/in-place.ts';
 import { referencesOf, templatesIn } from '../core/observe/references.ts';
 import { checkRollout } from '../core/observe/validity.ts';
+import { scaledAs, scaleTargetOf } from '../manifests/autoscalers.ts';
 import { APISIX_ROUTE } from '../routers/built-in/apisix/route.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { boundsFor } from './range.ts';
@@ -25,6 +32,8 @@ import { IN_CLUSTER, type RolloutPlan } from './report.ts';
 import { type Entry, type World, withRollout } from './world.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
+
+type Address = Pick<Ref, 'namespace' | 'name'>;
 
 export interface LiveOptions extends PlanOptions {
   /** The time by the cluster's clock. Default: by this machine's. */
@@ -34,13 +43,11 @@ export interface LiveOptions extends PlanOptions {
 /** Plans the remaining steps of an update, the retry of an aborted one, or else the next. Throws if there is no such Rollout. */
 export async function planLive(
   cluster: Reader,
-  { namespace, name }: Pick<Ref, 'namespace' | 'name'>,
+  { namespace, name }: Address,
   { now = Date.now(), ...options }: LiveOptions = {},
 ): Promise<RolloutPlan> {
   const stored = await cluster.get({ kind: ROLLOUT, namespace, name });
-  if (!stored) {
-    throw new Error(`there is no Rollout "${name}" in namespace "${namespace}"; check the name, or pass --namespace`);
-  }
+  if (!stored) throw absent(ROLLOUT, { namespace, name });
   const identity = { name, namespace, source: { file: IN_CLUSTER, line: 1, column: 1 } };
   const refuse = (messages: string[]): RolloutPlan => ({
     ...identity,
@@ -50,20 +57,53 @@ export async function planLive(
   if ('problems' in checked) return refuse(checked.problems.map(describeProblem));
 
   const { rollout } = checked;
-  const { currentPodHash, stableRS } = rollout.status ?? {};
+  const { currentPodHash, stableRS, conditions } = rollout.status ?? {};
+  // The embedded cluster has the admission policies, so it would show steps that this cluster will not run.
+  const unenforced = conditionOf(conditions, POLICIES_MISSING);
+  if (unenforced) return refuse([unenforced.message]);
+
+  // Other sizes say little about an update that has begun at this one.
+  const hasRange = currentPodHash === stableRS;
   const [world, autoscalers] = await Promise.all([
     worldOf(cluster, rollout, now),
-    // Other sizes say little about an update that has begun at this one.
-    currentPodHash === stableRS ? autoscalersIn(cluster, namespace) : [],
+    hasRange || isInPlace(rollout) ? autoscalersOf(cluster, rollout) : [],
   ]);
-  const result = await forecast(world, boundsFor(rollout, autoscalers), options);
+  const bounds = hasRange
+    ? boundsFor(
+        rollout,
+        autoscalers.map(({ object }) => object),
+      )
+    : undefined;
+  // In place the controller goes by their metrics.
+  const others = isInPlace(rollout) ? [...world.others, ...autoscalers] : world.others;
+  const result = await forecast({ ...world, others }, bounds, options);
   return 'refusal' in result ? refuse([result.refusal]) : { ...identity, ...result.forecast, live: result.live };
+}
+
+/** The Rollout that releases this Deployment in place. Throws if there is none. */
+export async function releaserOf(cluster: Reader, { namespace, name }: Address): Promise<Address> {
+  const deployment = await cluster.get({ kind: DEPLOYMENT, namespace, name });
+  if (!deployment) throw absent(DEPLOYMENT, { namespace, name });
+  const { annotations = {} } = deployment.metadata;
+  const address = { namespace, name: annotations[RELEASED_BY] ?? name };
+  const rollout = await cluster.get({ kind: ROLLOUT, ...address });
+  if (rollout && deploymentNameOf(rollout) === name) return address;
+  const fix =
+    CANARY in annotations
+      ? `it has ${CANARY}, so check that the controller runs, and read the Deployment's events`
+      : `give it the annotation ${CANARY}, or add that to its manifest and plan the file`;
+  throw new Error(`no Rollout releases Deployment "${name}" in namespace "${namespace}"; ${fix}`);
+}
+
+function absent({ kind }: Kind, { namespace, name }: Address): Error {
+  return new Error(`there is no ${kind} "${name}" in namespace "${namespace}"; check the name, or pass --namespace`);
 }
 
 async function worldOf(cluster: Reader, rollout: Rollout, now: number): Promise<World> {
   const found = await Promise.all([
     namedBy(cluster, rollout),
     ownedBy(cluster, rollout),
+    releasedBy(cluster, rollout),
     templatesOf(cluster, rollout),
   ]);
   const entries = new Map(found.flat().map((entry) => [refKey(refTo(entry.kind, entry.object)), entry]));
@@ -78,7 +118,7 @@ async function namedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   const refs = [
     ...services.map(({ ref }) => ref),
     ...routers.flatMap(({ objects }) => objects),
-    ...(workload ? [workload] : []),
+    ...(workload && !workload.kind.inPlace ? [workload] : []),
   ];
   const lists = routers.flatMap((router) => router.lists);
   const found = await Promise.all([
@@ -87,6 +127,16 @@ async function namedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
     ...lists.map(({ kind, namespace }) => listed(cluster, kind, namespace, ...(kind === APISIX_ROUTE ? [403] : []))),
   ]);
   return found.flat().map(({ kind, object: { status: _status, ...object } }) => ({ kind, object }));
+}
+
+/** In place, the Deployment and its ReplicaSets. Its status is part of what the controller has decided, and so is kept. */
+async function releasedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
+  const { workload } = referencesOf(rollout);
+  const deployment = workload?.kind.inPlace && (await cluster.get(workload));
+  if (!deployment) return [];
+  const all = await listed(cluster, DEPLOYMENT_REPLICA_SET, workload.namespace);
+  const own = all.filter(({ object }) => controllerOf(object)?.uid === deployment.metadata.uid);
+  return [{ kind: workload.kind, object: deployment }, ...own];
 }
 
 async function templatesOf(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
@@ -123,8 +173,9 @@ async function ownedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
 }
 
 /** The range is a courtesy, for which nobody should need more rights. */
-async function autoscalersIn(cluster: Reader, namespace: string): Promise<KubeObject[]> {
-  return (await listed(cluster, HORIZONTAL_POD_AUTOSCALER, namespace, 403)).map(({ object }) => object);
+async function autoscalersOf(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
+  const all = await listed(cluster, HORIZONTAL_POD_AUTOSCALER, rollout.metadata.namespace ?? '', 403);
+  return all.filter(({ object }) => scaleTargetOf(object) === scaledAs(rollout));
 }
 
 /** A kind that is not installed has no objects. */

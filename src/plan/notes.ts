@@ -1,10 +1,15 @@
 // What a plan assumed or noticed, as sentences for people.
+
 import { quoted } from '../api/checks/problems.ts';
 import { describeRef } from '../api/kinds.ts';
+import { CANARY } from '../api/labels.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { duration } from '../api/words.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { metadataOf } from '../manifests/identity.ts';
+import { ANNOTATION, isAnnotated } from '../manifests/in-place.ts';
+import type { Manifest } from '../manifests/manifests.ts';
+import { describePlace } from '../manifests/source.ts';
 import { MOST_CRASHING_PODS } from './crash-limit.ts';
 import type { Bounds } from './range.ts';
 import { type Findings, WATCH_SECONDS } from './rehearse.ts';
@@ -13,7 +18,12 @@ import { endlessMetricsIn } from './templates.ts';
 import { isHeldByGuard } from './waits.ts';
 import type { World } from './world.ts';
 
-export function* notesOnFiles({ spec }: Rollout, neighbours: Neighbour[], workload?: Neighbour): Generator<string> {
+export function* notesOnFiles(
+  { spec }: Rollout,
+  source: Manifest,
+  neighbours: Neighbour[],
+  workload?: Neighbour,
+): Generator<string> {
   const samples = neighbours.filter((neighbour) => !neighbour.manifest && neighbour !== workload);
   if (samples.length > 0)
     yield `Not in the files, so assumed: ${samples.map(({ ref }) => describeRef(ref)).join(', ')}.`;
@@ -23,10 +33,25 @@ export function* notesOnFiles({ spec }: Rollout, neighbours: Neighbour[], worklo
     const where = `${JSON.stringify(manifest.locate([]).file)}${namespace ? `, of namespace ${quoted(namespace)}` : ''}`;
     yield `The files differ on ${describeRef(ref)}. The plan takes the one in ${where}.`;
   }
-  if (workload && !workload.manifest) {
+  if (workload?.ref.kind.inPlace) yield* notesOnDeployment(source, workload);
+  else if (workload && !workload.manifest) {
     const advice = spec.replicas === undefined ? ' Pass its file, or --replicas, to plan at the right size.' : '';
     yield `${describeRef(workload.ref)} is not in the files, so a stand-in without pods gives the template.${advice}`;
   }
+}
+
+function* notesOnDeployment(source: Manifest, { ref, manifest }: Neighbour): Generator<string> {
+  if (!manifest) {
+    yield `${describeRef(ref)} is not in the files, so its size and settings are assumed. Pass its file, or --replicas.`;
+  } else if (!source.annotated && isAnnotated(manifest)) {
+    yield `This Rollout wins over the annotation ${CANARY} at ${describePlace(manifest.locate(ANNOTATION))}.`;
+  }
+}
+
+/** A stable that shrinks is a riddle where no manifest asks for that. */
+export function* notesOnDefaults(written: Rollout, running: Rollout): Generator<string> {
+  const [asked, used] = [written, running].map(({ spec }) => spec.strategy?.canary?.dynamicStableScale);
+  if (used && !asked) yield 'The autoscaler has a memory or Value metric, so dynamicStableScale is on by default.';
 }
 
 /** A stall is a riddle where analysis is assumed to pass. */
@@ -67,7 +92,7 @@ export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bound
       'but take requests from any Service that selects no revision. workloadRef.scaleDown removes them.';
   }
   if (bounds?.autoscaler && (replicas < bounds.min || replicas > bounds.max)) {
-    yield `The autoscaler will not leave the Rollout at ${replicas}. Go by the range, or pass --replicas.`;
+    yield `The autoscaler will not leave the ${workload?.kind.inPlace ? 'Deployment' : 'Rollout'} at ${replicas}. Go by the range, or pass --replicas.`;
   }
   const background = backgroundTemplates.map(describeRef);
   if (background.length > 0) {

@@ -1,42 +1,44 @@
-import { describeRef, ROLLOUT } from '../api/kinds.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
+import { describeRef, HORIZONTAL_POD_AUTOSCALER, ROLLOUT } from '../api/kinds.ts';
+import { CANARY } from '../api/labels.ts';
 import { isRecord } from '../api/merge-patch.ts';
+import type { Deployment, KubeObject } from '../api/objects.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { checkRollout } from '../core/observe/validity.ts';
+import { asHorizontal } from '../manifests/autoscalers.ts';
 import { catalogOf } from '../manifests/catalog.ts';
-import { groupOf, metadataOf, namespaceOf } from '../manifests/identity.ts';
+import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { InputError } from '../manifests/source.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
+import { annotationProblems, nameClashOf, pairProblems } from './in-place.ts';
 import { notesOnFiles } from './notes.ts';
-import { boundsFor } from './range.ts';
+import { type Bounds, boundsFor } from './range.ts';
 import type { Forecast, PlacedProblem, Refusal, RolloutPlan } from './report.ts';
 import { autoscalersBeside, type Neighbour, surroundingsOf } from './surroundings.ts';
 import { withoutRulesOn } from './templates.ts';
 import { unknownFieldsIn } from './unknown-fields.ts';
 import { workloadProblems } from './workload.ts';
+import { type World, withReplicas } from './world.ts';
 
 const MOST_KINDS_NAMED = 5;
-const PATCH: Problem = {
-  path: ['spec'],
-  message: 'is a Kustomize patch, not a whole Rollout; plan the result: kustomize build FOLDER | serin plan -',
-};
+/** The size of a Deployment of which nothing is known. Each pod is then 10%, so most weights show as they are meant. */
+const ASSUMED_REPLICAS = 10;
 
-/** Throws InputError when there is none. */
+/** Those that are written, and those that annotations stand for. Throws InputError when there is none. */
 export function rolloutsAmong(manifests: readonly Manifest[], files: readonly string[]): Manifest[] {
-  const rollouts = manifests.filter(isRollout);
-  if (rollouts.length > 0) return rollouts;
+  const { rollouts } = catalogOf(manifests);
+  if (rollouts.length > 0) return [...rollouts];
   const kinds = [...new Set(manifests.map(({ object }) => object.kind))];
   const named = kinds.length > MOST_KINDS_NAMED ? [...kinds.slice(0, MOST_KINDS_NAMED), 'others'] : kinds;
   const found = kinds.length > 0 ? `, only ${named.join(', ')}` : '';
   const where = files.length > 1 ? `${files.length} files` : files.join().replace(/^-$/, '<stdin>');
-  throw new InputError(where, `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one`);
-}
-
-/** Other projects have kinds named Rollout too. One without a group is taken for a slip, and reported. */
-function isRollout({ object }: Manifest): boolean {
-  return object.kind === ROLLOUT.kind && ['', groupOf(ROLLOUT.apiVersion)].includes(groupOf(object.apiVersion));
+  throw new InputError(
+    where,
+    `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one, or a Deployment with the annotation ${CANARY}`,
+  );
 }
 
 /** Plans an update of one Rollout. Its Services, routes and workload are looked for in `manifests`. */
@@ -47,10 +49,24 @@ export async function planRollout(
 ): Promise<RolloutPlan> {
   const { name, namespace = null } = metadataOf(source);
   const identity = { name, namespace, source: source.locate([]) };
+  const catalog = catalogOf(manifests);
+  const { annotated } = source;
+  if (annotated) {
+    const clash = nameClashOf(annotated, catalog);
+    const faults = catalog.patches.has(annotated)
+      ? [patchOf(annotated)]
+      : [...annotationProblems(annotated), ...(clash?.isCertain ? [clash] : [])];
+    if (faults.length > 0) return { ...identity, ...refusal(placed(faults, annotated)) };
+  }
   const checked = check(source, options);
   if ('rollout' in checked) return { ...identity, ...(await plan(checked.rollout, source, manifests, options)) };
-  const problems = catalogOf(manifests).patches.has(source) ? [PATCH] : checked.problems;
-  return { ...identity, ...refusal(placed(problems, source)) };
+  const problems = catalog.patches.has(source) ? [patchOf(source)] : checked.problems;
+  return { ...identity, ...refusal(placed(problems, annotated ?? source)) };
+}
+
+function patchOf({ object: { kind } }: Manifest): Problem {
+  const message = `is a Kustomize patch, not a whole ${kind}; plan the result: kustomize build FOLDER | serin plan -`;
+  return { path: ['spec'], message };
 }
 
 /** Judges the Rollout as it would be on a new cluster: without a status. */
@@ -63,7 +79,8 @@ function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof c
   if (!metadata.name) {
     return { problems: [{ path: ['metadata', 'name'], message: 'is missing or not text; name the Rollout' }] };
   }
-  const spec = isRecord(written) && typeof replicas === 'number' ? { ...written, replicas } : written;
+  const isSized = isRecord(written) && typeof replicas === 'number' && !isInPlace(asApplied(source, ''));
+  const spec = isSized ? { ...written, replicas } : written;
   return checkRollout({ apiVersion, kind: ROLLOUT.kind, metadata, spec });
 }
 
@@ -75,18 +92,49 @@ async function plan(
 ): Promise<Forecast | Refusal> {
   const neighbours = surroundingsOf(rollout, source, manifests);
   const workload = neighbours.find(({ ref }) => ref.kind === workloadRef(rollout)?.kind);
-  const faults = workload?.manifest ? placed(workloadProblems(workload.object), workload.manifest) : [];
+  const faults = workload ? faultsWith(workload, rollout, source) : [];
   if (faults.length > 0) return refusal(faults);
   const standIns = neighbours.flatMap(({ ref, manifest }) => (manifest ? [] : ref));
   const others = neighbours.map(({ ref, object }) => ({ kind: ref.kind, object }));
   const world = { rollout: withoutRulesOn(standIns, rollout), others };
-  const result = await forecast(world, boundsFor(rollout, autoscalersBeside(rollout, source, manifests)), options);
+  const autoscalers = autoscalersBeside(rollout, source, manifests);
+  const bounds = boundsFor(rollout, autoscalers);
+  const scaled = workload?.ref.kind.inPlace ? autoscaled(world, workload, autoscalers, bounds) : world;
+  const result = await forecast(scaled, bounds, options);
   if ('refusal' in result) {
     const holder = workload?.manifest ?? source;
     const unknown = placed(unknownFieldsIn(result.refusal, holder.object.kind), holder);
     return refusal(unknown.length > 0 ? unknown : [blame(result.refusal, source, neighbours)]);
   }
-  return { ...result.forecast, notes: [...notesOnFiles(rollout, neighbours, workload), ...result.forecast.notes] };
+  return {
+    ...result.forecast,
+    notes: [...notesOnFiles(rollout, source, neighbours, workload), ...result.forecast.notes],
+  };
+}
+
+function faultsWith({ ref, object, manifest }: Neighbour, rollout: Rollout, source: Manifest): PlacedProblem[] {
+  if (!manifest) return [];
+  if (!ref.kind.inPlace) return placed(workloadProblems(object), manifest);
+  const problems = pairProblems(rollout, object);
+  return [...placed(problems.deployment, manifest), ...placed(problems.rollout, source)];
+}
+
+/**
+ * In place the controller goes by the autoscalers' metrics, so they join the world. A chart leaves `replicas` out for its
+ * autoscaler, which then brings the Deployment up to its minimum.
+ */
+function autoscaled(
+  world: World,
+  { object, manifest }: Neighbour,
+  autoscalers: KubeObject[],
+  bounds: Bounds | undefined,
+): World {
+  const horizontal = autoscalers
+    .flatMap(asHorizontal)
+    .slice(0, 1)
+    .map((each) => ({ kind: HORIZONTAL_POD_AUTOSCALER, object: each }));
+  const replicas = (object as Deployment).spec.replicas ?? bounds?.min ?? (manifest ? 1 : ASSUMED_REPLICAS);
+  return withReplicas({ ...world, others: [...world.others, ...horizontal] }, replicas);
 }
 
 /** Places what the controller said at the object that it names first, or else at the Rollout. */

@@ -1,8 +1,7 @@
 // The sizes that an autoscaler may give a Rollout.
-import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
-import { SCALED_OBJECT } from '../manifests/autoscalers.ts';
+import { SCALED_OBJECT, scaledAs, scaleTargetOf } from '../manifests/autoscalers.ts';
 import type { Range } from './report.ts';
 
 export type Bounds = Omit<Range, 'sizes'>;
@@ -10,11 +9,10 @@ export type Bounds = Omit<Range, 'sizes'>;
 const MOST_SIZES = 5;
 const KEDA_MAX_REPLICAS = 100;
 
-/** Those of the first autoscaler that targets the Rollout and has any. */
+/** Those of the first autoscaler that targets the Rollout, or the Deployment that it releases in place, and has any. */
 export function boundsFor(rollout: KubeObject, autoscalers: readonly KubeObject[]): Bounds | undefined {
   for (const { kind, metadata, spec } of autoscalers) {
-    if (!isRecord(spec) || !isRecord(spec.scaleTargetRef)) continue;
-    if (spec.scaleTargetRef.kind !== ROLLOUT.kind || spec.scaleTargetRef.name !== rollout.metadata.name) continue;
+    if (!isRecord(spec) || scaleTargetOf({ kind, spec }) !== scaledAs(rollout)) continue;
     const [min = 1, max] =
       kind === SCALED_OBJECT.kind
         ? [spec.minReplicaCount, spec.maxReplicaCount ?? KEDA_MAX_REPLICAS]

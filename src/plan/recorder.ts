@@ -1,6 +1,6 @@
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
-import { ANALYSIS_RUN, EVENT, EXPERIMENT, POD, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
+import { ANALYSIS_RUN, DEPLOYMENT, EVENT, EXPERIMENT, POD, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
@@ -97,6 +97,8 @@ export class Recorder {
   #note(change: Change): void {
     const { kind } = change.kind;
     if (kind === EVENT.kind || kind === ANALYSIS_RUN.kind || this.halted || this.#isAftermath(change)) return;
+    // A Deployment's status only repeats what has happened, and Kubernetes may write it much later.
+    if (kind === DEPLOYMENT.kind && change.before?.spec === change.after?.spec) return;
     this.#lastChangeAt = this.#stage.now;
     if (kind === REPLICA_SET.kind) this.#notePods();
     if (kind === EXPERIMENT.kind) this.#noteExperiment(change);

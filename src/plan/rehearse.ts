@@ -8,7 +8,7 @@ import type { Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from '.
 import { MOST_WRITES, type RunResult, Stage } from './stage.ts';
 import { askedWeights, isAnalysed, isManual, stepsOf } from './steps.ts';
 import { isPausedByGuard } from './waits.ts';
-import { type World, withRollout } from './world.ts';
+import { runningIn, type World, withRollout } from './world.ts';
 
 export interface Script {
   podStartupSeconds: number;
@@ -41,10 +41,10 @@ export async function rehearse(world: World, script: Script): Promise<Rehearsal>
   const opening = await withStage(world, script, (stage) => openingOf(stage, world));
   if ('refusal' in opening) return opening;
   const crashes = crashScriptOf(script);
-  if (crashes) checkCrashingSize(world.rollout, opening.world.rollout.spec.replicas ?? 1);
+  if (crashes) checkCrashingSize(world.rollout, runningIn(opening.world).spec.replicas ?? 1);
   return withStage(opening.world, { ...script, crashes }, async (stage) => {
-    const recorder = new Recorder(stage, crashes && new CrashLog(stage.rollout));
-    const facts = { replicas: stage.rollout.spec.replicas ?? 1, workloadPods: recorder.census().workloadPods() };
+    const recorder = new Recorder(stage, crashes && new CrashLog({ ...stage.rollout, spec: stage.spec }));
+    const facts = { replicas: stage.spec.replicas ?? 1, workloadPods: recorder.census().workloadPods() };
     const start = recorder.standing();
     const ending = await perform(stage, recorder, opening.state === 'resting', script);
     const worlds = [opening.state === 'updating' ? world : undefined, ...recorder.completed.map(({ world }) => world)];

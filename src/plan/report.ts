@@ -29,6 +29,8 @@ export interface PlacedProblem extends Place {
 
 export interface Forecast extends PlannedUpdate {
   strategy: 'canary' | 'blueGreen';
+  /** Only in place: the name of the Deployment whose pods these are. */
+  deployment?: string;
   replicas: number;
   /** Empty for a basic canary and for blue-green. */
   routers: string[];

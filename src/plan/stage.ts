@@ -1,8 +1,9 @@
+import { hashIn, isInPlace } from '../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, EVENT, EXPERIMENT, type Kind, kindKey, POD, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
-import { INSTANCE_ID, POD_HASH } from '../api/labels.ts';
+import { INSTANCE_ID } from '../api/labels.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
-import type { PodTemplate } from '../api/objects.ts';
-import type { Rollout } from '../api/rollout.ts';
+import type { Deployment, PodTemplate } from '../api/objects.ts';
+import type { Rollout, RolloutSpec } from '../api/rollout.ts';
 import { VirtualClock } from '../cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
 import { DataPlane } from '../cluster/embedded/data-plane.ts';
@@ -10,6 +11,7 @@ import type { Change } from '../cluster/embedded/store.ts';
 import { DEFAULT_SETTLE_SECONDS, runController } from '../controllers/controller.ts';
 import type { Plugins } from '../plugins/plugins.ts';
 import { silentLog } from '../runtime/log.ts';
+import { withDeployment } from '../workloads/deployment/settings.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { CrashingRelease, type CrashScript } from './crashing-release.ts';
 import { Measurements } from './measurements.ts';
@@ -71,6 +73,13 @@ export class Stage {
     return this.cluster.store.get(this.#ref) as Rollout;
   }
 
+  /** The Rollout's, with what it takes from a Deployment that it releases in place. */
+  get spec(): RolloutSpec {
+    const ref = this.#deploymentRef();
+    const deployment = ref && this.cluster.store.get<Deployment>(ref);
+    return (deployment ? withDeployment(this.rollout, deployment) : this.rollout).spec;
+  }
+
   /** The time, without what the person has taken. */
   get now(): number {
     return this.cluster.clock.now() - this.#waitedMs;
@@ -101,7 +110,7 @@ export class Stage {
   }
 
   scale(replicas: number): void {
-    this.cluster.store.patch(this.#ref, { spec: { replicas } });
+    this.cluster.store.patch(this.#deploymentRef() ?? this.#ref, { spec: { replicas } });
   }
 
   /** People command a Rollout through its status. */
@@ -127,6 +136,10 @@ export class Stage {
     await this.#controller;
   }
 
+  #deploymentRef(): Ref | undefined {
+    return isInPlace(this.rollout) ? workloadRef(this.rollout) : undefined;
+  }
+
   #startController(): Promise<void> {
     const { cluster } = this;
     const instanceId = this.rollout.metadata.labels?.[INSTANCE_ID];
@@ -135,14 +148,14 @@ export class Stage {
   }
 
   #startupOf({ metadata }: PodTemplate): number {
-    const hash = this.neverStarts ? metadata?.labels?.[POD_HASH] : undefined;
+    const hash = this.neverStarts ? hashIn(metadata?.labels) : undefined;
     return hash && hash !== this.rollout.status?.stableRS ? Infinity : this.#podStartupMs;
   }
 
   async #isStill(): Promise<boolean> {
     const { store, clock } = this.cluster;
     const { version } = store;
-    const patienceMs = this.#podStartupMs + longestWaitMs(this.rollout, store);
+    const patienceMs = this.#podStartupMs + longestWaitMs({ ...this.rollout, spec: this.spec }, store);
     if (this.#release?.isGoingNowhere(patienceMs, this.#podStartupMs)) return true;
     return !(await clock.runUntil(() => store.version > version, patienceMs + (this.#release?.afterMs ?? 0)));
   }
@@ -166,7 +179,7 @@ export class Stage {
 
   /** Watches for as long as a pod or a router takes. Returns early at any change but a measurement. */
   async #isAtRest(): Promise<boolean> {
-    const { minReadySeconds = 0, strategy } = this.rollout.spec;
+    const { minReadySeconds = 0, strategy } = this.spec;
     const settleSeconds = strategy?.canary?.trafficRouting?.settleSeconds ?? DEFAULT_SETTLE_SECONDS;
     const lullMs = this.#podStartupMs + 1000 * (minReadySeconds + settleSeconds + 1);
     let changed = false;

@@ -1,5 +1,5 @@
 // A blue-green update has no steps, so a plan shows its stages as if it had.
-import { POD_HASH } from '../api/labels.ts';
+import { hashLabelOf } from '../api/in-place/rollout.ts';
 import type { Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Store } from '../cluster/embedded/store.ts';
@@ -28,7 +28,7 @@ export function stepsCompleted(rollout: Rollout, oldSize: () => number, store: S
   if (!blueGreen) return recordedStep(rollout);
   if (status.stableRS === status.currentPodHash) return stepsOf(rollout).length - (oldSize() === 0 ? 0 : 1);
   const active = store.get<Service>(serviceRef(rollout, blueGreen.activeService));
-  const switched = active?.spec?.selector?.[POD_HASH] === status.currentPodHash;
+  const switched = active?.spec?.selector?.[hashLabelOf(rollout)] === status.currentPodHash;
   return switched ? stepOfStage(blueGreen, 'switch') + 1 : recordedStep(rollout);
 }
 

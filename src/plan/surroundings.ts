@@ -1,9 +1,9 @@
 // The Services, routes, workload and templates that a Rollout needs: the user's own where the files hold them, and samples for the rest.
-import { type Kind, type Ref, ROLLOUT, refKey } from '../api/kinds.ts';
+import { type Kind, type Ref, refKey } from '../api/kinds.ts';
 import type { KubeObject, Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type RouterReferences, referencesOf, templatesIn } from '../core/observe/references.ts';
-import { HORIZONTAL_AUTOSCALERS } from '../manifests/autoscalers.ts';
+import { HORIZONTAL_AUTOSCALERS, scaledAs } from '../manifests/autoscalers.ts';
 import { catalogOf, type Match } from '../manifests/catalog.ts';
 import { metadataOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
@@ -40,12 +40,12 @@ export function surroundingsOf(rollout: Rollout, source: Manifest, manifests: re
   return [...new Map(all.map((neighbour) => [refKey(neighbour.ref), neighbour])).values()];
 }
 
-/** Those that target the Rollout: at most one of each kind. */
+/** Those that size the Rollout's pods: at most one of each kind. */
 export function autoscalersBeside(rollout: Rollout, source: Manifest, manifests: readonly Manifest[]): KubeObject[] {
-  const { name, namespace = '' } = rollout.metadata;
+  const { namespace = '' } = rollout.metadata;
   const search = searchIn(manifests, source);
   return HORIZONTAL_AUTOSCALERS.flatMap(
-    (kind) => search.find({ kind, namespace, name: `${ROLLOUT.kind}/${name}` })?.object ?? [],
+    (kind) => search.find({ kind, namespace, name: scaledAs(rollout) })?.object ?? [],
   );
 }
 

@@ -1,9 +1,9 @@
 // The workload that a Rollout's `workloadRef` names.
 
 import { parseRollout } from '../api/checks/validation.ts';
+import { NO_HASH } from '../api/in-place/rollout.ts';
 import { POD_TEMPLATE, type Ref } from '../api/kinds.ts';
-import { POD_HASH } from '../api/labels.ts';
-import { isRecord, type MergePatch } from '../api/merge-patch.ts';
+import { applyPatch, isRecord, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, LabelSelector, Labels, PodTemplate, Service } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -29,14 +29,14 @@ export function workloadProblems(workload: KubeObject): Problem[] {
   return 'problems' in parsed ? parsed.problems : [];
 }
 
-/** A workload without pods of its own, whose template suits the Rollout's selector and these Services. */
+/** A workload whose template suits the Rollout's selector and these Services. Only in place does it have pods. */
 export function standIn(ref: Ref, rollout: Rollout, services: Service[]): KubeObject {
   const { kind, namespace, name } = ref;
   const wanted = Object.assign({}, ...services.map(({ spec }) => spec?.selector), satisfying(rollout.spec.selector));
-  const { [POD_HASH]: _hash, ...given } = wanted as Labels;
+  const given = applyPatch(wanted, NO_HASH) as Labels;
   const labels = Object.keys(given).length > 0 ? given : { app: 'stand-in' };
   const template = { metadata: { labels }, spec: { containers: [{ name: 'stand-in', image: 'stand-in' }] } };
-  const spec = { replicas: 0, selector: { matchLabels: labels }, template };
+  const spec = { replicas: kind.inPlace ? undefined : 0, selector: { matchLabels: labels }, template };
   const head = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name, namespace } };
   return { ...head, ...(kind.kind === POD_TEMPLATE.kind ? { template } : { spec }) };
 }

@@ -1,6 +1,7 @@
 // The controller keeps all its memory in the cluster. So a copy of the objects is enough to take an update up again
 // elsewhere: from a live cluster, or from any step of a rehearsal.
-import { type Kind, ROLLOUT } from '../api/kinds.ts';
+import { deploymentNameOf } from '../api/in-place/rollout.ts';
+import { DEPLOYMENT, type Kind, ROLLOUT } from '../api/kinds.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -8,6 +9,8 @@ import { timestamp } from '../api/time.ts';
 import type { Store } from '../cluster/embedded/store.ts';
 import { DEFAULT_SETTLE_SECONDS } from '../controllers/controller.ts';
 import { stampOf, withStamp } from '../core/model/stamp.ts';
+import { scaleTargetOf } from '../manifests/autoscalers.ts';
+import { asReleased } from './in-place.ts';
 
 export interface Entry {
   kind: Kind;
@@ -24,6 +27,31 @@ export interface World {
 
 export function withRollout(world: World, patch: MergePatch): World {
   return { ...world, rollout: applyPatch(world.rollout, patch) as Rollout };
+}
+
+/** The Rollout as the controller runs it, which in place is with its Deployment's settings. */
+export function runningIn(world: World): Rollout {
+  const deployment = releasedIn(world);
+  const objects = world.others.map(({ object }) => object);
+  return deployment ? asReleased(world.rollout, deployment.object, objects.filter(scaleTargetOf)) : world.rollout;
+}
+
+/** In place, the size is the Deployment's. */
+export function withReplicas(world: World, replicas: number | undefined): World {
+  const patch = { spec: { replicas } };
+  return releasedIn(world) ? withReleased(world, patch) : withRollout(world, patch);
+}
+
+/** Patches the Deployment that the Rollout releases in place, if there is one. */
+export function withReleased(world: World, patch: MergePatch): World {
+  const deployment = releasedIn(world);
+  const patched = ({ kind, object }: Entry): Entry => ({ kind, object: applyPatch(object, patch) as KubeObject });
+  return { ...world, others: world.others.map((entry) => (entry === deployment ? patched(entry) : entry)) };
+}
+
+function releasedIn({ rollout, others }: World): Entry | undefined {
+  const name = deploymentNameOf(rollout);
+  return others.find(({ kind, object }) => kind.kind === DEPLOYMENT.kind && object.metadata.name === name);
 }
 
 export function populate(store: Store, world: World): void {

@@ -62,3 +62,34 @@ export const autoscaler = (minReplicas, maxReplicas, name = 'web') => ({
 });
 
 export const planWith = (options, ...objects) => planText(yaml(...objects), options);
+
+export function deployment(annotation?: unknown, spec = {}, metadata = {}) {
+  const { strategy: _, ...pods } = rollout().spec;
+  const annotations = annotation === undefined ? undefined : { 'serin.dev/canary': annotation };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { name: 'web', annotations, ...metadata },
+    spec: { ...pods, ...spec },
+  };
+}
+
+/** A Rollout with a template of its own, as one in place and then its Deployment. */
+export function inPlace({ spec, ...written }: any) {
+  const { replicas, selector, template, minReadySeconds, progressDeadlineSeconds, ...own } = spec;
+  const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', mode: 'InPlace' };
+  return [
+    { ...written, spec: { ...own, workloadRef } },
+    deployment(undefined, { replicas, selector, template, minReadySeconds, progressDeadlineSeconds }),
+  ];
+}
+
+export const deploymentAutoscaler = (minReplicas, maxReplicas, resource = 'cpu') => ({
+  ...autoscaler(minReplicas, maxReplicas),
+  spec: {
+    scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' },
+    minReplicas,
+    maxReplicas,
+    metrics: [{ type: 'Resource', resource: { name: resource } }],
+  },
+});

@@ -14,7 +14,7 @@ import { ApiError } from '../../src/cluster/port.ts';
 import { checkMigration } from '../../src/migrate/migrate.ts';
 import { installedOf } from '../../src/plugins/plugins.ts';
 import { ROUTER_KINDS } from '../../src/routers/built-in/index.ts';
-import { analysis, rollout, routed, weights } from './fixtures.ts';
+import { analysis, inPlace, rollout, routed, weights } from './fixtures.ts';
 import { staged } from './staged.ts';
 
 const WEB = { kind: ROLLOUT, namespace: 'shop', name: 'web' };
@@ -141,3 +141,26 @@ test('profiles that need a label are listed with what names them, and those that
     "Secret eu in the controller's namespace must have the label profile.serin.dev/newRelic=true\n  ClusterAnalysisTemplate errors names it",
   );
 });
+
+test.for([false, true])(
+  'a Rollout in place keeps its pods, and is said to need Serin (updating: %s)',
+  async (updating) => {
+    const [written, workload] = inPlace(rollout(routed({ steps, dynamicStableScale: true, maxSurge: 2 })));
+    const stage = await staged(written, workload);
+    const { cluster } = stage;
+    if (updating) stage.update();
+    await cluster.clock.advance(60_000);
+    await stage.close();
+    const check = () =>
+      checkMigration(cluster, { settleSeconds: 5, plugins: installedOf({}), now: cluster.clock.now() });
+    const report = await check();
+    expect(report.rollouts).toMatchObject([{ outcome: 'keeps', deployment: 'web', writes: [], newCap: undefined }]);
+    expect(report.rollouts[0].after).toEqual(report.rollouts[0].before);
+    expect(renderMigration(report, (_, text) => text).join()).toContain(
+      'Deployment web in place, which only Serin can',
+    );
+
+    stage.update();
+    expect((await check()).rollouts).toMatchObject([{ outcome: 'moves' }]);
+  },
+);

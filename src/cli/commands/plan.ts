@@ -27,7 +27,10 @@ export function addPlan(program: Command, terminal: Terminal): void {
     command.addOption(option.conflicts(others).helpGroup('What if (one at a time):'));
   }
   command.addOption(
-    new Option('--live <name>', 'plan from where this Rollout stands in the cluster; only reads').helpGroup('Cluster:'),
+    new Option(
+      '--live <name>',
+      'plan from where this Rollout or deployment/NAME stands in the cluster; only reads',
+    ).helpGroup('Cluster:'),
   );
   withConnection(command).action(async (files, options) => {
     const whatIf = options.neverStarts ? { type: 'neverStarts' } : names.map((name) => options[name]).find(Boolean);
@@ -46,7 +49,7 @@ function whatIfOptions(): Option[] {
     new Option('--crashes-after <duration>', 'each new pod crashes this long after it becomes ready').argParser(
       parseCrash,
     ),
-    new Option('--scale-at <step:n>', 'the Rollout is scaled to n as this step starts').argParser(parseScale),
+    new Option('--scale-at <step:n>', 'it is scaled to n replicas as this step starts').argParser(parseScale),
     new Option('--update-at <step>', 'a second update comes at the end of this step').argParser(at('secondUpdate')),
   ];
 }

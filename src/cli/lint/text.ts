@@ -17,7 +17,8 @@ export function renderFindings({ findings, objects }: LintResult, files: number,
       `Checked ${scope}: ${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}.`,
     ];
   }
-  if (objects === 0) return [`Found no Rollout, analysis or Experiment to check in ${counted(files, 'file')}.`];
+  if (objects === 0)
+    return [`Found no Rollout, analysis, Experiment or annotated Deployment to check in ${counted(files, 'file')}.`];
   return [`Checked ${scope}: ${paint('green', 'no findings')}.`];
 }
 

@@ -67,7 +67,7 @@ function profileSection({ secret, label, usedBy }: ProfileReport, paint: Paint):
   return [title, ...usedBy.map((user) => `  ${printable(user)} names it`), ''];
 }
 
-function detailsOf({ problems, before, after, newCap, instanceId, writes }: RolloutReport): string[] {
+function detailsOf({ problems, before, after, newCap, instanceId, deployment, writes }: RolloutReport): string[] {
   const changes = (['phase', 'revision', 'step'] as const)
     .filter((field) => before[field] !== after[field])
     .map((field) => `its ${field} goes from ${before[field] ?? 'none'} to ${after[field] ?? 'none'}`);
@@ -76,6 +76,9 @@ function detailsOf({ problems, before, after, newCap, instanceId, writes }: Roll
     ...changes,
     ...(newCap ? [`maxSurge: ${newCap.maxSurge} starts to count: at most ${counted(newCap.mostPods, 'pod')}`] : []),
     ...(instanceId ? [`only a controller with --instance-id ${instanceId} runs it`] : []),
+    ...(deployment
+      ? [`it releases Deployment ${deployment} in place, which only Serin can; eject it before going back`]
+      : []),
     ...writes.map(describeWrite),
   ];
 }

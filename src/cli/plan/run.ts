@@ -1,6 +1,6 @@
 import { readManifests } from '../../manifests/read.ts';
 import type { PlanOptions } from '../../plan/forecast.ts';
-import { planLive } from '../../plan/live.ts';
+import { planLive, releaserOf } from '../../plan/live.ts';
 import { planRollout, rolloutsAmong } from '../../plan/plan.ts';
 import type { Frame, RolloutPlan } from '../../plan/report.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
@@ -47,13 +47,19 @@ async function planFiles(files: string[], options: PlanCommandOptions): Promise<
   return planned;
 }
 
-async function planInCluster(name: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
+async function planInCluster(target: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
   if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
+  const [, deployment] = /^deploy(?:ments?)?(?:\.apps)?\/(.*)$/i.exec(target) ?? [];
+  const name = deployment ?? target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
+  if (!/^[^/]+$/.test(name))
+    throw new Error(`--live ${JSON.stringify(target)} names no Rollout; use NAME or deployment/NAME`);
   // Nothing else in this command may load the client.
   const { connect } = await import('../../cluster/kube/connect.ts');
   const cluster = await connect(options);
   const ref = { namespace: cluster.namespace, name };
-  return filmed(options, (settings) => planLive(cluster, ref, settings)).finally(() => cluster.close());
+  const plan = async (settings: PlanOptions): Promise<RolloutPlan> =>
+    planLive(cluster, deployment ? await releaserOf(cluster, ref) : ref, settings);
+  return filmed(options, plan).finally(() => cluster.close());
 }
 
 /** Keeps the frames only where they will be shown, since they double the work. */

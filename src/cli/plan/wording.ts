@@ -35,9 +35,10 @@ const LIVE: Record<Live['state'], string> = {
   resting: 'The next update',
 };
 
-export function subtitle({ strategy, replicas, routers, live }: Forecast): string {
+export function subtitle({ strategy, replicas, deployment, routers, live }: Forecast): string {
   const traffic = routers.length > 0 ? `routed by ${routers.join(' and ')}` : 'no router, so traffic follows the pods';
-  const words = `${counted(replicas, 'replica')}, ${strategy === 'blueGreen' ? 'blue-green' : traffic}`;
+  const owner = deployment === undefined ? '' : ` of Deployment ${printable(JSON.stringify(deployment))}`;
+  const words = `${counted(replicas, 'replica')}${owner}, ${strategy === 'blueGreen' ? 'blue-green' : traffic}`;
   return live ? `${LIVE[live.state]}: ${words}` : words;
 }
 

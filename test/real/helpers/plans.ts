@@ -1,11 +1,12 @@
 // Plans a Rollout, runs the same update on a real control plane, and compares the two at each step.
 import { expect } from 'vitest';
-import { REPLICA_SET, ROLLOUT } from '../../../src/api/kinds.ts';
-import { EXPERIMENT_TEMPLATE, POD_HASH } from '../../../src/api/labels.ts';
+import { hashIn } from '../../../src/api/in-place/rollout.ts';
+import { DEPLOYMENT_REPLICA_SET, REPLICA_SET, ROLLOUT } from '../../../src/api/kinds.ts';
+import { EXPERIMENT_TEMPLATE } from '../../../src/api/labels.ts';
 import { parseManifests } from '../../../src/manifests/manifests.ts';
-import { planRollout } from '../../../src/plan/plan.ts';
+import { planRollout, rolloutsAmong } from '../../../src/plan/plan.ts';
 import { surroundingsOf } from '../../../src/plan/surroundings.ts';
-import { analysis, blueGreen, gateway, rollout, template, weights, yaml } from '../../plan/fixtures.ts';
+import { analysis, blueGreen, deployment, gateway, rollout, template, weights, yaml } from '../../plan/fixtures.ts';
 import { type Rig, waitFor } from '../../rig/index.ts';
 
 const pin = (setCanaryScale) => ({ setCanaryScale });
@@ -45,6 +46,7 @@ const experimentStep = (weight?) => ({
 export const QUICK = {
   'basic, 3 pods': basic(3, [...weights(10), hold, ...weights(50), second]),
   'basic, pinned to one pod': basic(5, [pin({ replicas: 1 }), hold, ...weights(40)]),
+  'in place, by an annotation': deployment('10% 1s, 50% manual', { replicas: 4 }),
   'Gateway API, dynamic': routed(4, [...weights(5), hold, ...weights(70)], dynamic),
   'blue-green with a small preview': switched(3, {
     previewService: 'preview',
@@ -115,25 +117,37 @@ const PATIENCE = { timeoutMs: 170_000, intervalMs: 300 };
 /** Applies the Rollout with the objects that its plan assumes, and updates it once it is healthy. */
 export async function beginUpdate(rig: Rig, written) {
   const namespace = await rig.namespace();
-  const manifests = parseManifests('web.yaml', yaml({ ...written, metadata: { name: 'web', namespace } }, SMOKE));
-  const object: any = manifests[0].object;
-  const plan: any = await planRollout(manifests[0], manifests);
-  const neighbours = surroundingsOf(object, manifests[0], manifests);
+  const manifests = parseManifests(
+    'web.yaml',
+    yaml({ ...written, metadata: { ...written.metadata, namespace } }, SMOKE),
+  );
+  const [source] = rolloutsAmong(manifests, ['web.yaml']);
+  const object: any = source.object;
+  const plan: any = await planRollout(source, manifests);
+  const neighbours = surroundingsOf(object, source, manifests);
   rig.kubelet.set(namespace, '*', { startMs: 300 });
-  await rig.cluster.apply(namespace, ...neighbours.map((neighbour) => neighbour.object), object);
+  // The controller makes the Rollout that an annotation stands for.
+  await rig.cluster.apply(
+    namespace,
+    ...neighbours.map((neighbour) => neighbour.object),
+    ...(source.annotated ? [] : [object]),
+  );
 
   const ref = { kind: ROLLOUT, namespace, name: 'web' };
   const until = (what: string, test: (status) => unknown) =>
-    waitFor(what, async () => test((await rig.cluster.get<any>(ref)).status), { ...PATIENCE, signal: rig.crashed });
+    waitFor(what, async () => test((await rig.cluster.get<any>(ref))?.status ?? {}), {
+      ...PATIENCE,
+      signal: rig.crashed,
+    });
   const old = await until('the first deploy', (status) => status.phase === 'Healthy' && status.stableRS);
-  const history = await watchHistory(rig, namespace);
+  const history = await watchHistory(rig, namespace, plan.deployment ? DEPLOYMENT_REPLICA_SET : REPLICA_SET);
   const next = { spec: { containers: [{ name: 'web', image: 'web:2' }] } };
   await rig.cluster.patch(object.spec.workloadRef ? neighbours[0].ref : ref, { spec: { template: next } });
-  return { namespace, ref, plan, old, history, until };
+  return { namespace, ref, object, plan, old, history, until };
 }
 
 export async function expectPlanToHold(rig: Rig, written) {
-  const { ref, plan, old, history, until } = await beginUpdate(rig, written);
+  const { ref, object, plan, old, history, until } = await beginUpdate(rig, written);
   await until('the promotion', async (status) => {
     const step = plan.strategy === 'canary' ? plan.steps[status.currentStepIndex] : plan.steps[1];
     if (status.pauseConditions && step.manual) await promote(rig, ref, status);
@@ -150,7 +164,7 @@ export async function expectPlanToHold(rig: Rig, written) {
   );
   const templates = plan.steps.flatMap(({ step, experiment }) => (step.experiment ? experiment : []));
   expect(history.experimentSizes()).toEqual(Object.fromEntries(templates.map(({ name, pods }) => [name, pods])));
-  expect([plan.outcome, real.length]).toEqual(['promoted', written.spec.strategy.canary?.steps.length ?? 3]);
+  expect([plan.outcome, real.length]).toEqual(['promoted', object.spec.strategy.canary?.steps.length ?? 3]);
 }
 
 async function promote(rig: Rig, ref, seen) {
@@ -180,10 +194,10 @@ function milestones({ strategy, steps }, old) {
 }
 
 /** Every version of the Rollout and its ReplicaSets. One etcd numbers them all, so they can be put in order. */
-async function watchHistory(rig: Rig, namespace: string) {
+async function watchHistory(rig: Rig, namespace: string, replicaSetKind) {
   const stopping = new AbortController();
   const [rollouts, replicaSets] = await Promise.all(
-    [ROLLOUT, REPLICA_SET].map(async (kind) => {
+    [ROLLOUT, replicaSetKind].map(async (kind) => {
       const scope = { namespace, hasLabel: kind.hasLabel };
       const { items, resourceVersion } = await rig.cluster.list<any>(kind, scope);
       const options = { ...scope, resourceVersion, signal: stopping.signal };
@@ -205,8 +219,8 @@ async function watchHistory(rig: Rig, namespace: string) {
         replicaSets.findLast(
           ({ metadata }) =>
             Number(metadata.resourceVersion) < version &&
-            metadata.ownerReferences[0].kind === 'Rollout' &&
-            (metadata.labels[POD_HASH] === old) === isStable,
+            metadata.ownerReferences[0].kind !== 'Experiment' &&
+            (hashIn(metadata.labels) === old) === isStable,
         )?.spec.replicas ?? 0;
       return { canary: size(false), stable: size(true) };
     },

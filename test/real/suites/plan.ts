@@ -42,4 +42,16 @@ export function testPlans(rig: Rig): void {
     });
     expect(stepLines(live)).toEqual(stepLines(plan).slice(1));
   });
+
+  test.concurrent('--live takes a Deployment', async () => {
+    const { namespace, plan, history, until } = await beginUpdate(rig, QUICK['in place, by an annotation']);
+    await until('the manual step', (status) => status.phase === 'Paused' && status.currentStepIndex === 3);
+    history.stop();
+    const flags = ['--live', 'deployment/web', '-n', namespace, '--kubeconfig', rig.kubeconfig, '-o', 'json'];
+    const { stdout } = await promisify(execFile)(process.execPath, [...SERIN, 'plan', ...flags]);
+
+    const [live] = JSON.parse(stdout).rollouts;
+    expect(live).toMatchObject({ outcome: 'promoted', deployment: 'web', end: { canary: 4, stable: 0 } });
+    expect(stepLines(live)).toEqual(stepLines(plan).slice(3));
+  });
 }
