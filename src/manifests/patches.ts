@@ -33,14 +33,14 @@ export function patchesAmong(manifests: readonly Manifest[]): Set<Manifest> {
       (file) => file !== STDIN && listedFrom(dirname(resolve(file))).includes(resolve(file)),
     ),
   );
-  const whole = new Set(manifests.filter((manifest) => hasFields(manifest, 'selector')).map(identityOf));
+  const isWhole = (each: Manifest): boolean =>
+    hasFields(each, 'selector') || hasFields(each, 'strategy', 'workloadRef');
+  const whole = new Set(manifests.filter(isWhole).map(identityOf));
   const isPatch = (manifest: Manifest): boolean => {
     const { file } = manifest.locate([]);
     if (listedFiles.has(file)) return true;
     if (hasDirective(manifest.object)) return true;
-    if ((manifest.object.kind !== ROLLOUT.kind && !isAnnotated(manifest)) || hasFields(manifest, 'selector'))
-      return false;
-    if (hasFields(manifest, 'strategy', 'workloadRef')) return false;
+    if ((manifest.object.kind !== ROLLOUT.kind && !isAnnotated(manifest)) || isWhole(manifest)) return false;
     const isFragment = !hasFields(manifest, 'strategy', 'template') && whole.has(identityOf(manifest));
     return isFragment || /(?<![a-z])patch/i.test(basename(file));
   };

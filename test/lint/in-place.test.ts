@@ -168,3 +168,8 @@ test('between the files of a folder, which may be alternatives, a conflict is on
   expect(await rules(deployment(GOOD), rollout())).toEqual(['possible-conflict']);
   expect(await rules(deployment(GOOD), rollout(), rollout({ maxSurge: 1 }))).toEqual([]);
 });
+
+test('a fragment of a Rollout in place is a patch, though the whole has no selector either', async () => {
+  const fragment = { ...alone, spec: { strategy: { canary: { steps: weights(50) } } } };
+  expect(said(await lintTexts({ 'base/web.yaml': yaml(alone), 'prod/steps.yaml': yaml(fragment) }))).toEqual([]);
+});
