@@ -1,7 +1,9 @@
 // The routes that need a visitor. docs/dashboard.md lists them.
+
 import { type Context, Hono } from 'hono';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { desiredReplicas } from '../api/in-place/rollout.ts';
 import { type Ref, ROLLOUT } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { readObject } from '../operate/read.ts';
@@ -45,7 +47,7 @@ export function apiRoutes({ access, tools: { clock, log }, readOnly, demo }: Das
       if (c.req.raw.signal.aborted) return c.body(null, 204);
       const [{ cluster }, ref] = [c.var.visitor, refOf(c)];
       // Naming the size spares the plans for the rest of an autoscaler's range.
-      const { replicas } = (await readObject<Rollout>(cluster, ref)).spec;
+      const replicas = desiredReplicas(await readObject<Rollout>(cluster, ref));
       return c.json(await planLive(cluster, ref, { now: clock.now(), replicas }));
     });
   });

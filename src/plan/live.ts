@@ -1,8 +1,7 @@
 // Plans from where a Rollout in a cluster stands. It only reads.
-import { deploymentNameOf, isInPlace } from '../api/in-place/rollout.ts';
+import { isInPlace } from '../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
-  DEPLOYMENT,
   DEPLOYMENT_REPLICA_SET,
   EXPERIMENT,
   HORIZONTAL_POD_AUTOSCALER,
@@ -14,7 +13,6 @@ import {
   refTo,
   SERVICE,
 } from '../api/kinds.ts';
-import { CANARY, RELEASED_BY } from '../api/labels.ts';
 import { controllerOf } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -47,7 +45,8 @@ export async function planLive(
   { now = Date.now(), ...options }: LiveOptions = {},
 ): Promise<RolloutPlan> {
   const stored = await cluster.get({ kind: ROLLOUT, namespace, name });
-  if (!stored) throw absent(ROLLOUT, { namespace, name });
+  if (!stored)
+    throw new Error(`there is no Rollout "${name}" in namespace "${namespace}"; check the name, or pass --namespace`);
   const identity = { name, namespace, source: { file: IN_CLUSTER, line: 1, column: 1 } };
   const refuse = (messages: string[]): RolloutPlan => ({
     ...identity,
@@ -78,25 +77,6 @@ export async function planLive(
   const others = isInPlace(rollout) ? [...world.others, ...autoscalers] : world.others;
   const result = await forecast({ ...world, others }, bounds, options);
   return 'refusal' in result ? refuse([result.refusal]) : { ...identity, ...result.forecast, live: result.live };
-}
-
-/** The Rollout that releases this Deployment in place. Throws if there is none. */
-export async function releaserOf(cluster: Reader, { namespace, name }: Address): Promise<Address> {
-  const deployment = await cluster.get({ kind: DEPLOYMENT, namespace, name });
-  if (!deployment) throw absent(DEPLOYMENT, { namespace, name });
-  const { annotations = {} } = deployment.metadata;
-  const address = { namespace, name: annotations[RELEASED_BY] ?? name };
-  const rollout = await cluster.get({ kind: ROLLOUT, ...address });
-  if (rollout && deploymentNameOf(rollout) === name) return address;
-  const fix =
-    CANARY in annotations
-      ? `it has ${CANARY}, so check that the controller runs, and read the Deployment's events`
-      : `give it the annotation ${CANARY}, or add that to its manifest and plan the file`;
-  throw new Error(`no Rollout releases Deployment "${name}" in namespace "${namespace}"; ${fix}`);
-}
-
-function absent({ kind }: Kind, { namespace, name }: Address): Error {
-  return new Error(`there is no ${kind} "${name}" in namespace "${namespace}"; check the name, or pass --namespace`);
 }
 
 async function worldOf(cluster: Reader, rollout: Rollout, now: number): Promise<World> {

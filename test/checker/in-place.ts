@@ -46,10 +46,9 @@ function renamed(labels: Labels | undefined): object | undefined {
 }
 
 function recordsOf({ metadata: { labels = {}, annotations = {} } }: KubeObject): object {
-  const numbers = [labels['serin.dev/revision'], annotations['deployment.kubernetes.io/revision']];
   const delayEnd = labels['serin.dev/scale-down-at'];
   return {
-    [REVISION]: String(Math.max(...numbers.map((each) => Number(each ?? 0)))),
+    [REVISION]: labels['serin.dev/revision'] ?? annotations['deployment.kubernetes.io/revision'] ?? '0',
     [OUTCOME]: labels[OUTCOME],
     [SCALE_DOWN_DEADLINE]: delayEnd && new Date(Number(delayEnd)).toISOString(),
   };
@@ -75,7 +74,16 @@ export function strategyWith(
   const steps = controllerOf(rollout) && stepsIn(metadata.annotations?.['serin.dev/canary']);
   const limits = { maxSurge: '25%', maxUnavailable: '25%', ...spec.strategy?.rollingUpdate };
   const countsPods = autoscalers.some((each) => /"(memory|Value)"/.test(JSON.stringify(each.spec)));
-  const shrinks = countsPods && strategy.canary.trafficRouting && { dynamicStableScale: true };
+  const { replicas = 1 } = spec;
+  const surge =
+    typeof limits.maxSurge === 'number'
+      ? limits.maxSurge
+      : Math.ceil((Number.parseInt(limits.maxSurge, 10) * replicas) / 100);
+  const shrinks = countsPods &&
+    strategy.canary.trafficRouting && {
+      dynamicStableScale: true,
+      maxSurge: Math.min(surge, Math.floor(replicas / 10) || 1),
+    };
   return { ...strategy, canary: { ...limits, ...shrinks, ...strategy.canary, ...(steps && { steps }) } };
 }
 

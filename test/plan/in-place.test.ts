@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { HORIZONTAL_POD_AUTOSCALER, ROLLOUT } from '../../src/api/kinds.ts';
+import { HORIZONTAL_POD_AUTOSCALER } from '../../src/api/kinds.ts';
 import { parseManifests } from '../../src/manifests/manifests.ts';
-import { planLive, releaserOf } from '../../src/plan/live.ts';
+import { planLive } from '../../src/plan/live.ts';
 import { planRollout, rolloutsAmong } from '../../src/plan/plan.ts';
 import {
   analysis,
@@ -190,14 +190,5 @@ describe('from a cluster', () => {
     cluster.deployments.policies = false;
     await cluster.clock.advance(120_000);
     expect((await planned()).problems).toMatchObject([{ message: expect.stringContaining('not in force') }]);
-  });
-
-  test("a Deployment's name leads to its Rollout, or to what is lacking", async () => {
-    const { stage, cluster } = await deployed(ROLLOUTS.basic);
-    expect(await releaserOf(cluster, where)).toEqual(where);
-    await expect(releaserOf(cluster, { ...where, name: 'absent' })).rejects.toThrow('no Deployment "absent"');
-    cluster.store.delete({ kind: ROLLOUT, ...where });
-    await stage.close();
-    await expect(releaserOf(cluster, where)).rejects.toThrow('give it the annotation serin.dev/canary');
   });
 });

@@ -1,6 +1,8 @@
+import { systemClock } from '../../cluster/clock.ts';
 import { readManifests } from '../../manifests/read.ts';
+import { DEPLOYMENT_PREFIX, rolloutNamed } from '../../operate/target.ts';
 import type { PlanOptions } from '../../plan/forecast.ts';
-import { planLive, releaserOf } from '../../plan/live.ts';
+import { planLive } from '../../plan/live.ts';
 import { planRollout, rolloutsAmong } from '../../plan/plan.ts';
 import type { Frame, RolloutPlan } from '../../plan/report.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
@@ -49,16 +51,14 @@ async function planFiles(files: string[], options: PlanCommandOptions): Promise<
 
 async function planInCluster(target: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
   if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
-  const [, deployment] = /^deploy(?:ments?)?(?:\.apps)?\/(.*)$/i.exec(target) ?? [];
-  const name = deployment ?? target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
-  if (!/^[^/]+$/.test(name))
+  const argument = target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
+  if (!/^[^/]+$/.test(argument.replace(DEPLOYMENT_PREFIX, '')))
     throw new Error(`--live ${JSON.stringify(target)} names no Rollout; use NAME or deployment/NAME`);
   // Nothing else in this command may load the client.
   const { connect } = await import('../../cluster/kube/connect.ts');
   const cluster = await connect(options);
-  const ref = { namespace: cluster.namespace, name };
   const plan = async (settings: PlanOptions): Promise<RolloutPlan> =>
-    planLive(cluster, deployment ? await releaserOf(cluster, ref) : ref, settings);
+    planLive(cluster, await rolloutNamed(cluster, systemClock, cluster.namespace, argument), settings);
   return filmed(options, plan).finally(() => cluster.close());
 }
 

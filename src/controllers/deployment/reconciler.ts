@@ -2,6 +2,7 @@ import { deploymentNameOf } from '../../api/in-place/rollout.ts';
 import { DEPLOYMENT_REPLICA_SET, IN_PLACE_DEPLOYMENT, type Kind, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import { STABLE } from '../../api/labels.ts';
 import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
+import { matches } from '../../api/selector.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { type DeploymentDecision, decideDeployment } from '../../core/deployment/decide.ts';
 import { Committer } from '../../runtime/commit.ts';
@@ -78,9 +79,15 @@ export class Deployments {
   #decide(key: string, deployment: Deployment, rollouts: readonly KubeObject[]): DeploymentDecision {
     const { cache, reads } = this.#dependencies;
     const { namespace = '', uid } = deployment.metadata;
+    const { selector } = deployment.spec;
     const revisions = (): Revision[] => {
-      reads.noteOwned(key, DEPLOYMENT_REPLICA_SET, namespace, uid);
-      return cache.store(DEPLOYMENT_REPLICA_SET, namespace).ownedBy(namespace, uid).map(revisionOf);
+      const [own = [], orphans = []] = [uid, undefined].map((owner) => {
+        reads.noteOwned(key, DEPLOYMENT_REPLICA_SET, namespace, owner);
+        return cache.store(DEPLOYMENT_REPLICA_SET, namespace).ownedBy(namespace, owner);
+      });
+      return [...own, ...orphans.filter(({ metadata }) => selector && matches(selector, metadata.labels))].map(
+        revisionOf,
+      );
     };
     return decideDeployment({ deployment, rollouts, revisions, isOurs: this.#remit.isOurs(deployment) });
   }

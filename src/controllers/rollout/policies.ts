@@ -13,6 +13,8 @@ const INTERVAL_MS = 60_000;
 /** Until they are known to be in force. */
 const RETRY_MS = 2000;
 const RETRY_WHILE_MISSING_MS = 10_000;
+/** Without them Kubernetes undoes each write at once, and the two would fight until the minute was over. */
+const WRITES_BETWEEN_CHECKS = 30;
 
 interface Asker {
   probes: readonly Ref[];
@@ -24,7 +26,10 @@ interface Namespace {
   policies: Policies;
   /** The last answer alone. An API server takes a moment to load a new policy, so they count as missing after two. */
   answer: Policies;
-  cancel?: () => void;
+  /** Passes that have written a ReplicaSet since the last check began. */
+  writes: number;
+  /** Undefined while a check is under way. */
+  cancel?: (() => void) | undefined;
 }
 
 /** Asks once for each namespace that has a Rollout in place, outside the passes. */
@@ -44,7 +49,7 @@ export class PolicyChecks {
   follow({ namespace, name }: Ref, probes: readonly Ref[] | undefined, wake: () => void): void {
     const known = this.#namespaces.get(namespace);
     if (probes) {
-      const entry = known ?? { askers: new Map(), policies: UNKNOWN, answer: UNKNOWN };
+      const entry = known ?? { askers: new Map(), policies: UNKNOWN, answer: UNKNOWN, writes: 0 };
       entry.askers.set(name, { probes, wake });
       this.#namespaces.set(namespace, entry);
       if (!known) void this.#check(namespace, entry);
@@ -54,8 +59,16 @@ export class PolicyChecks {
     }
   }
 
+  noteWrite(namespace: string): void {
+    const entry = this.#namespaces.get(namespace);
+    if (entry?.cancel && ++entry.writes >= WRITES_BETWEEN_CHECKS && entry.answer === 'in-force')
+      void this.#check(namespace, entry);
+  }
+
   async #check(namespace: string, entry: Namespace): Promise<void> {
     const { clock, signal, log } = this.#runtime;
+    entry.cancel?.();
+    Object.assign(entry, { cancel: undefined, writes: 0 });
     const [name, asker] = [...entry.askers][0] as [string, Asker];
     // The next check uses another's objects, in case it is these that cannot be written.
     entry.askers.delete(name);

@@ -1,4 +1,4 @@
-import type { Ref } from '../../api/kinds.ts';
+import { DEPLOYMENT_REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -99,6 +99,8 @@ export class Reconciler {
   }
 
   async #commit(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
+    if (decision.chains.flat().some(({ ref }) => ref.kind === DEPLOYMENT_REPLICA_SET))
+      this.#policies.noteWrite(this.#ref.namespace);
     const committed = await this.#committer.commit(rollout, decision, urgent);
     this.#journal.note(committed, decision);
     if (committed.saved) this.#pods.follow(decision.pods);

@@ -7,8 +7,9 @@ import { describeRef, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { CANARY } from '../../api/labels.ts';
 import type { Deployment, KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isMarked } from '../../workloads/deployment/marks.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import { bookkeeping, Gate, type Write } from '../gate/gate.ts';
+import { bookkeeping, deploymentWrites, Gate, type Write } from '../gate/gate.ts';
 import { conditionOf } from '../model/conditions.ts';
 import { POLICIES_MISSING } from '../model/in-place.ts';
 
@@ -16,7 +17,7 @@ export interface DeploymentSnapshot {
   deployment: Deployment;
   /** Those of its namespace. */
   rollouts: readonly KubeObject[];
-  /** Only a hand-back needs them. */
+  /** Only a hand-back needs them. They include those that Kubernetes has yet to adopt, as after a restore. */
   revisions(): Revision[];
   /** It has this controller's instance id. Any controller hands back, since a Rollout that has gone leaves no id behind. */
   isOurs: boolean;
@@ -75,6 +76,9 @@ function upkeep(deployment: Deployment, generated: KubeObject): Write[] {
 function handBack({ deployment, revisions }: DeploymentSnapshot): DeploymentDecision {
   const event = normalEvent('HandedBack', 'Kubernetes updates this Deployment by itself again');
   const move = { kind: 'release-deployment', deployment, revisions: revisions(), event } as const;
+  // One that has been replaced has lost its mark, and until that is back the cache does not keep its template.
+  if (!isMarked(deployment) && move.revisions.some(({ isHeld }) => isHeld))
+    return { ...only(deploymentWrites(deployment, deployment)), handsBack: true };
   const gate = new Gate();
   if (!gate.refusalOf(move)) return { ...only(gate.writesFor(move)), handsBack: true };
   const held = `Its Rollout is gone, and its template has not been promoted, so that stays held. Go back with \`kubectl rollout undo\`, or release it in steps with ${CANARY} or a Rollout`;

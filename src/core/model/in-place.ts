@@ -43,7 +43,7 @@ export function mustOutlastDeletion(state: ObservedState & { intent: Intent }, s
 export function holdsTemplateBack({ spec }: Deployment, revisions: readonly Revision[]): boolean {
   if (areRunByKubernetes(revisions)) return false;
   const stable = labelledStable(revisions);
-  if (!stable || !spec.template) return !stable;
+  if (!stable || !spec.template) return true;
   return (
     newReplicaSetAmong(revisions, spec.template) !== stable ||
     revisions.some((each) => each !== stable && each.size > 0)

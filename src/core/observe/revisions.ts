@@ -133,9 +133,12 @@ function templateRevision(
   const blueprint = { template, digest: templateDigest(template) };
   const trustRecord = isRecordCurrent(rollout, referenced);
   const match = findTemplate(rollout, known, trustRecord);
-  if (match) return { revision: { ...match, blueprint }, isRecorded: match.hash === currentPodHash, collisionCount };
-
   const hashAt = (collisions: number): string => safeHash(`${blueprint.digest}/${collisions}`);
+  // Kubernetes can get past the policies and make a second ReplicaSet for a template. Its update, and any abort, go on there.
+  const isTwin = isInPlace(rollout) && hashAt(collisionCount ?? 0) === currentPodHash;
+  if (match)
+    return { revision: { ...match, blueprint }, isRecorded: match.hash === currentPodHash || isTwin, collisionCount };
+
   const isGone = currentPodHash !== undefined && !known.some(({ hash, object }) => hash === currentPodHash && object);
   const isRecorded = isGone && (trustRecord || hashAt(collisionCount ?? 0) === currentPodHash);
   let collisions = collisionCount ?? 0;

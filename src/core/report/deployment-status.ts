@@ -24,6 +24,7 @@ export function deploymentStatusOf(
   state: GateState,
   deployment: Deployment,
   status: RolloutStatus,
+  mostPods: number,
 ): object | undefined {
   const { revisions, stable, limits, now } = state;
   const updated = newReplicaSetAmong(revisions, deployment.spec.template);
@@ -43,14 +44,15 @@ export function deploymentStatusOf(
   const { conditions = [] } = deployment.status ?? {};
   const others = conditions.filter(({ type }) => !['Available', 'Progressing', 'ReplicaFailure', HELD].includes(type));
   const isMistakable = !isReleased && looksFinished(state, deployment, updated, fewest, progressing);
+  // The API server stores no zero, so one that was sent would look like a change in every pass.
+  const shown = (pods: number): number | undefined => Math.min(pods, mostPods) || undefined;
   return {
     ...deployment.status,
     observedGeneration: (deployment.metadata.generation ?? 1) - (isMistakable ? 1 : 0) || undefined,
-    // The API server stores no zero, so one that was sent would look like a change in every pass.
-    replicas: count('pods') || undefined,
-    updatedReplicas: updated?.reported.pods || undefined,
-    readyReplicas: count('ready') || undefined,
-    availableReplicas: count('available') || undefined,
+    replicas: shown(count('pods')),
+    updatedReplicas: shown(updated?.reported.pods ?? 0),
+    readyReplicas: shown(count('ready')),
+    availableReplicas: shown(count('available')),
     unavailableReplicas: Math.max(0, sum(revisions, ({ size }) => size) - count('available')) || undefined,
     conditions: [...others, ...dated(conditions, findings, now)],
   };

@@ -62,6 +62,15 @@ export function scaleStatus(snapshot: Snapshot, state: ObservedState): ScaleStat
   };
 }
 
+/**
+ * In place, an `AverageValue` metric is divided by the Deployment's `status.replicas`, and within its tolerance the HPA asks for
+ * just that many. Pods that a router or a Service keeps in reserve would ratchet it up, so under such an HPA the status stops at N.
+ */
+export function mostPodsShown(snapshot: Snapshot, { strategy, limits }: ObservedState): number {
+  const hasReserve = (strategy.routed || strategy.blueGreen) && snapshot.canRead(HORIZONTAL_POD_AUTOSCALER);
+  return hasReserve && signalsOf(snapshot).has('average') ? limits.replicas : Number.POSITIVE_INFINITY;
+}
+
 /** The canary, once it has N pods and most of the traffic. */
 function busiest({ current, limits, traffic }: ObservedState): Revision | undefined {
   const { weight, total } = shareOf(traffic, current.hash);

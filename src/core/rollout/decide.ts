@@ -24,7 +24,7 @@ import { type Decision, type Evaluation, separately } from '../report/decision.t
 import { deploymentStatusOf } from '../report/deployment-status.ts';
 import { eventsOf } from '../report/events.ts';
 import { invalid } from '../report/invalid.ts';
-import { scaleStatus } from '../report/scale.ts';
+import { mostPodsShown, scaleStatus } from '../report/scale.ts';
 import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm } from './confirm.ts';
@@ -81,7 +81,13 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
     events: eventsOf(state, status, scale.warning),
     chains: [
       // Pipelines read this, and must learn to wait before the candidate has the pods that would satisfy them.
-      deployment ? deploymentWrites(deployment, rollout, deploymentStatusOf(state, deployment, status)) : [],
+      deployment
+        ? deploymentWrites(
+            deployment,
+            rollout,
+            deploymentStatusOf(state, deployment, status, mostPodsShown(snapshot, state)),
+          )
+        : [],
       ...moves,
       ...separately([
         ...experimentWrites(gate, state),

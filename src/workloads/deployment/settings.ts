@@ -30,10 +30,14 @@ export function withDeployment(rollout: Rollout, deployment: Deployment, shrinks
   return { ...rollout, spec };
 }
 
-function withDefaults(canary: CanaryStrategy, { spec }: Deployment, shrinksStable: boolean): CanaryStrategy {
-  const { maxSurge = '25%', maxUnavailable = '25%' } = spec.strategy?.rollingUpdate ?? {};
-  const isDynamic = shrinksStable && canary.trafficRouting && canary.scaleDownDelaySeconds === undefined;
-  return { maxSurge, maxUnavailable, ...(isDynamic && { dynamicStableScale: true }), ...canary };
+function withDefaults(canary: CanaryStrategy, deployment: Deployment, shrinksStable: boolean): CanaryStrategy {
+  const { replicas = 1, strategy } = deployment.spec;
+  const { maxSurge = '25%', maxUnavailable = '25%' } = strategy?.rollingUpdate ?? {};
+  if (!shrinksStable || !canary.trafficRouting || canary.scaleDownDelaySeconds !== undefined)
+    return { maxSurge, maxUnavailable, ...canary };
+  // An HPA that multiplies by a tenth more pods stays within its tolerance.
+  const surge = Math.min(rollingLimits(deployment, replicas).maxSurge, Math.max(1, Math.floor(replicas / 10)));
+  return { maxSurge: surge, maxUnavailable, dynamicStableScale: true, ...canary };
 }
 
 /** Why the Deployment cannot be released as it is. */

@@ -138,7 +138,13 @@ export function* orphansKeepTraffic(version: Version, view: View, rollout: KubeO
   // A Service that the Rollout had stopped naming was to be released in any case.
   const strategies = rollout && [(rollout as Rollout).spec.strategy, strategyInForce(rollout as Rollout)];
   if (strategies?.[0] && !JSON.stringify(strategies).includes(JSON.stringify(version.object?.metadata.name))) return;
-  for (const { metadata } of unhashedBy(version, view).filter((each) => !controllerOf(each))) {
+  // In place the ReplicaSets outlive the Rollout, and a Service may select them all once only one has pods.
+  const running = [...view.values()].filter(
+    ({ kind, object }) => kind === 'ReplicaSet' && (object as ReplicaSet)?.spec.replicas,
+  );
+  const isAtRisk = (each: ReplicaSet): boolean =>
+    rollout && isInPlace(rollout as Rollout) ? running.length > 1 : !controllerOf(each);
+  for (const { metadata } of unhashedBy(version, view).filter(isAtRisk)) {
     yield {
       promise: 10,
       rule: 'orphan-unhashed',

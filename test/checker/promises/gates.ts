@@ -1,6 +1,7 @@
 // Promise 6, in the status: a pause is passed only by its time or by a person, and an abort stands until it is lifted.
 
 import { isDeepStrictEqual } from 'node:util';
+import { isInPlace } from '../../../src/api/in-place/rollout.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import {
@@ -28,7 +29,14 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   const record = write.version.records ? lastRecord(before) : undefined;
   if (!record || isFirstDeploy(before) || isAdoption(write)) return;
 
-  const newRevision = after.status.currentPodHash !== before.status.currentPodHash;
+  const hashes = [before, after].map(({ status }) => status.currentPodHash);
+  // In place, Kubernetes may have got past the policies and made a second ReplicaSet for the template.
+  const isTwin =
+    isInPlace(after.rollout) &&
+    !hasNewTemplate(before) &&
+    runsTemplate(after, hashes[1]) &&
+    before.revision(hashes[1]).version !== undefined;
+  const newRevision = hashes[0] !== hashes[1] && !isTwin;
   const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);
   if (newRevision && !collided && !hasNewTemplate(before)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };

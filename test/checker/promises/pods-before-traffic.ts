@@ -44,6 +44,7 @@ function* hashStays({ kind, version, after }: Write): Iterable<Breach> {
   // The release of a deleted Rollout's Service, which selects no pod, can cross with the Rollout's return.
   const hasReturned = [...backFrom(after.version)].some((each) => !each.object);
   if (hasReturned && after.revision(selectedBy(previous?.object)).size === 0) return;
+  if (after.status.conditions?.some(({ type }) => type === 'PoliciesMissing')) return;
   if (selectedBy(previous?.object) !== undefined && selectedBy(object) === undefined && !isHandingBack(after)) {
     yield { promise: 3, rule: 'hash-removed', detail: `${version.key} lost its hash while the Rollout names it` };
   }
