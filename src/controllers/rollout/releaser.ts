@@ -1,5 +1,5 @@
-import { describeRef, type Kind, REPLICA_SET, type Ref, ROLLOUT } from '../../api/kinds.ts';
-import { POD_HASH } from '../../api/labels.ts';
+import { DEPLOYMENT_REPLICA_SET, describeRef, type Kind, REPLICA_SET, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { POD_HASH, RECORDED_REVISION, RELEASED_BY } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { Gate } from '../../core/gate/gate.ts';
@@ -15,12 +15,14 @@ import {
   managerOf,
   restoreEndsAt,
   selectPods,
+  selectsDeploymentPods,
 } from '../../core/observe/claims.ts';
 import { recordedRouting } from '../../core/observe/routing-record.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
+import { revisionOf } from '../../workloads/deployment/index.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { PodGroup } from '../../workloads/workload.ts';
 import { withAnswers } from '../plugins/unanswered.ts';
@@ -105,7 +107,11 @@ export class Releaser {
     await live.read(sources);
     const rules = sources.flatMap((source) => (claimable(source.kind.kind) && live.get(source)) || []);
     const fellows = [...this.#fellowsOf(key, claimed), ...rules];
-    const left = { claimed: fellows, pods: await this.#podsOf(fellows, namespace) };
+    const pods = await Promise.all([
+      this.#podsOf(fellows, namespace),
+      this.#updateInPlace(key, fellows, namespace, name),
+    ]);
+    const left = { claimed: fellows, pods: pods.flat() };
     const routes = routing && { routing, get: live.get, list: live.list, rollouts, installed };
     const claim = { object: claimed, rollouts, installed, left, routes };
     const gate = new Gate();
@@ -163,6 +169,22 @@ export class Releaser {
     return (
       await this.#dependencies.runtime.cluster.list(REPLICA_SET, { namespace, hasLabel: POD_HASH, keep })
     ).items.map(replicaSets.revisionOf);
+  }
+
+  /** A Deployment's ReplicaSets outlive its Rollout, so their pods count only if that went in the middle of an update. */
+  async #updateInPlace(key: string, claimed: KubeObject[], namespace: string, name: string): Promise<PodGroup[]> {
+    const { runtime, reads } = this.#dependencies;
+    if (!claimed.some(selectsDeploymentPods)) return [];
+    reads.noteList(key, DEPLOYMENT_REPLICA_SET, namespace);
+    const keep = (item: KubeObject): KubeObject | undefined =>
+      item.metadata.annotations?.[RELEASED_BY] === name ? item : undefined;
+    const { items } = await runtime.cluster.list(DEPLOYMENT_REPLICA_SET, {
+      namespace,
+      hasLabel: RECORDED_REVISION,
+      keep,
+    });
+    const running = items.map(revisionOf).filter(({ size }) => size > 0);
+    return running.length > 1 ? running : [];
   }
 
   /** An object that is new, is claimed, and has never been seen beside its Rollout, may come from a backup. */

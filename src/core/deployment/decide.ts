@@ -81,7 +81,7 @@ function handBack({ deployment, revisions }: DeploymentSnapshot): DeploymentDeci
     return { ...only(deploymentWrites(deployment, deployment)), handsBack: true };
   const gate = new Gate();
   if (!gate.refusalOf(move)) return { ...only(gate.writesFor(move)), handsBack: true };
-  const held = `Its Rollout is gone, and its template has not been promoted, so that stays held. Go back with \`kubectl rollout undo\`, or release it in steps with ${CANARY} or a Rollout`;
+  const held = `Its Rollout went while an update was open or aborted, so that stays held. Go back with \`kubectl rollout undo\`, or finish it with ${CANARY} or a Rollout`;
   return only([], warningEvent('HandBackHeld', held));
 }
 

@@ -2,7 +2,7 @@
 
 import { hashIn, NO_HASH } from '../../api/in-place/rollout.ts';
 import { type Kind, SERVICE } from '../../api/kinds.ts';
-import { MANAGED_BY } from '../../api/labels.ts';
+import { MANAGED_BY, TEMPLATE_HASH } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, Labels, Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -57,6 +57,10 @@ export function managerOf({ metadata }: KubeObject): string | undefined {
 /** The revisions that a Service or DestinationRule selects. */
 export function hashesOf(object: KubeObject): string[] {
   return (claimable(object.kind)?.selectors(object) ?? []).flatMap((labels) => hashIn(labels) || []);
+}
+
+export function selectsDeploymentPods(object: KubeObject): boolean {
+  return (claimable(object.kind)?.selectors(object) ?? []).some((labels) => labels?.[TEMPLATE_HASH] !== undefined);
 }
 
 export function hasHash(object: KubeObject): boolean {

@@ -29,14 +29,7 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   const record = write.version.records ? lastRecord(before) : undefined;
   if (!record || isFirstDeploy(before) || isAdoption(write)) return;
 
-  const hashes = [before, after].map(({ status }) => status.currentPodHash);
-  // In place, Kubernetes may have got past the policies and made a second ReplicaSet for the template.
-  const isTwin =
-    isInPlace(after.rollout) &&
-    !hasNewTemplate(before) &&
-    runsTemplate(after, hashes[1]) &&
-    before.revision(hashes[1]).version !== undefined;
-  const newRevision = hashes[0] !== hashes[1] && !isTwin;
+  const newRevision = after.status.currentPodHash !== before.status.currentPodHash && !movesToTwin(write);
   const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);
   if (newRevision && !collided && !hasNewTemplate(before)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
@@ -51,6 +44,13 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   yield* promotionIsEarned(write);
   const promotedFully = before.status.promoteFull && !newRevision && !after.status.abort;
   if (!promotedFully) yield* pausesAreServed(write, record, newRevision);
+}
+
+/** In place, Kubernetes may have got past the policies and made a second ReplicaSet for the template. */
+export function movesToTwin({ before, after }: Write): boolean {
+  const { currentPodHash } = after.status;
+  const exists = before.revision(currentPodHash).version !== undefined;
+  return isInPlace(after.rollout) && exists && runsTemplate(after, currentPodHash) && !hasNewTemplate(before);
 }
 
 /** A workload that is older than the one in the record is a stale read, not a new template. */

@@ -11,6 +11,7 @@ import { isRefused, isUpdating, type Rollout, stepIndexOf, strategyInForce } fro
 import type { ObservedState } from '../observed-state.ts';
 import type { Write } from '../write.ts';
 import { experimentBackendsOf } from './experiment-backends.ts';
+import { movesToTwin } from './gates.ts';
 
 export function isOnFormerStrategy(rollout: Rollout): boolean {
   return !isDeepStrictEqual(strategyInForce(rollout), rollout.spec.strategy);
@@ -38,11 +39,12 @@ function* strategiesWritten({ version, workload, autoscalers }: ObservedState): 
   }
 }
 
-function* updateIsHeld({ before, after }: Write): Iterable<Breach> {
+function* updateIsHeld(write: Write): Iterable<Breach> {
+  const { before, after } = write;
   const [was, is] = [before.status, after.status];
   if (was.stableRS === undefined || before.revisions.length === 0 || !isUpdating(is)) return;
   if (is.currentPodHash !== was.currentPodHash) {
-    if (isRefused(is))
+    if (isRefused(is) && !movesToTwin(write))
       yield { promise: 6, rule: 'moved-under-fault', detail: `${is.currentPodHash} was started under InvalidSpec` };
     return;
   }
