@@ -69,8 +69,8 @@ export class Checker {
   readonly violations: Violation[] = [];
   /** Writes that were wrong for the cluster as it was, and right for what the controller had been told. */
   excused = 0;
-  /** False once Kubernetes may have got past the admission policies. */
-  hasPolicies = true;
+  /** False once Kubernetes may have got past the admission policies, or a write has that was decided before a restore of etcd. */
+  isDeploymentHeld = true;
   readonly #settings: Settings;
   readonly #staleMs: number;
   readonly #history = new History();
@@ -91,10 +91,10 @@ export class Checker {
       breaches.push({ promise: 8, rule: 'write-at-rest', detail: `${version.key} was written at rest` });
     }
     this.#resting &&= change.bySerin;
-    if (change.bySerin && this.hasPolicies) breaches.push(...candidateStaysHeld(version, this.#history.latest));
+    if (change.bySerin && this.isDeploymentHeld) breaches.push(...candidateStaysHeld(version, this.#history.latest));
     this.#history.add(version);
     const state = this.#history.latest.has(keyOf('Deployment', this.#settings.name)) && this.state(change.at);
-    if (state && this.hasPolicies) breaches.push(...deploymentIsHeld(version, state));
+    if (state && this.isDeploymentHeld) breaches.push(...deploymentIsHeld(version, state));
     return this.#report(breaches, change.at);
   }
 

@@ -1,8 +1,9 @@
 // Every version of every object, and the views of them that a controller with lagging watches can have.
+
 import { isDeepStrictEqual } from 'node:util';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
 import type { Change, Delivered } from './change.ts';
-import type { Rollout } from './manifest.ts';
+import { awaitsAdoption, type Rollout } from './manifest.ts';
 import { isOnlyNotifying } from './notifications.ts';
 
 export interface Version<T extends KubeObject = KubeObject> {
@@ -59,7 +60,7 @@ export class History {
     const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after);
     // The notifier writes beside the passes, which need not have seen what it has.
     const isNotifying = isStatus && !!before && !!after && isOnlyNotifying(before as Rollout, after as Rollout);
-    const records = isStatus && !isNotifying && !changesOnlyJournal(before, after) && !awaitsAdoption(after);
+    const records = isStatus && !isNotifying && !changesOnlyJournal(before, after) && !awaitsAdoption(after?.status);
     const known = bySerin && !isNotifying && !belongsToCheck(before, after);
     return {
       key,
@@ -137,13 +138,6 @@ function changesFinalizers(before: KubeObject | undefined, after: KubeObject | u
     (each) => (each?.metadata as { finalizers?: string[] })?.finalizers?.length ?? 0,
   );
   return was !== is;
-}
-
-function awaitsAdoption(rollout: KubeObject | undefined): boolean {
-  const { message = '' } = (rollout?.status ?? {}) as { message?: string };
-  return /^(waiting to adopt|waiting for (Kubernetes to create|the API server to show|Deployment "|the Rollout that)|PoliciesMissing)/.test(
-    message,
-  );
 }
 
 function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {

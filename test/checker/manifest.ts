@@ -321,3 +321,10 @@ export function isPausedByGuard(status: Status | undefined): boolean {
 export function isPausedByCheck(status: Status | undefined): boolean {
   return status?.pauseConditions?.some(({ reason }) => reason.startsWith('Inconclusive')) ?? false;
 }
+
+/** The controller has yet to take the ReplicaSets up, so such a status says nothing of the update. */
+export function awaitsAdoption({ message = '' }: Status = {}): boolean {
+  return /^(waiting to adopt|waiting for (Kubernetes to create|the API server to show|Deployment "|the Rollout that)|PoliciesMissing)/.test(
+    message,
+  );
+}

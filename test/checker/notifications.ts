@@ -1,6 +1,7 @@
 // Holds what a receiver was sent, and the annotation that says so, to the statuses that were saved for one Rollout.
+
 import { isDeepStrictEqual } from 'node:util';
-import { isUpdating, type Rollout, type Status } from './manifest.ts';
+import { awaitsAdoption, isUpdating, type Rollout, type Status } from './manifest.ts';
 
 export const NOTIFIED = 'notified.notifications.argoproj.io';
 
@@ -13,10 +14,11 @@ export const CONDITIONS: Record<string, { phase: string; oncePerHash?: boolean }
 
 /** The triggers of events, each with a change of status that is sure to have that event. Other changes may have it too. */
 export const EVENTS: Record<string, (was: Status, is: Status) => boolean> = {
-  'on-rollout-paused': (was, is) => is.phase === 'Paused' && was.phase !== 'Paused',
+  'on-rollout-paused': (was, is) => is.phase === 'Paused' && was.phase !== 'Paused' && !awaitsAdoption(was),
   'on-rollout-aborted': (was, is) =>
     is.abortedAt !== undefined && was.abortedAt === undefined && !!was.phase && isUpdating(is),
-  'on-rollout-completed': (was, is) => !!was.stableRS && !!is.stableRS && is.stableRS !== was.stableRS,
+  'on-rollout-completed': (was, is) =>
+    !!was.stableRS && !!is.stableRS && is.stableRS !== was.stableRS && !awaitsAdoption(was),
 };
 
 export interface Arrival {

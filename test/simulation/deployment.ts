@@ -78,7 +78,7 @@ export function actInPlace(world: World, { type, forMs }: InPlaceAction): void {
 }
 
 export function liftPolicies({ cluster, checker, weather }: World, forMs: number): boolean {
-  cluster.deployments.policies = checker.hasPolicies = false;
+  cluster.deployments.policies = checker.isDeploymentHeld = false;
   weather.endAfter(forMs, () => {
     cluster.deployments.policies = true;
   });

@@ -1,6 +1,6 @@
 import { DEPLOYMENT_REPLICA_SET, describeRef, type Kind, REPLICA_SET, type Ref, ROLLOUT } from '../../api/kinds.ts';
-import { POD_HASH, RECORDED_REVISION, RELEASED_BY } from '../../api/labels.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import { POD_HASH, RELEASED_BY } from '../../api/labels.ts';
+import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { Gate } from '../../core/gate/gate.ts';
 import { routeSources } from '../../core/gate/route-resets.ts';
@@ -22,7 +22,7 @@ import type { Dependencies } from '../../runtime/dependencies.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
-import { revisionOf } from '../../workloads/deployment/index.ts';
+import { isSiblingOf, revisionOf } from '../../workloads/deployment/index.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { PodGroup } from '../../workloads/workload.ts';
 import { withAnswers } from '../plugins/unanswered.ts';
@@ -171,20 +171,15 @@ export class Releaser {
     ).items.map(replicaSets.revisionOf);
   }
 
-  /** A Deployment's ReplicaSets outlive its Rollout, so their pods count only if that went in the middle of an update. */
+  /** A Deployment's ReplicaSets outlive its Rollout, so their pods count only while they run beside another revision's. */
   async #updateInPlace(key: string, claimed: KubeObject[], namespace: string, name: string): Promise<PodGroup[]> {
     const { runtime, reads } = this.#dependencies;
     if (!claimed.some(selectsDeploymentPods)) return [];
     reads.noteList(key, DEPLOYMENT_REPLICA_SET, namespace);
-    const keep = (item: KubeObject): KubeObject | undefined =>
-      item.metadata.annotations?.[RELEASED_BY] === name ? item : undefined;
-    const { items } = await runtime.cluster.list(DEPLOYMENT_REPLICA_SET, {
-      namespace,
-      hasLabel: RECORDED_REVISION,
-      keep,
-    });
-    const running = items.map(revisionOf).filter(({ size }) => size > 0);
-    return running.length > 1 ? running : [];
+    const keep = (item: KubeObject): KubeObject | undefined => ((item as ReplicaSet).spec.replicas ? item : undefined);
+    const running = (await runtime.cluster.list(REPLICA_SET, { namespace, keep })).items as ReplicaSet[];
+    const isOwn = ({ metadata }: KubeObject): boolean => metadata.annotations?.[RELEASED_BY] === name;
+    return running.filter((each) => isOwn(each) && running.some((other) => isSiblingOf(each, other))).map(revisionOf);
   }
 
   /** An object that is new, is claimed, and has never been seen beside its Rollout, may come from a backup. */

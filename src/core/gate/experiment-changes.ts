@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { parseAnnotation } from '../../api/annotation.ts';
 import { type Change, normalEvent, patchOf } from '../../api/changes.ts';
 import type { Experiment, ExperimentTemplate } from '../../api/experiment.ts';
-import { EXPERIMENT_NAME, EXPERIMENT_TEMPLATE, POD_HASH, SERVICE_PORTS } from '../../api/labels.ts';
+import { EXPERIMENT_NAME, EXPERIMENT_TEMPLATE, POD_HASH, RELEASED_BY, SERVICE_PORTS } from '../../api/labels.ts';
 import { controlledBy, type Labels, type PodTemplate } from '../../api/objects.ts';
 import { emptyReplicaSet } from '../../workloads/replica-sets/changes.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
@@ -34,6 +34,8 @@ export function experimentPodChanges({
 }: MoveOf<'resize-experiment-pods'>): Change[] {
   if (pods.object || !template) return replicaSets.changesToScale(pods, scale);
   const object = emptyReplicaSet(pods, experiment, annotationsOf(experiment, template), template);
+  // After a restore it has no owner, and a Deployment in place would adopt it if it had the labels of its pods.
+  if (experiment.metadata.annotations?.[RELEASED_BY]) object.metadata.labels = { [POD_HASH]: pods.hash };
   return [
     {
       verb: 'create',

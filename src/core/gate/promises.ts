@@ -6,6 +6,8 @@ import { controllerOf } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { BackendName } from '../../routers/router.ts';
 import { BACKENDS } from '../../routers/weights.ts';
+import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
+import { makesPipelinesWait, minimumAvailable } from '../../workloads/deployment/pipelines.ts';
 import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need, Refusal } from '../model/blockers.ts';
@@ -280,8 +282,9 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
   switch (move.kind) {
     case 'resize': {
       const { state, revision } = move;
-      // After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count.
       if (grows(move, earlier) && mayBeScaledByKubernetes(move)) return { reason: 'unheld' };
+      if (grows(move, earlier) && wouldPassForReleased(move)) return { reason: 'unannounced' };
+      // After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count.
       if (grows(move, earlier))
         return (!revision.object || revision.reported.available > revision.size) && { reason: 'uncounted' };
       // Kubernetes would choose the pods to remove as if an evicted one were still there.
@@ -314,6 +317,14 @@ function mayBeScaledByKubernetes({ state, revision }: MoveOf<'resize'>): boolean
     stable.object !== undefined &&
     stable.stableAs !== 'held'
   );
+}
+
+/** In place, a pipeline could take this many pods for a finished update, until the Deployment's status tells it to wait. */
+function wouldPassForReleased({ state, revision, size }: MoveOf<'resize'>): boolean {
+  const deployment = deploymentOf(state);
+  if (!deployment || revision === state.stable || makesPipelinesWait(deployment)) return false;
+  const isUpdated = revision === newReplicaSetAmong(state.revisions, deployment.spec.template);
+  return isUpdated && size >= minimumAvailable(deployment, state.limits.replicas);
 }
 
 /**

@@ -17,6 +17,7 @@ export type PlainRefusal =
   | 'terminating'
   | 'uncounted'
   | 'unheld'
+  | 'unannounced'
   | 'unselected'
   | 'settling'
   | 'in-use'

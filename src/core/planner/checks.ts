@@ -3,6 +3,7 @@
 import { isOutcome } from '../../api/analysis.ts';
 import { type Change, deletionOf, normalEvent, patchOf } from '../../api/changes.ts';
 import type { Experiment } from '../../api/experiment.ts';
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, describeRef, EXPERIMENT, type Kind, refTo } from '../../api/kinds.ts';
 import {
   ANALYSIS_TYPE,
@@ -11,6 +12,7 @@ import {
   IN_TRAFFIC,
   INSTANCE_ID,
   POD_HASH,
+  RELEASED_BY,
   REVISION,
   SERVICE_PORTS,
   STEP_INDEX,
@@ -83,7 +85,10 @@ function metadataOf(state: ObservedState, { ref, request }: Check): ObjectMeta {
     request.role === 'Experiment'
       ? {
           labels: rollout.metadata.labels,
-          annotations: request.experiment.templates.some(({ weight }) => weight) ? trafficAnnotations(state) : {},
+          annotations: {
+            ...(request.experiment.templates.some(({ weight }) => weight) && trafficAnnotations(state)),
+            ...(isInPlace(rollout) && { [RELEASED_BY]: rollout.metadata.name }),
+          },
         }
       : {
           labels: {

@@ -73,6 +73,7 @@ const CAUSES: Record<PlainRefusal, string> = {
   terminating: 'maxSurge is 0, and old pods have yet to be told to stop',
   uncounted: 'Kubernetes has yet to count the last change of pods',
   unheld: 'Kubernetes may still scale the stable',
+  unannounced: "the Deployment's status has yet to tell pipelines to wait",
   unselected: 'a Service or subset would not lead to its pods',
   settling: 'the last change of traffic has yet to settle',
   'in-use': 'it may still have requests',

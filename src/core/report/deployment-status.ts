@@ -6,7 +6,7 @@ import type { Deployment } from '../../api/objects.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { HELD, isStatusHeld } from '../../workloads/deployment/marks.ts';
-import { rollingLimits } from '../../workloads/deployment/settings.ts';
+import { FAILED, failsEveryPipeline, minimumAvailable } from '../../workloads/deployment/pipelines.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { GateState } from '../gate/moves.ts';
 import { conditionOf, dated, type Finding, truth } from '../model/conditions.ts';
@@ -14,10 +14,6 @@ import { isStableAlone } from '../model/in-place.ts';
 import { targetOf, wantedSize } from '../model/intent.ts';
 import { sum } from '../model/limits.ts';
 import { abortOf } from '../model/state.ts';
-
-const HELM_RELEASE = 'meta.helm.sh/release-name';
-/** The only reason that any of them takes for a failure. */
-const FAILED = 'ProgressDeadlineExceeded';
 
 /** Undefined while the status is Kubernetes' to write. `status` is the Rollout's. */
 export function deploymentStatusOf(
@@ -33,7 +29,7 @@ export function deploymentStatusOf(
   if (isAtRest && !isStatusHeld(deployment)) return undefined;
 
   const count = (which: keyof Revision['reported']): number => sum(revisions, ({ reported }) => reported[which]);
-  const fewest = limits.replicas - rollingLimits(deployment, limits.replicas).maxUnavailable;
+  const fewest = minimumAvailable(deployment, limits.replicas);
   const progressing = progressingOf(state, deployment, status, isReleased);
   const findings = [
     availability(count('available') >= fewest),
@@ -61,17 +57,17 @@ export function deploymentStatusOf(
 /**
  * Helm 3 reads no condition. It is done once the new ReplicaSet has N − maxUnavailable ready pods, as in a blue-green preview,
  * and kubectl and Argo CD are once it has every pod. All of them wait for a generation that has not been observed, so that is
- * how the status says that it is too soon. Only Helm 3 would go on to overlook a failure.
+ * how the status says that it is too soon.
  */
 function looksFinished(
   { intent }: GateState,
-  { metadata }: Deployment,
+  deployment: Deployment,
   updated: Revision | undefined,
   fewest: number,
   { reason }: Finding,
 ): boolean {
-  const pods = updated ? Math.max(updated.size, updated.reported.ready, wantedSize(targetOf(intent, updated))) : 0;
-  return pods >= fewest && (reason !== FAILED || metadata.annotations?.[HELM_RELEASE] !== undefined);
+  const pods = updated ? Math.max(updated.size, updated.reported.pods, wantedSize(targetOf(intent, updated))) : 0;
+  return pods >= fewest && !failsEveryPipeline(deployment, reason);
 }
 
 function progressingOf(state: GateState, { spec }: Deployment, status: RolloutStatus, isReleased: boolean): Finding {

@@ -80,7 +80,6 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
     status,
     events: eventsOf(state, status, scale.warning),
     chains: [
-      // Pipelines read this, and must learn to wait before the candidate has the pods that would satisfy them.
       deployment
         ? deploymentWrites(
             deployment,

@@ -12,7 +12,8 @@ import {
 } from '../../api/labels.ts';
 import { memoise } from '../../api/memoise.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
-import type { Deployment, KubeObject, PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import type { Deployment, KubeObject, LabelSelector, PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import { matches } from '../../api/selector.ts';
 import { absentRevision, livePods, revisionFrom } from '../replica-set.ts';
 import { storedTemplate, templateDigest } from '../template.ts';
 import type { Revision, Workload } from '../workload.ts';
@@ -58,6 +59,14 @@ export function revisionOf(object: KubeObject): Revision {
     isHeld: recorded !== undefined,
     stableAs: labels[STABLE] as Revision['stableAs'],
   });
+}
+
+/** Whether a Service that selects a ReplicaSet's pods would, without the hash, select those of `other` too. */
+export function isSiblingOf(replicaSet: ReplicaSet, other: ReplicaSet): boolean {
+  const selector = applyPatch(replicaSet.spec.selector ?? {}, {
+    matchLabels: { [TEMPLATE_HASH]: null },
+  }) as LabelSelector;
+  return other !== replicaSet && matches(selector, other.spec.template.metadata?.labels);
 }
 
 export const withoutTemplateHash: (template: PodTemplate) => PodTemplate = memoise(

@@ -56,7 +56,7 @@ function* switchWaits(write: Write): Iterable<Breach> {
 function* delaysAreServed(write: Write): Iterable<Breach> {
   const { after } = write;
   const resize = resizeIn(write);
-  if (!resize || resize.to > 0) return;
+  if (!resize || resize.to > 0 || after.rollout.metadata.deletionTimestamp || after.limits.replicas === 0) return;
   const { hash } = resize;
   const isAborted = (status: Status): boolean => status.currentPodHash === hash && status.abort === true;
   const isRetired = (status: Status): boolean => status.stableRS !== hash && status.currentPodHash !== hash;
@@ -77,7 +77,12 @@ function isInDelay(
   let since: number | undefined;
   for (const { object, sentAt, records } of backFrom(state.version)) {
     const blueGreen = object && blueGreenOf(object);
-    if (!blueGreen || object.spec.replicas === 0 || blueGreen.scaleDownDelayRevisionLimit !== undefined) return false;
+    if (
+      !blueGreen ||
+      (object.spec.replicas ?? object.status?.serin?.replicas) === 0 ||
+      blueGreen.scaleDownDelayRevisionLimit !== undefined
+    )
+      return false;
     const status = object.status ?? {};
     if (is(status)) since = sentAt;
     else if (records) return since !== undefined && was(status) && !state.hasWaited(since, seconds * 1000);

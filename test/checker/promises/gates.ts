@@ -93,7 +93,7 @@ function* abortStands({ before, after }: Write, record: Rollout): Iterable<Breac
     yield { promise: 6, rule: 'abort-dropped', detail: 'the abort ended with no retry, full promotion or update' };
   }
   // A fault may hold a full promotion back, though never an abort.
-  if (isRefused(after.status)) return;
+  if (isRefused(after.status) || after.rollout.metadata.deletionTimestamp) return;
   if (before.status.abort && lifted && after.status.abort) {
     yield { promise: 6, rule: 'promote-full-dropped', detail: 'a full promotion came after the abort, which went on' };
   }
