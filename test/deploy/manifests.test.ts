@@ -5,7 +5,7 @@ import { ROUTER_KINDS } from '../../src/routers/built-in/index.ts';
 import { whyMissing } from '../rig/binaries.ts';
 import { cannotRun } from '../rig/index.ts';
 import { deployed } from '../rig/installation.ts';
-import { manifests, render } from './manifests.ts';
+import { helm, manifests, render } from './manifests.ts';
 
 const read = (path) => readFileSync(deployed(path), 'utf8');
 const objects = async (...values) => (await render('crds=false', ...values)).map((text) => parse(text));
@@ -58,6 +58,37 @@ describe('the chart', { timeout: 600_000 }, () => {
     ]);
   });
 
+  test.each([
+    [[], 3],
+    [['admissionPolicies.enabled=false'], 0],
+    [['namespaces={a,b}'], 0],
+    [['namespaces={a,b}', 'crds=true'], 3],
+    [['namespaces={a,b}', 'admissionPolicies.enabled=true'], 3],
+  ])(
+    'with crds=false and then %j has %i admission policies, bound where the controller runs',
+    async (values, count) => {
+      const all = (await render('crds=false', ...values))
+        .filter((text) => /^kind: Validating/m.test(text))
+        .map((text) => parse(text));
+      const policies = all
+        .filter(({ kind }) => kind === 'ValidatingAdmissionPolicy')
+        .map(({ metadata }) => metadata.name);
+      const bindings = all.filter(({ kind }) => kind === 'ValidatingAdmissionPolicyBinding').map(({ spec }) => spec);
+      expect(policies).toHaveLength(count);
+      expect(bindings.map(({ policyName }) => policyName)).toEqual(policies);
+      for (const { matchResources } of bindings)
+        expect(matchResources?.namespaceSelector.matchExpressions[0].values).toEqual(
+          values.length ? ['a', 'b'] : undefined,
+        );
+    },
+  );
+
+  test('leaves the admission policies out before Kubernetes 1.30', async () => {
+    const on = (version) => helm('template', deployed('chart'), '--set=crds=false', `--kube-version=${version}`);
+    expect(await on('1.29.9')).not.toContain('ValidatingAdmissionPolicy');
+    expect(await on('1.30.0-eks-1')).toContain('ValidatingAdmissionPolicy');
+  });
+
   test("has a ServiceMonitor that selects the metrics' Service, and carries the alerts and the dashboard whole", async () => {
     const all = await objects(
       ...['serviceMonitor', 'alerts', 'grafanaDashboard'].map((name) => `monitoring.${name}=true`),
@@ -71,6 +102,8 @@ describe('the chart', { timeout: 600_000 }, () => {
 
   test.each([
     ['namespace=shop', /namespace/],
+    ['admissionPolicies.user={me}', /admissionPolicies/],
+    ['admissionPolicies.users=null', /users/],
     ['dashboard.enabled=true', /Set dashboard.publicUrl/],
   ])('refuses %s', async (value, message) => {
     await expect(render(value).catch(({ stderr }) => Promise.reject(new Error(stderr)))).rejects.toThrow(message);

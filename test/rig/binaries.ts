@@ -24,7 +24,7 @@ function cacheFolder(): string {
 }
 
 /** Where a program goes that the cache folder lacks. Other tests may be running from that, so it is never changed. */
-function annex(program: Program): string {
+function annex(program: Program | 'helm3'): string {
   return `${cacheFolder()}-${program}`;
 }
 
@@ -75,6 +75,24 @@ export async function binary(program: Program): Promise<string> {
   throw new Error(
     whyMissing([program]) ?? `${annex(program)} lacks ${program}. Delete that folder to install it again.`,
   );
+}
+
+function findHelm3(): string | undefined {
+  return process.env.SERIN_HELM3 || findIn([join(annex('helm3'), 'bin')], 'helm');
+}
+
+export function whyNoHelm3(): string | undefined {
+  if (findHelm3() || findInstaller()) return undefined;
+  return 'Helm 3 not found. Name it in SERIN_HELM3, or install micromamba, mamba or conda, with which the tests fetch it.';
+}
+
+/** It has the same file name as Helm 4, so it is kept apart from the other programs. */
+export async function helm3(): Promise<string> {
+  const installer = findInstaller();
+  if (installer && !findHelm3()) await install(installer, annex('helm3'), ['kubernetes-helm=3.19']);
+  const path = findHelm3();
+  if (path) return path;
+  throw new Error(whyNoHelm3() ?? `${annex('helm3')} lacks helm. Delete that folder to install it again.`);
 }
 
 /** An environment cannot be moved, so each process builds its own and the first to finish links it into place. */

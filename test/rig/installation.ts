@@ -8,6 +8,7 @@ import { waitFor } from './wait.ts';
 /** The namespace of the controller, its account and its Lease. */
 export const HOME = 'argo-rollouts';
 export const ACCOUNT = `system:serviceaccount:${HOME}:serin`;
+export const DEPLOYMENT_CONTROLLER = 'system:serviceaccount:kube-system:deployment-controller';
 
 export function deployed(path: string): string {
   return fileURLToPath(new URL(`../../deploy/${path}`, import.meta.url));

@@ -85,6 +85,14 @@ export class Rig {
     this.#cleanups.push(cleanup);
   }
 
+  /** An administrator's client that goes by this name, which is all that the admission policies know of a user. */
+  async clusterAs(user: string): Promise<Api> {
+    const impersonation = { 'impersonate-user': user, 'impersonate-group': 'system:masters' };
+    const cluster = new Api(new Transport({ ...(await loadTarget({ kubeconfig: this.kubeconfig })), impersonation }));
+    this.onStop(() => cluster.close());
+    return cluster;
+  }
+
   /** Creates a namespace that no other test uses, and returns its name. */
   async namespace(): Promise<string> {
     const name = `test-${++this.#namespaces}`;

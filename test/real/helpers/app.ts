@@ -14,6 +14,8 @@ export interface AppOptions {
   settleSeconds?: number;
   /** How long a deleted pod keeps serving. Default: not at all. */
   preStopSeconds?: number;
+  /** The pods are those of a Deployment `web`, which the Rollout releases in place. */
+  inPlace?: boolean;
 }
 
 const WAIT = { timeoutMs: 120_000, intervalMs: 400 };
@@ -54,14 +56,25 @@ export class App {
     this.namespace = namespace;
     this.host = `${namespace}.test`;
     this.options = options;
+    if (options.inPlace) this.#templateIn = DEPLOYMENT;
   }
 
   get ref() {
     return { kind: ROLLOUT, namespace: this.namespace, name: 'web' };
   }
 
+  /** The object that has `spec.replicas`. */
+  get scaled() {
+    return { ...this.ref, kind: this.options.inPlace ? DEPLOYMENT : ROLLOUT };
+  }
+
+  async replicas(): Promise<number> {
+    return (await this.#rig.cluster.get<any>(this.scaled)).spec.replicas;
+  }
+
   createRollout() {
-    return this.#rig.cluster.apply(this.namespace, this.#manifest());
+    const rollout = this.#manifest();
+    return this.#rig.cluster.apply(this.namespace, ...(this.options.inPlace ? inPlace(rollout) : [rollout]));
   }
 
   async createRoute() {
@@ -131,16 +144,18 @@ export class App {
 
   /** Waits until it has this phase, and all of its pods and no others run this image. */
   restsOn(image: string, phase = 'Healthy') {
-    return this.until(`${phase} on ${image} alone`, async ({ spec, status }) => {
+    return this.until(`${phase} on ${image} alone`, async ({ status }) => {
       const counts = status.phase === phase ? await this.podCounts() : {};
-      return Object.keys(counts).length === 1 && counts[image] === spec.replicas;
+      return Object.keys(counts).length === 1 && counts[image] === (await this.replicas());
     });
   }
 
   /** Only a status that reflects the current spec is checked. */
   until(what: string, check: (rollout: any) => unknown) {
     const holds = async () => {
+      const workload = this.options.inPlace && (await this.#rig.cluster.get(this.scaled));
       const rollout = await this.rollout();
+      if (workload && rollout.status?.workloadObservedGeneration !== String(workload.metadata.generation)) return false;
       return rollout.status?.observedGeneration === String(rollout.metadata.generation) && check(rollout);
     };
     return waitFor(async () => `${what}\n${await this.describe()}`, holds, { ...WAIT, signal: this.#rig.crashed });
@@ -186,6 +201,15 @@ export class App {
       spec: { containers: [{ name: 'web', image, resources, lifecycle }] },
     };
   }
+}
+
+/** Divides a Rollout into a Deployment and the Rollout that releases it. */
+function inPlace({ spec: { replicas, selector, template, ...rest }, ...rollout }: any) {
+  const { apiVersion, kind } = DEPLOYMENT;
+  return [
+    { apiVersion, kind, metadata: rollout.metadata, spec: { replicas, selector, template } },
+    { ...rollout, spec: { ...rest, workloadRef: { apiVersion, kind, name: 'web', mode: 'InPlace' } } },
+  ];
 }
 
 function service(name: string) {
