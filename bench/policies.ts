@@ -17,7 +17,9 @@ import { hardware, median, table } from './fleet/report.ts';
 const DEPLOYMENTS = 1000;
 const ROUNDS = 3;
 const PAUSE_SECONDS = 45;
-const CHECKS = 'apiserver_validating_admission_policy_check';
+// The plugin's own metric of checks leaves out those that admit a write, so its time is read from that of all plugins.
+const ADMISSION = 'apiserver_admission_controller_admission_duration_seconds';
+const PLUGIN = ['name="ValidatingAdmissionPolicy"', 'operation="UPDATE"'];
 
 const rig = new Rig();
 
@@ -89,11 +91,10 @@ async function compareWrites(namespace: string): Promise<string[][]> {
     const before = await metrics();
     const times = (await timeWrites(asController, namespace)).sort((a, b) => a - b);
     const after = await metrics();
-    const rise = (name: string) => after(`${CHECKS}_${name}`) - before(`${CHECKS}_${name}`);
-    const checks = rise('duration_seconds_count');
+    const rise = (name: string) => after(`${ADMISSION}_${name}`, ...PLUGIN) - before(`${ADMISSION}_${name}`, ...PLUGIN);
     const ms = [median(times), times[Math.floor(0.99 * times.length)] ?? NaN].map((each) => each.toFixed(2));
-    const mean = checks ? ((1000 * rise('duration_seconds_sum')) / checks).toFixed(3) : '';
-    rows.push([isInForce ? 'in force' : 'deleted', ...ms, String(checks), mean]);
+    const mean = ((1000 * rise('sum')) / rise('count')).toFixed(3);
+    rows.push([isInForce ? 'in force' : 'deleted', ...ms, mean]);
   }
   return rows;
 }
@@ -112,7 +113,7 @@ try {
   // Their answers to each write would be timed too, and Serin would take its marks off while the policies are away.
   await Promise.all([serin.stop(), rig.controlPlane.stopControllerManager()]);
   progress('timing writes');
-  const head = ['policies', 'median, ms', '99th percentile, ms', 'checks in the metric', 'mean check, ms'];
+  const head = ['policies', 'median, ms', '99th percentile, ms', 'mean in the admission plugin, ms'];
   const rows = await compareWrites(many);
   console.log(`\nA write to each of ${DEPLOYMENTS} ReplicaSets, as the Deployment controller:\n\n${table(head, rows)}`);
 } finally {

@@ -1,8 +1,8 @@
 // What becomes of Deployments while Serin, its CRDs, the API server or the policies are away.
 import { setTimeout as delay } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
-import { REPLICA_SET, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
-import { TEMPLATE_HASH } from '../../src/api/labels.ts';
+import { DEPLOYMENT, REPLICA_SET, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
+import { RELEASED_BY, TEMPLATE_HASH } from '../../src/api/labels.ts';
 import { describeOnRig, Metrics, waitFor } from '../rig/index.ts';
 import { DEPLOYMENT_CONTROLLER, deployed, grantRights } from '../rig/installation.ts';
 import { deniesUpdate } from './helpers/admission.ts';
@@ -69,6 +69,39 @@ describeOnRig('with Serin stopped', { routerCrds: false }, (rig) => {
     rig.startController();
     await webs['with a held template'].runsTheSteps('v2');
     await webs['after an abort'].keeps({ v1: 2 });
+  });
+});
+
+describeOnRig('with Serin stopped for long', { routerCrds: false }, (rig) => {
+  test('a hand-back wakes Kubernetes, without waiting for its next retry', async () => {
+    const serin = rig.startController();
+    const web = await Deployed.plain(rig);
+    await web.apply(rolloutOf());
+    await web.isAdopted();
+    await web.setImage('v2');
+    await web.pauses();
+    await web.abort();
+    await web.restsOn('v1');
+    await serin.stop('SIGKILL');
+    await web.kubectl('delete', 'rollout', 'web');
+    await web.setImage('v1');
+    const isObserved = async () => {
+      const { metadata, status } = await web.get();
+      return status.observedGeneration === metadata.generation;
+    };
+    // Its waits double from 5 ms, so by the end of this its next try is over half a minute away, or it has given up.
+    await web.stays(45_000, async () => expect(await isObserved()).toBe(false));
+
+    const versions = await web.follow(DEPLOYMENT);
+    rig.startController();
+    await web.isHandedBack();
+    await web.until("Kubernetes' own status", isObserved, 15_000);
+    const observed = await web.until('the watch', () =>
+      versions.find(({ metadata, status }) => status.observedGeneration === metadata.generation),
+    );
+    // With no Rollout, Serin only takes its marks off, so this status came from Kubernetes after that.
+    const handedBack = versions.findIndex(({ metadata }) => !metadata.annotations[RELEASED_BY]);
+    expect(versions.indexOf(observed)).toBeGreaterThan(handedBack);
   });
 });
 

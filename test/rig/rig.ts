@@ -138,7 +138,7 @@ export class Rig {
   /** Returns its output, and rejects when it fails. */
   async kubectl(...args: string[]): Promise<string> {
     const flags = [`--kubeconfig=${this.kubeconfig}`, `--cache-dir=${this.sandbox.path('kubectl')}`];
-    return (await promisify(execFile)(await binary('kubectl'), [...flags, ...args])).stdout;
+    return (await promisify(execFile)(await binary('kubectl'), [...flags, ...args], { maxBuffer: Infinity })).stdout;
   }
 
   async startWorkloads(): Promise<void> {
