@@ -8,6 +8,7 @@ import { ALERTS, PANEL_QUERIES } from '../deploy/queries.ts';
 import { whyMissing } from '../rig/binaries.ts';
 import { type Child, describeOnRig, POD, Prometheus, waitFor } from '../rig/index.ts';
 import { ACCOUNT, deployed, HOME } from '../rig/installation.ts';
+import { replicaSetOf } from './helpers/admission.ts';
 import { App } from './helpers/app.ts';
 
 const OPTIONS = { replicas: 2, weights: [50] };
@@ -49,6 +50,22 @@ describeOnRig(
     });
 
     test("for a list of namespaces runs those, with the pod's args and no cluster-wide right", async () => {
+      // Where owner references are enforced, the API server refuses an owner of a new kind for up to 30 s.
+      const owner = {
+        apiVersion: ROLLOUT.apiVersion,
+        kind: ROLLOUT.kind,
+        name: 'web',
+        uid: '1',
+        blockOwnerDeletion: true,
+      };
+      const owned = rig.sandbox.write('owned.json', replicaSetOf('owned', { ownerReferences: [owner] }));
+      const asSerin = [`--as=${ACCOUNT}`, `--namespace=${apps[0]?.namespace}`];
+      await waitFor(
+        'a Rollout to be taken as an owner',
+        () => rig.kubectl('create', '-f', owned, '--dry-run=server', ...asSerin),
+        { intervalMs: 1000 },
+      );
+
       const { spec } = await rig.cluster.get<any>({ kind: DEPLOYMENT, namespace: HOME, name: 'serin' });
       const { args, livenessProbe, readinessProbe } = spec.template.spec.containers[0];
       serin = rig.startController({
