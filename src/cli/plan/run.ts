@@ -1,4 +1,6 @@
+import { systemClock } from '../../cluster/clock.ts';
 import { readManifests } from '../../manifests/read.ts';
+import { DEPLOYMENT_PREFIX, rolloutNamed } from '../../operate/target.ts';
 import type { PlanOptions } from '../../plan/forecast.ts';
 import { planLive } from '../../plan/live.ts';
 import { planRollout, rolloutsAmong } from '../../plan/plan.ts';
@@ -47,13 +49,17 @@ async function planFiles(files: string[], options: PlanCommandOptions): Promise<
   return planned;
 }
 
-async function planInCluster(name: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
+async function planInCluster(target: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
   if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
+  const argument = target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
+  if (!/^[^/]+$/.test(argument.replace(DEPLOYMENT_PREFIX, '')))
+    throw new Error(`--live ${JSON.stringify(target)} names no Rollout; use NAME or deployment/NAME`);
   // Nothing else in this command may load the client.
   const { connect } = await import('../../cluster/kube/connect.ts');
   const cluster = await connect(options);
-  const ref = { namespace: cluster.namespace, name };
-  return filmed(options, (settings) => planLive(cluster, ref, settings)).finally(() => cluster.close());
+  const plan = async (settings: PlanOptions): Promise<RolloutPlan> =>
+    planLive(cluster, await rolloutNamed(cluster, systemClock, cluster.namespace, argument), settings);
+  return filmed(options, plan).finally(() => cluster.close());
 }
 
 /** Keeps the frames only where they will be shown, since they double the work. */
