@@ -85,6 +85,14 @@ export class Rig {
     this.#cleanups.push(cleanup);
   }
 
+  /** An administrator's client that goes by this name, which is all that the admission policies know of a user. */
+  async clusterAs(user: string): Promise<Api> {
+    const impersonation = { 'impersonate-user': user, 'impersonate-group': 'system:masters' };
+    const cluster = new Api(new Transport({ ...(await loadTarget({ kubeconfig: this.kubeconfig })), impersonation }));
+    this.onStop(() => cluster.close());
+    return cluster;
+  }
+
   /** Creates a namespace that no other test uses, and returns its name. */
   async namespace(): Promise<string> {
     const name = `test-${++this.#namespaces}`;
@@ -130,7 +138,7 @@ export class Rig {
   /** Returns its output, and rejects when it fails. */
   async kubectl(...args: string[]): Promise<string> {
     const flags = [`--kubeconfig=${this.kubeconfig}`, `--cache-dir=${this.sandbox.path('kubectl')}`];
-    return (await promisify(execFile)(await binary('kubectl'), [...flags, ...args])).stdout;
+    return (await promisify(execFile)(await binary('kubectl'), [...flags, ...args], { maxBuffer: Infinity })).stdout;
   }
 
   async startWorkloads(): Promise<void> {
