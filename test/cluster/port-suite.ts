@@ -67,6 +67,15 @@ export function testPort(start: () => Promise<Subject>): void {
     await expect(create(ROLLOUT, 'web')).rejects.toMatchObject(refusal(409));
   });
 
+  test('a dry run stores nothing, and fails as the write would', async () => {
+    const { cluster, create } = await setUp();
+    const { object, ref } = await create(ROLLOUT, 'web');
+    await cluster.dryRun(ref, { metadata: { annotations: { tried: 'yes' } } });
+    await cluster.dryRun(ref, { status: { phase: 'Paused' } }, 'status');
+    expect(await cluster.get(ref)).toEqual(object);
+    await expect(cluster.dryRun({ ...ref, name: 'absent' }, {})).rejects.toMatchObject(refusal(404));
+  });
+
   test('a new ReplicaSet has an empty status, and a Service no generation', async () => {
     const { create } = await setUp();
     expect((await create(REPLICA_SET, 'web')).object.status).toEqual({ replicas: 0 });

@@ -10,8 +10,12 @@ const SAMPLED = [
   'plugin steps',
   'experiments',
   'pod metadata',
+  'in place: the annotation',
+  'in place: the Deployment',
 ];
 
 describeScenarios((scenarios, topic) =>
-  scenarios.filter(({ only, essential }, index) => only || essential || (index === 0 && SAMPLED.includes(topic))),
+  scenarios.filter(({ only, essential, inPlace }, index) =>
+    inPlace ? index === 0 && SAMPLED.includes(topic) : only || essential || (index === 0 && SAMPLED.includes(topic)),
+  ),
 );

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { EXCEPTIONS } from './in-place/variants.ts';
 import { SCENARIOS, SCENARIOS_IN_PLACE } from './index.ts';
 import { EmbeddedStage } from './runner/embedded-stage.ts';
 import { play } from './runner/play.ts';
@@ -11,4 +12,8 @@ describe.each(Object.entries({ ...SCENARIOS, ...SCENARIOS_IN_PLACE }))('%s', (_,
       if (failures.length > 0) expect.fail(failures.join('\n'));
     });
   }
+});
+
+test.for(EXCEPTIONS)('%s keeps a scenario from being played in place', ([pattern]) => {
+  expect(JSON.stringify(SCENARIOS)).toMatch(pattern);
 });

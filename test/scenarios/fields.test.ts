@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { rolloutSpecSchema } from '../../src/api/rollout.ts';
-import { SCENARIOS } from './index.ts';
+import { SCENARIOS, SCENARIOS_IN_PLACE } from './index.ts';
 import { manifestsOf } from './runner/manifests.ts';
 import { show } from './runner/patterns.ts';
 import { editOf } from './runner/user.ts';
@@ -51,7 +51,7 @@ test('the walk reaches fields in objects, lists and maps', () => {
 
 test('every field is set by a scenario that runs on both clusters', () => {
   // A field that is set only to be refused has not been run.
-  const running = Object.values(SCENARIOS)
+  const running = Object.values({ ...SCENARIOS, ...SCENARIOS_IN_PLACE })
     .flat()
     .filter(({ only, script }) => !only && !show(script).includes('InvalidSpec'));
   const specs = running.flatMap(specsOf);

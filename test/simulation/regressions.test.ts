@@ -315,6 +315,34 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], blueGreen: { autoPromotionEnabled: false }, checks: {} },
     history: [{ type: 'update', afterMs: 0 }, { type: 'pod-crash', side: 'stable', percent: 1, reason: 'Error', afterMs: 900 }, { type: 'promote-full', afterMs: 1000 }, { type: 'update', afterMs: 2118 }, { type: 'rollback', skip: 2, afterMs: 4571 }],
   },
+  'a Deployment that is restored before its Rollout keeps its candidate held': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: [], inPlace: {} },
+    history: [{ type: 'update', afterMs: 161 }, { type: 'restore', forMs: 100, afterMs: 35 }],
+  },
+  'Serin and Kubernetes soon stop undoing each other when the policies go': {
+    setup: { replicas: 2, steps: [{ pause: {} }], tuning: {}, routers: [], inPlace: {} },
+    history: [{ type: 'policy-gap', forMs: 52_591, afterMs: 7092 }, { type: 'update', afterMs: 0 }],
+  },
+  'a second ReplicaSet for the template carries the same update on': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], responseMs: 20, inPlace: {} },
+    history: [{ type: 'update', afterMs: 7676 }, { type: 'policy-gap', forMs: 107, afterMs: 0 }],
+  },
+  'the stable Service keeps its hash when a Rollout in place vanishes in mid-update': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['apisix'], inPlace: {} },
+    history: [{ type: 'update', afterMs: 571 }, { type: 'orphaning', forMs: 20_000, afterMs: 8036 }],
+  },
+  "a candidate does not satisfy Helm while the Deployment's status cannot be written": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], inPlace: { helm: true } },
+    history: [{ type: 'conflict', kinds: 'Deployment', forMs: 33_545, afterMs: 97 }, { type: 'update', afterMs: 2191 }],
+  },
+  'nor does an aborted one whose pods get ready as they go': {
+    setup: { replicas: 3, steps: [{ setWeight: 50 }], tuning: { maxUnavailable: '50%' }, routers: [], inPlace: { annotated: true, helm: true } },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'OOMKilled', runMs: 10_000, afterMs: 0 }, { type: 'update', afterMs: 2088 }],
+  },
+  "a Deployment does not adopt a restored Experiment's pods": {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable' }], duration: '20s' } }], tuning: {}, routers: [], checks: {}, finish: true, inPlace: {} },
+    history: [{ type: 'update', afterMs: 166 }, { type: 'restore', forMs: 478, afterMs: 5000 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

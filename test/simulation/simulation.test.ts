@@ -73,9 +73,22 @@ test.runIf(FULL)(
       ...ROUTERS.map((name) => `router ${name}`),
       ...FEATURE_PATHS.map((name) => `path ${name}`),
     ];
-    expect(wanted.filter((name) => !reached[name])).toEqual([]);
+    // That one needs a Deployment in place.
+    expect(wanted.filter((name) => !reached[name])).toEqual(['fault policy-gap']);
   },
 );
+
+test('seeds in place keep every promise, and reach the faults that are their own', { timeout: 120_000 }, async () => {
+  const { failures, reached } = await runBatch({
+    from: 1,
+    count: FULL ? SEEDS : FIRST_SEEDS,
+    without: [],
+    inPlace: true,
+  });
+  expect(failures).toEqual({});
+  const wanted = ['fault policy-gap', 'action delete-rollout', 'action malformed-annotation'];
+  expect(wanted.filter((name) => !reached[name])).toEqual([]);
+});
 
 test('seeds with shards keep every promise through every kind of handover', { timeout: 120_000 }, async () => {
   const { failures, reached } = await runBatch({ from: SEEDS + 1, count: 600, without: [], sharded: true });

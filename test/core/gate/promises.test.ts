@@ -5,6 +5,7 @@ import { DEPLOYMENT, SERVICE } from '../../../src/api/kinds.ts';
 import { HAND_BACK, IN_TRAFFIC } from '../../../src/api/labels.ts';
 import { controlledBy } from '../../../src/api/objects.ts';
 import { Gate } from '../../../src/core/gate/gate.ts';
+import { revisionOf } from '../../../src/workloads/deployment/index.ts';
 import { replicaSets } from '../../../src/workloads/replica-sets/index.ts';
 import { NOW, replicaSet, template, updating } from '../fixtures.ts';
 import { ABORTED, basic, routed, service } from './states.ts';
@@ -111,6 +112,21 @@ const unfinalize = (scaleDown) => ({
   kind: 'remove-finalizer',
   rollout: { spec: { workloadRef: { kind: 'Deployment', scaleDown } } },
 });
+
+/** A Deployment in place whose Rollout has gone, with v1 as its stable. */
+function inPlace(kind, image, canaryPods = 0) {
+  const revision = (image, replicas, labels) =>
+    revisionOf({
+      metadata: { name: image, labels: { 'pod-template-hash': image, ...labels } },
+      spec: { replicas, template: template(image) },
+    } as any);
+  const revisions = [
+    revision('v1', 10, { 'serin.dev/revision': '1', 'serin.dev/stable': 'held' }),
+    revision('v2', canaryPods, { 'serin.dev/revision': '2' }),
+  ];
+  const metadata = { name: 'web' };
+  return { kind, rollout: { metadata }, deployment: { metadata, spec: { template: template(image) } }, revisions };
+}
 
 const CAPPED = { canary: { maxSurge: 0, maxUnavailable: 1 } };
 const HEADER = { name: 'beta', match: [{ headerName: 'x-beta', headerValue: { exact: 'yes' } }] };
@@ -391,6 +407,18 @@ const CASES: Record<string, [string, any, any, string][]> = {
   ],
   '10. No promotion without evidence': [
     [
+      'Kubernetes gets back a template that was not promoted',
+      inPlace('release-deployment', 'v1'),
+      inPlace('release-deployment', 'v2'),
+      'unapproved',
+    ],
+    [
+      'Kubernetes gets back a canary that has pods',
+      inPlace('release-deployment', 'v1'),
+      inPlace('release-deployment', 'v1', 1),
+      'unapproved',
+    ],
+    [
       "a workload with the candidate's template grows",
       scaleReferenced(basic([[3], [0]]), 10),
       scaleReferenced(basic([[3], [0]]), 11),
@@ -410,6 +438,12 @@ const CASES: Record<string, [string, any, any, string][]> = {
     ],
   ],
   '11. Retreat is always possible': [
+    [
+      "an annotation's Rollout goes in mid-update",
+      inPlace('delete-generated', 'v1'),
+      inPlace('delete-generated', 'v2'),
+      'retreat',
+    ],
     [
       'the stable is deleted',
       deleteOldest(basic([[0], [0], [0]], { replicas: 0, spec: { paused: true } })),

@@ -1,7 +1,7 @@
 // Scenarios side by side, on one control plane and under one controller process.
 import { beforeAll, expect, test } from 'vitest';
 import { describeOnRig } from '../../rig/index.ts';
-import { SCENARIOS } from '../../scenarios/index.ts';
+import { SCENARIOS, SCENARIOS_IN_PLACE } from '../../scenarios/index.ts';
 import { play } from '../../scenarios/runner/play.ts';
 import { PACE, RealStage } from '../../scenarios/runner/real-stage.ts';
 import type { Scenario } from '../../scenarios/runner/scenario.ts';
@@ -14,7 +14,7 @@ export function describeScenarios(choose: (scenarios: Scenario[], topic: string)
       () => void rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args: ['--plugins', PLUGINS_FILE] }),
     );
 
-    for (const [topic, scenarios] of Object.entries(SCENARIOS)) {
+    for (const [topic, scenarios] of Object.entries({ ...SCENARIOS, ...SCENARIOS_IN_PLACE })) {
       for (const scenario of choose(
         scenarios.filter(({ only }) => !only || 'real' in only),
         topic,
@@ -29,8 +29,8 @@ export function describeScenarios(choose: (scenarios: Scenario[], topic: string)
   });
 }
 
-/** Every third scenario, from the one with this number on. The three files together play them all. */
-export function describeThird(first: 1 | 2 | 3): void {
+/** Every third scenario, from the one with this number on. Three files play them all, and three more play them in place. */
+export function describeThird(first: 1 | 2 | 3, topics = SCENARIOS): void {
   let seen = 0;
-  describeScenarios((scenarios) => scenarios.filter(() => seen++ % 3 === first - 1));
+  describeScenarios((scenarios, topic) => (topic in topics ? scenarios.filter(() => seen++ % 3 === first - 1) : []));
 }

@@ -7,7 +7,6 @@ const plain = { replicas: 4, canary: {}, inPlace: { unadopted: true as const }, 
 export const annotation: Scenario[] = [
   {
     name: 'its steps are run, and the update is promoted after the last',
-    essential: true,
     ...annotated('25% 30s, 50% manual'),
     script: [
       { deploy: 'v2' },

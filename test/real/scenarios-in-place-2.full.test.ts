@@ -1,0 +1,4 @@
+import { SCENARIOS_IN_PLACE } from '../scenarios/index.ts';
+import { describeThird } from './helpers/scenarios.ts';
+
+describeThird(2, SCENARIOS_IN_PLACE);
