@@ -69,7 +69,7 @@ export class Checker {
   readonly violations: Violation[] = [];
   /** Writes that were wrong for the cluster as it was, and right for what the controller had been told. */
   excused = 0;
-  /** False once Kubernetes may have got past the admission policies, or a write has that was decided before a restore of etcd. */
+  /** False once Kubernetes may have got past the admission policies, or a restore of etcd has left pods that no object asks for. */
   isDeploymentHeld = true;
   readonly #settings: Settings;
   readonly #staleMs: number;

@@ -1,5 +1,7 @@
 // How many pods a share of the traffic needs, with each exception that the promises make.
+
 import { backFrom } from './history.ts';
+import { isInPlace } from './in-place.ts';
 import type { ObservedState } from './observed-state.ts';
 import { isStableOut } from './roles.ts';
 import { workloadPods } from './workload.ts';
@@ -68,8 +70,8 @@ function blueGreenNeed(write: Write, { hash }: Gain): number {
 }
 
 /** The stable backend's first hash takes the workload's pods out of service. */
-function isMigrating({ workload, traffic }: ObservedState): boolean {
-  return !traffic.backends.stable.adopted && workloadPods(workload?.object) > 0;
+function isMigrating({ rollout, workload, traffic }: ObservedState): boolean {
+  return !isInPlace(rollout) && !traffic.backends.stable.adopted && workloadPods(workload?.object) > 0;
 }
 
 function isUnitBeyondCap(state: ObservedState, { hash, from, to }: Gain, need: number): boolean {

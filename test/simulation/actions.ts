@@ -135,7 +135,11 @@ function terminate({ cluster: { store } }: World): void {
 
 function editStrategy(world: World, edit: Partial<Setup>): void {
   world.setup = { ...world.setup, ...edit };
-  if (world.setup.inPlace?.annotated) return applyAnnotations(world);
+  if (world.setup.inPlace?.annotated) applyAnnotations(world);
+  else applyStrategy(world);
+}
+
+function applyStrategy(world: World): void {
   const strategy = diff(world.rollout.spec.strategy ?? {}, rolloutOf(world.setup).spec.strategy ?? {});
   if (strategy) patchSpec(world, { strategy });
 }

@@ -271,7 +271,6 @@ export class Connection implements Cluster {
         const isUnaware = origin.delivered.some((each) => this.#isUnaware(each));
         // Such a write may leave pods or traffic as no promise allows, and Serin must then mend that as it does after a sync.
         const isForeign = isUnaware && kind.kind !== 'Rollout';
-        if (isForeign) this.#world.checker.isDeploymentHeld = false;
         const result = this.#world.writeAsSerin(
           target.namespace,
           isForeign ? undefined : { ...origin, isUnaware },

@@ -25,6 +25,7 @@ export function restoreSnapshot(world: World, { apiServer, overtaken }: Fault & 
   const { version } = cluster.store;
   if (isUpdating(world.rollout.status ?? {})) reached.add('path etcd restored during an update');
   snapshot.rewind();
+  world.checker.isDeploymentHeld = false;
   const kinds = new Set<string>();
   const stop = cluster.store.onChange(({ kind, isRestore }) => isRestore && kinds.add(kind.kind));
   cluster.restoreSnapshot(snapshot.etcd, apiServer);

@@ -25,7 +25,9 @@ export interface Outcome {
 }
 
 export async function runCase({ setup, history }: Case): Promise<Outcome> {
-  const isAllWell = !setup.shards && history.every(({ type }) => type in ACTIONS || type in CROWD_FAULTS);
+  const isHarmless = ({ type }: Happening): boolean =>
+    (type in ACTIONS && type !== 'delete-rollout') || type in CROWD_FAULTS;
+  const isAllWell = !setup.shards && history.every(isHarmless);
   const world = new World(setup, isAllWell && !!setup.crowd);
   if (world.isTimed) expectPromptAnswers(world);
   const controllers = setup.shards ? new Members(world, setup.shards) : new Controllers(world);

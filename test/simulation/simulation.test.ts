@@ -11,6 +11,7 @@ import { describeTimeline } from './timeline.ts';
 
 const SEEDS = 420;
 const FIRST_SEEDS = 60;
+const ONLY_IN_PLACE = ['action delete-rollout', 'action malformed-annotation', 'fault policy-gap'];
 const FEATURE_PATHS = [
   'blue-green promotion',
   'blue-green abort',
@@ -73,8 +74,7 @@ test.runIf(FULL)(
       ...ROUTERS.map((name) => `router ${name}`),
       ...FEATURE_PATHS.map((name) => `path ${name}`),
     ];
-    // That one needs a Deployment in place.
-    expect(wanted.filter((name) => !reached[name])).toEqual(['fault policy-gap']);
+    expect(wanted.filter((name) => !reached[name])).toEqual(ONLY_IN_PLACE);
   },
 );
 
@@ -86,8 +86,7 @@ test('seeds in place keep every promise, and reach the faults that are their own
     inPlace: true,
   });
   expect(failures).toEqual({});
-  const wanted = ['fault policy-gap', 'action delete-rollout', 'action malformed-annotation'];
-  expect(wanted.filter((name) => !reached[name])).toEqual([]);
+  expect(ONLY_IN_PLACE.filter((name) => !reached[name])).toEqual([]);
 });
 
 test('seeds with shards keep every promise through every kind of handover', { timeout: 120_000 }, async () => {

@@ -1,3 +1,4 @@
+import { isInPlace } from '../../api/in-place/rollout.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { parseTime } from '../../api/time.ts';
 import type { Revision } from '../../workloads/workload.ts';
@@ -25,6 +26,8 @@ export function isFastRollback(
 
   // An age proves nothing once a revision has been restored or created again.
   if (current.isUnproven) return false;
+  // Nothing shows how a revision fared that Kubernetes released before Serin had the Deployment.
+  if (isInPlace(rollout) && current.outcome !== 'Promoted') return false;
   const between = all.filter(({ number }) => number > current.storedNumber && number < stable.number);
   return isRollback(current, stable) && between.length < (rollout.spec.rollbackWindow?.revisions ?? 0);
 }

@@ -75,19 +75,15 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
     collisionCount: revisions.collisionCount,
   };
   const deployment = deploymentOf(state);
+  const deploymentStatus = deployment && deploymentStatusOf(state, deployment, status, mostPodsShown(snapshot, state));
   const moves = gate.rolloutWrites(state, snapshot.rollout as Rollout);
   return {
     status,
     events: eventsOf(state, status, scale.warning),
     chains: [
-      deployment
-        ? deploymentWrites(
-            deployment,
-            rollout,
-            deploymentStatusOf(state, deployment, status, mostPodsShown(snapshot, state)),
-          )
-        : [],
       ...moves,
+      // A write to the Deployment that hangs must not delay a retreat.
+      deployment ? deploymentWrites(deployment, rollout, deploymentStatus) : [],
       ...separately([
         ...experimentWrites(gate, state),
         ...claims,

@@ -143,7 +143,9 @@ export function* orphansKeepTraffic(version: Version, view: View, rollout: KubeO
     ({ kind, object }) => kind === 'ReplicaSet' && (object as ReplicaSet)?.spec.replicas,
   );
   const isAtRisk = (each: ReplicaSet): boolean =>
-    rollout && isInPlace(rollout as Rollout) ? running.length > 1 : !controllerOf(each);
+    rollout && isInPlace(rollout as Rollout)
+      ? running.length > 1 && 'serin.dev/revision' in (each.metadata.labels ?? {})
+      : !controllerOf(each);
   for (const { metadata } of unhashedBy(version, view).filter(isAtRisk)) {
     yield {
       promise: 10,

@@ -1,10 +1,12 @@
 // The crash guard, as docs/guard.md states it: a crash holds an update, a crash loop stops it, and nothing else does either.
+
 import { attemptOf, endsGuardPause, promotedAt } from '../attempt.ts';
 import type { Breach } from '../change.ts';
 import { crashesOf, type PodLife, seemingCrashesOf, servingIn, upFor } from '../crashes.ts';
 import { guardOf, isPausedByGuard, isUpdating, type Status, stepIndexOf } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import type { Write } from '../write.ts';
+import { isAdoption } from './deployment.ts';
 
 const SHORT_RUN_MS = 120_000;
 const LONGEST_RUN_IN_A_LOOP_MS = 600_000;
@@ -19,7 +21,7 @@ export function* guardHolds(write: Write): Iterable<Breach> {
   if (isPausedByGuard(after.status) && !isPausedByGuard(before.status) && !mayStop(write, 'Pause'))
     yield { promise: 7, rule: 'paused-without-crashes', detail: 'the guard paused an update with too few crashes' };
   const goesOn = after.status.currentPodHash === before.status.currentPodHash && !after.status.abort;
-  if (!goesOn || !isGuarded(before)) return;
+  if (!goesOn || !isGuarded(before) || isAdoption(write)) return;
   yield* countIsTrue(write);
   if (isUpdating(after.status) && stepIndexOf(after.rollout) <= stepIndexOf(before.rollout)) return;
   const hold = whyHeld(write);

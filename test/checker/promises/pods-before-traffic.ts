@@ -1,6 +1,7 @@
 // Promise 3: a revision gains traffic only when it has the pods for it.
 
 import { isDeepStrictEqual } from 'node:util';
+import { isInPlace } from '../../../src/api/in-place/rollout.ts';
 import type { Breach } from '../change.ts';
 import { backFrom } from '../history.ts';
 import { isUpdating, servicesOf } from '../manifest.ts';
@@ -41,9 +42,10 @@ export function* gainsWithoutPods(write: Write, proxyView: ProxyView): Iterable<
 function* hashStays({ kind, version, after }: Write): Iterable<Breach> {
   const { object, previous } = version;
   if (kind !== 'Service' || !object || !servicesOf(after.rollout).includes(object.metadata.name)) return;
-  // The release of a deleted Rollout's Service, which selects no pod, can cross with the Rollout's return.
+  // The release of a deleted Rollout's Service, which selects no pod or in place every pod, can cross with the Rollout's return.
   const hasReturned = [...backFrom(after.version)].some((each) => !each.object);
-  if (hasReturned && after.revision(selectedBy(previous?.object)).size === 0) return;
+  const { size } = after.revision(selectedBy(previous?.object));
+  if (hasReturned && (size === 0 || (isInPlace(after.rollout) && size === after.sum('size')))) return;
   if (after.status.conditions?.some(({ type }) => type === 'PoliciesMissing')) return;
   if (selectedBy(previous?.object) !== undefined && selectedBy(object) === undefined && !isHandingBack(after)) {
     yield { promise: 3, rule: 'hash-removed', detail: `${version.key} lost its hash while the Rollout names it` };

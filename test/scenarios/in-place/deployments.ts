@@ -147,6 +147,22 @@ export const deployments: Scenario[] = [
     ],
   },
   {
+    name: 'a rollback to a revision from before the adoption runs the steps',
+    ...basic,
+    inPlace: { unadopted: true },
+    fresh: true,
+    script: [
+      { deploy: 'v1' },
+      { awaitPods: 'v1' },
+      { deploy: 'v2' },
+      { expect: { pods: { v1: 0, v2: 4 } } },
+      { create: rolloutInPlace('web', pausingAt(25), { rollbackWindow: { revisions: 3 } }) },
+      healthyOn('v2'),
+      { undo: 'v1' },
+      pausedAt(1),
+    ],
+  },
+  {
     name: 'a Rollout that is deleted in mid-update retreats, and its template stays held until it is undone',
     ...basic,
     routers: ['gateway'],

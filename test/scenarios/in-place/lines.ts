@@ -1,8 +1,9 @@
 import { ROLLOUT } from '../../../src/api/kinds.ts';
 import { absent, claim, type Line, object } from '../vocabulary.ts';
 
-export const rolloutInPlace = (name: string, steps: object[]) =>
+export const rolloutInPlace = (name: string, steps: object[], spec = {}) =>
   object(ROLLOUT, name, {
+    ...spec,
     workloadRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', mode: 'InPlace' },
     strategy: { canary: { steps } },
   });

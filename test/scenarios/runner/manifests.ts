@@ -85,7 +85,7 @@ export function splitSpec(spec: object): [object, object] {
 }
 
 export function annotationAt<T extends string | null | undefined>(text: T, pace: number): T {
-  return (text && text.replace(/(\d+)s\b/g, (_, seconds) => `${Math.ceil(seconds * pace)}s`)) as T;
+  return (text?.replace(/(\d+)s\b/g, (_, seconds) => `${Math.ceil(seconds * pace)}s`) ?? text) as T;
 }
 
 function blueGreenOf(scenario: Scenario, { pace }: Place) {
