@@ -6003,8 +6003,19 @@ spec:
         (oldObject.metadata.?labels['serin.dev/stable'].orValue('') == 'scalable' &&
         object.metadata.?annotations['deployment.kubernetes.io/desired-replicas'].orValue('') == string(object.spec.replicas))
       message: Serin sizes this ReplicaSet
+    # The annotation can come with a template that an old ReplicaSet has. Kubernetes then copies it there, with a new revision.
     - expression: >-
-        request.operation != 'DELETE' || !oldObject.metadata.?labels['serin.dev/stable'].hasValue()
+        request.operation != 'UPDATE' ||
+        oldObject.metadata.?labels['serin.dev/revision'].hasValue() ||
+        object.metadata.?annotations['serin.dev/canary'] == oldObject.metadata.?annotations['serin.dev/canary'] ||
+        object.metadata.?annotations['deployment.kubernetes.io/revision'] ==
+        oldObject.metadata.?annotations['deployment.kubernetes.io/revision']
+      message: Serin releases this Deployment in steps, also when it returns to an earlier template
+    # Where controllers share one account, the garbage collector has it too. That one names a propagation policy.
+    - expression: >-
+        request.operation != 'DELETE' ||
+        !oldObject.metadata.?labels['serin.dev/stable'].hasValue() ||
+        request.options.?propagationPolicy.hasValue()
       message: Serin needs the stable ReplicaSet to return to
 ---
 # While an update is open or aborted, Kubernetes would report a pause as a timeout, so Serin writes the status.

@@ -1,10 +1,12 @@
 // Which Rollout a person means by `deployment/NAME`.
+
 import { deploymentNameOf, isGenerated, isInPlace } from '../api/in-place/rollout.ts';
 import { DEPLOYMENT, describeRef, IN_PLACE_DEPLOYMENT, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../api/labels.ts';
 import { controllerOf, type Deployment } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
+import { conditionOf } from '../core/model/conditions.ts';
 import { type Reader, readAll, readObject, unlessForbidden } from './read.ts';
 import { Refusal } from './state/refusal.ts';
 
@@ -67,11 +69,12 @@ export async function releaserOf(
   throw new Refusal('invalid', `${none}: ${CANARY} needs the name "${ref.name}", which another Rollout has. ${fix}`);
 }
 
-/** Those that name the Deployment, with the one that counts first. One that is written by hand wins over a generated one. */
+/** Those that name the Deployment, with the one that counts first. One that is written by hand wins over a generated one, if it is valid. */
 export function releasersAmong(rollouts: readonly Rollout[], name: string, deployment?: Deployment): Rollout[] {
   const mark = deployment?.metadata.annotations?.[RELEASED_BY];
   const rank = (rollout: Rollout): number =>
-    4 * Number(isLeaving(rollout, deployment)) +
+    8 * Number(isLeaving(rollout, deployment)) +
+    4 * Number(rollout.metadata.name !== mark && conditionOf(rollout.status?.conditions, 'InvalidSpec') !== undefined) +
     2 * Number(isGenerated(rollout)) +
     Number(rollout.metadata.name !== mark);
   return rollouts.filter((rollout) => deploymentNameOf(rollout) === name).sort((a, b) => rank(a) - rank(b));

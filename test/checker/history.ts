@@ -57,7 +57,7 @@ export class History {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
-    const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after);
+    const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after) && !isUpkeep(before, after);
     // The notifier writes beside the passes, which need not have seen what it has.
     const isNotifying = isStatus && !!before && !!after && isOnlyNotifying(before as Rollout, after as Rollout);
     const records = isStatus && !isNotifying && !changesOnlyJournal(before, after) && !awaitsAdoption(after?.status);
@@ -138,6 +138,15 @@ function changesFinalizers(before: KubeObject | undefined, after: KubeObject | u
     (each) => (each?.metadata as { finalizers?: string[] })?.finalizers?.length ?? 0,
   );
   return was !== is;
+}
+
+/** The Rollout that an annotation stands for follows its Deployment, in a write that says nothing of the update. */
+function isUpkeep(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  const parts = (each: KubeObject): unknown[] => [
+    each.metadata.annotations?.['serin.dev/canary'],
+    each.metadata.ownerReferences,
+  ];
+  return !!before && !!after && !isDeepStrictEqual(parts(before), parts(after));
 }
 
 function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {

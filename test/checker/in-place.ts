@@ -57,7 +57,16 @@ function recordsOf({ metadata: { labels = {}, annotations = {} } }: KubeObject):
 /** The Rollout with all that it takes from its Deployment. */
 export function withDeployment(rollout: Rollout, deployment: Deployment, autoscalers: KubeObject[]): Rollout {
   const { replicas = 1, selector, template, minReadySeconds, paused, progressDeadlineSeconds } = deployment.spec;
-  const spec = { progressDeadlineSeconds, ...rollout.spec, replicas, selector, template, minReadySeconds };
+  const progressDeadlineAbort = deployment.metadata.annotations?.['meta.helm.sh/release-name'] !== undefined;
+  const spec = {
+    progressDeadlineSeconds,
+    progressDeadlineAbort,
+    ...rollout.spec,
+    replicas,
+    selector,
+    template,
+    minReadySeconds,
+  };
   return {
     ...rollout,
     spec: { ...spec, paused: spec.paused || paused, strategy: strategyWith(rollout, deployment, autoscalers) },

@@ -94,7 +94,10 @@ export class NotificationChecker {
     call.isOwed = false;
     if (outcome === 'refused') return;
     if (call.senders.size > 0) this.repeats++;
-    const isSpent = (each: Call): boolean => each.isSettled || (!each.isForgotten && each.senders.has(sender));
+    // One that is sent once for a revision is called for again if that revision is released again after the record was lost.
+    const mayReturn = (each: Call): boolean => !!each.isForgotten && !!CONDITIONS[trigger]?.oncePerHash;
+    const isSpent = (each: Call): boolean =>
+      (each.isSettled && !mayReturn(each)) || (!each.isForgotten && each.senders.has(sender));
     if (!this.hasRivals && calls.every(isSpent))
       this.#complain('repeated', `${trigger} for ${call.hash} has arrived again, and nothing was lost`);
     if (outcome === 'unanswered') return;

@@ -151,7 +151,7 @@ test('an autoscaler on memory makes the stable shrink behind a router', async ()
   expect((await beside(deploymentAutoscaler(2, 20))).peakPods).toBe(20);
   for (const scaler of [deploymentAutoscaler(2, 20, 'memory'), scaledObject]) {
     const { peakPods, notes } = await beside(scaler);
-    expect([peakPods, notes.at(-1)]).toEqual([13, expect.stringContaining('dynamicStableScale is on')]);
+    expect([peakPods, notes.at(-1)]).toEqual([11, expect.stringContaining('dynamicStableScale is on')]);
   }
 });
 
@@ -182,7 +182,7 @@ describe('from a cluster', () => {
   test("it goes by the Deployment's autoscaler", async () => {
     const { cluster, planned } = await deployed(ROLLOUTS.routed);
     cluster.store.create(HORIZONTAL_POD_AUTOSCALER, { ...deploymentAutoscaler(9, 10, 'memory'), metadata: where });
-    expect(await planned()).toMatchObject({ peakPods: 13, range: { min: 9, max: 10 } });
+    expect(await planned()).toMatchObject({ peakPods: 11, range: { min: 9, max: 10 } });
   });
 
   test('it plans no steps where the policies are not in force', async () => {

@@ -53,6 +53,18 @@ describeOnRig('the admission policies', { routerCrds: false, workloads: false },
       const path = `${all}/${before.metadata.name}`;
       await rig.cluster.apply(namespace, before);
       add(deniesReplicaSet(before, undefined), 'DELETE', path);
+      add(false, 'DELETE', path, {
+        apiVersion: 'v1',
+        kind: 'DeleteOptions',
+        propagationPolicy: 'Background',
+        dryRun: ['All'],
+      });
+      for (const marks of MARKS.slice(0, 2))
+        for (const revision of REVISIONS.slice(0, 2)) {
+          const annotations = { ...metadata.annotations, ...marks, ...revision };
+          const after: any = replicaSetOf(before.metadata.name, { ...metadata, annotations }, 4);
+          add(deniesReplicaSet(before, after), 'PUT', path, after);
+        }
       for (const replicas of [0, 4, 6])
         for (const annotations of DESIRES) {
           const after: any = replicaSetOf(before.metadata.name, { ...metadata, annotations }, replicas);

@@ -167,6 +167,28 @@ describeOnRig('a Deployment in place', { routerCrds: false, concurrent: true }, 
     await web.restsOn('v3');
   });
 
+  test('follows its replicas, and says that it has failed, once its Rollout is deleted in mid-update', async () => {
+    const web = await Deployed.plain(rig);
+    await WAYS['a Rollout'].adopt(web);
+    await web.isAdopted();
+    await web.setImage('v2');
+    await web.pauses();
+    await WAYS['a Rollout'].eject(web);
+    await web.patch({ replicas: 6 });
+    await web.has({ v1: 6 });
+    await web.until('the status', async () => (await web.get()).status.availableReplicas === 6);
+    await expect(web.kubectl('rollout', 'status', 'deployment/web')).rejects.toThrow('exceeded its progress deadline');
+  });
+
+  test('keeps its pods under the strategy Recreate and a Rollout that cannot run', async () => {
+    const web = await Deployed.plain(rig);
+    await web.patch({ strategy: { type: 'Recreate', rollingUpdate: null } });
+    await web.apply(rolloutOf({ canary: { trafficRouting: { nginx: { stableIngress: 'web' } } } }));
+    await web.until('the hold', async () => (await web.list(REPLICA_SET))[0].metadata.labels['serin.dev/stable']);
+    await web.setImage('v2');
+    await web.keeps({ v1: 4 });
+  });
+
   test("cannot have its Rollout's mode or name changed", async () => {
     const [inPlace, copied] = await Promise.all([Deployed.empty(rig), Deployed.empty(rig)]);
     await inPlace.apply(rolloutOf());

@@ -69,7 +69,9 @@ export function subscriptionsIn(annotations: Labels = {}): Labels {
  */
 export function isGenerated(rollout: KubeObject): boolean {
   const { [CANARY]: text, [LAST_APPLIED]: applied } = rollout.metadata.annotations ?? {};
-  if (text === undefined || applied !== undefined || controllerOf(rollout)?.kind !== DEPLOYMENT.kind) return false;
+  // It has no owner after a restore, or after its Deployment was deleted with `--cascade=orphan`.
+  const owner = controllerOf(rollout)?.kind ?? DEPLOYMENT.kind;
+  if (text === undefined || applied !== undefined || owner !== DEPLOYMENT.kind) return false;
   return isInPlace(rollout) && isDeepStrictEqual((rollout as Rollout).spec.strategy, strategyOf(text));
 }
 

@@ -18,12 +18,12 @@ export function deniesReplicaSet(before: ReplicaSet | undefined, after: ReplicaS
   if (!after) return STABLE in labels;
   const { annotations = {} } = after.metadata;
   if (!before) return RELEASED_BY in annotations || (CANARY in annotations && annotations[DEPLOYMENT_REVISION] !== '1');
-  const desired = annotations[DEPLOYMENT_DESIRED_REPLICAS];
-  const isResized =
-    after.spec.replicas !== before.spec.replicas ||
-    desired !== before.metadata.annotations?.[DEPLOYMENT_DESIRED_REPLICAS];
-  const isScaling = labels[STABLE] === 'scalable' && String(after.spec.replicas) === desired;
-  return RECORDED_REVISION in labels && isResized && !isScaling;
+  const changes = (key: string): boolean => annotations[key] !== before.metadata.annotations?.[key];
+  if (!(RECORDED_REVISION in labels)) return changes(CANARY) && changes(DEPLOYMENT_REVISION);
+  const isResized = after.spec.replicas !== before.spec.replicas || changes(DEPLOYMENT_DESIRED_REPLICAS);
+  const isScaling =
+    labels[STABLE] === 'scalable' && String(after.spec.replicas) === annotations[DEPLOYMENT_DESIRED_REPLICAS];
+  return isResized && !isScaling;
 }
 
 /** The same for a write to a Deployment's status subresource, by which that controller also sets the revision annotation. */

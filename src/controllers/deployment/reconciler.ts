@@ -77,7 +77,7 @@ export class Deployments {
   }
 
   #decide(key: string, deployment: Deployment, rollouts: readonly KubeObject[]): DeploymentDecision {
-    const { cache, reads } = this.#dependencies;
+    const { cache, reads, options, runtime } = this.#dependencies;
     const { namespace = '', uid } = deployment.metadata;
     const { selector } = deployment.spec;
     const revisions = (): Revision[] => {
@@ -89,7 +89,15 @@ export class Deployments {
         revisionOf,
       );
     };
-    return decideDeployment({ deployment, rollouts, revisions, isOurs: this.#remit.isOurs(deployment) });
+    const isOurs = (object: KubeObject): boolean => this.#remit.isOurs(object);
+    return decideDeployment({
+      deployment,
+      rollouts,
+      revisions,
+      isOurs,
+      installed: options.plugins,
+      now: runtime.clock.now(),
+    });
   }
 
   /** A cache that lags could miss a new template, a new Rollout, or a candidate's pods. */

@@ -4,14 +4,17 @@
 import { normalEvent, patchBetween, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { deploymentNameOf, isGenerated, rolloutFor, subscriptionsIn } from '../../api/in-place/rollout.ts';
 import { describeRef, ROLLOUT, refTo } from '../../api/kinds.ts';
-import { CANARY } from '../../api/labels.ts';
-import type { Deployment, KubeObject } from '../../api/objects.ts';
+import { CANARY, RELEASED_BY } from '../../api/labels.ts';
+import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { isMarked } from '../../workloads/deployment/marks.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { bookkeeping, deploymentWrites, Gate, type Write } from '../gate/gate.ts';
 import { conditionOf } from '../model/conditions.ts';
 import { POLICIES_MISSING } from '../model/in-place.ts';
+import type { Installed } from '../model/plugins.ts';
+import { checkRollout } from '../observe/validity.ts';
+import { abandonedStatusOf } from '../report/deployment-status.ts';
 
 export interface DeploymentSnapshot {
   deployment: Deployment;
@@ -20,7 +23,9 @@ export interface DeploymentSnapshot {
   /** Only a hand-back needs them. They include those that Kubernetes has yet to adopt, as after a restore. */
   revisions(): Revision[];
   /** It has this controller's instance id. Any controller hands back, since a Rollout that has gone leaves no id behind. */
-  isOurs: boolean;
+  isOurs(object: KubeObject): boolean;
+  installed: Installed | undefined;
+  now: number;
 }
 
 export interface DeploymentDecision {
@@ -33,7 +38,7 @@ export interface DeploymentDecision {
 }
 
 export function decideDeployment(snapshot: DeploymentSnapshot): DeploymentDecision {
-  const { deployment, rollouts, isOurs } = snapshot;
+  const { deployment, rollouts, isOurs, installed } = snapshot;
   const { name, annotations, deletionTimestamp } = deployment.metadata;
   const own = rollouts.filter((rollout) => deploymentNameOf(rollout) === name);
   const generated = own.find(isGenerated);
@@ -41,14 +46,22 @@ export function decideDeployment(snapshot: DeploymentSnapshot): DeploymentDecisi
   const isAsked = annotations?.[CANARY] !== undefined;
   if (deletionTimestamp) return only([]);
   if (own.length === 0 && !isAsked) return handBack(snapshot);
-  if (!isOurs) return only([]);
+  if (!isOurs(deployment)) return only([]);
   if (own.length === 0) return generate(snapshot);
   if (!generated) return only([], ...troublesOf(written), ...(isAsked && written ? [ignored(written)] : []));
   if (generated.metadata.deletionTimestamp) return only([]);
-  if (isAsked && !written) return only(upkeep(deployment, generated), ...troublesOf(generated));
+  // One that could not even abort must not take an update over.
+  const heir = written && isOurs(written) && !('problems' in checkRollout(written, installed)) ? written : undefined;
+  if (isAsked && !heir) return only(upkeep(deployment, generated), ...troublesOf(generated), ...troublesOf(written));
 
   const revisions = snapshot.revisions();
-  const writes = new Gate().writesFor({ kind: 'delete-generated', rollout: generated, deployment, revisions, written });
+  const writes = new Gate().writesFor({
+    kind: 'delete-generated',
+    rollout: generated,
+    deployment,
+    revisions,
+    written: heir,
+  });
   const finishing = `${CANARY} is gone, but an update is open or aborted, so it keeps its last steps. Kubernetes gets the Deployment back once that is promoted or undone`;
   return writes.length > 0 ? { ...only(writes), handsBack: true } : only([], warningEvent('HandBackHeld', finishing));
 }
@@ -65,24 +78,31 @@ function generate({ deployment, rollouts }: DeploymentSnapshot): DeploymentDecis
 }
 
 function upkeep(deployment: Deployment, generated: KubeObject): Write[] {
-  const shared = ({ metadata: { labels = {}, annotations }, spec }: KubeObject): object => ({
-    metadata: { labels, annotations: { ...subscriptionsIn(annotations), [CANARY]: annotations?.[CANARY] } },
+  const shared = ({ metadata: { labels = {}, annotations, ownerReferences }, spec }: KubeObject): object => ({
+    metadata: {
+      labels,
+      annotations: { ...subscriptionsIn(annotations), [CANARY]: annotations?.[CANARY] },
+      ownerReferences: controllerOf(generated) ? undefined : ownerReferences,
+    },
     spec: { strategy: (spec as Rollout['spec']).strategy },
   });
   const [before, after] = [shared(generated), shared(rolloutFor(deployment, generated))];
   return patchBetween(refTo(ROLLOUT, generated), generated, before, after).map(bookkeeping);
 }
 
-function handBack({ deployment, revisions }: DeploymentSnapshot): DeploymentDecision {
+function handBack({ deployment, revisions, now }: DeploymentSnapshot): DeploymentDecision {
   const event = normalEvent('HandedBack', 'Kubernetes updates this Deployment by itself again');
   const move = { kind: 'release-deployment', deployment, revisions: revisions(), event } as const;
+  const mark = deployment.metadata.annotations?.[RELEASED_BY] ?? deployment.metadata.name;
   // One that has been replaced has lost its mark, and until that is back the cache does not keep its template.
   if (!isMarked(deployment) && move.revisions.some(({ isHeld }) => isHeld))
-    return { ...only(deploymentWrites(deployment, deployment)), handsBack: true };
+    return { ...only(deploymentWrites(deployment, mark)), handsBack: true };
   const gate = new Gate();
   if (!gate.refusalOf(move)) return { ...only(gate.writesFor(move)), handsBack: true };
   const held = `Its Rollout went while an update was open or aborted, so that stays held. Go back with \`kubectl rollout undo\`, or finish it with ${CANARY} or a Rollout`;
-  return only([], warningEvent('HandBackHeld', held));
+  const status = abandonedStatusOf(deployment, move.revisions, held, now);
+  const writes = deploymentWrites(deployment, mark, status);
+  return only(writes, warningEvent('HandBackHeld', held));
 }
 
 function troublesOf(rollout: KubeObject | undefined): RolloutEvent[] {

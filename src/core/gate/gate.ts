@@ -5,7 +5,7 @@ import { isGenerated } from '../../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, DEPLOYMENT_REPLICA_SET, describeRef, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
 import { HAND_BACK, IN_TRAFFIC } from '../../api/labels.ts';
 import { isRecord, type MergePatch } from '../../api/merge-patch.ts';
-import type { Deployment, KubeObject, ObjectMeta } from '../../api/objects.ts';
+import type { Deployment, ObjectMeta } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { deploymentChanges } from '../../workloads/deployment/marks.ts';
 import { JOB } from '../analysis/jobs.ts';
@@ -73,8 +73,8 @@ export function podMetadataWrites(state: ObservedState): Write[] {
 }
 
 /** So do the mark and the status of a Deployment in place. Without a status, it keeps the one that it has. */
-export function deploymentWrites(deployment: Deployment, rollout: KubeObject, status?: object): Write[] {
-  return deploymentChanges(deployment, rollout.metadata.name, status) as Write[];
+export function deploymentWrites(deployment: Deployment, releasedBy: string, status?: object): Write[] {
+  return deploymentChanges(deployment, releasedBy, status) as Write[];
 }
 
 /** For a change that moves neither pods nor traffic. It throws on any other, since that is a fault in the caller. */
@@ -88,9 +88,10 @@ function isBookkeeping(change: Change): boolean {
   const is = ({ kind }: Kind): boolean => change.ref.kind.kind === kind;
   if (is(ANALYSIS_RUN) || is(JOB)) return true;
   // An Experiment only asks for pods, and so does a generated Rollout. The moves that follow pass the gate in their own passes.
-  if (change.verb !== 'patch') return change.verb === 'create' && (is(EXPERIMENT) || isGenerated(change.object));
+  if (change.verb !== 'patch')
+    return change.verb === 'create' && (is(EXPERIMENT) || (is(ROLLOUT) && isGenerated(change.object)));
   if (is(ROLLOUT) && isUpkeep(change.patch)) return true;
-  if (change.ref.kind === DEPLOYMENT_REPLICA_SET) return hasOnly(change.patch, { metadata: ['annotations'] });
+  if (change.ref.kind === DEPLOYMENT_REPLICA_SET) return hasOnly(change.patch, { metadata: ['annotations', 'labels'] });
   const { metadata = {}, ...rest } = change.patch as { metadata?: Partial<ObjectMeta> };
   const { annotations = {}, finalizers = [HAND_BACK], ownerReferences = [{}] } = metadata;
   if (is(EXPERIMENT)) return annotations !== null && annotations[IN_TRAFFIC] !== null;
@@ -101,7 +102,7 @@ function isBookkeeping(change: Change): boolean {
 }
 
 function isUpkeep(patch: MergePatch): boolean {
-  return hasOnly(patch, { metadata: ['labels', 'annotations'], spec: ['strategy'] });
+  return hasOnly(patch, { metadata: ['labels', 'annotations', 'ownerReferences'], spec: ['strategy'] });
 }
 
 function hasOnly(patch: MergePatch, allowed: Record<string, string[]>): boolean {

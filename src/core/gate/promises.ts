@@ -6,13 +6,17 @@ import { controllerOf } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { BackendName } from '../../routers/router.ts';
 import { BACKENDS } from '../../routers/weights.ts';
-import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
-import { makesPipelinesWait, minimumAvailable } from '../../workloads/deployment/pipelines.ts';
 import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need, Refusal } from '../model/blockers.ts';
 import { isHeld } from '../model/holds.ts';
-import { deploymentOf, holdsTemplateBack, mustOutlastDeletion } from '../model/in-place.ts';
+import {
+  deploymentOf,
+  holdsTemplateBack,
+  isUpdateOpen,
+  mustOutlastDeletion,
+  wouldPassForReleased,
+} from '../model/in-place.ts';
 import { podsThroughRestart, targetOf, wantedSize } from '../model/intent.ts';
 import { fewestAvailable, mostPods, need, sum } from '../model/limits.ts';
 import { otherBackend } from '../model/routing.ts';
@@ -283,7 +287,7 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
     case 'resize': {
       const { state, revision } = move;
       if (grows(move, earlier) && mayBeScaledByKubernetes(move)) return { reason: 'unheld' };
-      if (grows(move, earlier) && wouldPassForReleased(move)) return { reason: 'unannounced' };
+      if (grows(move, earlier) && wouldPassForReleased(state, revision, move.size)) return { reason: 'unannounced' };
       // After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count.
       if (grows(move, earlier))
         return (!revision.object || revision.reported.available > revision.size) && { reason: 'uncounted' };
@@ -319,14 +323,6 @@ function mayBeScaledByKubernetes({ state, revision }: MoveOf<'resize'>): boolean
   );
 }
 
-/** In place, a pipeline could take this many pods for a finished update, until the Deployment's status tells it to wait. */
-function wouldPassForReleased({ state, revision, size }: MoveOf<'resize'>): boolean {
-  const deployment = deploymentOf(state);
-  if (!deployment || revision === state.stable || makesPipelinesWait(deployment)) return false;
-  const isUpdated = revision === newReplicaSetAmong(state.revisions, deployment.spec.template);
-  return isUpdated && size >= minimumAvailable(deployment, state.limits.replicas);
-}
-
 /**
  * 10. No revision gets requests by a side door: through the referenced workload, through a Service that loses its hash, or
  * through a Deployment that Kubernetes gets back.
@@ -360,7 +356,7 @@ function retreatIsPossible(move: Move): Answer {
       return isNeeded && { reason: 'retreat' };
     }
     case 'delete-generated':
-      return !move.written && holdsTemplateBack(move.deployment, move.revisions) && { reason: 'retreat' };
+      return !move.written && isUpdateOpen(move.deployment, move.revisions) && { reason: 'retreat' };
     default:
       return false;
   }

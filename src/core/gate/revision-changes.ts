@@ -9,7 +9,7 @@ import { inRole, mapsOf } from '../../workloads/pod-metadata.ts';
 import { generationOf } from '../../workloads/referenced.ts';
 import type { Desired, Revision } from '../../workloads/workload.ts';
 import { isHeld } from '../model/holds.ts';
-import { deploymentOf, isStableAlone } from '../model/in-place.ts';
+import { deploymentOf, isStableAlone, wouldPassForReleased } from '../model/in-place.ts';
 import { targetOf } from '../model/intent.ts';
 import { roleMetadata } from '../model/selection.ts';
 import type { ObservedState } from '../model/state.ts';
@@ -42,10 +42,12 @@ export function rolloutChanges(state: ObservedState, stored: Rollout): Change[] 
 export function revisionChanges(state: GateState, moves: readonly Move[]): Change[][] {
   const { rollout, workload, revisions, intent, strategy } = state;
   const deleted = movesOf(moves, 'delete-revision').map(({ revision }) => revision);
-  const changesFor = (revision: Revision): Change[] =>
-    revision.object && deleted.includes(revision)
-      ? [deletionOf(revision.ref, revision.object)]
-      : workload.changesFor(rollout, revision, desiredOf(state, revision, sizeAfter(moves, revision)));
+  const changesFor = (revision: Revision): Change[] => {
+    if (revision.object && deleted.includes(revision)) return [deletionOf(revision.ref, revision.object)];
+    // Where every pod may be unavailable, even an empty ReplicaSet satisfies Helm 3.
+    if (!revision.object && wouldPassForReleased(state, revision, 0)) return [];
+    return workload.changesFor(rollout, revision, desiredOf(state, revision, sizeAfter(moves, revision)));
+  };
   const direction = (revision: Revision): number => Math.sign(sizeAfter(moves, revision) - revision.size);
   const chained = intent.targets
     .map(({ revision }) => revision)

@@ -135,7 +135,8 @@ function templateRevision(
   const match = findTemplate(rollout, known, trustRecord);
   const hashAt = (collisions: number): string => safeHash(`${blueprint.digest}/${collisions}`);
   // Kubernetes can get past the policies and make a second ReplicaSet for a template. Its update, and any abort, go on there.
-  const isTwin = isInPlace(rollout) && hashAt(collisionCount ?? 0) === currentPodHash;
+  const isSame = ({ hash, digest }: Revision): boolean => hash === currentPodHash && digest === blueprint.digest;
+  const isTwin = isInPlace(rollout) && (hashAt(collisionCount ?? 0) === currentPodHash || known.some(isSame));
   if (match)
     return { revision: { ...match, blueprint }, isRecorded: match.hash === currentPodHash || isTwin, collisionCount };
 

@@ -28,29 +28,61 @@ export function deploymentStatusOf(
   const isAtRest = isReleased && isStableAlone(state);
   if (isAtRest && !isStatusHeld(deployment)) return undefined;
 
-  const count = (which: keyof Revision['reported']): number => sum(revisions, ({ reported }) => reported[which]);
   const fewest = minimumAvailable(deployment, limits.replicas);
   const progressing = progressingOf(state, deployment, status, isReleased);
   const findings = [
-    availability(count('available') >= fewest),
     progressing,
     ...[conditionOf(status.conditions, 'ReplicaFailure') ?? []].flat(),
     ...(isAtRest ? [] : [held(state)]),
   ];
+  const isMistakable = !isReleased && looksFinished(state, deployment, updated, fewest, progressing);
+  return statusWith(deployment, revisions, { findings, isMistakable, mostPods, now });
+}
+
+/** The status of one whose template is held and whose Rollout has gone. Nothing will move that on, so it counts as failed. */
+export function abandonedStatusOf(deployment: Deployment, revisions: Revision[], message: string, now: number): object {
+  const { template, replicas = 1 } = deployment.spec;
+  const { size = 0, reported } = newReplicaSetAmong(revisions, template) ?? {};
+  const hasEnough = Math.max(size, reported?.pods ?? 0) >= minimumAvailable(deployment, replicas);
+  const findings = [
+    { type: 'Progressing', status: 'False', reason: FAILED, message },
+    {
+      type: HELD,
+      status: 'True',
+      reason: 'HandBackHeld',
+      message: 'Serin writes this status while the template is held',
+    },
+  ];
+  const isMistakable = hasEnough && !failsEveryPipeline(deployment, FAILED);
+  return statusWith(deployment, revisions, { findings, isMistakable, mostPods: Number.POSITIVE_INFINITY, now });
+}
+
+function statusWith(
+  deployment: Deployment,
+  revisions: readonly Revision[],
+  {
+    findings,
+    isMistakable,
+    mostPods,
+    now,
+  }: { findings: Finding[]; isMistakable: boolean; mostPods: number; now: number },
+): object {
+  const { template, replicas = 1 } = deployment.spec;
+  const count = (which: keyof Revision['reported']): number => sum(revisions, ({ reported }) => reported[which]);
+  const available = availability(count('available') >= minimumAvailable(deployment, replicas));
   const { conditions = [] } = deployment.status ?? {};
   const others = conditions.filter(({ type }) => !['Available', 'Progressing', 'ReplicaFailure', HELD].includes(type));
-  const isMistakable = !isReleased && looksFinished(state, deployment, updated, fewest, progressing);
   // The API server stores no zero, so one that was sent would look like a change in every pass.
   const shown = (pods: number): number | undefined => Math.min(pods, mostPods) || undefined;
   return {
     ...deployment.status,
     observedGeneration: (deployment.metadata.generation ?? 1) - (isMistakable ? 1 : 0) || undefined,
     replicas: shown(count('pods')),
-    updatedReplicas: shown(updated?.reported.pods ?? 0),
+    updatedReplicas: shown(newReplicaSetAmong(revisions, template)?.reported.pods ?? 0),
     readyReplicas: shown(count('ready')),
     availableReplicas: shown(count('available')),
     unavailableReplicas: Math.max(0, sum(revisions, ({ size }) => size) - count('available')) || undefined,
-    conditions: [...others, ...dated(conditions, findings, now)],
+    conditions: [...others, ...dated(conditions, [available, ...findings], now)],
   };
 }
 

@@ -18,7 +18,11 @@ function roles({ rollout, workload, faults, current, stable, revisions, traffic 
   if (faults.lostStatus !== undefined)
     return [all, ...[stable, ...traffic.selectors, ...traffic.splitters].map(({ ref }) => ref)];
   if (!stable.object && current === stable && status?.stableRS !== stable.hash) return [all];
-  return revisions.filter(({ object, hash }) => !object && hash === status?.stableRS).map(({ ref }) => ref);
+  const missing = revisions.filter(({ object, hash }) => !object && hash === status?.stableRS).map(({ ref }) => ref);
+  // After a restore, a cache that lags can still show the last candidate with its former owner, and so miss its pods.
+  const last = status?.currentPodHash;
+  const isDropped = last !== undefined && !revisions.some(({ hash }) => hash === last);
+  return isDropped ? [...missing, workload.absentRevision(rollout, last).ref] : missing;
 }
 
 /**

@@ -29,7 +29,7 @@ import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
-import { whilePreparing, withInPlaceFields } from './in-place.ts';
+import { holdingStill, whilePreparing, withInPlaceFields } from './in-place.ts';
 import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
@@ -56,6 +56,7 @@ function unrunnable(snapshot: Snapshot, problems: readonly string[], toConfirm: 
 }
 
 function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
+  if (!usable.rollout && usable.referenced?.ref.kind.inPlace) return holdingStill(snapshot, usable.problems);
   if (!usable.rollout) return unrunnable(snapshot, usable.problems, usable.toConfirm);
   const claims = adoptions(snapshot, usable.rollout);
   const adopting = whileAdopting(snapshot, usable.rollout, claims);
@@ -83,7 +84,7 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
     chains: [
       ...moves,
       // A write to the Deployment that hangs must not delay a retreat.
-      deployment ? deploymentWrites(deployment, rollout, deploymentStatus) : [],
+      deployment ? deploymentWrites(deployment, rollout.metadata.name, deploymentStatus) : [],
       ...separately([
         ...experimentWrites(gate, state),
         ...claims,

@@ -5,9 +5,10 @@ import { deploymentNameOf, isGenerated } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../../api/labels.ts';
 import type { Deployment, KubeObject } from '../../api/objects.ts';
+import { describeProblem } from '../../api/problem.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
-import { isMarked, markReplicaSet } from '../../workloads/deployment/marks.ts';
+import { holdChanges, isMarked, markReplicaSet } from '../../workloads/deployment/marks.ts';
 import { referencedBy, workloadRef } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { bookkeeping, deploymentWrites, Gate } from '../gate/gate.ts';
@@ -15,7 +16,9 @@ import { conditionOf } from '../model/conditions.ts';
 import { lacksPolicies, POLICIES_MISSING } from '../model/in-place.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
+import { recover } from '../observe/recovery.ts';
 import { existingRevisions } from '../observe/revisions.ts';
+import { checkRollout } from '../observe/validity.ts';
 import { type Decision, NOTHING, separately } from '../report/decision.ts';
 import { invalid, unable } from '../report/invalid.ts';
 
@@ -35,7 +38,12 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
     return waiting(snapshot, `${name} to be created again, since it is being deleted`);
 
   const rival = rivalFor(snapshot, deployment);
-  if (rival && isGenerated(rival)) return waiting(snapshot, `the Rollout that ${CANARY} stands for to be deleted`);
+  if (rival && isGenerated(rival)) {
+    const checked = checkRollout(rollout, snapshot.options.plugins);
+    return 'problems' in checked
+      ? invalid(snapshot, checked.problems.map(describeProblem))
+      : waiting(snapshot, `the Rollout that ${CANARY} stands for to be deleted`);
+  }
   if (rival)
     return invalid(snapshot, [
       `${name} is released by Rollout ${JSON.stringify(rival.metadata.name)}; keep one of the two`,
@@ -55,6 +63,21 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
       `the API server to show that the admission policies are in force${policies.cause ? `: ${policies.cause}` : ''}`,
     );
   return whileMarking(snapshot, deployment, name);
+}
+
+/**
+ * A Rollout that cannot run still holds its Deployment. Kubernetes may not create a ReplicaSet for that, so it must not be free
+ * to shrink the others, as the strategy Recreate would at once.
+ */
+export function holdingStill(snapshot: Snapshot, problems: readonly string[]): Decision {
+  const rollout = recover(snapshot, snapshot.rollout as Rollout)?.rollout ?? (snapshot.rollout as Rollout);
+  const { stableRS } = rollout.status ?? {};
+  const revisions = existingRevisions(snapshot);
+  const changes = revisions.some(({ hash }) => hash === stableRS) ? holdChanges(revisions, stableRS) : [];
+  return {
+    ...invalid({ ...snapshot, rollout }, problems),
+    chains: changes.length > 0 ? [changes.map(bookkeeping)] : [],
+  };
 }
 
 /** Two would size the same ReplicaSets. A mark counts only while its Rollout still names the Deployment. */
@@ -91,8 +114,8 @@ function whileMarking(snapshot: Snapshot, deployment: Deployment, name: string):
   const isOwn = deployment.metadata.annotations?.[RELEASED_BY] === rollout.metadata.name;
   if (isOwn && unmarked.length === 0) return undefined;
   const writes = isOwn
-    ? unmarked.map((each) => bookkeeping(markReplicaSet(each, deployment, rollout)))
-    : deploymentWrites(deployment, rollout);
+    ? unmarked.map((each) => bookkeeping(markReplicaSet(each, rollout)))
+    : deploymentWrites(deployment, rollout.metadata.name);
   const decision = snapshot.failure
     ? waiting(snapshot, `${name} to be adopted; ${snapshot.failure}`)
     : unchanged(snapshot);

@@ -1,11 +1,12 @@
 // Hands back a Deployment that is released in place. The person takes away what asks for Serin, and the controller does the rest.
+
 import { isGenerated } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref, ROLLOUT, SERVICE } from '../../api/kinds.ts';
 import { CANARY } from '../../api/labels.ts';
 import type { Deployment, KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Cluster } from '../../cluster/port.ts';
-import { holdsTemplateBack, lacksPolicies } from '../../core/model/in-place.ts';
+import { holdsTemplateBack, isUpdateOpen, lacksPolicies } from '../../core/model/in-place.ts';
 import { hasHash, managerOf } from '../../core/observe/claims.ts';
 import { areRunByKubernetes, labelledStable, newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { isMarked } from '../../workloads/deployment/marks.ts';
@@ -70,8 +71,8 @@ function obstacleTo(deployment: Deployment, revisions: Revision[], rollout: Roll
   const running = revisions.filter(({ size }) => size > 0).sort((a, b) => a.number - b.number);
   // The policies hold a template that came with the annotation before any ReplicaSet has a record of Serin's.
   const isHeldEarly = areRunByKubernetes(revisions) && !current && running.length > 0;
-  if (!holdsTemplateBack(deployment, revisions) && !(isHeldEarly && !(rollout && lacksPolicies(rollout))))
-    return undefined;
+  const isHeld = (rollout ? isUpdateOpen : holdsTemplateBack)(deployment, revisions);
+  if (!isHeld && !(isHeldEarly && !(rollout && lacksPolicies(rollout)))) return undefined;
 
   const stable = isHeldEarly ? running[0] : labelledStable(revisions);
   if (stable && stable === current) {

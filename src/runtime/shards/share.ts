@@ -50,9 +50,9 @@ function rolloutNameOf(object: KubeObject): string {
 }
 
 /** Enough of another shard's Rollout to tell which Services and DestinationRules it holds. */
-function outline({ apiVersion, kind, metadata, spec }: Rollout): KubeObject {
+function outline({ apiVersion, kind, metadata, spec, status }: Rollout): KubeObject {
   // One in place has no template, and its Deployment may be this shard's.
-  if (spec?.workloadRef?.mode) return { apiVersion, kind, metadata, spec };
+  if (spec?.workloadRef?.mode) return { apiVersion, kind, metadata, spec, status: { conditions: status?.conditions } };
   const { namespace, name, uid, resourceVersion } = metadata;
   const { blueGreen, canary } = spec?.strategy ?? {};
   const strategy = { blueGreen, canary: canary && { ...canary, steps: undefined } };

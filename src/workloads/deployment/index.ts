@@ -104,6 +104,7 @@ export function areRunByKubernetes(revisions: readonly Revision[]): boolean {
   const isReplaced =
     stable?.stableAs === 'scalable' &&
     stable.size === 0 &&
+    stable.sizedFor !== 0 &&
     revisions.some(({ size, number }) => size > 0 && number > stable.number);
   return isReplaced || !revisions.some(({ isHeld }) => isHeld);
 }

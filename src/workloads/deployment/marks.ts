@@ -46,9 +46,24 @@ export function inheritedMarks(deployment: KubeObject, rollout: KubeObject): Rec
   return { [RELEASED_BY]: rollout.metadata.name, [CANARY]: deployment.metadata.annotations?.[CANARY] };
 }
 
-export function markReplicaSet(replicaSet: KubeObject, deployment: KubeObject, rollout: KubeObject): Change {
-  const metadata = { annotations: inheritedMarks(deployment, rollout) };
+/** It does not bring `serin.dev/canary`, since the policy knows an old ReplicaSet's return by Kubernetes' copying of that. */
+export function markReplicaSet(replicaSet: KubeObject, rollout: KubeObject): Change {
+  const metadata = { annotations: { [RELEASED_BY]: rollout.metadata.name } };
   return patchOf(refTo(DEPLOYMENT_REPLICA_SET, replicaSet), replicaSet, { metadata });
+}
+
+/** The labels that keep Kubernetes from sizing them, with the stable's first. They are otherwise written with each one's size. */
+export function holdChanges(revisions: readonly Revision[], stableHash: string | undefined): Change[] {
+  const isAlone = revisions.every(({ hash, size }) => hash === stableHash || size === 0);
+  return revisions
+    .toSorted((a, b) => Number(b.hash === stableHash) - Number(a.hash === stableHash))
+    .flatMap(({ ref, object, hash, storedNumber }) => {
+      if (!object) return [];
+      const { labels = {} } = object.metadata;
+      const stableAs = hash !== stableHash ? undefined : isAlone ? 'scalable' : 'held';
+      const wanted = { ...labels, [RECORDED_REVISION]: String(storedNumber), [STABLE]: stableAs };
+      return patchBetween(ref, object, { metadata: { labels } }, { metadata: { labels: wanted } });
+    });
 }
 
 /**

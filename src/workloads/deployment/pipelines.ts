@@ -2,9 +2,7 @@
 
 import type { Deployment } from '../../api/objects.ts';
 import { isStatusHeld } from './marks.ts';
-import { rollingLimits } from './settings.ts';
-
-const HELM_RELEASE = 'meta.helm.sh/release-name';
+import { isHelmRelease, rollingLimits } from './settings.ts';
 
 /** The only reason that any of them takes for a failure. */
 export const FAILED = 'ProgressDeadlineExceeded';
@@ -15,8 +13,8 @@ export function minimumAvailable(deployment: Deployment, replicas: number): numb
 }
 
 /** `reason` is that of the condition `Progressing`. Helm 3 would overlook it. */
-export function failsEveryPipeline({ metadata }: Deployment, reason: string | undefined): boolean {
-  return reason === FAILED && metadata.annotations?.[HELM_RELEASE] === undefined;
+export function failsEveryPipeline(deployment: Deployment, reason: string | undefined): boolean {
+  return reason === FAILED && !isHelmRelease(deployment);
 }
 
 /** None would take the update for finished, however many pods it had. */

@@ -25,6 +25,8 @@ export function withDeployment(rollout: Rollout, deployment: Deployment, shrinks
     paused: rollout.spec.paused || paused,
     revisionHistoryLimit: rollout.spec.revisionHistoryLimit ?? defaults.revisionHistoryLimit,
     progressDeadlineSeconds: rollout.spec.progressDeadlineSeconds ?? defaults.progressDeadlineSeconds,
+    // A failure cannot be shown beside pods that could yet satisfy Helm 3, so a release that has timed out gives them up.
+    progressDeadlineAbort: rollout.spec.progressDeadlineAbort ?? (isHelmRelease(deployment) || undefined),
     strategy: canary ? { ...strategy, canary } : strategy,
   };
   return { ...rollout, spec };
@@ -53,4 +55,8 @@ export function rollingLimits({ spec }: Deployment, replicas: number): { maxSurg
   if (spec.strategy?.type === 'Recreate') return { maxSurge: 0, maxUnavailable: 0 };
   const { maxSurge, maxUnavailable } = limitsOf(spec.strategy?.rollingUpdate ?? {}, replicas);
   return { maxSurge, maxUnavailable: Math.min(replicas, maxUnavailable) };
+}
+
+export function isHelmRelease({ metadata }: Deployment): boolean {
+  return metadata.annotations?.['meta.helm.sh/release-name'] !== undefined;
 }

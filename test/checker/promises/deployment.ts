@@ -82,7 +82,7 @@ function* pipelinesWait(deployment: Deployment, state: ObservedState): Iterable<
   // With no pods, Kubernetes may call a Deployment complete before Serin has seen it, and nothing has been released.
   if (!updated || state.limits.replicas === 0 || hasBeenStable(state, updated)) return;
   // A Deployment that is replaced loses its mark, and Kubernetes may start a template that comes before that is back.
-  if (![...backFrom(updated.version)].at(-1)?.bySerin) return;
+  if (![...backFrom(updated.version)].find(({ previous }) => !previous?.object)?.bySerin) return;
   const { helm3, ...others } = readingsOf(deployment, updated.version?.object);
   const passing = Object.entries({ ...others, ...(isHelmRelease(deployment) && { helm3 }) }).filter(
     ([, each]) => each === 'done',

@@ -10,6 +10,7 @@ import { isInPlace, strategyWith } from '../in-place.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf, strategyInForce } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import type { Write } from '../write.ts';
+import { isAdoption } from './deployment.ts';
 import { experimentBackendsOf } from './experiment-backends.ts';
 import { movesToTwin } from './gates.ts';
 
@@ -44,7 +45,7 @@ function* updateIsHeld(write: Write): Iterable<Breach> {
   const [was, is] = [before.status, after.status];
   if (was.stableRS === undefined || before.revisions.length === 0 || !isUpdating(is)) return;
   if (is.currentPodHash !== was.currentPodHash) {
-    if (isRefused(is) && !movesToTwin(write))
+    if (isRefused(is) && !movesToTwin(write) && !isAdoption(write))
       yield { promise: 6, rule: 'moved-under-fault', detail: `${is.currentPodHash} was started under InvalidSpec` };
     return;
   }

@@ -413,10 +413,10 @@ const CASES: Record<string, [string, any, any, string][]> = {
       'unapproved',
     ],
     [
-      'Kubernetes gets back a canary that has pods',
-      inPlace('release-deployment', 'v1'),
-      inPlace('release-deployment', 'v1', 1),
-      'unapproved',
+      "an annotation's Rollout goes before its canary's pods",
+      inPlace('delete-generated', 'v1'),
+      inPlace('delete-generated', 'v1', 1),
+      'retreat',
     ],
     [
       "a workload with the candidate's template grows",

@@ -136,6 +136,45 @@ export const annotation: Scenario[] = [
     ],
   },
   {
+    name: 'it holds a template that comes with it, and that an old ReplicaSet has',
+    ...plain,
+    script: [
+      { deploy: 'v2' },
+      { awaitPods: 'v2' },
+      { deploy: 'v1' },
+      { awaitPods: 'v1' },
+      { annotate: '0% manual', deploy: 'v2' },
+      { always: { pods: { v1: 4, v2: 0 } } },
+      pausedAt(1),
+    ],
+  },
+  {
+    name: 'a written Rollout that cannot run does not take over from it, and stops no abort',
+    ...annotated('25% manual'),
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1),
+      { create: rolloutInPlace('own', [{ setWeight: 150 }]) },
+      {
+        expect: { objects: { 'Rollout/own': { status: { phase: 'Degraded' } } }, events: has(/^Warning InvalidSpec/) },
+      },
+      'abort',
+      abortedTo('v1'),
+    ],
+  },
+  {
+    name: 'its Rollout still follows it after losing its owner',
+    ...annotated('75% manual'),
+    script: [
+      { patch: 'Rollout/web', with: { metadata: { ownerReferences: null } } },
+      { annotate: '25% manual', deploy: 'v2' },
+      pausedAt(1, {
+        pods: { v1: 3, v2: 1 },
+        objects: { 'Rollout/web': { metadata: { ownerReferences: [{ name: 'web' }] } } },
+      }),
+    ],
+  },
+  {
     name: 'a Rollout that is written by hand takes over from it',
     ...annotated('25% manual'),
     script: [

@@ -88,7 +88,7 @@ export type Action =
   /** Sets `serin.dev/canary` on the Deployment, or takes it off, in one write with any image. */
   | { annotate: string | null; deploy?: Version }
   /** Waits until the Deployment has its first pods, which no fact can tell before there is a Rollout. */
-  | { awaitPods: 'v1' }
+  | { awaitPods: Version }
   /** As `kubectl rollout undo` does, with the annotations of that ReplicaSet. */
   | { undo: Version }
   /** Merge patches of the spec, of either strategy and of the status. */

@@ -74,7 +74,7 @@ export class User {
     if (action === 'lose status') return this.#editStatus(null);
     if (typeof action === 'string') throw new Error(`There is no action ${action}`);
     if ('annotate' in action) return this.#annotate(action.annotate, action.deploy);
-    if ('awaitPods' in action) return this.#awaitPods(this.#deployment as KubeObject);
+    if ('awaitPods' in action) return this.#awaitPods(this.#deployment as KubeObject, action.awaitPods);
     if ('undo' in action) return this.#undo(action.undo);
     if ('deploy' in action) return this.#deploy(action.deploy);
     if ('editStatus' in action) return this.#editStatus(action.editStatus);
@@ -208,10 +208,17 @@ export class User {
     await this.#patch(object, { status: typeof status === 'function' ? status(generation) : status }, 'status');
   }
 
-  async #awaitPods(workload: KubeObject): Promise<void> {
+  async #awaitPods(workload: KubeObject, image?: string): Promise<void> {
     const { replicas } = (workload.spec ?? {}) as { replicas?: number };
+    const runsOnly = ({ metadata, spec, status }: any) =>
+      spec.template.spec.containers[0].image === image &&
+      status.observedGeneration === metadata.generation &&
+      [status.replicas, status.updatedReplicas].every((pods) => pods === replicas);
     const isReady = ({ after }: any) =>
-      after && keyOf(after) === keyOf(workload) && after.status?.readyReplicas === replicas;
+      after &&
+      keyOf(after) === keyOf(workload) &&
+      after.status?.readyReplicas === replicas &&
+      (!image || runsOnly(after));
     const started = !replicas || (await this.#stage.until(() => this.#stage.changes().some(isReady)));
     if (!started) throw new Error(`The pods of ${keyOf(workload)} did not start`);
   }
