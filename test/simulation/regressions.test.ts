@@ -343,6 +343,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable' }], duration: '20s' } }], tuning: {}, routers: [], checks: {}, finish: true, inPlace: {} },
     history: [{ type: 'update', afterMs: 166 }, { type: 'restore', forMs: 478, afterMs: 5000 }],
   },
+  'crashing pods give the stable their room when a capped route leaves the spec': {
+    setup: { replicas: 2, steps: [], tuning: { dynamicStableScale: true }, routers: ['istio-subsets'], blueGreen: {}, canaryFirst: true, checks: {}, inPlace: {} },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 10_000, afterMs: 0 }, { type: 'update', afterMs: 31_588 }, { type: 'edit-guard', guard: { action: 'Pause', upSeconds: 20 }, afterMs: 9941 }, { type: 'scale', replicas: 9, afterMs: 0 }, { type: 'change-strategy', afterMs: 83_897, afterWrites: 2 }],
+  },
+  'an empty ReplicaSet does not satisfy Helm where every pod may be unavailable': {
+    setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: { maxSurge: 0 }, routers: [], responseMs: 20, inPlace: { annotated: true, helm: true } },
+    history: [{ type: 'update', afterMs: 4558 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

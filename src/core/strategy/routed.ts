@@ -133,12 +133,14 @@ function heldSettings(state: ObservedState, settings: Settings): Settings {
 
 /** It keeps the pods that it has started for the step, without the step's traffic. Under maxSurge it keeps one to be measured. */
 function heldCanary(state: ObservedState, needed: number): number {
-  const { strategy, update, current, guard } = state;
+  const { strategy, update, current, guard, leaving } = state;
   const asked = settingsAt(strategy.canary, update.step);
   const { canary } = splitFor(state, asked);
   const toMeasure = whyUnmeasured(state) ? 1 : 0;
   // Removing a crashed pod would end the hold and start another pod, again and again, with no crash ever counted.
-  const toRecover = guard.recovering ? canary || podsForRoutes(state, asked) : 0;
+  // Under maxSurge, a route that is leaving needs their room to return its traffic to the stable.
+  const toRecover =
+    guard.recovering && !(strategy.capped && leaving?.busy.length) ? canary || podsForRoutes(state, asked) : 0;
   return Math.min(Math.max(needed, toRecover, strategy.capped ? toMeasure : canary), current.size);
 }
 
