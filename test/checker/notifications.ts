@@ -17,8 +17,7 @@ export const EVENTS: Record<string, (was: Status, is: Status) => boolean> = {
   'on-rollout-paused': (was, is) => is.phase === 'Paused' && was.phase !== 'Paused' && !awaitsAdoption(was),
   'on-rollout-aborted': (was, is) =>
     is.abortedAt !== undefined && was.abortedAt === undefined && !!was.phase && isUpdating(is),
-  'on-rollout-completed': (was, is) =>
-    !!was.stableRS && !!is.stableRS && is.stableRS !== was.stableRS && !awaitsAdoption(was),
+  'on-rollout-completed': (was, is) => !!was.stableRS && !!is.stableRS && is.stableRS !== was.stableRS,
 };
 
 export interface Arrival {
@@ -55,6 +54,8 @@ export class NotificationChecker {
   readonly complaints: Complaint[] = [];
   /** Two controllers have run side by side without an election, so any may send anything again. */
   hasRivals = false;
+  /** Kubernetes has been able to finish an update, which is then no promotion of Serin's. */
+  mayAdopt = false;
   repeats = 0;
   readonly #calls: Call[] = [];
   /** By trigger, the call of a condition that is true. */
@@ -69,7 +70,8 @@ export class NotificationChecker {
       // The annotation outlives a lost status, and nothing then shows that its conditions had ended.
       this.#followConditions(is, was.phase ? [] : entriesOf(before));
       for (const [trigger, isSure] of Object.entries(EVENTS))
-        if (textOf(was) !== textOf(is)) this.#call(trigger, is, isSure(was, is));
+        if (textOf(was) !== textOf(is))
+          this.#call(trigger, is, isSure(was, is) && !(this.mayAdopt && trigger === 'on-rollout-completed'));
     }
     const known = entriesOf(before);
     for (const key of entriesOf(after).filter((each) => !known.includes(each))) {

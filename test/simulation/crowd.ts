@@ -65,7 +65,10 @@ function measure({ cluster: { store } }: World): void {
 /** Aborts and retries them all in turn. */
 function flood(world: World, abort: boolean): void {
   if (!world.weather.strikes('crowd-commands')) return;
-  for (const ref of refsIn(world.setup)) world.cluster.store.patch(ref, { status: { abort } }, 'status');
+  const { store } = world.cluster;
+  // An abort of a first deploy that has no ReplicaSet yet would leave no stable to rest on.
+  const running = refsIn(world.setup).filter((ref) => store.get<Rollout>(ref)?.status?.replicas);
+  for (const ref of running) store.patch(ref, { status: { abort } }, 'status');
   world.clock.after(COMMAND_PERIOD_MS, () => flood(world, !abort));
 }
 

@@ -77,7 +77,9 @@ export function actInPlace(world: World, { type, forMs }: InPlaceAction): void {
   cluster.store.delete(ROLLOUT_REF);
 }
 
-export function liftPolicies({ cluster, checker, weather }: World, forMs: number): boolean {
+export function liftPolicies(world: World, forMs: number): boolean {
+  const { cluster, checker, weather } = world;
+  world.hasLackedPolicies = true;
   cluster.deployments.policies = checker.isDeploymentHeld = false;
   weather.endAfter(forMs, () => {
     cluster.deployments.policies = true;

@@ -23,6 +23,8 @@ export function inPlaceCase(seed: number, { setup, history }: Case): Case {
     pausesDeployment: random.maybe(0.3, [true]),
     undoes: random.maybe(0.5, [true]),
   };
+  // A Helm release aborts at its deadline, and a short one is drawn for updates that may outlast it.
+  if (setup.progressDeadlineSeconds && !setup.progressDeadlineAbort) inPlace.helm = undefined;
   const additions = setup.additions && { ...setup.additions, antiAffinity: undefined };
   const own: Setup = { ...setup, workload: undefined, additions, inPlace };
   const all = history.map((each) =>

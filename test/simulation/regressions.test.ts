@@ -351,6 +351,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ setWeight: 50 }], tuning: { maxSurge: 0 }, routers: [], responseMs: 20, inPlace: { annotated: true, helm: true } },
     history: [{ type: 'update', afterMs: 4558 }],
   },
+  'a Rollout that is created again does not restart an aborted template that only a stale Deployment has': {
+    setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: [], inPlace: {} },
+    history: [{ type: 'update', afterMs: 185 }, { type: 'stale-cache', kinds: 'Deployment', byMs: 66_891, forMs: 133_782, afterMs: 32 }, { type: 'delete-rollout', forMs: 33_418, afterMs: 9892 }, { type: 'return-to-stable', afterMs: 5000 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

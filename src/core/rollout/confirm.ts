@@ -11,12 +11,26 @@ export function objectsToConfirm(state: ObservedState): ToConfirm[] {
 }
 
 /** A first deploy passes every gate, and a lost status is made anew from the revisions, so none of those may be missed. */
-function roles({ rollout, workload, faults, current, stable, revisions, traffic }: ObservedState): ToConfirm[] {
+function roles({
+  rollout,
+  workload,
+  faults,
+  current,
+  stable,
+  revisions,
+  traffic,
+  referenced,
+}: ObservedState): ToConfirm[] {
   const { metadata, spec, status } = rollout;
   const all = { kind: workload.kind, namespace: metadata.namespace ?? '', selector: spec.selector ?? {} };
   // A list adds what the cache lacks, and only a read of its own shows that the stable has gone.
   if (faults.lostStatus !== undefined)
-    return [all, ...[stable, ...traffic.selectors, ...traffic.splitters].map(({ ref }) => ref)];
+    return [
+      all,
+      ...[stable, ...traffic.selectors, ...traffic.splitters, ...(referenced ? [referenced] : [])].map(
+        ({ ref }) => ref,
+      ),
+    ];
   if (!stable.object && current === stable && status?.stableRS !== stable.hash) return [all];
   const missing = revisions.filter(({ object, hash }) => !object && hash === status?.stableRS).map(({ ref }) => ref);
   // After a restore, a cache that lags can still show the last candidate with its former owner, and so miss its pods.

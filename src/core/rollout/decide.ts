@@ -83,8 +83,6 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
     events: eventsOf(state, status, scale.warning),
     chains: [
       ...moves,
-      // A write to the Deployment that hangs must not delay a retreat.
-      deployment ? deploymentWrites(deployment, rollout.metadata.name, deploymentStatus) : [],
       ...separately([
         ...experimentWrites(gate, state),
         ...claims,
@@ -94,6 +92,8 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
           : referencedWrites(gate, state, status.phase)),
         ...podMetadataWrites(state),
       ]),
+      // A write to the Deployment that hangs must delay no other.
+      deployment ? deploymentWrites(deployment, rollout.metadata.name, deploymentStatus) : [],
     ].filter((chain) => chain.length > 0),
     isEvaluated: true,
     questions: questions(state),

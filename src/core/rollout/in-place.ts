@@ -8,6 +8,7 @@ import type { Deployment, KubeObject } from '../../api/objects.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
+import { areRunByKubernetes, labelledStable } from '../../workloads/deployment/index.ts';
 import { holdChanges, isMarked, markReplicaSet } from '../../workloads/deployment/marks.ts';
 import { referencedBy, workloadRef } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
@@ -70,9 +71,10 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
  * to shrink the others, as the strategy Recreate would at once.
  */
 export function holdingStill(snapshot: Snapshot, problems: readonly string[]): Decision {
-  const rollout = recover(snapshot, snapshot.rollout as Rollout)?.rollout ?? (snapshot.rollout as Rollout);
-  const { stableRS } = rollout.status ?? {};
   const revisions = existingRevisions(snapshot);
+  const stored = snapshot.rollout as Rollout;
+  const rollout = (areRunByKubernetes(revisions) && recover(snapshot, stored)?.rollout) || stored;
+  const stableRS = rollout.status?.stableRS ?? labelledStable(revisions)?.hash;
   const changes = revisions.some(({ hash }) => hash === stableRS) ? holdChanges(revisions, stableRS) : [];
   return {
     ...invalid({ ...snapshot, rollout }, problems),

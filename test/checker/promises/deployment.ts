@@ -19,7 +19,10 @@ export function isAdoption({ kind, before }: Write): boolean {
   if (kind !== 'Rollout' || !isInPlace(rollout) || revisions.length === 0) return false;
   const isReplaced = (each: Revision): boolean =>
     labelsOf(each)['serin.dev/stable'] === 'scalable' && each.size === 0 && before.sum('size') > 0;
-  return !revisions.some(isLabelled) || revisions.some(isReplaced);
+  // Kubernetes prunes a stable that it has replaced, which can leave only a ReplicaSet that Serin made and never used.
+  const isUnused = (each: Revision): boolean => each.size === 0 && !('serin.dev/stable' in labelsOf(each));
+  const isPruned = before.sum('size') > 0 && revisions.filter(isLabelled).every(isUnused);
+  return !revisions.some(isLabelled) || revisions.some(isReplaced) || isPruned;
 }
 
 export function* adoptionKeepsOldest(write: Write): Iterable<Breach> {

@@ -70,7 +70,10 @@ function mayBeStable(state: ObservedState, hash: string, earlier: Status[]): boo
   const isCandidate = stableOn(revision) !== undefined || outcomeOn(revision) === 'Aborted';
   if (last === undefined) return !isCandidate;
   // The record on the ReplicaSets can lag the status, and goes with them when they are deleted.
-  const isLastKnown = outcomeOn(state.revision(last)) === 'Promoted';
+  const { labels = {} } = state.revision(last).version?.object?.metadata ?? {};
+  const isLastKnown = isInPlace(state.rollout)
+    ? 'serin.dev/stable' in labels
+    : outcomeOn(state.revision(last)) === 'Promoted';
   if (earlier.some(({ stableRS }) => stableRS === hash)) return !isLastKnown;
   return !isCandidate && state.revisions.every((each) => each.hash === hash);
 }

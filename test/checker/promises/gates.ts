@@ -102,9 +102,10 @@ function* abortStands({ before, after }: Write, record: Rollout): Iterable<Breac
   }
 }
 
-function* promotionIsEarned({ before, after }: Write): Iterable<Breach> {
+function* promotionIsEarned(write: Write): Iterable<Breach> {
+  const { before, after } = write;
   const { stableRS, currentPodHash } = after.status;
-  if (stableRS === before.status.stableRS) return;
+  if (stableRS === before.status.stableRS || (!isUpdating(before.status) && movesToTwin(write))) return;
   if (stableRS !== currentPodHash || after.status.abort) {
     yield { promise: 6, rule: 'wrong-stable', detail: `stableRS became ${stableRS}, which no update had reached` };
   } else if (after.limits.replicas > 0 && after.revision(stableRS).available === 0) {

@@ -1,9 +1,17 @@
 // An analysis or a timed pause is evidence only while the canary has its requests.
 
 import { by, TEMPLATES } from '../checks/templates.ts';
-import type { Pattern } from '../runner/patterns.ts';
-import type { Facts, Line, Scenario } from '../vocabulary.ts';
-import { abortedTo, gatewayReports, healthyOn, pause, pausedAt } from '../vocabulary.ts';
+import { claim, type Pattern } from '../runner/patterns.ts';
+import {
+  abortedTo,
+  type Facts,
+  gatewayReports,
+  healthyOn,
+  type Line,
+  pause,
+  pausedAt,
+  type Scenario,
+} from '../vocabulary.ts';
 import { BASIC, BLUE_GREEN, brisk, neverPromoted, ROUTED } from './setups.ts';
 
 const GATES = [
@@ -132,6 +140,7 @@ export const soaks: Scenario[] = [
     script: [
       ...rejectedWithWeight,
       { expect: abortedAsRejected, within: 20 },
+      { expect: { experimentBackends: { candidate: claim('no share', (each: any) => !each?.share) } } },
       gatewayReports('True', 'Accepted', ''),
       abortedTo('v1'),
     ],
