@@ -42,6 +42,9 @@ function lifeAfter(life: PodLife | undefined, { object: pod }: Version<Pod>): Po
   if (!pod || !isRunning(pod) || phase === 'Failed' || holds('DisruptionTarget'))
     return life && { ...life, isGone: true };
   const ready = holds('Ready');
+  const readyChangedAt = Date.parse(conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? '');
+  // A pod that crashes as it gets ready shows that only by the time of the change.
+  const wasReady = life?.hasBeenReady === true || (!ready && readyChangedAt > Date.parse(pod.status?.startTime ?? ''));
   const exits = [...(life?.exits ?? [])];
   const ended = containerStatuses.flatMap(({ restartCount = 0, state, lastState }) => {
     const isDown = state?.terminated !== undefined || state?.waiting?.reason === 'CrashLoopBackOff';
@@ -51,16 +54,16 @@ function lifeAfter(life: PodLife | undefined, { object: pod }: Version<Pod>): Po
   const last = ended.toSorted((a, b) => a.at - b.at).at(-1);
   while (last && exits.length < ended.reduce((sum, { count }) => sum + count, 0)) {
     const isReboot = last.reason === 'Unknown' || last.reason === 'ContainerStatusUnknown';
-    const cause = isReboot ? 'reboot' : life?.hasBeenReady ? 'crash' : 'before readiness';
+    const cause = isReboot ? 'reboot' : wasReady ? 'crash' : 'before readiness';
     exits.push({ at: last.at, ranMs: last.at - Date.parse(last.startedAt ?? ''), cause });
   }
   return {
     hash: pod.metadata.labels?.[POD_HASH],
     ownerUid: controllerOf(pod)?.uid,
     isGone: false,
-    hasBeenReady: life?.hasBeenReady === true || ready !== undefined,
+    hasBeenReady: wasReady || ready !== undefined,
     readySince: ready && Date.parse(ready.lastTransitionTime ?? ''),
-    readyChangedAt: Date.parse(conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime ?? ''),
+    readyChangedAt,
     exits,
   };
 }

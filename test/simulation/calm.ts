@@ -54,7 +54,7 @@ export async function calm(world: World, controllers: Controllers): Promise<void
     if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
     world.note(`at rest and ${goal}, so: ${NUDGES[goal]}`);
     // The settle times alone can outlast a short deadline, and each retry would then abort again.
-    if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: null });
+    if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: false });
     act(world, { type: NUDGES[goal] });
     goal = await rest(world, controllers);
   }

@@ -179,7 +179,10 @@ export class Releaser {
     const keep = (item: KubeObject): KubeObject | undefined => ((item as ReplicaSet).spec.replicas ? item : undefined);
     const running = (await runtime.cluster.list(REPLICA_SET, { namespace, keep })).items as ReplicaSet[];
     const isOwn = ({ metadata }: KubeObject): boolean => metadata.annotations?.[RELEASED_BY] === name;
-    return running.filter((each) => isOwn(each) && running.some((other) => isSiblingOf(each, other))).map(revisionOf);
+    // A candidate may grow once the stable is held, and that write may still be under way.
+    const isBesideAnother = (each: ReplicaSet): boolean =>
+      revisionOf(each).stableAs === 'held' || running.some((other) => isSiblingOf(each, other));
+    return running.filter((each) => isOwn(each) && isBesideAnother(each)).map(revisionOf);
   }
 
   /** An object that is new, is claimed, and has never been seen beside its Rollout, may come from a backup. */

@@ -44,12 +44,16 @@ function roles({
  * an abort that is about to be recorded or cleared may be meant for a template that the watch has yet to bring.
  */
 function referencedWorkload(state: ObservedState): ToConfirm[] {
-  const { rollout, referenced, stable, limits } = state;
+  const { rollout, referenced, current, stable, limits } = state;
   const { status } = rollout;
   const isRewound = Number(generationOf(referenced)) < Number(status?.workloadObservedGeneration);
   // Kubernetes may have scaled a Deployment's stable to a number that the watch has yet to bring.
   const mayBeScaled = deploymentOf(state) && stable.stableAs !== 'held' && stable.sizedFor !== limits.replicas;
-  return referenced && (isRewound || mayBeScaled || (status?.abort && !status.abortedAt)) ? [referenced.ref] : [];
+  // It may also have renumbered another ReplicaSet, for a template that the watch has yet to bring.
+  const isOvertaken = deploymentOf(state) && current.object && current.number !== current.storedNumber;
+  return referenced && (isRewound || mayBeScaled || isOvertaken || (status?.abort && !status.abortedAt))
+    ? [referenced.ref]
+    : [];
 }
 
 /** The background analysis that lets a promotion through had better not have failed meanwhile. */

@@ -1,6 +1,7 @@
 // Promise 6, for analyses and experiments: a check is passed only by its own success or by a person, and its failure aborts.
+
 import { isInPlace } from '../../../src/api/in-place/rollout.ts';
-import { ATTEMPT } from '../../../src/api/labels.ts';
+import { ATTEMPT, REVISION } from '../../../src/api/labels.ts';
 import type { Breach } from '../change.ts';
 import {
   attemptChecks,
@@ -18,7 +19,6 @@ import { backFrom } from '../history.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import { statusLostAt } from '../recorded.ts';
-import { runsTemplate } from '../roles.ts';
 import { isFastRollback } from '../rollback.ts';
 import type { Write } from '../write.ts';
 
@@ -99,9 +99,10 @@ export function* checksRunOnce({ kind, version, after }: Write): Iterable<Breach
   const repeats = (one: Check, other: Check): boolean =>
     other.gate === one.gate && attemptOf(other) === attemptOf(one) && ownerOf(other) === ownerOf(one);
   const twin = checks.findLast((other) => made && other !== made && other.created.bySerin && repeats(made, other));
-  // A second ReplicaSet for the template renumbers the revision, and a check is named after that.
-  const hasTwoReplicaSets = after.revisions.filter(({ hash }) => runsTemplate(after, hash)).length > 1;
-  if (twin && (wasSentBack(after, twin) || (isInPlace(after.rollout) && hasTwoReplicaSets))) return;
+  // Kubernetes numbers a Deployment's revisions too, and a check is named after its revision.
+  const numberOf = ({ created }: Check): unknown => created.object?.metadata.annotations?.[REVISION];
+  if (twin && made && isInPlace(after.rollout) && numberOf(twin) !== numberOf(made)) return;
+  if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'check-repeated', detail: `${version.key} repeats ${twin.name}` };
 }

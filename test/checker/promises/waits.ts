@@ -5,6 +5,7 @@ import { hasFailed, namedChecks } from '../checks.ts';
 import { backFrom, type Version } from '../history.ts';
 import { isInPlace } from '../in-place.ts';
 import {
+  awaitsAdoption,
   isInvalid,
   isPausedAtStep,
   isPausedByCheck,
@@ -27,6 +28,7 @@ import { experimentBackendsOf } from './experiment-backends.ts';
 import { isServed } from './gates.ts';
 import { mayStop } from './guard.ts';
 import { hasPluginFailed } from './plugins.ts';
+import { isOnFormerStrategy } from './strategy.ts';
 
 export function* waitsEnd(write: Write): Iterable<Breach> {
   const { version, before, after } = write;
@@ -112,8 +114,11 @@ function whyNotLate(before: ObservedState, after: ObservedState): string | undef
 }
 
 function wasCompleted(state: ObservedState, hash: string | undefined): boolean {
-  for (const { object } of recordsBefore(state)) {
-    if (object.status?.currentPodHash !== hash) return false;
+  for (const version of recordsBefore(state)) {
+    const { object } = version;
+    // A Deployment that is adopted again waits for its pods as at first.
+    const wasReleased = version.previous && awaitsAdoption(version.previous.object?.status);
+    if (object.status?.currentPodHash !== hash || wasReleased) return false;
     if (object.status?.phase === 'Healthy') return true;
   }
   return false;
@@ -144,6 +149,8 @@ export function* overdue(state: ObservedState, quietSince: number): Iterable<Bre
   const running =
     isUpdating(status) &&
     !isPaused(state.rollout) &&
+    // A pause step stops the deadline, also while a route that is leaving keeps the phase from showing it.
+    !(isPausedAtStep(status) && isOnFormerStrategy(state.rollout)) &&
     !isInvalid(status) &&
     !isInCheck(state) &&
     status.phase !== 'Degraded';

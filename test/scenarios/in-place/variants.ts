@@ -7,7 +7,10 @@ export const EXCEPTIONS: [RegExp, string][] = [
   [/"(workloadRef|antiAffinity|scaleSelector)"/, 'it has a setting that is refused in place'],
   [/"(inherit|usurp|delete leaving orphans)"|"kind":"ReplicaSet"/, 'a Rollout in place owns and adopts no ReplicaSet'],
   [/"(scaleTargetRef|HPAReplicas)"/, "an autoscaler reads the Deployment's scale"],
-  [/invalid template|fault in its template|"name":"a revision with /, 'the API server refuses such a Deployment'],
+  [
+    /invalid template|refusing a template|fault in its template|"name":"a revision with /,
+    'the API server refuses such a Deployment',
+  ],
   [/instance id|created with spec.paused|a missing Service is named/, 'Kubernetes makes the first pods'],
   [/a Rollout that is deleted/, 'the Deployment outlives it, and stays held'],
   [/born with canaryMetadata/, "a ReplicaSet's template must equal the Deployment's"],
