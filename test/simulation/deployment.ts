@@ -74,12 +74,13 @@ export function actInPlace(world: World, { type, forMs }: InPlaceAction): void {
   }
   if (type !== 'delete-rollout' || world.away) return;
   world.returnsAfterMs = forMs;
+  world.wasLeftToKubernetes = true;
   cluster.store.delete(ROLLOUT_REF);
 }
 
 export function liftPolicies(world: World, forMs: number): boolean {
   const { cluster, checker, weather } = world;
-  world.hasLackedPolicies = true;
+  world.wasLeftToKubernetes = true;
   cluster.deployments.policies = checker.isDeploymentHeld = false;
   weather.endAfter(forMs, () => {
     cluster.deployments.policies = true;

@@ -33,7 +33,7 @@ export class Receiver {
 
   observe(before: Rollout | undefined, after: Rollout | undefined, byController: boolean): void {
     const checker = this.#checkers.get((after ?? before)?.metadata.namespace ?? '');
-    if (checker) checker.mayAdopt = this.#world.hasLackedPolicies;
+    if (checker) checker.mayAdopt = this.#world.wasLeftToKubernetes;
     if (before && after && byController) checker?.saved(before, after);
     else if (after?.status) checker?.edited(after);
     else if (before?.status) checker?.recordLost();

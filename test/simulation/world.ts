@@ -72,7 +72,7 @@ export class World {
   readonly timeline: Entry[] = [];
   /** Whether a crowd is all that is wrong, so that the main Rollout must be served promptly. */
   readonly isTimed: boolean;
-  hasLackedPolicies = false;
+  wasLeftToKubernetes = false;
   /** The last one of etcd, and what takes the rest of the run back to it. */
   snapshot: { etcd: EtcdSnapshot; rewind(): void } | undefined;
   readonly restores: { at: number; version: number }[] = [];
