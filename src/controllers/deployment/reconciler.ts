@@ -63,7 +63,7 @@ export class Deployments {
     }
     reads.noteObject(key, { ...ref, kind: ROLLOUT });
     let decision = this.#decide(key, deployment, cache.store(ROLLOUT, ref.namespace).inNamespace(ref.namespace));
-    if (decision.handsBack && decision.writes.length > 0) decision = await this.#decideAfresh(key, ref);
+    if (decision.isFinal && decision.writes.length > 0) decision = await this.#decideAfresh(key, ref);
 
     const memory = this.#memoryOf(key, ref, deployment);
     for (const warning of decision.warnings)

@@ -33,8 +33,8 @@ export interface DeploymentDecision {
   writes: Write[];
   /** What a person who looks only at the Deployment must know, for as long as it holds. */
   warnings: RolloutEvent[];
-  /** The writes cannot be taken back, so they must not rest on a cache that lags. */
-  handsBack?: boolean;
+  /** The writes release a template or fail a pipeline, so they must not rest on a cache that lags. */
+  isFinal?: boolean;
 }
 
 export function decideDeployment(snapshot: DeploymentSnapshot): DeploymentDecision {
@@ -63,7 +63,7 @@ export function decideDeployment(snapshot: DeploymentSnapshot): DeploymentDecisi
     written: heir,
   });
   const finishing = `${CANARY} is gone, but an update is open or aborted, so it keeps its last steps. Kubernetes gets the Deployment back once that is promoted or undone`;
-  return writes.length > 0 ? { ...only(writes), handsBack: true } : only([], warningEvent('HandBackHeld', finishing));
+  return writes.length > 0 ? { ...only(writes), isFinal: true } : only([], warningEvent('HandBackHeld', finishing));
 }
 
 function generate({ deployment, rollouts }: DeploymentSnapshot): DeploymentDecision {
@@ -96,13 +96,12 @@ function handBack({ deployment, revisions, now }: DeploymentSnapshot): Deploymen
   const mark = deployment.metadata.annotations?.[RELEASED_BY] ?? deployment.metadata.name;
   // One that has been replaced has lost its mark, and until that is back the cache does not keep its template.
   if (!isMarked(deployment) && move.revisions.some(({ isHeld }) => isHeld))
-    return { ...only(deploymentWrites(deployment, mark)), handsBack: true };
+    return { ...only(deploymentWrites(deployment, mark)), isFinal: true };
   const gate = new Gate();
-  if (!gate.refusalOf(move)) return { ...only(gate.writesFor(move)), handsBack: true };
+  if (!gate.refusalOf(move)) return { ...only(gate.writesFor(move)), isFinal: true };
   const held = `Its Rollout went while an update was open or aborted, so that stays held. Go back with \`kubectl rollout undo\`, or finish it with ${CANARY} or a Rollout`;
   const status = abandonedStatusOf(deployment, move.revisions, held, now);
-  const writes = deploymentWrites(deployment, mark, status);
-  return only(writes, warningEvent('HandBackHeld', held));
+  return { ...only(deploymentWrites(deployment, mark, status), warningEvent('HandBackHeld', held)), isFinal: true };
 }
 
 function troublesOf(rollout: KubeObject | undefined): RolloutEvent[] {
