@@ -45,6 +45,8 @@ export function* candidateStaysHeld({ key, object, previous }: Version, view: Vi
   const numberOn = (each: KubeObject | undefined): number => Number(each?.metadata.labels?.['serin.dev/revision'] ?? 0);
   const was = previous?.object as ReplicaSet | undefined;
   if (!was || !object || numberOn(object) > 0 || !was.metadata.annotations?.[STABLE_REVISION]) return;
+  // `kubectl rollout undo` can carry a candidate's record over to the stable.
+  if (was.metadata.labels?.['serin.dev/stable']) return;
   const isLatest = [...view.values()].every((each) => numberOn(each.object) <= numberOn(was));
   const { spec } = (view.get(keyOf('Deployment', controllerOf(was)?.name ?? ''))?.object ?? {}) as Partial<Deployment>;
   if (numberOn(was) > 0 && isLatest && isDeepStrictEqual(spec?.template.spec, was.spec.template.spec))

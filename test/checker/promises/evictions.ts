@@ -1,6 +1,8 @@
 // Promise 2, in a restart: an eviction has a cause, and leaves the pods that a scale-down would have to.
+
 import type { Pod } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
+import { backFrom } from '../history.ts';
 import { needToKeep } from '../need.ts';
 import type { ObservedState } from '../observed-state.ts';
 import { belongsTo, endsPod, isAvailable } from '../pods.ts';
@@ -8,6 +10,8 @@ import type { Write } from '../write.ts';
 
 export function* evictionsAreSafe({ version, after }: Write): Iterable<Breach> {
   if (!endsPod(version)) return;
+  // An eviction that was under way as the Rollout was created again is its predecessor's.
+  if ([...backFrom(after.version)].some(({ object, at }) => !object && at >= version.sentAt)) return;
   const pod = version.previous?.object as Pod;
   const revision = after.revisions.find((each) => belongsTo(each.version?.object, pod));
   const { toleranceMs, clockBehindMs = 0 } = after.settings;
