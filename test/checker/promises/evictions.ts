@@ -10,8 +10,9 @@ import type { Write } from '../write.ts';
 
 export function* evictionsAreSafe({ version, after }: Write): Iterable<Breach> {
   if (!endsPod(version)) return;
-  // An eviction that was under way as the Rollout was created again is its predecessor's.
-  if ([...backFrom(after.version)].some(({ object, at }) => !object && at >= version.sentAt)) return;
+  // An eviction is its predecessor's if it was under way as the Rollout was created again, or that has yet to run.
+  const deletion = [...backFrom(after.version)].find(({ object }) => !object);
+  if (deletion && (deletion.at >= version.sentAt || !after.status.stableRS)) return;
   const pod = version.previous?.object as Pod;
   const revision = after.revisions.find((each) => belongsTo(each.version?.object, pod));
   const { toleranceMs, clockBehindMs = 0 } = after.settings;
