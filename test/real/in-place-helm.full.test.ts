@@ -71,9 +71,9 @@ describeOnRig('in place', { routerCrds: false, concurrent: true, unavailable: wh
     await web.annotate(HALF);
     await web.isAdopted();
     await web.kubectl('rollout', 'undo', 'deployment/web', '--to-revision=1');
-    // It is within the rollback window, so there is no pause.
+    // It has never been the stable under Serin, so the rollback window does not cover it.
+    await web.runsTheSteps('v1');
     await succeeds(rolloutStatus(web));
-    await web.restsOn('v1');
     expect((await web.get()).metadata.annotations[CANARY]).toBe(HALF);
 
     await web.setImage('v3');
