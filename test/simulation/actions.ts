@@ -155,7 +155,9 @@ function restart(world: World, inMs: number, blockedMs: number | undefined): voi
   patchSpec(world, { restartAt: new Date(clock.now() + inMs).toISOString().replace(/\.\d+/, '') });
 }
 
-function orphan({ cluster: { store }, replicaSets }: World): void {
+function orphan({ cluster: { store }, replicaSets, setup }: World): void {
+  // A Deployment that the Rollout replaces would adopt them first whenever no controller ran, which Serin cannot prevent.
+  if (setup.workload) return;
   for (const replicaSet of replicaSets.filter((each) => controllerOf(each)?.name === NAME)) {
     store.patch(refTo(REPLICA_SET, replicaSet), { metadata: { ownerReferences: null } });
   }

@@ -34,8 +34,6 @@ export function* gatesHold(write: Write): Iterable<Breach> {
   if (newRevision && !collided && !hasNewTemplate(before)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
   }
-  // A revision whose name has been taken comes back under another hash, and keeps its place in the steps.
-  if (newRevision && collided && !hasNewTemplate(before)) return;
   yield* pluginsAreTold(write);
   yield* abortReachesNewTemplate(write, newRevision);
   if (after.status.currentPodHash === before.status.stableRS) return;
