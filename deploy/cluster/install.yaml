@@ -1659,6 +1659,14 @@ spec:
                       format: int32
             status:
               description: Where the Rollout stands.
+              default:
+                conditions:
+                  - type: Reconciling
+                    status: "True"
+                    reason: Pending
+                    message: waiting for a controller
+                    lastTransitionTime: "1970-01-01T00:00:00Z"
+                    lastUpdateTime: "1970-01-01T00:00:00Z"
               type: object
               properties:
                 phase:
@@ -1682,7 +1690,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -1701,10 +1709,13 @@ spec:
                         format: date-time
                         description: When any part of the condition last changed.
                 observedGeneration:
-                  description: The metadata.generation that this status describes, as a string.
-                  type: string
+                  description: "The metadata.generation that this status describes: a string, or an integer in the kstatus format."
+                  anyOf:
+                    - type: integer
+                    - type: string
+                  x-kubernetes-int-or-string: true
                 workloadObservedGeneration:
-                  description: The same, for the workload that workloadRef names.
+                  description: The same, always as a string, for the workload that workloadRef names.
                   type: string
                 currentPodHash:
                   description: The pod hash of the revision that spec.template describes.

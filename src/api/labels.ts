@@ -45,6 +45,9 @@ export const ROUTING_RECORD = 'serin.dev/routing';
 /** A finalizer on a Rollout. It holds a deletion until a workload that was scaled down serves again, or one in place has retreated. */
 export const HAND_BACK = 'serin.dev/hand-back';
 
+/** On a Rollout: `argo` or `kstatus`, for the programs that are to read its status. */
+export const STATUS_FORMAT = 'serin.dev/status-format';
+
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** Kubernetes' own, on the ReplicaSets of a Deployment. */
 export const TEMPLATE_HASH = 'pod-template-hash';

@@ -25,6 +25,21 @@ export interface ObjectMeta {
   labels?: Labels;
   annotations?: Labels;
   ownerReferences?: OwnerReference[];
+  managedFields?: ManagedFieldsEntry[];
+}
+
+export interface ManagedFieldsEntry {
+  manager?: string;
+  operation?: 'Apply' | 'Update';
+  apiVersion?: string;
+  subresource?: string;
+  fieldsType?: 'FieldsV1';
+  fieldsV1?: FieldSet;
+}
+
+/** A tree of field names, each with `f:` before it. */
+export interface FieldSet {
+  [field: string]: FieldSet;
 }
 
 export interface KubeObject {

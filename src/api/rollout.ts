@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { KubeObject, LabelSelector, PodTemplate } from './objects.ts';
 import { flag, integer, labelSelector, objectFields, podTemplate, text, timestamp } from './schema/fields.ts';
 import { guardSettings } from './schema/guard.ts';
-import { type rolloutCondition, rolloutStatus } from './schema/rollout-status.ts';
+import { FIRST_STATUS, type rolloutCondition, rolloutStatus } from './schema/rollout-status.ts';
 import type { canaryStep, setCanaryScale, setHeaderRoute, setMirrorRoute, stringMatch } from './schema/steps.ts';
 import { blueGreenStrategy, canaryStrategy } from './schema/strategy.ts';
 import type { trafficRouting } from './schema/traffic-routing.ts';
@@ -75,7 +75,7 @@ export const rolloutSchema = z
       description: 'The pods to run, and how to update them.',
       'x-kubernetes-validations': [KEEPS_ITS_WORKLOAD],
     }),
-    status: rolloutStatus.optional().describe('Where the Rollout stands.'),
+    status: rolloutStatus.optional().meta({ description: 'Where the Rollout stands.', default: FIRST_STATUS }),
   })
   .describe('Runs pods as a Deployment does, and moves traffic to each new version in controlled steps.');
 

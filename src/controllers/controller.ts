@@ -14,6 +14,7 @@ import {
 } from '../api/kinds.ts';
 import { INSTANCE_ID, POD_HASH, TEMPLATE_HASH } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
+import type { StatusFormat } from '../api/status-format.ts';
 import { claimable } from '../core/observe/claims.ts';
 import type { Plugins } from '../plugins/plugins.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
@@ -51,6 +52,7 @@ const NOT_LISTED = 'the Rollouts have not been listed; the log says why';
 
 export interface ControllerSettings extends Runtime {
   settleSeconds?: number | undefined;
+  statusFormat?: StatusFormat | undefined;
   /** Have load balancers confirm weights, through `probers`. */
   verifyWeights?: boolean | undefined;
   probers?: Record<string, Prober> | undefined;
@@ -126,7 +128,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const dependencies: Dependencies = {
     runtime,
     get options() {
-      return { settleSeconds, verifyWeights, plugins: plugins.installed() };
+      return { settleSeconds, verifyWeights, statusFormat: settings.statusFormat, plugins: plugins.installed() };
     },
     cache,
     reads,

@@ -1,15 +1,17 @@
 // A Rollout in place, beside the Deployment that it releases.
+
 import { dirname, resolve } from 'node:path';
 import { quoted } from '../api/checks/problems.ts';
 import { CANARY } from '../api/labels.ts';
 import type { Deployment } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
+import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { isAnnotated } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { asReleased, pairProblems } from '../plan/in-place.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { autoscalerObjects } from './autoscalers.ts';
+import { isFromHelm } from './helm.ts';
 import { type Remark, refusal, remark } from './rules.ts';
 import { lookUp, type Subject } from './subject.ts';
 
@@ -55,9 +57,4 @@ export function* checkRivals(subject: Subject, claims: Map<string, string>): Gen
     const cause = `is the name of the Rollout that Serin makes for the Deployment's ${CANARY}, and Helm will not take over an object that it did not create`;
     yield remark('helm-name-clash', ['metadata', 'name'], `${cause}; give this Rollout another name`);
   }
-}
-
-function isFromHelm(manifest: Manifest): boolean {
-  const { labels = {} } = metadataOf(manifest);
-  return labels['app.kubernetes.io/managed-by'] === 'Helm' || labels.heritage === 'Helm' || 'helm.sh/chart' in labels;
 }

@@ -9,6 +9,7 @@ import { checkAnalysesAndExperiments } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';
 import { checkCapacity, IN_ANNOTATION, IN_ROLLOUT } from './capacity.ts';
 import { checkHashLabels } from './hash-label.ts';
+import { checkStatusFormat } from './helm.ts';
 import { checkRivals, withItsDeployment } from './in-place.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
 import { checkEffects } from './no-effect.ts';
@@ -51,6 +52,7 @@ function* warnDespite(problems: Problem[], subject: Subject): Generator<Remark> 
 
 function* warn(subject: Subject): Generator<Remark> {
   const { spec } = subject.rollout;
+  yield* checkStatusFormat(subject);
   yield* checkEffects(subject);
   yield* checkPlugins(spec);
   yield* checkAutoscalers(subject);

@@ -7,6 +7,8 @@ const BARE_ACTION = /^[ \t]*(?:- +)?(?:[\w./-]+: +)?\{\{(?!\s*(?:args|templates)
 const CHART_VALUE = /\{\{[^{}\n]*\.(?:Values|Release|Chart)\.|\{\{-? *(?:include|template) +\\?"/;
 const ACTION = new RegExp(`${BARE_ACTION.source}|^[^#\\n]*?(?:${CHART_VALUE.source})`, 'm');
 
+export const HELM_SOURCE = /^# Source: [^\s/]+\/(?:templates|charts)\//m;
+
 const MESSAGE = 'this is an unrendered Helm template; render it first: helm template CHART | serin lint - (or plan -)';
 
 /** The first Helm action in a section that is known to be unusable. */

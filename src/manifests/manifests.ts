@@ -1,7 +1,7 @@
 import { LineCounter } from 'yaml';
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
-import { helmFault, holdsChartValues } from './helm.ts';
+import { HELM_SOURCE, helmFault, holdsChartValues } from './helm.ts';
 import { type Fault, InputError, LIMITS, type Place, YamlFault } from './source.ts';
 import { type Budget, parseSection, type Section, sectionsOf } from './syntax.ts';
 import { Values } from './values.ts';
@@ -13,6 +13,8 @@ export interface Manifest {
   locate(path: readonly (string | number)[]): Place;
   /** Only for a Rollout that is in no file: the Deployment whose annotation stands for it. */
   annotated?: Manifest;
+  /** Its document has the comment that `helm template` puts before each. */
+  hasHelmSource?: boolean;
 }
 
 /** What could be read, and why the rest could not. */
@@ -71,9 +73,10 @@ function manifestsOf(section: Section, values: Values, budget: Budget, placeOf: 
   const objects = parseSection(section, budget).flatMap((node) => unpack(values.ofDocument(node), values));
   const template = section.text.includes('{{') && objects.some(holdsChartValues) && helmFault(section);
   if (template) throw template;
+  const hasHelmSource = HELM_SOURCE.test(section.text);
   return objects.map((object) => {
     const start = values.offsetOf(object, ['kind']) ?? section.offset;
-    return { object, locate: (path) => placeOf(values.offsetOf(object, path) ?? start) };
+    return { object, hasHelmSource, locate: (path) => placeOf(values.offsetOf(object, path) ?? start) };
   });
 }
 

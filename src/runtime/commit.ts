@@ -128,7 +128,13 @@ export class Committer {
   async #save(executor: Executor, subject: KubeObject, status: object): Promise<string> {
     const patch = diff(subject.status ?? {}, status);
     if (!patch) return versionOf(subject);
-    const saved = await executor.saveStatus(this.#ref, patch, versionOf(subject));
+    const saved = await executor.saveStatus(this.#ref, patch, versionOf(subject)).catch((error) => {
+      // An earlier CRD refuses the kstatus format's integer, and that must not stop an abort.
+      if (!hasStatus(error, 422) || !error.message.includes('status.observedGeneration')) throw error;
+      this.#warnOfCrd(subject, 'takes status.observedGeneration only as a string, which kstatus cannot read');
+      const asString = { ...patch, observedGeneration: String(patch.observedGeneration) };
+      return executor.saveStatus(this.#ref, asString, versionOf(subject));
+    });
     if (patch.serin && !(saved as Rollout).status?.serin) throw new ForeignCrd();
     this.#warnOfDropped(saved, patch);
     return versionOf(saved);
@@ -138,9 +144,12 @@ export class Committer {
   #warnOfDropped(saved: KubeObject, { serin }: MergePatch): void {
     const kept = (saved as Rollout).status?.serin ?? {};
     const [dropped] = Object.entries(serin ?? {}).find(([field, value]) => value != null && !(field in kept)) ?? [];
-    if (!dropped || this.#hasWarnedOfCrd) return;
+    if (dropped) this.#warnOfCrd(saved, `drops status.serin.${dropped}, which is therefore forgotten`);
+  }
+
+  #warnOfCrd(subject: KubeObject, fault: string): void {
+    if (!this.#hasWarnedOfCrd) this.#warn(subject, `the Rollout CRD ${fault}; ${INSTALL_CRDS}`);
     this.#hasWarnedOfCrd = true;
-    this.#warn(saved, `the Rollout CRD drops status.serin.${dropped}, which is therefore forgotten; ${INSTALL_CRDS}`);
   }
 
   async #runChains(attempt: Attempt, saved: KubeObject, chains: Write[][]): Promise<void> {

@@ -1,7 +1,9 @@
 // What the cache holds of an object. Revisions of one Rollout differ in little but an image, and versions of one object in
 // little but a status, so equal parts are held once. That also lets what is memoised on a spec outlive a status write.
+
 import { POD } from '../api/kinds.ts';
-import type { KubeObject, ObjectMeta } from '../api/objects.ts';
+import { needsManagedFields } from '../api/managed-fields.ts';
+import type { KubeObject } from '../api/objects.ts';
 
 /** An API server stores nesting that would overflow the stack, and one such object must not stop a list. */
 const DEEPEST_SHARING = 100;
@@ -12,9 +14,9 @@ export function compacted(object: KubeObject, like: KubeObject | undefined): Kub
 }
 
 function trimmed(object: KubeObject): KubeObject {
-  const { managedFields, ...metadata } = object.metadata as ObjectMeta & { managedFields?: unknown };
+  const { managedFields, ...metadata } = object.metadata;
   if (object.kind === POD.kind) return { ...object, metadata, spec: undefined };
-  return managedFields ? { ...object, metadata } : object;
+  return managedFields && !needsManagedFields(metadata) ? { ...object, metadata } : object;
 }
 
 /** Equal to `value`, with `like`'s own in place of each part that is the same in both, down to the order of its keys. */

@@ -21,6 +21,7 @@ import { exposureFollowsSteps } from './promises/exposure.ts';
 import { gatesHold } from './promises/gates.ts';
 import { guardHolds, unansweredLoops } from './promises/guard.ts';
 import { idleServiceGoesFirst } from './promises/idle-service.ts';
+import { kstatusFollowsUpdate } from './promises/kstatus.ts';
 import { migrationKeepsPods } from './promises/migration.ts';
 import { podsBeforeTraffic } from './promises/pods-before-traffic.ts';
 import { atGoal } from './promises/rest.ts';
@@ -46,6 +47,7 @@ const JUDGES: Judge[] = [
   checksRunOnce,
   experimentTrafficHasPods,
   waitsEnd,
+  kstatusFollowsUpdate,
   rolesOutliveStatus,
   stableComesBack,
   onlySelectedPodsCount,

@@ -27,6 +27,8 @@ export interface Selection extends States<string | undefined> {
   hash: string | undefined;
   /** Whether the backend has ever been tied to a revision. */
   adopted: boolean;
+  /** The hash that it had when somebody else last removed one, if it has had no other since. */
+  removed: string | undefined;
   /** The whole selector, as written. Undefined if the Service or subset is missing. */
   labels: Labels | undefined;
 }
@@ -182,7 +184,23 @@ function selectionOf(view: View, config: TrafficRouting | undefined, name: strin
   const adopted = hasEver(version, (object) => hashOf(object) !== undefined);
   const object = version?.object;
   const labels = rule ? subsetLabels(object, name) : object && ((object as Service).spec?.selector ?? {});
-  return { hash: lagging[0], written: lagging.slice(0, 1), lagging, adopted, labels };
+  return {
+    hash: lagging[0],
+    written: lagging.slice(0, 1),
+    lagging,
+    adopted,
+    removed: removedHash(version, hashOf),
+    labels,
+  };
+}
+
+function removedHash(version: Version | undefined, hashOf: (object?: KubeObject) => string | undefined) {
+  for (const { object, previous, bySerin } of backFrom(version)) {
+    const [from, to] = [hashOf(previous?.object), hashOf(object)];
+    if (from === undefined || from === to) continue;
+    return to === undefined && !bySerin && [undefined, from].includes(hashOf(version?.object)) ? from : undefined;
+  }
+  return undefined;
 }
 
 export function selectedBy(service: KubeObject | undefined): string | undefined {

@@ -16,7 +16,7 @@ export class Api extends KubeCluster {
   readonly #transport: Transport;
 
   constructor(transport: Transport) {
-    super(transport);
+    super(transport, 'test');
     this.#transport = transport;
   }
 

@@ -1,6 +1,7 @@
 import { deadlines } from './basic/deadlines.ts';
 import { durations } from './basic/durations.ts';
 import { interventions } from './basic/interventions.ts';
+import { kstatus } from './basic/kstatus.ts';
 import { pauses } from './basic/pauses.ts';
 import { podCounts } from './basic/pod-counts.ts';
 import { refusals } from './basic/refusals.ts';
@@ -40,6 +41,7 @@ import { backToWorkload } from './retreat/back-to-workload.ts';
 import { retreats } from './retreat/faults.ts';
 import { formerRoutes } from './retreat/former-routes.ts';
 import { aborts } from './routed/aborts.ts';
+import { applies } from './routed/applies.ts';
 import { autoscalers } from './routed/autoscalers.ts';
 import { delays } from './routed/delays.ts';
 import { managedRoutes } from './routed/managed-routes.ts';
@@ -64,6 +66,7 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'blue-green analysis': promotionAnalysis,
   'header routes and mirrors': managedRoutes,
   repairs,
+  'server-side apply': applies,
   autoscalers,
   'router settings': routerSettings,
   workloadRef: workloads,
@@ -90,6 +93,7 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   scaling,
   revisions,
   status,
+  kstatus,
   refusals,
   'routed aborts': aborts,
   'blue-green aborts': blueGreenAborts,

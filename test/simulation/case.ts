@@ -111,6 +111,8 @@ export interface Setup {
   crowd?: number;
   /** The Rollout and its namesakes subscribe to a scripted receiver. */
   notifications?: boolean;
+  /** Its annotation asks for the kstatus format. */
+  kstatus?: boolean;
   /** The HTTPRoute has a second rule, which leads only to the stable Service. */
   stableRule?: boolean;
   /** The last router has been taken out of the spec. */

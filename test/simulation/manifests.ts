@@ -65,6 +65,7 @@ export function rolloutOf(setup: Setup): Rollout {
     progressDeadlineAbort: setup.progressDeadlineAbort,
   };
   const { object } = manifest(ROLLOUT, NAME, asJson(setup.inPlace ? { ...spec, ...IN_PLACE } : spec));
+  if (setup.kstatus) object.metadata.annotations = { 'serin.dev/status-format': 'kstatus' };
   return (setup.notifications ? subscribed(object) : object) as Rollout;
 }
 
@@ -74,7 +75,10 @@ function subscribed(rollout: KubeObject): KubeObject {
     (each) => `notifications.argoproj.io/subscribe.${each}.slack`,
   );
   const annotations = Object.fromEntries(keys.map((key) => [key, NAMESPACE]));
-  return { ...rollout, metadata: { ...rollout.metadata, annotations } };
+  return {
+    ...rollout,
+    metadata: { ...rollout.metadata, annotations: { ...rollout.metadata.annotations, ...annotations } },
+  };
 }
 
 /** The objects that the Rollout refers to under either strategy, and its disruption budget. */

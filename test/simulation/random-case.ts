@@ -1,5 +1,6 @@
 import type { Action, Case, Fault, Happening, Kinds, PodFault, Setup } from './case.ts';
 import { Random } from './random.ts';
+import { withApplies } from './random-applies.ts';
 import { withCheckSteps } from './random-checks.ts';
 import { withCrashes } from './random-crashes.ts';
 import { withEtcdRestore } from './random-etcd.ts';
@@ -115,7 +116,7 @@ export function randomCase(seed: number, without: readonly string[] = [], inPlac
     limited,
   );
   const crowded = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
-  const whole = withCrashes(seed, crowded);
+  const whole = withApplies(seed, withCrashes(seed, crowded));
   const { setup, history } = inPlace ? inPlaceCase(seed, whole) : whole;
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }

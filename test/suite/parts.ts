@@ -56,6 +56,7 @@ const LONG: Part[] = [
   { name: 'deletion', include: real('deletion.full'), rigs: 1 },
   { name: 'controllers', include: real('{crowd,guard,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },
+  { name: 'helm', include: real('helm.full'), rigs: 1 },
   { name: 'in-place:helm', include: real('in-place-helm*.full'), rigs: 1 },
   { name: 'in-place:policies', include: real('in-place-policies*.full'), rigs: 1 },
   { name: 'in-place:traffic', include: real('in-place-traffic*.full'), rigs: 1 },

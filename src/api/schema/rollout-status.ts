@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { flag, integer, opaque, text, timestamp } from './fields.ts';
+import { flag, integer, intOrString, opaque, text, timestamp } from './fields.ts';
 import { memorySchema } from './memory.ts';
 
 export const rolloutCondition = z.object({
   type: z
     .string()
     .describe(
-      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored.',
+      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.',
     ),
   status: z.string().describe('True, False or Unknown.'),
   reason: z.string().describe('The cause, as one word for programs.'),
@@ -14,6 +14,20 @@ export const rolloutCondition = z.object({
   lastTransitionTime: timestamp.describe('When the status last changed.'),
   lastUpdateTime: timestamp.describe('When any part of the condition last changed.'),
 });
+
+/** The API server shows this until a controller has written a status. kstatus would take a Rollout with none for finished. */
+export const FIRST_STATUS = {
+  conditions: [
+    {
+      type: 'Reconciling',
+      status: 'True',
+      reason: 'Pending',
+      message: 'waiting for a controller',
+      lastTransitionTime: '1970-01-01T00:00:00Z',
+      lastUpdateTime: '1970-01-01T00:00:00Z',
+    },
+  ],
+};
 
 const runStatus = z
   .object({
@@ -96,8 +110,10 @@ export const rolloutStatus = z.object({
   phase: text('Healthy, Progressing, Paused or Degraded.'),
   message: text('What the Rollout is waiting for, or what is wrong.'),
   conditions: z.array(rolloutCondition).optional().describe("Aspects of the Rollout's state."),
-  observedGeneration: text('The metadata.generation that this status describes, as a string.'),
-  workloadObservedGeneration: text('The same, for the workload that workloadRef names.'),
+  observedGeneration: intOrString
+    .optional()
+    .describe('The metadata.generation that this status describes: a string, or an integer in the kstatus format.'),
+  workloadObservedGeneration: text('The same, always as a string, for the workload that workloadRef names.'),
   currentPodHash: text('The pod hash of the revision that spec.template describes.'),
   stableRS: text('The pod hash of the last revision to be fully promoted.'),
   collisionCount: integer("How many times a new ReplicaSet's name was already taken."),

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { STATUS_FORMATS } from '../../api/status-format.ts';
 import { parseRange } from '../../http/guard.ts';
 import { parseDuration, parsePort, withConnection } from '../flags/connection.ts';
 
@@ -61,6 +62,11 @@ function addScope(command: Command): void {
     .option('--instance-id <id>', 'run only Rollouts with this controller-instance-id label; default: those with none')
     .option('--self-service-notification-enabled', "also send notifications by each namespace's own ConfigMap")
     .addOption(new Option('--controllers <name>', 'run only AnalysisRuns').choices(['analysis']))
+    .addOption(
+      new Option('--status-format <format>', 'kstatus lets Helm 4 and Flux wait; a Rollout may name its own')
+        .choices(STATUS_FORMATS)
+        .default('argo'),
+    )
     .optionsGroup('Cluster:')
     .option('--qps <n>', "requests a second for Rollouts' kinds, and again for all others; -1: no limit", parseQps, 40)
     .option('--burst <n>', 'how many of each may go at once', parseBurst, 80);

@@ -1,3 +1,4 @@
+import type { StatusFormat } from '../../api/status-format.ts';
 import { VIRTUAL_SERVICE } from '../../routers/built-in/istio/settings.ts';
 import { TRAEFIK_SERVICE } from '../../routers/built-in/traefik.ts';
 import type { Timing } from '../../runtime/leader/term.ts';
@@ -25,6 +26,7 @@ export interface ControllerFlags extends Omit<ConnectionFlags, 'namespace'>, Rou
   leaderElectionRenewDeadline: number;
   leaderElectionRetryPeriod: number;
   settleSeconds: number;
+  statusFormat: StatusFormat;
   awsVerifyTargetGroup?: boolean;
   albTagKeyResourceId: string;
   plugins?: string;

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
+import { CONTROLLER_MANAGER } from '../../api/managed-fields.ts';
 import { metricProvider } from '../../api/schema/metric-providers.ts';
 import { systemClock as clock } from '../../cluster/clock.ts';
 import { withVersions } from '../../cluster/intercept.ts';
@@ -106,6 +107,7 @@ function settingsOf(
     instanceId: flags.instanceId,
     analysisOnly: flags.controllers === 'analysis',
     settleSeconds: flags.settleSeconds,
+    statusFormat: flags.statusFormat,
     verifyWeights: flags.awsVerifyTargetGroup,
     probers: { alb: (question, signal) => confirmAlbWeights(question, signal, flags.albTagKeyResourceId) },
     providers: Object.fromEntries(builtIn.map((name) => [name, thread])),
@@ -154,6 +156,7 @@ async function lead({ flags, target, metrics, pluginFile, settings }: Process, t
   const limits = { stopping: settings.signal, ...(flags.requestTimeout && { requestMs: flags.requestTimeout }) };
   const connection = new KubeCluster(
     new Transport(target, { ...limits, writeWindowMs: term && (() => term.writeWindowMs()) }),
+    CONTROLLER_MANAGER,
   );
   term?.signal.addEventListener('abort', () => void connection.close());
   const signal = term ? AbortSignal.any([settings.signal, term.signal]) : settings.signal;

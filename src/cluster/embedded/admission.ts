@@ -1,4 +1,5 @@
 // What an API server makes of a write, before it stores it. Whatever a write leaves alone keeps its identity.
+
 import {
   ANALYSIS_RUN,
   CLUSTER_ANALYSIS_TEMPLATE,
@@ -9,10 +10,12 @@ import {
   POD_TEMPLATE,
   REPLICA_SET,
   type Ref,
+  ROLLOUT,
   refTo,
 } from '../../api/kinds.ts';
 import { applyPatch, isRecord, type MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, ObjectMeta, ReplicaSet } from '../../api/objects.ts';
+import { FIRST_STATUS } from '../../api/schema/rollout-status.ts';
 import { ApiError } from '../port.ts';
 import { selectsPodsOf } from './selectors.ts';
 
@@ -29,7 +32,7 @@ export function admitNew(kind: Kind, object: KubeObject, uid: string, now: numbe
   // Most kinds of the core group have no generation.
   if (kind.apiVersion !== 'v1' || kind.kind === POD_TEMPLATE.kind) metadata.generation = 1;
   const admitted = { ...body, apiVersion: kind.apiVersion, kind: kind.kind, metadata };
-  if (!runsPods(kind)) return admitted;
+  if (!runsPods(kind)) return withDefaults(admitted);
   const { spec } = admitted as ReplicaSet;
   const status = kind.kind === REPLICA_SET.kind ? { replicas: 0 } : {};
   const workload = { ...admitted, spec: { ...spec, replicas: spec.replicas ?? 1 }, status };
@@ -49,7 +52,7 @@ export function admitPatch(ref: Ref, before: KubeObject, patch: MergePatch, subr
       before.metadata,
       ref.kind.kind === DEPLOYMENT.kind ? { annotations: given.annotations } : {},
     );
-    const after = patched(before, { status: statusPatch });
+    const after = withDefaults(patched(before, { status: statusPatch }));
     return metadata === before.metadata ? after : { ...after, metadata };
   }
   if (given.uid && given.uid !== before.metadata.uid) throw invalid(ref, 'metadata.uid: field is immutable');
@@ -92,6 +95,10 @@ export function checkPreconditions(ref: Ref, { metadata }: KubeObject, { uid, re
   if ((uid && uid !== metadata.uid) || (resourceVersion && resourceVersion !== metadata.resourceVersion)) {
     throw new ApiError(409, `cannot write ${describeRef(ref)}: the object has been modified`);
   }
+}
+
+function withDefaults(object: KubeObject): KubeObject {
+  return object.kind === ROLLOUT.kind && !object.status ? { ...object, status: FIRST_STATUS } : object;
 }
 
 function patched<T extends object>(before: T, patch: MergePatch): T {

@@ -1,4 +1,5 @@
 import { CLUSTER_ANALYSIS_TEMPLATE, describeRef, type Kind, kindKey, type Ref, refTo } from '../../api/kinds.ts';
+import { COMMAND_MANAGER } from '../../api/managed-fields.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { formatSelector } from '../../api/selector.ts';
@@ -22,7 +23,6 @@ import { ServedVersions } from './versions.ts';
 /** The largest page sets the peak of memory. */
 const PAGE_SIZE = 250;
 const SHORTEST_WATCH_SECONDS = 300;
-const AS_SERIN = { fieldManager: 'serin' };
 /** These hold what a person wrote. The API server would otherwise drop a misspelt probe or step, and store the rest. */
 const STRICT_KINDS = new Set([
   'ReplicaSet',
@@ -49,9 +49,11 @@ export class KubeCluster implements Cluster {
   readonly #transport: Transport;
   readonly #versions: ServedVersions;
   readonly #revisionCheck: RevisionCheck;
+  readonly #fieldManager: string;
 
-  constructor(transport: Transport) {
+  constructor(transport: Transport, fieldManager = COMMAND_MANAGER) {
     this.#transport = transport;
+    this.#fieldManager = fieldManager;
     this.#versions = new ServedVersions(transport);
     this.#revisionCheck = new RevisionCheck(transport.limits.revisionCheckMs);
   }
@@ -140,17 +142,17 @@ export class KubeCluster implements Cluster {
       operation: `create ${describe({ ...refTo(kind, object), name: name || `${generateName ?? ''}…` })}`,
       method: 'POST',
       path: collectionPath(served, refTo(kind, object).namespace),
-      query: { ...AS_SERIN, fieldValidation: STRICT_KINDS.has(kind.kind) ? 'Strict' : undefined },
+      query: { fieldManager: this.#fieldManager, fieldValidation: STRICT_KINDS.has(kind.kind) ? 'Strict' : undefined },
       body: served === kind ? object : { ...object, apiVersion: served.apiVersion },
     });
   }
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
-    return this.#patch<T>(ref, patch, subresource, AS_SERIN);
+    return this.#patch<T>(ref, patch, subresource);
   }
 
   async dryRun(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<void> {
-    await this.#patch(ref, patch, subresource, { ...AS_SERIN, dryRun: 'All' });
+    await this.#patch(ref, patch, subresource, 'All');
   }
 
   async delete(ref: Ref, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
@@ -176,17 +178,12 @@ export class KubeCluster implements Cluster {
     return this.#transport.close();
   }
 
-  async #patch<T>(
-    ref: Ref,
-    patch: MergePatch,
-    subresource: string | undefined,
-    query: Record<string, string>,
-  ): Promise<T> {
+  async #patch<T>(ref: Ref, patch: MergePatch, subresource: string | undefined, dryRun?: 'All'): Promise<T> {
     return this.#transport.json<T>({
       operation: `patch ${subresource ? `the ${subresource} of ` : ''}${describe(ref)}`,
       method: 'PATCH',
       path: await this.#pathOf(ref, subresource),
-      query,
+      query: { fieldManager: this.#fieldManager, dryRun },
       body: patch,
       contentType: 'application/merge-patch+json',
     });

@@ -1,14 +1,16 @@
+import { needsManagedFields } from '../../api/managed-fields.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 
 /**
- * An object, a list or a watch event. Managed fields are half of an object's bytes, and Serin reads none. Only an
- * object's own go: a copy that was pasted into a pod template is part of that template's identity.
+ * An object, a list or a watch event, without the managed fields that Serin does not read. Only an object's own go: a copy
+ * that was pasted into a pod template is part of that template's identity.
  */
 export function parseWithoutManagedFields(json: string): unknown {
   const parsed: unknown = JSON.parse(json);
   if (!isRecord(parsed)) return parsed;
   for (const object of objectsIn(parsed)) {
     if (!isRecord(object) || !isRecord(object.metadata) || !('managedFields' in object.metadata)) continue;
+    if (needsManagedFields(object.metadata)) continue;
     // Deleting the field would leave a slower and larger kind of object in the cache.
     const { managedFields: _, ...metadata } = object.metadata;
     object.metadata = metadata;

@@ -4,6 +4,7 @@ import { ROLLOUT, refTo } from '../../api/kinds.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { ObjectMeta } from '../../api/objects.ts';
 import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
+import { isObserved } from '../../api/status-format.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { versionOf } from '../../cluster/resource-version.ts';
 import { bookkeeping } from '../../core/gate/gate.ts';
@@ -21,7 +22,7 @@ import type { Configs } from './configs.ts';
 import type { Outbox } from './outbox.ts';
 import { type Held, Pending } from './pending.ts';
 import { hasOversizedRecord, recordIn, textOf, withRevision } from './record.ts';
-import { isObserved, variablesFrom } from './variables.ts';
+import { variablesFrom } from './variables.ts';
 
 export const NOTIFICATION_FAILED = 'NotificationFailed';
 

@@ -4,6 +4,7 @@ import { ANALYSIS_RUN, type Kind, POD_TEMPLATE } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isObserved } from '../../api/status-format.ts';
 import { workloadOf } from '../../core/observe/workload.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import type { Cache } from '../../runtime/cache.ts';
@@ -33,10 +34,6 @@ export function variablesFrom(cache: Cache, rollout: Rollout, event: RolloutEven
   if (!then) return variables;
   const spec = { ...(variables.rollout as Rollout).spec, template: then.template };
   return { ...variables, rollout: { ...variables.rollout, spec } };
-}
-
-export function isObserved({ metadata, status }: Rollout): boolean {
-  return status?.observedGeneration === String(metadata.generation);
 }
 
 export interface Relatives {

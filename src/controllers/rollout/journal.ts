@@ -120,8 +120,10 @@ export class Journal {
   }
 }
 
-/** No promise rests on the Rollout's annotations, a pod's metadata or a Deployment's status. */
-function isMove({ ref, verb }: Write): boolean {
+/** No promise rests on the Rollout's annotations, a pod's metadata, a Deployment's status or the owner of a field. */
+function isMove(write: Write): boolean {
+  const { ref, verb } = write;
+  if (verb === 'patch' && (write.patch as Partial<KubeObject>).metadata?.managedFields) return false;
   return ref.kind !== ROLLOUT && ref.kind !== IN_PLACE_DEPLOYMENT && (ref.kind.kind !== POD.kind || verb === 'evict');
 }
 

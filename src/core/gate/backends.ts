@@ -46,12 +46,31 @@ function totalOf(weights: Split['arms'] = {}): number {
   return sum(Object.values(weights), (weight) => weight);
 }
 
-/** Whether the backend leads where the intent says. A stable backend without a hash leads to the stable, among others. */
+/**
+ * Whether the backend leads where the intent says. Without a hash it does so among others, which is enough for the stable
+ * backend, and for one whose hash is about to be put back.
+ */
 export function leadsToIntended(state: GateState, backend: BackendName): boolean {
   const revision = state.intent.backends[backend];
-  const leadsThere = ({ hashes }: LiveSelector): boolean =>
-    hashes[backend] === revision.hash || (backend === 'stable' && !hashes.stable);
+  const leadsThere = ({ hashes, removed }: LiveSelector): boolean =>
+    (hashes[backend] ?? removed?.[backend]) === revision.hash || (backend === 'stable' && !hashes.stable);
   return isSelected(state, backend, revision) && selectorsOf(state.traffic, backend).every(leadsThere);
+}
+
+/** Whether every proxy knows where the backend leads. A hash that was removed for a while has kept none from its revision. */
+export function isBackendSettled({ traffic, intent }: GateState, backend: BackendName): boolean {
+  return selectorsOf(traffic, backend).every(
+    ({ settled, settledOn }) => settled || settledOn?.[backend] === intent.backends[backend].hash,
+  );
+}
+
+/**
+ * Whether the move only puts back a hash that somebody has removed, as an apply does. Until then the backend leads to every
+ * revision, so this waits for nothing. The stable's hash is known even if the stamp has gone too.
+ */
+export function restoresHash({ state, selector, backend, revision }: MoveOf<'select'>): boolean {
+  if (!state.strategy.routed || !selector.adopted || selector.hashes[backend]) return false;
+  return selector.removed?.[backend] === revision.hash || (backend === 'stable' && revision === state.stable);
 }
 
 /** Whether the Experiment has been told to keep its pods, and every proxy knows this Service and any subset for it. */
@@ -68,12 +87,12 @@ export function isRetreatBySelector({ state, backend, revision }: MoveOf<'select
   return backend === 'canary' && revision === state.stable && mustRetreatBySelector(state);
 }
 
-/** Whether a selection can ignore the weights: there are none, or it is of the stable, with the pods for every request. */
+/** Whether a selection can ignore the weights: there are none, it restores a hash, or the stable has the pods for every request. */
 export function needsNoSettledWeights(move: MoveOf<'select'>): boolean {
   const { state, selector, backend, revision } = move;
   const regainsHash =
     state.current === state.stable && !selector.hashes[backend] && revision.available >= state.limits.replicas;
-  return !state.strategy.routed || regainsHash || isRetreatBySelector(move);
+  return !state.strategy.routed || regainsHash || restoresHash(move) || isRetreatBySelector(move);
 }
 
 /** Whether the canary backend has a weight or a managed route that the steps so far have not given it. */
@@ -96,11 +115,12 @@ export function idleServiceToMove(state: GateState): LiveSelector | undefined {
 
 /**
  * Whether two changes of traffic need no wait between them. Without a router there is no weight to go by. And a retreat must
- * not wait behind a weight that the API server keeps refusing: should both land, both lead to the stable.
+ * not wait behind a weight that the API server keeps refusing: should both land, both lead to the stable. Nor does a hash that is
+ * put back wait, since the other change has been judged as if it were there.
  */
 export function mayGoTogether(earlier: Move, move: Move): boolean {
   if (move.kind !== 'select') return false;
-  return (
-    !move.state.strategy.routed || (earlier.kind === 'split' && earlier.splitter.refused && isRetreatBySelector(move))
-  );
+  if (earlier.kind === 'split' && earlier.splitter.refused && isRetreatBySelector(move)) return true;
+  const isSameObject = 'selector' in earlier && earlier.selector === move.selector;
+  return !move.state.strategy.routed || (restoresHash(move) && !isSameObject);
 }

@@ -32,20 +32,22 @@ import {
   shareOfBackends,
   touches,
 } from '../model/shares.ts';
-import { isMigrated, oldRevisions, servingPods, yieldsToWorkload } from '../model/state.ts';
+import { hasOtherPods, isMigrated, oldRevisions, servingPods, yieldsToWorkload } from '../model/state.ts';
 import { hasHash, isStillClaimed } from '../observe/claims.ts';
 import { backendsOf, isInTraffic } from '../observe/experiment-backends.ts';
 import { availableAt, countsEvictedPods } from '../observe/pods.ts';
 import {
   carriesTooMuch,
   gainsOf,
+  isBackendSettled,
   isReadyForWeight,
   leadsToIntended,
   mayGoTogether,
   needsNoSettledWeights,
+  restoresHash,
   shareGained,
 } from './backends.ts';
-import { type Move, type MoveOf, trafficChangeOf } from './moves.ts';
+import { type Move, type MoveOf, movesOf, trafficChangeOf } from './moves.ts';
 import { podsForWeight, podsToBeSelected, podsToKeep } from './need.ts';
 import { availableAfter, countsTowardSurge, isBlockedBySurge, roomWith, sizeAfter } from './pods.ts';
 import { routeResets } from './route-resets.ts';
@@ -106,7 +108,7 @@ function podsBeforeTraffic(move: Move): Answer {
       const isUnselected =
         !revision.object || (!retires && lackingLabel(state, selector, backend, revision) !== undefined);
       if (isUnselected || yieldsToWorkload(state)) return { reason: 'unselected' };
-      return checkPods(move, revision, podsToBeSelected(move));
+      return restoresHash(move) ? checkRestoredHash(move) : checkPods(move, revision, podsToBeSelected(move));
     }
     case 'add-subset':
       return checkAvailable(
@@ -133,8 +135,19 @@ function podsBeforeTraffic(move: Move): Answer {
 function checkWeight(move: MoveOf<'split'>, backend: BackendName): Answer {
   const { state } = move;
   if (!leadsToIntended(state, backend)) return { reason: 'unselected' };
-  if (!allSettled(selectorsOf(state.traffic, backend))) return { reason: 'settling' };
+  if (!isBackendSettled(state, backend)) return { reason: 'settling' };
   return checkPods(move, state.intent.backends[backend], podsForWeight(state, backend, shareGained(move, backend)));
+}
+
+/**
+ * The revision would have these requests had the hash stayed, however many of its pods have died. So its size is what counts,
+ * and one available pod is enough to keep other revisions out. With no others, the hash moves no request at all.
+ */
+function checkRestoredHash(move: MoveOf<'select'>): Answer {
+  const { state, revision } = move;
+  if (revision === state.stable && !hasOtherPods(state)) return false;
+  const { least, why } = podsToBeSelected(move);
+  return checkAvailable(revision.available, revision.size < least ? least : Math.min(1, least), why);
 }
 
 function checkExperimentWeight({ state, split }: MoveOf<'split'>, service: string): Answer {
@@ -287,6 +300,8 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
     case 'resize': {
       const { state, revision } = move;
       if (grows(move, earlier) && mayBeScaledByKubernetes(move)) return { reason: 'unheld' };
+      if (grows(move, earlier) && revision !== state.stable && movesOf(earlier, 'select').some(restoresHash))
+        return { reason: 'unhashed' };
       if (grows(move, earlier) && wouldPassForReleased(state, revision, move.size)) return { reason: 'unannounced' };
       // After a scale-down from 4 to 2 the status says 4 for a moment. Growing back then would make the two dead pods count.
       if (grows(move, earlier))

@@ -1,4 +1,5 @@
 // The changes to routers' objects, Services and subsets. Each carries the move and its stamp together.
+
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, deletionOf, normalEvent, patchBetween, type RolloutEvent } from '../../api/changes.ts';
 import { describeRef } from '../../api/kinds.ts';
@@ -11,27 +12,31 @@ import { type ObservedState, yieldsToWorkload } from '../model/state.ts';
 import { describeSelection, type LiveSelector, type LiveSplitter, type LostObject } from '../model/traffic.ts';
 import { claimable } from '../observe/claims.ts';
 import { withRoutingRecord } from '../observe/routing-record.ts';
+import { ownershipChange } from './field-ownership.ts';
 import { changesSplit, type Move, type MoveOf, movesOf } from './moves.ts';
 
 export function trafficChanges(state: ObservedState, moves: readonly Move[]): Change[] {
   const { splitters, selectors, lost } = state.traffic;
   const splits = movesOf(moves, 'split');
+  const released = movesOf(moves, 'release-route');
+  const orOwnership = (shared: LiveSplitter | LiveSelector, changes: Change[]): Change[] =>
+    changes.length > 0 || released.length > 0 ? changes : ownershipChange(state, shared);
   return [
     ...splitters.flatMap((splitter) => {
       const move = splits.findLast((each) => each.splitter === splitter);
       return splitter.onlyRoute === undefined
-        ? splitterChange(state, splitter, move)
+        ? orOwnership(splitter, splitterChange(state, splitter, move))
         : routeObjectChange(state, splitter, move);
     }),
-    ...selectors.flatMap((selector) =>
-      selectorChange(
-        state,
-        selector,
-        moves.filter((move) => 'selector' in move && move.selector === selector),
-      ),
-    ),
+    ...selectors.flatMap((selector) => {
+      const own = moves.filter((move) => 'selector' in move && move.selector === selector);
+      // Its stamp says which hash it has lost. The next pass needs that, if the weights have to come back first.
+      const keepsStamp =
+        own.length === 0 && selector.removed && splits.some((move) => changesSplit(move) && !move.splitter.refused);
+      return keepsStamp ? [] : orOwnership(selector, selectorChange(state, selector, own));
+    }),
     ...lost.flatMap((each) => lostObjectChange(state, each)),
-    ...movesOf(moves, 'release-route').flatMap(({ splitter }) => releaseRoute(splitter, state.rollout)),
+    ...released.flatMap(({ splitter }) => releaseRoute(splitter, state.rollout)),
   ];
 }
 
@@ -90,10 +95,14 @@ function describeChange({ splitter: live, split: { weight, routes, arms = {} } }
 /** Only a router waits for anything to settle, so a basic canary's Services get no stamp until they are handed back. */
 function selectorChange(state: ObservedState, selector: LiveSelector, moves: readonly Move[]): Change[] {
   const { strategy, rollout, update, traffic, now } = state;
-  const stamped = (object: KubeObject, change: Partial<Pick<LiveSelector, 'hashes' | 'arms'>>): KubeObject =>
-    strategy.routed || yieldsToWorkload(state)
-      ? withStamp(object, rollout, { to: describeSelection({ ...selector, ...change }), at: now, pending: false })
-      : object;
+  const stamped = (
+    object: KubeObject,
+    change: Partial<Pick<LiveSelector, 'hashes' | 'arms'>>,
+    restored = false,
+  ): KubeObject => {
+    const stamp = { to: describeSelection({ ...selector, ...change }), at: now, pending: false, restored };
+    return strategy.routed || yieldsToWorkload(state) ? withStamp(object, rollout, stamp) : object;
+  };
   const recorded = (next: KubeObject, event?: RolloutEvent): Change[] =>
     changeTo(selector, withRoutingRecord(next, rollout, update.stableSide), event);
   const [move] = moves;
@@ -107,10 +116,11 @@ function selectorChange(state: ObservedState, selector: LiveSelector, moves: rea
       'SwitchService',
       `Switched the ${backend} selector of ${name} from ${from} to ${revision.hash}`,
     );
-    return recorded(
-      stamped(selector.withHash(backend, revision.hash), { hashes: { ...selector.hashes, [backend]: revision.hash } }),
-      event,
-    );
+    // A DestinationRule has two hashes to get back, one in each write, so its stamp keeps the other.
+    const isRestored = selector.removed?.[backend] === revision.hash;
+    const hashes = { ...selector.hashes, ...(isRestored && selector.removed), [backend]: revision.hash };
+    const restored = isRestored && selector.settledOn !== undefined;
+    return recorded(stamped(selector.withHash(backend, revision.hash), { hashes }, restored), event);
   }
   if (move.kind === 'deselect') {
     const next = applyPatch(selector.object, {

@@ -18,6 +18,7 @@ export type PlainRefusal =
   | 'uncounted'
   | 'unheld'
   | 'unannounced'
+  | 'unhashed'
   | 'unselected'
   | 'settling'
   | 'in-use'

@@ -2,6 +2,7 @@
 
 import type { Kind, Ref } from '../../api/kinds.ts';
 import type { KubeObject, LabelSelector } from '../../api/objects.ts';
+import type { StatusFormat } from '../../api/status-format.ts';
 import type { Probe } from '../../routers/router.ts';
 import type { Revision, Workload } from '../../workloads/workload.ts';
 import type { PodReading } from './guard.ts';
@@ -11,6 +12,8 @@ export interface Options {
   /** For Rollouts that name no `trafficRouting.settleSeconds`. */
   settleSeconds: number;
   verifyWeights: boolean;
+  /** For Rollouts whose annotation names none. Default: `argo`. */
+  statusFormat?: StatusFormat | undefined;
   /** Default: none. */
   plugins?: Installed | undefined;
 }

@@ -15,10 +15,15 @@ export interface Stamp {
   at: number;
   /** The wait has yet to begin: the router has not confirmed the change, or the object has been malformed since. */
   pending: boolean;
+  /** The write only put back a hash that somebody had removed, and that had settled before then. */
+  restored?: boolean | undefined;
 }
 
 /** By Rollout, since several may each own rules in one Ingress, VirtualService or route. */
-const stored = z.record(z.string(), z.object({ to: z.string(), at: z.string(), pending: z.boolean().optional() }));
+const stored = z.record(
+  z.string(),
+  z.object({ to: z.string(), at: z.string(), pending: z.boolean().optional(), restored: z.boolean().optional() }),
+);
 
 const stampsOn = memoise(
   (object: KubeObject) => parseAnnotation(stored, object.metadata.annotations?.[TRAFFIC_STAMP]) ?? {},
@@ -27,11 +32,12 @@ const stampsOn = memoise(
 export function stampOf(object: KubeObject, rollout: KubeObject): Stamp | undefined {
   const stamp = stampsOn(object)[keyOf(rollout)];
   const at = parseTime(stamp?.at);
-  return stamp && at !== undefined ? { to: stamp.to, at, pending: stamp.pending ?? false } : undefined;
+  return stamp && at !== undefined ? { ...stamp, at, pending: stamp.pending ?? false } : undefined;
 }
 
-export function withStamp(object: KubeObject, rollout: KubeObject, { to, at, pending }: Stamp): KubeObject {
-  const stamps = { ...stampsOn(object), [keyOf(rollout)]: { to, at: timestamp(at), pending: pending || undefined } };
+export function withStamp(object: KubeObject, rollout: KubeObject, { to, at, pending, restored }: Stamp): KubeObject {
+  const own = { to, at: timestamp(at), pending: pending || undefined, restored: restored || undefined };
+  const stamps = { ...stampsOn(object), [keyOf(rollout)]: own };
   return applyPatch(object, { metadata: { annotations: { [TRAFFIC_STAMP]: JSON.stringify(stamps) } } }) as KubeObject;
 }
 

@@ -144,6 +144,15 @@ export function oldRevisions({ revisions, current, stable }: ObservedState): Rev
   return revisions.filter((revision) => revision !== current && revision !== stable);
 }
 
+/** Whether a Service without a hash would reach a pod that is not the stable's. */
+export function hasOtherPods({ revisions, stable, referenced }: ObservedState): boolean {
+  const isReplaced = referenced !== undefined && !referenced.ref.kind.inPlace;
+  return (
+    revisions.some((revision) => revision !== stable && revision.reported.ready > 0) ||
+    (isReplaced && podsOfReferenced(referenced).available > 0)
+  );
+}
+
 /** Whether its object is gone, and cannot be made again. */
 export function isLost({ object, blueprint }: Revision): boolean {
   return !object && !blueprint;

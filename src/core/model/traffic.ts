@@ -36,6 +36,10 @@ export interface LiveSplitter extends Splitter, Settling {
 export interface LiveSelector extends Selector, Settling {
   /** Each of its backends has had a hash, so no other workload's pods can be serving through it. */
   adopted: boolean;
+  /** The hashes that its stamp names and somebody else has since removed, as an apply does. */
+  removed?: Selector['hashes'] | undefined;
+  /** The hashes to which every proxy has been leading, if only among others while one was removed. */
+  settledOn?: Selector['hashes'] | undefined;
 }
 
 export interface LostObject extends Pick<Settling, 'settlesAt' | 'settled'> {
@@ -86,4 +90,14 @@ export interface Leaving {
 export function describeSelection({ hashes, arms = [] }: Pick<Selector, 'hashes' | 'arms'>): string {
   const backends = BACKENDS.filter((backend) => backend in hashes).map((backend) => hashes[backend] ?? '*');
   return [...backends, ...arms.toSorted()].join(' ');
+}
+
+/** The hashes that these words of a stamp have and the selector lacks. Undefined if it lacks none, or has another. */
+export function removedHashes(hashes: Selector['hashes'], words: string): Selector['hashes'] | undefined {
+  const stamped = words.split(' ');
+  const changed = BACKENDS.filter((backend) => backend in hashes)
+    .map((backend, index) => [backend, stamped[index]] as const)
+    .filter(([backend, hash]) => (hashes[backend] ?? '*') !== hash);
+  const isRemoval = changed.length > 0 && changed.every(([backend, hash]) => hash && !hashes[backend]);
+  return isRemoval ? Object.fromEntries(changed) : undefined;
 }

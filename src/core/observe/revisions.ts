@@ -3,6 +3,7 @@
 import { safeHash } from '../../api/hash.ts';
 import { isInPlace } from '../../api/in-place/rollout.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isObserved } from '../../api/status-format.ts';
 import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import { isAlike, templateDigest } from '../../workloads/template.ts';
@@ -162,9 +163,10 @@ export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecor
 }
 
 /** An invalid spec is marked as observed too, though its template may not have been started. */
-function isRecordCurrent({ metadata, status }: Rollout, referenced: ReferencedWorkload | undefined): boolean {
+function isRecordCurrent(rollout: Rollout, referenced: ReferencedWorkload | undefined): boolean {
+  const { status = {} } = rollout;
   return (
-    status?.observedGeneration === String(metadata.generation) &&
+    isObserved(rollout) &&
     (!referenced || status.workloadObservedGeneration === generationOf(referenced)) &&
     !NOT_ACTED_ON.some((type) => conditionOf(status.conditions, type))
   );

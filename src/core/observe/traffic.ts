@@ -9,6 +9,7 @@ import {
   type ExperimentBackend,
   type Reading,
   type RouteObject,
+  type Selector,
   type Splitter,
   UnusableObject,
 } from '../../routers/router.ts';
@@ -18,8 +19,10 @@ import type { Answer, Snapshot } from '../model/snapshot.ts';
 import { stampOf } from '../model/stamp.ts';
 import {
   describeSelection,
+  type LiveSelector,
   type LiveSplitter,
   type LostObject,
+  removedHashes,
   type Settling,
   type Traffic,
 } from '../model/traffic.ts';
@@ -57,13 +60,9 @@ export function observeTraffic(
         attempt(() => router.read({ ...routing, arms }, snapshot.get, snapshot.list, onFault), onFault),
       )
     : [];
-  const selectors = [...own, ...readings.flatMap((reading) => reading.selectors)].map((selector) => ({
-    adopted:
-      Object.values(selector.hashes).every(Boolean) ||
-      rollout.status?.serin?.adopted?.includes(selector.ref.name) === true,
-    ...selector,
-    ...settling(snapshot, selector, describeSelection(selector), settleMs),
-  }));
+  const selectors = [...own, ...readings.flatMap((reading) => reading.selectors)].map((selector) =>
+    liveSelector(snapshot, rollout, selector, settleMs),
+  );
   const live = (splitter: Splitter): LiveSplitter => ({
     confirmation: confirmationOf(snapshot, splitter),
     ...splitter,
@@ -105,6 +104,17 @@ export function observeTraffic(
     needsStablePod,
     describeSplit,
   };
+}
+
+function liveSelector(snapshot: Snapshot, rollout: Rollout, selector: Selector, settleMs: number): LiveSelector {
+  const { ref, object, hashes } = selector;
+  const adopted = Object.values(hashes).every(Boolean) || rollout.status?.serin?.adopted?.includes(ref.name) === true;
+  const stamp = stampOf(object, rollout);
+  const removed = adopted && stamp ? removedHashes(hashes, stamp.to) : undefined;
+  const live = settling(snapshot, selector, describeSelection(selector), settleMs);
+  const before = stamp && removed ? settling(snapshot, selector, stamp.to, settleMs) : live;
+  const hasSettled = before.settled || (before.stamp?.restored && !before.stamp.pending);
+  return { adopted, ...selector, ...live, removed, settledOn: hasSettled ? { ...hashes, ...removed } : undefined };
 }
 
 function attempt<T>(read: () => T, onFault: (fault: UnusableObject) => void): T[] {

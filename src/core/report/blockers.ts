@@ -74,6 +74,7 @@ const CAUSES: Record<PlainRefusal, string> = {
   uncounted: 'Kubernetes has yet to count the last change of pods',
   unheld: 'Kubernetes may still scale the stable',
   unannounced: "the Deployment's status has yet to tell pipelines to wait",
+  unhashed: 'a Service or subset has lost its hash, and would lead to the new pods',
   unselected: 'a Service or subset would not lead to its pods',
   settling: 'the last change of traffic has yet to settle',
   'in-use': 'it may still have requests',

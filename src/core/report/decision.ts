@@ -33,6 +33,8 @@ export interface Commit<Status> {
 export interface Decision extends Commit<RolloutStatus> {
   /** The Rollout could be run, so its pods and traffic have been looked at. */
   isEvaluated?: boolean;
+  /** Serin owns fields of its Services or routes, so a server-side apply of those would meet a conflict. */
+  blocksApply?: boolean;
   questions: Question[];
   /** It follows a saved status, which announces it. */
   stepCall?: StepCall | undefined;

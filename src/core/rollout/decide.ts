@@ -4,6 +4,7 @@ import { nextOf } from '../../api/time.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import { callDueAt } from '../checks/step-plugin-entries.ts';
 import { nextCall } from '../checks/step-plugins.ts';
+import { blocksApply } from '../gate/field-ownership.ts';
 import { deploymentWrites, podMetadataWrites } from '../gate/gate.ts';
 import { deploymentOf } from '../model/in-place.ts';
 import type { Question, Snapshot, ToConfirm } from '../model/snapshot.ts';
@@ -24,6 +25,7 @@ import { type Decision, type Evaluation, separately } from '../report/decision.t
 import { deploymentStatusOf } from '../report/deployment-status.ts';
 import { eventsOf } from '../report/events.ts';
 import { invalid } from '../report/invalid.ts';
+import { inStatusFormat } from '../report/kstatus.ts';
 import { mostPodsShown, scaleStatus } from '../report/scale.ts';
 import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
@@ -34,6 +36,10 @@ import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
 export function decide(snapshot: Snapshot): Decision {
+  return inStatusFormat(snapshot, decideForWorkload(snapshot));
+}
+
+function decideForWorkload(snapshot: Snapshot): Decision {
   if (!isInPlace(snapshot.rollout)) return orUnrunnable(snapshot, () => decideWith(snapshot, usableSpec(snapshot)));
   const decision = orUnrunnable(
     snapshot,
@@ -96,6 +102,7 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
       deployment ? deploymentWrites(deployment, rollout.metadata.name, deploymentStatus) : [],
     ].filter((chain) => chain.length > 0),
     isEvaluated: true,
+    blocksApply: blocksApply(state),
     questions: questions(state),
     stepCall: nextCall(state.checks.plugins, state.now),
     pods: podInterestOf(evaluation, status),

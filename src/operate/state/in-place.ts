@@ -1,8 +1,10 @@
 // Where a Rollout stands with the Deployment that it releases in place.
+
 import { isInPlace } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isObserved } from '../../api/status-format.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
 import { problemsOfDeployment } from '../../workloads/deployment/settings.ts';
@@ -27,9 +29,8 @@ export function isPaused({ spec }: Rollout, workload: ReferencedWorkload | undef
 
 /** The controller has yet to adopt the Deployment and says why, in a status that names none of its generations. */
 export function isPreparing(rollout: Rollout): boolean {
-  const { observedGeneration, workloadObservedGeneration, message } = rollout.status ?? {};
-  const isSeen = observedGeneration === String(rollout.metadata.generation);
-  return isInPlace(rollout) && isSeen && workloadObservedGeneration === undefined && Boolean(message);
+  const { workloadObservedGeneration, message } = rollout.status ?? {};
+  return isInPlace(rollout) && isObserved(rollout) && workloadObservedGeneration === undefined && Boolean(message);
 }
 
 /** A Deployment that has been created again counts its generations afresh, so only the lack of a mark shows that it is new. */

@@ -2,6 +2,7 @@
 
 import { WORKLOAD_GENERATION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isObserved } from '../../api/status-format.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
@@ -33,7 +34,7 @@ export function unseenTurn(rollout: Rollout, workload?: ReferencedWorkload): str
 export function unseenSpec(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
   const { metadata, spec, status = {} } = rollout;
   if (status.observedGeneration === undefined) return 'the new Rollout';
-  if (status.observedGeneration !== String(metadata.generation)) return 'the changed spec';
+  if (!isObserved(rollout)) return 'the changed spec';
   const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
   const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
   const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : behind || isUnmarked(rollout, workload);

@@ -8,7 +8,7 @@ import { isUpdating, servicesOf } from '../manifest.ts';
 import { needToGain } from '../need.ts';
 import { BACKENDS, type ProxyView, selectedBy } from '../traffic.ts';
 import { isHandingBack } from '../workload.ts';
-import { gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
+import { EPSILON, type Gain, gainsIn, percent, tappedIn, touchesTraffic, type Write } from '../write.ts';
 
 export function* podsBeforeTraffic(write: Write): Iterable<Breach> {
   if (!touchesTraffic(write)) return;
@@ -27,7 +27,7 @@ export function* gainsWithoutPods(write: Write, proxyView: ProxyView): Iterable<
   for (const gain of gainsIn(write, proxyView)) {
     const { available } = after.revision(gain.hash);
     const need = needToGain(write, gain);
-    if (available < need) {
+    if (available < need && !mayRegainHash(write, gain, proxyView)) {
       yield `${gain.hash} went from ${percent(gain.from)} to ${percent(gain.to)} with ${available} of ${need} pods`;
     }
   }
@@ -36,6 +36,22 @@ export function* gainsWithoutPods(write: Write, proxyView: ProxyView): Iterable<
       yield `${hash} got a header route or mirror with no available pod`;
     }
   }
+}
+
+/** A hash that somebody else has removed is put back whatever the proxies have, if the revision has the size for its share. */
+function mayRegainHash(write: Write, gain: Gain, proxyView: ProxyView): boolean {
+  const [{ before, after }, { hash, to }] = [write, gain];
+  const isPutBack = BACKENDS.some((backend) => {
+    const { hash: had, removed } = before.traffic.backends[backend];
+    const wasItsOwn = removed === hash || (removed && backend === 'stable' && hash === before.status.stableRS);
+    return had === undefined && wasItsOwn && after.traffic.backends[backend].hash === hash;
+  });
+  if (!isPutBack || proxyView === 'lagging') return isPutBack;
+  const { size, available } = after.revision(hash);
+  const { replicas, maxUnavailable } = after.limits;
+  const isAlone = hash === before.status.stableRS && before.sum('available') === available;
+  const least = Math.min(needToGain(write, gain), Math.floor(replicas * to + EPSILON) - maxUnavailable);
+  return isAlone || (available > 0 && size >= least);
 }
 
 /** A Service without a hash sends requests to every revision. */

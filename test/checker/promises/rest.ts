@@ -85,7 +85,7 @@ function* statusGaps(state: ObservedState, goal: Goal): Iterable<string> {
   if (status.phase !== phase) yield `the phase is ${status.phase}, not ${phase}`;
   if (isInvalid(status)) yield 'the spec is refused';
   if (isOnFormerStrategy(rollout)) yield "the strategy in force is not the spec's";
-  if (status.observedGeneration !== String(rollout.metadata.generation)) yield 'observedGeneration is behind';
+  if (String(status.observedGeneration) !== String(rollout.metadata.generation)) yield 'observedGeneration is behind';
   if (goal === 'paused' && !isPausedAtStep(status)) yield 'there is no pause condition';
   if (goal === 'inconclusive' && !isPausedByCheck(status)) yield 'no pause condition tells of the inconclusive check';
   const current = state.revision(status.currentPodHash);

@@ -47,8 +47,12 @@ function* selectorWaitsForWeight(write: Write): Iterable<Breach> {
 function* weightWaitsForSelector(write: Write): Iterable<Breach> {
   if (write.after.limits.replicas === 0) return;
   for (const backend of BACKENDS) {
-    const { hash, lagging } = write.after.traffic.backends[backend];
-    if (hash !== undefined && lagging.some((earlier) => earlier !== hash) && gainsTraffic(write, backend)) {
+    const { hash, lagging, removed } = write.after.traffic.backends[backend];
+    if (
+      hash !== undefined &&
+      lagging.some((earlier) => (earlier ?? removed) !== hash) &&
+      gainsTraffic(write, backend)
+    ) {
       const detail = `the ${backend} backend gained traffic before its move to ${hash} had settled`;
       yield { promise: 4, rule: 'weight-unsettled', detail };
     }

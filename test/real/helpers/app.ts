@@ -38,9 +38,14 @@ export class App {
 
   /** Creates only its namespace and its Services. */
   static async withoutRollout(rig: Rig, options: AppOptions): Promise<App> {
-    const app = new App(rig, await rig.namespace(), options);
+    const app = await App.unapplied(rig, options);
     await rig.cluster.apply(app.namespace, service('stable'), service('canary'));
     return app;
+  }
+
+  /** Creates only its namespace, for a tool to apply its `manifests` to. */
+  static async unapplied(rig: Rig, options: AppOptions): Promise<App> {
+    return new App(rig, await rig.namespace(), options);
   }
 
   /** Creates it and its route, and waits until `v1` is running. */
@@ -75,6 +80,16 @@ export class App {
   createRollout() {
     const rollout = this.#manifest();
     return this.#rig.cluster.apply(this.namespace, ...(this.options.inPlace ? inPlace(rollout) : [rollout]));
+  }
+
+  manifests(image: string): any[] {
+    const { route } = this.options;
+    return [
+      service('stable'),
+      service('canary'),
+      this.#manifest(image),
+      ...(route ? ROUTES[route].objects(this.host) : []),
+    ];
   }
 
   async createRoute() {
@@ -156,7 +171,7 @@ export class App {
       const workload = this.options.inPlace && (await this.#rig.cluster.get(this.scaled));
       const rollout = await this.rollout();
       if (workload && rollout.status?.workloadObservedGeneration !== String(workload.metadata.generation)) return false;
-      return rollout.status?.observedGeneration === String(rollout.metadata.generation) && check(rollout);
+      return String(rollout.status?.observedGeneration) === String(rollout.metadata.generation) && check(rollout);
     };
     return waitFor(async () => `${what}\n${await this.describe()}`, holds, { ...WAIT, signal: this.#rig.crashed });
   }
@@ -177,7 +192,7 @@ export class App {
     return this.#rig.cluster.patch(this.ref, { status }, 'status');
   }
 
-  #manifest() {
+  #manifest(image = 'v1') {
     const { replicas, weights, route, canary, settleSeconds } = this.options;
     const steps = weights.flatMap((setWeight) => [{ setWeight }, { pause: {} }]);
     const trafficRouting = route && { ...ROUTES[route].trafficRouting(this.namespace), settleSeconds };
@@ -185,7 +200,7 @@ export class App {
     const spec = {
       replicas,
       selector: { matchLabels: { app: 'web' } },
-      template: this.template('v1'),
+      template: this.template(image),
       strategy,
       ...this.options.spec,
     };

@@ -42,6 +42,17 @@ export async function rolloutStatus({ rig, namespace }: Deployed): Promise<Child
   return rig.sandbox.spawn('kubectl', [await binary('kubectl'), ...where, 'rollout', 'status', 'deployment/web']);
 }
 
+export function helm(rig: Rig, program: string, namespace: string, args: string[]): Child {
+  const folders = ['HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 'KUBECACHEDIR'];
+  const env = { ...process.env, ...Object.fromEntries(folders.map((name) => [name, helmHome(rig, namespace)])) };
+  const where = [`--kubeconfig=${rig.kubeconfig}`, `--namespace=${namespace}`];
+  return rig.sandbox.spawn('helm', [program, ...where, ...args], { env });
+}
+
+export function helmHome(rig: Rig, namespace: string): string {
+  return rig.sandbox.path(`helm-${namespace}`);
+}
+
 /** The release `web`, whose images are `nginx:1`, `nginx:2` and so on. */
 export class Release {
   readonly web: Deployed;
@@ -74,7 +85,7 @@ export class Release {
   }
 
   get #home() {
-    return this.web.rig.sandbox.path(`helm-${this.web.namespace}`);
+    return helmHome(this.web.rig, this.web.namespace);
   }
 
   get #chart() {
@@ -86,10 +97,6 @@ export class Release {
   }
 
   helm(...args: string[]): Child {
-    const { rig, namespace } = this.web;
-    const folders = ['HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 'KUBECACHEDIR'];
-    const env = { ...process.env, ...Object.fromEntries(folders.map((name) => [name, this.#home])) };
-    const where = [`--kubeconfig=${rig.kubeconfig}`, `--namespace=${namespace}`];
-    return rig.sandbox.spawn('helm', [this.#program, ...where, ...args], { env });
+    return helm(this.web.rig, this.#program, this.web.namespace, args);
   }
 }

@@ -103,7 +103,7 @@ function isObserved(
   if (metadata.deletionTimestamp || !objects[`Rollout/${NAME}`]) return true;
   const generation = objects[`${workloadRef?.kind}/${workloadRef?.name}`]?.metadata.generation;
   const workloadSeen = generation === undefined || status?.workloadObservedGeneration === String(generation);
-  return workloadSeen && status?.observedGeneration === String(metadata.generation);
+  return workloadSeen && String(status?.observedGeneration) === String(metadata.generation);
 }
 
 export function imageOf(replicaSet: ReplicaSet | undefined): string | undefined {

@@ -105,6 +105,8 @@ export type Action =
   | { deleteRevision: Version }
   /** Puts an object back as it was first written, as a GitOps tool does. */
   | { sync: string }
+  /** The same for each in turn, but as a forced server-side apply does: Serin's annotations stay. */
+  | { apply: string[] }
   /** Gives the Rollout a ReplicaSet as another controller would have made it, under this hash. */
   | { inherit: Version; hash: string }
   /** Deletes its ReplicaSet, and gives the name to an empty one of another application, which has these labels. */

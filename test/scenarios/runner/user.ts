@@ -83,7 +83,8 @@ export class User {
     if ('patchStatus' in action) return this.#patchStatus(this.#named(action.patchStatus), action.with);
     if ('delete' in action) return this.#delete(await this.#get(this.#named(action.delete)));
     if ('deleteRevision' in action) return this.#delete(await this.#revision(action.deleteRevision));
-    if ('sync' in action) return this.#sync(this.#other(action.sync));
+    if ('sync' in action) return this.#sync(this.#other(action.sync), { annotations: null });
+    if ('apply' in action) return this.#apply(action.apply);
     if ('inherit' in action) return this.#inherit(action.inherit, action.hash);
     if ('usurp' in action) return this.#usurp(action.usurp, action.labels);
     if ('metrics' in action) return stage.metrics.set(action.metrics);
@@ -141,13 +142,17 @@ export class User {
     await this.#patch(items.at(-1) as KubeObject, { spec: { terminate: true } });
   }
 
-  async #sync(object: KubeObject): Promise<void> {
+  async #apply(keys: string[]): Promise<void> {
+    for (const key of keys) await this.#sync(this.#other(key), {});
+  }
+
+  async #sync(object: KubeObject, metadata: object): Promise<void> {
     const live = await this.#get(object);
     if (!live) return this.#create(object);
     const { selector } = object.spec as { selector?: unknown };
     const added = Object.keys(live.spec.selector ?? {}).map((label) => [label, null]);
     const exact = isRecord(selector) && { selector: { ...Object.fromEntries(added), ...selector } };
-    await this.#patch(object, { metadata: { annotations: null }, spec: { ...(object.spec as object), ...exact } });
+    await this.#patch(object, { metadata, spec: { ...(object.spec as object), ...exact } });
   }
 
   async #inherit(image: string, hash: string): Promise<void> {

@@ -1,0 +1,27 @@
+// The API server's record of which program has set each field of an object. Server-side apply and Argo CD go by it.
+
+import { MANAGED_BY, TRAFFIC_STAMP } from './labels.ts';
+import { isRecord, type MergePatch } from './merge-patch.ts';
+import type { FieldSet, ObjectMeta } from './objects.ts';
+
+/** It is Argo Rollouts' name, so that a rule which ignores that controller's fields goes on working. */
+export const CONTROLLER_MANAGER = 'rollouts-controller';
+/** What a person changes with a command differs from Git, and no such rule should hide that. */
+export const COMMAND_MANAGER = 'serin';
+
+/** Managed fields are half of an object's bytes, and Serin reads only those of the Services and routes that it writes. */
+export function needsManagedFields({ annotations }: Partial<ObjectMeta>): boolean {
+  return annotations?.[TRAFFIC_STAMP] !== undefined || annotations?.[MANAGED_BY] !== undefined;
+}
+
+/** The fields of the object that the patch would change. A list counts as one field. */
+export function fieldsChanged(object: object, patch: MergePatch): FieldSet {
+  const fields = Object.entries(object).flatMap(([name, value]): [string, FieldSet][] => {
+    const change = patch[name];
+    if (change === undefined) return [];
+    if (!isRecord(value) || !isRecord(change)) return [[`f:${name}`, {}]];
+    const within = fieldsChanged(value, change);
+    return Object.keys(within).length > 0 ? [[`f:${name}`, within]] : [];
+  });
+  return Object.fromEntries(fields);
+}

@@ -1,0 +1,92 @@
+// Server-side apply replaces a Service's whole selector and a route's whole list of rules, unless another manager owns them.
+// At rest that is harmless, since only the stable has pods, so Serin gives those fields up and the apply succeeds. While other
+// pods could get requests, Serin owns them, and the API server refuses an apply that is not forced.
+
+import { type Change, patchOf } from '../../api/changes.ts';
+import { EXPERIMENT } from '../../api/kinds.ts';
+import { COMMAND_MANAGER, CONTROLLER_MANAGER, fieldsChanged } from '../../api/managed-fields.ts';
+import { applyPatch, diff } from '../../api/merge-patch.ts';
+import type { FieldSet, KubeObject, ManagedFieldsEntry } from '../../api/objects.ts';
+import { BACKENDS } from '../../routers/weights.ts';
+import { hasOtherPods, type ObservedState } from '../model/state.ts';
+import type { LiveSelector, LiveSplitter } from '../model/traffic.ts';
+
+type Shared = LiveSelector | LiveSplitter;
+
+/** The API server's limit. */
+const LONGEST_MANAGER = 128;
+const OWN_ANNOTATION = /^f:(serin\.dev|(argo-)?rollouts\.argoproj\.io)\//;
+
+/** For an object that this pass does not otherwise write, since a write makes Serin the owner of what it changes. */
+export function ownershipChange(state: ObservedState, shared: Shared): Change[] {
+  const { ref, object } = shared;
+  const entries = object?.metadata.managedFields;
+  if (!object || !entries || !isApplied(state, entries)) return [];
+  const isWanted = hasOtherPods(state) || state.checks.step?.ref.kind === EXPERIMENT;
+  if (isWanted === ownsUsersFields(state, entries)) return [];
+  const claim = isWanted ? claimOn(state, shared, object) : undefined;
+  if (isWanted && !claim) return [];
+  // Serin's entries stay, with its annotations. An empty list would be ignored, and it may have taken every field of the others.
+  const kept = entries
+    .filter(({ manager }) => manager !== claimantOf(state))
+    .map((entry) => (isOwn(state, entry) ? withoutUsersFields(entry) : entry));
+  return [patchOf(ref, object, { metadata: { managedFields: claim ? [...kept, claim] : kept } })];
+}
+
+/** Whether an apply of one of the Rollout's Services or routes would meet a conflict. */
+export function blocksApply(state: ObservedState): boolean {
+  return [...state.traffic.selectors, ...state.traffic.splitters].some(({ object }) => {
+    const entries = object?.metadata.managedFields;
+    return entries !== undefined && isApplied(state, entries) && ownsUsersFields(state, entries);
+  });
+}
+
+/** Nobody applies an object that Serin made. Argo CD always forces, and tells what to ignore by what the controller owns. */
+function isApplied(state: ObservedState, entries: ManagedFieldsEntry[]): boolean {
+  const isMaker = (entry: ManagedFieldsEntry): boolean =>
+    isOwn(state, entry) && entry.fieldsV1?.['f:metadata']?.['f:ownerReferences'] !== undefined;
+  return !entries.some((entry) => isMaker(entry) || entry.manager?.startsWith('argocd'));
+}
+
+/** Earlier releases of the controller wrote under the commands' name. */
+function isOwn(state: ObservedState, { manager = '', subresource }: ManagedFieldsEntry): boolean {
+  return !subresource && [CONTROLLER_MANAGER, COMMAND_MANAGER, claimantOf(state)].includes(manager);
+}
+
+function ownsUsersFields(state: ObservedState, entries: ManagedFieldsEntry[]): boolean {
+  return entries.some((entry) => isOwn(state, entry) && withoutUsersFields(entry) !== entry);
+}
+
+/** Serin's own annotations are in no manifest. ALB's weights are in an annotation that may be. */
+function withoutUsersFields(entry: ManagedFieldsEntry): ManagedFieldsEntry {
+  const { fieldsV1 = {} } = entry;
+  const annotations = Object.keys(fieldsV1['f:metadata']?.['f:annotations'] ?? {}).filter(
+    (field) => field !== '.' && !OWN_ANNOTATION.test(field),
+  );
+  if (!('f:spec' in fieldsV1) && annotations.length === 0) return entry;
+  const removals = annotations.length > 0 ? Object.fromEntries(annotations.map((field) => [field, null])) : undefined;
+  const patch = { 'f:spec': null, 'f:metadata': removals && { 'f:annotations': removals } };
+  return { ...entry, fieldsV1: applyPatch(fieldsV1, patch) as FieldSet };
+}
+
+/** Each Rollout has a name of its own, so that one at rest does not give up a shared route for one that is updating. */
+function claimantOf({ rollout: { metadata } }: ObservedState): string {
+  return `serin-updating:${metadata.namespace}/${metadata.name}`.slice(0, LONGEST_MANAGER);
+}
+
+/** Owns the fields that another weight or hash would change. */
+function claimOn(state: ObservedState, shared: Shared, object: KubeObject): ManagedFieldsEntry | undefined {
+  const backend = 'hashes' in shared ? BACKENDS.find((each) => shared.hashes[each]) : undefined;
+  const other =
+    'hashes' in shared
+      ? backend && shared.withHash(backend, 'other')
+      : shared.withSplit({ weight: shared.weights.includes(0) ? state.traffic.total : 0, routes: [] });
+  const claim: ManagedFieldsEntry = {
+    manager: claimantOf(state),
+    operation: 'Update',
+    apiVersion: object.apiVersion,
+    fieldsType: 'FieldsV1',
+    fieldsV1: fieldsChanged(object, (other && diff(object, other)) ?? {}),
+  };
+  return ownsUsersFields(state, [claim]) ? claim : undefined;
+}

@@ -1,0 +1,113 @@
+// A server-side apply takes the hashes off Services and resets routes. Serin puts them back with no wait.
+import { brisk, unseen } from '../evidence/setups.ts';
+import type { Scenario } from '../vocabulary.ts';
+import { atLeast, healthyOn, inPreview, not, pausedAt, pausingAt } from '../vocabulary.ts';
+
+const SERVICES = ['Service/stable', 'Service/canary'];
+const ALL = [...SERVICES, 'HTTPRoute/web'];
+const PREVIEWED = ['Service/active', 'Service/preview'];
+const intact = { share: { v1: 25, v2: 75 }, selects: { stable: 'v1', canary: 'v2' } };
+const small = { replicas: 4, podsStartIn: 5 };
+
+const APPLIES = [
+  { router: 'gateway', what: 'Services and an HTTPRoute', apply: ALL },
+  { router: 'traefik', what: 'a TraefikService and Services', apply: ['TraefikService/web', ...SERVICES] },
+  { router: 'istio-subsets', what: 'subsets and their route', apply: ['DestinationRule/web', 'VirtualService/web'] },
+] as const;
+
+export const applies: Scenario[] = [
+  ...APPLIES.flatMap(({ router, what, apply }) =>
+    [false, true].map(
+      (dynamicStableScale): Scenario => ({
+        name: `a forced apply of ${what} is repaired with no wait${dynamicStableScale ? ', beside a shrunken stable' : ''}`,
+        ...small,
+        routers: [router],
+        canary: { dynamicStableScale, steps: pausingAt(75) },
+        script: [
+          { deploy: 'v2' },
+          pausedAt(1, intact),
+          { always: { step: 1, pods: { v1: atLeast(1), v2: 3 } } },
+          { apply: [...apply] },
+          { expect: intact, within: 1 },
+          pausedAt(1, intact),
+          ...unseen({ apply: [...apply] }, { expect: not(intact) }),
+          { expect: intact, within: 1 },
+          pausedAt(1, intact),
+        ],
+      }),
+    ),
+  ),
+
+  {
+    name: 'a rollback that applies everything returns the traffic to the stable with no wait',
+    ...small,
+    routers: ['gateway'],
+    canary: { ...brisk, steps: pausingAt(75) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, intact),
+      { apply: ALL },
+      { deploy: 'v1' },
+      { expect: { weight: 0, selects: { stable: 'v1' } }, within: 1 },
+      healthyOn('v1'),
+    ],
+  },
+
+  {
+    name: 'an apply beside a new template gives the new revision no pod until the Services have their hashes',
+    ...small,
+    routers: ['gateway'],
+    canary: { steps: pausingAt(75) },
+    script: [
+      { never: { pods: { v2: atLeast(1) }, selects: { stable: 'all' } } },
+      ...unseen({ apply: ALL }, { expect: { selects: { stable: 'all' } } }, { deploy: 'v2' }),
+      pausedAt(1, intact),
+    ],
+  },
+
+  {
+    name: 'a new revision gets no pod while the hash of the stable Service cannot be put back',
+    only: { embedded: 'it refuses writes' },
+    ...small,
+    routers: ['gateway'],
+    canary: { steps: pausingAt(75) },
+    script: [
+      { refuseWritesTo: ['Service'] },
+      { apply: SERVICES },
+      { deploy: 'v2' },
+      { stays: { pods: { v1: 4, v2: 0 } }, for: 60, because: 'the stable Service would send it requests' },
+      { expect: { message: /Service "stable"/ } },
+      { refuseWritesTo: [] },
+      pausedAt(1, intact),
+    ],
+  },
+
+  {
+    name: 'the active Service gets its hash back at once though the stable is short of pods',
+    ...small,
+    blueGreen: { ...brisk, autoPromotionEnabled: false },
+    script: [
+      { deploy: 'v2' },
+      inPreview('v1', 'v2'),
+      { fail: 'v1', pods: 2 },
+      { expect: { available: { v1: 2 } } },
+      { apply: PREVIEWED },
+      { expect: { selects: { active: 'v1', preview: 'v2' } }, within: 1 },
+    ],
+  },
+
+  {
+    name: 'the apply that brings the fix for a stable with no working pod does not send that requests early',
+    ...small,
+    blueGreen: { ...brisk, autoPromotionEnabled: false },
+    losesRequests: 'no pod of the stable works',
+    script: [
+      { fail: 'v1', pods: 4 },
+      { expect: { available: { v1: 0 } } },
+      { never: { pods: { v2: atLeast(1) }, selects: { active: 'all' } } },
+      { apply: PREVIEWED },
+      { deploy: 'v2' },
+      { expect: { message: 'BlueGreenPause', selects: { active: 'v1', preview: 'v2' } } },
+    ],
+  },
+];
