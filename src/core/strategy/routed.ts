@@ -29,7 +29,7 @@ function toStep(state: ObservedState, settings: Settings): Intent {
   const pods = podsFor(state, settings);
   const pinned = settings.pin !== undefined;
   // Until its traffic has moved, a side follows N for the traffic that it has.
-  const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeed(state, current));
+  const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeedOfCanary(state));
   const stablePods = Math.max(pods.stable, liveNeed(state, stable), stablePodsThatFit(state, canarySize));
   const canary = canaryBackend(state, canarySize);
   const weight = pods.stable === 0 && limits.replicas > 0 ? traffic.total : settings.traffic.weight;
@@ -108,6 +108,13 @@ function podsForRoutes({ limits, strategy }: ObservedState, { routes, pin, floor
 
 function liveNeed({ limits, traffic, strategy }: ObservedState, revision: Revision): number {
   return (strategy.capped ? leastNeed : need)(limits, shareOf(traffic, revision.hash));
+}
+
+/** A weight that somebody else has just set is about to be put back. Pods for it would have to go again, under traffic. */
+function liveNeedOfCanary(state: ObservedState): number {
+  const { current, traffic } = state;
+  const isOverwritten = traffic.splitters.some(({ object, stamp, refused }) => object && !stamp && !refused);
+  return Math.min(liveNeed(state, current), isOverwritten ? current.size : Number.POSITIVE_INFINITY);
 }
 
 /** Under maxSurge the stable makes do with fewer pods than its live share needs only if they do not fit. */

@@ -39,6 +39,33 @@ export const applies: Scenario[] = [
   ),
 
   {
+    name: 'a weight that an apply raises for a moment starts no pod, which would have to go again under traffic',
+    ...small,
+    routers: ['traefik'],
+    canary: { steps: pausingAt(25) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { weight: 25 }),
+      { always: { pods: { v1: 4, v2: 1 } } },
+      {
+        patch: 'TraefikService/web',
+        with: {
+          spec: {
+            weighted: {
+              services: [
+                { name: 'stable', port: 80 },
+                { name: 'canary', port: 80 },
+              ],
+            },
+          },
+        },
+      },
+      { expect: { weight: 25 }, within: 1 },
+      pausedAt(1, { weight: 25 }),
+    ],
+  },
+
+  {
     name: 'a rollback that applies everything returns the traffic to the stable with no wait',
     ...small,
     routers: ['gateway'],
