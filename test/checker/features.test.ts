@@ -26,6 +26,12 @@ const aborted = (story: Story) => story.command({ abort: true }).status({ phase:
 const annotate = (story: Story, hash: string, annotations: object) =>
   story.write('ReplicaSet', hash, { metadata: { annotations } });
 
+const inKstatus = () =>
+  new Story(GATED).others((story) =>
+    story.write('Rollout', 'web', { metadata: { annotations: { 'serin.dev/status-format': 'kstatus' } } }),
+  );
+const holding = (type: string) => ({ observedGeneration: 1, conditions: [{ type, status: 'True' }] });
+
 /** The stable, v1, is revision 3. */
 function withWindow(revisions: number, numbers: Record<string, number>): Story {
   const story = new Story(GATED).edit({ rollbackWindow: { revisions } });
@@ -65,6 +71,10 @@ const ROWS: [name: string, rule: string, tell: (wrong: boolean) => Story][] = [
     const story = previewed({ activeMetadata: { labels: { role: 'live' } } }).pod('v2', 'p0', { role: by(w, 'live', 'preview') });
     return story.status(PASSED).select('stable', 'v2').write('AnalysisRun', 'post', { metadata: { labels: { 'rollout-type': 'PostPromotion' } } });
   }],
+  ['a hash that somebody has removed comes back with one pod', '3 gain-without-pods', (w) => previewed().others((s) => s.select('stable', null)).available('v1', by(w, 1, 0)).select('stable', 'v1')],
+  ['but only to the revision that had it', '3 gain-without-pods', (w) => previewed().status(PASSED).others((s) => s.select('stable', null)).available('v1', 1).available('v2', 1).select('stable', by(w, 'v1', 'v2'))],
+  ['Ready waits for the promotion', '10 ready-too-soon', (w) => inKstatus().status(holding('Reconciling')).update('v2').status(holding(by(w, 'Reconciling', 'Ready')))],
+  ['the kstatus format has an integer', '10 kstatus-unreadable', (w) => inKstatus().status({ ...holding('Ready'), observedGeneration: by<unknown>(w, 2, '2') })],
   ['a named Service keeps its hash', '3 hash-removed', (w) => blueGreen(by(w, { previewService: 'other' }, {})).select('canary', null)],
   ['old pods wait for the switch to settle', '4 shrunk-unsettled', (w) => switched({ scaleDownDelaySeconds: 0 }).wait(by(w, 5, 4)).size('v1', 0)],
   ['and for their delay', '4 delay-cut-short', (w) => switched().wait(by(w, 30, 28)).size('v1', 0)],

@@ -81,7 +81,17 @@ describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
     const status = { abortedAt: at, serin: { progress: { at, step: 0, replicas: 3, current: 1, stable: 2 } } };
     const stored = await rig.cluster.patch(ref, { status }, 'status');
     expect(stored.spec).toEqual(spec);
-    expect(stored.status).toEqual(status);
+    expect(stored.status).toMatchObject(status);
+  });
+
+  test('show a Rollout with no status as Reconciling, and take observedGeneration in either format', async () => {
+    const ref = await create();
+    const { status } = await rig.cluster.get<any>(ref);
+    expect(status).toEqual({ conditions: [expect.objectContaining({ type: 'Reconciling', status: 'True' })] });
+    for (const observedGeneration of [1, '1']) {
+      const stored = await rig.cluster.patch<any>(ref, { status: { observedGeneration } }, 'status');
+      expect(stored.status.observedGeneration).toBe(observedGeneration);
+    }
   });
 
   test('serve kubectl scale and kubectl get', async () => {

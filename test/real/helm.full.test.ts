@@ -146,4 +146,18 @@ describeOnRig('with no controller', { routerCrds: ['HTTPRoute'], unavailable: wh
     expect((await asArgo.app.rollout()).status.observedGeneration).toBe('1');
     await fails(asArgo.run('upgrade', 'v1', '--wait', '--timeout=3s'), /Rollout.*not ready/s);
   });
+
+  test('under a CRD that takes only a string, the Rollout still runs, and a Warning names the fix', async () => {
+    const path = '/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/observedGeneration';
+    const patch = JSON.stringify([{ op: 'replace', path, value: { type: 'string' } }]);
+    await rig.kubectl('patch', 'crd/rollouts.argoproj.io', '--type=json', `--patch=${patch}`);
+    await waitFor('the former schema', async () =>
+      /observedGeneration <string>/.test(await rig.kubectl('explain', 'rollout.status.observedGeneration')),
+    );
+    const chart = await Chart.create(rig, 4, { ...SHAPE, route: 'HTTPRoute' }, KSTATUS);
+    await succeeds(chart.run('install', 'v1'));
+    await chart.restsOn('v1');
+    expect((await chart.app.rollout()).status.observedGeneration).toBe('1');
+    expect(await rig.kubectl('get', 'events', `-n=${chart.app.namespace}`)).toMatch(/only as a string.*serin crds/);
+  });
 });

@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { crds } from '../../src/api/crds.ts';
 import { leaseRef } from '../../src/runtime/leader/lease.ts';
 import { serin } from '../cli/in-process.ts';
-import { startArgo } from '../peer/argo.ts';
+import { PEER_MANAGER, startArgo } from '../peer/argo.ts';
 import { whyNoIsolation } from '../peer/isolation.ts';
 import { STATES, STRATEGIES, Subject } from '../peer/subject.ts';
 import { type Child, describeOnRig, type Rig, waitFor } from '../rig/index.ts';
@@ -57,7 +57,7 @@ function suite(rig: Rig) {
   async function touchedByArgo({ app }: Subject) {
     const kinds = 'rollouts,replicasets,services,ingresses,analysisruns';
     const managers = await rig.kubectl('get', kinds, `-n=${app.namespace}`, '-o=jsonpath={..managedFields[*].manager}');
-    return managers.includes('rollouts-controller');
+    return managers.includes(PEER_MANAGER);
   }
 
   test('Argo Rollouts takes Rollouts to each state, under its own CRDs', async () => {

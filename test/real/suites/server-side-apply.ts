@@ -1,5 +1,6 @@
 // Who owns the fields of Services and routes, as `kubectl apply --server-side` and Argo CD see it.
 
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
@@ -19,6 +20,22 @@ const ROUTERS: RouterName[] = FULL
   : ['gateway', 'alb'];
 const SHAPE = { replicas: 1, weights: [50], canary: { scaleDownDelaySeconds: 0, abortScaleDownDelaySeconds: 1 } };
 const ACTION = 'alb.ingress.kubernetes.io/actions.web';
+
+/** The manifest with the live value at each path that the docs give for its kind, as Flux applies it. */
+function withIgnoredPaths(manifest, live) {
+  const rows = readFileSync('docs/gitops.md', 'utf8')
+    .split('\n')
+    .map((line) => line.split('|'));
+  const [, , paths] = rows.find(([, kinds]) => kinds?.trim().split(', ').includes(manifest.kind)) as string[];
+  const applied = structuredClone(manifest);
+  for (const [, pointer] of paths.matchAll(/`\/(.+?)`/g)) {
+    const keys = pointer.split('/').map((key) => key.replace('~1', '/'));
+    const last = keys.pop() as string;
+    const [to, from] = [applied, live].map((object) => keys.reduce((part, key) => part?.[key], object));
+    if (to?.[last] !== undefined) to[last] = from[last];
+  }
+  return applied;
+}
 
 export function testServerSideApply(rig: Rig) {
   /** An application whose route has other weights in Git than Serin gives it at rest. */
@@ -103,6 +120,22 @@ export function testServerSideApply(rig: Rig) {
       await expectSilence(app);
     },
   );
+
+  test.each(ROUTERS)("behind %s, a forced apply under the docs' ignore rules changes nothing", async (router) => {
+    const { app, shared, apply, live } = await inGit(router);
+    await app.update('v2');
+    await app.pausesAt(50);
+    const asApplied = async (object) => {
+      const { spec, metadata } = JSON.parse(await apply([object], '--force-conflicts', '--dry-run=server', '-o=json'));
+      return [spec, metadata.annotations[ACTION]];
+    };
+    for (const manifest of shared) {
+      const object = await live(manifest);
+      const unchanged = [object.spec, object.metadata.annotations[ACTION]];
+      expect(await asApplied(manifest)).not.toEqual(unchanged);
+      expect(await asApplied(withIgnoredPaths(manifest, object))).toEqual(unchanged);
+    }
+  });
 
   test("under Argo CD, Serin goes on owning what it wrote, by Argo Rollouts' name", async () => {
     const { app, shared, live } = await inGit('gateway', 'argocd-controller');
