@@ -17,6 +17,7 @@ export const LAYERS: readonly string[] = [
   'providers',
   'http',
   'cluster',
+  'network',
   'core/rollout',
   'core/experiment',
   'core/deployment',

@@ -1,8 +1,10 @@
 // The one way by which providers and notifications reach the network.
 
-import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciRequest } from 'undici';
+import { Agent, type Dispatcher, request as undiciRequest } from 'undici';
 import { withinTimeLimit } from '../cluster/clock.ts';
 import { SafeError } from '../core/analysis/safe-error.ts';
+import type { ProxyServer } from '../network/proxy.ts';
+import { proxyAgent } from '../network/proxy-agent.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
 import { LARGEST_REPLY_BYTES, readReply, TooManyValues } from './body.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
@@ -10,7 +12,7 @@ import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
 import { isHttp, type Reply, type Request } from './message.ts';
 import { type Pace, UNPACED } from './pace.ts';
-import { type ProxySettings, passwordOf, proxyFor, refuseIfDenied } from './proxy.ts';
+import { controllersProxyFor, passwordOf, refuseIfDenied } from './proxy.ts';
 
 const LIMITS = { maxResponseSize: LARGEST_REPLY_BYTES, headersTimeout: 0, bodyTimeout: 0 };
 const MOST_REDIRECTS = 5;
@@ -94,7 +96,7 @@ export class Http {
   async #exchange(request: Request, { signal, pace, conceal }: Reader, wasRedirected: boolean): Promise<Reply> {
     const { name, url, method, body = null, insecure = false } = request;
     const headers = { 'user-agent': 'serin', ...request.headers };
-    const proxy = proxyFor(this.env, url);
+    const proxy = controllersProxyFor(this.env, url);
     // Without a tunnel, the reply may be the proxy's own answer to a request with its password.
     const proxyPassword = proxy && url.protocol === 'http:' && passwordOf(proxy);
     if (proxyPassword) conceal(proxyPassword);
@@ -114,25 +116,14 @@ export class Http {
     }
   }
 
-  #agent(insecure: boolean, proxy: ProxySettings | undefined): Dispatcher {
-    const key = `${insecure} ${proxy?.uri}`;
+  #agent(insecure: boolean, proxy: ProxyServer | undefined): Dispatcher {
+    const key = `${insecure} ${proxy?.url}`;
     const known = this.#agents.get(key);
     if (known) return known;
     const tls = insecure ? { rejectUnauthorized: false } : trust(this.env);
-    const direct = { ...LIMITS, connect: guardedConnector(this.#permits, tls) };
     const agent = proxy
-      ? new EnvHttpProxyAgent({
-          ...direct,
-          httpProxy: proxy.uri,
-          httpsProxy: proxy.uri,
-          noProxy: proxy.noProxy,
-          requestTls: tls,
-          proxyTls: trust(this.env),
-          // Many proxies tunnel only to port 443. For plain requests, undici's pool would not have the limits.
-          proxyTunnel: false,
-          factory: (origin, options) => new Pool(origin, { ...options, ...LIMITS }),
-        })
-      : new Agent(direct);
+      ? proxyAgent(proxy, LIMITS, { requestTls: tls, proxyTls: trust(this.env) })
+      : new Agent({ ...LIMITS, connect: guardedConnector(this.#permits, tls) });
     this.#agents.set(key, agent);
     return agent;
   }

@@ -7,8 +7,9 @@ import { delimiter, join } from 'node:path';
 import { type ConnectionOptions, createSecureContext, rootCertificates } from 'node:tls';
 import { buildConnector } from 'undici';
 import { SafeError } from '../core/analysis/safe-error.ts';
+import type { Environment } from '../network/proxy.ts';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type { Environment };
 
 export class DeniedAddress extends Error {
   constructor(address: string) {

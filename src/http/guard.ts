@@ -1,5 +1,5 @@
 // Which addresses providers may connect to. A template's author picks the URL, but the controller's network sends it.
-import { BlockList, isIP } from 'node:net';
+import { isIPv4, matcher } from '../network/ranges.ts';
 
 /** Link-local addresses, where clouds hand out a node's credentials, and the IPv6 range in which AWS does. */
 export const DENIED_BY_DEFAULT: readonly string[] = ['169.254.0.0/16', 'fe80::/10', 'fd00:ec2::/32'];
@@ -11,22 +11,7 @@ export interface AddressRules {
   allow?: readonly string[] | undefined;
 }
 
-interface Range {
-  address: string;
-  prefix: number;
-}
-
-const MAPPED_PREFIX = 96;
-const MAPPED = listOf([{ address: '::ffff:0:0', prefix: MAPPED_PREFIX }]);
 const isUnspecified = matcher(['0.0.0.0', '::']);
-
-/** Reads `10.0.0.0/8`, `fd00::/8` or a lone address. */
-export function parseRange(text: string): Range | undefined {
-  const [, address = '', length] = /^([^/%]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
-  const bits = isIP(address) === 4 ? 32 : 128;
-  const prefix = Number(length ?? bits);
-  return isIP(address) && prefix <= bits ? { address, prefix } : undefined;
-}
 
 /** Says whether an IP address may be connected to. */
 export function addressGuard({ deny = [], allow = [] }: AddressRules): (address: string) => boolean {
@@ -37,32 +22,4 @@ export function addressGuard({ deny = [], allow = [] }: AddressRules): (address:
     // A connection to the unspecified address arrives at loopback.
     return permits(address) && (!isUnspecified(address) || permits(isIPv4(address) ? '127.0.0.1' : '::1'));
   };
-}
-
-/** One list a family, since in a mixed one `::/0` would cover IPv4 too. */
-export function matcher(texts: readonly string[]): (address: string) => boolean {
-  const ranges = texts.map((text) => parseRange(text) ?? notARange(text));
-  const coversIPv4 = ({ address, prefix }: Range): boolean =>
-    isIP(address) === 4 || (isIPv4(address) && prefix >= MAPPED_PREFIX);
-  const [v4, v6] = [listOf(ranges.filter(coversIPv4)), listOf(ranges.filter((range) => !coversIPv4(range)))];
-  return (address) => (isIPv4(address) ? v4 : v6).check(address, notation(address));
-}
-
-function listOf(ranges: Range[]): BlockList {
-  const list = new BlockList();
-  for (const { address, prefix } of ranges) list.addSubnet(address, prefix, notation(address));
-  return list;
-}
-
-/** In either notation: `10.0.0.1` or `::ffff:10.0.0.1`. */
-function isIPv4(address: string): boolean {
-  return MAPPED.check(address, notation(address));
-}
-
-function notation(address: string): 'ipv4' | 'ipv6' {
-  return isIP(address) === 4 ? 'ipv4' : 'ipv6';
-}
-
-function notARange(text: string): never {
-  throw new Error(`"${text}" is not an address range such as 10.0.0.0/8`);
 }

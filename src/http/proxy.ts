@@ -1,33 +1,22 @@
-// HTTP_PROXY, HTTPS_PROXY and NO_PROXY, read as Go programs such as Argo Rollouts read them.
+// What the HTTP client does for a request that goes through a proxy.
 import { lookup } from 'node:dns/promises';
-import { isIP } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
-import { DeniedAddress, type Environment } from './connector.ts';
-import { matcher, parseRange } from './guard.ts';
+import { SafeError } from '../core/analysis/safe-error.ts';
+import { type Environment, hostOf, type ProxyServer, proxyFor } from '../network/proxy.ts';
+import { DeniedAddress } from './connector.ts';
 
-const LOOPBACK = ['127.0.0.0/8', '::1'];
-
-export interface ProxySettings {
-  uri: string;
-  /** For undici, which exempts names and ports but knows nothing of ranges. */
-  noProxy: string;
-}
-
-/** Undefined if the URL is certainly reached directly. */
-export function proxyFor(env: Environment, url: URL): ProxySettings | undefined {
-  const variable = (name: string): string => env[name] || env[name.toLowerCase()] || '';
-  const [uri, noProxy] = [variable(url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY'), variable('NO_PROXY')];
-  const host = hostOf(url);
-  if (!uri || host === 'localhost') return undefined;
-  const ranges = noProxy.split(/[,\s]/).filter(parseRange);
-  if (isIP(host) && matcher([...LOOPBACK, ...ranges])(host)) return undefined;
-  return { uri: uri.includes('://') ? uri : `http://${uri}`, noProxy };
+/** A malformed variable is named in words that may be stored, since they leave its value out. */
+export function controllersProxyFor(env: Environment, url: URL): ProxyServer | undefined {
+  try {
+    return proxyFor(env, url);
+  } catch (error) {
+    throw new SafeError(`the controller's ${(error as Error).message.replace(/\.$/, '')}`);
+  }
 }
 
 /** Empty for a proxy that needs no credentials. */
-export function passwordOf({ uri }: ProxySettings): string {
-  const url = URL.parse(uri);
-  return percentDecoded(url?.password || url?.username || '');
+export function passwordOf({ url }: ProxyServer): string {
+  return percentDecoded(url.password || url.username);
 }
 
 /**
@@ -37,8 +26,4 @@ export function passwordOf({ uri }: ProxySettings): string {
 export async function refuseIfDenied(permits: (ip: string) => boolean, url: URL): Promise<void> {
   const addresses = (await lookup(hostOf(url), { all: true }).catch(() => [])).map(({ address }) => address);
   if (addresses.length > 0 && !addresses.some(permits)) throw new DeniedAddress(addresses.join(' and '));
-}
-
-function hostOf({ hostname }: URL): string {
-  return hostname.replace(/^\[(.*)\]$/, '$1');
 }

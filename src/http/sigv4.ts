@@ -1,5 +1,6 @@
 // Signs requests to AWS. The AWS SDK is loaded only here, on first use.
 import { oneOf, SafeError } from '../core/analysis/safe-error.ts';
+import { AWS_CONNECTIONS } from './aws-connections.ts';
 import type { Expiring, Session } from './credentials.ts';
 import type { Request } from './message.ts';
 
@@ -85,16 +86,17 @@ export async function sign(
   return { ...request, url: sent, headers };
 }
 
-/** The SDK uses its own connections, which the address guard leaves alone: a pod's identity is served link-local. */
+/** The address guard leaves the SDK's requests alone: a pod's identity is served link-local. */
 async function findCredentials({ profile, roleArn }: SigV4, region: string): Promise<AwsCredentials> {
   const { fromIni, fromNodeProviderChain, fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
-  const clientConfig = { region };
+  const clientConfig = { region, requestHandler: AWS_CONNECTIONS };
   const masterCredentials = profile ? fromIni({ clientConfig, profile }) : fromNodeProviderChain({ clientConfig });
   try {
     if (!roleArn) return await masterCredentials();
     const params = { RoleArn: roleArn, RoleSessionName: 'serin' };
     return await fromTemporaryCredentials({ masterCredentials, clientConfig, params })();
   } catch (error) {
+    if (error instanceof SafeError) throw new SafeError(`could not get AWS credentials: ${error.message}`);
     const { name, code = name } = error as Error & { code?: string };
     // Only a known code is told. The SDK's requests have credentials of their own, which a signature error repeats.
     const type = oneOf(AWS_ERRORS, code) ?? 'an unknown error';

@@ -26,7 +26,7 @@ const USERS = {
   }),
 };
 
-async function setUp(type: keyof typeof USERS = 'exec') {
+async function setUp(type: keyof typeof USERS = 'exec', sharesTerminal = false) {
   const folder = mkdtempSync(join(tmpdir(), 'serin plugin-'));
   const at = (name: string) => join(folder, name);
   const refused = new Set<string | undefined>();
@@ -46,7 +46,7 @@ async function setUp(type: keyof typeof USERS = 'exec') {
     'current-context': 'one',
   };
   writeFileSync(at('config'), JSON.stringify(config));
-  const target = await loadTarget({ kubeconfig: at('config') });
+  const target = await loadTarget({ kubeconfig: at('config'), sharesTerminal });
   const hung = () => (existsSync(at('hung')) ? readFileSync(at('hung'), 'utf8').split('\n').filter(Boolean) : []);
   return {
     target,
@@ -123,6 +123,19 @@ test('a new token is used once the plugin has given it', async () => {
   expect(await sent()).toBe('Bearer first');
   print({ token: 'second' });
   await until(async () => (await sent()) === 'Bearer second');
+});
+
+test('a plugin that can prompt a person runs again only once its token is refused', async () => {
+  const { target, connect, print, refused } = await setUp('exec', true);
+  const runs = vi.spyOn(target, 'credentials');
+  print({ token: 'first' });
+  const [earlier, later] = [connect(), connect()];
+  for (const { sent } of [earlier, earlier, later, later]) await sent();
+  expect(runs).toHaveBeenCalledTimes(1);
+  refused.add('Bearer first');
+  print({ token: 'second' });
+  await expect(earlier.sent()).rejects.toMatchObject({ status: 401 });
+  expect(await earlier.sent()).toBe('Bearer second');
 });
 
 test('a token that has expired is not used while the plugin runs', async () => {

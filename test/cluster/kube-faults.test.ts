@@ -16,6 +16,7 @@ import { readCredentials } from '../../src/cluster/kube/credentials.ts';
 import { entriesOfPod } from '../../src/cluster/kube/entries.ts';
 import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
+import { forwardProxy } from '../network/forward-proxy.ts';
 
 const JWT = `e30.${Buffer.from('{"exp":99999999999}').toString('base64url')}.s`;
 const SECRET = 'hunter2';
@@ -395,6 +396,29 @@ describe('the choice of cluster', () => {
     await expect(host()).rejects.toThrow(/^Cannot read kubeconfig .*absent/);
   });
 
+  test('in a pod, is reached through HTTPS_PROXY unless NO_PROXY has its address', async () => {
+    const env = { KUBERNETES_SERVICE_HOST: '192.0.2.1', KUBERNETES_SERVICE_PORT: '443', HTTPS_PROXY: 'proxy.test' };
+    for (const [name, value] of Object.entries({ ...env, NO_PROXY: '.svc' })) vi.stubEnv(name, value);
+    expect((await loadTarget({})).proxy?.url.host).toBe('proxy.test');
+    vi.stubEnv('NO_PROXY', '.svc,192.0.2.0/24');
+    expect((await loadTarget({})).proxy).toBeUndefined();
+  });
+
+  test('without TLS, is asked and watched through HTTP_PROXY with no tunnel', async () => {
+    const server = createServer(({ url }, response) =>
+      response.end(url?.includes('watch') ? '{"type":"ADDED","object":{"metadata":{"name":"web"}}}\n' : EMPTY_LIST),
+    );
+    const proxy = await forwardProxy(Number((await listen(server)).split(':')[1]));
+    onTestFinished(proxy.close);
+    vi.stubEnv('HTTP_PROXY', proxy.address);
+    const cluster = await client(config({ server: 'http://api.test:8080' }));
+    const events: any[] = [];
+    await cluster.list(SERVICE);
+    await watch(cluster, (event) => events.push(event));
+    expect(proxy.asked[0]).toBe('GET http://api.test:8080/api/v1/services?limit=250');
+    expect(events).toMatchObject([{ object: { metadata: { name: 'web' } } }]);
+  });
+
   test("in a pod, reads its account's token, authority and namespace", async () => {
     vi.stubEnv('KUBERNETES_SERVICE_HOST', 'fd00::1');
     vi.stubEnv('KUBERNETES_SERVICE_PORT', '443');
@@ -409,10 +433,6 @@ describe('the choice of cluster', () => {
 
   test.for([
     [{ username: 'a', password: 'b' }, { authorization: 'Basic YTpi' }],
-    [
-      { token: 't', as: 'jo' },
-      { authorization: 'Bearer t', 'impersonate-user': 'jo' },
-    ],
     [{ 'auth-provider': { name: 'gcp', config: { 'access-token': 't' } } }, { authorization: 'Bearer t' }],
     [{ 'auth-provider': { name: 'azure', config: { 'access-token': 't' } } }, { authorization: 'Bearer t' }],
     [{ 'auth-provider': { name: 'oidc', config: { 'id-token': JWT } } }, { authorization: `Bearer ${JWT}` }],

@@ -1,9 +1,5 @@
 // The client against a real API server. kube-faults.test.ts covers what a real one cannot be made to do.
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { connect as dial } from 'node:net';
-import { pipeline } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { REPLICA_SET, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
 import { KubeCluster } from '../../src/cluster/kube/cluster.ts';
@@ -11,6 +7,7 @@ import { connect } from '../../src/cluster/kube/connect.ts';
 import { loadTarget } from '../../src/cluster/kube/kubeconfig.ts';
 import { Transport } from '../../src/cluster/kube/transport.ts';
 import { describeOnRig, kindOf, waitFor } from '../rig/index.ts';
+import { describeLikeKubectl } from './like-kubectl.ts';
 
 const CONFIG_MAP = kindOf({ apiVersion: 'v1', kind: 'ConfigMap' });
 const UNSERVED = kindOf({ apiVersion: 'example.com/v1', kind: 'Widget' });
@@ -197,21 +194,9 @@ describeOnRig('the Kubernetes client', { workloads: false, routerCrds: false }, 
       const unchecked = { 'certificate-authority': undefined, 'insecure-skip-tls-verify': true };
       await expect(list(unchecked)).resolves.toHaveProperty('items');
     });
-
-    test('tunnels through proxy-url', async () => {
-      const tunnels: unknown[] = [];
-      const proxy = createServer().on('connect', (request, socket) => {
-        tunnels.push(request.url);
-        socket.write('HTTP/1.1 200 OK\r\n\r\n');
-        pipeline(socket, dial(rig.controlPlane.port, '127.0.0.1'), socket, () => {});
-      });
-      await once(proxy.listen(0, '127.0.0.1'), 'listening');
-      rig.onStop(() => proxy.close());
-      const cluster = await client({ cluster: { 'proxy-url': `http://127.0.0.1:${(proxy.address() as any).port}` } });
-      await expect(cluster.list(SERVICE)).resolves.toHaveProperty('items');
-      expect(tunnels).toEqual([`127.0.0.1:${rig.controlPlane.port}`]);
-    });
   });
+
+  describeLikeKubectl(rig);
 
   test('outlives a restart of the API server, which ends watches and forgets old versions', async () => {
     const [cluster, namespace] = await Promise.all([client(), rig.namespace()]);

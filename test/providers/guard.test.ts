@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { addressGuard, parseRange } from '../../src/http/guard.ts';
+import { addressGuard } from '../../src/http/guard.ts';
+import { parseRange } from '../../src/network/ranges.ts';
 import { controller, mock } from './harness.ts';
 
 // These only compare addresses. No test may connect to one that is not a mock's.

@@ -97,13 +97,13 @@ export function fakeAwsIdentity() {
   return folder;
 }
 
-/** Writes a private authority, and a certificate from it for 127.0.0.1. */
-export function issueCertificate(folder: string) {
+/** Writes a private authority, and a certificate from it. */
+export function issueCertificate(folder: string, name = 'IP:127.0.0.1') {
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes';
   const openssl = (flags: string) =>
     execFileSync('openssl', `${request} ${flags}`.split(' '), { cwd: folder, stdio: 'pipe' });
   openssl('-keyout ca.key -out ca.crt -subj /CN=authority');
-  openssl('-keyout tls.key -out tls.crt -subj /CN=server -CA ca.crt -CAkey ca.key -addext subjectAltName=IP:127.0.0.1');
+  openssl(`-keyout tls.key -out tls.crt -subj /CN=server -CA ca.crt -CAkey ca.key -addext subjectAltName=${name}`);
   const [authority, cert_file, key_file] = ['ca.crt', 'tls.crt', 'tls.key'].map((name) => join(folder, name)) as [
     string,
     string,

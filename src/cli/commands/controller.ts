@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { parseRange } from '../../http/guard.ts';
+import { parseRange } from '../../network/ranges.ts';
 import { parseDuration, parsePort, withConnection } from '../flags/connection.ts';
 
 /** Argo Rollouts' flags that mean nothing here. They are accepted, so that an existing Deployment's args still start. */

@@ -72,7 +72,7 @@ async function objectsOf(kind: Kind, command: Command, given: string[]): Promise
   try {
     command.parseOptions(given);
     const { connect } = await import('../../cluster/kube/connect.ts');
-    const cluster = await connect({ ...command.opts(), requestTimeout: PATIENCE_MS });
+    const cluster = await connect({ ...command.opts(), requestTimeout: PATIENCE_MS, sharesTerminal: false });
     const scope = kind === NAMESPACE ? {} : { namespace: cluster.namespace };
     return (await cluster.list(kind, scope).finally(() => cluster.close())).items;
   } catch {

@@ -18,7 +18,7 @@ export interface Connection extends Cluster {
  * Sends no request. `close` ends every request and watch that is under way.
  */
 export async function connect(options: ConnectOptions = {}): Promise<Connection> {
-  const target = await loadTarget(options);
+  const target = await loadTarget({ sharesTerminal: true, ...options });
   const transport = new Transport(target, {
     resendsWrites: true,
     ...(options.requestTimeout && { requestMs: options.requestTimeout }),

@@ -1,13 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import {
-  type Authenticator,
-  type Cluster as ClusterEntry,
-  FileAuth,
-  oidcAuthenticator,
-  type User,
-} from '../client-library/kubeconfig.ts';
-import type { Patience } from './plugin-process.ts';
+import { type Authenticator, FileAuth, oidcAuthenticator } from '../client-library/kubeconfig.ts';
+import type { ClusterEntry, User } from './entries.ts';
+import type { RunOptions } from './plugin-process.ts';
 import { issuedTo } from './plugins.ts';
 
 export interface Credentials {
@@ -15,13 +10,15 @@ export interface Credentials {
   tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
   /** Only from a plugin. Until this time, or a 401, they may be used while the plugin is slow to give new ones. */
   validUntil?: number;
+  /** Their plugin can ask a person to sign in, so it does not run again while they are valid. */
+  mayHavePrompted?: boolean;
 }
 
 /** Caches nothing, so that a rotated file or a plugin's new token is seen. */
 export async function readCredentials(
   cluster: ClusterEntry,
   user: User,
-  patience: Patience = {},
+  options: RunOptions = {},
 ): Promise<Credentials> {
   try {
     const given: RequestOptions & { headers: { Authorization?: string } } = {
@@ -30,17 +27,19 @@ export async function readCredentials(
       headers: {},
     };
     const ca = contentOf(cluster.caFile, cluster.caData);
-    const issued = await issuedTo(user, patience);
+    // As in kubectl, nobody is asked to sign in who has other credentials.
+    const hasOthers = writtenAuthorization(user) || (given.cert && given.key) || new FileAuth().isAuthProvider(user);
+    const isNeedless = user.exec && hasOthers;
+    const issued = isNeedless
+      ? undefined
+      : await issuedTo(user, { ...cluster, caData: ca?.toString('base64') }, options);
     if (!issued) await (await authenticatorOf(user))?.applyAuthentication(user, given);
     else if (issued.token) given.headers.Authorization = `Bearer ${issued.token}`;
     const authorization = writtenAuthorization(user) ?? given.headers.Authorization;
     const [cert, key] = [issued?.cert ?? given.cert, issued?.key ?? given.key];
     return {
-      ...(issued && { validUntil: issued.validUntil }),
-      headers: {
-        ...(authorization && { authorization: authorization.trim() }),
-        ...(user.impersonateUser && { 'impersonate-user': user.impersonateUser }),
-      },
+      ...(issued && { validUntil: issued.validUntil, mayHavePrompted: options.sharesTerminal === true }),
+      headers: authorization ? { authorization: authorization.trim() } : {},
       tls: {
         ca,
         cert,

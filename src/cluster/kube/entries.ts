@@ -6,15 +6,25 @@ import { parse, YAMLError } from 'yaml';
 import {
   type Cluster,
   type Context,
+  type User as LibraryUser,
   newClusters,
   newContexts,
   newUsers,
-  type User,
 } from '../client-library/kubeconfig.ts';
+
+export interface ClusterEntry extends Cluster {
+  /** The entry as it was written, for the fields that the library leaves out. */
+  written?: { 'disable-compression'?: boolean; extensions?: { name: string; extension: unknown }[] | null };
+}
+
+export interface User extends LibraryUser {
+  /** As for a cluster. */
+  written?: Record<string, unknown> | null;
+}
 
 /** Of two with one name, the first counts. */
 export interface Entries {
-  clusters: Cluster[];
+  clusters: ClusterEntry[];
   users: User[];
   contexts: Context[];
   currentContext: string | undefined;
@@ -56,9 +66,14 @@ function entriesOfFile(file: string): Entries {
     const document = parse(readFileSync(file, 'utf8'), { merge: true, logLevel: 'error' }) ?? {};
     for (const entry of document.users ?? []) adaptUser(entry.user ?? {}, folder);
     return {
-      clusters: newClusters(document.clusters).map((cluster) => ({ ...cluster, caFile: absolute(cluster.caFile) })),
-      users: newUsers(document.users).map((user) => ({
+      clusters: newClusters(document.clusters).map((cluster, index) => ({
+        ...cluster,
+        caFile: absolute(cluster.caFile),
+        written: document.clusters[index].cluster,
+      })),
+      users: newUsers(document.users).map((user, index) => ({
         ...user,
+        written: document.users[index].user,
         certFile: absolute(user.certFile),
         keyFile: absolute(user.keyFile),
       })),
@@ -76,17 +91,14 @@ function entriesOfFile(file: string): Entries {
 interface UserEntry {
   tokenFile?: string;
   'auth-provider'?: unknown;
-  exec?: { apiVersion?: string; command?: string; env?: { name: string; value: string }[] | null };
+  exec?: { command?: string };
 }
 
-/** Supplies what kubectl does and the library does not: `tokenFile`, and a plugin's relative path and input. */
+/** Supplies what kubectl does and the library does not: `tokenFile`, and a plugin's relative path. */
 function adaptUser(user: UserEntry, folder: string): void {
   const { tokenFile, exec } = user;
   if (tokenFile) Object.assign(user, { token: undefined, 'auth-provider': tokenIn(resolve(folder, tokenFile)) });
-  if (!exec) return;
-  if (exec.command?.includes('/')) exec.command = resolve(folder, exec.command);
-  const input = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
-  exec.env = [...(exec.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(input) }];
+  if (exec?.command?.includes('/')) exec.command = resolve(folder, exec.command);
 }
 
 function tokenIn(tokenFile: string): unknown {

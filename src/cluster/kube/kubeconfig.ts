@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { Cluster as ClusterEntry, User } from '../client-library/kubeconfig.ts';
+import { type ProxyServer, proxyAt, proxyFor } from '../../network/proxy.ts';
 import { type Credentials, readCredentials } from './credentials.ts';
-import { type Entries, entriesOfFiles, entriesOfPod } from './entries.ts';
-import { impersonation, type Overrides, overrideCluster, overrideUser } from './overrides.ts';
-import type { Patience } from './plugin-process.ts';
+import { type ClusterEntry, type Entries, entriesOfFiles, entriesOfPod, type User } from './entries.ts';
+import { impersonation } from './impersonation.ts';
+import { type Overrides, overrideCluster, overrideUser } from './overrides.ts';
+import { isWatchedByPerson, type Patience } from './plugin-process.ts';
 
 export interface ConnectOptions extends Overrides {
   /** The path of a kubeconfig file. */
@@ -19,12 +20,14 @@ export interface ConnectOptions extends Overrides {
   namespace?: string;
   /** In milliseconds. Default, and for 0: 30 seconds. */
   requestTimeout?: number;
+  /** A credential plugin may use this process's standard error and input. */
+  sharesTerminal?: boolean;
 }
 
 export interface Target {
   /** Its path, if it has one, is the prefix of every request's. */
   server: URL;
-  proxy: URL | undefined;
+  proxy: ProxyServer | undefined;
   /** For people: the name of its entry in the kubeconfig. */
   name?: string | undefined;
   /** The context's, or the pod's. */
@@ -35,6 +38,7 @@ export interface Target {
   credentials(patience?: Patience): Promise<Credentials>;
 }
 
+/** Standard error is taken for a log, to which no plugin may write, unless a person watches it or the options say otherwise. */
 export async function loadTarget(options: ConnectOptions): Promise<Target> {
   const files = options.kubeconfig === undefined ? defaultFiles() : [options.kubeconfig];
   const config = files.length > 0 || options.server ? entriesOfFiles(files) : entriesOfPod();
@@ -44,15 +48,15 @@ export async function loadTarget(options: ConnectOptions): Promise<Target> {
   const cluster = overrideCluster(chosen.cluster, options);
   const user = overrideUser(chosen.user, options);
   const place = `of cluster "${cluster.name}" in ${source}`;
+  const server = parseServer(cluster.server, options.server ? '--server' : `The server ${place}`);
+  const { sharesTerminal = isWatchedByPerson() } = options;
   return {
-    server: parseUrl(cluster.server, ['https:', 'http:'], options.server ? '--server' : `The server ${place}`),
-    proxy: cluster.proxyUrl
-      ? parseUrl(cluster.proxyUrl, ['http:', 'https:', 'socks5:'], `The proxy-url ${place}`)
-      : undefined,
+    server,
+    proxy: cluster.proxyUrl ? proxyAt(cluster.proxyUrl, `The proxy-url ${place}`) : proxyFor(process.env, server),
     name: files.length > 0 && !options.server ? cluster.name : undefined,
     namespace: options.namespace || named(config.contexts, context)?.namespace,
-    impersonation: impersonation(options),
-    credentials: (patience) => readCredentials(cluster, user, patience),
+    impersonation: impersonation(chosen.user, options, source),
+    credentials: (patience) => readCredentials(cluster, user, { ...patience, sharesTerminal }),
   };
 }
 
@@ -89,8 +93,8 @@ function named<T extends { name: string }>(entries: T[], name: string | undefine
 }
 
 /** The message leaves the text out, since a URL may hold a password. */
-function parseUrl(text: string, protocols: string[], subject: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && protocols.includes(url.protocol)) return url;
-  throw new Error(`${subject} must be a URL that starts with ${protocols.map((each) => `${each}//`).join(' or ')}.`);
+function parseServer(text: string, subject: string): URL {
+  const url = URL.parse(text);
+  if (url?.protocol === 'https:' || url?.protocol === 'http:') return url;
+  throw new Error(`${subject} must be a URL that starts with https:// or http://.`);
 }

@@ -1,5 +1,5 @@
 // kubectl's flags that take precedence over a kubeconfig.
-import type { Cluster as ClusterEntry, User } from '../client-library/kubeconfig.ts';
+import type { ClusterEntry, User } from './entries.ts';
 
 export interface Overrides {
   server?: string;
@@ -31,13 +31,4 @@ export function overrideUser(user: User, { token, clientCertificate, clientKey }
   if (!clientCertificate !== !clientKey) throw new Error('Pass --client-certificate and --client-key together.');
   if (token === undefined && !clientCertificate) return user;
   return { name: user.name, token, certFile: clientCertificate, keyFile: clientKey };
-}
-
-export function impersonation({ as, asGroup = [], asUid }: Overrides): Record<string, string | string[]> {
-  if (!as && (asGroup.length > 0 || asUid)) throw new Error('--as-group and --as-uid need a user; add --as NAME.');
-  return {
-    ...(as && { 'impersonate-user': as }),
-    ...(asGroup.length > 0 && { 'impersonate-group': asGroup }),
-    ...(asUid && { 'impersonate-uid': asUid }),
-  };
 }

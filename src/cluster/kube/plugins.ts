@@ -1,7 +1,8 @@
 // The credentials that come from a program: an `exec` plugin, or the command of a `gcp` or `azure` auth provider.
 import { isRecord } from '../../api/merge-patch.ts';
-import type { User } from '../client-library/kubeconfig.ts';
-import { type Command, outputOf, type Patience } from './plugin-process.ts';
+import type { ClusterEntry, User } from './entries.ts';
+import { commandOf, type Exec } from './exec.ts';
+import { type Command, outputOf, type RunOptions } from './plugin-process.ts';
 
 export interface Issued {
   token?: string | undefined;
@@ -14,16 +15,15 @@ export interface Issued {
 type ProviderConfig = Record<string, string | undefined>;
 
 /** Undefined for a user who has no such program. */
-export async function issuedTo(user: User, patience: Patience): Promise<Issued | undefined> {
+export async function issuedTo(user: User, cluster: ClusterEntry, options: RunOptions): Promise<Issued | undefined> {
   const { name, config = {} } = user.authProvider ?? {};
-  if (name === 'gcp' || name === 'azure') return fromProvider(config, patience);
-  const exec: Command | undefined = user.exec ?? config?.exec;
-  return exec ? fromExec(exec, patience) : undefined;
+  if (name === 'gcp' || name === 'azure') return fromProvider(config, options);
+  const exec: Exec | undefined = user.exec ?? config?.exec;
+  return exec ? fromExec(commandOf(exec, cluster, options), options) : undefined;
 }
 
-async function fromExec({ command, args, env }: Command, patience: Patience): Promise<Issued> {
-  if (!command) throw new Error('its plugin has no command');
-  const printed: unknown = JSON.parse(await outputOf({ command, args, env }, patience));
+async function fromExec(command: Command, options: RunOptions): Promise<Issued> {
+  const printed: unknown = JSON.parse(await outputOf(command, options));
   const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp'].map(
     (field) => textAt(printed, `status.${field}`),
   );
@@ -32,13 +32,13 @@ async function fromExec({ command, args, env }: Command, patience: Patience): Pr
 }
 
 /** The token in the kubeconfig serves until it expires. The one that replaces it is kept in memory only. */
-async function fromProvider(config: ProviderConfig, patience: Patience): Promise<Issued> {
+async function fromProvider(config: ProviderConfig, options: RunOptions): Promise<Issued> {
   const validUntil = (): number =>
     config.expiry ? timeOf(config.expiry) : Number(config['expires-on']) * 1000 || Number.POSITIVE_INFINITY;
   if (!config['access-token'] || validUntil() <= Date.now()) {
     if (!config['cmd-path']) throw new Error('its token has expired, and it has no cmd-path to renew it');
     const command = `"${config['cmd-path']}" ${config['cmd-args'] ?? ''}`;
-    const printed: unknown = JSON.parse(await outputOf({ command, shell: true }, patience));
+    const printed: unknown = JSON.parse(await outputOf({ command, shell: true }, options));
     config['access-token'] = textAt(printed, config['token-key'] ?? '{.access_token}');
     config.expiry = textAt(printed, config['expiry-key'] ?? '{.token_expiry}');
     if (!config['access-token']) throw new Error('its plugin printed no token at its token-key');

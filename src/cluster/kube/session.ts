@@ -1,6 +1,7 @@
 import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
-import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { Agent, type Dispatcher } from 'undici';
+import { proxyAgent } from '../../network/proxy-agent.ts';
 import type { Credentials } from './credentials.ts';
 import type { Target } from './kubeconfig.ts';
 
@@ -39,7 +40,10 @@ export class Sessions {
   /** Callers that arrive together share one reading of the credentials. None waits for a plugin while its last ones are valid. */
   async current(): Promise<Session> {
     const inherited = !this.#latest && lastIssued.get(this.#target);
-    if (inherited && isValid(inherited)) this.#adopt(inherited);
+    if (inherited && isValid(inherited)) {
+      this.#adopt(inherited);
+      this.#renewAfter(0, inherited);
+    }
     const latest = this.#isRefused ? undefined : this.#latest;
     if (latest && performance.now() < this.#renewAt) return latest;
     this.#renewal ??= this.#renew().finally(() => {
@@ -69,10 +73,12 @@ export class Sessions {
     return session;
   }
 
-  /** Sooner, if that leaves a plugin too little time before the credentials expire. */
-  #renewAfter(ms: number, { validUntil = Number.POSITIVE_INFINITY }: Credentials): void {
-    const halfLeftMs = Math.max(SHORTEST_USE_MS, (validUntil - Date.now()) / 2);
-    this.#renewAt = performance.now() + Math.min(ms, this.#lifetimeMs, halfLeftMs);
+  /** Sooner, if that leaves a plugin too little time before the credentials expire. A person is not asked again until they have. */
+  #renewAfter(ms: number, { validUntil = Number.POSITIVE_INFINITY, mayHavePrompted }: Credentials): void {
+    const leftMs = validUntil - Date.now();
+    const halfLeftMs = Math.max(SHORTEST_USE_MS, leftMs / 2);
+    const waitMs = mayHavePrompted ? Math.max(SHORTEST_USE_MS, leftMs) : Math.min(ms, this.#lifetimeMs, halfLeftMs);
+    this.#renewAt = performance.now() + waitMs;
   }
 
   #adopt(credentials: Credentials): Session {
@@ -93,7 +99,7 @@ export class Sessions {
     // Time limits are the transport's, so undici's own are off.
     const options = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: 0, bodyTimeout: 0 };
     const dispatcher = proxy
-      ? new ProxyAgent({ ...options, uri: proxy.href, requestTls: connect })
+      ? proxyAgent(proxy, options, { requestTls: connect, proxyTls: { keepAliveInitialDelay: TCP_PROBE_AFTER_MS } })
       : new Agent({ ...options, connect });
     this.#dispatchers.add(dispatcher);
     return dispatcher;

@@ -1,5 +1,6 @@
 // HTTP to one API server: credentials, time limits and errors. It sends a request again only as the server asks, and never a watch.
 import { setMaxListeners } from 'node:events';
+import { throughProxy } from '../../network/proxy.ts';
 import { sleep, systemClock } from '../clock.ts';
 import { ApiError, hasStatus } from '../port.ts';
 import { type Credentials, redact } from './credentials.ts';
@@ -52,6 +53,7 @@ export class NoAnswer extends Error {}
 export class Transport {
   readonly limits: Readonly<Limits>;
   readonly #server: URL;
+  readonly #proxy: Target['proxy'];
   readonly #impersonation: Target['impersonation'];
   readonly #sessions: Sessions;
   /** Aborts when the client is closed or stopping. */
@@ -60,6 +62,7 @@ export class Transport {
 
   constructor(target: Target, limits: Partial<Limits> = {}) {
     this.#server = target.server;
+    this.#proxy = target.proxy;
     this.#impersonation = target.impersonation;
     this.limits = { ...LIMITS, ...limits };
     this.#sessions = new Sessions(target, this.limits.credentialsMs);
@@ -191,7 +194,8 @@ export class Transport {
     const { message, code } = cause as NodeJS.ErrnoException;
     // The server is not to blame for a request that never left, as for want of credentials.
     if (!wasSent) return new Error(`Cannot ${operation}: ${message}`, { cause });
-    return new NoAnswer(`Cannot ${operation} at ${this.#server.origin}: ${message || code}`, { cause });
+    const way = this.#proxy ? `; ${throughProxy(this.#proxy, this.#server)}` : '';
+    return new NoAnswer(`Cannot ${operation} at ${this.#server.origin}: ${message || code}${way}`, { cause });
   }
 }
 

@@ -1,5 +1,6 @@
 // Asks AWS whether an Application Load Balancer has taken the weights in an Ingress's action.
 import type { ElasticLoadBalancingV2Client, TargetGroupTuple } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { SafeError } from '../../core/analysis/safe-error.ts';
 import type { Answer } from '../../core/model/snapshot.ts';
 import { type AlbQuestion, albQuestion } from '../../routers/built-in/alb/question.ts';
 
@@ -29,6 +30,7 @@ export async function confirmAlbWeights(
     return await ask(aws, asked, resourceTag);
   } catch (error) {
     signal.throwIfAborted();
+    if (error instanceof SafeError) return no(`could not ask AWS about ${asked.hostname}: ${error.message}`);
     // Only the code: the text of a signature error repeats the request, session token included.
     const { name, code = name } = error as Error & { code?: string };
     const fix = "check the controller's AWS credentials, permissions and region";
@@ -39,7 +41,16 @@ export async function confirmAlbWeights(
 async function connect(hostname: string, abortSignal: AbortSignal): Promise<Aws> {
   const sdk = await import('@aws-sdk/client-elastic-load-balancing-v2');
   const region = REGION_IN_HOSTNAME.exec(hostname)?.[1];
-  const client = clients.get(region) ?? new sdk.ElasticLoadBalancingV2Client(region ? { region } : {});
+  const { fromNodeProviderChain } = await import('@aws-sdk/credential-providers');
+  const { AWS_CONNECTIONS: requestHandler } = await import('../../http/aws-connections.ts');
+  const client =
+    clients.get(region) ??
+    new sdk.ElasticLoadBalancingV2Client({
+      ...(region && { region }),
+      requestHandler,
+      // By itself, the client would hand its connections on to STS but not to IAM Identity Center.
+      credentials: fromNodeProviderChain({ clientConfig: { requestHandler } }),
+    });
   clients.set(region, client);
   return { sdk, client, options: { abortSignal } };
 }
