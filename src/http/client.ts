@@ -6,7 +6,7 @@ import { SafeError } from '../core/analysis/safe-error.ts';
 import type { ProxyServer } from '../network/proxy.ts';
 import { proxyAgent } from '../network/proxy-agent.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
-import { LARGEST_REPLY_BYTES, readReply, TooManyValues } from './body.ts';
+import { LARGEST_REPLY_BYTES, readReply, TOO_LARGE, UnreadableReply } from './body.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
@@ -28,7 +28,9 @@ const CAUSES: Record<string, string> = {
   UND_ERR_CONNECT_TIMEOUT: 'it did not accept the connection in time',
   UND_ERR_ABORTED: 'the proxy refused it; see HTTPS_PROXY and NO_PROXY',
   UND_ERR_INVALID_ARG: 'a header is one that only the HTTP client may set, such as Transfer-Encoding',
-  UND_ERR_RES_EXCEEDED_MAX_SIZE: `its reply is over the limit of ${LARGEST_REPLY_BYTES / 2 ** 20} MiB; ask for less`,
+  UND_ERR_RES_EXCEEDED_MAX_SIZE: TOO_LARGE,
+  Z_DATA_ERROR: 'its reply is marked as gzip, and is not',
+  Z_BUF_ERROR: 'its compressed reply is cut short',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS; try http://',
   ERR_TLS_CERT_ALTNAME_INVALID: 'its certificate is for another name',
   CERT_HAS_EXPIRED: 'its certificate has expired',
@@ -95,7 +97,7 @@ export class Http {
 
   async #exchange(request: Request, { signal, pace, conceal }: Reader, wasRedirected: boolean): Promise<Reply> {
     const { name, url, method, body = null, insecure = false } = request;
-    const headers = { 'user-agent': 'serin', ...request.headers };
+    const headers = { 'user-agent': 'serin', 'accept-encoding': 'gzip', ...request.headers };
     const proxy = controllersProxyFor(this.env, url);
     // Without a tunnel, the reply may be the proxy's own answer to a request with its password.
     const proxyPassword = proxy && url.protocol === 'http:' && passwordOf(proxy);
@@ -144,7 +146,7 @@ function redirected(request: Request, status: number, location: string): Request
 
 /** Only the code of a library's error: its text may repeat the URL or the reply. */
 function causeOf(error: unknown): string {
-  if (error instanceof DeniedAddress || error instanceof TooManyValues) return error.message;
+  if (error instanceof DeniedAddress || error instanceof UnreadableReply) return error.message;
   const { name, code = name } = error as Error & { code?: string };
   return CAUSES[code] ?? (name === 'HTTPParserError' ? 'its reply is not HTTP' : code);
 }

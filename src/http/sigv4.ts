@@ -1,6 +1,5 @@
 // Signs requests to AWS. The AWS SDK is loaded only here, on first use.
 import { oneOf, SafeError } from '../core/analysis/safe-error.ts';
-import { AWS_CONNECTIONS } from './aws-connections.ts';
 import type { Expiring, Session } from './credentials.ts';
 import type { Request } from './message.ts';
 
@@ -89,6 +88,7 @@ export async function sign(
 /** The address guard leaves the SDK's requests alone: a pod's identity is served link-local. */
 async function findCredentials({ profile, roleArn }: SigV4, region: string): Promise<AwsCredentials> {
   const { fromIni, fromNodeProviderChain, fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
+  const { AWS_CONNECTIONS } = await import('./aws-connections.ts');
   const clientConfig = { region, requestHandler: AWS_CONNECTIONS };
   const masterCredentials = profile ? fromIni({ clientConfig, profile }) : fromNodeProviderChain({ clientConfig });
   try {

@@ -28,7 +28,7 @@ test.for([
   [
     'a setting that can never work',
     template({ provider: { web: { url: 'http://checks.test', jsonPath: '{$.ok' } } }),
-    [/^invalid-spec spec.metrics\[0\].provider.web.jsonPath: is not one path/],
+    [/^invalid-spec spec.metrics\[0\].provider.web.jsonPath: is not a path/],
   ],
   [
     "a secret argument in a Job's image",

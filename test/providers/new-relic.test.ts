@@ -60,6 +60,9 @@ test.each([
   [undefined, 'https://api.newrelic.com/graphql'],
   ['EU\n', 'https://api.eu.newrelic.com/graphql'],
   ['jp', 'https://api.jp.newrelic.com/graphql'],
+  ['gov', 'https://gov-api.newrelic.com/graphql'],
+  ['FedRAMP', 'https://gov-api.newrelic.com/graphql'],
+  ['staging', 'https://staging-api.newrelic.com/graphql'],
 ])('knows the region %j', async (region, address) => {
   expect((await accountIn({ ...KEYS, ...(region && { region }) })).server.url.href).toBe(address);
 });

@@ -18,7 +18,7 @@ function kayenta(controlScope: object, experimentScope: object, changes = {}) {
 }
 
 test.each([
-  [{ web: { url: address, jsonPath: '{$.a' } }, 'web.jsonPath: is not one path'],
+  [{ web: { url: address, jsonPath: '{$.a' } }, 'web.jsonPath: is not a path'],
   [{ web: { url: address, body: 'a' } }, 'web.body: is set, but a GET'],
   [{ datadog: { query: 'q', formula: 'a' } }, 'datadog.formula: needs apiVersion: v2'],
   [{ datadog: { interval: ARG } }, 'datadog: needs either query or queries'],

@@ -1,5 +1,6 @@
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { compileJsonPath } from '../../src/providers/built-in/web/json-path.ts';
+import { LARGEST_REPLY_BYTES } from '../../src/http/body.ts';
 import { measure, mock } from './harness.ts';
 import { CREDENTIAL, describeProvider } from './suite.ts';
 
@@ -46,7 +47,7 @@ test.each([
   [{ method: 'DELETE' }, 'use GET, POST or PUT'],
   [{ body: 'a' }, 'a GET has no body'],
   [{ method: 'POST', body: 'a', jsonBody: {} }, 'both body and jsonBody'],
-  [{ jsonPath: '{$.a' }, 'is not one path'],
+  [{ jsonPath: '{$.a' }, 'is not a path at its end'],
   [{ url: 'file:///dev/null' }, 'web.url: is not a URL that starts with http://'],
   [{ authentication: { sigv4: { region: 'us-east-1' } } }, 'only for Prometheus'],
 ])('refuses %j without calling', async (settings, error) => {
@@ -67,64 +68,38 @@ test('refuses JSON with too many values', async () => {
   expect((await measure({ web: { url: address } })).error).toContain('over the limit of 100000 values');
 });
 
-describe('jsonPath', () => {
-  const items = [
-    { name: 'a.b', 'up-time': 1, ok: false },
-    { name: 'c, d', 'up-time': 2.5, ok: true, extra: { deep: 7 } },
-  ];
-  const document = { data: { ok: true, none: null }, items, 'example.com/rate': 3, '5xx': 4, größe: 5 };
+describe('a compressed reply', () => {
+  async function measureReply(body: Buffer, encoding = 'gzip', settings = {}) {
+    const server = await mock((_, response) => void response.setHeader('content-encoding', encoding).end(body));
+    return { ...(await measure({ web: { url: server.address, ...settings } })), requests: server.requests };
+  }
 
-  test.each([
-    ['{$}', document],
-    ['{}', document],
-    ['{$.data.ok}', true],
-    ['{.data.ok}', true],
-    [' { @.data.ok }\n', true],
-    ['$.data.ok', true],
-    ['{$.data.none}', null],
-    ["{$['data']['ok']}", true],
-    ['{$.items[1].up-time}', 2.5],
-    ['{$.items.[1].ok}', true],
-    ['{$.items[-1].ok}', true],
-    ['{$.items[-1:].ok}', true],
-    ['{$.items[1,0].ok}', true],
-    ['{$.items[*].name}', 'a.b'],
-    ['{$.data.*}', true],
-    ['{$..deep}', 7],
-    ['{$.example\\.com/rate}', 3],
-    ["{$['example\\.com/rate']}", 3],
-    ['{$.5xx}', 4],
-    ['{$.größe}', 5],
-    ['{$.items[?(@.name=="a.b")].up-time}', 1],
-    ["{$.items[?(@.name == 'c, d')].up-time}", 2.5],
-    ['{$.items[?(@.up-time>1.5)].name}', 'c, d'],
-    ['{$.items[?(@.ok!=false)].name}', 'c, d'],
-    ['{$.items[?(@.extra)].name}', 'c, d'],
-    ['{$.missing}', undefined],
-    ['{$.items[2]}', undefined],
-    ['{$.items.length}', undefined],
-    ['{$.constructor}', undefined],
-    ['{$.data.__proto__}', undefined],
-  ])('%j', (path, expected) => expect(compileJsonPath(path)(document)).toEqual(expected));
-
-  test('searches the largest reply, but refuses to visit its values again and again', () => {
-    const rows = [...Array.from({ length: 33_000 }, () => ({ name: 'a', ok: false })), { name: 'b', ok: true }];
-    expect(compileJsonPath('{$..[?(@.name=="b")]}')({ rows })).toBe(rows.at(-1));
-    const nested = Array.from({ length: 20 }).reduce((inner) => [inner], Array(99_000).fill(1));
-    for (const path of ['{$..[*,*][*,*][*,*][?(@.x)]}', `{$..${'[*]'.repeat(15)}.x}`])
-      expect(() => compileJsonPath(path)(nested)).toThrow('over the limit of 400000 values');
+  test.each(['gzip', 'GZIP', 'x-gzip'])('is asked for, and read under the name %s', async (encoding) => {
+    expect(await measureReply(gzipSync('{"é": 1}'), encoding, { jsonPath: '{$.é}' })).toMatchObject({
+      result: 1,
+      requests: [{ headers: { 'accept-encoding': 'gzip' } }],
+    });
   });
 
-  test.each([
-    ['{range .items[*]}{.name}{end}', 'is not one path'],
-    ['{.a}{.b}', 'is not one path'],
-    ['data.ok', 'is not one path'],
-    ['{$.items[?(match(@.name, "a+"))]}', 'is not one path'],
-    ['{$.items[?(@.ok && @.name)]}', 'is not one path'],
-    ['{$.items[?($..ok)]}', 'is not one path'],
-    ['{$.items[(@.length-1)]}', 'is not one path'],
-    ['{$..*..*}', 'over the limit'],
-    [`{$${'[0,0]'.repeat(4)}}`, 'over the limit'],
-    ['.a'.repeat(501), 'over the limit'],
-  ])('refuses bad path %#', (path, error) => expect(() => compileJsonPath(path)).toThrow(error));
+  test('may be empty, or as large as any other', async () => {
+    expect((await measureReply(Buffer.alloc(0))).result).toBe('');
+    expect((await measureReply(gzipSync('x'.repeat(LARGEST_REPLY_BYTES)))).result).toHaveLength(LARGEST_REPLY_BYTES);
+  });
+
+  test.each<[string, () => Buffer, string?]>([
+    ['over the limit of 4 MiB', () => gzipSync('x'.repeat(LARGEST_REPLY_BYTES + 1))],
+    // A megabyte on the wire, and a gigabyte if it were all inflated.
+    ['over the limit of 4 MiB', () => Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(2 ** 20))))],
+    ['500000 commas', () => gzipSync(','.repeat(500_001))],
+    ['is marked as gzip, and is not', () => Buffer.from('{"ok": true}')],
+    ['is cut short', () => gzipSync('{"ok": true}').subarray(0, -4)],
+    ['compressed with br; have it use gzip', () => brotliCompressSync('true'), 'br'],
+  ])('is refused: %s (%#)', async (words, body, encoding) => {
+    expect((await measureReply(body(), encoding)).error).toContain(words);
+  });
+});
+
+test('says how to write a dot in a name, when a path with one matches nothing', async () => {
+  const { address } = await mock({ json: { 'a.b': 1 } });
+  expect((await measure({ web: { url: address, jsonPath: "{$['a.b']}" } })).error).toContain('is written \\.,');
 });

@@ -6,6 +6,9 @@ import type { Rollout, RolloutAnalysis } from '../../api/rollout.ts';
 
 type Given = NonNullable<RolloutAnalysis['args']>[number];
 
+/** A key between quotes and brackets, which may hold dots, or else a field's name or an index. */
+const PART = /\[(['"])(.*?)\1\]|[^.[\]]+/g;
+
 export interface Sources {
   rollout: Rollout;
   hashes: { Stable: string; Latest: string };
@@ -38,15 +41,15 @@ function resolve({ value = '', valueFrom = {} }: Given, sources: Sources): strin
 }
 
 function fieldOf({ rollout, ahead }: Sources, fieldPath: string): string | Problem {
-  const [, map, key = ''] = /^metadata\.(labels|annotations)\['(.*)'\]$/.exec(fieldPath) ?? [];
-  const parts = map ? ['metadata', map, key] : fieldPath.split(/[.[\]]+/).filter(Boolean);
+  const parts = [...fieldPath.matchAll(PART)].map(([plain, , key]) => key ?? plain);
+  const isOwnLabel = /^metadata\.(labels|annotations)\[(['"]).*\2\]$/.test(fieldPath);
   const value = parts.reduce<unknown>(
     (parent, part) => (parent instanceof Object && Object.hasOwn(parent, part) ? Reflect.get(parent, part) : undefined),
     rollout,
   );
   if (value !== undefined && value !== null && !isRecord(value) && !Array.isArray(value)) return String(value);
   // Kubernetes reads a label that is not there as empty.
-  if (map || (ahead && parts[0] === 'status')) return '';
+  if (isOwnLabel || (ahead && parts[0] === 'status')) return '';
   const fix = /^status\.albs?\b/.test(fieldPath)
     ? 'a controller with --aws-verify-target-group fills that once a weight is confirmed'
     : "name a field such as metadata.labels['app']";

@@ -1,6 +1,7 @@
 // Runs a Job for each measurement, which succeeds if the Job does.
 import { describeRef, type Ref, refTo } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject, type Pod } from '../../api/objects.ts';
+import { parseTime } from '../../api/time.ts';
 import { ApiError, type Cluster, hasStatus } from '../../cluster/port.ts';
 import { obstacleTo } from '../../core/analysis/job-start.ts';
 import { endOf, JOB, JOB_POD, jobFor, jobName } from '../../core/analysis/jobs.ts';
@@ -9,11 +10,13 @@ import type { Provider, Task, Tools } from '../provider.ts';
 
 /** Only a fallback: the controller asks again as soon as its watch shows a change in the Job or its pods. */
 const POLL_MS = 15_000;
+const SHORTEST_RETRY_MS = 1000;
 
 export const jobProvider: Provider = {
   async measure(task, tools) {
     try {
-      const found = task.pending ? await find(task, tools.cluster) : await start(task, tools.cluster);
+      const found = await (task.pending?.metadata?.['job-name'] ? find : start)(task, tools.cluster);
+      if (found instanceof ApiError) return untilCreated(found, task, tools);
       if (!found) return { type: 'verdict', phase: 'Error', message: 'the Job was deleted before its result was read' };
       const { name, namespace = '' } = found.metadata;
       return { ...(await observe(found, task, tools)), metadata: { 'job-name': name, 'job-namespace': namespace } };
@@ -31,9 +34,21 @@ export const jobProvider: Provider = {
   },
 };
 
-async function start(task: Task, cluster: Cluster): Promise<KubeObject | undefined> {
-  const created = await cluster.create(JOB, jobFor(task.run, task.metric, task.serial)).catch(ignoring(409));
-  return created ?? find(task, cluster);
+/** A 409 need not mean that the Job exists: a ResourceQuota whose count could not be updated gives one too. That is returned. */
+async function start(task: Task, cluster: Cluster): Promise<KubeObject | ApiError> {
+  try {
+    return await cluster.create(JOB, jobFor(task.run, task.metric, task.serial));
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+    return (await find(task, cluster)) ?? error;
+  }
+}
+
+/** The measurement names no Job yet, so its next call creates one. The waits double, up to that of a poll. */
+function untilCreated({ message }: ApiError, task: Task, { clock }: Tools): Observation {
+  const waitedMs = clock.now() - (parseTime(task.pending?.startedAt) ?? clock.now());
+  const resumeAt = clock.now() + Math.min(Math.max(waitedMs, SHORTEST_RETRY_MS), POLL_MS);
+  return { type: 'pending', resumeAt, unstarted: true, message: `the Job will be tried again: ${message}` };
 }
 
 /** A measurement that Argo Rollouts began has a Job of another name. */

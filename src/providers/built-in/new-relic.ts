@@ -21,6 +21,9 @@ const REGIONS = new Map([
   ['us', 'https://api.newrelic.com/graphql'],
   ['eu', 'https://api.eu.newrelic.com/graphql'],
   ['jp', 'https://api.jp.newrelic.com/graphql'],
+  ['gov', 'https://gov-api.newrelic.com/graphql'],
+  ['fedramp', 'https://gov-api.newrelic.com/graphql'],
+  ['staging', 'https://staging-api.newrelic.com/graphql'],
 ]);
 const KEYS = { needed: ['personal-api-key', 'account-id'], plain: ['region'] } as const;
 const CONCURRENCY = { vendor: 'New Relic', name: 'the limit on concurrent requests', seconds: BACK_OFF_SECONDS };

@@ -245,3 +245,27 @@ test("a Job refers to a secret argument's Secret, which the controller does not 
   expect(stage.status()).toMatchObject({ phase: 'Inconclusive', message: expect.stringContaining(waiting.message) });
   expect(reads).toEqual([]);
 });
+
+const QUOTA_CONFLICT = 'Operation cannot be fulfilled on resourcequotas "shop": the object has been modified';
+
+test("a Job whose creation meets a ResourceQuota's conflict is tried again, less and less often, with no error", async () => {
+  let [tries, isContended] = [0, true];
+  const intercept = (method, [kind], send) =>
+    method === 'create' && kind.kind === 'Job' && ++tries && isContended
+      ? Promise.reject(new ApiError(409, QUOTA_CONFLICT))
+      : send();
+  const stage = await JobStage.running(specOf(), { intercept });
+  await stage.seconds(60);
+  expect(stage.status().metricResults[0].measurements).toMatchObject([
+    { phase: 'Pending', message: expect.stringContaining(QUOTA_CONFLICT) },
+  ]);
+  expect(tries).toBe(8);
+  isContended = false;
+  await stage.seconds(15);
+  await stage.end('Complete');
+  expect([stage.status().phase, stage.status().metricResults[0].error, stage.serials()]).toEqual([
+    'Successful',
+    undefined,
+    [1],
+  ]);
+});

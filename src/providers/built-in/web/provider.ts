@@ -12,6 +12,7 @@ type WebSettings = SettingsOf<'web'>;
 
 const METHODS = ['GET', 'POST', 'PUT'];
 const DEFAULT_TIMEOUT_SECONDS = 10;
+const DOT_IN_QUOTES = /\[['"][^'"\\]*\./;
 
 export function webProvider(http: Network): Provider {
   return source('web', check, async (web, _, tools) => {
@@ -24,7 +25,12 @@ export function webProvider(http: Network): Provider {
       return { type: 'result', result: reply.text, value: reply.text };
     }
     const result = web.jsonPath ? compileJsonPath(web.jsonPath)(document) : document;
-    if (result === undefined) throw new SafeError(`jsonPath ${web.jsonPath} matches nothing in the reply`);
+    if (result === undefined) {
+      const fix = DOT_IN_QUOTES.test(web.jsonPath ?? '')
+        ? "; a dot in a member's name is written \\., even between quotes"
+        : '';
+      throw new SafeError(`jsonPath ${web.jsonPath} matches nothing in the reply${fix}`);
+    }
     return { type: 'result', result, value: JSON.stringify(result) };
   });
 }
