@@ -102,7 +102,7 @@ export class Census {
     const { store } = this.#stage.cluster;
     const routing = routingOf(this.#stage.rollout, 'ping', false);
     if (!routing?.config.managedRoutes?.length) return false;
-    return routersOf(routing.config)
+    return routersOf(routing.config, this.#stage.plugins.routers)
       .map((router) =>
         router.read(
           routing,

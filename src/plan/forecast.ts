@@ -5,6 +5,7 @@ import type { Rollout } from '../api/rollout.ts';
 import { clamp } from '../core/model/limits.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
+import { assumedRoutersOf, assumedRoutes } from './assumed-routers.ts';
 import { checkCrashingSize, withinCrashLimit } from './crash-limit.ts';
 import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
@@ -36,7 +37,11 @@ export async function forecast(
   const { spec, metadata } = running;
   const deployment = deploymentNameOf(running);
   const size = typeof replicas === 'object' ? clamp(spec.replicas ?? 0, replicas.min, replicas.max) : replicas;
-  const others = [...given.others, ...standInSecrets(given.others, metadata.namespace)];
+  const others = [
+    ...given.others,
+    ...standInSecrets(given.others, metadata.namespace),
+    ...assumedRoutes(given.rollout),
+  ];
   // Whether a restart would fall within the update depends on the day, which a plan must not.
   const cleared = withRollout({ ...given, others }, { spec: { paused: null, restartAt: null } });
   const world = withReplicas(withReleased(cleared, { spec: { paused: null } }), size ?? spec.replicas);
@@ -50,11 +55,13 @@ export async function forecast(
   const planned = crashes ? withinCrashLimit(bounds) : bounds;
   const range = planned ? await rangeOf(world, planned, { podStartupSeconds, whatIf }) : null;
   const promptly = found.hasWatched ? await promptEndOf(world, { podStartupSeconds, whatIf }) : undefined;
+  const assumed = assumedRoutersOf(running);
   const plan: Forecast = {
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     ...(deployment !== undefined && { deployment }),
     replicas: found.replicas,
-    routers: routersOf(spec.strategy?.canary?.trafficRouting ?? {}).map((router) => router.name),
+    routers: routersOf(spec.strategy?.canary?.trafficRouting ?? {}, assumed).map((router) => router.name),
+    routersAssumed: assumed.map((router) => router.name),
     podStartupSeconds,
     analysisAssumed:
       stepsOf(world.rollout).some(isAnalysed) || referencesOf(world.rollout).backgroundTemplates.length > 0,

@@ -21,9 +21,9 @@ import { hasChecks } from '../core/checks/roles.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { POLICIES_MISSING } from '../core/model/in-place.ts';
 import { referencesOf, templatesIn } from '../core/observe/references.ts';
-import { checkRollout } from '../core/observe/validity.ts';
 import { scaledAs, scaleTargetOf } from '../manifests/autoscalers.ts';
 import { APISIX_ROUTE } from '../routers/built-in/apisix/route.ts';
+import { checkAssumingRouters } from './assumed-routers.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { boundsFor } from './range.ts';
 import { IN_CLUSTER, type RolloutPlan } from './report.ts';
@@ -52,7 +52,7 @@ export async function planLive(
     ...identity,
     ...refusal(messages.map((message) => ({ ...identity.source, message: message.replace(/^InvalidSpec: /, '') }))),
   });
-  const checked = checkRollout(stored);
+  const checked = checkAssumingRouters(stored);
   if ('problems' in checked) return refuse(checked.problems.map(describeProblem));
 
   const { rollout } = checked;

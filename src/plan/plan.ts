@@ -5,13 +5,13 @@ import { isRecord } from '../api/merge-patch.ts';
 import type { Deployment, KubeObject } from '../api/objects.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { checkRollout } from '../core/observe/validity.ts';
 import { asHorizontal } from '../manifests/autoscalers.ts';
 import { catalogOf } from '../manifests/catalog.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { InputError } from '../manifests/source.ts';
 import { workloadRef } from '../workloads/referenced.ts';
+import { checkAssumingRouters } from './assumed-routers.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { annotationProblems, nameClashOf, pairProblems } from './in-place.ts';
 import { notesOnFiles } from './notes.ts';
@@ -70,7 +70,7 @@ function patchOf({ object: { kind } }: Manifest): Problem {
 }
 
 /** Judges the Rollout as it would be on a new cluster: without a status. */
-function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof checkRollout> {
+function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof checkAssumingRouters> {
   const { apiVersion, spec: written } = source.object;
   const metadata = { ...metadataOf(source), namespace: namespaceOf(source) };
   if (apiVersion !== ROLLOUT.apiVersion) {
@@ -81,7 +81,7 @@ function check(source: Manifest, { replicas }: PlanOptions): ReturnType<typeof c
   }
   const isSized = isRecord(written) && typeof replicas === 'number' && !isInPlace(asApplied(source, ''));
   const spec = isSized ? { ...written, replicas } : written;
-  return checkRollout({ apiVersion, kind: ROLLOUT.kind, metadata, spec });
+  return checkAssumingRouters({ apiVersion, kind: ROLLOUT.kind, metadata, spec });
 }
 
 async function plan(

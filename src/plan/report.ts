@@ -34,6 +34,8 @@ export interface Forecast extends PlannedUpdate {
   replicas: number;
   /** Empty for a basic canary and for blue-green. */
   routers: string[];
+  /** The plugins among them, for each of which a router that can do anything stood in. */
+  routersAssumed: string[];
   podStartupSeconds: number;
   /** Whether the update has any analysis, whose measurements the plan made up. */
   analysisAssumed: boolean;

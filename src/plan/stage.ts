@@ -29,6 +29,7 @@ export type RunResult = 'reached' | 'still' | 'spent';
 export class Stage {
   readonly cluster: EmbeddedCluster;
   readonly dataPlane: DataPlane;
+  readonly plugins: Plugins;
   readonly measurements = new Measurements();
   /** From now on, only the stable revision's new pods become ready. */
   neverStarts = false;
@@ -39,7 +40,6 @@ export class Stage {
   readonly #release: CrashingRelease | undefined;
   readonly #ref: Ref;
   readonly #podStartupMs: number;
-  readonly #plugins: Plugins;
   readonly #kinds = new Set<Kind>();
   readonly #firstVersion: number;
   readonly #stop = new AbortController();
@@ -56,10 +56,10 @@ export class Stage {
       showPods: crashes !== undefined,
       knownFieldsOf: world.others.flatMap(({ object }) => (object.metadata.uid ? object : [])),
     });
-    this.dataPlane = new DataPlane(this.cluster);
+    this.plugins = standInPlugins(world, this.measurements);
+    this.dataPlane = new DataPlane(this.cluster, undefined, this.plugins.routers);
     this.#ref = refTo(ROLLOUT, world.rollout);
     this.#podStartupMs = podStartupSeconds * 1000;
-    this.#plugins = standInPlugins(world, this.measurements);
     const { store } = this.cluster;
     store.onChange(({ kind }) => this.#kinds.add(kind));
     populate(store, world);
@@ -144,7 +144,7 @@ export class Stage {
     const { cluster } = this;
     const instanceId = this.rollout.metadata.labels?.[INSTANCE_ID];
     const runtime = { cluster, clock: cluster.clock, log: silentLog, signal: this.#stop.signal };
-    return runController({ ...runtime, instanceId, providers: this.measurements.providers, plugins: this.#plugins });
+    return runController({ ...runtime, instanceId, providers: this.measurements.providers, plugins: this.plugins });
   }
 
   #startupOf({ metadata }: PodTemplate): number {

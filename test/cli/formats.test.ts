@@ -37,7 +37,7 @@ const withMarkedUpText = () =>
 
 test("in Markdown, users' text is only ever in code spans, and splits no cell", async () => {
   const lines = renderMarkdown((await withMarkedUpText()).map(({ plan }) => plan));
-  expect(lines.filter((line) => line.includes('@team'))).toHaveLength(6);
+  expect(lines.filter((line) => line.includes('@team'))).toHaveLength(7);
   expect(lines.join('\n').replaceAll(/`[^`\n]+`/g, '')).not.toMatch(/img|@team|\[a|`|&amp/);
   expect(new Set(lines.filter((line) => line.startsWith('|')).map((line) => line.split('|').length)).size).toBe(1);
 });

@@ -211,7 +211,6 @@ test('the assumed start-up never fails an update', async () => {
 
 test.for([
   ['a bad weight', rollout({ steps: weights(120) }), 'setWeight: 120', /steps\[0\].setWeight: is 120/],
-  ['a router plugin', rollout({ trafficRouting: { plugins: { 'a/b': {} } } }), 'a/b', /only a controller loads/],
   ['a wrong type', rollout({}, { replicas: 'ten' }), 'replicas: ten', /spec.replicas: is a string/],
   ['no name', rollout({}, {}, { name: undefined }), 'metadata', /metadata.name: is missing/],
   ['no spec', { ...rollout(), spec: undefined }, 'kind', /spec: is missing/],

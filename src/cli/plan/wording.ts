@@ -35,8 +35,11 @@ const LIVE: Record<Live['state'], string> = {
   resting: 'The next update',
 };
 
-export function subtitle({ strategy, replicas, deployment, routers, live }: Forecast): string {
-  const traffic = routers.length > 0 ? `routed by ${routers.join(' and ')}` : 'no router, so traffic follows the pods';
+export function subtitle({ strategy, replicas, deployment, routers, routersAssumed, live }: Forecast): string {
+  const names = routers.map((name) =>
+    routersAssumed.includes(name) ? `the plugin ${printable(JSON.stringify(name))} (planned as any router)` : name,
+  );
+  const traffic = routers.length > 0 ? `routed by ${names.join(' and ')}` : 'no router, so traffic follows the pods';
   const owner = deployment === undefined ? '' : ` of Deployment ${printable(JSON.stringify(deployment))}`;
   const words = `${counted(replicas, 'replica')}${owner}, ${strategy === 'blueGreen' ? 'blue-green' : traffic}`;
   return live ? `${LIVE[live.state]}: ${words}` : words;

@@ -23,6 +23,7 @@ import {
   type BackendName,
   type ExperimentBackend,
   type Reading,
+  type Router,
   type Routing,
   UnusableObject,
 } from '../../routers/router.ts';
@@ -65,10 +66,12 @@ const NOT_ROUTES = [...WORKLOADS, POD, ROLLOUT, EXPERIMENT, EVENT];
  */
 export class DataPlane {
   readonly #cluster: EmbeddedCluster;
+  readonly #routerPlugins: readonly Router[];
   /** The objects that have changed since, each as the proxies have it. */
   readonly #followed = new Map<string, InEffect>();
 
-  constructor(cluster: EmbeddedCluster, lag?: Lag) {
+  constructor(cluster: EmbeddedCluster, lag?: Lag, routerPlugins: readonly Router[] = []) {
+    this.#routerPlugins = routerPlugins;
     this.#cluster = cluster;
     if (lag) cluster.store.onChange((change) => this.#follow(change, lag));
   }
@@ -107,7 +110,7 @@ export class DataPlane {
     const routing = routingOf(rollout);
     if (!routing) return [undivided(this.#endpoints(namespace, this.#selectorOf(rollout)))];
     routing.arms = this.#experimentBackendsOf(rollout);
-    return routersOf(routing.config).flatMap((router) => {
+    return routersOf(routing.config, this.#routerPlugins).flatMap((router) => {
       try {
         const reading = router.read(routing, (ref) => this.inEffect(ref), this.#listInEffect);
         const apart = routesIn({ ...reading, splitters: [] });
