@@ -23,10 +23,15 @@ export function sender(options = {}) {
     new AbortController(),
   ];
 
-  /** Gives the error, if there is one. The service is named `it`. */
-  function send(type: string, settings: object, { template, recipient = '', secrets = {}, cause }: any): Promise<any> {
+  /** Gives the error, if there is one. The service is named `it`. A `block` for it comes in a template of its own. */
+  function send(type: string, settings: object, letter: any): Promise<any> {
+    const { template, block, recipient = '', secrets = {}, cause } = letter;
     const config = readConfig(
-      dataOf({ [`service.${type}.it`]: settings, ...(template && { 'template.news': template }) }),
+      dataOf({
+        [`service.${type}.it`]: settings,
+        ...(template && { 'template.news': template }),
+        ...(block && { 'template.block': { [type]: block } }),
+      }),
     );
     const rollout = cause ? { ...ROLLOUT, status: { ...ROLLOUT.status, serin: { cause } } } : ROLLOUT;
     const variables = { rollout, analysisRuns: [], event: null };
@@ -34,7 +39,7 @@ export function sender(options = {}) {
       config,
       service: 'it',
       recipient,
-      templates: [template ? 'news' : 'rollout-aborted'],
+      templates: [...(block ? ['block'] : []), template ? 'news' : 'rollout-aborted'],
       variables,
       secrets,
     };

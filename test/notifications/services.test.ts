@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { SERVICES } from '../../src/notifications/services/index.ts';
 import { mock, type Respond } from '../providers/harness.ts';
+import { APP, gitHub, SHA } from './github-mock.ts';
 import { mailServer, sender } from './harness.ts';
 import { describeService, MESSAGE, overHttp, SECRET } from './suite.ts';
 
@@ -56,8 +57,26 @@ describeService({
   },
 });
 
+describeService({
+  type: 'github',
+  recipient: '',
+  secret: APP.privateKey,
+  block: { repoURLPath: 'shop/web', revisionPath: SHA, status: { state: 'failure' } },
+  async start(mood) {
+    const hub = await gitHub();
+    const answers = {
+      'is busy': () => ({ status: 503, text: '' }),
+      refuses: ({ headers }) => ({ status: 401, text: `unknown ${headers.authorization}` }),
+      'is silent': () => 'nothing',
+    };
+    hub.intercept = answers[mood];
+    const texts = () => hub.statuses.map(({ description }) => [description]);
+    return { settings: hub.settings, texts, connections: () => hub.server.connections };
+  },
+});
+
 test('every service runs the suite', () => {
-  expect([...Object.keys(OVER_HTTP), 'email'].sort()).toEqual([...SERVICES.keys()].sort());
+  expect([...Object.keys(OVER_HTTP), 'email', 'github'].sort()).toEqual([...SERVICES.keys()].sort());
 });
 
 /** A server for that type, and a function that sends to it. */

@@ -20,12 +20,21 @@ export interface Peer {
 export interface Subject {
   type: string;
   recipient: string;
+  /** The credential, if it must have a certain form. */
+  secret?: string;
+  /** What no notification can do without. */
+  block?: object;
   /** Starts a server. One that refuses repeats the credential. */
   start(mood: Mood): Promise<Peer>;
 }
 
-export function describeService({ type, recipient, start }: Subject): void {
-  const letter = { recipient, secrets: { key: `${SECRET}\n` }, template: { message: '{{.rollout.status.message}}' } };
+export function describeService({ type, recipient, secret = SECRET, block, start }: Subject): void {
+  const letter = {
+    recipient,
+    block,
+    secrets: { key: `${secret}\n` },
+    template: { message: '{{.rollout.status.message}}' },
+  };
 
   describe(type, () => {
     test('delivers a message with quotes and line breaks as it is', async () => {
@@ -63,7 +72,7 @@ export function describeService({ type, recipient, start }: Subject): void {
       expect(message).toMatch(/answered (401|535); check the/);
       expect(message).not.toContain('unknown');
       expect(quoting).toMatch(/unknown.*\*\*\*/);
-      expect(quoting).not.toContain(SECRET);
+      expect(quoting).not.toContain(secret);
     });
 
     test.each(['its time limit', 'a stop'])('leaves a silent server at %s', async (end) => {

@@ -1,5 +1,6 @@
 import { alertmanager } from './alertmanager.ts';
 import { email } from './email.ts';
+import { github } from './github.ts';
 import { googleChat } from './google-chat.ts';
 import { grafana } from './grafana.ts';
 import { mattermost } from './mattermost.ts';
@@ -18,6 +19,7 @@ export const SERVICES: ReadonlyMap<string, Service> = new Map(
   Object.entries<Service>({
     alertmanager,
     email,
+    github,
     googlechat: googleChat,
     grafana,
     mattermost,
