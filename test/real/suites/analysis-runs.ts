@@ -6,6 +6,7 @@ import { ANALYSIS_RUN, CLUSTER_ANALYSIS_TEMPLATE, EVENT, refTo } from '../../../
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
 import { JOB, JOB_POD } from '../../../src/core/analysis/jobs.ts';
 import { type Rig, waitFor } from '../../rig/index.ts';
+import { contendedQuota } from '../helpers/contended-quota.ts';
 
 const { apiVersion, kind } = ANALYSIS_RUN;
 
@@ -16,8 +17,8 @@ function job(script: string, image = 'tests:1') {
 
 /** `logs` gives the controller's log, at the debug level. */
 export function testAnalysisRuns(rig: Rig, logs: () => string): void {
-  async function start(spec, { labels = {}, others = [] as object[] } = {}) {
-    const namespace = await rig.namespace();
+  async function start(spec, { labels = {}, others = [] as object[], within = '' } = {}) {
+    const namespace = within || (await rig.namespace());
     await rig.cluster.apply(namespace, ...others, { apiVersion, kind, metadata: { name: 'run', labels }, spec });
     const ref = { kind: ANALYSIS_RUN, namespace, name: 'run' };
     const until = (what, holds) =>
@@ -63,6 +64,22 @@ export function testAnalysisRuns(rig: Rig, logs: () => string): void {
       const { phase, message } = await run.ended();
       expect([phase, message]).toEqual(['Inconclusive', expect.stringContaining('"missing:1" is in ImagePullBackOff')]);
       await waitFor('the Job to go', async () => (await run.all(JOB)).length === 0);
+    });
+
+    test("a Job whose creation meets a ResourceQuota's conflict is created later, with no error", async () => {
+      const within = await rig.namespace();
+      const quota = await contendedQuota(rig, within);
+      const run = await start({ metrics: [{ name: 'smoke', provider: job('exit 0') }] }, { within });
+      const met = await run.until('the conflict', (status) => status.metricResults[0].measurements[0].message);
+      expect(met.metricResults[0].measurements).toMatchObject([
+        { phase: 'Pending', message: expect.stringMatching(/tried again: .*resourcequotas "jobs"/) },
+      ]);
+      quota.calm();
+      expect(await run.ended()).toMatchObject({
+        phase: 'Successful',
+        metricResults: [{ measurements: [{ phase: 'Successful' }] }],
+      });
+      expect(await run.all(JOB)).toHaveLength(1);
     });
 
     test('terminating a run removes its Job, and its time to live removes the run', async () => {
