@@ -1,16 +1,18 @@
 // The one way by which providers and notifications reach the network.
 
-import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool, request as undiciRequest } from 'undici';
+import { Agent, type Dispatcher, request as undiciRequest } from 'undici';
 import { withinTimeLimit } from '../cluster/clock.ts';
 import { SafeError } from '../core/analysis/safe-error.ts';
+import type { ProxyServer } from '../network/proxy.ts';
+import { proxyAgent } from '../network/proxy-agent.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
-import { LARGEST_REPLY_BYTES, readReply, TooManyValues } from './body.ts';
+import { LARGEST_REPLY_BYTES, readReply, TOO_LARGE, UnreadableReply } from './body.ts';
 import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
 import { isHttp, type Reply, type Request } from './message.ts';
 import { type Pace, UNPACED } from './pace.ts';
-import { type ProxySettings, passwordOf, proxyFor, refuseIfDenied } from './proxy.ts';
+import { controllersProxyFor, passwordOf, refuseIfDenied } from './proxy.ts';
 
 const LIMITS = { maxResponseSize: LARGEST_REPLY_BYTES, headersTimeout: 0, bodyTimeout: 0 };
 const MOST_REDIRECTS = 5;
@@ -26,7 +28,9 @@ const CAUSES: Record<string, string> = {
   UND_ERR_CONNECT_TIMEOUT: 'it did not accept the connection in time',
   UND_ERR_ABORTED: 'the proxy refused it; see HTTPS_PROXY and NO_PROXY',
   UND_ERR_INVALID_ARG: 'a header is one that only the HTTP client may set, such as Transfer-Encoding',
-  UND_ERR_RES_EXCEEDED_MAX_SIZE: `its reply is over the limit of ${LARGEST_REPLY_BYTES / 2 ** 20} MiB; ask for less`,
+  UND_ERR_RES_EXCEEDED_MAX_SIZE: TOO_LARGE,
+  Z_DATA_ERROR: 'its reply is marked as gzip, and is not',
+  Z_BUF_ERROR: 'its compressed reply is cut short',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak TLS; try http://',
   ERR_TLS_CERT_ALTNAME_INVALID: 'its certificate is for another name',
   CERT_HAS_EXPIRED: 'its certificate has expired',
@@ -93,8 +97,8 @@ export class Http {
 
   async #exchange(request: Request, { signal, pace, conceal }: Reader, wasRedirected: boolean): Promise<Reply> {
     const { name, url, method, body = null, insecure = false } = request;
-    const headers = { 'user-agent': 'serin', ...request.headers };
-    const proxy = proxyFor(this.env, url);
+    const headers = { 'user-agent': 'serin', 'accept-encoding': 'gzip', ...request.headers };
+    const proxy = controllersProxyFor(this.env, url);
     // Without a tunnel, the reply may be the proxy's own answer to a request with its password.
     const proxyPassword = proxy && url.protocol === 'http:' && passwordOf(proxy);
     if (proxyPassword) conceal(proxyPassword);
@@ -114,25 +118,14 @@ export class Http {
     }
   }
 
-  #agent(insecure: boolean, proxy: ProxySettings | undefined): Dispatcher {
-    const key = `${insecure} ${proxy?.uri}`;
+  #agent(insecure: boolean, proxy: ProxyServer | undefined): Dispatcher {
+    const key = `${insecure} ${proxy?.url}`;
     const known = this.#agents.get(key);
     if (known) return known;
     const tls = insecure ? { rejectUnauthorized: false } : trust(this.env);
-    const direct = { ...LIMITS, connect: guardedConnector(this.#permits, tls) };
     const agent = proxy
-      ? new EnvHttpProxyAgent({
-          ...direct,
-          httpProxy: proxy.uri,
-          httpsProxy: proxy.uri,
-          noProxy: proxy.noProxy,
-          requestTls: tls,
-          proxyTls: trust(this.env),
-          // Many proxies tunnel only to port 443. For plain requests, undici's pool would not have the limits.
-          proxyTunnel: false,
-          factory: (origin, options) => new Pool(origin, { ...options, ...LIMITS }),
-        })
-      : new Agent(direct);
+      ? proxyAgent(proxy, LIMITS, { requestTls: tls, proxyTls: trust(this.env) })
+      : new Agent({ ...LIMITS, connect: guardedConnector(this.#permits, tls) });
     this.#agents.set(key, agent);
     return agent;
   }
@@ -153,7 +146,7 @@ function redirected(request: Request, status: number, location: string): Request
 
 /** Only the code of a library's error: its text may repeat the URL or the reply. */
 function causeOf(error: unknown): string {
-  if (error instanceof DeniedAddress || error instanceof TooManyValues) return error.message;
+  if (error instanceof DeniedAddress || error instanceof UnreadableReply) return error.message;
   const { name, code = name } = error as Error & { code?: string };
   return CAUSES[code] ?? (name === 'HTTPParserError' ? 'its reply is not HTTP' : code);
 }
