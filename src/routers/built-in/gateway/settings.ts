@@ -10,12 +10,20 @@ export const PLUGIN = 'argoproj-labs/gatewayAPI';
 
 const GROUP = 'gateway.networking.k8s.io';
 
-/** By the name of the singular setting. Gateway API 1.5 has TCPRoute only in its experimental channel. */
+/**
+ * By the name of the singular setting. TLSRoute has `v1` from Gateway API 1.5, and TCPRoute from 1.6. Where `v1alpha2` is
+ * served beside it, that comes first: it allows more, and a write is validated in the version that it is sent to.
+ */
 export const ROUTE_KINDS = {
   httpRoute: { apiVersion: `${GROUP}/v1`, kind: 'HTTPRoute', plural: 'httproutes' },
   grpcRoute: { apiVersion: `${GROUP}/v1`, kind: 'GRPCRoute', plural: 'grpcroutes' },
-  tcpRoute: { apiVersion: `${GROUP}/v1alpha2`, kind: 'TCPRoute', plural: 'tcproutes' },
-  tlsRoute: { apiVersion: `${GROUP}/v1`, kind: 'TLSRoute', plural: 'tlsroutes' },
+  tcpRoute: { apiVersion: `${GROUP}/v1alpha2`, kind: 'TCPRoute', plural: 'tcproutes', otherVersions: ['v1'] },
+  tlsRoute: {
+    apiVersion: `${GROUP}/v1alpha2`,
+    kind: 'TLSRoute',
+    plural: 'tlsroutes',
+    otherVersions: ['v1', 'v1alpha3'],
+  },
 } satisfies Record<string, Kind>;
 
 export const ROUTE_FIELDS = Object.keys(ROUTE_KINDS) as (keyof typeof ROUTE_KINDS)[];
