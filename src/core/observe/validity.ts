@@ -27,6 +27,12 @@ export function checkRollout(
   return problems.length > 0 ? { problems } : parsed;
 }
 
+/** The routers' settings that are passed over. The Rollout's fields must have the right types. */
+export function routerWarnings(rollout: Rollout): Problem[] {
+  const routing = routingOf(rollout, 'ping', false);
+  return routing ? routersOf(routing.config).flatMap((router) => router.warnings?.(routing) ?? []) : [];
+}
+
 function routerProblems(rollout: Rollout, { routers }: Installed): Problem[] {
   const routing = routingOf(rollout, 'ping', false);
   if (!routing) return [];

@@ -11,6 +11,7 @@ import { conditionOf } from '../model/conditions.ts';
 import { deploymentOf } from '../model/in-place.ts';
 import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
+import { routerWarnings } from '../observe/validity.ts';
 import { checkEvents } from './checks.ts';
 import { crashEvents } from './crashes.ts';
 import { TROUBLES } from './troubles.ts';
@@ -35,6 +36,9 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
       normalEvent('RolloutNotCompleted', `Rollout not completed, started update to ${revision}`),
     isNew && isUpdating(state) && scaleWarning !== undefined && warningEvent('AutoscalerConflict', scaleWarning),
     ...startWarnings(state),
+    ...(isNew ? routerWarnings(state.rollout) : []).map((found) =>
+      warningEvent('UnknownSetting', describeProblem(found)),
+    ),
     update.start === 'fast-rollback' &&
       normalEvent('SkipSteps', 'Rolled back to a recent revision without running the steps'),
     returned && normalEvent('SkipSteps', 'Returned to the stable revision without running the steps'),
