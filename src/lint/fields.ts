@@ -11,7 +11,7 @@ import { isQuantity } from '../api/schema/quantity.ts';
 import { completion, likelyParent, respelling, sharedLength } from './guesses.ts';
 import { QUANTITY, type Schema } from './kubernetes-types.ts';
 import { type Remark, remark } from './rules.ts';
-import { type Definitions, fits, resolved } from './schema.ts';
+import { type Definitions, fits, PLUGINS, resolved } from './schema.ts';
 
 type Path = Problem['path'];
 
@@ -55,7 +55,6 @@ export function checkFields(object: Record<string, unknown>, definitions: Defini
 export function explains({ path, meant }: FieldRemark, problem: Problem): boolean {
   const leadsTo = (field: Path): boolean => sharedLength(problem.path, field) === problem.path.length;
   if (leadsTo(path) && problem.path.length === path.length) return true;
-  if (problem.message.startsWith('has the unknown setting')) return leadsTo(path);
   return meant !== undefined && leadsTo(meant) && isAbsence(problem);
 }
 
@@ -65,6 +64,8 @@ export function isAbsence({ message }: Problem): boolean {
 
 function visit(value: unknown, written: Schema, path: Path, walk: Walk): void {
   if (walk.found.length >= MOST_REMARKS) return;
+  // An API server keeps a plugin's settings whole, so it is for the router to say what it makes of them.
+  if (path.length > PLUGINS.length && sharedLength(path, PLUGINS) === PLUGINS.length) return;
   const schema = resolved(written, walk.definitions);
   if (schema === walk.definitions[QUANTITY]) {
     if (!isQuantity(value)) walk.found.push(remark('invalid-spec', path, notAQuantity(value)));

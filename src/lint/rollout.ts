@@ -3,7 +3,7 @@ import { isInPlace } from '../api/in-place/rollout.ts';
 import { ROLLOUT } from '../api/kinds.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
-import { checkRollout } from '../core/observe/validity.ts';
+import { checkRollout, routerWarnings } from '../core/observe/validity.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { checkAnalysesAndExperiments } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';
@@ -13,7 +13,7 @@ import { checkRivals, withItsDeployment } from './in-place.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
 import { checkEffects } from './no-effect.ts';
 import { checkPlugins, isCertain } from './plugins.ts';
-import { type Remark, refusal } from './rules.ts';
+import { type Remark, refusal, remark } from './rules.ts';
 import type { Source, Subject } from './subject.ts';
 
 /** The fields from which pod counts come. */
@@ -53,6 +53,7 @@ function* warn(subject: Subject): Generator<Remark> {
   const { spec } = subject.rollout;
   yield* checkEffects(subject);
   yield* checkPlugins(spec);
+  yield* routerWarnings(subject.rollout).map(({ path, message }) => remark('unknown-setting', path, message));
   yield* checkAutoscalers(subject);
   const range = rangeOf(subject);
   if (spec.strategy?.canary && range)

@@ -40,6 +40,7 @@ export const RULES = {
   'undeclared-argument': ['warning', 'An argument is used or passed, but no template declares it.'],
   'missing-address': ['warning', 'A Prometheus metric has no address.'],
   'needs-plugin': ['warning', 'A router, metric or step needs a plugin, which the controller may not have.'],
+  'unknown-setting': ['warning', "A built-in plugin's settings have a key that is passed over."],
   'unknown-pod-field': ['warning', 'A pod or Job has a field that lint does not know, and that resembles no other.'],
   'merge-order': ['warning', 'A merge key replaces a value that is written above it.'],
 } as const satisfies Record<string, readonly [Severity, string]>;

@@ -4,7 +4,7 @@ import { analysisRunSchema, analysisTemplateSchema, clusterAnalysisTemplateSchem
 import { experimentSchema } from '../api/experiment.ts';
 import { ROLLOUT } from '../api/kinds.ts';
 import { rolloutSchema } from '../api/rollout.ts';
-import { PLUGIN, pluginSchema } from '../routers/built-in/gateway/settings.ts';
+import { PLUGIN_SETTINGS } from '../routers/built-in/index.ts';
 import { kubernetesTypes, reference, type Schema } from './kubernetes-types.ts';
 
 export type Definitions = Record<string, Schema>;
@@ -17,14 +17,15 @@ type Graft = [path: (string | typeof EACH)[], schema: Schema];
 const METADATA: Graft = [['metadata'], { ...reference('V1ObjectMeta'), description: 'Its name, labels and so on.' }];
 const POD = reference('V1PodTemplateSpec');
 const JOB: Graft = [['spec', 'metrics', EACH, 'provider', 'job', 'spec'], reference('V1JobSpec')];
-const PLUGINS = ['spec', 'strategy', 'canary', 'trafficRouting', 'plugins'];
+export const PLUGINS = ['spec', 'strategy', 'canary', 'trafficRouting', 'plugins'];
+const BUILT_IN = Object.fromEntries(PLUGIN_SETTINGS.map(({ name, schema }) => [name, convert(schema)]));
 
 /** Each kind, with the parts that its CRD leaves open and that are known here. */
 const KINDS: Record<string, [z.ZodType, ...Graft[]]> = {
   Rollout: [
     rolloutSchema,
     [['spec', 'template'], POD],
-    [PLUGINS, { type: 'object', properties: { [PLUGIN]: convert(pluginSchema) }, additionalProperties: {} }],
+    [PLUGINS, { type: 'object', properties: BUILT_IN, additionalProperties: {} }],
   ],
   AnalysisTemplate: [analysisTemplateSchema, JOB],
   ClusterAnalysisTemplate: [clusterAnalysisTemplateSchema, JOB],

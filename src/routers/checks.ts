@@ -77,14 +77,6 @@ export function* refuseWeightedTemplates(cause: string, steps: readonly CanarySt
   }
 }
 
-/** For a plugin's settings, which no CRD checks. */
-export function* checkKnown(value: object, known: string[]): Problems {
-  for (const key of Object.keys(value).filter((each) => !known.includes(each))) {
-    const meant = known.find((each) => each.toLowerCase() === key.toLowerCase());
-    yield problem([], `has the unknown setting ${quoted(key)}; ${meant ? `write ${meant}` : 'correct or remove it'}`);
-  }
-}
-
 /** The name of an object, or an annotation's prefix. */
 export function* checkName(path: Path, name: string): Problems {
   if (DNS_SUBDOMAIN.test(name)) return;

@@ -133,6 +133,8 @@ export interface Router {
   needsStablePod?: boolean;
   /** What is wrong with its settings, and the steps that it cannot do. The other methods assume there is nothing. */
   check(routing: Routing, steps: readonly CanaryStep[]): Problem[];
+  /** What it passes over in its settings, which does not keep it from running. Only a built-in router has these. */
+  warnings?(routing: Routing): Problem[];
   /** Every object that `read` looks up, including those it would create. */
   reads(routing: Routing): Ref[];
   /** The collections that `read` searches by label. A splitter found there is not among `reads`. */

@@ -39,7 +39,7 @@ test.for([
   ['a name of JavaScript', rollout({ constructor: 1 }), ['unknown-field constructor']],
   ['metadata', rollout({}, {}, { lables: {} }), [/^unknown-field metadata.lables: .* labels\?/]],
   ['a label that is no text', rollout({}, {}, { labels: { on: true } }), ['is true, not a string; put it in quotes']],
-  ["the plugin's settings", gateway({ httproute: 'web' }), ['did you mean httpRoute?']],
+  ["the plugin's settings", gateway({ httpRoute: 'web', namespce: 'a' }), ['did you mean "namespace"?']],
   ['a wrong type, once', rollout({}, { replicas: '3' }), ['invalid-spec spec.replicas: is a string, not a number']],
   ['a container', pod({ readinesProbe: {} }), ['did you mean readinessProbe?']],
   ["a pod's field in a container", pod({ volumes: [] }), [/under spec.template.spec$/]],

@@ -200,13 +200,13 @@ describe('check', () => {
   test.each([
     ['httpRoute', ': is a string, not a map'],
     [{}, ': names no route'],
-    [{ httpRoute: 'a', httproutes: [] }, ': has the unknown setting "httproutes"; write httpRoutes'],
+    [{ httpRout: 'a' }, ': names no route'],
+    [{ httpRoutes: [{ nmae: 'a' }] }, '.httpRoutes[0].name: is missing'],
     [{ httpRoutes: ['a'] }, '.httpRoutes[0]: is a string, not a map'],
-    [{ httpRoutes: [{ name: 'a', headers: true }] }, '.httpRoutes[0]: has the unknown setting "headers"'],
     [{ grpcRoute: 'a/b' }, '.grpcRoute: is "a/b", not a valid name'],
     [{ httpRoute: 'a', namespace: 'A' }, '.namespace: is "A", not a valid name'],
     [{ httpRoute: 'a', inProgressLabelValue: 'a b' }, ': gives the label'],
-    [{ tlsRouteSelector: { app: 'web' } }, '.tlsRouteSelector: has the unknown setting "app"'],
+    [{ tlsRouteSelector: { app: 'web' } }, '.tlsRouteSelector.app: is not part of a label selector'],
     [
       { tcpRouteSelector: { matchExpressions: [{ key: 'a', operator: 'In' }] } },
       '.tcpRouteSelector.matchExpressions[0]',

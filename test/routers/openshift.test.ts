@@ -38,7 +38,7 @@ test.for<[unknown, string]>([
   [{ routes: [] }, 'routes: is empty'],
   [{ routes: ['web', 'shop/web'] }, 'routes[1]: repeats'],
   [{ routes: ['other/web'] }, 'routes[0]: is "other/web", but a Route reaches only its own'],
-  [{ routes: ['web'], Namespace: 'a' }, 'write namespace'],
+  [{ route: ['web'] }, 'routes: is missing'],
 ])('refuses the settings %j', ([config, message]) => {
   expect(problemsOf(openshiftWith(config))).toEqual([expect.stringContaining(message)]);
 });

@@ -2,21 +2,28 @@ import type { Kind } from '../../api/kinds.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { TrafficRouting } from '../../api/rollout.ts';
 import { INGRESS } from '../ingress.ts';
+import type { PluginSettings } from '../plugin-settings.ts';
 import type { Router } from '../router.ts';
 import { alb } from './alb/index.ts';
 import { ambassador, MAPPING } from './ambassador.ts';
 import { apisix } from './apisix/index.ts';
 import { APISIX_ROUTE } from './apisix/route.ts';
 import { gateway } from './gateway/index.ts';
-import { ROUTE_KINDS } from './gateway/settings.ts';
+import { PLUGIN as GATEWAY_PLUGIN, ROUTE_KINDS } from './gateway/settings.ts';
 import { istio } from './istio/index.ts';
 import { DESTINATION_RULE, VIRTUAL_SERVICE } from './istio/settings.ts';
 import { nginx } from './nginx/index.ts';
-import { openshift, ROUTE } from './openshift.ts';
+import { PLUGIN as OPENSHIFT_PLUGIN, openshift, ROUTE } from './openshift.ts';
 import { smi, TRAFFIC_SPLIT } from './smi.ts';
 import { TRAEFIK_SERVICE, traefik } from './traefik.ts';
 
 export const ROUTERS: readonly Router[] = [gateway, istio, nginx, alb, traefik, smi, ambassador, apisix, openshift];
+
+/** The settings of the routers that Argo Rollouts has as plugins. */
+export const PLUGIN_SETTINGS: readonly Pick<PluginSettings<unknown>, 'name' | 'schema'>[] = [
+  GATEWAY_PLUGIN,
+  OPENSHIFT_PLUGIN,
+];
 
 /** Every kind of object that a router reads and writes. */
 export const ROUTER_KINDS: readonly Kind[] = [

@@ -1,14 +1,14 @@
 // OpenShift's Route, under the settings of Argo Rollouts' plugin: https://github.com/openshift/api/blob/master/route/v1/types.go
 
 import { z } from 'zod';
-import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
-import { checkShape } from '../../api/checks/shape.ts';
+import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
 import type { Kind, Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep } from '../../api/rollout.ts';
-import { checkKnown, checkNames, ROUTING, refuseAllButWeights, weightedTemplates } from '../checks.ts';
+import { checkNames, refuseAllButWeights, weightedTemplates } from '../checks.ts';
 import { type OnFault, report, salvage } from '../faults.ts';
 import { localRef, namespaceOf, newObject, specReader, stepsOf, unusable } from '../objects.ts';
+import { pluginSettings } from '../plugin-settings.ts';
 import { conditions, describeCondition, rejected, statusReader, type Verdict } from '../rejection.ts';
 import type { BackendName, Lookup, Router, Routing, Splitter } from '../router.ts';
 import {
@@ -23,32 +23,34 @@ import {
 
 export const ROUTE: Kind = { apiVersion: 'route.openshift.io/v1', kind: 'Route', plural: 'routes' };
 
-const PLUGIN = 'argoproj-labs/openshift';
 /** `to` and three `alternateBackends`. */
 const MOST_BACKENDS = 4;
 const MOST_WEIGHTED_TEMPLATES = MOST_BACKENDS - 2;
 
 // The plugin's examples have a namespace, which it never reads.
-const settings = z.object({ routes: z.array(z.string()), namespace: z.string().nullish() });
+export const PLUGIN = pluginSettings(
+  'argoproj-labs/openshift',
+  z.object({ routes: z.array(z.string()), namespace: z.string().optional() }),
+);
 const backend = z.object({ kind: z.string().optional(), name: z.string(), weight: z.int().min(0).optional() });
 const readRoute = specReader(z.object({ to: backend, alternateBackends: z.array(backend).optional() }));
 const readStatus = statusReader(
   z.object({ ingress: z.array(z.object({ routerName: z.string().optional(), conditions })) }),
 );
 
-type Settings = z.infer<typeof settings>;
 type Backend = z.infer<typeof backend>;
 
 const DIALECT: Dialect<Backend> = { absent: 100, total: 100, toExperiment: (_, name) => ({ kind: 'Service', name }) };
 
 export const openshift: Router = {
   name: 'OpenShift',
-  configPath: ['plugins', PLUGIN],
+  configPath: PLUGIN.configPath,
   check: (routing, steps) => [
-    ...under([...ROUTING, 'plugins', PLUGIN], checkSettings(routing)),
+    ...PLUGIN.check(routing, () => checkSettings(routing)),
     ...refuseAllButWeights('OpenShift', routing, steps),
     ...checkWeightedTemplates(steps),
   ],
+  warnings: PLUGIN.unknown,
   reads: refsOf,
   read: (routing, lookup, _, onFault) => ({
     splitters: refsOf(routing).flatMap((ref) =>
@@ -62,15 +64,7 @@ export const openshift: Router = {
   },
 };
 
-function rawSettings({ config }: Routing): unknown {
-  return config.plugins?.[PLUGIN];
-}
-
 function* checkSettings(routing: Routing): Problems {
-  const config = rawSettings(routing);
-  const malformed = checkShape(settings, config);
-  if (malformed.length > 0) return yield* malformed;
-  yield* checkKnown(config as Settings, Object.keys(settings.shape));
   const names = refsOf(routing).map(({ name }) => name);
   const elsewhere = names.findIndex((name) => name.includes('/'));
   if (elsewhere < 0) return yield* checkNames(['routes'], 'Route', names);
@@ -91,7 +85,7 @@ function* checkWeightedTemplates(steps: readonly CanaryStep[]): Problems {
 
 /** Each is named `NAME` or `NAMESPACE/NAME`. */
 function refsOf(routing: Routing): Ref[] {
-  const { routes } = rawSettings(routing) as Settings;
+  const { routes } = PLUGIN.of(routing);
   const own = `${namespaceOf(routing)}/`;
   return routes.map((name) => localRef(routing, ROUTE, name.startsWith(own) ? name.slice(own.length) : name));
 }

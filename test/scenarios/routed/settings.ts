@@ -63,6 +63,39 @@ const FORMS = [{ exact: 'GET' }, { prefix: 'PO' }, { regex: 'P.*' }];
 const PATHS = [{ exact: '/a' }, { prefix: '/b' }, { regex: '/c.*' }];
 
 export const routerSettings: Scenario[] = [
+  {
+    name: "an unknown key in a plugin's settings is passed over, with a Warning",
+    replicas: 1,
+    routers: ['gateway'],
+    canary: {
+      trafficRouting: { plugins: { 'argoproj-labs/gatewayAPI': { httpRoute: 'web', useHeaderRoutes: true } } },
+      steps: pausingAt(30),
+    },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { weight: 30, events: has(/^Warning UnknownSetting: .*gatewayAPI\.useHeaderRoutes: .*no effect/) }),
+    ],
+  },
+  {
+    name: "a misspelling that leaves a plugin's settings with no route starts no update",
+    replicas: 1,
+    routers: ['gateway'],
+    canary: { steps: pausingAt(30) },
+    script: [
+      {
+        editCanary: {
+          trafficRouting: { plugins: { 'argoproj-labs/gatewayAPI': { httpRoutes: null, httpRuote: 'web' } } },
+        },
+      },
+      { deploy: 'v2' },
+      { expect: { message: /^InvalidSpec: .*names no route/ } },
+      {
+        stays: { pods: { v1: 1, v2: 0 }, stable: 'v1' },
+        for: 20,
+        because: 'no route would hold the canary to its weight',
+      },
+    ],
+  },
   weighting(
     'only the HTTP, TLS and TCP routes that a virtualService names are weighted',
     { istio: { virtualService: chosen('one') } },

@@ -1,47 +1,39 @@
 import { checkDnsLabel, checkLabel } from '../../../api/checks/names.ts';
 import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
-import { checkShape } from '../../../api/checks/shape.ts';
 import type { LabelSelector } from '../../../api/objects.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute } from '../../../api/rollout.ts';
-import { labelSelector } from '../../../api/schema/fields.ts';
-import { checkHeaderName, checkKnown, checkName, ROUTING, type RouteStep, routeSteps } from '../../checks.ts';
+import { checkHeaderName, checkName, ROUTING, type RouteStep, routeSteps } from '../../checks.ts';
 import type { Routing } from '../../router.ts';
 import {
   hasMatches,
   PLUGIN,
   type PluginConfig,
-  pluginSchema,
   ROUTE_FIELDS,
   ROUTE_KINDS,
-  rawConfig,
-  routeEntry,
   type Settings,
   settingsOf,
 } from './settings.ts';
 
-const PATH = [...ROUTING, 'plugins', PLUGIN];
 const MAX_WEIGHT = 1_000_000;
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'DELETE', 'CONNECT', 'OPTIONS', 'TRACE', 'PATCH'];
 /** What an HTTPRoute accepts as a path: absolute, normalised and percent-encoded. */
 const PLAIN_PATH = /^(?!.*(\/\/|\/\.\.?(\/|$)|%2f))\/([-\w/.~!$&'()*+,;=:@]|%[0-9a-f]{2}){0,1000}$/i;
 
 export function* checkGateway(routing: Routing, steps: readonly CanaryStep[]): Problems {
-  const malformed = checkShape(pluginSchema, rawConfig(routing));
-  if (malformed.length > 0) return yield* under(PATH, malformed);
-  const settings = settingsOf(routing);
   const added = routeSteps(steps);
-  yield* under(PATH, checkConfig(rawConfig(routing) as PluginConfig, settings, added.length > 0));
+  yield* PLUGIN.check(routing, (config) => checkConfig(config, settingsOf(routing), added.length > 0));
   if (routing.total > MAX_WEIGHT) {
     yield problem(
       [...ROUTING, 'maxTrafficWeight'],
       `is ${routing.total}, more than Gateway API allows; use at most ${MAX_WEIGHT}`,
     );
   }
-  for (const step of added) yield* under(step.path, checkRouteStep(step, settings));
+  if (!PLUGIN.isWellFormed(routing)) return;
+  yield* checkEmptiedSelectors(routing);
+  for (const step of added) yield* under(step.path, checkRouteStep(step, settingsOf(routing)));
 }
 
 function* checkConfig(config: PluginConfig, { named, selected, label }: Settings, addsRoutes: boolean): Problems {
-  yield* checkKnown(config, Object.keys(pluginSchema.shape));
   if (named.length + selected.length === 0) {
     yield problem([], 'names no route; set httpRoute, grpcRoute, tcpRoute or tlsRoute, a list of them, or a selector');
   }
@@ -53,7 +45,6 @@ function* checkConfig(config: PluginConfig, { named, selected, label }: Settings
     if (selector) yield* under([`${field}Selector`], checkSelector(selector));
     for (const [index, entry] of list.entries()) {
       const path = [`${field}s`, index];
-      yield* under(path, checkKnown(entry, Object.keys(routeEntry.shape)));
       yield* checkName([...path, 'name'], entry.name);
       if (addsRoutes && entry.useHeaderRoutes && !hasMatches(ROUTE_KINDS[field])) {
         yield problem(
@@ -65,9 +56,22 @@ function* checkConfig(config: PluginConfig, { named, selected, label }: Settings
   }
 }
 
-/** The API server prunes nothing here, and a misspelt setting would leave a route unweighted. */
+/** A selector without terms finds every route in the namespace, which a misspelt one was never meant to. */
+function* checkEmptiedSelectors(routing: Routing): Problems {
+  const depth = ROUTING.length + PLUGIN.configPath.length;
+  for (const field of ROUTE_FIELDS.map((each) => `${each}Selector` as const)) {
+    const { matchLabels = {}, matchExpressions = [] } = PLUGIN.of(routing)[field] ?? {};
+    if (Object.keys(matchLabels).length + matchExpressions.length > 0) continue;
+    const stray = PLUGIN.unknown(routing).find(({ path }) => String(path[depth]).toLowerCase() === field.toLowerCase());
+    if (!stray) continue;
+    yield problem(
+      stray.path,
+      'is not part of a label selector, which would then find every route; use matchLabels or matchExpressions',
+    );
+  }
+}
+
 function* checkSelector(selector: LabelSelector): Problems {
-  yield* checkKnown(selector, Object.keys(labelSelector.shape));
   for (const [index, { operator, values = [] }] of (selector.matchExpressions ?? []).entries()) {
     const operators = values.length > 0 ? ['In', 'NotIn'] : ['Exists', 'DoesNotExist'];
     if (operators.includes(operator)) continue;

@@ -17,8 +17,9 @@ const TRAEFIK_CONTROLLER = 'traefik.io/gateway-controller';
 
 export const gateway: Router = {
   name: 'Gateway API',
-  configPath: ['plugins', PLUGIN],
+  configPath: PLUGIN.configPath,
   check: (routing, steps) => [...checkGateway(routing, steps)],
+  warnings: PLUGIN.unknown,
   reads: (routing) => settingsOf(routing).named.map(({ kind, name }) => ({ kind, namespace: homeOf(routing), name })),
   lists: (routing) => settingsOf(routing).selected.map(({ kind }) => ({ kind, namespace: homeOf(routing) })),
   read,

@@ -1,12 +1,11 @@
 // The settings of Argo Rollouts' Gateway API plugin, which the Rollout's schema leaves opaque.
 import { z } from 'zod';
 import type { Kind } from '../../../api/kinds.ts';
-import { isRecord } from '../../../api/merge-patch.ts';
+import { memoise } from '../../../api/memoise.ts';
 import type { LabelSelector } from '../../../api/objects.ts';
 import { labelSelector } from '../../../api/schema/fields.ts';
+import { pluginSettings } from '../../plugin-settings.ts';
 import type { Routing } from '../../router.ts';
-
-export const PLUGIN = 'argoproj-labs/gatewayAPI';
 
 const GROUP = 'gateway.networking.k8s.io';
 
@@ -28,11 +27,11 @@ export const ROUTE_KINDS = {
 
 export const ROUTE_FIELDS = Object.keys(ROUTE_KINDS) as (keyof typeof ROUTE_KINDS)[];
 
-export const routeEntry = z.object({ name: z.string(), useHeaderRoutes: z.boolean().optional() });
+const routeEntry = z.object({ name: z.string(), useHeaderRoutes: z.boolean().optional() });
 
 const routeList = z.array(routeEntry);
 
-export const pluginSchema = z
+const pluginSchema = z
   .object({
     namespace: z.string(),
     httpRoute: z.string(),
@@ -67,18 +66,12 @@ export interface Settings {
   label: { key: string; value: string } | undefined;
 }
 
-const cache = new WeakMap<Routing['config'], Settings>();
+export const PLUGIN = pluginSettings('argoproj-labs/gatewayAPI', pluginSchema);
 
-/** As written, but without the fields that are null, which the plugin takes as absent. */
-export function rawConfig({ config }: Routing): unknown {
-  const raw = config.plugins?.[PLUGIN];
-  return isRecord(raw) ? Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)) : raw;
-}
+const interpreted = memoise(interpret);
 
 export function settingsOf(routing: Routing): Settings {
-  const settings = cache.get(routing.config) ?? interpret(rawConfig(routing) as PluginConfig);
-  cache.set(routing.config, settings);
-  return settings;
+  return interpreted(PLUGIN.of(routing));
 }
 
 export function hasMatches(kind: Kind): boolean {
