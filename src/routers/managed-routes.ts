@@ -26,6 +26,17 @@ export function plannedRoutes(routing: Routing): ManagedRoute[] {
   return routing.config.managedRoutes ? routeSteps(stepsOf(routing)).map(({ route }) => route) : [];
 }
 
+/** For each step that adds a route, all that are then in force. A later step of a name replaces it, or removes it. */
+export function plannedRouteSets(routing: Routing): ManagedRoute[][] {
+  const inForce = new Map<string, ManagedRoute>();
+  return (routing.config.managedRoutes ? stepsOf(routing) : []).flatMap((step) => {
+    for (const each of [step.setHeaderRoute, step.setMirrorRoute]) if (each) inForce.delete(each.name ?? '');
+    const added = routeSteps([step]);
+    for (const { route } of added) inForce.set(route.name, route);
+    return added.length > 0 ? [[...inForce.values()]] : [];
+  });
+}
+
 /** The names of the routes that lead to the canary backend, wherever the router keeps them. */
 export function routesIn({ splitters, routeObjects = [] }: Reading): string[] {
   const apart = routeObjects.filter(({ live }) => live).map(({ route }) => route);
@@ -42,6 +53,12 @@ export function recordedRoutes(routing: Routing, ref: Ref, object: KubeObject): 
     if (taken) throw nameTaken(ref, taken, rollout, MANAGED_ROUTES);
   }
   return own;
+}
+
+/** The names of the routes that other Rollouts have recorded on the object. */
+export function routesOfOthers(routing: Routing, ref: Ref, object: KubeObject): string[] {
+  const { [keyOf(routing)]: _, ...others } = jsonAnnotation(ref, object, MANAGED_ROUTES, ledger) ?? {};
+  return Object.values(others).flatMap(Object.keys);
 }
 
 export function nameTaken(ref: Ref, route: string, rollout: string, annotation: string): UnusableObject {

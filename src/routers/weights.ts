@@ -118,3 +118,25 @@ export function withWeights<T extends Weighted>(list: T[], at: Positions, dialec
   }));
   return [...kept, ...added];
 }
+
+/**
+ * The user's own destinations keep their weights, read as percentages, and the Rollout's backends share the rest. Beside a
+ * destination at 20, a canary weight of 10 is written as 8 and 72. Where whole numbers cannot divide the rest exactly, the
+ * backends share the next larger sum that they can divide: a weight of 33 is written as 33 and 67.
+ */
+export function withSharesOfRest<T extends Weighted>(
+  list: T[],
+  at: Positions,
+  dialect: Dialect<T>,
+  shares: Shares,
+): T[] {
+  const others = list.filter((_, index) => index !== at.stable && index !== at.canary && !at.experiments.has(index));
+  const taken = others.reduce((sum, each) => sum + (each.weight ?? dialect.absent), 0);
+  if (taken === 0 || taken >= dialect.total) return withShares(list, at, dialect, shares);
+  const { weight, arms = {} } = shares;
+  let total = dialect.total - taken;
+  const part = (each: number): number => (total * each) / dialect.total;
+  while (![weight, ...Object.values(arms)].map(part).every(Number.isInteger)) total++;
+  const parts = Object.fromEntries(Object.entries(arms).map(([service, each]) => [service, part(each)]));
+  return withWeights(list, at, { ...dialect, total }, { weight: part(weight), arms: parts });
+}

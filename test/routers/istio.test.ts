@@ -82,7 +82,7 @@ test.each([
 });
 
 describe('managed routes', () => {
-  test('go on top, in order, and a mirror follows the weights', () => {
+  test('go above their route, in order, and a mirror follows the weights', () => {
     const world = worldOf({ http: [{ route: hosts() }] });
     const header = {
       ...HEADER,

@@ -135,6 +135,18 @@ export const VARIANTS: Variant[] = [
     objects: [virtualService('a', { http: [foreignHttp, { route: hosts(), timeout: '5s' }] })],
   },
   {
+    name: 'Istio hosts under a path, with a rewrite and a mirror of their own',
+    setup: { trafficRouting: { istio: { virtualService: { name: 'a' } } } },
+    objects: [
+      virtualService('a', {
+        http: [
+          { match: [{ uri: { prefix: '/' } }], rewrite: { uri: '/v2/' }, mirror: { host: 'audit' }, route: hosts() },
+          foreignHttp,
+        ],
+      }),
+    ],
+  },
+  {
     name: 'Istio hosts with pingPong',
     setup: { trafficRouting: { istio: { virtualService: { name: 'a' } } }, ...PING_PONG },
     objects: [virtualService('a', { http: [foreignHttp, { route: hosts('canary', 'stable') }] })],

@@ -13,13 +13,13 @@ import {
 import { attempt, type OnFault, report, salvage } from '../../faults.ts';
 import { declaredNames, plannedRoutes } from '../../managed-routes.ts';
 import { newObject, unusable } from '../../objects.ts';
-import type { List, Lookup, Reading, Router, Routing } from '../../router.ts';
+import type { List, Lookup, Reading, Router, Routing, UnusableObject } from '../../router.ts';
 import { readingOf } from '../../stable-only.ts';
 import { BACKENDS, servicesOf } from '../../weights.ts';
 import { readDestinationRule, selectorOf } from './destination-rule.ts';
 import { hostFor } from './routes.ts';
 import { subsetsOf, type Target, targetRef, targetsOf } from './settings.ts';
-import { splitterOf } from './virtual-service.ts';
+import { splitterOf, type VirtualServiceSplitter } from './virtual-service.ts';
 
 const PATH = [...ROUTING, 'istio'];
 
@@ -59,12 +59,23 @@ function read(routing: Routing, lookup: Lookup, _: List, onFault?: OnFault): Rea
     ),
   );
   // One that could not be read may be the one with the http route, and has been reported already.
-  const [first] = splitters.length === targets.length ? splitters : [];
-  if (first && !splitters.some(({ http }) => http) && plannedRoutes(routing).length > 0) {
-    report(onFault, unusable(first.ref, 'has no weighted http route, which header routes and mirrors need; add one'));
-  }
+  const fault = splitters.length === targets.length ? plannedRouteFault(routing, splitters) : undefined;
+  if (fault) report(onFault, fault);
   const selector = subsets && rule && selectorOf(routing, subsets, rule, onFault);
   return { ...readingOf(splitters), selectors: selector ? [selector] : [] };
+}
+
+/** A step that these routes cannot carry out is refused before the update starts, not passed over when it comes. */
+function plannedRouteFault(routing: Routing, splitters: VirtualServiceSplitter[]): UnusableObject | undefined {
+  const stranded = plannedRoutes(routing).find((route) => !splitters.some(({ canCarry }) => canCarry(route)));
+  const culprit = splitters.find(({ http }) => http) ?? splitters[0];
+  if (!stranded || !culprit) return undefined;
+  return unusable(
+    culprit.ref,
+    culprit.http
+      ? `has no weighted http route that can be narrowed to the requests of ${quoted(stranded.name)}; change that step's match, or add a route for them`
+      : 'has no weighted http route, which header routes and mirrors need; add one',
+  );
 }
 
 function* checkTargets(routing: Routing): Problems {

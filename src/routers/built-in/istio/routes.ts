@@ -15,15 +15,37 @@ const destination = z.object({
   weight: z.int().min(0).optional(),
 });
 
-const route = z.object({
-  name: z.string().optional(),
-  match: z.array(z.object({ port: z.int().optional(), sniHosts: z.array(z.string()).optional() })).optional(),
-  route: z.array(destination).optional(),
-});
+const stringMatch = z.object({ exact: z.string(), prefix: z.string(), regex: z.string() }).partial();
+
+const match = z
+  .object({
+    port: z.int(),
+    sniHosts: z.array(z.string()),
+    method: stringMatch,
+    uri: stringMatch,
+    headers: z.record(z.string(), stringMatch),
+  })
+  .partial();
+
+const route = z
+  .object({
+    name: z.string(),
+    match: z.array(match),
+    route: z.array(destination),
+    rewrite: z.object({ uri: z.string().optional() }),
+    mirror: z.unknown(),
+    mirrors: z.array(z.unknown()),
+    mirrorPercentage: z.unknown(),
+    // Both of these are deprecated.
+    mirrorPercent: z.unknown(),
+    mirror_percent: z.unknown(),
+  })
+  .partial();
 
 const spec = z.object({ http: z.array(route), tls: z.array(route), tcp: z.array(route) }).partial();
 
 export type Destination = z.infer<typeof destination>;
+export type Match = z.infer<typeof match>;
 export type Route = z.infer<typeof route>;
 export type Spec = z.infer<typeof spec>;
 

@@ -1,20 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../../api/objects.ts';
-import type { StringMatch } from '../../../api/rollout.ts';
 import { attempt, type OnFault } from '../../faults.ts';
-import { declaredNames, recordedRoutes, withRecord } from '../../managed-routes.ts';
+import { declaredNames, recordedRoutes, routesOfOthers, withRecord } from '../../managed-routes.ts';
 import { unusable } from '../../objects.ts';
 import type { Lookup, ManagedRoute, Routing, Split } from '../../router.ts';
 import type { SharedSplitter } from '../../stable-only.ts';
-import {
-  type Dialect,
-  type Positions,
-  readShares,
-  type Shares,
-  summarise,
-  withShares,
-  withWeights,
-} from '../../weights.ts';
+import { type Dialect, type Positions, readShares, summarise, withSharesOfRest } from '../../weights.ts';
+import { copiesOf } from './managed-routes.ts';
 import {
   type Destination,
   describeBackends,
@@ -31,13 +23,13 @@ import {
 import { type Target, targetRef } from './settings.ts';
 
 /** Among several destinations, one without a weight gets nothing. */
-const DEFAULT_WEIGHT = 0;
-const TOTAL = 100;
-const DIALECT: Dialect<Destination> = { absent: DEFAULT_WEIGHT, total: TOTAL, toExperiment };
+const DIALECT: Dialect<Destination> = { absent: 0, total: 100, toExperiment };
 
 export interface VirtualServiceSplitter extends SharedSplitter {
   /** Whether it has a weighted HTTP route, on which header routes and mirrors are modelled. */
   http: boolean;
+  /** Whether any of those can be narrowed to the requests of this route. */
+  canCarry(route: ManagedRoute): boolean;
 }
 
 export function splitterOf(
@@ -69,6 +61,7 @@ export function splitterOf(
     routes: [...new Set(present.flatMap(({ name }) => name ?? []))],
     ...(scope !== usual && { fixed: true }),
     http: http.some((route) => picked.has(route)),
+    canCarry: (route) => http.some((source) => carriersOf(route, source, picked).length > 0),
     stableOnly: stableOnlyRoutes(usual, picked),
     withSplit: (split) => withSplit(scope, object, picked, split),
   };
@@ -85,74 +78,36 @@ function onFixedServices(usual: Scope): Scope | undefined {
 }
 
 function withSplit(scope: Scope, object: KubeObject, picked: Map<Route, Positions>, split: Split): KubeObject {
+  const weighted = new Map<Route, Positions>();
   const reweigh = (route: Route): Route => {
     const positions = picked.get(route);
-    return positions ? { ...route, route: divide(route.route ?? [], positions, DIALECT, split) } : route;
+    if (!positions) return route;
+    const next = { ...route, route: withSharesOfRest(route.route ?? [], positions, DIALECT, split) };
+    weighted.set(next, positions);
+    return next;
   };
   const spec: Spec = { ...scope.spec };
   for (const protocol of PROTOCOLS) {
     if (spec[protocol]) spec[protocol] = spec[protocol].map(reweigh);
   }
-  const { http = [] } = scope.spec;
-  const first = http.findIndex((route) => picked.has(route));
-  const positions = picked.get(http[first] ?? {});
-  const destinations = spec.http?.[first]?.route ?? [];
-  const canary = positions && http[first]?.route?.[positions.canary];
-  const wanted = canary ? split.routes.map((route) => managedRoute(route, destinations, canary)) : [];
-  if (spec.http) spec.http = withManaged(scope, spec.http, wanted, first);
-  const record = Object.fromEntries(wanted.map(({ name }) => [name, []]));
+  const copies = (source: Route): Route[] => split.routes.flatMap((route) => carriersOf(route, source, weighted));
+  const record = Object.fromEntries((spec.http ?? []).flatMap(copies).map(({ name }) => [name, []]));
+  if (spec.http) spec.http = withManaged(scope, spec.http, copies, routesOfOthers(scope.routing, scope.ref, object));
   return withRecord(scope.routing, scope.ref, { ...object, spec }, record);
 }
 
+function carriersOf(route: ManagedRoute, source: Route, weighted: ReadonlyMap<Route, Positions>): Route[] {
+  const positions = weighted.get(source);
+  const canary = positions && source.route?.[positions.canary];
+  return canary ? copiesOf(route, source, canary) : [];
+}
+
 /**
- * The user's own destinations keep their weights, read as percentages, and the Rollout's backends share the rest. Beside a
- * destination at 20, a canary weight of 10 is written as 8 and 72. Where whole numbers cannot divide the rest exactly, the
- * backends share the next larger sum that they can divide: a weight of 33 is written as 33 and 67.
+ * The first route that matches wins. So each copy goes just above its source, below whatever takes requests from that.
+ * Another Rollout's copies of the same source may lie between the two.
  */
-function divide(
-  destinations: Destination[],
-  at: Positions,
-  dialect: Dialect<Destination>,
-  shares: Shares,
-): Destination[] {
-  const others = destinations.filter(
-    (_, index) => index !== at.stable && index !== at.canary && !at.experiments.has(index),
-  );
-  const taken = others.reduce((sum, each) => sum + (each.weight ?? DEFAULT_WEIGHT), 0);
-  if (taken === 0 || taken >= TOTAL) return withShares(destinations, at, dialect, shares);
-  const { weight, arms = {} } = shares;
-  let total = TOTAL - taken;
-  const part = (each: number): number => (total * each) / TOTAL;
-  while (![weight, ...Object.values(arms)].map(part).every(Number.isInteger)) total++;
-  const parts = Object.fromEntries(Object.entries(arms).map(([service, each]) => [service, part(each)]));
-  return withWeights(destinations, at, { ...dialect, total }, { weight: part(weight), arms: parts });
-}
-
-/** The first route that matches wins, so they go on top. Any place above the weighted route is left as good enough. */
-function withManaged({ managed }: Scope, http: Route[], wanted: Route[], firstWeighted: number): Route[] {
-  const isManaged = ({ name }: Route): boolean => managed.includes(name);
-  const inPlace = http.findLastIndex(isManaged) < firstWeighted && isDeepStrictEqual(http.filter(isManaged), wanted);
-  return inPlace ? http : [...wanted, ...http.filter((route) => !isManaged(route))];
-}
-
-function managedRoute(route: ManagedRoute, destinations: Destination[], canary: Destination): Route {
-  const { name } = route;
-  if (route.type === 'header') {
-    const match = route.match?.map((each) => ({ headers: { [each.headerName]: oneForm(each.headerValue) } }));
-    return { name, match, route: [{ ...canary, weight: TOTAL }] } as Route;
-  }
-  const match = route.match?.map(({ method, path, headers = {} }) => ({
-    ...(method && { method: oneForm(method) }),
-    ...(path && { uri: oneForm(path) }),
-    ...(Object.keys(headers).length > 0 && {
-      headers: Object.fromEntries(Object.entries(headers).map(([header, value]) => [header, oneForm(value)])),
-    }),
-  }));
-  const mirrorPercentage = { value: route.percentage ?? 100 };
-  return { name, match, route: destinations, mirror: canary.destination, mirrorPercentage } as Route;
-}
-
-/** Istio refuses a match with two forms, even if one is empty. */
-function oneForm(match: StringMatch): StringMatch {
-  return Object.fromEntries(Object.entries(match).filter(([, value]) => value));
+function withManaged({ managed }: Scope, http: Route[], copies: (source: Route) => Route[], others: string[]): Route[] {
+  const wanted = http.flatMap((route) => (managed.includes(route.name) ? [] : [...copies(route), route]));
+  const own = (routes: Route[]): Route[] => routes.filter(({ name = '' }) => !others.includes(name));
+  return isDeepStrictEqual(own(http), own(wanted)) ? http : wanted;
 }
