@@ -15,7 +15,9 @@ const spec = z.object({
   ingressClassName: z.string().optional(),
   defaultBackend: backend.optional(),
   tls: z.unknown().optional(),
-  rules: z.array(z.object({ http: z.object({ paths: z.array(path) }).optional() })).optional(),
+  rules: z
+    .array(z.object({ host: z.string().optional(), http: z.object({ paths: z.array(path) }).optional() }))
+    .optional(),
 });
 
 export type IngressBackend = z.infer<typeof backend>;

@@ -68,6 +68,8 @@ test('writes nothing for an action that is right in another spelling, or when pi
 test("a header route copies the weighted path and the action's conditions", () => {
   const office = { field: 'source-ip', sourceIpConfig: { values: ['192.0.2.0/24'] } };
   const world = worldOf({ [`${P}/conditions.root`]: JSON.stringify([office]) });
+  // With a host too, these would be more values than a listener rule holds.
+  world.edit('a', ({ spec }: any) => delete spec.rules[0].host);
   const match = ['A:1', 'B:2', 'A:3'].map(([headerName, , exact]) => ({ headerName, headerValue: { exact } }));
   world.split(0, { ...HEADER, match });
   const { metadata, spec } = world.get('a');
@@ -83,6 +85,31 @@ test("a header route copies the weighted path and the action's conditions", () =
   expect(JSON.parse(metadata.annotations[MANAGED])).toEqual({
     web: [ROOT, `${P}/actions.beta`, `${P}/conditions.beta`],
   });
+});
+
+test("a header route has the action's transforms, follows them, and takes them away with it", () => {
+  const rewrite = (replace: string) =>
+    JSON.stringify([{ type: 'url-rewrite', urlRewriteConfig: { rewrites: [{ regex: '^/shop/(.*)', replace }] } }]);
+  const world = worldOf({ [`${P}/transforms.root`]: rewrite('/$1') });
+  const annotations = () => world.get('a').metadata.annotations;
+  expect([world.split(0, HEADER), world.split(0, HEADER)]).toEqual([1, 0]);
+  expect(annotations()[`${P}/transforms.beta`]).toBe(rewrite('/$1'));
+  world.edit('a', ({ metadata }) =>
+    Object.assign(metadata.annotations, { [`${P}/transforms.root`]: rewrite('/v2/$1') }),
+  );
+  world.split(0, HEADER);
+  expect(annotations()[`${P}/transforms.beta`]).toBe(rewrite('/v2/$1'));
+  world.split(0);
+  expect(Object.keys(annotations()).sort()).toEqual([ROOT, `${P}/transforms.root`, MANAGED]);
+});
+
+test("transforms that the Ingress's author has given a header route stay", () => {
+  const own = { [`${P}/transforms.root`]: '[{"type":"url-rewrite"}]', [`${P}/transforms.beta`]: '[]' };
+  const world = worldOf(own);
+  for (const routes of [[HEADER], []]) {
+    world.split(0, ...routes);
+    expect(world.get('a').metadata.annotations).toMatchObject(own);
+  }
 });
 
 test('two Rollouts on one Ingress come to rest, unless their routes share a name', () => {

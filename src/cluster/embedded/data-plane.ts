@@ -14,15 +14,18 @@ import {
   WORKLOADS,
 } from '../../api/kinds.ts';
 import { POD_HASH } from '../../api/labels.ts';
+import { applyPatch } from '../../api/merge-patch.ts';
 import { controllerOf, type KubeObject, type LabelSelector, type ReplicaSet, type Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { namesOf } from '../../core/experiment/names.ts';
 import { routersOf } from '../../routers/built-in/index.ts';
+import { attempt } from '../../routers/faults.ts';
 import { routesIn } from '../../routers/managed-routes.ts';
 import {
   type BackendName,
   type ExperimentBackend,
   type Reading,
+  type Router,
   type Routing,
   UnusableObject,
 } from '../../routers/router.ts';
@@ -109,7 +112,7 @@ export class DataPlane {
     routing.arms = this.#experimentBackendsOf(rollout);
     return routersOf(routing.config).flatMap((router) => {
       try {
-        const reading = router.read(routing, (ref) => this.inEffect(ref), this.#listInEffect);
+        const reading = this.#read(router, routing);
         const apart = routesIn({ ...reading, splitters: [] });
         return reading.splitters.flatMap(({ weights, routes, arms = {}, fixed }) => {
           const own = fixed ? { ...routing, services: routing.fixedServices ?? {} } : routing;
@@ -127,6 +130,19 @@ export class DataPlane {
         throw error;
       }
     });
+  }
+
+  /** An object that is unfit only for a step of the Rollout's still serves, since proxies know nothing of steps. */
+  #read(router: Router, routing: Routing): Reading {
+    const read = (usable: Routing): Reading => router.read(usable, (ref) => this.inEffect(ref), this.#listInEffect);
+    const withoutSteps = (): KubeObject =>
+      applyPatch(routing.rollout, { spec: { strategy: { canary: { steps: null } } } }) as KubeObject;
+    return (
+      attempt(
+        () => {},
+        () => read(routing),
+      ) ?? read({ ...routing, rollout: withoutSteps() })
+    );
   }
 
   readonly #listInEffect = (kind: Kind, namespace: string): KubeObject[] => {

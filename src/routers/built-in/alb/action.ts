@@ -53,7 +53,7 @@ export function prefixOf({ config }: Routing): string {
   return config.alb?.annotationPrefix || 'alb.ingress.kubernetes.io';
 }
 
-export function annotationKey(routing: Routing, type: 'actions' | 'conditions', name: string): string {
+export function annotationKey(routing: Routing, type: 'actions' | 'conditions' | 'transforms', name: string): string {
   return `${prefixOf(routing)}/${type}.${name}`;
 }
 

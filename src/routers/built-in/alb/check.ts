@@ -13,6 +13,7 @@ import { declaredNames } from '../../managed-routes.ts';
 import type { Routing } from '../../router.ts';
 import { actionName, prefixOf } from './action.ts';
 import { valuesByHeader } from './header-routes.ts';
+import { VALUES_PER_RULE } from './limits.ts';
 
 const PATH = [...ROUTING, 'alb'];
 const LONGEST_STICKINESS = 604_800;
@@ -21,7 +22,8 @@ const ROUTE_NAME = /^[a-z]([-a-z0-9]{0,50}[a-z0-9])?$/;
 const ACTION_NAME = /^[a-z]([-a-z0-9]{0,53}[a-z0-9])?$/;
 // A listener rule makes at most three comparisons in a condition and five in all, of which the path takes one.
 const VALUES_PER_HEADER = 3;
-const VALUES_PER_ROUTE = 4;
+const VALUES_PER_ROUTE = VALUES_PER_RULE - 1;
+const LONGEST_HEADER = { name: 40, value: 128 };
 /** An action forwards to at most five target groups, of which the stable and the canary take two. */
 const MOST_WEIGHTED_TEMPLATES = 3;
 
@@ -78,7 +80,19 @@ function* checkHeaderRoute(route: SetHeaderRoute): Problems {
       `is ${quoted(name)}, not a name for an action; use up to 52 lower-case letters, digits and "-"`,
     );
   }
-  for (const [index, { headerValue }] of match.entries()) {
+  for (const [index, { headerName, headerValue }] of match.entries()) {
+    if (headerName.length > LONGEST_HEADER.name || headerName.toLowerCase() === 'host') {
+      yield problem(
+        ['match', index, 'headerName'],
+        `is ${quoted(headerName)}, which a listener rule cannot test; use a header other than Host, of up to ${LONGEST_HEADER.name} characters`,
+      );
+    }
+    if ((headerValue.exact ?? '').length > LONGEST_HEADER.value) {
+      yield problem(
+        ['match', index, 'headerValue'],
+        `is longer than a listener rule holds; use up to ${LONGEST_HEADER.value} characters, with * as a wildcard`,
+      );
+    }
     if (!headerValue.prefix && !headerValue.regex) continue;
     yield problem(
       ['match', index, 'headerValue'],

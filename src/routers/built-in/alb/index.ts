@@ -12,6 +12,7 @@ import { summarise } from '../../weights.ts';
 import { actionName, annotationKey, readForward, readShares, USE_ANNOTATION, weightedAction } from './action.ts';
 import { checkAlb } from './check.ts';
 import { actionOf, headerAnnotations, rootConditions, withHeaderPaths } from './header-routes.ts';
+import { whyTooLarge } from './limits.ts';
 import { questionFor } from './question.ts';
 import { stableOnlyBackends } from './stable-only.ts';
 
@@ -69,14 +70,12 @@ function viewIngress(routing: Routing, ref: Ref, found: KubeObject | undefined):
   }
   const ledger = jsonAnnotation(ref, object, MANAGED, ledgerSchema) ?? {};
   const managed = managedNames(routing, ref, ledger);
-  return {
-    routing,
-    ref,
-    object,
-    ledger,
-    managed,
-    inherited: managed.length > 0 ? rootConditions(routing, ref, object) : [],
-  };
+  const inherited = managed.length > 0 ? rootConditions(routing, ref, object) : [];
+  for (const route of plannedRoutes(routing)) {
+    const excess = route.type === 'header' && whyTooLarge(route, object.spec, root, inherited);
+    if (excess) throw unusable(ref, excess);
+  }
+  return { routing, ref, object, ledger, managed, inherited };
 }
 
 function managedNames(routing: Routing, ref: Ref, ledger: Ledger): string[] {
@@ -110,22 +109,36 @@ function splitter(view: View): SharedSplitter {
 function withSplit(view: View, action: string | undefined, split: Split): KubeObject {
   const { routing, object, managed, inherited } = view;
   const root = actionName(routing);
-  const routes = split.routes.filter((route) => route.type === 'header');
+  // An edit may leave no room for a route that is there. It then goes, since it would keep every other change from AWS.
+  const routes = split.routes
+    .filter((route) => route.type === 'header')
+    .filter((route) => !whyTooLarge(route, object.spec, root, inherited));
+  const transforms = object.metadata.annotations?.[annotationKey(routing, 'transforms', root)];
+  const transformKeys = (names: string[]): string[] =>
+    names.map((name) => annotationKey(routing, 'transforms', name)).filter((key) => !isAuthors(view, key, transforms));
+  const names = routes.map(({ name }) => name);
   const rootKey = annotationKey(routing, 'actions', root);
   const wanted: Labels = Object.assign(
     { [rootKey]: action ?? object.metadata.annotations?.[rootKey] },
     ...routes.map((route) => headerAnnotations(routing, route, inherited)),
+    ...(transforms === undefined ? [] : transformKeys(names).map((key) => ({ [key]: transforms }))),
   );
   const stale = managed.flatMap((name) => [
     annotationKey(routing, 'actions', name),
     annotationKey(routing, 'conditions', name),
   ]);
-  const names = routes.map(({ name }) => name);
   return withMetadata({ ...object, spec: withHeaderPaths(object.spec, root, managed, names) }, 'annotations', {
-    ...Object.fromEntries(stale.map((key) => [key, undefined])),
+    ...Object.fromEntries([...stale, ...transformKeys(managed)].map((key) => [key, undefined])),
     ...wanted,
     ...ledgerChange(view, Object.keys(wanted)),
   });
+}
+
+/** Whether the Ingress's author has given a header route transforms of its own, in place of the weighted action's. */
+function isAuthors({ routing, object, ledger }: View, key: string, inherited: string | undefined): boolean {
+  const text = object.metadata.annotations?.[key];
+  const { name } = routing.rollout.metadata;
+  return text !== undefined && text !== inherited && !(Object.hasOwn(ledger, name) && ledger[name]?.includes(key));
 }
 
 function ledgerChange({ routing, ledger }: View, keys: string[]): Labels {

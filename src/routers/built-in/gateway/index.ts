@@ -2,15 +2,17 @@ import { quoted } from '../../../api/checks/problems.ts';
 import { type Ref, refKey, refTo } from '../../../api/kinds.ts';
 import type { KubeObject, LabelSelector, Labels } from '../../../api/objects.ts';
 import { formatSelector, matches } from '../../../api/selector.ts';
+import { weightedTemplates } from '../../checks.ts';
 import { addingNoRoute, attempt, type OnFault, report, salvage } from '../../faults.ts';
-import { plannedRoutes } from '../../managed-routes.ts';
-import { namespaceOf, newObject, unusable, withMetadata } from '../../objects.ts';
+import { plannedRouteSets, plannedRoutes } from '../../managed-routes.ts';
+import { namespaceOf, newObject, stepsOf, unusable, withMetadata } from '../../objects.ts';
 import { type List, type Lookup, type Reading, type Router, type Routing, UnusableObject } from '../../router.ts';
 import { readingOf } from '../../stable-only.ts';
 import { BACKENDS, servicesOf } from '../../weights.ts';
 import { checkGateway } from './check.ts';
+import { BACKENDS_PER_RULE } from './limits.ts';
 import { PLUGIN, ROUTE_KINDS, settingsOf } from './settings.ts';
-import { carriersOf, type RouteSplitter, type RouteView, splitterOf, viewRoute } from './splitter.ts';
+import { carriersOf, excessWith, type RouteSplitter, type RouteView, splitterOf, viewRoute } from './splitter.ts';
 import { parentsOf } from './status.ts';
 
 const TRAEFIK_CONTROLLER = 'traefik.io/gateway-controller';
@@ -46,8 +48,9 @@ function read(routing: Routing, lookup: Lookup, list: List, onFault?: OnFault): 
   const carriers = splitters.map(({ view }) => view).filter(({ managed }) => managed);
   // A carrier that could not be read may be the one that a step needs, and has been reported already.
   const isWhole = carriers.length === wanted.filter(({ managed }) => managed).length;
-  const fault = isWhole ? plannedRouteFault(routing, carriers) : undefined;
+  const fault = isWhole ? (plannedRouteFault(routing, carriers) ?? roomFault(routing, carriers)) : undefined;
   if (fault) report(onFault, fault);
+  for (const each of splitters.flatMap(({ view }) => experimentFault(view) ?? [])) report(onFault, each);
   return readingOf(isWhole && !fault ? splitters : splitters.map(addingNoRoute));
 }
 
@@ -98,6 +101,34 @@ function plannedRouteFault(routing: Routing, carriers: readonly RouteView[]): Un
     if (broken) {
       return unusable(broken.ref, `is served by Traefik, which fails requests under a mirror; remove the step ${name}`);
     }
+  }
+  return undefined;
+}
+
+function roomFault(routing: Routing, carriers: readonly RouteView[]): UnusableObject | undefined {
+  for (const routes of plannedRouteSets(routing)) {
+    for (const { ref, entries } of carriers) {
+      const excess = excessWith(routes, entries);
+      if (!excess) continue;
+      const names = routes.map(({ name }) => quoted(name)).join(' and ');
+      return unusable(
+        ref,
+        `would need ${excess}, once each weighted rule has a copy for ${names}; move some rules to another route, or match less in those steps`,
+      );
+    }
+  }
+  return undefined;
+}
+
+function experimentFault({ routing, ref, entries }: RouteView): UnusableObject | undefined {
+  const added = Math.max(0, ...weightedTemplates(stepsOf(routing)).map((templates) => templates.length));
+  for (const [index, { rule, positions }] of entries.entries()) {
+    const needed = positions ? (rule.backendRefs ?? []).length - positions.experiments.size + added : 0;
+    if (needed <= BACKENDS_PER_RULE) continue;
+    return unusable(
+      ref,
+      `would need ${needed} backendRefs in spec.rules[${index}] for an experiment, but takes ${BACKENDS_PER_RULE}; give fewer templates a weight`,
+    );
   }
   return undefined;
 }

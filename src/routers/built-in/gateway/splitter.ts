@@ -19,6 +19,7 @@ import {
   summarise,
   withShares,
 } from '../../weights.ts';
+import { excessOf } from './limits.ts';
 import { rulesFor, type Source } from './managed-rules.ts';
 import { type Backend, type Rule, readRoute } from './route.ts';
 import { settingsOf } from './settings.ts';
@@ -120,6 +121,12 @@ export function carriersOf(route: ManagedRoute, entries: readonly Entry[]): Rule
   return rulesFor(route, sources, rules);
 }
 
+/** What the route would have too much of, were it to carry these managed routes. */
+export function excessWith(routes: readonly ManagedRoute[], entries: readonly Entry[]): string | undefined {
+  const written = entries.flatMap(({ rule, route }) => (route ? [] : rule));
+  return excessOf([...written, ...routes.flatMap((route) => carriersOf(route, entries))]);
+}
+
 function withSplit(view: RouteView, split: Split): KubeObject {
   const { weight, arms = {}, routes } = split;
   const { routing, ref, object, entries } = view;
@@ -129,7 +136,8 @@ function withSplit(view: RouteView, split: Split): KubeObject {
     const backendRefs = withShares(rule.backendRefs ?? [], positions, dialectOf(routing), split);
     return backendRefs === rule.backendRefs ? entry : { ...entry, rule: { ...rule, backendRefs } };
   });
-  const wanted = (view.managed ? routes : [])
+  // An edit may leave no room for the routes that are there. They then go, or no weight could be written either.
+  const wanted = (view.managed && routes.length > 0 && !excessWith(routes, entries) ? routes : [])
     .map((route) => ({ route, rules: named(routing, route, carriersOf(route, weighted)) }))
     .filter(({ rules }) => rules.length > 0);
   const rules = arrange(weighted, wanted);
