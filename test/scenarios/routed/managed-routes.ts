@@ -1,5 +1,5 @@
 import type { Scenario } from '../vocabulary.ts';
-import { abortedTo, absent, atLeast, healthyOn, pause, pausedAt, present } from '../vocabulary.ts';
+import { abortedTo, absent, atLeast, healthyOn, pause, pausedAt, pausingAt, present } from '../vocabulary.ts';
 
 const trafficRouting = { managedRoutes: [{ name: 'testers' }, { name: 'shadow' }] };
 const onePod = { setCanaryScale: { replicas: 1 } };
@@ -9,6 +9,29 @@ const header = {
 const mirror = { setMirrorRoute: { name: 'shadow', percentage: 35, match: [{ method: { exact: 'GET' } }] } };
 
 const onlyToPods = { always: { available: { v2: atLeast(1) } }, when: { routes: { v2: atLeast(1) } } };
+
+const values = (...all: string[]) => all.map((exact) => ({ headerName: 'x-canary', headerValue: { exact } }));
+const WIDE = { gateway: values('a'), alb: values('a', 'b', 'c') };
+const halves = ['stable', 'canary'].map((name) => ({ name, port: 80, weight: 50 }));
+const toAction = { service: { name: 'web', port: { name: 'use-annotation' } } };
+const OVERFULL = [
+  {
+    router: 'gateway',
+    patch: 'HTTPRoute/web',
+    spec: {
+      rules: [...'abcdefghi'].map((each) => ({ matches: [{ path: { value: `/${each}` } }], backendRefs: halves })),
+    },
+    message: /InvalidSpec: .*would need 18 rules/,
+  },
+  {
+    router: 'alb',
+    patch: 'Ingress/alb',
+    spec: {
+      rules: [{ host: 'web.example', http: { paths: [{ path: '/api', pathType: 'Prefix', backend: toAction }] } }],
+    },
+    message: /InvalidSpec: .*would need 6 condition values/,
+  },
+] as const;
 
 export const managedRoutes: Scenario[] = [
   ...(['gateway', 'istio-hosts', 'istio-subsets', 'nginx', 'alb', 'apisix'] as const).map(
@@ -131,6 +154,28 @@ export const managedRoutes: Scenario[] = [
       pausedAt(1, { routes: { total: 0 }, pods: { v2: 0, v3: 1 } }),
     ],
   },
+  ...OVERFULL.map(
+    ({ router, patch, spec, message }): Scenario => ({
+      name: `a header route that would not fit into ${patch} holds updates, but not an abort or the stable's scaling`,
+      replicas: 2,
+      routers: [router],
+      canary: {
+        trafficRouting,
+        steps: [...pausingAt(50), { setHeaderRoute: { name: 'testers', match: WIDE[router] } }, pause],
+      },
+      script: [
+        { deploy: 'v2' },
+        pausedAt(1, { weight: 50 }),
+        { patch, with: { spec } },
+        { expect: { message } },
+        'abort',
+        { scale: 3 },
+        { expect: { weight: 0, share: { v1: 100 }, available: { v1: 3 }, pods: { v2: 0 } } },
+        { deploy: 'v3' },
+        { stays: { pods: { v1: 3, v3: 0 }, message }, for: 20, because: 'its header route would not fit' },
+      ],
+    }),
+  ),
   {
     name: 'a step that the router cannot do is refused',
     replicas: 2,
