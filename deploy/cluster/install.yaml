@@ -1122,7 +1122,7 @@ spec:
                                           type: string
                                           description: The VirtualNode's name.
                             plugins:
-                              description: Settings by plugin name. argoproj-labs/gatewayAPI, for Gateway API, is built in.
+                              description: Settings by plugin name. Those for Gateway API, OpenShift, Contour and Consul are built in.
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             managedRoutes:
@@ -5812,6 +5812,12 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [route.openshift.io]
     resources: [routes]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [projectcontour.io]
+    resources: [httpproxies]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [consul.hashicorp.com]
+    resources: [servicesplitters, serviceresolvers]
     verbs: [get, list, watch, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -96,6 +96,12 @@ rules:
   - apiGroups: [route.openshift.io]
     resources: [routes]
     verbs: [get, list, watch, patch]
+  - apiGroups: [projectcontour.io]
+    resources: [httpproxies]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [consul.hashicorp.com]
+    resources: [servicesplitters, serviceresolvers]
+    verbs: [get, list, watch, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

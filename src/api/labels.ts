@@ -22,6 +22,8 @@ export const MANAGED_BY = 'argo-rollouts.argoproj.io/managed-by-rollouts';
 export const TEMPLATE_DIGEST = 'serin.dev/template-digest';
 /** On a Service or a router's object: where it was last made to send traffic, and when. */
 export const TRAFFIC_STAMP = 'serin.dev/traffic';
+/** On a ServiceSplitter or ServiceResolver: Serin's last change, by which Consul's sync of it is known. */
+export const CONSUL_SYNC = 'serin.dev/consul-sync';
 /** Written only to move an object's version on, so that a write to it that may still be under way is refused. */
 export const FENCE = 'serin.dev/fence';
 /** On a pod or a template: the merge patch that takes its role's metadata off again. */

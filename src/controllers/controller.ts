@@ -16,6 +16,7 @@ import { INSTANCE_ID, POD_HASH, TEMPLATE_HASH } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import { claimable } from '../core/observe/claims.ts';
 import type { Plugins } from '../plugins/plugins.ts';
+import { SERVICE_RESOLVER } from '../routers/built-in/consul/settings.ts';
 import { DESTINATION_RULE } from '../routers/built-in/istio/settings.ts';
 import { Cache } from '../runtime/cache.ts';
 import type { Dependencies } from '../runtime/dependencies.ts';
@@ -255,7 +256,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
   if (!analysisOnly) cache.watch(IN_PLACE_DEPLOYMENT);
   // These look for claims and marks whose Rollouts were deleted while no controller ran.
   for (const each of analysisOnly ? [] : (namespaces ?? ['']))
-    for (const { kind } of [DESTINATION_RULE, DEPLOYMENT]) queue.add(keyOf({ kind, namespace: each, name: '' }));
+    for (const { kind } of [DESTINATION_RULE, SERVICE_RESOLVER, DEPLOYMENT])
+      queue.add(keyOf({ kind, namespace: each, name: '' }));
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();
   for (const { reconciler } of assigned.values()) reconciler.stop?.();

@@ -1,6 +1,6 @@
 // The workload, Services and routes that a Rollout names, as the controller would read those that are in the files.
 import { quoted } from '../api/checks/problems.ts';
-import { type Kind, type Ref, refKey } from '../api/kinds.ts';
+import { type Kind, type Ref, ROLLOUT, refKey } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Snapshot } from '../core/model/snapshot.ts';
@@ -108,8 +108,10 @@ function readRoutes(subject: Subject, router: Router, routing: Routing): { fault
   const error = attempt(() => {
     reading = router.read(routing, lookup, list);
   });
-  const culprit = error && given.get(refKey(error.ref));
-  return culprit ? { fault: unusable(rollout, culprit, ['spec'], error) } : { reading };
+  const culprit = error && (error.ref.kind === ROLLOUT ? from : given.get(refKey(error.ref)));
+  return culprit
+    ? { fault: unusable(rollout, culprit, culprit === from ? ['metadata', 'name'] : ['spec'], error) }
+    : { reading };
 }
 
 function namespacesIn({ object }: Manifest): string[] {

@@ -22,7 +22,7 @@ export interface PluginSettings<Settings> {
   check(routing: Routing, checkMeaning: (settings: Settings) => Iterable<Problem>): Problem[];
   isWellFormed(routing: Routing): boolean;
   /** They must be well formed. */
-  of(routing: Routing): Settings;
+  of(routing: Pick<Routing, 'config'>): Settings;
   /** The keys that are passed over. */
   unknown(routing: Routing): Problem[];
 }
@@ -34,7 +34,7 @@ export function pluginSettings<Settings>(plugin: string, schema: z.ZodType<Setti
     const unknown: Problem[] = [];
     return { value: decode(schema, plugins?.[plugin], [], unknown), unknown: rooted(unknown) };
   });
-  const of = ({ config }: Routing): Settings => decoded(config).value as Settings;
+  const of = ({ config }: Pick<Routing, 'config'>): Settings => decoded(config).value as Settings;
   const unknown = ({ config }: Routing): Problem[] => decoded(config).unknown;
   return {
     name: plugin,

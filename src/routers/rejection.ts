@@ -1,11 +1,11 @@
 // What a data plane says, in an object's status, when it has turned the object down.
 import { z } from 'zod';
 import type { KubeObject } from '../api/objects.ts';
-import type { Splitter } from './router.ts';
+import type { Selector } from './router.ts';
 
 const LONGEST = 300;
 
-const condition = z
+export const condition = z
   .object({
     type: z.string(),
     status: z.string(),
@@ -18,7 +18,7 @@ const condition = z
 export const conditions = z.array(condition).default([]);
 
 export type Condition = z.infer<typeof condition>;
-export type Verdict = Pick<Splitter, 'confirmed' | 'rejection'>;
+export type Verdict = Pick<Selector, 'confirmed' | 'rejection'>;
 
 /** Makes a function that parses each status once. A status is only advice, so one that is malformed counts as none. */
 export function statusReader<Status>(

@@ -3,7 +3,7 @@ import type { KubeObject, Labels } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
 
-/** A backend is a Service, or an Istio subset, that selects one revision's pods. Every routed Rollout has these two. */
+/** A backend is a Service, or a subset in Istio or Consul, that selects one revision's pods. Every routed Rollout has these two. */
 export type BackendName = 'stable' | 'canary';
 
 /**
@@ -21,7 +21,7 @@ export interface Routing {
   /** For its name, namespace and identity as an owner. */
   rollout: KubeObject;
   config: TrafficRouting;
-  /** Each backend's Service. With `pingPong` the two swap at each promotion. Absent only with Istio subsets. */
+  /** Each backend's Service. With `pingPong` the two swap at each promotion. Absent only with subsets. */
   services: Partial<Record<BackendName, string>>;
   pingPong: boolean;
   /** With `pingPong`, the stable and canary Services if both are named too. Unlike ping and pong, these never swap. */
@@ -95,6 +95,9 @@ export interface Selector {
   hashes: Partial<Record<BackendName, string | null>>;
   /** The labels besides the hash that each of its backends asks of a pod. */
   labels?: Partial<Record<BackendName, Labels>>;
+  /** As for a splitter. They count from Serin's last change until that is confirmed. Only a built-in router has these. */
+  confirmed?: boolean;
+  rejection?: string;
   withHash(backend: BackendName, hash: string): KubeObject;
   /** The experiment backends that it has a subset for, by Service. Absent where their Services are enough. */
   arms?: string[];

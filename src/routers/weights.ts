@@ -91,14 +91,18 @@ export function stableWeight({ weight, arms = {} }: Shares, total: number): numb
   return Object.values(arms).reduce((rest, each) => rest - each, total - weight);
 }
 
-/** The list with these shares. One that already divides requests so, in whatever units, is returned as it is. */
-export function withShares<T extends Weighted>(list: T[], at: Positions, dialect: Dialect<T>, shares: Shares): T[] {
+/** Whether the list already divides requests so, in whatever units. */
+export function hasShares<T extends Weighted>(list: T[], at: Positions, dialect: Dialect<T>, shares: Shares): boolean {
   const serves = [at.stable, at.canary, ...at.experiments.keys()].some(
     (index) => (list[index]?.weight ?? dialect.absent) > 0,
   );
   const wanted = { weight: shares.weight, arms: { ...shares.arms } };
-  if (serves && isDeepStrictEqual(readShares(list, at, dialect), wanted)) return list;
-  return withWeights(list, at, dialect, shares);
+  return serves && isDeepStrictEqual(readShares(list, at, dialect), wanted);
+}
+
+/** The list with these shares. One that already has them is returned as it is. */
+export function withShares<T extends Weighted>(list: T[], at: Positions, dialect: Dialect<T>, shares: Shares): T[] {
+  return hasShares(list, at, dialect, shares) ? list : withWeights(list, at, dialect, shares);
 }
 
 /** The list with these very numbers. New experiment backends go last, and no destination that stays is moved. */

@@ -57,6 +57,14 @@ test.each<[string, TrafficRouting, object, [number, number], number]>([
       { match: { exprs: [{ subject: { scope: 'Header' } }] }, backends: [{ serviceName: 'new' }] },
     ] },
   }, [100, 10], 1],
+  ['Contour, with no weights and a mirror', { plugins: { 'argoproj-labs/contour': {} } }, {
+    kind: 'HTTPProxy',
+    spec: { routes: [{ services: [{ name: 'old' }, { name: 'new' }, { name: 'audit', mirror: true, weight: 5 }] }] },
+  }, [1, 1], 0],
+  ['Consul, with an absent weight', { plugins: { 'hashicorp/consul': { serviceName: 'web' } } }, {
+    kind: 'ServiceSplitter',
+    spec: { splits: [{ serviceSubset: 'old', weight: 100 }, { serviceSubset: 'new' }] },
+  }, [100, 0], 0],
   ['OpenShift, with a default weight', { plugins: { 'argoproj-labs/openshift': {} } }, {
     kind: 'Route',
     spec: { to: { name: 'old' }, alternateBackends: [{ name: 'new', weight: 25 }] },

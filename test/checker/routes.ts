@@ -46,6 +46,8 @@ export const ROUTER_KINDS: ReadonlySet<string> = new Set([
   'Mapping',
   'ApisixRoute',
   'Route',
+  'HTTPProxy',
+  'ServiceSplitter',
 ]);
 
 export function readRoutes(object: KubeObject, config: TrafficRouting, names: BackendNames): Routes {
@@ -111,6 +113,10 @@ function rulesOf(object: KubeObject, config: TrafficRouting, names: BackendNames
       return config.apisix ? apisixRules(object).filter(({ byHeader }) => byHeader || !isApart(object, config)) : [];
     case 'Route':
       return config.plugins?.['argoproj-labs/openshift'] ? openshiftRules(object, names) : [];
+    case 'HTTPProxy':
+      return config.plugins?.['argoproj-labs/contour'] ? contourRules(object) : [];
+    case 'ServiceSplitter':
+      return consulOf(config)?.serviceName === object.metadata.name ? consulRules(object) : [];
     default:
       return [];
   }
@@ -249,12 +255,36 @@ function openshiftRules({ spec }: KubeObject, { canary }: BackendNames): Rule[] 
   return [{ backends: [...listed, { name: canary, weight: 0 }] }];
 }
 
+/** Services of which none has a weight share the requests evenly. */
+function contourRules({ spec }: KubeObject): Rule[] {
+  const { routes = [] } = spec as { routes?: { services?: (NamedBackend & { mirror?: boolean })[] }[] };
+  return routes.map(({ services = [] }) => {
+    const serving = services.filter(({ mirror }) => !mirror);
+    const isEven = serving.every(({ weight }) => !weight);
+    return { backends: serving.map(({ name, weight = 0 }) => ({ name, weight: isEven ? 1 : weight })) };
+  });
+}
+
+export function consulOf(
+  config: TrafficRouting | undefined,
+): { serviceName: string; stableSubsetName: string; canarySubsetName: string } | undefined {
+  return config?.plugins?.['hashicorp/consul'] as ReturnType<typeof consulOf>;
+}
+
+function consulRules({ spec }: KubeObject): Rule[] {
+  const { splits = [] } = spec as { splits?: { serviceSubset?: string; weight?: number }[] };
+  return [{ backends: splits.map(({ serviceSubset, weight = 0 }) => ({ name: serviceSubset, weight })) }];
+}
+
 interface RouteStatus {
+  conditions?: { type: string; status?: string; observedGeneration?: number }[];
   parents?: { conditions?: { type: string; status?: string; observedGeneration?: number }[] }[];
 }
 
 /** The newest generation that every gateway says it has taken. Undefined where the router does not say. */
 export function confirmedGeneration({ status }: KubeObject): number | undefined {
+  const valid = (status as RouteStatus | undefined)?.conditions?.find(({ type }) => type === 'Valid');
+  if (valid) return valid.status === 'False' ? 0 : valid.observedGeneration;
   const generations = ((status as RouteStatus | undefined)?.parents ?? []).flatMap(({ conditions }) => {
     const accepted = conditions?.find(({ type }) => type === 'Accepted');
     // A gateway that rejects a route may be running any earlier version of it.

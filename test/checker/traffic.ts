@@ -6,6 +6,7 @@ import { canaryOf, type Rollout, type TrafficRouting } from './manifest.ts';
 import {
   type BackendNames,
   confirmedGeneration,
+  consulOf,
   isApart,
   leadsOnlyToStable,
   ROUTER_KINDS,
@@ -161,7 +162,7 @@ function isRouting({ splits, taps }: Routes): boolean {
 /** Where a VirtualService has the stable and canary Services beside `pingPong`, those are the backends that are judged. */
 function backendNames(rollout: Rollout, view: View): BackendNames {
   const { stableService = '', canaryService = '', pingPong, trafficRouting } = canaryOf(rollout);
-  const subsets = trafficRouting?.istio?.destinationRule;
+  const subsets = trafficRouting?.istio?.destinationRule ?? consulOf(trafficRouting);
   if (subsets) return { stable: subsets.stableSubsetName, canary: subsets.canarySubsetName };
   const fixed = { stable: stableService, canary: canaryService };
   const usesFixed = (version: Version): boolean =>
@@ -174,8 +175,11 @@ function backendNames(rollout: Rollout, view: View): BackendNames {
 }
 
 function selectionOf(view: View, config: TrafficRouting | undefined, name: string, settledAt: number): Selection {
-  const rule = config?.istio?.destinationRule?.name;
-  const version = view.get(rule ? keyOf('DestinationRule', rule) : keyOf('Service', name));
+  const resolver = consulOf(config)?.serviceName;
+  const rule = resolver ?? config?.istio?.destinationRule?.name;
+  const version = view.get(
+    rule ? keyOf(resolver ? 'ServiceResolver' : 'DestinationRule', rule) : keyOf('Service', name),
+  );
   const hashOf = (object?: KubeObject): string | undefined =>
     rule ? subsetLabels(object, name)?.[POD_HASH] : selectedBy(object);
   const lagging = version ? inUse(version, settledAt).map(hashOf) : [undefined];
@@ -190,9 +194,18 @@ export function selectedBy(service: KubeObject | undefined): string | undefined 
 }
 
 function subsetLabels(rule: KubeObject | undefined, name: string): Labels | undefined {
-  const { subsets } = (rule?.spec ?? {}) as { subsets?: { name: string; labels?: Labels }[] };
-  const subset = subsets?.find((each) => each.name === name);
+  const subset = subsetsIn(rule).find((each) => each.name === name);
   return subset && (subset.labels ?? {});
+}
+
+/** A ServiceResolver's filter on the hash in a pod's name is read as the label that says the same. */
+export function subsetsIn(object: KubeObject | undefined): { name: string; labels?: Labels }[] {
+  const { subsets } = (object?.spec ?? {}) as { subsets?: any };
+  if (object?.kind !== 'ServiceResolver') return subsets ?? [];
+  return Object.entries<{ filter?: string }>(subsets ?? {}).map(([name, { filter = '' }]) => {
+    const hash = /\["pod-name"\] matches "-(\w+)-/.exec(filter)?.[1];
+    return { name, labels: hash ? { [POD_HASH]: hash } : {} };
+  });
 }
 
 function hasEver(version: Version | undefined, test: (object: KubeObject) => boolean): boolean {

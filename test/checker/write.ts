@@ -40,7 +40,7 @@ export function touchesTraffic(write: Write): boolean {
 }
 
 export function touchesSelector({ kind }: Write): boolean {
-  return kind === 'Service' || kind === 'DestinationRule';
+  return kind === 'Service' || kind === 'DestinationRule' || kind === 'ServiceResolver';
 }
 
 /** Shares are fractions, so two that differ by less than this are equal. */

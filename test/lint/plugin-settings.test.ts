@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { like, lintObjects, routed } from './fixtures.ts';
 
 const GATEWAY = 'argoproj-labs/gatewayAPI';
+const CONSUL = 'hashicorp/consul';
+const SUBSETS = { stableSubsetName: 'old', canarySubsetName: 'new' };
 const OPENSHIFT = 'argoproj-labs/openshift';
 
 test.for<[string, object, RegExp[]]>([
@@ -27,7 +29,22 @@ test.for<[string, object, RegExp[]]>([
     { httpRouteSelector: { matchLabel: { a: 'b' } } },
     [/^invalid-spec .*would then find every route/, /^unknown-setting .*did you mean "matchLabels"/],
   ],
+  ['argoproj-labs/contour', { httpProxies: ['web'], namespace: 'a' }, [/^unknown-setting .*contour\.namespace: /]],
+  [CONSUL, { ...SUBSETS, serviceName: 'web', suffix: 'a' }, [/^unknown-setting .*consul\.suffix: /]],
+  [
+    CONSUL,
+    { ...SUBSETS, service: 'web' },
+    [/^invalid-spec .*serviceName: is missing/, /^unknown-setting .*\.service: /],
+  ],
+  [CONSUL, { ...SUBSETS, serviceName: 'stable' }, [/^invalid-spec .*serviceName: .*the pods of one revision only/]],
   [OPENSHIFT, { Routes: ['web'], weight: 5 }, [/^unknown-setting .*openshift\.weight: /]],
 ])('the settings of %s, %j', async ([plugin, settings, findings]) => {
   expect(await lintObjects(routed({}, {}, { plugins: { [plugin]: settings } }))).toEqual(like(findings));
+});
+
+test("a name that is too long for Consul's filters is an error, with or without the routes", async () => {
+  const rollout = routed({}, {}, { plugins: { [CONSUL]: { ...SUBSETS, serviceName: 'web' } } });
+  expect(await lintObjects({ ...rollout, metadata: { name: 'a'.repeat(47) } })).toEqual(
+    like([/^unusable-object metadata\.name: .*up to 46 characters/]),
+  );
 });

@@ -19,6 +19,8 @@ const ROUTERS = [
   'apisix',
   'argoproj-labs/gatewayAPI',
   'argoproj-labs/openshift',
+  'argoproj-labs/contour',
+  'hashicorp/consul',
 ];
 const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
 

@@ -68,6 +68,7 @@ describeOnRig('routers on a real API server', { workloads: false }, (rig) => {
         expect(stored?.hashes).toEqual({ stable: null, canary: 'abc' });
         expect(stored?.withHash('canary', 'abc')).toStrictEqual(stored?.object);
 
+        if (variant.noArms) continue;
         await write(rig, world, stored, stored?.withArms?.(ARMS));
         const withSubsets = world.read().selectors[0];
         expect(withSubsets?.arms).toEqual(['trial-a', 'trial-b']);

@@ -20,6 +20,8 @@ const KINDS: [string, string[], string[]][] = [
   ['getambassador.io', ['v2', 'v3alpha1'], ['Mapping']],
   ['apisix.apache.org', ['v2'], ['ApisixRoute']],
   ['route.openshift.io', ['v1'], ['Route']],
+  ['projectcontour.io', ['v1'], ['HTTPProxy']],
+  ['consul.hashicorp.com', ['v1alpha1'], ['ServiceSplitter', 'ServiceResolver']],
   ['elbv2.k8s.aws', ['v1beta1'], ['TargetGroupBinding']],
   ['autoscaling.k8s.io', ['v1'], ['VerticalPodAutoscaler']],
 ];

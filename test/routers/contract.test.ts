@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { routerCases } from '../../src/plugins/testing/router-cases.ts';
 import { ROUTERS, routersOf } from '../../src/routers/built-in/index.ts';
-import { ARMS, routerOf, World } from './harness.ts';
+import { ARMS, kindAndName, routerOf, World } from './harness.ts';
 import { routesOf, VARIANTS } from './variants.ts';
 
 const RANDOM = { seed: 7, numRuns: 40 };
@@ -46,7 +46,7 @@ describe.each(VARIANTS)('$name', (variant) => {
           expect(withSplit({ weight, routes: wanted })).toStrictEqual(object);
         }
         for (const original of objects) {
-          expect(foreignParts(world.get(original.metadata.name))).toEqual(
+          expect(foreignParts(world.get(kindAndName(original)))).toEqual(
             expect.arrayContaining(foreignParts(original)),
           );
         }

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { TRAFFIC_STAMP } from '../../src/api/labels.ts';
 import { UnusableObject } from '../../src/routers/router.ts';
-import { experimentStep, HEADER, MIRROR, object, refOf, type Setup, stepOf, World } from './harness.ts';
+import { experimentStep, HEADER, kindAndName, MIRROR, object, refOf, type Setup, stepOf, World } from './harness.ts';
 import {
   action,
   apisixRule,
@@ -46,13 +46,18 @@ function without(variant: Variant, name: string): World {
   const rest = inUpdate(variant).all();
   return new World(
     variant.setup,
-    rest.filter(({ metadata }) => metadata.name !== name),
+    rest.filter((each) => each.metadata.name !== name && kindAndName(each) !== name),
   );
 }
 
 describe.each(VARIANTS)('$name', (variant) => {
   const { setup, objects } = variant;
-  const names = objects.map(({ metadata }) => metadata.name);
+  const names = objects.map(kindAndName);
+  const allBut = (lost: string) =>
+    inUpdate(variant)
+      .read()
+      .splitters.filter(({ ref }) => `${ref.kind.kind}/${ref.name}` !== lost)
+      .map(nameOf);
   const all = () => inUpdate(variant).read().splitters.map(nameOf);
   const isNamed = !variant.needsNothing && !variant.name.includes('by label');
 
@@ -63,17 +68,18 @@ describe.each(VARIANTS)('$name', (variant) => {
 
   test.runIf(isNamed).for(names)('reports that %s is missing, and retreats with the rest', (name) => {
     const world = without(variant, name);
-    expect(readPast(world).faults).toMatchObject([{ ref: { name }, message: expect.stringContaining('not exist') }]);
-    expect(retreat(world)).toEqual(all().filter((each) => each !== name));
+    expect(readPast(world).faults).toMatchObject([
+      { ref: { name: name.split('/')[1] }, message: expect.stringContaining('not exist') },
+    ]);
+    expect(retreat(world)).toEqual(allBut(name));
   });
 
   test('reports whichever object is malformed, and retreats with the rest', () => {
     for (const broken of inUpdate(variant).all()) {
-      const { name } = broken.metadata;
       const world = inUpdate(variant);
       world.put({ ...broken, spec: 'junk' });
       expect(readPast(world).faults.map(({ ref }) => ref)).toMatchObject([refOf(broken)]);
-      expect(retreat(world)).toEqual(all().filter((each) => each !== name));
+      expect(retreat(world)).toEqual(allBut(kindAndName(broken)));
     }
   });
 

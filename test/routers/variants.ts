@@ -91,6 +91,13 @@ export const OWNED = {
   ],
 };
 export const openshiftWith = (config: any) => ({ trafficRouting: { plugins: { 'argoproj-labs/openshift': config } } });
+export const contourWith = (config: any) => ({ trafficRouting: { plugins: { 'argoproj-labs/contour': config } } });
+export const consulWith = (config = {}) => ({
+  trafficRouting: {
+    plugins: { 'hashicorp/consul': { serviceName: 'a', stableSubsetName: 'old', canarySubsetName: 'new', ...config } },
+  },
+  services: {},
+});
 export const toService = (name: string, weight?: number) => ({ kind: 'Service', name, weight });
 export const apisixRule = (name: string, weights: Record<string, number | undefined>, rest = {}) => ({
   name,
@@ -317,6 +324,51 @@ export const VARIANTS: Variant[] = [
       object('Route', 'b', { to: toService('stable'), port: { targetPort: 'foreign' } }, foreign),
     ],
     ...onlyWeights,
+  },
+  {
+    name: 'Contour',
+    setup: contourWith({ httpProxies: ['a', 'b'] }),
+    objects: [
+      object(
+        'HTTPProxy',
+        'a',
+        {
+          virtualhost: { fqdn: 'a.example.com' },
+          routes: [
+            { conditions: [{ prefix: '/foreign' }], services: [third] },
+            { conditions: [{ prefix: '/v1' }], services: [...backends(80), third] },
+            { services: [{ ...third, mirror: true }, ...backends()], timeoutPolicy: { response: '5s' } },
+          ],
+        },
+        foreign,
+      ),
+      object('HTTPProxy', 'b', { tcpproxy: { services: backends() } }, foreign),
+    ],
+    ...onlyWeights,
+  },
+  {
+    name: 'Consul',
+    setup: consulWith({ serviceMetaAnnotationSuffix: 'release' }),
+    objects: [
+      object(
+        'ServiceSplitter',
+        'a',
+        { splits: [{ service: 'foreign' }, { serviceSubset: 'old', weight: 100 }, { serviceSubset: 'new' }] },
+        foreign,
+      ),
+      object(
+        'ServiceResolver',
+        'a',
+        {
+          defaultSubset: 'old',
+          subsets: { old: { filter: 'Service.Meta.release == 1', onlyPassing: true }, new: {} },
+          failover: { '*': { service: 'foreign' } },
+        },
+        foreign,
+      ),
+    ],
+    ...onlyWeights,
+    noArms: "no filter tells an experiment's pods",
   },
 ];
 

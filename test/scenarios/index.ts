@@ -41,6 +41,7 @@ import { retreats } from './retreat/faults.ts';
 import { formerRoutes } from './retreat/former-routes.ts';
 import { aborts } from './routed/aborts.ts';
 import { autoscalers } from './routed/autoscalers.ts';
+import { confirmations } from './routed/confirmations.ts';
 import { delays } from './routed/delays.ts';
 import { managedRoutes } from './routed/managed-routes.ts';
 import { podsBeforeTraffic } from './routed/pods-before-traffic.ts';
@@ -64,6 +65,7 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'blue-green analysis': promotionAnalysis,
   'header routes and mirrors': managedRoutes,
   repairs,
+  confirmations,
   autoscalers,
   'router settings': routerSettings,
   workloadRef: workloads,

@@ -13,8 +13,13 @@ export const ROUTERS = [
   'ambassador',
   'apisix',
   'openshift',
+  'contour',
+  'consul',
 ] as const;
 export type RouterName = (typeof ROUTERS)[number];
+
+/** These select pods by themselves, so the Rollout has no Services. */
+export const BY_SUBSET: readonly RouterName[] = ['istio-subsets', 'consul'];
 
 /** The canary's settings, but for those that name other objects. */
 export type Tuning = Omit<Canary, 'steps' | 'trafficRouting' | 'stableService' | 'canaryService' | 'pingPong'>;

@@ -4,7 +4,7 @@ import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { BlueGreen, Canary, Rollout, TrafficRouting } from '../checker/manifest.ts';
 import { CONDITIONS, EVENTS } from '../checker/notifications.ts';
 import type { BackendNames } from '../checker/routes.ts';
-import { type RouterName, type Setup, strategyOf } from './case.ts';
+import { BY_SUBSET, type RouterName, type Setup, strategyOf } from './case.ts';
 import { analysisBy, TEMPLATES } from './random-checks.ts';
 import {
   HEADER_ROUTE,
@@ -112,7 +112,7 @@ export function budgetOf(name: string, maxUnavailable: number): Manifest {
 }
 
 function hasServices({ routers, services }: Setup): boolean {
-  return routers.length > 0 ? !routers.includes('istio-subsets') : services === true;
+  return routers.length > 0 ? !routers.some((each) => BY_SUBSET.includes(each)) : services === true;
 }
 
 function canaryBackends({ pingPong, fixedServices }: Setup, router?: RouterName): BackendNames {

@@ -1,12 +1,13 @@
 // Picks a valid Rollout and the cluster around it.
 import type { Step } from '../checker/manifest.ts';
-import { ROUTERS, type RouterName, type Setup, type Tuning } from './case.ts';
+import { BY_SUBSET, ROUTERS, type RouterName, type Setup, type Tuning } from './case.ts';
 import type { Random } from './random.ts';
 import { HEADER_ROUTE, MIRROR_ROUTE } from './router-objects.ts';
 
 const WITH_MIRRORS: RouterName[] = ['istio-hosts', 'istio-subsets', 'gateway'];
 const WITH_HEADERS: RouterName[] = [...WITH_MIRRORS, 'nginx', 'alb', 'apisix'];
 const WITH_PING_PONG: RouterName[] = ['gateway', 'istio-hosts', 'alb'];
+const CONFIRMING: RouterName[] = ['gateway', 'alb', 'contour', 'consul'];
 const WITH_ANY_TOTAL: RouterName[] = ['gateway', 'nginx'];
 
 /** Above this size, limits are percentages: one pod at a time would take thousands of writes. */
@@ -22,7 +23,7 @@ export function randomSetup(random: Random, replicas: number, routers = randomRo
     routers,
     services: routers.length === 0 ? random.maybe(0.5, [true]) : undefined,
     pingPong: allOf(WITH_PING_PONG) ? random.maybe(0.2, [true]) : undefined,
-    confirms: routers.includes('gateway') || routers.includes('alb') ? random.maybe(0.5, [true]) : undefined,
+    confirms: routers.some((name) => CONFIRMING.includes(name)) ? random.maybe(0.5, [true]) : undefined,
     maxTrafficWeight: allOf(WITH_ANY_TOTAL)
       ? random.maybe(0.2, [routers.includes('nginx') ? 200 : 10, 1000])
       : undefined,
@@ -48,7 +49,7 @@ function randomRouters(random: Random): RouterName[] {
   if (random.chance(0.25)) return [];
   const first = random.pick(ROUTERS);
   const second = random.maybe(0.12, ['gateway', 'traefik']);
-  return second && second !== first && first !== 'istio-subsets' ? [first, second] : [first];
+  return second && second !== first && !BY_SUBSET.includes(first) ? [first, second] : [first];
 }
 
 export function randomReplicas(random: Random, large: boolean): number {

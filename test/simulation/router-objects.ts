@@ -26,6 +26,13 @@ const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', plural: '
 const TRAEFIK_SERVICE = { apiVersion: 'traefik.io/v1alpha1', kind: 'TraefikService', plural: 'traefikservices' };
 const APISIX_ROUTE = { apiVersion: 'apisix.apache.org/v2', kind: 'ApisixRoute', plural: 'apisixroutes' };
 const ROUTE = { apiVersion: 'route.openshift.io/v1', kind: 'Route', plural: 'routes' };
+const HTTP_PROXY = { apiVersion: 'projectcontour.io/v1', kind: 'HTTPProxy', plural: 'httpproxies' };
+const SERVICE_SPLITTER = {
+  apiVersion: 'consul.hashicorp.com/v1alpha1',
+  kind: 'ServiceSplitter',
+  plural: 'servicesplitters',
+};
+const SERVICE_RESOLVER = { ...SERVICE_SPLITTER, kind: 'ServiceResolver', plural: 'serviceresolvers' };
 const MAPPING = { apiVersion: 'getambassador.io/v2', kind: 'Mapping', plural: 'mappings' };
 
 export function manifest(kind: Kind, name: string, spec: object): Manifest {
@@ -108,6 +115,31 @@ export function routerObjects(router: RouterName, names: BackendNames, total: nu
       return [
         { apisix: { route: { name: NAME, rules: ['primary'] } } },
         manifest(APISIX_ROUTE, NAME, { http: [{ name: 'primary', match: { paths: ['/*'] }, backends }] }),
+      ];
+    }
+    case 'contour':
+      return [
+        { plugins: { 'argoproj-labs/contour': { httpProxies: [NAME] } } },
+        manifest(HTTP_PROXY, NAME, {
+          virtualhost: { fqdn: 'web.example' },
+          routes: [{ services: weighted(names, total) }],
+        }),
+      ];
+    case 'consul': {
+      const splits = [
+        { serviceSubset: 'stable', weight: 100 },
+        { serviceSubset: 'canary', weight: 0 },
+      ];
+      // The filters of the plugin's manual, which a sync puts back.
+      const subsets = { stable: { filter: 'Service.Meta.version == 1' }, canary: { filter: '' } };
+      return [
+        {
+          plugins: {
+            'hashicorp/consul': { serviceName: NAME, stableSubsetName: 'stable', canarySubsetName: 'canary' },
+          },
+        },
+        manifest(SERVICE_SPLITTER, NAME, { splits }),
+        manifest(SERVICE_RESOLVER, NAME, { defaultSubset: 'stable', subsets }),
       ];
     }
     case 'openshift':

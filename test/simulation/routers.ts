@@ -1,17 +1,23 @@
-// The routers that can say how far they have come: a gateway, in its route's status, and a load balancer, when asked.
+// The routers that can say how far they have come: a gateway, Contour and Consul in a status, and a load balancer when asked.
+import { isDeepStrictEqual } from 'node:util';
 import { type Kind, type Ref, refKey, refTo } from '../../src/api/kinds.ts';
+import type { MergePatch } from '../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
+import { timestampInSeconds } from '../../src/api/time.ts';
 import type { Prober } from '../../src/controllers/rollout/probes.ts';
 import type { AlbQuestion } from '../../src/routers/built-in/alb/question.ts';
 import { readRoutes } from '../checker/routes.ts';
 import type { World } from './world.ts';
 
 const USUAL_LAG_MS = 500;
+const WITH_STATUS = ['HTTPRoute', 'HTTPProxy', 'ServiceSplitter', 'ServiceResolver'];
 
 /** Some time after a change, each takes its object as it then stands. */
 export class Routers {
   readonly #world: World;
   readonly #busy = new Set<string>();
+  /** The spec that Consul has of each object. */
+  readonly #synced = new Map<string, unknown>();
   #balanced: KubeObject | undefined;
 
   constructor(world: World) {
@@ -34,7 +40,7 @@ export class Routers {
 
   #notice(kind: Kind, object: KubeObject): void {
     const ref = refTo(kind, object);
-    if ((kind.kind !== 'HTTPRoute' && ref.name !== 'alb') || this.#busy.has(refKey(ref))) return;
+    if ((!WITH_STATUS.includes(kind.kind) && ref.name !== 'alb') || this.#busy.has(refKey(ref))) return;
     this.#busy.add(refKey(ref));
     const { clock, weather } = this.#world;
     clock.after(USUAL_LAG_MS + (weather.strikes('router-lag')?.byMs ?? 0), () => {
@@ -46,14 +52,27 @@ export class Routers {
   #take(ref: Ref): void {
     const { cluster } = this.#world;
     const object = cluster.store.get(ref);
-    if (!object) return;
-    const conditions = [{ type: 'Accepted', status: 'True', observedGeneration: object.metadata.generation }];
-    const isGateway = object.kind === 'HTTPRoute';
-    const status = isGateway
-      ? { parents: [{ conditions }] }
-      : { loadBalancer: { ingress: [{ hostname: 'lb.example' }] } };
+    const status = object && this.#statusOf(ref, object);
+    if (!object || !status) return;
     cluster.store.patch(ref, { status }, 'status');
-    if (!isGateway) this.#balance(object);
+    if (object.kind === 'Ingress') this.#balance(object);
+  }
+
+  #statusOf(ref: Ref, object: KubeObject): MergePatch | undefined {
+    const conditionsOf = (type: string) => [{ type, status: 'True', observedGeneration: object.metadata.generation }];
+    if (object.kind === 'HTTPRoute') return { parents: [{ conditions: conditionsOf('Accepted') }] };
+    if (object.kind === 'HTTPProxy') return { conditions: conditionsOf('Valid') };
+    return object.kind === 'Ingress'
+      ? { loadBalancer: { ingress: [{ hostname: 'lb.example' }] } }
+      : this.#sync(ref, object);
+  }
+
+  /** Consul's controller leaves the status as it is when Consul already has what the spec says. */
+  #sync(ref: Ref, { spec, status }: KubeObject): MergePatch | undefined {
+    if (status && isDeepStrictEqual(this.#synced.get(refKey(ref)), spec)) return undefined;
+    this.#synced.set(refKey(ref), spec);
+    const lastSyncedTime = timestampInSeconds(this.#world.clock.now());
+    return { conditions: [{ type: 'Synced', status: 'True' }], lastSyncedTime };
   }
 
   #balance(object: KubeObject): void {

@@ -1122,7 +1122,7 @@ spec:
                                           type: string
                                           description: The VirtualNode's name.
                             plugins:
-                              description: Settings by plugin name. argoproj-labs/gatewayAPI, for Gateway API, is built in.
+                              description: Settings by plugin name. Those for Gateway API, OpenShift, Contour and Consul are built in.
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             managedRoutes:

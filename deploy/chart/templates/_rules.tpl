@@ -88,6 +88,12 @@
 - apiGroups: [route.openshift.io]
   resources: [routes]
   verbs: [get, list, watch, patch]
+- apiGroups: [projectcontour.io]
+  resources: [httpproxies]
+  verbs: [get, list, watch, patch]
+- apiGroups: [consul.hashicorp.com]
+  resources: [servicesplitters, serviceresolvers]
+  verbs: [get, list, watch, patch]
 {{- with .Values.controller.rules }}
 {{ toYaml . }}
 {{- end }}

@@ -8,7 +8,7 @@ const SCALE_SELECTORS = ['Auto', 'Stable', 'All'];
 // Argo Rollouts' API says Pods, and its manual Pod.
 const THRESHOLD_TYPES = ['Percent', 'Pods', 'Pod'];
 const ROUTERS_BY_SERVICE = ['alb', 'ambassador', 'apisix', 'appMesh', 'nginx', 'smi', 'traefik'] as const;
-const PLUGINS_BY_SERVICE = ['argoproj-labs/gatewayAPI', 'argoproj-labs/openshift'];
+const PLUGINS_BY_SERVICE = ['argoproj-labs/gatewayAPI', 'argoproj-labs/openshift', 'argoproj-labs/contour'];
 
 export function* checkCanary(canary: CanaryStrategy): Problems {
   const { trafficRouting, scaleSelector, steps = [] } = canary;

@@ -100,7 +100,7 @@ export const trafficRouting = z.object({
   appMesh: appMesh.optional().describe('Splits traffic with AWS App Mesh.'),
   plugins: opaque
     .optional()
-    .describe('Settings by plugin name. argoproj-labs/gatewayAPI, for Gateway API, is built in.'),
+    .describe('Settings by plugin name. Those for Gateway API, OpenShift, Contour and Consul are built in.'),
   managedRoutes: z
     .array(z.object({ name: z.string().describe('The name that a setHeaderRoute or setMirrorRoute step uses.') }))
     .optional()

@@ -6,6 +6,8 @@ import { routeSources } from '../../core/gate/route-resets.ts';
 import { CLAIMABLE, managerOf } from '../../core/observe/claims.ts';
 import { recordedRouting } from '../../core/observe/routing-record.ts';
 import { NOTHING } from '../../core/report/decision.ts';
+import { resolverNameIn } from '../../routers/built-in/consul/resolver.ts';
+import { SERVICE_RESOLVER } from '../../routers/built-in/consul/settings.ts';
 import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import { Committer } from '../../runtime/commit.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
@@ -45,8 +47,14 @@ export class HandBack implements ObjectReconciler {
     const rollout = cache.get(ref) as Rollout | undefined;
     if (!rollout || !hasFinalizer(rollout)) return {};
     const source = workloadRef(rollout);
-    const usesSubsets = rollout.spec.strategy?.canary?.trafficRouting?.istio?.destinationRule !== undefined;
-    const kinds = [REPLICA_SET, SERVICE, ...(source ? [source.kind] : []), ...(usesSubsets ? [DESTINATION_RULE] : [])];
+    const config = rollout.spec.strategy?.canary?.trafficRouting ?? {};
+    const kinds = [
+      REPLICA_SET,
+      SERVICE,
+      ...(source ? [source.kind] : []),
+      ...(config.istio?.destinationRule ? [DESTINATION_RULE] : []),
+      ...(resolverNameIn(config) ? [SERVICE_RESOLVER] : []),
+    ];
     if (!kindsAreReady(dependencies, key, kinds)) return {};
 
     const live = new LiveObjects(runtime.cluster);

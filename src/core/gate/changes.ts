@@ -2,7 +2,15 @@
 
 import { type Change, deletionOf, patchOf, type RolloutEvent } from '../../api/changes.ts';
 import { EXPERIMENT, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
-import { FENCE, HAND_BACK, IN_TRAFFIC, MANAGED_BY, ROUTING_RECORD, TRAFFIC_STAMP } from '../../api/labels.ts';
+import {
+  CONSUL_SYNC,
+  FENCE,
+  HAND_BACK,
+  IN_TRAFFIC,
+  MANAGED_BY,
+  ROUTING_RECORD,
+  TRAFFIC_STAMP,
+} from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { BACKENDS } from '../../routers/weights.ts';
 import { unmarkChanges } from '../../workloads/deployment/marks.ts';
@@ -108,7 +116,16 @@ function unclaim(object: KubeObject, gone: KubeObject | undefined): Change[] {
   if (!claim) return [];
   const ofExperiments = (gone && stampOf(object, gone)?.to.split(' ').slice(BACKENDS.length)) ?? [];
   const subsets = subsetsOf(object)?.filter(({ name }) => !ofExperiments.includes(name));
-  const annotations = { [MANAGED_BY]: null, [TRAFFIC_STAMP]: null, [ROUTING_RECORD]: null, [FENCE]: null };
-  const patch = { metadata: { annotations }, spec: claim.unhashed({ ...object, spec: { subsets } }) };
+  const annotations = {
+    [MANAGED_BY]: null,
+    [TRAFFIC_STAMP]: null,
+    [ROUTING_RECORD]: null,
+    [FENCE]: null,
+    [CONSUL_SYNC]: null,
+  };
+  const patch = {
+    metadata: { annotations },
+    spec: claim.unhashed(subsets ? { ...object, spec: { subsets } } : object),
+  };
   return [patchOf(refTo(claim.kind, object), object, patch)];
 }

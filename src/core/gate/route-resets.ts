@@ -3,6 +3,7 @@ import { type Change, deletionOf, patchBetween } from '../../api/changes.ts';
 import { type Ref, refKey, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { resolverNameIn } from '../../routers/built-in/consul/resolver.ts';
 import { ROUTERS, routersOf } from '../../routers/built-in/index.ts';
 import { attempt } from '../../routers/faults.ts';
 import { withRecord } from '../../routers/managed-routes.ts';
@@ -98,6 +99,7 @@ function sharesRules(one: Routing, other: Routing): boolean {
     ...managedServices(rollout as Rollout, 'ping').map(({ name }) => name),
     config.istio?.destinationRule?.name,
     config.alb?.rootService,
+    resolverNameIn(config),
   ];
   return namesOf(one).some((name) => name && namesOf(other).includes(name));
 }

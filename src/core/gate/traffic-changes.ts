@@ -90,14 +90,17 @@ function describeChange({ splitter: live, split: { weight, routes, arms = {} } }
 /** Only a router waits for anything to settle, so a basic canary's Services get no stamp until they are handed back. */
 function selectorChange(state: ObservedState, selector: LiveSelector, moves: readonly Move[]): Change[] {
   const { strategy, rollout, update, traffic, now } = state;
+  const [move] = moves;
+  // As for a splitter, the wait counts from the router's confirmation, where it gives one.
+  const pending = move ? selector.confirmed !== undefined : selector.confirmed === false;
   const stamped = (object: KubeObject, change: Partial<Pick<LiveSelector, 'hashes' | 'arms'>>): KubeObject =>
     strategy.routed || yieldsToWorkload(state)
-      ? withStamp(object, rollout, { to: describeSelection({ ...selector, ...change }), at: now, pending: false })
+      ? withStamp(object, rollout, { to: describeSelection({ ...selector, ...change }), at: now, pending })
       : object;
   const recorded = (next: KubeObject, event?: RolloutEvent): Change[] =>
     changeTo(selector, withRoutingRecord(next, rollout, update.stableSide), event);
-  const [move] = moves;
-  if (!move) return recorded(selector.stamp?.pending === false ? selector.object : stamped(selector.object, {}));
+  const startsWait = !selector.stamp || (selector.stamp.pending && !pending);
+  if (!move) return recorded(startsWait ? stamped(selector.object, {}) : selector.object);
 
   const name = describeRef(selector.ref);
   if (move.kind === 'select') {

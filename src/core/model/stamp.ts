@@ -2,7 +2,7 @@
 // has to tell a change that has reached every proxy from one that has not.
 import { z } from 'zod';
 import { parseAnnotation } from '../../api/annotation.ts';
-import { FENCE, TRAFFIC_STAMP } from '../../api/labels.ts';
+import { CONSUL_SYNC, FENCE, TRAFFIC_STAMP } from '../../api/labels.ts';
 import { memoise } from '../../api/memoise.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
@@ -42,7 +42,7 @@ export function withoutStamp(object: KubeObject, rollout: KubeObject): KubeObjec
   if (isShared && !own) return object;
   const changes = isShared
     ? { [TRAFFIC_STAMP]: JSON.stringify(others) }
-    : { [TRAFFIC_STAMP]: undefined, [FENCE]: undefined };
+    : { [TRAFFIC_STAMP]: undefined, [FENCE]: undefined, [CONSUL_SYNC]: undefined };
   return withMetadata(object, 'annotations', changes);
 }
 

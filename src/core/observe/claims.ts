@@ -1,12 +1,14 @@
-// A Rollout claims a Service or a DestinationRule by giving it a hash to select.
+// A Rollout claims a Service, a DestinationRule or a ServiceResolver by giving it a hash to select.
 
 import { hashIn, NO_HASH } from '../../api/in-place/rollout.ts';
 import { type Kind, SERVICE } from '../../api/kinds.ts';
-import { MANAGED_BY, TEMPLATE_HASH } from '../../api/labels.ts';
+import { MANAGED_BY, POD_HASH, TEMPLATE_HASH } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject, Labels, Service } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { parseTime } from '../../api/time.ts';
+import { hashesBySubset, namesResolver, withoutFilters } from '../../routers/built-in/consul/resolver.ts';
+import { SERVICE_RESOLVER } from '../../routers/built-in/consul/settings.ts';
 import { namesRule, withoutHashes } from '../../routers/built-in/istio/destination-rule.ts';
 import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import { hasFinalizer } from '../../workloads/referenced.ts';
@@ -43,6 +45,13 @@ export const CLAIMABLE: readonly Claimable[] = [
     selectors: (rule) => subsetsOf(rule)?.map(({ labels }) => labels) ?? [],
     unhashed: withoutHashes,
   },
+  {
+    kind: SERVICE_RESOLVER,
+    isNamedBy: (rollout, name) => underEachStrategy(rollout).some((each) => namesResolver(each, name)),
+    // A filter goes by the hash in a pod's name, which may be a Deployment's pod or a Rollout's own.
+    selectors: (resolver) => hashesBySubset(resolver).map(([, hash]) => ({ [POD_HASH]: hash, [TEMPLATE_HASH]: hash })),
+    unhashed: withoutFilters,
+  },
 ];
 
 export function claimable(kind: string): Claimable | undefined {
@@ -54,7 +63,7 @@ export function managerOf({ metadata }: KubeObject): string | undefined {
   return metadata.annotations?.[MANAGED_BY];
 }
 
-/** The revisions that a Service or DestinationRule selects. */
+/** The revisions that a claimed object selects. */
 export function hashesOf(object: KubeObject): string[] {
   return (claimable(object.kind)?.selectors(object) ?? []).flatMap((labels) => hashIn(labels) || []);
 }
@@ -110,6 +119,8 @@ export function restoreEndsAt(object: KubeObject, now: number): number {
   return stamp && stamp.at >= createdAt ? 0 : Math.min(createdAt, now) + RESTORE_MS;
 }
 
-export function subsetsOf({ spec }: KubeObject): { name: string; labels?: Labels }[] | undefined {
+/** A DestinationRule's. */
+export function subsetsOf({ kind, spec }: KubeObject): { name: string; labels?: Labels }[] | undefined {
+  if (kind !== DESTINATION_RULE.kind) return undefined;
   return (spec as { subsets?: { name: string; labels?: Labels }[] } | undefined)?.subsets;
 }

@@ -132,7 +132,8 @@ function weight(state: GateState): Found {
     const live = splitter.weights.find(isBehind);
     if (live === undefined) continue;
     const refusal = new Gate().refusalOf({ kind: 'split', state, splitter, split, level: 'normal' });
-    return { kind: 'weight', ref: splitter.ref, from: Math.round(live), to: split.weight, refusal };
+    const cause = refusal?.reason === 'settling' ? unconfirmedSelector(state) : undefined;
+    return cause ?? { kind: 'weight', ref: splitter.ref, from: Math.round(live), to: split.weight, refusal };
   }
   const shared = isExcused ? undefined : splitters.find(({ arms }) => arms);
   return shared && { kind: 'experiment-weights', ref: shared.ref };
@@ -159,13 +160,19 @@ function rejection({ traffic }: ObservedState): Found {
   return rejected && { kind: 'unconfirmed', ref: rejected.ref, detail: rejected.rejection };
 }
 
-function settling({ traffic, strategy }: ObservedState): Found {
+function unconfirmedSelector({ traffic }: ObservedState): Found {
+  const found = traffic.selectors.find(({ stamp, confirmed }) => stamp?.pending && confirmed === false);
+  return found && { kind: 'unconfirmed', ref: found.ref, detail: found.rejection };
+}
+
+function settling(state: ObservedState): Found {
+  const { traffic, strategy } = state;
   const unconfirmed = traffic.splitters.find((splitter) => splitter.stamp?.pending);
   if (unconfirmed) return { kind: 'unconfirmed', ref: unconfirmed.ref, detail: unconfirmed.confirmation?.message };
   const fresh = strategy.routed
     ? [...traffic.splitters, ...traffic.selectors].find((object) => !object.settled)
     : undefined;
-  return fresh && { kind: 'settling', ref: fresh.ref };
+  return fresh && (unconfirmedSelector(state) ?? { kind: 'settling', ref: fresh.ref });
 }
 
 /** A promotion waits for the current revision alone. A step also waits for the others, as far as they can go. */

@@ -59,6 +59,10 @@ export function routingOf(setup: Setup): Routing {
   });
 }
 
+export function kindAndName({ kind, metadata }: KubeObject): string {
+  return `${kind}/${metadata.name}`;
+}
+
 /** A router over a set of objects, which are written to as the controller writes: by merge patch. */
 export class RouterBench {
   router: Router;
@@ -84,8 +88,9 @@ export class RouterBench {
     this.#objects.set([object.kind, metadata.namespace, metadata.name].join('/'), stored);
   }
 
+  /** By `NAME`, or by `KIND/NAME` where objects of several kinds have that name. */
   get(name: string): KubeObject {
-    return this.all().find(({ metadata }) => metadata.name === name) as KubeObject;
+    return this.all().find((each) => each.metadata.name === name || kindAndName(each) === name) as KubeObject;
   }
 
   all(): KubeObject[] {

@@ -6,7 +6,17 @@ import { describeProblem } from '../../api/problem.ts';
 import type { CanaryStep } from '../../api/rollout.ts';
 import { type ManagedRoute, type Router, UnusableObject } from '../../routers/router.ts';
 import { type Case, casesOf } from './case.ts';
-import { ARMS, experimentStep, HEADER, MIRROR, RouterBench, routingOf, type Setup, stepOf } from './router-bench.ts';
+import {
+  ARMS,
+  experimentStep,
+  HEADER,
+  kindAndName,
+  MIRROR,
+  RouterBench,
+  routingOf,
+  type Setup,
+  stepOf,
+} from './router-bench.ts';
 
 export interface RouterContract {
   router: Router;
@@ -72,7 +82,8 @@ function weightCases(contract: RouterContract): Case[] {
       const bench = start(contract);
       bench.split(30, ...routes);
       const before = bench.all();
-      for (const { metadata, spec } of objects) bench.edit(metadata.name, (each) => Object.assign(each, { spec }));
+      for (const object of objects)
+        bench.edit(kindAndName(object), (each) => Object.assign(each, { spec: object.spec }));
       bench.split(30, ...routes);
       assert.deepEqual(bench.all(), before);
       for (const each of objects) bench.put(each);
@@ -86,18 +97,15 @@ function weightCases(contract: RouterContract): Case[] {
         bench.edit(name, ({ metadata }) => {
           metadata.annotations = { ...metadata.annotations, [TRAFFIC_STAMP]: text };
         });
-      for (const { metadata } of objects) stamp(metadata.name, 'given');
+      for (const object of objects) stamp(kindAndName(object), 'given');
       bench.split(10, ...routes);
       assert.equal(stamps().filter(Boolean).length, objects.length);
-      const names = bench.all().map(({ metadata }) => metadata.name);
+      const names = bench.all().map(kindAndName);
       for (const name of names) stamp(name, name);
       bench.split(20, ...routes);
       assert.deepEqual(stamps(), names);
       bench.split(0);
-      assert.deepEqual(
-        stamps(),
-        bench.all().map(({ metadata }) => metadata.name),
-      );
+      assert.deepEqual(stamps(), bench.all().map(kindAndName));
     },
   });
 }
@@ -160,9 +168,9 @@ function experimentCases(contract: RouterContract): Case[] {
 function faultCases(contract: RouterContract): Case[] {
   const { router, setup, objects, needsNothing } = contract;
   const namesMissing = (): void => {
-    const named = router.reads(routingOf(setup)).filter((ref) => objects.some((o) => o.metadata.name === ref.name));
-    for (const { kind, namespace, name } of named) {
-      const rest = objects.filter(({ metadata }) => metadata.name !== name);
+    for (const { kind, namespace, name } of router.reads(routingOf(setup))) {
+      const rest = objects.filter((each) => kindAndName(each) !== `${kind.kind}/${name}`);
+      if (rest.length === objects.length) continue;
       const words = `${kind.kind} "${name}" does not exist in namespace "${namespace}"; `;
       assert.throws(() => start({ ...contract, objects: rest }).read(), saying(words));
     }
@@ -183,7 +191,7 @@ function faultCases(contract: RouterContract): Case[] {
 
 function isRefused(contract: RouterContract, { kind, metadata }: KubeObject, place: string[], junk: unknown): boolean {
   const bench = start(contract);
-  bench.edit(metadata.name, (copy) => {
+  bench.edit(`${kind}/${metadata.name}`, (copy) => {
     const parent = place.slice(0, -1).reduce<object>((each, key) => Reflect.get(each, key), copy);
     Reflect.set(parent, place.at(-1) as string, junk);
   });

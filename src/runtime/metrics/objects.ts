@@ -47,6 +47,8 @@ const ROUTER_NAMES: Labels = {
   traefik: 'Traefik',
   'argoproj-labs/gatewayAPI': 'GatewayAPI',
   'argoproj-labs/openshift': 'OpenShift',
+  'argoproj-labs/contour': 'Contour',
+  'hashicorp/consul': 'Consul',
 };
 
 export function describeObjects(registry: Registry, all: (kind: Kind) => KubeObject[]): void {

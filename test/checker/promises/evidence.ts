@@ -10,7 +10,7 @@ import { isUpdating, type Rollout, type Status, strategyInForce } from '../manif
 import type { ObservedState, Revision } from '../observed-state.ts';
 import { outcomeOn, stableOn } from '../roles.ts';
 import { isInWindow } from '../rollback.ts';
-import { BACKENDS, type Backend, selectedBy } from '../traffic.ts';
+import { BACKENDS, type Backend, selectedBy, subsetsIn } from '../traffic.ts';
 import { touchesTraffic, type Write } from '../write.ts';
 import { isAdoption } from './deployment.ts';
 import { pausesAreServed } from './gates.ts';
@@ -159,6 +159,7 @@ export function* orphansKeepTraffic(version: Version, view: View, rollout: KubeO
 }
 
 function hashesIn(object: KubeObject | undefined): string[] {
-  const { subsets = [] } = (object?.spec ?? {}) as { subsets?: { labels?: Record<string, string> }[] };
-  return [selectedBy(object), ...subsets.map(({ labels }) => labels?.[POD_HASH])].flatMap((hash) => hash ?? []);
+  return [selectedBy(object), ...subsetsIn(object).map(({ labels }) => labels?.[POD_HASH])].flatMap(
+    (hash) => hash ?? [],
+  );
 }

@@ -17,7 +17,9 @@ const gone = { share: 0, service: false };
 const base = { objects: TEMPLATES, podsStartIn: 5 };
 
 export const experiments: Scenario[] = [
-  ...(['istio-hosts', 'istio-subsets', 'gateway', 'alb', 'traefik', 'smi', 'apisix', 'openshift'] as const).map(
+  ...(
+    ['istio-hosts', 'istio-subsets', 'gateway', 'alb', 'traefik', 'smi', 'apisix', 'openshift', 'contour'] as const
+  ).map(
     (router): Scenario => ({
       name: `through ${router}, an experiment backend has weight only while it has pods and a Service`,
       ...base,

@@ -50,6 +50,8 @@ const MANAGED_STEPS = {
   nginx: [header],
   traefik: [],
   openshift: [],
+  contour: [],
+  consul: [],
   ambassador: [],
 };
 
@@ -209,7 +211,7 @@ export const ownership: Scenario[] = [
       ],
     }),
   ),
-  ...(['gateway', 'istio-subsets', 'nginx'] as const).map(
+  ...(['gateway', 'istio-subsets', 'nginx', 'consul'] as const).map(
     (router): Scenario => ({
       name: `orphaned pods keep their traffic through ${router} until the last of them has gone`,
       ...(router === 'gateway' && { essential: true }),

@@ -174,7 +174,13 @@ export const workloads: Scenario[] = [
       healthyOn('v1', { objects: finalizers(absent) }),
     ],
   },
-  ...[{}, { routers: ['gateway'] }, { routers: ['istio-subsets'], services: false }, { blueGreen: {} }].map(
+  ...[
+    {},
+    { routers: ['gateway'] },
+    { routers: ['istio-subsets'], services: false },
+    { routers: ['consul'], services: false },
+    { blueGreen: {} },
+  ].map(
     (traffic: Partial<Scenario>): Scenario => ({
       name: `a deleted Rollout gives its Deployment the pods back with no gap, ${traffic.blueGreen ? 'in blue-green' : `through ${traffic.routers ?? 'Services'}`}`,
       ...(traffic.routers?.includes('gateway') && { essential: true }),

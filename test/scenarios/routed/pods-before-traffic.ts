@@ -20,6 +20,7 @@ const ADOPTIONS = [
   { way: "a basic canary's Service", setup: { services: true } },
   { way: "a routed canary's Service", setup: { routers: ['gateway'] } },
   { way: 'an Istio subset', setup: { routers: ['istio-subsets'] } },
+  { way: 'a Consul subset', setup: { routers: ['consul'] } },
 ] satisfies { way: string; setup: Partial<Scenario> }[];
 
 export const podsBeforeTraffic: Scenario[] = [

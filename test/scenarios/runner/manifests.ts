@@ -19,6 +19,7 @@ import type { Rollout } from '../../../src/api/rollout.ts';
 import { TRAFFIC_SPLIT } from '../../../src/routers/built-in/smi.ts';
 import { pauseMs } from '../../checker/manifest.ts';
 import { kindOf } from '../../rig/api.ts';
+import { BY_SUBSET } from '../../simulation/case.ts';
 import { NAME, NAMESPACE, routerObjects } from '../../simulation/router-objects.ts';
 import { METRICS_URL } from './metrics.ts';
 import type { Scenario } from './scenario.ts';
@@ -100,7 +101,7 @@ function canaryOf(scenario: Scenario, { namespace, pace }: Place) {
   const others: KubeObject[] = [];
   const backends = canary.pingPong ? { stable: 'pong', canary: 'ping' } : { stable: 'stable', canary: 'canary' };
 
-  if (services || (routers.length > 0 && !routers.includes('istio-subsets'))) {
+  if (services || (routers.length > 0 && !routers.some((each) => BY_SUBSET.includes(each)))) {
     if (!canary.pingPong) Object.assign(canary, { stableService: backends.stable, canaryService: backends.canary });
     others.push(service(backends.stable), service(backends.canary));
   }

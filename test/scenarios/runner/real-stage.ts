@@ -145,12 +145,24 @@ export class RealStage implements Stage {
     this.#stopping.signal.addEventListener('abort', () => void controller.stop());
   }
 
+  /** Contour's own CRD marks an HTTPProxy as not taken up, and no Contour runs here to take it. */
+  async #answerForContour(proxy: any): Promise<void> {
+    const { generation } = proxy.metadata;
+    if (!proxy.status?.currentStatus || proxy.status.conditions?.[0]?.observedGeneration === generation) return;
+    const valid = { type: 'Valid', status: 'True', reason: 'Valid', message: '', observedGeneration: generation };
+    const status = { currentStatus: 'valid', conditions: [{ ...valid, lastTransitionTime: new Date().toISOString() }] };
+    // The script may have deleted it meanwhile.
+    const written = await this.cluster.patch(refTo(kindOf(proxy), proxy), { status }, 'status').catch(() => undefined);
+    if (written) this.byUser(written);
+  }
+
   /** The cluster for the recorder, without the events of Kubernetes' own controllers. */
   #watched(): Cluster {
     const { cluster } = this;
     const watch: Cluster['watch'] = (kind, options, onEvent) =>
       cluster.watch<any>(kind, options, (event: any) => {
         if (kind === EVENT && event.object?.source?.component !== 'serin') return;
+        if (kind.kind === 'HTTPProxy' && event.object) void this.#answerForContour(event.object);
         onEvent(event);
         this.#changes = undefined;
       });
