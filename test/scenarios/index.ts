@@ -1,6 +1,7 @@
 import { deadlines } from './basic/deadlines.ts';
 import { durations } from './basic/durations.ts';
 import { interventions } from './basic/interventions.ts';
+import { kstatus } from './basic/kstatus.ts';
 import { pauses } from './basic/pauses.ts';
 import { podCounts } from './basic/pod-counts.ts';
 import { refusals } from './basic/refusals.ts';
@@ -40,6 +41,7 @@ import { backToWorkload } from './retreat/back-to-workload.ts';
 import { retreats } from './retreat/faults.ts';
 import { formerRoutes } from './retreat/former-routes.ts';
 import { aborts } from './routed/aborts.ts';
+import { applies } from './routed/applies.ts';
 import { autoscalers } from './routed/autoscalers.ts';
 import { confirmations } from './routed/confirmations.ts';
 import { delays } from './routed/delays.ts';
@@ -66,6 +68,7 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'header routes and mirrors': managedRoutes,
   repairs,
   confirmations,
+  'server-side apply': applies,
   autoscalers,
   'router settings': routerSettings,
   workloadRef: workloads,
@@ -92,6 +95,7 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   scaling,
   revisions,
   status,
+  kstatus,
   refusals,
   'routed aborts': aborts,
   'blue-green aborts': blueGreenAborts,
