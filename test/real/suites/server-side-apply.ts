@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import { kindOf, type Rig, waitFor } from '../../rig/index.ts';
-import type { RouterName } from '../../simulation/case.ts';
+import { BY_SUBSET, type RouterName } from '../../simulation/case.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
 import { FULL } from '../../suite/full.ts';
 import { App } from '../helpers/app.ts';
@@ -13,9 +13,10 @@ import { App } from '../helpers/app.ts';
 export const APPLIED_KINDS = [
   'HTTPRoute',
   ...(FULL ? ['VirtualService', 'DestinationRule', 'TraefikService', 'ApisixRoute', 'Route'] : []),
+  ...(FULL ? ['HTTPProxy', 'ServiceSplitter', 'ServiceResolver'] : []),
 ];
 const ROUTERS: RouterName[] = FULL
-  ? ['gateway', 'alb', 'istio-hosts', 'istio-subsets', 'traefik', 'apisix', 'openshift']
+  ? ['gateway', 'alb', 'istio-hosts', 'istio-subsets', 'traefik', 'apisix', 'openshift', 'contour', 'consul']
   : ['gateway', 'alb'];
 const SHAPE = { replicas: 1, weights: [50], canary: { scaleDownDelaySeconds: 0, abortScaleDownDelaySeconds: 1 } };
 const ACTION = 'alb.ingress.kubernetes.io/actions.web';
@@ -37,7 +38,7 @@ export function testServerSideApply(rig: Rig) {
         [ACTION]: JSON.stringify({ type: 'forward', forwardConfig: { targetGroups } }),
       };
     }
-    const bySubset = router === 'istio-subsets';
+    const bySubset = BY_SUBSET.includes(router);
     if (bySubset) Object.assign(rollout.spec.strategy.canary, { stableService: undefined, canaryService: undefined });
     const shared = [...(bySubset ? [] : [stable, canary]), ...routes];
     const apply = (items: object[], ...flags: string[]) => {

@@ -13,6 +13,12 @@ const APPLIES = [
   { router: 'gateway', what: 'Services and an HTTPRoute', apply: ALL },
   { router: 'traefik', what: 'a TraefikService and Services', apply: ['TraefikService/web', ...SERVICES] },
   { router: 'istio-subsets', what: 'subsets and their route', apply: ['DestinationRule/web', 'VirtualService/web'] },
+  { router: 'contour', what: 'an HTTPProxy and Services', apply: ['HTTPProxy/web', ...SERVICES] },
+  {
+    router: 'consul',
+    what: "Consul's subsets and their splitter",
+    apply: ['ServiceResolver/web', 'ServiceSplitter/web'],
+  },
 ] as const;
 
 export const applies: Scenario[] = [
