@@ -51,7 +51,9 @@ export function withCheckSteps(random: Random, setup: Setup, steps: Step[]): Ste
 
 function randomExperiment(random: Random, { routers, maxTrafficWeight = 100 }: Setup, canaryWeight: number): Step {
   const weighted =
-    routers.length > 0 && !routers.includes('nginx') && !routers.includes('ambassador') && random.chance(0.85);
+    routers.length > 0 &&
+    !routers.some((name) => ['nginx', 'ambassador', 'consul'].includes(name)) &&
+    random.chance(0.85);
   const weight = Math.floor((maxTrafficWeight - canaryWeight) * random.pick([0.1, 0.25, 0.5]));
   const templates = ['stable', 'canary'].slice(random.pick([0, 0, 1])).map((specRef) => ({
     name: specRef,
