@@ -4,11 +4,14 @@
 import { beforeAll, expect, test } from 'vitest';
 import { ROLLOUT } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
+import { ROUTE_KINDS } from '../../src/routers/built-in/gateway/settings.ts';
 import { newObject } from '../../src/routers/objects.ts';
 import type { Split } from '../../src/routers/router.ts';
-import { describeOnRig, type Rig, Traffic, waitFor, whyNoTraffic } from '../rig/index.ts';
+import { describeOnRig, kindOf, type Rig, Traffic, waitFor, whyNoTraffic } from '../rig/index.ts';
+import { schemaless } from '../rig/router-crds.ts';
 import { ARMS, HEADER, MIRROR, refOf, stepOf, World } from '../routers/harness.ts';
 import { routesOf, VARIANTS, type Variant } from '../routers/variants.ts';
+import { App } from './helpers/app.ts';
 import { installGateways, ROUTES, type Route } from './helpers/routes.ts';
 
 /** Further shapes of match, for the routers that take them. */
@@ -125,6 +128,47 @@ describeOnRig('routers on a real API server', { workloads: false }, (rig) => {
     });
     world.put(stored);
     expect(world.split(10)).toBe(0);
+  });
+});
+
+describeOnRig('the versions of TLSRoute and TCPRoute', { routerCrds: false }, (rig) => {
+  const kinds = [ROUTE_KINDS.tlsRoute, ROUTE_KINDS.tcpRoute];
+  const crdsServing = (served: string) =>
+    kinds.map(({ kind }) => {
+      const crd = schemaless('gateway.networking.k8s.io', ['v1alpha2', 'v1'], kind);
+      for (const version of crd.spec.versions) version.served = version.name === served;
+      return crd;
+    });
+
+  test('an update goes on when Gateway API is upgraded from v1alpha2 alone to v1 alone', async () => {
+    await rig.cluster.installCrds(crdsServing('v1alpha2'));
+    rig.startController({ settleSeconds: 1 });
+    const trafficRouting = { plugins: { 'argoproj-labs/gatewayAPI': { tlsRoute: 'web', tcpRoute: 'web' } } };
+    const app = await App.create(rig, { replicas: 1, weights: [20, 60], canary: { trafficRouting } });
+    const refs = kinds.map((kind) => ({ kind, namespace: app.namespace, name: 'web' }));
+    const backendRefs = ['stable', 'canary'].map((name) => ({ name, port: 80 }));
+    for (const ref of refs) await rig.cluster.create(ref.kind, newObject(ref, { rules: [{ backendRefs }] }));
+    async function expectRoutes(version: string, weights: number[]) {
+      for (const { kind, namespace } of refs) {
+        const [{ apiVersion, spec }] = (await rig.cluster.list<any>(kind, { namespace })).items;
+        expect(apiVersion).toBe(`gateway.networking.k8s.io/${version}`);
+        expect(spec.rules[0].backendRefs.map(({ weight }) => weight)).toEqual(weights);
+      }
+    }
+    await app.restsOn('v1');
+    await app.update('v2');
+    await app.pausesAt(20);
+    await expectRoutes('v1alpha2', [80, 20]);
+
+    for (const crd of crdsServing('v1'))
+      await rig.cluster.patch({ kind: kindOf(crd), namespace: '', name: crd.metadata.name }, { spec: crd.spec });
+    for (const kind of kinds) {
+      const listed = () => rig.cluster.list(kind, { namespace: app.namespace }).catch(() => undefined);
+      await waitFor('v1 alone', async () => (await listed())?.items[0]?.apiVersion.endsWith('/v1'));
+    }
+    await app.promote();
+    await app.pausesAt(60);
+    await expectRoutes('v1', [40, 60]);
   });
 });
 

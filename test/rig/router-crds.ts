@@ -61,7 +61,7 @@ async function realCrds(): Promise<any[]> {
   return stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
 }
 
-function schemaless(group: string, versions: string[], kind: string) {
+export function schemaless(group: string, versions: string[], kind: string) {
   const plural = pluralOf(kind);
   return {
     apiVersion: 'apiextensions.k8s.io/v1',

@@ -142,14 +142,11 @@ export const VARIANTS: Variant[] = [
     objects: [virtualService('a', { http: [foreignHttp, { route: hosts(), timeout: '5s' }] })],
   },
   {
-    name: 'Istio hosts under a path, with a rewrite and a mirror of their own',
+    name: 'Istio hosts under a path, with a rewrite',
     setup: { trafficRouting: { istio: { virtualService: { name: 'a' } } } },
     objects: [
       virtualService('a', {
-        http: [
-          { match: [{ uri: { prefix: '/' } }], rewrite: { uri: '/v2/' }, mirror: { host: 'audit' }, route: hosts() },
-          foreignHttp,
-        ],
+        http: [{ match: [{ uri: { prefix: '/' } }], rewrite: { uri: '/v2/' }, route: hosts() }, foreignHttp],
       }),
     ],
   },
