@@ -13,6 +13,7 @@ import { renderMigration } from '../../src/cli/migrate/run.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { checkMigration } from '../../src/migrate/migrate.ts';
 import { installedOf } from '../../src/plugins/plugins.ts';
+import { SERVICE_RESOLVER } from '../../src/routers/built-in/consul/settings.ts';
 import { ROUTER_KINDS } from '../../src/routers/built-in/index.ts';
 import { analysis, inPlace, rollout, routed, weights } from './fixtures.ts';
 import { staged } from './staged.ts';
@@ -50,6 +51,26 @@ test('a paused update gets only records, and keeps its place', async () => {
     'Service metadata.annotations[serin.dev/traffic]',
     'Service metadata.annotations[serin.dev/traffic]',
   ]);
+});
+
+test('a paused update behind Contour keeps its traffic', async () => {
+  const router = { plugins: { 'argoproj-labs/contour': { httpProxies: ['web'] } } };
+  const { check } = await inherited(rollout(routed({ steps }, router)), { updating: true });
+  const [{ outcome, writes }] = (await check()).rollouts;
+  expect(outcome).toBe('keeps');
+  expect(writes).toContainEqual(expect.objectContaining({ kind: 'HTTPProxy', moves: false }));
+});
+
+test("the filters of Consul's plugin would be replaced", async () => {
+  const settings = { serviceName: 'web', stableSubsetName: 'old', canarySubsetName: 'new' };
+  const { store, check } = await inherited(
+    rollout({ steps, trafficRouting: { plugins: { 'hashicorp/consul': settings } } }),
+  );
+  const subsets = { old: { filter: 'Service.Meta.version == 1' }, new: { filter: '' } };
+  store.patch({ ...WEB, kind: SERVICE_RESOLVER }, { metadata: { annotations: null }, spec: { subsets } });
+  const [{ outcome, writes }] = (await check()).rollouts;
+  expect(outcome).toBe('moves');
+  expect(writes.filter(({ moves }) => moves)).toMatchObject([{ kind: 'ServiceResolver', name: 'web' }]);
 });
 
 test('a template that nobody has acted on would move', async () => {

@@ -4,6 +4,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
+import { HTTP_PROXY } from '../../../src/routers/built-in/contour.ts';
+import { answerForContour } from '../../rig/contour.ts';
 import { kindOf, type Rig, waitFor } from '../../rig/index.ts';
 import { BY_SUBSET, type RouterName } from '../../simulation/case.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
@@ -70,9 +72,18 @@ export function testServerSideApply(rig: Rig) {
         await waitFor(what, async () => (await accepts(object)) === isAccepted, { intervalMs: 500 });
       }
     };
+    if (router === 'contour') playContour(app);
     await apply([...shared, rollout]);
     await app.restsOn('v1');
     return { app, shared, rollout, apply, live, becomes };
+  }
+
+  function playContour({ namespace }: App) {
+    const timer = setInterval(async () => {
+      const proxy = await rig.cluster.get({ kind: HTTP_PROXY, namespace, name: 'web' }).catch(() => undefined);
+      if (proxy) await answerForContour(rig.cluster, proxy);
+    }, 300);
+    rig.onStop(() => clearInterval(timer));
   }
 
   async function expectSilence({ namespace }: App) {

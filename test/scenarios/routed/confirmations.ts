@@ -1,9 +1,11 @@
 // Contour and Consul say in a status whether they have a change.
+import { unseen } from '../evidence/setups.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import { abortedTo, enoughPods, healthyOn, pause, pausedAt, pausingAt } from '../vocabulary.ts';
 
 const only = { embedded: 'the script plays the router' };
 const [SPLITTER, RESOLVER] = ['ServiceSplitter/web', 'ServiceResolver/web'];
+const BY_VERSION = { stable: { filter: 'Service.Meta.version == 1' }, canary: { filter: 'Service.Meta.version == 2' } };
 
 const contourReports = (status: string, ...errors: object[]): Line => ({
   patchStatus: 'HTTPProxy/web',
@@ -107,4 +109,25 @@ export const confirmations: Scenario[] = [
       { expect: { selects: { stable: 'v1', canary: 'v1' }, message: /ExternallyManagedConfigError/ } },
     ],
   },
+  ...[false, true].map(
+    (dynamicStableScale): Scenario => ({
+      name: `an update that Consul's plugin began goes on from its step${dynamicStableScale ? ', beside a shrunken stable' : ''}`,
+      only,
+      replicas: 4,
+      routers: ['consul'],
+      canary: { dynamicStableScale, steps: pausingAt(75) },
+      script: [
+        { deploy: 'v2' },
+        pausedAt(1),
+        ...unseen(
+          { patch: RESOLVER, with: { metadata: { annotations: null }, spec: { subsets: BY_VERSION } } },
+          { patch: SPLITTER, with: { metadata: { annotations: null } } },
+          { editStatus: { serin: null } },
+        ),
+        pausedAt(1, { weight: 75, selects: { stable: 'v1', canary: 'v2' } }),
+        'promote',
+        healthyOn('v2'),
+      ],
+    }),
+  ),
 ];

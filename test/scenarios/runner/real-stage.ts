@@ -7,6 +7,7 @@ import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
 import { inUsualLabels } from '../../checker/in-place.ts';
 import { Recorder } from '../../checker/recorder.ts';
+import { answerForContour } from '../../rig/contour.ts';
 import type { ExitReason } from '../../rig/crashes.ts';
 import { kindOf, type Rig } from '../../rig/index.ts';
 import { hasChecks, kindsOf } from './manifests.ts';
@@ -145,14 +146,8 @@ export class RealStage implements Stage {
     this.#stopping.signal.addEventListener('abort', () => void controller.stop());
   }
 
-  /** Contour's own CRD marks an HTTPProxy as not taken up, and no Contour runs here to take it. */
-  async #answerForContour(proxy: any): Promise<void> {
-    const { generation } = proxy.metadata;
-    if (!proxy.status?.currentStatus || proxy.status.conditions?.[0]?.observedGeneration === generation) return;
-    const valid = { type: 'Valid', status: 'True', reason: 'Valid', message: '', observedGeneration: generation };
-    const status = { currentStatus: 'valid', conditions: [{ ...valid, lastTransitionTime: new Date().toISOString() }] };
-    // The script may have deleted it meanwhile.
-    const written = await this.cluster.patch(refTo(kindOf(proxy), proxy), { status }, 'status').catch(() => undefined);
+  async #answerForContour(proxy: KubeObject): Promise<void> {
+    const written = await answerForContour(this.cluster, proxy);
     if (written) this.byUser(written);
   }
 
