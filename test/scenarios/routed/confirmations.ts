@@ -119,6 +119,7 @@ export const confirmations: Scenario[] = [
       script: [
         { deploy: 'v2' },
         pausedAt(1),
+        { never: { weight: 0, step: 1 } },
         ...unseen(
           { patch: RESOLVER, with: { metadata: { annotations: null }, spec: { subsets: BY_VERSION } } },
           { patch: SPLITTER, with: { metadata: { annotations: null } } },
