@@ -85,16 +85,18 @@ export async function sign(
   return { ...request, url: sent, headers };
 }
 
-/** The SDK uses its own connections, which the address guard leaves alone: a pod's identity is served link-local. */
+/** The address guard leaves the SDK's requests alone: a pod's identity is served link-local. */
 async function findCredentials({ profile, roleArn }: SigV4, region: string): Promise<AwsCredentials> {
   const { fromIni, fromNodeProviderChain, fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
-  const clientConfig = { region };
+  const { AWS_CONNECTIONS } = await import('./aws-connections.ts');
+  const clientConfig = { region, requestHandler: AWS_CONNECTIONS };
   const masterCredentials = profile ? fromIni({ clientConfig, profile }) : fromNodeProviderChain({ clientConfig });
   try {
     if (!roleArn) return await masterCredentials();
     const params = { RoleArn: roleArn, RoleSessionName: 'serin' };
     return await fromTemporaryCredentials({ masterCredentials, clientConfig, params })();
   } catch (error) {
+    if (error instanceof SafeError) throw new SafeError(`could not get AWS credentials: ${error.message}`);
     const { name, code = name } = error as Error & { code?: string };
     // Only a known code is told. The SDK's requests have credentials of their own, which a signature error repeats.
     const type = oneOf(AWS_ERRORS, code) ?? 'an unknown error';

@@ -68,10 +68,12 @@ const NOT_ROUTES = [...WORKLOADS, POD, ROLLOUT, EXPERIMENT, EVENT];
  */
 export class DataPlane {
   readonly #cluster: EmbeddedCluster;
+  readonly #routerPlugins: readonly Router[];
   /** The objects that have changed since, each as the proxies have it. */
   readonly #followed = new Map<string, InEffect>();
 
-  constructor(cluster: EmbeddedCluster, lag?: Lag) {
+  constructor(cluster: EmbeddedCluster, lag?: Lag, routerPlugins: readonly Router[] = []) {
+    this.#routerPlugins = routerPlugins;
     this.#cluster = cluster;
     if (lag) cluster.store.onChange((change) => this.#follow(change, lag));
   }
@@ -110,7 +112,7 @@ export class DataPlane {
     const routing = routingOf(rollout);
     if (!routing) return [undivided(this.#endpoints(namespace, this.#selectorOf(rollout)))];
     routing.arms = this.#experimentBackendsOf(rollout);
-    return routersOf(routing.config).flatMap((router) => {
+    return routersOf(routing.config, this.#routerPlugins).flatMap((router) => {
       try {
         const reading = this.#read(router, routing);
         const apart = routesIn({ ...reading, splitters: [] });
