@@ -7,6 +7,10 @@ const HEADER_ROUTE = { name: 'by-header', match: [{ headerName: 'canary', header
 
 // biome-ignore format: one case a row
 const CASES: Record<string, Case> = {
+  "a restart writes nothing under the guard's pause at a step whose experiment has passed": {
+    setup: { replicas: 2, steps: [{ setCanaryScale: { replicas: 1 } }, { experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 10, service: { name: 'arm-stable' } }, { name: 'canary', specRef: 'canary', weight: 10 }], duration: '1m', analyses: [{ name: 'health', templateName: 'counted', requiredForCompletion: true }], scaleDownDelaySeconds: 2 } }], tuning: {}, routers: ['alb'], checks: {}, guard: { action: 'Pause', restarts: 2 } },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'OOMKilled', runMs: 40_000, afterMs: 0 }, { type: 'update', afterMs: 33 }, { type: 'edit-tuning', tuning: {}, afterMs: 54_006 }],
+  },
   'a revision that has no room to take over is not promoted without pods': {
     setup: { replicas: 4, steps: [], tuning: { maxSurge: 1, maxUnavailable: 0, dynamicStableScale: true }, routers: ['gateway'], progressDeadlineSeconds: 30, podStartMs: 15_000 },
     history: [{ type: 'update', afterMs: 848 }, { type: 'update', afterMs: 45_422 }],

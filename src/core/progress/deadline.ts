@@ -52,8 +52,10 @@ export function progressOf(state: ObservedState, intent: Intent, blocker: Blocke
 }
 
 /** A check that has passed stops the deadline no longer, if it is the guard that the step waits for. */
-function isChecking({ checks: { step }, holds }: ObservedState): boolean {
-  return Boolean(step?.phase) && !(step?.phase === 'Successful' && holds.some(isLastingHold));
+function isChecking({ checks: { step }, holds, guard }: ObservedState): boolean {
+  // Under the guard's pause, a controller that has yet to list the pods cannot tell whether they have recovered.
+  const waitsForGuard = holds.some(isLastingHold) || guard.record?.paused === true;
+  return Boolean(step?.phase) && !(step?.phase === 'Successful' && waitsForGuard);
 }
 
 function wasStopped({ conditions = [] }: RolloutStatus): boolean {
