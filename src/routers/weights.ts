@@ -91,14 +91,18 @@ export function stableWeight({ weight, arms = {} }: Shares, total: number): numb
   return Object.values(arms).reduce((rest, each) => rest - each, total - weight);
 }
 
-/** The list with these shares. One that already divides requests so, in whatever units, is returned as it is. */
-export function withShares<T extends Weighted>(list: T[], at: Positions, dialect: Dialect<T>, shares: Shares): T[] {
+/** Whether the list already divides requests so, in whatever units. */
+export function hasShares<T extends Weighted>(list: T[], at: Positions, dialect: Dialect<T>, shares: Shares): boolean {
   const serves = [at.stable, at.canary, ...at.experiments.keys()].some(
     (index) => (list[index]?.weight ?? dialect.absent) > 0,
   );
   const wanted = { weight: shares.weight, arms: { ...shares.arms } };
-  if (serves && isDeepStrictEqual(readShares(list, at, dialect), wanted)) return list;
-  return withWeights(list, at, dialect, shares);
+  return serves && isDeepStrictEqual(readShares(list, at, dialect), wanted);
+}
+
+/** The list with these shares. One that already has them is returned as it is. */
+export function withShares<T extends Weighted>(list: T[], at: Positions, dialect: Dialect<T>, shares: Shares): T[] {
+  return hasShares(list, at, dialect, shares) ? list : withWeights(list, at, dialect, shares);
 }
 
 /** The list with these very numbers. New experiment backends go last, and no destination that stays is moved. */
@@ -117,4 +121,26 @@ export function withWeights<T extends Weighted>(list: T[], at: Positions, dialec
     weight,
   }));
   return [...kept, ...added];
+}
+
+/**
+ * The user's own destinations keep their weights, read as percentages, and the Rollout's backends share the rest. Beside a
+ * destination at 20, a canary weight of 10 is written as 8 and 72. Where whole numbers cannot divide the rest exactly, the
+ * backends share the next larger sum that they can divide: a weight of 33 is written as 33 and 67.
+ */
+export function withSharesOfRest<T extends Weighted>(
+  list: T[],
+  at: Positions,
+  dialect: Dialect<T>,
+  shares: Shares,
+): T[] {
+  const others = list.filter((_, index) => index !== at.stable && index !== at.canary && !at.experiments.has(index));
+  const taken = others.reduce((sum, each) => sum + (each.weight ?? dialect.absent), 0);
+  if (taken === 0 || taken >= dialect.total) return withShares(list, at, dialect, shares);
+  const { weight, arms = {} } = shares;
+  let total = dialect.total - taken;
+  const part = (each: number): number => (total * each) / dialect.total;
+  while (![weight, ...Object.values(arms)].map(part).every(Number.isInteger)) total++;
+  const parts = Object.fromEntries(Object.entries(arms).map(([service, each]) => [service, part(each)]));
+  return withWeights(list, at, { ...dialect, total }, { weight: part(weight), arms: parts });
 }

@@ -43,6 +43,7 @@ import { formerRoutes } from './retreat/former-routes.ts';
 import { aborts } from './routed/aborts.ts';
 import { applies } from './routed/applies.ts';
 import { autoscalers } from './routed/autoscalers.ts';
+import { confirmations } from './routed/confirmations.ts';
 import { delays } from './routed/delays.ts';
 import { managedRoutes } from './routed/managed-routes.ts';
 import { podsBeforeTraffic } from './routed/pods-before-traffic.ts';
@@ -66,6 +67,7 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'blue-green analysis': promotionAnalysis,
   'header routes and mirrors': managedRoutes,
   repairs,
+  confirmations,
   'server-side apply': applies,
   autoscalers,
   'router settings': routerSettings,

@@ -7,6 +7,7 @@ import type { Cluster } from '../../../src/cluster/port.ts';
 import type { Change } from '../../checker/change.ts';
 import { inUsualLabels } from '../../checker/in-place.ts';
 import { Recorder } from '../../checker/recorder.ts';
+import { answerForContour } from '../../rig/contour.ts';
 import type { ExitReason } from '../../rig/crashes.ts';
 import { kindOf, type Rig } from '../../rig/index.ts';
 import { hasChecks, kindsOf } from './manifests.ts';
@@ -145,12 +146,18 @@ export class RealStage implements Stage {
     this.#stopping.signal.addEventListener('abort', () => void controller.stop());
   }
 
+  async #answerForContour(proxy: KubeObject): Promise<void> {
+    const written = await answerForContour(this.cluster, proxy);
+    if (written) this.byUser(written);
+  }
+
   /** The cluster for the recorder, without the events of Kubernetes' own controllers. */
   #watched(): Cluster {
     const { cluster } = this;
     const watch: Cluster['watch'] = (kind, options, onEvent) =>
       cluster.watch<any>(kind, options, (event: any) => {
         if (kind === EVENT && event.object?.source?.component !== 'serin') return;
+        if (kind.kind === 'HTTPProxy' && event.object) void this.#answerForContour(event.object);
         onEvent(event);
         this.#changes = undefined;
       });
