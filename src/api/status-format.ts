@@ -1,10 +1,8 @@
 // Argo Rollouts' Go types read `observedGeneration` only as a string, and kstatus, by which Helm 4 and Flux wait, only as an
 // integer. So a Rollout's status is in one format or the other.
 
-import { quoted } from './checks/problems.ts';
 import { STATUS_FORMAT } from './labels.ts';
 import type { KubeObject } from './objects.ts';
-import type { Problem } from './problem.ts';
 import type { Rollout } from './rollout.ts';
 
 export const STATUS_FORMATS = ['argo', 'kstatus'] as const;
@@ -14,13 +12,6 @@ export type StatusFormat = (typeof STATUS_FORMATS)[number];
 /** Undefined unless its annotation names one. */
 export function statusFormatOf({ metadata }: KubeObject): StatusFormat | undefined {
   return STATUS_FORMATS.find((format) => format === metadata.annotations?.[STATUS_FORMAT]);
-}
-
-export function statusFormatProblem(rollout: KubeObject): Problem | undefined {
-  const given = rollout.metadata.annotations?.[STATUS_FORMAT];
-  if (given === undefined || statusFormatOf(rollout)) return undefined;
-  const message = `is ${quoted(String(given))}, which names no format and is ignored; use kstatus or argo`;
-  return { path: ['metadata', 'annotations', STATUS_FORMAT], message };
 }
 
 /** Whether the status, in either format, describes the spec as it stands. */

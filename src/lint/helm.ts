@@ -1,6 +1,8 @@
 // What a chart's Rollout needs, so that Helm can wait for it.
+
+import { statusFormatProblem } from '../api/checks/status-format.ts';
 import { STATUS_FORMAT } from '../api/labels.ts';
-import { statusFormatOf, statusFormatProblem } from '../api/status-format.ts';
+import { statusFormatOf } from '../api/status-format.ts';
 import { metadataOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { type Remark, remark } from './rules.ts';

@@ -1,9 +1,10 @@
 // The status as kstatus reads it. Helm 4 and Flux wait while a Rollout is Reconciling, and fail once it is Stalled.
 
 import { warningEvent } from '../../api/changes.ts';
+import { statusFormatProblem } from '../../api/checks/status-format.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
-import { isObserved, statusFormatOf, statusFormatProblem } from '../../api/status-format.ts';
+import { isObserved, statusFormatOf } from '../../api/status-format.ts';
 import { nextOf, parseTime } from '../../api/time.ts';
 import { conditionOf, dated, type Finding, truth } from '../model/conditions.ts';
 import type { Snapshot } from '../model/snapshot.ts';
