@@ -3,6 +3,8 @@ image:
   repository: serin
   # Default: the chart's appVersion.
   tag: ""
+  # Such as sha256:9f86…. It takes the place of the tag.
+  digest: ""
   pullSecrets: []
 
 # Run only in these namespaces, with a Role in each. Empty: in all, with a ClusterRole.
@@ -42,6 +44,8 @@ controller:
   volumeMounts: []
   podAnnotations: {}
   podLabels: {}
+  # Default: over nodes, where the scheduler can. A list replaces that. One with no labelSelector counts the controller's pods.
+  topologySpreadConstraints: null
   resources:
     requests: { cpu: 100m, memory: 256Mi }
 
@@ -64,6 +68,29 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 priorityClassName: ""
+
+# A NetworkPolicy for the controller, and one for the dashboard. They allow only what is named here, and the kubelet's probes.
+networkPolicy:
+  enabled: false
+  # Two egress rules that every pod has. Until you give them a `to`, their ports are open to every address.
+  dns:
+    # OpenShift's DNS pods listen on 5353.
+    ports:
+      - { protocol: UDP, port: 53 }
+      - { protocol: TCP, port: 53 }
+      - { protocol: UDP, port: 5353 }
+      - { protocol: TCP, port: 5353 }
+  apiServer:
+    # `kubectl get endpointslice kubernetes -n default` shows its addresses and its port.
+    ports:
+      - { protocol: TCP, port: 443 }
+      - { protocol: TCP, port: 6443 }
+  # The peers that may scrape the controller's metrics, and those that may reach the dashboard. Empty: nobody.
+  metricsFrom: []
+  dashboardFrom: []
+  # More egress rules: for metric providers, notification services and a cloud's credentials, and for an OIDC issuer.
+  controllerEgress: []
+  dashboardEgress: []
 
 monitoring:
   # These two need the Prometheus Operator.

@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { ROUTER_KINDS } from '../../src/routers/built-in/index.ts';
 import { whyMissing } from '../rig/binaries.ts';
 import { cannotRun } from '../rig/index.ts';
 import { deployed } from '../rig/installation.ts';
-import { helm, manifests, render } from './manifests.ts';
+import { helm, manifests, objects, refusalOf, render } from './manifests.ts';
 
 const read = (path) => readFileSync(deployed(path), 'utf8');
-const objects = async (...values) => (await render('crds=false', ...values)).map((text) => parse(text));
+const DASHBOARD = 'dashboard.enabled=true,dashboard.publicUrl=https://rollouts.test';
+const deployments = async (...values) => (await objects(...values)).filter(({ kind }) => kind === 'Deployment');
 
 describe('the chart', { timeout: 600_000 }, () => {
   const reason = whyMissing(['helm']);
@@ -44,6 +45,36 @@ describe('the chart', { timeout: 600_000 }, () => {
     const { spec } = (await objects('controller.shards=3')).find(({ kind }) => kind === 'Deployment');
     expect(spec.template.spec.containers[0].args).toContain('--shards=3');
     await expect(objects('controller.shards=33')).rejects.toThrow('shards');
+  });
+
+  test("names every pod's image by its tag, or by its digest in place of that", async () => {
+    const images = async (...values) =>
+      (await deployments(DASHBOARD, 'image.repository=registry.test:5000/serin,image.tag=next', ...values)).map(
+        ({ spec }) => spec.template.spec.containers[0].image,
+      );
+    const digest = `sha256:${'5'.repeat(64)}`;
+    expect(await images()).toEqual(Array(2).fill('registry.test:5000/serin:next'));
+    expect(await images(`image.digest=${digest}`)).toEqual(Array(2).fill(`registry.test:5000/serin@${digest}`));
+  });
+
+  test('spreads the controllers over nodes, or as told, and counts their own pods unless told', async () => {
+    const [{ spec }] = await deployments();
+    const labelSelector = spec.selector;
+    const nodes = { topologyKey: 'kubernetes.io/hostname', maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway' };
+    expect(spec.template.spec.topologySpreadConstraints).toEqual([{ ...nodes, labelSelector }]);
+
+    const given = async (constraints) => {
+      const value = `--set-json=controller.topologySpreadConstraints=${JSON.stringify(constraints)}`;
+      const all = parseAllDocuments(await helm('template', 'serin', deployed('chart'), '--set=crds=false', value));
+      return all.map((each) => each.toJS()).find(({ kind }) => kind === 'Deployment').spec.template.spec;
+    };
+    const zones = { ...nodes, topologyKey: 'topology.kubernetes.io/zone', matchLabelKeys: ['pod-template-hash'] };
+    const withOthers = { ...nodes, labelSelector: { matchLabels: { tier: 'platform' } } };
+    expect((await given([zones, withOthers])).topologySpreadConstraints).toEqual([
+      { ...zones, labelSelector },
+      withOthers,
+    ]);
+    expect(await given([])).not.toHaveProperty('topologySpreadConstraints');
   });
 
   test('for a list of namespaces, makes nothing cluster-wide unless asked to', async () => {
@@ -104,8 +135,10 @@ describe('the chart', { timeout: 600_000 }, () => {
     ['namespace=shop', /namespace/],
     ['admissionPolicies.user={me}', /admissionPolicies/],
     ['admissionPolicies.users=null', /users/],
+    ['image.digest=9f86d081', /digest/],
+    ['controller.topologySpreadConstraints[0].topologyKey=zone', /maxSkew/],
     ['dashboard.enabled=true', /Set dashboard.publicUrl/],
   ])('refuses %s', async (value, message) => {
-    await expect(render(value).catch(({ stderr }) => Promise.reject(new Error(stderr)))).rejects.toThrow(message);
+    expect(await refusalOf(value)).toMatch(message);
   });
 });

@@ -1,6 +1,7 @@
 // Makes the files under deploy/ that come from the chart and the schemas.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { parse } from 'yaml';
 import { crdsAsYaml } from '../../src/cli/controller/crds.ts';
 import { binary } from '../rig/binaries.ts';
 import { deployed, documentsIn, HOME } from '../rig/installation.ts';
@@ -16,6 +17,19 @@ export async function render(...values: string[]): Promise<string[]> {
   const flags = values.flatMap((value) => ['--set', value]);
   const text = await helm('template', 'serin', deployed('chart'), '--namespace', HOME, ...flags);
   return documentsIn(text.replaceAll(/^# Source: .*\n/gm, ''));
+}
+
+/** The same, parsed and without the CRDs. */
+export async function objects(...values: string[]): Promise<any[]> {
+  return (await render('crds=false', ...values)).map((text) => parse(text));
+}
+
+/** What Helm says against these values. Its error's message would also hold the values themselves. */
+export function refusalOf(...values: string[]): Promise<string> {
+  return render(...values).then(
+    () => 'accepted',
+    ({ stderr }) => stderr,
+  );
 }
 
 /** By their paths under deploy/. */

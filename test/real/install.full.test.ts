@@ -1,11 +1,13 @@
-// The installations on a real API server. No container runs here, so the controller is started with its pod's args.
+// The installations on a real API server. The controller is started with its pod's args: image.full.test.ts runs the image.
+import { execFile } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { relative } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { DEPLOYMENT, ROLLOUT } from '../../src/api/kinds.ts';
 import { helm } from '../deploy/manifests.ts';
 import { ALERTS, PANEL_QUERIES } from '../deploy/queries.ts';
-import { whyMissing } from '../rig/binaries.ts';
+import { binary, helm3, whyMissing, whyNoHelm3 } from '../rig/binaries.ts';
 import { type Child, describeOnRig, POD, Prometheus, waitFor } from '../rig/index.ts';
 import { ACCOUNT, deployed, HOME } from '../rig/installation.ts';
 import { replicaSetOf } from './helpers/admission.ts';
@@ -19,7 +21,7 @@ function addressOf(child: Child, flag: string) {
 
 describeOnRig(
   'installing',
-  { installed: false, routerCrds: false, unavailable: whyMissing(['helm', 'prometheus']) },
+  { installed: false, routerCrds: false, unavailable: whyMissing(['helm', 'prometheus']) ?? whyNoHelm3() },
   (rig) => {
     const release = (...args) => helm(...args, '--namespace', HOME, '--kubeconfig', rig.kubeconfig);
     const may = (who, ...what) =>
@@ -125,6 +127,60 @@ describeOnRig(
       await waitFor('the pods to go', async () => (await pods()).length === 0);
       expect((await rig.cluster.list(ROLLOUT)).items).toHaveLength(2);
     });
+
+    test.for([
+      ['4', () => binary('helm')],
+      ['3', helm3],
+    ] as const)(
+      'by Helm %s takes a digest, constraints, a priority class and NetworkPolicies',
+      async ([major, program]) => {
+        const name = `helm-${major}`;
+        const digest = `sha256:${major.repeat(64)}`;
+        const zones = { topologyKey: 'topology.kubernetes.io/zone', maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' };
+        const peers = (namespace) => [
+          { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } } },
+        ];
+        const prometheus = { to: peers('monitoring'), ports: [{ protocol: 'TCP', port: 9090 }] };
+        const values = rig.sandbox.write(`${name}.json`, {
+          crds: false,
+          image: { repository: 'registry.test/serin', digest },
+          priorityClassName: name,
+          controller: { topologySpreadConstraints: [zones] },
+          dashboard: { enabled: true, publicUrl: 'https://rollouts.test' },
+          networkPolicy: {
+            enabled: true,
+            apiServer: { to: [{ ipBlock: { cidr: '192.0.2.1/32' } }] },
+            metricsFrom: peers('monitoring'),
+            dashboardFrom: peers('ingress'),
+            controllerEgress: [prometheus],
+          },
+        });
+        const run = async (...args) =>
+          promisify(execFile)(await program(), [...args, `--namespace=${HOME}`, `--kubeconfig=${rig.kubeconfig}`]);
+        await rig.kubectl('create', 'priorityclass', name, '--value=1000');
+        await run('install', name, deployed('chart'), '--values', values);
+        await waitFor('two controllers and a dashboard', async () => (await pods()).length === 3);
+
+        for (const { spec } of await pods())
+          expect(spec).toMatchObject({ priority: 1000, containers: [{ image: `registry.test/serin@${digest}` }] });
+        const selected = async ({ matchLabels }) => {
+          const selector = Object.entries(matchLabels).map((pair) => pair.join('='));
+          return JSON.parse(await rig.kubectl('get', 'pods', '-n', HOME, `--selector=${selector}`, '-o=json')).items;
+        };
+        const { items } = JSON.parse(await rig.kubectl('get', 'networkpolicies', '-n', HOME, '-o=json'));
+        const [controller, dashboard] = items.map(({ spec }) => spec);
+        expect(controller).toMatchObject({ ingress: [{ from: peers('monitoring') }], egress: [{}, {}, prometheus] });
+        expect(dashboard).toMatchObject({ ingress: [{ from: peers('ingress') }], egress: [{}, {}] });
+        expect(await selected(dashboard.podSelector)).toMatchObject([
+          { spec: { containers: [{ name: 'dashboard' }] } },
+        ]);
+        const spread = { spec: { topologySpreadConstraints: [{ ...zones, labelSelector: controller.podSelector }] } };
+        expect(await selected(controller.podSelector)).toMatchObject([spread, spread]);
+
+        await run('uninstall', name);
+        await waitFor('the pods to go', async () => (await pods()).length === 0);
+      },
+    );
 
     test('by Kustomize names an image, and by one file grants another namespace', async () => {
       const overlay = rig.sandbox.path('overlay');

@@ -22,7 +22,10 @@ securityContext:
 {{/* What every container has. Takes (list $ VALUES). */}}
 {{- define "serin.container" -}}
 {{- $root := first . -}}
-image: {{ printf "%s:%s" $root.Values.image.repository ($root.Values.image.tag | default $root.Chart.AppVersion) | quote }}
+{{- $image := $root.Values.image -}}
+{{- $version := print ":" ($image.tag | default $root.Chart.AppVersion) -}}
+{{- with $image.digest }}{{ $version = print "@" . }}{{ end -}}
+image: {{ print $image.repository $version | quote }}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true

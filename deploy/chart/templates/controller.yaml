@@ -1,5 +1,10 @@
 {{- $labels := include "serin.labels" (list . "controller") }}
 {{- $values := .Values.controller }}
+{{- /* The default is here and not in values.yaml, which `helm upgrade --reuse-values` does not read. */}}
+{{- $constraints := $values.topologySpreadConstraints }}
+{{- if kindIs "invalid" $constraints }}
+{{- $constraints = list (dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -26,13 +31,17 @@ spec:
     spec:
       serviceAccountName: {{ .Release.Name }}
       {{- include "serin.pod" . | nindent 6 }}
+      {{- with $constraints }}
       topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
+        {{- range . }}
+        - {{ toYaml . | indent 10 | trim }}
+          {{- if not (hasKey . "labelSelector") }}
           labelSelector:
             matchLabels:
               {{- $labels | nindent 14 }}
+          {{- end }}
+        {{- end }}
+      {{- end }}
       containers:
         - name: controller
           {{- include "serin.container" (list . $values) | nindent 10 }}
