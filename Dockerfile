@@ -1,4 +1,5 @@
-ARG NODE=node:26-alpine
+# With its registry, since buildah and Podman assume none.
+ARG NODE=docker.io/library/node:26-alpine
 
 # What it builds is JavaScript alone, and so the same for every platform.
 FROM --platform=$BUILDPLATFORM ${NODE} AS build
@@ -9,14 +10,17 @@ COPY tsconfig.json ./
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts \
   && find node_modules -type f \( -name '*.d.ts' -o -name '*.map' \) -delete
+RUN mkdir /links && ln -s /app/dist/cli/main.js /links/serin
 
+# Nothing is run in this stage, so it can be built for any platform without emulation.
 FROM ${NODE}
 # A smaller young generation saves tens of MiB.
 ENV NODE_ENV=production NODE_OPTIONS=--max-semi-space-size=4
-COPY LICENSE package.json /app/
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
-RUN ln -s /app/dist/cli/main.js /usr/local/bin/serin
+# In a checkout that only its owner may read, these would keep modes under which Node cannot start.
+COPY --chmod=644 LICENSE package.json /app/
+COPY --from=build /links/ /usr/local/bin/
 # By number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 8080 8090

@@ -15,7 +15,20 @@ const PACKAGES = {
   helm: 'kubernetes-helm',
 };
 
-export type Program = keyof typeof PACKAGES;
+/** Few tests need these, so each is installed by itself when it is first asked for. */
+const ON_DEMAND = {
+  actionlint: ['actionlint'],
+  shellcheck: ['shellcheck'],
+  // It does not start without netavark, on which its package does not depend.
+  buildah: ['buildah', 'netavark'],
+  skopeo: ['skopeo'],
+  syft: ['syft'],
+};
+
+/** What a base image is made of: Node, the programs that the Dockerfile runs, and a C library. */
+const BASE_IMAGE = ['nodejs=26', 'bash', 'coreutils', 'findutils', 'sysroot_linux-64=2.34'];
+
+export type Program = keyof typeof PACKAGES | keyof typeof ON_DEMAND;
 
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 
@@ -24,7 +37,7 @@ function cacheFolder(): string {
 }
 
 /** Where a program goes that the cache folder lacks. Other tests may be running from that, so it is never changed. */
-function annex(program: Program | 'helm3'): string {
+function annex(program: Program | 'helm3' | 'base-image'): string {
   return `${cacheFolder()}-${program}`;
 }
 
@@ -68,8 +81,10 @@ export function whyMissing(programs: Program[]): string | undefined {
 /** The program's path, after installing it if need be. */
 export async function binary(program: Program): Promise<string> {
   const installer = findInstaller();
-  if (installer && !find(program)) await install(installer, cacheFolder(), Object.values(PACKAGES));
-  if (installer && !find(program)) await install(installer, annex(program), [PACKAGES[program]]);
+  const isUsual = program in PACKAGES;
+  if (installer && isUsual && !find(program)) await install(installer, cacheFolder(), Object.values(PACKAGES));
+  if (installer && !find(program))
+    await install(installer, annex(program), [{ ...PACKAGES, ...ON_DEMAND }[program]].flat());
   const path = find(program);
   if (path) return path;
   throw new Error(
@@ -93,6 +108,18 @@ export async function helm3(): Promise<string> {
   const path = findHelm3();
   if (path) return path;
   throw new Error(whyNoHelm3() ?? `${annex('helm3')} lacks helm. Delete that folder to install it again.`);
+}
+
+export function whyNoBaseImage(): string | undefined {
+  if (existsSync(annex('base-image')) || findInstaller()) return undefined;
+  return 'The base image is made from conda-forge. Install micromamba, mamba or conda.';
+}
+
+/** The folder of a conda environment, from which a base image can be made. */
+export async function baseImageFiles(): Promise<string> {
+  const installer = findInstaller();
+  if (installer) await install(installer, annex('base-image'), BASE_IMAGE);
+  return annex('base-image');
 }
 
 /** An environment cannot be moved, so each process builds its own and the first to finish links it into place. */
