@@ -1,5 +1,5 @@
 image:
-  # No image is published. Build one from the Dockerfile, push it, and name it here.
+  # Where the image is, without a tag. In a checkout, build one from the Dockerfile, push it, and name it here.
   repository: serin
   # Default: the chart's appVersion.
   tag: ""

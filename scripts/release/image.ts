@@ -1,0 +1,86 @@
+// The image, for every platform, as one OCI archive.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { outputOf, run } from './programs.ts';
+import type { Release } from './release.ts';
+
+export const ARCHITECTURES = ['amd64', 'arm64'];
+const PLATFORMS = ARCHITECTURES.map((architecture) => `linux/${architecture}`);
+
+/** A host, perhaps with a port, and then a path as the OCI distribution specification allows it. */
+const REPOSITORY = /^[A-Za-z0-9.-]+(:\d+)?(\/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)+$/;
+
+export interface Image {
+  /** The archive's path. */
+  archive: string;
+  /** What a pod calls it once it is pushed: with its tag, and the digest of its index. */
+  reference: string;
+}
+
+interface Index {
+  manifests?: { platform?: { os: string; architecture: string } }[];
+}
+
+export function checkRepository(repository: string): void {
+  if (!REPOSITORY.test(repository))
+    throw new Error(
+      `--repository is ${repository}. Give a host and a path in lower case, with no tag: registry.example.com/serin.`,
+    );
+}
+
+export function defaultBase(source: string): string {
+  const base = /^ARG NODE=(\S+)/m.exec(readFileSync(join(source, 'Dockerfile'), 'utf8'))?.[1];
+  if (!base) throw new Error('The Dockerfile gives NODE no default. Name a base with --base.');
+  return base;
+}
+
+/** Given a base for one platform, buildah only warns, and puts that platform's Node in the image for the other. */
+export function checkBase(base: string): void {
+  const name = /^oci(-archive)?:/.test(base) ? base : `docker://${base}`;
+  const { manifests = [] }: Index = JSON.parse(outputOf('skopeo', ['inspect', '--raw', name]));
+  const offered = manifests.map(({ platform }) => `${platform?.os}/${platform?.architecture}`);
+  if (!PLATFORMS.every((platform) => offered.includes(platform)))
+    throw new Error(`The base ${base} must be a multi-platform image with ${PLATFORMS.join(' and ')}.`);
+}
+
+export function makeImage({ version, repository, commit, source, scratch, files }: Release, base: string): Image {
+  // The storage is its own, so that no stale image is used. The vfs driver leaves nothing mounted in it.
+  const storage = [`--root=${join(scratch, 'storage')}`, `--runroot=${join(scratch, 'run')}`, '--storage-driver=vfs'];
+  const buildah = (...args: string[]): void =>
+    run('buildah', [...storage, ...args], { env: { ...process.env, TMPDIR: scratch } });
+  const labels = { title: 'serin', version, revision: commit.hash, licenses: 'Apache-2.0' };
+  const archive = join(files, `serin-image-${version}.tar`);
+  const digestFile = join(scratch, 'digest');
+  const list = 'localhost/serin';
+
+  try {
+    // One at a time, so that the index always lists them in the same order.
+    for (const platform of PLATFORMS)
+      buildah(
+        'build',
+        `--platform=${platform}`,
+        `--manifest=${list}`,
+        `--build-arg=NODE=${base}`,
+        // With the commit's time on every file, the same commit and base give the same digest.
+        `--timestamp=${commit.seconds}`,
+        ...Object.entries(labels).map(([name, value]) => `--label=org.opencontainers.image.${name}=${value}`),
+        source,
+      );
+    buildah(
+      'manifest',
+      'push',
+      '--all',
+      '--format=oci',
+      `--digestfile=${digestFile}`,
+      list,
+      `oci-archive:${archive}:${version}`,
+    );
+  } finally {
+    // For a user other than root, the storage has files that only buildah may delete.
+    buildah('rmi', '--all', '--force');
+  }
+
+  const reference = `${repository}:${version}@${readFileSync(digestFile, 'utf8').trim()}`;
+  writeFileSync(join(files, 'image.txt'), `${reference}\n`);
+  return { archive, reference };
+}
