@@ -3,9 +3,10 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
+import { checkBase, checkBuiltOn, defaultBase } from './release/base.ts';
 import { writeChecksums } from './release/checksums.ts';
 import { exportCommit } from './release/commit.ts';
-import { checkBase, checkRepository, defaultBase, makeImage } from './release/image.ts';
+import { checkRepository, makeImage } from './release/image.ts';
 import { packageChart, writeInstallFiles } from './release/manifests.ts';
 import { packPackage } from './release/package.ts';
 import { checkPrograms } from './release/programs.ts';
@@ -37,6 +38,7 @@ function makeRelease(flags: Flags, scratch: string): void {
   const release: Release = { version, repository, commit, source, scratch, files: join(scratch, 'files') };
   mkdirSync(release.files);
   const image = makeImage(release, base);
+  checkBuiltOn(base, image.archive);
   describeImage(release, image);
   writeInstallFiles(release, image.reference);
   packageChart(release);

@@ -1,11 +1,9 @@
 // The image, for every platform, as one OCI archive.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { outputOf, run } from './programs.ts';
+import { PLATFORMS } from './platforms.ts';
+import { run } from './programs.ts';
 import type { Release } from './release.ts';
-
-export const ARCHITECTURES = ['amd64', 'arm64'];
-const PLATFORMS = ARCHITECTURES.map((architecture) => `linux/${architecture}`);
 
 /** A host, perhaps with a port, and then a path as the OCI distribution specification allows it. */
 const REPOSITORY = /^[A-Za-z0-9.-]+(:\d+)?(\/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)+$/;
@@ -17,30 +15,11 @@ export interface Image {
   reference: string;
 }
 
-interface Index {
-  manifests?: { platform?: { os: string; architecture: string } }[];
-}
-
 export function checkRepository(repository: string): void {
   if (!REPOSITORY.test(repository))
     throw new Error(
       `--repository is ${repository}. Give a host and a path in lower case, with no tag: registry.example.com/serin.`,
     );
-}
-
-export function defaultBase(source: string): string {
-  const base = /^ARG NODE=(\S+)/m.exec(readFileSync(join(source, 'Dockerfile'), 'utf8'))?.[1];
-  if (!base) throw new Error('The Dockerfile gives NODE no default. Name a base with --base.');
-  return base;
-}
-
-/** Given a base for one platform, buildah only warns, and puts that platform's Node in the image for the other. */
-export function checkBase(base: string): void {
-  const name = /^oci(-archive)?:/.test(base) ? base : `docker://${base}`;
-  const { manifests = [] }: Index = JSON.parse(outputOf('skopeo', ['inspect', '--raw', name]));
-  const offered = manifests.map(({ platform }) => `${platform?.os}/${platform?.architecture}`);
-  if (!PLATFORMS.every((platform) => offered.includes(platform)))
-    throw new Error(`The base ${base} must be a multi-platform image with ${PLATFORMS.join(' and ')}.`);
 }
 
 export function makeImage({ version, repository, commit, source, scratch, files }: Release, base: string): Image {

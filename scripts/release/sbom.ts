@@ -1,7 +1,8 @@
 // The bills of materials, in CycloneDX.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ARCHITECTURES, type Image } from './image.ts';
+import type { Image } from './image.ts';
+import { ARCHITECTURES, selecting } from './platforms.ts';
 import { outputOf, run } from './programs.ts';
 import type { Release } from './release.ts';
 
@@ -10,7 +11,7 @@ export function describeImage({ version, repository, scratch, files }: Release, 
   const env = { ...process.env, TMPDIR: scratch, SYFT_CHECK_FOR_APP_UPDATE: 'false' };
   for (const architecture of ARCHITECTURES) {
     const layout = join(scratch, `image-${architecture}`);
-    const platform = ['--override-os=linux', `--override-arch=${architecture}`];
+    const platform = selecting(architecture);
     run('skopeo', [...platform, `--tmpdir=${scratch}`, 'copy', '--quiet', `oci-archive:${archive}`, `oci:${layout}`]);
     const name = [`--source-name=${repository}`, `--source-version=${version}`];
     const output = `--output=cyclonedx-json=${join(files, `sbom-image-${architecture}.cdx.json`)}`;
