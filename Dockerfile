@@ -8,8 +8,9 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
 COPY src src
+# The .bare files are native add-ons for another runtime, which Node never loads.
 RUN npm run build && npm prune --omit=dev --ignore-scripts \
-  && find node_modules -type f \( -name '*.d.ts' -o -name '*.map' \) -delete
+  && find node_modules -type f \( -name '*.d.ts' -o -name '*.map' -o -name '*.bare' \) -delete
 RUN mkdir /links && ln -s /app/dist/cli/main.js /links/serin
 
 # Nothing is run in this stage, so it can be built for any platform without emulation.

@@ -199,8 +199,10 @@ describeOnRig('the image', options, (rig) => {
   });
 
   test('completes a canary with a plugin from a ConfigMap and an analysis, and reports it in its metrics', async () => {
-    app = await App.deploy(rig, { replicas: 2, weights: [50], canary: { steps: STEPS } });
+    app = await App.withoutRollout(rig, { replicas: 2, weights: [50], canary: { steps: STEPS } });
     await rig.cluster.apply(app.namespace, TEMPLATE);
+    await app.createRollout();
+    await app.restsOn('v1');
     await completesCanary('v2');
     expect(new Set(asked)).toEqual(new Set(['PUT changes', 'GET metric']));
     const metrics = await text(await pods.leader.send('metrics', { path: '/metrics' }));
