@@ -5,11 +5,11 @@ ARG NODE=docker.io/library/node:26-alpine
 FROM --platform=$BUILDPLATFORM ${NODE} AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts
+RUN npm ci --ignore-scripts --no-audit
 COPY tsconfig.json ./
 COPY src src
 # The .bare files are native add-ons for another runtime, which Node never loads.
-RUN npm run build && npm prune --omit=dev --ignore-scripts \
+RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit \
   && find node_modules -type f \( -name '*.d.ts' -o -name '*.map' -o -name '*.bare' \) -delete
 RUN mkdir /links && ln -s /app/dist/cli/main.js /links/serin
 

@@ -1,14 +1,13 @@
 // Runs buildah and its kin with no engine, and with their settings and storage in a sandbox.
-import { execFile, spawnSync } from 'node:child_process';
-import { mkdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { promisify } from 'node:util';
 import { binary, type Program, whyMissing, whyNoBaseImage } from '../binaries.ts';
 import type { Sandbox } from '../sandbox.ts';
 
 /** As root, these programs keep a cache under /var/lib whatever they are told. Their mounts end with the namespace too. */
-const APART = ['--mount', 'sh', '-c', 'mount -t tmpfs tmpfs /var/lib && exec "$@"', 'sh'];
+const APART = ['--mount', 'sh', '-c', 'mount -t tmpfs tmpfs /var/lib && exec "$@" >"$0"'];
 
 /** Why no image can be built and run on this system, if none can. */
 export function whyNoImages(programs: Program[]): string | undefined {
@@ -24,6 +23,7 @@ export function whyNoImages(programs: Program[]): string | undefined {
 export class Workshop {
   readonly sandbox: Sandbox;
   readonly #env: NodeJS.ProcessEnv;
+  #runs = 0;
 
   /** The commands that it runs find `programs` on PATH. */
   static async open(sandbox: Sandbox, programs: Program[]): Promise<Workshop> {
@@ -57,10 +57,15 @@ export class Workshop {
     this.#env = env;
   }
 
-  /** Returns its output, and rejects when it fails. */
+  /** Returns its output, and rejects with its `code` and `stderr` when it fails. */
   async run(command: string[], cwd = this.sandbox.folder): Promise<string> {
-    const options = { cwd, env: this.#env, maxBuffer: Infinity };
-    return (await promisify(execFile)('unshare', [...APART, ...command], options)).stdout.trim();
+    const output = this.sandbox.path(`workshop-${++this.#runs}.out`);
+    const whole = ['unshare', `--wd=${cwd}`, ...APART, output, ...command];
+    const child = this.sandbox.spawn('workshop', whole, { env: this.#env });
+    const { code } = await child.exited;
+    if (code === 0) return readFileSync(output, 'utf8').trim();
+    const stderr = child.logs();
+    throw Object.assign(new Error(`${command.join(' ')} ended with ${code}:\n${stderr.slice(-3000)}`), { code, stderr });
   }
 
   buildah(...args: string[]): Promise<string> {
