@@ -30,9 +30,13 @@ export function makeImage({ version, repository, commit, source, scratch, files 
   const labels = { title: 'serin', version, revision: commit.hash, licenses: 'Apache-2.0' };
   const archive = join(files, `serin-image-${version}.tar`);
   const digestFile = join(scratch, 'digest');
+  const stageFile = join(scratch, 'stage');
   const list = 'localhost/serin';
 
   try {
+    // The first stage is the same for every platform, so it is built once and then given in place of itself.
+    buildah('build', '--target=build', `--build-arg=NODE=${base}`, `--iidfile=${stageFile}`, source);
+    const stage = readFileSync(stageFile, 'utf8').replace('sha256:', '');
     // One at a time, so that the index always lists them in the same order.
     for (const platform of PLATFORMS)
       buildah(
@@ -40,6 +44,7 @@ export function makeImage({ version, repository, commit, source, scratch, files 
         `--platform=${platform}`,
         `--manifest=${list}`,
         `--build-arg=NODE=${base}`,
+        `--build-context=build=container-image://${stage}`,
         // With the commit's time on every file, the same commit and base give the same digest.
         `--timestamp=${commit.seconds}`,
         ...Object.entries(labels).map(([name, value]) => `--label=org.opencontainers.image.${name}=${value}`),
