@@ -29,7 +29,8 @@ function makeRelease(flags: Flags, scratch: string): void {
     throw new Error(`${out} is not empty. Delete it, or name another folder with --out.`);
   checkPrograms();
 
-  const source = join(scratch, 'source');
+  // npm's bill of materials names the product after this folder.
+  const source = join(scratch, 'serin');
   const commit = exportCommit(source);
   const version = agreedVersion(source, tag);
   const base = flags.base ?? defaultBase(source);

@@ -156,10 +156,11 @@ describeOnRig('a release', options, (rig) => {
     ['image-arm64', { npm: false, react: false }],
     ['npm', { npm: false, react: true }],
   ])('lists every dependency at its locked version in the bill of materials for %s', (name, others) => {
-    const { bomFormat, components } = JSON.parse(readFileSync(released(`sbom-${name}.cdx.json`), 'utf8'));
+    const { bomFormat, metadata, components } = JSON.parse(readFileSync(released(`sbom-${name}.cdx.json`), 'utf8'));
     const { packages } = JSON.parse(readFileSync(join(clone, 'package-lock.json'), 'utf8'));
     const listed: string[] = components.map(({ purl = '' }) => decodeURIComponent(purl));
     expect(bomFormat).toBe('CycloneDX');
+    expect(metadata.component).toMatchObject({ name: name === 'npm' ? 'serin' : REPOSITORY, version });
     for (const each of Object.keys(dependencies))
       expect(listed).toContain(`pkg:npm/${each}@${packages[`node_modules/${each}`].version}`);
     // Only the base for amd64 has npm, and React is in the image only as part of a bundle.

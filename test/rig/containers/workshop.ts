@@ -65,7 +65,10 @@ export class Workshop {
     const { code } = await child.exited;
     if (code === 0) return readFileSync(output, 'utf8').trim();
     const stderr = child.logs();
-    throw Object.assign(new Error(`${command.join(' ')} ended with ${code}:\n${stderr.slice(-3000)}`), { code, stderr });
+    throw Object.assign(new Error(`${command.join(' ')} ended with ${code}:\n${stderr.slice(-3000)}`), {
+      code,
+      stderr,
+    });
   }
 
   buildah(...args: string[]): Promise<string> {
