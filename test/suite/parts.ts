@@ -60,7 +60,8 @@ const LONG: Part[] = [
   { name: 'in-place:policies', include: real('in-place-policies*.full'), rigs: 1 },
   { name: 'in-place:traffic', include: real('in-place-traffic*.full'), rigs: 1 },
   { name: 'install', include: real('{install,package,swap}.full'), rigs: 2 },
-  { name: 'image', include: real('{image,release}.full'), rigs: 2 },
+  { name: 'image', include: real('image.full'), rigs: 1 },
+  { name: 'image:release', include: real('release.full'), rigs: 1 },
 ];
 
 export const PARTS: Part[] = FULL ? [...UNIT, restOf(LONG, 3), ...LONG] : [...UNIT, ...PUNCTUAL, restOf(PUNCTUAL, 4)];
