@@ -1,6 +1,6 @@
 import type { Ref } from './kinds.ts';
 import { diff, type MergePatch } from './merge-patch.ts';
-import type { KubeObject } from './objects.ts';
+import type { KubeObject, ManagedFieldsEntry } from './objects.ts';
 
 export interface RolloutEvent {
   type: 'Normal' | 'Warning';
@@ -14,7 +14,14 @@ export interface RolloutEvent {
  */
 export type Change = { ref: Ref; event?: RolloutEvent | undefined } & (
   | { verb: 'create'; object: Readonly<KubeObject> }
-  | { verb: 'patch'; resourceVersion: string; patch: Readonly<MergePatch>; subresource?: 'status' }
+  | {
+      verb: 'patch';
+      resourceVersion: string;
+      patch: Readonly<MergePatch>;
+      subresource?: 'status';
+      /** The managed fields to leave on the object. They take a second request, since a write owns what it changes. */
+      owners?: readonly ManagedFieldsEntry[];
+    }
   | { verb: 'delete' | 'evict'; resourceVersion: string }
 );
 

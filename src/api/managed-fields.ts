@@ -2,12 +2,26 @@
 
 import { MANAGED_BY, TRAFFIC_STAMP } from './labels.ts';
 import { isRecord, type MergePatch } from './merge-patch.ts';
-import type { FieldSet, ObjectMeta } from './objects.ts';
+import type { FieldSet, ManagedFieldsEntry, ObjectMeta } from './objects.ts';
 
 /** It is Argo Rollouts' name, so that a rule which ignores that controller's fields goes on working. */
 export const CONTROLLER_MANAGER = 'rollouts-controller';
 /** What a person changes with a command differs from Git, and no such rule should hide that. */
 export const COMMAND_MANAGER = 'serin';
+
+const UPDATING = 'serin-updating:';
+/** The API server's limit. */
+const LONGEST_MANAGER = 128;
+
+/** Each Rollout has a name of its own, so that one at rest does not give up a shared route for one that is updating. */
+export function updatingManager({ namespace, name }: Partial<ObjectMeta>): string {
+  return `${UPDATING}${namespace}/${name}`.slice(0, LONGEST_MANAGER);
+}
+
+/** Earlier releases of the controller wrote under the commands' name. */
+export function isSerins({ manager = '' }: ManagedFieldsEntry): boolean {
+  return manager === CONTROLLER_MANAGER || manager === COMMAND_MANAGER || manager.startsWith(UPDATING);
+}
 
 /** Managed fields are half of an object's bytes, and Serin reads only those of the Services and routes that it writes. */
 export function needsManagedFields({ annotations }: Partial<ObjectMeta>): boolean {

@@ -3,8 +3,8 @@
 import { describeRef, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { FENCE } from '../api/labels.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
-import type { KubeObject } from '../api/objects.ts';
-import type { Cluster } from '../cluster/port.ts';
+import type { KubeObject, ManagedFieldsEntry } from '../api/objects.ts';
+import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { versionOf } from '../cluster/resource-version.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { Cache } from './cache.ts';
@@ -35,6 +35,7 @@ export class Executor {
         const before = version ?? write.resourceVersion;
         const answer = await this.#patch(ref, write.patch, before, write.subresource);
         readBack(write, answer);
+        if (write.owners) await this.#setOwners(ref, write.owners, versionOf(answer));
         return versionOf(answer) !== before;
       }
       case 'evict':
@@ -60,6 +61,13 @@ export class Executor {
     const answer = await this.#patch(ref, { metadata: { annotations: { [FENCE]: version } } }, version);
     if (versionOf(answer) === version)
       throw new NotStored(`the annotation ${FENCE} was not stored on ${describeRef(ref)}`);
+  }
+
+  /** Whoever has written meanwhile may own other fields by now, so the list is then left as it is. */
+  async #setOwners(ref: Ref, managedFields: readonly ManagedFieldsEntry[], version: string): Promise<void> {
+    await this.#patch(ref, { metadata: { managedFields } }, version).catch((error) => {
+      if (!hasStatus(error, 404, 409)) throw error;
+    });
   }
 
   #patch(ref: Ref, patch: MergePatch, resourceVersion: string, subresource?: 'status'): Promise<KubeObject> {

@@ -12,12 +12,12 @@ import { DEPLOYMENT_REF } from './deployment.ts';
 import { asBackedUp, asJson } from './manifests.ts';
 import { type Manifest, NAMESPACE } from './router-objects.ts';
 import { includesKind } from './weather.ts';
-import { ROLLOUT_REF, type World } from './world.ts';
+import { hasStatus, ROLLOUT_REF, type World } from './world.ts';
 
 type Of<T> = Fault & { type: T };
 
 export function loseStatus(world: World): boolean {
-  const had = !world.away && world.rollout.status !== undefined;
+  const had = !world.away && hasStatus(world.rollout);
   patchStatus(world, null);
   return had;
 }

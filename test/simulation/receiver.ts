@@ -8,7 +8,7 @@ import type { Rollout } from '../checker/manifest.ts';
 import { type Arrival, CONDITIONS, EVENTS, NotificationChecker } from '../checker/notifications.ts';
 import { namesakesIn } from './namesakes.ts';
 import { NAMESPACE } from './router-objects.ts';
-import type { World } from './world.ts';
+import { hasStatus, type World } from './world.ts';
 
 const WAY_MS = 100;
 const TIMEOUT_MS = 10_000;
@@ -35,8 +35,8 @@ export class Receiver {
     const checker = this.#checkers.get((after ?? before)?.metadata.namespace ?? '');
     if (checker) checker.mayAdopt = this.#world.wasLeftToKubernetes;
     if (before && after && byController) checker?.saved(before, after);
-    else if (after?.status) checker?.edited(after);
-    else if (before?.status) checker?.recordLost();
+    else if (after && hasStatus(after)) checker?.edited(after);
+    else if (before && hasStatus(before)) checker?.recordLost();
     this.#takeVerdict();
   }
 

@@ -295,6 +295,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 0, steps: [{ pause: {} }], tuning: {}, routers: [], notifications: true },
     history: [{ type: 'update', afterMs: 1375 }, { type: 'abort', afterMs: 80_650 }, { type: 'crash', forMs: 16_611, afterMs: 1903, afterWrites: 1 }, { type: 'orphaning', forMs: 100, afterMs: 7345 }],
   },
+  "a pending notification goes with a status that gives way to the CRD's default": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], watchMs: 40, notifications: true },
+    history: [{ type: 'bad-receiver', trouble: 'down', forMs: 66_737, afterMs: 0 }, { type: 'update', afterMs: 10_346 }, { type: 'lost-status', afterMs: 10_750 }, { type: 'crash', forMs: 25, afterMs: 0 }],
+  },
+  'an Ingress that was replaced while it left the spec gets its action back with no settle time': {
+    setup: { replicas: 1, steps: [{ setWeight: 90 }, { pause: { duration: '1m' } }], tuning: {}, routers: ['alb'] },
+    history: [{ type: 'update', afterMs: 2076 }, { type: 'drop-route', afterMs: 29_911 }, { type: 'sync', kinds: 'all', replace: true, afterMs: 718 }],
+  },
   'a changed write is sent afresh once a broken route has been mended': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['nginx'] },
     history: [{ type: 'capping-webhook', forMs: 56_208, afterMs: 1784 }, { type: 'update', afterMs: 103 }, { type: 'reboot', side: 'current', percent: 1, afterMs: 3455 }, { type: 'renamed-backends', nth: 2, forMs: 1158, afterMs: 62_948, afterWrites: 3 }],

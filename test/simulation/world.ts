@@ -29,6 +29,11 @@ const MOST_REQUESTS = 5000;
 /** Longer than any pod takes to start. */
 const WORKLOAD_START_MS = 30_000;
 
+/** One that has lost its status shows the CRD's default, which is nothing but a condition. */
+export function hasStatus({ status = {} }: Rollout): boolean {
+  return Object.keys(status).some((field) => field !== 'conditions');
+}
+
 export interface Failure {
   /** The same for failures that are alike. */
   kind: string;

@@ -66,10 +66,10 @@ export function isBackendSettled({ traffic, intent }: GateState, backend: Backen
 
 /**
  * Whether the move only puts back a hash that somebody has removed, as an apply does. Until then the backend leads to every
- * revision, so this waits for nothing. The stable's hash is known even if the stamp has gone too.
+ * revision, so this waits for nothing. The stable's hash is known even where there is no stamp.
  */
 export function restoresHash({ state, selector, backend, revision }: MoveOf<'select'>): boolean {
-  if (!state.strategy.routed || !selector.adopted || selector.hashes[backend]) return false;
+  if (!selector.adopted || selector.hashes[backend]) return false;
   return selector.removed?.[backend] === revision.hash || (backend === 'stable' && revision === state.stable);
 }
 

@@ -11,10 +11,12 @@ import {
   ROUTING_RECORD,
   TRAFFIC_STAMP,
 } from '../../api/labels.ts';
+import { applyPatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { BACKENDS } from '../../routers/weights.ts';
 import { unmarkChanges } from '../../workloads/deployment/marks.ts';
 import { podsOfReferenced, scaleReferenced } from '../../workloads/referenced.ts';
+import { releaseChange } from '../model/release-route.ts';
 import { stampOf } from '../model/stamp.ts';
 import { claimable, hasHash, managerOf, subsetsOf } from '../observe/claims.ts';
 import { experimentPodChanges, experimentServiceChanges } from './experiment-changes.ts';
@@ -127,5 +129,6 @@ function unclaim(object: KubeObject, gone: KubeObject | undefined): Change[] {
     metadata: { annotations },
     spec: claim.unhashed(subsets ? { ...object, spec: { subsets } } : object),
   };
-  return [patchOf(refTo(claim.kind, object), object, patch)];
+  const rollout = { namespace: object.metadata.namespace, name: managerOf(object) ?? '' };
+  return releaseChange(refTo(claim.kind, object), object, applyPatch(object, patch) as KubeObject, rollout);
 }

@@ -3,8 +3,7 @@
 // pods could get requests, Serin owns them, and the API server refuses an apply that is not forced.
 
 import { type Change, patchOf } from '../../api/changes.ts';
-import { EXPERIMENT } from '../../api/kinds.ts';
-import { COMMAND_MANAGER, CONTROLLER_MANAGER, fieldsChanged } from '../../api/managed-fields.ts';
+import { COMMAND_MANAGER, CONTROLLER_MANAGER, fieldsChanged, updatingManager } from '../../api/managed-fields.ts';
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { FieldSet, KubeObject, ManagedFieldsEntry } from '../../api/objects.ts';
 import { BACKENDS } from '../../routers/weights.ts';
@@ -13,8 +12,6 @@ import type { LiveSelector, LiveSplitter } from '../model/traffic.ts';
 
 type Shared = LiveSelector | LiveSplitter;
 
-/** The API server's limit. */
-const LONGEST_MANAGER = 128;
 const OWN_ANNOTATION = /^f:(serin\.dev|(argo-)?rollouts\.argoproj\.io)\//;
 
 /** For an object that this pass does not otherwise write, since a write makes Serin the owner of what it changes. */
@@ -22,13 +19,13 @@ export function ownershipChange(state: ObservedState, shared: Shared): Change[] 
   const { ref, object } = shared;
   const entries = object?.metadata.managedFields;
   if (!object || !entries || !isApplied(state, entries)) return [];
-  const isWanted = hasOtherPods(state) || state.checks.step?.ref.kind === EXPERIMENT;
+  const isWanted = hasOtherPods(state);
   if (isWanted === ownsUsersFields(state, entries)) return [];
   const claim = isWanted ? claimOn(state, shared, object) : undefined;
   if (isWanted && !claim) return [];
-  // Serin's entries stay, with its annotations. An empty list would be ignored, and it may have taken every field of the others.
+  // The controller's entry stays for its annotations. Without it the list could be empty, and the API server ignores an empty one.
   const kept = entries
-    .filter(({ manager }) => manager !== claimantOf(state))
+    .filter(({ manager }) => manager !== updatingManager(state.rollout.metadata))
     .map((entry) => (isOwn(state, entry) ? withoutUsersFields(entry) : entry));
   return [patchOf(ref, object, { metadata: { managedFields: claim ? [...kept, claim] : kept } })];
 }
@@ -50,7 +47,9 @@ function isApplied(state: ObservedState, entries: ManagedFieldsEntry[]): boolean
 
 /** Earlier releases of the controller wrote under the commands' name. */
 function isOwn(state: ObservedState, { manager = '', subresource }: ManagedFieldsEntry): boolean {
-  return !subresource && [CONTROLLER_MANAGER, COMMAND_MANAGER, claimantOf(state)].includes(manager);
+  return (
+    !subresource && [CONTROLLER_MANAGER, COMMAND_MANAGER, updatingManager(state.rollout.metadata)].includes(manager)
+  );
 }
 
 function ownsUsersFields(state: ObservedState, entries: ManagedFieldsEntry[]): boolean {
@@ -69,12 +68,7 @@ function withoutUsersFields(entry: ManagedFieldsEntry): ManagedFieldsEntry {
   return { ...entry, fieldsV1: applyPatch(fieldsV1, patch) as FieldSet };
 }
 
-/** Each Rollout has a name of its own, so that one at rest does not give up a shared route for one that is updating. */
-function claimantOf({ rollout: { metadata } }: ObservedState): string {
-  return `serin-updating:${metadata.namespace}/${metadata.name}`.slice(0, LONGEST_MANAGER);
-}
-
-/** Owns the fields that another weight or hash would change. */
+/** An entry for the fields that hold the weights or the hash. They are found by seeing what a different value would change. */
 function claimOn(state: ObservedState, shared: Shared, object: KubeObject): ManagedFieldsEntry | undefined {
   const backend = 'hashes' in shared ? BACKENDS.find((each) => shared.hashes[each]) : undefined;
   const other =
@@ -82,7 +76,7 @@ function claimOn(state: ObservedState, shared: Shared, object: KubeObject): Mana
       ? backend && shared.withHash(backend, 'other')
       : shared.withSplit({ weight: shared.weights.includes(0) ? state.traffic.total : 0, routes: [] });
   const claim: ManagedFieldsEntry = {
-    manager: claimantOf(state),
+    manager: updatingManager(state.rollout.metadata),
     operation: 'Update',
     apiVersion: object.apiVersion,
     fieldsType: 'FieldsV1',

@@ -92,7 +92,7 @@ export function podsToBeSelected(move: MoveOf<'select'>): Need {
 function podsWithoutRouter({ state, selector, backend, revision }: MoveOf<'select'>): number {
   const all = requiredOf(state, targetOf(state.intent, revision).size);
   const from = selector.hashes[backend];
-  if (!from) return all;
+  if (!from) return backend === 'canary' && selector.adopted ? 1 : all;
   // Too few pods are better than none: the revision that it selects has none, or is about to lose its last.
   const selected = state.revisions.find(({ hash }) => hash === from);
   if (backend === 'canary' || !selected?.available) return 1;

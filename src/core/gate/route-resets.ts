@@ -1,5 +1,5 @@
 // What becomes of the routes of a Rollout that has been deleted. They are known from the records on its Services.
-import { type Change, deletionOf, patchBetween } from '../../api/changes.ts';
+import { type Change, deletionOf } from '../../api/changes.ts';
 import { type Ref, refKey, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -10,7 +10,7 @@ import { withRecord } from '../../routers/managed-routes.ts';
 import type { ExperimentBackend, Router, Routing } from '../../routers/router.ts';
 import type { RecordedRoutes } from '../model/deletion.ts';
 import type { Installed } from '../model/plugins.ts';
-import { releaseRoute } from '../model/release-route.ts';
+import { releaseChange, releaseRoute } from '../model/release-route.ts';
 import { managedServices } from '../model/routing.ts';
 import { stampOf, withoutStamp } from '../model/stamp.ts';
 import { claimable } from '../observe/claims.ts';
@@ -56,7 +56,7 @@ function resetRouter(router: Router, routes: RecordedRoutes): Change[] {
     if (splitter) return attempt(ignore, () => releaseRoute(splitter, rollout)) ?? [];
     // Its author has rewritten it, so that it no longer divides traffic between the Services.
     const unrecorded = attempt(ignore, () => withRecord(routing, ref, object, {})) ?? object;
-    return patchBetween(ref, object, object, withoutStamp(unrecorded, rollout));
+    return releaseChange(ref, object, withoutStamp(unrecorded, rollout), rollout.metadata);
   });
 }
 

@@ -1,14 +1,21 @@
 // The changes to routers' objects, Services and subsets. Each carries the move and its stamp together.
 
 import { isDeepStrictEqual } from 'node:util';
-import { type Change, deletionOf, normalEvent, patchBetween, type RolloutEvent } from '../../api/changes.ts';
+import {
+  type Change,
+  deletionOf,
+  normalEvent,
+  patchBetween,
+  type RolloutEvent,
+  warningEvent,
+} from '../../api/changes.ts';
 import { describeRef } from '../../api/kinds.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { NO_SPLIT } from '../model/intent.ts';
 import { releaseRoute } from '../model/release-route.ts';
 import { stampOf, withStamp } from '../model/stamp.ts';
-import { type ObservedState, yieldsToWorkload } from '../model/state.ts';
+import { hasOtherPods, type ObservedState, yieldsToWorkload } from '../model/state.ts';
 import { describeSelection, type LiveSelector, type LiveSplitter, type LostObject } from '../model/traffic.ts';
 import { claimable } from '../observe/claims.ts';
 import { withRoutingRecord } from '../observe/routing-record.ts';
@@ -109,7 +116,7 @@ function selectorChange(state: ObservedState, selector: LiveSelector, moves: rea
   const recorded = (next: KubeObject, event?: RolloutEvent): Change[] =>
     changeTo(selector, withRoutingRecord(next, rollout, update.stableSide), event);
   const startsWait = !selector.stamp || (selector.stamp.pending && !pending);
-  if (!move) return recorded(startsWait ? stamped(selector.object, {}) : selector.object);
+  if (!move) return recorded(startsWait ? stamped(selector.object, {}) : selector.object, hashLost(state, selector));
 
   const name = describeRef(selector.ref);
   if (move.kind === 'select') {
@@ -140,6 +147,16 @@ function selectorChange(state: ObservedState, selector: LiveSelector, moves: rea
   );
   return recorded(
     stamped(selector.withArms?.(backends) ?? selector.object, { arms: backends.map(({ service }) => service) }),
+  );
+}
+
+/** The hash would leave its requests with no pod, and keeping requests served comes before keeping a revision out. */
+function hashLost(state: ObservedState, { ref, removed }: LiveSelector): RolloutEvent | undefined {
+  const { stable } = state;
+  if (removed?.stable !== stable.hash || stable.available > 0 || !hasOtherPods(state)) return undefined;
+  return warningEvent(
+    'HashRemoved',
+    `${describeRef(ref)} has lost its hash, and leads to pods that are not promoted until the stable revision has an available pod; mend the stable, or promote`,
   );
 }
 

@@ -1,5 +1,7 @@
 import { type Change, deletionOf, patchBetween } from '../../api/changes.ts';
-import { controllerOf, type KubeObject } from '../../api/objects.ts';
+import type { Ref } from '../../api/kinds.ts';
+import { isSerins, needsManagedFields, updatingManager } from '../../api/managed-fields.ts';
+import { controllerOf, type KubeObject, type ObjectMeta } from '../../api/objects.ts';
 import type { Splitter } from '../../routers/router.ts';
 import { NO_SPLIT } from './intent.ts';
 import { withoutStamp } from './stamp.ts';
@@ -12,5 +14,14 @@ export function releaseRoute({ ref, object, withSplit }: Splitter, rollout: Kube
   if (!object || object.metadata.deletionTimestamp) return [];
   const owner = controllerOf(object);
   if (owner?.kind === rollout.kind && owner.name === rollout.metadata.name) return [deletionOf(ref, object)];
-  return patchBetween(ref, object, object, withoutStamp(withSplit(NO_SPLIT), rollout));
+  return releaseChange(ref, object, withoutStamp(withSplit(NO_SPLIT), rollout), rollout.metadata);
+}
+
+/** A Rollout's last write to an object, after which an apply must meet no conflict. Other Rollouts on a route keep their fields. */
+export function releaseChange(ref: Ref, object: KubeObject, next: KubeObject, rollout: Partial<ObjectMeta>): Change[] {
+  const isShared = needsManagedFields(next.metadata);
+  const entries = object.metadata.managedFields ?? [];
+  const owners = entries.filter((entry) => (isShared ? entry.manager !== updatingManager(rollout) : !isSerins(entry)));
+  const isOwner = owners.length > 0 && owners.length < entries.length;
+  return patchBetween(ref, object, object, next).map((change) => (isOwner ? { ...change, owners } : change));
 }

@@ -5,7 +5,7 @@ import type { BlueGreenStrategy, CanaryStep, CanaryStrategy, Rollout } from '../
 import type { Lookup } from '../../routers/router.ts';
 import { podsOfReferenced, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { Revision, Workload } from '../../workloads/workload.ts';
-import type { Checks } from './checks.ts';
+import type { CheckObject, Checks } from './checks.ts';
 import type { CrashLoop, Guard, PodReading } from './guard.ts';
 import type { Hold } from './holds.ts';
 import { fewestAvailable, sum } from './limits.ts';
@@ -145,12 +145,19 @@ export function oldRevisions({ revisions, current, stable }: ObservedState): Rev
 }
 
 /** Whether a Service without a hash would reach a pod that is not the stable's. */
-export function hasOtherPods({ revisions, stable, referenced }: ObservedState): boolean {
+export function hasOtherPods({ revisions, stable, referenced, checks }: ObservedState): boolean {
   const isReplaced = referenced !== undefined && !referenced.ref.kind.inPlace;
   return (
     revisions.some((revision) => revision !== stable && revision.reported.ready > 0) ||
+    checks.owned.some(hasReadyPods) ||
     (isReplaced && podsOfReferenced(referenced).available > 0)
   );
+}
+
+/** An Experiment's pods outlive its step by its scale-down delay. */
+function hasReadyPods({ status }: CheckObject): boolean {
+  const templates = status && 'templateStatuses' in status ? status.templateStatuses : undefined;
+  return templates?.some(({ readyReplicas = 0 }) => readyReplicas > 0) === true;
 }
 
 /** Whether its object is gone, and cannot be made again. */

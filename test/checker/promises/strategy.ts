@@ -84,5 +84,5 @@ function wasReplaced(state: ObservedState, splitter: string): boolean {
   const versions = [...backFrom(state.find(kind, name))];
   const stamped = versions.findIndex(({ object }) => object?.metadata.annotations?.[TRAFFIC_STAMP]);
   const since = stamped < 0 ? versions : versions.slice(0, stamped);
-  return since[0]?.object !== undefined && since.every(({ bySerin }) => !bySerin);
+  return since[0]?.object !== undefined && since.at(-1)?.bySerin === false;
 }

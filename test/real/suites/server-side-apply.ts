@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import { HTTP_PROXY } from '../../../src/routers/built-in/contour.ts';
 import { answerForContour } from '../../rig/contour.ts';
@@ -161,6 +161,42 @@ export function testServerSideApply(rig: Rig) {
     expect(owners).toEqual(shared.map(() => ['rollouts-controller']));
   });
 
+  test("an experiment's pods keep an apply out while they are ready, and not before", async () => {
+    const { app, rollout, apply, becomes } = await inGit('gateway');
+    const templates = [{ name: 'trial', specRef: 'canary' }];
+    rollout.spec.strategy.canary.steps = [{ experiment: { templates, scaleDownDelaySeconds: 3600 } }];
+    await apply([rollout]);
+    rig.kubelet.set(app.namespace, '*', { neverStarts: true });
+    await app.update('v2');
+    await waitFor('the experiment', async () => (await app.rollout()).status.canary?.currentExperiment);
+    await expectSilence(app);
+    await becomes(true);
+
+    rig.kubelet.set(app.namespace, '*', {});
+    await app.update('v3');
+    await becomes(false);
+    await app.abort();
+    await waitFor('the abort', async () => (await app.rollout()).status.phase === 'Degraded');
+    await expectSilence(app);
+    await becomes(false);
+  });
+
+  test.each(ROUTERS)('behind %s, Serin owns no field once the Rollout has been deleted', async (router) => {
+    const { app, shared, live, becomes } = await inGit(router);
+    await app.update('v2');
+    await app.pausesAt(50);
+    await becomes(false);
+    await rig.cluster.delete({ kind: ROLLOUT, namespace: app.namespace, name: 'web' });
+    await vi.waitFor(
+      async () => {
+        const entries = (await Promise.all(shared.map(live))).flatMap(({ metadata }) => metadata.managedFields);
+        expect(entries.map(({ manager }) => manager)).toEqual(shared.map(() => 'kubectl'));
+      },
+      { timeout: 120_000, interval: 500 },
+    );
+    await becomes(true);
+  });
+
   test('the fields that an earlier release owns are given up too', async () => {
     const { app, shared, live, becomes } = await inGit('gateway');
     await becomes(true);
@@ -196,5 +232,8 @@ export function testServerSideApply(rig: Rig) {
     await app.pausesAt(50);
     await expectSilence(app);
     await expect(apply([both])).rejects.toThrow(`conflict with "serin-updating:${app.namespace}/web"`);
+
+    await rig.cluster.delete({ kind: ROLLOUT, namespace: app.namespace, name: 'web' });
+    await vi.waitFor(() => apply([both]), { timeout: 120_000, interval: 500 });
   });
 }

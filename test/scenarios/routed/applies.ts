@@ -1,7 +1,7 @@
 // A server-side apply takes the hashes off Services and resets routes. Serin puts them back with no wait.
 import { brisk, unseen } from '../evidence/setups.ts';
 import type { Scenario } from '../vocabulary.ts';
-import { atLeast, healthyOn, inPreview, not, pausedAt, pausingAt } from '../vocabulary.ts';
+import { atLeast, has, healthyOn, inPreview, not, pausedAt, pausingAt } from '../vocabulary.ts';
 
 const SERVICES = ['Service/stable', 'Service/canary'];
 const ALL = [...SERVICES, 'HTTPRoute/web'];
@@ -126,6 +126,38 @@ export const applies: Scenario[] = [
       { expect: { available: { v1: 2 } } },
       { apply: PREVIEWED },
       { expect: { selects: { active: 'v1', preview: 'v2' } }, within: 1 },
+    ],
+  },
+
+  {
+    name: 'beside a stable with no working pod, a Service that has lost its hash goes on serving, with a Warning',
+    ...small,
+    blueGreen: { ...brisk, autoPromotionEnabled: false },
+    losesRequests: 'no pod of the stable works',
+    script: [
+      { deploy: 'v2' },
+      inPreview('v1', 'v2'),
+      { fail: 'v1', pods: 4 },
+      { expect: { available: { v1: 0 } } },
+      { apply: PREVIEWED },
+      { expect: { selects: { active: 'all' }, events: has(/^Warning HashRemoved: Service "active"/) } },
+      { mend: 'v1' },
+      { expect: { selects: { active: 'v1', preview: 'v2' } } },
+    ],
+  },
+
+  {
+    name: "a basic canary's Services get their hashes back at once though both sides are short of pods",
+    ...small,
+    canary: { stableService: 'stable', canaryService: 'canary', steps: pausingAt(50) },
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { selects: { stable: 'v1', canary: 'v2' } }),
+      { fail: 'v1', pods: 1 },
+      { fail: 'v2', pods: 1 },
+      { expect: { available: { v1: 1, v2: 1 } } },
+      { apply: SERVICES },
+      { expect: { selects: { stable: 'v1', canary: 'v2' } }, within: 1 },
     ],
   },
 
