@@ -1,7 +1,7 @@
 // The API server's record of which program has set each field of an object. Server-side apply and Argo CD go by it.
 
 import { MANAGED_BY, TRAFFIC_STAMP } from './labels.ts';
-import { isRecord, type MergePatch } from './merge-patch.ts';
+import { applyPatch, isRecord, type MergePatch } from './merge-patch.ts';
 import type { FieldSet, ManagedFieldsEntry, ObjectMeta } from './objects.ts';
 
 /** It is Argo Rollouts' name, so that a rule which ignores that controller's fields goes on working. */
@@ -12,6 +12,7 @@ export const COMMAND_MANAGER = 'serin';
 const UPDATING = 'serin-updating:';
 /** The API server's limit. */
 const LONGEST_MANAGER = 128;
+const OWN_ANNOTATION = /^f:(serin\.dev|(argo-)?rollouts\.argoproj\.io)\//;
 
 /** Each Rollout has a name of its own, so that one at rest does not give up a shared route for one that is updating. */
 export function updatingManager({ namespace, name }: Partial<ObjectMeta>): string {
@@ -26,6 +27,18 @@ export function isSerins({ manager = '' }: ManagedFieldsEntry): boolean {
 /** Managed fields are half of an object's bytes, and Serin reads only those of the Services and routes that it writes. */
 export function needsManagedFields({ annotations }: Partial<ObjectMeta>): boolean {
   return annotations?.[TRAFFIC_STAMP] !== undefined || annotations?.[MANAGED_BY] !== undefined;
+}
+
+/** Serin's own annotations are in no manifest. ALB's weights are in an annotation that may be. */
+export function withoutUsersFields(entry: ManagedFieldsEntry): ManagedFieldsEntry {
+  const { fieldsV1 = {} } = entry;
+  const annotations = Object.keys(fieldsV1['f:metadata']?.['f:annotations'] ?? {}).filter(
+    (field) => field !== '.' && !OWN_ANNOTATION.test(field),
+  );
+  if (!('f:spec' in fieldsV1) && annotations.length === 0) return entry;
+  const removals = annotations.length > 0 ? Object.fromEntries(annotations.map((field) => [field, null])) : undefined;
+  const patch = { 'f:spec': null, 'f:metadata': removals && { 'f:annotations': removals } };
+  return { ...entry, fieldsV1: applyPatch(fieldsV1, patch) as FieldSet };
 }
 
 /** The fields of the object that the patch would change. A list counts as one field. */

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Delivered, Violation } from './change.ts';
 import { isMeasuring } from './checks.ts';
-import { GUARDED_PODS, livesIn } from './crashes.ts';
+import { deliveredUntil, GUARDED_PODS, livesIn } from './crashes.ts';
 import { History, keyOf, lastKnown, type Version, type View } from './history.ts';
 import { ObservedState, type Settings } from './observed-state.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
@@ -210,7 +210,11 @@ export class Checker {
     if (!before || !after) return undefined;
     const stableShrunk = this.#shrunkStable !== undefined && this.#shrunkStable === before.status.stableRS;
     const { latest } = this.#history;
-    const pods = { all: () => livesIn(latest), delivered: () => livesIn(latest, podsHorizon) };
+    const pods = {
+      all: () => livesIn(latest),
+      delivered: () => livesIn(latest, podsHorizon),
+      deliveredUntil: () => deliveredUntil(latest, podsHorizon),
+    };
     return { kind: version.kind, version, before, after, stableShrunk, pods };
   }
 

@@ -303,6 +303,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ setWeight: 90 }, { pause: { duration: '1m' } }], tuning: {}, routers: ['alb'] },
     history: [{ type: 'update', afterMs: 2076 }, { type: 'drop-route', afterMs: 29_911 }, { type: 'sync', kinds: 'all', replace: true, afterMs: 718 }],
   },
+  'under a late watch the stable still seems to crash as often': {
+    setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: { duration: 20 } }], tuning: {}, routers: ['istio-subsets'], podStartMs: 8000 },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 9628 }, { type: 'edit-guard', guard: { action: 'Pause', restarts: 1, upSeconds: 20 }, afterMs: 185 }, { type: 'lost-response', kinds: 'routers', forMs: 10236, afterMs: 2218 }, { type: 'stale-cache', kinds: 'Pod', byMs: 37867, forMs: 75734, afterMs: 1439 }, { type: 'pod-crash', side: 'stable', percent: 100, reason: 'Error', afterMs: 11880 }, { type: 'pod-crash', side: 'stable', percent: 100, reason: 'Error', afterMs: 9312 }],
+  },
+  "a second change within the second of Consul's sync is not awaited, whatever its clock says": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], confirms: true, settleSeconds: 1 },
+    history: [{ type: 'crash', forMs: 1680, afterMs: 24327 }, { type: 'clock-jump', byMs: 9823, afterMs: 809 }, { type: 'update', afterMs: 0 }, { type: 'sync', kinds: 'all', replace: false, afterMs: 56071, afterWrites: 10 }, { type: 'dropped-watch', kinds: 'ReplicaSet', forMs: 6908, afterMs: 0 }, { type: 'return-to-stable', afterMs: 2188, afterWrites: 7 }],
+  },
   'a changed write is sent afresh once a broken route has been mended': {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['nginx'] },
     history: [{ type: 'capping-webhook', forMs: 56_208, afterMs: 1784 }, { type: 'update', afterMs: 103 }, { type: 'reboot', side: 'current', percent: 1, afterMs: 3455 }, { type: 'renamed-backends', nth: 2, forMs: 1158, afterMs: 62_948, afterWrites: 3 }],

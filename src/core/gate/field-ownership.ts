@@ -3,16 +3,20 @@
 // pods could get requests, Serin owns them, and the API server refuses an apply that is not forced.
 
 import { type Change, patchOf } from '../../api/changes.ts';
-import { COMMAND_MANAGER, CONTROLLER_MANAGER, fieldsChanged, updatingManager } from '../../api/managed-fields.ts';
-import { applyPatch, diff } from '../../api/merge-patch.ts';
-import type { FieldSet, KubeObject, ManagedFieldsEntry } from '../../api/objects.ts';
+import {
+  COMMAND_MANAGER,
+  CONTROLLER_MANAGER,
+  fieldsChanged,
+  updatingManager,
+  withoutUsersFields,
+} from '../../api/managed-fields.ts';
+import { diff } from '../../api/merge-patch.ts';
+import type { KubeObject, ManagedFieldsEntry } from '../../api/objects.ts';
 import { BACKENDS } from '../../routers/weights.ts';
 import { hasOtherPods, type ObservedState } from '../model/state.ts';
 import type { LiveSelector, LiveSplitter } from '../model/traffic.ts';
 
 type Shared = LiveSelector | LiveSplitter;
-
-const OWN_ANNOTATION = /^f:(serin\.dev|(argo-)?rollouts\.argoproj\.io)\//;
 
 /** For an object that this pass does not otherwise write, since a write makes Serin the owner of what it changes. */
 export function ownershipChange(state: ObservedState, shared: Shared): Change[] {
@@ -45,7 +49,7 @@ function isApplied(state: ObservedState, entries: ManagedFieldsEntry[]): boolean
   return !entries.some((entry) => isMaker(entry) || entry.manager?.startsWith('argocd'));
 }
 
-/** Earlier releases of the controller wrote under the commands' name. */
+/** Another Rollout's hold on a shared route is not this one's to give up. */
 function isOwn(state: ObservedState, { manager = '', subresource }: ManagedFieldsEntry): boolean {
   return (
     !subresource && [CONTROLLER_MANAGER, COMMAND_MANAGER, updatingManager(state.rollout.metadata)].includes(manager)
@@ -54,18 +58,6 @@ function isOwn(state: ObservedState, { manager = '', subresource }: ManagedField
 
 function ownsUsersFields(state: ObservedState, entries: ManagedFieldsEntry[]): boolean {
   return entries.some((entry) => isOwn(state, entry) && withoutUsersFields(entry) !== entry);
-}
-
-/** Serin's own annotations are in no manifest. ALB's weights are in an annotation that may be. */
-function withoutUsersFields(entry: ManagedFieldsEntry): ManagedFieldsEntry {
-  const { fieldsV1 = {} } = entry;
-  const annotations = Object.keys(fieldsV1['f:metadata']?.['f:annotations'] ?? {}).filter(
-    (field) => field !== '.' && !OWN_ANNOTATION.test(field),
-  );
-  if (!('f:spec' in fieldsV1) && annotations.length === 0) return entry;
-  const removals = annotations.length > 0 ? Object.fromEntries(annotations.map((field) => [field, null])) : undefined;
-  const patch = { 'f:spec': null, 'f:metadata': removals && { 'f:annotations': removals } };
-  return { ...entry, fieldsV1: applyPatch(fieldsV1, patch) as FieldSet };
 }
 
 /** An entry for the fields that hold the weights or the hash. They are found by seeing what a different value would change. */

@@ -1,6 +1,6 @@
 import { type Change, deletionOf, patchBetween } from '../../api/changes.ts';
 import type { Ref } from '../../api/kinds.ts';
-import { isSerins, needsManagedFields, updatingManager } from '../../api/managed-fields.ts';
+import { isSerins, needsManagedFields, updatingManager, withoutUsersFields } from '../../api/managed-fields.ts';
 import { controllerOf, type KubeObject, type ObjectMeta } from '../../api/objects.ts';
 import type { Splitter } from '../../routers/router.ts';
 import { NO_SPLIT } from './intent.ts';
@@ -21,7 +21,9 @@ export function releaseRoute({ ref, object, withSplit }: Splitter, rollout: Kube
 export function releaseChange(ref: Ref, object: KubeObject, next: KubeObject, rollout: Partial<ObjectMeta>): Change[] {
   const isShared = needsManagedFields(next.metadata);
   const entries = object.metadata.managedFields ?? [];
-  const owners = entries.filter((entry) => (isShared ? entry.manager !== updatingManager(rollout) : !isSerins(entry)));
-  const isOwner = owners.length > 0 && owners.length < entries.length;
+  const others = entries.filter((entry) => (isShared ? entry.manager !== updatingManager(rollout) : !isSerins(entry)));
+  // With no entry at all, the API server would take every field for somebody else's at the next apply.
+  const owners = others.length > 0 ? others : entries.map(withoutUsersFields);
+  const isOwner = others.length < entries.length;
   return patchBetween(ref, object, object, next).map((change) => (isOwner ? { ...change, owners } : change));
 }

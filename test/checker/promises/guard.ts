@@ -93,7 +93,9 @@ function whyHeld({ version, before, pods }: Write): string | undefined {
   const counted = seemingCrashesOf(status.currentPodHash, lives, startOf(before))[countIn(status) - 1];
   const isRecent = counted !== undefined && counted.at > passedUntil && now - counted.at < upMs;
   if (recovering.length === 0 && !isRecent) return undefined;
-  if (Math.max(1, recovering.length) / Math.max(1, candidate.length) <= stableShare(before, lives, version.sentAt))
+  // The guard dates a change from its arrival, so under a late watch the stable is still recovering.
+  const weighedAt = Math.min(version.sentAt, pods.deliveredUntil());
+  if (Math.max(1, recovering.length) / Math.max(1, candidate.length) <= stableShare(before, lives, weighedAt))
     return undefined;
   return `${recovering.length > 0 ? 'a crashed pod had yet to be up for' : 'the last crash was within'} ${upMs / 1000} s`;
 }

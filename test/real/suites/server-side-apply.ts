@@ -187,13 +187,22 @@ export function testServerSideApply(rig: Rig) {
     await app.pausesAt(50);
     await becomes(false);
     await rig.cluster.delete({ kind: ROLLOUT, namespace: app.namespace, name: 'web' });
-    await vi.waitFor(
-      async () => {
-        const entries = (await Promise.all(shared.map(live))).flatMap(({ metadata }) => metadata.managedFields);
-        expect(entries.map(({ manager }) => manager)).toEqual(shared.map(() => 'kubectl'));
-      },
-      { timeout: 120_000, interval: 500 },
-    );
+    const names = shared.map(({ kind, metadata }) => `${kind}/${metadata.name}`);
+    const owners = async () => {
+      const { items } = JSON.parse(
+        await rig.kubectl('get', ...names, `-n=${app.namespace}`, '--show-managed-fields', '-o=json'),
+      );
+      const entries = items.flatMap(({ metadata }) => metadata.managedFields);
+      return entries
+        .filter(({ fieldsV1 }) => /f:spec|actions/.test(JSON.stringify(fieldsV1)))
+        .map(({ manager }) => manager);
+    };
+    for (const object of shared)
+      await waitFor('its release', async () => !(await live(object)).metadata.annotations?.['serin.dev/traffic']);
+    await vi.waitFor(async () => expect(new Set(await owners())).toEqual(new Set(['kubectl'])), {
+      timeout: 60_000,
+      interval: 1000,
+    });
     await becomes(true);
   });
 

@@ -149,7 +149,8 @@ export const applies: Scenario[] = [
   {
     name: "a basic canary's Services get their hashes back at once though both sides are short of pods",
     ...small,
-    canary: { stableService: 'stable', canaryService: 'canary', steps: pausingAt(50) },
+    services: true,
+    canary: { steps: pausingAt(50) },
     script: [
       { deploy: 'v2' },
       pausedAt(1, { selects: { stable: 'v1', canary: 'v2' } }),

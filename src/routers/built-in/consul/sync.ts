@@ -15,8 +15,11 @@ const SAME_TIME_MS = 2000;
 
 const readStatus = statusReader(z.object({ conditions, lastSyncedTime: z.string().optional() }));
 const stamps = z.record(z.string(), z.object({ at: z.string(), pending: z.boolean().optional() }));
-/** Serin's last change: the `lastSyncedTime` that it found, and digests of what Consul had then and is to have. */
-const change = z.object({ after: z.string(), from: z.string(), to: z.string() });
+/**
+ * Serin's last change: the `lastSyncedTime` that it found, when it saw the change before it confirmed, and digests of what Consul
+ * had then and is to have.
+ */
+const change = z.object({ after: z.string(), seenAt: z.string().optional(), from: z.string(), to: z.string() });
 
 type Change = z.infer<typeof change>;
 
@@ -37,17 +40,26 @@ export function withChange(routing: Routing, changed: KubeObject, before: unknow
   if (lastSyncedTime === undefined) return changed;
   // Consul may never see a version that is replaced at once, be it Serin's or another's, and then has no change to sync.
   const from = awaitedChange(routing, changed, before)?.from ?? changeOf(changed)?.to ?? digestOf(before);
-  const record: Change = { after: lastSyncedTime, from, to: digestOf(after) };
+  const stamp = stampOn(routing, changed);
+  const seenAt = stamp?.pending ? changeOf(changed)?.seenAt : stamp?.at;
+  const record: Change = { after: lastSyncedTime, seenAt, from, to: digestOf(after) };
   return withMetadata(changed, 'annotations', { [CONSUL_SYNC]: JSON.stringify(record) });
 }
 
 /** Serin's last change, for as long as the status must yet move on to show it. */
 function awaitedChange(routing: Routing, object: KubeObject, meaning: unknown): Change | undefined {
   const last = changeOf(object);
-  const stamp = parseAnnotation(stamps, object.metadata.annotations?.[TRAFFIC_STAMP])?.[keyOf(routing)];
+  const stamp = stampOn(routing, object);
   if (!last || !stamp?.pending || last.after !== readStatus(object)?.lastSyncedTime) return undefined;
-  const isTooClose = Math.abs((parseTime(stamp.at) ?? 0) - (parseTime(last.after) ?? 0)) < SAME_TIME_MS;
+  // The last sync is dated by both clocks, since Consul's may be off.
+  const isTooClose = [last.after, last.seenAt].some(
+    (synced) => Math.abs((parseTime(stamp.at) ?? 0) - (parseTime(synced) ?? 0)) < SAME_TIME_MS,
+  );
   return isTooClose || last.from === last.to || last.to !== digestOf(meaning) ? undefined : last;
+}
+
+function stampOn(routing: Routing, { metadata }: KubeObject): z.infer<typeof stamps>[string] | undefined {
+  return parseAnnotation(stamps, metadata.annotations?.[TRAFFIC_STAMP])?.[keyOf(routing)];
 }
 
 function changeOf({ metadata }: KubeObject): Change | undefined {
