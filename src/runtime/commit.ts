@@ -128,13 +128,16 @@ export class Committer {
   async #save(executor: Executor, subject: KubeObject, status: object): Promise<string> {
     const patch = diff(subject.status ?? {}, status);
     if (!patch) return versionOf(subject);
-    const saved = await executor.saveStatus(this.#ref, patch, versionOf(subject)).catch((error) => {
+    let saved: KubeObject;
+    try {
+      saved = await executor.saveStatus(this.#ref, patch, versionOf(subject));
+    } catch (error) {
       // An earlier CRD refuses the kstatus format's integer, and that must not stop an abort.
-      if (!hasStatus(error, 422) || !error.message.includes('status.observedGeneration')) throw error;
+      if (!hasStatus(error, 422) || !messageOf(error).includes('status.observedGeneration')) throw error;
       this.#warnOfCrd(subject, 'takes status.observedGeneration only as a string, which kstatus cannot read');
       const asString = { ...patch, observedGeneration: String(patch.observedGeneration) };
-      return executor.saveStatus(this.#ref, asString, versionOf(subject));
-    });
+      saved = await executor.saveStatus(this.#ref, asString, versionOf(subject));
+    }
     if (patch.serin && !(saved as Rollout).status?.serin) throw new ForeignCrd();
     this.#warnOfDropped(saved, patch);
     return versionOf(saved);

@@ -75,7 +75,7 @@ describeOnRig('the Kubernetes client', { workloads: false, routerCrds: false }, 
         metadata: { namespace, name: 'web' },
         spec: {},
       });
-      expect(await cluster.patch(ref, { status: { abort: true } })).not.toHaveProperty('status');
+      expect(await cluster.patch(ref, { status: { abort: true } })).not.toHaveProperty('status.abort');
       expect(await cluster.patch(ref, { status: { abort: true } }, 'status')).toHaveProperty('status.abort', true);
     });
 

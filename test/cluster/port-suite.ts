@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { DEPLOYMENT, type Kind, POD, POD_TEMPLATE, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { controlledBy } from '../../src/api/objects.ts';
+import { FIRST_STATUS } from '../../src/api/schema/rollout-status.ts';
 import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 
@@ -62,7 +63,7 @@ export function testPort(start: () => Promise<Subject>): void {
     expect(object.metadata.uid).toMatch(/^[\da-f-]{36}$/);
     expect(object.metadata.resourceVersion).toMatch(/^\d+$/);
     expect(object.metadata.creationTimestamp).toMatch(/T\d\d:\d\d:\d\dZ$/);
-    expect([object.status, object.metadata.labels]).toEqual([undefined, undefined]);
+    expect([object.status, object.metadata.labels]).toEqual([FIRST_STATUS, undefined]);
     expect(await cluster.get(ref)).toEqual(object);
     await expect(create(ROLLOUT, 'web')).rejects.toMatchObject(refusal(409));
   });

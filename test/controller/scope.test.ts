@@ -1,6 +1,7 @@
 // A controller that is limited to some namespaces, or to AnalysisRuns.
 import { expect, test } from 'vitest';
 import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE } from '../../src/api/kinds.ts';
+import { FIRST_STATUS } from '../../src/api/schema/rollout-status.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { silentLog } from '../../src/runtime/log.ts';
@@ -42,7 +43,7 @@ test('a namespace without rights holds up no other, and is taken up when they co
   const { shop } = limited(granted);
   for (const namespace of ['a', 'b']) shop.rollout(namespace);
   await shop.minute();
-  expect([shop.status('a').phase, shop.status('b')]).toEqual(['Healthy', undefined]);
+  expect([shop.status('a').phase, shop.status('b')]).toEqual(['Healthy', FIRST_STATUS]);
   granted.push('b');
   await shop.minute();
   expect(shop.status('b').phase).toBe('Healthy');
@@ -91,7 +92,7 @@ test('with only analyses, it leaves Rollouts alone', async () => {
   shop.rollout('a');
   shop.create(ANALYSIS_RUN, 'a', 'run', { metrics: METRICS });
   await shop.minute();
-  expect([shop.status('a'), shop.store.list<any>(ANALYSIS_RUN)[0].status.phase]).toEqual([undefined, 'Successful']);
+  expect([shop.status('a'), shop.store.list<any>(ANALYSIS_RUN)[0].status.phase]).toEqual([FIRST_STATUS, 'Successful']);
 });
 
 test('a Rollout without analysis needs no right to analyses or Experiments', async () => {

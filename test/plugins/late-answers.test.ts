@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import contour from '../../examples/plugins/contour-router.mjs';
 import { DEPLOYMENT, SERVICE } from '../../src/api/kinds.ts';
 import { MANAGED_BY, TRAFFIC_STAMP } from '../../src/api/labels.ts';
+import { FIRST_STATUS } from '../../src/api/schema/rollout-status.ts';
 import { sleep } from '../../src/cluster/clock.ts';
 import { answeringWith } from '../../src/controllers/plugins/answering.ts';
 import { RouterAnswers } from '../../src/controllers/plugins/router-answers.ts';
@@ -71,7 +72,7 @@ test('Rollouts that wait for an answer save nothing, and leave the workers to th
   shop.rollout('neighbour');
   await shop.minute();
   expect(shop.status('neighbour').phase).toBe('Healthy');
-  expect(namespaces.flatMap((each) => shop.status(each) ?? [])).toEqual([]);
+  expect(namespaces.map((each) => shop.status(each))).toEqual(namespaces.map(() => FIRST_STATUS));
 });
 
 test('a pass that has waited decides on what is in the cluster when the answer comes', async () => {

@@ -83,7 +83,7 @@ describeOnRig(
       for (const app of apps) await app.restsOn('v1');
       for (const app of apps) await app.update('v2');
       for (const app of apps) await app.pausesAt(50);
-      expect((await outsider.rollout()).status).toBeUndefined();
+      expect((await outsider.rollout()).status.observedGeneration).toBeUndefined();
       expect(await may(ACCOUNT, 'list', 'rollouts', '--all-namespaces')).toBe(false);
       expect(serin.logs()).toContain('msg="these flags have no effect in Serin" flags=--rollout-threads\n');
       expect(serin.logs()).not.toMatch(/level=error|forbidden/);

@@ -53,7 +53,7 @@ export function testLeaderRights(rig: Rig): void {
           env: { ...process.env, POD_NAMESPACE: namespace },
         },
       );
-      const hasActed = async () => (await rig.cluster.get(ref))?.status !== undefined;
+      const hasActed = async () => (await rig.cluster.get<any>(ref)).status.observedGeneration !== undefined;
       const refusals = async () => {
         const { text } = await ask(child, '--metricsPort', '/metrics');
         return Number(/^(?=.*kind="leases")(?=.*verb="Get")(?=.*status_code="403").* (\d+)$/im.exec(text)?.[1] ?? 0);
