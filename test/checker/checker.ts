@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Delivered, Violation } from './change.ts';
 import { isMeasuring } from './checks.ts';
-import { deliveredUntil, GUARDED_PODS, livesIn } from './crashes.ts';
+import { GUARDED_PODS, livesIn } from './crashes.ts';
 import { History, keyOf, lastKnown, type Version, type View } from './history.ts';
 import { ObservedState, type Settings } from './observed-state.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
@@ -115,6 +115,11 @@ export class Checker {
     this.#history.markBalanced(ingress);
   }
 
+  /** The crash guard's watch has been given a change that takes this long to arrive. */
+  podsLagged(ms: number): void {
+    this.#settings.podLagMs = Math.max(this.#settings.podLagMs ?? 0, ms);
+  }
+
   /** From now on the controller's time of day is this much further behind the times of the changes. */
   clockJumpedBack(ms: number): void {
     this.#settings.clockBehindMs = (this.#settings.clockBehindMs ?? 0) + ms;
@@ -210,11 +215,7 @@ export class Checker {
     if (!before || !after) return undefined;
     const stableShrunk = this.#shrunkStable !== undefined && this.#shrunkStable === before.status.stableRS;
     const { latest } = this.#history;
-    const pods = {
-      all: () => livesIn(latest),
-      delivered: () => livesIn(latest, podsHorizon),
-      deliveredUntil: () => deliveredUntil(latest, podsHorizon),
-    };
+    const pods = { all: () => livesIn(latest), delivered: () => livesIn(latest, podsHorizon) };
     return { kind: version.kind, version, before, after, stableShrunk, pods };
   }
 

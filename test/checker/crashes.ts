@@ -36,14 +36,6 @@ export function livesIn(view: View, horizon = Number.POSITIVE_INFINITY): PodLife
   });
 }
 
-/** While the watch is behind, the time of the last change that it has delivered. */
-export function deliveredUntil(view: View, horizon = Number.POSITIVE_INFINITY): number {
-  const pods = [...view.values()].filter(({ kind }) => kind === 'Pod');
-  if (pods.every(({ resourceVersion }) => resourceVersion <= horizon)) return Number.POSITIVE_INFINITY;
-  const delivered = pods.flatMap((pod) => [...backFrom(pod)].find((each) => each.resourceVersion <= horizon) ?? []);
-  return Math.max(0, ...delivered.map(({ at }) => at));
-}
-
 function lifeAfter(life: PodLife | undefined, { object: pod }: Version<Pod>): PodLife | undefined {
   const { conditions = [], containerStatuses = [], phase } = pod?.status ?? {};
   const holds = (wanted: string) => conditions.find(({ type, status }) => type === wanted && status === 'True');

@@ -28,6 +28,8 @@ export interface Settings {
   clockBehindMs?: number;
   /** How far it has got ahead of the API server's, which dates the pods. */
   clockAheadMs?: number;
+  /** The latest that the crash guard's watch has been. */
+  podLagMs?: number;
 }
 
 export interface Revision {

@@ -15,7 +15,7 @@ export interface Write {
   /** Whether the stable revision gave up pods to this update and has yet to get them back. */
   stableShrunk: boolean;
   /** The pods' true history, and as much of it as the crash guard's watch had delivered in this view. */
-  pods: Record<'all' | 'delivered', () => PodLife[]> & { deliveredUntil(): number };
+  pods: Record<'all' | 'delivered', () => PodLife[]>;
 }
 
 /** Yields each way in which a write breaks a promise. */

@@ -118,6 +118,7 @@ export class Connection implements Cluster {
       const delayMs = (setup.watchMs ?? 0) + this.lagMs + (weather.strikes('stale-cache', kind.kind)?.byMs ?? 0);
       const version = Number(event.type === 'BOOKMARK' ? event.resourceVersion : event.object.metadata.resourceVersion);
       const restores = this.#world.restores.length;
+      if (streamOf(kind, options) === GUARDED_PODS) for (const each of this.#world.checkers) each.podsLagged(delayMs);
       feed.send(delayMs, () => {
         if (!options.namespace) this.sight.watched(streamOf(kind, options), version);
         this.#deliver(streamOf(kind, options), this.#world.restores[restores]?.version ?? version, options.namespace);

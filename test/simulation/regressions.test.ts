@@ -307,6 +307,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: { duration: 20 } }], tuning: {}, routers: ['istio-subsets'], podStartMs: 8000 },
     history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 500, afterMs: 0 }, { type: 'update', afterMs: 9628 }, { type: 'edit-guard', guard: { action: 'Pause', restarts: 1, upSeconds: 20 }, afterMs: 185 }, { type: 'lost-response', kinds: 'routers', forMs: 10236, afterMs: 2218 }, { type: 'stale-cache', kinds: 'Pod', byMs: 37867, forMs: 75734, afterMs: 1439 }, { type: 'pod-crash', side: 'stable', percent: 100, reason: 'Error', afterMs: 11880 }, { type: 'pod-crash', side: 'stable', percent: 100, reason: 'Error', afterMs: 9312 }],
   },
+  'and for a while after that watch has caught up': {
+    setup: { replicas: 4, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: {}, routers: ['apisix'] },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 10000, endsMs: 20000, afterMs: 0 }, { type: 'update', afterMs: 102 }, { type: 'stale-cache', kinds: 'Pod', byMs: 12288, forMs: 24576, afterMs: 1238 }, { type: 'pod-crash', side: 'both', percent: 100, reason: 'Error', afterMs: 4593 }, { type: 'pod-death', side: 'current', percent: 50, afterMs: 4248 }],
+  },
   "a second change within the second of Consul's sync is not awaited, whatever its clock says": {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], confirms: true, settleSeconds: 1 },
     history: [{ type: 'crash', forMs: 1680, afterMs: 24327 }, { type: 'clock-jump', byMs: 9823, afterMs: 809 }, { type: 'update', afterMs: 0 }, { type: 'sync', kinds: 'all', replace: false, afterMs: 56071, afterWrites: 10 }, { type: 'dropped-watch', kinds: 'ReplicaSet', forMs: 6908, afterMs: 0 }, { type: 'return-to-stable', afterMs: 2188, afterWrites: 7 }],

@@ -93,9 +93,7 @@ function whyHeld({ version, before, pods }: Write): string | undefined {
   const counted = seemingCrashesOf(status.currentPodHash, lives, startOf(before))[countIn(status) - 1];
   const isRecent = counted !== undefined && counted.at > passedUntil && now - counted.at < upMs;
   if (recovering.length === 0 && !isRecent) return undefined;
-  // The guard dates a change from its arrival, so under a late watch the stable is still recovering.
-  const weighedAt = Math.min(version.sentAt, pods.deliveredUntil());
-  if (Math.max(1, recovering.length) / Math.max(1, candidate.length) <= stableShare(before, lives, weighedAt))
+  if (Math.max(1, recovering.length) / Math.max(1, candidate.length) <= stableShare(before, lives, version.sentAt))
     return undefined;
   return `${recovering.length > 0 ? 'a crashed pod had yet to be up for' : 'the last crash was within'} ${upMs / 1000} s`;
 }
@@ -104,8 +102,8 @@ function whyHeld({ version, before, pods }: Write): string | undefined {
 function stableShare(state: ObservedState, lives: readonly PodLife[], sentAt: number): number {
   const { status, rollout, settings } = state;
   const { upMs } = guardOf(rollout);
-  // A write may wait or be slow, and the pods were weighed before that.
-  const now = sentAt - (settings.clockBehindMs ?? 0) - settings.toleranceMs;
+  // A write may wait or be slow, and the pods were weighed before that. The guard dates a recovery from when it hears of it.
+  const now = sentAt - (settings.clockBehindMs ?? 0) - (settings.podLagMs ?? 0) - settings.toleranceMs;
   const stable = servingIn(state.revision(status.stableRS), lives);
   const weightOf = (pod: PodLife): number => {
     const last = pod.exits.at(-1);
