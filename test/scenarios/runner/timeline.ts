@@ -1,4 +1,5 @@
 // The namespace after each change, in the order of the writes.
+import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../../checker/change.ts';
 import { History, type View } from '../../checker/history.ts';
 import { type Facts, factsOf } from './facts.ts';
@@ -28,7 +29,8 @@ export class Moment {
 
   /** Undefined until the Rollout exists. */
   get facts(): Facts | undefined {
-    this.#facts ??= factsOf(this.#view, this.events, this.change.bySerin ? this.kind : undefined);
+    const isWrite = this.change.bySerin && !changesOnlyOwners(this.change);
+    this.#facts ??= factsOf(this.#view, this.events, isWrite ? this.kind : undefined);
     return this.#facts;
   }
 }
@@ -77,6 +79,13 @@ export class Timeline {
       .slice(-40)
       .join('\n');
   }
+}
+
+/** On a real cluster Serin gives up its fields just after it has come to rest, which moves no pod or request. */
+function changesOnlyOwners({ before, after }: Change): boolean {
+  if (!before || !after?.metadata.managedFields) return false;
+  const { managedFields, resourceVersion } = before.metadata;
+  return isDeepStrictEqual(before, { ...after, metadata: { ...after.metadata, managedFields, resourceVersion } });
 }
 
 function isSame(a: Change, b: Change | undefined): boolean {
