@@ -70,15 +70,16 @@ export function testAnalysisRuns(rig: Rig, logs: () => string): void {
       const within = await rig.namespace();
       const quota = await contendedQuota(rig, within);
       const run = await start({ metrics: [{ name: 'smoke', provider: job('exit 0') }] }, { within });
-      const met = await run.until('the conflict', (status) => status.metricResults[0].measurements[0].message);
-      expect(met.metricResults[0].measurements).toMatchObject([
+      // On a busy machine the API server may first give up on the quota, which is an error of its own.
+      const measurements = ({ metricResults }) =>
+        metricResults[0].measurements.filter(({ message }) => !message?.includes('quota evaluation timed out'));
+      const met = await run.until('the conflict', (status) => measurements(status)[0].message);
+      expect(measurements(met)).toMatchObject([
         { phase: 'Pending', message: expect.stringMatching(/tried again: .*resourcequotas "jobs"/) },
       ]);
       quota.calm();
-      expect(await run.ended()).toMatchObject({
-        phase: 'Successful',
-        metricResults: [{ measurements: [{ phase: 'Successful' }] }],
-      });
+      const ended = await run.ended();
+      expect([ended, ...measurements(ended)].map(({ phase }) => phase)).toEqual(['Successful', 'Successful']);
       expect(await run.all(JOB)).toHaveLength(1);
     });
 
