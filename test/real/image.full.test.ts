@@ -216,8 +216,10 @@ describeOnRig('the image', options, (rig) => {
     token = await tokenBoundTo('second');
     pods.leader.projectToken(token);
     await revoke(old, 'first');
+    // The Lease has a connection of its own, which reads the file again when it is next refused.
+    await waitFor('a renewal with the new token', () => hasWritten('leases', token));
     await completesCanary('v3');
-    expect([hasWritten('replicasets', token), hasWritten('leases', token)]).toEqual([true, true]);
+    expect(hasWritten('replicasets', token)).toBe(true);
     expect(await holder()).toBe(pods.leader.name);
     expect(leader.logs()).not.toContain('lost the Lease');
   });
