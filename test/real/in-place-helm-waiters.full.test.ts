@@ -1,7 +1,5 @@
 // The shapes in which an update that has not been promoted looks most like one that is over, under each tool that waits.
 import { beforeAll, describe, test } from 'vitest';
-import { SERVICE } from '../../src/api/kinds.ts';
-import { TEMPLATE_HASH } from '../../src/api/labels.ts';
 import { whyMissing, whyNoHelm3 } from '../rig/binaries.ts';
 import { describeOnRig } from '../rig/index.ts';
 import { judged } from './helpers/health.ts';
@@ -29,15 +27,6 @@ const unavailable = whyMissing(['helm']) ?? whyNoHelm3();
 describeOnRig('in place', { routerCrds: false, concurrent: true, unavailable }, (rig) => {
   beforeAll(() => void rig.startController({ settleSeconds: 1 }));
 
-  // That is why the blue-green case below turns it off.
-  test("Helm 4's server-side apply refuses a Service that Serin has pinned, since a selector has one owner", async () => {
-    const release = await Release.install(rig, 4, 1);
-    const { web } = release;
-    await web.apply(BLUE_GREEN);
-    await web.until('the pin', async () => (await web.get(SERVICE)).spec.selector[TEMPLATE_HASH]);
-    await fails(release.upgrade(2), /conflict with .*serin.*\.spec\.selector/);
-  });
-
   describe.for([3, 4] as const)('Helm %i, kubectl, kstatus and Argo CD', (major) => {
     test.for(SHAPES)('wait for the promotion, and fail at an abort, with $name', async ({ replicas, canary }) => {
       const release = await Release.install(rig, major, replicas);
@@ -46,7 +35,7 @@ describeOnRig('in place', { routerCrds: false, concurrent: true, unavailable }, 
       await web.isAdopted();
       const endsAs = await judged(web);
       const toPause = async (tag: number, ...flags: string[]) => {
-        const upgrade = release.upgrade(tag, ...flags, ...(major === 4 && !canary ? ['--server-side=false'] : []));
+        const upgrade = release.upgrade(tag, ...flags);
         await web.pauses();
         const status = await rolloutStatus(web);
         await keepWaiting(web, [upgrade, status]);
