@@ -84,5 +84,5 @@ function wasReplaced(state: ObservedState, splitter: string): boolean {
   const versions = [...backFrom(state.find(kind, name))];
   const stamped = versions.findIndex(({ object }) => object?.metadata.annotations?.[TRAFFIC_STAMP]);
   const since = stamped < 0 ? versions : versions.slice(0, stamped);
-  return since[0]?.object !== undefined && since.at(-1)?.bySerin === false;
+  return since[0]?.object !== undefined && (stamped < 0 ? since : since.slice(-1)).every(({ bySerin }) => !bySerin);
 }

@@ -30,14 +30,14 @@ export const deployments: Scenario[] = [
     ...basic,
     inPlace: {
       helm: true,
-      spec: { progressDeadlineSeconds: 30, strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } },
+      spec: { progressDeadlineSeconds: 75, strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } },
     },
     podsStartIn: 5,
     script: [
       { always: { pods: { total: atMost(4) } } },
       { deploy: 'v2' },
       pausedAt(1),
-      { stays: { objects: progressing('RolloutPaused') }, for: 45, because: 'a pause is no timeout' },
+      { stays: { objects: progressing('RolloutPaused') }, for: 90, because: 'a pause is no timeout' },
       'abort',
       { expect: { objects: progressing('ProgressDeadlineExceeded') }, within: 1 },
       abortedTo('v1'),
