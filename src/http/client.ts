@@ -3,11 +3,11 @@
 import { Agent, type Dispatcher, request as undiciRequest } from 'undici';
 import { withinTimeLimit } from '../cluster/clock.ts';
 import { SafeError } from '../core/analysis/safe-error.ts';
-import type { ProxyServer } from '../network/proxy.ts';
+import type { Environment, ProxyServer } from '../network/proxy.ts';
 import { proxyAgent } from '../network/proxy-agent.ts';
 import { type Authentication, Authenticator } from './authentication.ts';
 import { LARGEST_REPLY_BYTES, readReply, TOO_LARGE, UnreadableReply } from './body.ts';
-import { DeniedAddress, type Environment, guardedConnector, trust } from './connector.ts';
+import { DeniedAddress, guardedConnector, trust } from './connector.ts';
 import type { Session } from './credentials.ts';
 import { type AddressRules, addressGuard } from './guard.ts';
 import { isHttp, type Reply, type Request } from './message.ts';

@@ -9,8 +9,6 @@ import { buildConnector } from 'undici';
 import { SafeError } from '../core/analysis/safe-error.ts';
 import type { Environment } from '../network/proxy.ts';
 
-export type { Environment };
-
 export class DeniedAddress extends Error {
   constructor(address: string) {
     super(

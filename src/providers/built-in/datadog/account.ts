@@ -1,6 +1,6 @@
 import { DEFAULT_PROFILES } from '../../../core/analysis/profiles.ts';
 import { SafeError } from '../../../core/analysis/safe-error.ts';
-import type { Environment } from '../../../http/connector.ts';
+import type { Environment } from '../../../network/proxy.ts';
 import type { Tools } from '../../provider.ts';
 
 export interface Account {
