@@ -13,7 +13,12 @@ export interface RolloutEvent {
  * creation hold only if the object is still at `resourceVersion`. The event follows its success.
  */
 export type Change = { ref: Ref; event?: RolloutEvent | undefined } & (
-  | { verb: 'create'; object: Readonly<KubeObject> }
+  | {
+      verb: 'create';
+      object: Readonly<KubeObject>;
+      /** For a copy: the ConfigMap or Secret whose content it gets, provided that this still has the digest. */
+      contentOf?: { ref: Ref; digest: string } | undefined;
+    }
   | {
       verb: 'patch';
       resourceVersion: string;

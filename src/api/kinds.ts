@@ -1,4 +1,4 @@
-import { POD_HASH, TEMPLATE_HASH } from './labels.ts';
+import { COPY, POD_HASH, TEMPLATE_HASH } from './labels.ts';
 import type { KubeObject } from './objects.ts';
 
 /** A type of object, with what is needed to address it on an API server. */
@@ -33,6 +33,12 @@ export const CLUSTER_ANALYSIS_TEMPLATE: Kind = {
 export const EXPERIMENT: Kind = { ...ROLLOUT, kind: 'Experiment', plural: 'experiments' };
 export const CONFIG_MAP: Kind = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' };
 export const SECRET: Kind = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets' };
+/** The kinds that a revision can have a snapshot of, as users write them and as Serin's copies. */
+export const ORIGINALS = { ConfigMap: CONFIG_MAP, Secret: SECRET } as const;
+export const COPIES: Record<keyof typeof ORIGINALS, Kind> = {
+  ConfigMap: { ...CONFIG_MAP, hasLabel: COPY },
+  Secret: { ...SECRET, hasLabel: COPY },
+};
 export const REPLICA_SET: Kind = {
   apiVersion: 'apps/v1',
   kind: 'ReplicaSet',

@@ -47,6 +47,16 @@ export const ROUTING_RECORD = 'serin.dev/routing';
 /** A finalizer on a Rollout. It holds a deletion until a workload that was scaled down serves again, or one in place has retreated. */
 export const HAND_BACK = 'serin.dev/hand-back';
 
+/** On a ReplicaSet: which copies of ConfigMaps and Secrets its pods get, and of which originals. */
+export const CONFIG = 'serin.dev/config';
+/** The one label on a copy of a ConfigMap or Secret. */
+export const COPY = 'serin.dev/copy';
+/** On a copy: the name of its original, and that of the Rollout that it is private to. */
+export const COPY_OF = 'serin.dev/copy-of';
+export const COPY_FOR = 'serin.dev/copy-for';
+/** On a Rollout: the copies that an undo has brought back, which stand in for the originals until the next change. */
+export const UNDO = 'serin.dev/undo';
+
 /** On a Rollout: `argo` or `kstatus`, for the programs that are to read its status. */
 export const STATUS_FORMAT = 'serin.dev/status-format';
 

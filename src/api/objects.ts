@@ -132,6 +132,13 @@ export interface ContainerState {
   terminated?: { exitCode?: number; reason?: string; message?: string; startedAt?: string; finishedAt?: string };
 }
 
+/** A ConfigMap or a Secret. A Secret's `data` and a ConfigMap's `binaryData` are in base64. */
+export interface ConfigObject extends KubeObject {
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+  immutable?: boolean;
+}
+
 export interface Service extends KubeObject {
   spec?: { selector?: Labels; ports?: { name?: string; port: number }[] };
 }

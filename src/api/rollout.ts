@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { KubeObject, LabelSelector, PodTemplate } from './objects.ts';
+import { configSettings } from './schema/config.ts';
 import { flag, integer, labelSelector, objectFields, podTemplate, text, timestamp } from './schema/fields.ts';
 import { guardSettings } from './schema/guard.ts';
 import { FIRST_STATUS, type rolloutCondition, rolloutStatus } from './schema/rollout-status.ts';
@@ -43,6 +44,7 @@ export const rolloutSpecSchema = z.object({
   ),
   progressDeadlineAbort: flag('Aborts an update that passes its progress deadline.'),
   guard: guardSettings.optional(),
+  config: configSettings.optional(),
   revisionHistoryLimit: integer('How many old ReplicaSets to keep. Default: 10.'),
   rollbackWindow: z
     .object({ revisions: integer('How many revisions before the stable one count as recent.') })

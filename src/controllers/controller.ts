@@ -40,6 +40,8 @@ import type { StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
 import { Unanswered, withAnswers } from './plugins/unanswered.ts';
 import { HandBack } from './rollout/hand-back.ts';
+import { OriginalReader } from './rollout/originals/reader.ts';
+import { OriginalWatches } from './rollout/originals/watches.ts';
 import { PodFeeds } from './rollout/pods/feeds.ts';
 import { PodReader } from './rollout/pods/reader.ts';
 import { PolicyChecks } from './rollout/policies.ts';
@@ -85,6 +87,7 @@ function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls, r
   if (analysisOnly) return [analysisRuns(providers, namespace)];
   const feedsFor = (hashLabel: string): PodFeeds => new PodFeeds(runtime, settings.namespaces === undefined, hashLabel);
   const [own, inPlace] = [feedsFor(POD_HASH), feedsFor(TEMPLATE_HASH)];
+  const watches = new OriginalWatches(runtime);
   const policies = new PolicyChecks(runtime);
   return [
     {
@@ -94,7 +97,8 @@ function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls, r
         const pods = isInPlace(dependencies.cache.get(ref) as KubeObject) ? inPlace : own;
         const probes = new Probes(dependencies.runtime, probers, wake);
         const stepCalls = new StepCalls(dependencies, plugins, wake);
-        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods), policies);
+        const originals = new OriginalReader(assignment, watches);
+        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods), originals, policies);
       },
     },
     analysisRuns(providers, namespace),

@@ -9,7 +9,7 @@ import { type Cluster, hasStatus } from '../cluster/port.ts';
 import type { Snapshot } from '../core/model/snapshot.ts';
 import { workloadOf } from '../core/observe/workload.ts';
 
-export type View = Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'get' | 'list' | 'ownedBy'>;
+export type View = Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'obstacle' | 'get' | 'list' | 'ownedBy'>;
 
 interface Shelf {
   /** By namespace, and then by name. */
@@ -65,6 +65,7 @@ export class Inventory {
     return {
       workload,
       children: parent ? owned(workload.kind, parent.metadata.uid) : [],
+      obstacle: () => undefined,
       canRead: (kind) => !this.#shelf(kind, namespace).denied,
       get,
       list: (kind, within) => [...named(kind, within).values()],

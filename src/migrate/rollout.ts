@@ -68,7 +68,13 @@ function decisionOf(
   afterMs: number,
 ): Promise<Decision> {
   // No pod is read, so this cannot foresee that the crash guard will hold, pause or abort an update.
-  const unaided = { podsOf: () => ({ pods: [] }), answer: () => undefined, failure: undefined, isRefused: () => false };
+  const unaided = {
+    podsOf: () => ({ pods: [] }),
+    original: () => ({ cause: 'this check reads no ConfigMap or Secret' }),
+    answer: () => undefined,
+    failure: undefined,
+    isRefused: () => false,
+  };
   return inventory.read(rollout, (view) =>
     decide({ ...view, ...unaided, rollout, options, now: startedAt + afterMs, stampSeenAt: () => startedAt }),
   );

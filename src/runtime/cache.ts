@@ -7,11 +7,13 @@ import {
   type Ref,
   ROLLOUT,
 } from '../api/kinds.ts';
+import { COPY } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
 import { hasStatus, Restored } from '../cluster/port.ts';
 import { isAfter, versionOf } from '../cluster/resource-version.ts';
-import { listKeepsFailing } from '../core/model/unread.ts';
+import { listKeepsFailing, rightsForCopies } from '../core/model/unread.ts';
+import { outlineOf } from '../workloads/config/copies.ts';
 import { outlineUnlessMarked } from '../workloads/deployment/marks.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
@@ -119,7 +121,8 @@ export class Cache {
   obstacle(kind: Kind, namespace: string): string | undefined {
     const entry = this.#entry(kind, namespace);
     if (!entry) return `add ${JSON.stringify(namespace)} to the controller's --namespace`;
-    if (entry.trouble === 'forbidden') return `grant Serin get, list and watch on ${kind.plural}`;
+    if (entry.trouble === 'forbidden')
+      return kind.hasLabel === COPY ? rightsForCopies(kind) : `grant Serin get, list and watch on ${kind.plural}`;
     return entry.trouble === 'failing' && !entry.listed ? listKeepsFailing(kind) : undefined;
   }
 
@@ -242,7 +245,7 @@ export class Cache {
   #start(kind: Kind, namespace: string | undefined): Entry {
     const store = new Store(
       (object, before) => this.#listener.changed(kind, object, before),
-      (object) => this.#share.keeps(kind, kind.inPlace ? outlineUnlessMarked(object) : object),
+      (object) => this.#share.keeps(kind, keptOf(kind, object)),
     );
     let restores = this.#restores;
     const onListed = (error: unknown): void => {
@@ -281,6 +284,11 @@ export class Cache {
 }
 
 const entryKey = memoise((kind: Kind) => `${kindKey(kind)}?${kind.hasLabel}&${kind.inPlace}`);
+
+function keptOf(kind: Kind, object: KubeObject): KubeObject {
+  if (kind.hasLabel === COPY) return outlineOf(object);
+  return kind.inPlace ? outlineUnlessMarked(object) : object;
+}
 
 function troubleOf(error: unknown): Entry['trouble'] {
   if (hasStatus(error, 404)) return 'missing';

@@ -8,6 +8,7 @@ import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { versionOf } from '../cluster/resource-version.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { Cache } from './cache.ts';
+import { create } from './create.ts';
 import { NotStored, readBack } from './read-back.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -29,7 +30,7 @@ export class Executor {
     const { ref } = write;
     switch (write.verb) {
       case 'create':
-        readBack(write, await this.#cache.write(ref, undefined, () => this.#cluster.create(ref.kind, write.object)));
+        readBack(write, await this.#cache.write(ref, undefined, () => create(this.#cluster, write)));
         return true;
       case 'patch': {
         const before = version ?? write.resourceVersion;

@@ -7,7 +7,8 @@ import type { Cache } from './cache.ts';
 import type { ReadTracker } from './read-tracker.ts';
 
 /** A Snapshot's view of the cache. Whatever a pass reads through it, a later change of which brings another pass. */
-export interface View extends Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'get' | 'list' | 'ownedBy'> {
+export interface View
+  extends Pick<Snapshot, 'workload' | 'children' | 'canRead' | 'obstacle' | 'get' | 'list' | 'ownedBy'> {
   read: Ref[];
 }
 
@@ -30,6 +31,7 @@ export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: K
     workload,
     children: owner ? cache.store(workload.kind, namespace).ownedBy(namespace, owner.metadata.uid) : [],
     canRead: (kind) => !cache.obstacle(kind, namespace),
+    obstacle: (kind) => cache.obstacle(kind, namespace),
     get(ref) {
       reads.noteObject(key, ref);
       mustBeReadable(ref, describeRef(ref));

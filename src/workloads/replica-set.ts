@@ -4,6 +4,7 @@ import { normalEvent, type RolloutEvent, warningEvent } from '../api/changes.ts'
 import { type Kind, type Ref, refTo } from '../api/kinds.ts';
 import { STABLE_REVISION } from '../api/labels.ts';
 import type { Pod, ReplicaSet } from '../api/objects.ts';
+import { NO_COPIES } from './config/record.ts';
 import { stableRecordIn } from './stable-record.ts';
 import type { Blueprint, Revision, Workload } from './workload.ts';
 
@@ -25,6 +26,7 @@ export function revisionFrom(kind: Kind, replicaSet: ReplicaSet, records: Record
     selector: spec.selector,
     minReadySeconds: spec.minReadySeconds ?? 0,
     pods: [],
+    ...NO_COPIES,
     isUnproven: STABLE_REVISION in annotations,
     stableRecord: STABLE_REVISION in annotations ? stableRecordIn(annotations) : undefined,
     ...records,
@@ -47,6 +49,7 @@ export function absentRevision(ref: Ref, hash: string, blueprint?: Blueprint): R
     blueprint,
     minReadySeconds: 0,
     pods: [],
+    ...NO_COPIES,
   };
 }
 

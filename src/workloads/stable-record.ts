@@ -6,6 +6,7 @@ import { OUTCOME, STABLE_REVISION } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
 import type { Labels } from '../api/objects.ts';
 import { podTemplate } from '../api/schema/fields.ts';
+import { areSameCopies, copiesSchema } from './config/record.ts';
 import type { Desired, Revision, StableRecord } from './workload.ts';
 
 const recordSchema = z.object({
@@ -13,6 +14,7 @@ const recordSchema = z.object({
   number: z.int().min(0),
   digest: z.string().optional(),
   template: podTemplate.optional(),
+  copies: copiesSchema.optional(),
 });
 
 /** An object's annotations may have 256 KiB in all, and the Rollout's own are copied there too. */
@@ -28,12 +30,17 @@ export function outcomeAnnotations(current: Revision, { update }: Desired): Reco
   const { stable, isAborted } = update;
   if (current === stable) return { [OUTCOME]: 'Promoted', [STABLE_REVISION]: undefined };
   const stored = current.stableRecord;
-  const isUpToDate = stored?.hash === stable.hash && stored.number === stable.number && stored.template !== undefined;
+  const isUpToDate =
+    stored?.hash === stable.hash &&
+    stored.number === stable.number &&
+    stored.template !== undefined &&
+    areSameCopies(stored.copies ?? [], stable.copies);
   return { [OUTCOME]: isAborted ? 'Aborted' : undefined, ...(!isUpToDate && { [STABLE_REVISION]: recordOf(stable) }) };
 }
 
 /** A template that is too large is left out, since it must not keep the update's ReplicaSet from being created. */
-function recordOf({ hash, number, digest, submittedTemplate }: Revision): string {
-  const text = JSON.stringify({ hash, number, digest, template: submittedTemplate() });
-  return Buffer.byteLength(text) <= MOST_BYTES ? text : JSON.stringify({ hash, number, digest });
+function recordOf({ hash, number, digest, copies, submittedTemplate }: Revision): string {
+  const record = { hash, number, digest, ...(copies.length > 0 && { copies }) };
+  const text = JSON.stringify({ ...record, template: submittedTemplate() });
+  return Buffer.byteLength(text) <= MOST_BYTES ? text : JSON.stringify(record);
 }

@@ -5,6 +5,7 @@ import type { Change } from '../api/changes.ts';
 import type { Kind, Ref } from '../api/kinds.ts';
 import type { KubeObject, LabelSelector, Pod, PodTemplate } from '../api/objects.ts';
 import type { CanaryStrategy, PodMetadata, Rollout } from '../api/rollout.ts';
+import type { Copies, Copy } from './config/record.ts';
 
 /** Pods of one template, whose number is set as one. */
 export interface PodGroup {
@@ -27,11 +28,11 @@ export interface PodGroup {
 }
 
 /** One version of a Rollout's pod template, and its pods. */
-export interface Revision extends PodGroup {
+export interface Revision extends PodGroup, Copies {
   number: number;
   /** Its number before this pass, which gives a new one to a revision that is current again. */
   storedNumber: number;
-  /** What its pods are made from, with all that its role adds. Undefined without an object. */
+  /** What its pods are made from, with its copies and all that its role adds. Undefined without an object. */
   template: PodTemplate | undefined;
   /** The template as it was submitted. Undefined without an object or a blueprint. */
   submittedTemplate(): PodTemplate | undefined;
@@ -67,6 +68,7 @@ export interface StableRecord {
   number: number;
   digest?: string | undefined;
   template?: PodTemplate | undefined;
+  copies?: readonly Copy[] | undefined;
 }
 
 export interface Scale {
@@ -80,6 +82,8 @@ export interface Scale {
 export interface Desired extends Scale {
   /** The labels and annotations that its pods have in its role. */
   role: PodMetadata | undefined;
+  /** Set if its pods are to get other copies from now on, since snapshots have been switched on or off. */
+  copies?: readonly Copy[] | undefined;
   /** It is the stable, and has been deleted. */
   isRecreated: boolean;
   stableAs: Revision['stableAs'];

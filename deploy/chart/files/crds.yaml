@@ -1629,6 +1629,51 @@ spec:
                       description: "How long a pod that has crashed must be ready before the update goes on. Default: 60."
                       type: integer
                       format: int32
+                config:
+                  type: object
+                  description: Makes the content of ConfigMaps and Secrets part of a revision. Serin only.
+                  properties:
+                    configMaps:
+                      description: "With Snapshot, each revision gets its own copy of the ConfigMaps that it names. Default: Live."
+                      type: string
+                      enum:
+                        - Live
+                        - Snapshot
+                    secrets:
+                      description: "The same for Secrets. Default: Live."
+                      type: string
+                      enum:
+                        - Live
+                        - Snapshot
+                    overrides:
+                      description: The mode of single objects.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                          - mode
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - ConfigMap
+                              - Secret
+                            description: ConfigMap or Secret.
+                          name:
+                            type: string
+                            description: Its name, as the pod template has it.
+                          mode:
+                            type: string
+                            enum:
+                              - Live
+                              - Snapshot
+                            description: Live or Snapshot.
+                    settleSeconds:
+                      description: "How long the template and its configuration must be unchanged before an update starts. Default: 10."
+                      type: integer
+                      format: int32
                 revisionHistoryLimit:
                   description: "How many old ReplicaSets to keep. Default: 10."
                   type: integer
@@ -2317,6 +2362,43 @@ spec:
                         promoted:
                           description: Set it to promote the update past the crashes so far.
                           type: boolean
+                    config:
+                      type: object
+                      description: Present while the Rollout takes snapshots of configuration, or still has some.
+                      properties:
+                        observed:
+                          description: The originals that this status answers, as observedGeneration says of the spec.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - kind
+                              - name
+                              - version
+                            properties:
+                              kind:
+                                type: string
+                                enum:
+                                  - ConfigMap
+                                  - Secret
+                                description: ConfigMap or Secret.
+                              name:
+                                type: string
+                                description: Its name.
+                              version:
+                                type: string
+                                description: Its resourceVersion, or nothing if it does not exist.
+                        settling:
+                          description: The template or its configuration has changed, and the update has yet to start.
+                          type: boolean
+                        copies:
+                          description: The kinds of which the Rollout may have copies.
+                          type: array
+                          items:
+                            type: string
+                            enum:
+                              - ConfigMap
+                              - Secret
                     cause:
                       description: Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.
                       type: string

@@ -5,6 +5,7 @@ import { type Rollout, type RolloutSpec, rolloutSpecSchema } from '../rollout.ts
 import { checkAdditions } from './additions.ts';
 import { checkBlueGreen } from './blue-green.ts';
 import { checkCanary } from './canary.ts';
+import { checkConfig } from './config.ts';
 import { checkGuard } from './guard.ts';
 import { checkInPlace } from './in-place.ts';
 import { checkPods } from './pods.ts';
@@ -47,6 +48,7 @@ function checkSpec(spec: RolloutSpec): Problems {
     ...checkNumbers(spec),
     ...checkPods(spec),
     ...checkInPlace(spec),
+    ...under(['config'], checkConfig(spec)),
     ...under(['guard'], checkGuard(spec.guard)),
     ...under(['strategy'], [...checkStrategy(spec), ...checkAdditions(spec)]),
   ];

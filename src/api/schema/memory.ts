@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { configRecord } from './config.ts';
 import { guardRecord } from './guard.ts';
 
 const noticeSchema = z.object({
@@ -103,6 +104,7 @@ export const memorySchema = z
       .optional()
       .describe('The digest of a pod template that was aborted while a fault kept it from starting, or * for any.'),
     guard: guardRecord.optional(),
+    config: configRecord.optional(),
     cause: z
       .string()
       .optional()

@@ -3,6 +3,7 @@
 // Whoever decides next, this controller or another, can then tell a move that it has not seen, or that may still land.
 
 import { IN_PLACE_DEPLOYMENT, POD, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { COPY } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Memory } from '../../api/schema/memory.ts';
@@ -124,6 +125,8 @@ export class Journal {
 function isMove(write: Write): boolean {
   const { ref, verb } = write;
   if (verb === 'patch' && (write.patch as Partial<KubeObject>).metadata?.managedFields) return false;
+  // A copy that lands late is merely one too many, and a template's worth of them would push other entries out.
+  if (verb === 'create' && ref.kind.hasLabel === COPY) return false;
   return ref.kind !== ROLLOUT && ref.kind !== IN_PLACE_DEPLOYMENT && (ref.kind.kind !== POD.kind || verb === 'evict');
 }
 

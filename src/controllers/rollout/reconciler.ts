@@ -3,6 +3,7 @@ import { diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
+import { nextOf } from '../../api/time.ts';
 import { whileRetreating } from '../../core/deletion/report.ts';
 import type { Snapshot, ToConfirm } from '../../core/model/snapshot.ts';
 import { isInCharge } from '../../core/observe/claims.ts';
@@ -17,6 +18,7 @@ import type { Outcome } from '../../runtime/queue.ts';
 import { asksForPods } from '../../runtime/scheduler/priority.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
 import { Journal, withJournal } from './journal.ts';
+import type { OriginalReader } from './originals/reader.ts';
 import type { PodReader } from './pods/reader.ts';
 import type { PolicyChecks } from './policies.ts';
 import type { Probes } from './probes.ts';
@@ -35,10 +37,18 @@ export class Reconciler {
   readonly #scalingTurn: ScalingTurn;
   readonly #committer: Committer;
   readonly #pods: PodReader;
+  readonly #originals: OriginalReader;
   readonly #policies: PolicyChecks;
   readonly #wake: () => void;
 
-  constructor(assignment: Assignment, probes: Probes, stepCalls: StepCalls, pods: PodReader, policies: PolicyChecks) {
+  constructor(
+    assignment: Assignment,
+    probes: Probes,
+    stepCalls: StepCalls,
+    pods: PodReader,
+    originals: OriginalReader,
+    policies: PolicyChecks,
+  ) {
     const { key, ref, dependencies, wake } = assignment;
     this.#policies = policies;
     this.#wake = wake;
@@ -49,6 +59,7 @@ export class Reconciler {
     this.#probes = probes;
     this.#stepCalls = stepCalls;
     this.#pods = pods;
+    this.#originals = originals;
     this.#committer = new Committer(ref, dependencies);
     this.#journal = new Journal(dependencies.cache, dependencies.executor);
   }
@@ -64,12 +75,16 @@ export class Reconciler {
     if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, workload, options.plugins))) return {};
 
     this.#pods.distrustIfRestored();
+    this.#originals.begin();
     const view = viewOf(cache, reads, this.#key, rollout, workload);
-    const snapshot = this.#snapshot(rollout, view);
+    const snapshot = this.#snapshot(rollout, view, urgent);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
-    const decision = withJournal(decided);
+    const { isComplete, wakeAt } = this.#originals.end(snapshot.now);
+    if (!isComplete) return { wakeAt };
+    const decision = withJournal(wakeAt ? { ...decided, wakeAt: nextOf(0, [decided.wakeAt, wakeAt]) } : decided);
     this.#followPolicies(decision.policyProbes);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
+    if (decision.confirmsOriginals && (await this.#originals.isBehind())) return { failed: true };
     if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf, decision.pods)))
       return { failed: true };
     const mustWait = this.#scalingTurn.mustWait(snapshot, decision, urgent);
@@ -90,6 +105,7 @@ export class Reconciler {
   stop(): void {
     this.#stepCalls.stop();
     this.#pods.stop();
+    this.#originals.stop();
     this.#followPolicies(undefined);
     this.#scalingTurn.leave();
   }
@@ -143,7 +159,7 @@ export class Reconciler {
     return cache.get(toConfirm) !== cached;
   }
 
-  #snapshot(rollout: KubeObject, view: View): Snapshot {
+  #snapshot(rollout: KubeObject, view: View, urgent: boolean): Snapshot {
     const { runtime, options, cache } = this.#dependencies;
     const now = runtime.clock.now();
     return {
@@ -152,6 +168,7 @@ export class Reconciler {
       rollout,
       stampSeenAt: (ref, stamp) => this.#sightings.seenAt(ref, stamp, now),
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
+      original: (ref) => this.#originals.read(ref, urgent),
       podsOf: (revision) => this.#pods.read(revision),
       policies: this.#policies.in(this.#ref.namespace),
       stepReply: this.#stepCalls.reply,

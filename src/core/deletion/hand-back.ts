@@ -10,7 +10,9 @@ import type { MoveOf } from '../gate/moves.ts';
 import { routeResets } from '../gate/route-resets.ts';
 import type { Refusal } from '../model/blockers.ts';
 import { conditionOf } from '../model/conditions.ts';
+import { CONFIG_UNDONE } from '../model/config.ts';
 import type { HandBackState } from '../model/deletion.ts';
+import { NOT_ACTED_ON } from '../model/unread.ts';
 import { hasHash } from '../observe/claims.ts';
 import { type Decision, NOTHING, separately } from '../report/decision.ts';
 import { type Deletion, decisionOf, type HandBackDecision, RESTORED, type Step } from './report.ts';
@@ -47,7 +49,7 @@ export function handBack(departure: Departure): HandBackDecision {
     return letGo(warningEvent('HandBackSkipped', message));
   }
   if (refusalAt('scale-up', state)) {
-    const awaited = `${name} to have the stable revision's template, since its own has not been promoted; apply that template again, or scale it up yourself to accept its own`;
+    const awaited = `${name} to have the stable revision's ${rollout.spec.config ? 'template and configuration' : 'template'}, since its own has not been promoted; apply that template again, or scale it up yourself to accept its own`;
     return decisionOf(departure, { awaited, held: true, retreats: true }, []);
   }
 
@@ -80,7 +82,8 @@ function observeHandBack(departure: Departure): {
 
   const serving = own.filter(({ available }) => available > 0);
   const stable = own.find(isStable) ?? revisions.find(isStable);
-  const runs = (revision: Revision): boolean => referenced !== undefined && hasTemplateOf(referenced, revision);
+  const runs = (revision: Revision): boolean =>
+    referenced !== undefined && hasTemplateOf(referenced, revision) && hasAppliedConfig(rollout, revision);
   const isRestored = conditionOf(rollout.status?.conditions, RESTORED) !== undefined;
   // Without room to surge, a retreat leaves a moment with no pod. That approves no template, and ends no wait.
   const mayBeRetreating =
@@ -103,6 +106,14 @@ function observeHandBack(departure: Departure): {
       serving.some((each) => each === stable) && own.some((each) => each !== stable && each.size > 0 && !runs(each)),
   };
   return { state, keepsRevisions };
+}
+
+/** The workload's pods get the originals. Only the current revision is known to have their content, and not after an undo. */
+function hasAppliedConfig({ status = {} }: Departure['rollout'], { hash, copies }: Revision): boolean {
+  const mayDiffer =
+    status.serin?.config?.settling ||
+    [CONFIG_UNDONE, ...NOT_ACTED_ON].some((type) => conditionOf(status.conditions, type));
+  return copies.length === 0 || (hash === status.currentPodHash && !mayDiffer);
 }
 
 /** Each stage keeps requests served by itself: without a hash a Service selects the pods of both. */

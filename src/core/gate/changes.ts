@@ -54,6 +54,8 @@ export function changesOf(move: SingleMove): Change[] {
           metadata: { annotations: { [IN_TRAFFIC]: null } },
         }),
       ];
+    case 'delete-copy':
+      return [deletionOf(move.ref, move.copy)];
     case 'delete-experiment':
       return [deletionOf(refTo(EXPERIMENT, move.experiment), move.experiment)];
     case 'resize-experiment-pods':

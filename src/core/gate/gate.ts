@@ -3,7 +3,7 @@
 import type { Change } from '../../api/changes.ts';
 import { isGenerated } from '../../api/in-place/rollout.ts';
 import { ANALYSIS_RUN, DEPLOYMENT_REPLICA_SET, describeRef, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
-import { HAND_BACK, IN_TRAFFIC } from '../../api/labels.ts';
+import { COPY, HAND_BACK, IN_TRAFFIC } from '../../api/labels.ts';
 import { isRecord, type MergePatch } from '../../api/merge-patch.ts';
 import type { Deployment, ObjectMeta } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -87,6 +87,8 @@ export function bookkeeping(change: Change): Write {
 function isBookkeeping(change: Change): boolean {
   const is = ({ kind }: Kind): boolean => change.ref.kind.kind === kind;
   if (is(ANALYSIS_RUN) || is(JOB)) return true;
+  // No pod gets a copy of a ConfigMap or Secret until a revision names it.
+  if (change.verb === 'create' && change.ref.kind.hasLabel === COPY) return true;
   // An Experiment only asks for pods, and so does a generated Rollout. The moves that follow pass the gate in their own passes.
   if (change.verb !== 'patch')
     return change.verb === 'create' && (is(EXPERIMENT) || (is(ROLLOUT) && isGenerated(change.object)));

@@ -25,6 +25,7 @@ type RolloutMove = { state: GateState } & (
   | { kind: 'resize'; revision: Revision; size: number }
   | { kind: 'evict'; revision: Revision; pod: Pod }
   | { kind: 'delete-revision'; revision: Revision }
+  | { kind: 'delete-copy'; ref: Ref; copy: KubeObject }
   /** Sets the weights and managed routes of one router's object. */
   | { kind: 'split'; splitter: LiveSplitter; split: Split; level: Level }
   /** Points a backend's Service or subset at a revision. */

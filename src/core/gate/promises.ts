@@ -9,6 +9,7 @@ import { BACKENDS } from '../../routers/weights.ts';
 import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need, Refusal } from '../model/blockers.ts';
+import { isCopyInUse } from '../model/copies-in-use.ts';
 import { isHeld } from '../model/holds.ts';
 import {
   deploymentOf,
@@ -356,13 +357,15 @@ function noPromotionWithoutEvidence(move: Move): Answer {
   return hasOtherRevisions && claimed.some(hasHash) && { reason: 'unapproved' };
 }
 
-/** 11. What a retreat needs is kept: the revisions to return to, and the finalizer by which the workload gets its pods back. */
+/** 11. What a retreat needs is kept: the revisions to return to, their copies, and the finalizer by which the workload gets its pods back. */
 function retreatIsPossible(move: Move): Answer {
   switch (move.kind) {
     case 'delete-revision': {
       const isOld = oldRevisions(move.state).includes(move.revision);
       return (!isOld || isHeld(move.state, 'discard')) && { reason: 'retreat' };
     }
+    case 'delete-copy':
+      return (isCopyInUse(move.state, move.copy) || isHeld(move.state, 'discard')) && { reason: 'retreat' };
     case 'scale-referenced':
       return (!hasFinalizer(move.state.rollout) || yieldsToWorkload(move.state)) && { reason: 'retreat' };
     case 'remove-finalizer': {

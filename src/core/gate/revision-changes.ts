@@ -2,7 +2,7 @@
 
 import { type Change, deletionOf, patchBetween, patchOf } from '../../api/changes.ts';
 import { ROLLOUT, refTo } from '../../api/kinds.ts';
-import { REVISION, WORKLOAD_GENERATION } from '../../api/labels.ts';
+import { REVISION, UNDO, WORKLOAD_GENERATION } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { inRole, mapsOf } from '../../workloads/pod-metadata.ts';
@@ -22,13 +22,14 @@ const MOST_PODS_IN_A_PASS = 50;
 
 /** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
 export function rolloutChanges(state: ObservedState, stored: Rollout): Change[] {
-  const { current, limits, referenced, faults } = state;
+  const { current, limits, referenced, config, faults } = state;
   const isInPlace = deploymentOf(state) !== undefined;
   if (faults.spec.length > 0) return [];
   const { annotations = {} } = stored.metadata;
   const wanted = {
     ...annotations,
     [REVISION]: String(current.number),
+    [UNDO]: config.undo && JSON.stringify(config.undo),
     [WORKLOAD_GENERATION]: isInPlace ? undefined : generationOf(referenced),
   };
   const before = { metadata: { annotations }, spec: { replicas: stored.spec.replicas } };
@@ -76,6 +77,7 @@ function desiredOf(state: GateState, revision: Revision, size: number): Desired 
     sizedFor: size !== revision.size || starts || isRecreated || stableAs === 'scalable' ? limits.replicas : undefined,
     scaleDownAt: size > 0 && Number.isFinite(scaleDownAt) ? scaleDownAt : undefined,
     role: roleMetadata(state, revision),
+    copies: state.copyNeeds.toSwitch.get(revision),
     isRecreated,
     update:
       revision === current

@@ -19,6 +19,7 @@ export type Hold = {
   until?: number;
 } & (
   | { reason: 'invalid-spec' | 'invalid-check' | 'route-leaving' | 'stable-lost' | 'uncreated' | 'cut-off' }
+  | { reason: 'config-settling' | 'copy-lost' }
   | { reason: 'paused' | 'pause-step' }
   | { reason: 'crashed' | 'guard-pause' }
   | { reason: 'pods-unread'; cause: string | undefined }

@@ -5,6 +5,7 @@ import type { KubeObject, LabelSelector } from '../../api/objects.ts';
 import type { StatusFormat } from '../../api/status-format.ts';
 import type { Probe } from '../../routers/router.ts';
 import type { Revision, Workload } from '../../workloads/workload.ts';
+import type { OriginalReading } from './config.ts';
 import type { PodReading } from './guard.ts';
 import type { Installed } from './plugins.ts';
 
@@ -30,10 +31,14 @@ export interface Snapshot {
   children: readonly KubeObject[];
   /** Reading a kind that cannot be read throws UnusableObject. */
   canRead(kind: Kind): boolean;
+  /** Why the kind cannot be read, and the fix. */
+  obstacle(kind: Kind): string | undefined;
   get(ref: Ref): KubeObject | undefined;
   list(kind: Kind, namespace: string): readonly KubeObject[];
   /** In the Rollout's namespace. With no owner, those that have none. */
   ownedBy(kind: Kind, owner: KubeObject | undefined): readonly KubeObject[];
+  /** A ConfigMap or Secret, which is watched for as long as passes go on reading it. */
+  original(ref: Ref): OriginalReading;
   /** As far as an earlier Decision has asked for them. */
   podsOf(revision: Revision): PodReading;
   /** When this controller first saw this stamp on the object. The write that set it landed no later. */

@@ -6,6 +6,7 @@ import type { Lookup } from '../../routers/router.ts';
 import { podsOfReferenced, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { Revision, Workload } from '../../workloads/workload.ts';
 import type { CheckObject, Checks } from './checks.ts';
+import type { Config, CopyNeeds } from './config.ts';
 import type { CrashLoop, Guard, PodReading } from './guard.ts';
 import type { Hold } from './holds.ts';
 import { fewestAvailable, sum } from './limits.ts';
@@ -30,6 +31,10 @@ export interface ObservedState {
   restart: Restart | undefined;
   /** What `workloadRef` names. */
   referenced: ReferencedWorkload | undefined;
+  config: Config;
+  copyNeeds: CopyNeeds;
+  /** The template or its configuration has changed, and the revision for that has yet to start. */
+  isSettling: boolean;
   traffic: Traffic;
   leaving: Leaving | undefined;
   faults: Faults;
@@ -56,7 +61,7 @@ export interface Strategy {
 }
 
 export interface Faults {
-  /** What is wrong with the spec, its workload, its Services and its routes. */
+  /** What is wrong with the spec, its workload, its configuration, its Services and its routes. */
   spec: readonly string[];
   /** Why some of its analyses, experiments or plugin steps could not start. */
   checks: readonly Problem[];

@@ -1,6 +1,6 @@
 // A kind whose list keeps failing holds a Rollout up as a fault in its spec does, but it passes, and is no fault of its author's.
 
-import type { Kind } from '../../api/kinds.ts';
+import { type Kind, SECRET } from '../../api/kinds.ts';
 import { POLICIES_MISSING } from './in-place.ts';
 
 export const LIST_FAILED = 'ListFailed';
@@ -16,4 +16,9 @@ export function listKeepsFailing({ plural }: Kind): string {
 
 export function isUnread(problem: string): boolean {
   return problem.endsWith(KEEPS_FAILING);
+}
+
+export function rightsForCopies({ kind, plural }: Kind): string {
+  const value = kind === SECRET.kind ? 'secrets' : 'configMaps';
+  return `grant Serin get, list, watch, create, patch and delete on ${plural}, as the chart's controller.snapshots.${value} does`;
 }

@@ -30,7 +30,8 @@ export interface Claimable {
   unhashed(object: KubeObject): MergePatch;
 }
 
-const RESTORE_MS = 120_000;
+/** How long a restore from a backup is given to bring all of its objects. */
+export const RESTORE_MS = 120_000;
 
 export const CLAIMABLE: readonly Claimable[] = [
   {

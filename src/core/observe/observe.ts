@@ -9,6 +9,8 @@ import type { Snapshot, ToConfirm } from '../model/snapshot.ts';
 import type { ObservedState } from '../model/state.ts';
 import { recordedStrategy } from '../model/strategy.ts';
 import type { Traffic } from '../model/traffic.ts';
+import { observeConfig } from './config.ts';
+import { copyNeedsOf } from './copies.ts';
 import { knownExperimentBackends } from './experiment-backends.ts';
 import { leavingRoutes } from './leaving.ts';
 import { recover } from './recovery.ts';
@@ -17,7 +19,8 @@ import { observeTraffic } from './traffic.ts';
 import { type UsableSpec, withStrategy } from './usable-spec.ts';
 
 /** What a pass finds before it looks at where the update stands. */
-export interface Observation extends Pick<ObservedState, 'rollout' | 'referenced' | 'traffic' | 'leaving' | 'faults'> {
+export interface Observation
+  extends Pick<ObservedState, 'rollout' | 'referenced' | 'config' | 'copyNeeds' | 'traffic' | 'leaving' | 'faults'> {
   revisions: Revisions;
   /** Its AnalysisRuns and Experiments, old ones too. */
   ownedChecks: readonly CheckObject[];
@@ -34,7 +37,8 @@ export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout):
   const trafficOf = (view: Snapshot, rollout: Rollout): Traffic =>
     observeTraffic(view, rollout, recordedSide(rollout), knownExperimentBackends(rollout, owned));
   const asWritten = trafficOf(snapshot, written);
-  const problems = [...usable.problems, ...asWritten.faults.map(({ message }) => message)];
+  const config = observeConfig(snapshot, valid, usable.lacksTemplate);
+  const problems = [...usable.problems, ...config.problems, ...asWritten.faults.map(({ message }) => message)];
 
   // The last strategy that could be run stays in force while the spec's is at fault, or has dropped a route that is in use.
   const recorded = recordedStrategy(written);
@@ -46,10 +50,13 @@ export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout):
   const mayStart = problems.length === 0 && rollout.metadata.deletionTimestamp === undefined;
   const template = usable.lacksTemplate ? 'unknown' : mayStart ? 'usable' : 'held';
   const unstartable = [...templateFaults(rollout, snapshot.get, plugins), ...lackingStepPlugins(rollout, plugins)];
+  const revisions = revisionsOf(snapshot, rollout, usable.referenced, template, config);
   return {
     rollout,
     referenced: usable.referenced,
-    revisions: revisionsOf(snapshot, rollout, usable.referenced, template),
+    revisions,
+    config,
+    copyNeeds: copyNeedsOf(snapshot, valid, config, revisions, problems.length > 0),
     traffic: rollout === written ? asWritten : trafficOf(snapshot, rollout),
     leaving,
     faults: { spec: problems, checks: unstartable.flatMap((each) => each.problems), lostStatus: recovery?.evidence },

@@ -3,6 +3,7 @@ import {
   ANALYSIS_RUN,
   ANALYSIS_TEMPLATE,
   CLUSTER_ANALYSIS_TEMPLATE,
+  COPIES,
   EXPERIMENT,
   HORIZONTAL_POD_AUTOSCALER,
   IN_PLACE_DEPLOYMENT,
@@ -14,6 +15,7 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import { hasChecks } from '../checks/roles.ts';
+import { copyKindsOf } from '../model/config.ts';
 import { type Installed, NO_PLUGINS } from '../model/plugins.ts';
 import { recordedStrategy } from '../model/strategy.ts';
 import { readsPods } from './pods.ts';
@@ -56,6 +58,7 @@ function kindsOf(rollout: Rollout, { podKind }: Workload, installed: Installed):
     ...(readsPods(rollout) ? [podKind] : []),
     ...(hasChecks(rollout) ? [ANALYSIS_RUN, EXPERIMENT, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, SERVICE] : []),
     ...(workload ? [workload.kind] : []),
+    ...copyKindsOf(rollout).map((kind) => COPIES[kind]),
     ...routers.flatMap(({ objects, lists }) => [...objects, ...lists].map(({ kind }) => kind)),
     ...(isRouted ? [HORIZONTAL_POD_AUTOSCALER, VERTICAL_POD_AUTOSCALER] : []),
   ];

@@ -1,17 +1,21 @@
 // Which revision is the current one, and which the stable.
 
+import { entryFor } from '../../api/config.ts';
 import { safeHash } from '../../api/hash.ts';
 import { isInPlace } from '../../api/in-place/rollout.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { isObserved } from '../../api/status-format.ts';
+import { undoOf } from '../../workloads/config/undo.ts';
 import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import { isAlike, templateDigest } from '../../workloads/template.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { conditionOf } from '../model/conditions.ts';
+import { type Config, haveSameContent, isCopied, knownCopies, NO_CONFIG } from '../model/config.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isLost } from '../model/state.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
+import { isConfigObserved } from './config.ts';
 import { withPods } from './pods.ts';
 
 export interface Revisions {
@@ -23,8 +27,10 @@ export interface Revisions {
   stable: Revision;
   /** The status describes an update to another template. */
   isNew: boolean;
-  /** The digest of the Rollout's template if that may not start, or `ANY_TEMPLATE` if it cannot even be read. */
+  /** The digest of the Rollout's template if that may not start, or `ANY_TEMPLATE` if there is no telling what will. */
   waiting: string | undefined;
+  /** Nothing is at fault, and the template starts once its configuration has settled and been copied. */
+  isSettling: boolean;
   collisionCount: number | undefined;
 }
 
@@ -38,6 +44,7 @@ export function revisionsOf(
   rollout: Rollout,
   referenced: ReferencedWorkload | undefined,
   state: TemplateState = 'usable',
+  config: Config = NO_CONFIG,
 ): Revisions {
   const { stableRS, currentPodHash, abort } = rollout.status ?? {};
   const existing = existingRevisions(snapshot).map((revision) => withPods(snapshot, rollout, revision));
@@ -45,11 +52,12 @@ export function revisionsOf(
     existing.find((revision) => revision.hash === hash) ?? deletedRevision(snapshot, rollout, existing, hash);
   // With no revision and no update on record, there is nothing to compare with or go back to. An abort still holds.
   const isFirst = existing.length === 0 && stableRS === currentPodHash && !abort;
-  const formerStable = stableRS && !(isFirst && state === 'usable') ? byHash(stableRS) : undefined;
+  const isStartable = state === 'usable' && isCopied(config);
+  const formerStable = stableRS && !(isFirst && isStartable) ? byHash(stableRS) : undefined;
   const known = formerStable && !formerStable.object ? [formerStable, ...existing] : existing;
 
-  const own = state === 'unknown' ? undefined : templateRevision(snapshot, rollout, known, referenced);
-  const mayStart = own && (state === 'usable' || own.isRecorded || own.revision.hash === stableRS);
+  const own = state === 'unknown' ? undefined : templateRevision(snapshot, rollout, known, referenced, config);
+  const mayStart = own && (isStartable || own.isRecorded || own.revision.hash === stableRS);
   const chosen = mayStart ? own.revision : byHash(currentPodHash ?? stableRS ?? '');
   // A revision whose name has been taken comes back under another hash, and keeps its role.
   const isRenamedStable = mayStart && own.isRecorded && stableRS === currentPodHash;
@@ -57,12 +65,15 @@ export function revisionsOf(
     .filter((revision) => revision.hash !== chosen.hash && (revision.object || !isRenamedStable))
     .sort((a, b) => a.number - b.number);
   const current = { ...chosen, number: Math.max(chosen.number, (others.at(-1)?.number ?? 0) + 1) };
+  const isSettling = !mayStart && state === 'usable';
+  const isUnknown = isSettling || config.originals.some((original) => original.state === 'unread');
   return {
     all: [...others, current],
     current,
     stable: others.find((revision) => revision === formerStable) ?? current,
     isNew: mayStart === true && !own.isRecorded,
-    waiting: mayStart ? undefined : (own?.revision.blueprint?.digest ?? ANY_TEMPLATE),
+    waiting: isUnknown ? ANY_TEMPLATE : mayStart ? undefined : (own?.revision.blueprint?.digest ?? ANY_TEMPLATE),
+    isSettling,
     collisionCount: mayStart ? own.collisionCount : rollout.status?.collisionCount,
   };
 }
@@ -96,13 +107,14 @@ export function newestOf(revisions: readonly Revision[]): Revision | undefined {
 /** A stable can be made again from the record that a later revision has of it. */
 function deletedRevision(snapshot: Snapshot, rollout: Rollout, existing: Revision[], hash: string): Revision {
   const record = existing.findLast(({ stableRecord }) => stableRecord?.hash === hash)?.stableRecord;
-  const { number = 0, template, digest } = record ?? {};
+  const { number = 0, template, digest, copies = [] } = record ?? {};
   const isFree = !isNameTaken(snapshot, rollout, hash);
   const absent = snapshot.workload.absentRevision(rollout, hash, template && isFree ? { template, digest } : undefined);
   const { stableRS, serin } = rollout.status ?? {};
   return {
     ...absent,
     number,
+    copies,
     digest: absent.digest ?? (isFree && hash === stableRS ? serin?.stableDigest : undefined),
   };
 }
@@ -128,13 +140,16 @@ function templateRevision(
   rollout: Rollout,
   known: Revision[],
   referenced: ReferencedWorkload | undefined,
+  config: Config,
 ): TemplateRevision {
-  const { currentPodHash, collisionCount } = rollout.status ?? {};
+  const { currentPodHash, stableRS, collisionCount } = rollout.status ?? {};
   const { template = {} } = rollout.spec;
   const blueprint = { template, digest: templateDigest(template) };
-  const trustRecord = isRecordCurrent(rollout, referenced);
-  const match = findTemplate(rollout, known, trustRecord);
-  const hashAt = (collisions: number): string => safeHash(`${blueprint.digest}/${collisions}`);
+  const trustRecord = isRecordCurrent(rollout, referenced, config);
+  const fitting = known.filter((each) => hasContent(each, config, [currentPodHash, stableRS].includes(each.hash)));
+  const match = findTemplate(rollout, fitting, trustRecord);
+  const identity = [blueprint.digest, ...config.wanted.map(({ copy }) => copy)].join('/');
+  const hashAt = (collisions: number): string => safeHash(`${identity}/${collisions}`);
   // Kubernetes can get past the policies and make a second ReplicaSet for a template. Its update, and any abort, go on there.
   const isSame = ({ hash, digest }: Revision): boolean => hash === currentPodHash && digest === blueprint.digest;
   const isTwin = isInPlace(rollout) && (hashAt(collisionCount ?? 0) === currentPodHash || known.some(isSame));
@@ -146,8 +161,22 @@ function templateRevision(
   let collisions = collisionCount ?? 0;
   let hash = isRecorded ? currentPodHash : hashAt(collisions);
   while (isNameTaken(snapshot, rollout, hash)) hash = hashAt(++collisions);
-  const revision = snapshot.workload.absentRevision(rollout, hash, blueprint);
+  const revision = {
+    ...snapshot.workload.absentRevision(rollout, hash, blueprint),
+    copies: knownCopies(config.wanted),
+  };
   return { revision, isRecorded, collisionCount: collisions || undefined };
+}
+
+/**
+ * A revision that has a role keeps it where there is nothing to compare: the original is missing, or the revision is from before
+ * snapshots were switched on. Any other must have been tried with this very content, or a rollback to it could skip the steps.
+ */
+function hasContent(revision: Revision, { wanted, copies }: Config, hasRole: boolean): boolean {
+  return wanted.every((each) => {
+    const own = entryFor(revision.copies, each);
+    return own && each.copy !== undefined ? haveSameContent(copies, own, each.copy) : hasRole;
+  });
 }
 
 /** The API server and webhooks rewrite a stored template and Argo's hash varies by release, so the digest comes first. */
@@ -155,18 +184,26 @@ export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecor
   const { template = {} } = rollout.spec;
   if (isInPlace(rollout)) return newReplicaSetAmong(revisions, template);
   const recorded = revisions.find((revision) => revision.hash === rollout.status?.currentPodHash && !isLost(revision));
+  const equal = revisions.filter(({ digest }) => digest === templateDigest(template));
+  // Revisions that differ only in their configuration have one template.
+  const inRole = (hash: string | undefined): Revision | undefined => equal.find((revision) => revision.hash === hash);
   return (
-    revisions.findLast(({ digest }) => digest === templateDigest(template)) ??
+    inRole(rollout.status?.currentPodHash) ??
+    inRole(rollout.status?.stableRS) ??
+    equal.at(-1) ??
     (recorded && ((!recorded.digest && trustRecord) || isAlike(recorded, template)) ? recorded : undefined) ??
     revisions.findLast((revision) => isAlike(revision, template))
   );
 }
 
 /** An invalid spec is marked as observed too, though its template may not have been started. */
-function isRecordCurrent(rollout: Rollout, referenced: ReferencedWorkload | undefined): boolean {
+function isRecordCurrent(rollout: Rollout, referenced: ReferencedWorkload | undefined, config: Config): boolean {
   const { status = {} } = rollout;
   return (
     isObserved(rollout) &&
+    isConfigObserved(rollout, config) &&
+    !status.serin?.config?.settling &&
+    (config.undo === undefined || undoOf(rollout)?.over !== undefined) &&
     (!referenced || status.workloadObservedGeneration === generationOf(referenced)) &&
     !NOT_ACTED_ON.some((type) => conditionOf(status.conditions, type))
   );

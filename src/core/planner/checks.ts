@@ -21,6 +21,7 @@ import { controlledBy, type Labels, type ObjectMeta, type PodTemplate, type Serv
 import { describeProblem } from '../../api/problem.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import { parseTime } from '../../api/time.ts';
+import { withCopies } from '../../workloads/config/record.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { entryOf } from '../checks/roles.ts';
 import { specOf } from '../checks/specs.ts';
@@ -61,7 +62,8 @@ export function creationOf(state: ObservedState, check: Check): Change | string 
   if (state.faults.checks.length > 0) return 'its templates are not valid';
   // An experiment's baseline must never be made from the canary's template.
   if (isLost(stable) || isLost(current)) return 'a ReplicaSet is missing';
-  const podsOf = ({ template, blueprint }: Revision): PodTemplate => template ?? blueprint?.template ?? {};
+  const podsOf = ({ template, blueprint, copies }: Revision): PodTemplate =>
+    template ?? withCopies(blueprint?.template ?? {}, copies);
   const result = specOf(request, {
     rollout,
     get,

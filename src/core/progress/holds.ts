@@ -16,7 +16,8 @@ import { isCutOff } from './cut-off.ts';
 const LOOK_AGAIN_MS = 2000;
 
 /** These hold with or without an update. They are known before the checks are, so only they can block `start`. */
-export function holdsOfSpec({ rollout, faults, leaving }: Observation, update: UpdateState, stable: Revision): Hold[] {
+export function holdsOfSpec(observation: Observation, update: UpdateState, stable: Revision): Hold[] {
+  const { rollout, faults, leaving, revisions, config } = observation;
   // Taking traffic off a route is work of Serin's own, so only a person's pause stops the progress deadline meanwhile.
   const deadline: Activity[] = leaving ? [] : ['deadline'];
   const everything: Activity[] = ['steps', 'start', 'growth', 'discard', ...deadline];
@@ -25,6 +26,12 @@ export function holdsOfSpec({ rollout, faults, leaving }: Observation, update: U
     faults.spec.length > 0 && { reason: 'invalid-spec', blocks: everything },
     leaving && { reason: 'route-leaving', blocks: everything },
     isLost(stable) && !updating({ update })?.promoteFull && { reason: 'stable-lost', blocks: everything },
+    // A candidate that is about to be superseded goes no further.
+    revisions.isSettling && {
+      reason: 'config-settling',
+      until: config.settlesAt,
+      blocks: ['steps', 'start', 'growth', 'discard'],
+    },
     rollout.spec.paused && { reason: 'paused', blocks: [...further, 'deadline'] },
     faults.checks.length > 0 && { reason: 'invalid-check', blocks: [...further, ...deadline] },
   ]);
@@ -47,6 +54,11 @@ export function holdsOfUpdate(state: ObservedState): Hold[] {
     ...crashes,
     // The stable gives up nothing for a revision that the API server may yet refuse.
     !current.object && { reason: 'uncreated', blocks: ['growth'] },
+    // Its next pod would not start, or would start without an optional object.
+    state.copyNeeds.lost.some(({ revision }) => revision === current) && {
+      reason: 'copy-lost',
+      blocks: ['steps', 'growth'],
+    },
     ...inconclusive.map(
       (check): Hold => ({
         reason: 'inconclusive',

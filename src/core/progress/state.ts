@@ -25,8 +25,8 @@ export function observedState(
   guard: Guard,
 ): ObservedState {
   const { now, workload, get, podsOf } = snapshot;
-  const { rollout, referenced, leaving, faults, ownedChecks: owned } = observation;
-  const { all: revisions, current } = observation.revisions;
+  const { rollout, referenced, config, copyNeeds, leaving, faults, ownedChecks: owned } = observation;
+  const { all: revisions, current, isSettling } = observation.revisions;
   const stable = update.phase === 'completed' ? current : observation.revisions.stable;
   const traffic = trafficAt(snapshot, observation, update);
   const strategy = strategyOf(rollout, traffic);
@@ -49,7 +49,8 @@ export function observedState(
   };
   const stableCrashing = stableCrashLoopOf(snapshot, rollout, stable);
   const pods = { workload, revisions, current, stable, restart, referenced, guard, stableCrashing, podsOf };
-  const state = { now, rollout, strategy, limits, traffic, leaving, faults, update, checks, holds, get, ...pods };
+  const rest = { config, copyNeeds, isSettling, traffic, leaving, faults };
+  const state = { now, rollout, strategy, limits, update, checks, holds, get, ...pods, ...rest };
   return { ...state, holds: [...holds, ...holdsOfUpdate(state)] };
 }
 

@@ -41,6 +41,8 @@ export interface Decision extends Commit<RolloutStatus> {
   pods?: PodInterest | undefined;
   /** The revision, by its hash, of which the Decision rests on knowing every crash. */
   confirmPodsOf?: string | undefined;
+  /** It rests on the ConfigMaps and Secrets that it has read being as their watches have them. */
+  confirmsOriginals?: boolean;
   /** The objects by which to find out whether the admission policies are in force. */
   policyProbes?: Ref[] | undefined;
   /** When to look again if nothing changes. */

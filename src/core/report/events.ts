@@ -13,6 +13,7 @@ import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
 import { routerWarnings } from '../observe/validity.ts';
 import { checkEvents } from './checks.ts';
+import { configEvents } from './config.ts';
 import { crashEvents } from './crashes.ts';
 import { TROUBLES } from './troubles.ts';
 
@@ -35,6 +36,7 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
       isUpdating(state) &&
       normalEvent('RolloutNotCompleted', `Rollout not completed, started update to ${revision}`),
     isNew && isUpdating(state) && scaleWarning !== undefined && warningEvent('AutoscalerConflict', scaleWarning),
+    ...configEvents(state, after),
     ...startWarnings(state),
     ...(isNew ? routerWarnings(state.rollout) : []).map((found) =>
       warningEvent('UnknownSetting', describeProblem(found)),

@@ -10,6 +10,7 @@ import { GUARD_PAUSE, guardSettingsOf } from '../model/guard.ts';
 import type { Hold } from '../model/holds.ts';
 import type { ObservedState } from '../model/state.ts';
 import { pauseReason } from '../model/strategy.ts';
+import { awaitedConfig } from './config.ts';
 
 /** For a hold that stops the progress deadline, `summary` is the Paused Rollout's message, which scripts match. */
 export function describeHold(hold: Hold, state: ObservedState): { summary: string; detail: string } {
@@ -40,6 +41,10 @@ export function describeHold(hold: Hold, state: ObservedState): { summary: strin
       return waitingFor('requests to reach the canary');
     case 'uncreated':
       return waitingFor(`${describeRef(state.current.ref)} to be created`);
+    case 'config-settling':
+      return waitingFor(awaitedConfig(state.config));
+    case 'copy-lost':
+      return waitingFor('a copy of its configuration to be restored');
     case 'route-leaving':
       return waitingFor('the former routes to be out of use');
     case 'invalid-spec':

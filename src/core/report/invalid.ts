@@ -1,5 +1,5 @@
 import { warningEvent } from '../../api/changes.ts';
-import type { RolloutStatus } from '../../api/rollout.ts';
+import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { conditionOf, dated, type Finding } from '../model/conditions.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isUnread, LIST_FAILED, NOT_ACTED_ON } from '../model/unread.ts';
@@ -27,6 +27,21 @@ export function unable({ rollout, now }: Snapshot, finding: Finding): Decision {
       observedGeneration: String(rollout.metadata.generation),
     },
     events: conditionOf(status.conditions, type)?.message === message ? [] : [warningEvent(type, message)],
+  };
+}
+
+/** Reports what a Rollout that is not at fault waits for before it can run. */
+export function waiting({ rollout }: Snapshot, awaited: string): Decision {
+  const { status = {}, metadata } = rollout as Rollout;
+  return {
+    ...NOTHING,
+    status: {
+      ...status,
+      phase: status.abort ? 'Degraded' : 'Progressing',
+      message: `waiting for ${awaited}`,
+      conditions: status.conditions?.filter(({ type }) => type !== 'InvalidSpec'),
+      observedGeneration: String(metadata.generation),
+    },
   };
 }
 

@@ -75,7 +75,8 @@ function outcomeOf({ phase = 'Progressing', message = '', conditions }: RolloutS
 
 function withGrace(rollout: Rollout, decision: Decision, now: number): Outcome & { until?: number } {
   const outcome = outcomeOf(decision.status);
-  const isOver = outcome.type === 'Ready' || decision.status.abort === true;
+  const isOver =
+    outcome.type === 'Ready' || (decision.status.abort === true && !decision.status.serin?.config?.settling);
   const grace = isOver ? decision.blocksApply && HAS_OLD_PODS : outcome.reason === 'InvalidSpec' && MAY_BE_MENDED;
   const before = isObserved(rollout) ? rollout.status?.conditions : undefined;
   if (!grace || conditionOf(before, outcome.type)?.status === 'True') return outcome;

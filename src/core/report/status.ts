@@ -29,6 +29,7 @@ import { isMetadataInUse, isRestarting } from '../observe/pods.ts';
 import { isStableShrunk } from '../progress/deadline.ts';
 import { albFields } from './alb.ts';
 import { nextEntry } from './checks.ts';
+import { configRecordOf } from './config.ts';
 import type { Evaluation } from './decision.ts';
 import { durationOf } from './duration.ts';
 import { findingsOf, verdictOf } from './verdict.ts';
@@ -47,7 +48,7 @@ export function statusOf(evaluation: Evaluation, failure: string | undefined): R
     ...updateFields(state),
     ...albFields(state),
     conditions,
-    observedGeneration: String(rollout.metadata.generation),
+    observedGeneration: state.isSettling ? rollout.status?.observedGeneration : String(rollout.metadata.generation),
     replicas: sum(revisions, ({ reported }) => reported.pods),
     updatedReplicas: current.reported.pods,
     readyReplicas: sum(countedRevisions(state), ({ reported }) => reported.ready),
@@ -63,7 +64,9 @@ export function statusOf(evaluation: Evaluation, failure: string | undefined): R
     },
     blueGreen: { ...rollout.status?.blueGreen, ...blueGreenFields(state) },
     workloadObservedGeneration:
-      state.faults.spec.length > 0 ? rollout.status?.workloadObservedGeneration : generationOf(state.referenced),
+      state.faults.spec.length > 0 || state.isSettling
+        ? rollout.status?.workloadObservedGeneration
+        : generationOf(state.referenced),
     restartedAt:
       isRestarting(rollout, state.now) && !state.restart ? rollout.spec.restartAt : rollout.status?.restartedAt,
     duration: durationOf(state, evaluation.blocker === undefined),
@@ -186,6 +189,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
     abortedTemplate: state.update.abortedTemplate,
     attempt: state.update.attempt,
     guard: isUpdating(state) ? state.guard.record : undefined,
+    config: configRecordOf(state),
     stepPlugins: ledgerOf(state)?.owner,
     fastTrack: updating(state)?.fastTrack || undefined,
     experimentPhase: nextEntry(state, 'Experiment')?.status || undefined,

@@ -3,17 +3,31 @@
 import { describeRef } from '../../api/kinds.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Finding } from '../model/conditions.ts';
+import { CONFIG_UNDONE, COPY_LOST } from '../model/config.ts';
 import { describeUnselected } from '../model/selection.ts';
 import { isUpdating, type ObservedState } from '../model/state.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
+import { configUndone, copyLost } from './config.ts';
 import { invalidSpec } from './invalid.ts';
 
-export const TROUBLES: readonly string[] = [...NOT_ACTED_ON, 'StableLost', 'ServiceSelectsNoPods', 'PodsUnreadable'];
+export const TROUBLES: readonly string[] = [
+  ...NOT_ACTED_ON,
+  'StableLost',
+  'ServiceSelectsNoPods',
+  'PodsUnreadable',
+  CONFIG_UNDONE,
+  COPY_LOST,
+];
 
 export function troublesOf(state: ObservedState): Finding[] {
-  return [stableLost(state), specFault(state), unselected(state), unreadPods(state)].filter(
-    (finding) => finding !== undefined,
-  );
+  return [
+    stableLost(state),
+    specFault(state),
+    unselected(state),
+    unreadPods(state),
+    configUndone(state),
+    copyLost(state),
+  ].filter((finding) => finding !== undefined);
 }
 
 export function specFault({ faults }: ObservedState): Finding | undefined {

@@ -10,6 +10,7 @@ import { LIST_FAILED } from '../model/unread.ts';
 import { dueAt } from '../progress/deadline.ts';
 import { describeBlocker } from './blockers.ts';
 import { causeOfAbort, causeOfTimeout } from './cause.ts';
+import { awaitedConfig } from './config.ts';
 import { crashFindings, stableCrashing } from './crashes.ts';
 import type { Evaluation } from './decision.ts';
 import { describeHold } from './holds.ts';
@@ -24,7 +25,16 @@ export interface Verdict {
   progressing: Omit<Finding, 'type'>;
 }
 
-export function verdictOf({ state, blocker, progress }: Evaluation, failure: string | undefined): Verdict {
+export function verdictOf(evaluation: Evaluation, failure: string | undefined): Verdict {
+  const verdict = verdictOfCurrent(evaluation, failure);
+  const { isSettling, config } = evaluation.state;
+  if (!isSettling) return verdict;
+  // Whoever waits for the change would take the last revision's success, pause or abort for its outcome.
+  const message = `waiting for ${awaitedConfig(config)}${failure ? `; ${failure}` : ''}`;
+  return { ...verdict, phase: 'Progressing', message };
+}
+
+function verdictOfCurrent({ state, blocker, progress }: Evaluation, failure: string | undefined): Verdict {
   const name = describeRef(state.current.ref);
   const awaited = blocker && describeBlocker(blocker, state);
   const refusal = failure ?? replicaFailure(state)?.message;

@@ -1,13 +1,54 @@
 // Some decisions cannot be taken back, so what they rest on is read from the API server and not only from a cache that may lag.
 
+import { isDeepStrictEqual } from 'node:util';
 import { ANALYSIS_RUN } from '../../api/kinds.ts';
+import { copyRef } from '../../workloads/config/copies.ts';
+import { undoOf } from '../../workloads/config/undo.ts';
 import { generationOf } from '../../workloads/referenced.ts';
+import { type Move, movesOf } from '../gate/moves.ts';
 import { deploymentOf } from '../model/in-place.ts';
 import type { ToConfirm } from '../model/snapshot.ts';
 import { abortOf, type ObservedState } from '../model/state.ts';
+import { isConfigObserved } from '../observe/config.ts';
 
-export function objectsToConfirm(state: ObservedState): ToConfirm[] {
-  return [...roles(state), ...referencedWorkload(state), ...backgroundAnalysis(state), ...rejections(state)];
+export function objectsToConfirm(state: ObservedState, moves: readonly Move[]): ToConfirm[] {
+  return [
+    ...roles(state),
+    ...referencedWorkload(state),
+    ...copies(state, moves),
+    ...backgroundAnalysis(state),
+    ...rejections(state),
+  ];
+}
+
+/**
+ * A watch that lags could start a revision with half of an apply, promote one whose change has been taken back, or hide the
+ * change that an abort or an undo is meant for. One that is behind the status would make the configuration seem to go back.
+ */
+export function restsOnOriginals({ rollout, config, current, stable, copyNeeds }: ObservedState): boolean {
+  const { currentPodHash, stableRS, abort, abortedAt } = rollout.status ?? {};
+  if (copyNeeds.toSwitch.size > 0) return true;
+  return (
+    config.originals.length > 0 &&
+    (currentPodHash !== current.hash ||
+      stableRS !== stable.hash ||
+      (abort && !abortedAt) ||
+      !isConfigObserved(rollout, config) ||
+      !isDeepStrictEqual(config.undo, undoOf(rollout)))
+  );
+}
+
+/** A copy's content is gone for good once it is deleted, so no revision that uses it may be missed. */
+function copies({ rollout, workload, copyNeeds }: ObservedState, moves: readonly Move[]): ToConfirm[] {
+  const all = {
+    kind: workload.kind,
+    namespace: rollout.metadata.namespace ?? '',
+    selector: rollout.spec.selector ?? {},
+  };
+  return [
+    ...copyNeeds.lost.map(({ copy }) => copyRef(rollout, copy)),
+    ...(movesOf(moves, 'delete-copy').length > 0 ? [all] : []),
+  ];
 }
 
 /** A first deploy passes every gate, and a lost status is made anew from the revisions, so none of those may be missed. */
@@ -51,7 +92,9 @@ function referencedWorkload(state: ObservedState): ToConfirm[] {
   const mayBeScaled = deploymentOf(state) && stable.stableAs !== 'held' && stable.sizedFor !== limits.replicas;
   // It may also have renumbered another ReplicaSet, for a template that the watch has yet to bring.
   const isOvertaken = deploymentOf(state) && current.object && current.number !== current.storedNumber;
-  return referenced && (isRewound || mayBeScaled || isOvertaken || (status?.abort && !status.abortedAt))
+  // The template and the configuration may have come in one apply.
+  const hasOtherHalf = restsOnOriginals(state);
+  return referenced && (isRewound || mayBeScaled || isOvertaken || hasOtherHalf || (status?.abort && !status.abortedAt))
     ? [referenced.ref]
     : [];
 }

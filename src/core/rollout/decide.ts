@@ -11,25 +11,27 @@ import type { Question, Snapshot, ToConfirm } from '../model/snapshot.ts';
 import { abortOverdueAt, type ObservedState, yieldsToWorkload } from '../model/state.ts';
 import { LONGEST_CONFIRMATION_MS } from '../model/traffic.ts';
 import { inPlaceSpec } from '../observe/in-place-spec.ts';
-import { observe } from '../observe/observe.ts';
+import { type Observation, observe } from '../observe/observe.ts';
 import { availableAt, restartTime } from '../observe/pods.ts';
 import { type UsableSpec, usableSpec } from '../observe/usable-spec.ts';
 import { checkWrites } from '../planner/checks.ts';
+import { copyCreations, copyUpkeep, keptUntil } from '../planner/copies.ts';
 import { experimentWrites } from '../planner/experiments.ts';
 import { finalizerWrites } from '../planner/in-place.ts';
 import { referencedWrites } from '../planner/referenced.ts';
 import { scaleStableAlone } from '../planner/stable-alone.ts';
 import { rejectionGraceEnds } from '../progress/cut-off.ts';
 import { dueAt, PATIENCE } from '../progress/deadline.ts';
+import { awaitedConfig } from '../report/config.ts';
 import { type Decision, type Evaluation, separately } from '../report/decision.ts';
 import { deploymentStatusOf } from '../report/deployment-status.ts';
 import { eventsOf } from '../report/events.ts';
-import { invalid } from '../report/invalid.ts';
+import { invalid, waiting } from '../report/invalid.ts';
 import { inStatusFormat } from '../report/kstatus.ts';
 import { mostPodsShown, scaleStatus } from '../report/scale.ts';
 import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
-import { objectsToConfirm } from './confirm.ts';
+import { objectsToConfirm, restsOnOriginals } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
 import { holdingStill, whilePreparing, withInPlaceFields } from './in-place.ts';
 import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
@@ -61,6 +63,15 @@ function unrunnable(snapshot: Snapshot, problems: readonly string[], toConfirm: 
   return { ...invalid(snapshot, problems), chains: separately(scaleStableAlone(snapshot)), toConfirm };
 }
 
+function unstarted(snapshot: Snapshot, observation: Observation): Decision {
+  const { faults, config, toConfirm } = observation;
+  const decision =
+    faults.spec.length > 0
+      ? unrunnable(snapshot, faults.spec, toConfirm)
+      : { ...waiting(snapshot, awaitedConfig(config)), wakeAt: nextOf(snapshot.now, [config.settlesAt]) };
+  return { ...decision, chains: [...decision.chains, ...separately(copyCreations(observation))] };
+}
+
 function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
   if (!usable.rollout && usable.referenced?.ref.kind.inPlace) return holdingStill(snapshot, usable.problems);
   if (!usable.rollout) return unrunnable(snapshot, usable.problems, usable.toConfirm);
@@ -71,7 +82,8 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
   const observation = observe(snapshot, usable, usable.rollout);
   const { faults, rollout, revisions, toConfirm } = observation;
   // A Rollout that has never run has nothing to retreat to.
-  if (faults.spec.length > 0 && !rollout.status?.stableRS) return unrunnable(snapshot, faults.spec, toConfirm);
+  if (!rollout.status?.stableRS && (faults.spec.length > 0 || revisions.isSettling))
+    return unstarted(snapshot, observation);
 
   const evaluation = evaluate(snapshot, observation);
   const { state, gate } = evaluation;
@@ -92,6 +104,8 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
       ...separately([
         ...experimentWrites(gate, state),
         ...claims,
+        ...copyCreations(state),
+        ...copyUpkeep(gate, state),
         ...checkWrites(gate, state, status),
         ...(deployment
           ? finalizerWrites(gate, state, snapshot.rollout, moves.flat())
@@ -108,7 +122,8 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
     pods: podInterestOf(evaluation, status),
     confirmPodsOf: needsEveryCrash(evaluation) ? state.current.hash : undefined,
     wakeAt: wakeAt(evaluation),
-    toConfirm: [...toConfirm, ...objectsToConfirm(state)],
+    confirmsOriginals: restsOnOriginals(state),
+    toConfirm: [...toConfirm, ...objectsToConfirm(state, gate.moves)],
   };
 }
 
@@ -132,6 +147,7 @@ function wakeAt({ state, progress }: Evaluation): number | undefined {
     ...(leaving?.busy ?? []).map(({ stamp }) => stamp && stamp.at + LONGEST_CONFIRMATION_MS),
     ...rejectionGraceEnds(state),
     ...(restart ? revisions.flatMap((revision) => revision.pods.map((pod) => availableAt(pod, revision))) : []),
+    ...state.config.copies.map(keptUntil),
     guard.actsAt,
     guard.changesAt,
     typeof stableCrashing === 'object' ? stableCrashing.changesAt : undefined,

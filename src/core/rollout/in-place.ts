@@ -21,7 +21,7 @@ import { recover } from '../observe/recovery.ts';
 import { existingRevisions } from '../observe/revisions.ts';
 import { checkRollout } from '../observe/validity.ts';
 import { type Decision, NOTHING, separately } from '../report/decision.ts';
-import { invalid, unable } from '../report/invalid.ts';
+import { invalid, unable, waiting } from '../report/invalid.ts';
 
 const NO_POLICIES =
   "Serin's admission policies are not in force in this namespace, so Kubernetes updates the Deployment by itself, with no " +
@@ -126,20 +126,6 @@ function whileMarking(snapshot: Snapshot, deployment: Deployment, name: string):
 
 function unchanged({ rollout }: Snapshot): Decision {
   return { ...NOTHING, status: rollout.status ?? {} };
-}
-
-function waiting({ rollout }: Snapshot, awaited: string): Decision {
-  const { status = {}, metadata } = rollout as Rollout;
-  return {
-    ...NOTHING,
-    status: {
-      ...status,
-      phase: status.abort ? 'Degraded' : 'Progressing',
-      message: `waiting for ${awaited}`,
-      conditions: status.conditions?.filter(({ type }) => type !== 'InvalidSpec'),
-      observedGeneration: String(metadata.generation),
-    },
-  };
 }
 
 /** A dry run of a write to each of these shows whether its policy is in force. */

@@ -74,6 +74,8 @@ export function snapshotOf(objects: RolloutObjects, children: Snapshot['children
     workload: runnerOf(objects),
     children,
     canRead: ({ kind }) => !objects.denied.includes(kind),
+    obstacle: ({ kind, plural }) => (objects.denied.includes(kind) ? `you may not read ${plural}` : undefined),
+    original: () => ({ cause: 'only a controller compares contents' }),
     get(ref) {
       mustBeReadable(ref);
       return find(objects, ref);

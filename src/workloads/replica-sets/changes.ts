@@ -1,6 +1,7 @@
 import { type Change, patchBetween } from '../../api/changes.ts';
 import { REPLICA_SET } from '../../api/kinds.ts';
 import {
+  CONFIG,
   COVERED_METADATA,
   DESIRED_REPLICAS,
   EPHEMERAL_METADATA,
@@ -23,10 +24,12 @@ import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { timestamp } from '../../api/time.ts';
 import { withAdditions } from '../additions.ts';
+import { formatCopies, withCopies } from '../config/record.ts';
 import { mapsOf } from '../pod-metadata.ts';
 import { creationEvent, scalingEvent } from '../replica-set.ts';
 import { outcomeAnnotations } from '../stable-record.ts';
 import type { Blueprint, Desired, PodGroup, Revision, Scale } from '../workload.ts';
+import { switchCopies } from './switch-copies.ts';
 
 type Annotations = Record<string, string | undefined>;
 
@@ -44,8 +47,10 @@ export function changesFor(rollout: Rollout, revision: Revision, desired: Desire
     spec: { replicas, minReadySeconds, template: { metadata: mapsOf(pods.metadata ?? {}), spec: pods.spec } },
   });
   const { template = {}, size, minReadySeconds } = revision;
+  const switched = desired.copies && switchCopies(revision, desired.copies);
   const wanted = {
     ...annotations,
+    ...(switched && { [CONFIG]: formatCopies(switched) }),
     ...(desired.update && identityAnnotations(revision, annotations)),
     ...desiredAnnotations(revision, desired),
   };
@@ -57,9 +62,9 @@ export function changesFor(rollout: Rollout, revision: Revision, desired: Desire
       wanted,
       desired.size,
       desired.update?.minReadySeconds ?? minReadySeconds,
-      withAdditions(template, revision, desired),
+      withAdditions(switched?.template ?? template, revision, desired),
     ),
-    scalingEvent(`${ref.name} (revision ${revision.number})`, size, desired.size),
+    scalingEvent(`${ref.name} (revision ${revision.number})`, size, desired.size) ?? switched?.event,
   );
 }
 
@@ -113,7 +118,7 @@ function creation(rollout: Rollout, revision: Revision, { template, digest }: Bl
   // The Rollout's annotations, and perhaps its selector, are by now those of a later revision than a deleted stable.
   const labels = { ...template.metadata?.labels, [POD_HASH]: hash };
   const pods = {
-    template,
+    template: withCopies(template, revision.copies),
     minReadySeconds,
     selector: matches(selector ?? {}, labels) ? selector : { matchLabels: labels },
   };
@@ -122,6 +127,7 @@ function creation(rollout: Rollout, revision: Revision, { template, digest }: Bl
     ...Object.fromEntries(inherited.filter(([key]) => !NOT_INHERITED.test(key))),
     [REVISION]: String(number),
     [TEMPLATE_DIGEST]: digest,
+    [CONFIG]: formatCopies(revision),
     ...desiredAnnotations(revision, desired),
   };
   const object = emptyReplicaSet(revision, rollout, annotations, pods, (hashed) =>
@@ -137,6 +143,7 @@ function isDormant({ size, scaleDownAt, addedMetadata, template }: Revision, des
     addedMetadata,
     template?.metadata?.annotations?.[COVERED_METADATA],
     desired.role,
+    desired.copies,
     desired.update,
   ];
   return size === 0 && desired.size === 0 && traces.every((each) => each === undefined);

@@ -12,6 +12,7 @@ import {
 import type { ReplicaSet } from '../../api/objects.ts';
 import { parseTime } from '../../api/time.ts';
 import { withoutAdditions } from '../additions.ts';
+import { copiesIn, withoutCopies } from '../config/record.ts';
 import { absentRevision, livePods, revisionFrom } from '../replica-set.ts';
 import type { Revision, Workload } from '../workload.ts';
 import { changesFor, changesToScale } from './changes.ts';
@@ -33,13 +34,16 @@ export const replicaSets: Workload = {
 function revisionOf(replicaSet: ReplicaSet): Revision {
   const { labels, annotations = {} } = replicaSet.metadata;
   const number = wholeNumber(annotations[REVISION]) ?? 0;
+  const config = copiesIn(annotations);
   return revisionFrom(REPLICA_SET, replicaSet, {
+    ...config,
     hash: labels?.[POD_HASH] ?? '',
     sizedFor: wholeNumber(annotations[DESIRED_REPLICAS]),
     scaleDownAt: parseTime(annotations[SCALE_DOWN_DEADLINE]),
     number,
     storedNumber: number,
-    submittedTemplate: () => withoutAdditions(replicaSet.spec.template, annotations[EPHEMERAL_METADATA]),
+    submittedTemplate: () =>
+      withoutCopies(withoutAdditions(replicaSet.spec.template, annotations[EPHEMERAL_METADATA]), config.copies),
     digest: annotations[TEMPLATE_DIGEST],
     addedMetadata: annotations[EPHEMERAL_METADATA],
     outcome: annotations[OUTCOME] as Revision['outcome'],

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { flag, integer } from './fields.ts';
+
+const mode = z.enum(['Live', 'Snapshot']);
+export const configKind = z.enum(['ConfigMap', 'Secret']);
+
+export const configSettings = z
+  .object({
+    configMaps: mode
+      .optional()
+      .describe('With Snapshot, each revision gets its own copy of the ConfigMaps that it names. Default: Live.'),
+    secrets: mode.optional().describe('The same for Secrets. Default: Live.'),
+    overrides: z
+      .array(
+        z.object({
+          kind: configKind.describe('ConfigMap or Secret.'),
+          name: z.string().describe('Its name, as the pod template has it.'),
+          mode: mode.describe('Live or Snapshot.'),
+        }),
+      )
+      .optional()
+      .describe('The mode of single objects.'),
+    settleSeconds: integer(
+      'How long the template and its configuration must be unchanged before an update starts. Default: 10.',
+    ),
+  })
+  .describe('Makes the content of ConfigMaps and Secrets part of a revision. Serin only.');
+
+/** `status.serin.config`. */
+export const configRecord = z
+  .object({
+    observed: z
+      .array(
+        z.object({
+          kind: configKind.describe('ConfigMap or Secret.'),
+          name: z.string().describe('Its name.'),
+          version: z.string().describe('Its resourceVersion, or nothing if it does not exist.'),
+        }),
+      )
+      .optional()
+      .describe('The originals that this status answers, as observedGeneration says of the spec.'),
+    settling: flag('The template or its configuration has changed, and the update has yet to start.'),
+    copies: z.array(configKind).optional().describe('The kinds of which the Rollout may have copies.'),
+  })
+  .describe('Present while the Rollout takes snapshots of configuration, or still has some.');
+
+export type ConfigSettings = z.infer<typeof configSettings>;
+export type ConfigRecord = z.infer<typeof configRecord>;
+export type ConfigKind = z.infer<typeof configKind>;

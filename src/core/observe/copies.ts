@@ -1,0 +1,56 @@
+// Which copies the current and the stable revision are to have, and which of them are missing.
+
+import { entryFor, isSnapshotted } from '../../api/config.ts';
+import { COPIES } from '../../api/kinds.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import { areSameCopies, type Copy, hasCopy } from '../../workloads/config/record.ts';
+import { type ConfigReference, snapshottedIn } from '../../workloads/config/references.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { type Config, type CopyNeeds, copyKindsOf, findCopy, knownCopies, type Original } from '../model/config.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { MOST_SNAPSHOTS, readOriginal } from './config.ts';
+import type { Revisions } from './revisions.ts';
+
+export function copyNeedsOf(
+  snapshot: Snapshot,
+  rollout: Rollout,
+  config: Config,
+  { current, stable, waiting }: Revisions,
+  isFaulty: boolean,
+): CopyNeeds {
+  const { copies, originals, wanted, isSettled } = config;
+  const needs: CopyNeeds = { toCreate: [], toSwitch: new Map(), lost: [] };
+  const isMissing = (copy: Copy): boolean => !findCopy(copies, copy);
+  const create = (original: Original | undefined, copy: Copy): void => {
+    const isSource = original?.state === 'found' && original.copy === copy.copy;
+    if (isSource && isMissing(copy) && !hasCopy(needs.toCreate, copy)) needs.toCreate.push(original);
+  };
+  if (isSettled) for (const copy of knownCopies(wanted)) create(entryFor(originals, copy), copy);
+
+  const readable = copyKindsOf(rollout).filter((kind) => snapshot.canRead(COPIES[kind]));
+  for (const revision of new Set([stable, current])) {
+    const lost = revision.copies.filter((copy) => readable.includes(copy.kind) && isMissing(copy));
+    // A fault may be the very reason that an object seems not to be snapshotted.
+    const maySwitch = !isFaulty && revision.object !== undefined;
+    // Only these originals are read, so the stable's are not watched for as long as it has its copies.
+    const sources = namedBy(rollout, revision)
+      .filter((each) => entryFor(lost, each) ?? (maySwitch && !entryFor(revision.copies, each)))
+      .map((each) => readOriginal(snapshot, rollout, each, copies));
+    const added = sources.flatMap((each) =>
+      each.state === 'found' && !entryFor(lost, each) ? { kind: each.kind, name: each.name, copy: each.copy } : [],
+    );
+    for (const copy of [...lost, ...added]) create(entryFor(sources, copy), copy);
+    needs.lost.push(...lost.map((copy) => ({ revision, copy, isOnItsWay: hasCopy(needs.toCreate, copy) })));
+
+    // The stable keeps its copies through an update, since the originals may be what that update is to try.
+    const mayDrop = maySwitch && revision === current && waiting === undefined;
+    const kept = revision.copies.filter((copy) => !mayDrop || isSnapshotted(rollout.spec.config, copy));
+    const next = [...kept, ...added.filter((copy) => !isMissing(copy))];
+    if (!areSameCopies(next, revision.copies)) needs.toSwitch.set(revision, next);
+  }
+  return needs;
+}
+
+function namedBy({ spec: { config } }: Rollout, revision: Revision): ConfigReference[] {
+  return config ? snapshottedIn(revision.submittedTemplate(), config).slice(0, MOST_SNAPSHOTS) : [];
+}
