@@ -7,6 +7,7 @@ import { ObservedState, type Settings } from './observed-state.ts';
 import { blueGreenHolds } from './promises/blue-green.ts';
 import { availability, surge } from './promises/capacity.ts';
 import { checksRunOnce } from './promises/checks.ts';
+import { contentIsKept } from './promises/config.ts';
 import { adoptionKeepsOldest, candidateStaysHeld, deploymentIsHeld, specIsLeftAlone } from './promises/deployment.ts';
 import { evictionsAreSafe } from './promises/evictions.ts';
 import {
@@ -55,6 +56,7 @@ const JUDGES: Judge[] = [
   idleServiceGoesFirst,
   specIsLeftAlone,
   adoptionKeepsOldest,
+  contentIsKept,
 ];
 
 export interface CheckerOptions extends Partial<Settings> {

@@ -1,10 +1,13 @@
 // Every version of every object, and the views of them that a controller with lagging watches can have.
 
 import { isDeepStrictEqual } from 'node:util';
+import { COPY } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
 import type { Change, Delivered } from './change.ts';
 import { awaitsAdoption, type Rollout } from './manifest.ts';
 import { isOnlyNotifying } from './notifications.ts';
+
+export const CONFIG_KINDS = ['ConfigMap', 'Secret'];
 
 export interface Version<T extends KubeObject = KubeObject> {
   key: string;
@@ -65,7 +68,8 @@ export class History {
     return {
       key,
       kind,
-      watch: watch ?? kind,
+      // An original has a watch of its own.
+      watch: watch ?? (CONFIG_KINDS.includes(kind) && !metadata.labels?.[COPY] ? key : kind),
       object: after,
       resourceVersion,
       at,

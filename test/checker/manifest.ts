@@ -137,6 +137,7 @@ export interface Status {
     notifications?: object;
     guard?: { crashes?: number; promoted?: boolean };
     cause?: string;
+    config?: { settling?: boolean };
     replicas?: number;
   };
   restartedAt?: string;
@@ -161,6 +162,13 @@ export interface Guard {
   upSeconds?: number;
 }
 
+export interface Config {
+  configMaps?: string;
+  secrets?: string;
+  overrides?: { kind: string; name: string; mode: string }[];
+  settleSeconds?: number;
+}
+
 export interface Rollout extends KubeObject {
   spec: {
     replicas?: number;
@@ -176,6 +184,7 @@ export interface Rollout extends KubeObject {
     restartAt?: string;
     analysis?: object;
     guard?: Guard;
+    config?: Config;
     strategy?: Strategy;
   };
   status?: Status;

@@ -1,3 +1,4 @@
+import { isSettling } from './config.ts';
 import { backFrom, type Version } from './history.ts';
 import { isRefused, type Rollout } from './manifest.ts';
 import type { ObservedState } from './observed-state.ts';
@@ -30,10 +31,14 @@ export function lastRecord(state: ObservedState): Rollout | undefined {
   return undefined;
 }
 
-/** The records whose `currentPodHash` stands for their template. Under a fault a new template is not taken up. */
+/** The records whose `currentPodHash` stands for their template. A new one is not taken up under a fault, or before it has settled. */
 export function* templateRecords(state: ObservedState): Generator<Rollout> {
   for (const { object, previous } of recordsBefore(state)) {
     const was = previous?.object?.status?.currentPodHash;
-    if (!isRefused(object.status) || (was !== undefined && was !== object.status?.currentPodHash)) yield object;
+    if (
+      !(isRefused(object.status) || isSettling(object.status)) ||
+      (was !== undefined && was !== object.status?.currentPodHash)
+    )
+      yield object;
   }
 }

@@ -6,7 +6,8 @@ import { type Clock, sleep } from '../../src/cluster/clock.ts';
 import { type Cluster, hasStatus } from '../../src/cluster/port.ts';
 import type { Change } from './change.ts';
 import { CHECK_KINDS } from './checks.ts';
-import { keyOf } from './history.ts';
+import { isCopy } from './config.ts';
+import { CONFIG_KINDS, keyOf } from './history.ts';
 import { isEviction } from './pods.ts';
 
 interface Received {
@@ -98,6 +99,7 @@ function isSerinsToWrite(before: KubeObject | undefined, after: KubeObject | und
   if (object.kind === 'Deployment')
     return before !== undefined && after !== undefined && sizeOf(before) !== sizeOf(after);
   if (CHECK_KINDS.has(object.kind)) return true;
+  if (CONFIG_KINDS.includes(object.kind)) return isCopy(object);
   if (!after) return object.kind === 'ReplicaSet' || controllerOf(object)?.kind === 'Experiment';
   const statusChanged = before !== undefined && !isDeepStrictEqual(before.status, after.status);
   return after.kind === 'Rollout' ? statusChanged : !statusChanged;

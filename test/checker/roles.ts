@@ -2,6 +2,7 @@
 import { OUTCOME, STABLE_REVISION } from '../../src/api/labels.ts';
 import { isRecord } from '../../src/api/merge-patch.ts';
 import { matches } from '../../src/api/selector.ts';
+import { hasContent, withOriginalNames } from './config.ts';
 import { backFrom } from './history.ts';
 import { isUpdating } from './manifest.ts';
 import type { ObservedState, Revision } from './observed-state.ts';
@@ -31,12 +32,14 @@ export function isStableOut(state: ObservedState): boolean {
   return !version;
 }
 
-/** Whether the revision's ReplicaSet runs the template that the spec has now. */
+/** Whether the revision's ReplicaSet runs the template that the spec has now, with the content that is asked for. */
 export function runsTemplate(state: ObservedState, hash: string | undefined): boolean {
   const { template, selector = {} } = state.rollout.spec;
-  const running = state.revision(hash).version?.object?.spec.template;
+  const running = withOriginalNames(state, state.revision(hash).version?.object?.spec.template);
   return (
-    contains(running?.spec, template?.spec) && (!template?.metadata || matches(selector, template.metadata.labels))
+    hasContent(state, hash) &&
+    contains(running?.spec, template?.spec) &&
+    (!template?.metadata || matches(selector, template.metadata.labels))
   );
 }
 

@@ -6,6 +6,7 @@ import { controllerOf } from '../../src/api/objects.ts';
 import { outcomeOf } from '../checker/checks.ts';
 import type { Action, Setup } from './case.ts';
 import { byPlugin, bySerin, patchSpec, skipStep } from './commands.ts';
+import { actOnConfig, revertConfig } from './config.ts';
 import { actInPlace, applyAnnotations, deployImage } from './deployment.ts';
 import { asJson, budgetOf, imageOf, neighboursIn, rolloutOf, templateOf } from './manifests.ts';
 import { actOnNamesake } from './namesakes.ts';
@@ -25,6 +26,7 @@ function perform(world: World, action: Action): unknown {
       world.images.push(`v${world.images.length + 1}`);
       return setImage(world, world.images.at(-1));
     case 'return-to-stable':
+      if (world.setup.config) revertConfig(world, world.rollout.status?.stableRS);
       return setImage(world, world.imagesByHash.get(world.rollout.status?.stableRS ?? ''));
     case 'rollback':
       return rollBack(world, action.skip ?? 0);
@@ -73,6 +75,11 @@ function perform(world: World, action: Action): unknown {
     case 'delete-rollout':
     case 'malformed-annotation':
       return actInPlace(world, action);
+    case 'edit-config':
+    case 'relabel-config':
+    case 'switch-config':
+    case 'undo':
+      return actOnConfig(world, action, (image) => setImage(world, image));
     case 'orphan':
       return orphan(world);
     case 'invalid-edit':
@@ -114,7 +121,7 @@ function updateNeighbours({ cluster: { store }, setup }: World): void {
 
 function setImage(world: World, image: string | undefined): void {
   if (!image || !world.template) return;
-  const spec = { template: templateOf(image) };
+  const spec = { template: templateOf(image, world.setup) };
   if (world.setup.inPlace) deployImage(world, image);
   else if (world.setup.workload) world.cluster.store.patch(WORKLOAD_REF, { spec });
   else patchSpec(world, spec);

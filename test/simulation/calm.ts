@@ -5,6 +5,7 @@ import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act } from './actions.ts';
 import { expectNoIdleWatch, outlastCrashes, runCrashLoops } from './calm-crashes.ts';
 import { patchSpec } from './commands.ts';
+import { giveUpLostUndo } from './config.ts';
 import type { Controllers } from './controllers.ts';
 import { expectCrowdServed } from './crowd.ts';
 import { mendImages } from './faults.ts';
@@ -130,6 +131,7 @@ async function fallQuiet(world: World, quietMs: number): Promise<void> {
 
 async function rest(world: World, controllers: Controllers): Promise<Goal> {
   await fallQuiet(world, QUIET_MS);
+  if (giveUpLostUndo(world)) await fallQuiet(world, QUIET_MS);
   await helpLostStable(world);
   await helpNamesakes(world);
   for (const checker of world.checkers) checker.expectRest(world.now);

@@ -1,6 +1,6 @@
 // A case is plain data and decides a run entirely, so it can be printed, shrunk and run again.
 import type { Rate } from '../../src/runtime/scheduler/tokens.ts';
-import type { BlueGreen, Canary, Guard, PodMetadata, Step } from '../checker/manifest.ts';
+import type { BlueGreen, Canary, Config, Guard, PodMetadata, Step } from '../checker/manifest.ts';
 
 export const ROUTERS = [
   'gateway',
@@ -85,6 +85,8 @@ export interface Setup {
   };
   rollbackWindow?: number;
   guard?: Guard;
+  /** The template names two ConfigMaps, of which one is optional, and a Secret. These are `spec.config`. */
+  config?: Config;
   additions?: Additions;
   checks?: Checks;
   /** Some steps are a plugin's. */
@@ -137,7 +139,17 @@ export interface InPlaceAction {
   forMs: number;
 }
 
+/** `nth` picks one of the template's objects. With `back`, an edit returns to an earlier content. */
+export type ConfigAction =
+  | { type: 'edit-config'; nth: number; back?: boolean }
+  | { type: 'relabel-config'; nth: number }
+  | { type: 'switch-config'; config: Config }
+  | { type: 'undo'; skip: number };
+
+export type ConfigFault = ({ type: 'missing-config'; nth: number } & Span) | { type: 'deleted-copy'; nth: number };
+
 export type Action =
+  | ConfigAction
   | InPlaceAction
   | NamesakeAction
   | { type: 'update' | 'return-to-stable' | 'pause' | 'resume' | 'change-strategy' | 'orphan' }
@@ -173,6 +185,8 @@ export type Kinds =
   | 'Experiment'
   | 'AnalysisTemplate'
   | 'Lease'
+  | 'ConfigMap'
+  | 'Secret'
   | 'routers'
   | 'all';
 export type Side = 'stable' | 'current' | 'experiment';
@@ -196,6 +210,7 @@ export type PodFault =
 export type Fault =
   | PodFault
   | CrowdFault
+  | ConfigFault
   | { type: 'crash' | 'two-leaders' | 'policy-gap'; forMs: number }
   | { type: 'stale-cache' | 'slow-write'; kinds: Kinds; byMs: number; forMs: number }
   | { type: 'dropped-watch' | 'expired-watch' | RequestFault; kinds: Kinds; forMs: number }

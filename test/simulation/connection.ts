@@ -17,7 +17,7 @@ import {
 import type { Delivered } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { GUARDED_PODS } from '../checker/crashes.ts';
-import { keyOf } from '../checker/history.ts';
+import { CONFIG_KINDS, keyOf } from '../checker/history.ts';
 import { watchInPlace } from '../checker/in-place.ts';
 import { NOTIFIED } from '../checker/notifications.ts';
 import { CROWD } from './crowd.ts';
@@ -319,6 +319,7 @@ export class Connection implements Cluster {
 /** Only the crash guard reads the pods of one namespace. */
 function streamOf({ kind, inPlace, hasLabel }: Kind, scope: Scope | undefined): string {
   if (kind === 'Pod' && scope?.namespace) return GUARDED_PODS;
+  if (scope?.name && CONFIG_KINDS.includes(kind)) return keyOf(kind, scope.name);
   return inPlace || hasLabel === TEMPLATE_HASH ? watchInPlace(kind) : kind;
 }
 

@@ -2,6 +2,7 @@ import { DEPLOYMENT, refTo } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Fault, RequestFault, ShardFault } from './case.ts';
+import { loseConfig } from './config.ts';
 import { injected } from './connection.ts';
 import type { Controllers } from './controllers.ts';
 import { misbehave } from './crowd.ts';
@@ -74,6 +75,9 @@ function begin(world: World, controllers: Controllers, fault: Fault): boolean {
       return sync(world, fault);
     case 'missing-object':
       return removeObject(world, fault);
+    case 'missing-config':
+    case 'deleted-copy':
+      return loseConfig(world, fault);
     case 'stray-label':
       return addStrayLabel(world, fault);
     case 'renamed-backends':

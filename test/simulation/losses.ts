@@ -5,6 +5,7 @@ import { POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
+import { isCopy } from '../checker/config.ts';
 import { ROUTER_KINDS } from '../checker/routes.ts';
 import type { Fault, Side } from './case.ts';
 import { patchStatus } from './commands.ts';
@@ -42,7 +43,7 @@ export function restore(world: World, forMs: number): boolean {
   const saved = objectsIn(world).filter((each) => {
     const { kind, metadata } = each.object;
     if (kind === REPLICA_SET.kind) return metadata.labels?.[POD_HASH] !== undefined || !!world.setup.inPlace;
-    return kind === 'Service' || CHECK_KINDS.has(kind ?? '') || isOwnRoute(world, each);
+    return kind === 'Service' || isCopy(each.object) || CHECK_KINDS.has(kind ?? '') || isOwnRoute(world, each);
   });
   if (world.setup.inPlace) saved.push({ kind: DEPLOYMENT, object: store.get(DEPLOYMENT_REF) as KubeObject });
   removeRollout(world, forMs);

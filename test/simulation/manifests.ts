@@ -37,8 +37,14 @@ export function neighbourOf(name: string): Rollout {
   return { ...object, metadata: { name, namespace: name } } as Rollout;
 }
 
-export function templateOf(image: string): PodTemplate {
-  return { metadata: { labels: { app: NAME, tier: 'plain' } }, spec: { containers: [{ name: NAME, image }] } };
+export function templateOf(image: string, { config }: Pick<Setup, 'config'> = {}): PodTemplate {
+  const reads = config && {
+    envFrom: [{ configMapRef: { name: 'settings' } }],
+    env: [{ name: 'TOKEN', valueFrom: { secretKeyRef: { name: 'token', key: 'value' } } }],
+  };
+  const volumes = config && { volumes: [{ name: 'extras', configMap: { name: 'extras', optional: true } }] };
+  const spec = { containers: [{ name: NAME, image, ...reads }], ...volumes };
+  return { metadata: { labels: { app: NAME, tier: 'plain' } }, spec };
 }
 
 export function imageOf(template: PodTemplate | undefined): string {
@@ -49,7 +55,7 @@ export function imageOf(template: PodTemplate | undefined): string {
 export function rolloutOf(setup: Setup): Rollout {
   const { workload, rollbackWindow } = setup;
   const history = setup.checks?.historyLimit;
-  const own = { selector: SELECTOR, template: templateOf('v1') };
+  const own = { selector: SELECTOR, template: templateOf('v1', setup) };
   const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: WORKLOAD, scaleDown: workload?.scaleDown };
   const spec: Rollout['spec'] = {
     replicas: workload?.sizesRollout ? undefined : setup.replicas,
@@ -59,6 +65,7 @@ export function rolloutOf(setup: Setup): Rollout {
     analysis:
       history === undefined ? undefined : { successfulRunHistoryLimit: history, unsuccessfulRunHistoryLimit: history },
     guard: setup.guard,
+    config: setup.config,
     minReadySeconds: setup.minReadySeconds,
     revisionHistoryLimit: setup.revisionHistoryLimit,
     progressDeadlineSeconds: setup.progressDeadlineSeconds,
@@ -90,7 +97,7 @@ export function objectsOf(setup: Setup): Manifest[] {
     blueGreen && blueGreenBackends(setup),
   ];
   const services = new Set(backends.flatMap((each) => (each ? [each.stable, each.canary] : [])));
-  const deployment = { replicas: workload?.replicas, selector: SELECTOR, template: templateOf('v1') };
+  const deployment = { replicas: workload?.replicas, selector: SELECTOR, template: templateOf('v1', setup) };
   return [
     ...[...services].map((name) => manifest(SERVICE, name, { selector: { app: NAME }, ports: [{ port: 80 }] })),
     ...routers

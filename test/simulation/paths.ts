@@ -2,6 +2,7 @@
 import { POD_HASH } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject, type ReplicaSet, type Service } from '../../src/api/objects.ts';
 import { CHECK_KINDS, outcomeOf } from '../checker/checks.ts';
+import { isSettling } from '../checker/config.ts';
 import {
   blueGreenOf,
   canaryOf,
@@ -53,6 +54,14 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
     !reports(is, 'CandidateCrashing') &&
     !is.abort &&
     is.currentPodHash === was.currentPodHash,
+  'change waits for the rest of its apply': (_, is) => isSettling(is),
+  'abort while a change waits': (was, is) => isSettling(is) && is.abort && !was.abortedAt,
+  'update by configuration alone': (was, is, { metadata }) =>
+    isSettling(was) &&
+    is.currentPodHash !== was.currentPodHash &&
+    String(was.observedGeneration) === String(metadata.generation),
+  'undo of configuration': (_, is) => reports(is, 'ConfigUndone'),
+  'copy is lost': (_, is) => reports(is, 'ConfigCopyLost'),
   'both sides crash': (_, is) => reports(is, 'BothCrashing'),
   'stable crashes': (_, is) => reports(is, 'StableCrashing'),
   'cause is out of memory': (_, is) => is.serin?.cause?.includes('out of memory'),

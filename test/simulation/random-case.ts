@@ -2,6 +2,7 @@ import type { Action, Case, Fault, Happening, Kinds, PodFault, Setup } from './c
 import { Random } from './random.ts';
 import { withApplies } from './random-applies.ts';
 import { withCheckSteps } from './random-checks.ts';
+import { withConfig } from './random-config.ts';
 import { withCrashes } from './random-crashes.ts';
 import { withEtcdRestore } from './random-etcd.ts';
 import {
@@ -55,6 +56,10 @@ export const ACTIONS: Record<Action['type'], number> = {
   terminate: 0,
   'delete-rollout': 0,
   'malformed-annotation': 0,
+  'edit-config': 0,
+  'relabel-config': 0,
+  'switch-config': 0,
+  undo: 0,
 };
 
 /** Those at 0 come from streams of their own. */
@@ -102,6 +107,8 @@ export const FAULTS: Record<Fault['type'], number> = {
   'startup-crash': 0,
   unpullable: 0,
   'policy-gap': 0,
+  'missing-config': 0,
+  'deleted-copy': 0,
 };
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
@@ -117,7 +124,7 @@ export function randomCase(seed: number, without: readonly string[] = [], inPlac
   );
   const crowded = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
   const whole = withApplies(seed, withCrashes(seed, crowded));
-  const { setup, history } = inPlace ? inPlaceCase(seed, whole) : whole;
+  const { setup, history } = inPlace ? inPlaceCase(seed, whole) : withConfig(seed, whole);
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 

@@ -3,6 +3,7 @@ import { guardOf } from '../checker/manifest.ts';
 import { act } from './actions.ts';
 import { calm, until } from './calm.ts';
 import { type Action, type Case, type Fault, type Happening, type ShardFault, strategyOf } from './case.ts';
+import { createOriginals } from './config.ts';
 import { Controllers } from './controllers.ts';
 import { inject } from './faults.ts';
 import { rolloutOf } from './manifests.ts';
@@ -31,6 +32,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   const world = new World(setup, isAllWell && !!setup.crowd);
   if (world.isTimed) expectPromptAnswers(world);
   const controllers = setup.shards ? new Members(world, setup.shards) : new Controllers(world);
+  if (setup.config) createOriginals(world);
   await world.deploy();
   controllers.start();
   if (!setup.coldStart) await until(world, () => world.rollout.status?.phase === 'Healthy', 'the first deploy');
@@ -43,6 +45,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   reached.add(`strategy ${strategyOf(setup)}`);
   for (const [name, value] of Object.entries(setup.inPlace ?? {})) if (value) reached.add(`feature in place, ${name}`);
   if (setup.rate) reached.add('feature request budget');
+  if (setup.config) reached.add('feature configuration');
   if (setup.shards) reached.add('feature shards');
   if (setup.neighbours) reached.add('feature neighbours');
   if (setup.namesakes) reached.add('feature namesakes');

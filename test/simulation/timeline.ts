@@ -1,10 +1,18 @@
 // Tells a run as text: one line for each change, with pod hashes replaced by their images' names.
 import { IN_TRAFFIC, POD_HASH } from '../../src/api/labels.ts';
 import { diff } from '../../src/api/merge-patch.ts';
-import { controllerOf, type Deployment, type KubeObject, type Pod, type ReplicaSet } from '../../src/api/objects.ts';
+import {
+  type ConfigObject,
+  controllerOf,
+  type Deployment,
+  type KubeObject,
+  type Pod,
+  type ReplicaSet,
+} from '../../src/api/objects.ts';
 import type { Change } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
-import { History } from '../checker/history.ts';
+import { namedIn } from '../checker/config.ts';
+import { CONFIG_KINDS, History } from '../checker/history.ts';
 import { isPausedAtStep, type Rollout, servicesOf } from '../checker/manifest.ts';
 import { isOnlyNotifying, NOTIFIED } from '../checker/notifications.ts';
 import { ObservedState } from '../checker/observed-state.ts';
@@ -32,7 +40,11 @@ export function withImageNames(text: string, timeline: readonly Entry[]): string
   const images = new Map<string | undefined, string>();
   for (const entry of timeline) {
     const object = 'note' in entry ? undefined : (entry.after as ReplicaSet | Rollout | undefined);
-    if (object?.kind === 'ReplicaSet') images.set(object.metadata.labels?.[POD_HASH], imageOf(object.spec.template));
+    if (object?.kind !== 'ReplicaSet' || images.has(object.metadata.labels?.[POD_HASH])) continue;
+    // Revisions that differ in their configuration have one image, and are told apart by the start of their hashes.
+    const hash = object.metadata.labels?.[POD_HASH];
+    const suffix = namedIn(object.spec.template).length > 0 ? `.${hash?.slice(0, 3)}` : '';
+    images.set(hash, imageOf(object.spec.template) + suffix);
   }
   return [...images].reduce((named, [hash, image]) => (hash ? named.replaceAll(hash, image) : named), text);
 }
@@ -43,6 +55,7 @@ function describeChange({ before, after, bySerin }: Change, state: ObservedState
   if (kind === 'Pod')
     return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : describeExit(before as Pod, after as Pod);
   if (!after) return `${name} deleted`;
+  if (CONFIG_KINDS.includes(kind)) return `${name}: ${JSON.stringify((after as ConfigObject).data ?? {})}`;
   if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
   if (!state) return bySerin ? `${name} ${before ? describeEdit(before, after) : 'created'}` : undefined;
   if (kind === 'AnalysisTemplate') return `${name} created`;
@@ -103,7 +116,7 @@ function describeCheck({ metadata, spec, status }: KubeObject): string {
 function describeReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet, bySerin: boolean): string | undefined {
   const owner = controllerOf(after)?.kind ?? 'Rollout';
   const image =
-    imageOf(after.spec.template) +
+    (namedIn(after.spec.template).length > 0 ? `${after.metadata.labels?.[POD_HASH]}` : imageOf(after.spec.template)) +
     (controllerOf(after)?.name === NAME || owner === 'Rollout' ? '' : ` of the ${owner}`);
   const [was, is] = [before?.status?.availableReplicas ?? 0, after.status?.availableReplicas ?? 0];
   if (!bySerin && owner === 'Deployment' && before?.spec.replicas !== after.spec.replicas)

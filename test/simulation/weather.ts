@@ -13,6 +13,8 @@ const OWN_KINDS = [
   'PodDisruptionBudget',
   'Event',
   'Lease',
+  'ConfigMap',
+  'Secret',
   'AnalysisRun',
   'Experiment',
   'AnalysisTemplate',

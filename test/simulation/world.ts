@@ -68,6 +68,8 @@ export class World {
   /** The Services, routers' objects and workload as Git has them. */
   readonly git: Manifest[];
   readonly images = ['v1'];
+  /** How many contents the configuration has had. */
+  editions = 1;
   readonly brokenImages = new Set<string>();
   /** These are among the broken ones, and their pods say why. */
   readonly unpullableImages = new Set<string>();

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isInPlace } from '../../../src/api/in-place/rollout.ts';
 import type { Breach } from '../change.ts';
+import { hasNewContent } from '../config.ts';
 import { backFrom } from '../history.ts';
 import {
   blueGreenOf,
@@ -31,7 +32,7 @@ export function* gatesHold(write: Write): Iterable<Breach> {
 
   const newRevision = after.status.currentPodHash !== before.status.currentPodHash && !movesToTwin(write);
   const collided = (after.status.collisionCount ?? 0) > (before.status.collisionCount ?? 0);
-  if (newRevision && !collided && !hasNewTemplate(before)) {
+  if (newRevision && !collided && !hasNewTemplate(before) && !hasNewContent(before)) {
     yield { promise: 6, rule: 'revision-without-cause', detail: 'currentPodHash changed, but the template had not' };
   }
   yield* pluginsAreTold(write);
@@ -78,8 +79,9 @@ function hasNewTemplate(state: ObservedState): boolean {
 function* abortReachesNewTemplate({ before, after }: Write, newRevision: boolean): Iterable<Breach> {
   if (!before.status.abort || before.status.abortedAt !== undefined || after.status.abort) return;
   const { currentPodHash } = after.status;
+  // With snapshots, a change waits for its turn without any fault.
   const isHeldBack =
-    isRefused(after.status) &&
+    (isRefused(after.status) || after.rollout.spec.config !== undefined) &&
     after.revision(currentPodHash).version !== undefined &&
     !runsTemplate(after, currentPodHash);
   if (newRevision ? currentPodHash !== before.status.stableRS : isHeldBack && !isUpdating(after.status)) {

@@ -23,6 +23,7 @@ import { BACKENDS } from '../traffic.ts';
 import { isHandingBack } from '../workload.ts';
 import { EPSILON, percent } from '../write.ts';
 import { checkGaps } from './checks.ts';
+import { configGaps } from './config.ts';
 import { deploymentGaps } from './deployment.ts';
 import { experimentGaps } from './experiment-backends.ts';
 import { guardGaps } from './guard.ts';
@@ -69,7 +70,7 @@ export function* atGoal(state: ObservedState): Iterable<Breach> {
   if (state.blueGreen) gaps.push(...blueGreenGaps(state, goal));
   gaps.push(...podGaps(state), ...leftoverGaps(state), ...workloadGaps(state), ...durationGaps(state, goal));
   gaps.push(...checkGaps(state), ...pluginGaps(state), ...experimentGaps(state), ...guardGaps(state));
-  gaps.push(...deploymentGaps(state, goal));
+  gaps.push(...deploymentGaps(state, goal), ...configGaps(state));
   if (gaps.length > 0) {
     yield {
       promise: 8,

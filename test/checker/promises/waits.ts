@@ -2,6 +2,7 @@
 
 import type { Breach } from '../change.ts';
 import { hasFailed, namedChecks } from '../checks.ts';
+import { isSettling } from '../config.ts';
 import { backFrom, type Version } from '../history.ts';
 import { isInPlace } from '../in-place.ts';
 import {
@@ -37,7 +38,7 @@ export function* waitsEnd(write: Write): Iterable<Breach> {
   if (phase !== undefined && phase !== 'Healthy' && !message) {
     yield { promise: 7, rule: 'silent-wait', detail: `the phase is ${phase} with no message` };
   }
-  if (abort && isUpdating(after.status) && phase !== 'Degraded') {
+  if (abort && isUpdating(after.status) && phase !== 'Degraded' && !isSettling(after.status)) {
     yield { promise: 7, rule: 'abort-not-degraded', detail: `the update is aborted and the phase is ${phase}` };
   }
   const abortedItself = abort === true && !before.status.abort;
