@@ -8,7 +8,7 @@ import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { versionOf } from '../cluster/resource-version.ts';
 import type { Write } from '../core/gate/gate.ts';
 import type { Cache } from './cache.ts';
-import { create } from './create.ts';
+import { readContent, withholdingSecrets } from './copies.ts';
 import { NotStored, readBack } from './read-back.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -17,7 +17,7 @@ export class Executor {
   readonly #cache: Cache;
 
   constructor({ cluster }: Runtime, cache: Cache) {
-    this.#cluster = cluster;
+    this.#cluster = withholdingSecrets(cluster);
     this.#cache = cache;
   }
 
@@ -29,9 +29,12 @@ export class Executor {
   async write(write: Write, version?: string): Promise<boolean> {
     const { ref } = write;
     switch (write.verb) {
-      case 'create':
-        readBack(write, await this.#cache.write(ref, undefined, () => create(this.#cluster, write)));
+      case 'create': {
+        const { object, contentOf } = write;
+        const whole = contentOf ? { ...object, ...(await readContent(this.#cluster, contentOf)) } : object;
+        readBack(write, await this.#cache.write(ref, undefined, () => this.#cluster.create(ref.kind, whole)));
         return true;
+      }
       case 'patch': {
         const before = version ?? write.resourceVersion;
         const answer = await this.#patch(ref, write.patch, before, write.subresource);

@@ -39,6 +39,7 @@ test.for([
   ['workloadRef.scaleDown', { workloadRef: { ...workloadRef, scaleDown: 'onsuccess' } }],
   ['replicas', { replicas: 0 }],
   ['selector', { selector: {} }],
+  ['config', { config: { configMaps: 'Snapshot' } }],
   ['minReadySeconds', { minReadySeconds: 5 }],
   ['strategy.blueGreen.antiAffinity', { strategy: { blueGreen: { antiAffinity: {} } } }],
   ['strategy.canary.scaleSelector', { strategy: { canary: { scaleSelector: 'Stable' } } }],

@@ -20,6 +20,8 @@ import { promotionAnalysis } from './checks/blue-green.ts';
 import { experiments } from './checks/experiments.ts';
 import { pluginSteps } from './checks/plugins.ts';
 import { analysisSteps } from './checks/steps.ts';
+import { configFaults } from './config/faults.ts';
+import { configUpdates } from './config/updates.ts';
 import { commands } from './evidence/commands.ts';
 import { lostStable } from './evidence/lost-stable.ts';
 import { lostStatus } from './evidence/lost-status.ts';
@@ -73,6 +75,8 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'router settings': routerSettings,
   workloadRef: workloads,
   restarts,
+  'configuration: updates': configUpdates,
+  'configuration: faults and modes': configFaults,
   'blue-green promotions': promotions,
   'blue-green delays': blueGreenDelays,
   'blue-green scaling': blueGreenScaling,

@@ -2,6 +2,7 @@
 
 import { type ConfigName, snapshottedKinds } from '../../api/config.ts';
 import { COPY_OF } from '../../api/labels.ts';
+import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { type ConfigKind, configKind } from '../../api/schema/config.ts';
 import type { ConfigOutline } from '../../workloads/config/copies.ts';
@@ -63,6 +64,8 @@ export interface CopyNeeds {
   toSwitch: Map<Revision, Copy[]>;
   /** Those of the current and the stable revision that somebody has deleted. One is on its way if the original still fits. */
   lost: { revision: Revision; copy: Copy; isOnItsWay: boolean }[];
+  /** The templates of the Experiments' pods, which may outlive the revisions that they were made from. */
+  ofExperiments: PodTemplate[];
 }
 
 /** The kinds whose copies a pass looks at. They stay on record after snapshots are switched off, until the last copy has gone. */

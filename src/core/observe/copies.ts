@@ -1,11 +1,16 @@
 // Which copies the current and the stable revision are to have, and which of them are missing.
 
+import { isOutcome } from '../../api/analysis.ts';
 import { entryFor, isSnapshotted } from '../../api/config.ts';
-import { COPIES } from '../../api/kinds.ts';
+import type { Experiment } from '../../api/experiment.ts';
+import { COPIES, EXPERIMENT } from '../../api/kinds.ts';
+import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { areSameCopies, type Copy, hasCopy } from '../../workloads/config/record.ts';
 import { type ConfigReference, snapshottedIn } from '../../workloads/config/references.ts';
+import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
+import { ownedChecks } from '../checks/checks.ts';
 import { type Config, type CopyNeeds, copyKindsOf, findCopy, knownCopies, type Original } from '../model/config.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { MOST_SNAPSHOTS, readOriginal } from './config.ts';
@@ -19,7 +24,8 @@ export function copyNeedsOf(
   isFaulty: boolean,
 ): CopyNeeds {
   const { copies, originals, wanted, isSettled } = config;
-  const needs: CopyNeeds = { toCreate: [], toSwitch: new Map(), lost: [] };
+  const ofExperiments = copies.length > 0 ? templatesOfExperiments(snapshot, rollout) : [];
+  const needs: CopyNeeds = { toCreate: [], toSwitch: new Map(), lost: [], ofExperiments };
   const isMissing = (copy: Copy): boolean => !findCopy(copies, copy);
   const create = (original: Original | undefined, copy: Copy): void => {
     const isSource = original?.state === 'found' && original.copy === copy.copy;
@@ -53,4 +59,14 @@ export function copyNeedsOf(
 
 function namedBy({ spec: { config } }: Rollout, revision: Revision): ConfigReference[] {
   return config ? snapshottedIn(revision.submittedTemplate(), config).slice(0, MOST_SNAPSHOTS) : [];
+}
+
+function templatesOfExperiments(snapshot: Snapshot, rollout: Rollout): PodTemplate[] {
+  const experiments = ownedChecks(snapshot, rollout).filter(({ kind }) => kind === EXPERIMENT.kind) as Experiment[];
+  return experiments.flatMap((experiment) => {
+    const groups = snapshot.ownedBy(replicaSets.kind, experiment).map(replicaSets.revisionOf);
+    const running = groups.filter(({ size, reported }) => size + reported.pods > 0);
+    const planned = isOutcome(experiment.status?.phase) ? [] : experiment.spec.templates;
+    return [...running, ...planned].flatMap(({ template }) => (template as PodTemplate | undefined) ?? []);
+  });
 }

@@ -4,7 +4,7 @@ import type { Scenario } from '../vocabulary.ts';
 
 /** Each is looked for in a scenario's JSON, and says why that cannot be played in place. */
 export const EXCEPTIONS: [RegExp, string][] = [
-  [/"(workloadRef|antiAffinity|scaleSelector)"/, 'it has a setting that is refused in place'],
+  [/"(workloadRef|antiAffinity|scaleSelector|readsConfig)"/, 'it has a setting that is refused in place'],
   [/"(inherit|usurp|delete leaving orphans)"|"kind":"ReplicaSet"/, 'a Rollout in place owns and adopts no ReplicaSet'],
   [/"(scaleTargetRef|HPAReplicas)"/, "an autoscaler reads the Deployment's scale"],
   [

@@ -6,13 +6,14 @@ import type { View } from '../../checker/history.ts';
 import { ObservedState, type Revision } from '../../checker/observed-state.ts';
 import { NAME } from '../../simulation/router-objects.ts';
 import { type CheckFacts, checkFactsOf } from './check-facts.ts';
+import { type ConfigFacts, configFactsOf, copiedVersion } from './config-facts.ts';
 import { type PodFacts, podFactsOf } from './pod-facts.ts';
 
 const VERSIONS = ['v1', 'v2', 'v3', 'v4', 'missing'] as const;
 export type Version = (typeof VERSIONS)[number];
 export type Counts = Record<Version | 'total', number>;
 
-export interface Facts extends PodFacts, CheckFacts {
+export interface Facts extends PodFacts, CheckFacts, ConfigFacts {
   /** `spec.replicas`. */
   replicas: number;
   /** The size of each ReplicaSet. */
@@ -65,14 +66,15 @@ export function factsOf(view: View, events: string[], wrote: string | undefined)
   const lasting = rollout?.previous && !rollout.object ? new Map(view).set(rollout.key, rollout.previous) : view;
   const state = ObservedState.of(lasting, 0, { name: NAME, settleSeconds: 0, toleranceMs: 0 });
   if (!state) return undefined;
-  const named = <T>(value: T): T => JSON.parse(withoutHashes(JSON.stringify(value), state.revisions));
+  const named = <T>(value: T): T => JSON.parse(withoutHashes(JSON.stringify(value), state));
   const objects = Object.fromEntries([...view].flatMap(([key, { object }]) => (object ? [[key, object]] : [])));
   const status = named(state.status as RolloutStatus);
   const conditions = status.conditions?.map(({ type, status, reason }) => [type, `${status} ${reason}`]);
   return {
     ...sizeFacts(state),
-    ...podFactsOf(view, state.rollout, (hash) => withoutHashes(hash, state.revisions)),
+    ...podFactsOf(view, state.rollout, (hash) => withoutHashes(hash, state)),
     ...checkFactsOf(state, named),
+    ...configFactsOf(state),
     legacy: ((objects['Deployment/legacy'] ?? objects['ReplicaSet/legacy']) as ReplicaSet | undefined)?.spec.replicas,
     ...trafficFacts(state, Object.values(objects)),
     phase: status.phase,
@@ -103,6 +105,11 @@ function isObserved(
   if (metadata.deletionTimestamp || !objects[`Rollout/${NAME}`]) return true;
   const generation = objects[`${workloadRef?.kind}/${workloadRef?.name}`]?.metadata.generation;
   const workloadSeen = generation === undefined || status?.workloadObservedGeneration === String(generation);
+  const { observed = [], settling } = status?.serin?.config ?? {};
+  const configSeen = observed.every(
+    ({ kind, name, version }) => (objects[`${kind}/${name}`]?.metadata.resourceVersion ?? '') === version,
+  );
+  if (!configSeen || settling) return configSeen && status?.phase === 'Progressing';
   return workloadSeen && String(status?.observedGeneration) === String(metadata.generation);
 }
 
@@ -110,14 +117,20 @@ export function imageOf(replicaSet: ReplicaSet | undefined): string | undefined 
   return replicaSet?.spec.template.spec?.containers?.[0]?.image;
 }
 
-function withoutHashes(text: string, revisions: Revision[]): string {
-  return revisions.reduce((all, { hash, version }) => all.replaceAll(hash, imageOf(version?.object) ?? hash), text);
+/** A revision goes by the later of its image and the content of its copy. */
+function nameOf(state: ObservedState, { version }: Revision): string | undefined {
+  const [image, content] = [imageOf(version?.object), copiedVersion(state, version?.object?.spec.template)];
+  return image && content && content > image ? content : image;
 }
 
-function count({ revisions }: ObservedState, measure: (revision: Revision) => number): Counts {
+function withoutHashes(text: string, state: ObservedState): string {
+  return state.revisions.reduce((all, each) => all.replaceAll(each.hash, nameOf(state, each) ?? each.hash), text);
+}
+
+function count(state: ObservedState, measure: (revision: Revision) => number): Counts {
   const counts = { v1: 0, v2: 0, v3: 0, v4: 0, missing: 0, total: 0 };
-  for (const revision of revisions) {
-    counts[imageOf(revision.version?.object) as Version] += measure(revision);
+  for (const revision of state.revisions) {
+    counts[nameOf(state, revision) as Version] += measure(revision);
     counts.total += measure(revision);
   }
   return counts;
@@ -135,7 +148,7 @@ function sizeFacts(state: ObservedState) {
 }
 
 function trafficFacts(state: ObservedState, objects: any[]) {
-  const { traffic, revisions } = state;
+  const { traffic } = state;
   const percent = (share: number) => Math.round(share * 1e6) / 1e4;
   const weights = traffic.splitters.map((key) => [key, percent(traffic.backendShare(key, 'canary'))] as const);
   const services: Service[] = objects.filter(({ kind }) => kind === 'Service');
@@ -150,7 +163,7 @@ function trafficFacts(state: ObservedState, objects: any[]) {
     weight: Math.max(...weights.map(([, weight]) => weight)),
     share: count(state, ({ hash }) => percent(traffic.share(hash, 'written'))),
     routes: count(state, ({ hash }) => traffic.taps(hash, 'written')),
-    selects: byBackend((hash) => (hash ? withoutHashes(hash, revisions) : 'all')),
+    selects: byBackend((hash) => (hash ? withoutHashes(hash, state) : 'all')),
     endpoints: byBackend((hash) =>
       replicaSets
         .filter(({ metadata }) => !hash || metadata.labels?.[POD_HASH] === hash)

@@ -3,6 +3,7 @@
 import {
   ANALYSIS_RUN,
   CLUSTER_ANALYSIS_TEMPLATE,
+  CONFIG_MAP,
   DEPLOYMENT,
   EXPERIMENT,
   type Kind,
@@ -14,7 +15,7 @@ import {
 } from '../../../src/api/kinds.ts';
 import { POD_HASH, REVISION } from '../../../src/api/labels.ts';
 import { isRecord } from '../../../src/api/merge-patch.ts';
-import type { KubeObject } from '../../../src/api/objects.ts';
+import type { ConfigObject, KubeObject } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
 import { TRAFFIC_SPLIT } from '../../../src/routers/built-in/smi.ts';
 import { pauseMs } from '../../checker/manifest.ts';
@@ -40,6 +41,16 @@ export function templateOf(image: string, labels: object = LABELS) {
   return { metadata: { labels }, spec: { containers: [{ name: NAME, image }] } };
 }
 
+export function configuredTemplateOf(image: string) {
+  const containers = [{ name: NAME, image, envFrom: [{ configMapRef: { name: 'settings' } }] }];
+  return { metadata: { labels: LABELS }, spec: { containers } };
+}
+
+export function settingsAt(version: string): ConfigObject {
+  const metadata = { name: 'settings', labels: { 'app.kubernetes.io/managed-by': 'Helm' } };
+  return { apiVersion: CONFIG_MAP.apiVersion, kind: CONFIG_MAP.kind, metadata, data: { version } };
+}
+
 export const service = (name: string) =>
   object(SERVICE, name, { selector: LABELS, ports: [{ port: 80 }], clusterIP: 'None' });
 
@@ -54,7 +65,8 @@ export function manifestsOf(scenario: Scenario, place: Place) {
     ? inPlace(scenario, own, place)
     : { rollout: own, deployment: undefined };
   const paced = (objects as KubeObject[]).map((each) => (isTemplate(each) ? atPace(each, place.pace) : each));
-  const json = JSON.stringify({ rollout, deployment, others: [...paced, ...others] });
+  const settings = scenario.readsConfig ? [settingsAt('v1')] : [];
+  const json = JSON.stringify({ rollout, deployment, others: [...settings, ...paced, ...others] });
   return JSON.parse(json.replaceAll(METRICS_URL, place.metrics?.url ?? '')) as {
     rollout: Rollout;
     deployment?: KubeObject;

@@ -39,6 +39,8 @@ export interface Scenario {
   /** The script begins with no Rollout. Otherwise it begins with v1 at rest. */
   fresh?: true;
 
+  /** The template names the ConfigMap `settings`, which begins at v1. A revision goes by the later of its image and its copy's content. */
+  readsConfig?: true;
   /** Follows each Pod, for the facts that need them. */
   watchPods?: true;
   /** The controller's `--instance-id`. On the real cluster it runs beside the shared one. */
@@ -84,6 +86,12 @@ export type Action =
   | { restartIn: number; and?: object }
   /** Sets the image, in the workload if the Rollout refers to one, and creates the Rollout if there is none. `missing` cannot be pulled. */
   | { deploy: Version }
+  /** Sets the content of the ConfigMap `settings`, and creates it if there is none. */
+  | { configure: Version }
+  /** Deletes the copy that has this content. */
+  | { deleteCopy: Version }
+  /** Runs `serin undo`. */
+  | { undoTo: number }
   | { scale: number }
   /** Sets `serin.dev/canary` on the Deployment, or takes it off, in one write with any image. */
   | { annotate: string | null; deploy?: Version }

@@ -1,21 +1,25 @@
 // Carries out a script's actions, through the API alone.
 
 import { hashLabelOf } from '../../../src/api/in-place/rollout.ts';
-import { ANALYSIS_RUN, REPLICA_SET, type Ref, refTo } from '../../../src/api/kinds.ts';
+import { ANALYSIS_RUN, CONFIG_MAP, REPLICA_SET, type Ref, refTo } from '../../../src/api/kinds.ts';
+import { COPY } from '../../../src/api/labels.ts';
 import { diff, isRecord } from '../../../src/api/merge-patch.ts';
-import { controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
+import { type ConfigObject, controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
+import { undo } from '../../../src/operate/template-actions.ts';
 import { kindOf } from '../../rig/api.ts';
 import { backUp, isOwnedBy, liveIn } from './backup.ts';
 import { imageOf } from './facts.ts';
 import {
   annotationAt,
   atPace,
+  configuredTemplateOf,
   isNamespaced,
   keyOf,
   manifestsOf,
   object,
   orphan,
+  settingsAt,
   splitSpec,
   templateOf,
 } from './manifests.ts';
@@ -77,6 +81,9 @@ export class User {
     if ('awaitPods' in action) return this.#awaitPods(this.#deployment as KubeObject, action.awaitPods);
     if ('undo' in action) return this.#undo(action.undo);
     if ('deploy' in action) return this.#deploy(action.deploy);
+    if ('configure' in action) return this.#configure(action.configure);
+    if ('deleteCopy' in action) return this.#deleteCopy(action.deleteCopy);
+    if ('undoTo' in action) return this.#undoTo(action.undoTo);
     if ('editStatus' in action) return this.#editStatus(action.editStatus);
     if ('create' in action) return this.#create(action.create as KubeObject);
     if ('patch' in action) return this.#patch(this.#named(action.patch), action.with);
@@ -97,7 +104,7 @@ export class User {
   }
 
   async #deploy(image: string): Promise<void> {
-    const template = templateOf(image);
+    const template = this.#others.has('ConfigMap/settings') ? configuredTemplateOf(image) : templateOf(image);
     if (this.#deployment) return this.#deployInPlace(this.#deployment, template);
     const { spec } = this.#rollout;
     const { kind, name } = spec.workloadRef ?? {};
@@ -106,6 +113,23 @@ export class User {
     const own = kind ? {} : { template };
     if (!(await this.#get(this.#rollout))) await this.#create({ ...this.#rollout, spec: { ...own, ...spec } });
     else if (!kind) await this.#edit(own);
+  }
+
+  async #configure(version: string): Promise<void> {
+    const settings = settingsAt(version);
+    return (await this.#get(settings)) ? this.#patch(settings, { data: settings.data }) : this.#create(settings);
+  }
+
+  async #deleteCopy(version: string): Promise<void> {
+    const { cluster, namespace } = this.#stage;
+    const { items } = await cluster.list<ConfigObject>(CONFIG_MAP, { namespace, hasLabel: COPY });
+    const copy = items.find(({ data }) => data?.version === version);
+    if (!copy) throw new Error(`No copy has the content ${version}`);
+    await this.#delete(copy);
+  }
+
+  async #undoTo(revision: number): Promise<void> {
+    this.#wrote((await undo(this.#stage.cluster, this.#ref(this.#rollout), revision)).object);
   }
 
   async #deployInPlace(deployment: KubeObject, template: object): Promise<void> {
