@@ -44,6 +44,8 @@ export interface Config {
   /** No original is at fault, and nothing has changed for long enough that the apply is taken to be over. */
   isSettled: boolean;
   settlesAt: number;
+  /** What has changed last, if that was one thing. */
+  changed?: string | undefined;
   /** The undo that is in force, as it is to be stored. */
   undo: Undo | undefined;
 }

@@ -1,4 +1,5 @@
-import { entryFor } from '../../api/config.ts';
+import { configKey } from '../../api/config.ts';
+import { memoise } from '../../api/memoise.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { ConfigKind } from '../../api/schema/config.ts';
 import { configReferencesIn } from '../../workloads/config/references.ts';
@@ -7,15 +8,18 @@ import type { ObservedState } from './state.ts';
 
 /** Whether some pod has this copy, or may yet be made with it. */
 export function isCopyInUse(state: ObservedState, { kind, metadata: { name } }: KubeObject): boolean {
-  const { rollout, revisions, config, copyNeeds } = state;
+  return keysInUse(state).has(configKey({ kind: kind as ConfigKind, name }));
+}
+
+const keysInUse = memoise(({ rollout, revisions, config, copyNeeds }: ObservedState): Set<string> => {
   const recorded = [
     ...revisions.flatMap(({ copies, formerCopies }) => [...copies, ...formerCopies]),
     ...[...copyNeeds.toSwitch.values()].flat(),
     ...knownCopies(config.wanted),
     ...(config.undo?.over ?? []),
   ];
-  if (recorded.some((each) => each.kind === kind && each.copy === name)) return true;
   // An undo by Argo Rollouts' plugin puts a ReplicaSet's template into the Rollout, with the names of its copies.
   const templates = [rollout.spec.template, ...revisions.map(({ template }) => template), ...copyNeeds.ofExperiments];
-  return templates.some((each) => each && entryFor(configReferencesIn(each), { kind: kind as ConfigKind, name }));
-}
+  const named = templates.flatMap((template) => (template ? configReferencesIn(template) : []));
+  return new Set([...recorded.map(({ kind, copy }) => ({ kind, name: copy })), ...named].map(configKey));
+});

@@ -41,9 +41,7 @@ export function observeConfig(snapshot: Snapshot, rollout: Rollout, lacksTemplat
   const undo = undoInForce(rollout, originals, copies);
   const undone = (original: Original): Copy | undefined => entryFor(undo?.copies ?? [], original);
   const faults = originals.flatMap((original) => faultOf(original, undone(original), copies) ?? []);
-  const contents = originals.map((original) => (original.state === 'found' ? original.digest : original.state));
-  const sighting = { to: [templateDigest(template), ...contents].join(), at: 0 };
-  const seenAt = snapshot.stampSeenAt(refTo(ROLLOUT, rollout), sighting);
+  const { seenAt, changed } = lastChange(snapshot, rollout, originals);
   // An undo is one command, and a first deploy that has every object has nothing more to wait for.
   const isWhole = undo !== undefined || (snapshot.children.length === 0 && originals.every(exists));
   const settlesAt = isWhole ? 0 : seenAt + (settings?.settleSeconds ?? DEFAULT_CONFIG_SETTLE_SECONDS) * 1000;
@@ -58,8 +56,31 @@ export function observeConfig(snapshot: Snapshot, rollout: Rollout, lacksTemplat
     problems: [...faults, ...used.flatMap((original) => whyUncopied(snapshot, rollout, original, copies) ?? [])],
     isSettled: faults.length === 0 && settlesAt <= snapshot.now,
     settlesAt,
+    changed,
     undo,
   };
+}
+
+/** Nothing records when an object changed, so the wait counts from first sight. A restart only makes it longer. */
+function lastChange(
+  snapshot: Snapshot,
+  rollout: Rollout,
+  originals: Original[],
+): Pick<Config, 'changed'> & { seenAt: number } {
+  const parts = [
+    { what: 'the pod template', content: templateDigest(rollout.spec.template ?? {}) },
+    ...originals.map((each) => ({
+      what: describeConfig(each),
+      content: each.state === 'found' ? each.digest : each.state,
+    })),
+  ];
+  // Sightings are kept for good, so they go by a part's place and not by its name, of which Kustomize makes ever more.
+  const times = parts.map(({ what, content }, place) =>
+    snapshot.stampSeenAt({ ...refTo(ROLLOUT, rollout), name: `config/${place}` }, { to: `${what} ${content}`, at: 0 }),
+  );
+  const seenAt = Math.max(...times);
+  const [only, ...others] = parts.filter((_, place) => times[place] === seenAt);
+  return { seenAt, changed: others.length === 0 ? only?.what : undefined };
 }
 
 function exists(original: Original): boolean {

@@ -29,8 +29,13 @@ export function configRecordOf({ rollout, config, revisions, isSettling }: Obser
 }
 
 /** Completes "waiting for …". */
-export function awaitedConfig({ isSettled, wanted, copies }: Config): string {
-  if (!isSettled) return 'the template and its configuration to stop changing, so that one apply is one revision';
+export function awaitedConfig({
+  isSettled,
+  changed = 'the template and its configuration',
+  wanted,
+  copies,
+}: Config): string {
+  if (!isSettled) return `${changed} to stop changing, so that one apply is one revision`;
   const uncopied = knownCopies(wanted).filter((each) => !findCopy(copies, each));
   return `${uncopied.map(describeConfig).join(', ')} to be copied`;
 }

@@ -48,7 +48,9 @@ export function statusOf(evaluation: Evaluation, failure: string | undefined): R
     ...updateFields(state),
     ...albFields(state),
     conditions,
-    observedGeneration: state.isSettling ? rollout.status?.observedGeneration : String(rollout.metadata.generation),
+    observedGeneration: state.isSettling
+      ? (rollout.status?.observedGeneration ?? '0')
+      : String(rollout.metadata.generation),
     replicas: sum(revisions, ({ reported }) => reported.pods),
     updatedReplicas: current.reported.pods,
     readyReplicas: sum(countedRevisions(state), ({ reported }) => reported.ready),

@@ -27,15 +27,9 @@ export function objectsToConfirm(state: ObservedState, moves: readonly Move[]): 
  */
 export function restsOnOriginals({ rollout, config, current, stable, copyNeeds }: ObservedState): boolean {
   const { currentPodHash, stableRS, abort, abortedAt } = rollout.status ?? {};
-  if (copyNeeds.toSwitch.size > 0) return true;
-  return (
-    config.originals.length > 0 &&
-    (currentPodHash !== current.hash ||
-      stableRS !== stable.hash ||
-      (abort && !abortedAt) ||
-      !isConfigObserved(rollout, config) ||
-      !isDeepStrictEqual(config.undo, undoOf(rollout)))
-  );
+  if (copyNeeds.toSwitch.size > 0 || !isDeepStrictEqual(config.undo, undoOf(rollout))) return true;
+  const isTurn = currentPodHash !== current.hash || stableRS !== stable.hash || (abort === true && !abortedAt);
+  return config.originals.length > 0 && (isTurn || !isConfigObserved(rollout, config));
 }
 
 /** A copy's content is gone for good once it is deleted, so no revision that uses it may be missed. */

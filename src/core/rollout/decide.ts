@@ -68,7 +68,10 @@ function unstarted(snapshot: Snapshot, observation: Observation): Decision {
   const decision =
     faults.spec.length > 0
       ? unrunnable(snapshot, faults.spec, toConfirm)
-      : { ...waiting(snapshot, awaitedConfig(config)), wakeAt: nextOf(snapshot.now, [config.settlesAt]) };
+      : {
+          ...waiting(snapshot, [awaitedConfig(config), snapshot.failure].filter(Boolean).join('; ')),
+          wakeAt: nextOf(snapshot.now, [config.settlesAt]),
+        };
   return { ...decision, chains: [...decision.chains, ...separately(copyCreations(observation))] };
 }
 

@@ -1,6 +1,7 @@
 // Promise 11: while a fault lasts, an abort, a return to the stable and the stable's scaling still complete.
 
 import type { Breach } from '../change.ts';
+import { namedIn } from '../config.ts';
 import { isInPlace } from '../in-place.ts';
 import { isRestarting, isUpdating } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
@@ -19,8 +20,10 @@ export function* retreatGaps(state: ObservedState): Iterable<Breach> {
     (statusLostAt(state) > 0 && !status.serin?.strategy) ||
     (version.object?.spec.replicas === undefined && !isInPlace(state.rollout));
   if (!stable.version || isUnknown || isHandingBack(state)) return;
-  const returns =
-    isUpdating(status) && (!state.workload || state.workload.object !== undefined) && runsTemplate(state, stable.hash);
+  // Without the original, or without snapshots, nothing tells the stable from a candidate that has the same template.
+  const isAmbiguous = namedIn(state.rollout.spec.template).length > 0 && runsTemplate(state, status.currentPodHash);
+  const isReadable = !state.workload || state.workload.object !== undefined;
+  const returns = isUpdating(status) && isReadable && runsTemplate(state, stable.hash) && !isAmbiguous;
   const retreats = !isUpdating(status) || status.abort === true || returns;
   const gaps = [...(retreats ? trafficGaps(state) : []), ...missingBackendGaps(state)];
   if (returns) gaps.push('the template is the stable one, and the update goes on');
