@@ -2391,7 +2391,43 @@ spec:
                         settling:
                           description: The template or its configuration has changed, and the update has yet to start.
                           type: boolean
-                        copies:
+                        stable:
+                          description: The stable revision, so that it comes back with its own content if its ReplicaSet is deleted.
+                          type: object
+                          required:
+                            - hash
+                            - digest
+                            - copies
+                          properties:
+                            hash:
+                              type: string
+                              description: Its pod hash.
+                            digest:
+                              type: string
+                              description: The digest of its template.
+                            copies:
+                              type: array
+                              description: The copies that its pods get.
+                              items:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                  - copy
+                                properties:
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - ConfigMap
+                                      - Secret
+                                    description: ConfigMap or Secret.
+                                  name:
+                                    type: string
+                                    description: The original's name, as the submitted template has it.
+                                  copy:
+                                    type: string
+                                    description: The copy's name.
+                        kinds:
                           description: The kinds of which the Rollout may have copies.
                           type: array
                           items:

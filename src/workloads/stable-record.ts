@@ -5,8 +5,9 @@ import { parseAnnotation } from '../api/annotation.ts';
 import { OUTCOME, STABLE_REVISION } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
 import type { Labels } from '../api/objects.ts';
+import { copiesSchema } from '../api/schema/config.ts';
 import { podTemplate } from '../api/schema/fields.ts';
-import { areSameCopies, copiesSchema } from './config/record.ts';
+import { areSameCopies } from './config/record.ts';
 import type { Desired, Revision, StableRecord } from './workload.ts';
 
 const recordSchema = z.object({

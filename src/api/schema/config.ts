@@ -26,6 +26,14 @@ export const configSettings = z
   })
   .describe('Makes the content of ConfigMaps and Secrets part of a revision. Serin only.');
 
+export const copiesSchema = z.array(
+  z.object({
+    kind: configKind.describe('ConfigMap or Secret.'),
+    name: z.string().describe("The original's name, as the submitted template has it."),
+    copy: z.string().describe("The copy's name."),
+  }),
+);
+
 /** `status.serin.config`. */
 export const configRecord = z
   .object({
@@ -40,7 +48,15 @@ export const configRecord = z
       .optional()
       .describe('The originals that this status answers, as observedGeneration says of the spec.'),
     settling: flag('The template or its configuration has changed, and the update has yet to start.'),
-    copies: z.array(configKind).optional().describe('The kinds of which the Rollout may have copies.'),
+    stable: z
+      .object({
+        hash: z.string().describe('Its pod hash.'),
+        digest: z.string().describe('The digest of its template.'),
+        copies: copiesSchema.describe('The copies that its pods get.'),
+      })
+      .optional()
+      .describe('The stable revision, so that it comes back with its own content if its ReplicaSet is deleted.'),
+    kinds: z.array(configKind).optional().describe('The kinds of which the Rollout may have copies.'),
   })
   .describe('Present while the Rollout takes snapshots of configuration, or still has some.');
 

@@ -49,7 +49,8 @@ export function handBack(departure: Departure): HandBackDecision {
     return letGo(warningEvent('HandBackSkipped', message));
   }
   if (refusalAt('scale-up', state)) {
-    const awaited = `${name} to have the stable revision's ${rollout.spec.config ? 'template and configuration' : 'template'}, since its own has not been promoted; apply that template again, or scale it up yourself to accept its own`;
+    const what = rollout.spec.config ? 'template and configuration' : 'template';
+    const awaited = `${name} to have the stable revision's ${what}, since its own has not been promoted; apply that ${what} again, or scale it up yourself to accept its own`;
     return decisionOf(departure, { awaited, held: true, retreats: true }, []);
   }
 

@@ -72,7 +72,7 @@ export interface CopyNeeds {
 
 /** The kinds whose copies a pass looks at. They stay on record after snapshots are switched off, until the last copy has gone. */
 export function copyKindsOf({ spec, status }: Rollout): ConfigKind[] {
-  const kinds = [...snapshottedKinds(spec.config), ...(status?.serin?.config?.copies ?? [])];
+  const kinds = [...snapshottedKinds(spec.config), ...(status?.serin?.config?.kinds ?? [])];
   return configKind.options.filter((kind) => kinds.includes(kind));
 }
 

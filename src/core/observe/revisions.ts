@@ -9,7 +9,7 @@ import { undoOf } from '../../workloads/config/undo.ts';
 import { newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
 import { isAlike, templateDigest } from '../../workloads/template.ts';
-import type { Revision } from '../../workloads/workload.ts';
+import type { Revision, StableRecord } from '../../workloads/workload.ts';
 import { conditionOf } from '../model/conditions.ts';
 import { type Config, haveSameContent, isCopied, knownCopies, NO_CONFIG } from '../model/config.ts';
 import type { Snapshot } from '../model/snapshot.ts';
@@ -53,7 +53,8 @@ export function revisionsOf(
   // With no revision and no update on record, there is nothing to compare with or go back to. An abort still holds.
   const isFirst = existing.length === 0 && stableRS === currentPodHash && !abort;
   const isStartable = state === 'usable' && isCopied(config);
-  const formerStable = stableRS && !(isFirst && isStartable) ? byHash(stableRS) : undefined;
+  const formerStable =
+    stableRS && !(isFirst && isStartable && !stableInStatus(rollout)?.template) ? byHash(stableRS) : undefined;
   const known = formerStable && !formerStable.object ? [formerStable, ...existing] : existing;
 
   const own = state === 'unknown' ? undefined : templateRevision(snapshot, rollout, known, referenced, config);
@@ -106,7 +107,9 @@ export function newestOf(revisions: readonly Revision[]): Revision | undefined {
 
 /** A stable can be made again from the record that a later revision has of it. */
 function deletedRevision(snapshot: Snapshot, rollout: Rollout, existing: Revision[], hash: string): Revision {
-  const record = existing.findLast(({ stableRecord }) => stableRecord?.hash === hash)?.stableRecord;
+  const carried = existing.findLast(({ stableRecord }) => stableRecord?.hash === hash)?.stableRecord;
+  const remembered = stableInStatus(rollout);
+  const record = remembered?.hash === hash ? { ...carried, ...remembered } : carried;
   const { number = 0, template, digest, copies = [] } = record ?? {};
   const isFree = !isNameTaken(snapshot, rollout, hash);
   const absent = snapshot.workload.absentRevision(rollout, hash, template && isFree ? { template, digest } : undefined);
@@ -115,8 +118,15 @@ function deletedRevision(snapshot: Snapshot, rollout: Rollout, existing: Revisio
     ...absent,
     number,
     copies,
-    digest: absent.digest ?? (isFree && hash === stableRS ? serin?.stableDigest : undefined),
+    digest: absent.digest ?? (isFree && hash === stableRS ? (serin?.stableDigest ?? remembered?.digest) : undefined),
   };
+}
+
+/** With snapshots, the stable can have the Rollout's template and yet be another revision than the one that is applied. */
+function stableInStatus({ spec: { template = {} }, status }: Rollout): Omit<StableRecord, 'number'> | undefined {
+  const stable = status?.serin?.config?.stable;
+  if (!stable || stable.hash !== status?.stableRS) return undefined;
+  return stable.digest === templateDigest(template) ? { ...stable, template } : stable;
 }
 
 /** The name of a revision that is being deleted will soon be free again. */

@@ -10,7 +10,13 @@ import { CONFIG_UNDONE, COPY_LOST, type Config, findCopy, haveSameContent, known
 import type { ObservedState } from '../model/state.ts';
 import { versionOf } from '../observe/config.ts';
 
-export function configRecordOf({ rollout, config, revisions, isSettling }: ObservedState): ConfigRecord | undefined {
+export function configRecordOf({
+  rollout,
+  config,
+  revisions,
+  stable,
+  isSettling,
+}: ObservedState): ConfigRecord | undefined {
   const kinds = [
     ...snapshottedKinds(rollout.spec.config),
     ...[...config.copies, ...revisions.flatMap((each) => [...each.copies, ...each.formerCopies])].map(
@@ -21,10 +27,13 @@ export function configRecordOf({ rollout, config, revisions, isSettling }: Obser
   const observed = config.originals
     .filter(({ state }) => state !== 'unread')
     .map((original) => ({ kind: original.kind, name: original.name, version: versionOf(original) }));
+  const { hash, digest, copies } = stable;
+  const last = rollout.status?.serin?.config?.stable;
   return {
+    stable: digest ? { hash, digest, copies: [...copies] } : last?.hash === hash ? last : undefined,
     observed: observed.length > 0 ? observed : undefined,
     settling: isSettling || undefined,
-    copies: configKind.options.filter((kind) => kinds.includes(kind)),
+    kinds: configKind.options.filter((kind) => kinds.includes(kind)),
   };
 }
 

@@ -6,12 +6,9 @@ import { entryFor } from '../../api/config.ts';
 import { CONFIG } from '../../api/labels.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Labels, PodTemplate } from '../../api/objects.ts';
-import { configKind } from '../../api/schema/config.ts';
+import { copiesSchema } from '../../api/schema/config.ts';
 import { withConfigNames } from './references.ts';
 
-export const copiesSchema = z.array(z.object({ kind: configKind, name: z.string(), copy: z.string() }));
-
-/** `name` is the original's, as the submitted template has it, and `copy` is the copy's. */
 export type Copy = z.infer<typeof copiesSchema>[number];
 
 const recordSchema = z.object({ copies: copiesSchema, former: copiesSchema.optional() });

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { parseAnnotation } from '../../api/annotation.ts';
 import { UNDO } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { copiesSchema } from './record.ts';
+import { copiesSchema } from '../../api/schema/config.ts';
 
 const undoSchema = z.object({
   /** The number of the revision that was returned to. */

@@ -1,12 +1,19 @@
 // Deletions that a scenario cannot play: with no controller running, with each cascade, and with edited records.
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
-import { DEPLOYMENT, EVENT, type Kind, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
+import { CONFIG_MAP, DEPLOYMENT, EVENT, type Kind, REPLICA_SET, ROLLOUT, SERVICE } from '../../../src/api/kinds.ts';
 import { POD_HASH } from '../../../src/api/labels.ts';
 import type { Cluster } from '../../../src/cluster/port.ts';
 import { ROUTE_KINDS } from '../../../src/routers/built-in/gateway/settings.ts';
 import { DESTINATION_RULE, VIRTUAL_SERVICE } from '../../../src/routers/built-in/istio/settings.ts';
-import { deployment, object, service, templateOf } from '../../scenarios/runner/manifests.ts';
+import {
+  configuredTemplateOf,
+  deployment,
+  object,
+  service,
+  settingsAt,
+  templateOf,
+} from '../../scenarios/runner/manifests.ts';
 import { routerObjects } from '../../simulation/router-objects.ts';
 
 export interface Site {
@@ -94,8 +101,9 @@ export async function shopOn(site: Site, router: 'gateway' | 'istio-subsets' = '
       await reaches('Healthy');
       await update(ROLLOUT, 'web');
     },
-    async migrated(spec: object = {}, kind = DEPLOYMENT) {
-      await create(kind, { ...deployment(2), kind: kind.kind });
+    async migrated(spec: object = {}, kind = DEPLOYMENT, template: object = templateOf('v1')) {
+      const workload = deployment(2);
+      await create(kind, { ...workload, kind: kind.kind, spec: { ...(workload.spec as object), template } });
       const workloadRef = { apiVersion: kind.apiVersion, kind: kind.kind, name: 'legacy', scaleDown: 'onsuccess' };
       await rollout({ workloadRef, ...spec });
       await until(
@@ -187,6 +195,25 @@ export function testDeletion(open: () => Promise<Site>): void {
     await shop.gone();
     expect((await shop.get(DEPLOYMENT, 'legacy')).status.availableReplicas).toBe(2);
     await shop.released();
+  });
+
+  test('configuration that was never promoted holds the deletion too, until the stable one is back', async () => {
+    const shop = await setUp();
+    await shop.create(CONFIG_MAP, settingsAt('v1'));
+    await shop.migrated(
+      { config: { configMaps: 'Snapshot', settleSeconds: 0 } },
+      DEPLOYMENT,
+      configuredTemplateOf('v1'),
+    );
+    await shop.patch(CONFIG_MAP, 'settings', settingsAt('v2'));
+    await shop.reaches('Paused');
+    await shop.remove(ROLLOUT, 'web', 'background');
+    expect(await shop.warning('HandBackHeld')).toContain("to have the stable revision's template and configuration");
+    await shop.letTimePass();
+    expect([await shop.size(), await shop.weights()]).toEqual([0, [100, 0]]);
+    await shop.patch(CONFIG_MAP, 'settings', settingsAt('v1'));
+    await shop.gone();
+    expect((await shop.get(DEPLOYMENT, 'legacy')).status.availableReplicas).toBe(2);
   });
 
   test('while a deletion is held, the candidate is aborted and the stable follows the replicas', async () => {

@@ -1,6 +1,6 @@
 // Snapshots that are switched on and off, and objects that go missing.
 import type { Scenario } from '../vocabulary.ts';
-import { abortedTo, absent, has, healthyOn, pausedAt, pausingAt } from '../vocabulary.ts';
+import { abortedTo, absent, has, healthyOn, not, pausedAt, pausingAt } from '../vocabulary.ts';
 import { config, snapshots } from './updates.ts';
 
 export const configFaults: Scenario[] = [
@@ -139,6 +139,32 @@ export const configFaults: Scenario[] = [
       pausedAt(1),
       { deleteRevision: 'v1' },
       pausedAt(1, { available: { v1: 3 }, reading: { v1: 3, v2: 1 } }),
+    ],
+  },
+
+  {
+    name: 'a stable that is deleted before a change has started comes back too, and the change runs its steps',
+    ...snapshots,
+    spec: { config: { ...config, settleSeconds: 20 } },
+    canary: { steps: pausingAt(25) },
+    script: [
+      { always: { stable: not('v2') } },
+      { configure: 'v2' },
+      { expect: { message: /^waiting for ConfigMap "settings" to stop changing/ } },
+      { deleteRevision: 'v1' },
+      pausedAt(1, { available: { v1: 3 }, reading: { v1: 3, v2: 1 } }),
+    ],
+  },
+
+  {
+    name: 'a stable that is deleted after its original comes back with its copy',
+    ...snapshots,
+    canary: {},
+    script: [
+      { delete: 'ConfigMap/settings' },
+      { expect: { phase: 'Degraded' } },
+      { deleteRevision: 'v1' },
+      { expect: { available: { v1: 4 }, created: { v1: 8 }, reading: { v1: 4 } } },
     ],
   },
 
