@@ -29,6 +29,15 @@ const select = (state, side) => ({
 const pod = (status) => ({ metadata: { name: 'pod' }, status: { conditions: [{ type: 'Ready', status }] } });
 const evict = (state, ready = 'True') => ({ kind: 'evict', state, revision: state.stable, pod: pod(ready) });
 const deleteOldest = (state) => ({ kind: 'delete-revision', state, revision: state.revisions[0] });
+function deleteCopy(copies, holds: object[] = []) {
+  const state = basic([[10], [0], [0]]);
+  const revisions = state.revisions.with(0, { ...state.revisions[0], copies });
+  return {
+    kind: 'delete-copy',
+    state: { ...state, revisions, holds },
+    copy: { kind: 'Secret', metadata: { name: 'web-db' } },
+  };
+}
 const group = (size) => replicaSets.revisionOf(replicaSet('v1', size));
 
 const experiment = (isInTraffic) => ({
@@ -454,6 +463,18 @@ const CASES: Record<string, [string, any, any, string][]> = {
       'a workload shrinks before the Rollout has its finalizer',
       scaleReferenced(basic([[3], [0]]), 7),
       scaleReferenced(basic([[3], [0]]), 7, []),
+      'retreat',
+    ],
+    [
+      'a copy that a revision has is deleted',
+      deleteCopy([]),
+      deleteCopy([{ kind: 'Secret', name: 'db', copy: 'web-db' }]),
+      'retreat',
+    ],
+    [
+      'a copy is deleted while a fault hides what is needed',
+      deleteCopy([]),
+      deleteCopy([], [{ blocks: ['discard'] }]),
       'retreat',
     ],
     ['the finalizer goes while pods are owed', unfinalize('never'), unfinalize('onsuccess'), 'retreat'],
