@@ -28,7 +28,7 @@ export function withConfig(seed: number, { setup, history }: Case): Case {
     nth: random.pick([0, 0, 1, 2]),
     back: random.maybe(0.25, [true]),
   });
-  // Half of the updates change the configuration, alone or in one apply with the image.
+  // Most updates change the configuration, alone or in one apply with the image.
   const all = history.flatMap((each): Happening[] => {
     if ((each.type !== 'update' && each.type !== 'update-and-abort') || random.chance(0.4)) return [each];
     const first = { ...edit(), afterMs: each.afterMs, afterWrites: each.afterWrites };

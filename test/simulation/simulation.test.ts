@@ -47,6 +47,10 @@ const FEATURE_PATHS = [
   'both sides crash',
   'stable crashes',
   'crash loop judged in the calm',
+  'update by configuration alone',
+  'abort while a change waits',
+  'undo of configuration',
+  'copy is lost',
   ...['Step', 'Background', 'PrePromotion', 'PostPromotion'].map((gate) => `${gate} analysis succeeds`),
 ];
 
