@@ -81,13 +81,18 @@ export interface ControllerSettings extends Runtime {
 }
 
 /** The kinds that the controller runs. */
-function kindControllersOf(settings: ControllerSettings, plugins: PluginCalls, runtime: Runtime): KindController[] {
+function kindControllersOf(
+  settings: ControllerSettings,
+  plugins: PluginCalls,
+  runtime: Runtime,
+  urgent: Runtime,
+): KindController[] {
   const { probers = {}, namespace = 'default', analysisOnly } = settings;
   const providers = { ...settings.providers, plugin: plugins.metrics };
   if (analysisOnly) return [analysisRuns(providers, namespace)];
   const feedsFor = (hashLabel: string): PodFeeds => new PodFeeds(runtime, settings.namespaces === undefined, hashLabel);
   const [own, inPlace] = [feedsFor(POD_HASH), feedsFor(TEMPLATE_HASH)];
-  const watches = new OriginalWatches(runtime);
+  const watches = new OriginalWatches(runtime, urgent.cluster);
   const policies = new PolicyChecks(runtime);
   return [
     {
@@ -145,7 +150,10 @@ export async function runController(settings: ControllerSettings): Promise<void>
     statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
-    kindControllersOf(settings, plugins, runtime).map((kindController) => [kindController.kind.kind, kindController]),
+    kindControllersOf(settings, plugins, runtime, runtimeFor('urgent')).map((kindController) => [
+      kindController.kind.kind,
+      kindController,
+    ]),
   );
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });

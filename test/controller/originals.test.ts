@@ -6,9 +6,11 @@ import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { MOST_IN_NAMESPACE } from '../../src/controllers/rollout/originals/watches.ts';
 import { MOST_SNAPSHOTS } from '../../src/core/observe/config.ts';
+import { Scheduler } from '../../src/runtime/scheduler/scheduler.ts';
 import { Shop } from './shop.ts';
 
 const settings = (name = 'settings') => ({ kind: CONFIG_MAP, namespace: 'shop', name });
+const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
 
 class ConfiguredShop extends Shop {
   add(name = 'web', names = ['settings'], namespace = 'shop') {
@@ -36,6 +38,11 @@ class ConfiguredShop extends Shop {
     this.store.patch(settings(), { data: { version } });
   }
 
+  deploy(image) {
+    const [container] = this.store.get<any>(this.ref('shop')).spec.template.spec.containers;
+    this.store.patch(this.ref('shop'), { spec: { template: { spec: { containers: [{ ...container, image }] } } } });
+  }
+
   command(status) {
     this.store.patch(this.ref('shop'), { status }, 'status');
   }
@@ -43,7 +50,7 @@ class ConfiguredShop extends Shop {
   /** The size of each revision, oldest first, with the content that its pods get. */
   get revisions() {
     return this.store
-      .list<any>(REPLICA_SET)
+      .list<any>(REPLICA_SET, { selector: { matchLabels: { app: 'web' } } })
       .sort(
         (a, b) =>
           a.metadata.annotations['rollout.argoproj.io/revision'] -
@@ -77,10 +84,7 @@ test('an image does not start without the change that came before it, though the
   const shop = new ConfiguredShop().add();
   await shop.startDeaf();
   shop.configure('2');
-  const { containers } = shop.store.get<any>(shop.ref('shop')).spec.template.spec;
-  shop.store.patch(shop.ref('shop'), {
-    spec: { template: { spec: { containers: [{ ...containers[0], image: 'v2' }] } } },
-  });
+  shop.deploy('v2');
   await shop.minute();
   expect(shop.revisions).toEqual(['1 of v1 with 1', '1 of v2 with 2']);
 });
@@ -127,6 +131,43 @@ test('an abort and scaling go on while the original cannot be listed, and the up
   expect(shop.status('shop').phase).toBe('Paused');
 });
 
+test('an abort that came while the original could not be listed is not for an image that comes later', async () => {
+  const shop = new ConfiguredShop().add();
+  const stop = shop.start();
+  await shop.minute();
+  stop();
+  let isDown = true;
+  const isOriginal = ({ kind }) => kind === CONFIG_MAP;
+  shop.start({
+    cluster: intercept(shop.cluster, (call, send) =>
+      isDown && isOriginal(call) ? Promise.reject(new ApiError(403, 'no')) : send(),
+    ),
+  });
+  shop.command({ abort: true });
+  await shop.minute();
+  expect(shop.status('shop').abort).toBe(true);
+  shop.deploy('v2');
+  await shop.minute();
+  isDown = false;
+  await shop.minute();
+  expect(shop.revisions).toEqual(['1 of v1 with 1', '1 of v2 with 1']);
+});
+
+test("an abort does not wait behind other Rollouts' lists as a controller starts", async () => {
+  const shop = new ConfiguredShop();
+  for (const name of named('app', 4)) shop.add(name, named(name, MOST_SNAPSHOTS));
+  const stop = shop.add().start();
+  await shop.minute();
+  shop.configure('2');
+  await shop.minute();
+  stop();
+  shop.start({ scheduler: new Scheduler(shop.clock, { qps: 2, burst: 20 }) });
+  await shop.clock.advance(10_000);
+  shop.command({ abort: true });
+  await shop.clock.advance(10_000);
+  expect(shop.revisions).toEqual(['2 of v1 with 1', '0 of v1 with 2']);
+});
+
 test('a ConfigMap that keeps changing starts nothing, is named, and leaves no copies', async () => {
   const shop = new ConfiguredShop().add();
   shop.start();
@@ -152,8 +193,6 @@ test('a copy that a webhook changes is never given to a pod', async () => {
   expect(shop.status('shop').message).toMatch(/^InvalidSpec: ConfigMap "web-settings-\w+" is not a true copy/);
   expect(shop.revisions).toEqual(['2 of v1 with 1']);
 });
-
-const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
 
 test('a Rollout with too many snapshots is refused', async () => {
   const shop = new ConfiguredShop().add('web', named('part', MOST_SNAPSHOTS + 1));

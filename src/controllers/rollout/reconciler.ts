@@ -84,7 +84,7 @@ export class Reconciler {
     const decision = withJournal(wakeAt ? { ...decided, wakeAt: nextOf(0, [decided.wakeAt, wakeAt]) } : decided);
     this.#followPolicies(decision.policyProbes);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
-    if (decision.confirmsOriginals && (await this.#originals.isBehind())) return { failed: true };
+    if (decision.confirmsOriginals && (await this.#originals.isBehind(urgent))) return { failed: true };
     if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf, decision.pods)))
       return { failed: true };
     const mustWait = this.#scalingTurn.mustWait(snapshot, decision, urgent);

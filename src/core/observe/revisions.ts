@@ -67,13 +67,15 @@ export function revisionsOf(
     .sort((a, b) => a.number - b.number);
   const current = { ...chosen, number: Math.max(chosen.number, (others.at(-1)?.number ?? 0) + 1) };
   const isSettling = !mayStart && state === 'usable';
-  const isUnknown = isSettling || config.originals.some((original) => original.state === 'unread');
+  // An original that cannot be read may hold a change for which an abort is meant.
+  const mayWait = !mayStart || config.originals.some((original) => original.state === 'unread');
+  const digest = isSettling ? undefined : own?.revision.blueprint?.digest;
   return {
     all: [...others, current],
     current,
     stable: others.find((revision) => revision === formerStable) ?? current,
     isNew: mayStart === true && !own.isRecorded,
-    waiting: isUnknown ? ANY_TEMPLATE : mayStart ? undefined : (own?.revision.blueprint?.digest ?? ANY_TEMPLATE),
+    waiting: mayWait ? (digest ?? ANY_TEMPLATE) : undefined,
     isSettling,
     collisionCount: mayStart ? own.collisionCount : rollout.status?.collisionCount,
   };

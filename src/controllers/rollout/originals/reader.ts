@@ -1,7 +1,8 @@
 import { type Ref, refKey } from '../../../api/kinds.ts';
 import type { OriginalReading } from '../../../core/model/config.ts';
 import type { Assignment } from '../../../runtime/kind-controller.ts';
-import { MOST_IN_NAMESPACE, type OriginalWatch, type OriginalWatches } from './watches.ts';
+import type { OriginalWatch } from './watch.ts';
+import { MOST_IN_NAMESPACE, type OriginalWatches } from './watches.ts';
 
 const OVER_LIMIT = `the namespace has snapshots of ${MOST_IN_NAMESPACE} other objects, which is the limit; make some of them Live`;
 
@@ -51,9 +52,9 @@ export class OriginalReader {
   }
 
   /** Whether the API server has other versions than this pass has read. */
-  async isBehind(): Promise<boolean> {
+  async isBehind(urgent: boolean): Promise<boolean> {
     const answers = [...this.#readings].map(
-      ([key, reading]) => reading && 'object' in reading && this.#joined.get(key)?.isBehind(reading.object),
+      ([key, reading]) => reading && 'object' in reading && this.#joined.get(key)?.isBehind(reading.object, urgent),
     );
     return (await Promise.all(answers)).includes(true);
   }
