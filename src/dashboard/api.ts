@@ -40,7 +40,7 @@ export function apiRoutes({ access, tools: { clock, log }, readOnly, demo }: Das
 
   api.get('/rollouts', (c) => streams.serve(c, c.var.visitor, listOf(undefined)));
   api.get('/rollouts/:namespace', (c) => streams.serve(c, c.var.visitor, listOf(c.req.param('namespace'))));
-  api.get(ONE, (c) => streams.serve(c, c.var.visitor, pageOf(refOf(c))));
+  api.get(ONE, (c) => streams.serve(c, c.var.visitor, pageOf(refOf(c), c.var.visitor.cluster)));
   api.get(`${ONE}/plan`, async (c) => {
     if (planning.pendingCount >= MOST_PLANS_WAITING) throw refusal(429, 'Too many plans are being made. Try again.');
     return planning(async () => {

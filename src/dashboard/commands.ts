@@ -8,7 +8,8 @@ import { abort, pause, promote, promoteFull, restart, resume, retry } from '../o
 import type { Result } from '../operate/command.ts';
 import { undoFull } from '../operate/full-undo.ts';
 import { readObject } from '../operate/read.ts';
-import { setImage, undo } from '../operate/template-actions.ts';
+import { setImage } from '../operate/template-actions.ts';
+import { undo } from '../operate/undo.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import type { Visitor } from './access/visitor.ts';
 import type { Command } from './protocol/messages.ts';
@@ -22,7 +23,7 @@ interface Order {
 
 interface Handler {
   /** What it patches, and so which right it takes. */
-  patches: 'status' | 'spec' | 'template' | 'template and status';
+  patches: 'status' | 'spec' | 'template' | 'revision' | 'revision and status';
   run(c: Context, order: Order): Promise<Result>;
 }
 
@@ -55,10 +56,10 @@ export const COMMANDS: Record<Command, Handler> = {
   restart: handler('spec', maybeSeen, ({ cluster, ref, clock }, { place }) =>
     restart(cluster, ref, clock.now(), place),
   ),
-  undo: handler('template', toRevision, ({ cluster, ref, clock }, { revision, place }) =>
+  undo: handler('revision', toRevision, ({ cluster, ref, clock }, { revision, place }) =>
     undo(cluster, ref, revision, place, clock),
   ),
-  undoFull: handler('template and status', toRevision, ({ cluster, ref, clock }, { revision, place }) =>
+  undoFull: handler('revision and status', toRevision, ({ cluster, ref, clock }, { revision, place }) =>
     undoFull(cluster, ref, { clock, toRevision: revision, place }),
   ),
   setImage: handler('template', toImage, ({ cluster, ref }, { container, image, place }) =>
@@ -68,12 +69,15 @@ export const COMMANDS: Record<Command, Handler> = {
 
 /** Those that RBAC would let the visitor carry out on this Rollout. */
 export async function commandsAllowed(visitor: Visitor, ref: Ref): Promise<Command[]> {
-  const workload = workloadRef(await readObject<Rollout>(visitor.cluster, ref));
+  const rollout = await readObject<Rollout>(visitor.cluster, ref);
+  const workload = workloadRef(rollout);
   const [status, spec, template] = await Promise.all([
     visitor.may('patch', ref, 'status'),
     visitor.may('patch', ref),
     workload && visitor.may('patch', workload),
   ]);
-  const may = { status, spec, template: template ?? spec, 'template and status': (template ?? spec) && status };
+  // The configuration is put back by an annotation on the Rollout, wherever the template is.
+  const revision = (template ?? spec) && (spec || !rollout.spec.config);
+  const may = { status, spec, template: template ?? spec, revision, 'revision and status': revision && status };
   return (Object.keys(COMMANDS) as Command[]).filter((command) => may[COMMANDS[command].patches]);
 }

@@ -10,6 +10,7 @@ import type { Cluster } from '../cluster/port.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
 import { readObject } from './read.ts';
+import { isAnyUnread } from './state/config.ts';
 import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
 import {
   type Change,
@@ -17,6 +18,7 @@ import {
   liftedHold,
   newAbort,
   newAttempt,
+  newConfig,
   newHold,
   newRevision,
   newStep,
@@ -24,8 +26,10 @@ import {
 import { Refusal } from './state/refusal.ts';
 import { isUpdating, mayHaveNewTemplate } from './state/standing.ts';
 
+export const NOTHING_TO_ABORT: string = `${NO_UPDATE}; to go back to an earlier revision, undo`;
+
 /** What stops any command that lets an update go on. */
-const ONWARD: readonly Change[] = [newRevision, newAbort, newAttempt, newHold];
+const ONWARD: readonly Change[] = [newRevision, newConfig, newAbort, newAttempt, newHold];
 
 /** A Deployment that is paused goes on holding the update, and the note says so. */
 function endHold({ workload }: Reading): Verdict {
@@ -64,7 +68,7 @@ async function release(
     return decide(reading);
   });
   if (held === undefined) return result;
-  const { object, note } = await command(cluster, ref, held, [newRevision, newAbort], endHold);
+  const { object, note } = await command(cluster, ref, held, [newRevision, newConfig, newAbort], endHold);
   return { object, changed: true, note: note ?? (result.changed ? result.note : undefined) };
 }
 
@@ -84,18 +88,24 @@ export function resume(cluster: Cluster, ref: Ref, place?: string): Promise<Resu
   });
 }
 
-/** No step, hold or fault stops it. If the template has yet to become a revision, the abort is for that template. */
-export function abort(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
-  return command(cluster, ref, place, [newRevision, newAttempt], ({ rollout, workload }) => {
+/**
+ * No step, hold or fault stops it. If the template or configuration has yet to become a revision, the abort is for that.
+ * `ofAnyConfig` is for an author who named no place, and may have applied a change that the status shows only a moment later.
+ */
+export function abort(cluster: Cluster, ref: Ref, place?: string, ofAnyConfig: boolean = !place): Promise<Result> {
+  const changes = [newRevision, newAttempt, ...(ofAnyConfig ? [] : [newConfig])];
+  return command(cluster, ref, place, changes, ({ rollout, workload, originals }) => {
     mustHavePolicies(rollout, ref, 'aborted');
     const { abort: aborted, promoteFull: promoted } = rollout.status ?? {};
-    const early = mayHaveNewTemplate(rollout, workload);
-    if (!early && !isUpdating(rollout)) return { note: `${NO_UPDATE}; to go back to an earlier revision, undo` };
+    // The controller reads the originals afresh before it clears an abort, so it can judge for an author who may not read them.
+    const early = mayHaveNewTemplate(rollout, workload, originals) || isAnyUnread(originals);
+    const applied = rollout.spec.config ? 'the template and configuration as they stand' : 'the template as it stands';
+    if (!early && !isUpdating(rollout)) return { note: NOTHING_TO_ABORT };
     // An abort that has its time is an old one to the controller, which a new template or a full promotion ends.
     const anew = early || !aborted || promoted;
     return {
       patch: { status: { abort: true, ...(anew && { abortedAt: null }), ...(promoted && { promoteFull: null }) } },
-      note: isUpdating(rollout) ? undefined : 'no update has started yet; the abort is for the template as it stands',
+      note: isUpdating(rollout) ? undefined : `no update has started yet; the abort is for ${applied}`,
     };
   });
 }

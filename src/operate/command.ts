@@ -5,7 +5,9 @@ import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import type { ReferencedWorkload } from '../workloads/referenced.ts';
+import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
+import type { Originals } from './state/config.ts';
 import { workloadIn } from './state/objects.ts';
 import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './state/place.ts';
 
@@ -29,6 +31,7 @@ export interface Reading {
   ref: Ref;
   rollout: Rollout;
   workload: ReferencedWorkload | undefined;
+  originals: Originals | undefined;
   seen: Place;
 }
 
@@ -45,12 +48,13 @@ export function command(
 ): Promise<Result> {
   let seen: Place | undefined;
   return untilNoConflict(async () => {
-    const objects = await readRolloutAlone(cluster, ref);
+    const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
-    const found = placeOf(rollout, workload);
+    const { originals } = objects;
+    const found = placeOf(rollout, workload, originals);
     seen ??= place === undefined ? found : parsePlace(place);
     mustBeAt(seen, found, rollout, ref, changes);
-    const { patch, note } = decide({ ref, rollout, workload, seen });
+    const { patch, note } = decide({ ref, rollout, workload, originals, seen });
     if (!patch) return { object: rollout, changed: false, note };
     const object = await cluster.patch(ref, unlessChanged(rollout, patch), 'status' in patch ? 'status' : undefined);
     return { object, changed: true, note };
@@ -58,7 +62,10 @@ export function command(
 }
 
 export function unlessChanged({ metadata }: KubeObject, patch: MergePatch): MergePatch {
-  return { ...patch, metadata: { resourceVersion: metadata.resourceVersion } };
+  return {
+    ...patch,
+    metadata: { ...(patch.metadata as MergePatch | undefined), resourceVersion: metadata.resourceVersion },
+  };
 }
 
 /** A controller writes the status often, so a conflict seldom means that anything of note has changed. */

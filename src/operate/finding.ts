@@ -1,5 +1,6 @@
 // The form of an answer to `why`.
 
+import type { ConfigName } from '../api/config.ts';
 import type { Rollout, RolloutCondition } from '../api/rollout.ts';
 import type { Cause } from './causes.ts';
 import type { RolloutObjects } from './state/objects.ts';
@@ -11,6 +12,7 @@ export interface Explanation {
   state:
     | 'healthy'
     | 'unseen'
+    | 'settling'
     | 'invalid'
     | 'policies-missing'
     | 'stable-lost'
@@ -33,8 +35,18 @@ export interface Explanation {
   until?: string | undefined;
   /** When the progress deadline runs out, unless there is progress. */
   deadline?: string | undefined;
+  /** If the current revision's configuration differs from the stable's. */
+  config?: ConfigDifference | undefined;
+  /** Whole sentences about the configuration, which hold whatever the state. */
+  notes?: string[] | undefined;
   causes: Cause[];
   advice: Advice[];
+}
+
+export interface ConfigDifference {
+  changed: ConfigName[];
+  /** The templates are the same, but for those objects' generated names. */
+  alone: boolean;
 }
 
 export interface Advice {
@@ -57,6 +69,7 @@ export interface Case {
   progressing: RolloutCondition | undefined;
   /** The current revision's, and its Experiments'. */
   runs: AnalysisRunView[];
+  config: ConfigDifference | undefined;
   /** ` at step 2 of 5` */
   atStep: string;
 }

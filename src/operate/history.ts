@@ -2,8 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { POD_HASH } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
 import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
+import type { Copy } from '../workloads/config/record.ts';
+import { type ConfigChange, configChangeOf } from './config/changes.ts';
+import { changedCopies } from './config/pairs.ts';
 import type { RolloutObjects } from './state/objects.ts';
-import { formerNumbers, hashOf, replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
+import { formerNumbers, replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
 import { type Role, rolesOf } from './view/rollout.ts';
 import { imagesOf } from './view/summary.ts';
 
@@ -20,9 +23,13 @@ export interface HistoryEntry {
   current: boolean;
   images: string[];
   changeCause: string | undefined;
+  /** Of the ConfigMaps and Secrets that are part of it. */
+  copies?: readonly Copy[] | undefined;
   /** The revision before it that is still kept, against which `changes` are told. */
   previous: number | undefined;
   changes: Change[];
+  /** The ConfigMaps and Secrets that changed. A `KeyReader` adds their keys. */
+  config?: ConfigChange[] | undefined;
 }
 
 /** One field of the pod template. An added field has no `before`, and a removed one no `after`. */
@@ -46,10 +53,11 @@ export function historyOf(objects: RolloutObjects): HistoryEntry[] {
     .sort((a, b) => b.number - a.number);
   return replicaSets.map((replicaSet) => {
     const { name, annotations, creationTimestamp } = replicaSet.metadata;
-    const hash = hashOf(replicaSet);
+    const { hash, copies } = revisionIn(replicaSet);
     const previous = timeline.find(
       (each) => each.number < revisionNumber(replicaSet) && each.replicaSet !== replicaSet,
     );
+    const pairs = previous ? changedCopies(revisionIn(previous.replicaSet), revisionIn(replicaSet)) : [];
     return {
       number: revisionNumber(replicaSet),
       formerNumbers: formerNumbers(replicaSet),
@@ -60,8 +68,10 @@ export function historyOf(objects: RolloutObjects): HistoryEntry[] {
       current: hash === rollout.status?.currentPodHash,
       images: imagesOf(replicaSet.spec.template),
       changeCause: annotations?.[CHANGE_CAUSE],
+      copies: copies.length > 0 ? copies : undefined,
       previous: previous?.number,
       changes: previous ? changes(submittedTemplate(previous.replicaSet), submittedTemplate(replicaSet)) : [],
+      config: pairs.length > 0 ? pairs.map(configChangeOf) : undefined,
     };
   });
 }

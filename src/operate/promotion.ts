@@ -7,6 +7,7 @@ import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
 import { GUARD_PAUSE } from '../core/model/guard.ts';
 import type { Reading, Verdict } from './command.ts';
+import { isSettling, unseenConfig } from './state/config.ts';
 import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
 import { Refusal } from './state/refusal.ts';
 import {
@@ -73,13 +74,19 @@ function mustNotBeHeld({ ref, workload }: Reading): void {
 }
 
 /** A status that is behind says nothing of which revision or step a promotion would fall on. */
-function mustBeCurrent({ ref, rollout, workload, seen }: Reading): void {
+function mustBeCurrent({ ref, rollout, workload, originals, seen }: Reading): void {
   mustHavePolicies(rollout, ref, 'promoted');
   const refusal = (reason: Refusal['reason'], why: string): Refusal =>
     new Refusal(reason, `${describeRef(ref)} was not promoted: ${why}.`);
-  const unseen = unseenTurn(rollout, workload);
+  if (isSettling(rollout))
+    throw refusal(
+      'moved',
+      'its template or configuration has changed, and that update has yet to start. Ask again then',
+    );
+  const config = unseenConfig(rollout, originals);
+  const unseen = config ?? unseenTurn(rollout, workload);
   // The template and the steps are still those of a status that was current, so the edit is one such as an autoscaler's.
-  const harmless = unseen === unseenSpec(rollout, workload) && !seen.early && seen.template !== '';
+  const harmless = !config && unseen === unseenSpec(rollout, workload) && !seen.early && seen.template !== '';
   if (unseen && !harmless)
     throw refusal('moved', `no controller has seen ${unseen} yet. Check that one is running, and ask again`);
   if (isInvalid(rollout))

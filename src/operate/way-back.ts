@@ -9,8 +9,17 @@ import { isAborted } from './state/standing.ts';
 /** `direct` is a fast rollback, or a Rollout that runs no steps. `aborted` is a return to an update that stays aborted. */
 export type WayBack = 'stable' | 'direct' | 'steps' | 'aborted';
 
-/** What the controller will do once the template is that of the revision with this hash. */
-export function wayBack(stored: Rollout, { all, stable }: Revisions, hash: string, now: number): WayBack {
+/**
+ * What the controller will do once the template is that of the revision with this hash. One that lacks a copy of some of its
+ * configuration is not `isWhole`, and comes back as a new revision unless it has a role.
+ */
+export function wayBack(
+  stored: Rollout,
+  { all, stable }: Revisions,
+  hash: string,
+  now: number,
+  isWhole = true,
+): WayBack {
   const rollout = handedOver(stored);
   const { spec, status = {} } = rollout;
   const target = all.find((revision) => revision.hash === hash);
@@ -20,6 +29,7 @@ export function wayBack(stored: Rollout, { all, stable }: Revisions, hash: strin
   const { blueGreen } = spec.strategy ?? {};
   // Every blue-green update starts its pods first, which is no step that a promotion could skip.
   if (!target || !status.stableRS || stepsOf(rollout).length <= (blueGreen ? 1 : 0)) return 'direct';
+  if (!isWhole) return 'steps';
   // Argo Rollouts keeps no record of former stables, and returns at once to any revision that awaits its scale-down.
   const isStillUp = blueGreen && !status.serin?.strategy && (target.scaleDownAt ?? now) > now;
   return isStillUp || isFastRollback(rollout, all, target, stable, now) ? 'direct' : 'steps';

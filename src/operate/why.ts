@@ -13,6 +13,7 @@ import { ABORT, type Advice, type Case, type Explanation, type Finding, sentence
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
 import { isInconclusive, unanswered } from './state/standing.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
+import { configDifference, configRemarks, settling } from './why-config.ts';
 import { crashing, stableCrashing } from './why-crashing.ts';
 import { faultyDeployment, pausedDeployment, withoutPolicies } from './why-in-place.ts';
 
@@ -20,6 +21,7 @@ const PROMOTE_FULL: Advice = { text: 'Skip all remaining steps', action: 'promot
 
 /** The first that applies is the answer. */
 const FINDERS = [
+  settling,
   unseen,
   withoutPolicies,
   stableLost,
@@ -49,6 +51,7 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
     view,
     progressing: conditionOf(rollout.status?.conditions, 'Progressing'),
     runs: [...analysisRuns, ...experiments.flatMap((experiment) => experiment.analysisRuns)],
+    config: configDifference(objects),
     atStep: view.updating && index < count ? ` at step ${index + 1} of ${count}` : '',
   };
   const found = FINDERS.reduce<Finding | undefined>((first, find) => first ?? find(subject), undefined);
@@ -62,12 +65,21 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
     alike?.reason === BOTH_CRASHING ? alike.message : undefined,
   ].filter((message) => message && !finding.detail?.includes(message));
   const detail = [finding.detail, ...besides].filter(Boolean).join('; ') || undefined;
-  const advice = [...finding.advice, ...(stable?.advice ?? [])];
-  return { ...finding, detail, advice, causes: [...podCauses(view), ...runs.flatMap(metricCauses)] };
+  const remarks = configRemarks(subject, finding);
+  const advice = [...finding.advice, ...(stable?.advice ?? []), ...remarks.advice];
+  const notes = remarks.notes.length > 0 ? remarks.notes : undefined;
+  return {
+    ...finding,
+    detail,
+    config: subject.config,
+    notes,
+    advice,
+    causes: [...podCauses(view), ...runs.flatMap(metricCauses)],
+  };
 }
 
 function unseen({ objects, rollout }: Case): Finding | undefined {
-  const change = unanswered(rollout, workloadIn(objects));
+  const change = unanswered(rollout, workloadIn(objects), objects.originals);
   if (!change) return undefined;
   return {
     state: 'unseen',
@@ -126,12 +138,13 @@ function offered({ actions }: RolloutView, advice: Advice): Advice[] {
   return actions.some((action) => action === advice.action) ? [advice] : [];
 }
 
-function aborted({ rollout, view, runs }: Case): Finding | undefined {
+function aborted({ rollout, view, runs, config }: Case): Finding | undefined {
   if (!view.aborted) return undefined;
   const stable = view.revisions.find(({ roles }) => roles.includes('stable'));
   const back = stable?.share === 100 ? `, and revision ${stable.number} has all the traffic` : '';
   const attempt = parseTime(rollout.status?.duration?.rolloutStartedAt) ?? 0;
   const { cause } = view;
+  const differing = config ? (config.alone ? 'configuration' : 'template and configuration') : 'template';
   // Only what follows the bare fact is news. Under another controller, that has the cause too.
   const rest = view.message
     ?.replace(cause ?? '', '')
@@ -147,7 +160,7 @@ function aborted({ rollout, view, runs }: Case): Finding | undefined {
         ? [{ text: 'Its spec is invalid too, and a retry waits until that is corrected' }]
         : []),
       { text: 'Try the same revision again', action: 'retry' },
-      { text: 'Put the stable template back', action: 'undo', toRevision: stable?.number },
+      { text: `Put the stable ${differing} back`, action: 'undo', toRevision: stable?.number },
     ],
   };
 }

@@ -55,7 +55,7 @@ function addBackward(program: Command, runs: Runs): void {
 
   const undo = program
     .command('undo')
-    .description("put back an earlier revision's pod template")
+    .description("put back an earlier revision's pod template and configuration")
     .argument('<rollout>')
     .option('--to-revision <n>', 'one that `serin history` lists; default: the one before the current', parseWhole)
     .option('--full', 'go back without the steps, pauses and analyses');

@@ -6,12 +6,15 @@ import { sleep, systemClock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
+import { withOriginals } from '../../operate/config/read.ts';
 import { undoFull } from '../../operate/full-undo.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
-import { workloadIn } from '../../operate/state/objects.ts';
+import { isAbortedAhead, isAnyUnread, isSettling, type Originals, settleMsOf } from '../../operate/state/config.ts';
+import { type RolloutObjects, workloadIn } from '../../operate/state/objects.ts';
 import { formatPlace, placeOf } from '../../operate/state/place.ts';
 import { isUpdating, unseenSpec, unseenTurn } from '../../operate/state/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
+import { putBack } from '../../operate/undo.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { printable } from '../terminal/text.ts';
 import type { Session } from './session.ts';
@@ -36,7 +39,8 @@ export function promote(session: Session, name: string, { full, place }: Seen & 
   const act: Act = async (cluster, ref) => {
     const timing = { askedAt: systemClock.now(), clock: systemClock };
     const seen = place ?? (await placeNow(cluster, ref));
-    await whenSeen(cluster, ref, unseenTurn);
+    // Only a full promotion can be for a revision that has yet to start, so no other waits for a change to settle.
+    await whenSeen(cluster, ref, full ? unseenTurn : unseenUnlessSettling, settleMsOf);
     if (full) return actions.promoteFull(cluster, ref, seen, place === undefined);
     // A script that names the place has looked, however soon it comes after its last promote.
     return actions.promote(cluster, ref, seen, place === undefined ? timing : undefined);
@@ -61,7 +65,7 @@ export function undo(session: Session, name: string, options: { toRevision?: num
   const { toRevision, full } = options;
   const act: Act = async (cluster, ref) => {
     if (full) return undoFull(cluster, ref, { toRevision, clock: systemClock });
-    const { result, way } = await templates.putBack(cluster, ref, { toRevision, clock: systemClock });
+    const { result, way } = await putBack(cluster, ref, { toRevision, clock: systemClock });
     // A second undo would return to the revision that this one leaves, so the advice for now is a promote.
     const advice = 'To skip them now, use `serin promote --full`; next time, `serin undo --full`.';
     return result.changed && way === 'steps' ? { ...result, note: `${result.note}. ${advice}` } : result;
@@ -95,29 +99,53 @@ function tell(session: Session, { object, changed, note }: Result, subject: stri
 /** The abort is written at once. Argo Rollouts drops one that it finds beside a new template, so there it is written again. */
 async function abortAndConfirm(cluster: Cluster, ref: Ref, place: string | undefined): Promise<Result> {
   const seen = place ?? (await placeNow(cluster, ref));
-  const result = await actions.abort(cluster, ref, seen);
+  const send = (): Promise<Result> => actions.abort(cluster, ref, seen, place === undefined);
+  const result = await send();
   if (!result.changed) return result;
-  const rollout = await whenSeen(cluster, ref, unseenSpec);
-  if (!rollout) return { ...result, note: 'no controller has seen its latest spec; check that one is running' };
-  if (!rollout.status?.abort) return actions.abort(cluster, ref, seen);
-  return isUpdating(rollout) ? { ...result, note: undefined } : result;
+  const objects = await whenSeen(cluster, ref, unseenAbort);
+  if (!objects) return { ...result, note: 'no controller has seen its latest spec; check that one is running' };
+  const { subject: rollout, originals } = objects;
+  if (!rollout.status?.abort) {
+    // Serin's controller has read the originals that the author may not, and has found no change in them.
+    const isNeedless = isAnyUnread(originals) && !isUpdating(rollout) && !isSettling(rollout);
+    return isNeedless ? { ...result, changed: false, note: actions.NOTHING_TO_ABORT } : send();
+  }
+  if (!isUpdating(rollout)) return result;
+  return { ...result, note: isSettling(rollout) ? 'the revision that is about to start is aborted too' : undefined };
+}
+
+function unseenUnlessSettling(
+  rollout: Rollout,
+  workload?: ReferencedWorkload,
+  originals?: Originals,
+): string | undefined {
+  return isSettling(rollout) ? undefined : unseenTurn(rollout, workload, originals);
+}
+
+/** A controller that waits for a change to settle keeps the abort for its revision, so that need not be waited for. */
+function unseenAbort(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
+  const { abort, abortedAt } = rollout.status ?? {};
+  if (isSettling(rollout)) return abort && !isAbortedAhead(rollout) ? 'the abort' : undefined;
+  const isUnjudged = isAnyUnread(originals) && abort && !abortedAt && !isAbortedAhead(rollout);
+  return isUnjudged ? 'the abort' : unseenSpec(rollout, workload, originals);
 }
 
 async function placeNow(cluster: Cluster, ref: Ref): Promise<string> {
-  const objects = await readRolloutAlone(cluster, ref);
-  return formatPlace(placeOf(objects.subject, workloadIn(objects)));
+  const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
+  return formatPlace(placeOf(objects.subject, workloadIn(objects), objects.originals));
 }
 
 /** The Rollout once a controller has caught up with it, or undefined if none does in time. */
 async function whenSeen(
   cluster: Cluster,
   ref: Ref,
-  unseen: (rollout: Rollout, workload?: ReferencedWorkload) => string | undefined,
-): Promise<Rollout | undefined> {
-  for (let waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
-    const objects = await readRolloutAlone(cluster, ref);
-    if (!unseen(objects.subject, workloadIn(objects))) return objects.subject;
+  unseen: typeof unseenSpec,
+  extraMs: (rollout: Rollout) => number = () => 0,
+): Promise<RolloutObjects | undefined> {
+  for (let waited = 0; ; waited += POLL_MS) {
+    const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
+    if (!unseen(objects.subject, workloadIn(objects), objects.originals)) return objects;
+    if (waited >= PATIENCE_MS + extraMs(objects.subject)) return undefined;
     await sleep(systemClock, POLL_MS);
   }
-  return undefined;
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { EXPERIMENT, type Ref } from '../../api/kinds.ts';
 import { sleep, systemClock } from '../../cluster/clock.ts';
+import { withOriginals } from '../../operate/config/read.ts';
 import { type Reader, readExperiment, readRollout } from '../../operate/read.ts';
 import { experimentView } from '../../operate/view/analysis.ts';
 import { rolloutView } from '../../operate/view/rollout.ts';
@@ -25,7 +26,9 @@ export function getExperiment(session: Session, name: string, flags: GetFlags): 
 }
 
 export function showRollout(session: Session, ref: Ref, flags: GetFlags = {}): Promise<void> {
-  return show(session, flags, renderRollout, async (reader) => rolloutView(await readRollout(reader, ref)));
+  return show(session, flags, renderRollout, async (reader) =>
+    rolloutView(await withOriginals(reader, await readRollout(reader, ref))),
+  );
 }
 
 export function showExperiment(session: Session, ref: Ref, flags: GetFlags = {}): Promise<void> {

@@ -1,6 +1,8 @@
+import { KeyReader } from '../../operate/config/changes.ts';
 import { type Change, type HistoryEntry, historyOf } from '../../operate/history.ts';
 import { readRevisions } from '../../operate/read.ts';
 import { printable } from '../terminal/text.ts';
+import { configLines } from './history-config.ts';
 import { fullName, type Look, span, table } from './look.ts';
 import type { Session } from './session.ts';
 import { styleOf } from './tree.ts';
@@ -16,10 +18,11 @@ interface History {
 
 export async function history(session: Session, argument: string): Promise<void> {
   const ref = await session.rollout(argument);
+  const objects = await readRevisions(session.cluster, ref);
   const data = {
     name: ref.name,
     namespace: ref.namespace,
-    revisions: historyOf(await readRevisions(session.cluster, ref)),
+    revisions: await new KeyReader(session.cluster).withKeys(objects.subject, historyOf(objects)),
   };
   session.print(data, (look) => renderHistory(data, look));
 }
@@ -39,11 +42,15 @@ function heading({ number, formerNumbers, roles, replicaSet, createdAt }: Histor
   ].join('  ');
 }
 
-function body({ changeCause, previous, changes, images }: HistoryEntry, look: Look): string[] {
+function body({ changeCause, previous, changes, config = [], images }: HistoryEntry, look: Look): string[] {
   const cause = changeCause ? [`  Cause: ${shortened(changeCause)}`] : [];
   if (previous === undefined) return [...cause, `  The oldest that is kept, with ${printable(images.join(', '))}`];
-  if (changes.length === 0) return [...cause, `  The same template as revision ${previous}`];
-  return [...cause, ...table(changes.map((change) => changeCells(change, look)))];
+  if (changes.length + config.length === 0) return [...cause, `  The same template as revision ${previous}`];
+  return [
+    ...cause,
+    ...table(changes.map((change) => changeCells(change, look))),
+    ...config.flatMap((each) => configLines(each, look)),
+  ];
 }
 
 function changeCells({ path, before, after }: Change, { paint }: Look): string[] {

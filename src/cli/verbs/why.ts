@@ -1,5 +1,6 @@
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
 import type { Cause } from '../../operate/causes.ts';
+import { withOriginals } from '../../operate/config/read.ts';
 import type { Advice, Explanation } from '../../operate/finding.ts';
 import { readRollout } from '../../operate/read.ts';
 import { shellLine } from '../../operate/shell-line.ts';
@@ -17,7 +18,8 @@ const CARRIED = ['kubeconfig', 'context', 'cluster', 'user', 'server'] as const;
 type Spell = (...words: string[]) => string;
 
 export async function explain(session: Session, argument: string): Promise<void> {
-  const objects = await readRollout(session.cluster, await session.rollout(argument));
+  const { cluster } = session;
+  const objects = await withOriginals(cluster, await readRollout(cluster, await session.rollout(argument)));
   const view = rolloutView(objects);
   const explanation = why(objects, view);
   const { name, namespace, deployment, phase, denied } = view;
@@ -26,12 +28,13 @@ export async function explain(session: Session, argument: string): Promise<void>
 }
 
 export function renderWhy(view: RolloutView, explanation: Explanation, look: Look, flags: ConnectionFlags): string[] {
-  const { summary, detail, causes, advice } = explanation;
+  const { summary, detail, notes = [], causes, advice } = explanation;
   const carried = CARRIED.flatMap((flag) => (flags[flag] ? [`--${flag}`, flags[flag]] : []));
   const spell: Spell = (...words) => printable(shellLine([...words, '-n', view.namespace, ...carried]));
   const paragraphs = [
     [`${fullName(view, look)}  ${marked(view.phase, look)}`],
     [...wrapped(summary, look), ...(detail ? wrapped(sentence(detail), look) : [])],
+    notes.flatMap((note) => wrapped(note, look)),
     times(explanation, look),
     ...causes.map((cause) => causeLines(cause, spell, look)),
     adviceLines(advice, (each) => spell(...(each.command ?? ['serin', ...wordsOf(each, view.name)])), look),

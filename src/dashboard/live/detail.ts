@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from '../../api/kinds.ts';
+import { KeyReader } from '../../operate/config/changes.ts';
 import { historyOf } from '../../operate/history.ts';
-import { readRollout } from '../../operate/read.ts';
+import { type Reader, readRollout } from '../../operate/read.ts';
 import { type RolloutObjects, resolved } from '../../operate/state/objects.ts';
 import type { AnalysisRunView } from '../../operate/view/analysis.ts';
 import { rolloutView } from '../../operate/view/rollout.ts';
@@ -10,18 +11,20 @@ import { why } from '../../operate/why.ts';
 import type { Detail, Plot } from '../protocol/messages.ts';
 import type { Subject } from './streams.ts';
 
-/** One Rollout, with all that belongs to it. */
-export function pageOf(ref: Ref): Subject {
+/** One Rollout, with all that belongs to it. No ConfigMap or Secret is watched, and the copies are read from `cluster`. */
+export function pageOf(ref: Ref, cluster: Reader): Subject {
+  const keys = new KeyReader(cluster);
   let sent: Detail | undefined;
   return async (reader) => {
-    const detail = detailOf(await readRollout(reader, ref));
+    const objects = await readRollout(reader, ref);
+    const detail = detailOf(objects, await keys.withKeys(objects.subject, historyOf(objects)));
     if (isDeepStrictEqual(detail, sent)) return undefined;
     sent = detail;
     return { type: 'detail', detail };
   };
 }
 
-function detailOf(objects: RolloutObjects): Detail {
+function detailOf(objects: RolloutObjects, history: Detail['history']): Detail {
   const view = rolloutView(objects);
   const runs = view.revisions
     .flatMap((revision) => [revision, ...revision.experiments])
@@ -29,7 +32,7 @@ function detailOf(objects: RolloutObjects): Detail {
   return {
     view,
     why: why(objects, view),
-    history: historyOf(objects),
+    history,
     plots: runs.flatMap(plotsOf),
     containers: containersOf(objects),
   };

@@ -12,10 +12,13 @@ import {
 } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { unlessChanged } from '../command.ts';
+import { withOriginals } from '../config/read.ts';
 import { readObject, readRevisions } from '../read.ts';
+import { unseenConfig } from '../state/config.ts';
 import { workloadIn } from '../state/objects.ts';
 import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
 import { isInvalid, isUpdating, unseenSpec } from '../state/standing.ts';
+import { configObstacle } from './config.ts';
 import { type Awaited, type HandBack, NO_CONTROLLER, notEjected, remove, unpromoted } from './hand-back.ts';
 
 export class ReplacedHandBack implements HandBack {
@@ -39,14 +42,16 @@ export class ReplacedHandBack implements HandBack {
     if (!stored || stored.metadata.uid !== this.rollouts[0]?.metadata.uid) return undefined;
     if (stored.metadata.deletionTimestamp) return this.#delete(stored);
 
-    const objects = await readRevisions(this.#cluster, this.#ref);
+    const objects = await withOriginals(this.#cluster, await readRevisions(this.#cluster, this.#ref));
     const rollout = objects.subject;
     const object = workloadIn(objects)?.object ?? (await readObject(this.#cluster, this.workload));
     const workload = { ref: this.workload, object } as ReferencedWorkload;
     const revisions = replicaSetsIn(objects).map(revisionIn);
     // Under its finalizer, the controller takes the same steps as below, and needs nobody to stay and watch.
     const isByController = scalesWorkloadDown(rollout) && hasFinalizer(rollout);
-    const obstacle = obstacleTo(rollout, workload, revisions, isByController);
+    const unseen = unseenConfig(rollout, objects.originals);
+    if (unseen) return { what: `the controller to see ${unseen}`, fix: NO_CONTROLLER };
+    const obstacle = configObstacle(objects, workload) ?? obstacleTo(rollout, workload, revisions, isByController);
     if (obstacle) throw notEjected(this.workload, obstacle);
 
     const awaited = isByController ? undefined : await this.#changeOver(rollout, workload, revisions);

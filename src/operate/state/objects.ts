@@ -9,6 +9,7 @@ import { workloadOf } from '../../core/observe/workload.ts';
 import { UnusableObject } from '../../routers/router.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import type { Workload } from '../../workloads/workload.ts';
+import type { Originals } from './config.ts';
 
 /** An object and what was read around it. Objects that have nothing to do with it do no harm. */
 export interface Surroundings<T extends KubeObject> {
@@ -19,7 +20,11 @@ export interface Surroundings<T extends KubeObject> {
   denied: readonly string[];
 }
 
-export type RolloutObjects = Surroundings<Rollout>;
+export interface RolloutObjects extends Surroundings<Rollout> {
+  /** Undefined unless they were asked for, and then the status alone is gone by. */
+  originals?: Originals | undefined;
+}
+
 export type ExperimentObjects = Surroundings<Experiment>;
 
 /** Oldest first. */

@@ -1,13 +1,19 @@
 // What the author of a command saw, and whether the Rollout is still there.
 
 import { z } from 'zod';
+import { configKey, entryFor } from '../../api/config.ts';
 import { safeHash } from '../../api/hash.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
 import { isRecord } from '../../api/merge-patch.ts';
+import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isObserved } from '../../api/status-format.ts';
 import { recordedStep, stepsOf } from '../../core/model/strategy.ts';
+import { snapshottedIn } from '../../workloads/config/references.ts';
+import { undoOf } from '../../workloads/config/undo.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { templateDigest } from '../../workloads/template.ts';
+import { isSettling, type Originals, observedOriginals, unseenUndo } from './config.ts';
 import { isPaused } from './in-place.ts';
 import { templateOfWorkload } from './objects.ts';
 import { Refusal } from './refusal.ts';
@@ -32,16 +38,22 @@ const placeSchema = z.object({
   crashing: z.string(),
   /** Tells one inconclusive outcome from the next. Empty if there is none. */
   inconclusive: z.string(),
+  /** Stands for the originals' resourceVersions, and so says nothing of their content. Empty if one is not known. */
+  config: z.string().default(''),
+  /** The number of the revision whose configuration an undo has brought back, or empty. */
+  undo: z.string().default(''),
 });
 
 export type Place = z.infer<typeof placeSchema>;
 
 const FIELDS = placeSchema.keyof().options;
+/** The rest are written only for an early place that has them, since any other has its configuration in its pod hash. */
+const USUAL_FIELDS = FIELDS.slice(0, FIELDS.indexOf('config'));
 
 /** One respect in which a Rollout may have moved on. It gives the words for the change, if there is one. */
 export type Change = (seen: Place, found: Place, rollout: Rollout) => string | undefined;
 
-export function placeOf(rollout: Rollout, workload?: ReferencedWorkload): Place {
+export function placeOf(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): Place {
   const { spec, status = {} } = rollout;
   const template = workload ? templateOfWorkload(workload) : spec.template;
   const inconclusive = status.pauseConditions?.find(isInconclusive);
@@ -50,7 +62,7 @@ export function placeOf(rollout: Rollout, workload?: ReferencedWorkload): Place 
     template: isRecord(template) ? templateDigest(template).slice(-12) : '',
     // Only a Rollout with analyses counts its attempts, and the time alone cannot tell two in one second apart.
     attempt: safeHash(`${status.serin?.attempt} ${status.duration?.rolloutStartedAt}`),
-    early: mayHaveNewTemplate(rollout, workload) || (!status.abort && Boolean(status.abortedAt)),
+    early: mayHaveNewTemplate(rollout, workload, originals) || (!status.abort && Boolean(status.abortedAt)),
     steps: safeHash(JSON.stringify(stepsOf(rollout))),
     step: String(recordedStep(rollout)),
     aborted: status.abort === true,
@@ -58,18 +70,31 @@ export function placeOf(rollout: Rollout, workload?: ReferencedWorkload): Place 
     invalid: isInvalid(rollout),
     crashing: status.serin?.guard?.paused ? 'paused' : isHeldByCrashes(rollout) ? 'held' : '',
     inconclusive: inconclusive ? safeHash(`${inconclusive.startTime}`) : '',
+    config: isRecord(template) ? versionsOf(rollout, template, originals) : '',
+    undo: String(undoOf(rollout)?.revision ?? ''),
   };
+}
+
+/** The status speaks for an original that was not read, unless the controller has yet to look at the apply. */
+function versionsOf(rollout: Rollout, template: PodTemplate, originals: Originals = []): string {
+  const observed = isObserved(rollout) || isSettling(rollout) ? observedOriginals(rollout) : [];
+  const versions = snapshottedIn(template, rollout.spec.config).map((each) => [
+    configKey(each),
+    entryFor(originals, each)?.version ?? entryFor(observed, each)?.version,
+  ]);
+  return versions.length > 0 && !versions.flat().includes(undefined) ? safeHash(JSON.stringify(versions)) : '';
 }
 
 /** One word, which is safe in a shell and a URL. */
 export function formatPlace(place: Place): string {
-  return FIELDS.map((field) => (typeof place[field] === 'boolean' ? Number(place[field]) : place[field])).join('/');
+  const fields = place.early && (place.config || place.undo) ? FIELDS : USUAL_FIELDS;
+  return fields.map((field) => (typeof place[field] === 'boolean' ? Number(place[field]) : place[field])).join('/');
 }
 
 export function parsePlace(text: string): Place {
   const parts = text.split('/');
   const { data } = placeSchema.safeParse(Object.fromEntries(FIELDS.map((field, i) => [field, parts[i]])));
-  if (data && parts.length === FIELDS.length) return data;
+  if (data && [USUAL_FIELDS.length, FIELDS.length].includes(parts.length)) return data;
   throw new Refusal('invalid', 'That is not a place. Give the `place` of `serin status -o json`, as it is.');
 }
 
@@ -84,6 +109,14 @@ export const newRevision: Change = (seen, found) => {
   if (seen.podHash !== found.podHash && !seen.early) return 'another revision has started';
   const comparable = seen.template !== '' && found.template !== '';
   return comparable && seen.template !== found.template ? 'its pod template has changed' : undefined;
+};
+
+/** Once its revision has started, `newRevision` tells of it, but not to an author who came early. */
+export const newConfig: Change = (seen, found, rollout) => {
+  if (seen.early ? found.undo !== '' && found.undo !== seen.undo : unseenUndo(rollout)) return 'someone has undone it';
+  if (!seen.early) return isSettling(rollout) ? 'its configuration has changed' : undefined;
+  const comparable = seen.config !== '' && found.config !== '';
+  return comparable && seen.config !== found.config ? 'its configuration has been written again' : undefined;
 };
 
 export const newAttempt: Change = (seen, found) => {

@@ -3,9 +3,10 @@ import { deploymentNameOf } from '../../api/in-place/rollout.ts';
 import { DEPLOYMENT, REPLICA_SET } from '../../api/kinds.ts';
 import { DEPLOYMENT_REVISION, REVISION_HISTORY } from '../../api/labels.ts';
 import { memoise } from '../../api/memoise.ts';
-import { controllerOf, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
+import { controllerOf, type KubeObject, type PodTemplate, type ReplicaSet } from '../../api/objects.ts';
 import { revisionOf } from '../../workloads/deployment/index.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
+import { isAlike, templateDigest } from '../../workloads/template.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { ownedBy, type RolloutObjects, runnerOf } from './objects.ts';
 
@@ -28,6 +29,11 @@ export const revisionIn: (replicaSet: ReplicaSet) => Revision = memoise((replica
 
 export function hashOf(replicaSet: ReplicaSet): string {
   return revisionIn(replicaSet).hash;
+}
+
+export function hasTemplate(replicaSet: ReplicaSet, template: PodTemplate | undefined): boolean {
+  const revision = revisionIn(replicaSet);
+  return template !== undefined && (revision.digest === templateDigest(template) || isAlike(revision, template));
 }
 
 export function revisionNumber(replicaSet: ReplicaSet): number {

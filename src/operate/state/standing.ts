@@ -8,42 +8,44 @@ import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { sealOf } from '../../core/observe/handover.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
+import { isSettling, type Originals, unseenConfig } from './config.ts';
 import { isMended, isPaused, isPreparing, isUnmarked } from './in-place.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
 
 /** The change or command that the status does not yet describe. Completes "waiting for the controller to see …". */
-export function unanswered(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
+export function unanswered(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
   if (isPreparing(rollout) && !isInvalid(rollout)) return undefined;
   const { status = {} } = rollout;
-  const change = unseenTurn(rollout, workload);
+  const change = unseenTurn(rollout, workload, originals);
   if (change || !isUpdating(rollout) || isInvalid(rollout)) return change;
   const promoted = status.promoteFull ? status.phase === 'Paused' || status.abort : isPromoted(rollout);
   return promoted && !isPaused(rollout, workload) ? 'the promotion' : undefined;
 }
 
 /** The same, of what may end this attempt or begin another: a change to the spec, an abort or a retry. */
-export function unseenTurn(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
+export function unseenTurn(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
   const { abort, abortedAt } = rollout.status ?? {};
-  const change = unseenSpec(rollout, workload);
+  const change = unseenSpec(rollout, workload, originals);
   if (change || !isUpdating(rollout) || isInvalid(rollout) || !abort === !abortedAt) return change;
   return abort ? 'the abort' : 'the retry';
 }
 
-/** The same, of changes to the spec alone. */
-export function unseenSpec(rollout: Rollout, workload?: ReferencedWorkload): string | undefined {
+/** The same, of changes to the spec and the configuration alone. One that is settling counts, since no status names its revision. */
+export function unseenSpec(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
   const { metadata, spec, status = {} } = rollout;
+  if (isSettling(rollout)) return 'the changed template or configuration';
   if (status.observedGeneration === undefined) return 'the new Rollout';
   if (!isObserved(rollout)) return 'the changed spec';
   const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
   const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
   const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : behind || isUnmarked(rollout, workload);
-  return isUnseen ? 'the changed workload' : undefined;
+  return isUnseen ? 'the changed workload' : unseenConfig(rollout, originals);
 }
 
 /** The template may be a revision that the status does not name, since it is unseen or an invalid spec keeps it from starting. */
-export function mayHaveNewTemplate(rollout: Rollout, workload?: ReferencedWorkload): boolean {
-  return unseenSpec(rollout, workload) !== undefined || isInvalid(rollout);
+export function mayHaveNewTemplate(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): boolean {
+  return unseenSpec(rollout, workload, originals) !== undefined || isInvalid(rollout);
 }
 
 /** Its spec is at fault, or names a kind that the controller cannot list. Commands treat both alike. */

@@ -49,7 +49,7 @@ export function rolloutView(objects: RolloutObjects): RolloutView {
   const replicaSets = revisions.map(({ replicaSet }) => replicaSet);
   const traffic = trafficView(objects, replicaSets);
   return {
-    ...summaryOf(rollout, workloadIn(objects)),
+    ...summaryOf(rollout, workloadIn(objects), objects.originals),
     actualWeight: traffic.shares[rollout.status?.currentPodHash ?? ''] ?? 0,
     steps: stepViews(rollout),
     traffic,

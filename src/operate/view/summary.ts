@@ -7,6 +7,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
 import { settingsAt } from '../../core/model/steps.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
+import { isAbortedAhead, isSettling, mayHaveNewConfig, type Originals } from '../state/config.ts';
 import { deploymentHold } from '../state/in-place.ts';
 import { templateOfWorkload } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
@@ -55,15 +56,19 @@ export interface RolloutSummary {
   actions: Action[];
 }
 
-export function summaryOf(rollout: Rollout, workload?: ReferencedWorkload): RolloutSummary {
-  const place = formatPlace(placeOf(rollout, workload));
-  return { ...outlineOf(rollout, workload), place, actions: actionsFor(rollout, workload) };
+export function summaryOf(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): RolloutSummary {
+  const place = formatPlace(placeOf(rollout, workload, originals));
+  return { ...outlineOf(rollout, workload, originals), place, actions: actionsFor(rollout, workload, originals) };
 }
 
 /** Without what only a command needs, which costs a digest of the template. */
-export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit<RolloutSummary, 'place' | 'actions'> {
+export function outlineOf(
+  rollout: Rollout,
+  workload?: ReferencedWorkload,
+  originals?: Originals,
+): Omit<RolloutSummary, 'place' | 'actions'> {
   const { metadata, spec, status = {} } = rollout;
-  const pending = unanswered(rollout, workload);
+  const pending = unanswered(rollout, workload, originals);
   return {
     name: metadata.name,
     namespace: metadata.namespace ?? '',
@@ -71,7 +76,7 @@ export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit
     deployment: deploymentNameOf(rollout),
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     phase: pending ? 'Progressing' : (status.phase ?? 'Progressing'),
-    message: pending ? `waiting for the controller to see ${pending}` : status.message || undefined,
+    message: pending ? awaiting(rollout, pending) : status.message || undefined,
     cause: pending ? undefined : causeOf(rollout),
     revision: Number(metadata.annotations?.[REVISION]) || undefined,
     updating: isUpdating(rollout),
@@ -89,6 +94,14 @@ export function outlineOf(rollout: Rollout, workload?: ReferencedWorkload): Omit
   };
 }
 
+/** The phase is Progressing while a change settles, so the message must tell of an abort. */
+function awaiting(rollout: Rollout, pending: string): string {
+  if (!isSettling(rollout)) return `waiting for the controller to see ${pending}`;
+  const message = rollout.status?.message ?? `waiting for ${pending} to settle`;
+  if (isAbortedAhead(rollout)) return `${message}; that revision has been aborted already`;
+  return isAborted(rollout) ? `${message}; the last update stays aborted` : message;
+}
+
 export function imagesOf(template: PodTemplate | undefined): string[] {
   // The CRD does not check a template's shape.
   const containers = Array.isArray(template?.spec?.containers) ? template.spec.containers : [];
@@ -103,10 +116,10 @@ function setWeightOf(rollout: Rollout): number | undefined {
   return total > 0 ? (100 * weight) / total : undefined;
 }
 
-function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined): Action[] {
+function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined, originals?: Originals): Action[] {
   const { spec, status = {}, metadata } = rollout;
   const running = isUpdating(rollout) && !isAborted(rollout);
-  const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload) && !deploymentHold(workload);
+  const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload, originals) && !deploymentHold(workload);
   const step = stepOf(rollout);
   const atGate =
     Boolean(status.pauseConditions?.length) ||
@@ -117,8 +130,11 @@ function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined):
     promoteFull: promotable && isUpdating(rollout) && !status.promoteFull,
     pause: !spec.paused,
     resume: spec.paused === true,
-    abort: running || (mayHaveNewTemplate(rollout, workload) && !status.abort),
-    retry: isAborted(rollout) || (isInvalid(rollout) && status.abort === true),
+    abort:
+      running ||
+      (mayHaveNewTemplate(rollout, workload, originals) && !status.abort) ||
+      (mayHaveNewConfig(rollout, originals) && !isAbortedAhead(rollout)),
+    retry: isAborted(rollout) || (isInvalid(rollout) && status.abort === true) || isAbortedAhead(rollout),
     restart: true,
     undo: Number(metadata.annotations?.[REVISION]) > 1,
   };

@@ -4,8 +4,9 @@ import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import { sealOf } from '../../core/observe/handover.ts';
 import { submittedTemplate } from '../history.ts';
 import { isUnpromoted, wasRolledBack, withNumber } from '../past.ts';
-import { hashOf, revisionNumber } from '../state/revisions.ts';
-import { hasTemplate, type Reading } from './reading.ts';
+import type { Place } from '../state/place.ts';
+import { hashOf, hasTemplate, revisionNumber } from '../state/revisions.ts';
+import type { Reading } from './reading.ts';
 
 /** With neither, it is the template that the Rollout has when it is first read. */
 export interface Wanted {
@@ -19,6 +20,10 @@ export interface Followed {
   template: PodTemplate | undefined;
   hash: string | undefined;
   number: number | undefined;
+  /** It was chosen by its ReplicaSet, and not as what is applied. */
+  isEarlier?: true;
+  /** Where the Rollout was when the change that is followed was first seen to be settling. */
+  settling?: Place | undefined;
 }
 
 export type Choice = { followed: Followed } | { awaited: string; hint?: string | undefined } | { failure: string };
@@ -41,7 +46,7 @@ function current({ template, hash, number }: Reading): Choice {
 
 function earlier(replicaSet: ReplicaSet): Choice {
   const number = revisionNumber(replicaSet);
-  return { followed: { template: submittedTemplate(replicaSet), hash: hashOf(replicaSet), number } };
+  return { followed: { template: submittedTemplate(replicaSet), hash: hashOf(replicaSet), number, isEarlier: true } };
 }
 
 function byNumber(wanted: number, reading: Reading): Choice {
@@ -49,7 +54,13 @@ function byNumber(wanted: number, reading: Reading): Choice {
   const awaited = `revision ${wanted} to start`;
   if (wanted > number) return { awaited };
   const replicaSet = kept && withNumber(kept, wanted);
-  if (replicaSet) return hasTemplate(replicaSet, template) ? current(reading) : earlier(replicaSet);
+  if (replicaSet) {
+    // Revisions that differ only in their configuration have one template.
+    const isCurrent = rollout.status?.serin?.config
+      ? hashOf(replicaSet) === reading.hash
+      : hasTemplate(replicaSet, template);
+    return isCurrent ? current(reading) : earlier(replicaSet);
+  }
   if (wanted < number) {
     const why = kept ? 'its ReplicaSet is no longer kept' : NO_LIST;
     return { failure: `Revision ${number} has followed revision ${wanted}. How that ended cannot be told: ${why}.` };

@@ -6,15 +6,17 @@ import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { generationOf, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
-import { isAlike, templateDigest } from '../../workloads/template.ts';
+import { withOriginals } from '../config/read.ts';
 import { type Reader, readRevisions, readRolloutAlone } from '../read.ts';
+import type { Originals } from '../state/config.ts';
 import { type RolloutObjects, resolved, workloadIn } from '../state/objects.ts';
-import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
+import { replicaSetsIn } from '../state/revisions.ts';
 import { isInvalid, unseenSpec } from '../state/standing.ts';
 
 export interface Reading {
   rollout: Rollout;
   workload: ReferencedWorkload | undefined;
+  originals: Originals | undefined;
   /** The workload, if the reader may not see it. */
   denied: Ref | undefined;
   /** Undefined if it is in a workload that was not read. */
@@ -31,7 +33,7 @@ export interface Reading {
 
 /** Most waits need the Rollout alone, so its ReplicaSets are listed only when `needsPast` says so. */
 export async function read(reader: Reader, ref: Ref, needsPast: (reading: Reading) => boolean): Promise<Reading> {
-  const reading = readingOf(await readRolloutAlone(reader, ref));
+  const reading = readingOf(await withOriginals(reader, await readRolloutAlone(reader, ref)));
   if (!needsPast(reading)) return reading;
   try {
     const objects = await readRevisions(reader, ref);
@@ -42,20 +44,16 @@ export async function read(reader: Reader, ref: Ref, needsPast: (reading: Readin
   }
 }
 
-export function hasTemplate(replicaSet: ReplicaSet, template: PodTemplate | undefined): boolean {
-  const revision = revisionIn(replicaSet);
-  return template !== undefined && (revision.digest === templateDigest(template) || isAlike(revision, template));
-}
-
 function readingOf(objects: RolloutObjects): Reading {
   const [rollout, workload] = [objects.subject, workloadIn(objects)];
   const { template } = resolved(objects).spec;
   // The workload comes by a watch of its own, so the status may speak of a template that has yet to arrive here.
   const isAhead = Number(rollout.status?.workloadObservedGeneration) > Number(generationOf(workload));
-  const observed = !unseenSpec(rollout, workload) && (!isAhead || isInvalid(rollout));
+  const observed = !unseenSpec(rollout, workload, objects.originals) && (!isAhead || isInvalid(rollout));
   return {
     rollout,
     workload,
+    originals: objects.originals,
     denied: objects.denied.length > 0 ? workloadRef(rollout) : undefined,
     template: isRecord(template) ? template : undefined,
     observed,

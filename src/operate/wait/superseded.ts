@@ -3,11 +3,13 @@ import type { ReplicaSet } from '../../api/objects.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { normalisedTemplate } from '../../workloads/template.ts';
 import { isOlder, isUnpromoted, recordedOutcome, wasRolledBack } from '../past.ts';
-import { hashOf, revisionNumber } from '../state/revisions.ts';
+import { isAnyUnread, isSettling, mayHaveNewConfig, unseenConfig } from '../state/config.ts';
+import { newConfig, type Place, placeOf } from '../state/place.ts';
+import { hashOf, hasTemplate, revisionNumber } from '../state/revisions.ts';
 import { imagesOf } from '../view/summary.ts';
 import type { Followed } from './choice.ts';
 import type { Ending, Outcome } from './outcome.ts';
-import { hasTemplate, type Reading } from './reading.ts';
+import type { Reading } from './reading.ts';
 
 /** Until a controller has seen the next template, it may still promote this one, or the template may be put back. */
 export function isSuperseded(followed: Followed, { observed, hash, template }: Reading): boolean {
@@ -17,6 +19,25 @@ export function isSuperseded(followed: Followed, { observed, hash, template }: R
   return normalisedTemplate(followed.template) !== normalisedTemplate(template);
 }
 
+/** Where the Rollout is, if the originals as they were read are known to be what is settling. */
+export function settlingPlace({ rollout, workload, originals }: Reading): Place | undefined {
+  const isKnown = isSettling(rollout) && !isAnyUnread(originals) && !unseenConfig(rollout, originals);
+  return isKnown ? placeOf(rollout, workload, originals) : undefined;
+}
+
+/** A change of configuration that is taken back while it settles leaves the same template, and a revision whose success is old. */
+export function endingOfWithdrawn({ hash, settling }: Followed, reading: Reading, start: Reading): Ending | undefined {
+  const { rollout, workload, originals } = reading;
+  if (hash || !settling || !reading.hash) return undefined;
+  const found = placeOf(rollout, workload, originals);
+  const isFormer = [settling.podHash, start.rollout.status?.stableRS].includes(reading.hash);
+  if (!newConfig(settling, found, rollout) || !(isFormer || found.undo)) return undefined;
+  return {
+    outcome: 'rolled-back',
+    detail: 'The configuration that was followed was taken back before its update started.',
+  };
+}
+
 /** `start` is the reading at which the revision was chosen. */
 export function endingOfSuperseded(followed: Followed, reading: Reading, start: Reading): Ending {
   const { rollout, kept, template } = reading;
@@ -24,9 +45,11 @@ export function endingOfSuperseded(followed: Followed, reading: Reading, start: 
   const hash = followed.hash ?? (own && hashOf(own));
   const number = own ? revisionNumber(own) : followed.number;
   const images = imagesOf(template).join(', ');
+  const isByConfig = rollout.spec.config && own && hasTemplate(own, template);
+  const news = isByConfig ? ' The configuration has changed since.' : images && ` The template now has ${images}.`;
   const ending = (outcome: Outcome, what: string): Ending => {
     const subject = number ? `Revision ${number}` : 'The template that was followed';
-    return { outcome, detail: `${subject} ${what}.${images && ` The template now has ${images}.`}` };
+    return { outcome, detail: `${subject} ${what}.${news}` };
   };
 
   if (own && recordedOutcome(own) === 'Aborted') return ending('aborted', 'was aborted');
@@ -49,12 +72,17 @@ export function endingOfSuperseded(followed: Followed, reading: Reading, start: 
 
 /** A template that was put back has a ReplicaSet from its earlier turn, which says nothing of this one until it is renumbered. */
 function ownReplicaSet(
-  { hash, template }: Followed,
+  { hash, template, isEarlier, settling }: Followed,
   { kept, rollout }: Reading,
   start: Reading,
 ): ReplicaSet | undefined {
-  const own = kept?.find((each) => (hash ? hashOf(each) === hash : hasTemplate(each, template)));
-  if (!own || !hasTemplate(own, start.template) || hashOf(own) === rollout.status?.stableRS) return own;
+  // With new configuration, the ReplicaSets that already had the template are other revisions.
+  const isNew = settling !== undefined || mayHaveNewConfig(start.rollout, start.originals);
+  const own = kept
+    ?.filter((each) => (hash ? hashOf(each) === hash : hasTemplate(each, template)))
+    .filter((each) => hash || !isNew || revisionNumber(each) > start.number)
+    .sort((a, b) => revisionNumber(b) - revisionNumber(a))[0];
+  if (!own || isEarlier || !hasTemplate(own, start.template) || hashOf(own) === rollout.status?.stableRS) return own;
   return revisionNumber(own) >= start.number ? own : undefined;
 }
 

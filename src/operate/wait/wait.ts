@@ -10,7 +10,7 @@ import { choiceNeedsPast, choose, type Followed, type Wanted } from './choice.ts
 import { type Ending, endingOfCurrent, type Goal, unplannedPause } from './outcome.ts';
 import { type PassedStep, PassedSteps } from './passed-steps.ts';
 import { type Reading, read } from './reading.ts';
-import { endingOfSuperseded, isSuperseded } from './superseded.ts';
+import { endingOfSuperseded, endingOfWithdrawn, isSuperseded, settlingPlace } from './superseded.ts';
 
 export interface WaitOptions extends Wanted {
   until?: Goal | undefined;
@@ -61,7 +61,7 @@ export class Wait {
     const { rollout, workload } = reading;
     if (rollout.metadata.uid !== this.#first.rollout.metadata.uid)
       return this.#deleted('was deleted and created again');
-    const summary = summaryOf(rollout, workload);
+    const summary = summaryOf(rollout, workload, reading.originals);
     if (rollout.metadata.deletionTimestamp) return { summary, ...this.#deleted('is being deleted') };
 
     if (!this.#chosen) {
@@ -75,6 +75,9 @@ export class Wait {
       const ending = endingOfSuperseded(followed, reading, start);
       return { summary, revision: followed.number, note: this.#renumbered(followed), ending };
     }
+    const withdrawn = endingOfWithdrawn(followed, reading, start);
+    if (withdrawn) return { summary, ending: withdrawn };
+    followed.settling ??= settlingPlace(reading);
     identify(followed, reading, start);
     const report = this.#ofCurrent(reading, summary, this.#first);
     return { ...report, revision: followed.number, note: report.note ?? this.#renumbered(followed) };
@@ -87,7 +90,7 @@ export class Wait {
 
   #ofCurrent(reading: Reading, summary: RolloutSummary, first: Reading): Report {
     const { rollout, workload, hash, observed, denied } = reading;
-    if (unanswered(rollout, workload) || (isPreparing(rollout) && !observed)) return { summary };
+    if (unanswered(rollout, workload, reading.originals) || (isPreparing(rollout) && !observed)) return { summary };
     if (!observed) return { summary: progressing(summary, 'the controller to see the changed workload') };
     let passed: PassedStep[] = [];
     if (hash) {

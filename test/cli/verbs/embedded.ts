@@ -11,7 +11,8 @@ import { fakeTerminal } from '../in-process.ts';
 /** The result can be awaited, and meanwhile has the output so far and, once there is one, the exit code. */
 export function running(bench: Bench, flags: any, verb: (session: Session) => Promise<void>) {
   const { terminal, output, interrupt } = fakeTerminal();
-  const cluster = { ...(flags.rolloutsOnly ? rolloutsOnly(bench) : intercept(bench.cluster, (_, send) => send())) };
+  const whole = flags.through ?? intercept(bench.cluster, (_, send) => send());
+  const cluster = { ...(flags.rolloutsOnly ? rolloutsOnly(bench) : whole) };
   const session = new Session(terminal, { output: 'text', ...flags }, { ...cluster, namespace: 'shop' } as any);
   const state: { code?: number } = {};
   const ended = verb(session)

@@ -22,6 +22,8 @@ interface CommanderProps {
 const ControlsContext = createContext<Controls>(undefined as never);
 
 const NOTE_MS = 6000;
+/** A long note stays for as long as it takes to read. */
+const MS_PER_CHARACTER = 70;
 /** A click this soon after the Rollout has moved was aimed at what was there before, such as the second of a double click. */
 const GLANCE_MS = 1000;
 /** Those that let an update go on, and may do so without a dialog. */
@@ -40,7 +42,8 @@ export function Commander({ path, detail, visit, connected, children }: Commande
     return () => clearTimeout(timer);
   }, [place]);
   useEffect(() => {
-    const timer = note && !note.failed ? setTimeout(() => setNote(undefined), NOTE_MS) : undefined;
+    const shownMs = Math.max(NOTE_MS, (note?.text.length ?? 0) * MS_PER_CHARACTER);
+    const timer = note && !note.failed ? setTimeout(() => setNote(undefined), shownMs) : undefined;
     return () => clearTimeout(timer);
   }, [note]);
 

@@ -25,6 +25,9 @@ export const LABELS: Record<Command, string> = {
   setImage: 'Set image',
 };
 
+const CONFIG_RETURNS =
+  "Its pods get that revision's copies of the ConfigMaps and Secrets, in place of what is applied, until the template or the configuration next changes.";
+
 /** Not so a promotion that the Rollout is waiting for, unless all traffic follows from it. */
 export function needsConfirming({ command, detail: { view, why } }: Order): boolean {
   if (command !== 'promote') return !['pause', 'resume'].includes(command);
@@ -69,9 +72,13 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
     case 'promoteFull':
       return `${current} skips every remaining step and analysis, and takes all the traffic.`;
     case 'abort':
+      if (why.state === 'settling')
+        return `The revision that is about to start gets no pods or traffic${view.updating ? ', and all traffic returns to the stable one' : ''}.`;
       if (!view.updating) return 'No update has started yet. If the template is a new one, it gets no pods or traffic.';
       return `All traffic returns to ${stable ? `revision ${stable.number}` : 'the stable revision'}. ${current} is scaled down, and can be retried.`;
     case 'retry':
+      if (why.state === 'settling')
+        return 'The abort is withdrawn, and the revision that is about to start runs its steps.';
       if (!view.updating) return 'The abort is withdrawn, and the template starts once the spec is valid.';
       return `${current} was aborted. It starts again from the first step, and gets traffic again.`;
     case 'restart':
@@ -82,6 +89,7 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
         <>
           The template becomes that of revision {revision}, with{' '}
           <Images images={history.find(({ number }) => number === revision)?.images ?? []} />.{' '}
+          {history.find(({ number }) => number === revision)?.copies && `${CONFIG_RETURNS} `}
           {command === 'undoFull' && 'It skips every step and analysis. '}
           {overwritten}
         </>

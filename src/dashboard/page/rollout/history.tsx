@@ -3,6 +3,7 @@ import { counted } from '../../../api/words.ts';
 import type { HistoryEntry } from '../../../operate/history.ts';
 import { Images } from '../parts/image.tsx';
 import { Since } from '../parts/time.tsx';
+import { ChangedConfig } from './changed-config.tsx';
 import { CommandButton } from './commands.tsx';
 import { sideOf } from './traffic.tsx';
 
@@ -19,7 +20,7 @@ export function History({ history }: { history: HistoryEntry[] }): ReactNode {
 }
 
 function Entry({ entry }: { entry: HistoryEntry }): ReactNode {
-  const { number, roles, current, images, createdAt, changeCause, previous, changes } = entry;
+  const { number, roles, current, images, createdAt, changeCause, previous, changes, config = [] } = entry;
   return (
     <div className={`group ${sideOf(entry)}`}>
       <div className="line">
@@ -42,10 +43,10 @@ function Entry({ entry }: { entry: HistoryEntry }): ReactNode {
         </span>
       </p>
       {changeCause && <p className="small">{changeCause}</p>}
-      {changes.length > 0 && (
+      {changes.length + config.length > 0 && (
         <details open={current}>
           <summary className="muted small">
-            {counted(changes.length, 'change')} from revision {previous}
+            {counted(changes.length + config.length, 'change')} from revision {previous}
           </summary>
           <dl className="diff">
             {changes.map(({ path, before, after }) => (
@@ -62,6 +63,9 @@ function Entry({ entry }: { entry: HistoryEntry }): ReactNode {
                   </dd>
                 )}
               </div>
+            ))}
+            {config.map((change) => (
+              <ChangedConfig key={`${change.kind}/${change.name}`} change={change} />
             ))}
           </dl>
         </details>

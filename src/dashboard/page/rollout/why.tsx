@@ -7,7 +7,7 @@ import { Since, Until } from '../parts/time.tsx';
 import { CommandButton } from './commands.tsx';
 
 export function Why({ why, view }: { why: Explanation; view: RolloutView }): ReactNode {
-  const { summary, detail, since, until, deadline, causes } = why;
+  const { summary, detail, since, until, deadline, notes = [], causes } = why;
   // The rest of the advice is a button.
   const advice = why.advice.filter(({ action }) => !action);
   const wayBack = why.advice.find(({ full }) => full);
@@ -45,6 +45,9 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
         </span>
       </div>
       {detail && <p className="muted">{detail}</p>}
+      {notes.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
       {causes.map(({ text, detail: words, fix }) => (
         <div key={text} className="cause">
           <p>
