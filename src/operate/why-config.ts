@@ -73,7 +73,7 @@ export function configRemarks(subject: Case, finding: Finding): { notes: string[
   const advice: (Advice | false | '' | undefined)[] = [
     changed && !undone && view.aborted && { text: `The aborted content is still applied. To be rid of it, ${revert}` },
     changed && { text: 'See which keys changed', command: ['serin', 'history', view.name] },
-    undone && { text: `To keep what runs, ${revert}, which replaces no pod` },
+    undone && { text: `To make the undo last, ${revert}, which replaces no pod` },
     undone && { text: 'Release what is applied', command: ['kubectl', 'annotate', 'rollout', view.name, `${UNDO}-`] },
   ];
   return { notes: notes.flatMap((each) => each || []), advice: advice.flatMap((each) => each || []) };

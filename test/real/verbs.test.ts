@@ -74,6 +74,42 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
   const file = (name: string, ...objects: object[]) =>
     rig.sandbox.write(name, objects.map((each) => stringify(each)).join('---\n'));
 
+  test.concurrent('a change to a ConfigMap is followed, shown and undone', async () => {
+    const app = await App.withoutRollout(rig, { replicas: 2, weights: [50] });
+    const { ok, start } = cliIn(app.namespace);
+    const apply = (...objects: object[]) =>
+      rig.kubectl('apply', '-n', app.namespace, '-f', file('configured.yaml', ...objects));
+    const settings = (level: string) => ({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'app', labels: { 'kustomize.toolkit.fluxcd.io/name': 'shop' } },
+      data: { 'app.yaml': `port: 80\nlevel: ${level}\n` },
+    });
+    const rollout = app.manifests('v1').find(({ kind }) => kind === 'Rollout');
+    rollout.spec.config = { configMaps: 'Snapshot', settleSeconds: 2 };
+    rollout.spec.template.spec.volumes = [{ name: 'settings', configMap: { name: 'app' } }];
+    await apply(settings('info'), rollout);
+    await ok('status web');
+
+    await apply(settings('debug'));
+    expect(await ok('status web --until paused')).toMatch(/^Progressing.*Paused - CanaryPauseStep\n$/s);
+    expect(await ok('why web')).toContain('only in its configuration: ConfigMap "app"');
+    expect(await ok('history web')).toContain('~ app.yaml\n 2 - level: info\n 2 + level: debug\n');
+    await ok('promote web');
+    await ok('status web');
+
+    const { generation } = (await app.rollout()).metadata;
+    expect((await start('undo web --full')).stderr).toContain('revert the change in the source that Flux syncs');
+    await apply(settings('debug'), rollout);
+    await ok('status web');
+    expect(await ok('why web')).toMatch(/revision 3 is stable.*what revision 1 had of ConfigMap "app"/s);
+    expect((await app.rollout()).metadata.generation).toBe(generation);
+
+    await apply(settings('trace'));
+    await ok('abort web');
+    expect(await start('status web')).toMatchObject({ code: 1, stderr: expect.stringContaining('revision 4') });
+  });
+
   test.concurrent('set image, get, why, promote, status, history and undo', async () => {
     const { app, ok, json, start } = await deploy({ route: 'HTTPRoute', replicas: 4, weights: [25] });
     expect(await ok('set image web web=v2')).toBe('rollout "web" image updated\n');

@@ -131,7 +131,7 @@ test('a new image that settles is not called unseen, and the last abort is still
   await bench.ship('web:2', 2);
   expect((await bench.why()).summary).toMatch(/has changed.*The update to revision 2 stays aborted\.$/);
   const view = await bench.view();
-  expect(view.message).toMatch(/^waiting for the template and its configuration.*; the last update stays aborted$/);
+  expect(view.message).toMatch(/^waiting for .* to stop changing.*; the last update stays aborted$/);
   expect(view.actions).toContain('abort');
   await bench.pass(60);
   expect((await bench.why()).notes).toEqual([
