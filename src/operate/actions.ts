@@ -8,6 +8,7 @@ import type { Rollout } from '../api/rollout.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
+import { despiteOriginals } from './config/read.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
 import { readObject } from './read.ts';
 import { isAnyUnread } from './state/config.ts';
@@ -94,7 +95,7 @@ export function resume(cluster: Cluster, ref: Ref, place?: string): Promise<Resu
  */
 export function abort(cluster: Cluster, ref: Ref, place?: string, ofAnyConfig: boolean = !place): Promise<Result> {
   const changes = [newRevision, newAttempt, ...(ofAnyConfig ? [] : [newConfig])];
-  return command(cluster, ref, place, changes, ({ rollout, workload, originals }) => {
+  return command(despiteOriginals(cluster), ref, place, changes, ({ rollout, workload, originals }) => {
     mustHavePolicies(rollout, ref, 'aborted');
     const { abort: aborted, promoteFull: promoted } = rollout.status ?? {};
     // The controller reads the originals afresh before it clears an abort, so it can judge for an author who may not read them.

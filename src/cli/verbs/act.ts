@@ -6,7 +6,7 @@ import { sleep, systemClock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
-import { withOriginals } from '../../operate/config/read.ts';
+import { despiteOriginals, withOriginals } from '../../operate/config/read.ts';
 import { undoFull } from '../../operate/full-undo.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
 import { isAbortedAhead, isAnyUnread, isSettling, type Originals, settleMsOf } from '../../operate/state/config.ts';
@@ -49,7 +49,10 @@ export function promote(session: Session, name: string, { full, place }: Seen & 
 }
 
 export function abort(session: Session, names: string[], { place }: Seen): Promise<void> {
-  return forEach(ROLLOUT, 'aborted', (cluster, ref) => abortAndConfirm(cluster, ref, place))(session, names);
+  return forEach(ROLLOUT, 'aborted', (cluster, ref) => abortAndConfirm(despiteOriginals(cluster), ref, place))(
+    session,
+    names,
+  );
 }
 
 export function retryRollout(session: Session, names: string[], { place }: Seen): Promise<void> {

@@ -5,8 +5,9 @@ import type { ConfigName } from '../../api/config.ts';
 import { ORIGINALS } from '../../api/kinds.ts';
 import type { ConfigObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { intercept } from '../../cluster/intercept.ts';
 import type { Cluster } from '../../cluster/port.ts';
-import { hasStatus } from '../../cluster/port.ts';
+import { ApiError, hasStatus } from '../../cluster/port.ts';
 import { MOST_SNAPSHOTS } from '../../core/observe/config.ts';
 import { snapshottedIn } from '../../workloads/config/references.ts';
 import { observedOriginals } from '../state/config.ts';
@@ -41,4 +42,11 @@ export async function withOriginals(reader: Pick<Cluster, 'get'>, objects: Rollo
     }),
   );
   return { ...objects, originals };
+}
+
+/** For an abort, which must not depend on an original. One that fails to be read counts as one that may not be. */
+export function despiteOriginals(cluster: Cluster): Cluster {
+  return intercept(cluster, ({ kind }, send) =>
+    kind.kind in ORIGINALS ? send().catch(({ message }) => Promise.reject(new ApiError(403, message))) : send(),
+  );
 }

@@ -2,6 +2,8 @@
 import { expect, test } from 'vitest';
 import * as verbs from '../../../src/cli/verbs/act.ts';
 import { status } from '../../../src/cli/verbs/status.ts';
+import { intercept } from '../../../src/cluster/intercept.ts';
+import { ApiError } from '../../../src/cluster/port.ts';
 import { abort, promote, promoteFull, retry } from '../../../src/operate/actions.ts';
 import { undo } from '../../../src/operate/undo.ts';
 import type { Bench } from '../../operate/bench.ts';
@@ -112,6 +114,17 @@ test('an abort with nothing to abort says so, also to someone who may not read t
   expect((await ended(bench, aborting)).stdout).toContain('unchanged: no update is under way');
   await change(bench, { LEVEL: 'debug' });
   expect(await bench.view()).toMatchObject({ phase: 'Paused', aborted: false });
+});
+
+test('an abort goes through when the originals fail to be read', async () => {
+  const bench = await configured();
+  await change(bench, { LEVEL: 'bad' });
+  const through = intercept(bench.cluster, ({ kind }, send) =>
+    kind.kind === 'Secret' ? Promise.reject(new ApiError(500, 'cannot decrypt')) : send(),
+  );
+  const aborting = running(bench, { through }, (session) => verbs.abort(session, ['web'], {}));
+  expect(await ended(bench, aborting)).toMatchObject({ code: 0, stdout: "rollout 'web' aborted\n" });
+  expect((await bench.view()).aborted).toBe(true);
 });
 
 test('an early abort can be withdrawn', async () => {
