@@ -13,9 +13,6 @@ import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './state/
 import { Refusal } from './state/refusal.ts';
 import { holderOf } from './template-holder.ts';
 
-// Both commands edit the template, so their callers find them in one place.
-export { undo } from './undo.ts';
-
 /**
  * `images` maps names of containers, or `*` for all of them, to images. Init containers count. With a
  * `place`, it rejects if the template has changed since.

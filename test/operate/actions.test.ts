@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { abort, pause, promote, promoteFull, resume, retry } from '../../src/operate/actions.ts';
-import { setImage, undo } from '../../src/operate/template-actions.ts';
+import { setImage } from '../../src/operate/template-actions.ts';
+import { undo } from '../../src/operate/undo.ts';
 import { summaryOf } from '../../src/operate/view/summary.ts';
 import { ANALYSIS, Bench } from './bench.ts';
 

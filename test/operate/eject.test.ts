@@ -4,7 +4,7 @@ import { CANARY } from '../../src/api/labels.ts';
 import { matches } from '../../src/api/selector.ts';
 import { abort } from '../../src/operate/actions.ts';
 import { eject } from '../../src/operate/eject/eject.ts';
-import { undo } from '../../src/operate/template-actions.ts';
+import { undo } from '../../src/operate/undo.ts';
 import { isMarked } from '../../src/workloads/deployment/marks.ts';
 import { autoscaler } from '../plan/fixtures.ts';
 import { Bench, ROUTED } from './bench.ts';

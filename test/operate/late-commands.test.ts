@@ -2,7 +2,8 @@
 import { describe, expect, test } from 'vitest';
 import { DEPLOYMENT } from '../../src/api/kinds.ts';
 import { abort, pause, promote, promoteFull, restart, resume, retry } from '../../src/operate/actions.ts';
-import { setImage, undo } from '../../src/operate/template-actions.ts';
+import { setImage } from '../../src/operate/template-actions.ts';
+import { undo } from '../../src/operate/undo.ts';
 import { ANALYSIS, Bench } from './bench.ts';
 
 const PAUSE = { pause: {} };

@@ -8,7 +8,7 @@ import { renderWhy } from '../../../src/cli/verbs/why.ts';
 import { abort, pause, promote } from '../../../src/operate/actions.ts';
 import { historyOf } from '../../../src/operate/history.ts';
 import { readExperiment } from '../../../src/operate/read.ts';
-import { undo } from '../../../src/operate/template-actions.ts';
+import { undo } from '../../../src/operate/undo.ts';
 import { experimentView } from '../../../src/operate/view/analysis.ts';
 import { ANALYSIS, Bench, container, ROUTED } from '../../operate/bench.ts';
 

@@ -3,7 +3,8 @@ import * as verbs from '../../../src/cli/verbs/act.ts';
 import { intercept } from '../../../src/cluster/intercept.ts';
 import { abort, pause, promoteFull } from '../../../src/operate/actions.ts';
 import { undoFull } from '../../../src/operate/full-undo.ts';
-import { setImage, undo } from '../../../src/operate/template-actions.ts';
+import { setImage } from '../../../src/operate/template-actions.ts';
+import { undo } from '../../../src/operate/undo.ts';
 import { Bench } from '../../operate/bench.ts';
 import { referToWorkload, running } from './embedded.ts';
 

@@ -6,7 +6,7 @@ import { COPY } from '../../../src/api/labels.ts';
 import { diff, isRecord } from '../../../src/api/merge-patch.ts';
 import { type ConfigObject, controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
-import { undo } from '../../../src/operate/template-actions.ts';
+import { undo } from '../../../src/operate/undo.ts';
 import { kindOf } from '../../rig/api.ts';
 import { backUp, isOwnedBy, liveIn } from './backup.ts';
 import { imageOf } from './facts.ts';
