@@ -8,6 +8,7 @@ import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { checkAnalysesAndExperiments } from './analysis.ts';
 import { checkAutoscalers, rangeOf } from './autoscalers.ts';
 import { checkCapacity, IN_ANNOTATION, IN_ROLLOUT } from './capacity.ts';
+import { checkConfig } from './config.ts';
 import { checkHashLabels } from './hash-label.ts';
 import { checkStatusFormat } from './helm.ts';
 import { checkRivals, withItsDeployment } from './in-place.ts';
@@ -54,6 +55,7 @@ function* warn(subject: Subject): Generator<Remark> {
   const { spec } = subject.rollout;
   yield* checkStatusFormat(subject);
   yield* checkEffects(subject);
+  yield* checkConfig(subject);
   yield* checkPlugins(spec);
   yield* routerWarnings(subject.rollout).map(({ path, message }) => remark('unknown-setting', path, message));
   yield* checkAutoscalers(subject);
