@@ -2,6 +2,7 @@
 
 import type { Change } from '../api/changes.ts';
 import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey } from '../api/kinds.ts';
+import { COPY } from '../api/labels.ts';
 import { applyPatch } from '../api/merge-patch.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -66,7 +67,8 @@ export class Inventory {
       workload,
       children: parent ? owned(workload.kind, parent.metadata.uid) : [],
       obstacle: () => undefined,
-      canRead: (kind) => !this.#shelf(kind, namespace).denied,
+      // A Rollout that has switched snapshots off may still have copies, and no Secret is to be listed for those.
+      canRead: (kind) => kind.hasLabel !== COPY && !this.#shelf(kind, namespace).denied,
       get,
       list: (kind, within) => [...named(kind, within).values()],
       ownedBy: (kind, owner) => owned(kind, owner?.metadata.uid),

@@ -23,8 +23,13 @@ export interface RolloutReport {
   instanceId?: string | undefined;
   /** The Deployment that it releases in place, which Argo Rollouts cannot do. */
   deployment?: string | undefined;
-  /** - `keeps`: no pod or request would move. - `moves`: some would. - `cannot-run`: see `problems`. */
-  outcome: 'keeps' | 'moves' | 'cannot-run';
+  /**
+   * - `keeps`: no pod or request would move.
+   * - `moves`: some would.
+   * - `cannot-run`: see `problems`.
+   * - `not-checked`: it takes snapshots of configuration, which Argo Rollouts cannot do, and which this check does not read.
+   */
+  outcome: 'keeps' | 'moves' | 'cannot-run' | 'not-checked';
   problems: string[];
   /** In the order in which Serin would send them. */
   writes: PlannedWrite[];

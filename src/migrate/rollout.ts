@@ -2,13 +2,16 @@
 
 import { type Change, patchOf } from '../api/changes.ts';
 import { parseRollout } from '../api/checks/validation.ts';
+import { snapshottedKinds } from '../api/config.ts';
 import { deploymentNameOf, isInPlace } from '../api/in-place/rollout.ts';
 import { ROLLOUT, refTo } from '../api/kinds.ts';
 import { INSTANCE_ID, REVISION } from '../api/labels.ts';
 import { limitsOf } from '../api/limits.ts';
 import { applyPatch, diff, isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
+import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { configSettings } from '../api/schema/config.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { mostPods } from '../core/model/limits.ts';
 import type { Options } from '../core/model/snapshot.ts';
@@ -31,6 +34,7 @@ export async function checkTakeover(
   options: Options,
   now: number,
 ): Promise<RolloutReport> {
+  if (snapshottedKinds(configSettings.safeParse(stored.spec?.config).data).length > 0) return bySpecAlone(stored);
   const writes: PlannedWrite[] = [];
   let rollout = stored;
   for (let pass = 0; pass < PASSES && !writes.some(({ moves }) => moves); pass++) {
@@ -44,13 +48,9 @@ export async function checkTakeover(
     }
   }
 
-  const { namespace = '', name, labels } = stored.metadata;
   const fault = conditionOf(rollout.status?.conditions, 'InvalidSpec');
   return {
-    namespace,
-    name,
-    instanceId: labels?.[INSTANCE_ID],
-    deployment: deploymentNameOf(stored),
+    ...identityOf(stored),
     outcome: fault ? 'cannot-run' : writes.some(({ moves }) => moves) ? 'moves' : 'keeps',
     problems: fault ? [fault.message] : [],
     writes,
@@ -58,6 +58,26 @@ export async function checkTakeover(
     after: standingOf(rollout),
     newCap: newCapOf(stored),
   };
+}
+
+/** What the controller would do rests on the content of ConfigMaps and Secrets, and on its own rights to them. */
+function bySpecAlone(stored: Rollout): RolloutReport {
+  const parsed = parseRollout(stored);
+  const problems = 'problems' in parsed ? parsed.problems.map(describeProblem) : [];
+  const outcome = problems.length > 0 ? 'cannot-run' : 'not-checked';
+  return {
+    ...identityOf(stored),
+    outcome,
+    problems,
+    writes: [],
+    before: standingOf(stored),
+    after: standingOf(stored),
+  };
+}
+
+function identityOf(stored: Rollout): Pick<RolloutReport, 'namespace' | 'name' | 'instanceId' | 'deployment'> {
+  const { namespace = '', name, labels } = stored.metadata;
+  return { namespace, name, instanceId: labels?.[INSTANCE_ID], deployment: deploymentNameOf(stored) };
 }
 
 function decisionOf(

@@ -185,3 +185,40 @@ test.for([false, true])(
     expect((await check()).rollouts).toMatchObject([{ outcome: 'moves' }]);
   },
 );
+
+/** A Rollout that Serin runs with a snapshot of a Secret, and the kinds that a check of it lists. */
+async function checkedWithSnapshots(patch = {}) {
+  const written: any = rollout({ steps }, { config: { secrets: 'Snapshot' } });
+  written.spec.template.spec.containers[0].envFrom = [{ secretRef: { name: 'db' } }];
+  const stage = await staged(written);
+  expect(stage.rollout.status).toMatchObject({ phase: 'Healthy', serin: { config: { copies: ['Secret'] } } });
+  stage.cluster.store.patch(WEB, patch);
+  await stage.run(() => false);
+  await stage.close();
+  const listed = new Set<string>();
+  const list: any = (kind, scope) => {
+    listed.add(kind.kind);
+    return stage.cluster.list(kind, scope);
+  };
+  const options = { settleSeconds: 5, plugins: installedOf({}), now: stage.cluster.clock.now() };
+  return { report: await checkMigration({ list }, options), listed };
+}
+
+test('a Rollout that takes snapshots is named as not checked, and no Secret is listed', async () => {
+  const { report, listed } = await checkedWithSnapshots();
+  expect(report.rollouts).toMatchObject([{ outcome: 'not-checked', problems: [], writes: [] }]);
+  expect(listed).not.toContain('Secret');
+  const text = renderMigration(report, (_style, words) => words).join('\n');
+  expect(text).toContain('remove spec.config before going back');
+  expect(text).toContain('0 cannot run, 1 not checked.');
+});
+
+test.each([
+  [{ config: { settleSeconds: -1 } }, 'cannot-run', [expect.stringContaining('settleSeconds')]],
+  [{ config: { overrides: 'all' } }, 'cannot-run', [expect.not.stringContaining('cannot be read')]],
+  [{ config: null }, 'keeps', []],
+])('with copies and %j it is judged without a Secret', async (spec, outcome, problems) => {
+  const { report, listed } = await checkedWithSnapshots({ spec });
+  expect(report.rollouts).toMatchObject([{ outcome, problems }]);
+  expect(listed).not.toContain('Secret');
+});

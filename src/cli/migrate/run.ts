@@ -21,7 +21,11 @@ const OUTCOMES: Record<RolloutReport['outcome'], [Style, string]> = {
   keeps: ['green', 'keeps its pods and traffic'],
   moves: ['yellow', 'would move'],
   'cannot-run': ['red', 'cannot run'],
+  'not-checked': ['yellow', 'is not checked'],
 };
+
+const TAKES_SNAPSHOTS =
+  'it takes snapshots of configuration, which only Serin can, and this check reads none; remove spec.config before going back';
 
 export async function migrate(session: Session, flags: MigrateFlags): Promise<void> {
   // Never those of the cluster's ConfigMap, which must not choose what runs on this machine.
@@ -42,7 +46,8 @@ export async function migrate(session: Session, flags: MigrateFlags): Promise<vo
 export function renderMigration({ rollouts, others, profiles }: MigrationReport, paint: Paint): string[] {
   const count = (outcome: RolloutReport['outcome']): number =>
     rollouts.filter((each) => each.outcome === outcome).length;
-  const tally = `${count('keeps')} unmoved, ${count('moves')} would move, ${count('cannot-run')} cannot run`;
+  const unchecked = count('not-checked') > 0 ? `, ${count('not-checked')} not checked` : '';
+  const tally = `${count('keeps')} unmoved, ${count('moves')} would move, ${count('cannot-run')} cannot run${unchecked}`;
   return [
     ...rollouts.flatMap((rollout) => section('Rollout', rollout, detailsOf(rollout), paint)),
     ...others.flatMap((other) => section(other.kind, { ...other, outcome: 'cannot-run' }, other.problems, paint)),
@@ -67,12 +72,14 @@ function profileSection({ secret, label, usedBy }: ProfileReport, paint: Paint):
   return [title, ...usedBy.map((user) => `  ${printable(user)} names it`), ''];
 }
 
-function detailsOf({ problems, before, after, newCap, instanceId, deployment, writes }: RolloutReport): string[] {
+function detailsOf(rollout: RolloutReport): string[] {
+  const { outcome, problems, before, after, newCap, instanceId, deployment, writes } = rollout;
   const changes = (['phase', 'revision', 'step'] as const)
     .filter((field) => before[field] !== after[field])
     .map((field) => `its ${field} goes from ${before[field] ?? 'none'} to ${after[field] ?? 'none'}`);
   return [
     ...problems,
+    ...(outcome === 'not-checked' ? [TAKES_SNAPSHOTS] : []),
     ...changes,
     ...(newCap ? [`maxSurge: ${newCap.maxSurge} starts to count: at most ${counted(newCap.mostPods, 'pod')}`] : []),
     ...(instanceId ? [`only a controller with --instance-id ${instanceId} runs it`] : []),
