@@ -6,7 +6,7 @@ import { isInPlace } from '../api/in-place/rollout.ts';
 import { POD_TEMPLATE } from '../api/kinds.ts';
 import type { PodTemplate } from '../api/objects.ts';
 import { MOST_SNAPSHOTS } from '../core/observe/config.ts';
-import { withoutHashSuffix } from '../manifests/generated-names.ts';
+import { shownName, withoutHashSuffix, withShownNames } from '../manifests/generated-names.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { identityOf } from '../manifests/patches.ts';
 import { fieldsOf, records } from '../plan/loose.ts';
@@ -131,7 +131,7 @@ function* checkOverrides({ written, catalog }: Subject, { named, holder }: Pods)
   if (overrides.length === 0 || [...catalog.patches].some((each) => identityOf(each) === identityOf(holder))) return;
   for (const [index, override] of overrides.entries()) {
     if (entryFor(named, override)) continue;
-    const cause = `the pod template names no ${describeConfig(override)} in env, envFrom or a volume, so this entry has no effect`;
+    const cause = `the pod template names no ${withShownNames(describeConfig(override))} in env, envFrom or a volume, so this entry has no effect`;
     const path = ['spec', 'config', 'overrides', index, 'name'];
     yield remark('unmatched-override', path, `${cause}; ${adviceOnOverride(override, named)}`);
   }
@@ -145,10 +145,12 @@ function adviceOnOverride({ kind, name }: ConfigName, named: ConfigName[]): stri
   const renamed = names.find((each) => `-${each}-`.includes(`-${name}-`));
   if (renamed && withoutHashSuffix(renamed) !== renamed) {
     const field = kind === 'Secret' ? 'secrets' : 'configMaps';
-    return `Kustomize renames it to ${quoted(renamed)} only in the template, so set spec.config.${field}, or add this field to Kustomize's nameReference`;
+    return `Kustomize renames it only in the template, so set spec.config.${field}, or add this field to Kustomize's nameReference`;
   }
   const likely = guess ?? renamed;
-  return likely === undefined ? 'correct the name, or remove the entry' : `did you mean ${quoted(likely)}?`;
+  return likely === undefined
+    ? 'correct the name, or remove the entry'
+    : `did you mean ${quoted(shownName({ kind, name: likely }))}?`;
 }
 
 /** One that is immutable, or named by its content, is replaced and never changed. */
@@ -166,7 +168,7 @@ function inTemplate({ holder }: Pods, rule: Rule, path: Remark['path'], message:
 }
 
 function anyOf(objects: ConfigName[]): string {
-  const shown = objects.slice(0, MOST_NAMED).map(describeConfig);
+  const shown = objects.slice(0, MOST_NAMED).map(describeConfig).map(withShownNames);
   return [...shown, ...(objects.length > MOST_NAMED ? ['another'] : [])].join(' or ');
 }
 

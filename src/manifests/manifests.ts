@@ -2,6 +2,7 @@ import { LineCounter } from 'yaml';
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { HELM_SOURCE, helmFault, holdsChartValues } from './helm.ts';
+import { withoutSecrets } from './secrets.ts';
 import { type Fault, InputError, LIMITS, type Place, YamlFault } from './source.ts';
 import { type Budget, parseSection, type Section, sectionsOf } from './syntax.ts';
 import { Values } from './values.ts';
@@ -52,7 +53,8 @@ export function parseInput(file: string, saved: string): Input {
       for (const surprise of values.surprises) faults.push(surprise);
     } catch (error) {
       if (!(error instanceof YamlFault)) throw error;
-      faults.push((error.rule !== 'input-limit' && error.rule !== 'duplicate-key' && helmFault(section)) || error);
+      const fault = (error.rule !== 'input-limit' && error.rule !== 'duplicate-key' && helmFault(section)) || error;
+      faults.push(withoutSecrets(fault, section));
       if (budget.tokens < 0) break;
     }
     budget.tokens -= values.aliased;

@@ -6,6 +6,7 @@ import { clamp } from '../core/model/limits.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
 import { assumedRoutersOf, assumedRoutes } from './assumed-routers.ts';
+import { configPlanOf } from './config-revisions.ts';
 import { checkCrashingSize, withinCrashLimit } from './crash-limit.ts';
 import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
@@ -13,7 +14,7 @@ import { type Bounds, sizesWithin } from './range.ts';
 import { rehearse, type Script } from './rehearse.ts';
 import type { Forecast, Frame, Live, PlacedProblem, Prompt, Range, Refusal, WhatIf } from './report.ts';
 import { isAnalysed, stepsOf } from './steps.ts';
-import { standInSecrets } from './templates.ts';
+import { withStandInSecrets } from './templates.ts';
 import { runningIn, type World, withReleased, withReplicas, withRollout } from './world.ts';
 
 export interface PlanOptions {
@@ -37,11 +38,7 @@ export async function forecast(
   const { spec, metadata } = running;
   const deployment = deploymentNameOf(running);
   const size = typeof replicas === 'object' ? clamp(spec.replicas ?? 0, replicas.min, replicas.max) : replicas;
-  const others = [
-    ...given.others,
-    ...standInSecrets(given.others, metadata.namespace),
-    ...assumedRoutes(given.rollout),
-  ];
+  const others = [...withStandInSecrets(given.others, metadata.namespace), ...assumedRoutes(given.rollout)];
   // Whether a restart would fall within the update depends on the day, which a plan must not.
   const cleared = withRollout({ ...given, others }, { spec: { paused: null, restartAt: null } });
   const world = withReplicas(withReleased(cleared, { spec: { paused: null } }), size ?? spec.replicas);
@@ -56,6 +53,7 @@ export async function forecast(
   const range = planned ? await rangeOf(world, planned, { podStartupSeconds, whatIf }) : null;
   const promptly = found.hasWatched ? await promptEndOf(world, { podStartupSeconds, whatIf }) : undefined;
   const assumed = assumedRoutersOf(running);
+  const config = configPlanOf(world, found.waitsToSettle, found.configChanges);
   const plan: Forecast = {
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     ...(deployment !== undefined && { deployment }),
@@ -68,6 +66,7 @@ export async function forecast(
     ...found.update,
     range,
     ...(promptly && { promptly }),
+    ...(config && { config }),
     notes: [
       ...notesOnCrashes(running, found, bounds),
       ...notesOnRollout(running, found, bounds),

@@ -24,7 +24,10 @@ import { referencesOf, templatesIn } from '../core/observe/references.ts';
 import { scaledAs, scaleTargetOf } from '../manifests/autoscalers.ts';
 import { APISIX_ROUTE } from '../routers/built-in/apisix/route.ts';
 import { checkAssumingRouters } from './assumed-routers.ts';
+import { configOf } from './config-cluster.ts';
+import { withoutSecretDigests } from './config-names.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
+import { notesOnUnread } from './notes.ts';
 import { boundsFor } from './range.ts';
 import { IN_CLUSTER, type RolloutPlan } from './report.ts';
 import { type Entry, type World, withRollout } from './world.ts';
@@ -75,8 +78,11 @@ export async function planLive(
     : undefined;
   // In place the controller goes by their metrics.
   const others = isInPlace(rollout) ? [...world.others, ...autoscalers] : world.others;
-  const result = await forecast({ ...world, others }, bounds, options);
-  return 'refusal' in result ? refuse([result.refusal]) : { ...identity, ...result.forecast, live: result.live };
+  const { entries, unread } = await configOf(cluster, world);
+  const result = await forecast({ ...world, others: [...others, ...entries] }, bounds, options);
+  if ('refusal' in result) return withoutSecretDigests(refuse([result.refusal]));
+  const notes = [...notesOnUnread(rollout, unread), ...result.forecast.notes];
+  return withoutSecretDigests({ ...identity, ...result.forecast, notes, live: result.live });
 }
 
 async function worldOf(cluster: Reader, rollout: Rollout, now: number): Promise<World> {

@@ -1,6 +1,7 @@
 // What a plan assumed or noticed, as sentences for people.
 
 import { quoted } from '../api/checks/problems.ts';
+import { type ConfigName, describeConfig } from '../api/config.ts';
 import { describeRef } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -10,10 +11,11 @@ import { metadataOf } from '../manifests/identity.ts';
 import { ANNOTATION, isAnnotated } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { describePlace } from '../manifests/source.ts';
+import { isSettling } from './config-revisions.ts';
 import { MOST_CRASHING_PODS } from './crash-limit.ts';
+import type { Neighbour } from './neighbour.ts';
 import type { Bounds } from './range.ts';
 import { type Findings, WATCH_SECONDS } from './rehearse.ts';
-import type { Neighbour } from './surroundings.ts';
 import { endlessMetricsIn } from './templates.ts';
 import { isHeldByGuard } from './waits.ts';
 import type { World } from './world.ts';
@@ -46,6 +48,13 @@ function* notesOnDeployment(source: Manifest, { ref, manifest }: Neighbour): Gen
   } else if (!source.annotated && isAnnotated(manifest)) {
     yield `This Rollout wins over the annotation ${CANARY} at ${describePlace(manifest.locate(ANNOTATION))}.`;
   }
+}
+
+export function* notesOnUnread(rollout: Rollout, unread: ConfigName[]): Generator<string> {
+  if (unread.length === 0) return;
+  yield `Not allowed to read, so assumed to be as last copied: ${unread.map(describeConfig).join(', ')}.`;
+  if (isSettling(rollout))
+    yield 'The controller has seen a change that it has yet to copy. If that is to a Secret, this plan lacks it.';
 }
 
 /** A stable that shrinks is a riddle where no manifest asks for that. */

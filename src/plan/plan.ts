@@ -12,16 +12,24 @@ import type { Manifest } from '../manifests/manifests.ts';
 import { InputError } from '../manifests/source.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { checkAssumingRouters } from './assumed-routers.ts';
+import { changesSince, originalProblems } from './config-files.ts';
+import { withoutSecretDigests } from './config-names.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { annotationProblems, nameClashOf, pairProblems } from './in-place.ts';
+import type { Neighbour } from './neighbour.ts';
 import { notesOnFiles } from './notes.ts';
 import { type Bounds, boundsFor } from './range.ts';
 import type { Forecast, PlacedProblem, Refusal, RolloutPlan } from './report.ts';
-import { autoscalersBeside, type Neighbour, surroundingsOf } from './surroundings.ts';
+import { autoscalersBeside, surroundingsOf } from './surroundings.ts';
 import { withoutRulesOn } from './templates.ts';
 import { unknownFieldsIn } from './unknown-fields.ts';
 import { workloadProblems } from './workload.ts';
 import { type World, withReplicas } from './world.ts';
+
+export interface FileOptions extends PlanOptions {
+  /** The manifests before the change, with whose ConfigMaps and Secrets the snapshotted ones are compared. */
+  from?: readonly Manifest[] | undefined;
+}
 
 const MOST_KINDS_NAMED = 5;
 /** The size of a Deployment of which nothing is known. Each pod is then 10%, so most weights show as they are meant. */
@@ -45,7 +53,7 @@ export function rolloutsAmong(manifests: readonly Manifest[], files: readonly st
 export async function planRollout(
   source: Manifest,
   manifests: readonly Manifest[],
-  options: PlanOptions = {},
+  options: FileOptions = {},
 ): Promise<RolloutPlan> {
   const { name, namespace = null } = metadataOf(source);
   const identity = { name, namespace, source: source.locate([]) };
@@ -59,7 +67,8 @@ export async function planRollout(
     if (faults.length > 0) return { ...identity, ...refusal(placed(faults, annotated)) };
   }
   const checked = check(source, options);
-  if ('rollout' in checked) return { ...identity, ...(await plan(checked.rollout, source, manifests, options)) };
+  if ('rollout' in checked)
+    return withoutSecretDigests({ ...identity, ...(await plan(checked.rollout, source, manifests, options)) });
   const problems = catalog.patches.has(source) ? [patchOf(source)] : checked.problems;
   return { ...identity, ...refusal(placed(problems, annotated ?? source)) };
 }
@@ -88,11 +97,12 @@ async function plan(
   rollout: Rollout,
   source: Manifest,
   manifests: readonly Manifest[],
-  options: PlanOptions,
+  options: FileOptions,
 ): Promise<Forecast | Refusal> {
   const neighbours = surroundingsOf(rollout, source, manifests);
   const workload = neighbours.find(({ ref }) => ref.kind === workloadRef(rollout)?.kind);
-  const faults = workload ? faultsWith(workload, rollout, source) : [];
+  const written = { source, manifests };
+  const faults = [...(workload ? faultsWith(workload, rollout, source) : []), ...originalProblems(rollout, written)];
   if (faults.length > 0) return refusal(faults);
   const standIns = neighbours.flatMap(({ ref, manifest }) => (manifest ? [] : ref));
   const others = neighbours.map(({ ref, object }) => ({ kind: ref.kind, object }));
@@ -106,9 +116,12 @@ async function plan(
     const unknown = placed(unknownFieldsIn(result.refusal, holder.object.kind), holder);
     return refusal(unknown.length > 0 ? unknown : [blame(result.refusal, source, neighbours)]);
   }
+  const { config } = result.forecast;
+  const { changes = null, note } = config && options.from ? changesSince(options.from, rollout, written) : {};
   return {
     ...result.forecast,
-    notes: [...notesOnFiles(rollout, source, neighbours, workload), ...result.forecast.notes],
+    ...(config && { config: { ...config, changes } }),
+    notes: [...notesOnFiles(rollout, source, neighbours, workload), ...(note ? [note] : []), ...result.forecast.notes],
   };
 }
 

@@ -5,6 +5,7 @@ import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
 import { Census } from './census.ts';
+import { isSettling } from './config-revisions.ts';
 import type { CrashLog } from './crash-log.ts';
 import type { Frame, Mark, PlannedUpdate, Standing } from './report.ts';
 import { largerRequests, NO_REQUESTS } from './requests.ts';
@@ -182,7 +183,8 @@ export class Recorder {
 
   #noteTrouble(): void {
     const { currentPodHash, abort, conditions } = this.#stage.rollout.status ?? {};
-    if (currentPodHash === this.#stableHash) return;
+    // While a change settles, the status still tells of the update that it is to supersede.
+    if (currentPodHash === this.#stableHash || isSettling(this.#stage.rollout)) return;
     if (conditions?.some(({ reason }) => reason === 'ProgressDeadlineExceeded')) this.missedDeadline ??= this.mark();
     if (abort) this.abort ??= { ...this.mark(), abortSeconds: null };
     if (this.abort?.abortSeconds === null && this.census().isAllStable()) {

@@ -1,10 +1,11 @@
 import type { Rollout } from '../api/rollout.ts';
 import { timeAborts } from './aborts.ts';
+import { changesIn, isSettling } from './config-revisions.ts';
 import { checkCrashingSize } from './crash-limit.ts';
 import { CrashLog } from './crash-log.ts';
 import type { CrashScript } from './crashing-release.ts';
 import { Recorder } from './recorder.ts';
-import type { Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
+import type { ConfigChange, Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
 import { MOST_WRITES, type RunResult, Stage } from './stage.ts';
 import { askedWeights, isAnalysed, isManual, stepsOf } from './steps.ts';
 import { isPausedByGuard } from './waits.ts';
@@ -22,7 +23,13 @@ export interface Script {
 /** How long a person watches a release that may crash, at each pause that has no duration. */
 export const WATCH_SECONDS = 3600;
 
-export interface Findings extends Live {
+interface ConfigFindings {
+  /** Whether the update has yet to start, which with snapshots it does only after a wait. */
+  waitsToSettle: boolean;
+  configChanges: ConfigChange[] | null;
+}
+
+export interface Findings extends Live, ConfigFindings {
   update: PlannedUpdate;
   /** With `workloadRef`, the controller may be the one to set this. */
   replicas: number;
@@ -50,7 +57,8 @@ export async function rehearse(world: World, script: Script): Promise<Rehearsal>
     const worlds = [opening.state === 'updating' ? world : undefined, ...recorder.completed.map(({ world }) => world)];
     const [abortSeconds = null, ...later] = await timeAborts(worlds, script.podStartupSeconds);
     const update = plannedUpdateOf(ending, world.rollout, recorder, later);
-    return { ...facts, hasWatched: stage.hasWatched, state: opening.state, start: { ...start, abortSeconds }, update };
+    const { state, config } = opening;
+    return { ...facts, ...config, hasWatched: stage.hasWatched, state, start: { ...start, abortSeconds }, update };
   });
 }
 
@@ -66,25 +74,28 @@ async function withStage<T>(world: World, setting: Setting, use: (stage: Stage) 
   return use(stage).finally(() => stage.close());
 }
 
-type Opening = { state: Live['state']; world: World } | { refusal: string };
+type Opening = { state: Live['state']; world: World; config: ConfigFindings } | { refusal: string };
 
 /** A status may be older than the spec, so the controller has a look before the status is believed. */
 async function openingOf(stage: Stage, world: World): Promise<Opening> {
   await stage.run(() => true);
+  const waitsToSettle = isSettling(stage.rollout);
+  if (waitsToSettle) await stage.run(() => !isSettling(stage.rollout));
   const { stableRS, currentPodHash, abort, conditions } = stage.rollout.status ?? {};
   const isValid = !conditions?.some(({ type }) => type === 'InvalidSpec');
   if (isValid && stableRS && stableRS !== currentPodHash) {
     const retries = abort && world.rollout.status?.abort;
+    const config = { waitsToSettle, configChanges: changesIn(stage.world()) };
     return retries
-      ? { state: 'aborted', world: withRollout(world, { status: { abort: null } }) }
-      : { state: 'updating', world };
+      ? { state: 'aborted', world: withRollout(world, { status: { abort: null } }), config }
+      : { state: 'updating', world, config };
   }
   if ((await stage.run(() => stage.rollout.status?.phase === 'Healthy')) !== 'reached') {
     return { refusal: stage.rollout.status?.message ?? 'the controller does not act on this Rollout' };
   }
   // Whatever is still settling is long past when an update comes.
   await stage.run(() => false);
-  return { state: 'resting', world: stage.world() };
+  return { state: 'resting', world: stage.world(), config: { waitsToSettle: true, configChanges: [] } };
 }
 
 type Ending = Pick<PlannedUpdate, 'outcome' | 'message' | 'whatIf'>;
@@ -132,9 +143,9 @@ function inflict(whatIf: WhatIf, stage: Stage): void {
   }
 }
 
-/** Only a person can say what comes after the guard's pause, so a plan ends there. */
+/** Only a person can say what comes after the guard's pause, so a plan ends there, unless a new revision is about to start. */
 function awaitsDecision(rollout: Rollout): boolean {
-  return isPausedByGuard(rollout) && !rollout.status?.abort;
+  return isPausedByGuard(rollout) && !rollout.status?.abort && !isSettling(rollout);
 }
 
 function verdict(result: RunResult, rollout: Rollout): Pick<PlannedUpdate, 'outcome' | 'message'> {

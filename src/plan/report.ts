@@ -1,6 +1,8 @@
 // What a plan says. RolloutPlan is printed as JSON as it stands, so fields may be added but never changed.
+import type { ConfigName } from '../api/config.ts';
 import type { CanaryStep } from '../api/rollout.ts';
 import type { Place } from '../manifests/source.ts';
+import type { KeyChange } from '../workloads/config/difference.ts';
 
 export type RolloutPlan = Identity & (Refusal | Forecast);
 
@@ -45,8 +47,28 @@ export interface Forecast extends PlannedUpdate {
   live?: Live;
   /** Only with crashes, where a person waited at a pause: how the update ends if that person promotes at once. */
   promptly?: Prompt;
+  /** Only for a Rollout that takes snapshots of configuration. */
+  config?: ConfigPlan;
   /** What else the plan assumed or noticed, for people. */
   notes: string[];
+}
+
+export interface ConfigPlan {
+  /** The snapshotted objects that the template names. */
+  snapshots: ConfigName[];
+  /** The wait before the update starts, which is in its times. It is 0 for an update that has started. */
+  settleSeconds: number;
+  /** How they differ from the stable's. Null if there is nothing to compare with. */
+  changes: ConfigChange[] | null;
+}
+
+export interface ConfigChange extends ConfigName {
+  /** The object whose place in the template it takes, if that had another name. */
+  formerName?: string;
+  /** `added` and `removed` are said of the template, which names it now or no longer. */
+  change: 'added' | 'changed' | 'removed' | 'unknown';
+  /** Null if a content is not at hand. */
+  keys: KeyChange[] | null;
 }
 
 export interface Prompt {

@@ -1,4 +1,5 @@
-// The Services, routes, workload and templates that a Rollout needs: the user's own where the files hold them, and samples for the rest.
+// The Services, routes, workload, templates and configuration that a Rollout needs: the user's own where the files hold them, and
+// samples for the rest.
 import { type Kind, type Ref, refKey } from '../api/kinds.ts';
 import type { KubeObject, Service } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -8,17 +9,10 @@ import { catalogOf, type Match } from '../manifests/catalog.ts';
 import { metadataOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { type Router, type Routing, UnusableObject } from '../routers/router.ts';
+import { originalsOf } from './config-files.ts';
+import type { Neighbour } from './neighbour.ts';
 import { standInTemplate } from './templates.ts';
 import { standIn, templateOf } from './workload.ts';
-
-export interface Neighbour {
-  ref: Ref;
-  object: KubeObject;
-  /** Undefined for a sample. */
-  manifest?: Manifest;
-  /** Whether a different object of this name is just as near, in another file or namespace. */
-  isDisputed?: boolean;
-}
 
 /** The files' objects, as one Rollout finds them. */
 interface Search {
@@ -36,6 +30,7 @@ export function surroundingsOf(rollout: Rollout, source: Manifest, manifests: re
     ...services.map((ref) => search.find(ref) ?? sampleService(ref, workload?.object ?? rollout)),
     ...references.routers.flatMap((router) => routesOf(router, search)),
     ...templatesOf(rollout, search),
+    ...originalsOf(rollout, templateOf(workload?.object ?? rollout), { source, manifests }),
   ];
   return [...new Map(all.map((neighbour) => [refKey(neighbour.ref), neighbour])).values()];
 }

@@ -1,6 +1,8 @@
 // What a plan needs to know of analysis templates, and stand-ins for those and for Secrets.
 import type { AnalysisTemplate } from '../api/analysis.ts';
 import { type Ref, refKey, SECRET } from '../api/kinds.ts';
+import { COPY_OF } from '../api/labels.ts';
+import type { ConfigObject, ObjectMeta } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { requestsOf } from '../core/checks/roles.ts';
 import { templatesRequested } from '../core/observe/references.ts';
@@ -35,15 +37,25 @@ export function withoutRulesOn(standIns: readonly Ref[], rollout: Rollout): Roll
   return copy;
 }
 
-/** Secrets with every key that the templates' and runs' arguments name. A plan never reads a real one. */
-export function standInSecrets(entries: readonly Entry[], namespace: string | undefined): Entry[] {
+/** The entries, with Secrets that have every key that the templates' and runs' arguments name. No real value is needed for those. */
+export function withStandInSecrets(entries: readonly Entry[], namespace: string | undefined): Entry[] {
   const secrets = new Map<string, Record<string, string>>();
   for (const { valueFrom } of entries.flatMap(({ object: { spec } }) => records(fieldsOf(spec).args))) {
     const { name, key } = fieldsOf(fieldsOf(valueFrom).secretKeyRef);
     if (typeof name === 'string') secrets.set(name, { ...secrets.get(name), [String(key)]: btoa('made-up secret') });
   }
-  return [...secrets].map(([name, data]) => {
-    const object = { apiVersion: SECRET.apiVersion, kind: SECRET.kind, metadata: { name, namespace }, data };
-    return { kind: SECRET, object };
-  });
+  return [...secrets].reduce((all, [name, data]) => withKeys(all, { name, namespace }, data), [...entries]);
+}
+
+/** A Secret that is snapshotted is there already. Its copies get the keys that it gets, or that would look like a change. */
+function withKeys(entries: Entry[], metadata: ObjectMeta, data: Record<string, string>): Entry[] {
+  const isOriginal = ({ kind, object }: Entry): boolean => kind === SECRET && object.metadata.name === metadata.name;
+  const isCopy = ({ kind, object }: Entry): boolean =>
+    kind === SECRET && object.metadata.annotations?.[COPY_OF] === metadata.name;
+  const original: ConfigObject | undefined = entries.find(isOriginal)?.object;
+  const standIn: ConfigObject = { apiVersion: SECRET.apiVersion, kind: SECRET.kind, metadata, data };
+  const lacking = Object.fromEntries(Object.entries(data).filter(([key]) => original?.data?.[key] === undefined));
+  const completed = (object: ConfigObject): ConfigObject => ({ ...object, data: { ...lacking, ...object.data } });
+  if (!original) return [...entries, { kind: SECRET, object: standIn }];
+  return entries.map((each) => (isOriginal(each) || isCopy(each) ? { ...each, object: completed(each.object) } : each));
 }

@@ -35,7 +35,7 @@ export function promotionOf(rollout: Rollout): { pauseConditions: null } | { cur
 }
 
 export function longestWaitMs(rollout: Rollout, store: Store): number {
-  const { minReadySeconds, progressDeadlineSeconds, strategy } = rollout.spec;
+  const { minReadySeconds, progressDeadlineSeconds, strategy, config } = rollout.spec;
   const { scaleDownDelaySeconds, abortScaleDownDelaySeconds } = commonSettings(rollout);
   const experiments = store.list<Experiment>(EXPERIMENT).map(({ spec }) => spec);
   const seconds = [
@@ -44,6 +44,7 @@ export function longestWaitMs(rollout: Rollout, store: Store): number {
     scaleDownDelaySeconds,
     abortScaleDownDelaySeconds,
     strategy?.canary?.trafficRouting?.settleSeconds,
+    config?.settleSeconds,
     ...experiments.map((spec) => spec.scaleDownDelaySeconds),
   ];
   const waits = [

@@ -80,6 +80,8 @@ test('a checksum over a Secret is reported only where a snapshot makes it needle
   const findings = await linted(template, { secrets: 'Snapshot' });
   expect(findings).toEqual(like([/^checksum-over-secret .*Secret "db"/]));
   expect(findings.join()).not.toContain('abc123');
+  const generated = reading('checksum/secret', ['db-cf85kd65mm'], 'secretRef');
+  expect(await linted(generated, { secrets: 'Snapshot' })).toEqual(like(['Secret "db-…"']));
 });
 
 test.each([

@@ -17,6 +17,11 @@ export function addPlan(program: Command, terminal: Terminal): void {
       parseReplicas,
     )
     .option('--pod-startup <duration>', 'how long a pod takes to become ready; default: 10s', parseDuration)
+    .addOption(
+      new Option('--from <file>', 'the manifests before the change, to show how snapshotted configuration differs')
+        .argParser((file, files: string[] = []) => [...files, file])
+        .conflicts('live'),
+    )
     .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(FORMATS).default('text'))
     .addOption(new Option('--play', 'watch each update unfold, in 20 seconds at most').conflicts('output'));
 

@@ -2,6 +2,7 @@
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Range, Requests, RolloutPlan } from '../../plan/report.ts';
 import { counted, duration, percent, printable } from '../terminal/text.ts';
+import { assumptionsOnConfig } from './config.ts';
 import { assumptionsOnCrashes, crashSentence, warningsOnCrashes } from './crashes.ts';
 import { ASSUMED, isFarOff, MANUAL, slowestAbort } from './tables.ts';
 
@@ -125,6 +126,7 @@ export function assumptionsOf(plan: Forecast): string[] {
     ...(analysisAssumed ? [`Analysis is assumed to pass${marked}${until}. Nothing was measured.`] : []),
     `Pods are assumed to be ready ${podStartupSeconds}s after they are created.`,
     ...(whatIf?.type === 'crashes' ? assumptionsOnCrashes(plan, whatIf.afterSeconds) : []),
+    ...assumptionsOnConfig(plan),
     ...notes.map(printable),
   ];
 }

@@ -1,5 +1,6 @@
 // Plans for a pull request, in GitHub's Markdown. Users' text goes in code spans, where it can neither format, link nor mention.
 import type { Forecast, Refusal, RolloutPlan } from '../../plan/report.ts';
+import { differencesOf, type Line } from './config.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
 import { type Row, rangeTable, stepTable, type Table } from './tables.ts';
 import { describeProblem, fullName, origin, subtitle } from './wording.ts';
@@ -24,11 +25,18 @@ function renderForecast(plan: Forecast, source: string): string[][] {
     [`${prose(subtitle(plan))} (${code(source)})`],
     [`${good ? '✅' : '❌'} **${word}.** ${prose(sentence)}${quote ? ` ${code(quote)}` : ''}`],
     ...warningsOn(plan).map((warning) => [`⚠️ ${prose(warning)}`]),
+    ...differencesOf(plan).flatMap(({ title, lines }) => [[prose(title)], fenced(lines)]),
     renderTable(stepTable(plan)),
     figuresOf(plan).map(({ name, value, detail }) => `- ${name}: **${value}**${detail && ` (${prose(detail)})`}`),
     ...(range ? [[prose(rangeCaption(range, plan))], renderTable(rangeTable(range, plan))] : []),
     [`> ${assumptionsOf(plan).map(prose).join(' ')}`],
   ];
+}
+
+/** No line can end the block, since each begins with a sign. GitHub colours a key's as it does the head of a hunk. */
+function fenced(lines: Line[]): string[] {
+  const texts = lines.map(({ kind, text }) => (kind === 'key' ? `@@ ${text} @@` : text));
+  return texts.length > 0 ? ['```diff', ...texts, '```'] : [];
 }
 
 function renderTable({ headings, rows }: Table): string[] {

@@ -24,6 +24,8 @@ h1 small { margin-left: 8px; }
 dl { display: flex; flex-wrap: wrap; gap: 10px; margin: 16px 0; }
 dl div { flex: auto; padding: 10px 14px; border-radius: 8px; background: var(--card); }
 dd { margin: 0; font-size: 20px; font-weight: 600; } dd small { display: block; }
+pre { margin: 6px 0 16px; padding: 10px 14px; border-radius: 8px; background: var(--card); font-size: 13px; white-space: pre-wrap; }
+pre .key { font-weight: 600; } pre .added { color: var(--good); } pre .removed { color: var(--bad); } pre .omission { color: var(--dim); }
 
 figure { margin: 16px 0 24px; }
 svg { display: block; width: 100%; font-size: 11px; }

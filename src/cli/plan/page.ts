@@ -1,6 +1,7 @@
 // Plans as one HTML page, which runs no script and loads nothing.
 import type { Forecast, Frame, Refusal, RolloutPlan } from '../../plan/report.ts';
 import { renderChart } from './chart.ts';
+import { type Difference, differencesOf } from './config.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
 import { html, Markup } from './markup.ts';
 import { PAGE_STYLE } from './page-style.ts';
@@ -49,11 +50,17 @@ function renderForecast(plan: Forecast, frames: Frame[]): Markup {
   return html`<p class="dim">${subtitle(plan)}</p>
 <p><b class="${good ? 'good' : 'bad'}">${good ? '✓' : '✗'} ${word}.</b> ${sentence}</p>
 ${quote && html`<p><code>${quote}</code></p>`}${warningsOn(plan).map((warning) => html`<p class="warn">${warning}</p>`)}
-<dl>${figures}</dl>
+<dl>${figures}</dl>${differencesOf(plan).map(renderDifference)}
 ${renderChart(plan, frames)}
 ${renderTable(stepTable(plan))}
 ${range && html`<p>${rangeCaption(range, plan)}</p>${renderTable(rangeTable(range, plan))}`}
 ${assumptionsOf(plan).map((note) => html`<p class="dim">${note}</p>`)}`;
+}
+
+function renderDifference({ title, lines }: Difference): Markup {
+  const spans = lines.map(({ kind, text }) => html`<span class="${kind}">${text}</span>${'\n'}`);
+  return html`
+<p>${title}</p>${lines.length > 0 && html`<pre>${spans}</pre>`}`;
 }
 
 function renderTable({ headings, rows }: Table): Markup {

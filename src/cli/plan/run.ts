@@ -19,6 +19,7 @@ export interface PlanCommandOptions extends ConnectionFlags, Pick<PlanOptions, '
   /** In milliseconds. */
   podStartup?: number;
   live?: string;
+  from?: string[];
   output: Format;
   play?: boolean;
 }
@@ -41,10 +42,13 @@ export async function runPlanCommand(
 async function planFiles(files: string[], options: PlanCommandOptions): Promise<Planned[]> {
   if (files.length === 0)
     throw new Error('nothing to plan; pass files, a folder, - for standard input, or --live NAME');
+  if (files.includes('-') && options.from?.includes('-'))
+    throw new Error('standard input can be read only once; pass a file for --from, or for the manifests');
   const manifests = await readManifests(files);
+  const from = options.from && (await readManifests(options.from));
   const planned: Planned[] = [];
   for (const manifest of rolloutsAmong(manifests, files)) {
-    planned.push(await filmed(options, (settings) => planRollout(manifest, manifests, settings)));
+    planned.push(await filmed(options, (settings) => planRollout(manifest, manifests, { ...settings, from })));
   }
   return planned;
 }

@@ -1,11 +1,13 @@
 // Plans for a terminal.
 import type { Forecast, Refusal, RolloutPlan } from '../../plan/report.ts';
 import { bar, CANARY, columns, type Paint, STABLE, type Style } from '../terminal/style.ts';
+import { type Difference, differencesOf, type Line } from './config.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
 import { type Cell, type Row, rangeTable, stepTable, type Table, withBarHeading } from './tables.ts';
 import { describeProblem, subtitle, title } from './wording.ts';
 
 const BAR_WIDTH = 10;
+const LINE_STYLES: Record<Line['kind'], Style> = { key: 'bold', added: 'green', removed: 'red', omission: 'dim' };
 
 export function renderPlans(plans: RolloutPlan[], paint: Paint): string[] {
   const blocks = plans.map((plan) => [
@@ -33,6 +35,7 @@ function renderForecast(plan: Forecast, paint: Paint): string[] {
   return [
     subtitle(plan),
     '',
+    ...differencesOf(plan).flatMap((difference) => renderDifference(difference, paint)),
     ...renderTable(stepTable(plan), [CANARY, STABLE], paint),
     '',
     ...(range ? [rangeCaption(range, plan), '', ...renderTable(rangeTable(range, plan), [], paint), ''] : []),
@@ -44,6 +47,11 @@ function renderForecast(plan: Forecast, paint: Paint): string[] {
     '',
     ...assumptionsOf(plan).map((note) => paint('dim', `  ${note}`)),
   ];
+}
+
+function renderDifference({ title, lines }: Difference, paint: Paint): string[] {
+  const indented = lines.map(({ kind, text }) => `${kind === 'key' ? '  ' : '    '}${paint(LINE_STYLES[kind], text)}`);
+  return [title, ...indented, ''];
 }
 
 /** `colours` are for the first headings. */
