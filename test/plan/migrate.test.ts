@@ -191,7 +191,7 @@ async function checkedWithSnapshots(patch = {}) {
   const written: any = rollout({ steps }, { config: { secrets: 'Snapshot' } });
   written.spec.template.spec.containers[0].envFrom = [{ secretRef: { name: 'db' } }];
   const stage = await staged(written);
-  expect(stage.rollout.status).toMatchObject({ phase: 'Healthy', serin: { config: { copies: ['Secret'] } } });
+  expect(stage.rollout.status).toMatchObject({ phase: 'Healthy', serin: { config: { kinds: ['Secret'] } } });
   stage.cluster.store.patch(WEB, patch);
   await stage.run(() => false);
   await stage.close();
