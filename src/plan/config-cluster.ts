@@ -8,7 +8,6 @@ import type { ConfigObject, KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { copyCreation, copyName, originalRef, outlineOf } from '../workloads/config/copies.ts';
-import type { Copy } from '../workloads/config/record.ts';
 import { snapshottedIn } from '../workloads/config/references.ts';
 import { undoOf } from '../workloads/config/undo.ts';
 import type { Revision } from '../workloads/workload.ts';
@@ -48,7 +47,8 @@ function familiesOf(world: World, revisions: Revision[]): Family[] {
   const named = templates.flatMap((template) => snapshottedIn(template, spec.config));
   const { copies: undone = [], over = [] } = undoOf(world.rollout) ?? {};
   const recorded = revisions.flatMap(({ copies, stableRecord }) => [...copies, ...(stableRecord?.copies ?? [])]);
-  const copies = [...recorded, ...undone, ...over].filter(({ copy }) => isObjectName(copy));
+  const ofStable = status?.serin?.config?.stable?.copies ?? [];
+  const copies = [...recorded, ...ofStable, ...undone, ...over].filter(({ copy }) => isObjectName(copy));
   const objects = new Map([...named, ...copies].map((each) => [configKey(each), each]));
   return [...objects.values()].map(({ kind, name }) => ({
     kind,
@@ -88,7 +88,7 @@ async function read(
 /** Each copy is taken to exist and to differ from the others, and the original to be as the controller last copied it. */
 function standInsFor(rollout: Rollout, family: Family, revisions: Revision[]): KubeObject[] {
   const { kind, name, needsOriginal, copies } = family;
-  const { currentPodHash, stableRS, serin } = rollout.status ?? {};
+  const { currentPodHash, serin } = rollout.status ?? {};
   const ofAbsent = copyName(rollout.metadata.name, family, undefined);
   const contentOf = (copy: string | undefined): Content => (copy === ofAbsent ? {} : assumedContent(copy));
   const standIns = copies.flatMap((copy) => {
@@ -98,10 +98,9 @@ function standInsFor(rollout: Rollout, family: Family, revisions: Revision[]): K
   const isAbsent = entryFor(serin?.config?.observed ?? [], family)?.version === '';
   if (!needsOriginal || isAbsent) return standIns;
 
-  const copiesOf = (hash: string | undefined): readonly Copy[] =>
-    revisions.find((each) => each.hash === hash)?.copies ?? [];
+  const current = revisions.find(({ hash }) => hash === currentPodHash)?.copies ?? [];
   const latest = entryFor(
-    [...(undoOf(rollout)?.over ?? []), ...copiesOf(currentPodHash), ...copiesOf(stableRS)],
+    [...(undoOf(rollout)?.over ?? []), ...current, ...(serin?.config?.stable?.copies ?? [])],
     family,
   );
   const metadata = { name, namespace: rollout.metadata.namespace };

@@ -78,6 +78,17 @@ test.each([false, true])('a further change starts the steps again (aborted: %s)'
   expect(result.steps.map(({ index }) => index)).toEqual([0, 1, 2, 3]);
 });
 
+test('a user who may not read Secrets is told of a change that the plan may lack', async () => {
+  const { planned, change } = await deployed();
+  await change(DB, { data: { password: btoa('hunter2') } }, 1);
+  expect(await planned()).toMatchObject({ live: { state: 'updating' }, config: { changes: [{ name: 'db' }] } });
+  expect(await planned(SECRET)).toMatchObject({
+    outcome: 'promoted',
+    live: { state: 'resting' },
+    notes: [expect.stringContaining('Not allowed to read'), expect.stringContaining('this plan lacks it')],
+  });
+});
+
 test('a generated name is compared with the copy of one that has been pruned', async () => {
   const [old, next] = ['settings-7g2k9bt4cm', 'settings-dd6f8h5c22'];
   const { store, planned, change } = await deployed(
