@@ -5,9 +5,10 @@ import type { MergePatch } from '../api/merge-patch.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
+import { isSettling } from '../core/model/config.ts';
 import { GUARD_PAUSE } from '../core/model/guard.ts';
 import type { Reading, Verdict } from './command.ts';
-import { isSettling, unseenConfig } from './state/config.ts';
+import { unseenConfig } from './state/config.ts';
 import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
 import { Refusal } from './state/refusal.ts';
 import {

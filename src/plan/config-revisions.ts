@@ -3,7 +3,6 @@
 import { DEFAULT_CONFIG_SETTLE_SECONDS, entryFor } from '../api/config.ts';
 import { REPLICA_SET } from '../api/kinds.ts';
 import { controllerOf, type PodTemplate } from '../api/objects.ts';
-import type { Rollout } from '../api/rollout.ts';
 import { snapshottedIn } from '../workloads/config/references.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { replicaSets } from '../workloads/replica-sets/index.ts';
@@ -12,11 +11,6 @@ import { configChanges, type Side } from './config-changes.ts';
 import type { ConfigChange, ConfigPlan } from './report.ts';
 import { templateOf } from './workload.ts';
 import type { World } from './world.ts';
-
-/** Whether a change has been seen, and its update has yet to start. */
-export function isSettling({ status }: Rollout): boolean {
-  return status?.serin?.config?.settling === true;
-}
 
 /** The Rollout's own, or its workload's. */
 export function templateIn({ rollout, others }: World): PodTemplate | undefined {

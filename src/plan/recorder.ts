@@ -4,8 +4,8 @@ import { ANALYSIS_RUN, DEPLOYMENT, EVENT, EXPERIMENT, POD, REPLICA_SET, ROLLOUT 
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
+import { isSettling } from '../core/model/config.ts';
 import { Census } from './census.ts';
-import { isSettling } from './config-revisions.ts';
 import type { CrashLog } from './crash-log.ts';
 import type { Frame, Mark, PlannedUpdate, Standing } from './report.ts';
 import { largerRequests, NO_REQUESTS } from './requests.ts';

@@ -1,6 +1,7 @@
 import type { Rollout } from '../api/rollout.ts';
+import { isSettling } from '../core/model/config.ts';
 import { timeAborts } from './aborts.ts';
-import { changesIn, isSettling } from './config-revisions.ts';
+import { changesIn } from './config-revisions.ts';
 import { checkCrashingSize } from './crash-limit.ts';
 import { CrashLog } from './crash-log.ts';
 import type { CrashScript } from './crashing-release.ts';

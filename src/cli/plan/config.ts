@@ -2,7 +2,7 @@
 import { describeConfig } from '../../api/config.ts';
 import { lineChanges } from '../../operate/config/lines.ts';
 import type { ConfigChange, Forecast } from '../../plan/report.ts';
-import type { KeyChange } from '../../workloads/config/difference.ts';
+import { hasValues, type KeyChange } from '../../workloads/config/difference.ts';
 import { counted, duration, printable } from '../terminal/text.ts';
 
 /** One ConfigMap or Secret. */
@@ -54,10 +54,9 @@ function linesOf(keys: KeyChange[], room: number): Line[] {
   return omitted > 0 ? [...lines, omission(counted(omitted, 'more key'))] : lines;
 }
 
-function valuesOf({ change, before, after }: KeyChange, room: number): Line[] {
-  // A key that has moved to or from `binaryData` has a value on one side only, which would pass for an addition or a removal.
-  const hasValues = (change === 'added' || before !== undefined) && (change === 'removed' || after !== undefined);
-  if (!hasValues || room === 0) return [];
+function valuesOf(key: KeyChange, room: number): Line[] {
+  const { before, after } = key;
+  if (!hasValues(key) || room === 0) return [];
   const { lines, truncated } = lineChanges(before, after);
   const isFile = [before, after].some((value) => value?.trimEnd().includes('\n'));
   const width = Math.max(0, ...lines.map(({ number }) => String(number).length));

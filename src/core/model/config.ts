@@ -70,6 +70,11 @@ export interface CopyNeeds {
   ofExperiments: PodTemplate[];
 }
 
+/** Whether the status says that a change has been seen, and that its revision has yet to start. */
+export function isSettling({ spec, status }: Rollout): boolean {
+  return spec.config !== undefined && status?.serin?.config?.settling === true;
+}
+
 /** The kinds whose copies a pass looks at. They stay on record after snapshots are switched off, until the last copy has gone. */
 export function copyKindsOf({ spec, status }: Rollout): ConfigKind[] {
   const kinds = [...snapshottedKinds(spec.config), ...(status?.serin?.config?.kinds ?? [])];

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { ConfigName } from '../../api/config.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Cluster } from '../../cluster/port.ts';
-import { type KeyChange, keyChanges } from '../../workloads/config/difference.ts';
+import { hasValues, type KeyChange, keyChanges } from '../../workloads/config/difference.ts';
 import { type LineChange, lineChanges } from './lines.ts';
 import type { CopyPair } from './pairs.ts';
 import { readConfig } from './read.ts';
@@ -99,10 +99,9 @@ function idOf({ kind, copies }: ConfigChange): string {
   return `${kind}/${copies.before}/${copies.after}`;
 }
 
-function changedKeyOf({ key, change, before, after }: KeyChange): ChangedKey {
-  // A key that has moved to or from `binaryData` has a value on one side only, which would pass for an addition or a removal.
-  const hasValues = (change === 'added' || before !== undefined) && (change === 'removed' || after !== undefined);
-  if (!hasValues) return { key, change };
+function changedKeyOf(changed: KeyChange): ChangedKey {
+  const { key, change, before, after } = changed;
+  if (!hasValues(changed)) return { key, change };
   const { lines, truncated } = lineChanges(before, after);
   return { key, change, lines, truncated: truncated || undefined };
 }

@@ -2,10 +2,9 @@
 
 import { describeConfig, entryFor } from '../../api/config.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
-import { CONFIG_UNDONE } from '../../core/model/config.ts';
+import { CONFIG_UNDONE, isSettling } from '../../core/model/config.ts';
 import { configReferencesIn } from '../../workloads/config/references.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
-import { isSettling } from '../state/config.ts';
 import { type RolloutObjects, templateOfWorkload } from '../state/objects.ts';
 import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
 import { isAborted, isInvalid } from '../state/standing.ts';

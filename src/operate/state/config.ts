@@ -9,16 +9,12 @@ import {
 } from '../../api/config.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
+import { isSettling } from '../../core/model/config.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { type Undo, undoOf } from '../../workloads/config/undo.ts';
 
 /** The resourceVersion of each original. It is empty for one that does not exist, and undefined if it may not be read. */
 export type Originals = readonly (ConfigName & { version: string | undefined })[];
-
-/** The controller has seen a change, and starts its revision once nothing more has changed for a while. */
-export function isSettling({ spec, status }: Rollout): boolean {
-  return spec.config !== undefined && status?.serin?.config?.settling === true;
-}
 
 /** How much longer than usual a command must wait for the controller to start the revision. */
 export function settleMsOf(rollout: Rollout): number {

@@ -4,11 +4,12 @@ import { WORKLOAD_GENERATION } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { isObserved } from '../../api/status-format.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
+import { isSettling } from '../../core/model/config.ts';
 import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { sealOf } from '../../core/observe/handover.ts';
 import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
-import { isSettling, type Originals, unseenConfig } from './config.ts';
+import { type Originals, unseenConfig } from './config.ts';
 import { isMended, isPaused, isPreparing, isUnmarked } from './in-place.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];

@@ -4,10 +4,11 @@ import { deploymentNameOf, desiredReplicas } from '../../api/in-place/rollout.ts
 import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { isSettling } from '../../core/model/config.ts';
 import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
 import { settingsAt } from '../../core/model/steps.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
-import { isAbortedAhead, isSettling, mayHaveNewConfig, type Originals } from '../state/config.ts';
+import { isAbortedAhead, mayHaveNewConfig, type Originals } from '../state/config.ts';
 import { deploymentHold } from '../state/in-place.ts';
 import { templateOfWorkload } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';

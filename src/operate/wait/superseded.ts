@@ -1,9 +1,10 @@
 // What became of a revision that is no longer the current one. A watch may have skipped any of the states in between.
 import type { ReplicaSet } from '../../api/objects.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
+import { isSettling } from '../../core/model/config.ts';
 import { normalisedTemplate } from '../../workloads/template.ts';
 import { isOlder, isUnpromoted, recordedOutcome, wasRolledBack } from '../past.ts';
-import { isAnyUnread, isSettling, mayHaveNewConfig, unseenConfig } from '../state/config.ts';
+import { isAnyUnread, mayHaveNewConfig, unseenConfig } from '../state/config.ts';
 import { newConfig, type Place, placeOf } from '../state/place.ts';
 import { hashOf, hasTemplate, revisionNumber } from '../state/revisions.ts';
 import { imagesOf } from '../view/summary.ts';

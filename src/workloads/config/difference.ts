@@ -34,6 +34,11 @@ export function keyChanges(before: ConfigObject | undefined, after: ConfigObject
   });
 }
 
+/** A key that has moved to or from `binaryData` has a value on one side only, which would pass for an addition or a removal. */
+export function hasValues({ change, before, after }: KeyChange): boolean {
+  return (change === 'added' || before !== undefined) && (change === 'removed' || after !== undefined);
+}
+
 function entriesOf(object: ConfigObject | undefined): Map<string, Entry> {
   const entries = (map: Record<string, string> | undefined, isBinary: boolean): [string, Entry][] =>
     Object.entries(map ?? {}).map(([key, value]) => [key, { value, isBinary }]);
