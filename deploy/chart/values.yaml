@@ -35,6 +35,11 @@ controller:
   # Into how many shares the Rollouts are divided, up to 32.
   shards: 1
   instanceId: ""
+  # What a Rollout's spec.config may take snapshots of. Each lets the controller get, list, watch, create, patch and delete
+  # every object of that kind wherever it runs Rollouts.
+  snapshots:
+    configMaps: true
+    secrets: false
   # More RBAC rules for wherever it runs Rollouts, such as for a plugin's kinds.
   rules: []
   # More flags of `serin controller`.

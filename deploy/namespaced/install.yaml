@@ -127,6 +127,10 @@ rules:
     resources: [configmaps]
     resourceNames: [argo-rollouts-notification-configmap]
     verbs: [get, list, watch]
+  # spec.config. Originals are read by name, and only Serin's own copies are written.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, list, watch, create, patch, delete]
   # Routers. Only a canary Ingress, a canary Mapping and a TrafficSplit are created and deleted.
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]

@@ -41,6 +41,29 @@ describe('the chart', { timeout: 600_000 }, () => {
     expect(JSON.stringify(rules)).not.toContain('*');
   });
 
+  test.each([
+    [[], ['configmaps']],
+    [['controller.snapshots.secrets=true'], ['configmaps', 'secrets']],
+    [['controller.snapshots.configMaps=false'], []],
+    [['controller.snapshots.configMaps=false', 'controller.snapshots.secrets=true'], ['secrets']],
+    // An upgrade with --reuse-values from a chart that lacked these values has none.
+    [['controller.snapshots=null'], ['configmaps']],
+  ])('with %j lets the controller keep copies of %j, only where it runs Rollouts', async (values, plurals) => {
+    const grants = async (...more) =>
+      (await objects(DASHBOARD, ...values, ...more)).flatMap(({ kind, metadata, rules = [] }) =>
+        rules
+          .filter(({ resources }) => resources.includes('configmaps') || resources.includes('secrets'))
+          .filter(({ resourceNames, verbs }) => !resourceNames && String(verbs) !== 'get')
+          .map(({ resources, verbs }) => `${metadata.namespace ?? kind}/${metadata.name}: ${verbs} ${resources}`),
+      );
+    const of = (role) => plurals.map((plural) => `${role}: get,list,watch,create,patch,delete ${plural}`);
+    expect(await grants()).toEqual(of('ClusterRole/serin'));
+    expect(await grants('namespaces={a,b}', 'clusterAnalysisTemplates=true')).toEqual([
+      ...of('a/serin'),
+      ...of('b/serin'),
+    ]);
+  });
+
   test('passes on the number of shards, up to the limit', async () => {
     const { spec } = (await objects('controller.shards=3')).find(({ kind }) => kind === 'Deployment');
     expect(spec.template.spec.containers[0].args).toContain('--shards=3');
@@ -135,6 +158,8 @@ describe('the chart', { timeout: 600_000 }, () => {
     ['namespace=shop', /namespace/],
     ['admissionPolicies.user={me}', /admissionPolicies/],
     ['admissionPolicies.users=null', /users/],
+    ['controller.snapshots.secret=true', /snapshots/],
+    ['controller.snapshots.secrets=no', /boolean/],
     ['image.digest=9f86d081', /digest/],
     ['controller.topologySpreadConstraints[0].topologyKey=zone', /maxSkew/],
     ['dashboard.enabled=true', /Set dashboard.publicUrl/],

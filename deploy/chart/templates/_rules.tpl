@@ -63,6 +63,18 @@
   resources: [configmaps]
   resourceNames: [argo-rollouts-notification-configmap]
   verbs: [get, list, watch]
+{{- if dig "snapshots" "configMaps" true .Values.controller }}
+# spec.config. Originals are read by name, and only Serin's own copies are written.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create, patch, delete]
+{{- end }}
+{{- if dig "snapshots" "secrets" false .Values.controller }}
+# spec.config, for Secrets. Originals are read by name, and only Serin's own copies are written.
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, patch, delete]
+{{- end }}
 # Routers. Only a canary Ingress, a canary Mapping and a TrafficSplit are created and deleted.
 - apiGroups: [networking.k8s.io]
   resources: [ingresses]
