@@ -1,5 +1,4 @@
 // Keeps 25 Rollouts updating while AnalysisRuns come and go, and follows the controller's heap and metric series.
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { ANALYSIS_RUN, ROLLOUT } from '../../src/api/kinds.ts';
 import type { KubeObject } from '../../src/api/objects.ts';
@@ -11,7 +10,7 @@ import type { Options } from './options.ts';
 import { progress } from './progress.ts';
 import { hardware, table } from './report.ts';
 import { restsOn } from './states.ts';
-import { untilIdle } from './usage.ts';
+import { memoryOf, PROBE, untilIdle } from './usage.ts';
 import { follow, until } from './watcher.ts';
 
 interface Sample {
@@ -31,7 +30,6 @@ const SPEC = {
 };
 const FIRST_SAMPLE = 500;
 const SAMPLE_EVERY = 1000;
-const PROBE = ['--expose-gc', `--import=${new URL('heap-probe.mjs', import.meta.url)}`];
 
 export async function churn(serin: Contender, { runs, json }: Options): Promise<void> {
   const rig = new Rig();
@@ -82,12 +80,6 @@ function rolloutAt(app: App, revision: number): KubeObject {
     ...SPEC,
     template: { metadata: { labels: { app: app.name } }, spec: { containers } },
   });
-}
-
-async function memoryOf({ process, ended }: Controller): Promise<Pick<Sample, 'heapMiB' | 'residentMiB'>> {
-  process.send('measure');
-  const [{ heapUsed, rss }] = await once(process, 'message', { signal: ended });
-  return { heapMiB: heapUsed / 2 ** 20, residentMiB: rss / 2 ** 20 };
 }
 
 function samplesTable(samples: Sample[]): string {

@@ -1,4 +1,4 @@
-// Loaded into the controller by churn.ts. It answers any message with the memory in use after a full collection.
+// Loaded into the controller by usage.ts's PROBE. It answers any message with the memory in use after a full collection.
 import { setTimeout as delay } from 'node:timers/promises';
 
 process.on('message', async () => {

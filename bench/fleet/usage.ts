@@ -1,8 +1,10 @@
-// What a process has used, from Linux's /proc.
+// What a process has used, from Linux's /proc and from a probe inside it.
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Child } from '../../test/rig/sandbox.ts';
 import { waitFor } from '../../test/rig/wait.ts';
+import type { Controller } from './contenders.ts';
 
 const TICKS_A_SECOND = 100;
 const IDLE_CORES = 0.1;
@@ -18,6 +20,16 @@ export function cpuSeconds(...children: Child[]): number {
 
 export function peakMiB({ process }: Child): number {
   return Number(/^VmHWM:\s*(\d+) kB/m.exec(readFileSync(`/proc/${process.pid}/status`, 'utf8'))?.[1]) / 1024;
+}
+
+/** Node's flags for a controller that `memoryOf` is to ask. It also needs `ipc`. */
+export const PROBE = ['--expose-gc', `--import=${new URL('heap-probe.mjs', import.meta.url)}`];
+
+/** After a full collection. */
+export async function memoryOf({ process, ended }: Controller): Promise<{ heapMiB: number; residentMiB: number }> {
+  process.send('measure');
+  const [{ heapUsed, rss }] = await once(process, 'message', { signal: ended });
+  return { heapMiB: heapUsed / 2 ** 20, residentMiB: rss / 2 ** 20 };
 }
 
 /** Resolves after a second in which they did next to nothing. */

@@ -17,7 +17,7 @@ const real = (...names: string[]) => names.map((name) => `test/real/${name}.test
 const ALSO_REAL = ['test/cluster/kube.test.ts', 'test/rig/*.test.ts'];
 
 // These open no server, and keep time by a virtual clock.
-const PURE = ['test/{api,checker,core,operate,plan,routers,scenarios,simulation}/**/*.test.ts'];
+const PURE = ['test/{api,checker,config,core,operate,plan,routers,scenarios,simulation}/**/*.test.ts'];
 
 // These mock a module, or set variables that a module reads only once.
 const ISOLATED = [
@@ -57,6 +57,8 @@ const LONG: Part[] = [
   { name: 'controllers', include: real('{crowd,guard,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },
   { name: 'helm', include: real('helm.full'), rigs: 1 },
+  { name: 'config', include: real('config'), rigs: 1 },
+  { name: 'config:tools', include: real('config-{helm,kustomize,rights}.full'), rigs: 1 },
   { name: 'in-place:helm', include: real('in-place-helm*.full'), rigs: 1 },
   { name: 'in-place:policies', include: real('in-place-policies*.full'), rigs: 1 },
   { name: 'in-place:traffic', include: real('in-place-traffic*.full'), rigs: 1 },
