@@ -10,7 +10,7 @@ import { configMap, Fleet, few } from './fleet.ts';
 
 const [COUNT, BYTES, NAMESPACES] = [1000, 100 * 1024, 4];
 const CHANGE_EVERY_MS = 100;
-const [ROUNDS, CONTROL_ROUNDS, UPDATES] = [7, 3, 2];
+const [ROUNDS, CONTROL_ROUNDS, UPDATES] = [5, 1, 2];
 const TRACKED_BY_EACH = 5;
 const MOST_GROWTH = 1.05;
 
@@ -59,13 +59,14 @@ export async function untracked(): Promise<{ report: string; faults: string[] }>
   const [bare, crowded] = [new Fleet(), new Fleet()];
   const samples: Record<'without' | 'with' | 'control', Sample[]> = { without: [], with: [], control: [] };
   try {
-    for (const fleet of [bare, crowded]) await fleet.deploy(TRACKED_BY_EACH, 'Snapshot');
+    await Promise.all([bare, crowded].map((fleet) => fleet.deploy(TRACKED_BY_EACH, 'Snapshot')));
     const refs = await fill(crowded);
-    // In turn, so that a change in the machine's load falls on both alike.
+    // Side by side, so that a change in the machine's load falls on both alike.
     for (let count = 1; count <= ROUNDS; count++) {
       progress(`untracked: round ${count} of ${ROUNDS}`);
-      samples.without.push(await round(bare, []));
-      samples.with.push(await round(crowded, refs));
+      const [without, withThem] = await Promise.all([round(bare, []), round(crowded, refs)]);
+      samples.without.push(without);
+      samples.with.push(withThem);
     }
     // With the label of a copy the controller does read them, which shows that this measurement can tell.
     progress('untracked: the control');

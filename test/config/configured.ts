@@ -86,6 +86,10 @@ export class Configured {
     return this.place.cluster.patch(this.ref, { status: { abort: true } }, 'status');
   }
 
+  retry() {
+    return this.place.cluster.patch(this.ref, { status: { abort: false } }, 'status');
+  }
+
   replicaSets(): Promise<any[]> {
     return this.#own(REPLICA_SET);
   }

@@ -54,13 +54,12 @@ describeOnRig('the rights for snapshots', { routerCrds: false, unavailable: whyM
     await web.reaches('Paused', { 'v1 green old': 1, 'v1 red old': 1 });
     await web.set({ config: { secrets: 'Snapshot' } });
     await namesTheValue(web, 'secrets');
-    await web.abort();
-    await web.reaches('Degraded', { 'v1 green old': 2 });
-    await web.set({ replicas: 3 });
-    await web.reaches('Degraded', { 'v1 green old': 3 });
-
     // The scaling that follows shows that the controller has seen the new template.
     await web.setTemplate('v2', SOURCES);
+    await web.set({ replicas: 4 });
+    await web.reaches('Degraded', { 'v1 green old': 3, 'v1 red old': 1 });
+    await web.abort();
+    await web.reaches('Degraded', { 'v1 green old': 4 });
     await web.set({ replicas: 2 });
     await web.reaches('Degraded', { 'v1 green old': 2 });
     await namesTheValue(web, 'secrets');
@@ -68,9 +67,12 @@ describeOnRig('the rights for snapshots', { routerCrds: false, unavailable: whyM
     expect(await fresh.replicaSets()).toEqual([]);
   });
 
-  test('once the value is set, both go on under the same controller', async () => {
+  test('once the value is set, both go on under the same controller, the aborted one after a retry', async () => {
     await grantByChart(rig, 'controller.snapshots.secrets=true');
     await fresh.reaches('Healthy', { 'v1 blue old': 2 });
+    await web.place.eventually(async () => expect(await web.copies(['Secret'])).toHaveLength(1));
+    await web.reaches('Degraded', { 'v1 green old': 2 });
+    await web.retry();
     await web.reaches('Paused', { 'v1 green old': 1, 'v2 red old': 1 });
     await web.promote();
     await web.reaches('Healthy', { 'v2 red old': 2 });
