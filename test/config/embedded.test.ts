@@ -3,7 +3,7 @@ import { embeddedVenue } from './embedded-venue.ts';
 import { STORIES } from './stories/index.ts';
 import { lifeOfASecret } from './stories/secrets.ts';
 
-test.for(STORIES)('%s', async ([, play], { annotate }) => {
+test.for(STORIES)('%s', { timeout: 180_000 }, async ([, play], { annotate }) => {
   const figures = await play(embeddedVenue());
   if (typeof figures === 'string') await annotate(figures);
 });

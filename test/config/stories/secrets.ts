@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect } from 'vitest';
 import { EVENT, SECRET } from '../../../src/api/kinds.ts';
-import { UNDO } from '../../../src/api/labels.ts';
-import { templateDigest } from '../../../src/workloads/template.ts';
+import { undo } from '../../../src/operate/undo.ts';
 import { Configured, configMapRef, namedBy, put, secretRef } from '../configured.ts';
 import { search } from '../guesses.ts';
 import { recordTraces, type Traces } from '../traces.ts';
@@ -46,9 +45,7 @@ export async function lifeOfASecret(venue: Venue, [first, second, third]: string
   await web.promote();
   await web.reaches('Healthy', { [`v1 ${second}`]: 2 });
 
-  const copies = [{ kind: 'Secret', name: 'db', copy: firstCopy.split('/')[1] }];
-  const undo = { revision: 1, template: templateDigest((await web.rollout()).spec.template), copies };
-  await cluster.patch(web.ref, { metadata: { annotations: { [UNDO]: JSON.stringify(undo) } } });
+  await undo(cluster, web.ref, undefined, undefined, venue.clock);
   await web.reaches('Paused', { [`v1 ${second}`]: 1, [`v1 ${first}`]: 1 });
   await web.promote();
   await web.reaches('Healthy', { [`v1 ${first}`]: 2 });
