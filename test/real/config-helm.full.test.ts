@@ -78,9 +78,11 @@ describeOnRig('a chart with snapshots', { routerCrds: false, unavailable: whyMis
       for (let upgrade = 1, stable = 'v1 blue'; upgrade <= UPGRADES; stable = `v1 c${upgrade++}`) {
         const command = chart.upgrade('v1', `c${upgrade}`, '--wait');
         await chart.web.reaches('Paused', { [stable]: 1, [`v1 c${upgrade}`]: 1 });
-        if (command.process.exitCode !== null) early++;
+        const { exitCode } = command.process;
+        if (exitCode !== null) early++;
         await chart.web.promote();
-        await succeeds(command);
+        // A Helm that has stopped waiting on the last status may yet see the next one, and fail on that.
+        await (exitCode ? fails(command, /not ready. status: InProgress/) : succeeds(command));
         await chart.web.reaches('Healthy', { [`v1 c${upgrade}`]: 2 });
       }
       return early;
