@@ -1,9 +1,11 @@
 import type { Rollout } from '../api/rollout.ts';
+import { isSettling } from '../core/model/config.ts';
 import { lacksPolicies } from '../core/model/in-place.ts';
 import { stepsOf } from '../core/model/strategy.ts';
 import { handedOver } from '../core/observe/handover.ts';
 import type { Revisions } from '../core/observe/revisions.ts';
 import { isFastRollback } from '../core/progress/rollback.ts';
+import { isAbortedAhead } from './state/config.ts';
 import { isAborted } from './state/standing.ts';
 
 /** `direct` is a fast rollback, or a Rollout that runs no steps. `aborted` is a return to an update that stays aborted. */
@@ -25,7 +27,8 @@ export function wayBack(
   const target = all.find((revision) => revision.hash === hash);
   if (lacksPolicies(rollout)) return 'direct';
   if (hash === status.stableRS) return 'stable';
-  if (hash === status.currentPodHash && isAborted(rollout)) return 'aborted';
+  if (hash === status.currentPodHash ? isAborted(rollout) : isSettling(rollout) && isAbortedAhead(rollout))
+    return 'aborted';
   const { blueGreen } = spec.strategy ?? {};
   // Every blue-green update starts its pods first, which is no step that a promotion could skip.
   if (!target || !status.stableRS || stepsOf(rollout).length <= (blueGreen ? 1 : 0)) return 'direct';

@@ -214,6 +214,5 @@ test('eject refuses a workload that names a copy', async () => {
   const { name } = await copyOf(bench, bench.rollout.status.stableRS);
   await bench.cluster.patch(SOURCE, { spec: { template: templateWith(name) } });
   await bench.pass(60);
-  await promoted(bench);
   expect(await ejected(bench)).toContain(`names ${name}, a copy that would be deleted with the Rollout`);
 });

@@ -379,6 +379,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setWeight: 50 }, { pause: {} }], tuning: {}, routers: [], inPlace: {} },
     history: [{ type: 'update', afterMs: 185 }, { type: 'stale-cache', kinds: 'Deployment', byMs: 66_891, forMs: 133_782, afterMs: 32 }, { type: 'delete-rollout', forMs: 33_418, afterMs: 9892 }, { type: 'return-to-stable', afterMs: 5000 }],
   },
+  'an abort of a change that is taken back before it starts does not restart the deadline': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], minReadySeconds: 10, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'edit-config', nth: 0, afterMs: 19_847 }, { type: 'crash-loop', side: 'stable', reason: 'Error', runMs: 10_000, afterMs: 13_436 }, { type: 'undo', skip: 0, afterMs: 2201 }, { type: 'edit-config', nth: 0, afterMs: 2350 }, { type: 'abort', afterMs: 5 }, { type: 'return-to-stable', afterMs: 216 }],
+  },
+  'a ReplicaSet that is on its way when snapshots are switched on gets its copies afterwards': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: ['contour'], responseMs: 20, checks: {}, config: { configMaps: 'Live', settleSeconds: 0 } },
+    history: [{ type: 'update', afterMs: 83_493 }, { type: 'switch-config', config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 }, afterMs: 15_507, afterWrites: 1 }, { type: 'two-leaders', forMs: 16_576, afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -24,6 +24,8 @@ export class Routers {
     this.#world = world;
     if (!world.setup.confirms) return;
     for (const { kind, object } of world.git) this.#notice(kind, object);
+    // The docs' step after a restore of etcd makes Consul's controller report once more, whatever Consul has.
+    world.onRestore.push(() => this.#synced.clear());
     world.cluster.store.onChange(({ kind, before, after, isRestore }) => {
       if (isRestore && after?.metadata.name === 'alb') this.#balance(after);
       if (after && (isRestore || before?.status === after.status)) this.#notice(kind, after);

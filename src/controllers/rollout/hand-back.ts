@@ -12,10 +12,12 @@ import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
 import { Committer } from '../../runtime/commit.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
+import { hasCopy } from '../../workloads/config/record.ts';
 import { hasFinalizer, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { withAnswers } from '../plugins/unanswered.ts';
+import { appliedCopies } from './applied-copies.ts';
 import { LiveObjects } from './live-objects.ts';
 
 interface Wait {
@@ -88,6 +90,7 @@ export class HandBack implements ObjectReconciler {
     if (source?.name) await read([source]);
     const object = source && live.get(source);
     const revisions = await this.#revisionsBeside(rollout);
+    const applied = await appliedCopies(runtime.cluster, rollout, revisions);
     const claims = this.#claimsOf(rollout);
     await read(claims);
     const claimed = claims
@@ -112,6 +115,7 @@ export class HandBack implements ObjectReconciler {
         revisions,
         claimed,
         hasClaims: claims.length > 0,
+        isApplied: (copy) => hasCopy(applied, copy),
         routes: routing && { routing, get, list, rollouts, installed: options.plugins },
         settleMs: (routing?.config.settleSeconds ?? options.settleSeconds) * 1000,
         since: (stage) => {

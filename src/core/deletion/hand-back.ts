@@ -3,6 +3,7 @@
 import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { DEPLOYMENT, describeRef } from '../../api/kinds.ts';
 import { controllerOf } from '../../api/objects.ts';
+import type { Copy } from '../../workloads/config/record.ts';
 import { hasTemplateOf, scalesWorkloadDown } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { Gate, type Write } from '../gate/gate.ts';
@@ -10,9 +11,7 @@ import type { MoveOf } from '../gate/moves.ts';
 import { routeResets } from '../gate/route-resets.ts';
 import type { Refusal } from '../model/blockers.ts';
 import { conditionOf } from '../model/conditions.ts';
-import { CONFIG_UNDONE } from '../model/config.ts';
 import type { HandBackState } from '../model/deletion.ts';
-import { NOT_ACTED_ON } from '../model/unread.ts';
 import { hasHash } from '../observe/claims.ts';
 import { type Decision, NOTHING, separately } from '../report/decision.ts';
 import { type Deletion, decisionOf, type HandBackDecision, RESTORED, type Step } from './report.ts';
@@ -22,6 +21,8 @@ export interface Departure extends Deletion, Pick<HandBackState, 'claimed' | 'ro
   revisions: readonly Revision[];
   /** Whether it has any Service or DestinationRule, since those that could not be read are not among the claimed. */
   hasClaims: boolean;
+  /** Whether the original, which the workload's pods get, is known to have the content of this copy. */
+  isApplied(copy: Copy): boolean;
   settleMs: number;
   /** Since when this controller has found nothing to do at this stage but wait. */
   since(stage: string): number;
@@ -84,7 +85,7 @@ function observeHandBack(departure: Departure): {
   const serving = own.filter(({ available }) => available > 0);
   const stable = own.find(isStable) ?? revisions.find(isStable);
   const runs = (revision: Revision): boolean =>
-    referenced !== undefined && hasTemplateOf(referenced, revision) && hasAppliedConfig(rollout, revision);
+    referenced !== undefined && hasTemplateOf(referenced, revision) && revision.copies.every(departure.isApplied);
   const isRestored = conditionOf(rollout.status?.conditions, RESTORED) !== undefined;
   // Without room to surge, a retreat leaves a moment with no pod. That approves no template, and ends no wait.
   const mayBeRetreating =
@@ -107,14 +108,6 @@ function observeHandBack(departure: Departure): {
       serving.some((each) => each === stable) && own.some((each) => each !== stable && each.size > 0 && !runs(each)),
   };
   return { state, keepsRevisions };
-}
-
-/** The workload's pods get the originals. Only the current revision is known to have their content, and not after an undo. */
-function hasAppliedConfig({ status = {} }: Departure['rollout'], { hash, copies }: Revision): boolean {
-  const mayDiffer =
-    status.serin?.config?.settling ||
-    [CONFIG_UNDONE, ...NOT_ACTED_ON].some((type) => conditionOf(status.conditions, type));
-  return copies.length === 0 || (hash === status.currentPodHash && !mayDiffer);
 }
 
 /** Each stage keeps requests served by itself: without a hash a Service selects the pods of both. */

@@ -24,12 +24,18 @@ const MOST_PODS_IN_A_PASS = 50;
 export function rolloutChanges(state: ObservedState, stored: Rollout): Change[] {
   const { current, limits, referenced, config, faults } = state;
   const isInPlace = deploymentOf(state) !== undefined;
-  if (faults.spec.length > 0) return [];
   const { annotations = {} } = stored.metadata;
+  const undo = config.undo && JSON.stringify(config.undo);
+  if (faults.spec.length > 0) {
+    // An undo must note at once what it went back from, or it would swallow the change that mends the fault. A fault may be
+    // the very reason that it seems to have ended, so it is not removed.
+    const noted = { metadata: { annotations: { ...annotations, [UNDO]: undo } } };
+    return undo ? patchBetween(refTo(ROLLOUT, stored), stored, { metadata: { annotations } }, noted) : [];
+  }
   const wanted = {
     ...annotations,
     [REVISION]: String(current.number),
-    [UNDO]: config.undo && JSON.stringify(config.undo),
+    [UNDO]: undo,
     [WORKLOAD_GENERATION]: isInPlace ? undefined : generationOf(referenced),
   };
   const before = { metadata: { annotations }, spec: { replicas: stored.spec.replicas } };

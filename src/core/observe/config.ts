@@ -4,13 +4,15 @@ import { isObjectName } from '../../api/checks/names.ts';
 import { DEFAULT_CONFIG_SETTLE_SECONDS, describeConfig, entryFor } from '../../api/config.ts';
 import { COPIES, describeRef, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { COPY_FOR, COPY_OF } from '../../api/labels.ts';
-import { controllerOf, type KubeObject } from '../../api/objects.ts';
+import { controllerOf, type KubeObject, type PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import type { ConfigKind } from '../../api/schema/config.ts';
 import { type ConfigOutline, copyName, copyRef, NO_CONTENT, originalRef } from '../../workloads/config/copies.ts';
 import type { Copy } from '../../workloads/config/record.ts';
-import { type ConfigReference, snapshottedIn } from '../../workloads/config/references.ts';
+import { type ConfigReference, configReferencesIn, snapshottedIn } from '../../workloads/config/references.ts';
 import { type Undo, undoOf } from '../../workloads/config/undo.ts';
 import { templateDigest } from '../../workloads/template.ts';
+import type { Revision } from '../../workloads/workload.ts';
 import {
   type Config,
   copyKindsOf,
@@ -31,6 +33,8 @@ export function observeConfig(snapshot: Snapshot, rollout: Rollout, lacksTemplat
   const copies = copiesOf(snapshot, rollout);
   const named = lacksTemplate ? [] : snapshottedIn(template, settings);
   const none = { ...NO_CONFIG, copies };
+  const misnamed = lacksTemplate ? undefined : whyMisnamed(template, copies);
+  if (misnamed) return { ...none, problems: [misnamed], isSettled: false, undo: undoOf(rollout) };
   if (named.length > MOST_SNAPSHOTS) {
     const excess = `spec.config: takes snapshots of ${named.length} objects, above the limit of ${MOST_SNAPSHOTS}; join some, or make them Live`;
     return { ...none, problems: [excess], isSettled: false, undo: undoOf(rollout) };
@@ -59,6 +63,15 @@ export function observeConfig(snapshot: Snapshot, rollout: Rollout, lacksTemplat
     changed,
     undo,
   };
+}
+
+/** Argo Rollouts' `undo` writes a ReplicaSet's template, which would cut the Rollout off from its originals. */
+function whyMisnamed(template: PodTemplate, copies: readonly ConfigOutline[]): string | undefined {
+  const references = copies.length > 0 ? configReferencesIn(template) : [];
+  const copy = copies.find(({ kind, metadata: { name } }) => entryFor(references, { kind: kind as ConfigKind, name }));
+  if (!copy) return undefined;
+  const original = describeConfig({ kind: copy.kind as ConfigKind, name: copy.metadata.annotations?.[COPY_OF] ?? '' });
+  return `the pod template names ${copy.metadata.name}, which is a copy of ${original}; name the original, or return to a revision with \`serin undo --to-revision\``;
 }
 
 /** Nothing records when an object changed, so the wait counts from first sight. A restart only makes it longer. */
@@ -101,7 +114,7 @@ function copiesOf({ canRead, ownedBy }: Snapshot, rollout: Rollout): ConfigOutli
 export function readOriginal(
   snapshot: Snapshot,
   rollout: Rollout,
-  { kind, name, optional }: ConfigReference,
+  { kind, name, optional }: Omit<ConfigReference, 'path'>,
   copies: readonly ConfigOutline[],
 ): Original {
   const obstacle = snapshot.obstacle(COPIES[kind]);
@@ -127,7 +140,7 @@ export function readOriginal(
  */
 function undoInForce(rollout: Rollout, originals: Original[], copies: readonly ConfigOutline[]): Undo | undefined {
   const undo = undoOf(rollout);
-  if (undo?.template !== templateDigest(rollout.spec.template ?? {})) return undefined;
+  if (!undo || ![undo.template, undo.submitted].includes(templateDigest(rollout.spec.template ?? {}))) return undefined;
   const holds = (entries: readonly Copy[], original: Original): boolean => {
     const entry = entryFor(entries, original);
     return entry !== undefined && original.state === 'found' && haveSameContent(copies, entry, original.copy);
@@ -169,6 +182,16 @@ function whyUncopied(
 function isLeaving(copy: KubeObject, { metadata }: Rollout): boolean {
   const { name, uid } = controllerOf(copy) ?? {};
   return copy.metadata.deletionTimestamp !== undefined || (name === metadata.name && uid !== metadata.uid);
+}
+
+/** Whether the revision has copies, and each has the content that is applied. An object that is `Live` again is compared too. */
+export function hasAppliedContent(snapshot: Snapshot, rollout: Rollout, config: Config, { copies }: Revision): boolean {
+  const isApplied = (own: Copy): boolean => {
+    const original =
+      entryFor(config.wanted, own) ?? readOriginal(snapshot, rollout, { ...own, optional: true }, config.copies);
+    return 'copy' in original && original.copy !== undefined && haveSameContent(config.copies, own, original.copy);
+  };
+  return copies.length > 0 && copies.every(isApplied);
 }
 
 /** Whether the status was worked out from these very versions of the originals. */

@@ -33,14 +33,22 @@ export function copyNeedsOf(
   };
   if (isSettled) for (const copy of knownCopies(wanted)) create(entryFor(originals, copy), copy);
 
+  // Only a copy can tell that a Secret still has the content that an undo went back from.
+  for (const copy of config.undo?.over ?? []) if (copy.kind === 'Secret') create(entryFor(originals, copy), copy);
+
+  // What a webhook has added to a ReplicaSet is no part of its revision. Of an object that only the stable names, the
+  // candidate's ReplicaSet tells whether a webhook adds it.
+  const isSubmitted = (each: ConfigReference): boolean =>
+    entryFor(originals, each) !== undefined ||
+    (!!current.object && !!current.blueprint && !entryFor(namedBy(rollout, current), each));
   const readable = copyKindsOf(rollout).filter((kind) => snapshot.canRead(COPIES[kind]));
   for (const revision of new Set([stable, current])) {
     const lost = revision.copies.filter((copy) => readable.includes(copy.kind) && isMissing(copy));
-    // A fault may be the very reason that an object seems not to be snapshotted.
-    const maySwitch = !isFaulty && revision.object !== undefined;
+    const lacks = (each: ConfigReference): boolean =>
+      revision.object !== undefined && !entryFor(revision.copies, each) && isSubmitted(each);
     // Only these originals are read, so the stable's are not watched for as long as it has its copies.
     const sources = namedBy(rollout, revision)
-      .filter((each) => entryFor(lost, each) ?? (maySwitch && !entryFor(revision.copies, each)))
+      .filter((each) => entryFor(lost, each) ?? lacks(each))
       .map((each) => readOriginal(snapshot, rollout, each, copies));
     const added = sources.flatMap((each) =>
       each.state === 'found' && !entryFor(lost, each) ? { kind: each.kind, name: each.name, copy: each.copy } : [],
@@ -48,8 +56,9 @@ export function copyNeedsOf(
     for (const copy of [...lost, ...added]) create(entryFor(sources, copy), copy);
     needs.lost.push(...lost.map((copy) => ({ revision, copy, isOnItsWay: hasCopy(needs.toCreate, copy) })));
 
-    // The stable keeps its copies through an update, since the originals may be what that update is to try.
-    const mayDrop = maySwitch && revision === current && waiting === undefined;
+    // The stable keeps its copies through an update, since the originals may be what that update is to try. A fault may be
+    // the very reason that an object seems not to be snapshotted.
+    const mayDrop = !isFaulty && revision.object !== undefined && revision === current && waiting === undefined;
     const kept = revision.copies.filter((copy) => !mayDrop || isSnapshotted(rollout.spec.config, copy));
     const next = [...kept, ...added.filter((copy) => !isMissing(copy))];
     if (!areSameCopies(next, revision.copies)) needs.toSwitch.set(revision, next);

@@ -26,6 +26,7 @@ import { checkRollout } from './validity.ts';
 /** Any pod template will do in place of a faulty one, since the kinds do not depend on it. */
 const STAND_IN: Model = {
   size: 0,
+  copies: [],
   selector: { matchLabels: { any: 'any' } },
   submittedTemplate: () => ({
     metadata: { labels: { any: 'any' } },

@@ -11,11 +11,11 @@ import { generationOf, type ReferencedWorkload } from '../../workloads/reference
 import { isAlike, templateDigest } from '../../workloads/template.ts';
 import type { Revision, StableRecord } from '../../workloads/workload.ts';
 import { conditionOf } from '../model/conditions.ts';
-import { type Config, haveSameContent, isCopied, knownCopies, NO_CONFIG } from '../model/config.ts';
+import { CONFIG_UNDONE, type Config, haveSameContent, isCopied, knownCopies, NO_CONFIG } from '../model/config.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isLost } from '../model/state.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
-import { isConfigObserved } from './config.ts';
+import { hasAppliedContent, isConfigObserved } from './config.ts';
 import { withPods } from './pods.ts';
 
 export interface Revisions {
@@ -67,8 +67,11 @@ export function revisionsOf(
     .sort((a, b) => a.number - b.number);
   const current = { ...chosen, number: Math.max(chosen.number, (others.at(-1)?.number ?? 0) + 1) };
   const isSettling = !mayStart && state === 'usable';
-  // An original that cannot be read may hold a change for which an abort is meant.
-  const mayWait = !mayStart || config.originals.some((original) => original.state === 'unread');
+  // An original that cannot be read, or is being replaced, may come back with a change for which an abort is meant.
+  const mayWait =
+    !mayStart ||
+    config.wanted.some(({ copy }) => copy === undefined) ||
+    config.originals.some(({ state }) => state === 'unread');
   const digest = isSettling ? undefined : own?.revision.blueprint?.digest;
   return {
     all: [...others, current],
@@ -154,14 +157,20 @@ function templateRevision(
   referenced: ReferencedWorkload | undefined,
   config: Config,
 ): TemplateRevision {
-  const { currentPodHash, stableRS, collisionCount } = rollout.status ?? {};
+  const { currentPodHash, stableRS, collisionCount, abort } = rollout.status ?? {};
   const { template = {} } = rollout.spec;
   const blueprint = { template, digest: templateDigest(template) };
   const trustRecord = isRecordCurrent(rollout, referenced, config);
   const fitting = known.filter((each) => hasContent(each, config, [currentPodHash, stableRS].includes(each.hash)));
-  const match = findTemplate(rollout, fitting, trustRecord);
+  // A candidate whose snapshots were switched off fits any content, so the stable's own content must come first.
+  const isStableAgain = (each: Revision): boolean =>
+    each.hash === stableRS &&
+    stableRS !== currentPodHash &&
+    each.digest === blueprint.digest &&
+    hasAppliedContent(snapshot, rollout, config, each);
+  const match = fitting.find(isStableAgain) ?? findTemplate(rollout, fitting, trustRecord);
   const identity = [blueprint.digest, ...config.wanted.map(({ copy }) => copy)].join('/');
-  const hashAt = (collisions: number): string => safeHash(`${identity}/${collisions}`);
+  const hashAt = (collisions: number, of = identity): string => safeHash(`${of}/${collisions}`);
   // Kubernetes can get past the policies and make a second ReplicaSet for a template. Its update, and any abort, go on there.
   const isSame = ({ hash, digest }: Revision): boolean => hash === currentPodHash && digest === blueprint.digest;
   const isTwin = isInPlace(rollout) && (hashAt(collisionCount ?? 0) === currentPodHash || known.some(isSame));
@@ -169,7 +178,10 @@ function templateRevision(
     return { revision: { ...match, blueprint }, isRecorded: match.hash === currentPodHash || isTwin, collisionCount };
 
   const isGone = currentPodHash !== undefined && !known.some(({ hash, object }) => hash === currentPodHash && object);
-  const isRecorded = isGone && (trustRecord || hashAt(collisionCount ?? 0) === currentPodHash);
+  // An abort also holds for a candidate from before snapshots were switched on, whose hash follows from its template alone.
+  const wasAborted =
+    abort && stableRS !== currentPodHash && hashAt(collisionCount ?? 0, blueprint.digest) === currentPodHash;
+  const isRecorded = isGone && (trustRecord || wasAborted || hashAt(collisionCount ?? 0) === currentPodHash);
   let collisions = collisionCount ?? 0;
   let hash = isRecorded ? currentPodHash : hashAt(collisions);
   while (isNameTaken(snapshot, rollout, hash)) hash = hashAt(++collisions);
@@ -215,7 +227,7 @@ function isRecordCurrent(rollout: Rollout, referenced: ReferencedWorkload | unde
     isObserved(rollout) &&
     isConfigObserved(rollout, config) &&
     !status.serin?.config?.settling &&
-    (config.undo === undefined || undoOf(rollout)?.over !== undefined) &&
+    (config.undo ? undoOf(rollout)?.over !== undefined : !conditionOf(status.conditions, CONFIG_UNDONE)) &&
     (!referenced || status.workloadObservedGeneration === generationOf(referenced)) &&
     !NOT_ACTED_ON.some((type) => conditionOf(status.conditions, type))
   );

@@ -30,7 +30,7 @@ export interface UsableSpec {
 }
 
 /** The revision that stands in for the faulty fields. */
-export type Model = Pick<Revision, 'size' | 'sizedFor' | 'selector' | 'submittedTemplate'>;
+export type Model = Pick<Revision, 'size' | 'sizedFor' | 'selector' | 'submittedTemplate' | 'copies'>;
 
 const POD_FIELDS = ['template', 'selector', 'workloadRef'];
 /** To run a Rollout without one of these would take pods from under traffic that Serin could not see. */
@@ -127,6 +127,10 @@ function withoutField(
   }
   if (POD_FIELDS.includes(field)) return model && { ...spec, ...podsLike(model) };
   if (field === 'replicas') return model && { ...spec, replicas: model.sizedFor ?? model.size };
+  if (field === 'config') {
+    const overrides = (model?.copies ?? []).map(({ kind, name }) => ({ kind, name, mode: 'Snapshot' as const }));
+    return { ...spec, config: overrides.length > 0 ? { overrides } : undefined };
+  }
   // Either of these two can put the other at fault.
   if (field === 'progressDeadlineSeconds')
     return { ...spec, progressDeadlineSeconds: undefined, minReadySeconds: undefined };

@@ -77,7 +77,8 @@ export function configEvents(state: ObservedState, after: RolloutStatus): Rollou
   const isNew = before.currentPodHash !== current.hash;
   const events: RolloutEvent[] = [];
   if (conditionOf(before.conditions, CONFIG_UNDONE) && !config.undo && !conditionOf(after.conditions, CONFIG_UNDONE)) {
-    const isOverruled = isNew || isSettling || faults.spec.length > 0;
+    const isSwitchedOff = current.copies.some((copy) => !entryFor(config.originals, copy));
+    const isOverruled = isNew || isSettling || isSwitchedOff || faults.spec.length > 0;
     events.push(
       isOverruled
         ? warningEvent(

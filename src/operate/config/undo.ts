@@ -22,6 +22,7 @@ import { readConfig } from './read.ts';
 
 export interface ConfigReturn {
   revision: number;
+  digest: string | undefined;
   /** Those that are to stand in for the originals. */
   copies: Copy[];
   /** The snapshotted objects of which the revision has no content on record. */
@@ -57,16 +58,17 @@ export async function configReturn(
       `revision ${revision} has no content on record of ${listed(unrecorded)}, so its pods get what is applied`,
     live.length > 0 && `spec.config no longer takes snapshots of ${listed(live)}, so its pods get what is applied`,
   ];
-  return { revision, copies, unrecorded, notes: notes.filter((each) => each !== false) };
+  return { revision, digest: target.digest, copies, unrecorded, notes: notes.filter((each) => each !== false) };
 }
 
 /** The patch of the Rollout for an undo that leaves this template. Undefined if there is nothing to write. */
 export function undoPatch(
   rollout: Rollout,
-  { revision, copies }: ConfigReturn,
+  { revision, digest, copies }: ConfigReturn,
   template: PodTemplate,
 ): MergePatch | undefined {
-  const undo: Undo = { revision, template: templateDigest(template), copies };
+  const left = templateDigest(template);
+  const undo: Undo = { revision, template: left, submitted: digest === left ? undefined : digest, copies };
   const text = copies.length > 0 ? JSON.stringify(undo) : undefined;
   if (text === rollout.metadata.annotations?.[UNDO]) return undefined;
   return { metadata: { annotations: { [UNDO]: text ?? null } } };

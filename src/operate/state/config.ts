@@ -9,7 +9,7 @@ import {
 } from '../../api/config.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
-import { isSettling } from '../../core/model/config.ts';
+import { CONFIG_UNDONE, isSettling } from '../../core/model/config.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { type Undo, undoOf } from '../../workloads/config/undo.ts';
 
@@ -34,6 +34,7 @@ export function observedOriginals({ spec, status }: Rollout): (ConfigName & { ve
 /** What the controller has yet to see. Completes "waiting for the controller to see …". */
 export function unseenConfig(rollout: Rollout, originals: Originals = []): string | undefined {
   if (unseenUndo(rollout)) return 'the undo';
+  if (!undoOf(rollout) && conditionOf(rollout.status?.conditions, CONFIG_UNDONE)) return 'the end of the undo';
   const changed = observedOriginals(rollout).find(
     (each) => (entryFor(originals, each)?.version ?? each.version) !== each.version,
   );
@@ -49,7 +50,7 @@ export function isAnyUnread(originals: Originals = []): boolean {
   return originals.some(({ version }) => version === undefined);
 }
 
-/** The controller completes the annotation once its status answers the undo, but leaves an invalid Rollout's as it is. */
+/** The controller completes the annotation once its status answers the undo, unless a fault keeps it from reading the originals. */
 export function unseenUndo(rollout: Rollout): Undo | undefined {
   const undo = rollout.spec.config && undoOf(rollout);
   if (!undo || undo.over) return undefined;

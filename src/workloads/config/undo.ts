@@ -12,9 +12,11 @@ const undoSchema = z.object({
   revision: z.int(),
   /** The digest of the template that the undo left. Any other template ends it. */
   template: z.string(),
+  /** The digest of that revision's template as it was applied, without the defaults that its ReplicaSet adds. It counts as the same. */
+  submitted: z.string().optional(),
   copies: copiesSchema,
   /**
-   * What the originals held, as the copies that they would have had. Any other content ends the undo. The controller adds this
+   * What the undo stands over: the content that the originals had, named by the copies that it would get. Any other content ends the undo. The controller adds this
    * once its status answers the undo, since the undo's author may not be allowed to read a Secret.
    */
   over: copiesSchema.optional(),

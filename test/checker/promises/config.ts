@@ -87,13 +87,22 @@ function* podsGetTheirContent({ version, before, after }: Write): Iterable<Breac
     // The record that a deleted stable is made from can be from before snapshots were switched on or off.
     if (was?.copy && was.content !== each.content && !isSwitchedOff && !(isRecreated && hasSwitched(after)))
       yield breach('content-changed', `${hash} now gets other content of ${what}`);
-    if (!previous && hash !== status.stableRS && !each.copy && isSnapshotted(rollout, each))
+    if (!previous && hash !== status.stableRS && !each.copy && startedWithSnapshot(after, each))
       yield breach('original-named', `${hash} was created with ${what} itself`);
     const grows = object.spec.replicas > (previous?.spec.replicas ?? 0) && hash !== status.stableRS;
     const isNamedAnew = previous !== undefined && each.copy !== was?.copy;
     if (each.copy && (grows || isNamedAnew) && !after.find(each.kind, each.copy)?.object)
       yield breach('copy-missing', `${hash} was given pods or a template that need ${each.copy}, which is gone`);
   }
+}
+
+/** A ReplicaSet that is on its way when snapshots are switched on gets its copies afterwards, as any candidate does. */
+function startedWithSnapshot({ version, status }: ObservedState, named: Named): boolean {
+  for (const { object } of backFrom(version)) {
+    if (!object || object.status?.currentPodHash !== status.currentPodHash) break;
+    if (!isSnapshotted(object, named)) return false;
+  }
+  return true;
 }
 
 function hasSwitched({ version, rollout }: ObservedState): boolean {

@@ -130,7 +130,8 @@ function restartBetween(earlier: Rollout, later: Rollout): string | undefined {
   if (is.currentPodHash !== was.currentPodHash) return 'a new template';
   if (stepIndexOf(later) > stepIndexOf(earlier)) return 'a step';
   if (isPaused(earlier) && !isPaused(later)) return 'a resume';
-  if (was.abort && !is.abort) return 'a retry';
+  // An abort of a change that was taken back before it started has stopped nothing.
+  if (was.abort && !is.abort && (isUpdating(was) || !was.serin?.abortedTemplate)) return 'a retry';
   if (isInPlace(earlier))
     return (is.serin?.replicas ?? 0) > (was.serin?.replicas ?? 0) ? 'a rise of replicas' : undefined;
   if (earlier.spec.workloadRef && earlier.spec.replicas === undefined) return undefined;

@@ -216,6 +216,30 @@ export function testDeletion(open: () => Promise<Site>): void {
     expect((await shop.get(DEPLOYMENT, 'legacy')).status.availableReplicas).toBe(2);
   });
 
+  test('so does a change that comes together with the deletion', async () => {
+    const shop = await setUp();
+    await shop.create(CONFIG_MAP, settingsAt('v1'));
+    await shop.migrated({ config: { configMaps: 'Snapshot' } }, DEPLOYMENT, configuredTemplateOf('v1'));
+    await shop.patch(CONFIG_MAP, 'settings', settingsAt('v2'));
+    await shop.remove(ROLLOUT, 'web', 'background');
+    await shop.warning('HandBackHeld');
+    await shop.letTimePass();
+    expect(await shop.size()).toBe(0);
+    await shop.patch(CONFIG_MAP, 'settings', settingsAt('v1'));
+    await shop.gone();
+  });
+
+  test("a fault in the spec does not hold a deletion whose configuration is the stable's", async () => {
+    const shop = await setUp();
+    await shop.create(CONFIG_MAP, settingsAt('v1'));
+    await shop.migrated({ config: { configMaps: 'Snapshot' } }, DEPLOYMENT, configuredTemplateOf('v1'));
+    await shop.patch(ROLLOUT, 'web', { spec: { config: { settleSeconds: 7200 } } });
+    await shop.reaches('Degraded');
+    await shop.remove(ROLLOUT, 'web', 'background');
+    await shop.gone();
+    expect((await shop.get(DEPLOYMENT, 'legacy')).status.availableReplicas).toBe(2);
+  });
+
   test('while a deletion is held, the candidate is aborted and the stable follows the replicas', async () => {
     const shop = await setUp();
     const canary = { ...shop.canary, dynamicStableScale: true, steps: [{ setWeight: 100 }, { pause: {} }] };
