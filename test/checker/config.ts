@@ -123,5 +123,19 @@ export function hasNewContent(state: ObservedState): boolean {
   // Nothing is left to compare a Secret with once its copy has been deleted.
   const isLost = ({ kind, copy }: Received): boolean => kind === 'Secret' && !!copy && !state.find(kind, copy)?.object;
   const differs = (wanted: typeof wantedContent): boolean => !hasContent(state, status.currentPodHash, wanted);
-  return differs(wantedContent) || differs(appliedContent) || receivedBy(state, template).some(isLost);
+  return (
+    differs(wantedContent) ||
+    differs(appliedContent) ||
+    receivedBy(state, template).some(isLost) ||
+    isStableAppliedAgain(state)
+  );
+}
+
+/** The stable's content in the originals is a return to it, also once snapshots have been switched off. */
+function isStableAppliedAgain(state: ObservedState): boolean {
+  const { stableRS, currentPodHash } = state.status;
+  const copied = receivedBy(state, state.revision(stableRS).version?.object?.spec.template).filter(({ copy }) => copy);
+  const isApplied = (each: Received): boolean =>
+    (isSnapshotted(state.rollout, each) ? wantedContent : appliedContent)(state, each) === each.content;
+  return stableRS !== currentPodHash && copied.length > 0 && copied.every(isApplied);
 }
