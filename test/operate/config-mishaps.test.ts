@@ -1,8 +1,8 @@
 // Snapshots where two things go wrong at once: an abort, an undo or a switch meets a fault, a deletion or another tool.
 import { expect, test } from 'vitest';
-import { REPLICA_SET, refTo } from '../../src/api/kinds.ts';
+import { POD, REPLICA_SET, refTo } from '../../src/api/kinds.ts';
 import { POD_HASH, UNDO } from '../../src/api/labels.ts';
-import { abort } from '../../src/operate/actions.ts';
+import { abort, restart } from '../../src/operate/actions.ts';
 import { undo } from '../../src/operate/undo.ts';
 import type { Bench } from './bench.ts';
 import {
@@ -10,6 +10,7 @@ import {
   base64,
   change,
   configured,
+  copyOf,
   create,
   DB,
   promoted,
@@ -114,6 +115,18 @@ test('an abort outlasts the ReplicaSet of a candidate from before the switch', a
   bench.startController();
   await bench.pass(60);
   expect(bench.rollout.status.abort).toBe(true);
+});
+
+test('a restart leaves the pods of a revision that has lost a copy, until that is back', async () => {
+  const bench = await abortedContent();
+  const pods = () => bench.cluster.store.list(POD).map(({ metadata }) => metadata.name);
+  const before = pods();
+  await bench.cluster.delete(await copyOf(bench, bench.rollout.status.stableRS));
+  await restart(bench.cluster, bench.ref, bench.clock.now());
+  await bench.pass(120);
+  expect(pods()).toEqual(expect.arrayContaining(before));
+  await change(bench, { LEVEL: 'info' }, 300);
+  expect(pods().filter((name) => !before.includes(name))).toHaveLength(4);
 });
 
 test('an undo under a fault does not swallow the change that comes with the mend', async () => {

@@ -218,6 +218,7 @@ function checkScaleDown(move: MoveOf<'resize'>, earlier: readonly Move[]): Answe
 function checkEviction(move: MoveOf<'evict'>, earlier: readonly Move[]): Answer {
   const { state, revision, pod } = move;
   const { lost, splitters, selectors } = state.traffic;
+  if (state.copyNeeds.lost.some((each) => each.revision === revision)) return { reason: 'irreplaceable' };
   if (!state.strategy.routed || availableAt(pod, revision) > state.now) return false;
   if (lost.length > 0 || !allSettled(splitters) || !allSettled(selectors)) return { reason: 'settling' };
   const { kept } = podsThroughRestart(state, targetOf(state.intent, revision));

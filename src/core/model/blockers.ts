@@ -23,6 +23,7 @@ export type PlainRefusal =
   | 'settling'
   | 'in-use'
   | 'aborted'
+  | 'irreplaceable'
   | 'unearned'
   | 'unapproved'
   | 'retreat';

@@ -79,6 +79,7 @@ const CAUSES: Record<PlainRefusal, string> = {
   settling: 'the last change of traffic has yet to settle',
   'in-use': 'it may still have requests',
   aborted: 'the update is aborted',
+  irreplaceable: 'its revision has lost a copy of its configuration',
   unearned: 'it would have more than the steps so far allow',
   unapproved: 'its template has not been promoted',
   retreat: 'a return to the stable may need it',

@@ -216,7 +216,10 @@ export class User {
   async #restore(): Promise<void> {
     const stage = this.#stage;
     const rollout = await this.#get(this.#rollout);
-    const saved = liveIn(stage.changes()).filter(({ kind }) => kind !== 'Event' && kind !== 'Pod');
+    // Kubernetes makes these again by itself.
+    const saved = liveIn(stage.changes()).filter(
+      ({ kind, metadata }) => kind !== 'Event' && kind !== 'Pod' && metadata.name !== 'kube-root-ca.crt',
+    );
     // In place the history has other labels than the objects.
     const objects = this.#deployment ? await Promise.all(saved.map((each) => this.#get(each))) : saved;
     const backup = backUp(objects, this.#deployment !== undefined);
