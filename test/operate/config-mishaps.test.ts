@@ -122,7 +122,7 @@ test('a restart leaves the pods of a revision that has lost a copy, until that i
   const pods = () => bench.cluster.store.list(POD).map(({ metadata }) => metadata.name);
   const before = pods();
   await bench.cluster.delete(await copyOf(bench, bench.rollout.status.stableRS));
-  await restart(bench.cluster, bench.ref, bench.clock.now());
+  await restart(bench.cluster, bench.ref, bench.cluster.clock.now());
   await bench.pass(120);
   expect(pods()).toEqual(expect.arrayContaining(before));
   await change(bench, { LEVEL: 'info' }, 300);

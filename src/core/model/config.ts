@@ -99,6 +99,11 @@ export function knownCopies(wanted: readonly Wanted[]): Copy[] {
   return wanted.flatMap(({ kind, name, copy }) => (copy === undefined ? [] : { kind, name, copy }));
 }
 
+/** Whether every original has been read, and either exists or has a copy that stands in for it. */
+export function isKnown({ wanted, originals }: Config): boolean {
+  return wanted.every(({ copy }) => copy !== undefined) && originals.every(({ state }) => state !== 'unread');
+}
+
 /** Whether a new revision can start with the wanted copies. */
 export function isCopied({ wanted, copies, isSettled }: Config): boolean {
   return isSettled && knownCopies(wanted).every((each) => findCopy(copies, each));

@@ -10,8 +10,9 @@ import { areRunByKubernetes, labelledStable } from '../../workloads/deployment/i
 import type { Revision } from '../../workloads/workload.ts';
 import { type StableSide, serviceRef, servicesOf } from '../model/routing.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { existingRevisions, findTemplate, newestOf, stableOnRecord } from './revisions.ts';
+import { existingRevisions, newestOf, stableOnRecord } from './revisions.ts';
 import { routingRecordOf } from './routing-record.ts';
+import { findTemplate } from './template-revision.ts';
 
 export interface Recovery {
   /** With the roles in its status. */
