@@ -10,6 +10,7 @@ const EXPECTED = {
     peakPods: 500,
     minAvailable: 400,
   },
+  'configuration.yaml': { stepLines: ['2/6 25%', '2/6 25%'], peakPods: 10, minAvailable: 6 },
   'deployment.yaml': { stepLines: ['1/9 10%', '1/9 10%', '5/5 50%', '5/5 50%'], peakPods: 13, minAvailable: 8 },
   'gateway-api.yaml': {
     stepLines: ['1/10 5%', '1/10 5%', '3/7 30%', '3/7 30%', '6/4 60%', '6/4 60%'],
