@@ -107,6 +107,11 @@ export function wantedContent(state: ObservedState, named: Named): string | unde
   return undone ? contentOf(lastKnown(state.find(named.kind, undone.copy))) : appliedContent(state, named);
 }
 
+export function lacksCopy(state: ObservedState, hash: string): boolean {
+  const received = receivedBy(state, state.revision(hash).version?.object?.spec.template);
+  return received.some(({ kind, copy }) => copy && !state.find(kind, copy)?.object);
+}
+
 /** Whether no copy that the revision has differs from what is asked for. */
 export function hasContent(state: ObservedState, hash: string | undefined, wanted = wantedContent): boolean {
   return receivedBy(state, state.revision(hash).version?.object?.spec.template).every(

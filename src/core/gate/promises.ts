@@ -9,6 +9,7 @@ import { BACKENDS } from '../../routers/weights.ts';
 import { hasFinalizer, podsOfReferenced, scalesWorkloadDown } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Need, Refusal } from '../model/blockers.ts';
+import { hasLostCopy } from '../model/config.ts';
 import { isCopyInUse } from '../model/copies-in-use.ts';
 import { isHeld } from '../model/holds.ts';
 import {
@@ -218,7 +219,7 @@ function checkScaleDown(move: MoveOf<'resize'>, earlier: readonly Move[]): Answe
 function checkEviction(move: MoveOf<'evict'>, earlier: readonly Move[]): Answer {
   const { state, revision, pod } = move;
   const { lost, splitters, selectors } = state.traffic;
-  if (state.copyNeeds.lost.some((each) => each.revision === revision)) return { reason: 'irreplaceable' };
+  if (hasLostCopy(state.copyNeeds, revision)) return { reason: 'irreplaceable' };
   if (!state.strategy.routed || availableAt(pod, revision) > state.now) return false;
   if (lost.length > 0 || !allSettled(splitters) || !allSettled(selectors)) return { reason: 'settling' };
   const { kept } = podsThroughRestart(state, targetOf(state.intent, revision));

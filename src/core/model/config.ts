@@ -70,6 +70,10 @@ export interface CopyNeeds {
   ofExperiments: PodTemplate[];
 }
 
+export function hasLostCopy({ lost }: CopyNeeds, revision: Revision): boolean {
+  return lost.some((each) => each.revision === revision);
+}
+
 /** Whether the status says that a change has been seen, and that its revision has yet to start. */
 export function isSettling({ spec, status }: Rollout): boolean {
   return spec.config !== undefined && status?.serin?.config?.settling === true;

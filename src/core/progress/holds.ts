@@ -6,6 +6,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { whyUnmeasured, whyUnstarted } from '../checks/progress.ts';
 import { activeChecks } from '../model/checks.ts';
+import { hasLostCopy } from '../model/config.ts';
 import type { Activity, Hold } from '../model/holds.ts';
 import { currentStep, isLost, type ObservedState, type UpdateState, updating } from '../model/state.ts';
 import { stepsOf } from '../model/strategy.ts';
@@ -55,7 +56,7 @@ export function holdsOfUpdate(state: ObservedState): Hold[] {
     // The stable gives up nothing for a revision that the API server may yet refuse.
     !current.object && { reason: 'uncreated', blocks: ['growth'] },
     // Its next pod would not start, or would start without an optional object.
-    state.copyNeeds.lost.some(({ revision }) => revision === current) && {
+    hasLostCopy(state.copyNeeds, current) && {
       reason: 'copy-lost',
       blocks: ['steps', 'growth'],
     },

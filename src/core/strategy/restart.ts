@@ -1,5 +1,7 @@
 // The pods that start so that a restart can evict the old ones.
+
 import type { Revision } from '../../workloads/workload.ts';
+import { hasLostCopy } from '../model/config.ts';
 import { isHeld } from '../model/holds.ts';
 import { type Intent, podsThroughRestart, type Target } from '../model/intent.ts';
 import { fewestAvailable, sum } from '../model/limits.ts';
@@ -19,6 +21,7 @@ export function withRestartPods(state: ObservedState, intent: Intent): Intent {
   const lack = fewestAvailable(limits) - sum(intent.targets, (target) => target.size);
   const hasNoSpare = strategy.capped && lack >= 0;
   const podsFor = (target: Target): number => {
+    if (hasLostCopy(state.copyNeeds, target.revision)) return 0;
     // Without a router any pod stands in for any other, so one revision grows for all.
     if (!strategy.routed)
       return hasNoSpare && target === intent.targets.find(({ size }) => size > 0) ? basicPods(state, target) : 0;
@@ -51,6 +54,7 @@ function isFrozen(state: ObservedState): boolean {
   return isHeld(state, 'start') && isHeld(state, 'growth');
 }
 
-function outdatedIn({ restart, now }: ObservedState, revision: Revision): number {
+function outdatedIn({ restart, now, copyNeeds }: ObservedState, revision: Revision): number {
+  if (hasLostCopy(copyNeeds, revision)) return 0;
   return availableAmong(restart?.outdated.get(revision) ?? [], revision, now).length;
 }

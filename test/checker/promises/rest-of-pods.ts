@@ -1,6 +1,7 @@
 // Promise 8, in the pods: a restart has ended, and each pod has what its revision's role adds and nothing more.
 
 import type { Pod, PodTemplate } from '../../../src/api/objects.ts';
+import { lacksCopy } from '../config.ts';
 import { backFrom } from '../history.ts';
 import { isInPlace } from '../in-place.ts';
 import { canaryOf, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
@@ -42,9 +43,10 @@ function* restartGaps(state: ObservedState): Iterable<string> {
   if (!waits && isRestarting(state.rollout)) yield 'restartedAt is behind';
 }
 
-/** In a pause, a revision that cannot start a new pod first keeps serving with its old ones. */
+/** A revision that has lost a copy, or that in a pause cannot start a new pod first, keeps serving with its old ones. */
 function mayWait(state: ObservedState, hash: string): boolean {
   const { status, rollout, limits } = state;
+  if (lacksCopy(state, hash)) return true;
   if (!isUpdating(status) || status.abort) return false;
   const isFull = limits.capped && limits.routed && state.sum('size') >= limits.replicas + limits.maxSurge;
   const isLastPod = state.revision(hash).size === 1 && limits.replicas + limits.maxSurge > 1;
