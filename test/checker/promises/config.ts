@@ -61,7 +61,7 @@ function usersOf(state: ObservedState, named: Named): string[] {
   const isRevision = (version: Version): boolean => state.revisions.some((each) => each.version === version);
   const replicaSets = state
     .all<ReplicaSet>('ReplicaSet')
-    .filter((each) => isRevision(each) || each.object?.spec.replicas);
+    .filter((each) => (isRevision(each) && !hasCrossed(state, each)) || each.object?.spec.replicas);
   const pods = state.all<Pod>('Pod').filter(({ object }) => {
     const owner = object && !object.metadata.deletionTimestamp && controllerOf(object);
     return owner && state.find<ReplicaSet>('ReplicaSet', owner.name)?.object?.spec.replicas;
@@ -70,6 +70,15 @@ function usersOf(state: ObservedState, named: Named): string[] {
     ...replicaSets.filter(({ object }) => namedIn(object?.spec.template).some(isSame(named))),
     ...pods.filter(({ object }) => namedIn(object).some(isSame(named))),
   ].map(({ key }) => key);
+}
+
+/** A creation cannot be fenced off, so that of a revision which was superseded at once can cross the deletion of its copy. */
+function hasCrossed(state: ObservedState, version: Version<ReplicaSet>): boolean {
+  const { stableRS, currentPodHash } = state.status;
+  const isNewAndEmpty = ({ object, at }: Version<ReplicaSet>): boolean =>
+    !object || (object.spec.replicas === 0 && state.now - at < 1000);
+  const hash = version.object?.metadata.labels?.[POD_HASH];
+  return hash !== stableRS && hash !== currentPodHash && [...backFrom(version)].every(isNewAndEmpty);
 }
 
 function* podsGetTheirContent({ version, before, after }: Write): Iterable<Breach> {
@@ -159,11 +168,21 @@ export function* configGaps(state: ObservedState): Iterable<string> {
   }
   yield* undoGaps(state);
   for (const { key, object } of CONFIG_KINDS.flatMap((kind) => state.all(kind))) {
-    if (!object || !isCopy(object)) continue;
+    if (!object || !isCopy(object) || isLeftBehind(state, object)) continue;
     if (!wasUsedByRevision(state, object) && !rollout.metadata.annotations?.[UNDO]?.includes(object.metadata.name))
       yield `${key} is of no revision that remains`;
     else if (controllerOf(object)?.uid !== rollout.metadata.uid) yield `${key} has not been adopted`;
   }
+}
+
+/** Nothing leads a Rollout that was made again to a copy without an owner, if it has no snapshots of that kind any more. */
+function isLeftBehind(state: ObservedState, copy: KubeObject): boolean {
+  const { config } = state.rollout.spec;
+  const modes = [
+    copy.kind === 'Secret' ? config?.secrets : config?.configMaps,
+    ...(config?.overrides ?? []).filter(({ kind }) => kind === copy.kind).map(({ mode }) => mode),
+  ];
+  return !controllerOf(copy) && !modes.includes('Snapshot') && !wasUsedByRevision(state, copy);
 }
 
 /** One that a revision had before snapshots were switched off stays, for its pods of that time. */
