@@ -387,6 +387,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [], tuning: {}, routers: ['contour'], responseMs: 20, checks: {}, config: { configMaps: 'Live', settleSeconds: 0 } },
     history: [{ type: 'update', afterMs: 83_493 }, { type: 'switch-config', config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 }, afterMs: 15_507, afterWrites: 1 }, { type: 'two-leaders', forMs: 16_576, afterMs: 0 }],
   },
+  'a crashed pod that a restore of etcd leaves to an empty ReplicaSet holds the update once that grows': {
+    setup: { replicas: 2, steps: [{ plugin: { name: 'test/scripted', config: { calls: 3 } } }], tuning: {}, routers: ['consul'], checks: {} },
+    history: [{ type: 'update', afterMs: 24_192 }, { type: 'etcd-snapshot', afterMs: 6269 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'Error', afterMs: 16_122 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 20 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -81,7 +81,9 @@ function whyHeld({ version, before, pods }: Write): string | undefined {
   const lives = pods.delivered();
   const now = before.now + settings.toleranceMs;
   const passedUntil = promotedAt(attemptOf(before)) + 1000;
-  const candidate = servingIn(before.revision(status.currentPodHash), lives);
+  const current = before.revision(status.currentPodHash);
+  // The guard begins with the candidate's first pod. A restore of etcd can leave pods to a ReplicaSet that has yet to have one.
+  const candidate = current.size > 0 ? servingIn(current, lives) : [];
   const recovering = candidate.filter((pod) => {
     const last = pod.exits.at(-1);
     if (last?.cause !== 'crash' || last.at <= passedUntil) return false;
