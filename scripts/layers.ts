@@ -20,7 +20,7 @@ export const LAYERS: readonly string[] = [
   'network',
   'core/rollout',
   'core/experiment',
-  'core/deployment',
+  'core/in-place',
   'core/deletion',
   'core/report',
   'core/planner',

@@ -11,6 +11,8 @@ image:
 namespaces: []
 # With `namespaces`, also grant reading ClusterAnalysisTemplates, which takes a ClusterRole.
 clusterAnalysisTemplates: false
+# With `namespaces`, also grant reading Nodes, which releasing a DaemonSet needs, and which takes a ClusterRole too.
+nodes: false
 # Install and upgrade the CRDs. Uninstalling leaves them, since deleting one deletes every Rollout and its pods.
 crds: true
 # Add Rollouts' kinds to Kubernetes' own view, edit and admin roles.
@@ -20,9 +22,11 @@ aggregateRoles: true
 admissionPolicies:
   # Default: true, unless Kubernetes is older, or `namespaces` is set and `crds` is false.
   enabled: null
-  # Who Kubernetes' Deployment controller is, with and without an account of its own.
+  # Who Kubernetes' Deployment, StatefulSet and DaemonSet controllers are, with and without accounts of their own.
   users:
     - system:serviceaccount:kube-system:deployment-controller
+    - system:serviceaccount:kube-system:statefulset-controller
+    - system:serviceaccount:kube-system:daemon-set-controller
     - system:kube-controller-manager
 
 serviceAccount:

@@ -61,8 +61,8 @@ spec:
               type: object
               description: The pods to run, and how to update them.
               x-kubernetes-validations:
-                - rule: "(has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.name) ? self.workloadRef.name : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.name) ? oldSelf.workloadRef.name : '')"
-                  message: workloadRef.mode, and the name of a workload in place, cannot be changed; run `serin eject`, and apply this again
+                - rule: "(has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.kind) ? self.workloadRef.kind : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.kind) ? oldSelf.workloadRef.kind : '') && (has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.name) ? self.workloadRef.name : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.name) ? oldSelf.workloadRef.name : '')"
+                  message: workloadRef.mode, and the kind and name of a workload in place, cannot be changed; run `serin eject`, and apply this again
               properties:
                 replicas:
                   description: "How many pods to run. Default: 1."
@@ -445,10 +445,16 @@ spec:
                       description: "When to remove the workload's own pods: never, onsuccess or progressively."
                       type: string
                     mode:
-                      description: With InPlace, the Rollout sizes a Deployment's own ReplicaSets, and has none itself. Serin only.
+                      description: With InPlace, the Rollout releases the pods of a Deployment, StatefulSet or DaemonSet, and has none itself. Serin only.
                       type: string
                       enum:
                         - InPlace
+                    onAbort:
+                      description: "Whether an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision, or leaves them. Default: Restore. Serin only."
+                      type: string
+                      enum:
+                        - Restore
+                        - Hold
                 strategy:
                   description: "How an update proceeds: one of canary and blueGreen."
                   type: object
@@ -496,6 +502,11 @@ spec:
                                     description: The fewest pods for a side that has any, until the next setCanaryScale. Goes with weight or matchTrafficWeight. Serin only.
                                     type: integer
                                     format: int32
+                              nodeSelector:
+                                description: Updates a DaemonSet's pods on the nodes that have these labels. Serin only.
+                                type: object
+                                additionalProperties:
+                                  type: string
                               setHeaderRoute:
                                 description: Sends requests with certain headers to the canary.
                                 type: object
@@ -1150,11 +1161,14 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                         maxUnavailable:
-                          description: "How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%."
+                          description: "How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%, or 1 for a StatefulSet or DaemonSet."
                           anyOf:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                        topologyKey:
+                          description: "The node label by which a DaemonSet's pods are replaced one zone at a time, or empty for none. Default: topology.kubernetes.io/zone. Serin only."
+                          type: string
                         dynamicStableScale:
                           description: Shrinks the stable revision as traffic leaves it. Needs trafficRouting.
                           type: boolean
@@ -2206,7 +2220,7 @@ spec:
                           description: The deadline is not running, as during an analysis or experiment.
                           type: boolean
                     replicas:
-                      description: In place, the Deployment's spec.replicas when last seen.
+                      description: In place, how many pods the workload was to have when last seen.
                       type: integer
                       format: int32
                     stableDigest:
@@ -5854,6 +5868,10 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [clusteranalysistemplates]
     verbs: [get, list, watch]
+  # A DaemonSet's pods are replaced by their nodes' labels.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
   # Only those that serin.dev/canary stands for are created and deleted.
   - apiGroups: [argoproj.io]
     resources: [rollouts]
@@ -5878,10 +5896,10 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [get, list, watch, create, patch, delete]
-  # The crash guard, restarts, and canary and stable metadata.
+  # The crash guard, restarts, and canary and stable metadata. Only a StatefulSet's or DaemonSet's unready pods are deleted.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [""]
     resources: [pods/eviction, events]
     verbs: [create]
@@ -5896,6 +5914,16 @@ rules:
   - apiGroups: [apps]
     resources: [deployments/finalizers]
     verbs: [update]
+  # StatefulSets and DaemonSets in place.
+  - apiGroups: [apps]
+    resources: [statefulsets, daemonsets, controllerrevisions]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [apps]
+    resources: [statefulsets/status]
+    verbs: [patch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [podtemplates]
     verbs: [get, list, watch]
@@ -6119,7 +6147,7 @@ spec:
   matchConditions:
     - name: deployment-controller-or-probe
       expression: >-
-        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
         (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
   validations:
     - expression: >-
@@ -6177,7 +6205,7 @@ spec:
   matchConditions:
     - name: deployment-controller-or-probe
       expression: >-
-        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
         (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
   validations:
     - expression: >-
@@ -6214,6 +6242,85 @@ spec:
         (oldObject != null && oldObject.spec.strategy.type == 'Recreate' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
       message: The strategy Recreate never runs two revisions at once, as serin.dev/canary must; use RollingUpdate, or remove the annotation
 ---
+# Serin holds a StatefulSet by its partition and a DaemonSet by OnDelete. An apply can undo either, and this then keeps
+# Kubernetes from replacing any pod. It also leaves each replacement to Serin's evictions, which obey disruption budgets.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-replacements
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [DELETE]
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [controllerrevisions]
+        operations: [CREATE, UPDATE, DELETE]
+  matchConditions:
+    - name: workload-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # Where controllers share one account, the garbage collector names a propagation policy, and those that clear a node set a condition.
+    - expression: >-
+        request.operation != 'DELETE' ||
+        !oldObject.metadata.?labels['serin.dev/keep'].hasValue() ||
+        request.options.?propagationPolicy.hasValue() ||
+        oldObject.metadata.?deletionTimestamp.hasValue() ||
+        oldObject.?status.?phase.orValue('') in ['Failed', 'Succeeded'] ||
+        oldObject.?status.?conditions.orValue([]).exists(each, each.type == 'DisruptionTarget' && each.status == 'True')
+      message: Serin releases this workload in steps, and says when this may go; see `serin status`
+    # A new ControllerRevision has its workload's annotations. Revision 1 is a first install, which may go ahead.
+    - expression: >-
+        request.operation != 'CREATE' ||
+        !object.metadata.?annotations['serin.dev/canary'].hasValue() ||
+        object.metadata.?annotations['serin.dev/rollout'].hasValue() ||
+        object.revision == 1
+      message: This template waits until Serin has adopted its workload, which serin.dev/canary asks for
+---
+# Once every pod is updated, Kubernetes would make their revision the current one, and no abort could bring the stable back.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-statefulset-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [statefulsets/status]
+        operations: [UPDATE]
+  matchConditions:
+    - name: workload-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    - expression: >-
+        !oldObject.metadata.?annotations['serin.dev/rollout'].hasValue() ||
+        oldObject.status.?currentRevision.orValue('') in ['', object.status.?currentRevision.orValue('')]
+      message: Serin changes the current revision, when it promotes one
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -6248,4 +6355,28 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: serin-recreate
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-replacements
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-replacements
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-statefulset-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-statefulset-status
   validationActions: [Deny]

@@ -20,7 +20,7 @@ spec:
   matchConditions:
     - name: deployment-controller-or-probe
       expression: >-
-        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
         (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
   validations:
     - expression: >-
@@ -78,7 +78,7 @@ spec:
   matchConditions:
     - name: deployment-controller-or-probe
       expression: >-
-        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:kube-controller-manager"] ||
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
         (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
   validations:
     - expression: >-
@@ -115,6 +115,85 @@ spec:
         (oldObject != null && oldObject.spec.strategy.type == 'Recreate' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
       message: The strategy Recreate never runs two revisions at once, as serin.dev/canary must; use RollingUpdate, or remove the annotation
 ---
+# Serin holds a StatefulSet by its partition and a DaemonSet by OnDelete. An apply can undo either, and this then keeps
+# Kubernetes from replacing any pod. It also leaves each replacement to Serin's evictions, which obey disruption budgets.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-replacements
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [DELETE]
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [controllerrevisions]
+        operations: [CREATE, UPDATE, DELETE]
+  matchConditions:
+    - name: workload-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    # Where controllers share one account, the garbage collector names a propagation policy, and those that clear a node set a condition.
+    - expression: >-
+        request.operation != 'DELETE' ||
+        !oldObject.metadata.?labels['serin.dev/keep'].hasValue() ||
+        request.options.?propagationPolicy.hasValue() ||
+        oldObject.metadata.?deletionTimestamp.hasValue() ||
+        oldObject.?status.?phase.orValue('') in ['Failed', 'Succeeded'] ||
+        oldObject.?status.?conditions.orValue([]).exists(each, each.type == 'DisruptionTarget' && each.status == 'True')
+      message: Serin releases this workload in steps, and says when this may go; see `serin status`
+    # A new ControllerRevision has its workload's annotations. Revision 1 is a first install, which may go ahead.
+    - expression: >-
+        request.operation != 'CREATE' ||
+        !object.metadata.?annotations['serin.dev/canary'].hasValue() ||
+        object.metadata.?annotations['serin.dev/rollout'].hasValue() ||
+        object.revision == 1
+      message: This template waits until Serin has adopted its workload, which serin.dev/canary asks for
+---
+# Once every pod is updated, Kubernetes would make their revision the current one, and no abort could bring the stable back.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-statefulset-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        resources: [statefulsets/status]
+        operations: [UPDATE]
+  matchConditions:
+    - name: workload-controller-or-probe
+      expression: >-
+        request.userInfo.username in ["system:serviceaccount:kube-system:deployment-controller","system:serviceaccount:kube-system:statefulset-controller","system:serviceaccount:kube-system:daemon-set-controller","system:kube-controller-manager"] ||
+        (request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+  validations:
+    - expression: >-
+        !(request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue())
+      message: This policy is in force, which is all that serin.dev/probe asks
+    - expression: >-
+        !oldObject.metadata.?annotations['serin.dev/rollout'].hasValue() ||
+        oldObject.status.?currentRevision.orValue('') in ['', object.status.?currentRevision.orValue('')]
+      message: Serin changes the current revision, when it promotes one
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -149,4 +228,28 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: serin-recreate
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-replacements
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-replacements
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-statefulset-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-statefulset-status
   validationActions: [Deny]

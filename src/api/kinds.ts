@@ -1,4 +1,4 @@
-import { COPY, POD_HASH, TEMPLATE_HASH } from './labels.ts';
+import { COPY, POD_HASH, REVISION_HASH, TEMPLATE_HASH } from './labels.ts';
 import type { KubeObject } from './objects.ts';
 
 /** A type of object, with what is needed to address it on an API server. */
@@ -50,8 +50,26 @@ export const DEPLOYMENT: Kind = { apiVersion: 'apps/v1', kind: 'Deployment', plu
 export const IN_PLACE_DEPLOYMENT: Kind = { ...DEPLOYMENT, inPlace: true };
 export const DEPLOYMENT_REPLICA_SET: Kind = { ...REPLICA_SET, hasLabel: TEMPLATE_HASH, inPlace: true };
 export const DEPLOYMENT_POD: Kind = { ...POD, hasLabel: TEMPLATE_HASH };
+export const STATEFUL_SET: Kind = { ...IN_PLACE_DEPLOYMENT, kind: 'StatefulSet', plural: 'statefulsets' };
+export const DAEMON_SET: Kind = { ...IN_PLACE_DEPLOYMENT, kind: 'DaemonSet', plural: 'daemonsets' };
+/** The kinds that can be released in place. */
+export const IN_PLACE_KINDS: readonly Kind[] = [IN_PLACE_DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
+export const CONTROLLER_REVISION: Kind = {
+  ...IN_PLACE_DEPLOYMENT,
+  kind: 'ControllerRevision',
+  plural: 'controllerrevisions',
+};
+/** The pods of StatefulSets and DaemonSets. */
+export const REVISION_POD: Kind = { ...POD, hasLabel: REVISION_HASH };
+/** Its objects have no namespace. */
+export const NODE: Kind = { apiVersion: 'v1', kind: 'Node', plural: 'nodes' };
+export const POD_DISRUPTION_BUDGET: Kind = {
+  apiVersion: 'policy/v1',
+  kind: 'PodDisruptionBudget',
+  plural: 'poddisruptionbudgets',
+};
 export const POD_TEMPLATE: Kind = { apiVersion: 'v1', kind: 'PodTemplate', plural: 'podtemplates' };
-/** The kinds that `workloadRef` can name. */
+/** The kinds that `workloadRef` can take a template from. */
 export const WORKLOADS: readonly Kind[] = [DEPLOYMENT, { ...REPLICA_SET, hasLabel: undefined }, POD_TEMPLATE];
 export const SERVICE: Kind = { apiVersion: 'v1', kind: 'Service', plural: 'services' };
 export const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
@@ -66,9 +84,13 @@ export const VERTICAL_POD_AUTOSCALER: Kind = {
   plural: 'verticalpodautoscalers',
 };
 
+export function isClusterScoped({ kind }: Kind): boolean {
+  return kind === CLUSTER_ANALYSIS_TEMPLATE.kind || kind === NODE.kind;
+}
+
 export function refTo(kind: Kind, { metadata }: KubeObject): Ref {
   // As an API server does, this ignores a namespace that a tool has put on an object that can have none.
-  const namespace = kind.kind === CLUSTER_ANALYSIS_TEMPLATE.kind ? '' : (metadata.namespace ?? '');
+  const namespace = isClusterScoped(kind) ? '' : (metadata.namespace ?? '');
   return { kind, namespace, name: metadata.name };
 }
 

@@ -67,15 +67,26 @@ export const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
 export const DEPLOYMENT_DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
 export const DEPLOYMENT_MAX_REPLICAS = 'deployment.kubernetes.io/max-replicas';
 
-/** On a Deployment: the steps of its canary. On the Rollout that Serin makes for that: the text that it was made from. */
+/** Kubernetes' own, on the pods of a StatefulSet or DaemonSet. */
+export const REVISION_HASH = 'controller-revision-hash';
+
+/** On a workload: the steps of its canary. On the Rollout that Serin makes for that: the text that it was made from. */
 export const CANARY = 'serin.dev/canary';
-/** On a Deployment and its ReplicaSets: the name of the Rollout that releases it in place. */
+/** On a workload and its revisions: the name of the Rollout that releases it in place. */
 export const RELEASED_BY = 'serin.dev/rollout';
-/** A label on each of those ReplicaSets: its number when it was last current. The policies hold a ReplicaSet that has it. */
+/** A label on each of those revisions: its number when it was last current. The policies hold a ReplicaSet that has it. */
 export const RECORDED_REVISION = 'serin.dev/revision';
 /** A label on the stable one: `scalable` while Kubernetes may give it the Deployment's replicas, and otherwise `held`. */
 export const STABLE = 'serin.dev/stable';
 /** A label on one that is in its scale-down delay: when that ends, in milliseconds since the epoch. */
 export const SCALE_DOWN_AT = 'serin.dev/scale-down-at';
+/** A label on the pods and ControllerRevisions of a StatefulSet or DaemonSet that the policies keep its controller from deleting. */
+export const KEEP = 'serin.dev/keep';
+/** On a StatefulSet or DaemonSet: the part of its update strategy that Serin has written over, as JSON. */
+export const UPDATE_STRATEGY = 'serin.dev/update-strategy';
+/** On a StatefulSet with `onAbort: Hold`: the lowest ordinal that has left the stable revision, above which the partition never goes. */
+export const UPDATED_FROM = 'serin.dev/updated-from';
+/** On a DaemonSet to which an abort has given the stable's template: the hash of the revision whose template it had. */
+export const RESTORED_FROM = 'serin.dev/restored-from';
 /** Never stored. The policies deny a dry run that has it, which shows that they are in force. */
 export const PROBE = 'serin.dev/probe';

@@ -1,6 +1,6 @@
 // The API server's record of which program has set each field of an object. Server-side apply and Argo CD go by it.
 
-import { MANAGED_BY, TRAFFIC_STAMP } from './labels.ts';
+import { MANAGED_BY, TRAFFIC_STAMP, UPDATE_STRATEGY } from './labels.ts';
 import { applyPatch, isRecord, type MergePatch } from './merge-patch.ts';
 import type { FieldSet, ManagedFieldsEntry, ObjectMeta } from './objects.ts';
 
@@ -24,9 +24,9 @@ export function isSerins({ manager = '' }: ManagedFieldsEntry): boolean {
   return manager === CONTROLLER_MANAGER || manager === COMMAND_MANAGER || manager.startsWith(UPDATING);
 }
 
-/** Managed fields are half of an object's bytes, and Serin reads only those of the Services and routes that it writes. */
+/** Managed fields are half of an object's bytes, and Serin reads only those of users' objects whose specs it writes. */
 export function needsManagedFields({ annotations }: Partial<ObjectMeta>): boolean {
-  return annotations?.[TRAFFIC_STAMP] !== undefined || annotations?.[MANAGED_BY] !== undefined;
+  return [TRAFFIC_STAMP, MANAGED_BY, UPDATE_STRATEGY].some((key) => annotations?.[key] !== undefined);
 }
 
 /** Serin's own annotations are in no manifest. ALB's weights are in an annotation that may be. */

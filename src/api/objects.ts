@@ -57,7 +57,20 @@ export interface LabelSelector {
 
 export interface PodTemplate {
   metadata?: { labels?: Labels; annotations?: Labels };
-  spec?: { containers?: Container[]; initContainers?: Container[] };
+  spec?: {
+    containers?: Container[];
+    initContainers?: Container[];
+    nodeName?: string;
+    nodeSelector?: Labels;
+    affinity?: {
+      nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeTerm[] } };
+    };
+  };
+}
+
+export interface NodeTerm {
+  matchExpressions?: LabelSelector['matchExpressions'];
+  matchFields?: LabelSelector['matchExpressions'];
 }
 
 export interface Container {
@@ -106,6 +119,7 @@ export type DeploymentCondition = Record<
 >;
 
 export interface Pod extends KubeObject {
+  spec?: PodTemplate['spec'];
   status?: {
     phase?: string;
     startTime?: string;

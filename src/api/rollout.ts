@@ -24,7 +24,15 @@ export const rolloutSpecSchema = z.object({
       mode: z
         .enum(['InPlace'])
         .optional()
-        .describe("With InPlace, the Rollout sizes a Deployment's own ReplicaSets, and has none itself. Serin only."),
+        .describe(
+          'With InPlace, the Rollout releases the pods of a Deployment, StatefulSet or DaemonSet, and has none itself. Serin only.',
+        ),
+      onAbort: z
+        .enum(['Restore', 'Hold'])
+        .optional()
+        .describe(
+          "Whether an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision, or leaves them. Default: Restore. Serin only.",
+        ),
     })
     .optional()
     .describe('Takes the pod template from another workload, in place of template.'),
@@ -60,14 +68,14 @@ export const rolloutSpecSchema = z.object({
     .describe('How many old AnalysisRuns and Experiments to keep.'),
 });
 
-const inPlaceName = (spec: string): string =>
-  `(has(${spec}.workloadRef) && has(${spec}.workloadRef.mode) && has(${spec}.workloadRef.name) ? ${spec}.workloadRef.name : '')`;
+const inPlace = (spec: string, field: string): string =>
+  `(has(${spec}.workloadRef) && has(${spec}.workloadRef.mode) && has(${spec}.workloadRef.${field}) ? ${spec}.workloadRef.${field} : '')`;
 
 /** The revisions in its status would be another workload's, and those that it had would be left running. */
 const KEEPS_ITS_WORKLOAD = {
-  rule: `${inPlaceName('self')} == ${inPlaceName('oldSelf')}`,
+  rule: ['kind', 'name'].map((field) => `${inPlace('self', field)} == ${inPlace('oldSelf', field)}`).join(' && '),
   message:
-    'workloadRef.mode, and the name of a workload in place, cannot be changed; run `serin eject`, and apply this again',
+    'workloadRef.mode, and the kind and name of a workload in place, cannot be changed; run `serin eject`, and apply this again',
 };
 
 export const rolloutSchema = z

@@ -1,6 +1,6 @@
 // A controller restarts the steps when their hash changes, so Serin's must equal Argo Rollouts' for either to take over
 // from the other. That fixes the order of the fields below and which are written when empty. Serin's own fields are
-// missing on purpose: Argo Rollouts never sees them.
+// missing on purpose, since Argo Rollouts never sees them. The exception is `nodeSelector`, which only a DaemonSet's steps have.
 import { always, type Encoder, json, map, omitEmpty, slice, struct } from './go-json.ts';
 import { safeHash } from './hash.ts';
 import type { CanaryStep } from './rollout.ts';
@@ -60,6 +60,7 @@ const stepList = listOf({
     percentage: json,
   }),
   plugin: struct({ name, config: json }),
+  nodeSelector: optional,
 });
 
 /** The value of `status.currentStepHash`. An empty list of steps hashes as no list does. */

@@ -20,3 +20,11 @@ export function percent(value: number): string {
   if (value < 100 && value > 99.9) return '>99.9%';
   return `${Number(value.toFixed(1))}%`;
 }
+
+const LONGEST_QUOTE = 80;
+
+/** A user's value as it may appear in a message: escaped and short. */
+export function quoted(value: string | number): string {
+  const tooLong = typeof value === 'string' && value.length > LONGEST_QUOTE;
+  return JSON.stringify(tooLong ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
+}

@@ -1,18 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import type { RolloutEvent } from '../api/changes.ts';
-import { isInPlace } from '../api/in-place/rollout.ts';
+import { hashLabelOf, inPlaceKindOf, isInPlace } from '../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
   DEPLOYMENT,
-  IN_PLACE_DEPLOYMENT,
+  IN_PLACE_KINDS,
   type Kind,
+  NODE,
   REPLICA_SET,
   type Ref,
   ROLLOUT,
   refTo,
   SERVICE,
+  STATEFUL_SET,
 } from '../api/kinds.ts';
-import { INSTANCE_ID, POD_HASH, TEMPLATE_HASH } from '../api/labels.ts';
+import { INSTANCE_ID, POD_HASH, REVISION_HASH, TEMPLATE_HASH } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { StatusFormat } from '../api/status-format.ts';
 import { claimable } from '../core/observe/claims.ts';
@@ -34,8 +36,8 @@ import { Scheduler } from '../runtime/scheduler/scheduler.ts';
 import { EVERYTHING, type Share } from '../runtime/share.ts';
 import type { Sources } from './analysis/measurer.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
-import { Deployments, deploymentConcerned } from './deployment/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
+import { Workloads, workloadConcerned } from './in-place/reconciler.ts';
 import type { StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
 import { Unanswered, withAnswers } from './plugins/unanswered.ts';
@@ -90,16 +92,23 @@ function kindControllersOf(
   const { probers = {}, namespace = 'default', analysisOnly } = settings;
   const providers = { ...settings.providers, plugin: plugins.metrics };
   if (analysisOnly) return [analysisRuns(providers, namespace)];
-  const feedsFor = (hashLabel: string): PodFeeds => new PodFeeds(runtime, settings.namespaces === undefined, hashLabel);
-  const [own, inPlace] = [feedsFor(POD_HASH), feedsFor(TEMPLATE_HASH)];
+  const feeds = new Map(
+    [POD_HASH, TEMPLATE_HASH, REVISION_HASH].map((label) => [
+      label,
+      new PodFeeds(runtime, settings.namespaces === undefined, label),
+    ]),
+  );
   const watches = new OriginalWatches(runtime, urgent.cluster);
-  const policies = new PolicyChecks(runtime);
+  // Each kind of workload has policies of its own.
+  const checks = new Map([undefined, ...IN_PLACE_KINDS].map((kind) => [kind, new PolicyChecks(runtime)]));
   return [
     {
       kind: ROLLOUT,
       reconcilerFor: (assignment) => {
         const { ref, dependencies, wake } = assignment;
-        const pods = isInPlace(dependencies.cache.get(ref) as KubeObject) ? inPlace : own;
+        const rollout = dependencies.cache.get(ref) as KubeObject;
+        const pods = feeds.get(hashLabelOf(rollout)) as PodFeeds;
+        const policies = checks.get(inPlaceKindOf(rollout)) as PolicyChecks;
         const probes = new Probes(dependencies.runtime, probers, wake);
         const stepCalls = new StepCalls(dependencies, plugins, wake);
         const originals = new OriginalReader(assignment, watches);
@@ -157,7 +166,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   );
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });
-  const deployments = new Deployments(dependencies, { share, isOurs });
+  const workloads = new Workloads(dependencies, { share, isOurs });
   const { notifications, namespace = 'default' } = settings;
   const notifier = analysisOnly
     ? undefined
@@ -183,9 +192,12 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
+    // A node reports every few minutes, and nearly always changes nothing that the cache keeps.
+    if (kind === NODE && before && before.status === object.status && before.metadata.labels === object.metadata.labels)
+      return;
     if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
-    const name = analysisOnly ? undefined : deploymentConcerned(kind, object, before);
-    if (name) queue.add(keyOf({ kind: DEPLOYMENT.kind, namespace: object.metadata.namespace, name }));
+    const workload = analysisOnly ? undefined : workloadConcerned(kind, object, before);
+    if (workload) queue.add(keyOf(workload));
     wake(reads.inObject(kind, object));
   }
 
@@ -205,7 +217,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   function refOf(key: string): Ref {
     const { kind, namespace, name } = addressOf(key);
-    if (kind === DEPLOYMENT.kind) return { kind: IN_PLACE_DEPLOYMENT, namespace, name };
+    const workload = IN_PLACE_KINDS.find((each) => each.kind === kind);
+    if (workload) return { kind: workload, namespace, name };
     return { kind: (kindControllers.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
   }
 
@@ -222,7 +235,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   async function attempt(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
-    if (ref.kind === IN_PLACE_DEPLOYMENT) return deployments.pass(key, ref);
+    if (ref.kind.inPlace) return workloads.pass(key, ref);
     const kindController = kindControllers.get(ref.kind.kind);
     return kindController ? (reconcilerOf(kindController, key, ref)?.pass(urgent) ?? {}) : releaser.pass(key, ref);
   }
@@ -267,10 +280,10 @@ export async function runController(settings: ControllerSettings): Promise<void>
   observer?.started(inventory);
   for (const kind of essentials) cache.watch(kind);
   for (const { kind } of kindControllers.values()) cache.watch(kind);
-  if (!analysisOnly) cache.watch(IN_PLACE_DEPLOYMENT);
+  for (const kind of analysisOnly ? [] : IN_PLACE_KINDS) cache.watch(kind);
   // These look for claims and marks whose Rollouts were deleted while no controller ran.
   for (const each of analysisOnly ? [] : (namespaces ?? ['']))
-    for (const { kind } of [DESTINATION_RULE, SERVICE_RESOLVER, DEPLOYMENT])
+    for (const { kind } of [DESTINATION_RULE, SERVICE_RESOLVER, DEPLOYMENT, STATEFUL_SET])
       queue.add(keyOf({ kind, namespace: each, name: '' }));
   if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
   await queue.stopped();

@@ -1,8 +1,8 @@
 // `serin.dev/canary` as it is written. Kubernetes takes any annotation anywhere, so a slip releases every pod at once, in silence.
 import { isDeepStrictEqual } from 'node:util';
-import { quoted } from '../api/checks/problems.ts';
 import { DEPLOYMENT } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
+import { quoted } from '../api/words.ts';
 import { metadataOf } from '../manifests/identity.ts';
 import { ANNOTATION, isAnnotated, isDeployment } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';

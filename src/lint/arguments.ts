@@ -1,6 +1,7 @@
 // Which arguments are declared. Templates that run together share theirs, so one template alone cannot tell.
-import { quoted } from '../api/checks/problems.ts';
+
 import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE } from '../api/kinds.ts';
+import { quoted } from '../api/words.ts';
 import { checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
 import type { Catalog } from '../manifests/catalog.ts';
 import { namespaceOf } from '../manifests/identity.ts';

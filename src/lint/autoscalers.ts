@@ -1,8 +1,9 @@
 // The autoscalers in the files: how far they may scale a Rollout, and whether their metrics survive its updates.
-import { quoted } from '../api/checks/problems.ts';
+
 import { isInPlace } from '../api/in-place/rollout.ts';
 import { DEPLOYMENT, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
+import { quoted } from '../api/words.ts';
 import { AUTOSCALERS, scaledAs } from '../manifests/autoscalers.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';

@@ -1,10 +1,10 @@
 // `spec.config`, beside the ConfigMaps and Secrets that the pod template names.
 
-import { quoted } from '../api/checks/problems.ts';
 import { type ConfigName, configKey, describeConfig, entryFor, isSnapshotted } from '../api/config.ts';
 import { isInPlace } from '../api/in-place/rollout.ts';
 import { POD_TEMPLATE } from '../api/kinds.ts';
 import type { PodTemplate } from '../api/objects.ts';
+import { quoted } from '../api/words.ts';
 import { MOST_SNAPSHOTS } from '../core/observe/config.ts';
 import { shownName, withShownNames } from '../manifests/generated-names.ts';
 import type { Manifest } from '../manifests/manifests.ts';

@@ -1,4 +1,4 @@
-import { quoted } from '../api/checks/problems.ts';
+import { quoted } from '../api/words.ts';
 import { metadataOf } from '../manifests/identity.ts';
 import { endlessMetricsIn } from '../plan/templates.ts';
 import { faultsOf } from './analysis.ts';

@@ -1,6 +1,7 @@
 // Uses of the label that a Rollout's own pods have, where the pods are a Deployment's and lack it.
-import { quoted } from '../api/checks/problems.ts';
+
 import { POD_HASH, TEMPLATE_HASH } from '../api/labels.ts';
+import { quoted } from '../api/words.ts';
 import type { TemplateSpec } from '../core/analysis/check.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { runOf } from './arguments.ts';

@@ -1,10 +1,10 @@
 // A Rollout in place, beside the Deployment that it releases.
 
 import { dirname, resolve } from 'node:path';
-import { quoted } from '../api/checks/problems.ts';
 import { CANARY } from '../api/labels.ts';
 import type { Deployment } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import { isAnnotated } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';

@@ -1,7 +1,7 @@
-import { quoted } from '../api/checks/problems.ts';
 import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { describeProblem } from '../api/problem.ts';
+import { quoted } from '../api/words.ts';
 import { type Catalog, catalogOf } from '../manifests/catalog.ts';
 import { groupOf } from '../manifests/identity.ts';
 import type { Input, Manifest } from '../manifests/manifests.ts';

@@ -1,8 +1,7 @@
 // Metrics that are valid, and yet cannot judge as their author meant.
 
 import type { Metric } from '../api/analysis.ts';
-import { quoted } from '../api/checks/problems.ts';
-import { counted } from '../api/words.ts';
+import { counted, quoted } from '../api/words.ts';
 import { argumentsUsed, hasPlaceholder, literalValues, withSettingsFilled } from '../core/analysis/arguments.ts';
 import type { TemplateSpec } from '../core/analysis/check.ts';
 import { checkMetric } from '../core/analysis/check-metric.ts';

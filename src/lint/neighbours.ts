@@ -1,8 +1,9 @@
 // The workload, Services and routes that a Rollout names, as the controller would read those that are in the files.
-import { quoted } from '../api/checks/problems.ts';
+
 import { type Kind, type Ref, ROLLOUT, refKey } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import type { Snapshot } from '../core/model/snapshot.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { serviceSelector } from '../core/observe/service.ts';

@@ -1,8 +1,8 @@
 // Lint cannot know which plugins a controller has, so it says which ones are needed.
 import type { Metric } from '../api/analysis.ts';
-import { quoted } from '../api/checks/problems.ts';
 import type { Problem } from '../api/problem.ts';
 import type { RolloutSpec } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import { metricPluginsOf, PLUGIN_KEYS, type PluginType } from '../core/model/plugins.ts';
 import { ONLY_IN_CONTROLLER, routerPluginsOf } from '../core/observe/unsupported.ts';
 import { CANARY, ROUTING } from '../routers/checks.ts';

@@ -1,6 +1,7 @@
 // Pods can crash only as objects, and the controller looks at all of them after each change to one.
-import { quoted } from '../api/checks/problems.ts';
+
 import type { Rollout } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import type { Bounds } from './range.ts';
 
 export const MOST_CRASHING_PODS = 500;

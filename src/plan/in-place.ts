@@ -1,6 +1,6 @@
 // A Rollout in place and its Deployment, as they are written in files. `serin plan` and `serin lint` refuse the same pairs.
 import { z } from 'zod';
-import { type Problems, problem, quoted, under } from '../api/checks/problems.ts';
+import { type Problems, problem, under } from '../api/checks/problems.ts';
 import { checkShape } from '../api/checks/shape.ts';
 import { parseRollout } from '../api/checks/validation.ts';
 import { parseCanary } from '../api/in-place/annotation.ts';
@@ -9,6 +9,7 @@ import { CANARY } from '../api/labels.ts';
 import type { Deployment, KubeObject } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import { type Signal, signalsOf } from '../core/observe/autoscalers.ts';
 import { asHorizontal } from '../manifests/autoscalers.ts';
 import type { Catalog } from '../manifests/catalog.ts';

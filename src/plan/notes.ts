@@ -1,11 +1,10 @@
 // What a plan assumed or noticed, as sentences for people.
 
-import { quoted } from '../api/checks/problems.ts';
 import { type ConfigName, describeConfig } from '../api/config.ts';
 import { describeRef } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { duration } from '../api/words.ts';
+import { duration, quoted } from '../api/words.ts';
 import { isSettling } from '../core/model/config.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { metadataOf } from '../manifests/identity.ts';

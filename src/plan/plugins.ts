@@ -1,6 +1,7 @@
 // A plan loads no plugin. It takes each to be installed, and those of steps and metrics to pass.
-import { quoted } from '../api/checks/problems.ts';
+
 import { isRecord } from '../api/merge-patch.ts';
+import { quoted } from '../api/words.ts';
 import type { TemplateSpec } from '../core/analysis/check.ts';
 import { stepsOf } from '../core/model/strategy.ts';
 import type { Plugins } from '../plugins/plugins.ts';

@@ -1,8 +1,8 @@
 // Imports one plugin's module on the thread that asks, and checks that it is a plugin of its type.
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import { quoted } from '../api/checks/problems.ts';
 import { reasonOf } from '../api/plugin-values.ts';
+import { quoted } from '../api/words.ts';
 import type { PluginType } from '../core/model/plugins.ts';
 
 export interface Source {

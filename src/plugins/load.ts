@@ -1,7 +1,7 @@
 // Finds and imports the configured plugins. Nothing is downloaded, and one that fails is left out, with the reason.
 import { resolve } from 'node:path';
-import { quoted } from '../api/checks/problems.ts';
 import { reasonOf } from '../api/plugin-values.ts';
+import { quoted } from '../api/words.ts';
 import { type Absence, PLUGIN_KEYS } from '../core/model/plugins.ts';
 import type { Provider } from '../providers/provider.ts';
 import { isBuiltIn } from '../routers/built-in/index.ts';

@@ -1,9 +1,10 @@
 // What the providers that ask a server are made of.
 
 import type { Metric } from '../api/analysis.ts';
-import { type Problems, problem, quoted, under } from '../api/checks/problems.ts';
+import { type Problems, problem, under } from '../api/checks/problems.ts';
 import { durationMs } from '../api/duration.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
+import { quoted } from '../api/words.ts';
 import { hasPlaceholder } from '../core/analysis/arguments.ts';
 import type { Observation } from '../core/analysis/observation.ts';
 import { SafeError, safeMessageOf } from '../core/analysis/safe-error.ts';

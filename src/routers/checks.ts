@@ -1,7 +1,8 @@
 // What the routers' checks have in common. Paths start at the Rollout's root.
-import { type Problems, problem, quoted } from '../api/checks/problems.ts';
+import { type Problems, problem } from '../api/checks/problems.ts';
 import type { Problem } from '../api/problem.ts';
 import type { CanaryStep } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import type { ManagedRoute, Routing } from './router.ts';
 
 type Path = Problem['path'];

@@ -1,8 +1,8 @@
 // Which header routes and mirrors on an object are a Rollout's own.
 import { z } from 'zod';
-import { quoted } from '../api/checks/problems.ts';
 import type { Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
+import { quoted } from '../api/words.ts';
 import { routeSteps } from './checks.ts';
 import { jsonAnnotation, keyOf, stepsOf, unusable, withMetadata } from './objects.ts';
 import type { ManagedRoute, Reading, Routing, UnusableObject } from './router.ts';

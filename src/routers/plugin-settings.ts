@@ -2,12 +2,13 @@
 // takes a key in any case, takes null as absent, and passes over a key that it does not know.
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { problem, quoted, under } from '../api/checks/problems.ts';
+import { problem, under } from '../api/checks/problems.ts';
 import { checkShape } from '../api/checks/shape.ts';
 import { memoise } from '../api/memoise.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { Problem } from '../api/problem.ts';
 import type { TrafficRouting } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import { ROUTING } from './checks.ts';
 import type { Routing } from './router.ts';
 

@@ -2,13 +2,14 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { problem, quoted } from '../api/checks/problems.ts';
+import { problem } from '../api/checks/problems.ts';
 import { isInPlace } from '../api/in-place/rollout.ts';
 import { describeRef, type Kind, kindKey, type Ref, ROLLOUT, refKey, refTo } from '../api/kinds.ts';
 import { TRAFFIC_STAMP } from '../api/labels.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { frozenCopy, problems, reasonOf, returned, storable } from '../api/plugin-values.ts';
+import { quoted } from '../api/words.ts';
 import { ROUTING } from './checks.ts';
 import { rejected } from './rejection.ts';
 import { type Reading, type Router, type Routing, type Selector, type Splitter, UnusableObject } from './router.ts';

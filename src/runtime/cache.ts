@@ -1,9 +1,11 @@
 import {
-  CLUSTER_ANALYSIS_TEMPLATE,
   DEPLOYMENT_REPLICA_SET,
+  isClusterScoped,
   type Kind,
   kindKey,
+  NODE,
   REPLICA_SET,
+  REVISION_POD,
   type Ref,
   ROLLOUT,
 } from '../api/kinds.ts';
@@ -14,7 +16,8 @@ import { hasStatus, Restored } from '../cluster/port.ts';
 import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { listKeepsFailing, rightsForCopies } from '../core/model/unread.ts';
 import { outlineOf } from '../workloads/config/copies.ts';
-import { outlineUnlessMarked } from '../workloads/deployment/marks.ts';
+import { outlineUnlessMarked } from '../workloads/marks.ts';
+import { outlineOfNode, outlineOfPod } from '../workloads/pod-owner/outlines.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
@@ -236,7 +239,7 @@ export class Cache {
   #entriesOf(kind: Kind): Map<string, Entry> {
     const known = this.#entries.get(entryKey(kind));
     if (known) return known;
-    const namespaces = (kind !== CLUSTER_ANALYSIS_TEMPLATE && this.#namespaces) || [EVERYWHERE];
+    const namespaces = (!isClusterScoped(kind) && this.#namespaces) || [EVERYWHERE];
     const entries = new Map(namespaces.map((namespace) => [namespace, this.#start(kind, namespace || undefined)]));
     this.#entries.set(entryKey(kind), entries);
     return entries;
@@ -287,6 +290,8 @@ const entryKey = memoise((kind: Kind) => `${kindKey(kind)}?${kind.hasLabel}&${ki
 
 function keptOf(kind: Kind, object: KubeObject): KubeObject {
   if (kind.hasLabel === COPY) return outlineOf(object);
+  if (kind === REVISION_POD) return outlineOfPod(object);
+  if (kind === NODE) return outlineOfNode(object);
   return kind.inPlace ? outlineUnlessMarked(object) : object;
 }
 

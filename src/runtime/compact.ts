@@ -3,7 +3,7 @@
 
 import { POD } from '../api/kinds.ts';
 import { needsManagedFields } from '../api/managed-fields.ts';
-import type { KubeObject } from '../api/objects.ts';
+import type { KubeObject, Pod } from '../api/objects.ts';
 
 /** An API server stores nesting that would overflow the stack, and one such object must not stop a list. */
 const DEEPEST_SHARING = 100;
@@ -15,7 +15,9 @@ export function compacted(object: KubeObject, like: KubeObject | undefined): Kub
 
 function trimmed(object: KubeObject): KubeObject {
   const { managedFields, ...metadata } = object.metadata;
-  if (object.kind === POD.kind) return { ...object, metadata, spec: undefined };
+  // The outline of a StatefulSet's or DaemonSet's pod has its node and no more.
+  if (object.kind === POD.kind)
+    return { ...object, metadata, spec: (object as Pod).spec?.containers ? undefined : object.spec };
   return managedFields && !needsManagedFields(metadata) ? { ...object, metadata } : object;
 }
 

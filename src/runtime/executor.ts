@@ -1,6 +1,6 @@
 // The only code that sends a write. Each answer goes into the cache, so that no pass sees less than Serin has written.
 
-import { describeRef, type Ref, ROLLOUT } from '../api/kinds.ts';
+import { describeRef, POD, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { FENCE } from '../api/labels.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../api/objects.ts';
@@ -49,7 +49,8 @@ export class Executor {
       case 'delete': {
         const known = this.#cache.get(ref);
         await this.#cache.remove(ref, () => this.#cluster.delete(ref, { resourceVersion: write.resourceVersion }));
-        if (known) this.#cache.store(ref.kind, ref.namespace).bury(known);
+        // A pod is there for as long as it takes to stop.
+        if (known && ref.kind.kind !== POD.kind) this.#cache.store(ref.kind, ref.namespace).bury(known);
         return true;
       }
     }

@@ -10,7 +10,7 @@ import type { KubeObject } from '../api/objects.ts';
 /** The API server has accepted a write, and stored something else. */
 export class NotStored extends Error {}
 
-const AMOUNT = /^replicas$|weight$/i;
+const AMOUNT = /^replicas$|^partition$|weight$/i;
 /** What says whose weight or hash it is, in an item of a list. */
 const NAMES = ['name', 'host', 'subset', 'service', 'serviceName'];
 /** NGINX and ALB keep their weights in annotations. */

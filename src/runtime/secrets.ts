@@ -1,7 +1,7 @@
 import type { RunSpec } from '../api/analysis.ts';
-import { quoted } from '../api/checks/problems.ts';
 import { type Ref, SECRET } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
+import { quoted } from '../api/words.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { literalValues, type Values } from '../core/analysis/arguments.ts';
 import { profileLabel } from '../core/analysis/profiles.ts';

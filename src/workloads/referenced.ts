@@ -2,8 +2,8 @@
 
 import { type Change, normalEvent, patchBetween } from '../api/changes.ts';
 import { parseRollout } from '../api/checks/validation.ts';
-import { isInPlace } from '../api/in-place/rollout.ts';
-import { describeRef, IN_PLACE_DEPLOYMENT, POD_TEMPLATE, type Ref, WORKLOADS } from '../api/kinds.ts';
+import { inPlaceKindOf } from '../api/in-place/rollout.ts';
+import { describeRef, POD_TEMPLATE, type Ref, WORKLOADS } from '../api/kinds.ts';
 import { HAND_BACK, REPLACED } from '../api/labels.ts';
 import type { KubeObject, LabelSelector, PodTemplate } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
@@ -23,9 +23,7 @@ export interface ReferencedWorkload {
 
 export function workloadRef(rollout: Rollout): Ref | undefined {
   const { spec, metadata } = rollout;
-  const kind = isInPlace(rollout)
-    ? IN_PLACE_DEPLOYMENT
-    : WORKLOADS.find((candidate) => candidate.kind === spec.workloadRef?.kind);
+  const kind = inPlaceKindOf(rollout) ?? WORKLOADS.find((candidate) => candidate.kind === spec.workloadRef?.kind);
   return kind && { kind, namespace: metadata.namespace ?? '', name: spec.workloadRef?.name ?? '' };
 }
 

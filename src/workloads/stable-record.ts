@@ -26,17 +26,24 @@ export const stableRecordIn: (annotations: Labels) => StableRecord | undefined =
 );
 
 /** What the current revision's ReplicaSet must say for the roles to outlive the status. An undefined one is removed. */
-export function outcomeAnnotations(current: Revision, { update }: Desired): Record<string, string | undefined> {
+export function outcomeAnnotations(current: Revision, desired: Desired): Record<string, string | undefined> {
+  const { update } = desired;
   if (!update) return {};
-  const { stable, isAborted } = update;
-  if (current === stable) return { [OUTCOME]: 'Promoted', [STABLE_REVISION]: undefined };
+  const { stable } = update;
+  const outcome = { [OUTCOME]: outcomeOf(current, desired) };
+  if (current === stable) return { ...outcome, [STABLE_REVISION]: undefined };
   const stored = current.stableRecord;
   const isUpToDate =
     stored?.hash === stable.hash &&
     stored.number === stable.number &&
     stored.template !== undefined &&
     areSameCopies(stored.copies ?? [], stable.copies);
-  return { [OUTCOME]: isAborted ? 'Aborted' : undefined, ...(!isUpToDate && { [STABLE_REVISION]: recordOf(stable) }) };
+  return { ...outcome, ...(!isUpToDate && { [STABLE_REVISION]: recordOf(stable) }) };
+}
+
+export function outcomeOf(current: Revision, { update }: Desired): Revision['outcome'] {
+  if (current === update?.stable) return 'Promoted';
+  return update?.isAborted ? 'Aborted' : undefined;
 }
 
 /** A template that is too large is left out, since it must not keep the update's ReplicaSet from being created. */

@@ -42,7 +42,7 @@ export interface Revision extends PodGroup, Copies {
   blueprint?: Blueprint | undefined;
   selector?: LabelSelector | undefined;
   minReadySeconds: number;
-  /** Empty unless a restart or pod metadata needs them. */
+  /** A ReplicaSet's are empty unless a restart or pod metadata needs them. */
   pods: readonly Pod[];
   /** The labels and annotations that its role has added to its pods, as JSON. */
   addedMetadata?: string | undefined;

@@ -1,9 +1,18 @@
 // The semantics of the Cluster port. The embedded cluster and a real API server both pass it, so they cannot drift.
 import { expect, onTestFinished, test } from 'vitest';
-import { DEPLOYMENT, type Kind, POD, POD_TEMPLATE, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
+import {
+  DEPLOYMENT,
+  type Kind,
+  POD,
+  POD_DISRUPTION_BUDGET,
+  POD_TEMPLATE,
+  REPLICA_SET,
+  ROLLOUT,
+  refTo,
+  SERVICE,
+} from '../../src/api/kinds.ts';
 import { controlledBy } from '../../src/api/objects.ts';
 import { FIRST_STATUS } from '../../src/api/schema/rollout-status.ts';
-import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 
 export interface Subject {

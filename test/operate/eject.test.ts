@@ -5,7 +5,7 @@ import { matches } from '../../src/api/selector.ts';
 import { abort } from '../../src/operate/actions.ts';
 import { eject } from '../../src/operate/eject/eject.ts';
 import { undo } from '../../src/operate/undo.ts';
-import { isMarked } from '../../src/workloads/deployment/marks.ts';
+import { isMarked } from '../../src/workloads/marks.ts';
 import { autoscaler } from '../plan/fixtures.ts';
 import { Bench, ROUTED } from './bench.ts';
 

@@ -10,7 +10,7 @@ import {
   STABLE,
 } from '../../src/api/labels.ts';
 import { deniesReplicaSet, deniesStatus } from '../../src/cluster/embedded/policies.ts';
-import { HELD } from '../../src/workloads/deployment/marks.ts';
+import { HELD } from '../../src/workloads/marks.ts';
 import type { Api } from '../rig/api.ts';
 import { describeOnRig, waitFor } from '../rig/index.ts';
 import { DEPLOYMENT_CONTROLLER } from '../rig/installation.ts';

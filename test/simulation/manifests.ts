@@ -1,6 +1,5 @@
-import { DEPLOYMENT, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
+import { DEPLOYMENT, POD_DISRUPTION_BUDGET, ROLLOUT, SERVICE } from '../../src/api/kinds.ts';
 import type { KubeObject, PodTemplate } from '../../src/api/objects.ts';
-import { POD_DISRUPTION_BUDGET } from '../../src/cluster/embedded/evictions.ts';
 import type { BlueGreen, Canary, Rollout, TrafficRouting } from '../checker/manifest.ts';
 import { CONDITIONS, EVENTS } from '../checker/notifications.ts';
 import type { BackendNames } from '../checker/routes.ts';

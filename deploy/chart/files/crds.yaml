@@ -61,8 +61,8 @@ spec:
               type: object
               description: The pods to run, and how to update them.
               x-kubernetes-validations:
-                - rule: "(has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.name) ? self.workloadRef.name : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.name) ? oldSelf.workloadRef.name : '')"
-                  message: workloadRef.mode, and the name of a workload in place, cannot be changed; run `serin eject`, and apply this again
+                - rule: "(has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.kind) ? self.workloadRef.kind : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.kind) ? oldSelf.workloadRef.kind : '') && (has(self.workloadRef) && has(self.workloadRef.mode) && has(self.workloadRef.name) ? self.workloadRef.name : '') == (has(oldSelf.workloadRef) && has(oldSelf.workloadRef.mode) && has(oldSelf.workloadRef.name) ? oldSelf.workloadRef.name : '')"
+                  message: workloadRef.mode, and the kind and name of a workload in place, cannot be changed; run `serin eject`, and apply this again
               properties:
                 replicas:
                   description: "How many pods to run. Default: 1."
@@ -445,10 +445,16 @@ spec:
                       description: "When to remove the workload's own pods: never, onsuccess or progressively."
                       type: string
                     mode:
-                      description: With InPlace, the Rollout sizes a Deployment's own ReplicaSets, and has none itself. Serin only.
+                      description: With InPlace, the Rollout releases the pods of a Deployment, StatefulSet or DaemonSet, and has none itself. Serin only.
                       type: string
                       enum:
                         - InPlace
+                    onAbort:
+                      description: "Whether an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision, or leaves them. Default: Restore. Serin only."
+                      type: string
+                      enum:
+                        - Restore
+                        - Hold
                 strategy:
                   description: "How an update proceeds: one of canary and blueGreen."
                   type: object
@@ -496,6 +502,11 @@ spec:
                                     description: The fewest pods for a side that has any, until the next setCanaryScale. Goes with weight or matchTrafficWeight. Serin only.
                                     type: integer
                                     format: int32
+                              nodeSelector:
+                                description: Updates a DaemonSet's pods on the nodes that have these labels. Serin only.
+                                type: object
+                                additionalProperties:
+                                  type: string
                               setHeaderRoute:
                                 description: Sends requests with certain headers to the canary.
                                 type: object
@@ -1150,11 +1161,14 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                         maxUnavailable:
-                          description: "How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%."
+                          description: "How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%, or 1 for a StatefulSet or DaemonSet."
                           anyOf:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                        topologyKey:
+                          description: "The node label by which a DaemonSet's pods are replaced one zone at a time, or empty for none. Default: topology.kubernetes.io/zone. Serin only."
+                          type: string
                         dynamicStableScale:
                           description: Shrinks the stable revision as traffic leaves it. Needs trafficRouting.
                           type: boolean
@@ -2206,7 +2220,7 @@ spec:
                           description: The deadline is not running, as during an analysis or experiment.
                           type: boolean
                     replicas:
-                      description: In place, the Deployment's spec.replicas when last seen.
+                      description: In place, how many pods the workload was to have when last seen.
                       type: integer
                       format: int32
                     stableDigest:

@@ -52,7 +52,7 @@ rules:
 ---
 {{ include "serin.binding" (list $ "Role" $name .) }}
 {{- end }}
-{{- if or (not .Values.namespaces) .Values.clusterAnalysisTemplates }}
+{{- if or (not .Values.namespaces) .Values.clusterAnalysisTemplates .Values.nodes }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -61,9 +61,17 @@ metadata:
   labels:
     {{- $labels | nindent 4 }}
 rules:
+  {{- if or (not .Values.namespaces) .Values.clusterAnalysisTemplates }}
   - apiGroups: [argoproj.io]
     resources: [clusteranalysistemplates]
     verbs: [get, list, watch]
+  {{- end }}
+  {{- if or (not .Values.namespaces) .Values.nodes }}
+  # A DaemonSet's pods are replaced by their nodes' labels.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+  {{- end }}
   {{- if not .Values.namespaces }}
   {{- include "serin.rules" . | nindent 2 }}
   {{- end }}

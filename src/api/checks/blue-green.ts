@@ -1,7 +1,8 @@
 import type { BlueGreenStrategy } from '../rollout.ts';
+import { quoted } from '../words.ts';
 import { checkPodCount } from './canary.ts';
 import { checkDnsLabel } from './names.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { type Problems, problem, under } from './problems.ts';
 
 export function* checkBlueGreen(blueGreen: BlueGreenStrategy): Problems {
   const { activeService, previewService, previewReplicaCount = 0, maxUnavailable } = blueGreen;

@@ -1,6 +1,7 @@
 import type { CanaryStrategy, TrafficRouting } from '../rollout.ts';
+import { quoted } from '../words.ts';
 import { checkDnsLabel } from './names.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { type Problems, problem, under } from './problems.ts';
 import { checkExperimentStep, checkStep } from './steps.ts';
 
 const MAX_SETTLE_SECONDS = 86_400;

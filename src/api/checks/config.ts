@@ -1,7 +1,8 @@
 import { configKey, describeConfig, snapshottedKinds } from '../config.ts';
 import type { RolloutSpec } from '../rollout.ts';
+import { quoted } from '../words.ts';
 import { isObjectName } from './names.ts';
-import { type Problems, problem, quoted } from './problems.ts';
+import { type Problems, problem } from './problems.ts';
 
 const LONGEST_SETTLE_SECONDS = 3600;
 
@@ -10,7 +11,7 @@ export function* checkConfig({ config, workloadRef }: RolloutSpec): Problems {
   if (workloadRef?.mode && snapshottedKinds(config).length > 0)
     yield problem(
       [],
-      "cannot take snapshots in place, where a ReplicaSet's template must equal the Deployment's and so cannot name a copy; " +
+      "cannot take snapshots in place, where a revision's template must equal the workload's and so cannot name a copy; " +
         'remove it, or remove workloadRef.mode',
     );
   if (settleSeconds < 0 || settleSeconds > LONGEST_SETTLE_SECONDS)

@@ -3,9 +3,10 @@ import { type ExperimentSpec, type ExperimentTemplate, experimentSchema } from '
 import { variablesIn, variablesOf } from '../experiment-variables.ts';
 import { POD_HASH } from '../labels.ts';
 import type { Problem } from '../problem.ts';
+import { quoted } from '../words.ts';
 import { checkLabel, SERVICE_NAME } from './names.ts';
 import { checkPods } from './pods.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { type Problems, problem, under } from './problems.ts';
 import { checkShape, nestsDeeperThan } from './shape.ts';
 import { LIMITS } from './validation.ts';
 

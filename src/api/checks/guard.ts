@@ -1,5 +1,6 @@
 import type { RolloutSpec } from '../rollout.ts';
-import { type Problems, problem, quoted } from './problems.ts';
+import { quoted } from '../words.ts';
+import { type Problems, problem } from './problems.ts';
 
 /** YAML 1.1, which kubectl and Helm read, takes a bare `Off` for false. */
 const ACTIONS: readonly unknown[] = ['Abort', 'Pause', 'Off', false];

@@ -1,27 +1,26 @@
-// What a Rollout cannot have if it releases a Deployment in place.
+// What a Rollout cannot have if it releases a workload in place.
 
-import { DEPLOYMENT } from '../kinds.ts';
+import { inPlaceKindOf, replacesPods } from '../in-place/rollout.ts';
 import { TEMPLATE_HASH } from '../labels.ts';
 import type { RolloutSpec } from '../rollout.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { quoted } from '../words.ts';
+import { type Problems, problem, under } from './problems.ts';
 
 export function* checkInPlace(spec: RolloutSpec): Problems {
   const { workloadRef, strategy = {} } = spec;
   if (!workloadRef?.mode) return;
-  if (workloadRef.kind !== DEPLOYMENT.kind)
+  const { kind = 'workload' } = inPlaceKindOf({ spec }) ?? {};
+  if (!inPlaceKindOf({ spec }))
     yield problem(
       ['workloadRef', 'kind'],
-      `is ${quoted(workloadRef.kind ?? '')}, but only a Deployment can be released in place; remove mode`,
+      `is ${quoted(workloadRef.kind ?? '')}, but only a Deployment, StatefulSet or DaemonSet can be released in place; remove mode`,
     );
   if (workloadRef.scaleDown && workloadRef.scaleDown !== 'never')
-    yield problem(
-      ['workloadRef', 'scaleDown'],
-      "is set, but in place the Deployment's pods are the only ones; remove it",
-    );
+    yield problem(['workloadRef', 'scaleDown'], `is set, but in place the ${kind}'s pods are the only ones; remove it`);
   for (const field of ['replicas', 'selector', 'minReadySeconds'] as const)
     if (spec[field] !== undefined)
-      yield problem([field], "is set, but in place it is the Deployment's; remove it here, and set it there");
-  yield* under(['strategy'], checkStrategy(strategy));
+      yield problem([field], `is set, but in place it is the ${kind}'s; remove it here, and set it there`);
+  if (!replacesPods({ spec })) yield* under(['strategy'], checkStrategy(strategy));
 }
 
 function* checkStrategy({ canary, blueGreen }: NonNullable<RolloutSpec['strategy']>): Problems {

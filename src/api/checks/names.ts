@@ -1,5 +1,7 @@
 // Kubernetes' rules for names and labels: https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/
-import { type Problems, problem, quoted } from './problems.ts';
+
+import { quoted } from '../words.ts';
+import { type Problems, problem } from './problems.ts';
 
 /** The strictest of the rules for names. */
 export const SERVICE_NAME = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;

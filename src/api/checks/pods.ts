@@ -1,13 +1,14 @@
 // The selector and the pod template. Only common faults are caught here: the API server judges the rest of a template
 // when its ReplicaSet is created.
 import { z } from 'zod';
-import { WORKLOADS } from '../kinds.ts';
+import { IN_PLACE_KINDS, WORKLOADS } from '../kinds.ts';
 import { POD_HASH } from '../labels.ts';
 import type { LabelSelector, Labels, PodTemplate } from '../objects.ts';
 import type { RolloutSpec } from '../rollout.ts';
 import { formatSelector, matches } from '../selector.ts';
+import { quoted } from '../words.ts';
 import { checkDnsLabel, checkLabel } from './names.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { type Problems, problem, under } from './problems.ts';
 import { checkQuantities } from './quantities.ts';
 import { checkShape } from './shape.ts';
 
@@ -39,13 +40,16 @@ export function* checkPods({ selector, template, workloadRef }: RolloutSpec): Pr
   else yield problem(['template'], 'is missing; add the pod template to run');
 }
 
-function* checkWorkloadRef({ apiVersion, kind, name, scaleDown }: NonNullable<RolloutSpec['workloadRef']>): Problems {
-  const known = WORKLOADS.find((workload) => workload.kind === kind);
+function* checkWorkloadRef(workloadRef: NonNullable<RolloutSpec['workloadRef']>): Problems {
+  const { apiVersion, kind, name, scaleDown, mode } = workloadRef;
+  const known = [...WORKLOADS, ...IN_PLACE_KINDS].find((workload) => workload.kind === kind);
   if (!known)
     yield problem(
       ['kind'],
       `is ${quoted(kind ?? '')}, which has no pod template; use Deployment, ReplicaSet or PodTemplate`,
     );
+  else if (known.inPlace && !mode)
+    yield problem(['kind'], `is ${quoted(known.kind)}, which can only be released in place; add \`mode: InPlace\``);
   else if (apiVersion && apiVersion !== known.apiVersion)
     yield problem(['apiVersion'], `is ${quoted(apiVersion)}; a ${kind} is in ${known.apiVersion}`);
   if (!name) yield problem(['name'], 'is missing; name the workload');
@@ -86,7 +90,7 @@ function* checkOperator(operator: string, values: readonly string[]): Problems {
   }
 }
 
-function* checkLabels(labels: Labels): Problems {
+export function* checkLabels(labels: Labels): Problems {
   for (const [key, value] of Object.entries(labels)) yield* checkLabel(key, [value]);
 }
 

@@ -11,11 +11,3 @@ export function problem(path: Problem['path'], message: string): Problem {
 export function* under(prefix: Problem['path'], problems: Problems): Problems {
   for (const { path, message } of problems) yield problem([...prefix, ...path], message);
 }
-
-const LONGEST_QUOTE = 80;
-
-/** A user's value as it may appear in a message: escaped and short. */
-export function quoted(value: string | number): string {
-  const tooLong = typeof value === 'string' && value.length > LONGEST_QUOTE;
-  return JSON.stringify(tooLong ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
-}

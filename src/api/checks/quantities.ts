@@ -1,7 +1,8 @@
 import { isRecord } from '../merge-patch.ts';
 import { type JsonSchema, POD_QUANTITIES } from '../schema/pod-quantities.ts';
 import { isQuantity } from '../schema/quantity.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { quoted } from '../words.ts';
+import { type Problems, problem, under } from './problems.ts';
 
 /** The CRDs refuse most of these, but not in an object that was stored under an earlier CRD. */
 export function checkQuantities(podSpec: unknown): Problems {

@@ -2,7 +2,7 @@ import { STATUS_FORMAT } from '../labels.ts';
 import type { KubeObject } from '../objects.ts';
 import type { Problem } from '../problem.ts';
 import { statusFormatOf } from '../status-format.ts';
-import { quoted } from './problems.ts';
+import { quoted } from '../words.ts';
 
 export function statusFormatProblem(rollout: KubeObject): Problem | undefined {
   const given = rollout.metadata.annotations?.[STATUS_FORMAT];

@@ -9,11 +9,12 @@ import type {
   TrafficRouting,
 } from '../rollout.ts';
 import { canaryStep } from '../schema/steps.ts';
-import { type Problems, problem, quoted, under } from './problems.ts';
+import { quoted } from '../words.ts';
+import { type Problems, problem, under } from './problems.ts';
 
 const ACTIONS = canaryStep.keyof().options;
 /** A step has at most one of these. Argo Rollouts lets the other actions share a step, and manifests rely on that. */
-const EXCLUSIVE_ACTIONS = ['setWeight', 'pause', 'analysis', 'experiment'] as const;
+const EXCLUSIVE_ACTIONS = ['setWeight', 'nodeSelector', 'pause', 'analysis', 'experiment'] as const;
 
 export function* checkStep(step: CanaryStep, routing: TrafficRouting | undefined): Problems {
   const { setWeight, pause, setCanaryScale, setHeaderRoute, setMirrorRoute } = step;

@@ -10,6 +10,7 @@ import { checkGuard } from './guard.ts';
 import { checkInPlace } from './in-place.ts';
 import { checkPods } from './pods.ts';
 import { type Problems, problem, under } from './problems.ts';
+import { checkReplacement } from './replacement.ts';
 import { checkShape, nestsDeeperThan } from './shape.ts';
 
 export const LIMITS = {
@@ -44,13 +45,14 @@ function checkSpec(spec: RolloutSpec): Problems {
   if (excess.length > 0) return excess;
   const misshapen = checkShape(rolloutSpecSchema, spec).filter((found) => !isBlankAnnotations(spec, found));
   if (misshapen.length > 0) return misshapen;
+  const refused = [...checkReplacement(spec)];
   return [
     ...checkNumbers(spec),
     ...checkPods(spec),
     ...checkInPlace(spec),
     ...under(['config'], checkConfig(spec)),
     ...under(['guard'], checkGuard(spec.guard)),
-    ...under(['strategy'], [...checkStrategy(spec), ...checkAdditions(spec)]),
+    ...(refused.length > 0 ? refused : under(['strategy'], [...checkStrategy(spec), ...checkAdditions(spec)])),
   ];
 }
 

@@ -1,9 +1,9 @@
 // `serin.dev/canary: 10% 2m, 50% manual`, which is the short way to write a basic canary's steps.
 
-import { quoted } from '../checks/problems.ts';
 import { durationMs } from '../duration.ts';
 import { CANARY } from '../labels.ts';
 import type { CanaryStep } from '../rollout.ts';
+import { quoted } from '../words.ts';
 
 const EXAMPLE = '10% 2m, 50% manual';
 const MOST_STEPS = 100;

@@ -1,29 +1,52 @@
-// A Rollout in place sizes the ReplicaSets of a Deployment, and has none of its own.
+// A Rollout in place releases the revisions of a Deployment, StatefulSet or DaemonSet, and has none of its own.
 
 import { isDeepStrictEqual } from 'node:util';
-import { DEPLOYMENT, ROLLOUT } from '../kinds.ts';
-import { CANARY, LAST_APPLIED, POD_HASH, TEMPLATE_HASH } from '../labels.ts';
+import { IN_PLACE_DEPLOYMENT, IN_PLACE_KINDS, type Kind, type Ref, ROLLOUT } from '../kinds.ts';
+import { CANARY, LAST_APPLIED, POD_HASH, REVISION_HASH, TEMPLATE_HASH } from '../labels.ts';
 import { controlledBy, controllerOf, type KubeObject, type Labels } from '../objects.ts';
 import type { Rollout, RolloutSpec } from '../rollout.ts';
 import { parseCanary } from './annotation.ts';
 
-/** The Rollout need not be valid. */
-export function isInPlace({ spec }: KubeObject): boolean {
+/** The Rollout need not be valid, here or below. */
+export function isInPlace(rollout: KubeObject): boolean {
+  return inPlaceKindOf(rollout) !== undefined;
+}
+
+export function inPlaceKindOf({ spec }: Pick<KubeObject, 'spec'>): Kind | undefined {
   const { mode, kind } = (spec as RolloutSpec | undefined)?.workloadRef ?? {};
-  return mode === 'InPlace' && kind === DEPLOYMENT.kind;
+  return mode === 'InPlace' ? IN_PLACE_KINDS.find((each) => each.kind === kind) : undefined;
+}
+
+/** The workload that the Rollout releases in place, if it releases one. */
+export function inPlaceRefOf(rollout: KubeObject): Ref | undefined {
+  const kind = inPlaceKindOf(rollout);
+  const namespace = rollout.metadata.namespace ?? '';
+  return kind && { kind, namespace, name: (rollout as Rollout).spec.workloadRef?.name ?? '' };
+}
+
+/** Whether the Rollout releases this workload of its namespace in place. */
+export function releases(rollout: KubeObject, { kind, metadata }: KubeObject): boolean {
+  const ref = inPlaceRefOf(rollout);
+  return ref?.kind.kind === kind && ref.name === metadata.name;
+}
+
+/** Whether it releases a StatefulSet or DaemonSet, whose pods are replaced one by one and not added beside the others. */
+export function replacesPods(rollout: Pick<KubeObject, 'spec'>): boolean {
+  return (inPlaceKindOf(rollout) ?? IN_PLACE_DEPLOYMENT) !== IN_PLACE_DEPLOYMENT;
 }
 
 /** The name of the Deployment that the Rollout releases in place, if it releases one. */
 export function deploymentNameOf(rollout: KubeObject): string | undefined {
-  return isInPlace(rollout) ? (rollout as Rollout).spec.workloadRef?.name : undefined;
+  return inPlaceKindOf(rollout) === IN_PLACE_DEPLOYMENT ? (rollout as Rollout).spec.workloadRef?.name : undefined;
 }
 
-/** The label by which a Service selects the pods of one of the Rollout's revisions. */
+/** The label that tells the pods of one of the Rollout's revisions from the others. */
 export function hashLabelOf(rollout: KubeObject): string {
+  if (replacesPods(rollout)) return REVISION_HASH;
   return isInPlace(rollout) ? TEMPLATE_HASH : POD_HASH;
 }
 
-/** N, for those who have not read the workload. In place it is the Deployment's, as the controller last saw that. */
+/** N, for those who have not read the workload. In place it is the workload's, as the controller last saw that. */
 export function desiredReplicas(rollout: Rollout): number {
   return isInPlace(rollout) ? (rollout.status?.serin?.replicas ?? 0) : (rollout.spec?.replicas ?? 1);
 }
@@ -34,8 +57,8 @@ const HOLD = '0% manual';
 const ROLLBACK_WINDOW = 3;
 
 /** The Rollout that `serin.dev/canary` stands for. A malformed annotation leaves it the steps of its `last` version. */
-export function rolloutFor(deployment: KubeObject, last?: KubeObject): Rollout {
-  const { name, namespace, labels, annotations = {} } = deployment.metadata;
+export function rolloutFor(workload: KubeObject, last?: KubeObject): Rollout {
+  const { name, namespace, labels, annotations = {} } = workload.metadata;
   const isSound = (text: string | undefined): boolean => text !== undefined && 'steps' in parseCanary(text);
   const text = [annotations[CANARY], last?.metadata.annotations?.[CANARY]].find(isSound) ?? HOLD;
   return {
@@ -46,11 +69,11 @@ export function rolloutFor(deployment: KubeObject, last?: KubeObject): Rollout {
       namespace,
       labels,
       annotations: { ...subscriptionsIn(annotations), [CANARY]: text },
-      // A Rollout that waits for its finalizer must not keep its Deployment from going.
-      ownerReferences: [{ ...controlledBy(deployment), blockOwnerDeletion: false }],
+      // A Rollout that waits for its finalizer must not keep its workload from going.
+      ownerReferences: [{ ...controlledBy(workload), blockOwnerDeletion: false }],
     },
     spec: {
-      workloadRef: { apiVersion: DEPLOYMENT.apiVersion, kind: DEPLOYMENT.kind, name, mode: 'InPlace' },
+      workloadRef: { apiVersion: workload.apiVersion, kind: workload.kind, name, mode: 'InPlace' },
       strategy: strategyOf(text),
       rollbackWindow: { revisions: ROLLBACK_WINDOW },
     },
@@ -69,10 +92,11 @@ export function subscriptionsIn(annotations: Labels = {}): Labels {
  */
 export function isGenerated(rollout: KubeObject): boolean {
   const { [CANARY]: text, [LAST_APPLIED]: applied } = rollout.metadata.annotations ?? {};
-  // It has no owner after a restore, or after its Deployment was deleted with `--cascade=orphan`.
-  const owner = controllerOf(rollout)?.kind ?? DEPLOYMENT.kind;
-  if (text === undefined || applied !== undefined || owner !== DEPLOYMENT.kind) return false;
-  return isInPlace(rollout) && isDeepStrictEqual((rollout as Rollout).spec.strategy, strategyOf(text));
+  const kind = inPlaceKindOf(rollout)?.kind;
+  // It has no owner after a restore, or after its workload was deleted with `--cascade=orphan`.
+  const owner = controllerOf(rollout)?.kind ?? kind;
+  if (text === undefined || applied !== undefined || !kind || owner !== kind) return false;
+  return isDeepStrictEqual((rollout as Rollout).spec.strategy, strategyOf(text));
 }
 
 function strategyOf(text: string): RolloutSpec['strategy'] {

@@ -41,7 +41,7 @@ export const memorySchema = z
       })
       .optional()
       .describe('Present while the progress deadline runs.'),
-    replicas: z.int32().optional().describe("In place, the Deployment's spec.replicas when last seen."),
+    replicas: z.int32().optional().describe('In place, how many pods the workload was to have when last seen.'),
     stableDigest: z
       .string()
       .optional()

@@ -84,6 +84,10 @@ export const canaryStep = z.object({
     .optional()
     .describe('Waits for the duration or, without one, until the Rollout is promoted.'),
   setCanaryScale: setCanaryScale.optional().describe('Sizes the canary apart from its weight.'),
+  nodeSelector: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("Updates a DaemonSet's pods on the nodes that have these labels. Serin only."),
   setHeaderRoute: setHeaderRoute.optional().describe('Sends requests with certain headers to the canary.'),
   setMirrorRoute: setMirrorRoute.optional().describe('Copies requests to the canary and discards its responses.'),
   analysis: rolloutAnalysis.optional().describe('Runs an analysis and waits for it to succeed.'),

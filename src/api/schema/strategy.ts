@@ -31,7 +31,12 @@ export const canaryStrategy = z.object({
     ),
   maxUnavailable: intOrString
     .optional()
-    .describe('How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%.'),
+    .describe(
+      'How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%, or 1 for a StatefulSet or DaemonSet.',
+    ),
+  topologyKey: text(
+    "The node label by which a DaemonSet's pods are replaced one zone at a time, or empty for none. Default: topology.kubernetes.io/zone. Serin only.",
+  ),
   dynamicStableScale: flag('Shrinks the stable revision as traffic leaves it. Needs trafficRouting.'),
   minPodsPerReplicaSet: integer('With trafficRouting, the fewest pods for a side that has any.'),
   replicaProgressThreshold: z

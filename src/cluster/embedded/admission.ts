@@ -2,10 +2,10 @@
 
 import {
   ANALYSIS_RUN,
-  CLUSTER_ANALYSIS_TEMPLATE,
   DEPLOYMENT,
   describeRef,
   EXPERIMENT,
+  isClusterScoped,
   type Kind,
   POD_TEMPLATE,
   REPLICA_SET,
@@ -28,7 +28,7 @@ export function admitNew(kind: Kind, object: KubeObject, uid: string, now: numbe
   const body = hasPlainStatus(kind) ? object : withoutStatus;
   const { generation: _generation, deletionTimestamp: _deleted, ...given } = object.metadata;
   const metadata = withoutEmpty({ ...given, uid, creationTimestamp: timestamp(now) });
-  if (kind.kind === CLUSTER_ANALYSIS_TEMPLATE.kind) delete metadata.namespace;
+  if (isClusterScoped(kind)) delete metadata.namespace;
   // Most kinds of the core group have no generation.
   if (kind.apiVersion !== 'v1' || kind.kind === POD_TEMPLATE.kind) metadata.generation = 1;
   const admitted = { ...body, apiVersion: kind.apiVersion, kind: kind.kind, metadata };

@@ -29,7 +29,7 @@ import {
   type Routing,
   UnusableObject,
 } from '../../routers/router.ts';
-import { isMarked } from '../../workloads/deployment/marks.ts';
+import { isMarked } from '../../workloads/marks.ts';
 import type { EmbeddedCluster } from './cluster.ts';
 import { selectsPodsOf } from './selectors.ts';
 import { type Change, sameKind } from './store.ts';

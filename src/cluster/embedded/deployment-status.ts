@@ -2,8 +2,8 @@
 
 import type { Deployment, DeploymentCondition } from '../../api/objects.ts';
 import { parseTime } from '../../api/time.ts';
-import { isStatusHeld } from '../../workloads/deployment/marks.ts';
 import { rollingLimits } from '../../workloads/deployment/settings.ts';
+import { isStatusHeld } from '../../workloads/marks.ts';
 import { withCondition } from './deployment-conditions.ts';
 import { type Sync, total } from './deployment-sync.ts';
 

@@ -1,16 +1,10 @@
 // The Eviction API. A budget is worked out from the pods at the moment of asking, and has no status.
-import { describeRef, type Kind, POD, REPLICA_SET, type Ref } from '../../api/kinds.ts';
+import { describeRef, POD, POD_DISRUPTION_BUDGET, REPLICA_SET, type Ref } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject, type LabelSelector, type Pod, type ReplicaSet } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
 import { ApiError } from '../port.ts';
 import type { Preconditions } from './admission.ts';
 import type { Store } from './store.ts';
-
-export const POD_DISRUPTION_BUDGET: Kind = {
-  apiVersion: 'policy/v1',
-  kind: 'PodDisruptionBudget',
-  plural: 'poddisruptionbudgets',
-};
 
 interface Budget extends KubeObject {
   spec: {

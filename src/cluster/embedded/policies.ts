@@ -10,7 +10,7 @@ import {
 } from '../../api/labels.ts';
 import { diff } from '../../api/merge-patch.ts';
 import type { Deployment, KubeObject, ReplicaSet } from '../../api/objects.ts';
-import { isStatusHeld } from '../../workloads/deployment/marks.ts';
+import { isStatusHeld } from '../../workloads/marks.ts';
 
 /** Whether the policies deny that controller this write to a ReplicaSet. A creation has no `before`, and a deletion no `after`. */
 export function deniesReplicaSet(before: ReplicaSet | undefined, after: ReplicaSet | undefined): boolean {

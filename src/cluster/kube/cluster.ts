@@ -1,4 +1,4 @@
-import { CLUSTER_ANALYSIS_TEMPLATE, describeRef, type Kind, kindKey, type Ref, refTo } from '../../api/kinds.ts';
+import { describeRef, isClusterScoped, type Kind, type Ref, refTo } from '../../api/kinds.ts';
 import { COMMAND_MANAGER } from '../../api/managed-fields.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
@@ -195,8 +195,7 @@ export class KubeCluster implements Cluster {
     { namespace, name = 'serin-revision-check' }: Scope,
     signal: AbortSignal,
   ): Promise<string> {
-    const isClusterWide = kindKey(kind) === kindKey(CLUSTER_ANALYSIS_TEMPLATE);
-    const scope = { namespace: isClusterWide ? undefined : namespace || 'default', name };
+    const scope = { namespace: isClusterScoped(kind) ? undefined : namespace || 'default', name };
     const request = { ...collectionRequest('list', kind, scope, { limit: 1 }), signal };
     return (await this.#transport.json<Page<unknown>>(request)).metadata.resourceVersion;
   }

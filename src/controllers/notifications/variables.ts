@@ -46,7 +46,7 @@ export function variablesOf(object: KubeObject, relatives: Relatives, event: Rol
   const { metadata, spec, status } = object as Rollout;
   const workload = relatives.workload as ReferencedWorkload['object'] | undefined;
   const template = workload?.kind === POD_TEMPLATE.kind ? workload.template : workload?.spec?.template;
-  const { selector, replicas } = workload?.spec ?? {};
+  const { selector, replicas = status?.serin?.replicas } = workload?.spec ?? {};
   const inherited = workload && { spec: { selector, ...(isInPlace(object) && { replicas }), ...spec, template } };
   const isCurrent = ({ metadata: { labels, annotations } }: KubeObject): boolean =>
     labels?.[POD_HASH] === status?.currentPodHash && annotations?.[REVISION] === metadata.annotations?.[REVISION];

@@ -1,8 +1,9 @@
 // What the core is given in place of a router plugin that runs on another thread.
 
-import { problem, quoted } from '../../api/checks/problems.ts';
+import { problem } from '../../api/checks/problems.ts';
 import { type Ref, ROLLOUT, refKey, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
+import { quoted } from '../../api/words.ts';
 import { ROUTING } from '../../routers/checks.ts';
 import { type Reading, type Router, type Routing, UnusableObject } from '../../routers/router.ts';
 import type { Answers, Change, Found, Question } from './answering.ts';

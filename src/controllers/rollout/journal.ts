@@ -127,7 +127,7 @@ function isMove(write: Write): boolean {
   if (verb === 'patch' && (write.patch as Partial<KubeObject>).metadata?.managedFields) return false;
   // A copy that lands late is merely one too many, and a template's worth of them would push other entries out.
   if (verb === 'create' && ref.kind.hasLabel === COPY) return false;
-  return ref.kind !== ROLLOUT && ref.kind !== IN_PLACE_DEPLOYMENT && (ref.kind.kind !== POD.kind || verb === 'evict');
+  return ref.kind !== ROLLOUT && ref.kind !== IN_PLACE_DEPLOYMENT && (ref.kind.kind !== POD.kind || verb !== 'patch');
 }
 
 function entryFor(write: Write): Entry {

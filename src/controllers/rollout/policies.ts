@@ -1,7 +1,7 @@
 // Whether the admission policies are in force. That they exist proves little: a binding may leave a namespace out, and the API
 // server may have the plugin switched off. So each policy also denies a dry run with one annotation, and Serin sends that.
 
-import { IN_PLACE_DEPLOYMENT, type Ref } from '../../api/kinds.ts';
+import { IN_PLACE_KINDS, type Ref } from '../../api/kinds.ts';
 import { PROBE } from '../../api/labels.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import type { Policies } from '../../core/model/snapshot.ts';
@@ -91,7 +91,7 @@ export class PolicyChecks {
   }
 
   async #probe(ref: Ref): Promise<Policies> {
-    const subresource = ref.kind === IN_PLACE_DEPLOYMENT ? 'status' : undefined;
+    const subresource = IN_PLACE_KINDS.includes(ref.kind) ? 'status' : undefined;
     try {
       await this.#runtime.cluster.dryRun(ref, { metadata: { annotations: { [PROBE]: '' } } }, subresource);
       return 'missing';

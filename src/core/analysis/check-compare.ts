@@ -1,7 +1,8 @@
 // What may be written in the fields of a `compare` metric.
 import type { Metric } from '../../api/analysis.ts';
-import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
+import { quoted } from '../../api/words.ts';
 import { type Compare, type Counters, fractionOf } from '../judge/settings.ts';
 import { hasPlaceholder } from './arguments.ts';
 

@@ -1,8 +1,9 @@
 import type { Metric } from '../../api/analysis.ts';
-import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
+import { type Problems, problem } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Problem } from '../../api/problem.ts';
+import { quoted } from '../../api/words.ts';
 import { metricPluginsOf } from '../model/plugins.ts';
 import { hasPlaceholder } from './arguments.ts';
 import { checkCompare } from './check-compare.ts';

@@ -1,12 +1,13 @@
 // What is wrong with a template's spec, or a run's. Paths start at the object's root.
 
 import { type AnalysisTemplate, analysisRunSchema, analysisTemplateSchema, type RunSpec } from '../../api/analysis.ts';
-import { type Problems, problem, quoted, under } from '../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../api/checks/problems.ts';
 import { checkShape, nestsDeeperThan } from '../../api/checks/shape.ts';
 import { LIMITS } from '../../api/checks/validation.ts';
 import { memoise } from '../../api/memoise.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
+import { quoted } from '../../api/words.ts';
 import { argumentsUsed, excessOf, filled, hasPlaceholder, literalValues, withSettingsFilled } from './arguments.ts';
 import { CheckBudget, TOO_MUCH_TO_CHECK } from './check-budget.ts';
 import { checkMetric, SCHEDULE_FIELDS } from './check-metric.ts';

@@ -2,9 +2,10 @@
 
 import { type AnalysisRun, isOutcome, type MetricResult, OUTCOMES, type RunStatus } from '../../api/analysis.ts';
 import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
-import { problem, quoted, under } from '../../api/checks/problems.ts';
+import { problem, under } from '../../api/checks/problems.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
+import { quoted } from '../../api/words.ts';
 import { type Installed, lackingMetricPlugins, NO_PLUGINS } from '../model/plugins.ts';
 import { agendaOf, type Item } from './agenda.ts';
 import { literalValues, withSettingsFilled } from './arguments.ts';

@@ -1,8 +1,9 @@
 // A Job's secret arguments. Many can read a Job who may not read Secrets, so it refers to them and the kubelet fills them in.
 import type { Metric } from '../../api/analysis.ts';
-import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
+import { type Problems, problem } from '../../api/checks/problems.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
+import { quoted } from '../../api/words.ts';
 import { type Argument, filled, literalValues, namesIn, type Values } from './arguments.ts';
 
 type Path = Problem['path'];

@@ -1,7 +1,8 @@
 // Why a Job has not started, and when to stop waiting for it. Kubernetes itself would wait for good.
-import { quoted } from '../../api/checks/problems.ts';
+
 import type { ContainerStatus, KubeObject, Pod } from '../../api/objects.ts';
 import { parseTime } from '../../api/time.ts';
+import { quoted } from '../../api/words.ts';
 
 interface Job extends KubeObject {
   spec?: { activeDeadlineSeconds?: number; suspend?: boolean };

@@ -1,10 +1,11 @@
 // From the templates that a Rollout or an Experiment names to the spec of one AnalysisRun.
 
 import type { RunSpec } from '../../api/analysis.ts';
-import { problem, quoted } from '../../api/checks/problems.ts';
+import { problem } from '../../api/checks/problems.ts';
 import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, describeRef, type Ref, refKey } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
+import { quoted } from '../../api/words.ts';
 import type { Argument } from './arguments.ts';
 import { checkTemplateShape, checkWhole, type TemplateSpec } from './check.ts';
 import { CheckBudget, TOO_MUCH_TO_CHECK } from './check-budget.ts';

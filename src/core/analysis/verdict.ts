@@ -1,10 +1,10 @@
 // When a metric ends, and how.
 
 import type { AnalysisRun, Metric, MetricResult, Outcome } from '../../api/analysis.ts';
-import { quoted } from '../../api/checks/problems.ts';
 import { EXPERIMENT } from '../../api/kinds.ts';
 import { ANALYSIS_TYPE } from '../../api/labels.ts';
 import { controllerOf } from '../../api/objects.ts';
+import { quoted } from '../../api/words.ts';
 import type { Item } from './agenda.ts';
 import type { Limits } from './limits.ts';
 import { isMeasured } from './results.ts';

@@ -1,8 +1,9 @@
 // The values that a Rollout gives to its analyses.
-import { problem, quoted } from '../../api/checks/problems.ts';
+import { problem } from '../../api/checks/problems.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
 import type { Rollout, RolloutAnalysis } from '../../api/rollout.ts';
+import { quoted } from '../../api/words.ts';
 
 type Given = NonNullable<RolloutAnalysis['args']>[number];
 

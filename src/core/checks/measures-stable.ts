@@ -1,11 +1,12 @@
 // The canary or preview Service selects the stable for as long as the new revision has no pods. An analysis that names
 // it then judges the old pods, and their good health passes the new ones.
 import type { Metric } from '../../api/analysis.ts';
-import { problem, quoted } from '../../api/checks/problems.ts';
+import { problem } from '../../api/checks/problems.ts';
 import { limitsOf } from '../../api/limits.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { Problem } from '../../api/problem.ts';
 import type { CanaryStrategy, ExperimentStep, Rollout, RolloutAnalysis } from '../../api/rollout.ts';
+import { quoted } from '../../api/words.ts';
 import { type Lookup, UnusableObject } from '../../routers/router.ts';
 import { filled, literalValues } from '../analysis/arguments.ts';
 import { pickedBy, type Rule } from '../analysis/rules.ts';

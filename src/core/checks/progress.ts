@@ -1,7 +1,7 @@
 import { type AnalysisRun, isOutcome, type MetricResult } from '../../api/analysis.ts';
-import { quoted } from '../../api/checks/problems.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import { parseTime } from '../../api/time.ts';
+import { quoted } from '../../api/words.ts';
 import { agendaOf } from '../analysis/agenda.ts';
 import { isMeasured, pendingOf } from '../analysis/results.ts';
 import type { Check, Checks } from '../model/checks.ts';

@@ -2,12 +2,13 @@
 
 import type { RunSpec } from '../../api/analysis.ts';
 import { checkExperiment } from '../../api/checks/experiment.ts';
-import { problem, quoted, under } from '../../api/checks/problems.ts';
+import { problem, under } from '../../api/checks/problems.ts';
 import type { ExperimentSpec, ExperimentTemplate } from '../../api/experiment.ts';
 import { NO_HASH } from '../../api/in-place/rollout.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { ExperimentStep, Rollout, RolloutAnalysis } from '../../api/rollout.ts';
+import { quoted } from '../../api/words.ts';
 import type { Lookup } from '../../routers/router.ts';
 import type { CheckBudget } from '../analysis/check-budget.ts';
 import { runSpecOf, type Unstartable } from '../analysis/templates.ts';

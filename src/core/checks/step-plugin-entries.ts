@@ -1,8 +1,8 @@
 // `status.canary.stepPluginStatuses`: an entry for each operation, saved before the plugin is called for it.
 
-import { quoted } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
+import { quoted } from '../../api/words.ts';
 import type { PluginEntry } from '../model/checks.ts';
 import type { StepReply } from '../model/snapshot.ts';
 

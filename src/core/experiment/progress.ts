@@ -1,11 +1,11 @@
 // Where a valid Experiment that has not ended stands: Pending, then Running, then closing, and then ended.
 import { isOutcome, OUTCOMES, type Outcome } from '../../api/analysis.ts';
-import { quoted } from '../../api/checks/problems.ts';
 import { durationMs } from '../../api/duration.ts';
 import type { ExperimentStatus } from '../../api/experiment.ts';
 import { variablesOf } from '../../api/experiment-variables.ts';
 import { CALLED_OFF } from '../../api/labels.ts';
 import { nextOf, parseTime, timestamp, timestampInSeconds } from '../../api/time.ts';
+import { quoted } from '../../api/words.ts';
 import type { Write } from '../gate/gate.ts';
 import { type AnalysisState, analysesOf, neverStarted } from './analyses.ts';
 import { deadlineOf, type Group, templateStatusOf, withState } from './groups.ts';

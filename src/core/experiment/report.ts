@@ -1,10 +1,10 @@
 // An Experiment's conditions and events. Their types and reasons are Argo Rollouts', which other tools read.
 import { isOutcome } from '../../api/analysis.ts';
 import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
-import { quoted } from '../../api/checks/problems.ts';
 import type { ExperimentStatus } from '../../api/experiment.ts';
 import type { RolloutCondition } from '../../api/rollout.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
+import { quoted } from '../../api/words.ts';
 import { conditionOf, dated, type Finding } from '../model/conditions.ts';
 import type { ExperimentSnapshot } from './snapshot.ts';
 

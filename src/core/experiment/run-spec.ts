@@ -1,11 +1,12 @@
 // From one of an Experiment's analyses to the spec of its run.
 
 import type { RunSpec } from '../../api/analysis.ts';
-import { problem, quoted } from '../../api/checks/problems.ts';
+import { problem } from '../../api/checks/problems.ts';
 import type { ExperimentSpec } from '../../api/experiment.ts';
 import { type Variables, withVariables } from '../../api/experiment-variables.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Problem } from '../../api/problem.ts';
+import { quoted } from '../../api/words.ts';
 import { CheckBudget, TOO_MUCH_TO_CHECK } from '../analysis/check-budget.ts';
 import { pickedBy, type Rule } from '../analysis/rules.ts';
 import { type RunRequest, runSpecOf } from '../analysis/templates.ts';

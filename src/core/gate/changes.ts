@@ -12,9 +12,11 @@ import {
   TRAFFIC_STAMP,
 } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import type { Deployment, KubeObject } from '../../api/objects.ts';
 import { BACKENDS } from '../../routers/weights.ts';
-import { unmarkChanges } from '../../workloads/deployment/marks.ts';
+import { deploymentChanges, withoutHold } from '../../workloads/deployment/marks.ts';
+import { unmarkRevisions } from '../../workloads/marks.ts';
+import { podLabelChanges, releaseChanges } from '../../workloads/pod-owner/changes.ts';
 import { podsOfReferenced, scaleReferenced } from '../../workloads/referenced.ts';
 import { releaseChange } from '../model/release-route.ts';
 import { stampOf } from '../model/stamp.ts';
@@ -35,6 +37,9 @@ export type SingleMove = Exclude<
     | 'add-subset'
     | 'remove-subset'
     | 'release-route'
+    | 'replace'
+    | 'set-partition'
+    | 'set-template'
   >
 >;
 
@@ -66,11 +71,8 @@ export function changesOf(move: SingleMove): Change[] {
       return [deletionOf(refTo(SERVICE, move.service), move.service)];
     case 'remove-finalizer':
       return [finalizerChange(move.rollout, false)];
-    case 'release-deployment': {
-      // Under an annotation Kubernetes keeps copying it to a ReplicaSet, which is no mark of Serin's.
-      const marked = move.revisions.filter(({ isHeld }) => isHeld || !move.lacksPolicies);
-      return unmarkChanges(move.deployment, marked, move.event);
-    }
+    case 'release-workload':
+      return workloadReleaseChanges(move);
     case 'delete-generated':
       return [deletionOf(refTo(ROLLOUT, move.rollout), move.rollout)];
     case 'hand-back':
@@ -81,6 +83,25 @@ export function changesOf(move: SingleMove): Change[] {
       return move.part === 'hash' ? unhash(object, managerOf(object) ?? '') : unclaim(object, routes?.routing.rollout);
     }
   }
+}
+
+/** One chain, in which the workload comes last, so that its mark says that more is to be done. */
+function workloadReleaseChanges({
+  workload,
+  revisions,
+  placement,
+  lacksPolicies,
+  event,
+}: MoveOf<'release-workload'>): Change[] {
+  // Under an annotation Kubernetes keeps copying it to a ReplicaSet, which is no mark of Serin's.
+  const unmarked = unmarkRevisions(revisions.filter(({ isHeld }) => isHeld || !lacksPolicies));
+  if (!placement) {
+    const deployment = workload as Deployment;
+    return [...unmarked, ...deploymentChanges(deployment, undefined, withoutHold(deployment), event)];
+  }
+  // The pods may take several passes, and until they are done the revisions must still show which one is the stable.
+  const pods = podLabelChanges({ kept: [], unwanted: [...placement.kept, ...placement.unwanted] });
+  return pods.length > 0 ? pods : [...unmarked, ...releaseChanges(placement.owner, event)];
 }
 
 function handBackChanges({ state, stage, event }: MoveOf<'hand-back'>): Change[] {

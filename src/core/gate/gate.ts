@@ -2,18 +2,31 @@
 
 import type { Change } from '../../api/changes.ts';
 import { isGenerated } from '../../api/in-place/rollout.ts';
-import { ANALYSIS_RUN, DEPLOYMENT_REPLICA_SET, describeRef, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
-import { COPY, HAND_BACK, IN_TRAFFIC } from '../../api/labels.ts';
+import {
+  ANALYSIS_RUN,
+  CONTROLLER_REVISION,
+  DEPLOYMENT_REPLICA_SET,
+  describeRef,
+  EXPERIMENT,
+  type Kind,
+  ROLLOUT,
+} from '../../api/kinds.ts';
+import { COPY, HAND_BACK, IN_TRAFFIC, RESTORED_FROM } from '../../api/labels.ts';
 import { isRecord, type MergePatch } from '../../api/merge-patch.ts';
 import type { Deployment, ObjectMeta } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { deploymentChanges } from '../../workloads/deployment/marks.ts';
+import { holdChanges, ownershipChanges, podLabelChanges } from '../../workloads/pod-owner/changes.ts';
+import type { Placement } from '../../workloads/pod-owner/placement.ts';
+import { ABOVE_EVERY_ORDINAL } from '../../workloads/pod-owner/stateful-set.ts';
 import { JOB } from '../analysis/jobs.ts';
 import type { Refusal } from '../model/blockers.ts';
+import { hasPlacement } from '../model/replacement.ts';
 import type { ObservedState } from '../model/state.ts';
 import { changesOf, type SingleMove } from './changes.ts';
 import type { GateState, Move } from './moves.ts';
 import { PROMISES } from './promises.ts';
+import { replacementChanges } from './replacement-changes.ts';
 import { podMetadataChanges, revisionChanges, rolloutChanges } from './revision-changes.ts';
 import { trafficChanges } from './traffic-changes.ts';
 
@@ -49,6 +62,19 @@ export class Gate {
     return true;
   }
 
+  /** Why one of the moves would break a promise, each after those before it. */
+  refusalOfAll(moves: readonly Move[]): Refusal | undefined {
+    const trial = new Gate();
+    trial.#moves.push(...this.#moves);
+    const refused = moves.find((move) => !trial.admit(move));
+    return refused && trial.refusalOf(refused);
+  }
+
+  /** Admits all of the moves or none. */
+  admitAll(moves: readonly Move[]): boolean {
+    return !this.refusalOfAll(moves) && moves.every((move) => this.admit(move));
+  }
+
   /** Admits a move that shares its objects with no other, and gives its writes. There are none if it is refused. */
   writesFor(move: SingleMove): Write[] {
     return this.admit(move) ? (changesOf(move) as Write[]) : [];
@@ -63,6 +89,7 @@ export class Gate {
       rolloutChanges(state, stored),
       ...trafficChanges(state, this.#moves).map((change) => [change]),
       ...revisionChanges(state, this.#moves),
+      ...(hasPlacement(state) ? replacementChanges(state, this.#moves) : []),
     ] as Write[][];
   }
 }
@@ -75,6 +102,22 @@ export function podMetadataWrites(state: ObservedState): Write[] {
 /** So do the mark and the status of a Deployment in place. Without a status, it keeps the one that it has. */
 export function deploymentWrites(deployment: Deployment, releasedBy: string, status?: object): Write[] {
   return deploymentChanges(deployment, releasedBy, status) as Write[];
+}
+
+/**
+ * What keeps the pods of a StatefulSet or DaemonSet where they are while no Rollout can run it, as one chain. It gives no slot a
+ * revision that the slot has not had.
+ */
+export function stillWrites(placement: Placement, releasedBy: string, updatedFrom: number | undefined): Write[] {
+  const { owner } = placement;
+  const restoredFrom = owner.metadata.annotations?.[RESTORED_FROM];
+  const held = holdChanges(owner, {
+    releasedBy,
+    partition: updatedFrom ?? ABOVE_EVERY_ORDINAL,
+    updatedFrom,
+    restoredFrom,
+  });
+  return (held.length > 0 ? held : [...ownershipChanges(owner), ...podLabelChanges(placement)]) as Write[];
 }
 
 /** For a change that moves neither pods nor traffic. It throws on any other, since that is a fault in the caller. */
@@ -93,7 +136,8 @@ function isBookkeeping(change: Change): boolean {
   if (change.verb !== 'patch')
     return change.verb === 'create' && (is(EXPERIMENT) || (is(ROLLOUT) && isGenerated(change.object)));
   if (is(ROLLOUT) && isUpkeep(change.patch)) return true;
-  if (change.ref.kind === DEPLOYMENT_REPLICA_SET) return hasOnly(change.patch, { metadata: ['annotations', 'labels'] });
+  if (change.ref.kind === DEPLOYMENT_REPLICA_SET || change.ref.kind === CONTROLLER_REVISION)
+    return hasOnly(change.patch, { metadata: ['annotations', 'labels'] });
   const { metadata = {}, ...rest } = change.patch as { metadata?: Partial<ObjectMeta> };
   const { annotations = {}, finalizers = [HAND_BACK], ownerReferences = [{}] } = metadata;
   if (is(EXPERIMENT)) return annotations !== null && annotations[IN_TRAFFIC] !== null;

@@ -4,14 +4,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RolloutEvent } from '../../api/changes.ts';
 import type { Experiment, ExperimentTemplate } from '../../api/experiment.ts';
+import type { InPlaceWorkload } from '../../api/in-place/objects.ts';
 import type { Ref } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
-import type { Deployment, KubeObject, Pod, Service } from '../../api/objects.ts';
+import type { KubeObject, Pod, Service } from '../../api/objects.ts';
 import type { BackendName, Split } from '../../routers/router.ts';
+import type { Placement, Slot } from '../../workloads/pod-owner/placement.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { PodGroup, Revision, Scale, Workload } from '../../workloads/workload.ts';
 import type { Claim, HandBackState } from '../model/deletion.ts';
 import type { Intent } from '../model/intent.ts';
+import type { WithPlacement } from '../model/replacement.ts';
 import type { ObservedState } from '../model/state.ts';
 import type { LiveSelector, LiveSplitter } from '../model/traffic.ts';
 
@@ -53,10 +56,22 @@ type ExperimentMove = { experiment: Experiment } & (
   | { kind: 'delete-experiment-service'; service: KubeObject }
 );
 
-type InPlace = { deployment: Deployment; revisions: readonly Revision[] };
+/** In a StatefulSet or DaemonSet. */
+type ReplacementMove = {
+  state: WithPlacement<GateState>;
+} /** Removes the pod, so that Kubernetes creates one of this revision in its slot. */ & (
+  | { kind: 'replace'; slot: Slot; pod: Pod; revision: Revision }
+  | { kind: 'set-partition'; partition: number }
+  /** Gives a DaemonSet the template of one of its revisions. */
+  | { kind: 'set-template'; revision: Revision }
+);
+
+/** A StatefulSet or DaemonSet gives its placement. */
+type InPlace = { workload: InPlaceWorkload; revisions: readonly Revision[]; placement?: Placement | undefined };
 
 export type Move =
   | RolloutMove
+  | ReplacementMove
   | ExperimentMove
   /** For a Rollout whose strategy has never been run, so that nothing is known of its traffic. */
   | {
@@ -69,8 +84,8 @@ export type Move =
     }
   /** A Rollout in place that can be run gives its state. */
   | { kind: 'remove-finalizer'; rollout: KubeObject; state?: GateState }
-  /** Takes Serin's marks off a Deployment and its ReplicaSets, so that the policies hold nothing back. */
-  | ({ kind: 'release-deployment'; lacksPolicies?: boolean; event?: RolloutEvent } & InPlace)
+  /** Takes Serin's marks off a workload, its revisions and its pods, so that the policies hold nothing back. */
+  | ({ kind: 'release-workload'; lacksPolicies?: boolean; event?: RolloutEvent } & InPlace)
   /** Deletes the Rollout that an annotation stood for, perhaps in favour of one that somebody has written. */
   | ({ kind: 'delete-generated'; rollout: KubeObject; written: KubeObject | undefined } & InPlace)
   | {

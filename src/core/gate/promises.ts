@@ -52,6 +52,14 @@ import {
 import { type Move, type MoveOf, movesOf, trafficChangeOf } from './moves.ts';
 import { podsForWeight, podsToBeSelected, podsToKeep } from './need.ts';
 import { availableAfter, countsTowardSurge, isBlockedBySurge, roomWith, sizeAfter } from './pods.ts';
+import {
+  checkDisruption,
+  checkKept,
+  checkPartition,
+  checkTemplate,
+  comesBackAsMeant,
+  isAboutToBeAvailable,
+} from './replacements.ts';
 import { routeResets } from './route-resets.ts';
 
 type Answer = Refusal | false;
@@ -84,6 +92,8 @@ function surge(move: Move, earlier: readonly Move[]): Answer {
 
 /** 2. No scale-down or eviction takes the available pods below N − maxUnavailable. */
 function availability(move: Move, earlier: readonly Move[]): Answer {
+  if (move.kind === 'replace') return checkDisruption(move, earlier);
+  if (move.kind === 'set-partition') return checkKept(move);
   if ((move.kind !== 'resize' && move.kind !== 'evict') || !move.state.strategy.capped) return false;
   const available = (moves: readonly Move[]): number =>
     sum(move.state.revisions, (each) => availableAfter(moves, each));
@@ -255,6 +265,8 @@ function checkHandBack({ state, stage }: MoveOf<'hand-back'>): Answer {
 
 /** 5. An aborted revision gains no pods and no share. */
 function stableIsSafe(move: Move, earlier: readonly Move[]): Answer {
+  if (move.kind === 'replace')
+    return move.state.update.phase === 'aborted' && move.revision === move.state.current && { reason: 'aborted' };
   if (move.kind !== 'resize' && move.kind !== 'select' && move.kind !== 'split') return false;
   const { update, current, traffic } = move.state;
   if (update.phase !== 'aborted') return false;
@@ -283,6 +295,12 @@ function gatesHold(move: Move, earlier: readonly Move[]): Answer {
       const inherits = backend === 'canary' && revision !== state.stable && carriesTooMuch(state);
       return (inherits || revision !== state.intent.backends[backend]) && { reason: 'unearned' };
     }
+    case 'replace':
+      return move.state.intent.replacements?.get(move.slot) !== move.revision && { reason: 'unearned' };
+    case 'set-partition':
+      return checkPartition(move);
+    case 'set-template':
+      return checkTemplate(move);
     default:
       return false;
   }
@@ -320,6 +338,8 @@ function crashAnywhere(move: Move, earlier: readonly Move[]): Answer {
       const isChanging = (at > state.now && Number.isFinite(at)) || revision.pods.length > revision.size;
       return (isChanging || follows('resize') || earlier.some(trafficChangeOf)) && { reason: 'uncounted' };
     }
+    case 'replace':
+      return isAboutToBeAvailable(move) && { reason: 'uncounted' };
     case 'scale-referenced': {
       // Pods that are about to go replace nothing.
       const losesPods = move.state.revisions.some((each) => availableAfter(earlier, each) < each.available);
@@ -342,12 +362,13 @@ function mayBeScaledByKubernetes({ state, revision }: MoveOf<'resize'>): boolean
 }
 
 /**
- * 10. No revision gets requests by a side door: through the referenced workload, through a Service that loses its hash, or
- * through a Deployment that Kubernetes gets back.
+ * 10. No revision gets requests by a side door: through the referenced workload, through a Service that loses its hash,
+ * through a workload that Kubernetes gets back, or through a pod that it creates from another revision than was meant.
  */
-function noPromotionWithoutEvidence(move: Move): Answer {
-  if (move.kind === 'release-deployment')
-    return !move.lacksPolicies && holdsTemplateBack(move.deployment, move.revisions) && { reason: 'unapproved' };
+function noPromotionWithoutEvidence(move: Move, earlier: readonly Move[]): Answer {
+  if (move.kind === 'replace') return !comesBackAsMeant(move, earlier) && { reason: 'other-revision' };
+  if (move.kind === 'release-workload')
+    return !move.lacksPolicies && holdsTemplateBack(move.workload, move.revisions) && { reason: 'unapproved' };
   // During an update the workload's template is the candidate's.
   if (move.kind === 'scale-referenced' && move.state.current !== move.state.stable)
     return move.size > podsOfReferenced(move.referenced).size && { reason: 'unapproved' };
@@ -376,7 +397,7 @@ function retreatIsPossible(move: Move): Answer {
       return isNeeded && { reason: 'retreat' };
     }
     case 'delete-generated':
-      return !move.written && isUpdateOpen(move.deployment, move.revisions) && { reason: 'retreat' };
+      return !move.written && isUpdateOpen(move.workload, move.revisions) && { reason: 'retreat' };
     default:
       return false;
   }

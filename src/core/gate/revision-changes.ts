@@ -23,7 +23,7 @@ const MOST_PODS_IN_A_PASS = 50;
 /** The revision number is for people. The scale subresource, which autoscalers use, fails without `spec.replicas`. */
 export function rolloutChanges(state: ObservedState, stored: Rollout): Change[] {
   const { current, limits, referenced, config, faults } = state;
-  const isInPlace = deploymentOf(state) !== undefined;
+  const isInPlace = referenced?.ref.kind.inPlace;
   const { annotations = {} } = stored.metadata;
   const undo = config.undo && JSON.stringify(config.undo);
   if (faults.spec.length > 0) {
@@ -74,8 +74,9 @@ function desiredOf(state: GateState, revision: Revision, size: number): Desired 
   const starts =
     !isHeld(state, 'start') && revision.sizedFor === undefined && (revision === current || !revision.object);
   const { scaleDownAt } = targetOf(intent, revision);
+  const isScalable = deploymentOf(state) && isStableAlone(state);
   const stableAs =
-    revision === stable && deploymentOf(state) ? (isStableAlone(state) ? 'scalable' : 'held') : undefined;
+    revision === stable && state.referenced?.ref.kind.inPlace ? (isScalable ? 'scalable' : 'held') : undefined;
   return {
     size,
     stableAs,
@@ -112,6 +113,7 @@ function hasRun({ rollout: { metadata, status = {} }, stable, revisions }: Obser
 /** Patches for the running pods whose metadata is not their role's. */
 export function podMetadataChanges(state: ObservedState): Change[] {
   const changes: Change[] = [];
+  if (state.placement) return changes;
   for (const revision of state.revisions) {
     const role = roleMetadata(state, revision);
     for (const pod of revision.pods) {

@@ -1,7 +1,6 @@
 // The cause of a failure, as the pods show it. An abort records it, since the pods then go.
 
-import { quoted } from '../../api/checks/problems.ts';
-import { counted } from '../../api/words.ts';
+import { counted, quoted } from '../../api/words.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Guard, PodHealth, PodReading } from '../model/guard.ts';
 import type { ObservedState } from '../model/state.ts';

@@ -1,83 +1,88 @@
-// What Serin does for a Deployment itself: it keeps the Rollout that `serin.dev/canary` stands for, and hands the Deployment back
+// What Serin does for a workload in place itself: it keeps the Rollout that `serin.dev/canary` stands for, and hands the workload back
 // to Kubernetes once no Rollout releases it.
 
 import { normalEvent, patchBetween, type RolloutEvent, warningEvent } from '../../api/changes.ts';
-import { deploymentNameOf, isGenerated, rolloutFor, subscriptionsIn } from '../../api/in-place/rollout.ts';
+import type { InPlaceWorkload } from '../../api/in-place/objects.ts';
+import { isGenerated, releases, rolloutFor, subscriptionsIn } from '../../api/in-place/rollout.ts';
 import { describeRef, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../../api/labels.ts';
 import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { isMarked } from '../../workloads/deployment/marks.ts';
+import { isMarked } from '../../workloads/marks.ts';
+import type { Placement } from '../../workloads/pod-owner/placement.ts';
+import { recordedUpdatedFrom } from '../../workloads/pod-owner/stateful-set.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import { bookkeeping, deploymentWrites, Gate, type Write } from '../gate/gate.ts';
+import { bookkeeping, deploymentWrites, Gate, stillWrites, type Write } from '../gate/gate.ts';
 import { conditionOf } from '../model/conditions.ts';
 import { POLICIES_MISSING } from '../model/in-place.ts';
 import type { Installed } from '../model/plugins.ts';
 import { checkRollout } from '../observe/validity.ts';
 import { abandonedStatusOf } from '../report/deployment-status.ts';
 
-export interface DeploymentSnapshot {
-  deployment: Deployment;
+export interface WorkloadSnapshot {
+  workload: InPlaceWorkload;
   /** Those of its namespace. */
   rollouts: readonly KubeObject[];
-  /** Only a hand-back needs them. They include those that Kubernetes has yet to adopt, as after a restore. */
-  revisions(): Revision[];
+  /** Only a hand-back needs them. The revisions include those that Kubernetes has yet to adopt, as after a restore. */
+  pods(): { revisions: Revision[]; placement: Placement | undefined };
   /** It has this controller's instance id. Any controller hands back, since a Rollout that has gone leaves no id behind. */
   isOurs(object: KubeObject): boolean;
   installed: Installed | undefined;
   now: number;
 }
 
-export interface DeploymentDecision {
+export interface WorkloadDecision {
   /** One chain. */
   writes: Write[];
-  /** What a person who looks only at the Deployment must know, for as long as it holds. */
+  /** What a person who looks only at the workload must know, for as long as it holds. */
   warnings: RolloutEvent[];
   /** The writes release a template or fail a pipeline, so they must not rest on a cache that lags. */
   isFinal?: boolean;
 }
 
-export function decideDeployment(snapshot: DeploymentSnapshot): DeploymentDecision {
-  const { deployment, rollouts, isOurs, installed } = snapshot;
-  const { name, annotations, deletionTimestamp } = deployment.metadata;
-  const own = rollouts.filter((rollout) => deploymentNameOf(rollout) === name);
+export function decideWorkload(snapshot: WorkloadSnapshot): WorkloadDecision {
+  const { workload, rollouts, isOurs, installed } = snapshot;
+  const { annotations, deletionTimestamp } = workload.metadata;
+  const own = rollouts.filter((rollout) => releases(rollout, workload));
   const generated = own.find(isGenerated);
   const written = own.find((rollout) => rollout !== generated && !rollout.metadata.deletionTimestamp);
   const isAsked = annotations?.[CANARY] !== undefined;
   if (deletionTimestamp) return only([]);
   if (own.length === 0 && !isAsked) return handBack(snapshot);
-  if (!isOurs(deployment)) return only([]);
+  if (!isOurs(workload)) return only([]);
   if (own.length === 0) return generate(snapshot);
   if (!generated) return only([], ...troublesOf(written), ...(isAsked && written ? [ignored(written)] : []));
   if (generated.metadata.deletionTimestamp) return only([]);
   // One that could not even abort must not take an update over.
   const heir = written && isOurs(written) && !('problems' in checkRollout(written, installed)) ? written : undefined;
-  if (isAsked && !heir) return only(upkeep(deployment, generated), ...troublesOf(generated), ...troublesOf(written));
+  if (isAsked && !heir) return only(upkeep(workload, generated), ...troublesOf(generated), ...troublesOf(written));
 
-  const revisions = snapshot.revisions();
   const writes = new Gate().writesFor({
     kind: 'delete-generated',
     rollout: generated,
-    deployment,
-    revisions,
+    workload,
+    ...snapshot.pods(),
     written: heir,
   });
-  const finishing = `${CANARY} is gone, but an update is open or aborted, so it keeps its last steps. Kubernetes gets the Deployment back once that is promoted or undone`;
+  const finishing = `${CANARY} is gone, but an update is open or aborted, so it keeps its last steps. Kubernetes gets the ${workload.kind} back once that is promoted or undone`;
   return writes.length > 0 ? { ...only(writes), isFinal: true } : only([], warningEvent('HandBackHeld', finishing));
 }
 
-function generate({ deployment, rollouts }: DeploymentSnapshot): DeploymentDecision {
-  const object = rolloutFor(deployment);
+function generate({ workload, rollouts }: WorkloadSnapshot): WorkloadDecision {
+  const object = rolloutFor(workload);
   const ref = refTo(ROLLOUT, object);
   if (rollouts.some(({ metadata }) => metadata.name === ref.name)) {
-    const message = `A new template is held, since the ${describeRef(ref)} that ${CANARY} needs exists and does not release this Deployment in place; delete that Rollout, or remove the annotation`;
+    const message = `A new template is held, since the ${describeRef(ref)} that ${CANARY} needs exists and does not release this ${workload.kind} in place; delete that Rollout, or remove the annotation`;
     return only([], warningEvent('RolloutNameTaken', message));
   }
-  const event = normalEvent('RolloutCreated', `Created ${describeRef(ref)}, which releases this Deployment in steps`);
+  const event = normalEvent(
+    'RolloutCreated',
+    `Created ${describeRef(ref)}, which releases this ${workload.kind} in steps`,
+  );
   return only([bookkeeping({ verb: 'create', ref, object, event })]);
 }
 
-function upkeep(deployment: Deployment, generated: KubeObject): Write[] {
+function upkeep(workload: InPlaceWorkload, generated: KubeObject): Write[] {
   const shared = ({ metadata: { labels = {}, annotations, ownerReferences }, spec }: KubeObject): object => ({
     metadata: {
       labels,
@@ -86,22 +91,26 @@ function upkeep(deployment: Deployment, generated: KubeObject): Write[] {
     },
     spec: { strategy: (spec as Rollout['spec']).strategy },
   });
-  const [before, after] = [shared(generated), shared(rolloutFor(deployment, generated))];
+  const [before, after] = [shared(generated), shared(rolloutFor(workload, generated))];
   return patchBetween(refTo(ROLLOUT, generated), generated, before, after).map(bookkeeping);
 }
 
-function handBack({ deployment, revisions, now }: DeploymentSnapshot): DeploymentDecision {
-  const event = normalEvent('HandedBack', 'Kubernetes updates this Deployment by itself again');
-  const move = { kind: 'release-deployment', deployment, revisions: revisions(), event } as const;
-  const mark = deployment.metadata.annotations?.[RELEASED_BY] ?? deployment.metadata.name;
+function handBack({ workload, pods, now }: WorkloadSnapshot): WorkloadDecision {
+  const event = normalEvent('HandedBack', `Kubernetes updates this ${workload.kind} by itself again`);
+  const { revisions, placement } = pods();
+  const move = { kind: 'release-workload', workload, revisions, placement, event } as const;
+  const mark = workload.metadata.annotations?.[RELEASED_BY] ?? workload.metadata.name;
+  const holding = (status?: (deployment: Deployment) => object): Write[] =>
+    placement
+      ? stillWrites(placement, mark, recordedUpdatedFrom(placement.owner))
+      : deploymentWrites(workload as Deployment, mark, status?.(workload as Deployment));
   // One that has been replaced has lost its mark, and until that is back the cache does not keep its template.
-  if (!isMarked(deployment) && move.revisions.some(({ isHeld }) => isHeld))
-    return { ...only(deploymentWrites(deployment, mark)), isFinal: true };
+  if (!isMarked(workload) && revisions.some(({ isHeld }) => isHeld)) return { ...only(holding()), isFinal: true };
   const gate = new Gate();
   if (!gate.refusalOf(move)) return { ...only(gate.writesFor(move)), isFinal: true };
   const held = `Its Rollout went while an update was open or aborted, so that stays held. Go back with \`kubectl rollout undo\`, or finish it with ${CANARY} or a Rollout`;
-  const status = abandonedStatusOf(deployment, move.revisions, held, now);
-  return { ...only(deploymentWrites(deployment, mark, status), warningEvent('HandBackHeld', held)), isFinal: true };
+  const writes = holding((deployment) => abandonedStatusOf(deployment, revisions, held, now));
+  return { ...only(writes, warningEvent('HandBackHeld', held)), isFinal: true };
 }
 
 function troublesOf(rollout: KubeObject | undefined): RolloutEvent[] {
@@ -116,6 +125,6 @@ function ignored({ metadata }: KubeObject): RolloutEvent {
   return warningEvent('AnnotationIgnored', message);
 }
 
-function only(writes: Write[], ...warnings: RolloutEvent[]): DeploymentDecision {
+function only(writes: Write[], ...warnings: RolloutEvent[]): WorkloadDecision {
   return { writes, warnings };
 }

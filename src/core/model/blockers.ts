@@ -1,6 +1,8 @@
 // Why a Rollout waits, as data. Decisions rest on these, and `report/blockers.ts` words them.
 
 import type { Ref } from '../../api/kinds.ts';
+import type { Labels } from '../../api/objects.ts';
+import type { Slot } from '../../workloads/pod-owner/placement.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Check, PluginEntry } from './checks.ts';
 import type { Hold } from './holds.ts';
@@ -11,6 +13,9 @@ export type Refusal =
   | { reason: 'availability'; fewest: number }
   | { reason: 'pods'; available: number; needed: number; why: Need['why'] }
   | { reason: 'needed'; pods: number; why: Need['why'] }
+  /** `slot` has no available pod, which keeps another from being replaced. */
+  | { reason: 'unavailable' | 'ordinal' | 'zone'; slot: Slot }
+  | { reason: 'budget'; name: string }
   | { reason: PlainRefusal };
 
 export type PlainRefusal =
@@ -26,7 +31,10 @@ export type PlainRefusal =
   | 'irreplaceable'
   | 'unearned'
   | 'unapproved'
-  | 'retreat';
+  | 'retreat'
+  | 'unkept'
+  | 'other-revision'
+  | 'downgrade';
 
 /** The pods that a revision needs. */
 export interface Need {
@@ -48,6 +56,9 @@ export type Blocker =
   | { kind: 'pods'; revision: Revision; needed: number }
   | { kind: 'size'; revision: Revision; size: number; refusal: Refusal | undefined }
   | { kind: 'stopping'; revision: Revision }
+  | { kind: 'replacement'; slot: Slot; refusal: Refusal | undefined; cause: Blocker | undefined }
+  | { kind: 'no-nodes'; selector: Labels }
+  | { kind: 'template'; revision: Revision }
   | { kind: 'weight'; ref: Ref; from: number; to: number; refusal: Refusal | undefined }
   | { kind: 'selector'; ref: Ref; revision: Revision; refusal: Refusal | undefined }
   | { kind: 'return'; from: number; to: number; cause: Blocker | undefined }

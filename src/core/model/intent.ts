@@ -2,6 +2,7 @@ import type { BackendName, Split } from '../../routers/router.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { WeightedBackend } from './checks.ts';
 import { mostPods, need } from './limits.ts';
+import type { Replacements } from './replacement.ts';
 import { backendsTo, isServing, shareOf } from './shares.ts';
 import type { ObservedState } from './state.ts';
 
@@ -19,6 +20,8 @@ export interface Intent {
    * That traffic returns to the stable or, if the stable cannot take it, is taken over by the current revision.
    */
   detour?: 'return' | 'takeover';
+  /** In a StatefulSet or DaemonSet, which pods make up the targets' sizes. */
+  replacements?: Replacements;
 }
 
 export interface Target {

@@ -1,7 +1,8 @@
 // Which plugins a controller has. Code that is given none assumes none.
 import type { Metric } from '../../api/analysis.ts';
-import { problem, quoted } from '../../api/checks/problems.ts';
+import { problem } from '../../api/checks/problems.ts';
 import type { Problem } from '../../api/problem.ts';
+import { quoted } from '../../api/words.ts';
 import type { Router } from '../../routers/router.ts';
 
 /** The key under which the controller's configuration lists each type. */

@@ -10,6 +10,7 @@ import type { Config, CopyNeeds } from './config.ts';
 import type { CrashLoop, Guard, PodReading } from './guard.ts';
 import type { Hold } from './holds.ts';
 import { fewestAvailable, sum } from './limits.ts';
+import type { ObservedPlacement } from './placement.ts';
 import type { StableSide } from './routing.ts';
 import { allSettled } from './shares.ts';
 import { deadlineMsOf, stepOfStage } from './strategy.ts';
@@ -29,6 +30,8 @@ export interface ObservedState {
   current: Revision;
   stable: Revision;
   restart: Restart | undefined;
+  /** Set for a StatefulSet or DaemonSet. */
+  placement: ObservedPlacement | undefined;
   /** What `workloadRef` names. */
   referenced: ReferencedWorkload | undefined;
   config: Config;

@@ -1,4 +1,5 @@
 import type { CanaryStep, CanaryStrategy, SetCanaryScale } from '../../api/rollout.ts';
+import { formatSelector } from '../../api/selector.ts';
 import type { ManagedRoute } from '../../routers/router.ts';
 import type { Sizing } from './pod-split.ts';
 
@@ -51,6 +52,7 @@ function routeNamed(name: string, steps: readonly CanaryStep[]): ManagedRoute[] 
 /** `setWeight: 20`, `pause: 1h`, `setCanaryScale` */
 export function describeStep(step: CanaryStep): string {
   if (step.pause) return step.pause.duration === undefined ? 'pause' : `pause: ${step.pause.duration}`;
+  if (step.nodeSelector) return `nodeSelector: ${formatSelector({ matchLabels: step.nodeSelector })}`;
   if (step.plugin) return `plugin: ${step.plugin.name}`;
   return step.setWeight === undefined ? Object.keys(step).join(', ') : `setWeight: ${step.setWeight}`;
 }

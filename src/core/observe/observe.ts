@@ -13,6 +13,7 @@ import { observeConfig } from './config.ts';
 import { copyNeedsOf } from './copies.ts';
 import { knownExperimentBackends } from './experiment-backends.ts';
 import { leavingRoutes } from './leaving.ts';
+import { observePlacement } from './placement.ts';
 import { recover } from './recovery.ts';
 import { type Revisions, revisionsOf } from './revisions.ts';
 import { observeTraffic } from './traffic.ts';
@@ -20,7 +21,10 @@ import { type UsableSpec, withStrategy } from './usable-spec.ts';
 
 /** What a pass finds before it looks at where the update stands. */
 export interface Observation
-  extends Pick<ObservedState, 'rollout' | 'referenced' | 'config' | 'copyNeeds' | 'traffic' | 'leaving' | 'faults'> {
+  extends Pick<
+    ObservedState,
+    'rollout' | 'referenced' | 'placement' | 'config' | 'copyNeeds' | 'traffic' | 'leaving' | 'faults'
+  > {
   revisions: Revisions;
   /** Its AnalysisRuns and Experiments, old ones too. */
   ownedChecks: readonly CheckObject[];
@@ -48,12 +52,14 @@ export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout):
   const rollout = former && (leaving || problems.length > 0) ? former : written;
 
   const mayStart = problems.length === 0 && rollout.metadata.deletionTimestamp === undefined;
-  const template = usable.lacksTemplate ? 'unknown' : mayStart ? 'usable' : 'held';
+  const known = usable.isUnrecorded ? 'unrecorded' : mayStart ? 'usable' : 'held';
+  const template = usable.lacksTemplate ? 'unknown' : known;
   const unstartable = [...templateFaults(rollout, snapshot.get, plugins), ...lackingStepPlugins(rollout, plugins)];
   const revisions = revisionsOf(snapshot, rollout, usable.referenced, template, config);
   return {
     rollout,
     referenced: usable.referenced,
+    placement: observePlacement(snapshot),
     revisions,
     config,
     copyNeeds: copyNeedsOf(snapshot, valid, config, revisions, problems.length > 0),

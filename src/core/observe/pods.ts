@@ -36,7 +36,7 @@ export function withPods({ workload, ownedBy, now }: Snapshot, rollout: Rollout,
 }
 
 /** Infinity for a pod that is not ready. */
-export function availableAt(pod: Pod, { minReadySeconds }: Revision): number {
+export function availableAt(pod: Pod, { minReadySeconds }: Pick<Revision, 'minReadySeconds'>): number {
   const ready = pod.status?.conditions?.find(({ type, status }) => type === 'Ready' && status === 'True');
   if (!ready) return Number.POSITIVE_INFINITY;
   if (minReadySeconds === 0) return 0;

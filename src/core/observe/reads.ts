@@ -1,18 +1,23 @@
-import { isInPlace } from '../../api/in-place/rollout.ts';
+import { inPlaceKindOf, isInPlace, replacesPods } from '../../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
   ANALYSIS_TEMPLATE,
   CLUSTER_ANALYSIS_TEMPLATE,
   COPIES,
+  DAEMON_SET,
   EXPERIMENT,
   HORIZONTAL_POD_AUTOSCALER,
   IN_PLACE_DEPLOYMENT,
   type Kind,
+  NODE,
+  POD_DISRUPTION_BUDGET,
+  REVISION_POD,
   SERVICE,
   VERTICAL_POD_AUTOSCALER,
 } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { withoutOwnersFields } from '../../workloads/pod-owner/settings.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import { hasChecks } from '../checks/roles.ts';
 import { copyKindsOf } from '../model/config.ts';
@@ -36,7 +41,7 @@ const STAND_IN: Model = {
 
 /** The kinds that `decide` may read for this Rollout, which must have been listed first. The Rollout need not be valid. */
 export function kindsRead(object: KubeObject, workload: Workload, installed = NO_PLUGINS): Kind[] {
-  const own = [workload.kind, ...(isInPlace(object) ? [IN_PLACE_DEPLOYMENT] : [])];
+  const own = [workload.kind, ...kindsInPlace(inPlaceKindOf(object))];
   const checked = checkRollout(object, installed);
   const rollout = 'rollout' in checked ? checked.rollout : withoutFaults(onItsOwn(object), STAND_IN, installed);
   if (!rollout) return own;
@@ -45,9 +50,16 @@ export function kindsRead(object: KubeObject, workload: Workload, installed = NO
   return [...own, ...[rollout, ...(former ? [former] : [])].flatMap((each) => kindsOf(each, workload, installed))];
 }
 
+function kindsInPlace(kind: Kind | undefined): Kind[] {
+  if (!kind) return [];
+  if (kind === IN_PLACE_DEPLOYMENT) return [kind];
+  return [kind, REVISION_POD, POD_DISRUPTION_BUDGET, ...(kind === DAEMON_SET ? [NODE] : [])];
+}
+
 /** What is at fault only in place does not change the kinds either. */
 function onItsOwn(object: KubeObject): Rollout {
   const rollout = object as Rollout;
+  if (replacesPods(rollout)) return withoutOwnersFields(rollout);
   return isInPlace(rollout) ? { ...rollout, spec: { ...rollout.spec, workloadRef: undefined } } : rollout;
 }
 

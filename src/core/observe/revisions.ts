@@ -6,6 +6,7 @@ import { templateDigest } from '../../workloads/template.ts';
 import type { Revision, StableRecord } from '../../workloads/workload.ts';
 import { type Config, isCopied, isKnown, NO_CONFIG } from '../model/config.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import { observePlacement, withPlacedPods } from './placement.ts';
 import { withPods } from './pods.ts';
 import { isNameTaken, templateRevision } from './template-revision.ts';
 
@@ -20,15 +21,18 @@ export interface Revisions {
   isNew: boolean;
   /** The digest of the Rollout's template if that may not start, or `ANY_TEMPLATE` if there is no telling what will. */
   waiting: string | undefined;
-  /** Nothing is at fault, and the template starts once its configuration has settled and been copied. */
+  /** Nothing is at fault, and the template starts once it is recorded, or its configuration has settled and been copied. */
   isSettling: boolean;
   collisionCount: number | undefined;
 }
 
 export const ANY_TEMPLATE = '*';
 
-/** What a fault leaves of the Rollout's template. One that is `held` can bring back the stable, but start no update. */
-export type TemplateState = 'usable' | 'held' | 'unknown';
+/**
+ * What a fault leaves of the Rollout's template. One that is `held` can bring back the stable, but start no update.
+ * One that is `unrecorded` is not at fault, and has no hash until Kubernetes has made a revision of it.
+ */
+export type TemplateState = 'usable' | 'held' | 'unknown' | 'unrecorded';
 
 export function revisionsOf(
   snapshot: Snapshot,
@@ -48,7 +52,10 @@ export function revisionsOf(
     stableRS && !(isFirst && isStartable && !stableInStatus(rollout)?.template) ? byHash(stableRS) : undefined;
   const known = formerStable && !formerStable.object ? [formerStable, ...existing] : existing;
 
-  const own = state === 'unknown' ? undefined : templateRevision(snapshot, rollout, known, referenced, config);
+  const own =
+    state === 'unknown' || state === 'unrecorded'
+      ? undefined
+      : templateRevision(snapshot, rollout, known, referenced, config);
   const mayStart = own && (isStartable || own.isRecorded || own.revision.hash === stableRS);
   const chosen = mayStart ? own.revision : byHash(currentPodHash ?? stableRS ?? '');
   // A revision whose name has been taken comes back under another hash, and keeps its role.
@@ -57,7 +64,7 @@ export function revisionsOf(
     .filter((revision) => revision.hash !== chosen.hash && (revision.object || !isRenamedStable))
     .sort((a, b) => a.number - b.number);
   const current = { ...chosen, number: Math.max(chosen.number, (others.at(-1)?.number ?? 0) + 1) };
-  const isSettling = !mayStart && state === 'usable';
+  const isSettling = !mayStart && (state === 'usable' || state === 'unrecorded');
   // An original that cannot be read, or is being replaced, may come back with a change for which an abort is meant.
   const mayWait = !mayStart || !isKnown(config);
   const digest = isSettling ? undefined : own?.revision.blueprint?.digest;
@@ -73,9 +80,12 @@ export function revisionsOf(
 }
 
 /** Oldest first. */
-export function existingRevisions({ workload, children }: Snapshot): Revision[] {
+export function existingRevisions(snapshot: Snapshot): Revision[] {
+  const { workload, children, now } = snapshot;
+  const placement = observePlacement(snapshot);
   return children
     .map(workload.revisionOf)
+    .map((revision) => (placement ? withPlacedPods(revision, placement, now) : revision))
     .filter(({ object, hash }) => hash && !object?.metadata.deletionTimestamp)
     .sort((a, b) => a.number - b.number);
 }

@@ -2,7 +2,7 @@
 
 import { entryFor } from '../../api/config.ts';
 import { safeHash } from '../../api/hash.ts';
-import { isInPlace } from '../../api/in-place/rollout.ts';
+import { isInPlace, replacesPods } from '../../api/in-place/rollout.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { isObserved } from '../../api/status-format.ts';
 import { undoOf } from '../../workloads/config/undo.ts';
@@ -89,6 +89,8 @@ function hasContent(revision: Revision, { wanted, copies }: Config, hasRole: boo
 /** The API server and webhooks rewrite a stored template and Argo's hash varies by release, so the digest comes first. */
 export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecord: boolean): Revision | undefined {
   const { template = {} } = rollout.spec;
+  // Its template is that of one of its revisions.
+  if (replacesPods(rollout)) return revisions.findLast((revision) => revision.template === template);
   if (isInPlace(rollout)) return newReplicaSetAmong(revisions, template);
   const recorded = revisions.find((revision) => revision.hash === rollout.status?.currentPodHash && !isLost(revision));
   const equal = revisions.filter(({ digest }) => digest === templateDigest(template));

@@ -1,13 +1,14 @@
 // No fault in a spec may stop an abort or the stable's scaling. So the fields at fault are set aside, for this pass only, and
 // what the cluster shows of the last spec that ran stands in for them.
 
-import { isInPlace } from '../../api/in-place/rollout.ts';
+import { isInPlace, replacesPods } from '../../api/in-place/rollout.ts';
 import type { Ref } from '../../api/kinds.ts';
 import { POD_HASH } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import { describeProblem, type Problem } from '../../api/problem.ts';
 import type { Rollout, RolloutSpec } from '../../api/rollout.ts';
 import { UnusableObject } from '../../routers/router.ts';
+import { withoutOwnersFields } from '../../workloads/pod-owner/settings.ts';
 import { type ReferencedWorkload, referencedBy, withWorkload } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Installed } from '../model/plugins.ts';
@@ -25,6 +26,8 @@ export interface UsableSpec {
   problems: string[];
   /** Its template is a stand-in. */
   lacksTemplate: boolean;
+  /** Kubernetes has yet to make a ControllerRevision of its template. */
+  isUnrecorded?: boolean;
   /** Objects whose absence a problem may rest on. */
   toConfirm: Ref[];
 }
@@ -78,8 +81,9 @@ export function withStrategy(
   const spec = { ...rollout.spec, strategy } as RolloutSpec;
   // A Rollout that has been given its workload's template would be refused for having both.
   const field = isInPlace(rollout) && spec.template?.spec ? 'workloadRef' : 'template';
-  const written = spec.workloadRef ? { ...spec, [field]: undefined } : spec;
-  return 'rollout' in checkRollout({ ...rollout, spec: written }, installed) ? { ...rollout, spec } : undefined;
+  const written = { ...rollout, spec: spec.workloadRef ? { ...spec, [field]: undefined } : spec };
+  const toCheck = replacesPods(rollout) ? withoutOwnersFields({ ...rollout, spec }) : written;
+  return 'rollout' in checkRollout(toCheck, installed) ? { ...rollout, spec } : undefined;
 }
 
 /** The stable revision, or else another of the Rollout's. */

@@ -11,6 +11,7 @@ import { activeChecks } from '../model/checks.ts';
 import type { Hold } from '../model/holds.ts';
 import { type Target, targetOf } from '../model/intent.ts';
 import { basicSplit } from '../model/pod-split.ts';
+import { hasPlacement, type WithPlacement } from '../model/replacement.ts';
 import { canaryWeight, isServing, selectorsOf } from '../model/shares.ts';
 import {
   abortOf,
@@ -26,6 +27,7 @@ import { settingsAt } from '../model/steps.ts';
 import type { Leaving } from '../model/traffic.ts';
 import { isLastingHold } from '../progress/holds.ts';
 import { creationOf } from './checks.ts';
+import { replacementBlocker } from './replacements.ts';
 import { selectorsToYield } from './selectors.ts';
 
 type Found = Blocker | undefined;
@@ -33,6 +35,7 @@ type Found = Blocker | undefined;
 /** Undefined once the step has been reached or, with no update under way, the stable has everything. */
 export function blockerOf(state: GateState, gate: Gate): Found {
   if (state.leaving) return leavingRoutes(state, state.leaving);
+  if (hasPlacement(state)) return inPlacement(state, gate);
   return isUpdating(state) ? inUpdate(state, gate) : onWayToStable(state, gate);
 }
 
@@ -65,6 +68,19 @@ function onWayToStable(state: GateState, gate: Gate): Found {
     (abortOf(state) && rejection(state)) ??
     backends(state) ??
     leftovers(state, gate)
+  );
+}
+
+/** A StatefulSet or DaemonSet has no traffic to move and no size to set. */
+function inPlacement(state: WithPlacement<GateState>, gate: Gate): Found {
+  const { intent, current, stable, limits } = state;
+  if (!isUpdating(state)) return replacementBlocker(gate, state, pods(stable, targetOf(intent, stable).size));
+  const size = isPromoting(state) ? limits.replicas : targetOf(intent, current).size;
+  return (
+    hold(state, isLastingHold) ??
+    checks(state) ??
+    replacementBlocker(gate, state, pods(current, requiredOf(state, size))) ??
+    hold(state, ({ blocks }) => !blocks.includes('deadline'))
   );
 }
 

@@ -25,7 +25,7 @@ export function observedState(
   guard: Guard,
 ): ObservedState {
   const { now, workload, get, podsOf } = snapshot;
-  const { rollout, referenced, config, copyNeeds, leaving, faults, ownedChecks: owned } = observation;
+  const { rollout, referenced, placement, config, copyNeeds, leaving, faults, ownedChecks: owned } = observation;
   const { all: revisions, current, isSettling } = observation.revisions;
   const stable = update.phase === 'completed' ? current : observation.revisions.stable;
   const traffic = trafficAt(snapshot, observation, update);
@@ -48,7 +48,7 @@ export function observedState(
     backends: weightedBackends(snapshot, rollout, step, traffic.settleMs),
   };
   const stableCrashing = stableCrashLoopOf(snapshot, rollout, stable);
-  const pods = { workload, revisions, current, stable, restart, referenced, guard, stableCrashing, podsOf };
+  const pods = { workload, revisions, current, stable, restart, placement, referenced, guard, stableCrashing, podsOf };
   const rest = { config, copyNeeds, isSettling, traffic, leaving, faults };
   const state = { now, rollout, strategy, limits, update, checks, holds, get, ...pods, ...rest };
   return { ...state, holds: [...holds, ...holdsOfUpdate(state)] };

@@ -1,14 +1,19 @@
 // The words for what a Rollout waits for. The status has them, and `serin why` and the dashboard show the status.
 
 import { describeRef } from '../../api/kinds.ts';
+import { KEEP } from '../../api/labels.ts';
+import { formatSelector } from '../../api/selector.ts';
 import { describeProgress } from '../checks/progress.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
 import type { Blocker, Need, PlainRefusal, Refusal } from '../model/blockers.ts';
 import type { ObservedState } from '../model/state.ts';
 import { describeHold } from './holds.ts';
+import { describeSlot } from './replacements.ts';
 
 export function describeBlocker(blocker: Blocker, state: ObservedState): string {
   const also = (cause: Blocker | undefined): string => (cause ? `; ${describeBlocker(cause, state)}` : '');
+  const because = (refusal: Refusal | undefined): string =>
+    refusal ? `, since ${describeRefusal(refusal, state)}` : '';
   switch (blocker.kind) {
     case 'pods':
       return `waiting for pods of revision ${blocker.revision.number}: ${blocker.revision.available} of ${blocker.needed} are available`;
@@ -18,6 +23,14 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
       const { number, size, reported } = blocker.revision;
       return `waiting for pods of revision ${number} to stop: ${Math.max(size, reported.pods)} are left`;
     }
+    case 'replacement': {
+      const wait = `waiting to replace ${describeSlot(state, blocker.slot)}${because(blocker.refusal)}`;
+      return blocker.cause ? `${describeBlocker(blocker.cause, state)}; ${wait}` : wait;
+    }
+    case 'no-nodes':
+      return `waiting for a pod on a node with the labels ${formatSelector({ matchLabels: blocker.selector })}, since there is none; label a node, or correct the step`;
+    case 'template':
+      return `waiting for the workload to have the template of revision ${blocker.revision.number}`;
     case 'weight':
       return `waiting to move the canary weight of ${describeRef(blocker.ref)} from ${blocker.from} to ${blocker.to}${because(blocker.refusal)}`;
     case 'selector':
@@ -83,13 +96,12 @@ const CAUSES: Record<PlainRefusal, string> = {
   unearned: 'it would have more than the steps so far allow',
   unapproved: 'its template has not been promoted',
   retreat: 'a return to the stable may need it',
+  unkept: `it has yet to get the label ${KEEP}`,
+  'other-revision': 'Kubernetes would create its next pod from another revision',
+  downgrade: 'onAbort is Hold',
 };
 
-function because(refusal: Refusal | undefined): string {
-  return refusal ? `, since ${describeRefusal(refusal)}` : '';
-}
-
-function describeRefusal(refusal: Refusal): string {
+function describeRefusal(refusal: Refusal, state: ObservedState): string {
   switch (refusal.reason) {
     case 'surge':
       return `maxSurge allows ${refusal.most} pods in all`;
@@ -99,6 +111,14 @@ function describeRefusal(refusal: Refusal): string {
       return `the side that gains has ${refusal.available} available pods and needs ${refusal.needed} ${PURPOSES[refusal.why]}`;
     case 'needed':
       return `it needs ${refusal.pods} pods ${PURPOSES[refusal.why]}`;
+    case 'unavailable':
+      return `${describeSlot(state, refusal.slot)} is not available, and maxUnavailable is ${state.limits.maxUnavailable}`;
+    case 'ordinal':
+      return `Kubernetes would create no pod above ${describeSlot(state, refusal.slot)}, which is not available`;
+    case 'zone':
+      return `${describeSlot(state, refusal.slot)} is not available, and only one zone may be disrupted`;
+    case 'budget':
+      return `PodDisruptionBudget ${JSON.stringify(refusal.name)} allows no disruption`;
     default:
       return CAUSES[refusal.reason];
   }

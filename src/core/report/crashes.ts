@@ -1,8 +1,8 @@
 // What the status and the events say of pods that crash or do not start.
 
 import { type RolloutEvent, warningEvent } from '../../api/changes.ts';
-import { quoted } from '../../api/checks/problems.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
+import { quoted } from '../../api/words.ts';
 import { describeCrashes } from '../guard/words.ts';
 import { conditionOf, type Finding } from '../model/conditions.ts';
 import { BOTH_CRASHING, CANDIDATE_CRASHING, CRASHING, STABLE_CRASHING } from '../model/guard.ts';

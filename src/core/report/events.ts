@@ -8,7 +8,6 @@ import { areRunByKubernetes } from '../../workloads/deployment/index.ts';
 import { gatesMeasuringStable } from '../checks/measures-stable.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
 import { conditionOf } from '../model/conditions.ts';
-import { deploymentOf } from '../model/in-place.ts';
 import { abortOf, isUpdating, type ObservedState } from '../model/state.ts';
 import { describeStep } from '../model/steps.ts';
 import { routerWarnings } from '../observe/validity.ts';
@@ -74,11 +73,14 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
 
 function recoveryEvent(state: ObservedState, evidence: string): RolloutEvent {
   const { current, stable, update, revisions, referenced } = state;
-  if (referenced && deploymentOf(state) && areRunByKubernetes(revisions)) {
+  if (referenced?.ref.kind.inPlace && areRunByKubernetes(revisions)) {
     const message = `Adopted ${describeRef(referenced.ref)}. The stable is revision ${stable.number} (${stable.hash}), ${evidence}`;
-    return (revisions.some(({ isHeld }) => isHeld) ? warningEvent : normalEvent)('AdoptedDeployment', message);
+    return (revisions.some(({ isHeld }) => isHeld) ? warningEvent : normalEvent)(
+      `Adopted${referenced.ref.kind.kind}`,
+      message,
+    );
   }
-  const found = `The Rollout has ReplicaSets and no status. The stable is revision ${stable.number} (${stable.hash}), ${evidence}`;
+  const found = `The Rollout has ${state.workload.kind.kind}s and no status. The stable is revision ${stable.number} (${stable.hash}), ${evidence}`;
   const fate = update.phase === 'aborted' ? 'is aborted until you retry it' : 'runs its steps from the first';
   return warningEvent('StatusRecovered', current === stable ? found : `${found}. Revision ${current.number} ${fate}`);
 }

@@ -42,7 +42,7 @@ export function describeHold(hold: Hold, state: ObservedState): { summary: strin
     case 'uncreated':
       return waitingFor(`${describeRef(state.current.ref)} to be created`);
     case 'config-settling':
-      return waitingFor(awaitedConfig(state.config));
+      return waitingFor(awaitedTemplate(state));
     case 'copy-lost':
       return waitingFor('a copy of its configuration to be restored');
     case 'route-leaving':
@@ -52,6 +52,11 @@ export function describeHold(hold: Hold, state: ObservedState): { summary: strin
     case 'stable-lost':
       return waitingFor('a fault to be mended');
   }
+}
+
+/** What a template that is not at fault waits for before it starts. */
+export function awaitedTemplate({ placement, config }: ObservedState): string {
+  return placement ? 'Kubernetes to make a ControllerRevision of the new template' : awaitedConfig(config);
 }
 
 function waitingFor(what: string): { summary: string; detail: string } {

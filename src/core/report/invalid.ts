@@ -1,6 +1,7 @@
 import { warningEvent } from '../../api/changes.ts';
 import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { conditionOf, dated, type Finding } from '../model/conditions.ts';
+import { HELD_WITHOUT_POLICIES, POLICIES_MISSING } from '../model/in-place.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isUnread, LIST_FAILED, NOT_ACTED_ON } from '../model/unread.ts';
 import { type Decision, NOTHING } from './decision.ts';
@@ -46,7 +47,8 @@ export function waiting({ rollout }: Snapshot, awaited: string): Decision {
 }
 
 export function invalidSpec(problems: readonly string[]): Finding {
-  const type = problems.every(isUnread) ? LIST_FAILED : 'InvalidSpec';
+  const usual = problems.every(isUnread) ? LIST_FAILED : 'InvalidSpec';
+  const type = problems.includes(HELD_WITHOUT_POLICIES) ? POLICIES_MISSING : usual;
   return { type, status: 'True', reason: type, message: listProblems(problems) };
 }
 

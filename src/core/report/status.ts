@@ -186,7 +186,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
   return {
     ...serin,
     strategy: state.faults.spec.length > 0 ? serin?.strategy : formatStrategy(state.rollout.spec.strategy ?? {}),
-    replicas: deploymentOf(state) && state.limits.replicas,
+    replicas: state.referenced?.ref.kind.inPlace && state.limits.replicas,
     stableDigest: deploymentOf(state) && (state.stable.digest ?? serin?.stableDigest),
     abortedTemplate: state.update.abortedTemplate,
     attempt: state.update.attempt,

@@ -10,10 +10,10 @@ import { LIST_FAILED } from '../model/unread.ts';
 import { dueAt } from '../progress/deadline.ts';
 import { describeBlocker } from './blockers.ts';
 import { causeOfAbort, causeOfTimeout } from './cause.ts';
-import { awaitedConfig } from './config.ts';
 import { crashFindings, stableCrashing } from './crashes.ts';
 import type { Evaluation } from './decision.ts';
-import { describeHold } from './holds.ts';
+import { awaitedTemplate, describeHold } from './holds.ts';
+import { afterAbort } from './replacements.ts';
 import { specFault, stableLost, troublesOf, unselected } from './troubles.ts';
 
 /** How the Rollout is doing: its phase, its message and its Progressing condition, which must agree. */
@@ -27,10 +27,9 @@ export interface Verdict {
 
 export function verdictOf(evaluation: Evaluation, failure: string | undefined): Verdict {
   const verdict = verdictOfCurrent(evaluation, failure);
-  const { isSettling, config } = evaluation.state;
-  if (!isSettling) return verdict;
+  if (!evaluation.state.isSettling) return verdict;
   // Whoever waits for the change would take the last revision's success, pause or abort for its outcome.
-  const message = `waiting for ${awaitedConfig(config)}${failure ? `; ${failure}` : ''}`;
+  const message = `waiting for ${awaitedTemplate(evaluation.state)}${failure ? `; ${failure}` : ''}`;
   return { ...verdict, phase: 'Progressing', message };
 }
 
@@ -56,7 +55,7 @@ function verdictOfCurrent({ state, blocker, progress }: Evaluation, failure: str
   if (abortOf(state)) {
     const cause = causeOfAbort(state);
     const verdict = degraded('RolloutAborted', abortMessage(state, cause));
-    return { ...verdict, cause, message: messageOf(verdict.message, told(fault)) };
+    return { ...verdict, cause, message: messageOf(verdict.message, afterAbort(state), told(fault)) };
   }
   const worst = lost ?? fault;
   if (worst?.type === LIST_FAILED) {

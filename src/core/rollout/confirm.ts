@@ -15,6 +15,7 @@ export function objectsToConfirm(state: ObservedState, moves: readonly Move[]): 
   return [
     ...roles(state),
     ...referencedWorkload(state),
+    ...podOwner(state, moves),
     ...copies(state, moves),
     ...backgroundAnalysis(state),
     ...rejections(state),
@@ -30,6 +31,11 @@ export function restsOnOriginals({ rollout, config, current, stable, copyNeeds }
   if (copyNeeds.toSwitch.size > 0 || !isDeepStrictEqual(config.undo, undoOf(rollout))) return true;
   const isTurn = currentPodHash !== current.hash || stableRS !== stable.hash || (abort === true && !abortedAt);
   return config.originals.length > 0 && (isTurn || !isConfigObserved(rollout, config));
+}
+
+/** What takes the place of a pod follows from the workload's template and partition, which an apply may just have changed. */
+function podOwner({ referenced }: ObservedState, moves: readonly Move[]): ToConfirm[] {
+  return referenced && movesOf(moves, 'replace').length > 0 ? [referenced.ref] : [];
 }
 
 /** A copy's content is gone for good once it is deleted, so no revision that uses it may be missed. */

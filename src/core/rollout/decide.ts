@@ -12,6 +12,8 @@ import { abortOverdueAt, type ObservedState, yieldsToWorkload } from '../model/s
 import { LONGEST_CONFIRMATION_MS } from '../model/traffic.ts';
 import { inPlaceSpec } from '../observe/in-place-spec.ts';
 import { type Observation, observe } from '../observe/observe.ts';
+import { observePlacement } from '../observe/placement.ts';
+import { podOwnerSpec } from '../observe/pod-owner-spec.ts';
 import { availableAt, restartTime } from '../observe/pods.ts';
 import { type UsableSpec, usableSpec } from '../observe/usable-spec.ts';
 import { checkWrites } from '../planner/checks.ts';
@@ -45,9 +47,14 @@ function decideForWorkload(snapshot: Snapshot): Decision {
   if (!isInPlace(snapshot.rollout)) return orUnrunnable(snapshot, () => decideWith(snapshot, usableSpec(snapshot)));
   const decision = orUnrunnable(
     snapshot,
-    () => whilePreparing(snapshot) ?? decideWith(snapshot, inPlaceSpec(snapshot)),
+    () => whilePreparing(snapshot) ?? decideWith(snapshot, specInPlace(snapshot)),
   );
   return withInPlaceFields(snapshot, decision);
+}
+
+function specInPlace(snapshot: Snapshot): UsableSpec {
+  const placement = observePlacement(snapshot);
+  return placement ? podOwnerSpec(snapshot, placement) : inPlaceSpec(snapshot);
 }
 
 function orUnrunnable(snapshot: Snapshot, decideReadable: () => Decision): Decision {
@@ -110,7 +117,7 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
         ...copyCreations(state),
         ...copyUpkeep(gate, state),
         ...checkWrites(gate, state, status),
-        ...(deployment
+        ...(isInPlace(snapshot.rollout)
           ? finalizerWrites(gate, state, snapshot.rollout, moves.flat())
           : referencedWrites(gate, state, status.phase)),
         ...podMetadataWrites(state),
@@ -149,7 +156,9 @@ function wakeAt({ state, progress }: Evaluation): number | undefined {
     ...[...settling, ...(leaving?.deleted ?? [])].map(({ settlesAt }) => settlesAt),
     ...(leaving?.busy ?? []).map(({ stamp }) => stamp && stamp.at + LONGEST_CONFIRMATION_MS),
     ...rejectionGraceEnds(state),
-    ...(restart ? revisions.flatMap((revision) => revision.pods.map((pod) => availableAt(pod, revision))) : []),
+    ...(restart || state.placement
+      ? revisions.flatMap((revision) => revision.pods.map((pod) => availableAt(pod, revision)))
+      : []),
     ...state.config.copies.map(keptUntil),
     guard.actsAt,
     guard.changesAt,

@@ -1,7 +1,8 @@
-// What must be so before a Rollout can release a Deployment in place: Kubernetes has made a first ReplicaSet, the admission
-// policies are in force, and the Deployment and its ReplicaSets carry the marks that those look for.
+// What must be so before a Rollout can release a workload in place: Kubernetes has made a first revision, the admission
+// policies are in force, and the workload and its revisions carry the marks that those look for.
 
-import { deploymentNameOf, isGenerated } from '../../api/in-place/rollout.ts';
+import { type InPlaceWorkload, isDaemonSet, isStatefulSet } from '../../api/in-place/objects.ts';
+import { isGenerated, releases } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../../api/labels.ts';
 import type { Deployment, KubeObject } from '../../api/objects.ts';
@@ -9,14 +10,20 @@ import { describeProblem } from '../../api/problem.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { areRunByKubernetes, labelledStable } from '../../workloads/deployment/index.ts';
-import { holdChanges, isMarked, markReplicaSet } from '../../workloads/deployment/marks.ts';
+import { holdChanges } from '../../workloads/deployment/marks.ts';
+import { isMarked, markRevision } from '../../workloads/marks.ts';
+import type { Placement } from '../../workloads/pod-owner/placement.ts';
+import { whyUnadoptable } from '../../workloads/pod-owner/settings.ts';
+import { lowestUpdated, recordedUpdatedFrom } from '../../workloads/pod-owner/stateful-set.ts';
 import { referencedBy, workloadRef } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import { bookkeeping, deploymentWrites, Gate } from '../gate/gate.ts';
+import { bookkeeping, deploymentWrites, Gate, stillWrites, type Write } from '../gate/gate.ts';
 import { conditionOf } from '../model/conditions.ts';
-import { lacksPolicies, POLICIES_MISSING } from '../model/in-place.ts';
+import { arePoliciesMissing, POLICIES_MISSING } from '../model/in-place.ts';
+import { neverDowngrades } from '../model/replacement.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
+import { observePlacement } from '../observe/placement.ts';
 import { recover } from '../observe/recovery.ts';
 import { existingRevisions } from '../observe/revisions.ts';
 import { checkRollout } from '../observe/validity.ts';
@@ -32,13 +39,13 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
   const rollout = snapshot.rollout as Rollout;
   const { ref, object } = referencedBy(snapshot.get, rollout) ?? {};
   if (!ref) return undefined;
-  const deployment = object as Deployment;
+  const workload = object as InPlaceWorkload;
   const name = describeRef(ref);
   const revisions = existingRevisions(snapshot);
-  if (deployment.metadata.deletionTimestamp)
+  if (workload.metadata.deletionTimestamp)
     return waiting(snapshot, `${name} to be created again, since it is being deleted`);
 
-  const rival = rivalFor(snapshot, deployment);
+  const rival = rivalFor(snapshot, workload);
   if (rival && isGenerated(rival)) {
     const checked = checkRollout(rollout, snapshot.options.plugins);
     return 'problems' in checked
@@ -49,26 +56,28 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
     return invalid(snapshot, [
       `${name} is released by Rollout ${JSON.stringify(rival.metadata.name)}; keep one of the two`,
     ]);
-  // Were both to make the first one, there could be two with the same template.
-  const isFirstInstall = revisions.length === 0 && deployment.metadata.annotations?.[RELEASED_BY] === undefined;
-  if (isFirstInstall || hasOrphans(snapshot, deployment))
-    return waiting(snapshot, `Kubernetes to create or adopt the ReplicaSets of ${name}`);
+  const placement = observePlacement(snapshot);
+  const isUnmarked = workload.metadata.annotations?.[RELEASED_BY] === undefined;
+  const problem = placement && isUnmarked && areRunByKubernetes(revisions) && whyUnadoptable(placement.owner);
+  if (problem) return invalid(snapshot, [problem]);
+  // Were both to make a Deployment's first ReplicaSet, there could be two with the same template. Serin makes no other kind.
+  const isFirstInstall = revisions.length === 0 && (isUnmarked || placement !== undefined);
+  if (hasOrphans(snapshot, workload) || isFirstInstall)
+    return waiting(snapshot, `Kubernetes to create or adopt the ${snapshot.workload.kind.kind}s of ${name}`);
 
   const { policies = {} } = snapshot;
-  if (policies === 'missing' || (policies !== 'in-force' && lacksPolicies(rollout)))
-    return withoutPolicies(snapshot, deployment, revisions);
-  // A controller that has just started goes by the last one's finding, or a question that hung would hold up an abort.
-  if (policies !== 'in-force' && !rollout.status?.stableRS)
+  if (arePoliciesMissing(snapshot) && !placement) return withoutPolicies(snapshot, workload as Deployment, revisions);
+  if (typeof policies === 'object' && !arePoliciesMissing(snapshot) && !rollout.status?.stableRS)
     return waiting(
       snapshot,
       `the API server to show that the admission policies are in force${policies.cause ? `: ${policies.cause}` : ''}`,
     );
-  return whileMarking(snapshot, deployment, name);
+  return whileMarking(snapshot, workload, name);
 }
 
 /**
- * A Rollout that cannot run still holds its Deployment. Kubernetes may not create a ReplicaSet for that, so it must not be free
- * to shrink the others, as the strategy Recreate would at once.
+ * A Rollout that cannot run still holds its workload. Kubernetes may not create a ReplicaSet for a Deployment then, so it must not
+ * be free to shrink the others, as the strategy Recreate would at once.
  */
 export function holdingStill(snapshot: Snapshot, problems: readonly string[]): Decision {
   const revisions = existingRevisions(snapshot);
@@ -76,22 +85,32 @@ export function holdingStill(snapshot: Snapshot, problems: readonly string[]): D
   const rollout = (areRunByKubernetes(revisions) && recover(snapshot, stored)?.rollout) || stored;
   const stableRS = rollout.status?.stableRS ?? labelledStable(revisions)?.hash;
   const changes = revisions.some(({ hash }) => hash === stableRS) ? holdChanges(revisions, stableRS) : [];
-  return {
-    ...invalid({ ...snapshot, rollout }, problems),
-    chains: changes.length > 0 ? [changes.map(bookkeeping)] : [],
-  };
+  const placement = observePlacement(snapshot);
+  const chains = [changes.map(bookkeeping), placement ? holdingWrites(rollout, placement) : []];
+  return { ...invalid({ ...snapshot, rollout }, problems), chains: chains.filter((chain) => chain.length > 0) };
 }
 
-/** Two would size the same ReplicaSets. A mark counts only while its Rollout still names the Deployment. */
-function rivalFor({ rollout, get }: Snapshot, { metadata }: Deployment): KubeObject | undefined {
+/** Under `onAbort: Hold`, raising the partition must not send an updated pod back, even one that Kubernetes has updated. */
+function holdingWrites(rollout: Rollout, placement: Placement): Write[] {
+  const { owner } = placement;
+  const updatedFrom =
+    isStatefulSet(owner) && neverDowngrades({ rollout })
+      ? lowestUpdated(placement, rollout.status?.stableRS ?? owner.status?.currentRevision)
+      : recordedUpdatedFrom(owner);
+  return stillWrites(placement, rollout.metadata.name, updatedFrom);
+}
+
+/** Two would move the same pods. A mark counts only while its Rollout still names the workload. */
+function rivalFor({ rollout, get }: Snapshot, workload: InPlaceWorkload): KubeObject | undefined {
+  const { metadata } = workload;
   const name = metadata.annotations?.[RELEASED_BY];
   if (!name || name === rollout.metadata.name) return undefined;
   const other = get({ kind: ROLLOUT, namespace: metadata.namespace ?? '', name });
-  return other && deploymentNameOf(other) === metadata.name ? other : undefined;
+  return other && releases(other, workload) ? other : undefined;
 }
 
 /** After a restore, Kubernetes adopts them one at a time, and the stable may be among the rest. */
-function hasOrphans({ workload, ownedBy }: Snapshot, { spec: { selector } }: Deployment): boolean {
+function hasOrphans({ workload, ownedBy }: Snapshot, { spec: { selector } }: InPlaceWorkload): boolean {
   const isItsOwn = ({ metadata }: KubeObject): boolean =>
     !metadata.deletionTimestamp && matches(selector, metadata.labels);
   return selector !== undefined && ownedBy(workload.kind, undefined).some(isItsOwn);
@@ -103,21 +122,24 @@ function hasOrphans({ workload, ownedBy }: Snapshot, { spec: { selector } }: Dep
  */
 function withoutPolicies(snapshot: Snapshot, deployment: Deployment, revisions: Revision[]): Decision {
   const finding = { type: POLICIES_MISSING, status: 'True', reason: POLICIES_MISSING, message: NO_POLICIES };
-  const move = { kind: 'release-deployment', deployment, revisions, lacksPolicies: true } as const;
+  const move = { kind: 'release-workload', workload: deployment, revisions, lacksPolicies: true } as const;
   return { ...unable(snapshot, finding), chains: [new Gate().writesFor(move)] };
 }
 
 /** The cache has only the outline of an object until it is marked. A stray that cannot be marked stops no retreat. */
-function whileMarking(snapshot: Snapshot, deployment: Deployment, name: string): Decision | undefined {
+function whileMarking(snapshot: Snapshot, owner: InPlaceWorkload, name: string): Decision | undefined {
   const { rollout, children, workload, isRefused } = snapshot;
   const { stableRS } = (rollout as Rollout).status ?? {};
   const isNeeded = ({ ref, hash }: Revision): boolean => !isRefused(ref) || !stableRS || hash === stableRS;
   const unmarked = children.filter((each) => !isMarked(each) && isNeeded(workload.revisionOf(each)));
-  const isOwn = deployment.metadata.annotations?.[RELEASED_BY] === rollout.metadata.name;
+  const isOwn = owner.metadata.annotations?.[RELEASED_BY] === rollout.metadata.name;
   if (isOwn && unmarked.length === 0) return undefined;
-  const writes = isOwn
-    ? unmarked.map((each) => bookkeeping(markReplicaSet(each, rollout)))
-    : deploymentWrites(deployment, rollout.metadata.name);
+  const placement = observePlacement(snapshot);
+  const markOwner = (): Write[] =>
+    placement
+      ? holdingWrites(rollout as Rollout, placement)
+      : deploymentWrites(owner as Deployment, rollout.metadata.name);
+  const writes = isOwn ? unmarked.map((each) => bookkeeping(markRevision(workload.kind, each, rollout))) : markOwner();
   const decision = snapshot.failure
     ? waiting(snapshot, `${name} to be adopted; ${snapshot.failure}`)
     : unchanged(snapshot);
@@ -131,7 +153,11 @@ function unchanged({ rollout }: Snapshot): Decision {
 /** A dry run of a write to each of these shows whether its policy is in force. */
 function policyProbesOf({ rollout, workload, children }: Snapshot): Ref[] | undefined {
   const ref = workloadRef(rollout as Rollout);
-  return ref && workload.ownerOf(rollout) && [ref, ...children.slice(0, 1).map((each) => refTo(workload.kind, each))];
+  const owner = workload.ownerOf(rollout);
+  const revision = children.slice(0, 1).map((each) => refTo(workload.kind, each));
+  // No policy guards a DaemonSet's status.
+  const probes = ref && owner && [...(isDaemonSet(owner) ? [] : [ref]), ...revision];
+  return probes?.length ? probes : undefined;
 }
 
 /** Completes the decision about a Rollout in place, whether or not that could be run. */
@@ -144,7 +170,7 @@ export function withInPlaceFields(snapshot: Snapshot, decision: Decision): Decis
   const letsGo = rollout.metadata.deletionTimestamp && !isEvaluated && chains.flat().length === 0;
   return {
     ...decision,
-    // Whoever waits for this generation of the Deployment must learn that it is held.
+    // Whoever waits for this generation of the workload must learn that it is held.
     status: isRefused && generation ? { ...status, workloadObservedGeneration: String(generation) } : status,
     chains: letsGo ? [new Gate().writesFor({ kind: 'remove-finalizer', rollout })] : chains,
     policyProbes: policyProbesOf(snapshot),

@@ -9,7 +9,7 @@ import type { Cluster } from '../../cluster/port.ts';
 import { holdsTemplateBack, isUpdateOpen, lacksPolicies } from '../../core/model/in-place.ts';
 import { hasHash, managerOf } from '../../core/observe/claims.ts';
 import { areRunByKubernetes, labelledStable, newReplicaSetAmong } from '../../workloads/deployment/index.ts';
-import { isMarked } from '../../workloads/deployment/marks.ts';
+import { isMarked } from '../../workloads/marks.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { readAll, readDeploymentRevisions, unlessForbidden } from '../read.ts';
 import { releasersAmong } from '../target.ts';

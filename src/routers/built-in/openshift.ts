@@ -1,10 +1,11 @@
 // OpenShift's Route, under the settings of Argo Rollouts' plugin: https://github.com/openshift/api/blob/master/route/v1/types.go
 
 import { z } from 'zod';
-import { type Problems, problem, quoted } from '../../api/checks/problems.ts';
+import { type Problems, problem } from '../../api/checks/problems.ts';
 import type { Kind, Ref } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep } from '../../api/rollout.ts';
+import { quoted } from '../../api/words.ts';
 import { checkNames, refuseAllButWeights, weightedTemplates } from '../checks.ts';
 import { type OnFault, report, salvage } from '../faults.ts';
 import { localRef, namespaceOf, newObject, specReader, stepsOf, unusable } from '../objects.ts';

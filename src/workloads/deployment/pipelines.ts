@@ -1,7 +1,7 @@
 // What Helm, kubectl, kstatus and Argo CD make of a Deployment's status.
 
 import type { Deployment } from '../../api/objects.ts';
-import { isStatusHeld } from './marks.ts';
+import { isStatusHeld } from '../marks.ts';
 import { isHelmRelease, rollingLimits } from './settings.ts';
 
 /** The only reason that any of them takes for a failure. */

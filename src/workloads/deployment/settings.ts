@@ -1,11 +1,10 @@
 // What a Rollout in place takes from its Deployment.
 
-import { parseCanary } from '../../api/in-place/annotation.ts';
 import { isGenerated, rolloutFor } from '../../api/in-place/rollout.ts';
-import { CANARY } from '../../api/labels.ts';
 import { limitsOf } from '../../api/limits.ts';
 import type { Deployment } from '../../api/objects.ts';
 import type { CanaryStrategy, Rollout, RolloutSpec } from '../../api/rollout.ts';
+import { problemsOfAnnotation } from '../marks.ts';
 
 /**
  * The Rollout as if it had its own template, and the Deployment's other settings where it has none. A generated Rollout takes
@@ -43,11 +42,10 @@ function withDefaults(canary: CanaryStrategy, deployment: Deployment, shrinksSta
 }
 
 /** Why the Deployment cannot be released as it is. */
-export function problemsOfDeployment(rollout: Rollout, { metadata, spec }: Deployment): string[] {
-  const text = metadata.annotations?.[CANARY];
-  const parsed = text !== undefined && isGenerated(rollout) ? parseCanary(text) : { steps: [] };
+export function problemsOfDeployment(rollout: Rollout, deployment: Deployment): string[] {
+  const { metadata, spec } = deployment;
   const recreates = `Deployment ${JSON.stringify(metadata.name)} has the strategy Recreate, which never runs two revisions at once, as an update in steps must; use RollingUpdate, or hand it back with \`serin eject\``;
-  return [...('problem' in parsed ? [parsed.problem] : []), ...(spec.strategy?.type === 'Recreate' ? [recreates] : [])];
+  return [...problemsOfAnnotation(rollout, deployment), ...(spec.strategy?.type === 'Recreate' ? [recreates] : [])];
 }
 
 /** The Deployment's own limits in pods, as Kubernetes and Helm work them out. */

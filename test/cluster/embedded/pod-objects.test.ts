@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { DEPLOYMENT, POD, REPLICA_SET, refTo } from '../../../src/api/kinds.ts';
+import { DEPLOYMENT, POD, POD_DISRUPTION_BUDGET, REPLICA_SET, refTo } from '../../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
-import { POD_DISRUPTION_BUDGET } from '../../../src/cluster/embedded/evictions.ts';
 
 const metadata = { name: 'web', namespace: 'shop' };
 const template = (version) => ({ metadata: { labels: { app: 'web', version } } });

@@ -134,7 +134,7 @@ function inPlace(kind, image, canaryPods = 0) {
     revision('v2', canaryPods, { 'serin.dev/revision': '2' }),
   ];
   const metadata = { name: 'web' };
-  return { kind, rollout: { metadata }, deployment: { metadata, spec: { template: template(image) } }, revisions };
+  return { kind, rollout: { metadata }, workload: { metadata, spec: { template: template(image) } }, revisions };
 }
 
 const CAPPED = { canary: { maxSurge: 0, maxUnavailable: 1 } };
@@ -417,8 +417,8 @@ const CASES: Record<string, [string, any, any, string][]> = {
   '10. No promotion without evidence': [
     [
       'Kubernetes gets back a template that was not promoted',
-      inPlace('release-deployment', 'v1'),
-      inPlace('release-deployment', 'v2'),
+      inPlace('release-workload', 'v1'),
+      inPlace('release-workload', 'v2'),
       'unapproved',
     ],
     [

@@ -1,4 +1,4 @@
-import { POD_DISRUPTION_BUDGET } from '../../../src/cluster/embedded/evictions.ts';
+import { POD_DISRUPTION_BUDGET } from '../../../src/api/kinds.ts';
 import type { Line, Scenario } from '../vocabulary.ts';
 import {
   absent,

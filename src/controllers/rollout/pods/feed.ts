@@ -1,5 +1,4 @@
-import { hashIn } from '../../../api/in-place/rollout.ts';
-import { POD } from '../../../api/kinds.ts';
+import { CONTROLLER_REVISION, POD } from '../../../api/kinds.ts';
 import { POD_HASH } from '../../../api/labels.ts';
 import { controllerOf, type KubeObject, type Pod } from '../../../api/objects.ts';
 import { hasStatus, type Scope } from '../../../cluster/port.ts';
@@ -9,6 +8,7 @@ import { listKeepsFailing } from '../../../core/model/unread.ts';
 import { Informer } from '../../../runtime/informer.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { Store } from '../../../runtime/store.ts';
+import type { Revision } from '../../../workloads/workload.ts';
 import { selectorOf } from './selector.ts';
 
 export interface Subscriber extends PodSelection {
@@ -35,7 +35,7 @@ export class PodFeed {
     this.#runtime = runtime;
     this.#store = new Store(
       (pod, before) => this.#changed(pod, before),
-      (pod) => reduced(pod, runtime.clock.now(), this.#known(pod)),
+      (pod) => reduced(pod, hashLabel, runtime.clock.now(), this.#known(pod)),
     );
   }
 
@@ -59,9 +59,10 @@ export class PodFeed {
     this.#stopping.abort();
   }
 
-  podsOf({ metadata: { namespace = '', uid } }: KubeObject): PodReading {
+  podsOf(revision: Revision): PodReading {
     const since = this.#informer?.interruptedSince;
-    if (this.#isListed && since === undefined) return { pods: this.#store.ownedBy(namespace, uid).map(healthIn) };
+    if (this.#isListed && since === undefined)
+      return { pods: healthOfRevision(revision, this.#store.ownedBy(revision.ref.namespace, ownerUidOf(revision))) };
     const isLasting = since !== undefined && this.#runtime.clock.now() - since >= REPORT_AFTER_MS;
     return { pods: undefined, cause: this.#failure ?? (isLasting ? listKeepsFailing(POD) : undefined) };
   }
@@ -108,7 +109,7 @@ export class PodFeed {
     const isNotable = ({ lastExit, trouble }: PodHealth): boolean =>
       lastExit !== undefined || (trouble !== undefined && trouble.kind !== 'readiness');
     if (pod.status === before?.status || ![pod, before ?? pod].map(healthIn).some(isNotable)) return;
-    const hash = hashIn(pod.metadata.labels) ?? '';
+    const hash = pod.metadata.labels?.[POD_HASH] ?? '';
     for (const { hashes, wake } of this.subscribers) if (hashes.includes(hash)) wake();
   }
 }
@@ -122,12 +123,23 @@ export async function listPods(
   return (
     await cluster.list(
       { ...POD, hasLabel: selection.hashLabel },
-      { namespace, selector: selectorOf([selection]), keep: (pod) => reduced(pod, clock.now()) },
+      { namespace, selector: selectorOf([selection]), keep: (pod) => reduced(pod, selection.hashLabel, clock.now()) },
     )
   ).items;
 }
 
-export function healthIn({ status }: KubeObject): PodHealth {
+export function healthOfRevision(revision: Revision, pods: readonly KubeObject[]): PodHealth[] {
+  const isOwn = (pod: KubeObject): boolean =>
+    controllerOf(pod)?.uid === ownerUidOf(revision) && pod.metadata.labels?.[POD_HASH] === revision.hash;
+  return pods.filter(isOwn).map(healthIn);
+}
+
+/** A StatefulSet or DaemonSet owns the pods of all its revisions. */
+function ownerUidOf({ ref, object }: Revision): string | undefined {
+  return ref.kind === CONTROLLER_REVISION ? object && controllerOf(object)?.uid : object?.metadata.uid;
+}
+
+function healthIn({ status }: KubeObject): PodHealth {
   return status as PodHealth;
 }
 
@@ -135,12 +147,12 @@ function exitsIn(pod: KubeObject): number {
   return exitsOf(healthIn(pod));
 }
 
-function reduced(pod: KubeObject, now: number, known?: KubeObject): KubeObject | undefined {
+function reduced(pod: KubeObject, hashLabel: string, now: number, known?: KubeObject): KubeObject | undefined {
   const { name, namespace, uid, resourceVersion, labels } = pod.metadata;
   const owner = controllerOf(pod);
   const status = healthOf(pod as Pod, now, known && known.metadata.uid === uid ? healthIn(known) : undefined);
   if (!status || !owner) return undefined;
-  const hash = { [POD_HASH]: hashIn(labels) ?? '' };
+  const hash = { [POD_HASH]: labels?.[hashLabel] ?? '' };
   const metadata = { name, namespace, uid, resourceVersion, labels: hash, ownerReferences: [owner] };
   return { apiVersion: POD.apiVersion, kind: POD.kind, metadata, status };
 }

@@ -27,12 +27,13 @@ export class PodReader {
     this.#watch.feed.relist();
   }
 
-  read({ hash, object }: Revision): PodReading {
+  read(revision: Revision): PodReading {
+    const { hash, object } = revision;
     const watch = this.#watch;
     if (!object) return { pods: [] };
-    if (this.#list?.has(hash)) return this.#list.read(object.metadata.uid);
+    if (this.#list?.has(hash)) return this.#list.read(revision);
     if (!watch?.subscriber.hashes.includes(hash)) return { pods: undefined };
-    return watch.feed.podsOf(object);
+    return watch.feed.podsOf(revision);
   }
 
   follow(interest: PodInterest | undefined): void {

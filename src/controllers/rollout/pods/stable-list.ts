@@ -1,9 +1,10 @@
-import { controllerOf, type KubeObject } from '../../../api/objects.ts';
+import type { KubeObject } from '../../../api/objects.ts';
 import type { PodInterest, PodReading } from '../../../core/model/guard.ts';
 import type { Assignment } from '../../../runtime/kind-controller.ts';
 import { messageOf } from '../../../runtime/log.ts';
 import { backoffMs } from '../../../runtime/runtime.ts';
-import { healthIn, listPods } from './feed.ts';
+import type { Revision } from '../../../workloads/workload.ts';
+import { healthOfRevision, listPods } from './feed.ts';
 
 type Interest = Extract<PodInterest, { mode: 'list' }>;
 
@@ -39,10 +40,9 @@ export class StableList {
     return this.#interest.hashes[0] === hash;
   }
 
-  read(owner: string | undefined): PodReading {
+  read(revision: Revision): PodReading {
     this.#isRead = true;
-    const pods = this.#pods?.filter((pod) => controllerOf(pod)?.uid === owner).map(healthIn);
-    return pods ? { pods } : { pods: undefined };
+    return this.#pods ? { pods: healthOfRevision(revision, this.#pods) } : { pods: undefined };
   }
 
   /** Called after each decision. */

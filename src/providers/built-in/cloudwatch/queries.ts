@@ -1,5 +1,6 @@
 // A template's queries, checked and spelt as GetMetricData takes them.
-import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../../api/checks/problems.ts';
+import { quoted } from '../../../api/words.ts';
 import { checkDuration, checkGiven, type SettingsOf } from '../../source.ts';
 
 type Query = SettingsOf<'cloudWatch'>['metricDataQueries'][number];

@@ -1,6 +1,7 @@
 // The two versions of Datadog's query API: what to ask, and what the answer means.
 import { z } from 'zod';
-import { type Problems, problem, quoted } from '../../../api/checks/problems.ts';
+import { type Problems, problem } from '../../../api/checks/problems.ts';
+import { quoted } from '../../../api/words.ts';
 import type { Observation } from '../../../core/analysis/observation.ts';
 import { type Reply, read, refusal } from '../../../http/message.ts';
 import { numericResult } from '../../numbers.ts';

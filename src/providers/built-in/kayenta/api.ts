@@ -1,7 +1,7 @@
 // The four requests of Kayenta's API that a measurement needs.
 
 import { z } from 'zod';
-import { quoted } from '../../../api/checks/problems.ts';
+import { quoted } from '../../../api/words.ts';
 import { SafeError } from '../../../core/analysis/safe-error.ts';
 import type { HttpTools } from '../../../http/client.ts';
 import { endpoint, isSuccess, jsonOf, read, refusal, serverAt } from '../../../http/message.ts';

@@ -1,4 +1,5 @@
-import { type Problems, problem, quoted } from '../../../api/checks/problems.ts';
+import { type Problems, problem } from '../../../api/checks/problems.ts';
+import { quoted } from '../../../api/words.ts';
 import { SafeError } from '../../../core/analysis/safe-error.ts';
 import { isSet } from '../../../http/authentication.ts';
 import type { Call } from '../../../http/client.ts';

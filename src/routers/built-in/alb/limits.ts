@@ -1,8 +1,9 @@
 // What one listener rule holds: https://docs.aws.amazon.com/elasticloadbalancing/latest/application/load-balancer-limits.html
 // AWS refuses a rule that has more, and the load balancer controller then applies no further change to that load balancer.
-import { quoted } from '../../../api/checks/problems.ts';
+
 import { isRecord } from '../../../api/merge-patch.ts';
 import type { SetHeaderRoute } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import type { IngressPath, IngressSpec } from '../../ingress.ts';
 import { actionOf, valuesByHeader } from './header-routes.ts';
 

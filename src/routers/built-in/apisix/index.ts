@@ -1,6 +1,7 @@
-import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../../api/checks/problems.ts';
 import type { Ref } from '../../../api/kinds.ts';
 import type { CanaryStep } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import {
   checkHeaderName,
   checkName,

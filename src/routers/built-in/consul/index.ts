@@ -1,6 +1,7 @@
 import { checkDnsLabel } from '../../../api/checks/names.ts';
-import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../../api/checks/problems.ts';
 import type { Rollout } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import { checkName, refuseAllButWeights, refuseWeightedTemplates } from '../../checks.ts';
 import { attempt, salvage } from '../../faults.ts';
 import { newObject } from '../../objects.ts';

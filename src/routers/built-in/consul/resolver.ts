@@ -1,13 +1,13 @@
 // A ServiceResolver's subsets tie the backends to revisions. The plugin filters them by a version annotation, which two revisions
 // may share or lack, and which an experiment's pods have too. Consul also knows each pod's name, and that has its revision's hash.
 import { z } from 'zod';
-import { quoted } from '../../../api/checks/problems.ts';
 import { deploymentNameOf } from '../../../api/in-place/rollout.ts';
 import { ROLLOUT, refTo } from '../../../api/kinds.ts';
 import { MANAGED_BY } from '../../../api/labels.ts';
 import { isRecord, type MergePatch } from '../../../api/merge-patch.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import type { Rollout } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import { attempt, type OnFault } from '../../faults.ts';
 import { specReader, unusable, withMetadata } from '../../objects.ts';
 import type { BackendName, Lookup, Routing, Selector } from '../../router.ts';

@@ -1,6 +1,6 @@
 // https://developer.hashicorp.com/consul/docs/reference/config-entry/service-splitter
 import { z } from 'zod';
-import { quoted } from '../../../api/checks/problems.ts';
+import { quoted } from '../../../api/words.ts';
 import { specReader, unusable } from '../../objects.ts';
 import type { BackendName, Lookup, Routing, Splitter } from '../../router.ts';
 import { type Dialect, findPositions, readShares, summarise, withShares } from '../../weights.ts';

@@ -1,7 +1,8 @@
 import { checkDnsLabel, checkLabel } from '../../../api/checks/names.ts';
-import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../../api/checks/problems.ts';
 import type { LabelSelector } from '../../../api/objects.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import { checkHeaderName, checkName, ROUTING, type RouteStep, routeSteps } from '../../checks.ts';
 import type { Routing } from '../../router.ts';
 import {

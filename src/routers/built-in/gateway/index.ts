@@ -1,7 +1,7 @@
-import { quoted } from '../../../api/checks/problems.ts';
 import { type Ref, refKey, refTo } from '../../../api/kinds.ts';
 import type { KubeObject, LabelSelector, Labels } from '../../../api/objects.ts';
 import { formatSelector, matches } from '../../../api/selector.ts';
+import { quoted } from '../../../api/words.ts';
 import { weightedTemplates } from '../../checks.ts';
 import { addingNoRoute, attempt, type OnFault, report, salvage } from '../../faults.ts';
 import { plannedRouteSets, plannedRoutes } from '../../managed-routes.ts';

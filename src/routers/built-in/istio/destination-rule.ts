@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { quoted } from '../../../api/checks/problems.ts';
 import { hashIn, hashLabelOf, NO_HASH } from '../../../api/in-place/rollout.ts';
 import { MANAGED_BY, POD_HASH } from '../../../api/labels.ts';
 import { applyPatch, type MergePatch } from '../../../api/merge-patch.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import type { Rollout } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import { attempt, type OnFault } from '../../faults.ts';
 import { specReader, unusable, withMetadata } from '../../objects.ts';
 import type { BackendName, ExperimentBackend, Routing, Selector } from '../../router.ts';

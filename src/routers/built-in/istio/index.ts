@@ -1,7 +1,8 @@
-import { type Problems, problem, quoted } from '../../../api/checks/problems.ts';
+import { type Problems, problem } from '../../../api/checks/problems.ts';
 import type { Ref } from '../../../api/kinds.ts';
 import type { KubeObject } from '../../../api/objects.ts';
 import type { CanaryStep } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import {
   checkName,
   checkOneOrMany,

@@ -1,8 +1,8 @@
 // The routes of a VirtualService, and which of them a Rollout's settings pick.
 
 import { z } from 'zod';
-import { quoted } from '../../../api/checks/problems.ts';
 import type { Ref } from '../../../api/kinds.ts';
+import { quoted } from '../../../api/words.ts';
 import { attempt, type OnFault } from '../../faults.ts';
 import { namespaceOf, specReader, unusable } from '../../objects.ts';
 import type { BackendName, Routing } from '../../router.ts';

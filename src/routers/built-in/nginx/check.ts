@@ -1,6 +1,7 @@
 import { checkLabel } from '../../../api/checks/names.ts';
-import { type Problems, problem, quoted, under } from '../../../api/checks/problems.ts';
+import { type Problems, problem, under } from '../../../api/checks/problems.ts';
 import type { CanaryStep, SetHeaderRoute } from '../../../api/rollout.ts';
+import { quoted } from '../../../api/words.ts';
 import {
   CANARY,
   checkName,

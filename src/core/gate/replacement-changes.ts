@@ -1,0 +1,84 @@
+// The changes to a StatefulSet or DaemonSet and its pods.
+
+import { type Change, deletionOf, normalEvent, type RolloutEvent } from '../../api/changes.ts';
+import type { StatefulSet } from '../../api/in-place/objects.ts';
+import { describeRef, REVISION_POD, refTo } from '../../api/kinds.ts';
+import { RESTORED_FROM } from '../../api/labels.ts';
+import {
+  holdChanges,
+  ownerRef,
+  ownershipChanges,
+  podLabelChanges,
+  statusChanges,
+} from '../../workloads/pod-owner/changes.ts';
+import { statefulSetOf, updatedFrom, type WithPlacement } from '../model/replacement.ts';
+import { isAvailable } from '../observe/placement.ts';
+import { type Move, type MoveOf, movesOf } from './moves.ts';
+import { partitionAfter } from './replacements.ts';
+
+/** A pod is removed only after the write that decides what takes its place. The workload gets one write in a pass at most. */
+export function replacementChanges(state: WithPlacement, moves: readonly Move[]): Change[][] {
+  const { owner, kept, unwanted } = state.placement;
+  const replacements = movesOf(moves, 'replace');
+  const held = heldChanges(state, moves);
+  const statefulSet = statefulSetOf(state);
+  const upkeep = [...(statefulSet ? statusChanges(statefulSet, statusFields(state)) : []), ...ownershipChanges(owner)];
+  const staying = kept.filter((pod) => !replacements.some((move) => move.pod === pod));
+  return [
+    [...held, ...replacements.map(removalOf)],
+    held.length > 0 ? [] : upkeep.slice(0, 1),
+    ...podLabelChanges({ kept: staying, unwanted }).map((change) => [change]),
+  ];
+}
+
+function heldChanges(state: WithPlacement, moves: readonly Move[]): Change[] {
+  const { rollout, placement, stable } = state;
+  const { owner, templateHash } = placement;
+  const [move] = movesOf(moves, 'set-template');
+  const isRestored = templateHash === undefined || templateHash === stable.hash;
+  const recorded = isRestored ? owner.metadata.annotations?.[RESTORED_FROM] : undefined;
+  return holdChanges(owner, {
+    releasedBy: rollout.metadata.name,
+    partition: partitionAfter(state, moves),
+    updatedFrom: updatedFrom(state),
+    template: move?.revision.template,
+    restoredFrom: move ? (move.revision === stable ? templateHash : undefined) : recorded,
+    event: move && templateEvent(move),
+  });
+}
+
+function templateEvent({ state, revision }: MoveOf<'set-template'>): RolloutEvent {
+  const message = `Gave ${describeRef(ownerRef(state.placement.owner))} the template of revision ${revision.number}`;
+  return normalEvent('TemplateRestored', message);
+}
+
+/**
+ * The policy denies Kubernetes a status in which it changes the current revision, as it does once every pod is updated and ready.
+ * Until the promotion Serin writes that status in its place, or the StatefulSet would seem to lack its last pod.
+ */
+function statusFields(state: WithPlacement): StatefulSet['status'] {
+  const { placement, stable, current } = state;
+  const { owner, slots, unwanted, templateHash } = placement;
+  if (!stable.object) return {};
+  const isWhole = current !== stable && templateHash === current.hash && current.reported.ready === slots.length;
+  if (!isWhole || unwanted.length > 0) return { currentRevision: stable.hash };
+  // Kubernetes leaves out a count of zero.
+  const [pods, available] = [current.size || undefined, current.available];
+  return {
+    currentRevision: stable.hash,
+    updateRevision: current.hash,
+    observedGeneration: owner.metadata.generation,
+    replicas: current.size,
+    currentReplicas: undefined,
+    updatedReplicas: pods,
+    readyReplicas: pods,
+    availableReplicas: available,
+  };
+}
+
+/** A budget that two broken pods have overdrawn would refuse the eviction of either, and so the very abort that mends them. */
+function removalOf({ state, slot, pod, revision }: MoveOf<'replace'>): Change {
+  const verb = isAvailable(state, slot) ? 'evict' : 'delete';
+  const message = `${verb === 'evict' ? 'Evicted' : 'Deleted unready'} pod ${pod.metadata.name}, to replace it with one of revision ${revision.number}`;
+  return { ...deletionOf(refTo(REVISION_POD, pod), pod, verb), event: normalEvent('ReplacingPod', message) };
+}
