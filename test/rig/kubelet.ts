@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { refTo } from '../../src/api/kinds.ts';
 import { objectPath } from '../../src/cluster/kube/paths.ts';
 import { hasStatus } from '../../src/cluster/port.ts';
+import { nodeNameOf } from '../../src/workloads/pod-owner/daemon-set.ts';
 import { type Api, POD } from './api.ts';
 import { type Crash, crashedContainer, type ExitReason, nextCrash, stageOf } from './crashes.ts';
 
@@ -192,7 +193,9 @@ export class Kubelet {
 
   async #bind(tracked: Tracked): Promise<void> {
     const { name } = tracked.pod.metadata;
-    const binding = { apiVersion: 'v1', kind: 'Binding', metadata: { name }, target: { kind: 'Node', name: NODE } };
+    // A DaemonSet's pod names its node.
+    const node = nodeNameOf(tracked.pod) || NODE;
+    const binding = { apiVersion: 'v1', kind: 'Binding', metadata: { name }, target: { kind: 'Node', name: node } };
     await this.#api.request('POST', objectPath(refTo(POD, tracked.pod), 'binding'), binding);
     tracked.bound = true;
   }

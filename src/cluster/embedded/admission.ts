@@ -1,5 +1,6 @@
 // What an API server makes of a write, before it stores it. Whatever a write leaves alone keeps its identity.
 
+import { isPodOwner, isStatefulSet, type PodOwner } from '../../api/in-place/objects.ts';
 import {
   ANALYSIS_RUN,
   DEPLOYMENT,
@@ -32,6 +33,7 @@ export function admitNew(kind: Kind, object: KubeObject, uid: string, now: numbe
   // Most kinds of the core group have no generation.
   if (kind.apiVersion !== 'v1' || kind.kind === POD_TEMPLATE.kind) metadata.generation = 1;
   const admitted = { ...body, apiVersion: kind.apiVersion, kind: kind.kind, metadata };
+  if (isPodOwner(admitted)) return { ...withStrategy(refTo(kind, object), admitted as PodOwner), status: {} };
   if (!runsPods(kind)) return withDefaults(admitted);
   const { spec } = admitted as ReplicaSet;
   const status = kind.kind === REPLICA_SET.kind ? { replicas: 0 } : {};
@@ -47,17 +49,18 @@ export function admitPatch(ref: Ref, before: KubeObject, patch: MergePatch, subr
   if (subresource && hasPlainStatus(ref.kind)) throw new ApiError(404, `${describeRef(ref)} has no status subresource`);
   checkPreconditions(ref, before, { resourceVersion: given.resourceVersion });
   if (subresource) {
-    // A Deployment's annotations can be written this way too, and then begin no generation.
+    // A workload's annotations can be written this way too, and then begin no generation.
     const metadata = patchedMetadata(
       before.metadata,
-      ref.kind.kind === DEPLOYMENT.kind ? { annotations: given.annotations } : {},
+      ref.kind.kind === DEPLOYMENT.kind || isPodOwner(before) ? { annotations: given.annotations } : {},
     );
     const after = withDefaults(patched(before, { status: statusPatch }));
     return metadata === before.metadata ? after : { ...after, metadata };
   }
   if (given.uid && given.uid !== before.metadata.uid) throw invalid(ref, 'metadata.uid: field is immutable');
 
-  const body = patched(before, hasPlainStatus(ref.kind) ? { ...bodyPatch, status: statusPatch } : bodyPatch);
+  const written = patched(before, hasPlainStatus(ref.kind) ? { ...bodyPatch, status: statusPatch } : bodyPatch);
+  const body = isPodOwner(written) ? unlessSame(before, withStrategy(ref, written as PodOwner)) : written;
   const metadata = patchedMetadata(before.metadata, given);
   if (metadata.deletionTimestamp && metadata.finalizers?.some((name) => !before.metadata.finalizers?.includes(name)))
     throw invalid(ref, 'metadata.finalizers: no new finalizers can be added if the object is being deleted');
@@ -101,8 +104,26 @@ function withDefaults(object: KubeObject): KubeObject {
   return object.kind === ROLLOUT.kind && !object.status ? { ...object, status: FIRST_STATUS } : object;
 }
 
+/** With the defaults of its update strategy. A StatefulSet that states only the type `RollingUpdate` gets no partition. */
+function withStrategy(ref: Ref, owner: PodOwner): KubeObject {
+  const { type, rollingUpdate } = owner.spec.updateStrategy ?? {};
+  if (type === 'OnDelete' && rollingUpdate && isStatefulSet(owner))
+    throw invalid(ref, "spec.updateStrategy.rollingUpdate: only allowed for updateStrategy 'RollingUpdate'");
+  const defaults = isStatefulSet(owner)
+    ? (!type || rollingUpdate) && { partition: 0 }
+    : { maxUnavailable: 1, maxSurge: 0 };
+  const updateStrategy =
+    type === 'OnDelete' ? {} : { type: 'RollingUpdate', rollingUpdate: defaults && { ...defaults, ...rollingUpdate } };
+  return patched(owner, {
+    spec: { updateStrategy, replicas: isStatefulSet(owner) ? (owner.spec.replicas ?? 1) : undefined },
+  });
+}
+
 function patched<T extends object>(before: T, patch: MergePatch): T {
-  const after = applyPatch(before, patch) as T;
+  return unlessSame(before, applyPatch(before, patch) as T);
+}
+
+function unlessSame<T>(before: T, after: T): T {
   return sameJson(before, after) ? before : after;
 }
 

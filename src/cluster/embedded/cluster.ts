@@ -1,4 +1,14 @@
-import { DEPLOYMENT, describeRef, type Kind, kindKey, POD, REPLICA_SET, type Ref } from '../../api/kinds.ts';
+import {
+  CONTROLLER_REVISION,
+  DEPLOYMENT,
+  describeRef,
+  type Kind,
+  kindKey,
+  POD,
+  REPLICA_SET,
+  type Ref,
+  STATEFUL_SET,
+} from '../../api/kinds.ts';
 import { PROBE } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
@@ -18,6 +28,7 @@ import { evict } from './evictions.ts';
 import { refuseUnknownFields } from './field-validation.ts';
 import { collectGarbage } from './garbage.ts';
 import type { PodFaults } from './pod-objects.ts';
+import { PodOwners } from './pod-owners.ts';
 import { type PodBehaviour, ReplicaSets } from './replica-sets.ts';
 import { type EtcdSnapshot, Store, sameKind } from './store.ts';
 import { Watches } from './watches.ts';
@@ -28,6 +39,8 @@ export interface EmbeddedOptions {
   podStartup?: PodBehaviour;
   /** Default: none. Pods crash only once they are objects in the store. */
   podFaults?: PodFaults;
+  /** How long a pod of a StatefulSet or DaemonSet takes to stop. Any other stops at once. Default: 1,000. */
+  podShutdownMs?: number;
   /** How long Kubernetes' own controllers take to react to a change. Default: 50. */
   reactionMs?: number;
   /** How many writes back a watch can start. Default: 1,000. */
@@ -40,8 +53,8 @@ export interface EmbeddedOptions {
 
 /**
  * A deterministic cluster in memory, in which nothing happens until `clock` is advanced. It serves every kind, and
- * runs Deployments, ReplicaSets and garbage collection. Attach a DataPlane or `runAutoscalers` where those matter.
- * Pods become objects in the store at the first request about Pods, or with `pods.expose()`.
+ * runs Deployments, ReplicaSets, StatefulSets, DaemonSets and garbage collection. Attach a DataPlane or `runAutoscalers` where those matter.
+ * The pods of ReplicaSets become objects in the store at the first request about Pods, or with `pods.expose()`.
  */
 export class EmbeddedCluster implements Cluster {
   readonly clock: VirtualClock;
@@ -49,6 +62,7 @@ export class EmbeddedCluster implements Cluster {
   readonly store: Store;
   readonly pods: ReplicaSets;
   readonly deployments: Deployments;
+  readonly podOwners: PodOwners;
   readonly watches: Watches;
   readonly #unserved = new Set<string>();
   readonly #showPods: boolean;
@@ -60,9 +74,17 @@ export class EmbeddedCluster implements Cluster {
     this.#knownFieldsOf = options.knownFieldsOf ?? [];
     this.clock = clock ?? new VirtualClock();
     this.store = new Store(this.clock);
-    this.pods = new ReplicaSets(this.store, this.clock, podStartup, options.podFaults ?? (() => undefined), reactionMs);
+    const { podFaults = () => undefined, podShutdownMs = 1000 } = options;
+    this.pods = new ReplicaSets(this.store, this.clock, podStartup, podFaults, reactionMs);
     this.watches = new Watches(this.store, this.clock, historyLimit);
     this.deployments = new Deployments(this.store, this.clock, reactionMs);
+    this.podOwners = new PodOwners(this.store, this.clock, {
+      startup: podStartup,
+      faults: podFaults,
+      shutdownMs: podShutdownMs,
+      reactionMs,
+      hasPolicies: () => this.deployments.policies,
+    });
     collectGarbage(this.store, this.clock, reactionMs);
   }
 
@@ -132,7 +154,9 @@ export class EmbeddedCluster implements Cluster {
     const before = this.#storeOf(ref.kind).get(ref);
     if (!before) throw new ApiError(404, `${describeRef(ref)} not found`);
     const { annotations = {} } = admitPatch(ref, before, patch, subresource).metadata;
-    const isCovered = sameKind(ref.kind, subresource ? DEPLOYMENT : REPLICA_SET);
+    const isCovered = (subresource ? [DEPLOYMENT, STATEFUL_SET] : [REPLICA_SET, CONTROLLER_REVISION]).some((kind) =>
+      sameKind(ref.kind, kind),
+    );
     if (this.deployments.policies && isCovered && PROBE in annotations)
       throw new ApiError(422, `This policy is in force, which is all that ${PROBE} asks`);
   }

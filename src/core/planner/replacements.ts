@@ -71,16 +71,14 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   // Otherwise a mistyped label would pass the step, and those after it would judge no pod.
   if (selector && !placement.slots.some(isChosen)) return { kind: 'no-nodes', selector };
 
-  const [admitted] = movesOf(gate.moves, 'replace');
-  if (admitted) return { kind: 'replacement', slot: admitted.slot, refusal: undefined, cause: pods };
   const [next] = due(state);
   if (!next) return pods && (stuckOrdinal(state, pods) ?? pods);
-  return {
-    kind: 'replacement',
-    slot: next[0],
-    refusal: gate.refusalOfAll(movesToReplace(gate, state, ...next)),
-    cause: pods,
-  };
+  const isMoving = movesOf(gate.moves, 'replace').length > 0;
+  const refusal = isMoving ? undefined : gate.refusalOfAll(movesToReplace(gate, state, ...next));
+  // Naming each pod in its turn would cost several writes of the status for every one, and say no more than the count does.
+  const isUsual =
+    !refusal || ('slot' in refusal && (refusal.slot.hash ?? next[1].hash) === next[1].hash && isUpdating(state));
+  return pods && isUsual ? pods : { kind: 'replacement', slot: next[0], refusal, cause: pods };
 }
 
 /** The candidate's pod may be missing only because an older one below it is not available. */
