@@ -76,8 +76,8 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   const isMoving = movesOf(gate.moves, 'replace').length > 0;
   const refusal = isMoving ? undefined : gate.refusalOfAll(movesToReplace(gate, state, ...next));
   // Naming each pod in its turn would cost several writes of the status for every one, and say no more than the count does.
-  const isUsual =
-    !refusal || ('slot' in refusal && (refusal.slot.hash ?? next[1].hash) === next[1].hash && isUpdating(state));
+  const isOnItsWay = ({ hash }: Slot): boolean => hash === undefined || (hash === current.hash && isUpdating(state));
+  const isUsual = !refusal || ('slot' in refusal && isOnItsWay(refusal.slot));
   return pods && isUsual ? pods : { kind: 'replacement', slot: next[0], refusal, cause: pods };
 }
 
