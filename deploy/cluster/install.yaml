@@ -6318,7 +6318,8 @@ spec:
       message: This policy is in force, which is all that serin.dev/probe asks
     - expression: >-
         !oldObject.metadata.?annotations['serin.dev/rollout'].hasValue() ||
-        oldObject.status.?currentRevision.orValue('') in ['', object.status.?currentRevision.orValue('')]
+        oldObject.status.?currentRevision.orValue('') == '' ||
+        oldObject.status.?currentRevision == object.status.?currentRevision
       message: Serin changes the current revision, when it promotes one
 ---
 apiVersion: admissionregistration.k8s.io/v1

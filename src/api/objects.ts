@@ -167,3 +167,12 @@ export function controlledBy(owner: KubeObject): OwnerReference {
   const { apiVersion, kind, metadata } = owner;
   return { apiVersion, kind, name: metadata.name, uid: metadata.uid ?? '', controller: true, blockOwnerDeletion: true };
 }
+
+/**
+ * Whether the pod has neither ended nor been told to stop. An eviction is two writes, and a watch can show the condition from the
+ * first for a while before it shows the deletion.
+ */
+export function isLive({ metadata, status }: Pod): boolean {
+  const isEvicted = status?.conditions?.some(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
+  return !metadata.deletionTimestamp && !isEvicted && status?.phase !== 'Failed' && status?.phase !== 'Succeeded';
+}

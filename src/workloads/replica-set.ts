@@ -3,7 +3,7 @@
 import { normalEvent, type RolloutEvent, warningEvent } from '../api/changes.ts';
 import { type Kind, type Ref, refTo } from '../api/kinds.ts';
 import { STABLE_REVISION } from '../api/labels.ts';
-import type { Pod, ReplicaSet } from '../api/objects.ts';
+import { isLive, type Pod, type ReplicaSet } from '../api/objects.ts';
 import { NO_COPIES } from './config/record.ts';
 import { stableRecordIn } from './stable-record.ts';
 import type { Blueprint, Revision, Workload } from './workload.ts';
@@ -54,8 +54,6 @@ export function absentRevision(ref: Ref, hash: string, blueprint?: Blueprint): R
 }
 
 export function livePods({ object }: Revision, kind: Kind, ownedBy: Parameters<Workload['podsOf']>[1]): Pod[] {
-  const isLive = ({ metadata, status }: Pod): boolean =>
-    !metadata.deletionTimestamp && status?.phase !== 'Failed' && status?.phase !== 'Succeeded';
   return object ? (ownedBy(kind, object) as Pod[]).filter(isLive) : [];
 }
 

@@ -11,6 +11,7 @@ export interface Step {
   experiment?: object;
   plugin?: { name: string; config?: object };
   setWeight?: number;
+  nodeSelector?: Record<string, string>;
   pause?: { duration?: number | string };
   setCanaryScale?: { replicas?: number; weight?: number; matchTrafficWeight?: boolean; minReplicas?: number };
   setHeaderRoute?: { name: string; match?: unknown[] };

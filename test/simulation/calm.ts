@@ -18,15 +18,15 @@ const MINUTE_MS = 60_000;
 /** The bound on each stretch of a run. */
 const CONVERGE_MS = 120 * MINUTE_MS;
 /** Longer than any pause, delay or pod start in a case. A controller that is silent for this long has done all it will. */
-const QUIET_MS = 3 * MINUTE_MS;
+export const QUIET_MS = 3 * MINUTE_MS;
 /** How long, beyond a progress deadline, a Rollout at rest is watched for writes. */
-const REST_MS = 15 * MINUTE_MS;
+export const REST_MS = 15 * MINUTE_MS;
 /** Longer than a request's timeout and the back-off after it. */
 const RECOVERY_MS = 30_000;
 /** Longer than the interval between the lists after watches that keep being cut. */
 const RELIST_MS = 5 * MINUTE_MS;
 /** More than the pauses in any case, with a resume and a retry. */
-const MOST_NUDGES = 12;
+export const MOST_NUDGES = 12;
 const NUDGES = {
   paused: 'promote',
   held: 'resume',
@@ -61,14 +61,14 @@ export async function calm(world: World, controllers: Controllers): Promise<void
   }
 }
 
-async function expectSight(world: World, controllers: Controllers): Promise<void> {
+export async function expectSight(world: World, controllers: Controllers): Promise<void> {
   const outdated = (): string[] => controllers.connections.flatMap(({ sight }) => [...sight.outdated]);
   if (outdated().length > 0 && !(await world.clock.runUntil(() => outdated().length === 0, RELIST_MS)))
     world.fail('promise 9: blind-after-restore', `no list of ${outdated().join(', ')} since etcd was restored`);
 }
 
 /** At worst the group's Lease is waited out, then a shard's, and then a process that had asked for it. */
-async function divide(world: World, controllers: Controllers): Promise<void> {
+export async function divide(world: World, controllers: Controllers): Promise<void> {
   if (!(controllers instanceof Members)) return;
   const isDone = (): boolean => world.failure !== undefined || controllers.isBalanced;
   if (!(await world.clock.runUntil(isDone, 4 * TIMING.leaseDurationMs)))
@@ -117,7 +117,7 @@ async function helpNamesakes(world: World): Promise<void> {
 }
 
 /** A clock that has jumped back lengthens a wait by as much. */
-async function fallQuiet(world: World, quietMs: number): Promise<void> {
+export async function fallQuiet(world: World, quietMs: number): Promise<void> {
   const { clock } = world;
   const start = clock.now();
   const remaining = (): number => Math.max(start, world.activeAt) + quietMs + world.jumpedBackMs - clock.now();
@@ -153,7 +153,7 @@ async function expectIdleSchedulers(world: World, controllers: Controllers): Pro
 }
 
 /** A new controller finds nothing to do, unless the old one had missed something or kept something in memory. */
-async function restart(world: World, controllers: Controllers): Promise<void> {
+export async function restart(world: World, controllers: Controllers): Promise<void> {
   world.note('the controller is restarted at rest');
   controllers.killAll();
   controllers.start();
@@ -162,7 +162,7 @@ async function restart(world: World, controllers: Controllers): Promise<void> {
 }
 
 /** The checker sees only writes that change something. This also counts those that do not, and events. */
-async function expectSilence(world: World, ms: number): Promise<void> {
+export async function expectSilence(world: World, ms: number): Promise<void> {
   const { requests } = world;
   await world.clock.runUntil(() => world.failure !== undefined, ms);
   if (world.requests > requests) world.fail('promise 8: write-at-rest', 'the controller sent a write at rest');

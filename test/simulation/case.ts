@@ -83,6 +83,17 @@ export interface Setup {
     /** People go back by `kubectl rollout undo`. */
     undoes?: boolean;
   };
+  /** The pods are a StatefulSet's, or a DaemonSet's on `replicas` nodes. */
+  podOwner?: {
+    kind: 'StatefulSet' | 'DaemonSet';
+    annotated?: boolean;
+    holds?: boolean;
+    parallel?: boolean;
+    firstOrdinal?: number;
+    /** Nodes are in three zones, which this leaves out of account. */
+    ignoresZones?: boolean;
+    shutdownMs?: number;
+  };
   rollbackWindow?: number;
   guard?: Guard;
   /** The template names two ConfigMaps, of which one is optional, and a Secret. These are `spec.config`. */
@@ -181,6 +192,11 @@ export type Kinds =
   | 'Service'
   | 'Pod'
   | 'Deployment'
+  | 'StatefulSet'
+  | 'DaemonSet'
+  | 'ControllerRevision'
+  | 'Node'
+  | 'PodDisruptionBudget'
   | 'AnalysisRun'
   | 'Experiment'
   | 'AnalysisTemplate'
@@ -236,7 +252,17 @@ export type ShardFault =
   | { type: 'reshard'; count: number; forMs: number };
 
 /** It happens `afterMs` after the one before, or right after Serin's `afterWrites`th write if that is sooner. */
-export type Happening = (Action | Fault | ShardFault) & { afterMs: number; afterWrites?: number };
+/** What only happens to a StatefulSet or DaemonSet. */
+export type PodOwnerHappening =
+  /** An apply that states an update strategy, perhaps with a new image. With `replace`, Serin's annotations go too. */
+  | { type: 'state-strategy'; as: 'default' | 'stated' | 'surge'; withUpdate: boolean; replace: boolean }
+  | { type: 'join-node' | 'leave-node'; nth: number }
+  | { type: 'node-down'; nth: number; forMs: number }
+  | { type: 'spent-budget' | 'orphaned-pods'; forMs: number }
+  /** A new template that fits only the nodes of two zones. */
+  | { type: 'narrow-update' | 'hand-back' };
+
+export type Happening = (Action | Fault | ShardFault | PodOwnerHappening) & { afterMs: number; afterWrites?: number };
 
 export interface Case {
   setup: Setup;

@@ -10,7 +10,10 @@ const REVISION_CHECK_MS = 10_500;
 export function takeSnapshot(world: World): boolean {
   const { cluster, weather, setup, away } = world;
   const etcd = cluster.snapshot();
-  const rewinds = [weather.snapshot(), ...world.checkers.map((checker) => checker.snapshot())];
+  const rewinds = [
+    weather.snapshot(),
+    ...[...world.checkers, world.replacement].flatMap((checker) => checker?.snapshot() ?? []),
+  ];
   const rewind = (): void => {
     Object.assign(world, { setup, away });
     for (const each of rewinds) each();

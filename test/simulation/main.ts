@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { batchesOf, runInPool, WORKER } from './pool.ts';
 import { type Code, codeOf, describeCode, type Progress, ProgressFile } from './progress.ts';
-import { ACTIONS, FAULTS } from './random-case.ts';
+import { ACTIONS, FAULTS, type InPlace } from './random-case.ts';
+import { POD_OWNER_ACTIONS, POD_OWNER_FAULTS } from './random-pod-owners.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
 import { reportSeed } from './report.ts';
 import { addTo, describeFailures, describeReached } from './summary.ts';
@@ -15,7 +16,7 @@ interface Options {
   seed?: number;
   whole?: boolean;
   sharded?: boolean;
-  inPlace?: boolean;
+  inPlace?: InPlace;
   without: string[];
 }
 
@@ -23,7 +24,7 @@ const PROGRESS_FOLDER = 'node_modules/.cache/simulation/progress';
 /** So that a script cannot take a part for a pass. */
 const UNFINISHED = 2;
 
-const TYPES = Object.keys({ ...FAULTS, ...SHARD_FAULTS, ...ACTIONS });
+const TYPES = Object.keys({ ...FAULTS, ...SHARD_FAULTS, ...ACTIONS, ...POD_OWNER_ACTIONS, ...POD_OWNER_FAULTS });
 
 function wholeFrom(least: number): (text: string) => number {
   return (text) => {
@@ -112,6 +113,11 @@ await new Command('npm run simulate --')
   .option('--minutes <count>', 'stop after this long; the same command then carries on', wholeFrom(0))
   .option('--sharded', 'of those, run only the ones with shards')
   .option('--in-place', "run each with a Deployment in place of the Rollout's own ReplicaSets")
+  .addOption(
+    new Option('--pod-owners', 'run odd seeds with a StatefulSet, and even ones with a DaemonSet').implies({
+      inPlace: 'pod-owners',
+    }),
+  )
   .option('--seed <seed>', 'replay one seed and print its timeline', wholeFrom(0))
   .option('--whole', 'print a failure without shrinking it')
   .option('--without <types>', 'leave out these faults or actions, separated by commas', addTypes, [])

@@ -44,7 +44,7 @@ export class ProgressFile {
 
   constructor(folder: string, { from, count, without, sharded, inPlace }: Batch, { commit, dirty, digest }: Code) {
     this.#folder = folder;
-    this.#flags = digestOf(JSON.stringify([from, count, without.toSorted(), sharded === true, inPlace === true]));
+    this.#flags = digestOf(JSON.stringify([from, count, without.toSorted(), sharded === true, inPlace ?? false]));
     this.#name = `${this.#flags}-${commit}${dirty ? '-dirty' : ''}-${digest}.json`;
     mkdirSync(folder, { recursive: true });
   }

@@ -20,8 +20,10 @@ import { randomLateCommand, withMishaps } from './random-mishaps.ts';
 import { withCrowd, withNamesakes } from './random-namespaces.ts';
 import { withNotifications } from './random-notifications.ts';
 import { withPluginSteps } from './random-plugins.ts';
+import { podOwnerCase } from './random-pod-owners.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 import { isSharded, withShards } from './random-shards.ts';
+import { randomSpan, timed } from './random-times.ts';
 import { withWebhook } from './random-webhooks.ts';
 
 /** How often each is picked. Those at 0 come only with a feature or in a mishap. */
@@ -111,8 +113,16 @@ export const FAULTS: Record<Fault['type'], number> = {
   'deleted-copy': 0,
 };
 
+/** True for a Deployment. */
+export type InPlace = boolean | 'pod-owners';
+
 /** Leaving out a type of action or fault changes nothing else in the case. */
-export function randomCase(seed: number, without: readonly string[] = [], inPlace = false): Case {
+export function randomCase(seed: number, without: readonly string[] = [], inPlace: InPlace = false): Case {
+  const { setup, history } = inPlace === 'pod-owners' ? podOwnerCase(seed) : replicaSetCase(seed, inPlace);
+  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
+}
+
+function replicaSetCase(seed: number, inPlace: boolean): Case {
   const plain = plainCase(new Random(seed));
   const mixed = withMishaps(seed, isSharded(seed) ? withShards(seed, plain) : plain);
   // From a stream of its own, as the shards are.
@@ -124,8 +134,7 @@ export function randomCase(seed: number, without: readonly string[] = [], inPlac
   );
   const crowded = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
   const whole = withApplies(seed, withCrashes(seed, crowded));
-  const { setup, history } = inPlace ? inPlaceCase(seed, whole) : withConfig(seed, whole);
-  return { setup, history: history.filter(({ type }) => !without.includes(type)) };
+  return inPlace ? inPlaceCase(seed, whole) : withConfig(seed, whole);
 }
 
 function plainCase(random: Random): Case {
@@ -170,11 +179,6 @@ function plainCase(random: Random): Case {
   if (features.includes('rollback-window')) history.unshift(...earlierUpdates(random));
   else if (features.includes('blue-green') && random.chance(0.2)) history.splice(updateAt + 1, 0, ...undoing(random));
   return { setup, history };
-}
-
-function timed(random: Random, what: Action | Fault): Happening {
-  const afterMs = random.between(0, random.pick([0, 200, 3000, 10_000, 30_000, 90_000]));
-  return { ...what, afterMs, afterWrites: random.maybe(0.45, [1, 1, 2, 2, 3, 4, 5, 7, 10]) };
 }
 
 /** A window needs revisions that came before the stable. */
@@ -250,10 +254,6 @@ function randomAction(random: Random, type: Action['type'], setup: Setup, featur
     default:
       return { type };
   }
-}
-
-function randomSpan(random: Random): number {
-  return random.between(1, random.pick([500, 5000, 20_000, 90_000]));
 }
 
 type PlainFault = Exclude<Fault, PodFault>['type'];

@@ -1,5 +1,6 @@
 import type { Case } from './case.ts';
-import { randomCase } from './random-case.ts';
+import { describePodOwnerTimeline } from './pod-owner-timeline.ts';
+import { type InPlace, randomCase } from './random-case.ts';
 import { runCase } from './run.ts';
 import { shrink } from './shrink.ts';
 import { describeTimeline, withImageNames } from './timeline.ts';
@@ -7,11 +8,11 @@ import { describeTimeline, withImageNames } from './timeline.ts';
 export interface Replay {
   seed: number;
   without: readonly string[];
-  inPlace?: boolean | undefined;
+  inPlace?: InPlace | undefined;
 }
 
 export function replayCommand({ seed, without, inPlace }: Replay): string {
-  return `npm run simulate -- --seed ${seed}${inPlace ? ' --in-place' : ''}${without.length > 0 ? ` --without ${without.join(',')}` : ''}`;
+  return `npm run simulate -- --seed ${seed}${inPlace ? ` --${inPlace === true ? 'in-place' : inPlace}` : ''}${without.length > 0 ? ` --without ${without.join(',')}` : ''}`;
 }
 
 /** Runs a seed and tells its story. A failure is shrunk first, unless `whole` is set. */
@@ -24,7 +25,7 @@ export async function reportSeed(replay: Replay, whole = false): Promise<{ faile
     `Seed ${replay.seed}${shown === original ? '' : `, shrunk from ${original.history.length} happenings`}`,
     ...describeCase(shown),
     'Timeline:',
-    ...describeTimeline(timeline),
+    ...(shown.setup.podOwner ? describePodOwnerTimeline : describeTimeline)(timeline),
     failure ? `FAILED: ${failure.detail}` : 'Every promise was kept.',
     `Replay: ${replayCommand(replay)}${whole ? ' --whole' : ''}`,
   ];

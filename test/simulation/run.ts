@@ -10,6 +10,8 @@ import { rolloutOf } from './manifests.ts';
 import { Members } from './members.ts';
 import { namesakesIn } from './namesakes.ts';
 import { featuresIn, pathsIn } from './paths.ts';
+import { happenToPodOwner } from './pod-owner-happenings.ts';
+import { calmPodOwner, deployPodOwner, podOwnerPathsIn } from './pod-owner-run.ts';
 import { expectPromptAnswers } from './promptness.ts';
 import { ACTIONS } from './random-case.ts';
 import { CROWD_FAULTS } from './random-namespaces.ts';
@@ -33,14 +35,23 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   if (world.isTimed) expectPromptAnswers(world);
   const controllers = setup.shards ? new Members(world, setup.shards) : new Controllers(world);
   if (setup.config) createOriginals(world);
-  await world.deploy();
+  if (setup.podOwner) deployPodOwner(world);
+  else await world.deploy();
   controllers.start();
   if (!setup.coldStart) await until(world, () => world.rollout.status?.phase === 'Healthy', 'the first deploy');
   await play(world, controllers, history);
-  await calm(world, controllers);
+  if (world.replacement) await calmPodOwner(world, controllers, world.replacement);
+  else await calm(world, controllers);
   controllers.killAll();
 
   const { failure, reached, writes, checker } = world;
+  if (setup.podOwner) {
+    for (const [name, value] of Object.entries(setup.podOwner))
+      if (value) reached.add(`feature ${name === 'kind' ? value : name}`);
+    for (const path of podOwnerPathsIn(world.timeline)) reached.add(`path ${path}`);
+    if (world.replacement?.excused) reached.add('path write excused by a lagging watch');
+    return { failure, reached, writes, timeline: world.timeline };
+  }
   const timeline = timelineOf(world, NAMESPACE);
   reached.add(`strategy ${strategyOf(setup)}`);
   for (const [name, value] of Object.entries(setup.inPlace ?? {})) if (value) reached.add(`feature in place, ${name}`);
@@ -81,7 +92,8 @@ async function play(world: World, controllers: Controllers, history: readonly Ha
     const happen = (): void => {
       cancel();
       world.note(JSON.stringify(what));
-      if (what.type in ACTIONS) act(world, what as Action);
+      if (world.setup.podOwner && happenToPodOwner(world, what as Action)) world.reached.add(`happening ${what.type}`);
+      else if (what.type in ACTIONS) act(world, what as Action);
       else inject(world, controllers, what as Fault | ShardFault);
       schedule(index + 1);
     };

@@ -2,7 +2,16 @@ import type { Case, Happening, Setup } from './case.ts';
 import { asJson } from './manifests.ts';
 import { runCase } from './run.ts';
 
-const REQUIRED: readonly string[] = ['replicas', 'steps', 'tuning', 'routers', 'maxTrafficWeight', 'checks', 'inPlace'];
+const REQUIRED: readonly string[] = [
+  'replicas',
+  'steps',
+  'tuning',
+  'routers',
+  'maxTrafficWeight',
+  'checks',
+  'inPlace',
+  'podOwner',
+];
 
 /** A case that fails in the same way, and from which no single thing can be taken. */
 export async function shrink(failing: Case, kind: string): Promise<Case> {
@@ -30,6 +39,8 @@ function* simplerSetups(setup: Setup): Generator<Setup> {
   for (const key of Object.keys(setup.tuning)) yield { ...setup, tuning: without(setup.tuning, key) };
   const { blueGreen, checks, inPlace } = setup;
   if (inPlace) for (const key of Object.keys(inPlace)) yield { ...setup, inPlace: without(inPlace, key) };
+  for (const key of Object.keys(setup.podOwner ?? {}))
+    if (setup.podOwner && key !== 'kind') yield { ...setup, podOwner: without(setup.podOwner, key) };
   if (checks) for (const key of Object.keys(checks)) yield { ...setup, checks: without(checks, key) };
   if (blueGreen) for (const key of Object.keys(blueGreen)) yield { ...setup, blueGreen: without(blueGreen, key) };
   for (const index of setup.steps.keys()) yield { ...setup, steps: setup.steps.toSpliced(index, 1) };

@@ -1,4 +1,4 @@
-import { randomCase } from './random-case.ts';
+import { type InPlace, randomCase } from './random-case.ts';
 import { isSharded } from './random-shards.ts';
 import { type Replay, replayCommand } from './report.ts';
 import { runCase } from './run.ts';
@@ -9,7 +9,7 @@ export interface Batch {
   without: readonly string[];
   /** Skips the seeds that have no shards. */
   sharded?: boolean | undefined;
-  inPlace?: boolean | undefined;
+  inPlace?: InPlace | undefined;
 }
 
 /** Plain data, so that it can pass between processes. */

@@ -11,6 +11,7 @@ import { Checker } from '../checker/checker.ts';
 import { isMeasuring } from '../checker/checks.ts';
 import { inUsualLabels } from '../checker/in-place.ts';
 import type { Rollout } from '../checker/manifest.ts';
+import { ReplacementChecker } from '../checker/replacement/checker.ts';
 import type { Setup, Side } from './case.ts';
 import { CROWD, crowdObjects } from './crowd.ts';
 import { DEPLOYMENT_REF, deploymentOf } from './deployment.ts';
@@ -55,6 +56,8 @@ export class World {
   readonly weather: Weather;
   readonly receiver: Receiver | undefined;
   readonly checker = new Checker({ name: NAME });
+  /** It takes the place of `checker` where the workload is a StatefulSet or DaemonSet. */
+  readonly replacement: ReplacementChecker | undefined;
   /** The other Rollouts' checkers, by namespace. The crowd has none. */
   readonly neighbours = new Map<string, Checker>();
   /** Every kind that the cluster has held. */
@@ -80,6 +83,8 @@ export class World {
   /** Whether a crowd is all that is wrong, so that the main Rollout must be served promptly. */
   readonly isTimed: boolean;
   wasLeftToKubernetes = false;
+  /** The workload is being handed back for good. */
+  isLeftAlone = false;
   /** The last one of etcd, and what takes the rest of the run back to it. */
   snapshot: { etcd: EtcdSnapshot; rewind(): void } | undefined;
   readonly restores: { at: number; version: number }[] = [];
@@ -103,8 +108,10 @@ export class World {
   constructor(setup: Setup, isTimed = false) {
     this.isTimed = isTimed;
     this.setup = setup;
+    this.replacement = setup.podOwner && new ReplacementChecker({ name: NAME });
     this.cluster = new EmbeddedCluster({
       podStartup: (namespace, template) => this.#startup(namespace, template),
+      podShutdownMs: setup.podOwner?.shutdownMs,
       // Nothing crashes in a large run, and an object for each pod would take most of a sweep's time.
       showPods: setup.replicas <= SMALL,
       podFaults: (namespace, template) => (namespace === NAMESPACE ? this.#faultsOf(imageOf(template)) : undefined),
@@ -125,7 +132,7 @@ export class World {
       this.#observe(isMain && setup.inPlace ? inUsualLabels(change) : change, isRestore);
     });
     if (setup.notifications) this.receiver = new Receiver(this);
-    this.git = objectsOf(setup);
+    this.git = objectsOf(setup.podOwner ? { ...setup, budget: false } : setup);
     for (const { kind, object } of this.git) this.cluster.store.create(kind, object);
   }
 
@@ -183,7 +190,7 @@ export class World {
   jump(ms: number): void {
     this.jumpedBackMs += Math.max(0, -ms);
     this.#jumpedAheadMs += Math.max(0, ms);
-    for (const checker of this.checkers) {
+    for (const checker of [...this.checkers, ...(this.replacement ? [this.replacement] : [])]) {
       checker.clockJumpedBack(Math.max(0, -ms));
       checker.clockJumpedAhead(Math.max(0, ms));
     }
@@ -200,7 +207,10 @@ export class World {
 
   /** Turns the checker's first violation, if it has one, into the run's failure. */
   takeVerdict(): void {
-    for (const [namespace, { violations }] of [[NAMESPACE, this.checker] as const, ...this.neighbours]) {
+    for (const [namespace, { violations }] of [
+      [NAMESPACE, this.replacement ?? this.checker] as const,
+      ...this.neighbours,
+    ]) {
       const [first] = violations;
       if (!first) continue;
       const place = namespace === NAMESPACE ? '' : `${namespace}: `;
@@ -244,7 +254,7 @@ export class World {
 
   #followRollout({ before, after }: Change): void {
     this.away = after ? undefined : (before as Rollout);
-    if (after || this.setup.inPlace?.annotated) return;
+    if (after || this.isLeftAlone || (this.setup.inPlace ?? this.setup.podOwner)?.annotated) return;
     this.weather.mendAfter({ forMs: this.returnsAfterMs }, () => {
       this.note('the Rollout is created again');
       this.cluster.store.create(ROLLOUT, asBackedUp(this.rollout));
@@ -265,7 +275,8 @@ export class World {
     const owner = change.bySerin && change.after && controllerOf(change.after);
     if (owner && this.#namespacesByUid.get(owner.uid) !== namespace)
       this.fail('promise 12: foreign-owner', `${namespace}/${name} was given an owner in another namespace`);
-    const checker = namespace === NAMESPACE ? this.checker : this.neighbours.get(namespace);
+    const isMain = namespace === NAMESPACE || (change.after ?? change.before)?.kind === 'Node';
+    const checker = isMain ? (this.replacement ?? this.checker) : this.neighbours.get(namespace);
     if (!checker) return;
     this.timeline.push(change);
     // The checker has gone back by itself.

@@ -2,9 +2,9 @@
 
 import type { ControllerRevision, DaemonSet, Node } from '../../api/in-place/objects.ts';
 import { NODE, POD } from '../../api/kinds.ts';
-import type { Pod } from '../../api/objects.ts';
+import { isLive, type Pod } from '../../api/objects.ts';
 import { fits, nodeNameOf } from '../../workloads/pod-owner/daemon-set.ts';
-import { hashOf, isLive } from '../../workloads/pod-owner/placement.ts';
+import { hashOf } from '../../workloads/pod-owner/placement.ts';
 import type { Sync } from './pod-owner-sync.ts';
 
 /** A node, and the DaemonSet's pods on it, oldest first. */

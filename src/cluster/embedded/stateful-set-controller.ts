@@ -2,8 +2,8 @@
 
 import type { ControllerRevision, StatefulSet } from '../../api/in-place/objects.ts';
 import { POD } from '../../api/kinds.ts';
-import type { Pod } from '../../api/objects.ts';
-import { hashOf, isLive } from '../../workloads/pod-owner/placement.ts';
+import { isLive, type Pod } from '../../api/objects.ts';
+import { hashOf } from '../../workloads/pod-owner/placement.ts';
 import { isOrdered, partitionOf, podNameOf } from '../../workloads/pod-owner/stateful-set.ts';
 import type { Sync } from './pod-owner-sync.ts';
 

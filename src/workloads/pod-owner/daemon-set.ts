@@ -1,9 +1,9 @@
 // Kubernetes creates every pod of a DaemonSet from its template, on the nodes that the template fits.
 
 import type { DaemonSet, Node } from '../../api/in-place/objects.ts';
-import type { NodeTerm, Pod, PodTemplate } from '../../api/objects.ts';
+import { isLive, type NodeTerm, type Pod, type PodTemplate } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
-import { hashOf, isLive, type Placement, slotOf } from './placement.ts';
+import { hashOf, type Placement, slotOf } from './placement.ts';
 
 export const DEFAULT_TOPOLOGY_KEY = 'topology.kubernetes.io/zone';
 

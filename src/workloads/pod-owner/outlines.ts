@@ -13,7 +13,10 @@ export function outlineOfPod(object: KubeObject): Pod {
     kind,
     metadata: { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, ownerReferences },
     spec: { nodeName: nodeNameOf(object as Pod) },
-    status: { phase: status.phase, conditions: status.conditions?.filter(({ type }) => type === 'Ready') },
+    status: {
+      phase: status.phase,
+      conditions: status.conditions?.filter(({ type }) => type === 'Ready' || type === 'DisruptionTarget'),
+    },
   };
 }
 

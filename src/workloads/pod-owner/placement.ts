@@ -3,7 +3,7 @@
 
 import type { Node, PodOwner } from '../../api/in-place/objects.ts';
 import { REVISION_HASH } from '../../api/labels.ts';
-import type { Pod } from '../../api/objects.ts';
+import { isLive, type Pod } from '../../api/objects.ts';
 
 export interface Slot {
   /** In a StatefulSet, the ordinal counted from the first, as the partition is. */
@@ -33,8 +33,4 @@ export function slotOf(index: number, pod: Pod | undefined, node?: Node): Slot {
 
 export function hashOf({ metadata }: Pod): string | undefined {
   return metadata.labels?.[REVISION_HASH];
-}
-
-export function isLive({ metadata, status }: Pod): boolean {
-  return !metadata.deletionTimestamp && status?.phase !== 'Failed' && status?.phase !== 'Succeeded';
 }

@@ -4,8 +4,8 @@
 import { wholeNumber } from '../../api/annotation.ts';
 import type { StatefulSet } from '../../api/in-place/objects.ts';
 import { UPDATED_FROM } from '../../api/labels.ts';
-import type { Pod } from '../../api/objects.ts';
-import { isLive, type Placement, slotOf } from './placement.ts';
+import { isLive, type Pod } from '../../api/objects.ts';
+import { type Placement, slotOf } from './placement.ts';
 
 /** The partition that holds every pod, however far the StatefulSet is scaled. */
 export const ABOVE_EVERY_ORDINAL = 2 ** 31 - 1;

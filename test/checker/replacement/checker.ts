@@ -1,0 +1,201 @@
+// The promises for a StatefulSet or DaemonSet in place. Like the checker beside it, this takes a stream of object changes and
+// imports nothing from the code that it judges.
+import type { Breach, Change, Delivered, Violation } from '../change.ts';
+import { budgetBreaches, labelBreaches, removalBreaches, workloadBreaches } from './pods.ts';
+import { type Goal, goalOf, restGaps, retreatGaps } from './rest.ts';
+import { isRunning, nodeOf, State } from './state.ts';
+import { statusBreaches } from './steps.ts';
+
+export interface Settings {
+  /** That of the workload and its Rollout. */
+  name: string;
+  /** How far off the time of a change may be. */
+  toleranceMs?: number;
+  /** How long another's change may go unseen, where a change does not say what had been delivered. */
+  staleMs?: number;
+}
+
+interface Version {
+  object: any;
+  at: number;
+  version: number;
+  bySerin: boolean;
+}
+
+const WORKLOADS = ['StatefulSet', 'DaemonSet'];
+const WRITTEN = [...WORKLOADS, 'ControllerRevision', 'Pod', 'Rollout', 'AnalysisRun', 'Job', 'Event'];
+
+export class ReplacementChecker {
+  readonly violations: Violation[] = [];
+  /** How many writes were right only for what their writer had been told. */
+  excused = 0;
+  readonly #settings: Settings;
+  /** Every version of each object, oldest first, by kind and name. */
+  #histories = new Map<string, readonly Version[]>();
+  readonly #visited = new Set<string>();
+  readonly #stables: string[] = [];
+  readonly #ownStrategies: object[] = [];
+  #version = 0;
+  #clock = { aheadMs: 0, behindMs: 0 };
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  /** Gives the violations that this change has added. */
+  observe(change: Change): Violation[] {
+    const { before, after, bySerin, at } = change as Change & { before: any; after: any };
+    const { kind, metadata } = after ?? before;
+    const breaches = bySerin && !change.isUnaware ? this.#judge(change) : [];
+    this.#version = after ? Number(metadata.resourceVersion) : this.#version + 1;
+    const key = `${kind}/${metadata.name}`;
+    this.#histories.set(key, [
+      ...(this.#histories.get(key) ?? []),
+      { object: after, at, version: this.#version, bySerin },
+    ]);
+    if (kind === 'Pod') this.#visited.add(nodeOf(after ?? before));
+    if (kind === 'Rollout' && after?.status?.stableRS) this.#stables.push(after.status.stableRS);
+    if (WORKLOADS.includes(kind) && after && !bySerin && after.spec.updateStrategy !== before?.spec.updateStrategy)
+      this.#ownStrategies.push(after.spec.updateStrategy);
+    return this.#note(breaches, at);
+  }
+
+  state(now: number): State {
+    return this.#stateOf(
+      this.#objects((versions) => versions.at(-1)),
+      now,
+    );
+  }
+
+  goal(now: number): Goal {
+    return goalOf(this.state(now));
+  }
+
+  /** What keeps the present state from being one of rest. */
+  gaps(now: number): Breach[] {
+    const state = this.state(now);
+    return [...restGaps(state, this.#ownStrategies)].map((detail) => ({
+      promise: 8,
+      rule: `not-${goalOf(state).replace(' ', '-')}`,
+      detail,
+    }));
+  }
+
+  expectRest(now: number): void {
+    this.#note(this.gaps(now), now);
+  }
+
+  /** For a time at which only the candidate's pods are broken. */
+  expectRetreat(now: number): void {
+    const state = this.state(now);
+    const gaps = goalOf(state) === 'aborted' ? [...retreatGaps(state)] : [];
+    this.#note(
+      gaps.map((detail) => ({ promise: 11, rule: 'retreat-blocked', detail })),
+      now,
+    );
+  }
+
+  clockJumpedAhead(ms: number): void {
+    this.#clock.aheadMs += ms;
+  }
+
+  clockJumpedBack(ms: number): void {
+    this.#clock.behindMs += ms;
+  }
+
+  /** The result goes back to this moment, as a restore of etcd does. The pods stay as they are then. */
+  snapshot(): () => void {
+    const histories = new Map(this.#histories);
+    return () => {
+      const pods = [...this.#histories].filter(([key]) => key.startsWith('Pod/'));
+      const latest = pods.map(([key, versions]): [string, Version[]] => [
+        key,
+        [{ ...(versions.at(-1) as Version), version: 0 }],
+      ]);
+      this.#histories = new Map([...histories, ...latest]);
+    };
+  }
+
+  /** A write is excused if it is right for something that its writer may have seen, by a clock that it may have had. */
+  #judge(change: Change): Breach[] {
+    const { before, after, at, sentAt = at } = change as Change & { before: any; after: any };
+    const { kind } = after ?? before;
+    if (!WRITTEN.includes(kind)) return [{ promise: 2, rule: 'foreign-write', detail: `Serin wrote a ${kind}` }];
+    const latest = this.#objects((versions) => versions.at(-1));
+    const isRemoval = kind === 'Pod' && isRunning(before) && !isRunning(after);
+    const certain = isRemoval && !this.#settings.staleMs ? [...budgetBreaches(this.#stateOf(latest, at), before)] : [];
+    const breaches = this.#breachesIn(latest, change, at);
+    if (breaches.length === 0) return certain;
+    const { toleranceMs = 0 } = this.#settings;
+    const times = new Set([at + toleranceMs, sentAt - this.#clock.behindMs - toleranceMs, at - this.#clock.behindMs]);
+    const isExcused = [latest, ...this.#staleViews(change)].some((objects) =>
+      [...times].some((now) => this.#breachesIn(objects, change, now).length === 0),
+    );
+    if (isExcused) this.excused++;
+    return isExcused ? certain : [...certain, ...breaches];
+  }
+
+  /** Each write names the version that it replaces, so its own object is as the writer saw it. */
+  #breachesIn(objects: any[], { before, after }: { before?: any; after?: any }, now: number): Breach[] {
+    const { kind, metadata } = after ?? before;
+    const others = objects.filter((each) => each.kind !== kind || each.metadata.name !== metadata.name);
+    const stateWith = (object: any): State => this.#stateOf(object ? [...others, object] : others, now);
+    if (!before) return [];
+    if (kind === 'Pod')
+      return [
+        ...(isRunning(before) && !isRunning(after)
+          ? removalBreaches(stateWith(before), before)
+          : after
+            ? labelBreaches(stateWith(before), before, after)
+            : []),
+      ];
+    if (!after) return [];
+    if (WORKLOADS.includes(kind)) return [...workloadBreaches(stateWith(before), stateWith(after))];
+    if (kind === 'ControllerRevision') return [...handBackBreaches(stateWith(before), before, after)];
+    const memory = { stables: this.#stables, slackMs: this.#settings.toleranceMs ?? 0 };
+    return kind === 'Rollout' && before.status !== after.status
+      ? [...statusBreaches(stateWith(before), stateWith(after), memory)]
+      : [];
+  }
+
+  /** Serin's own writes are never unknown to it. */
+  #staleViews({ delivered, at }: Change): any[][] {
+    const viewOf = (isKnown: (version: Version, key: string) => boolean): any[] =>
+      this.#objects((versions, key) => versions.findLast((each) => each.bySerin || isKnown(each, key)));
+    if (delivered) return delivered.map((each) => viewOf(({ version }, key) => version <= horizonOf(each, key)));
+    const recent = [...this.#histories.values()]
+      .flat()
+      .filter((each) => !each.bySerin && at - each.at <= (this.#settings.staleMs ?? 0));
+    return recent.flatMap((unseen) => [
+      viewOf(({ version }) => version < unseen.version),
+      viewOf((each, key) => each.version < unseen.version || !this.#histories.get(key)?.includes(unseen)),
+    ]);
+  }
+
+  #objects(choose: (versions: readonly Version[], key: string) => Version | undefined): any[] {
+    return [...this.#histories].flatMap(([key, versions]) => choose(versions, key)?.object ?? []);
+  }
+
+  #stateOf(objects: any[], now: number): State {
+    return new State(objects, this.#settings.name, now, this.#visited);
+  }
+
+  #note(breaches: readonly Breach[], at: number): Violation[] {
+    const added = breaches.map((breach) => ({ ...breach, at }));
+    this.violations.push(...added);
+    return added;
+  }
+}
+
+function horizonOf(delivered: Delivered, key: string): number {
+  const [kind] = key.split('/');
+  return Math.max(...[key, kind, `${kind} in place`].map((each) => delivered[each as string] ?? 0));
+}
+
+/** The last record of the stable is what keeps a template that has not been promoted from being handed back. */
+function* handBackBreaches(state: State, before: any, after: any): Iterable<Breach> {
+  const isStable = ({ metadata }: any): boolean => metadata.labels['serin.dev/stable'] !== undefined;
+  const isLast = isStable(before) && !isStable(after) && after.metadata.labels['serin.dev/revision'] === undefined;
+  if (isLast && state.templateHash !== state.hashOf(before))
+    yield { promise: 10, rule: 'handed-back-early', detail: 'Kubernetes gets a template that has not been promoted' };
+}
