@@ -7,6 +7,7 @@ import { isGenerated } from '../api/in-place/rollout.ts';
 import { type Kind, refTo } from '../api/kinds.ts';
 import {
   CANARY,
+  FENCE,
   KEEP,
   OUTCOME,
   RECORDED_REVISION,
@@ -27,7 +28,7 @@ export const HELD = 'serin.dev/Held';
 
 const RECORDS = [RECORDED_REVISION, STABLE, OUTCOME, SCALE_DOWN_AT, TEMPLATE_DIGEST, KEEP];
 /** Kubernetes copies a workload's annotations to its revisions. */
-const INHERITED = [RELEASED_BY, CANARY, STABLE_REVISION, UPDATE_STRATEGY, UPDATED_FROM, RESTORED_FROM];
+const INHERITED = [RELEASED_BY, CANARY, STABLE_REVISION, UPDATE_STRATEGY, UPDATED_FROM, RESTORED_FROM, FENCE];
 
 /** Whether a workload, or a revision of one, asks for Serin or has been marked by it. */
 export function isMarked(object: KubeObject): boolean {

@@ -55,6 +55,9 @@ export function revisionChanges(state: GateState, moves: readonly Move[]): Chang
     if (!revision.object && wouldPassForReleased(state, revision, 0)) return [];
     return workload.changesFor(rollout, revision, desiredOf(state, revision, sizeAfter(moves, revision)));
   };
+  // At a promotion the new stable is labelled first, so that there is always one.
+  if (state.placement)
+    return [[state.stable, ...revisions.filter((each) => each !== state.stable)].flatMap(changesFor)];
   const direction = (revision: Revision): number => Math.sign(sizeAfter(moves, revision) - revision.size);
   const chained = intent.targets
     .map(({ revision }) => revision)

@@ -77,7 +77,8 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   const refusal = isMoving ? undefined : gate.refusalOfAll(movesToReplace(gate, state, ...next));
   // Naming each pod in its turn would cost several writes of the status for every one, and say no more than the count does.
   const isOnItsWay = ({ hash }: Slot): boolean => hash === undefined || (hash === current.hash && isUpdating(state));
-  const isUsual = !refusal || ('slot' in refusal && isOnItsWay(refusal.slot));
+  const awaitsKubernetes = refusal?.reason === 'other-revision' && placement.templateHash === next[1].hash;
+  const isUsual = !refusal || awaitsKubernetes || ('slot' in refusal && isOnItsWay(refusal.slot));
   return pods && isUsual ? pods : { kind: 'replacement', slot: next[0], refusal, cause: pods };
 }
 

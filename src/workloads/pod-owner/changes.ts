@@ -5,7 +5,7 @@ import { parseAnnotation } from '../../api/annotation.ts';
 import { type Change, patchBetween, patchOf, type RolloutEvent } from '../../api/changes.ts';
 import { isStatefulSet, type PodOwner, type StatefulSet } from '../../api/in-place/objects.ts';
 import { DAEMON_SET, REVISION_POD, type Ref, refTo, STATEFUL_SET } from '../../api/kinds.ts';
-import { KEEP, RELEASED_BY, RESTORED_FROM, UPDATE_STRATEGY, UPDATED_FROM } from '../../api/labels.ts';
+import { FENCE, KEEP, RELEASED_BY, RESTORED_FROM, UPDATE_STRATEGY, UPDATED_FROM } from '../../api/labels.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { Pod, PodTemplate } from '../../api/objects.ts';
 import { withoutSpecOfSerin } from './field-ownership.ts';
@@ -64,7 +64,7 @@ function ownStrategyOf(owner: PodOwner): z.infer<typeof strategySchema> {
 export function releaseChanges(owner: PodOwner, event: RolloutEvent | undefined): Change[] {
   const { annotations = {} } = owner.metadata;
   const { updateStrategy } = owner.spec;
-  const marks = [RELEASED_BY, UPDATE_STRATEGY, UPDATED_FROM, RESTORED_FROM].map((key) => [key, undefined]);
+  const marks = [RELEASED_BY, UPDATE_STRATEGY, UPDATED_FROM, RESTORED_FROM, FENCE].map((key) => [key, undefined]);
   // A StatefulSet that has been given OnDelete since can have no partition.
   const isOwn = isStatefulSet(owner) && updateStrategy?.type === 'OnDelete';
   const saved = isOwn ? undefined : parseAnnotation(strategySchema, annotations[UPDATE_STRATEGY]);
@@ -95,9 +95,8 @@ export function isKept({ metadata }: Pod): boolean {
 
 /** The pods that a scale-down waits for come first. */
 export function podLabelChanges({ kept, unwanted }: Pick<Placement, 'kept' | 'unwanted'>): Change[] {
+  const [on, off] = [{ labels: { [KEEP]: 'true' } }, { labels: { [KEEP]: null }, annotations: { [FENCE]: null } }];
   return [...unwanted.filter(isKept), ...kept.filter((pod) => !isKept(pod))]
     .slice(0, MOST_PODS_IN_A_PASS)
-    .map((pod) =>
-      patchOf(refTo(REVISION_POD, pod), pod, { metadata: { labels: { [KEEP]: isKept(pod) ? null : 'true' } } }),
-    );
+    .map((pod) => patchOf(refTo(REVISION_POD, pod), pod, { metadata: isKept(pod) ? off : on }));
 }
