@@ -49,8 +49,9 @@ export class Executor {
       case 'delete': {
         const known = this.#cache.get(ref);
         await this.#cache.remove(ref, () => this.#cluster.delete(ref, { resourceVersion: write.resourceVersion }));
-        // A pod is there for as long as it takes to stop.
-        if (known && ref.kind.kind !== POD.kind) this.#cache.store(ref.kind, ref.namespace).bury(known);
+        // A pod is there for as long as it takes to stop, and so is any object until its finalizers are done.
+        if (known && ref.kind.kind !== POD.kind && !known.metadata.finalizers?.length)
+          this.#cache.store(ref.kind, ref.namespace).bury(known);
         return true;
       }
     }

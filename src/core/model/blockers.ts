@@ -57,7 +57,8 @@ export type Blocker =
   | { kind: 'size'; revision: Revision; size: number; refusal: Refusal | undefined }
   | { kind: 'stopping'; revision: Revision }
   | { kind: 'replacement'; slot: Slot; refusal: Refusal | undefined; cause: Blocker | undefined }
-  | { kind: 'no-nodes'; selector: Labels }
+  /** No node has the step's labels or, without a selector, fits the template. */
+  | { kind: 'no-nodes'; selector: Labels | undefined }
   | { kind: 'template'; revision: Revision }
   | { kind: 'weight'; ref: Ref; from: number; to: number; refusal: Refusal | undefined }
   | { kind: 'selector'; ref: Ref; revision: Revision; refusal: Refusal | undefined }

@@ -1,7 +1,8 @@
 // Which pods of a StatefulSet or DaemonSet to replace in this pass, and what keeps the others waiting.
 
 import { matches } from '../../api/selector.ts';
-import type { Slot } from '../../workloads/pod-owner/placement.ts';
+import { isObserved } from '../../workloads/pod-owner/index.ts';
+import { hashOf, type Slot } from '../../workloads/pod-owner/placement.ts';
 import { ABOVE_EVERY_ORDINAL, isOrdered, partitionOf } from '../../workloads/pod-owner/stateful-set.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -9,7 +10,7 @@ import { type GateState, type Move, movesOf } from '../gate/moves.ts';
 import { partitionAfter } from '../gate/replacements.ts';
 import type { Blocker } from '../model/blockers.ts';
 import { mustRestore, statefulSetOf, updatedFrom, type WithPlacement } from '../model/replacement.ts';
-import { currentStep, isUpdating } from '../model/state.ts';
+import { currentStep, isUpdating, updating } from '../model/state.ts';
 import { isAvailable } from '../observe/placement.ts';
 
 type State = WithPlacement<GateState>;
@@ -63,14 +64,8 @@ function movesToReplace(gate: Gate, state: State, slot: Slot, revision: Revision
 /** `pods` is what the revision that gains lacks, if it lacks any. */
 export function replacementBlocker(gate: Gate, state: State, pods: Blocker | undefined): Blocker | undefined {
   const { placement, current } = state;
-  if (isUpdating(state) && placement.templateHash !== current.hash && !state.isSettling)
-    return { kind: 'template', revision: current };
-  const selector = isUpdating(state) ? currentStep(state)?.nodeSelector : undefined;
-  const isChosen = ({ node }: Slot): boolean =>
-    node !== undefined && matches({ matchLabels: selector }, node.metadata.labels);
-  // Otherwise a mistyped label would pass the step, and those after it would judge no pod.
-  if (selector && !placement.slots.some(isChosen)) return { kind: 'no-nodes', selector };
-
+  const doubt = isUpdating(state) && !state.isSettling ? whyNoEvidence(state) : undefined;
+  if (doubt) return doubt;
   const [next] = due(state);
   if (!next) return pods && (stuckOrdinal(state, pods) ?? pods);
   const isMoving = movesOf(gate.moves, 'replace').length > 0;
@@ -80,6 +75,21 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   const awaitsKubernetes = refusal?.reason === 'other-revision' && placement.templateHash === next[1].hash;
   const isUsual = !refusal || awaitsKubernetes || ('slot' in refusal && isOnItsWay(refusal.slot));
   return pods && isUsual ? pods : { kind: 'replacement', slot: next[0], refusal, cause: pods };
+}
+
+/** Otherwise a step would count as reached with no pod, and those after it would judge none. */
+function whyNoEvidence(state: State): Blocker | undefined {
+  const { placement, current, stable } = state;
+  const { owner, templateHash, slots, kept } = placement;
+  // Only a DaemonSet's status says how many nodes there are.
+  if (templateHash !== current.hash || (!statefulSetOf(state) && !isObserved(owner)))
+    return { kind: 'template', revision: current };
+  const isEmptied = slots.length === 0 && kept.some((pod) => hashOf(pod) === stable.hash);
+  if (isEmptied && !updating(state)?.promoteFull) return { kind: 'no-nodes', selector: undefined };
+  const selector = currentStep(state)?.nodeSelector;
+  const isChosen = ({ node }: Slot): boolean =>
+    node !== undefined && matches({ matchLabels: selector }, node.metadata.labels);
+  return selector && !slots.some(isChosen) ? { kind: 'no-nodes', selector } : undefined;
 }
 
 /** The candidate's pod may be missing only because an older one below it is not available. */

@@ -28,9 +28,11 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
       return blocker.cause ? `${describeBlocker(blocker.cause, state)}; ${wait}` : wait;
     }
     case 'no-nodes':
+      if (!blocker.selector)
+        return 'waiting for a node that is ready and fits the new template, since there is none; `serin promote --full` accepts that';
       return `waiting for a pod on a node with the labels ${formatSelector({ matchLabels: blocker.selector })}, since there is none; label a node, or correct the step`;
     case 'template':
-      return `waiting for the workload to have the template of revision ${blocker.revision.number}`;
+      return `waiting for Kubernetes to take up the template of revision ${blocker.revision.number}`;
     case 'weight':
       return `waiting to move the canary weight of ${describeRef(blocker.ref)} from ${blocker.from} to ${blocker.to}${because(blocker.refusal)}`;
     case 'selector':

@@ -32,7 +32,8 @@ export class ReplacementChecker {
   readonly #settings: Settings;
   /** Every version of each object, oldest first, by kind and name. */
   #histories = new Map<string, readonly Version[]>();
-  readonly #visited = new Set<string>();
+  /** The nodes that have lost a pod. */
+  readonly #emptied = new Set<string>();
   readonly #stables: string[] = [];
   readonly #ownStrategies: object[] = [];
   #version = 0;
@@ -53,7 +54,8 @@ export class ReplacementChecker {
       ...(this.#histories.get(key) ?? []),
       { object: after, at, version: this.#version, bySerin },
     ]);
-    if (kind === 'Pod') this.#visited.add(nodeOf(after ?? before));
+    if (kind === 'Pod' && !after) this.#emptied.add(nodeOf(before));
+    if (kind === 'Node' && !before) this.#emptied.delete(metadata.name);
     if (kind === 'Rollout' && after?.status?.stableRS) this.#stables.push(after.status.stableRS);
     if (WORKLOADS.includes(kind) && after && !bySerin && after.spec.updateStrategy !== before?.spec.updateStrategy)
       this.#ownStrategies.push(after.spec.updateStrategy);
@@ -177,7 +179,8 @@ export class ReplacementChecker {
   }
 
   #stateOf(objects: any[], now: number): State {
-    return new State(objects, this.#settings.name, now, this.#visited);
+    const hasPod = (node: string): boolean => objects.some((each) => each.kind === 'Pod' && nodeOf(each) === node);
+    return new State(objects, this.#settings.name, now, (node) => hasPod(node) || this.#emptied.has(node));
   }
 
   #note(breaches: readonly Breach[], at: number): Violation[] {

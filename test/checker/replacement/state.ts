@@ -37,8 +37,8 @@ export class State {
   readonly now: number;
   readonly #objects: readonly any[];
 
-  /** `visited` has the nodes that have ever had a pod. One that has just joined has lost nothing. */
-  constructor(objects: readonly any[], name: string, now: number, visited: ReadonlySet<string>) {
+  /** `isVisited` says whether a node has ever had a pod. One that has just joined has lost nothing. */
+  constructor(objects: readonly any[], name: string, now: number, isVisited: (node: string) => boolean) {
     this.#objects = objects;
     this.now = now;
     const named = (...kinds: string[]) => this.all(...kinds).find(({ metadata }) => metadata.name === name);
@@ -47,7 +47,7 @@ export class State {
     const isOwn = (each: any) => this.workload && hasLabels(each, this.workload.spec.selector.matchLabels);
     this.revisions = this.all('ControllerRevision').filter(isOwn);
     this.pods = this.all('Pod').filter(isOwn);
-    this.slots = !this.workload ? [] : this.isStatefulSet ? this.#ordinals() : this.#nodes(visited);
+    this.slots = !this.workload ? [] : this.isStatefulSet ? this.#ordinals() : this.#nodes(isVisited);
   }
 
   all(...kinds: string[]): any[] {
@@ -180,12 +180,12 @@ export class State {
     return this.all('Node').filter((node) => hasLabels(node, this.workload.spec.template.spec.nodeSelector));
   }
 
-  #nodes(visited: ReadonlySet<string>): Slot[] {
+  #nodes(isVisited: (node: string) => boolean): Slot[] {
     const byAge = this.pods.toSorted((a, b) =>
       a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp),
     );
     return this.#fitting()
-      .filter(({ metadata }) => visited.has(metadata.name))
+      .filter(({ metadata }) => isVisited(metadata.name))
       .map((node, index) =>
         this.#slot(
           node.metadata.name,
