@@ -5,6 +5,7 @@ import { replacesPods } from '../../api/in-place/rollout.ts';
 import { NODE, POD_DISRUPTION_BUDGET, REVISION_POD } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { matches } from '../../api/selector.ts';
 import { labelledStable } from '../../workloads/deployment/index.ts';
 import { placementOf, revisionOfTemplate } from '../../workloads/pod-owner/index.ts';
 import type { Placement, Slot } from '../../workloads/pod-owner/placement.ts';
@@ -24,8 +25,12 @@ export const observePlacement: (snapshot: Snapshot) => ObservedPlacement | undef
   const stable = revisions.find(({ hash }) => hash === stableRS) ?? labelledStable(revisions);
   const nodes = isDaemonSet(owner) && canRead(NODE) ? list(NODE, '') : [];
   const budgets = canRead(POD_DISRUPTION_BUDGET) ? list(POD_DISRUPTION_BUDGET, owner.metadata.namespace ?? '') : [];
+  // After `kubectl delete --cascade=orphan`, Kubernetes adopts the pods one at a time.
+  const orphans = ownedBy(REVISION_POD, undefined).filter(({ metadata }) =>
+    matches(owner.spec.selector, metadata.labels),
+  );
   return {
-    ...placementOf(owner, ownedBy(REVISION_POD, owner), nodes, stable),
+    ...placementOf(owner, [...orphans, ...ownedBy(REVISION_POD, owner)], nodes, stable),
     templateHash: revisionOfTemplate(owner, revisions)?.hash,
     budgets: budgets as PodDisruptionBudget[],
   };

@@ -19,7 +19,7 @@ export function* removalBreaches(state: State, pod: any): Iterable<Breach> {
   const { stableRS, currentPodHash } = state.status;
   const next = state.next(slot);
   if (next === slot.hash) {
-    const isOutdated = Date.parse(pod.metadata.creationTimestamp) < Date.parse(state.rollout.spec.restartAt);
+    const isOutdated = Date.parse(pod.metadata.creationTimestamp) < Date.parse(state.rollout?.spec.restartAt);
     if (!isOutdated)
       yield { promise: 2, rule: 'eviction-without-cause', detail: `${slot.name} would come back as it is` };
   } else if (next === stableRS) {
@@ -72,7 +72,7 @@ function* gainBreaches(state: State, slot: Slot): Iterable<Breach> {
       rule: 'spreads-unready',
       detail: `${slot.name} was removed while the candidate's pods were not available`,
     };
-  if (state.rollout.spec.paused && !state.steps[state.step]?.pause)
+  if (state.rollout?.spec.paused && !state.steps[state.step]?.pause)
     yield { promise: 6, rule: 'moved-while-paused', detail: `${slot.name} was updated under spec.paused` };
 }
 
