@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { checkConfig } from '../../src/api/checks/config.ts';
 import { checkInPlace } from '../../src/api/checks/in-place.ts';
+import { under } from '../../src/api/checks/problems.ts';
 import { parseCanary } from '../../src/api/in-place/annotation.ts';
 
 const STEPS = [{ setWeight: 10 }, { pause: { duration: '2m' } }, { setWeight: 50 }, { pause: {} }];
@@ -32,7 +34,10 @@ test.for([
 });
 
 const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', mode: 'InPlace' };
-const faultsOf = (spec) => [...checkInPlace({ workloadRef, ...spec })].map(({ path }) => path.join('.'));
+const faultsOf = (spec) =>
+  [...checkInPlace({ workloadRef, ...spec }), ...under(['config'], checkConfig({ workloadRef, ...spec }))].map(
+    ({ path }) => path.join('.'),
+  );
 
 test.for([
   ['workloadRef.kind', { workloadRef: { ...workloadRef, kind: 'ReplicaSet' } }],

@@ -391,6 +391,18 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ plugin: { name: 'test/scripted', config: { calls: 3 } } }], tuning: {}, routers: ['consul'], checks: {} },
     history: [{ type: 'update', afterMs: 24_192 }, { type: 'etcd-snapshot', afterMs: 6269 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'Error', afterMs: 16_122 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 20 }],
   },
+  'a generated Rollout that is deleted before its finalizer has gone still gets its last pass': {
+    setup: { replicas: 2, steps: [{ setWeight: 0 }, { pause: { duration: '5s' } }], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true }, responseMs: 20 },
+    history: [{ type: 'update', afterMs: 91 }, { type: 'hand-back', afterMs: 3459 }],
+  },
+  'a StatefulSet that is created again over its pods downgrades none under Hold': {
+    setup: { replicas: 5, steps: [], tuning: {}, routers: [], podOwner: { kind: 'StatefulSet', holds: true } },
+    history: [{ type: 'update', afterMs: 26 }, { type: 'orphaned-pods', forMs: 145, afterMs: 10_084 }],
+  },
+  "a DaemonSet's status that is out of date promotes nothing": {
+    setup: { replicas: 0, steps: [], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet' } },
+    history: [{ type: 'state-strategy', as: 'default', withUpdate: true, replace: false, afterMs: 2916 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { FULL } from '../suite/full.ts';
 import { type Case, ROUTERS } from './case.ts';
 import { ACTIONS, FAULTS, randomCase } from './random-case.ts';
+import { POD_OWNER_ACTIONS } from './random-pod-owners.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
 import { reportSeed } from './report.ts';
 import { runCase } from './run.ts';
@@ -91,6 +92,37 @@ test('seeds in place keep every promise, and reach the faults that are their own
   });
   expect(failures).toEqual({});
   expect(ONLY_IN_PLACE.filter((name) => !reached[name])).toEqual([]);
+});
+
+test('seeds with a StatefulSet or DaemonSet keep every promise, and reach what is their own', {
+  timeout: 300_000,
+}, async () => {
+  const { failures, reached } = await runBatch({
+    from: 1,
+    count: FULL ? SEEDS : FIRST_SEEDS,
+    without: [],
+    inPlace: 'pod-owners',
+  });
+  expect(failures).toEqual({});
+  const paths = [
+    'template restored',
+    'abort under Hold',
+    'handed back',
+    ...(FULL
+      ? [
+          'waits for a budget',
+          'waits for a zone',
+          'waits for a lower ordinal',
+          'policies missing',
+          'abort of pods that never start',
+        ]
+      : []),
+  ];
+  const wanted = [
+    ...paths.map((name) => `path ${name}`),
+    ...(FULL ? Object.keys(POD_OWNER_ACTIONS).map((type) => `happening ${type}`) : []),
+  ];
+  expect(wanted.filter((name) => !reached[name])).toEqual([]);
 });
 
 test('seeds with shards keep every promise through every kind of handover', { timeout: 120_000 }, async () => {

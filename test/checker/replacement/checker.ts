@@ -1,5 +1,6 @@
 // The promises for a StatefulSet or DaemonSet in place. Like the checker beside it, this takes a stream of object changes and
 // imports nothing from the code that it judges.
+import { isDeepStrictEqual } from 'node:util';
 import type { Breach, Change, Delivered, Violation } from '../change.ts';
 import { budgetBreaches, labelBreaches, removalBreaches, workloadBreaches } from './pods.ts';
 import { type Goal, goalOf, restGaps, retreatGaps } from './rest.ts';
@@ -57,7 +58,12 @@ export class ReplacementChecker {
     if (kind === 'Pod' && !after) this.#emptied.add(nodeOf(before));
     if (kind === 'Node' && !before) this.#emptied.delete(metadata.name);
     if (kind === 'Rollout' && after?.status?.stableRS) this.#stables.push(after.status.stableRS);
-    if (WORKLOADS.includes(kind) && after && !bySerin && after.spec.updateStrategy !== before?.spec.updateStrategy)
+    if (
+      WORKLOADS.includes(kind) &&
+      after &&
+      !bySerin &&
+      !isDeepStrictEqual(after.spec.updateStrategy, before?.spec.updateStrategy)
+    )
       this.#ownStrategies.push(after.spec.updateStrategy);
     return this.#note(breaches, at);
   }
@@ -130,9 +136,10 @@ export class ReplacementChecker {
     if (breaches.length === 0) return certain;
     const { toleranceMs = 0 } = this.#settings;
     const times = new Set([at + toleranceMs, sentAt - this.#clock.behindMs - toleranceMs, at - this.#clock.behindMs]);
-    const isExcused = [latest, ...this.#staleViews(change)].some((objects) =>
-      [...times].some((now) => this.#breachesIn(objects, change, now).length === 0),
-    );
+    const isExcused = [
+      latest,
+      ...this.#staleViews(change).filter((objects) => objects.some(({ kind }) => WORKLOADS.includes(kind))),
+    ].some((objects) => [...times].some((now) => this.#breachesIn(objects, change, now).length === 0));
     if (isExcused) this.excused++;
     return isExcused ? certain : [...certain, ...breaches];
   }
@@ -155,7 +162,7 @@ export class ReplacementChecker {
     if (WORKLOADS.includes(kind)) return [...workloadBreaches(stateWith(before), stateWith(after))];
     if (kind === 'ControllerRevision') return [...handBackBreaches(stateWith(before), before, after)];
     const memory = { stables: this.#stables, slackMs: this.#settings.toleranceMs ?? 0 };
-    return kind === 'Rollout' && before.status !== after.status
+    return kind === 'Rollout' && !isDeepStrictEqual(before.status, after.status)
       ? [...statusBreaches(stateWith(before), stateWith(after), memory)]
       : [];
   }
@@ -167,7 +174,7 @@ export class ReplacementChecker {
     if (delivered) return delivered.map((each) => viewOf(({ version }, key) => version <= horizonOf(each, key)));
     const recent = [...this.#histories.values()]
       .flat()
-      .filter((each) => !each.bySerin && at - each.at <= (this.#settings.staleMs ?? 0));
+      .filter((each) => !each.bySerin && at - each.at < (this.#settings.staleMs ?? 0));
     return recent.flatMap((unseen) => [
       viewOf(({ version }) => version < unseen.version),
       viewOf((each, key) => each.version < unseen.version || !this.#histories.get(key)?.includes(unseen)),

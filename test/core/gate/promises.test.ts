@@ -8,6 +8,7 @@ import { Gate } from '../../../src/core/gate/gate.ts';
 import { revisionOf } from '../../../src/workloads/deployment/index.ts';
 import { replicaSets } from '../../../src/workloads/replica-sets/index.ts';
 import { NOW, replicaSet, template, updating } from '../fixtures.ts';
+import { giveTemplate, partition, placed, replace, update } from './placements.ts';
 import { ABORTED, basic, routed, service } from './states.ts';
 
 const resize = (state, side, size) => ({ kind: 'resize', state, revision: state[side], size });
@@ -137,6 +138,11 @@ function inPlace(kind, image, canaryPods = 0) {
   return { kind, rollout: { metadata }, workload: { metadata, spec: { template: template(image) } }, revisions };
 }
 
+const ordinals = (pods, settings?) => placed('StatefulSet', pods, settings);
+const nodes = (pods, settings?) => placed('DaemonSet', pods, settings);
+const TWO = { canary: { maxUnavailable: 2 } };
+const PARALLEL = { ...TWO, spec: { podManagementPolicy: 'Parallel' } };
+
 const CAPPED = { canary: { maxSurge: 0, maxUnavailable: 1 } };
 const HEADER = { name: 'beta', match: [{ headerName: 'x-beta', headerValue: { exact: 'yes' } }] };
 function withHeaderRoute(pods) {
@@ -163,6 +169,48 @@ const CASES: Record<string, [string, any, any, string][]> = {
     ['a lone stable grows past N', alone(6), alone(7), 'surge'],
   ],
   '2. Availability': [
+    [
+      'a second pod is replaced at once',
+      update(ordinals('v1 v1 v1 v1 v1', TWO), 4, 3),
+      update(ordinals('v1 v1 v1 v1 v1'), 4, 3),
+      'unavailable',
+    ],
+    [
+      'a pod is replaced while a new one is not ready',
+      update(ordinals('v1 v1 v1 v1 v2'), 3),
+      update(ordinals('v1 v1 v1 v1 v2?'), 3),
+      'unavailable',
+    ],
+    [
+      'a candidate that is down spreads to pods that are down',
+      update(nodes('v1? v1? v1? v2 v1'), 0),
+      update(nodes('v1? v1? v1? v2? v1'), 0),
+      'unavailable',
+    ],
+    [
+      'a pod could not come back before a lower one',
+      update(ordinals('v1? v1 v1 v1 v1', PARALLEL), 4),
+      update(ordinals('v1? v1 v1 v1 v1', TWO), 4),
+      'ordinal',
+    ],
+    [
+      'a second zone is disrupted',
+      update(nodes('v1 v1 v1 v1', { canary: { maxUnavailable: 2, topologyKey: '' } }), 0, 1),
+      update(nodes('v1 v1 v1 v1', TWO), 0, 1),
+      'zone',
+    ],
+    [
+      'a budget is spent',
+      update(ordinals('v1 v1 v1 v1 v1', { ...TWO, budget: 2 }), 4, 3),
+      update(ordinals('v1 v1 v1 v1 v1', { ...TWO, budget: 1 }), 4, 3),
+      'budget',
+    ],
+    [
+      'the partition lets Kubernetes delete a pod',
+      partition(ordinals('v1 v1 v1 v1* v1'), 4),
+      partition(ordinals('v1 v1 v1 v1 v1*'), 4),
+      'unkept',
+    ],
     [
       'a scale-down below N − maxUnavailable',
       resize(basic([[10], [1, 0]]), 'stable', 9),
@@ -351,6 +399,12 @@ const CASES: Record<string, [string, any, any, string][]> = {
   ],
   '5. Stable is safe': [
     [
+      'a pod is updated after an abort',
+      replace(ordinals('v1 v1 v2', { status: ABORTED }), 2, 'stable'),
+      replace(ordinals('v1 v1 v2', { status: ABORTED }), 1),
+      'aborted',
+    ],
+    [
       'an aborted revision grows',
       resize(basic([[5], [3]]), 'current', 4),
       resize(basic([[5], [3]], { status: ABORTED }), 'current', 4),
@@ -364,6 +418,36 @@ const CASES: Record<string, [string, any, any, string][]> = {
     ],
   ],
   '6. Gates hold': [
+    [
+      'the partition exposes more pods than the step has',
+      partition(ordinals('v1 v1 v1 v1 v1'), 2),
+      partition(ordinals('v1 v1 v1 v1 v1'), 1),
+      'unearned',
+    ],
+    [
+      'a pod beyond the step is updated',
+      update(nodes('v2 v1 v2 v1 v1'), 4),
+      update(nodes('v2 v1 v2 v1 v2'), 1),
+      'unearned',
+    ],
+    [
+      'a pod goes back under Hold',
+      replace(ordinals('v1 v2', { status: ABORTED }), 1, 'stable'),
+      replace(ordinals('v1 v2', { status: ABORTED, onAbort: 'Hold' }), 1, 'stable'),
+      'unearned',
+    ],
+    [
+      'the partition rises above an updated pod under Hold',
+      partition(ordinals('v1 v1 v2', { onAbort: 'Hold' }), 2),
+      partition(ordinals('v1 v1 v2', { onAbort: 'Hold' }), 3),
+      'downgrade',
+    ],
+    [
+      "a DaemonSet gets the stable's template with no abort",
+      giveTemplate(nodes('v1 v2', { status: ABORTED }), 'stable'),
+      giveTemplate(nodes('v1 v2'), 'stable'),
+      'unearned',
+    ],
     [
       "more pods than the step's",
       resize(basic([[5], [4]]), 'current', 5),
@@ -392,6 +476,12 @@ const CASES: Record<string, [string, any, any, string][]> = {
   ],
   '9. Crash anywhere': [
     [
+      'a pod that is about to be available is deleted',
+      replace(ordinals('v1 v2?', { status: ABORTED }), 1, 'stable'),
+      replace(ordinals('v1 v2~', { status: ABORTED }), 1, 'stable'),
+      'uncounted',
+    ],
+    [
       'a weight that was not there when the sizes were judged',
       weigh(routed([[10], [5]], { weight: 40 }), 50),
       after(
@@ -415,6 +505,13 @@ const CASES: Record<string, [string, any, any, string][]> = {
     ],
   ],
   '10. No promotion without evidence': [
+    ['a pod would come back old', update(ordinals('v1 v1 v1'), 2), replace(ordinals('v1 v1 v1'), 2), 'other-revision'],
+    [
+      'a pod would come back on the aborted revision',
+      replace(ordinals('v1 v2', { status: ABORTED }), 1, 'stable'),
+      replace(nodes('v1 v2', { status: ABORTED }), 1, 'stable'),
+      'other-revision',
+    ],
     [
       'Kubernetes gets back a template that was not promoted',
       inPlace('release-workload', 'v1'),
