@@ -3,10 +3,12 @@
 
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
+import { replacesPods } from '../api/in-place/rollout.ts';
 import { describeRef, type Ref } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { neverDowngrades } from '../core/model/replacement.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
 import { despiteOriginals } from './config/read.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
@@ -25,7 +27,7 @@ import {
   newStep,
 } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
-import { isUpdating, mayHaveNewTemplate } from './state/standing.ts';
+import { isAborted, isUpdating, mayHaveNewTemplate } from './state/standing.ts';
 
 export const NOTHING_TO_ABORT: string = `${NO_UPDATE}; to go back to an earlier revision, undo`;
 
@@ -123,7 +125,11 @@ export function retry(cluster: Cluster, ref: Ref, place?: string): Promise<Resul
 export function restart(cluster: Cluster, ref: Ref, at: number, place?: string): Promise<Result> {
   return command(cluster, ref, place, [newRevision], ({ rollout }) => {
     mustHavePolicies(rollout, ref, 'restarted');
-    return { patch: { spec: { restartAt: timestampInSeconds(at) } } };
+    const waits = replacesPods(rollout) && isUpdating(rollout) && (!isAborted(rollout) || neverDowngrades({ rollout }));
+    return {
+      patch: { spec: { restartAt: timestampInSeconds(at) } },
+      note: waits ? 'the restart waits for the update to end' : undefined,
+    };
   });
 }
 

@@ -1,15 +1,16 @@
 // Carries a command out on the Rollout that its author saw, or not at all.
+
 import type { Ref } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
-import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
 import type { Originals } from './state/config.ts';
 import { workloadIn } from './state/objects.ts';
 import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './state/place.ts';
+import type { SeenWorkload } from './state/pod-owner.ts';
 
 const MOST_TRIES = 30;
 
@@ -30,7 +31,7 @@ export interface Verdict {
 export interface Reading {
   ref: Ref;
   rollout: Rollout;
-  workload: ReferencedWorkload | undefined;
+  workload: SeenWorkload | undefined;
   originals: Originals | undefined;
   seen: Place;
 }

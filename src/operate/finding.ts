@@ -37,7 +37,7 @@ export interface Explanation {
   deadline?: string | undefined;
   /** If the current revision's configuration differs from the stable's. */
   config?: ConfigDifference | undefined;
-  /** Whole sentences about the configuration, which hold whatever the state. */
+  /** Whole sentences about the configuration or about single pods, which hold whatever the state. */
   notes?: string[] | undefined;
   causes: Cause[];
   advice: Advice[];

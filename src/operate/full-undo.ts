@@ -3,12 +3,12 @@
 import { describeRef, type Ref } from '../api/kinds.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
-import { lacksPolicies } from '../core/model/in-place.ts';
 import { promoteFull } from './actions.ts';
 import type { Result } from './command.ts';
 import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
 import { settleMsOf } from './state/config.ts';
+import { isLeftToKubernetes } from './state/in-place.ts';
 import { workloadIn } from './state/objects.ts';
 import { formatPlace, newAbort, newConfig, newHold, type Place, placeOf } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
@@ -70,7 +70,7 @@ async function promoteOnceSeen(
     const found = placeOf(rollout, workload, originals);
     if (found.template !== left.template) throw new Refusal('moved', 'its pod template has changed since');
     // Kubernetes is then the one that updates the Deployment, and it runs no steps.
-    if (lacksPolicies(rollout)) return { resumed: '' };
+    if (isLeftToKubernetes(rollout)) return { resumed: '' };
     if (!mayHaveNewTemplate(rollout, workload, originals) && !unseenTurn(rollout, workload)) {
       // Revisions can share a template, so that alone does not show that this is the one which was put back.
       const isOther = hash ? found.podHash !== hash : newConfig({ ...left, early: true }, found, rollout);

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { POD_HASH } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
-import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
+import type { PodTemplate } from '../api/objects.ts';
 import type { Copy } from '../workloads/config/record.ts';
 import { type ConfigChange, configChangeOf } from './config/changes.ts';
 import { changedCopies } from './config/pairs.ts';
 import type { RolloutObjects } from './state/objects.ts';
-import { formerNumbers, replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
+import { formerNumbers, type Kept, revisionsIn } from './state/revisions.ts';
 import { type Role, rolesOf } from './view/rollout.ts';
 import { imagesOf } from './view/summary.ts';
 
@@ -16,6 +16,7 @@ export interface HistoryEntry {
   number: number;
   /** The numbers that it had before it was returned to. */
   formerNumbers: number[];
+  /** The name of its ReplicaSet or ControllerRevision. */
   replicaSet: string;
   hash: string;
   createdAt: string | undefined;
@@ -44,41 +45,37 @@ export interface Change {
 /** Newest first. */
 export function historyOf(objects: RolloutObjects): HistoryEntry[] {
   const rollout = objects.subject;
-  const replicaSets = replicaSetsIn(objects).sort((a, b) => revisionNumber(b) - revisionNumber(a));
+  const revisions = revisionsIn(objects).sort((a, b) => b.number - a.number);
   // One that was returned to also comes before whatever followed it the first time.
-  const timeline = replicaSets
-    .flatMap((replicaSet) =>
-      [revisionNumber(replicaSet), ...formerNumbers(replicaSet)].map((number) => ({ number, replicaSet })),
-    )
+  const timeline = revisions
+    .flatMap((revision) => [revision.number, ...formerNumbers(revision)].map((number) => ({ number, revision })))
     .sort((a, b) => b.number - a.number);
-  return replicaSets.map((replicaSet) => {
-    const { name, annotations, creationTimestamp } = replicaSet.metadata;
-    const { hash, copies } = revisionIn(replicaSet);
-    const previous = timeline.find(
-      (each) => each.number < revisionNumber(replicaSet) && each.replicaSet !== replicaSet,
-    );
-    const pairs = previous ? changedCopies(revisionIn(previous.replicaSet), revisionIn(replicaSet)) : [];
+  return revisions.map((revision) => {
+    const { name, annotations, creationTimestamp } = revision.object.metadata;
+    const { hash, copies } = revision;
+    const previous = timeline.find((each) => each.number < revision.number && each.revision !== revision);
+    const pairs = previous ? changedCopies(previous.revision, revision) : [];
     return {
-      number: revisionNumber(replicaSet),
-      formerNumbers: formerNumbers(replicaSet),
+      number: revision.number,
+      formerNumbers: formerNumbers(revision),
       replicaSet: name,
       hash,
       createdAt: creationTimestamp,
       roles: rolesOf(rollout, hash),
       current: hash === rollout.status?.currentPodHash,
-      images: imagesOf(replicaSet.spec.template),
+      images: imagesOf(revision.template),
       changeCause: annotations?.[CHANGE_CAUSE],
       copies: copies.length > 0 ? copies : undefined,
       previous: previous?.number,
-      changes: previous ? changes(submittedTemplate(previous.replicaSet), submittedTemplate(replicaSet)) : [],
+      changes: previous ? changes(submittedTemplate(previous.revision), submittedTemplate(revision)) : [],
       config: pairs.length > 0 ? pairs.map(configChangeOf) : undefined,
     };
   });
 }
 
 /** Without what a controller added to it. */
-export function submittedTemplate(replicaSet: ReplicaSet): PodTemplate {
-  const template = revisionIn(replicaSet).submittedTemplate();
+export function submittedTemplate(revision: Kept): PodTemplate {
+  const template = revision.submittedTemplate();
   return tidied(applyPatch(template, { metadata: { labels: { [POD_HASH]: null } } }));
 }
 

@@ -1,32 +1,70 @@
-// Reads the Rollouts of a list, each with the Deployment that it releases in place.
-import { isInPlace } from '../api/in-place/rollout.ts';
-import { IN_PLACE_DEPLOYMENT, ROLLOUT, refKey, refTo } from '../api/kinds.ts';
+import { inPlaceKindOf, inPlaceRefOf, replacesPods } from '../api/in-place/rollout.ts';
+import { CONTROLLER_REVISION, type Kind, ROLLOUT, refKey, refTo } from '../api/kinds.ts';
+import { KEEP } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
-import type { Deployment } from '../api/objects.ts';
+import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Scope } from '../cluster/port.ts';
-import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
+import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { type Reader, readAll, unlessForbidden } from './read.ts';
+import { type SeenWorkload, withApplied } from './state/pod-owner.ts';
 
-/** Gives a read for `follow`. A row is made again only when its Rollout or its Deployment has changed. */
+/** Gives a read for `follow`. A row is made again only when its Rollout, its workload or what is applied to that has changed. */
 export function rowsOf<Row extends object>(
   scope: Scope,
-  rowOf: (rollout: Rollout, workload?: ReferencedWorkload) => Row,
+  rowOf: (rollout: Rollout, workload?: SeenWorkload) => Row,
 ): (reader: Reader) => Promise<Row[]> {
   const alone = memoise((rollout: Rollout) => rowOf(rollout));
-  const paired = memoise((rollout: Rollout) =>
-    memoise((object: Deployment) => rowOf(rollout, { ref: refTo(IN_PLACE_DEPLOYMENT, object), object })),
-  );
+  const made = new WeakMap<Rollout, { workload: SeenWorkload; row: Row }>();
+  const paired = (rollout: Rollout, workload: SeenWorkload): Row => {
+    const last = made.get(rollout);
+    if (last?.workload.object === workload.object && last.workload.appliedHash === workload.appliedHash)
+      return last.row;
+    const row = rowOf(rollout, workload);
+    made.set(rollout, { workload, row });
+    return row;
+  };
   return async (reader) => {
     const rollouts = await readAll<Rollout>(reader, ROLLOUT, scope);
-    if (!rollouts.some(isInPlace)) return rollouts.map(alone);
-    const { namespace } = scope;
-    const listing = await reader.list<Deployment>(IN_PLACE_DEPLOYMENT, { namespace }).catch(unlessForbidden);
-    const deployments = new Map(listing?.items.map((each) => [refKey(refTo(IN_PLACE_DEPLOYMENT, each)), each]));
+    const kinds = [...new Set(rollouts.flatMap((rollout) => inPlaceKindOf(rollout) ?? []))];
+    const [workloads, revisions] = await Promise.all([
+      readWorkloads(reader, kinds, scope),
+      rollouts.some(replacesPods) ? readKeptRevisions(reader, scope) : undefined,
+    ]);
     return rollouts.map((rollout) => {
-      const ref = isInPlace(rollout) ? workloadRef(rollout) : undefined;
-      const deployment = ref && deployments.get(refKey(ref));
-      return deployment ? paired(rollout)(deployment) : alone(rollout);
+      const ref = inPlaceRefOf(rollout);
+      const workload = ref && workloads.get(refKey(ref));
+      if (!workload) return alone(rollout);
+      const own = revisions && (revisions.get(workload.object.metadata.uid) ?? []);
+      return paired(rollout, withApplied(rollout, workload, own));
     });
   };
+}
+
+/** By their keys, and without the kinds that may not be listed. */
+async function readWorkloads(
+  reader: Reader,
+  kinds: Kind[],
+  { namespace }: Scope,
+): Promise<Map<string, ReferencedWorkload>> {
+  const lists = kinds.map(async (kind) => {
+    const listing = await reader.list<ReferencedWorkload['object']>(kind, { namespace }).catch(unlessForbidden);
+    return (listing?.items ?? []).map((object) => ({ ref: refTo(kind, object), object }));
+  });
+  return new Map((await Promise.all(lists)).flat().map((workload) => [refKey(workload.ref), workload]));
+}
+
+/** Only those of the stable and the current revisions, by their owner's uid. Undefined if they may not be listed. */
+async function readKeptRevisions(
+  reader: Reader,
+  { namespace }: Scope,
+): Promise<Map<string | undefined, KubeObject[]> | undefined> {
+  const listing = await reader.list(CONTROLLER_REVISION, { namespace, hasLabel: KEEP }).catch(unlessForbidden);
+  if (!listing) return undefined;
+  const byOwner = new Map<string | undefined, KubeObject[]>();
+  for (const each of listing.items) {
+    const uid = controllerOf(each)?.uid;
+    byOwner.set(uid, [...(byOwner.get(uid) ?? []), each]);
+  }
+  return byOwner;
 }

@@ -1,36 +1,39 @@
-// What a Rollout's ReplicaSets tell of how their revisions ended.
-import type { ReplicaSet } from '../api/objects.ts';
+// What the records on a Rollout's revisions tell of how they ended.
+import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { formerNumbers, hashOf, revisionIn, revisionNumber } from './state/revisions.ts';
+import { parseTime } from '../api/time.ts';
+import { formerNumbers, isControllerRevision, type Kept } from './state/revisions.ts';
 
-/** A ReplicaSet takes a new number each time that it is returned to, and answers to all that it has had. */
-export function withNumber(kept: readonly ReplicaSet[], number: number): ReplicaSet | undefined {
+/** A revision takes a new number each time that it is returned to, and answers to all that are on record. */
+export function withNumber(kept: readonly Kept[], number: number): Kept | undefined {
   return kept.find((each) => numbersOf(each).includes(number));
 }
 
-/** Only Serin records this, so it is undefined for a revision that Argo Rollouts ran. */
-export function recordedOutcome(replicaSet: ReplicaSet): string | undefined {
-  return revisionIn(replicaSet).outcome;
-}
-
 /** The latest update to it has not ended in a promotion. Under Argo Rollouts that shows only while it is newer than the stable. */
-export function isUnpromoted(replicaSet: ReplicaSet, kept: readonly ReplicaSet[], { status }: Rollout): boolean {
-  const stable = kept.find((each) => hashOf(each) === status?.stableRS);
-  if (stable === replicaSet) return false;
-  const isNewer = stable !== undefined && revisionNumber(replicaSet) > revisionNumber(stable);
-  return isNewer || revisionIn(replicaSet).isUnproven === true;
+export function isUnpromoted(revision: Kept, kept: readonly Kept[], rollout: Rollout): boolean {
+  const stable = kept.find(({ hash }) => hash === rollout.status?.stableRS);
+  if (stable === revision) return false;
+  if (stable && revision.number > stable.number) return true;
+  if (!isControllerRevision(revision)) return revision.isUnproven === true;
+  // One from before the Rollout has no outcome, since Kubernetes released it.
+  return revision.outcome ? revision.outcome === 'Aborted' : createdAt(revision.object) >= createdAt(rollout);
 }
 
 /** The revision that came next was a return to a template that is older than this one. */
-export function wasRolledBack(replicaSet: ReplicaSet, kept: readonly ReplicaSet[]): boolean {
-  const next = withNumber(kept, revisionNumber(replicaSet) + 1);
-  return next !== undefined && isOlder(next, replicaSet);
+export function wasRolledBack(revision: Kept, kept: readonly Kept[]): boolean {
+  const next = withNumber(kept, revision.number + 1);
+  return next !== undefined && isOlder(next, revision);
 }
 
-export function isOlder(one: ReplicaSet, other: ReplicaSet): boolean {
+export function isOlder(one: Kept, other: Kept): boolean {
+  if (isControllerRevision(one)) return createdAt(one.object) < createdAt(other.object);
   return Math.min(...numbersOf(one)) < Math.min(...numbersOf(other));
 }
 
-function numbersOf(replicaSet: ReplicaSet): number[] {
-  return [revisionNumber(replicaSet), ...formerNumbers(replicaSet)];
+function numbersOf(revision: Kept): number[] {
+  return [revision.number, ...formerNumbers(revision)];
+}
+
+function createdAt({ metadata }: KubeObject): number {
+  return parseTime(metadata.creationTimestamp) ?? 0;
 }

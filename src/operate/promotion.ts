@@ -7,6 +7,7 @@ import { parseTime, timestamp } from '../api/time.ts';
 import type { Clock } from '../cluster/clock.ts';
 import { isSettling } from '../core/model/config.ts';
 import { GUARD_PAUSE } from '../core/model/guard.ts';
+import { lacksPolicies } from '../core/model/in-place.ts';
 import type { Reading, Verdict } from './command.ts';
 import { unseenConfig } from './state/config.ts';
 import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
@@ -90,6 +91,11 @@ function mustBeCurrent({ ref, rollout, workload, originals, seen }: Reading): vo
   const harmless = !config && unseen === unseenSpec(rollout, workload) && !seen.early && seen.template !== '';
   if (unseen && !harmless)
     throw refusal('moved', `no controller has seen ${unseen} yet. Check that one is running, and ask again`);
+  if (lacksPolicies(rollout))
+    throw refusal(
+      'invalid',
+      "Serin's admission policies are not in force, which holds it. `serin why` says what to do",
+    );
   if (isInvalid(rollout))
     throw refusal('invalid', 'its spec is invalid, or names what cannot be read. `serin why` says what to correct');
 }

@@ -1,10 +1,19 @@
 // Reads what the views need, and no more: one Rollout's pods are found by label, not among the whole namespace's.
 
 import type { Experiment } from '../api/experiment.ts';
-import { isInPlace } from '../api/in-place/rollout.ts';
-import { ANALYSIS_RUN, EXPERIMENT, type Kind, POD, REPLICA_SET, type Ref } from '../api/kinds.ts';
+import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
+import {
+  ANALYSIS_RUN,
+  CONTROLLER_REVISION,
+  EXPERIMENT,
+  type Kind,
+  NODE,
+  POD,
+  REPLICA_SET,
+  type Ref,
+} from '../api/kinds.ts';
 import { POD_HASH } from '../api/labels.ts';
-import { controllerOf, type Deployment, type KubeObject, type LabelSelector, type ReplicaSet } from '../api/objects.ts';
+import type { KubeObject, LabelSelector, ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
 import { referencesOf } from '../core/observe/references.ts';
@@ -20,8 +29,9 @@ import {
   type Surroundings,
   workloadIn,
 } from './state/objects.ts';
+import { podOwnerOf, topologyKeyOf } from './state/pod-owner.ts';
 import { missing, notInstalled } from './state/refusal.ts';
-import { hashOf, replicaSetsIn, revisionIn } from './state/revisions.ts';
+import { revisionIn, revisionsIn } from './state/revisions.ts';
 
 export type Reader = Pick<Cluster, 'get' | 'list'>;
 
@@ -47,25 +57,17 @@ export async function readAll<T extends KubeObject>(reader: Reader, kind: Kind, 
   }
 }
 
-/** The Rollout and its workload, which is all that a summary needs. */
+/** The Rollout, its workload and any ControllerRevisions, which is all that a summary needs. */
 export async function readRolloutAlone(reader: Reader, ref: Ref): Promise<RolloutObjects> {
   return (await gatherRollout(reader, ref)).objects;
 }
 
-/** Those and its ReplicaSets, which is all that its history needs. Rejects if the ReplicaSets may not be read. */
+/** Those and its revisions, which is all that its history needs. Rejects if the revisions may not be read. */
 export async function readRevisions(reader: Reader, ref: Ref): Promise<RolloutObjects> {
   const objects = await readRolloutAlone(reader, ref);
-  const { items } = await reader.list(REPLICA_SET, replicaSetScope(objects));
-  return { ...objects, others: [...objects.others, ...items] };
-}
-
-/** For when there may be no Rollout. */
-export async function readDeploymentRevisions(reader: Reader, { metadata, spec }: Deployment): Promise<Revision[]> {
-  const { items } = await reader.list<ReplicaSet>(REPLICA_SET, {
-    namespace: metadata.namespace,
-    selector: spec.selector,
-  });
-  return items.filter((each) => controllerOf(each)?.uid === metadata.uid).map(revisionIn);
+  const { kind } = runnerOf(objects);
+  const { items } = await reader.list(kind, revisionScope(objects));
+  return { ...objects, others: [...objects.others.filter((each) => each.kind !== kind.kind), ...items] };
 }
 
 /** Only the Rollout itself must be readable. What else is denied is left out, and named. */
@@ -74,13 +76,14 @@ export async function readRollout(reader: Reader, ref: Ref): Promise<RolloutObje
   const { objects } = gathering;
   const { namespace } = ref;
   await Promise.all([
-    gathering.list(REPLICA_SET, replicaSetScope(objects)),
+    gathering.list(runnerOf(objects).kind, revisionScope(objects)),
     gathering.list(ANALYSIS_RUN, { namespace }),
     gathering.list(EXPERIMENT, { namespace }),
     ...gatherTraffic(gathering),
+    topologyKeyOf(objects.subject) && gathering.list(NODE, {}),
   ]);
   await Promise.all([
-    gatherPods(gathering, runnerOf(objects).hashLabel, replicaSetsIn(objects)),
+    gatherPods(gathering, runnerOf(objects).hashLabel, revisionsIn(objects)),
     gatherArms(gathering, ownedBy(objects, EXPERIMENT, objects.subject)),
   ]);
   return objects;
@@ -132,14 +135,18 @@ async function gatherRollout(reader: Reader, ref: Ref): Promise<Gathering<Rollou
   const gathering = new Gathering(reader, await readObject<Rollout>(reader, ref));
   const workload = workloadRef(gathering.objects.subject);
   if (workload) await gathering.get(workload);
+  if (podOwnerOf(workloadIn(gathering.objects)))
+    await gathering.list(CONTROLLER_REVISION, revisionScope(gathering.objects));
   return gathering;
 }
 
 /** A selector that is not valid would have the whole list refused. */
-function replicaSetScope(objects: RolloutObjects): Scope {
+function revisionScope(objects: RolloutObjects): Scope {
   const { subject } = objects;
-  const scope = { namespace: subject.metadata.namespace, hasLabel: runnerOf(objects).hashLabel };
   const inherited = workloadIn(objects)?.object.spec?.selector;
+  // A StatefulSet's ControllerRevisions lack the label that its pods have.
+  const hasLabel = replacesPods(subject) ? undefined : runnerOf(objects).hashLabel;
+  const scope = { namespace: subject.metadata.namespace, hasLabel };
   if (isInPlace(subject)) return { ...scope, selector: inherited };
   return { ...scope, selector: 'rollout' in checkRollout(subject) ? (subject.spec.selector ?? inherited) : undefined };
 }
@@ -165,12 +172,12 @@ async function gatherArms(gathering: Gathering<KubeObject>, experiments: Experim
   if (!hashes.some(Boolean)) return;
   await gathering.list(REPLICA_SET, { namespace, selector: withHashes(POD_HASH, hashes) });
   const arms = experiments.flatMap((experiment) => ownedBy<ReplicaSet>(objects, REPLICA_SET, experiment));
-  await gatherPods(gathering, POD_HASH, arms);
+  await gatherPods(gathering, POD_HASH, arms.map(revisionIn));
 }
 
-async function gatherPods(gathering: Gathering<KubeObject>, label: string, replicaSets: ReplicaSet[]): Promise<void> {
+async function gatherPods(gathering: Gathering<KubeObject>, label: string, revisions: Revision[]): Promise<void> {
   const { namespace } = gathering.objects.subject.metadata;
-  const hashes = replicaSets.map(hashOf);
+  const hashes = revisions.map(({ hash }) => hash);
   if (hashes.some(Boolean)) await gathering.list(POD, { namespace, selector: withHashes(label, hashes) });
 }
 

@@ -1,17 +1,17 @@
 // Starts an update by editing the pod template, in the Rollout or in the workload that it refers to.
+
 import { describeRef, type Ref } from '../api/kinds.ts';
-import { diff } from '../api/merge-patch.ts';
 import type { Container, KubeObject, PodTemplate } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
-import { holding } from '../plan/workload.ts';
-import type { ReferencedWorkload } from '../workloads/referenced.ts';
+import { storedTemplate } from '../workloads/template.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { readRolloutAlone } from './read.ts';
 import { deploymentHold } from './state/in-place.ts';
 import { type RolloutObjects, templateOfWorkload, workloadIn } from './state/objects.ts';
 import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
+import type { SeenWorkload } from './state/pod-owner.ts';
 import { Refusal } from './state/refusal.ts';
-import { holderOf } from './template-holder.ts';
+import { holderOf, templatePatch } from './template-holder.ts';
 
 /**
  * `images` maps names of containers, or `*` for all of them, to images. Init containers count. With a
@@ -44,7 +44,7 @@ export function setImage(
       containers: containers?.map(updated),
       initContainers: initContainers?.map(updated),
     };
-    return replaceTemplate(cluster, holder, { ...template, spec }, 'it already has that image');
+    return replaceTemplate(cluster, holder, { ...template, spec });
   });
 }
 
@@ -52,15 +52,14 @@ function mustHaveTemplate(seen: Place, objects: RolloutObjects, ref: Ref): void 
   mustBeAt(seen, placeOf(objects.subject, workloadIn(objects)), objects.subject, ref, [newRevision]);
 }
 
-async function replaceTemplate(
-  cluster: Cluster,
-  holder: ReferencedWorkload,
-  next: PodTemplate,
-  same: string,
-): Promise<Result> {
-  const { ref, object } = holder;
-  const template = diff(templateOfWorkload(holder) ?? {}, next);
-  if (!template) return { object, changed: false, note: same };
-  const patch = unlessChanged(object, holding(ref, template));
-  return { object: await cluster.patch<KubeObject>(ref, patch), changed: true, note: deploymentHold(holder) };
+async function replaceTemplate(cluster: Cluster, holder: SeenWorkload, next: PodTemplate): Promise<Result> {
+  const { ref, object, displaced } = holder;
+  // Serin would only put the stable's template back again.
+  if (displaced?.template && storedTemplate(displaced.template) === storedTemplate(next))
+    return { object, changed: false, note: 'the update to that image was aborted; retry it to start it again' };
+  const patch = templatePatch(holder, next);
+  if (!patch) return { object, changed: false, note: 'it already has that image' };
+  const restored = displaced && "the rest of the template is the stable's, which the abort had put back";
+  const note = deploymentHold(holder) ?? restored;
+  return { object: await cluster.patch<KubeObject>(ref, unlessChanged(object, patch)), changed: true, note };
 }

@@ -1,13 +1,25 @@
 import type { Ref } from '../api/kinds.ts';
+import { RESTORED_FROM } from '../api/labels.ts';
+import { diff, type MergePatch } from '../api/merge-patch.ts';
+import type { PodTemplate } from '../api/objects.ts';
+import { holding } from '../plan/workload.ts';
 import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
 import { type Reader, readObject } from './read.ts';
-import { type RolloutObjects, workloadIn } from './state/objects.ts';
+import { type RolloutObjects, templateOfWorkload, workloadIn } from './state/objects.ts';
+import { hasRestoreMark, type SeenWorkload } from './state/pod-owner.ts';
 
 /** The object that has the template. A workload that was not found is asked for again, for the reason. */
-export async function holderOf(reader: Reader, ref: Ref, objects: RolloutObjects): Promise<ReferencedWorkload> {
+export async function holderOf(reader: Reader, ref: Ref, objects: RolloutObjects): Promise<SeenWorkload> {
   const workload = workloadRef(objects.subject);
   if (!workload) return { ref, object: objects.subject as ReferencedWorkload['object'] };
   return (
     workloadIn(objects) ?? { ref: workload, object: await readObject<ReferencedWorkload['object']>(reader, workload) }
   );
+}
+
+/** Undefined if there is nothing to write. To ask for the template that an abort has given a DaemonSet ends that abort. */
+export function templatePatch(holder: ReferencedWorkload, next: PodTemplate): MergePatch | undefined {
+  const template = diff(templateOfWorkload(holder) ?? {}, next);
+  const patch = template && holding(holder.ref, template);
+  return hasRestoreMark(holder.object) ? { ...patch, metadata: { annotations: { [RESTORED_FROM]: null } } } : patch;
 }

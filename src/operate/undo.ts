@@ -1,12 +1,11 @@
 // Puts back what an earlier revision ran: its pod template and, where the Rollout takes snapshots, its configuration.
+
 import { describeRef, type Ref } from '../api/kinds.ts';
-import { diff } from '../api/merge-patch.ts';
-import type { KubeObject, PodTemplate, ReplicaSet } from '../api/objects.ts';
+import type { KubeObject, PodTemplate } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Clock, systemClock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { revisionsOf } from '../core/observe/revisions.ts';
-import { holding } from '../plan/workload.ts';
 import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { withOriginals } from './config/read.ts';
@@ -18,9 +17,11 @@ import { isMissed, mayHaveNewConfig, observedOriginals, unseenUndo } from './sta
 import { deploymentHold } from './state/in-place.ts';
 import { type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './state/objects.ts';
 import { mustBeAt, newConfig, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
+import { hasRestoreMark, podOwnerOf, restoresTemplate } from './state/pod-owner.ts';
 import { Refusal } from './state/refusal.ts';
-import { hashOf, hasTemplate, replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
-import { holderOf } from './template-holder.ts';
+import { hasTemplate, type Kept, revisionsIn } from './state/revisions.ts';
+import { isAborted } from './state/standing.ts';
+import { holderOf, templatePatch } from './template-holder.ts';
 import { type WayBack, wayBack } from './way-back.ts';
 
 /** Default: the revision before the current. Only another template or configuration stops it. */
@@ -63,35 +64,42 @@ const WAYS: Record<WayBack, string> = {
 
 /** An undo, with what its caller needs to go on from there. */
 export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, full }: Undo): Promise<Undone> {
-  let target: ReplicaSet | undefined;
+  let target: Kept | undefined;
   let seen: Place | undefined;
   return untilNoConflict(async () => {
     if (place !== undefined) seen ??= parsePlace(place);
     const objects = await withOriginals(cluster, await readRevisions(cluster, ref));
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
     const holder = await holderOf(cluster, ref, objects);
-    const replicaSets = replicaSetsIn(objects);
-    const revisions = revisionsOf(snapshotOf(objects, replicaSets), resolved(objects), workload);
-    const current = currentAmong(replicaSets, objects, revisions.current.object);
+    const kept = revisionsIn(objects);
+    const revisions = revisionsOf(
+      snapshotOf(
+        objects,
+        kept.map(({ object }) => object),
+      ),
+      resolved(objects),
+      workload,
+    );
+    const current = currentAmong(kept, objects, revisions.current.object);
     if (!target) {
       // Chosen once, or two people's undos at the same moment would cancel out.
-      target = chooseRevision(ref, replicaSets, current, toRevision);
-      if (full && !toRevision) mustHaveBeenPromoted(ref, target, replicaSets, rollout);
+      target = chooseRevision(ref, kept, current, toRevision || restoredNumber(rollout, kept, current));
+      if (full && !toRevision) mustHaveBeenPromoted(ref, target, kept, rollout);
     }
-    const [revision, hash] = [revisionNumber(target), hashOf(target)];
-    const hasCopies = revisionIn(target).copies.length > 0;
+    const [revision, hash] = [target.number, target.hash];
+    const hasCopies = target.copies.length > 0;
     const unchanged = (what: string, configNotes: string[] = []): Undone => {
       const note = [`its ${what} of revision ${revision}`, ...configNotes].join('; ');
       const way = wayBack(rollout, revisions, hash, clock.now());
       return { result: { object: holder.object, changed: false, note }, revision, way, configNotes };
     };
-    if (target.metadata.uid === current?.metadata.uid)
+    if (target.object.metadata.uid === current?.object.metadata.uid)
       return unchanged(hasCopies ? 'template and configuration are already those' : 'template is already that');
     const found = placeOf(rollout, workload, objects.originals);
     seen ??= found;
     mustBeAt(seen, found, rollout, ref, [newRevision, newConfig]);
 
-    const config = await configReturn(cluster, objects, revisionIn(target), current && revisionIn(current));
+    const config = await configReturn(cluster, objects, target, current);
     // The stored template has defaults, which a GitOps tool would take for drift.
     const keepsTemplate = (hasCopies || rollout.spec.config) && hasTemplate(target, templateOfWorkload(holder));
     const template = keepsTemplate ? undefined : submittedTemplate(target);
@@ -101,7 +109,14 @@ export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, 
     const way = wayBack(rollout, revisions, hash, clock.now(), isWhole);
     // The answer to the write has the template as it was stored, which a webhook may have changed.
     const left = placeOf({ ...rollout, metadata: written.rollout.metadata }, written.holder, objects.originals);
-    const clauses = [`returning to revision ${revision}${WAYS[way]}`, deploymentHold(holder), ...config.notes];
+    const reminder =
+      hasRestoreMark(holder.object) && 'revert your manifest too, or its next apply starts the aborted update again';
+    const clauses = [
+      `returning to revision ${revision}${WAYS[way]}`,
+      deploymentHold(holder),
+      reminder,
+      ...config.notes,
+    ];
     const object = template ? written.holder.object : written.rollout;
     const result = { object, changed: true, note: clauses.filter(Boolean).join('; ') };
     const isKnown = isWhole && config.copies.length > 0;
@@ -109,15 +124,24 @@ export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, 
   });
 }
 
-/** The ReplicaSet of what is applied, if it has one yet. Revisions can share a template, so that alone does not tell. */
-function currentAmong(kept: ReplicaSet[], objects: RolloutObjects, byTemplate?: KubeObject): ReplicaSet | undefined {
+/** The revision of what is applied, if it has one yet. Revisions can share a template, so that alone does not tell. */
+function currentAmong(kept: Kept[], objects: RolloutObjects, byTemplate?: KubeObject): Kept | undefined {
   const rollout = objects.subject;
+  const workload = workloadIn(objects);
+  if (podOwnerOf(workload)) return kept.find(({ hash }) => hash === workload?.appliedHash);
   const undone = unseenUndo(rollout);
   const returning = undone && withNumber(kept, undone.revision);
   if (returning && hasTemplate(returning, resolved(objects).spec.template)) return returning;
   const lacksOriginal = observedOriginals(rollout).some((each) => isMissed(rollout, each));
   if (lacksOriginal || mayHaveNewConfig(rollout, objects.originals)) return undefined;
-  return kept.find((each) => each === byTemplate);
+  return kept.find((each) => each.object === byTemplate);
+}
+
+/** A DaemonSet's abort returns to the stable and asks for an undo to end it, so that must not start any other revision. */
+function restoredNumber(rollout: Rollout, kept: Kept[], current: Kept | undefined): number | undefined {
+  const { stableRS, currentPodHash } = rollout.status ?? {};
+  const isRestored = restoresTemplate(rollout) && isAborted(rollout) && current?.hash === currentPodHash;
+  return isRestored ? kept.find(({ hash }) => hash === stableRS)?.number : undefined;
 }
 
 /** Gives both objects as they were left, or undefined if there was nothing to write. */
@@ -130,15 +154,15 @@ async function write(
   config: ConfigReturn,
 ): Promise<{ rollout: Rollout; holder: ReferencedWorkload } | undefined> {
   const present = templateOfWorkload(holder) ?? {};
-  const template = next && diff(present, next);
+  const change = next && templatePatch(holder, next);
   const annotation = undoPatch(rollout, config, next ?? present);
-  if (!template)
+  if (!change)
     return annotation && { rollout: await cluster.patch<Rollout>(ref, unlessChanged(rollout, annotation)), holder };
 
   const isOwn = holder.object === rollout;
   // Someone who may change only the workload must not leave the old template with the new configuration.
   if (annotation && !isOwn) await cluster.dryRun(ref, annotation);
-  const patch = unlessChanged(holder.object, { ...holding(holder.ref, template), ...(isOwn && annotation) });
+  const patch = unlessChanged(holder.object, { ...change, ...(isOwn && annotation) });
   const stored = { ref: holder.ref, object: await cluster.patch<ReferencedWorkload['object']>(holder.ref, patch) };
   const left = isOwn ? (stored.object as Rollout) : rollout;
   // The annotation names the template as it was stored, so an own one is written again only if a webhook has changed that.
@@ -152,19 +176,19 @@ async function write(
   }
 }
 
-function mustHaveBeenPromoted(ref: Ref, target: ReplicaSet, kept: ReplicaSet[], rollout: Rollout): void {
+function mustHaveBeenPromoted(ref: Ref, target: Kept, kept: Kept[], rollout: Rollout): void {
   if (!isUnpromoted(target, kept, rollout)) return;
-  const stable = kept.find((each) => hashOf(each) === rollout.status?.stableRS);
-  const cause = `Revision ${revisionNumber(target)} of ${describeRef(ref)}, the one before the current, was not promoted`;
-  const hint = stable ? `; the stable one is ${revisionNumber(stable)}` : '';
+  const stable = kept.find((each) => each.hash === rollout.status?.stableRS);
+  const cause = `Revision ${target.number} of ${describeRef(ref)}, the one before the current, was not promoted`;
+  const hint = stable ? `; the stable one is ${stable.number}` : '';
   throw new Refusal('invalid', `${cause}, so nothing was changed. Name a revision with --to-revision${hint}.`);
 }
 
-function chooseRevision(ref: Ref, replicaSets: ReplicaSet[], current?: KubeObject, number?: number): ReplicaSet {
-  const kept = replicaSets.toSorted((a, b) => revisionNumber(a) - revisionNumber(b));
+function chooseRevision(ref: Ref, revisions: Kept[], current?: Kept, number?: number): Kept {
+  const kept = revisions.toSorted((a, b) => a.number - b.number);
   const chosen = number ? withNumber(kept, number) : kept.findLast((each) => each !== current);
   if (chosen) return chosen;
   const wanted = number ? `revision ${number}` : 'earlier revision';
-  const known = number && kept.length > 0 ? ` Choose one of: ${kept.map(revisionNumber).join(', ')}.` : '';
+  const known = number && kept.length > 0 ? ` Choose one of: ${kept.map((each) => each.number).join(', ')}.` : '';
   throw new Refusal('invalid', `${describeRef(ref)} has no ${wanted} to go back to.${known}`);
 }

@@ -1,11 +1,11 @@
 import type { Rollout } from '../api/rollout.ts';
 import { isSettling } from '../core/model/config.ts';
-import { lacksPolicies } from '../core/model/in-place.ts';
 import { stepsOf } from '../core/model/strategy.ts';
 import { handedOver } from '../core/observe/handover.ts';
 import type { Revisions } from '../core/observe/revisions.ts';
 import { isFastRollback } from '../core/progress/rollback.ts';
 import { isAbortedAhead } from './state/config.ts';
+import { isLeftToKubernetes } from './state/in-place.ts';
 import { isAborted } from './state/standing.ts';
 
 /** `direct` is a fast rollback, or a Rollout that runs no steps. `aborted` is a return to an update that stays aborted. */
@@ -25,7 +25,7 @@ export function wayBack(
   const rollout = handedOver(stored);
   const { spec, status = {} } = rollout;
   const target = all.find((revision) => revision.hash === hash);
-  if (lacksPolicies(rollout)) return 'direct';
+  if (isLeftToKubernetes(rollout)) return 'direct';
   if (hash === status.stableRS) return 'stable';
   if (hash === status.currentPodHash ? isAborted(rollout) : isSettling(rollout) && isAbortedAhead(rollout))
     return 'aborted';

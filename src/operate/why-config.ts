@@ -12,13 +12,13 @@ import { changedCopies } from './config/pairs.ts';
 import { type Advice, type Case, type ConfigDifference, type Finding, sentenceOf } from './finding.ts';
 import { isAbortedAhead, settleMsOf } from './state/config.ts';
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
-import { replicaSetsIn, revisionIn } from './state/revisions.ts';
+import { revisionsIn } from './state/revisions.ts';
 import { isUpdating } from './state/standing.ts';
 
 /** Undefined unless the current revision's configuration is known to differ from the stable's. */
 export function configDifference(objects: RolloutObjects): ConfigDifference | undefined {
   const rollout = objects.subject;
-  const revisions = replicaSetsIn(objects).map(revisionIn);
+  const revisions = revisionsIn(objects);
   const [stable, current] = [rollout.status?.stableRS, rollout.status?.currentPodHash].map((wanted) =>
     revisions.find(({ hash }) => hash === wanted),
   );

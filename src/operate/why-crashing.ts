@@ -5,7 +5,7 @@ import { conditionOf } from '../core/model/conditions.ts';
 import { CANDIDATE_CRASHING, CRASHING, GUARD_PAUSE, guardSettingsOf, STABLE_CRASHING } from '../core/model/guard.ts';
 import { ABORT, type Advice, type Case, type Finding, sentenceOf } from './finding.ts';
 import { isUnpromoted } from './past.ts';
-import { replicaSetsIn, revisionIn, revisionNumber } from './state/revisions.ts';
+import { revisionsIn } from './state/revisions.ts';
 
 export function crashing({ rollout, view, atStep }: Case): Finding | undefined {
   const condition = conditionOf(rollout.status?.conditions, CRASHING);
@@ -39,11 +39,10 @@ export function stableCrashing(subject: Case): Finding | undefined {
 
 /** To the newest revision before the stable, leaving out those that were aborted or replaced before their promotion. */
 function wayBack({ objects, rollout }: Case): Advice {
-  const kept = replicaSetsIn(objects);
-  const stable = kept.map(revisionIn).find(({ hash }) => hash === rollout.status?.stableRS);
+  const kept = revisionsIn(objects);
+  const stable = kept.find(({ hash }) => hash === rollout.status?.stableRS);
   const [earlier] = kept
-    .filter((each) => revisionNumber(each) < (stable?.number ?? 0) && !isUnpromoted(each, kept, rollout))
-    .map(revisionIn)
+    .filter((each) => each.number < (stable?.number ?? 0) && !isUnpromoted(each, kept, rollout))
     .sort((a, b) => b.number - a.number);
   return earlier
     ? {

@@ -1,58 +1,71 @@
-// The answers of `why` that lie in a Deployment which is released in place.
+// The answers of `why` that lie in a workload which is released in place.
 
-import { parseCanary } from '../api/in-place/annotation.ts';
-import { isGenerated } from '../api/in-place/rollout.ts';
-import { CANARY } from '../api/labels.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { deploymentOf, POLICIES_MISSING } from '../core/model/in-place.ts';
+import { problemsOfAnnotation } from '../workloads/marks.ts';
+import { whyUnadoptable } from '../workloads/pod-owner/settings.ts';
 import { ABORT, type Advice, type Case, type Finding } from './finding.ts';
+import { isLeftToKubernetes, isUnmarked } from './state/in-place.ts';
 import { workloadIn } from './state/objects.ts';
+import { podOwnerOf } from './state/pod-owner.ts';
+import { argumentFor } from './target.ts';
 
 export function withoutPolicies({ rollout, view }: Case): Finding | undefined {
   const condition = conditionOf(rollout.status?.conditions, POLICIES_MISSING);
-  if (!condition) return undefined;
+  const isHeld = !isLeftToKubernetes(rollout);
+  if (!condition || (isHeld && view.aborted)) return undefined;
+  const workload = `${view.workload?.kind} ${view.workload?.name}`;
+  const effect = isHeld
+    ? `${workload} is held: no update starts or goes further, and an abort still works`
+    : `Kubernetes updates ${workload} by itself, with no steps and no abort`;
   return {
     state: 'policies-missing',
-    summary: `Serin's admission policies are not in force in this namespace, so Kubernetes updates Deployment ${view.deployment} by itself, with no steps and no abort.`,
+    summary: `Serin's admission policies are not in force in this namespace, so ${effect}.`,
     since: condition.lastTransitionTime,
     advice: [
       {
-        text: 'Have an administrator install them from deploy/policies or the chart; they need Kubernetes 1.30. Serin then adopts the Deployment within a minute',
+        text: `Have an administrator install them from deploy/policies or the chart; they need Kubernetes 1.30. Serin then ${isHeld ? 'goes on' : 'adopts the Deployment'} within a minute`,
       },
       { text: 'See which are installed', command: ['kubectl', 'get', 'validatingadmissionpolicybindings'] },
-      eject(view.name),
+      isHeld && view.updating ? ABORT : eject(view),
     ],
   };
 }
 
-/** One who may not read the Deployment gets the controller's words for the same faults. */
-export function faultyDeployment({ objects, rollout, view }: Case): Finding | undefined {
-  const deployment = deploymentOf({ referenced: workloadIn(objects) });
+/** One who may not read the workload gets the controller's words for the same faults. */
+export function faultyWorkload({ objects, rollout, view }: Case): Finding | undefined {
+  const referenced = workloadIn(objects);
   const condition = conditionOf(rollout.status?.conditions, 'InvalidSpec');
-  if (!deployment || !condition || rollout.status?.abort) return undefined;
-  const { name, annotations } = deployment.metadata;
+  if (!referenced?.ref.kind.inPlace || !condition || rollout.status?.abort) return undefined;
+  const { ref, object } = referenced;
+  const workload = `${ref.kind.kind} ${ref.name}`;
   const held = 'no new template gets pods, and no step is passed';
   const common = { state: 'invalid', since: condition.lastTransitionTime } as const;
-  const otherwise = view.updating ? ABORT : eject(view.name);
-  if (deployment.spec.strategy?.type === 'Recreate') {
-    const patch = JSON.stringify({ spec: { strategy: { type: 'RollingUpdate' } } });
+  const otherwise = view.updating ? ABORT : eject(view);
+  const rolling = (field: string): Advice => {
+    const patch = JSON.stringify({ spec: { [field]: { type: 'RollingUpdate' } } });
+    return { text: 'Use RollingUpdate', command: ['kubectl', 'patch', argumentFor(ref), '-p', patch] };
+  };
+  if (deploymentOf({ referenced })?.spec.strategy?.type === 'Recreate')
     return {
       ...common,
-      summary: `Deployment ${name} has the strategy Recreate, which never runs two revisions at once, as an update in steps must. So ${held}.`,
-      advice: [
-        { text: 'Use RollingUpdate', command: ['kubectl', 'patch', `deployment/${name}`, '-p', patch] },
-        otherwise,
-      ],
+      summary: `${workload} has the strategy Recreate, which never runs two revisions at once, as an update in steps must. So ${held}.`,
+      advice: [rolling('strategy'), otherwise],
     };
-  }
-  const text = annotations?.[CANARY];
-  const parsed = text !== undefined && isGenerated(rollout) ? parseCanary(text) : undefined;
-  if (!parsed || 'steps' in parsed) return undefined;
+  const owner = podOwnerOf(referenced);
+  if (owner && whyUnadoptable(owner) && isUnmarked(rollout, referenced))
+    return {
+      ...common,
+      summary: `${workload} has the update strategy OnDelete, which leaves its pods to a person or an operator, and allows no partition. So Serin has not adopted it.`,
+      advice: [rolling('updateStrategy'), otherwise],
+    };
+  const [problem] = problemsOfAnnotation(rollout, object);
+  if (!problem) return undefined;
   return {
     ...common,
-    summary: `The steps on Deployment ${name} cannot be read, so ${held}.`,
-    detail: parsed.problem,
-    advice: [{ text: 'Correct the annotation', command: ['kubectl', 'edit', `deployment/${name}`] }, otherwise],
+    summary: `The steps on ${workload} cannot be read, so ${held}.`,
+    detail: problem,
+    advice: [{ text: 'Correct the annotation', command: ['kubectl', 'edit', argumentFor(ref)] }, otherwise],
   };
 }
 
@@ -72,6 +85,6 @@ export function pausedDeployment({ objects, rollout, view, atStep }: Case): Find
   };
 }
 
-function eject(name: string): Advice {
-  return { text: 'Leave the Deployment to Kubernetes', command: ['serin', 'eject', name] };
+function eject({ name, workload }: Case['view']): Advice {
+  return { text: `Leave the ${workload?.kind} to Kubernetes`, command: ['serin', 'eject', name] };
 }

@@ -8,14 +8,17 @@ import { deploymentOf } from '../core/model/in-place.ts';
 import { deadlineMsOf } from '../core/model/strategy.ts';
 import { LIST_FAILED } from '../core/model/unread.ts';
 import { withDeployment } from '../workloads/deployment/settings.ts';
+import { withPodOwner } from '../workloads/pod-owner/settings.ts';
 import { metricCauses, podCauses } from './causes.ts';
 import { ABORT, type Advice, type Case, type Explanation, type Finding, sentenceOf } from './finding.ts';
 import { type RolloutObjects, workloadIn } from './state/objects.ts';
+import { awaitsControllerRevision, podOwnerOf } from './state/pod-owner.ts';
 import { isInconclusive, unanswered } from './state/standing.ts';
 import { type RolloutView, rolloutView } from './view/rollout.ts';
 import { configDifference, configRemarks, settling } from './why-config.ts';
 import { crashing, stableCrashing } from './why-crashing.ts';
-import { faultyDeployment, pausedDeployment, withoutPolicies } from './why-in-place.ts';
+import { faultyWorkload, pausedDeployment, withoutPolicies } from './why-in-place.ts';
+import { abortedInPlace, withReplacementRemarks } from './why-pod-owner.ts';
 
 const PROMOTE_FULL: Advice = { text: 'Skip all remaining steps', action: 'promoteFull' };
 
@@ -26,7 +29,7 @@ const FINDERS = [
   withoutPolicies,
   stableLost,
   aborted,
-  faultyDeployment,
+  faultyWorkload,
   invalid,
   unread,
   pausedDeployment,
@@ -55,7 +58,10 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
     atStep: view.updating && index < count ? ` at step ${index + 1} of ${count}` : '',
   };
   const found = FINDERS.reduce<Finding | undefined>((first, find) => first ?? find(subject), undefined);
-  const { runs = subject.runs.filter(({ phase }) => !isOutcome(phase)), ...finding } = found ?? underWay(subject);
+  const { runs = subject.runs.filter(({ phase }) => !isOutcome(phase)), ...finding } = withReplacementRemarks(
+    subject,
+    found ?? underWay(subject),
+  );
   // Requests may be failing, which matters whatever the update is waiting for.
   const stable = finding.state === 'stable-crashing' ? undefined : stableCrashing(subject);
   const alike = conditionOf(rollout.status?.conditions, CRASHING);
@@ -67,12 +73,12 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
   const detail = [finding.detail, ...besides].filter(Boolean).join('; ') || undefined;
   const remarks = configRemarks(subject, finding);
   const advice = [...finding.advice, ...(stable?.advice ?? []), ...remarks.advice];
-  const notes = remarks.notes.length > 0 ? remarks.notes : undefined;
+  const notes = [...(finding.notes ?? []), ...remarks.notes];
   return {
     ...finding,
     detail,
     config: subject.config,
-    notes,
+    notes: notes.length > 0 ? notes : undefined,
     advice,
     causes: [...podCauses(view), ...runs.flatMap(metricCauses)],
   };
@@ -81,6 +87,12 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
 function unseen({ objects, rollout }: Case): Finding | undefined {
   const change = unanswered(rollout, workloadIn(objects), objects.originals);
   if (!change) return undefined;
+  if (awaitsControllerRevision(rollout))
+    return {
+      state: 'unseen',
+      summary: 'Kubernetes has yet to make a ControllerRevision of the new template.',
+      advice: [{ text: 'If this lasts, check that kube-controller-manager is running, and that no quota refuses one' }],
+    };
   return {
     state: 'unseen',
     summary: `No controller has seen ${change} yet.`,
@@ -138,10 +150,11 @@ function offered({ actions }: RolloutView, advice: Advice): Advice[] {
   return actions.some((action) => action === advice.action) ? [advice] : [];
 }
 
-function aborted({ rollout, view, runs, config }: Case): Finding | undefined {
+function aborted(subject: Case): Finding | undefined {
+  const { rollout, view, runs, config } = subject;
   if (!view.aborted) return undefined;
   const stable = view.revisions.find(({ roles }) => roles.includes('stable'));
-  const back = stable?.share === 100 ? `, and revision ${stable.number} has all the traffic` : '';
+  const back = stable?.share === 100 && !view.onAbort ? `, and revision ${stable.number} has all the traffic` : '';
   const attempt = parseTime(rollout.status?.duration?.rolloutStartedAt) ?? 0;
   const { cause } = view;
   const differing = config ? (config.alone ? 'configuration' : 'template and configuration') : 'template';
@@ -149,7 +162,7 @@ function aborted({ rollout, view, runs, config }: Case): Finding | undefined {
   const rest = view.message
     ?.replace(cause ?? '', '')
     .replace(/^RolloutAborted: Rollout aborted update to revision \d+[:; ]*/, '');
-  return {
+  const finding: Finding = {
     state: 'aborted',
     summary: afterCause(cause, `The update to revision ${view.revision} was aborted${back}.`),
     detail: rest || undefined,
@@ -163,6 +176,7 @@ function aborted({ rollout, view, runs, config }: Case): Finding | undefined {
       { text: `Put the stable ${differing} back`, action: 'undo', toRevision: stable?.number },
     ],
   };
+  return view.onAbort ? abortedInPlace(subject, finding) : finding;
 }
 
 function held({ rollout, atStep }: Case): Finding | undefined {
@@ -273,8 +287,10 @@ function analysing({ view, runs, atStep }: Case): Finding | undefined {
 
 function underWay({ objects, rollout, view, progressing, atStep }: Case): Finding {
   const { status } = rollout;
-  const deployment = deploymentOf({ referenced: workloadIn(objects) });
-  const deadlineMs = deadlineMsOf(deployment ? withDeployment(rollout, deployment) : rollout);
+  const referenced = workloadIn(objects);
+  const [deployment, owner] = [deploymentOf({ referenced }), podOwnerOf(referenced)];
+  const own = owner ? withPodOwner(rollout, owner, view.replicas.desired, owner.spec.template) : rollout;
+  const deadlineMs = deadlineMsOf(deployment ? withDeployment(rollout, deployment) : own);
   const running = progressing?.reason !== 'NewReplicaSetAvailable';
   const lastProgress = parseTime(status?.serin?.progress?.at ?? (running ? progressing?.lastUpdateTime : undefined));
   const doing = view.updating ? `is rolling out${atStep}` : 'is not yet at rest';

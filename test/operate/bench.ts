@@ -1,7 +1,18 @@
 // One Rollout on the embedded cluster, with the real controller, for tests of what people see and do.
 import { setMaxListeners } from 'node:events';
 import { onTestFinished } from 'vitest';
-import { ANALYSIS_TEMPLATE, DEPLOYMENT, POD, REPLICA_SET, ROLLOUT, refTo, SERVICE } from '../../src/api/kinds.ts';
+import {
+  ANALYSIS_TEMPLATE,
+  DEPLOYMENT,
+  type Kind,
+  NODE,
+  POD,
+  REPLICA_SET,
+  ROLLOUT,
+  refTo,
+  SERVICE,
+  STATEFUL_SET,
+} from '../../src/api/kinds.ts';
 import { EmbeddedCluster } from '../../src/cluster/embedded/cluster.ts';
 import type { Faults } from '../../src/cluster/embedded/pod-objects.ts';
 import { runController } from '../../src/controllers/controller.ts';
@@ -51,6 +62,25 @@ export class Bench {
     bench.cluster.store.create(DEPLOYMENT, { ...type, metadata, spec: pods });
     bench.ref.name = name;
     if (canary) bench.#create({ ...own, spec: { strategy, workloadRef: { ...type, name: 'web', mode: 'InPlace' } } });
+    await bench.#run();
+    return bench;
+  }
+
+  /** The same, for a StatefulSet of 4, or a DaemonSet on 6 nodes in 3 zones. */
+  static async podOwner(kind: Kind, annotations = {}, canary?: object, reference = {}) {
+    const bench = new Bench();
+    const { store } = bench.cluster;
+    for (let i = 0; i < 6; i++) {
+      const labels = { 'topology.kubernetes.io/zone': `z${i % 3}`, pool: i === 4 ? 'canary' : 'main' };
+      store.create(NODE, { apiVersion: 'v1', kind: 'Node', metadata: { name: `n${i}`, labels } });
+    }
+    const { spec, ...own } = rollout(canary, {}, { namespace });
+    const { strategy, selector, template } = spec;
+    const type = { apiVersion: kind.apiVersion, kind: kind.kind };
+    const pods = { selector, template, ...(kind === STATEFUL_SET && { replicas: 4 }) };
+    store.create(kind, { ...type, metadata: { name: 'web', namespace, annotations }, spec: pods });
+    const workloadRef = { ...type, name: 'web', mode: 'InPlace', ...reference };
+    if (canary) bench.#create({ ...own, spec: { strategy, workloadRef } });
     await bench.#run();
     return bench;
   }

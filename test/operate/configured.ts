@@ -4,7 +4,7 @@ import { UNDO } from '../../src/api/labels.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { promoteFull } from '../../src/operate/actions.ts';
-import { replicaSetsIn, revisionIn } from '../../src/operate/state/revisions.ts';
+import { revisionsIn } from '../../src/operate/state/revisions.ts';
 import { Bench } from './bench.ts';
 
 export const APP = { kind: CONFIG_MAP, namespace: 'shop', name: 'app' };
@@ -48,9 +48,7 @@ export async function promoted(bench: Bench) {
 }
 
 export async function copyOf(bench: Bench, hash: string, kind = CONFIG_MAP) {
-  const revision = replicaSetsIn(await bench.objects())
-    .map(revisionIn)
-    .find((each) => each.hash === hash);
+  const revision = revisionsIn(await bench.objects()).find((each) => each.hash === hash);
   return { kind, namespace: 'shop', name: revision?.copies.find((each) => each.kind === kind.kind)?.copy ?? '' };
 }
 

@@ -8,9 +8,11 @@ export function addHandover(program: Command, terminal: Terminal): void {
 
   const adopt = program
     .command('adopt')
-    .summary('print a Rollout that releases a Deployment in place')
-    .description('Prints a Rollout to start from, which releases a Deployment in place. It changes nothing.')
-    .argument('<deployment>', 'deployment/NAME');
+    .summary('print a Rollout that releases a workload in place')
+    .description(
+      'Prints a Rollout to start from, which releases a Deployment, StatefulSet or DaemonSet in place. It changes nothing.',
+    )
+    .argument('<workload>', 'deployment/NAME, statefulset/NAME or daemonset/NAME');
   onCluster(adopt, terminal, async () => (await load()).adopt);
 
   const eject = program

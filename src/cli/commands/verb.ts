@@ -13,7 +13,8 @@ type Verb = (session: Session, ...given: never[]) => Promise<void>;
 /** Finishes a command that talks to a cluster: its last flags, and the code that it loads when it runs. */
 export function onCluster(command: Command, terminal: Terminal, load: () => Promise<Verb>): void {
   for (const argument of command.registeredArguments)
-    if (argument.name() === 'rollout') argument.description ||= "a Rollout's name, or deployment/NAME";
+    if (argument.name() === 'rollout')
+      argument.description ||= "a Rollout's name, or deployment/NAME, statefulset/NAME or daemonset/NAME";
   command.addOption(
     new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json', 'yaml']).default('text'),
   );

@@ -12,7 +12,7 @@ import { CONFIG_MAP_NAME, type Config, readConfig, SECRET_NAME } from '../../not
 import type { SecretData } from '../../notifications/courier.ts';
 import { shaped, within } from '../../notifications/schema/shapes.ts';
 import type { Variables } from '../../notifications/variables.ts';
-import { DEPLOYMENT_PREFIX, rolloutNamed } from '../../operate/target.ts';
+import { rolloutNamed, WORKLOAD_PREFIX } from '../../operate/target.ts';
 import { workloadRef } from '../../workloads/referenced.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 
@@ -37,7 +37,7 @@ export async function withInputs(flags: InputFlags, work: (inputs: Inputs) => Pr
 /** `deploy/web` could be a folder too, and is one if it exists. */
 function isPath(argument: string): boolean {
   if (/\.(ya?ml|json)$|^-$/.test(argument)) return true;
-  return argument.includes('/') && (!DEPLOYMENT_PREFIX.test(argument) || existsSync(argument));
+  return argument.includes('/') && (!WORKLOAD_PREFIX.test(argument) || existsSync(argument));
 }
 
 /** Connects only when something is asked for that no file gives. */

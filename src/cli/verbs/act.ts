@@ -1,4 +1,5 @@
 // The verbs that change something. What they print on success is what `kubectl argo rollouts` prints.
+
 import { ANALYSIS_RUN, EXPERIMENT, type Kind, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { duration } from '../../api/words.ts';
@@ -13,10 +14,10 @@ import { readRolloutAlone } from '../../operate/read.ts';
 import { isAbortedAhead, isAnyUnread, type Originals, settleMsOf } from '../../operate/state/config.ts';
 import { type RolloutObjects, workloadIn } from '../../operate/state/objects.ts';
 import { formatPlace, placeOf } from '../../operate/state/place.ts';
+import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
 import { isUpdating, unseenSpec, unseenTurn } from '../../operate/state/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
 import { putBack } from '../../operate/undo.ts';
-import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { printable } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 
@@ -118,16 +119,12 @@ async function abortAndConfirm(cluster: Cluster, ref: Ref, place: string | undef
   return { ...result, note: isSettling(rollout) ? 'the revision that is about to start is aborted too' : undefined };
 }
 
-function unseenUnlessSettling(
-  rollout: Rollout,
-  workload?: ReferencedWorkload,
-  originals?: Originals,
-): string | undefined {
+function unseenUnlessSettling(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): string | undefined {
   return isSettling(rollout) ? undefined : unseenTurn(rollout, workload, originals);
 }
 
 /** A controller that waits for a change to settle keeps the abort for its revision, so that need not be waited for. */
-function unseenAbort(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
+function unseenAbort(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): string | undefined {
   const { abort, abortedAt } = rollout.status ?? {};
   if (isSettling(rollout)) return abort && !isAbortedAhead(rollout) ? 'the abort' : undefined;
   const isUnjudged = isAnyUnread(originals) && abort && !abortedAt && !isAbortedAhead(rollout);

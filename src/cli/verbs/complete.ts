@@ -1,8 +1,17 @@
 import type { Command } from 'commander';
-import { deploymentNameOf } from '../../api/in-place/rollout.ts';
-import { ANALYSIS_RUN, DEPLOYMENT, EXPERIMENT, type Kind, ROLLOUT } from '../../api/kinds.ts';
+import { inPlaceRefOf } from '../../api/in-place/rollout.ts';
+import {
+  ANALYSIS_RUN,
+  EXPERIMENT,
+  IN_PLACE_KINDS,
+  type Kind,
+  type Ref,
+  ROLLOUT,
+  refKey,
+  refTo,
+} from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { DEPLOYMENT_PREFIX } from '../../operate/target.ts';
+import { kindNamed, WORKLOAD_PREFIX } from '../../operate/target.ts';
 import { locate, normalise, optionOf, takesValue } from '../flags/arguments.ts';
 
 type Candidate = [word: string, description?: string];
@@ -11,7 +20,6 @@ const NAMESPACE: Kind = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespac
 /** By the name of the argument. */
 const KINDS: Record<string, Kind> = {
   rollout: ROLLOUT,
-  deployment: DEPLOYMENT,
   experiment: EXPERIMENT,
   analysisrun: ANALYSIS_RUN,
 };
@@ -44,22 +52,47 @@ async function candidatesFor(command: Command, given: string[], current: string)
   const operands = given.filter((word, i) => !word.startsWith('-') && !takesValue(optionOf(command, given[i - 1])));
   const { registeredArguments } = command;
   const argument = registeredArguments[operands.length] ?? registeredArguments.find(({ variadic }) => variadic);
-  const kind = KINDS[argument?.name() ?? ''];
-  if (!kind) return argument?.argChoices?.map((choice) => [choice]) ?? [];
-  const objects = await objectsOf(kind, command, given);
-  const names = [...(kind === DEPLOYMENT ? [] : namesOf(objects)), ...deploymentsAmong(objects, current)];
-  return names.filter(([name]) => !operands.includes(name));
+  const names = await operandsFor(argument?.name() ?? '', current, (kind) => objectsOf(kind, command, given));
+  return names?.filter(([name]) => !operands.includes(name)) ?? argument?.argChoices?.map((choice) => [choice]) ?? [];
+}
+
+/** Undefined for an argument that names no object. */
+async function operandsFor(
+  argument: string,
+  current: string,
+  list: (kind: Kind) => Promise<KubeObject[]>,
+): Promise<Candidate[] | undefined> {
+  if (argument === 'workload') {
+    const typed = kindNamed(current);
+    const lists = (typed ? [typed] : IN_PLACE_KINDS).map(async (kind) =>
+      (await list(kind)).map((each) => refTo(kind, each)),
+    );
+    return workloadsOf((await Promise.all(lists)).flat(), current);
+  }
+  const kind = KINDS[argument];
+  const objects = kind && (await list(kind));
+  return (
+    objects && [
+      ...namesOf(objects),
+      ...workloadsOf(
+        objects.flatMap((each) => inPlaceRefOf(each) ?? []),
+        current,
+      ),
+    ]
+  );
 }
 
 function namesOf(objects: KubeObject[]): Candidate[] {
   return objects.flatMap(({ metadata }) => offered('', metadata.name));
 }
 
-/** The Deployments themselves, or those that the Rollouts release in place, with the kind spelt as it has been typed. */
-function deploymentsAmong(objects: KubeObject[], current: string): Candidate[] {
-  const prefix = DEPLOYMENT_PREFIX.exec(current)?.[0] ?? 'deployment/';
-  const names = objects.map((each) => (each.kind === DEPLOYMENT.kind ? each.metadata.name : deploymentNameOf(each)));
-  return [...new Set(names)].flatMap((name) => offered(prefix, name));
+/** With the kind spelt as it has been typed. */
+function workloadsOf(refs: Ref[], current: string): Candidate[] {
+  const prefixOf = (kind: Kind): string =>
+    (kind === kindNamed(current) && WORKLOAD_PREFIX.exec(current)?.[0]) || `${kind.kind.toLowerCase()}/`;
+  return [...new Map(refs.map((ref) => [refKey(ref), ref])).values()].flatMap(({ kind, name }) =>
+    offered(prefixOf(kind), name),
+  );
 }
 
 /** A shell would act on other characters. */

@@ -1,15 +1,15 @@
-// The verbs that give a Deployment to Serin, and take a workload back.
+// The verbs that give a workload to Serin, and take it back.
 import { IN_PLACE_DEPLOYMENT } from '../../api/kinds.ts';
 import { systemClock } from '../../cluster/clock.ts';
 import { adoption } from '../../operate/adopt.ts';
 import { eject as handBack } from '../../operate/eject/eject.ts';
-import { deploymentNamed } from '../../operate/target.ts';
+import { workloadNamed } from '../../operate/target.ts';
 import { printable } from '../terminal/text.ts';
 import { yamlLines } from '../terminal/yaml.ts';
 import type { Session } from './session.ts';
 
 export async function adopt(session: Session, argument: string): Promise<void> {
-  const ref = deploymentNamed(session.cluster.namespace, argument) ?? session.ref(IN_PLACE_DEPLOYMENT, argument);
+  const ref = workloadNamed(session.cluster.namespace, argument) ?? session.ref(IN_PLACE_DEPLOYMENT, argument);
   const { rollout, advice } = await adoption(session.cluster, ref);
   session.print(rollout, () => yamlLines(rollout).map(printable));
   for (const each of advice) session.note(`note: ${each}`);

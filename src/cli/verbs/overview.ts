@@ -8,7 +8,7 @@ import type { StepView } from '../../operate/view/steps.ts';
 import type { TrafficView } from '../../operate/view/traffic.ts';
 import { bar } from '../terminal/style.ts';
 import { printable } from '../terminal/text.ts';
-import { type Look, marked, span, wrapped } from './look.ts';
+import { type Look, marked, span, table, wrapped } from './look.ts';
 import { experimentTree, rolloutTree, styleOf, type TreeLook } from './tree.ts';
 
 type Field = [name: string, lines: string | number | undefined | string[]];
@@ -20,18 +20,23 @@ const BAR_WIDTH = 20;
 const MOST_STEPS = 9;
 
 export function renderRollout(view: RolloutView, look: TreeLook): string[] {
-  const { step, setWeight, actualWeight, replicas, denied } = view;
+  const { step, setWeight, actualWeight, replicas, workload, onAbort, denied } = view;
   const causes = podCauses(view).flatMap(({ text }) => wrapped(text, look, INDENT));
   const fields = render(look, [
     ...identity(view, look),
     ['Cause', causes.map((line) => look.paint('red', line))],
-    ['Releases', view.deployment && `Deployment ${printable(view.deployment)}, in place`],
+    [
+      'Releases',
+      workload &&
+        `${workload.kind} ${printable(workload.name)}, in place${onAbort === 'Hold' ? ', with onAbort: Hold' : ''}`,
+    ],
     ['Strategy', STRATEGIES[view.strategy]],
     ['  Step', step && `${step.index}/${step.count}`],
     ['  SetWeight', setWeight === undefined ? undefined : weight(setWeight)],
     ['  ActualWeight', setWeight === undefined ? undefined : weight(actualWeight)],
     ['Steps', view.updating && !view.aborted ? steps(view.steps, look) : []],
-    ['Traffic', traffic(view, look)],
+    [onAbort ? 'Pods' : 'Traffic', traffic(view, look)],
+    ['Zones', zones(view, look)],
     ['Images', images(view, look)],
     ['Replicas', ''],
     ['  Desired', replicas.desired],
@@ -119,8 +124,20 @@ function traffic(view: RolloutView, look: Look): string[] {
   const moving = updating && (!aborted || actualWeight > 0);
   return [
     `${moving ? `${bar(actualWeight, BAR_WIDTH, paint)}  ` : ''}${shares.join(', ')}`,
-    ...wrapped(sourceOf(view.traffic), look, INDENT).map((line) => paint('dim', line)),
+    ...wrapped(view.onAbort ? 'of those that are ready' : sourceOf(view.traffic), look, INDENT).map((line) =>
+      paint('dim', line),
+    ),
   ];
+}
+
+function zones({ zones = [], updating, revision }: RolloutView, look: Look): string[] {
+  return table(
+    zones.map(({ name, pods, updated, ready }) => [
+      printable(name || 'no zone'),
+      ready < pods ? look.paint('yellow', `${ready}/${pods} ready`) : `${ready}/${pods} ready`,
+      updating && updated > 0 ? `${updated} on revision ${revision}` : '',
+    ]),
+  );
 }
 
 function sourceOf({ source, problem, routes, selectors }: TrafficView): string {

@@ -93,7 +93,7 @@ export class Session {
     return { kind, namespace: this.cluster.namespace, name };
   }
 
-  /** Takes a Rollout's name, or `deployment/NAME`. */
+  /** Takes a Rollout's name, or a workload's `KIND/NAME`. */
   rollout(argument: string): Promise<Ref> {
     return rolloutNamed(this.cluster, systemClock, this.cluster.namespace, argument);
   }

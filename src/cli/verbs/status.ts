@@ -1,16 +1,15 @@
 // Waits for one Rollout or several, and gives the exit code.
 
 import { type Ref, ROLLOUT } from '../../api/kinds.ts';
-import { CANARY } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { parseSelector } from '../../notifications/selector.ts';
 import { type Reader, readAll } from '../../operate/read.ts';
 import { Refusal } from '../../operate/state/refusal.ts';
-import { deploymentNamed, NOT_CREATED } from '../../operate/target.ts';
-import { DeploymentWait, UNCREATED } from '../../operate/wait/deployment.ts';
+import { notCreated, workloadNamed } from '../../operate/target.ts';
 import { causeFirst, isSuccess } from '../../operate/wait/outcome.ts';
 import type { Reading } from '../../operate/wait/reading.ts';
 import { type Report, Wait, type WaitOptions } from '../../operate/wait/wait.ts';
+import { uncreated, WorkloadWait } from '../../operate/wait/workload.ts';
 import type { Session } from './session.ts';
 import { StatusLines } from './status-lines.ts';
 
@@ -22,7 +21,7 @@ interface Options extends WaitOptions {
 interface Entry {
   /** As it was given. */
   name: string;
-  wait: Wait | DeploymentWait;
+  wait: Wait | WorkloadWait;
   lines: StatusLines;
   last?: Report;
   done?: true;
@@ -35,8 +34,8 @@ export async function status(session: Session, names: string[], options: Options
   const several = selector !== undefined || names.length > 1;
   let entries: Entry[] | undefined;
   const enter = (name: string): Entry => {
-    const deployment = deploymentNamed(session.cluster.namespace, name);
-    const wait = deployment ? new DeploymentWait(deployment, options) : new Wait(session.ref(ROLLOUT, name), options);
+    const workload = workloadNamed(session.cluster.namespace, name);
+    const wait = workload ? new WorkloadWait(workload, options) : new Wait(session.ref(ROLLOUT, name), options);
     return { name, wait, lines: new StatusLines(session, several ? `${name}: ` : '') };
   };
   const read = async (reader: Reader): Promise<[Entry, Reading | Refusal | undefined][]> => {
@@ -56,7 +55,7 @@ export async function status(session: Session, names: string[], options: Options
         end(entry, reading);
         continue;
       }
-      entry.last = reading ? entry.wait.report(reading) : UNCREATED;
+      entry.last = reading ? entry.wait.report(reading) : uncreated(entry.wait.ref);
       entry.lines.tell(entry.last);
       const { ending } = entry.last;
       if (ending) end(entry, isSuccess(ending) ? undefined : new Error(ending.detail));
@@ -99,7 +98,7 @@ function withOneWatch(reader: Reader): Reader {
 
 /** One look at an update that is under way is no failure, unless it was asked for a revision or a state that is not there. */
 function unfinished(session: Session, report: Report, { until }: Options): Error | undefined {
-  if (report === UNCREATED) return new Error(`The Deployment has ${CANARY}, but ${NOT_CREATED}`);
+  if (report.uncreated) return new Error(notCreated(report.uncreated));
   const { summary, awaited } = report;
   const why = '`serin why` says what it is waiting for.';
   const failure = (text: string): Error => new Error(summary ? causeFirst(summary, text) : text);

@@ -9,7 +9,7 @@ import { printable } from '../terminal/text.ts';
 import { age, type Look, marked, span, table } from './look.ts';
 
 export interface TreeLook extends Look {
-  /** How many of a ReplicaSet's pods to show, with those that are not ready first. Default: all. */
+  /** How many of a revision's pods to show, with those that are not ready first. Default: all. */
   mostPods?: number;
 }
 
@@ -63,7 +63,7 @@ function revisionNode(revision: RevisionView, look: TreeLook): Node {
   return {
     name: `revision:${number}`,
     style: styleOf(roles) ?? 'dim',
-    info: [share > 0 && `${percent(share)} of traffic`],
+    info: [share > 0 && `${percent(share)} of ${replicaSet.kind === 'ReplicaSet' ? 'traffic' : 'ready pods'}`],
     children: [
       { ...node, info: [...roles, ...(node.info ?? [])] },
       ...experiments.map((experiment) => experimentNode(experiment, look)),
@@ -73,26 +73,31 @@ function revisionNode(revision: RevisionView, look: TreeLook): Node {
 }
 
 function replicaSetNode(view: ReplicaSetView, look: TreeLook): Node {
-  const { name, status, createdAt, replicas, available, scaleDownAt, pods } = view;
+  const { kind, name, status, createdAt, replicas, available, scaleDownAt, pods } = view;
   const { mostPods = pods.length } = look;
   const folded = pods.length > mostPods + 1;
   const shown = folded ? pods.toSorted((a, b) => Number(a.ready) - Number(b.ready)).slice(0, mostPods) : pods;
   const more: Node = { name: `${pods.length - shown.length} more pods`, style: 'dim' };
   return {
     name,
-    kind: 'ReplicaSet',
+    kind,
     status: marked(status, look),
     createdAt,
     info: [
-      replicas > 0 && `${available}/${replicas} available`,
+      replicas > 0 && `${available}/${replicas} ${kind === 'ReplicaSet' ? 'available' : 'ready'}`,
       scaleDownAt && `goes in ${span(scaleDownAt, look, 'until')}`,
     ],
     children: [...shown.map((pod) => podNode(pod, look)), ...(folded ? [more] : [])],
   };
 }
 
-function podNode({ name, status, ready, createdAt, containers, restarts }: PodView, look: Look): Node {
-  const info = [`ready:${containers.ready}/${containers.total}`, restarts > 0 && counted(restarts, 'restart')];
+function podNode({ name, status, ready, createdAt, containers, restarts, node, zone }: PodView, look: Look): Node {
+  const info = [
+    `ready:${containers.ready}/${containers.total}`,
+    restarts > 0 && counted(restarts, 'restart'),
+    node && `node:${node}`,
+    zone && `zone:${zone}`,
+  ];
   return { name, kind: 'Pod', status: marked(status, look, ready ? 'Healthy' : status), createdAt, info };
 }
 

@@ -22,8 +22,8 @@ export async function explain(session: Session, argument: string): Promise<void>
   const objects = await withOriginals(cluster, await readRollout(cluster, await session.rollout(argument)));
   const view = rolloutView(objects);
   const explanation = why(objects, view);
-  const { name, namespace, deployment, phase, denied } = view;
-  const data = { name, namespace, deployment, phase, ...explanation, denied };
+  const { name, namespace, deployment, workload, phase, denied } = view;
+  const data = { name, namespace, deployment, workload, phase, ...explanation, denied };
   session.print(data, (look) => renderWhy(view, explanation, look, session.flags));
 }
 

@@ -1,9 +1,19 @@
 // The example applications, as the manifests that their teams would apply.
 
-import { ANALYSIS_TEMPLATE, DEPLOYMENT, type Kind, ROLLOUT, SERVICE } from '../../api/kinds.ts';
+import {
+  ANALYSIS_TEMPLATE,
+  DAEMON_SET,
+  DEPLOYMENT,
+  type Kind,
+  NODE,
+  ROLLOUT,
+  SERVICE,
+  STATEFUL_SET,
+} from '../../api/kinds.ts';
 import { CANARY } from '../../api/labels.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import type { CanaryStep, RolloutSpec } from '../../api/rollout.ts';
+import { DEFAULT_TOPOLOGY_KEY } from '../../workloads/pod-owner/daemon-set.ts';
 import type { Release } from '../protocol/messages.ts';
 
 export interface Application {
@@ -11,13 +21,17 @@ export interface Application {
   name: string;
   replicas: number;
   version: string;
-  /** A Rollout's, or the text of `serin.dev/canary` for an application that is a Deployment. */
+  /** A Rollout's, or the text of `serin.dev/canary` for an application that is a workload in place. */
   strategy: NonNullable<RolloutSpec['strategy']> | string;
+  /** That of the workload in place. A DaemonSet's replicas are the cluster's nodes. */
+  kind?: Kind;
   /** What is shipped just before the first visitor comes. */
   opening?: Release;
 }
 
 const HTTP_ROUTE: Kind = { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'HTTPRoute', plural: 'httproutes' };
+
+const NODE_COUNT = 9;
 
 const args = [{ name: 'revision', valueFrom: { podTemplateHashValue: 'Latest' } }];
 const watchHealth = { templates: [{ templateName: 'health' }], args, startingStep: 1 };
@@ -104,7 +118,30 @@ export const APPLICATIONS: Application[] = [
       canary: { analysis: watchHealth, steps: [{ setWeight: 20 }, pause('40s'), { setWeight: 60 }, pause()] },
     },
   },
-  { namespace: 'shop', name: 'search', replicas: 4, version: '1.8.0', strategy: '25% 20s, 50% manual' },
+  {
+    namespace: 'shop',
+    name: 'search',
+    replicas: 4,
+    version: '1.8.0',
+    strategy: '25% 20s, 50% manual',
+    kind: DEPLOYMENT,
+  },
+  {
+    namespace: 'shop',
+    name: 'sessions',
+    replicas: 5,
+    version: '7.4.0',
+    strategy: '20% 20s, 60% manual',
+    kind: STATEFUL_SET,
+  },
+  {
+    namespace: 'payments',
+    name: 'auditor',
+    replicas: NODE_COUNT,
+    version: '2.3.0',
+    strategy: '10% 20s, 50% manual',
+    kind: DAEMON_SET,
+  },
 ];
 
 /** By name, each with its condition and query. */
@@ -116,12 +153,15 @@ const METRICS = {
 export type Manifest = [Kind, KubeObject];
 
 export function manifestsOf(application: Application): Manifest[] {
-  const { namespace, name, replicas, version, strategy } = application;
+  const { namespace, name, replicas, version, strategy, kind = ROLLOUT } = application;
   const labels = { app: name };
   const template = { metadata: { labels }, spec: { containers: [containerOf(name, version)] } };
   const pods = { replicas, selector: { matchLabels: labels }, template };
   if (typeof strategy === 'string') {
-    const [kind, object] = manifest(DEPLOYMENT, namespace, name, pods);
+    const [, object] = manifest(kind, namespace, name, {
+      ...pods,
+      replicas: kind === DAEMON_SET ? undefined : replicas,
+    });
     return [[kind, { ...object, metadata: { ...object.metadata, annotations: { [CANARY]: strategy } } }]];
   }
   const { canary, blueGreen } = strategy;
@@ -134,6 +174,13 @@ export function manifestsOf(application: Application): Manifest[] {
     ...(canary?.trafficRouting ? [route] : []),
     manifest(ROLLOUT, namespace, name, { ...pods, strategy, ...IMPATIENT }),
   ];
+}
+
+export function nodes(): Manifest[] {
+  return Array.from({ length: NODE_COUNT }, (_, i) => {
+    const metadata = { name: `node-${i + 1}`, labels: { [DEFAULT_TOPOLOGY_KEY]: `zone-${'abc'[i % 3]}` } };
+    return [NODE, { apiVersion: NODE.apiVersion, kind: NODE.kind, metadata }];
+  });
 }
 
 export function containerOf(name: string, version: string): { name: string; image: string; env: object[] } {

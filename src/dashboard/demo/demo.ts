@@ -1,5 +1,5 @@
 // The embedded cluster, run at the pace of real time, with the real controller and a few applications.
-import { DEPLOYMENT, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { type Ref, ROLLOUT } from '../../api/kinds.ts';
 import { sleep } from '../../cluster/clock.ts';
 import { VirtualClock } from '../../cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../cluster/embedded/cluster.ts';
@@ -10,7 +10,15 @@ import type { Tools } from '../access/tools.ts';
 import { owner, type Visitor } from '../access/visitor.ts';
 import type { Release } from '../protocol/messages.ts';
 import { refusal } from '../protocol/refusal.ts';
-import { APPLICATIONS, type Application, containerOf, IMPATIENT, manifestsOf, templatesIn } from './applications.ts';
+import {
+  APPLICATIONS,
+  type Application,
+  containerOf,
+  IMPATIENT,
+  manifestsOf,
+  nodes,
+  templatesIn,
+} from './applications.ts';
 import { madeUpMetrics } from './metrics.ts';
 
 const HOUR_MS = 3_600_000;
@@ -49,7 +57,7 @@ export class Demo {
   async prepare(): Promise<void> {
     const { cluster } = this;
     const namespaces = [...new Set(APPLICATIONS.map(({ namespace }) => namespace))];
-    const manifests = [...namespaces.flatMap(templatesIn), ...APPLICATIONS.flatMap(manifestsOf)];
+    const manifests = [...nodes(), ...namespaces.flatMap(templatesIn), ...APPLICATIONS.flatMap(manifestsOf)];
     for (const [kind, object] of manifests) cluster.store.create(kind, object);
     const providers = { prometheus: madeUpMetrics(this.#releases) };
     void runController({ cluster, clock: cluster.clock, log: silentLog, signal: this.#tools.signal, providers });
@@ -83,7 +91,7 @@ export class Demo {
     const container = containerOf(application.name, version);
     this.#versions.set(application, version);
     this.#releases.set(container.image, release);
-    const kind = typeof application.strategy === 'string' ? DEPLOYMENT : ROLLOUT;
+    const { kind = ROLLOUT } = application;
     this.cluster.store.patch({ ...ref, kind }, { spec: { template: { spec: { containers: [container] } } } });
   }
 

@@ -3,7 +3,7 @@ import type { Ref } from '../../api/kinds.ts';
 import { KeyReader } from '../../operate/config/changes.ts';
 import { historyOf } from '../../operate/history.ts';
 import { type Reader, readRollout } from '../../operate/read.ts';
-import { type RolloutObjects, resolved } from '../../operate/state/objects.ts';
+import { type RolloutObjects, templateOfWorkload, workloadIn } from '../../operate/state/objects.ts';
 import type { AnalysisRunView } from '../../operate/view/analysis.ts';
 import { rolloutView } from '../../operate/view/rollout.ts';
 import { numbersIn, thresholdsOf } from '../../operate/view/thresholds.ts';
@@ -56,7 +56,9 @@ function badPercentagesIn(value = ''): number[] {
 
 /** The CRD does not check a template's shape. */
 function containersOf(objects: RolloutObjects): Detail['containers'] {
-  const { containers, initContainers } = resolved(objects).spec.template?.spec ?? {};
+  const workload = workloadIn(objects);
+  const template = workload ? templateOfWorkload(workload) : objects.subject.spec.template;
+  const { containers, initContainers } = template?.spec ?? {};
   return [containers, initContainers]
     .flat()
     .flatMap((each) => (each?.name ? [{ name: String(each.name), image: String(each.image ?? '') }] : []));

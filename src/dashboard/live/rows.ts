@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Rollout } from '../../api/rollout.ts';
 import { rowsOf } from '../../operate/listing.ts';
+import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
-import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import type { Row } from '../protocol/messages.ts';
 import type { Subject } from './streams.ts';
 
@@ -20,7 +20,7 @@ export function listOf(namespace: string | undefined): Subject {
   };
 }
 
-function entryOf(rollout: Rollout, workload?: ReferencedWorkload): [string, Row] {
+function entryOf(rollout: Rollout, workload?: SeenWorkload): [string, Row] {
   const { createdAt: _createdAt, ...row } = outlineOf(rollout, workload);
   return [`${row.namespace}/${row.name}`, row];
 }

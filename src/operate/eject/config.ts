@@ -6,14 +6,14 @@ import { CONFIG_UNDONE, isSettling } from '../../core/model/config.ts';
 import { configReferencesIn } from '../../workloads/config/references.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { type RolloutObjects, templateOfWorkload } from '../state/objects.ts';
-import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
+import { revisionsIn } from '../state/revisions.ts';
 import { isAborted, isInvalid } from '../state/standing.ts';
 import { configDifference } from '../why-config.ts';
 
 /** Why the workload's pods might get other content than the stable's, or none, and the way out. */
 export function configObstacle(objects: RolloutObjects, workload: ReferencedWorkload): string | undefined {
   const rollout = objects.subject;
-  const revisions = replicaSetsIn(objects).map(revisionIn);
+  const revisions = revisionsIn(objects);
   const references = configReferencesIn(templateOfWorkload(workload) ?? {});
   // An undo by Argo Rollouts' plugin puts the names of copies there.
   const named = revisions

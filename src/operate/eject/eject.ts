@@ -1,9 +1,11 @@
 // Gives a workload back to Kubernetes, and takes its Rollout away.
+
 import { isInPlace } from '../../api/in-place/rollout.ts';
 import {
   describeRef,
   HORIZONTAL_POD_AUTOSCALER,
   IN_PLACE_DEPLOYMENT,
+  IN_PLACE_KINDS,
   POD_TEMPLATE,
   type Ref,
   ROLLOUT,
@@ -12,11 +14,12 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { type Clock, sleep } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
+import { isMarked } from '../../workloads/marks.ts';
 import { workloadRef } from '../../workloads/referenced.ts';
 import { untilNoConflict } from '../command.ts';
-import { readAll, readObject } from '../read.ts';
+import { readAll, readObject, unlessForbidden } from '../read.ts';
 import { missing, Refusal } from '../state/refusal.ts';
-import { deploymentNamed, releasersAmong, replacerAmong } from '../target.ts';
+import { releasersAmong, replacerAmong, workloadNamed } from '../target.ts';
 import type { HandBack } from './hand-back.ts';
 import { InPlaceHandBack } from './in-place.ts';
 import { ReplacedHandBack } from './replaced.ts';
@@ -39,7 +42,7 @@ export interface Ejection {
   changed: boolean;
 }
 
-/** `argument` is a Rollout's name or `deployment/NAME`. A name that no Rollout has is taken for a Deployment's. */
+/** `argument` is a Rollout's name or `KIND/NAME`. A name that no Rollout has is taken for a workload's. */
 export async function eject(
   cluster: Cluster,
   namespace: string,
@@ -53,7 +56,8 @@ export async function eject(
     if (handBack.removed.size > 0) {
       const what = [...handBack.removed].join(' and ');
       options.onAdvice(`Remove ${what} from your manifests too, or the next apply undoes this.`);
-      for (const advice of await leftovers(cluster, handBack)) options.onAdvice(advice);
+      for (const advice of [...(handBack.advice ?? []), ...(await leftovers(cluster, handBack))])
+        options.onAdvice(advice);
     }
   }
 }
@@ -61,8 +65,8 @@ export async function eject(
 async function handBackFor(cluster: Cluster, namespace: string, argument: string): Promise<HandBack> {
   const rollouts = await readAll<Rollout>(cluster, ROLLOUT, { namespace });
   const named = rollouts.find(({ metadata }) => metadata.name === argument);
-  const asDeployment = deploymentNamed(namespace, argument);
-  const ref = named ? workloadRef(named) : (asDeployment ?? { kind: IN_PLACE_DEPLOYMENT, namespace, name: argument });
+  const asWorkload = workloadNamed(namespace, argument);
+  const ref = named ? workloadRef(named) : (asWorkload ?? (await workloadCalled(cluster, namespace, argument)));
   if (!ref || ref.kind === POD_TEMPLATE) {
     const source = ref ? `takes its template from ${describeRef(ref)}, which runs no pods` : 'has its own template';
     const fix =
@@ -72,14 +76,23 @@ async function handBackFor(cluster: Cluster, namespace: string, argument: string
       `Rollout ${JSON.stringify(argument)} ${source}, so there is no workload to hand back. ${fix}`,
     );
   }
-  const releasers = releasersAmong(rollouts, ref.name);
-  const replacer = named ?? (releasers.length > 0 ? undefined : replacerAmong(rollouts, ref.name));
+  const releasers = releasersAmong(rollouts, ref);
+  const replacer = named ?? (releasers.length > 0 ? undefined : replacerAmong(rollouts, ref));
   if (replacer && !isInPlace(replacer)) return new ReplacedHandBack(cluster, workloadRef(replacer) ?? ref, replacer);
   if (releasers.length === 0) {
-    if (asDeployment) await readObject(cluster, ref);
+    if (asWorkload) await readObject(cluster, ref);
     else if (!(await cluster.get(ref))) throw missing({ ...ref, kind: ROLLOUT });
   }
   return new InPlaceHandBack(cluster, ref, releasers);
+}
+
+/** Kinds can share a name, and then the one that Serin has marked is meant. If there is none at all, this is a Deployment. */
+async function workloadCalled(cluster: Cluster, namespace: string, name: string): Promise<Ref> {
+  const found = await Promise.all(
+    IN_PLACE_KINDS.map((kind) => cluster.get({ kind, namespace, name }).catch(unlessForbidden)),
+  );
+  const object = found.find((each) => each && isMarked(each)) ?? found.find(Boolean);
+  return { kind: IN_PLACE_KINDS.find(({ kind }) => kind === object?.kind) ?? IN_PLACE_DEPLOYMENT, namespace, name };
 }
 
 /** Gives whether there was anything to do. */

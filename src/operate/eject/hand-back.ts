@@ -18,6 +18,8 @@ export interface HandBack {
   advance(): Promise<Awaited | undefined>;
   /** What has been taken out of the cluster, and would come back with the next apply. */
   removed: Set<string>;
+  /** What else is left for the person to do, in whole sentences. */
+  advice?: Set<string>;
 }
 
 export interface Awaited {

@@ -1,18 +1,21 @@
-// Hands back a Deployment that is released in place. The person takes away what asks for Serin, and the controller does the rest.
+// Hands back a workload that is released in place. The person takes away what asks for Serin, and the controller does the rest.
 
+import { type InPlaceWorkload, isStatefulSet } from '../../api/in-place/objects.ts';
 import { isGenerated } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref, ROLLOUT, SERVICE } from '../../api/kinds.ts';
-import { CANARY } from '../../api/labels.ts';
-import type { Deployment, KubeObject } from '../../api/objects.ts';
+import { CANARY, UPDATE_STRATEGY } from '../../api/labels.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Cluster } from '../../cluster/port.ts';
-import { holdsTemplateBack, isUpdateOpen, lacksPolicies } from '../../core/model/in-place.ts';
+import { holdsTemplateBack, isUpdateOpen } from '../../core/model/in-place.ts';
 import { hasHash, managerOf } from '../../core/observe/claims.ts';
-import { areRunByKubernetes, labelledStable, newReplicaSetAmong } from '../../workloads/deployment/index.ts';
+import { areRunByKubernetes, labelledStable } from '../../workloads/deployment/index.ts';
 import { isMarked } from '../../workloads/marks.ts';
-import type { Revision } from '../../workloads/workload.ts';
-import { readAll, readDeploymentRevisions, unlessForbidden } from '../read.ts';
-import { releasersAmong } from '../target.ts';
+import { readAll, unlessForbidden } from '../read.ts';
+import { readWorkloadRevisions, type WorkloadRevisions } from '../read-workload.ts';
+import { isLeftToKubernetes } from '../state/in-place.ts';
+import { hasRestoreMark } from '../state/pod-owner.ts';
+import { argumentFor, releasersAmong } from '../target.ts';
 import { type Awaited, type HandBack, NO_CONTROLLER, notEjected, remove, unpromoted } from './hand-back.ts';
 
 export class InPlaceHandBack implements HandBack {
@@ -20,6 +23,7 @@ export class InPlaceHandBack implements HandBack {
   readonly rollouts: Rollout[];
   readonly timeoutMs: number = 60_000;
   readonly removed: Set<string> = new Set();
+  readonly advice: Set<string> = new Set();
   readonly #cluster: Cluster;
 
   constructor(cluster: Cluster, workload: Ref, rollouts: Rollout[]) {
@@ -30,23 +34,27 @@ export class InPlaceHandBack implements HandBack {
 
   async advance(): Promise<Awaited | undefined> {
     const [cluster, ref] = [this.#cluster, this.workload];
-    const deployment = await cluster.get<Deployment>(ref);
+    const workload = await cluster.get<InPlaceWorkload>(ref);
     const all = await readAll<Rollout>(cluster, ROLLOUT, { namespace: ref.namespace });
-    const rollouts = releasersAmong(all, ref.name, deployment);
-    const revisions = deployment ? await readDeploymentRevisions(cluster, deployment) : [];
+    const rollouts = releasersAmong(all, ref, workload);
+    const revisions = workload && (await readWorkloadRevisions(cluster, workload));
     const isSerins =
-      rollouts.length > 0 || (deployment && isMarked(deployment)) || revisions.some(({ isHeld }) => isHeld);
+      rollouts.length > 0 || (workload && isMarked(workload)) || revisions?.all.some(({ isHeld }) => isHeld);
     if (!isSerins) return this.#servicesReleased();
-    const obstacle = deployment && obstacleTo(deployment, revisions, rollouts[0]);
+    const obstacle = workload && revisions && obstacleTo(ref, workload, revisions, rollouts[0]);
     if (obstacle) throw notEjected(ref, obstacle);
+    if (workload && hasRestoreMark(workload))
+      this.advice.add(
+        'If your manifests still have the aborted template, revert that, or the next apply releases it with no steps.',
+      );
 
     // The annotation goes first, or the controller would generate a Rollout in the place of one that is deleted.
-    if (deployment?.metadata.annotations?.[CANARY] !== undefined) {
-      const { resourceVersion } = deployment.metadata;
+    if (workload?.metadata.annotations?.[CANARY] !== undefined) {
+      const { resourceVersion } = workload.metadata;
       await cluster.patch(ref, { metadata: { resourceVersion, annotations: { [CANARY]: null } } });
       this.removed.add(`the annotation ${CANARY}`);
     }
-    for (const rollout of rollouts) if (!deployment || !isGenerated(rollout)) await remove(cluster, rollout, this);
+    for (const rollout of rollouts) if (!workload || !isGenerated(rollout)) await remove(cluster, rollout, this);
     const held = 'Until one does, a new template may be held.';
     return { what: `the controller to take its marks off ${describeRef(ref)}`, fix: `${NO_CONTROLLER} ${held}` };
   }
@@ -65,21 +73,31 @@ export class InPlaceHandBack implements HandBack {
   }
 }
 
-function obstacleTo(deployment: Deployment, revisions: Revision[], rollout: Rollout | undefined): string | undefined {
-  const { metadata, spec } = deployment;
-  const current = newReplicaSetAmong(revisions, spec.template);
-  const running = revisions.filter(({ size }) => size > 0).sort((a, b) => a.number - b.number);
-  // The policies hold a template that came with the annotation before any ReplicaSet has a record of Serin's.
-  const isHeldEarly = areRunByKubernetes(revisions) && !current && running.length > 0;
-  const isHeld = (rollout ? isUpdateOpen : holdsTemplateBack)(deployment, revisions);
-  if (!isHeld && !(isHeldEarly && !(rollout && lacksPolicies(rollout)))) return undefined;
+function obstacleTo(
+  ref: Ref,
+  workload: InPlaceWorkload,
+  revisions: WorkloadRevisions,
+  rollout: Rollout | undefined,
+): string | undefined {
+  const { all, current, running } = revisions;
+  const isEarly = areRunByKubernetes(all) && isHeldEarly(workload, revisions);
+  const isHeld = (rollout ? isUpdateOpen : holdsTemplateBack)(workload, all);
+  if (!isHeld && !(isEarly && !(rollout && isLeftToKubernetes(rollout)))) return undefined;
 
-  const stable = isHeldEarly ? running[0] : labelledStable(revisions);
+  const stable = isEarly ? running[0] : labelledStable(all);
   if (stable && stable === current) {
     const others = running.filter((each) => each !== stable).map(({ number }) => number);
     return `its update is not over, since revision ${others.join(' and ')} still has pods. Ask again once those have gone`;
   }
   if (rollout) return unpromoted(rollout, stable?.number);
-  const undo = `kubectl rollout undo deployment/${metadata.name}${stable ? ` --to-revision=${stable.number}` : ''}`;
+  const undo = `kubectl rollout undo ${argumentFor(ref)}${stable ? ` --to-revision=${stable.number}` : ''}`;
   return `its template is held and has not been promoted, and Kubernetes would release it. Go back with \`${undo}\`, or release it in steps with ${CANARY} and a running controller`;
+}
+
+/** A template that came with the annotation is held before any revision has a record of Serin's. */
+function isHeldEarly(workload: InPlaceWorkload, { current, running }: WorkloadRevisions): boolean {
+  // Serin does not adopt such a StatefulSet, and Kubernetes replaces none of its pods.
+  if (isStatefulSet(workload) && workload.spec.updateStrategy?.type === 'OnDelete') return false;
+  const hasSerinsStrategy = workload.metadata.annotations?.[UPDATE_STRATEGY] !== undefined;
+  return (!current || hasSerinsStrategy) && running.some((each) => each !== current);
 }

@@ -16,7 +16,7 @@ import { withOriginals } from '../config/read.ts';
 import { readObject, readRevisions } from '../read.ts';
 import { unseenConfig } from '../state/config.ts';
 import { workloadIn } from '../state/objects.ts';
-import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
+import { revisionsIn } from '../state/revisions.ts';
 import { isInvalid, isUpdating, unseenSpec } from '../state/standing.ts';
 import { configObstacle } from './config.ts';
 import { type Awaited, type HandBack, NO_CONTROLLER, notEjected, remove, unpromoted } from './hand-back.ts';
@@ -46,7 +46,7 @@ export class ReplacedHandBack implements HandBack {
     const rollout = objects.subject;
     const object = workloadIn(objects)?.object ?? (await readObject(this.#cluster, this.workload));
     const workload = { ref: this.workload, object } as ReferencedWorkload;
-    const revisions = replicaSetsIn(objects).map(revisionIn);
+    const revisions = revisionsIn(objects);
     // Under its finalizer, the controller takes the same steps as below, and needs nobody to stay and watch.
     const isByController = scalesWorkloadDown(rollout) && hasFinalizer(rollout);
     const unseen = unseenConfig(rollout, objects.originals);

@@ -1,6 +1,6 @@
-// Where a Rollout stands with the Deployment that it releases in place.
+// Where a Rollout stands with the workload that it releases in place.
 
-import { isInPlace } from '../../api/in-place/rollout.ts';
+import { isInPlace, replacesPods } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -8,12 +8,15 @@ import { isObserved } from '../../api/status-format.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
 import { problemsOfDeployment } from '../../workloads/deployment/settings.ts';
+import { problemsOfAnnotation } from '../../workloads/marks.ts';
+import { problemsOfPodOwner, whyUnadoptable } from '../../workloads/pod-owner/settings.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
+import { podOwnerOf } from './pod-owner.ts';
 import { Refusal } from './refusal.ts';
 
-/** How the controller words a fault that lies in the Deployment, and not in the Rollout. */
-const DEPLOYMENT_FAULT = new RegExp(
-  `^(The annotation ${CANARY} |Deployment "[^"]*" (has the strategy|does not exist))`,
+/** How the controller words a fault that lies in the workload, and not in the Rollout. */
+const WORKLOAD_FAULT = new RegExp(
+  `^(The annotation ${CANARY} |(Deployment|StatefulSet|DaemonSet) "[^"]*" (has the (update )?strategy|has \\d+ replicas|does not exist))`,
 );
 
 /** The words for a Deployment that is paused, with the fix. That holds an update as the Rollout's own `spec.paused` does. */
@@ -27,30 +30,36 @@ export function isPaused({ spec }: Rollout, workload: ReferencedWorkload | undef
   return spec.paused === true || deploymentHold(workload) !== undefined;
 }
 
-/** The controller has yet to adopt the Deployment and says why, in a status that names none of its generations. */
+/** The controller has yet to adopt the workload and says why, in a status that names none of its generations. */
 export function isPreparing(rollout: Rollout): boolean {
   const { workloadObservedGeneration, message } = rollout.status ?? {};
   return isInPlace(rollout) && isObserved(rollout) && workloadObservedGeneration === undefined && Boolean(message);
 }
 
-/** A Deployment that has been created again counts its generations afresh, so only the lack of a mark shows that it is new. */
+/** A workload that has been created again counts its generations afresh, so only the lack of a mark shows that it is new. */
 export function isUnmarked({ metadata }: Rollout, referenced: ReferencedWorkload | undefined): boolean {
-  const deployment = deploymentOf({ referenced });
-  return deployment !== undefined && deployment.metadata.annotations?.[RELEASED_BY] !== metadata.name;
-}
-
-/** The status blames the Deployment for a fault that it no longer has. */
-export function isMended(rollout: Rollout, referenced: ReferencedWorkload | undefined): boolean {
-  const deployment = deploymentOf({ referenced });
-  const fault = conditionOf(rollout.status?.conditions, 'InvalidSpec')?.message ?? '';
   return (
-    deployment !== undefined && DEPLOYMENT_FAULT.test(fault) && problemsOfDeployment(rollout, deployment).length === 0
+    referenced?.ref.kind.inPlace === true && referenced.object.metadata.annotations?.[RELEASED_BY] !== metadata.name
   );
 }
 
-/** Without the policies a command would be stored, and steer nothing. `done` completes "was not …". */
+/** The status blames the workload for a fault that it no longer has. */
+export function isMended(rollout: Rollout, referenced: ReferencedWorkload | undefined): boolean {
+  if (!WORKLOAD_FAULT.test(conditionOf(rollout.status?.conditions, 'InvalidSpec')?.message ?? '')) return false;
+  const [deployment, owner] = [deploymentOf({ referenced }), podOwnerOf(referenced)];
+  if (!owner) return deployment !== undefined && problemsOfDeployment(rollout, deployment).length === 0;
+  const problems = [...problemsOfAnnotation(rollout, owner), ...problemsOfPodOwner(owner)];
+  return problems.length === 0 && !(isUnmarked(rollout, referenced) && whyUnadoptable(owner));
+}
+
+/** Without the policies Kubernetes updates a Deployment by itself. A StatefulSet or DaemonSet stays held by its update strategy. */
+export function isLeftToKubernetes(rollout: Rollout): boolean {
+  return lacksPolicies(rollout) && !replacesPods(rollout);
+}
+
+/** A command would then be stored, and steer nothing. `done` completes "was not …". */
 export function mustHavePolicies(rollout: Rollout, ref: Ref, done: string): void {
-  if (!lacksPolicies(rollout)) return;
+  if (!isLeftToKubernetes(rollout)) return;
   const cause = "Serin's admission policies are not in force, so Kubernetes updates its Deployment by itself";
   throw new Refusal('invalid', `${describeRef(ref)} was not ${done}: ${cause}. \`serin why\` says what to do.`);
 }

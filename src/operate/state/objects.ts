@@ -1,5 +1,5 @@
 import type { Experiment } from '../../api/experiment.ts';
-import { type Kind, POD_TEMPLATE, type Ref } from '../../api/kinds.ts';
+import { CONTROLLER_REVISION, type Kind, POD_TEMPLATE, type Ref } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject, type PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Snapshot } from '../../core/model/snapshot.ts';
@@ -10,11 +10,12 @@ import { UnusableObject } from '../../routers/router.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import type { Originals } from './config.ts';
+import { podOwnerOf, type SeenWorkload, withApplied } from './pod-owner.ts';
 
 /** An object and what was read around it. Objects that have nothing to do with it do no harm. */
 export interface Surroundings<T extends KubeObject> {
   subject: T;
-  /** ReplicaSets, pods, AnalysisRuns, Experiments, Services, routers' objects and the workload, each with its `kind`. */
+  /** Revisions, pods, nodes, AnalysisRuns, Experiments, Services, routers' objects and the workload, each with its `kind`. */
   others: readonly KubeObject[];
   /** The kinds that the reader may not see, such as `Pod`. */
   denied: readonly string[];
@@ -39,10 +40,13 @@ export function ownedBy<T extends KubeObject>(
     .sort((a, b) => (order(a) < order(b) ? -1 : 1)) as T[];
 }
 
-export function workloadIn(objects: RolloutObjects): ReferencedWorkload | undefined {
+export function workloadIn(objects: RolloutObjects): SeenWorkload | undefined {
   const ref = workloadRef(objects.subject);
   const object = ref && find(objects, ref);
-  return ref && object && { ref, object: object as ReferencedWorkload['object'] };
+  const workload = ref && object && { ref, object: object as ReferencedWorkload['object'] };
+  if (!workload || !podOwnerOf(workload)) return workload;
+  const isDenied = objects.denied.includes(CONTROLLER_REVISION.kind);
+  return withApplied(objects.subject, workload, isDenied ? undefined : ownedBy(objects, CONTROLLER_REVISION, object));
 }
 
 /** What runs the Rollout's pods. */
@@ -54,11 +58,16 @@ export function templateOfWorkload({ ref, object }: ReferencedWorkload): PodTemp
   return ref.kind === POD_TEMPLATE ? object.template : object.spec?.template;
 }
 
-/** The Rollout with its workload's template. Unlike the controller's, it need not be valid. */
+/** The template that was applied last, which a DaemonSet no longer has after an abort. */
+export function appliedTemplateOf(workload: SeenWorkload): PodTemplate | undefined {
+  return workload.displaced ? workload.displaced.template : templateOfWorkload(workload);
+}
+
+/** The Rollout with the template that was applied to its workload. Unlike the controller's, it need not be valid. */
 export function resolved(objects: RolloutObjects): Rollout {
   const { subject } = objects;
   const workload = workloadIn(objects);
-  return workload ? { ...subject, spec: { ...subject.spec, template: templateOfWorkload(workload) } } : subject;
+  return workload ? { ...subject, spec: { ...subject.spec, template: appliedTemplateOf(workload) } } : subject;
 }
 
 /** The Rollout under the strategy that routes its traffic, which is an earlier one while the spec's cannot take over. */
@@ -87,7 +96,9 @@ export function snapshotOf(objects: RolloutObjects, children: Snapshot['children
     },
     list(kind, namespace) {
       mustBeReadable({ kind, namespace, name: '' });
-      return objects.others.filter((object) => object.kind === kind.kind && object.metadata.namespace === namespace);
+      return objects.others.filter(
+        (object) => object.kind === kind.kind && (object.metadata.namespace ?? '') === namespace,
+      );
     },
     ownedBy: (kind, owner) => (owner ? ownedBy(objects, kind, owner) : []),
     podsOf: () => ({ pods: undefined }),

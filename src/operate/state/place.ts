@@ -12,11 +12,11 @@ import { isSettling } from '../../core/model/config.ts';
 import { recordedStep, stepsOf } from '../../core/model/strategy.ts';
 import { snapshottedIn } from '../../workloads/config/references.ts';
 import { undoOf } from '../../workloads/config/undo.ts';
-import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { templateDigest } from '../../workloads/template.ts';
 import { type Originals, observedOriginals, unseenUndo } from './config.ts';
 import { isPaused } from './in-place.ts';
-import { templateOfWorkload } from './objects.ts';
+import { appliedTemplateOf } from './objects.ts';
+import type { SeenWorkload } from './pod-owner.ts';
 import { Refusal } from './refusal.ts';
 import { causeOf, isHeldByCrashes, isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
 
@@ -54,9 +54,9 @@ const USUAL_FIELDS = FIELDS.slice(0, FIELDS.indexOf('config'));
 /** One respect in which a Rollout may have moved on. It gives the words for the change, if there is one. */
 export type Change = (seen: Place, found: Place, rollout: Rollout) => string | undefined;
 
-export function placeOf(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): Place {
+export function placeOf(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): Place {
   const { spec, status = {} } = rollout;
-  const template = workload ? templateOfWorkload(workload) : spec.template;
+  const template = workload ? appliedTemplateOf(workload) : spec.template;
   const inconclusive = status.pauseConditions?.find(isInconclusive);
   return {
     podHash: status.currentPodHash ?? '',

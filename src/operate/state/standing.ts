@@ -8,14 +8,15 @@ import { isSettling } from '../../core/model/config.ts';
 import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { NOT_ACTED_ON } from '../../core/model/unread.ts';
 import { sealOf } from '../../core/observe/handover.ts';
-import { generationOf, type ReferencedWorkload } from '../../workloads/referenced.ts';
+import { generationOf } from '../../workloads/referenced.ts';
 import { type Originals, unseenConfig } from './config.ts';
 import { isMended, isPaused, isPreparing, isUnmarked } from './in-place.ts';
+import { isSameUpdate, isUndoneUnseen, type SeenWorkload } from './pod-owner.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
 
 /** The change or command that the status does not yet describe. Completes "waiting for the controller to see …". */
-export function unanswered(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
+export function unanswered(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): string | undefined {
   if (isPreparing(rollout) && !isInvalid(rollout)) return undefined;
   const { status = {} } = rollout;
   const change = unseenTurn(rollout, workload, originals);
@@ -25,7 +26,7 @@ export function unanswered(rollout: Rollout, workload?: ReferencedWorkload, orig
 }
 
 /** The same, of what may end this attempt or begin another: a change to the spec, an abort or a retry. */
-export function unseenTurn(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
+export function unseenTurn(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): string | undefined {
   const { abort, abortedAt } = rollout.status ?? {};
   const change = unseenSpec(rollout, workload, originals);
   if (change || !isUpdating(rollout) || isInvalid(rollout) || !abort === !abortedAt) return change;
@@ -33,19 +34,20 @@ export function unseenTurn(rollout: Rollout, workload?: ReferencedWorkload, orig
 }
 
 /** The same, of changes to the spec and the configuration alone. One that is settling counts, since no status names its revision. */
-export function unseenSpec(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): string | undefined {
+export function unseenSpec(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): string | undefined {
   const { metadata, spec, status = {} } = rollout;
   if (isSettling(rollout)) return 'the changed template or configuration';
   if (status.observedGeneration === undefined) return 'the new Rollout';
   if (!isObserved(rollout)) return 'the changed spec';
   const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
   const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
-  const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : behind || isUnmarked(rollout, workload);
+  const isChanged = (behind && !isSameUpdate(rollout, workload)) || isUndoneUnseen(rollout, workload);
+  const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : isChanged || isUnmarked(rollout, workload);
   return isUnseen ? 'the changed workload' : unseenConfig(rollout, originals);
 }
 
 /** The template may be a revision that the status does not name, since it is unseen or an invalid spec keeps it from starting. */
-export function mayHaveNewTemplate(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): boolean {
+export function mayHaveNewTemplate(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): boolean {
   return unseenSpec(rollout, workload, originals) !== undefined || isInvalid(rollout);
 }
 
@@ -54,7 +56,7 @@ export function isInvalid({ status }: Rollout): boolean {
   return NOT_ACTED_ON.some((type) => conditionOf(status?.conditions, type));
 }
 
-/** The stable ReplicaSet is gone and cannot be made again, so the update is held. */
+/** The stable revision's object is gone and cannot be made again, so the update is held. */
 export function isStableLost({ status }: Rollout): boolean {
   return conditionOf(status?.conditions, 'StableLost') !== undefined;
 }

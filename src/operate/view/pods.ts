@@ -16,9 +16,16 @@ export interface PodView {
   containers: { ready: number; total: number };
   restarts: number;
   trouble: Trouble | undefined;
+  /** In a StatefulSet. */
+  ordinal?: number | undefined;
+  /** In a DaemonSet. It has no zone if its node has none, or may not be read. */
+  node?: string | undefined;
+  zone?: string | undefined;
 }
 
+/** A ControllerRevision is shown in the same form, with the pods that have its hash. Those that are ready count as available. */
 export interface ReplicaSetView {
+  kind: 'ReplicaSet' | 'ControllerRevision';
   name: string;
   createdAt: string | undefined;
   hash: string;
@@ -38,12 +45,12 @@ export function replicaSetView(objects: Surroundings<KubeObject>, replicaSet: Re
   const available = status?.availableReplicas ?? 0;
   const { failure, hash, scaleDownAt } = revisionIn(replicaSet);
   const trouble = failure && troubleOfRefusal(failure.message);
-  const atRest = available === spec.replicas ? (available === 0 ? 'ScaledDown' : 'Healthy') : undefined;
   return {
+    kind: 'ReplicaSet',
     name: metadata.name,
     createdAt: metadata.creationTimestamp,
     hash,
-    status: trouble ? 'Degraded' : (atRest ?? 'Progressing'),
+    status: trouble ? 'Degraded' : statusOfGroup(spec.replicas, available),
     replicas: spec.replicas,
     available,
     images: imagesOf(spec.template),
@@ -53,7 +60,12 @@ export function replicaSetView(objects: Surroundings<KubeObject>, replicaSet: Re
   };
 }
 
-function podView(pod: Pod): PodView {
+export function statusOfGroup(replicas: number, available: number): ReplicaSetView['status'] {
+  if (available !== replicas) return 'Progressing';
+  return available === 0 ? 'ScaledDown' : 'Healthy';
+}
+
+export function podView(pod: Pod): PodView {
   const { metadata, status: { conditions, containerStatuses, initContainerStatuses = [] } = {} } = pod;
   const ready = !metadata.deletionTimestamp && conditions?.some((c) => c.type === 'Ready' && c.status === 'True');
   const total = (pod.spec as ReplicaSet['spec']['template']['spec'])?.containers?.length ?? 0;

@@ -6,10 +6,11 @@ import { ANALYSIS_RUN, EXPERIMENT } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { lacksPolicies } from '../../core/model/in-place.ts';
+import { isLeftToKubernetes } from '../state/in-place.ts';
 import { ownedBy, type RolloutObjects, workloadIn } from '../state/objects.ts';
-import { replicaSetsIn, revisionIn } from '../state/revisions.ts';
+import { isControllerRevision, type Kept, revisionsIn } from '../state/revisions.ts';
 import { type AnalysisRunView, analysisRunView, type ExperimentView, experimentView } from './analysis.ts';
+import { controllerRevisionView, type ZoneView, zoneViews } from './placement.ts';
 import { type ReplicaSetView, replicaSetView } from './pods.ts';
 import { type StepView, stepViews } from './steps.ts';
 import { type RolloutSummary, summaryOf } from './summary.ts';
@@ -37,14 +38,16 @@ export interface RolloutView extends RolloutSummary {
   traffic: TrafficView;
   /** Newest first. */
   revisions: RevisionView[];
+  /** In a DaemonSet whose nodes have zones and may be read. */
+  zones: ZoneView[] | undefined;
   /** The kinds that are left out because the reader may not see them. */
   denied: readonly string[];
 }
 
 export function rolloutView(objects: RolloutObjects): RolloutView {
   const rollout = objects.subject;
-  const revisions = replicaSetsIn(objects)
-    .map((replicaSet) => revisionView(objects, replicaSet))
+  const revisions = revisionsIn(objects)
+    .map((revision) => revisionView(objects, revision))
     .sort((a, b) => b.number - a.number);
   const replicaSets = revisions.map(({ replicaSet }) => replicaSet);
   const traffic = trafficView(objects, replicaSets);
@@ -54,13 +57,14 @@ export function rolloutView(objects: RolloutObjects): RolloutView {
     steps: stepViews(rollout),
     traffic,
     revisions: revisions.map((revision) => ({ ...revision, share: traffic.shares[revision.replicaSet.hash] ?? 0 })),
+    zones: zoneViews(replicaSets, rollout.status?.currentPodHash),
     denied: objects.denied.toSorted(),
   };
 }
 
-function revisionView(objects: RolloutObjects, replicaSet: ReplicaSet): Omit<RevisionView, 'share'> {
+function revisionView(objects: RolloutObjects, revision: Kept): Omit<RevisionView, 'share'> {
   const rollout = objects.subject;
-  const { number, hash } = revisionIn(replicaSet);
+  const { number, hash } = revision;
   // A revision that comes back gets a new number, so the hash is the better tie.
   const belongs = (object: KubeObject): boolean => {
     const label = object.metadata.labels?.[POD_HASH];
@@ -70,7 +74,9 @@ function revisionView(objects: RolloutObjects, replicaSet: ReplicaSet): Omit<Rev
     number,
     roles: rolesOf(rollout, hash),
     current: hash === rollout.status?.currentPodHash,
-    replicaSet: replicaSetView(objects, replicaSet),
+    replicaSet: isControllerRevision(revision)
+      ? controllerRevisionView(objects, revision)
+      : replicaSetView(objects, revision.object as ReplicaSet),
     analysisRuns: ownedBy<AnalysisRun>(objects, ANALYSIS_RUN, rollout).filter(belongs).map(analysisRunView),
     experiments: ownedBy<Experiment>(objects, EXPERIMENT, rollout)
       .filter(belongs)
@@ -80,7 +86,7 @@ function revisionView(objects: RolloutObjects, replicaSet: ReplicaSet): Omit<Rev
 
 export function rolesOf(rollout: Rollout, hash: string): Role[] {
   // The status has the roles from before Kubernetes took over.
-  if (lacksPolicies(rollout)) return [];
+  if (isLeftToKubernetes(rollout)) return [];
   const { spec, status = {} } = rollout;
   const { canary, blueGreen } = spec.strategy ?? {};
   const stable = hash === status.stableRS;

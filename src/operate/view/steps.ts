@@ -1,5 +1,6 @@
 import { durationMs } from '../../api/duration.ts';
 import type { CanaryStep, Rollout } from '../../api/rollout.ts';
+import { formatSelector } from '../../api/selector.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { stepsOf } from '../../core/model/strategy.ts';
 import { describeScale } from '../../plan/labels.ts';
@@ -74,6 +75,7 @@ function detailOf(step: CanaryStep): string {
   const { setWeight, pause, setCanaryScale, analysis, experiment, plugin } = step;
   if (pause) return String(pause.duration ?? 'until promoted').replace(/^\d+$/, '$&s');
   if (setCanaryScale) return describeScale(setCanaryScale);
+  if (step.nodeSelector) return formatSelector({ matchLabels: step.nodeSelector });
   if (analysis) return templatesOf(analysis);
   if (experiment) return experiment.templates.map(({ name }) => name).join(', ');
   const route = step.setHeaderRoute ?? step.setMirrorRoute;

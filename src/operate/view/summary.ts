@@ -1,17 +1,17 @@
 // What can be told from the Rollout alone, cheaply enough for a list of thousands.
 
-import { deploymentNameOf, desiredReplicas } from '../../api/in-place/rollout.ts';
+import { deploymentNameOf, desiredReplicas, inPlaceRefOf, replacesPods } from '../../api/in-place/rollout.ts';
 import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { isSettling } from '../../core/model/config.ts';
-import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
+import { neverDowngrades } from '../../core/model/replacement.ts';
 import { settingsAt } from '../../core/model/steps.ts';
-import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { isAbortedAhead, mayHaveNewConfig, type Originals } from '../state/config.ts';
-import { deploymentHold } from '../state/in-place.ts';
-import { templateOfWorkload } from '../state/objects.ts';
+import { deploymentHold, isLeftToKubernetes } from '../state/in-place.ts';
+import { appliedTemplateOf } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
+import { awaitsControllerRevision, type SeenWorkload } from '../state/pod-owner.ts';
 import {
   causeOf,
   isAborted,
@@ -34,6 +34,10 @@ export interface RolloutSummary {
   createdAt: string | undefined;
   /** The name of the Deployment that it releases in place. */
   deployment: string | undefined;
+  /** The Deployment, StatefulSet or DaemonSet that it releases in place. */
+  workload: { kind: string; name: string } | undefined;
+  /** Set for a StatefulSet or DaemonSet alone, whose pods are replaced and not added: what an abort does to the updated ones. */
+  onAbort: 'Restore' | 'Hold' | undefined;
   strategy: 'canary' | 'blueGreen';
   /** Healthy, Progressing, Paused or Degraded. Progressing while the status has yet to answer a change or a command. */
   phase: string;
@@ -49,7 +53,7 @@ export interface RolloutSummary {
   /** In a canary: the percentage that the steps so far ask for. */
   setWeight: number | undefined;
   replicas: { desired: number; current: number; updated: number; ready: number; available: number };
-  /** The template's. None if that is in a workload which was not read. */
+  /** Those of the template that was applied. None if that is in a workload which was not read. */
   images: string[];
   /** Names the revision, attempt, step and holds. A command that is given it acts on no other. */
   place: string;
@@ -57,7 +61,7 @@ export interface RolloutSummary {
   actions: Action[];
 }
 
-export function summaryOf(rollout: Rollout, workload?: ReferencedWorkload, originals?: Originals): RolloutSummary {
+export function summaryOf(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): RolloutSummary {
   const place = formatPlace(placeOf(rollout, workload, originals));
   return { ...outlineOf(rollout, workload, originals), place, actions: actionsFor(rollout, workload, originals) };
 }
@@ -65,16 +69,19 @@ export function summaryOf(rollout: Rollout, workload?: ReferencedWorkload, origi
 /** Without what only a command needs, which costs a digest of the template. */
 export function outlineOf(
   rollout: Rollout,
-  workload?: ReferencedWorkload,
+  workload?: SeenWorkload,
   originals?: Originals,
 ): Omit<RolloutSummary, 'place' | 'actions'> {
   const { metadata, spec, status = {} } = rollout;
   const pending = unanswered(rollout, workload, originals);
+  const inPlace = inPlaceRefOf(rollout);
   return {
     name: metadata.name,
     namespace: metadata.namespace ?? '',
     createdAt: metadata.creationTimestamp,
     deployment: deploymentNameOf(rollout),
+    workload: inPlace && { kind: inPlace.kind.kind, name: inPlace.name },
+    onAbort: replacesPods(rollout) ? (neverDowngrades({ rollout }) ? 'Hold' : 'Restore') : undefined,
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     phase: pending ? 'Progressing' : (status.phase ?? 'Progressing'),
     message: pending ? awaiting(rollout, pending) : status.message || undefined,
@@ -85,19 +92,19 @@ export function outlineOf(
     step: stepOf(rollout),
     setWeight: setWeightOf(rollout),
     replicas: {
-      desired: deploymentOf({ referenced: workload })?.spec.replicas ?? desiredReplicas(rollout),
+      desired: (inPlace && workload?.object.spec?.replicas) ?? desiredReplicas(rollout),
       current: status.replicas ?? 0,
       updated: status.updatedReplicas ?? 0,
       ready: status.readyReplicas ?? 0,
       available: status.availableReplicas ?? 0,
     },
-    images: imagesOf(workload ? templateOfWorkload(workload) : spec.template),
+    images: imagesOf(workload ? appliedTemplateOf(workload) : spec.template),
   };
 }
 
 /** The phase is Progressing while a change settles, so the message must tell of an abort. */
 function awaiting(rollout: Rollout, pending: string): string {
-  if (!isSettling(rollout)) return `waiting for the controller to see ${pending}`;
+  if (!isSettling(rollout) && !awaitsControllerRevision(rollout)) return `waiting for the controller to see ${pending}`;
   const message = rollout.status?.message ?? `waiting for ${pending} to settle`;
   if (isAbortedAhead(rollout)) return `${message}; that revision has been aborted already`;
   return isAborted(rollout) ? `${message}; the last update stays aborted` : message;
@@ -117,7 +124,7 @@ function setWeightOf(rollout: Rollout): number | undefined {
   return total > 0 ? (100 * weight) / total : undefined;
 }
 
-function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined, originals?: Originals): Action[] {
+function actionsFor(rollout: Rollout, workload: SeenWorkload | undefined, originals?: Originals): Action[] {
   const { spec, status = {}, metadata } = rollout;
   const running = isUpdating(rollout) && !isAborted(rollout);
   const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload, originals) && !deploymentHold(workload);
@@ -139,6 +146,6 @@ function actionsFor(rollout: Rollout, workload: ReferencedWorkload | undefined, 
     restart: true,
     undo: Number(metadata.annotations?.[REVISION]) > 1,
   };
-  const meaningful: Action[] = lacksPolicies(rollout) ? ['resume', 'undo'] : (Object.keys(possible) as Action[]);
+  const meaningful: Action[] = isLeftToKubernetes(rollout) ? ['resume', 'undo'] : (Object.keys(possible) as Action[]);
   return meaningful.filter((action) => possible[action]);
 }

@@ -1,11 +1,11 @@
 // Which revision a wait is for.
-import { describeRef } from '../../api/kinds.ts';
-import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import { describeRef, REPLICA_SET } from '../../api/kinds.ts';
+import type { PodTemplate } from '../../api/objects.ts';
 import { sealOf } from '../../core/observe/handover.ts';
 import { submittedTemplate } from '../history.ts';
 import { isUnpromoted, wasRolledBack, withNumber } from '../past.ts';
 import type { Place } from '../state/place.ts';
-import { hashOf, hasTemplate, revisionNumber } from '../state/revisions.ts';
+import { hasTemplate, type Kept } from '../state/revisions.ts';
 import type { Reading } from './reading.ts';
 
 /** With neither, it is the template that the Rollout has when it is first read. */
@@ -20,15 +20,13 @@ export interface Followed {
   template: PodTemplate | undefined;
   hash: string | undefined;
   number: number | undefined;
-  /** It was chosen by its ReplicaSet, and not as what is applied. */
+  /** It was chosen by its object, and not as what is applied. */
   isEarlier?: true;
   /** Where the Rollout was when the change that is followed was first seen to be settling. */
   settling?: Place | undefined;
 }
 
 export type Choice = { followed: Followed } | { awaited: string; hint?: string | undefined } | { failure: string };
-
-const NO_LIST = 'you may not list ReplicaSets';
 
 export function choiceNeedsPast({ image, revision }: Wanted, { template, number }: Reading): boolean {
   return revision ? revision <= number : image !== undefined && !hasImages(template, image);
@@ -44,25 +42,25 @@ function current({ template, hash, number }: Reading): Choice {
   return { followed: { template, hash, number: (hash && number) || undefined } };
 }
 
-function earlier(replicaSet: ReplicaSet): Choice {
-  const number = revisionNumber(replicaSet);
-  return { followed: { template: submittedTemplate(replicaSet), hash: hashOf(replicaSet), number, isEarlier: true } };
+function earlier(revision: Kept): Choice {
+  const { hash, number } = revision;
+  return { followed: { template: submittedTemplate(revision), hash, number, isEarlier: true } };
 }
 
 function byNumber(wanted: number, reading: Reading): Choice {
-  const { rollout, number, kept, template, observed } = reading;
+  const { rollout, number, kept, keptAs, template, observed } = reading;
   const awaited = `revision ${wanted} to start`;
   if (wanted > number) return { awaited };
-  const replicaSet = kept && withNumber(kept, wanted);
-  if (replicaSet) {
+  const revision = kept && withNumber(kept, wanted);
+  if (revision) {
     // Revisions that differ only in their configuration have one template.
-    const isCurrent = rollout.status?.serin?.config
-      ? hashOf(replicaSet) === reading.hash
-      : hasTemplate(replicaSet, template);
-    return isCurrent ? current(reading) : earlier(replicaSet);
+    const isCurrent = rollout.status?.serin?.config ? revision.hash === reading.hash : hasTemplate(revision, template);
+    return isCurrent ? current(reading) : earlier(revision);
   }
   if (wanted < number) {
-    const why = kept ? 'its ReplicaSet is no longer kept' : NO_LIST;
+    const gone =
+      keptAs === REPLICA_SET.kind ? 'its ReplicaSet is no longer kept' : `no ${keptAs} has that number any more`;
+    const why = kept ? gone : `you may not list ${keptAs}s`;
     return { failure: `Revision ${number} has followed revision ${wanted}. How that ended cannot be told: ${why}.` };
   }
   if (reading.hash) return current(reading);
@@ -73,27 +71,27 @@ function byNumber(wanted: number, reading: Reading): Choice {
 }
 
 function byImage(images: readonly string[], reading: Reading, first: Reading): Choice {
-  const { rollout, template, denied, kept, number } = reading;
+  const { rollout, template, denied, kept, keptAs, number } = reading;
   if (hasImages(template, images)) return current(reading);
   if (denied) {
     const cause = `The images are in ${describeRef(denied)}, which you may not read.`;
     return { failure: `${cause} Ask an administrator for list and watch on ${denied.kind.plural}, or use --revision.` };
   }
   const awaited = `${images.join(' and ')} to be applied`;
-  if (!kept) return { awaited, hint: `Whether it has come and gone cannot be told: ${NO_LIST}.` };
-  // ReplicaSets come by a watch of their own, so one may be newer than the Rollout as it was read.
-  const replicaSet = kept
-    .filter((each) => revisionNumber(each) <= number && hasImages(each.spec.template, images))
-    .sort((a, b) => revisionNumber(b) - revisionNumber(a))[0];
-  if (!replicaSet) return { awaited };
+  if (!kept) return { awaited, hint: `Whether it has come and gone cannot be told: you may not list ${keptAs}s.` };
+  // Revisions come by a watch of their own, so one may be newer than the Rollout as it was read.
+  const revision = kept
+    .filter((each) => each.number <= number && hasImages(each.template, images))
+    .sort((a, b) => b.number - a.number)[0];
+  if (!revision) return { awaited };
   const isOfThisRelease =
-    revisionNumber(replicaSet) >= first.number ||
-    hashOf(replicaSet) === rollout.status?.stableRS ||
-    isUnpromoted(replicaSet, kept, rollout) ||
-    wasRolledBack(replicaSet, kept);
-  if (isOfThisRelease) return earlier(replicaSet);
+    revision.number >= first.number ||
+    revision.hash === rollout.status?.stableRS ||
+    isUnpromoted(revision, kept, rollout) ||
+    wasRolledBack(revision, kept);
+  if (isOfThisRelease) return earlier(revision);
   // To name the image of a former stable is how a revert begins, and its old success says nothing of that.
-  return { awaited, hint: `Revision ${revisionNumber(replicaSet)} had it, and a later one has been promoted since.` };
+  return { awaited, hint: `Revision ${revision.number} had it, and a later one has been promoted since.` };
 }
 
 function hasImages(template: PodTemplate | undefined, images: readonly string[]): boolean {

@@ -1,25 +1,27 @@
 // One look at a Rollout, by someone who waits for a revision of it.
+
 import type { Ref } from '../../api/kinds.ts';
 import { REVISION } from '../../api/labels.ts';
 import { isRecord } from '../../api/merge-patch.ts';
-import type { PodTemplate, ReplicaSet } from '../../api/objects.ts';
+import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import { generationOf, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
+import { generationOf, workloadRef } from '../../workloads/referenced.ts';
 import { withOriginals } from '../config/read.ts';
 import { type Reader, readRevisions, readRolloutAlone } from '../read.ts';
 import type { Originals } from '../state/config.ts';
-import { type RolloutObjects, resolved, workloadIn } from '../state/objects.ts';
-import { replicaSetsIn } from '../state/revisions.ts';
+import { type RolloutObjects, resolved, runnerOf, workloadIn } from '../state/objects.ts';
+import type { SeenWorkload } from '../state/pod-owner.ts';
+import { type Kept, revisionsIn } from '../state/revisions.ts';
 import { isInvalid, unseenSpec } from '../state/standing.ts';
 
 export interface Reading {
   rollout: Rollout;
-  workload: ReferencedWorkload | undefined;
+  workload: SeenWorkload | undefined;
   originals: Originals | undefined;
   /** The workload, if the reader may not see it. */
   denied: Ref | undefined;
-  /** Undefined if it is in a workload that was not read. */
+  /** As it was applied. Undefined if it is in an object that was not read. */
   template: PodTemplate | undefined;
   /** The status answers the spec and the workload as they were read, if only to call them invalid. */
   observed: boolean;
@@ -27,17 +29,19 @@ export interface Reading {
   hash: string | undefined;
   /** From the Rollout's annotation, which Serin writes just after the status, and Argo Rollouts just before it. */
   number: number;
-  /** Its ReplicaSets. Undefined unless they were needed and may be listed. */
-  kept?: ReplicaSet[] | undefined;
+  /** What has an object for each revision: `ReplicaSet` or `ControllerRevision`. */
+  keptAs: string;
+  /** Its revisions. Undefined unless they were needed and may be listed. */
+  kept?: Kept[] | undefined;
 }
 
-/** Most waits need the Rollout alone, so its ReplicaSets are listed only when `needsPast` says so. */
+/** Most waits need the Rollout alone, so its revisions are listed only when `needsPast` says so. */
 export async function read(reader: Reader, ref: Ref, needsPast: (reading: Reading) => boolean): Promise<Reading> {
   const reading = readingOf(await withOriginals(reader, await readRolloutAlone(reader, ref)));
   if (!needsPast(reading)) return reading;
   try {
     const objects = await readRevisions(reader, ref);
-    return { ...reading, kept: replicaSetsIn(objects) };
+    return { ...reading, kept: revisionsIn(objects) };
   } catch (error) {
     if (hasStatus(error, 403)) return reading;
     throw error;
@@ -46,6 +50,7 @@ export async function read(reader: Reader, ref: Ref, needsPast: (reading: Readin
 
 function readingOf(objects: RolloutObjects): Reading {
   const [rollout, workload] = [objects.subject, workloadIn(objects)];
+  const ref = workloadRef(rollout);
   const { template } = resolved(objects).spec;
   // The workload comes by a watch of its own, so the status may speak of a template that has yet to arrive here.
   const isAhead = Number(rollout.status?.workloadObservedGeneration) > Number(generationOf(workload));
@@ -54,7 +59,8 @@ function readingOf(objects: RolloutObjects): Reading {
     rollout,
     workload,
     originals: objects.originals,
-    denied: objects.denied.length > 0 ? workloadRef(rollout) : undefined,
+    denied: ref && objects.denied.includes(ref.kind.kind) ? ref : undefined,
+    keptAs: runnerOf(objects).kind.kind,
     template: isRecord(template) ? template : undefined,
     observed,
     hash: observed && !isInvalid(rollout) ? rollout.status?.currentPodHash : undefined,

@@ -1,12 +1,10 @@
-// What became of a revision that is no longer the current one. A watch may have skipped any of the states in between.
-import type { ReplicaSet } from '../../api/objects.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { isSettling } from '../../core/model/config.ts';
 import { normalisedTemplate } from '../../workloads/template.ts';
-import { isOlder, isUnpromoted, recordedOutcome, wasRolledBack } from '../past.ts';
+import { isOlder, isUnpromoted, wasRolledBack } from '../past.ts';
 import { isAnyUnread, mayHaveNewConfig, unseenConfig } from '../state/config.ts';
 import { newConfig, type Place, placeOf } from '../state/place.ts';
-import { hashOf, hasTemplate, revisionNumber } from '../state/revisions.ts';
+import { hasTemplate, isControllerRevision, type Kept } from '../state/revisions.ts';
 import { imagesOf } from '../view/summary.ts';
 import type { Followed } from './choice.ts';
 import type { Ending, Outcome } from './outcome.ts';
@@ -42,9 +40,9 @@ export function endingOfWithdrawn({ hash, settling }: Followed, reading: Reading
 /** `start` is the reading at which the revision was chosen. */
 export function endingOfSuperseded(followed: Followed, reading: Reading, start: Reading): Ending {
   const { rollout, kept, template } = reading;
-  const own = ownReplicaSet(followed, reading, start);
-  const hash = followed.hash ?? (own && hashOf(own));
-  const number = own ? revisionNumber(own) : followed.number;
+  const own = ownRevision(followed, reading, start);
+  const hash = followed.hash ?? own?.hash;
+  const number = own ? own.number : followed.number;
   const images = imagesOf(template).join(', ');
   const isByConfig = rollout.spec.config && own && hasTemplate(own, template);
   const news = isByConfig ? ' The configuration has changed since.' : images && ` The template now has ${images}.`;
@@ -53,7 +51,7 @@ export function endingOfSuperseded(followed: Followed, reading: Reading, start: 
     return { outcome, detail: `${subject} ${what}.${news}` };
   };
 
-  if (own && recordedOutcome(own) === 'Aborted') return ending('aborted', 'was aborted');
+  if (own && own.outcome === 'Aborted') return ending('aborted', 'was aborted');
   if (isRolledBack(hash, own, reading, start)) return ending('rolled-back', 'was rolled back');
   const [stable, formerStable] = [rollout.status?.stableRS, start.rollout.status?.stableRS];
   const promoted = ending('promoted', 'was promoted, and another update has begun since');
@@ -63,41 +61,39 @@ export function endingOfSuperseded(followed: Followed, reading: Reading, start: 
     return isProven || isServing(own, reading) ? promoted : ending('replaced', 'was replaced before it was Healthy');
   }
   if (own && kept && !isUnpromoted(own, kept, rollout)) {
-    if (recordedOutcome(own) === 'Promoted' && number !== 1) return promoted;
+    if (own.outcome === 'Promoted' && number !== 1) return promoted;
     return ending('unknown', 'was replaced, and nothing records whether it had been Healthy');
   }
   if (!kept && stable !== formerStable && (!hash || stable === reading.hash))
-    return ending('unknown', 'was replaced. Whether it had been promoted cannot be told: you may not list ReplicaSets');
+    return ending(
+      'unknown',
+      `was replaced. Whether it had been promoted cannot be told: you may not list ${reading.keptAs}s`,
+    );
   return ending('replaced', 'was replaced before it was promoted');
 }
 
-/** A template that was put back has a ReplicaSet from its earlier turn, which says nothing of this one until it is renumbered. */
-function ownReplicaSet(
+/** A template that was put back has an object from its earlier turn, which says nothing of this one until it is renumbered. */
+function ownRevision(
   { hash, template, isEarlier, settling }: Followed,
   { kept, rollout }: Reading,
   start: Reading,
-): ReplicaSet | undefined {
+): Kept | undefined {
   // With new configuration, the ReplicaSets that already had the template are other revisions.
   const isNew = settling !== undefined || mayHaveNewConfig(start.rollout, start.originals);
   const own = kept
-    ?.filter((each) => (hash ? hashOf(each) === hash : hasTemplate(each, template)))
-    .filter((each) => hash || !isNew || revisionNumber(each) > start.number)
-    .sort((a, b) => revisionNumber(b) - revisionNumber(a))[0];
-  if (!own || isEarlier || !hasTemplate(own, start.template) || hashOf(own) === rollout.status?.stableRS) return own;
-  return revisionNumber(own) >= start.number ? own : undefined;
+    ?.filter((each) => (hash ? each.hash === hash : hasTemplate(each, template)))
+    .filter((each) => hash || !isNew || each.number > start.number)
+    .sort((a, b) => b.number - a.number)[0];
+  if (!own || isEarlier || !hasTemplate(own, start.template) || own.hash === rollout.status?.stableRS) return own;
+  return own.number >= start.number ? own : undefined;
 }
 
-function isRolledBack(
-  hash: string | undefined,
-  own: ReplicaSet | undefined,
-  reading: Reading,
-  start: Reading,
-): boolean {
+function isRolledBack(hash: string | undefined, own: Kept | undefined, reading: Reading, start: Reading): boolean {
   const { kept, rollout } = reading;
-  const next = kept?.find((each) => hashOf(each) === reading.hash);
+  const next = kept?.find((each) => each.hash === reading.hash);
   if (own && kept && wasRolledBack(own, kept)) return true;
-  // The status is written before the ReplicaSet that it returns to is renumbered.
-  if (own && next && revisionNumber(next) < revisionNumber(own)) return isOlder(next, own);
+  // The status is written before the revision that it returns to is renumbered.
+  if (own && next && next.number < own.number) return isOlder(next, own);
   if (own || !reading.hash) return false;
   const isReturn = reading.hash === start.rollout.status?.stableRS;
   return isReturn || (hash === rollout.status?.stableRS && /RolledBack$/.test(completionOf(reading)));
@@ -107,8 +103,8 @@ function completionOf({ rollout }: Reading): string {
   return rollout.status?.duration?.completionStatus ?? '';
 }
 
-function isServing(own: ReplicaSet | undefined, { rollout: { status = {} } }: Reading): boolean {
-  if (own) return own.spec.replicas > 0 && (own.status?.availableReplicas ?? 0) >= own.spec.replicas;
+function isServing(own: Kept | undefined, { rollout: { status = {} } }: Reading): boolean {
+  if (own && !isControllerRevision(own)) return own.size > 0 && own.available >= own.size;
   const isAvailable = conditionOf(status.conditions, 'Available')?.status === 'True';
   return isAvailable && (status.availableReplicas ?? 0) > (status.updatedReplicas ?? 0);
 }

@@ -1,6 +1,9 @@
 // Follows one revision of one Rollout from reading to reading, until it is known how that ended.
 
+import { type DaemonSet, isDaemonSet } from '../../api/in-place/objects.ts';
+import { desiredReplicas } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
+import { isObserved } from '../../workloads/pod-owner/index.ts';
 import type { Reader } from '../read.ts';
 import { deploymentHold, isPreparing } from '../state/in-place.ts';
 import { Refusal } from '../state/refusal.ts';
@@ -23,6 +26,8 @@ export interface Report {
   revision?: number | undefined;
   /** What must happen before there is a revision to follow. Completes "waiting for …". */
   awaited?: string | undefined;
+  /** The workload whose annotation asks for a Rollout that has yet to be created. */
+  uncreated?: Ref | undefined;
   /** Since the last report. */
   passed?: PassedStep[] | undefined;
   /** What a person who watches should know. It is repeated for as long as it holds. */
@@ -101,6 +106,8 @@ export class Wait {
     }
     const { until } = this.#options;
     const ending = endingOfCurrent(reading, summary, until);
+    const uncounted = ending?.outcome === 'healthy' && uncountedPods(reading);
+    if (uncounted) return { summary: progressing(summary, uncounted), passed };
     const blind =
       denied && `You may not read ${describeRef(denied)}, so this misses a change to it that no controller has seen.`;
     if (ending) return { summary, passed, ending, note: ending.outcome === 'healthy' ? blind : undefined };
@@ -122,6 +129,14 @@ export class Wait {
     const ending: Ending = { outcome: 'deleted', detail: `${describeRef(this.ref)} ${how}.` };
     return { revision: this.#chosen?.followed.number, ending };
   }
+}
+
+/** Only Kubernetes knows which nodes a DaemonSet is for. Until it has said, one with no pods yet seems to lack none. */
+function uncountedPods({ rollout, workload }: Reading): string | undefined {
+  if (!workload || !isDaemonSet(workload.object)) return undefined;
+  const daemonSet = workload.object as DaemonSet;
+  const isUncounted = Boolean(daemonSet.status?.desiredNumberScheduled) && desiredReplicas(rollout) === 0;
+  return isUncounted || !isObserved(daemonSet) ? `the nodes of ${describeRef(workload.ref)} to be counted` : undefined;
 }
 
 /** Gives the revision its hash and its number, as the controller gives them out. */

@@ -15,7 +15,7 @@ import { abort, pause, promote, promoteFull, resume } from '../../../src/operate
 import { undoFull } from '../../../src/operate/full-undo.ts';
 import { setImage } from '../../../src/operate/template-actions.ts';
 import { undo } from '../../../src/operate/undo.ts';
-import { DeploymentWait } from '../../../src/operate/wait/deployment.ts';
+import { WorkloadWait } from '../../../src/operate/wait/workload.ts';
 import { Bench, ROUTED } from '../../operate/bench.ts';
 import { rollout } from '../../plan/fixtures.ts';
 import { running } from './embedded.ts';
@@ -126,7 +126,7 @@ test('status goes on with a Rollout that takes over from the annotation', async 
 test('status succeeds if the Rollout goes with the promotion, and fails if it is deleted before', async () => {
   const bench = await Bench.inPlace(ANNOTATED);
   await edit(bench, { ...annotation(null), ...image('web:2') });
-  const wait = new DeploymentWait(bench.deploymentRef, {});
+  const wait = new WorkloadWait(bench.deploymentRef, {});
   wait.report(await wait.read(bench.cluster));
   await promote(bench.cluster, bench.ref);
   await bench.pass(60);

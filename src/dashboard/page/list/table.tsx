@@ -66,7 +66,7 @@ const TableRow = memo(({ row }: { row: Row }): ReactNode => {
         <Link to={pathOf('rollout', namespace, name)}>{name}</Link>
         <span className="below">
           {namespace}
-          {row.deployment && ` · Deployment ${row.deployment}`}
+          {row.workload && ` · ${row.workload.kind} ${row.workload.name}`}
         </span>
       </td>
       <td>

@@ -64,25 +64,26 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
 
 function consequenceOf({ command, revision, detail: { view, why, history } }: Order): ReactNode {
   const stable = history.find(({ roles }) => roles.includes('stable'));
-  const overwritten = `If a tool such as Argo CD syncs this ${view.deployment ? 'Deployment' : 'Rollout'} from Git, it may put its own version back.`;
+  const overwritten = `If a tool such as Argo CD syncs this ${view.workload?.kind ?? 'Rollout'} from Git, it may put its own version back.`;
   const current = `Revision ${view.revision}`;
   switch (command) {
     case 'promote':
       return why.state === 'crashing' ? `${current} goes on in spite of its crashes so far.` : promotionOf(view);
     case 'promoteFull':
-      return `${current} skips every remaining step and analysis, and takes all the traffic.`;
+      return `${current} skips every remaining step and analysis, and ${view.onAbort ? 'replaces every pod' : 'takes all the traffic'}.`;
     case 'abort':
       if (why.state === 'settling')
         return `The revision that is about to start gets no pods or traffic${view.updating ? ', and all traffic returns to the stable one' : ''}.`;
       if (!view.updating) return 'No update has started yet. If the template is a new one, it gets no pods or traffic.';
+      if (view.onAbort) return abortInPlace(view, stable?.number);
       return `All traffic returns to ${stable ? `revision ${stable.number}` : 'the stable revision'}. ${current} is scaled down, and can be retried.`;
     case 'retry':
       if (why.state === 'settling')
         return 'The abort is withdrawn, and the revision that is about to start runs its steps.';
       if (!view.updating) return 'The abort is withdrawn, and the template starts once the spec is valid.';
-      return `${current} was aborted. It starts again from the first step, and gets traffic again.`;
+      return `${current} was aborted. It starts again from the first step, and gets ${view.onAbort ? 'pods' : 'traffic'} again.`;
     case 'restart':
-      return `Its ${counted(view.replicas.current, 'pod')} will be replaced by new ones of the same revision.`;
+      return `Its ${counted(view.replicas.current, 'pod')} will be replaced by new ones of the same revision${view.onAbort && view.updating && (!view.aborted || view.onAbort === 'Hold') ? ', once the update has ended' : ''}.`;
     case 'undo':
     case 'undoFull':
       return (
@@ -90,6 +91,7 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
           The template becomes that of revision {revision}, with{' '}
           <Images images={history.find(({ number }) => number === revision)?.images ?? []} />.{' '}
           {history.find(({ number }) => number === revision)?.copies && `${CONFIG_RETURNS} `}
+          {view.onAbort === 'Hold' && 'Pods that run a later revision are downgraded, although onAbort is Hold. '}
           {command === 'undoFull' && 'It skips every step and analysis. '}
           {overwritten}
         </>
@@ -99,12 +101,22 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
   }
 }
 
+function abortInPlace({ onAbort, revision, workload }: Detail['view'], stable: number | undefined): string {
+  if (onAbort === 'Hold')
+    return `The update stops. Since onAbort is Hold, the pods of revision ${revision} stay as they are.`;
+  const template = workload?.kind === 'DaemonSet' ? ' The DaemonSet gets that template back.' : '';
+  return `The updated pods are replaced by ones of ${stable ? `revision ${stable}` : 'the stable revision'}.${template} Revision ${revision} can be retried.`;
+}
+
 function promotionOf(view: Detail['view']): string {
   const { steps, revision } = view;
   const index = steps.findIndex(({ state }) => state === 'current');
   const [step, next] = [steps[index], steps[index + 1]];
   const skipped = step && (step.type !== 'pause' || step.endsAt) ? `“${step.label}” is cut short. ` : '';
-  const then = next && isHeldLater(view) ? `goes on to “${next.label}”` : 'goes on to take all the traffic';
+  const then =
+    next && isHeldLater(view)
+      ? `goes on to “${next.label}”`
+      : `goes on to ${view.onAbort ? 'replace every pod' : 'take all the traffic'}`;
   return `${skipped}Revision ${revision} ${then}.`;
 }
 

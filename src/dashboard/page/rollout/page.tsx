@@ -27,13 +27,16 @@ export function RolloutPage({ visit, namespace, name }: { visit: Visit; namespac
           <div className="heading">
             <h1>{name}</h1>
             <Phase phase={detail.view.phase} />
-            {detail.view.deployment && (
-              <span className="muted">Releases Deployment {detail.view.deployment} in place</span>
+            {detail.view.workload && (
+              <span className="muted">
+                Releases {detail.view.workload.kind} {detail.view.workload.name} in place
+                {detail.view.onAbort === 'Hold' && ', with onAbort: Hold'}
+              </span>
             )}
             <CommandBar />
           </div>
           <Stale problem={problem} />
-          {visit.demo && !visit.readOnly && <Shipping path={path} annotated={detail.view.deployment !== undefined} />}
+          {visit.demo && !visit.readOnly && <Shipping path={path} annotated={detail.view.workload !== undefined} />}
           <Body path={path} detail={detail} />
         </Commander>
       ) : (

@@ -7,7 +7,8 @@ import { type Side, sideOf } from './traffic.tsx';
 
 const MOST_PODS = 200;
 
-export function Revisions({ view: { revisions, replicas } }: { view: RolloutView }): ReactNode {
+export function Revisions({ view }: { view: RolloutView }): ReactNode {
+  const { revisions, replicas } = view;
   const groups = revisions.flatMap((revision): GroupProps[] => [
     {
       title: `Revision ${revision.number}`,
@@ -28,11 +29,43 @@ export function Revisions({ view: { revisions, replicas } }: { view: RolloutView
           {replicas.available} available, {replicas.desired} wanted
         </span>
       </div>
+      <Zones view={view} />
       {running.map((group) => (
         <Group key={group.replicaSet.name} {...group} />
       ))}
       {running.length === 0 && <p className="muted">There are none to show.</p>}
     </section>
+  );
+}
+
+function Zones({ view: { zones, updating, revision } }: { view: RolloutView }): ReactNode {
+  return (
+    zones && (
+      <table className="plain" aria-label="Zones">
+        <thead>
+          <tr>
+            <th>Zone</th>
+            {updating && <th>On revision {revision}</th>}
+            <th>Ready</th>
+          </tr>
+        </thead>
+        <tbody>
+          {zones.map(({ name, pods, updated, ready }) => (
+            <tr key={name}>
+              <td>{name || <span className="muted">No zone</span>}</td>
+              {updating && (
+                <td>
+                  {updated} of {pods}
+                </td>
+              )}
+              <td>
+                {ready} of {pods}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    )
   );
 }
 
@@ -70,7 +103,13 @@ function Group({ title, tags, side, replicaSet }: GroupProps): ReactNode {
         </span>
         <span className="pods">
           {shown.map((pod) => (
-            <span key={pod.name} className={lookOf(pod)} title={`${pod.name}: ${pod.status}`} />
+            <span
+              key={pod.name}
+              className={lookOf(pod)}
+              title={`${pod.name}${pod.node ? ` on ${pod.node}` : ''}: ${pod.status}`}
+            >
+              {pod.ordinal}
+            </span>
           ))}
           {pods.length > shown.length && <small className="muted">and {pods.length - shown.length} more</small>}
         </span>
@@ -87,11 +126,14 @@ function lookOf({ ready, status, trouble }: PodView): string {
 }
 
 function PodTable({ pods }: { pods: PodView[] }): ReactNode {
+  const [hasNodes, hasZones] = [pods.some(({ node }) => node), pods.some(({ zone }) => zone)];
   return (
     <table className="plain">
       <thead>
         <tr>
           <th>Pod</th>
+          {hasNodes && <th>Node</th>}
+          {hasZones && <th>Zone</th>}
           <th>Status</th>
           <th>Ready</th>
           <th>Restarts</th>
@@ -99,11 +141,13 @@ function PodTable({ pods }: { pods: PodView[] }): ReactNode {
         </tr>
       </thead>
       <tbody>
-        {pods.map(({ name, status, containers, restarts, createdAt }) => (
+        {pods.map(({ name, status, containers, restarts, createdAt, node, zone }) => (
           <tr key={name}>
             <td>
               <code>{name}</code>
             </td>
+            {hasNodes && <td>{node}</td>}
+            {hasZones && <td>{zone}</td>}
             <td>{status}</td>
             <td>
               {containers.ready}/{containers.total}

@@ -26,7 +26,7 @@ export function Steps({ path, view }: { path: string; view: RolloutView }): Reac
           <tr>
             <th>Step</th>
             <th title="Pods of the new revision, and of the stable one">New + stable</th>
-            <th>Traffic</th>
+            <th>{view.onAbort ? 'Share' : 'Traffic'}</th>
           </tr>
         </thead>
         <tbody>

@@ -11,7 +11,7 @@ export function sideOf({ roles, current }: Pick<RevisionView, 'roles' | 'current
 }
 
 export function Traffic({ view }: { view: RolloutView }): ReactNode {
-  const { updating, setWeight, actualWeight, revisions, traffic } = view;
+  const { updating, onAbort, setWeight, actualWeight, revisions, traffic } = view;
   const serving = [
     ...revisions.map((revision) => ({
       name: `Revision ${revision.number}`,
@@ -20,17 +20,20 @@ export function Traffic({ view }: { view: RolloutView }): ReactNode {
     })),
     ...traffic.arms.map(({ service, share }) => ({ name: service, side: 'old', share })),
   ].filter(({ share }) => share > 0);
-  const asked = updating ? setWeight : undefined;
+  // Steps that choose nodes or count pods ask for no share.
+  const asked = updating && (setWeight || !onAbort) ? setWeight : undefined;
   return (
     <section className="card" aria-labelledby="traffic">
       <div className="spread">
-        <h2 id="traffic">Traffic</h2>
-        <span className="muted small">{sourceOf(view)}</span>
+        <h2 id="traffic">{onAbort ? 'Share of pods' : 'Traffic'}</h2>
+        <span className="muted small">{onAbort ? 'Of those that are ready' : sourceOf(view)}</span>
       </div>
       {updating && (
         <dl className="figures">
           <div>
-            <dt>Reaches revision {view.revision}</dt>
+            <dt>
+              {onAbort ? 'On' : 'Reaches'} revision {view.revision}
+            </dt>
             <dd>{percent(actualWeight)}</dd>
           </div>
           {asked !== undefined && (
@@ -54,7 +57,11 @@ export function Traffic({ view }: { view: RolloutView }): ReactNode {
             {name} <span className="muted">{percent(share)}</span>
           </li>
         ))}
-        {serving.length === 0 && <li className="muted">No revision is known to take requests.</li>}
+        {serving.length === 0 && (
+          <li className="muted">
+            {onAbort ? 'No pod is known to be ready.' : 'No revision is known to take requests.'}
+          </li>
+        )}
       </ul>
       {traffic.problem && <p className="muted small">{traffic.problem}</p>}
     </section>
