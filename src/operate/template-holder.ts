@@ -17,9 +17,13 @@ export async function holderOf(reader: Reader, ref: Ref, objects: RolloutObjects
   );
 }
 
-/** Undefined if there is nothing to write. To ask for the template that an abort has given a DaemonSet ends that abort. */
-export function templatePatch(holder: ReferencedWorkload, next: PodTemplate): MergePatch | undefined {
+/**
+ * Undefined if there is nothing to write. To ask for the stable's template, which an abort has given a DaemonSet, ends that abort.
+ * Any other leaves the mark to the controller, which numbers the revisions by it until Kubernetes has recorded the template.
+ */
+export function templatePatch(holder: ReferencedWorkload, next: PodTemplate, isStable = false): MergePatch | undefined {
   const template = diff(templateOfWorkload(holder) ?? {}, next);
   const patch = template && holding(holder.ref, template);
-  return hasRestoreMark(holder.object) ? { ...patch, metadata: { annotations: { [RESTORED_FROM]: null } } } : patch;
+  const endsAbort = hasRestoreMark(holder.object) && (isStable || !template);
+  return endsAbort ? { ...patch, metadata: { annotations: { [RESTORED_FROM]: null } } } : patch;
 }

@@ -103,7 +103,7 @@ export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, 
     // The stored template has defaults, which a GitOps tool would take for drift.
     const keepsTemplate = (hasCopies || rollout.spec.config) && hasTemplate(target, templateOfWorkload(holder));
     const template = keepsTemplate ? undefined : submittedTemplate(target);
-    const written = await write(cluster, ref, rollout, holder, template, config);
+    const written = await write(cluster, ref, rollout, holder, template, config, hash === rollout.status?.stableRS);
     if (!written) return unchanged('template is already that', config.notes);
     const isWhole = config.unrecorded.length === 0;
     const way = wayBack(rollout, revisions, hash, clock.now(), isWhole);
@@ -152,9 +152,10 @@ async function write(
   holder: ReferencedWorkload,
   next: PodTemplate | undefined,
   config: ConfigReturn,
+  isStable: boolean,
 ): Promise<{ rollout: Rollout; holder: ReferencedWorkload } | undefined> {
   const present = templateOfWorkload(holder) ?? {};
-  const change = next && templatePatch(holder, next);
+  const change = next && templatePatch(holder, next, isStable);
   const annotation = undoPatch(rollout, config, next ?? present);
   if (!change)
     return annotation && { rollout: await cluster.patch<Rollout>(ref, unlessChanged(rollout, annotation)), holder };

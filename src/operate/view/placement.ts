@@ -1,10 +1,10 @@
 // The pods of a StatefulSet or DaemonSet, by revision and by where they run.
 
 import { NODE, POD, STATEFUL_SET } from '../../api/kinds.ts';
-import { controllerOf, type KubeObject, type Pod } from '../../api/objects.ts';
+import { controllerOf, isLive, type KubeObject, type Pod } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { nodeNameOf } from '../../workloads/pod-owner/daemon-set.ts';
-import { hashOf, isLive } from '../../workloads/pod-owner/placement.ts';
+import { hashOf } from '../../workloads/pod-owner/placement.ts';
 import type { RolloutObjects } from '../state/objects.ts';
 import { topologyKeyOf } from '../state/pod-owner.ts';
 import type { Kept } from '../state/revisions.ts';
