@@ -55,7 +55,9 @@ export function withReplacementRemarks({ rollout, view }: Case, finding: Finding
       .map((pod) => `${describePod(pod)} (revision ${number}, ${pod.status})`),
   );
   const more = down.length > MOST_NAMED ? `, and ${down.length - MOST_NAMED} more` : '';
-  const missing = finding.state === 'unseen' ? 0 : view.replicas.desired - view.replicas.current;
+  // The status counts no pods before the adoption, and may be behind in any other state.
+  const isCounted = rollout.status?.stableRS && ['progressing', 'timed-out', 'aborted'].includes(finding.state);
+  const missing = isCounted ? view.replicas.desired - view.replicas.current : 0;
   const notes = [
     ...(finding.notes ?? []),
     down.length > 0 && `Not ready: ${down.slice(0, MOST_NAMED).join(', ')}${more}.`,

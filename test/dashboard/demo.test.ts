@@ -41,6 +41,24 @@ test('the annotated Deployment is listed with its image, and can be promoted and
   expect(row()).toMatchObject({ phase: 'Healthy', revision: 4, images: ['registry.example/search:1.9.0'] });
 });
 
+test('the StatefulSet and the DaemonSet show where their pods run, and a rollback ends an abort', async () => {
+  const { look, post, clock } = await openDemo();
+  const paths = ['/rollouts/shop/sessions', '/rollouts/payments/auditor'];
+  for (const path of paths) await post(`${path}/releases`, { release: 'good' });
+  await clock.advance(90_000);
+  const [sessions, auditor] = await Promise.all(paths.map(look));
+  expect(sessions.view.revisions[0].replicaSet.pods.map(({ ordinal }) => ordinal)).toEqual([2, 3, 4]);
+  expect(auditor.view).toMatchObject({
+    workload: { kind: 'DaemonSet' },
+    zones: [{ name: 'zone-a', updated: 3 }, {}, { updated: 0 }],
+  });
+  for (const path of paths) await post(`${path}/commands/abort`, { place: (await look(path)).view.place });
+  await clock.advance(60_000);
+  for (const path of paths) await post(`${path}/commands/undo`, { revision: 2, place: (await look(path)).view.place });
+  await clock.advance(5000);
+  for (const path of paths) expect((await look(path)).view, path).toMatchObject({ phase: 'Healthy', updating: false });
+});
+
 test('in each Rollout a bad release is caught by an analysis, and a good one can be promoted', async () => {
   const { paths: all, look, post, clock } = await openDemo();
   const paths = all.filter((_, i) => typeof APPLICATIONS[i].strategy !== 'string');

@@ -198,6 +198,8 @@ describe.for([
     expect(await ejecting(bench)).toMatchObject({ error: expect.stringContaining('has not been promoted') });
     await act(bench, abort);
     expect([(await bench.why()).state, new Set(images(bench))]).toEqual(['aborted', new Set(['web:1'])]);
+    await act(bench, undo);
+    expect(await ejecting(bench)).toMatchObject({ changed: true });
   });
 
   test('has why name the pod and the budget that it waits for', async () => {
@@ -274,6 +276,7 @@ test('a StatefulSet with OnDelete is refused with the fix, and can be ejected', 
   expect((await verb(bench, explain, 'sts/web')).stdout).toMatch(
     /OnDelete.*kubectl patch statefulset\/web.*serin eject/s,
   );
+  expect((await bench.why()).notes).toBeUndefined();
   expect(await follow(bench, STATEFUL_SET)).toMatchObject(failure('OnDelete'));
   expect(await ejecting(bench)).toMatchObject({ changed: true });
 });
@@ -289,6 +292,14 @@ test("a DaemonSet's pods are shown by node and zone, and by node to someone who 
   expect(seen.stdout).toMatch(/revision:2.*node:n4\n.*revision:1.*may not read them: Node/s);
   const counted = await running(bench, { through: without(bench, 'Pod') }, (session) => getRollout(session, 'web', {}));
   expect(counted.stdout).toMatch(/canary, 1\/1 ready.*stable, 5\/5 ready/s);
+});
+
+test('a DaemonSet is not Healthy by a status that has counted none of its nodes', async () => {
+  const bench = await Bench.podOwner(DAEMON_SET, ANNOTATED);
+  await bench.stopController();
+  await bench.cluster.patch(bench.ref, { status: { serin: { replicas: 0 } } }, 'status');
+  const { code, stdout } = await follow(bench, DAEMON_SET, { watch: false, until: 'healthy' });
+  expect([code, stdout]).toEqual([1, expect.stringContaining('to be counted')]);
 });
 
 test('why gives the command for a nodeSelector step that no node meets', async () => {

@@ -97,7 +97,7 @@ function noteOn({ message = '', cause }: Row): string {
     : message.replace(/^[A-Z]\w+: (Rollout aborted update to revision \d+[:;]? ?)?/, '');
 }
 
-function Progress({ row: { step, setWeight, aborted, replicas } }: { row: Row }): ReactNode {
+function Progress({ row: { step, setWeight, aborted, replicas, onAbort } }: { row: Row }): ReactNode {
   if (aborted) return <span className="muted">Aborted</span>;
   if (!step)
     return (
@@ -116,7 +116,9 @@ function Progress({ row: { step, setWeight, aborted, replicas } }: { row: Row })
       </span>
       <span className="below">
         {step.index < step.count ? `Step ${step.index + 1} of ${step.count}` : 'Finishing'}
-        {setWeight !== undefined && ` · weight ${percent(setWeight)}`}
+        {onAbort
+          ? ` · ${replicas.updated} of ${replicas.desired} pods`
+          : setWeight !== undefined && ` · weight ${percent(setWeight)}`}
       </span>
     </>
   );
