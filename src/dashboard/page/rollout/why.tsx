@@ -10,7 +10,8 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
   const { summary, detail, since, until, deadline, notes = [], causes } = why;
   // The rest of the advice is a button.
   const advice = why.advice.filter(({ action }) => !action);
-  const wayBack = why.advice.find(({ full }) => full);
+  // What a rollback does to a StatefulSet or DaemonSet after an abort is not plain from the history.
+  const wayBack = why.advice.find(({ action, full }) => full || (action === 'undo' && view.onAbort));
   return (
     <section
       className={`card why ${toneOf(why.state.endsWith('crashing') ? 'Degraded' : view.phase)}`}
@@ -71,7 +72,11 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
       {wayBack && (
         <div className="spread">
           <span className="muted">{wayBack.text}.</span>
-          <CommandButton command="undoFull" revision={wayBack.toRevision} className="primary" />
+          <CommandButton
+            command={wayBack.full ? 'undoFull' : 'undo'}
+            revision={wayBack.toRevision}
+            className="primary"
+          />
         </div>
       )}
       {view.denied.length > 0 && (
