@@ -26,6 +26,8 @@ export type Change = { ref: Ref; event?: RolloutEvent | undefined } & (
       subresource?: 'status';
       /** The managed fields to leave on the object. They take a second request, since a write owns what it changes. */
       owners?: readonly ManagedFieldsEntry[];
+      /** A second request leaves Serin no field of the spec, or the next server-side apply that states one would meet a conflict. */
+      givesUpSpec?: boolean;
     }
   | { verb: 'delete' | 'evict'; resourceVersion: string }
 );

@@ -2,6 +2,7 @@
 
 import { describeRef, POD, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { FENCE } from '../api/labels.ts';
+import { withoutSpecOfSerin } from '../api/managed-fields.ts';
 import { applyPatch, type MergePatch } from '../api/merge-patch.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../api/objects.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
@@ -11,6 +12,8 @@ import type { Cache } from './cache.ts';
 import { readContent, withholdingSecrets } from './copies.ts';
 import { NotStored, readBack } from './read-back.ts';
 import type { Runtime } from './runtime.ts';
+
+const MOST_TRIES = 4;
 
 export class Executor {
   readonly #cluster: Cluster;
@@ -40,6 +43,7 @@ export class Executor {
         const answer = await this.#patch(ref, write.patch, before, write.subresource);
         readBack(write, answer);
         if (write.owners) await this.#setOwners(ref, write.owners, versionOf(answer));
+        if (write.givesUpSpec) await this.#giveUpSpec(ref, answer);
         return versionOf(answer) !== before;
       }
       case 'evict':
@@ -73,6 +77,16 @@ export class Executor {
   async #setOwners(ref: Ref, managedFields: readonly ManagedFieldsEntry[], version: string): Promise<void> {
     await this.#patch(ref, { metadata: { managedFields } }, version).catch((error) => {
       if (!hasStatus(error, 404, 409)) throw error;
+    });
+  }
+
+  /** Kubernetes answers a change of the spec with a status, which often comes first. */
+  async #giveUpSpec(ref: Ref, object: KubeObject | undefined, tries = MOST_TRIES): Promise<void> {
+    const managedFields = object && withoutSpecOfSerin(object.metadata.managedFields ?? []);
+    if (!managedFields || tries === 0) return;
+    await this.#patch(ref, { metadata: { managedFields } }, versionOf(object)).catch(async (error) => {
+      if (!hasStatus(error, 404, 409)) throw error;
+      await this.#giveUpSpec(ref, await this.#cluster.get(ref), tries - 1);
     });
   }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { withoutSpecOfSerin } from '../../src/api/managed-fields.ts';
 import { fits, placementInDaemonSet } from '../../src/workloads/pod-owner/daemon-set.ts';
-import { withoutSpecOfSerin } from '../../src/workloads/pod-owner/field-ownership.ts';
 import { placementInStatefulSet } from '../../src/workloads/pod-owner/stateful-set.ts';
 
 const node = (name, labels = {}, ready = 'True'): any => ({

@@ -46,8 +46,8 @@ export function isDaemonSet(object: KubeObject): boolean {
   return object.kind === 'DaemonSet';
 }
 
-export function isPodOwner(object: KubeObject): boolean {
-  return isStatefulSet(object) || isDaemonSet(object);
+export function isPodOwner({ kind }: { kind?: unknown }): boolean {
+  return kind === 'StatefulSet' || kind === 'DaemonSet';
 }
 
 export interface ControllerRevision extends KubeObject {

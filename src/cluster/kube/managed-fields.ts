@@ -1,3 +1,4 @@
+import { isPodOwner } from '../../api/in-place/objects.ts';
 import { needsManagedFields } from '../../api/managed-fields.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 
@@ -10,7 +11,8 @@ export function parseWithoutManagedFields(json: string): unknown {
   if (!isRecord(parsed)) return parsed;
   for (const object of objectsIn(parsed)) {
     if (!isRecord(object) || !isRecord(object.metadata) || !('managedFields' in object.metadata)) continue;
-    if (needsManagedFields(object.metadata)) continue;
+    // The answer to a hand-back has lost Serin's annotations, and says which fields Serin has yet to give up.
+    if (needsManagedFields(object.metadata) || (object === parsed && isPodOwner(object))) continue;
     // Deleting the field would leave a slower and larger kind of object in the cache.
     const { managedFields: _, ...metadata } = object.metadata;
     object.metadata = metadata;

@@ -66,6 +66,9 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   const { placement, current } = state;
   const doubt = isUpdating(state) && !state.isSettling ? whyNoEvidence(state) : undefined;
   if (doubt) return doubt;
+  // A DaemonSet that has no status yet would seem to need no pods.
+  if (!statefulSetOf(state) && !placement.owner.status?.observedGeneration)
+    return { kind: 'template', revision: current };
   const [next] = due(state);
   if (!next) return pods && (stuckOrdinal(state, pods) ?? pods);
   const isMoving = movesOf(gate.moves, 'replace').length > 0;

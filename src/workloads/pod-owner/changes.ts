@@ -6,9 +6,9 @@ import { type Change, patchBetween, patchOf, type RolloutEvent } from '../../api
 import { isStatefulSet, type PodOwner, type StatefulSet } from '../../api/in-place/objects.ts';
 import { DAEMON_SET, REVISION_POD, type Ref, refTo, STATEFUL_SET } from '../../api/kinds.ts';
 import { FENCE, KEEP, RELEASED_BY, RESTORED_FROM, UPDATE_STRATEGY, UPDATED_FROM } from '../../api/labels.ts';
+import { withoutSpecOfSerin } from '../../api/managed-fields.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { Pod, PodTemplate } from '../../api/objects.ts';
-import { withoutSpecOfSerin } from './field-ownership.ts';
 import type { Placement } from './placement.ts';
 import { ABOVE_EVERY_ORDINAL, partitionOf } from './stateful-set.ts';
 
@@ -74,7 +74,8 @@ export function releaseChanges(owner: PodOwner, event: RolloutEvent | undefined)
 
 function changesTo(owner: PodOwner, annotations: object, spec: object, event: RolloutEvent | undefined): Change[] {
   const before = { metadata: { annotations: owner.metadata.annotations ?? {} }, spec: owner.spec };
-  return patchBetween(ownerRef(owner), owner, before, { metadata: { annotations }, spec }, event);
+  const changes = patchBetween(ownerRef(owner), owner, before, { metadata: { annotations }, spec }, event);
+  return changes.map((change) => ({ ...change, givesUpSpec: true }));
 }
 
 export function statusChanges(owner: StatefulSet, fields: StatefulSet['status']): Change[] {
@@ -83,7 +84,7 @@ export function statusChanges(owner: StatefulSet, fields: StatefulSet['status'])
   return changes.map((change) => ({ ...change, subresource: 'status' }));
 }
 
-/** A write owns what it changes, and the next server-side apply that states such a field would be refused as a conflict. */
+/** For a controller that ended between a write and giving up its fields. */
 export function ownershipChanges(owner: PodOwner): Change[] {
   const managedFields = withoutSpecOfSerin(owner.metadata.managedFields ?? []);
   return managedFields ? [patchOf(ownerRef(owner), owner, { metadata: { managedFields } })] : [];

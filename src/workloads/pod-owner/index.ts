@@ -56,14 +56,13 @@ function revisionOf(object: ControllerRevision, owner: PodOwner | undefined): Re
   // An outline has none.
   const template = object.data && templateIn(object.data);
   const recorded = wholeNumber(labels[RECORDED_REVISION]);
-  const stableAs = labels[STABLE] as Revision['stableAs'];
   const restoredFrom = owner?.metadata.annotations?.[RESTORED_FROM];
   const selector = owner?.spec.selector;
   return {
     ...absentRevision(refTo(CONTROLLER_REVISION, object), hash),
     object,
-    // Kubernetes renumbers a stable whose template an abort has put back, but that is no new update.
-    number: stableAs && restoredFrom && recorded !== undefined ? recorded : Math.max(recorded ?? 0, object.revision),
+    // Kubernetes renumbers a revision whose template an abort or a retry puts back, but neither is a new update.
+    number: recorded ?? object.revision,
     storedNumber: recorded ?? object.revision,
     template,
     submittedTemplate: () => template,
@@ -72,7 +71,7 @@ function revisionOf(object: ControllerRevision, owner: PodOwner | undefined): Re
     minReadySeconds: owner?.spec.minReadySeconds ?? 0,
     outcome: hash === restoredFrom ? 'Aborted' : (labels[OUTCOME] as Revision['outcome']),
     isHeld: recorded !== undefined,
-    stableAs,
+    stableAs: labels[STABLE] as Revision['stableAs'],
   };
 }
 

@@ -20,7 +20,8 @@ export function* removalBreaches(state: State, pod: any): Iterable<Breach> {
   const next = state.next(slot);
   if (next === slot.hash) {
     const isOutdated = Date.parse(pod.metadata.creationTimestamp) < Date.parse(state.rollout?.spec.restartAt);
-    if (!isOutdated)
+    // An eviction can outlive its Rollout, and land once the partition is back.
+    if (!isOutdated && state.rollout)
       yield { promise: 2, rule: 'eviction-without-cause', detail: `${slot.name} would come back as it is` };
   } else if (next === stableRS) {
     if (state.holds && currentPodHash !== stableRS)
