@@ -1,10 +1,10 @@
 // `serin.dev/canary` as it is written. Kubernetes takes any annotation anywhere, so a slip releases every pod at once, in silence.
 import { isDeepStrictEqual } from 'node:util';
-import { DEPLOYMENT } from '../api/kinds.ts';
+import { IN_PLACE_KINDS } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
 import { quoted } from '../api/words.ts';
 import { metadataOf } from '../manifests/identity.ts';
-import { ANNOTATION, isAnnotated, isDeployment } from '../manifests/in-place.ts';
+import { ANNOTATION, isAnnotated, workloadKindOf } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { annotationProblems, nameClashOf } from '../plan/in-place.ts';
 import { fieldsOf } from '../plan/loose.ts';
@@ -21,21 +21,22 @@ const PLACES = [
   ['spec', 'template', ...HOME],
   ['spec', 'template', 'metadata', 'labels'],
 ];
-/** Charts put common annotations on every object, so of the other kinds only those that might be meant are looked at. */
-const OTHER_WORKLOADS = ['StatefulSet', 'DaemonSet'];
 const UNGUARDED = 'so updates run no steps';
 
 /** Whether an object has the annotation, or something that was meant to be it. */
 export function mentionsCanary(manifest: Manifest): boolean {
-  if (OTHER_WORKLOADS.includes(String(manifest.object.kind))) return CANARY in (metadataOf(manifest).annotations ?? {});
-  return isDeployment(manifest) && (mentionsIn(manifest).length > 0 || isBlank(manifest));
+  if (workloadKindOf(manifest)) return mentionsIn(manifest).length > 0 || isBlank(manifest);
+  // Charts put common annotations on every object, so only another project's kinds of the same names are looked at.
+  const isNamesake = IN_PLACE_KINDS.some(({ kind }) => kind === manifest.object.kind);
+  return isNamesake && CANARY in (metadataOf(manifest).annotations ?? {});
 }
 
 /** `counts` is false where a written Rollout wins over the annotation. */
 export function* checkAnnotation({ manifest, catalog }: Source, counts: boolean): Generator<Remark> {
-  if (!isDeployment(manifest)) {
-    const cause = `has no effect on a ${manifest.object.kind}, since Serin releases only a ${DEPLOYMENT.kind} in place`;
-    return yield remark('ignored-annotation', ANNOTATION, `${cause}; remove it`);
+  const { kind } = manifest.object;
+  if (!workloadKindOf(manifest)) {
+    const cause = `has no effect here, since Serin releases only Kubernetes' own ${kind}`;
+    return yield remark('ignored-annotation', ANNOTATION, `${cause}; use apiVersion apps/v1, or remove it`);
   }
   if (!isAnnotated(manifest)) return yield* checkSlips(manifest, catalog.patches.has(manifest));
   for (const each of annotationProblems(manifest)) yield { ...each, rule: 'invalid-annotation' };
@@ -44,8 +45,8 @@ export function* checkAnnotation({ manifest, catalog }: Source, counts: boolean)
     if (clash) yield remark(clash.isCertain ? 'rollout-conflict' : 'possible-conflict', clash.path, clash.message);
     return;
   }
-  const winner = catalog.rollouts.find((each) => catalog.deploymentOf(each)?.manifest === manifest);
-  const cause = `has no effect, since Rollout ${quoted(winner ? metadataOf(winner).name : '')} releases this Deployment with its own strategy`;
+  const winner = catalog.rollouts.find((each) => catalog.workloadOf(each)?.manifest === manifest);
+  const cause = `has no effect, since Rollout ${quoted(winner ? metadataOf(winner).name : '')} releases this ${kind} with its own strategy`;
   yield remark('ignored-annotation', ANNOTATION, `${cause}; remove it once that Rollout is in the cluster`);
 }
 
@@ -60,7 +61,7 @@ function* checkSlips(manifest: Manifest, isPatch: boolean): Generator<Remark> {
     const spelling = path.at(-1) === CANARY ? '' : `, spelt ${CANARY}`;
     const message = isDeepStrictEqual(path.slice(0, -1), HOME)
       ? `is not an annotation that Serin reads, ${UNGUARDED}; did you mean ${CANARY}?`
-      : `is not read here, ${UNGUARDED}; it belongs under the Deployment's own metadata.annotations${spelling}`;
+      : `is not read here, ${UNGUARDED}; it belongs under the ${manifest.object.kind}'s own metadata.annotations${spelling}`;
     yield remark('invalid-annotation', path, message);
   }
 }

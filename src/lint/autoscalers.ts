@@ -1,7 +1,7 @@
 // The autoscalers in the files: how far they may scale a Rollout, and whether their metrics survive its updates.
 
 import { isInPlace } from '../api/in-place/rollout.ts';
-import { DEPLOYMENT, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
+import { DAEMON_SET, DEPLOYMENT, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { quoted } from '../api/words.ts';
 import { AUTOSCALERS, scaledAs } from '../manifests/autoscalers.ts';
@@ -76,10 +76,14 @@ function* checkTarget(subject: Subject): Generator<Remark> {
 function* checkTargetInPlace(subject: Subject): Generator<Remark> {
   const { metadata, spec } = subject.rollout;
   for (const manifest of autoscalersOf(subject, `${ROLLOUT.kind}/${metadata.name}`)) {
+    const { kind, name = '' } = spec.workloadRef ?? {};
     const field = manifest.object.kind === VERTICAL_POD_AUTOSCALER.kind ? 'targetRef' : 'scaleTargetRef';
-    const cause = `targets Rollout ${quoted(metadata.name)}, but in place the pods and replicas are the Deployment's`;
-    const fix = `target Deployment ${quoted(spec.workloadRef?.name ?? '')}, with apiVersion ${DEPLOYMENT.apiVersion}`;
-    yield { ...remark('autoscaler-target', ['spec', field], `${cause}; ${fix}`), manifest };
+    const rest =
+      kind === DAEMON_SET.kind && field === 'scaleTargetRef'
+        ? 'a DaemonSet runs one pod on each node; remove the autoscaler'
+        : `in place the pods and replicas are the ${kind}'s; target ${kind} ${quoted(name)}, with apiVersion ${DEPLOYMENT.apiVersion}`;
+    const message = `targets Rollout ${quoted(metadata.name)}, but ${rest}`;
+    yield { ...remark('autoscaler-target', ['spec', field], message), manifest };
   }
 }
 

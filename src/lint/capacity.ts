@@ -27,8 +27,8 @@ interface Notation {
   /** Where a remark on this field goes, and how it begins. */
   place(path: Remark['path']): { path: Remark['path']; subject: string };
   nameOf(path: Remark['path']): string;
-  /** How to get a router. */
-  routing: string;
+  /** How to get a router. Undefined where there can be none, and a weight is a share of the pods. */
+  routing: string | undefined;
 }
 
 export const IN_ROLLOUT: Notation = {
@@ -85,9 +85,10 @@ function farShare({ canary, sizing, range, path }: Stage, { routing }: Notation)
     const total = pods.canary + pods.stable;
     const share = (pods.canary * 100) / total;
     if (Math.abs(share - weight) < (share >= 2 * weight ? FAR_POINTS_WHEN_DOUBLE : FAR_POINTS)) continue;
-    const real = `${percentOf({ weight: pods.canary, total })} of the traffic (${pods.canary} of ${counted(total, 'pod')})`;
+    const real = `${percentOf({ weight: pods.canary, total })} of the ${routing ? 'traffic' : 'pods'} (${pods.canary} of ${counted(total, 'pod')})`;
     const cause = `asks for ${weight}%, but ${at(replicas, range)} the canary gets ${real}`;
-    return remark('share-far-from-weight', path, `${cause}; ${routing}, run more pods, or ask for that share`);
+    const fix = routing ? `${routing}, run more pods, or ask for that share` : 'ask for that share';
+    return remark('share-far-from-weight', path, `${cause}; ${fix}`);
   }
   return undefined;
 }

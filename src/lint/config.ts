@@ -1,7 +1,7 @@
 // `spec.config`, beside the ConfigMaps and Secrets that the pod template names.
 
 import { type ConfigName, configKey, describeConfig, entryFor, isSnapshotted } from '../api/config.ts';
-import { isInPlace } from '../api/in-place/rollout.ts';
+import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
 import { POD_TEMPLATE } from '../api/kinds.ts';
 import type { PodTemplate } from '../api/objects.ts';
 import { quoted } from '../api/words.ts';
@@ -92,9 +92,10 @@ function adviceOnChecksum({ manifest, written }: Subject, objects: ConfigName[])
     return `add ${overrideFor({ kind: 'ConfigMap', name: name ?? 'NAME' })} to the Rollout's spec.config.overrides, or the same with Live to accept it`;
   }
   const acceptance = manifest.annotated ? '--ignore this rule' : "set the Rollout's spec.config.configMaps to Live";
+  const otherwise = replacesPods(written) ? '' : ', or use a Rollout whose workloadRef has no mode';
   return (
-    'a Deployment in place cannot have snapshots, so give each content a name of its own and keep the old ConfigMap, ' +
-    `or use a Rollout whose workloadRef has no mode; to accept it, ${acceptance}`
+    `a ${written.spec.workloadRef?.kind} in place cannot have snapshots, so give each content a name of its own and keep the old ConfigMap` +
+    `${otherwise}; to accept it, ${acceptance}`
   );
 }
 

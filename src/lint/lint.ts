@@ -33,7 +33,7 @@ interface Context {
   patches: ReadonlySet<Manifest>;
   /** The objects that a patch may complete. */
   patched: Set<string>;
-  /** The Rollout that each Deployment's annotation stands for, unless a written one wins. */
+  /** The Rollout that each workload's annotation stands for, unless a written one wins. */
   implied: Map<Manifest, Manifest>;
 }
 

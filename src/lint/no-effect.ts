@@ -1,5 +1,6 @@
 // Fields that are valid, and that the controller never reads in this kind of Rollout.
-import { isInPlace } from '../api/in-place/rollout.ts';
+import { inPlaceKindOf, isInPlace, replacesPods } from '../api/in-place/rollout.ts';
+import { DAEMON_SET } from '../api/kinds.ts';
 import type { BlueGreenStrategy, CanaryStrategy, Rollout, SetCanaryScale } from '../api/rollout.ts';
 import { guardSettingsOf } from '../core/model/guard.ts';
 import { CANARY, ROUTING } from '../routers/checks.ts';
@@ -14,7 +15,8 @@ export function* checkEffects({ written, rollout }: Subject): Generator<Remark> 
   yield* checkGuard(written);
   if (blueGreen) yield* checkBlueGreen(blueGreen);
   if (!canary) return;
-  yield* canary.trafficRouting ? checkRouted(canary, rollout) : checkBasic(canary);
+  yield* canary.trafficRouting ? checkRouted(canary, rollout) : checkBasic(canary, written);
+  if (replacesPods(written)) yield* checkLowerWeights(canary, written);
   const { steps = [], analysis } = canary;
   for (const [index, { setCanaryScale }] of steps.entries()) {
     if (setCanaryScale) yield* checkScale(setCanaryScale, [...CANARY, 'steps', index, 'setCanaryScale']);
@@ -42,8 +44,8 @@ function* checkBlueGreen({ autoPromotionEnabled, autoPromotionSeconds }: BlueGre
   );
 }
 
-function checkBasic(canary: CanaryStrategy): Remark[] {
-  const cause = 'has no effect without trafficRouting';
+function checkBasic(canary: CanaryStrategy, rollout: Rollout): Remark[] {
+  const cause = `has no effect ${replacesPods(rollout) ? `with a ${rollout.spec.workloadRef?.kind}` : 'without trafficRouting'}`;
   return [
     ...idle(canary, ['minPodsPerReplicaSet'], `${cause}; remove it, or use setCanaryScale's minReplicas`),
     ...idle(
@@ -52,6 +54,23 @@ function checkBasic(canary: CanaryStrategy): Remark[] {
       `${cause}; remove it`,
     ),
   ];
+}
+
+/** Only a StatefulSet that may be downgraded gives pods back to the stable during an update. */
+function* checkLowerWeights({ steps = [] }: CanaryStrategy, rollout: Rollout): Generator<Remark> {
+  const isDaemonSet = inPlaceKindOf(rollout) === DAEMON_SET;
+  if (!isDaemonSet && rollout.spec.workloadRef?.onAbort !== 'Hold') return;
+  const reason = isDaemonSet ? "a DaemonSet's pod goes back only in an abort" : 'under onAbort: Hold no pod goes back';
+  let highest = 0;
+  for (const [index, { setWeight, setCanaryScale }] of steps.entries()) {
+    // Under a pin, the weights say nothing of the pods.
+    if (setCanaryScale) return;
+    if (setWeight !== undefined && setWeight < highest) {
+      const cause = `lowers the weight from ${highest} to ${setWeight}, which has no effect, since ${reason}`;
+      yield remark('no-effect', [...CANARY, 'steps', index, 'setWeight'], `${cause}; raise it, or remove the step`);
+    }
+    highest = Math.max(highest, setWeight ?? 0);
+  }
 }
 
 function* checkRouted(canary: CanaryStrategy, running: Rollout): Generator<Remark> {

@@ -1,5 +1,5 @@
 import { LIMITS, parseRollout } from '../api/checks/validation.ts';
-import { isInPlace } from '../api/in-place/rollout.ts';
+import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
 import { ROLLOUT } from '../api/kinds.ts';
 import type { Problem } from '../api/problem.ts';
 import { type Rollout, rolloutSpecSchema } from '../api/rollout.ts';
@@ -11,7 +11,7 @@ import { checkCapacity, IN_ANNOTATION, IN_ROLLOUT } from './capacity.ts';
 import { checkConfig } from './config.ts';
 import { checkHashLabels } from './hash-label.ts';
 import { checkStatusFormat } from './helm.ts';
-import { checkRivals, withItsDeployment } from './in-place.ts';
+import { checkRivals, withWorkloadInPlace } from './in-place.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
 import { checkEffects } from './no-effect.ts';
 import { checkPlugins, isCertain } from './plugins.ts';
@@ -33,7 +33,7 @@ export function* lintRollout(source: Source, claims: Map<string, string>): Gener
 
   const alone = { ...source, rollout: parsed.rollout, written: parsed.rollout };
   const inPlace = isInPlace(object);
-  const { rollout, remarks } = inPlace ? withItsDeployment(alone) : withItsWorkload(alone);
+  const { rollout, remarks } = inPlace ? withWorkloadInPlace(alone) : withItsWorkload(alone);
   const subject = { ...alone, rollout };
   yield* remarks;
   if (inPlace) yield* [...checkRivals(subject, claims), ...checkHashLabels(subject)];
@@ -46,6 +46,8 @@ export function* lintRollout(source: Source, claims: Map<string, string>): Gener
 
 function* warnDespite(problems: Problem[], subject: Subject): Generator<Remark> {
   if (problems.length >= LIMITS.problems || !rolloutSpecSchema.safeParse(subject.rollout.spec).success) return;
+  // The other warnings would give advice on the very router or surge that is refused. The workload's own faults stand.
+  if (replacesPods(subject.written)) return yield* withWorkloadInPlace(subject).remarks;
   const spoilsArithmetic = ({ path }: Problem): boolean =>
     path.at(-1) === 'steps' || path.some((field) => ARITHMETIC.includes(String(field)));
   if (!problems.some(spoilsArithmetic)) yield* warn(subject);
@@ -60,6 +62,7 @@ function* warn(subject: Subject): Generator<Remark> {
   yield* routerWarnings(subject.rollout).map(({ path, message }) => remark('unknown-setting', path, message));
   yield* checkAutoscalers(subject);
   const range = rangeOf(subject);
-  if (spec.strategy?.canary && range)
-    yield* checkCapacity(spec.strategy.canary, range, subject.manifest.annotated ? IN_ANNOTATION : IN_ROLLOUT);
+  const notation = subject.manifest.annotated ? IN_ANNOTATION : IN_ROLLOUT;
+  const routing = replacesPods(subject.written) ? undefined : notation.routing;
+  if (spec.strategy?.canary && range) yield* checkCapacity(spec.strategy.canary, range, { ...notation, routing });
 }

@@ -1,8 +1,8 @@
 // The kinds of autoscaler, and what one in a file targets.
 
 import { z } from 'zod';
-import { deploymentNameOf } from '../api/in-place/rollout.ts';
-import { DEPLOYMENT, HORIZONTAL_POD_AUTOSCALER, type Kind, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
+import { inPlaceRefOf } from '../api/in-place/rollout.ts';
+import { HORIZONTAL_POD_AUTOSCALER, type Kind, ROLLOUT, VERTICAL_POD_AUTOSCALER } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 
@@ -23,8 +23,8 @@ export function scaleTargetOf({ kind, spec }: { kind?: unknown; spec?: unknown }
 
 /** What an autoscaler must target to size the Rollout's pods, in the same form. */
 export function scaledAs(rollout: KubeObject): string {
-  const deployment = deploymentNameOf(rollout);
-  return deployment === undefined ? `${ROLLOUT.kind}/${rollout.metadata.name}` : `${DEPLOYMENT.kind}/${deployment}`;
+  const { kind, name } = inPlaceRefOf(rollout) ?? { kind: ROLLOUT, name: rollout.metadata.name };
+  return `${kind.kind}/${name}`;
 }
 
 /** For a ScaledObject, the HorizontalPodAutoscaler that KEDA makes of it. None if the metrics cannot be read. */

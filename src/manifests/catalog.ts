@@ -2,8 +2,8 @@
 
 import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { deploymentNameOf } from '../api/in-place/rollout.ts';
-import { IN_PLACE_DEPLOYMENT, type Kind, type Ref, ROLLOUT } from '../api/kinds.ts';
+import { inPlaceRefOf } from '../api/in-place/rollout.ts';
+import { type Kind, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { memoise } from '../api/memoise.ts';
 import { scaleTargetOf } from './autoscalers.ts';
 import { asApplied, groupOf, isGenerated, metadataOf, namespaceOf } from './identity.ts';
@@ -43,11 +43,11 @@ export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((m
   if (!manifests.some(isAnnotated)) return written;
   // Which annotations count depends on where the written Rollouts lead. Those that do then take part as Rollouts themselves.
   const released = new Set(
-    written.rollouts.filter((each) => !isExportOfImplied(each)).map((each) => written.deploymentOf(each)?.manifest),
+    written.rollouts.filter((each) => !isExportOfImplied(each)).map((each) => written.workloadOf(each)?.manifest),
   );
   const implied = new Set(manifests.filter((each) => isAnnotated(each) && !released.has(each)));
   const isRepeat = (each: Manifest): boolean =>
-    isRollout(each) && isExportOfImplied(each) && implied.has(written.deploymentOf(each)?.manifest ?? each);
+    isRollout(each) && isExportOfImplied(each) && implied.has(written.workloadOf(each)?.manifest ?? each);
   const all = manifests.flatMap((each) => (implied.has(each) ? [each, impliedBy(each)] : isRepeat(each) ? [] : each));
   const patches = all.filter((each) => written.patches.has(each.annotated ?? each));
   return new Catalog(all, new Set(patches));
@@ -61,7 +61,7 @@ export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((m
 export class Catalog {
   /** Kustomize patches are only parts of objects, so no reference leads to one. */
   readonly patches: ReadonlySet<Manifest>;
-  /** In the order of the files, with one for each annotated Deployment that no other releases. Some may be patches. */
+  /** In the order of the files, with one for each annotated workload that no other releases. Some may be patches. */
   readonly rollouts: readonly Manifest[];
   /** By kind, then by name. */
   readonly #candidates = new Map<string, Map<string, Candidates>>();
@@ -86,7 +86,9 @@ export class Catalog {
 
   /** An autoscaler is looked up by its target, as `Rollout/web`, in place of its name. */
   resolve(from: Manifest, { kind, namespace, name }: Ref): Match | undefined {
-    if (from.annotated && kind.inPlace) return { manifest: from.annotated };
+    const { annotated } = from;
+    if (kind.inPlace && annotated?.object.kind === kind.kind && metadataOf(annotated).name === name)
+      return { manifest: annotated };
     const candidates = this.#candidates.get(kindKey(kind))?.get(name);
     if (!candidates) return undefined;
     const source = entryOf(from);
@@ -106,14 +108,13 @@ export class Catalog {
     return names.flatMap((name) => this.resolve(from, { kind, namespace, name }) ?? []);
   }
 
-  /** The Deployment that a Rollout releases in place. The Rollout need not be valid. */
-  deploymentOf(rollout: Manifest): Match | undefined {
-    const namespace = namespaceOf(rollout);
-    const name = deploymentNameOf(asApplied(rollout, namespace));
-    return name === undefined ? undefined : this.resolve(rollout, { kind: IN_PLACE_DEPLOYMENT, namespace, name });
+  /** The workload that a Rollout releases in place. The Rollout need not be valid. */
+  workloadOf(rollout: Manifest): Match | undefined {
+    const ref = inPlaceRefOf(asApplied(rollout, namespaceOf(rollout)));
+    return ref && this.resolve(rollout, ref);
   }
 
-  /** The written Rollouts of this object's name in its own folder. Further away, they may be for another environment. */
+  /** The Rollouts of this object's name in its own folder. Further away, they may be for another environment. */
   namesakesOf(manifest: Manifest): Manifest[] {
     const {
       scopes: [, folder = ''],
@@ -121,7 +122,7 @@ export class Catalog {
     } = entryOf(manifest);
     return (this.#rollouts.get(folder)?.get(metadataOf(manifest).name) ?? [])
       .filter((entry) => entry.scopes[1] === folder && mayShareNamespace(entry.namespace, namespace))
-      .flatMap((entry) => (isRollout(entry.manifest) && !entry.manifest.annotated ? entry.manifest : []));
+      .flatMap((entry) => (isRollout(entry.manifest) ? entry.manifest : []));
   }
 
   #add(entry: Entry): void {

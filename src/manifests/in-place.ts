@@ -1,6 +1,6 @@
 // The annotation `serin.dev/canary` in files, and the Rollout that the controller would make of it.
 import { isGenerated, rolloutFor } from '../api/in-place/rollout.ts';
-import { DEPLOYMENT, ROLLOUT } from '../api/kinds.ts';
+import { IN_PLACE_KINDS, type Kind, ROLLOUT } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { asApplied, groupOf, metadataOf, ownersOf } from './identity.ts';
@@ -8,13 +8,14 @@ import type { Manifest } from './manifests.ts';
 
 export const ANNOTATION = ['metadata', 'annotations', CANARY] as const;
 
-export function isDeployment({ object: { apiVersion, kind } }: Manifest): boolean {
-  return kind === DEPLOYMENT.kind && groupOf(apiVersion) === groupOf(DEPLOYMENT.apiVersion);
+/** Undefined for an object that cannot be released in place. */
+export function workloadKindOf({ object: { apiVersion, kind } }: Manifest): Kind | undefined {
+  return IN_PLACE_KINDS.find((each) => each.kind === kind && groupOf(each.apiVersion) === groupOf(apiVersion));
 }
 
 /** The annotation need not be sound. */
 export function isAnnotated(manifest: Manifest): boolean {
-  return isDeployment(manifest) && metadataOf(manifest).annotations?.[CANARY] !== undefined;
+  return workloadKindOf(manifest) !== undefined && metadataOf(manifest).annotations?.[CANARY] !== undefined;
 }
 
 /** Other projects have kinds named Rollout too. One without a group is taken for a slip, and reported. */
@@ -23,10 +24,11 @@ export function isRollout({ object }: Manifest): boolean {
 }
 
 /** Nobody wrote its fields, so each of them is placed at the annotation. */
-export function impliedBy(deployment: Manifest): Manifest {
-  const { metadata, ...rollout } = rolloutFor({ ...DEPLOYMENT, metadata: metadataOf(deployment) });
+export function impliedBy(workload: Manifest): Manifest {
+  const { apiVersion = '', kind = '' } = workloadKindOf(workload) ?? {};
+  const { metadata, ...rollout } = rolloutFor({ apiVersion, kind, metadata: metadataOf(workload) });
   const object = { ...rollout, metadata: { ...metadata, ownerReferences: undefined } };
-  return { object, locate: () => deployment.locate(ANNOTATION), annotated: deployment };
+  return { object, locate: () => workload.locate(ANNOTATION), annotated: workload };
 }
 
 /** An export may hold the Rollout that Serin made of an annotation. The controller keeps that one equal to the annotation. */

@@ -1,7 +1,7 @@
 // A copy of as much of a cluster as decisions ask for. What they would write changes the copy alone.
 
 import type { Change } from '../api/changes.ts';
-import { CLUSTER_ANALYSIS_TEMPLATE, type Kind, kindKey } from '../api/kinds.ts';
+import { isClusterScoped, type Kind, kindKey } from '../api/kinds.ts';
 import { COPY } from '../api/labels.ts';
 import { applyPatch } from '../api/merge-patch.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
@@ -87,7 +87,7 @@ export class Inventory {
   }
 
   #scopeOf(kind: Kind, namespace: string): string | undefined {
-    return this.#everywhere || kind === CLUSTER_ANALYSIS_TEMPLATE ? undefined : namespace;
+    return this.#everywhere || isClusterScoped(kind) ? undefined : namespace;
   }
 
   /** A kind that is not installed has no objects. */

@@ -23,6 +23,8 @@ export interface RolloutReport {
   instanceId?: string | undefined;
   /** The Deployment that it releases in place, which Argo Rollouts cannot do. */
   deployment?: string | undefined;
+  /** The same for a workload of any kind. */
+  workload?: { kind: string; name: string } | undefined;
   /**
    * - `keeps`: no pod or request would move.
    * - `moves`: some would.

@@ -3,8 +3,8 @@
 import { type Change, patchOf } from '../api/changes.ts';
 import { parseRollout } from '../api/checks/validation.ts';
 import { snapshottedKinds } from '../api/config.ts';
-import { deploymentNameOf, isInPlace } from '../api/in-place/rollout.ts';
-import { ROLLOUT, refTo } from '../api/kinds.ts';
+import { deploymentNameOf, inPlaceRefOf, isInPlace } from '../api/in-place/rollout.ts';
+import { POD, ROLLOUT, refTo } from '../api/kinds.ts';
 import { INSTANCE_ID, REVISION } from '../api/labels.ts';
 import { limitsOf } from '../api/limits.ts';
 import { applyPatch, diff, isRecord } from '../api/merge-patch.ts';
@@ -75,9 +75,13 @@ function bySpecAlone(stored: Rollout): RolloutReport {
   };
 }
 
-function identityOf(stored: Rollout): Pick<RolloutReport, 'namespace' | 'name' | 'instanceId' | 'deployment'> {
+function identityOf(
+  stored: Rollout,
+): Pick<RolloutReport, 'namespace' | 'name' | 'instanceId' | 'deployment' | 'workload'> {
   const { namespace = '', name, labels } = stored.metadata;
-  return { namespace, name, instanceId: labels?.[INSTANCE_ID], deployment: deploymentNameOf(stored) };
+  const ref = inPlaceRefOf(stored);
+  const workload = ref && { kind: ref.kind.kind, name: ref.name };
+  return { namespace, name, instanceId: labels?.[INSTANCE_ID], deployment: deploymentNameOf(stored), workload };
 }
 
 function decisionOf(
@@ -113,7 +117,7 @@ function describeWrite(write: Change): PlannedWrite {
   const { verb, ref, event } = write;
   const fields = verb === 'patch' ? fieldsOf(write.patch) : [];
   const patchMoves = ref.kind !== ROLLOUT && (event !== undefined || fields.some((field) => MOVING.test(field)));
-  const moves = verb === 'patch' ? patchMoves : verb !== 'delete';
+  const moves = verb === 'patch' ? patchMoves : verb !== 'delete' || ref.kind.kind === POD.kind;
   return {
     verb,
     kind: ref.kind.kind,

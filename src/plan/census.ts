@@ -1,14 +1,13 @@
 // Counts the pods on a stage, and where the requests go.
-import { hashIn, isInPlace } from '../api/in-place/rollout.ts';
-import { DEPLOYMENT, EXPERIMENT, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
-import { EXPERIMENT_TEMPLATE } from '../api/labels.ts';
-import { controllerOf, type ReplicaSet } from '../api/objects.ts';
-import { selectsPodsOf } from '../cluster/embedded/selectors.ts';
+import { replacesPods } from '../api/in-place/rollout.ts';
+import type { Pod, ReplicaSet } from '../api/objects.ts';
+import { matches } from '../api/selector.ts';
 import { sum } from '../core/model/limits.ts';
 import { routingOf } from '../core/model/routing.ts';
 import { routersOf } from '../routers/built-in/index.ts';
 import { routesIn } from '../routers/managed-routes.ts';
 import { workloadRef } from '../workloads/referenced.ts';
+import { type PodGroup, podGroupsOf } from './pod-groups.ts';
 import type { Group, Requests, Standing } from './report.ts';
 import { requestsOf } from './requests.ts';
 import type { Stage } from './stage.ts';
@@ -18,27 +17,28 @@ type Side = 'canary' | 'stable' | 'superseded' | 'experiment';
 /** The stable is the revision that was stable when the update began, and the canary the newest, also after promotion. */
 export class Census {
   readonly #stage: Stage;
-  readonly #sides: Record<Side, ReplicaSet[]> = { canary: [], stable: [], superseded: [], experiment: [] };
+  readonly #sides: Record<Side, PodGroup[]> = { canary: [], stable: [], superseded: [], experiment: [] };
 
   constructor(stage: Stage, stableHash: string | undefined) {
     this.#stage = stage;
     const canaryHash = stage.rollout.status?.currentPodHash;
-    const workload = isInPlace(stage.rollout) ? DEPLOYMENT : ROLLOUT;
-    for (const replicaSet of stage.cluster.store.list<ReplicaSet>(REPLICA_SET)) {
-      const owner = replicaSet.spec.replicas > 0 ? controllerOf(replicaSet)?.kind : undefined;
-      const hash = hashOf(replicaSet);
-      if (owner === EXPERIMENT.kind) this.#sides.experiment.push(replicaSet);
-      if (owner !== workload.kind) continue;
-      this.#sides[hash === stableHash ? 'stable' : hash === canaryHash ? 'canary' : 'superseded'].push(replicaSet);
+    for (const group of podGroupsOf(stage.rollout, stage.cluster)) {
+      const side = group.hash === stableHash ? 'stable' : group.hash === canaryHash ? 'canary' : 'superseded';
+      this.#sides[group.experiment === undefined ? side : 'experiment'].push(group);
     }
   }
 
   size(...sides: Side[]): number {
-    return sum(this.#of(sides), ({ spec }) => spec.replicas);
+    return sum(this.#of(sides), ({ size }) => size);
   }
 
   available(...sides: Side[]): number {
-    return sum(this.#of(sides), (replicaSet) => this.#availableIn(replicaSet));
+    return sum(this.#of(sides), (group) => group.available());
+  }
+
+  /** Only those of a StatefulSet or DaemonSet. */
+  pods(side: Side): Pod[] {
+    return this.#sides[side].flatMap(({ pods }) => pods);
   }
 
   requests(): Requests {
@@ -55,12 +55,12 @@ export class Census {
   standing(seconds: number): Standing {
     const { canary, superseded, experiment } = this.#sides;
     const shareOf = this.#shares();
-    const group = (replicaSets: ReplicaSet[]): Group => ({
-      pods: sum(replicaSets, ({ spec }) => spec.replicas),
+    const group = (groups: PodGroup[]): Group => ({
+      pods: sum(groups, ({ size }) => size),
       // Rounding hides binary fractions: 7% is not 7.000000000000001%.
-      weight: Number((100 * sum(replicaSets, shareOf)).toPrecision(12)),
+      weight: Number((100 * sum(groups, shareOf)).toPrecision(12)),
     });
-    const templates = experiment.map((replicaSet) => ({ name: templateName(replicaSet), ...group([replicaSet]) }));
+    const templates = experiment.map((each) => ({ name: each.experiment ?? '', ...group([each]) }));
     return {
       seconds,
       canary: this.size('canary'),
@@ -71,31 +71,32 @@ export class Census {
     };
   }
 
-  /** Whether no request reaches any pod but the stable's, not even by a header route or as a copy. */
+  /**
+   * Whether no request reaches any pod but the stable's, not even by a header route or as a copy. A StatefulSet or DaemonSet must
+   * also have every pod back, since no other takes over the work of one that is away.
+   */
   isAllStable(): boolean {
     const others = this.#of(['canary', 'superseded', 'experiment']);
+    if (replacesPods(this.#stage.rollout))
+      return others.length === 0 && this.available('stable') >= (this.#stage.spec.replicas ?? 0);
     return others.length === 0 || (sum(others, this.#shares()) === 0 && !this.#hasManagedRoutes());
   }
 
-  #of(sides: Side[]): ReplicaSet[] {
+  #of(sides: Side[]): PodGroup[] {
     return sides.flatMap((side) => this.#sides[side]);
   }
 
-  #availableIn(replicaSet: ReplicaSet): number {
-    return Math.min(replicaSet.spec.replicas, this.#stage.cluster.pods.count(replicaSet).available);
-  }
-
-  #shares(): (replicaSet: ReplicaSet) => number {
+  #shares(): (group: PodGroup) => number {
     const { dataPlane, rollout, spec } = this.#stage;
     const { strategy, selector } = spec;
     if (!strategy?.canary || strategy.canary.trafficRouting) {
       const { shares } = dataPlane.traffic(rollout);
-      return (replicaSet) => shares.get(hashOf(replicaSet)) ?? 0;
+      return ({ hash }) => shares.get(hash) ?? 0;
     }
-    const serving = (replicaSet: ReplicaSet): number =>
-      !selector || selectsPodsOf(selector, replicaSet) ? this.#availableIn(replicaSet) : 0;
+    const serving = (group: PodGroup): number =>
+      !selector || matches(selector, group.template.metadata?.labels) ? group.available() : 0;
     const all = sum(Object.values(this.#sides).flat(), serving) + this.workloadPods();
-    return (replicaSet) => serving(replicaSet) / (all || 1);
+    return (group) => serving(group) / (all || 1);
   }
 
   #hasManagedRoutes(): boolean {
@@ -112,12 +113,4 @@ export class Census {
       )
       .some((reading) => routesIn(reading).length > 0);
   }
-}
-
-function hashOf({ metadata }: ReplicaSet): string {
-  return hashIn(metadata.labels) ?? '';
-}
-
-function templateName({ metadata }: ReplicaSet): string {
-  return metadata.annotations?.[EXPERIMENT_TEMPLATE] ?? metadata.name;
 }

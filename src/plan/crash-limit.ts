@@ -2,7 +2,6 @@
 
 import type { Rollout } from '../api/rollout.ts';
 import { quoted } from '../api/words.ts';
-import type { Bounds } from './range.ts';
 
 export const MOST_CRASHING_PODS = 500;
 
@@ -13,10 +12,4 @@ export function checkCrashingSize({ metadata }: Rollout, replicas: number): void
     `Rollout ${quoted(metadata.name)} would have ${replicas} replicas, and --crashes-after plays each pod, ` +
       `so it takes ${MOST_CRASHING_PODS} at most; pass --replicas ${MOST_CRASHING_PODS}`,
   );
-}
-
-/** The part of an autoscaler's range that is within the limit, if any. */
-export function withinCrashLimit(bounds: Bounds | undefined): Bounds | undefined {
-  if (!bounds || bounds.min > MOST_CRASHING_PODS) return undefined;
-  return { ...bounds, max: Math.min(bounds.max, MOST_CRASHING_PODS) };
 }

@@ -1,12 +1,12 @@
-import { hashIn } from '../api/in-place/rollout.ts';
-import { ANALYSIS_RUN, EXPERIMENT, REPLICA_SET } from '../api/kinds.ts';
-import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
+import { ANALYSIS_RUN, EXPERIMENT } from '../api/kinds.ts';
+import type { PodTemplate } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
 import type { Faults } from '../cluster/embedded/pod-objects.ts';
 import { LONGEST_BACK_OFF_MS } from '../cluster/embedded/pod-status.ts';
 import { guardSettingsOf } from '../core/model/guard.ts';
 import { recordedStep } from '../core/model/strategy.ts';
+import { podGroupsOf, revisionIn } from './pod-groups.ts';
 
 export interface CrashScript {
   afterSeconds: number;
@@ -49,7 +49,7 @@ export class CrashingRelease {
   /** How much longer the person watches at the pause that the update is at. The first question starts the wait. */
   waitLeftMs(): number {
     const [rollout, now] = [this.#rollout(), this.#cluster.clock.now()];
-    const hasPods = this.#replicaSets().some(({ spec }) => spec.replicas > 0 && this.#isNew(spec.template));
+    const hasPods = podGroupsOf(rollout, this.#cluster).some(({ template }) => this.#isNew(template));
     if (!hasPods || !guardSettingsOf(rollout)) return 0;
     const step = recordedStep(rollout);
     if (this.#wait?.step !== step) this.#wait = { step, since: now };
@@ -63,7 +63,8 @@ export class CrashingRelease {
   isGoingNowhere(patienceMs: number, podStartupMs: number): boolean {
     const [rollout, now] = [this.#rollout(), this.#cluster.clock.now()];
     const { abort, stableRS } = rollout.status ?? {};
-    const place = [recordedStep(rollout), abort, stableRS, ...this.#replicaSets().map(({ spec }) => spec.replicas)];
+    const sizes = podGroupsOf(rollout, this.#cluster).map(({ hash, size }) => `${hash}=${size}`);
+    const place = [recordedStep(rollout), abort, stableRS, ...sizes];
     if (!this.#seen.has(place.join())) this.#movedAt = now;
     this.#seen.add(place.join());
     const guard = abort || stableRS !== this.#oldHash ? undefined : guardSettingsOf(rollout);
@@ -72,11 +73,7 @@ export class CrashingRelease {
   }
 
   #isNew({ metadata }: PodTemplate): boolean {
-    const hash = hashIn(metadata?.labels);
+    const hash = revisionIn(metadata?.labels);
     return hash !== undefined && hash !== this.#oldHash && hash === this.#rollout().status?.currentPodHash;
-  }
-
-  #replicaSets(): ReplicaSet[] {
-    return this.#cluster.store.list<ReplicaSet>(REPLICA_SET);
   }
 }

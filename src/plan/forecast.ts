@@ -7,11 +7,12 @@ import { referencesOf } from '../core/observe/references.ts';
 import { routersOf } from '../routers/built-in/index.ts';
 import { assumedRoutersOf, assumedRoutes } from './assumed-routers.ts';
 import { configPlanOf } from './config-revisions.ts';
-import { checkCrashingSize, withinCrashLimit } from './crash-limit.ts';
+import { checkCrashingSize, MOST_CRASHING_PODS } from './crash-limit.ts';
 import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
-import { type Bounds, sizesWithin } from './range.ts';
+import { type Bounds, boundsUpTo, sizesWithin } from './range.ts';
 import { rehearse, type Script } from './rehearse.ts';
+import { MOST_REPLACED_PODS, type Site, withSite } from './replacement.ts';
 import type { Forecast, Frame, Live, PlacedProblem, Prompt, Range, Refusal, WhatIf } from './report.ts';
 import { isAnalysed, stepsOf } from './steps.ts';
 import { withStandInSecrets } from './templates.ts';
@@ -20,6 +21,8 @@ import { runningIn, type World, withReleased, withReplicas, withRollout } from '
 export interface PlanOptions {
   /** In place of `spec.replicas`. A range is in place of the autoscaler's. */
   replicas?: number | { min: number; max: number } | undefined;
+  /** For a DaemonSet: so many nodes are assumed, in place of those that are known. */
+  nodes?: number | undefined;
   /** How long a pod takes to become ready. */
   podStartupSeconds?: number | undefined;
   whatIf?: WhatIf | undefined;
@@ -28,11 +31,12 @@ export interface PlanOptions {
 
 const POD_STARTUP_SECONDS = 10;
 
-/** The Rollout must be valid. `autoscaled` is the range to plan when the options name no size. */
+/** The Rollout must be valid. `autoscaled` is the range to plan when the options name no size. Only a StatefulSet or DaemonSet has a `site`. */
 export async function forecast(
   given: World,
   autoscaled: Bounds | undefined,
-  { replicas, podStartupSeconds = podStartupFor(runningIn(given)), whatIf, onFrame }: PlanOptions,
+  { replicas, nodes, podStartupSeconds = podStartupFor(runningIn(given)), whatIf, onFrame }: PlanOptions,
+  site?: Site,
 ): Promise<{ forecast: Forecast; live: Live } | { refusal: string }> {
   const running = runningIn(given);
   const { spec, metadata } = running;
@@ -41,15 +45,19 @@ export async function forecast(
   const others = [...withStandInSecrets(given.others, metadata.namespace), ...assumedRoutes(given.rollout)];
   // Whether a restart would fall within the update depends on the day, which a plan must not.
   const cleared = withRollout({ ...given, others }, { spec: { paused: null, restartAt: null } });
-  const world = withReplicas(withReleased(cleared, { spec: { paused: null } }), size ?? spec.replicas);
+  const sized = withReplicas(withReleased(cleared, { spec: { paused: null } }), size ?? spec.replicas);
+  const mostReplicas = typeof replicas === 'object' ? replicas.max : (size ?? spec.replicas ?? 0);
+  const replacement = site && withSite(sized, site, { isSized: replicas !== undefined, mostReplicas, nodes, whatIf });
+  if (replacement && 'refusal' in replacement) return replacement;
+  const world = replacement?.world ?? sized;
   const crashes = whatIf?.type === 'crashes';
   if (crashes && typeof replicas === 'object') checkCrashingSize(world.rollout, replicas.max);
   const found = await rehearse(world, { podStartupSeconds, whatIf, onFrame });
   if ('refusal' in found) return found;
 
   const asked = typeof replicas === 'object' ? { ...replicas, autoscaler: null } : undefined;
-  const bounds = replicas === undefined ? autoscaled : asked;
-  const planned = crashes ? withinCrashLimit(bounds) : bounds;
+  const bounds = replicas === undefined || replacement?.workload.nodes ? autoscaled : asked;
+  const planned = boundsUpTo(replacement ? MOST_REPLACED_PODS : crashes ? MOST_CRASHING_PODS : Infinity, bounds);
   const range = planned ? await rangeOf(world, planned, { podStartupSeconds, whatIf }) : null;
   const promptly = found.hasWatched ? await promptEndOf(world, { podStartupSeconds, whatIf }) : undefined;
   const assumed = assumedRoutersOf(running);
@@ -57,6 +65,7 @@ export async function forecast(
   const plan: Forecast = {
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     ...(deployment !== undefined && { deployment }),
+    ...(replacement && { workload: replacement.workload }),
     replicas: found.replicas,
     routers: routersOf(spec.strategy?.canary?.trafficRouting ?? {}, assumed).map((router) => router.name),
     routersAssumed: assumed.map((router) => router.name),
@@ -68,6 +77,7 @@ export async function forecast(
     ...(promptly && { promptly }),
     ...(config && { config }),
     notes: [
+      ...(replacement?.notes ?? []),
       ...notesOnCrashes(running, found, bounds),
       ...notesOnRollout(running, found, bounds),
       ...notesOnDefaults(given.rollout, running),
@@ -102,5 +112,6 @@ async function promptEndOf(world: World, script: Script): Promise<Prompt | undef
 
 /** An assumption must not be what fails an update, so pods start in time for even a short deadline. */
 function podStartupFor({ spec: { progressDeadlineSeconds = 600, minReadySeconds = 0 } }: Rollout): number {
-  return Math.min(POD_STARTUP_SECONDS, (progressDeadlineSeconds - minReadySeconds) / 2);
+  const left = progressDeadlineSeconds - minReadySeconds;
+  return left > 0 ? Math.min(POD_STARTUP_SECONDS, left / 2) : POD_STARTUP_SECONDS;
 }

@@ -1,10 +1,11 @@
-// A Rollout in place and its Deployment, as they are written in files. `serin plan` and `serin lint` refuse the same pairs.
+// A Rollout in place and its workload, as they are written in files. `serin plan` and `serin lint` refuse the same pairs.
 import { z } from 'zod';
 import { type Problems, problem, under } from '../api/checks/problems.ts';
 import { checkShape } from '../api/checks/shape.ts';
 import { parseRollout } from '../api/checks/validation.ts';
 import { parseCanary } from '../api/in-place/annotation.ts';
-import { deploymentNameOf } from '../api/in-place/rollout.ts';
+import { isPodOwner, type PodOwner, type StatefulSet } from '../api/in-place/objects.ts';
+import { releases, replacesPods } from '../api/in-place/rollout.ts';
 import { CANARY } from '../api/labels.ts';
 import type { Deployment, KubeObject } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
@@ -18,7 +19,9 @@ import { ANNOTATION } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { describePlace } from '../manifests/source.ts';
 import { withDeployment } from '../workloads/deployment/settings.ts';
+import { withPodOwner } from '../workloads/pod-owner/settings.ts';
 import { fieldsOf } from './loose.ts';
+import { podOwnerProblems } from './pod-owner-problems.ts';
 
 const RECREATES = 'is Recreate, which never runs two revisions at once, as an update in steps must; use RollingUpdate';
 
@@ -43,25 +46,34 @@ export function* annotationProblems({ object }: Manifest): Problems {
 }
 
 /**
- * The Rollout that an annotation stands for has the Deployment's name, so no other may have it. That is certain only within a
+ * The Rollout that an annotation stands for has the workload's name, so no other may have it. That is certain only within a
  * file. A folder may hold alternatives, and plainly does if it has several Rollouts of the name.
  */
 export function nameClashOf(annotated: Manifest, catalog: Catalog): (Problem & { isCertain: boolean }) | undefined {
   const { name } = metadataOf(annotated);
-  const namesakes = catalog.namesakesOf(annotated).filter((each) => deploymentNameOf(asApplied(each, '')) !== name);
+  const workload = asApplied(annotated, '');
+  const namesakes = catalog.namesakesOf(annotated).filter((each) => !releases(asApplied(each, ''), workload));
   const beside = namesakes.find((each) => each.locate([]).file === annotated.locate([]).file);
   const namesake = beside ?? (namesakes.length === 1 ? namesakes[0] : undefined);
   if (!namesake) return undefined;
-  const cause = `needs a Rollout named ${quoted(name)}, but the one at ${describePlace(namesake.locate([]))} does not release this Deployment in place`;
+  const place = describePlace(namesake.locate([]));
+  const rival = namesake.annotated
+    ? `so does the ${namesake.annotated.object.kind} at ${place}`
+    : `the one at ${place} does not release this ${workload.kind} in place`;
+  const fix = namesake.annotated
+    ? 'write a Rollout of another name for one of the two'
+    : 'rename that Rollout, or remove the annotation';
+  const cause = `needs a Rollout named ${quoted(name)}, but ${rival}`;
   const effect = `so each new template is held${beside ? '' : ' if both are applied'}`;
-  const message = `${cause}, ${effect}; rename that Rollout, or remove the annotation`;
+  const message = `${cause}, ${effect}; ${fix}`;
   return { path: ANNOTATION, message, isCertain: beside !== undefined };
 }
 
-/** What is wrong with the two together: with paths in the Deployment, and in the Rollout. The Rollout alone must be valid. */
-export function pairProblems(rollout: Rollout, object: KubeObject): Record<'deployment' | 'rollout', Problem[]> {
+/** What is wrong with the two together: with paths in the workload, and in the Rollout. The Rollout alone must be valid. */
+export function pairProblems(rollout: Rollout, object: KubeObject): Record<'workload' | 'rollout', Problem[]> {
+  if (isPodOwner(object)) return { workload: podOwnerProblems(object), rollout: [] };
   const misshapen = [...under(['spec'], checkShape(readable, object.spec))];
-  if (misshapen.length > 0) return { deployment: misshapen, rollout: [] };
+  if (misshapen.length > 0) return { workload: misshapen, rollout: [] };
   const deployment = object as Deployment;
   const parsed = parseRollout(withDeployment(rollout, deployment));
   const found = 'problems' in parsed ? parsed.problems : [];
@@ -71,7 +83,7 @@ export function pairProblems(rollout: Rollout, object: KubeObject): Record<'depl
   });
   const recreates = deployment.spec.strategy?.type === 'Recreate';
   return {
-    deployment: [...(recreates ? [problem(['spec', 'strategy', 'type'], RECREATES)] : []), ...inherited],
+    workload: [...(recreates ? [problem(['spec', 'strategy', 'type'], RECREATES)] : []), ...inherited],
     rollout: found.filter(({ path }) => !pathInDeployment(path, rollout)),
   };
 }
@@ -97,9 +109,18 @@ export function countsIdlePods(signals: ReadonlySet<Signal>): boolean {
   return signals.has('memory') || signals.has('value');
 }
 
-/** The Rollout with the settings that the controller runs it with. The pair must have no problems. */
-export function asReleased(rollout: Rollout, deployment: KubeObject, autoscalers: readonly KubeObject[]): Rollout {
+/** The Rollout with the settings that the controller runs it with. The pair must have no problems. `nodes` is a DaemonSet's size. */
+export function asReleased(
+  rollout: Rollout,
+  workload: KubeObject,
+  autoscalers: readonly KubeObject[],
+  nodes?: number,
+): Rollout {
+  if (replacesPods(rollout)) {
+    const { replicas = 1, template } = (workload as StatefulSet).spec;
+    return withPodOwner(rollout, workload as PodOwner, nodes ?? replicas, template);
+  }
   const shrinksStable = countsIdlePods(signalsAmong(rollout, autoscalers));
-  const { spec } = withDeployment(rollout, deployment as Deployment, shrinksStable);
+  const { spec } = withDeployment(rollout, workload as Deployment, shrinksStable);
   return { ...rollout, spec: { ...spec, workloadRef: rollout.spec.workloadRef } };
 }

@@ -27,6 +27,10 @@ function describeCanaryStep(step: Step): string {
   if (pause) return 'pause until promoted';
   if (setCanaryScale) return `setCanaryScale ${describeScale(setCanaryScale)}`;
   if (analysis) return `analysis ${describeTemplates(analysis.templates)}`;
+  if (step.nodeSelector)
+    return `nodeSelector ${Object.entries(step.nodeSelector)
+      .map((label) => label.join('='))
+      .join(',')}`;
   if (step.plugin) return `plugin ${step.plugin.name}`;
   if (experiment?.duration) return `experiment ${duration((durationMs(experiment.duration) ?? 0) / 1000)}`;
   const route = setHeaderRoute ?? setMirrorRoute;

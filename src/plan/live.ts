@@ -1,12 +1,14 @@
 // Plans from where a Rollout in a cluster stands. It only reads.
-import { isInPlace } from '../api/in-place/rollout.ts';
+import { desiredReplicas, inPlaceKindOf, isInPlace, replacesPods } from '../api/in-place/rollout.ts';
 import {
   ANALYSIS_RUN,
+  CONTROLLER_REVISION,
+  DAEMON_SET,
   DEPLOYMENT_REPLICA_SET,
   EXPERIMENT,
   HORIZONTAL_POD_AUTOSCALER,
-  type Kind,
   REPLICA_SET,
+  REVISION_POD,
   type Ref,
   ROLLOUT,
   refKey,
@@ -16,7 +18,6 @@ import {
 import { controllerOf } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
-import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { hasChecks } from '../core/checks/roles.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { POLICIES_MISSING } from '../core/model/in-place.ts';
@@ -27,12 +28,12 @@ import { checkAssumingRouters } from './assumed-routers.ts';
 import { configOf } from './config-cluster.ts';
 import { withoutSecretDigests } from './config-names.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
+import { listed, type Reader } from './listing.ts';
+import { siteIn } from './live-site.ts';
 import { notesOnUnread } from './notes.ts';
 import { boundsFor } from './range.ts';
 import { IN_CLUSTER, type RolloutPlan } from './report.ts';
-import { type Entry, type World, withRollout } from './world.ts';
-
-export type Reader = Pick<Cluster, 'get' | 'list'>;
+import { type Entry, releasedIn, type World, withRollout } from './world.ts';
 
 type Address = Pick<Ref, 'namespace' | 'name'>;
 
@@ -66,6 +67,11 @@ export async function planLive(
 
   // Other sizes say little about an update that has begun at this one.
   const hasRange = currentPodHash === stableRS;
+  const isOnNodes = inPlaceKindOf(rollout) === DAEMON_SET;
+  if (isOnNodes && options.nodes !== undefined && !hasRange)
+    return refuse(['its update has begun on the nodes of the cluster; leave out --nodes, or plan its manifest']);
+  // To name the size that a DaemonSet has, as the dashboard does for every Rollout, asks for nothing.
+  const replicas = isOnNodes && options.replicas === desiredReplicas(rollout) ? undefined : options.replicas;
   const [world, autoscalers] = await Promise.all([
     worldOf(cluster, rollout, now),
     hasRange || isInPlace(rollout) ? autoscalersOf(cluster, rollout) : [],
@@ -79,7 +85,9 @@ export async function planLive(
   // In place the controller goes by their metrics.
   const others = isInPlace(rollout) ? [...world.others, ...autoscalers] : world.others;
   const { entries, unread } = await configOf(cluster, world);
-  const result = await forecast({ ...world, others: [...others, ...entries] }, bounds, options);
+  const owner = replacesPods(rollout) ? releasedIn(world)?.object : undefined;
+  const site = owner && (await siteIn(cluster, world, owner, options.nodes === undefined));
+  const result = await forecast({ ...world, others: [...others, ...entries] }, bounds, { ...options, replicas }, site);
   if ('refusal' in result) return withoutSecretDigests(refuse([result.refusal]));
   const notes = [...notesOnUnread(rollout, unread), ...result.forecast.notes];
   return withoutSecretDigests({ ...identity, ...result.forecast, notes, live: result.live });
@@ -115,14 +123,15 @@ async function namedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   return found.flat().map(({ kind, object: { status: _status, ...object } }) => ({ kind, object }));
 }
 
-/** In place, the Deployment and its ReplicaSets. Its status is part of what the controller has decided, and so is kept. */
+/** In place, the workload and what it owns. Its status is part of what the controller has decided, and so is kept. */
 async function releasedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   const { workload } = referencesOf(rollout);
-  const deployment = workload?.kind.inPlace && (await cluster.get(workload));
-  if (!deployment) return [];
-  const all = await listed(cluster, DEPLOYMENT_REPLICA_SET, workload.namespace);
-  const own = all.filter(({ object }) => controllerOf(object)?.uid === deployment.metadata.uid);
-  return [{ kind: workload.kind, object: deployment }, ...own];
+  const owner = workload?.kind.inPlace && (await cluster.get(workload));
+  if (!owner) return [];
+  const kinds = replacesPods(rollout) ? [CONTROLLER_REVISION, REVISION_POD] : [DEPLOYMENT_REPLICA_SET];
+  const all = await Promise.all(kinds.map((kind) => listed(cluster, kind, workload.namespace)));
+  const own = all.flat().filter(({ object }) => controllerOf(object)?.uid === owner.metadata.uid);
+  return [{ kind: workload.kind, object: owner }, ...own];
 }
 
 async function templatesOf(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
@@ -143,7 +152,7 @@ async function ownedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   const { namespace = '', uid } = rollout.metadata;
   const experiments = rollout.spec.strategy?.canary?.steps?.some((step) => step.experiment);
   const kinds = [
-    REPLICA_SET,
+    ...(replacesPods(rollout) ? [] : [REPLICA_SET]),
     ...(hasChecks(rollout) ? [ANALYSIS_RUN] : []),
     ...(experiments ? [EXPERIMENT, SERVICE] : []),
   ];
@@ -162,15 +171,4 @@ async function ownedBy(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
 async function autoscalersOf(cluster: Reader, rollout: Rollout): Promise<Entry[]> {
   const all = await listed(cluster, HORIZONTAL_POD_AUTOSCALER, rollout.metadata.namespace ?? '', 403);
   return all.filter(({ object }) => scaleTargetOf(object) === scaledAs(rollout));
-}
-
-/** A kind that is not installed has no objects. */
-async function listed(cluster: Reader, kind: Kind, namespace: string, ...excused: number[]): Promise<Entry[]> {
-  try {
-    const { items } = await cluster.list(kind, { namespace, hasLabel: kind.hasLabel });
-    return items.map((object) => ({ kind, object }));
-  } catch (error) {
-    if (hasStatus(error, 404, ...excused)) return [];
-    throw error;
-  }
 }

@@ -1,7 +1,8 @@
 // What a plan assumed or noticed, as sentences for people.
 
 import { type ConfigName, describeConfig } from '../api/config.ts';
-import { describeRef } from '../api/kinds.ts';
+import { replacesPods } from '../api/in-place/rollout.ts';
+import { DAEMON_SET, describeRef } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { duration, quoted } from '../api/words.ts';
@@ -15,6 +16,7 @@ import { MOST_CRASHING_PODS } from './crash-limit.ts';
 import type { Neighbour } from './neighbour.ts';
 import type { Bounds } from './range.ts';
 import { type Findings, WATCH_SECONDS } from './rehearse.ts';
+import { MOST_REPLACED_PODS } from './replacement.ts';
 import { endlessMetricsIn } from './templates.ts';
 import { isHeldByGuard } from './waits.ts';
 import type { World } from './world.ts';
@@ -34,16 +36,16 @@ export function* notesOnFiles(
     const where = `${JSON.stringify(manifest.locate([]).file)}${namespace ? `, of namespace ${quoted(namespace)}` : ''}`;
     yield `The files differ on ${describeRef(ref)}. The plan takes the one in ${where}.`;
   }
-  if (workload?.ref.kind.inPlace) yield* notesOnDeployment(source, workload);
+  if (workload?.ref.kind.inPlace) yield* notesOnWorkload(source, workload);
   else if (workload && !workload.manifest) {
     const advice = spec.replicas === undefined ? ' Pass its file, or --replicas, to plan at the right size.' : '';
     yield `${describeRef(workload.ref)} is not in the files, so a stand-in without pods gives the template.${advice}`;
   }
 }
 
-function* notesOnDeployment(source: Manifest, { ref, manifest }: Neighbour): Generator<string> {
+function* notesOnWorkload(source: Manifest, { ref, manifest }: Neighbour): Generator<string> {
   if (!manifest) {
-    yield `${describeRef(ref)} is not in the files, so its size and settings are assumed. Pass its file, or --replicas.`;
+    yield `${describeRef(ref)} is not in the files, so its size and settings are assumed. Pass its file, or ${ref.kind === DAEMON_SET ? '--nodes' : '--replicas'}.`;
   } else if (!source.annotated && isAnnotated(manifest)) {
     yield `This Rollout wins over the annotation ${CANARY} at ${describePlace(manifest.locate(ANNOTATION))}.`;
   }
@@ -83,7 +85,7 @@ export function* notesOnCrashes(rollout: Rollout, found: Findings, bounds: Bound
   if (crashes?.action === 'Off' && outcome === 'stalled' && after >= (rollout.spec.minReadySeconds ?? 0)) {
     yield 'It stalls only because its pods crash out of step. Real pods drift, and it goes on once enough are up together.';
   }
-  if (crashes && bounds && bounds.max > MOST_CRASHING_PODS) {
+  if (crashes && !replacesPods(rollout) && bounds && bounds.max > MOST_CRASHING_PODS) {
     yield `The autoscaler goes up to ${bounds.max} replicas. Crashes are planned for ${MOST_CRASHING_PODS} at most.`;
   }
   if (!crashes && outcome !== 'paused' && isHeldByGuard(rollout)) {
@@ -100,14 +102,19 @@ export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bound
       'but take requests from any Service that selects no revision. workloadRef.scaleDown removes them.';
   }
   if (bounds?.autoscaler && (replicas < bounds.min || replicas > bounds.max)) {
-    yield `The autoscaler will not leave the ${workload?.kind.inPlace ? 'Deployment' : 'Rollout'} at ${replicas}. Go by the range, or pass --replicas.`;
+    yield `The autoscaler will not leave the ${workload?.kind.inPlace ? workload.kind.kind : 'Rollout'} at ${replicas}. Go by the range, or pass --replicas.`;
+  }
+  if (replacesPods(rollout) && bounds && bounds.max > MOST_REPLACED_PODS) {
+    yield `The autoscaler goes up to ${bounds.max} replicas. A StatefulSet is planned for ${MOST_REPLACED_PODS} at most.`;
   }
   const background = backgroundTemplates.map(describeRef);
   if (background.length > 0) {
     const from = spec.strategy?.canary?.analysis?.startingStep ?? 0;
     yield `In the background, from step ${from}: ${background.join(', ')}.`;
   }
-  const untimed = update.steps.find(({ step, abortSeconds }) => abortSeconds === null && !step.scaleDown);
+  const untimed = update.steps.find(
+    ({ step, abortSeconds, abortKeeps }) => abortSeconds === null && !abortKeeps && !step.scaleDown,
+  );
   if (untimed) yield `An abort from step ${untimed.index} does not finish within the plan's limits, so it has no time.`;
   if (spec.paused) yield 'spec.paused is set. This is what happens once it is cleared.';
   if (spec.restartAt) yield 'spec.restartAt is set. No restart is assumed to fall within the update.';

@@ -1,17 +1,18 @@
-import { isInPlace } from '../api/in-place/rollout.ts';
-import { describeRef, HORIZONTAL_POD_AUTOSCALER, ROLLOUT } from '../api/kinds.ts';
+import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
+import { describeRef, HORIZONTAL_POD_AUTOSCALER, NODE, ROLLOUT } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { Deployment, KubeObject } from '../api/objects.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { asHorizontal } from '../manifests/autoscalers.ts';
-import { catalogOf } from '../manifests/catalog.ts';
+import { type Catalog, catalogOf } from '../manifests/catalog.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { InputError } from '../manifests/source.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { checkAssumingRouters } from './assumed-routers.ts';
+import { budgetProblems, budgetsOver } from './budgets.ts';
 import { changesSince, originalProblems } from './config-files.ts';
 import { withoutSecretDigests } from './config-names.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
@@ -19,6 +20,7 @@ import { annotationProblems, nameClashOf, pairProblems } from './in-place.ts';
 import type { Neighbour } from './neighbour.ts';
 import { notesOnFiles } from './notes.ts';
 import { type Bounds, boundsFor } from './range.ts';
+import type { Site } from './replacement.ts';
 import type { Forecast, PlacedProblem, Refusal, RolloutPlan } from './report.ts';
 import { autoscalersBeside, surroundingsOf } from './surroundings.ts';
 import { withoutRulesOn } from './templates.ts';
@@ -32,7 +34,7 @@ export interface FileOptions extends PlanOptions {
 }
 
 const MOST_KINDS_NAMED = 5;
-/** The size of a Deployment of which nothing is known. Each pod is then 10%, so most weights show as they are meant. */
+/** The size of a workload of which nothing is known. Each pod is then 10%, so most weights show as they are meant. */
 const ASSUMED_REPLICAS = 10;
 
 /** Those that are written, and those that annotations stand for. Throws InputError when there is none. */
@@ -45,7 +47,7 @@ export function rolloutsAmong(manifests: readonly Manifest[], files: readonly st
   const where = files.length > 1 ? `${files.length} files` : files.join().replace(/^-$/, '<stdin>');
   throw new InputError(
     where,
-    `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one, or a Deployment with the annotation ${CANARY}`,
+    `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one, or a Deployment, StatefulSet or DaemonSet with the annotation ${CANARY}`,
   );
 }
 
@@ -104,13 +106,15 @@ async function plan(
   const written = { source, manifests };
   const faults = [...(workload ? faultsWith(workload, rollout, source) : []), ...originalProblems(rollout, written)];
   if (faults.length > 0) return refusal(faults);
+  const site = workload && replacesPods(rollout) ? siteOf(workload, source, catalogOf(manifests)) : undefined;
+  if (site && 'outcome' in site) return site;
   const standIns = neighbours.flatMap(({ ref, manifest }) => (manifest ? [] : ref));
   const others = neighbours.map(({ ref, object }) => ({ kind: ref.kind, object }));
   const world = { rollout: withoutRulesOn(standIns, rollout), others };
   const autoscalers = autoscalersBeside(rollout, source, manifests);
   const bounds = boundsFor(rollout, autoscalers);
   const scaled = workload?.ref.kind.inPlace ? autoscaled(world, workload, autoscalers, bounds) : world;
-  const result = await forecast(scaled, bounds, options);
+  const result = await forecast(scaled, bounds, options, site);
   if ('refusal' in result) {
     const holder = workload?.manifest ?? source;
     const unknown = placed(unknownFieldsIn(result.refusal, holder.object.kind), holder);
@@ -125,16 +129,27 @@ async function plan(
   };
 }
 
+/** The nodes in the files, and the budgets over the workload's pods. */
+function siteOf({ object }: Neighbour, source: Manifest, catalog: Catalog): Site | Refusal {
+  const budgets = budgetsOver(object, source, catalog);
+  const faults = budgets.flatMap((budget) => placed(budgetProblems(budget.object), budget.manifest));
+  if (faults.length > 0) return refusal(faults);
+  const nodes = catalog
+    .list(source, NODE, '')
+    .map(({ manifest }) => ({ ...asApplied(manifest, ''), status: manifest.object.status }));
+  return { from: 'files', nodes, budgets };
+}
+
 function faultsWith({ ref, object, manifest }: Neighbour, rollout: Rollout, source: Manifest): PlacedProblem[] {
   if (!manifest) return [];
   if (!ref.kind.inPlace) return placed(workloadProblems(object), manifest);
   const problems = pairProblems(rollout, object);
-  return [...placed(problems.deployment, manifest), ...placed(problems.rollout, source)];
+  return [...placed(problems.workload, manifest), ...placed(problems.rollout, source)];
 }
 
 /**
  * In place the controller goes by the autoscalers' metrics, so they join the world. A chart leaves `replicas` out for its
- * autoscaler, which then brings the Deployment up to its minimum.
+ * autoscaler, which then brings the workload up to its minimum.
  */
 function autoscaled(
   world: World,

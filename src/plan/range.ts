@@ -1,4 +1,6 @@
 // The sizes that an autoscaler may give a Rollout.
+import { inPlaceKindOf } from '../api/in-place/rollout.ts';
+import { DAEMON_SET } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { SCALED_OBJECT, scaledAs, scaleTargetOf } from '../manifests/autoscalers.ts';
@@ -9,8 +11,9 @@ export type Bounds = Omit<Range, 'sizes'>;
 const MOST_SIZES = 5;
 const KEDA_MAX_REPLICAS = 100;
 
-/** Those of the first autoscaler that targets the Rollout, or the Deployment that it releases in place, and has any. */
+/** Those of the first autoscaler that targets the Rollout, or the workload that it releases in place, and has any. */
 export function boundsFor(rollout: KubeObject, autoscalers: readonly KubeObject[]): Bounds | undefined {
+  if (inPlaceKindOf(rollout) === DAEMON_SET) return undefined;
   for (const { kind, metadata, spec } of autoscalers) {
     if (!isRecord(spec) || scaleTargetOf({ kind, spec }) !== scaledAs(rollout)) continue;
     const [min = 1, max] =
@@ -23,6 +26,11 @@ export function boundsFor(rollout: KubeObject, autoscalers: readonly KubeObject[
     }
   }
   return undefined;
+}
+
+/** The part of the bounds that is within a limit, if any. */
+export function boundsUpTo(most: number, bounds: Bounds | undefined): Bounds | undefined {
+  return bounds && bounds.min <= most ? { ...bounds, max: Math.min(bounds.max, most) } : undefined;
 }
 
 /** The bounds, and sizes in even ratios between them, since rounding matters most to the small ones. */

@@ -1,12 +1,15 @@
 import { isOutcome } from '../api/analysis.ts';
 import type { Experiment } from '../api/experiment.ts';
-import { ANALYSIS_RUN, DEPLOYMENT, EVENT, EXPERIMENT, POD, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
-import type { KubeObject } from '../api/objects.ts';
+import { replacesPods } from '../api/in-place/rollout.ts';
+import { ANALYSIS_RUN, EVENT, EXPERIMENT, IN_PLACE_KINDS, POD, REPLICA_SET, ROLLOUT } from '../api/kinds.ts';
+import type { KubeObject, Pod } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
 import { isSettling } from '../core/model/config.ts';
+import { neverDowngrades } from '../core/model/replacement.ts';
 import { Census } from './census.ts';
 import type { CrashLog } from './crash-log.ts';
+import { PlacementLog } from './placement.ts';
 import type { Frame, Mark, PlannedUpdate, Standing } from './report.ts';
 import { largerRequests, NO_REQUESTS } from './requests.ts';
 import type { Stage } from './stage.ts';
@@ -40,6 +43,8 @@ export class Recorder {
   halted: World | undefined;
   /** Only where the new pods crash. */
   readonly crashLog: CrashLog | undefined;
+  /** Only for a StatefulSet or DaemonSet. */
+  readonly #placementLog: PlacementLog | undefined;
   #stage: Stage;
   #cues: Cues = {};
   #unfollow = (): void => {};
@@ -53,6 +58,7 @@ export class Recorder {
 
   constructor(stage: Stage, crashLog?: CrashLog) {
     this.crashLog = crashLog;
+    this.#placementLog = replacesPods(stage.rollout) ? new PlacementLog(stage) : undefined;
     this.#stage = stage;
     this.#startedAt = this.#lastChangeAt = stage.now;
     this.#stableHash = stage.rollout.status?.stableRS;
@@ -88,7 +94,9 @@ export class Recorder {
 
   /** The time is that of the latest change. */
   standing(): Standing {
-    return this.census().standing(this.mark().seconds);
+    const census = this.census();
+    const placement = this.#placementLog?.placement(census);
+    return { ...census.standing(this.mark().seconds), ...(placement && { placement }) };
   }
 
   mark(): Mark {
@@ -98,10 +106,11 @@ export class Recorder {
   #note(change: Change): void {
     const { kind } = change.kind;
     if (kind === EVENT.kind || kind === ANALYSIS_RUN.kind || this.halted || this.#isAftermath(change)) return;
-    // A Deployment's status only repeats what has happened, and Kubernetes may write it much later.
-    if (kind === DEPLOYMENT.kind && change.before?.spec === change.after?.spec) return;
+    // A workload's status only repeats what has happened, and Kubernetes may write it much later.
+    if (IN_PLACE_KINDS.some((each) => each.kind === kind) && change.before?.spec === change.after?.spec) return;
     this.#lastChangeAt = this.#stage.now;
-    if (kind === REPLICA_SET.kind) this.#notePods();
+    if (kind === (this.#placementLog ? POD : REPLICA_SET).kind) this.#notePods();
+    if (kind === POD.kind && !change.before) this.#placementLog?.noteCreated(change.after as Pod);
     if (kind === EXPERIMENT.kind) this.#noteExperiment(change);
     this.#noteSteps(change);
     this.#noteTrouble();
@@ -111,7 +120,8 @@ export class Recorder {
 
   /** An abort may keep the canary's pods, whose crashes then go on for ever and are no part of the update. */
   #isAftermath({ kind, before, after }: Change): boolean {
-    if (!this.crashLog || typeof this.abort?.abortSeconds !== 'number') return false;
+    const isHeld = this.abort !== null && neverDowngrades(this.#stage);
+    if (!this.crashLog || (typeof this.abort?.abortSeconds !== 'number' && !isHeld)) return false;
     return kind.kind === POD.kind || before?.spec === after?.spec;
   }
 
@@ -128,7 +138,9 @@ export class Recorder {
     const census = this.census();
     this.peakPods = Math.max(this.peakPods, census.size('canary', 'stable', 'superseded', 'experiment'));
     this.peakRequests = largerRequests(this.peakRequests, census.requests());
-    this.minAvailable = Math.min(this.minAvailable, census.available('canary', 'stable', 'superseded'));
+    const available = census.available('canary', 'stable', 'superseded');
+    this.minAvailable = Math.min(this.minAvailable, available);
+    this.#placementLog?.noteAvailable(available);
   }
 
   #noteExperiment(change: Change): void {
@@ -160,6 +172,7 @@ export class Recorder {
     const index = this.#nextStep++;
     this.#experiment = undefined;
     this.completed.push({ index, standing: { ...standing, seconds: this.mark().seconds }, world });
+    this.#placementLog?.startRow();
     if (index === this.#cues.haltAt) this.halted = world;
     if (this.halted) this.#unfollow();
     else this.#cues.onStepStart?.(this.#nextStep);

@@ -1,13 +1,13 @@
 import type { Rollout } from '../api/rollout.ts';
 import { isSettling } from '../core/model/config.ts';
-import { timeAborts } from './aborts.ts';
+import { planAborts, UNTIMED } from './aborts.ts';
 import { changesIn } from './config-revisions.ts';
 import { checkCrashingSize } from './crash-limit.ts';
 import { CrashLog } from './crash-log.ts';
 import type { CrashScript } from './crashing-release.ts';
 import { Recorder } from './recorder.ts';
-import type { ConfigChange, Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
-import { MOST_WRITES, type RunResult, Stage } from './stage.ts';
+import type { AbortPlan, ConfigChange, Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
+import { type Faults, MOST_WRITES, type RunResult, Stage } from './stage.ts';
 import { askedWeights, isAnalysed, isManual, stepsOf } from './steps.ts';
 import { isPausedByGuard } from './waits.ts';
 import { runningIn, type World, withRollout } from './world.ts';
@@ -50,16 +50,17 @@ export async function rehearse(world: World, script: Script): Promise<Rehearsal>
   if ('refusal' in opening) return opening;
   const crashes = crashScriptOf(script);
   if (crashes) checkCrashingSize(world.rollout, runningIn(opening.world).spec.replicas ?? 1);
-  return withStage(opening.world, { ...script, crashes }, async (stage) => {
+  const neverStarts = script.whatIf?.type === 'neverStarts';
+  return withStage(opening.world, { ...script, crashes, neverStarts }, async (stage) => {
     const recorder = new Recorder(stage, crashes && new CrashLog({ ...stage.rollout, spec: stage.spec }));
     const facts = { replicas: stage.spec.replicas ?? 1, workloadPods: recorder.census().workloadPods() };
     const start = recorder.standing();
     const ending = await perform(stage, recorder, opening.state === 'resting', script);
     const worlds = [opening.state === 'updating' ? world : undefined, ...recorder.completed.map(({ world }) => world)];
-    const [abortSeconds = null, ...later] = await timeAborts(worlds, script.podStartupSeconds);
+    const [now = UNTIMED, ...later] = await planAborts(worlds, script.podStartupSeconds);
     const update = plannedUpdateOf(ending, world.rollout, recorder, later);
     const { state, config } = opening;
-    return { ...facts, ...config, hasWatched: stage.hasWatched, state, start: { ...start, abortSeconds }, update };
+    return { ...facts, ...config, hasWatched: stage.hasWatched, state, start: { ...start, ...now }, update };
   });
 }
 
@@ -68,10 +69,10 @@ function crashScriptOf({ whatIf, prompt }: Script): CrashScript | undefined {
   return { afterSeconds: whatIf.afterSeconds, waitSeconds: prompt ? 0 : WATCH_SECONDS };
 }
 
-type Setting = Pick<Script, 'podStartupSeconds'> & { crashes?: CrashScript | undefined };
+type Setting = Pick<Script, 'podStartupSeconds'> & Faults;
 
 async function withStage<T>(world: World, setting: Setting, use: (stage: Stage) => Promise<T>): Promise<T> {
-  const stage = new Stage(world, setting.podStartupSeconds, setting.crashes);
+  const stage = new Stage(world, setting.podStartupSeconds, setting);
   return use(stage).finally(() => stage.close());
 }
 
@@ -158,12 +159,7 @@ function verdict(result: RunResult, rollout: Rollout): Pick<PlannedUpdate, 'outc
   return { outcome: 'unfinished', message };
 }
 
-function plannedUpdateOf(
-  ending: Ending,
-  rollout: Rollout,
-  recorder: Recorder,
-  abortTimes: (number | null)[],
-): PlannedUpdate {
+function plannedUpdateOf(ending: Ending, rollout: Rollout, recorder: Recorder, aborts: AbortPlan[]): PlannedUpdate {
   const { outcome, message, whatIf } = ending;
   const { peakPods, peakRequests, minAvailable, abort, missedDeadline, nextStep: index } = recorder;
   const step = stepsOf(rollout)[index];
@@ -174,7 +170,7 @@ function plannedUpdateOf(
     peakPods,
     peakRequests,
     minAvailable,
-    steps: stepPlans(rollout, recorder, abortTimes),
+    steps: stepPlans(rollout, recorder, aborts),
     stoppedIn: step && !isBetweenSteps ? { index, step } : null,
     end: recorder.standing(),
     endRequests: recorder.census().requests(),
@@ -185,7 +181,7 @@ function plannedUpdateOf(
   };
 }
 
-function stepPlans(rollout: Rollout, { completed }: Recorder, abortTimes: (number | null)[]): StepPlan[] {
+function stepPlans(rollout: Rollout, { completed }: Recorder, aborts: AbortPlan[]): StepPlan[] {
   const steps = stepsOf(rollout);
   const asked = askedWeights(rollout);
   return completed.map(({ index, standing }, i) => {
@@ -197,7 +193,7 @@ function stepPlans(rollout: Rollout, { completed }: Recorder, abortTimes: (numbe
       ...standing,
       askedWeight: asked[index] ?? null,
       ...marks,
-      abortSeconds: abortTimes[i] ?? null,
+      ...(aborts[i] ?? UNTIMED),
     };
   });
 }

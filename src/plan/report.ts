@@ -33,6 +33,9 @@ export interface Forecast extends PlannedUpdate {
   strategy: 'canary' | 'blueGreen';
   /** Only in place: the name of the Deployment whose pods these are. */
   deployment?: string;
+  /** Only for a StatefulSet or DaemonSet. */
+  workload?: Replacing;
+  /** For a DaemonSet, the number of its nodes. */
   replicas: number;
   /** Empty for a basic canary and for blue-green. */
   routers: string[];
@@ -51,6 +54,47 @@ export interface Forecast extends PlannedUpdate {
   config?: ConfigPlan;
   /** What else the plan assumed or noticed, for people. */
   notes: string[];
+}
+
+/** A workload whose pods are replaced, and not added beside the others. */
+export interface Replacing {
+  kind: string;
+  name: string;
+  /** In pods. */
+  maxUnavailable: number;
+  onAbort: 'Restore' | 'Hold';
+  /** The names of the PodDisruptionBudgets that the plan keeps to. */
+  budgets: string[];
+  /** Only for a DaemonSet: where its nodes are from. */
+  nodes?: 'assumed' | 'files' | 'cluster';
+}
+
+/** Where the pods of a StatefulSet or DaemonSet are, and what has happened since the step before. */
+export interface Placement {
+  /** The fewest available pods since then. */
+  minAvailable: number;
+  /** A StatefulSet's that run the new revision. */
+  ordinals?: number[];
+  /** A DaemonSet's, by name, unless its `topologyKey` is empty. */
+  zones?: Zone[];
+  /** The zones in which pods have been replaced since then, in the order of each one's first. */
+  zoneOrder?: string[];
+}
+
+export interface Zone {
+  /** Empty for the nodes that lack the label. */
+  name: string;
+  nodes: number;
+  canary: number;
+  stable: number;
+}
+
+/** What comes of an abort at some point. */
+export interface AbortPlan {
+  /** How long it takes to get all traffic off the canary, or to replace its pods. Null if it is too late for one, or it never does. */
+  abortSeconds: number | null;
+  /** Only under `onAbort: Hold`: how many pods then stay on the new revision. */
+  abortKeeps?: number;
 }
 
 export interface ConfigPlan {
@@ -92,7 +136,7 @@ export interface Live {
   /** What is planned is the rest of the update, its retry, or the next one. */
   state: 'updating' | 'aborted' | 'resting';
   /** Where the Rollout stands now. */
-  start: Standing & { abortSeconds: number | null };
+  start: Standing & AbortPlan;
 }
 
 /** Something that befalls the update. */
@@ -177,6 +221,8 @@ export interface Standing {
   superseded?: Group;
   /** The groups of pods of an experiment, while they run. */
   experiment?: (Group & { name: string })[];
+  /** Only for a StatefulSet or DaemonSet, and not in a frame. */
+  placement?: Placement;
 }
 
 export interface Group {
@@ -194,7 +240,7 @@ export interface Step extends CanaryStep {
   scaleDown?: Record<string, never>;
 }
 
-export interface StepPlan extends Standing {
+export interface StepPlan extends Standing, AbortPlan {
   index: number;
   step: Step;
   /** The percentage that the steps so far ask for. Null while they ask for a number of pods instead. */
@@ -203,8 +249,6 @@ export interface StepPlan extends Standing {
   manual: boolean;
   /** Whether it is passed by an analysis, whose measurements the plan made up. */
   analysisAssumed: boolean;
-  /** How long an abort from here takes to get all traffic off the canary. Null if it is too late for one, or it never does. */
-  abortSeconds: number | null;
 }
 
 /** A moment of an update. */

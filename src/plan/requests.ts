@@ -1,19 +1,20 @@
 // What the scheduler sets aside for pods.
 
 import { memoise } from '../api/memoise.ts';
-import type { PodTemplate, ReplicaSet } from '../api/objects.ts';
+import type { PodTemplate } from '../api/objects.ts';
 import { parseQuantity } from '../api/schema/quantity.ts';
 import { sum } from '../core/model/limits.ts';
 import { type Fields, fieldsOf, records } from './loose.ts';
+import type { PodGroup } from './pod-groups.ts';
 import type { Requests } from './report.ts';
 
 type Resource = keyof Requests;
 
 export const NO_REQUESTS: Requests = { cpu: null, memory: null };
 
-export function requestsOf(replicaSets: readonly ReplicaSet[]): Requests {
+export function requestsOf(groups: readonly PodGroup[]): Requests {
   const total = (resource: Resource): number | null => {
-    const amount = sum(replicaSets, ({ spec }) => spec.replicas * ofTemplate(spec.template)[resource]);
+    const amount = sum(groups, ({ size, template }) => size * ofTemplate(template)[resource]);
     return Number(amount.toPrecision(12)) || null;
   };
   return { cpu: total('cpu'), memory: total('memory') };

@@ -1,8 +1,20 @@
-import { hashIn, isInPlace } from '../api/in-place/rollout.ts';
-import { ANALYSIS_RUN, EVENT, EXPERIMENT, type Kind, kindKey, POD, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { isPodOwner } from '../api/in-place/objects.ts';
+import { inPlaceRefOf, replacesPods } from '../api/in-place/rollout.ts';
+import {
+  ANALYSIS_RUN,
+  EVENT,
+  EXPERIMENT,
+  type Kind,
+  kindKey,
+  NODE,
+  POD,
+  type Ref,
+  ROLLOUT,
+  refTo,
+} from '../api/kinds.ts';
 import { INSTANCE_ID } from '../api/labels.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
-import type { Deployment, PodTemplate } from '../api/objects.ts';
+import type { Deployment, Pod, PodTemplate } from '../api/objects.ts';
 import type { Rollout, RolloutSpec } from '../api/rollout.ts';
 import { VirtualClock } from '../cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
@@ -13,15 +25,24 @@ import type { Plugins } from '../plugins/plugins.ts';
 import { silentLog } from '../runtime/log.ts';
 import { withDeployment } from '../workloads/deployment/settings.ts';
 import { workloadRef } from '../workloads/referenced.ts';
+import { copyPods, isReady } from './copied-pods.ts';
 import { CrashingRelease, type CrashScript } from './crashing-release.ts';
+import { asReleased } from './in-place.ts';
 import { Measurements } from './measurements.ts';
 import { standInPlugins } from './plugins.ts';
+import { revisionIn } from './pod-groups.ts';
 import { longestWaitMs, promotionOf } from './waits.ts';
 import { holding } from './workload.ts';
-import { type Entry, populate, type World } from './world.ts';
+import { type Entry, nodeCountOf, populate, type World } from './world.ts';
 
 /** Bounds the work on one update. One that moves a pod at a time takes about a dozen writes for each. */
 export const MOST_WRITES = 200_000;
+
+/** What is wrong with the new revision's pods from the start. */
+export interface Faults {
+  crashes?: CrashScript | undefined;
+  neverStarts?: boolean | undefined;
+}
 
 export type RunResult = 'reached' | 'still' | 'spent';
 
@@ -46,12 +67,13 @@ export class Stage {
   #controller: Promise<void> | undefined;
   #waitedMs = 0;
 
-  constructor(world: World, podStartupSeconds: number, crashes?: CrashScript) {
+  constructor(world: World, podStartupSeconds: number, { crashes, neverStarts = false }: Faults = {}) {
     const podStartup = (_namespace: string, template: PodTemplate): number => this.#startupOf(template);
     this.cluster = new EmbeddedCluster({
       clock: new VirtualClock(world.now),
       podStartup,
       reactionMs: 0,
+      podShutdownMs: 0,
       podFaults: (_namespace, template) => this.#release?.faultsOf(template),
       showPods: crashes !== undefined,
       knownFieldsOf: world.others.flatMap(({ object }) => (object.metadata.uid ? object : [])),
@@ -64,6 +86,8 @@ export class Stage {
     store.onChange(({ kind }) => this.#kinds.add(kind));
     populate(store, world);
     this.#release = crashes && new CrashingRelease(crashes, this.cluster, () => this.rollout);
+    this.neverStarts = neverStarts && replacesPods(world.rollout);
+    copyPods(this.cluster, world, (pod) => this.#release?.faultsOf(pod) !== undefined);
     // With the guard off, the controller never asks for the pods, and they must crash all the same.
     if (crashes) this.cluster.pods.expose();
     this.#firstVersion = store.version;
@@ -73,11 +97,14 @@ export class Stage {
     return this.cluster.store.get(this.#ref) as Rollout;
   }
 
-  /** The Rollout's, with what it takes from a Deployment that it releases in place. */
+  /** The Rollout's, with what it takes from a workload that it releases in place. */
   get spec(): RolloutSpec {
-    const ref = this.#deploymentRef();
-    const deployment = ref && this.cluster.store.get<Deployment>(ref);
-    return (deployment ? withDeployment(this.rollout, deployment) : this.rollout).spec;
+    const { rollout, cluster } = this;
+    const ref = inPlaceRefOf(rollout);
+    const workload = ref && cluster.store.get(ref);
+    if (!workload) return rollout.spec;
+    if (!isPodOwner(workload)) return withDeployment(rollout, workload as Deployment).spec;
+    return asReleased(rollout, workload, [], nodeCountOf(workload, cluster.store.list(NODE))).spec;
   }
 
   /** The time, without what the person has taken. */
@@ -93,7 +120,7 @@ export class Stage {
   world(undone?: Change): World {
     const { store, clock } = this.cluster;
     const kinds = new Map([...this.#kinds].map((kind) => [kindKey(kind), kind]));
-    for (const kind of [ROLLOUT, EVENT, POD]) kinds.delete(kindKey(kind));
+    for (const kind of [ROLLOUT, EVENT, ...(replacesPods(this.rollout) ? [] : [POD])]) kinds.delete(kindKey(kind));
     const entry = (kind: Kind, object: Entry['object']): Entry => {
       const isUndone = object.metadata.uid === undone?.before?.metadata.uid;
       return { kind, object: isUndone ? { ...object, status: undone?.before?.status } : object };
@@ -110,7 +137,7 @@ export class Stage {
   }
 
   scale(replicas: number): void {
-    this.cluster.store.patch(this.#deploymentRef() ?? this.#ref, { spec: { replicas } });
+    this.cluster.store.patch(inPlaceRefOf(this.rollout) ?? this.#ref, { spec: { replicas } });
   }
 
   /** People command a Rollout through its status. */
@@ -136,10 +163,6 @@ export class Stage {
     await this.#controller;
   }
 
-  #deploymentRef(): Ref | undefined {
-    return isInPlace(this.rollout) ? workloadRef(this.rollout) : undefined;
-  }
-
   #startController(): Promise<void> {
     const { cluster } = this;
     const instanceId = this.rollout.metadata.labels?.[INSTANCE_ID];
@@ -147,8 +170,10 @@ export class Stage {
     return runController({ ...runtime, instanceId, providers: this.measurements.providers, plugins: this.plugins });
   }
 
-  #startupOf({ metadata }: PodTemplate): number {
-    const hash = this.neverStarts ? hashIn(metadata?.labels) : undefined;
+  #startupOf(template: PodTemplate): number {
+    // A pod that was ready where it is copied from serves as its own template, until the stage begins to run.
+    if (!this.#controller && isReady(template as Pod)) return 0;
+    const hash = this.neverStarts ? revisionIn(template.metadata?.labels) : undefined;
     return hash && hash !== this.rollout.status?.stableRS ? Infinity : this.#podStartupMs;
   }
 

@@ -32,13 +32,14 @@ export function stepsCompleted(rollout: Rollout, oldSize: () => number, store: S
   return switched ? stepOfStage(blueGreen, 'switch') + 1 : recordedStep(rollout);
 }
 
-/** The percentage of requests that the steps up to each one ask for, or null where they ask for a number of pods. */
+/** The percentage of requests that the steps up to each one ask for, or null where they ask for a number of pods or for nodes. */
 export function askedWeights(rollout: Rollout): (number | null)[] {
   const trafficRouting = rollout.spec.strategy?.canary?.trafficRouting;
   let setWeight = 0;
   let asked: number | null = 0;
   return stepsOf(rollout).map((step) => {
     if (step.switch) asked = 100;
+    if (step.nodeSelector) asked = null;
     if (step.setWeight !== undefined) {
       setWeight = (100 * step.setWeight) / (trafficRouting?.maxTrafficWeight ?? 100);
       asked = setWeight;

@@ -60,7 +60,10 @@ const CASES: Record<string, [object[], (string | RegExp)[]]> = {
     [deployment(undefined, {}, { labels: { 'serin.dev/canary': GOOD } })],
     ['invalid-annotation metadata.labels'],
   ],
-  'on a StatefulSet': [[{ ...deployment(GOOD), kind: 'StatefulSet' }], ['ignored-annotation']],
+  "on another project's StatefulSet": [
+    [{ ...deployment(GOOD), apiVersion: 'apps.kruise.io/v1beta1', kind: 'StatefulSet' }],
+    ['ignored-annotation'],
+  ],
   Recreate: [[deployment(GOOD, { strategy: { type: 'Recreate' } })], ['invalid-spec spec.strategy.type: is Recreate']],
   'Recreate, where Serin has no part': [[deployment(undefined, { strategy: { type: 'Recreate' } })], []],
   'a name that is taken': [[deployment(GOOD), rollout()], [`rollout-conflict ${AT} needs a Rollout named "web"`]],

@@ -14,7 +14,7 @@ const cause = 'container "web" of revision 2 crashed 3 times (exit code 1)';
 
 /** A healthy Rollout whose pods are objects, with its controller running. */
 async function stagedWith(crashes, object) {
-  const stage = new Stage((await staged(object)).world(), 10, crashes);
+  const stage = new Stage((await staged(object)).world(), 10, { crashes });
   onTestFinished(() => stage.close());
   await stage.run(() => true);
   return stage;

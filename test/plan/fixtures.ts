@@ -93,3 +93,40 @@ export const deploymentAutoscaler = (minReplicas, maxReplicas, resource = 'cpu')
     metrics: [{ type: 'Resource', resource: { name: resource } }],
   },
 });
+
+export const statefulSet = (annotation?: unknown, spec = {}) => ({
+  ...deployment(annotation, { replicas: 5, serviceName: 'web', ...spec }),
+  kind: 'StatefulSet',
+});
+
+/** `pod` is added to the spec of its pods. */
+export function daemonSet(annotation?: unknown, spec = {}, pod = {}) {
+  const { template } = rollout().spec;
+  const pods = { replicas: undefined, template: { ...template, spec: { ...template.spec, ...pod } } };
+  return { ...deployment(annotation, { ...pods, ...spec }), kind: 'DaemonSet' };
+}
+
+/** A Rollout in place, and then its StatefulSet or DaemonSet. */
+export function releasing(workload, canary = {}, reference = {}, spec = {}) {
+  const workloadRef = { apiVersion: 'apps/v1', kind: workload.kind, name: 'web', mode: 'InPlace', ...reference };
+  return [{ ...rollout(), spec: { workloadRef, strategy: { canary }, ...spec } }, workload];
+}
+
+export const budget = (limit, name = 'web') => ({
+  apiVersion: 'policy/v1',
+  kind: 'PodDisruptionBudget',
+  metadata: { name },
+  spec: { selector: { matchLabels: { app: 'web' } }, ...limit },
+});
+
+export const node = (name, zone, { labels = {}, ...fields }: any = {}) => ({
+  apiVersion: 'v1',
+  kind: 'Node',
+  metadata: { name, labels: { 'topology.kubernetes.io/zone': zone, ...labels } },
+  ...fields,
+});
+
+export const statefulSetAutoscaler = (minReplicas, maxReplicas) => ({
+  ...autoscaler(minReplicas, maxReplicas),
+  spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'web' }, minReplicas, maxReplicas },
+});

@@ -127,7 +127,9 @@ describe('an annotated Deployment', () => {
   });
 
   test('is what a file without a Rollout is told of', () => {
-    expect(() => planText(yaml(deployment()))).toThrow('or a Deployment with the annotation serin.dev/canary');
+    expect(() => planText(yaml(deployment()))).toThrow(
+      'or a Deployment, StatefulSet or DaemonSet with the annotation serin.dev/canary',
+    );
   });
 });
 

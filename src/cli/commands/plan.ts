@@ -16,6 +16,7 @@ export function addPlan(program: Command, terminal: Terminal): void {
       "plan for this many pods, or for a range; default: the autoscaler's",
       parseReplicas,
     )
+    .option('--nodes <n>', 'assume this many nodes for a DaemonSet; default: those in the files, or 30', parseNodes)
     .option('--pod-startup <duration>', 'how long a pod takes to become ready; default: 10s', parseDuration)
     .addOption(
       new Option('--from <file>', 'the manifests before the change, to show how snapshotted configuration differs')
@@ -34,7 +35,7 @@ export function addPlan(program: Command, terminal: Terminal): void {
   command.addOption(
     new Option(
       '--live <name>',
-      'plan from where this Rollout or deployment/NAME stands in the cluster; only reads',
+      'plan from where this Rollout, or a workload such as statefulset/NAME, stands in the cluster; only reads',
     ).helpGroup('Cluster:'),
   );
   withConnection(command).action(async (files, options) => {
@@ -68,6 +69,11 @@ function parseReplicas(text: string): number | { min: number; max: number } {
   const [, min, max] = /^(\d+)(?:\.\.|-)(\d+)$/.exec(text) ?? [];
   if (isCount(min) && isCount(max) && Number(min) <= Number(max)) return { min: Number(min), max: Number(max) };
   throw new InvalidArgumentError(`Use a whole number from 0 to ${MOST_REPLICAS}, or a range such as 3..20.`);
+}
+
+function parseNodes(text: string): number {
+  if (isCount(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Use a whole number from 1.');
 }
 
 function parseStep(text: string): number {

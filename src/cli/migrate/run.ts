@@ -73,7 +73,7 @@ function profileSection({ secret, label, usedBy }: ProfileReport, paint: Paint):
 }
 
 function detailsOf(rollout: RolloutReport): string[] {
-  const { outcome, problems, before, after, newCap, instanceId, deployment, writes } = rollout;
+  const { outcome, problems, before, after, newCap, instanceId, workload, writes } = rollout;
   const changes = (['phase', 'revision', 'step'] as const)
     .filter((field) => before[field] !== after[field])
     .map((field) => `its ${field} goes from ${before[field] ?? 'none'} to ${after[field] ?? 'none'}`);
@@ -83,8 +83,8 @@ function detailsOf(rollout: RolloutReport): string[] {
     ...changes,
     ...(newCap ? [`maxSurge: ${newCap.maxSurge} starts to count: at most ${counted(newCap.mostPods, 'pod')}`] : []),
     ...(instanceId ? [`only a controller with --instance-id ${instanceId} runs it`] : []),
-    ...(deployment
-      ? [`it releases Deployment ${deployment} in place, which only Serin can; eject it before going back`]
+    ...(workload
+      ? [`it releases ${workload.kind} ${workload.name} in place, which only Serin can; eject it before going back`]
       : []),
     ...writes.map(describeWrite),
   ];

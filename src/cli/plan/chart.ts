@@ -30,12 +30,13 @@ export function renderChart(plan: Forecast, frames: Frame[]): Markup {
   const traffic = { top: 266, bottom: HEIGHT - 26, most: 100 };
   const layers = podLayers(plan).filter((layer) => frames.some((frame) => layer.of(frame) > 0));
   const podTicks = [0, plan.replicas, ...(plan.peakPods > plan.replicas * 1.1 ? [plan.peakPods] : [])];
+  const target = plan.strategy === 'blueGreen' ? 'new pods' : 'the canary';
   return html`<figure>
-<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Pods and traffic over time. The table has the same figures.">
+<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Pods${!plan.workload && ' and traffic'} over time. The table has the same figures.">
 ${bands.map(renderBand)}
 <text class="axis" x="${LEFT + 6}" y="${pods.top - 7}">Pods</text>
 ${stack(layers, points, pods)}${grid(podTicks, '', pods)}
-<text class="axis" x="${LEFT + 6}" y="${traffic.top - 7}">Traffic to ${plan.strategy === 'blueGreen' ? 'new pods' : 'the canary'}</text>
+<text class="axis" x="${LEFT + 6}" y="${traffic.top - 7}">${plan.workload ? "The canary's share of the available pods" : `Traffic to ${target}`}</text>
 ${stack(TRAFFIC_LAYERS, points, traffic)}${grid([0, 50, 100], '%', traffic)}${askedLine(bands, traffic)}
 ${timeTicks(bands)}${markers(plan, bands)}
 </svg>

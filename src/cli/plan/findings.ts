@@ -4,6 +4,7 @@ import type { Forecast, Range, Requests, RolloutPlan } from '../../plan/report.t
 import { counted, duration, percent, printable } from '../terminal/text.ts';
 import { assumptionsOnConfig } from './config.ts';
 import { assumptionsOnCrashes, crashSentence, warningsOnCrashes } from './crashes.ts';
+import { describeAborts } from './placement.ts';
 import { ASSUMED, isFarOff, MANUAL, slowestAbort } from './tables.ts';
 
 export interface Verdict {
@@ -33,7 +34,7 @@ const WORDS = {
 export function verdictOn(plan: Forecast): Verdict {
   const { outcome, message, steps, end, abort, live, stoppedIn } = plan;
   const word = WORDS[outcome];
-  const drained = abort ? describeDrain(abort.abortSeconds) : '';
+  const drained = abort ? describeDrain(abort.abortSeconds, plan) : '';
   const place = stoppedIn ? `in step ${stoppedIn.index}` : `after ${counted(steps.length, 'step')}`;
   if (plan.crashes && plan.replicas > 0 && outcome !== 'unfinished') {
     // Where the guard has acted, the sentence begins with the cause.
@@ -54,9 +55,14 @@ export function verdictOn(plan: Forecast): Verdict {
   return { good: false, word, sentence, quote: printable(message ?? 'no progress') };
 }
 
-function describeDrain(seconds: number | null): string {
+function describeDrain(seconds: number | null, { workload, end }: Forecast): string {
+  if (seconds === null && workload) {
+    const left = end.canary + (end.superseded?.pods ?? 0);
+    if (workload.onAbort === 'Hold') return ` The new revision keeps ${counted(left, 'pod')}.`;
+    return ` The stable never gets all its pods back, and the new revision keeps ${left}.`;
+  }
   if (seconds === null) return ' Traffic never returns to the stable.';
-  return ` All traffic is back on the stable ${seconds < 0.5 ? 'at once' : `${duration(seconds)} after the abort`}.`;
+  return ` ${workload ? 'Every pod' : 'All traffic'} is back on the stable ${seconds < 0.5 ? 'at once' : `${duration(seconds)} after the abort`}.`;
 }
 
 export function figuresOf(plan: Forecast): Figure[] {
@@ -72,7 +78,7 @@ export function figuresOf(plan: Forecast): Figure[] {
   }
   figures.push(pods('Lowest availability', minAvailable, Math.min(...sizes)));
   const slowest = slowestAbort(plan);
-  if (slowest) {
+  if (slowest && plan.workload?.onAbort !== 'Hold') {
     const value = duration(slowest.abortSeconds ?? 0);
     figures.push({
       name: 'Slowest abort',
@@ -104,7 +110,7 @@ export function warningsOn(plan: Forecast): string[] {
       ({ weight, askedWeight }, i, all) => isFarOff(weight, askedWeight) && askedWeight !== all[i - 1]?.askedWeight,
     )
     .map(({ index, askedWeight, weight }) => {
-      return `Step ${index} asks for ${percent(askedWeight ?? 0)} of the traffic and gets ${percent(weight)}.`;
+      return `Step ${index} asks for ${percent(askedWeight ?? 0)} of the ${plan.workload ? 'pods' : 'traffic'} and gets ${percent(weight)}.`;
     });
   return [...[...new Set(off)].slice(0, MOST_WARNINGS), ...warningOnWhatIf(plan)];
 }
@@ -124,7 +130,8 @@ export function assumptionsOf(plan: Forecast): string[] {
   const until = whatIf?.type === 'failedAnalysis' ? ' until the what-if' : '';
   return [
     ...(analysisAssumed ? [`Analysis is assumed to pass${marked}${until}. Nothing was measured.`] : []),
-    `Pods are assumed to be ready ${podStartupSeconds}s after they are created.`,
+    ...(plan.workload ? [describeAborts(plan.workload)] : []),
+    `Pods are assumed to ${plan.workload ? 'stop at once, and to ' : ''}be ready ${podStartupSeconds}s after they are created.`,
     ...(whatIf?.type === 'crashes' ? assumptionsOnCrashes(plan, whatIf.afterSeconds) : []),
     ...assumptionsOnConfig(plan),
     ...notes.map(printable),

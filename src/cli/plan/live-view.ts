@@ -23,7 +23,8 @@ export function renderScreen(plan: Identity & Forecast, frame: Frame, { width, h
     `${frame.available[side]} of ${frame[side]} available`,
   ];
   const target = plan.strategy === 'blueGreen' ? 'new pods' : 'the canary';
-  const traffic = ['traffic', bar(frame.weight, barWidth, paint), `${percent(frame.weight)} to ${target}`];
+  const share = `${percent(frame.weight)} ${plan.workload ? 'of the available pods' : `to ${target}`}`;
+  const traffic = [shareLabel(plan), bar(frame.weight, barWidth, paint), share];
   const bottom = [
     '',
     ...columns([pods('stable'), pods('canary'), traffic], 'lll'),
@@ -50,9 +51,13 @@ function explain(plan: Forecast, { phase, message, stepIndex, crashes }: Frame):
 export function renderLine(plan: Forecast, frame: Frame): string {
   const pods = (side: 'canary' | 'stable'): string =>
     `${sidesOf(plan.strategy)[side]} ${`${frame.available[side]}/${frame[side]}`.padStart(2 * String(plan.replicas).length + 1)}`;
-  const traffic = `traffic ${percent(frame.weight).padStart(6)}`;
+  const traffic = `${shareLabel(plan)} ${percent(frame.weight).padStart(6)}`;
   const step = `${stepLabels(plan)[positionOf(plan, frame)] ?? ''}${frame.crashes === 'held' ? ', held by crashes' : ''}`;
   return [duration(frame.seconds).padStart(7), pods('stable'), pods('canary'), traffic, step].join('  ');
+}
+
+function shareLabel({ workload }: Forecast): string {
+  return workload ? 'share' : 'traffic';
 }
 
 function stepLabels(plan: Forecast): string[] {

@@ -39,17 +39,19 @@ function fenced(lines: Line[]): string[] {
   return texts.length > 0 ? ['```diff', ...texts, '```'] : [];
 }
 
-function renderTable({ headings, rows }: Table): string[] {
+function renderTable({ headings, rows, hasPlacements }: Table): string[] {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   const cellsOf = (row: Row): string[] => [
     String(row.index ?? ''),
     labelOf(row),
     ...headings.map((_, i) => {
-      const { text = '', off = false } = row.cells[i] ?? {};
+      const { text = '', off = false, isPlacement } = row.cells[i] ?? {};
+      if (isPlacement && text) return code(text);
       return off ? `**${prose(text)}**` : prose(text);
     }),
   ];
-  return [['#', 'step', ...headings], ['--:', ':--', ...headings.map(() => '--:')], ...rows.map(cellsOf)].map(line);
+  const alignment = headings.map((_, i) => (hasPlacements && i === headings.length - 1 ? ':--' : '--:'));
+  return [['#', 'step', ...headings], ['--:', ':--', ...alignment], ...rows.map(cellsOf)].map(line);
 }
 
 function labelOf({ kind, label }: Row): string {

@@ -45,7 +45,7 @@ figcaption .asked { width: 16px; height: 4px; border-top: 2px dashed; border-rad
 .table { margin: 8px 0 24px; overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap; }
 th, td { padding: 5px 10px; border-bottom: 1px solid var(--line); text-align: right; }
-tr > :first-child { width: 1%; color: var(--dim); } tr > :nth-child(2) { text-align: left; }
+tr > :first-child { width: 1%; color: var(--dim); } tr > :nth-child(2), .placed tr > :last-child { text-align: left; }
 tr.detail { color: var(--dim); } tr.event { color: var(--bad); } td.warn { font-weight: 600; }
 td svg { display: inline-block; width: 120px; height: 8px; border-radius: 4px; background: var(--line); }
 td rect { fill: var(--canary); }

@@ -63,11 +63,11 @@ function renderDifference({ title, lines }: Difference): Markup {
 <p>${title}</p>${lines.length > 0 && html`<pre>${spans}</pre>`}`;
 }
 
-function renderTable({ headings, rows }: Table): Markup {
+function renderTable({ headings, rows, hasPlacements }: Table): Markup {
   const titles = ['#', 'step', ...withBarHeading(headings)];
   const renderRow = ({ kind, index, label, cells }: Row): Markup => html`
 <tr class="${kind}"><td>${index}</td><td colspan="${cells.length === 0 ? titles.length - 1 : 1}">${kind === 'detail' && '↳ '}${label}</td>${cells.map(renderCell)}</tr>`;
-  return html`<div class="table"><table>
+  return html`<div class="table"><table${hasPlacements && html` class="placed"`}>
 <tr>${titles.map((title) => html`<th>${title}</th>`)}</tr>${rows.map(renderRow)}
 </table></div>`;
 }

@@ -1,3 +1,4 @@
+import { DAEMON_SET } from '../../api/kinds.ts';
 import { systemClock } from '../../cluster/clock.ts';
 import { readManifests } from '../../manifests/read.ts';
 import { DEPLOYMENT_PREFIX, rolloutNamed } from '../../operate/target.ts';
@@ -15,7 +16,7 @@ import { type Planned, renderPage } from './page.ts';
 import { addFrame, play } from './play.ts';
 import { renderPlans } from './summary.ts';
 
-export interface PlanCommandOptions extends ConnectionFlags, Pick<PlanOptions, 'replicas' | 'whatIf'> {
+export interface PlanCommandOptions extends ConnectionFlags, Pick<PlanOptions, 'replicas' | 'nodes' | 'whatIf'> {
   /** In milliseconds. */
   podStartup?: number;
   live?: string;
@@ -31,6 +32,10 @@ export async function runPlanCommand(
 ): Promise<void> {
   const planned =
     options.live === undefined ? await planFiles(files, options) : [await planInCluster(options.live, files, options)];
+  const hasNoNodes = ({ plan }: Planned): boolean =>
+    plan.outcome !== 'invalid' && plan.workload?.kind !== DAEMON_SET.kind;
+  if (options.nodes !== undefined && planned.every(hasNoNodes))
+    throw new Error('--nodes is for a DaemonSet, and there is none to plan; pass --replicas in its place');
   if (!planned.every(({ plan }) => isAsAsked(plan))) process.exitCode = 1;
   if (options.play) {
     const reels = planned.flatMap(({ plan, frames }) => (plan.outcome === 'invalid' ? [] : [{ plan, frames }]));
@@ -68,13 +73,13 @@ async function planInCluster(target: string, files: string[], options: PlanComma
 
 /** Keeps the frames only where they will be shown, since they double the work. */
 async function filmed(
-  { replicas, whatIf, podStartup, output, play }: PlanCommandOptions,
+  { replicas, nodes, whatIf, podStartup, output, play }: PlanCommandOptions,
   plan: (settings: PlanOptions) => Promise<RolloutPlan>,
 ): Promise<Planned> {
   const frames: Frame[] = [];
   const onFrame = play || output === 'html' ? (frame: Frame): void => addFrame(frames, frame) : undefined;
   const podStartupSeconds = podStartup === undefined ? undefined : podStartup / 1000;
-  return { plan: await plan({ replicas, whatIf, podStartupSeconds, onFrame }), frames };
+  return { plan: await plan({ replicas, nodes, whatIf, podStartupSeconds, onFrame }), frames };
 }
 
 /** A what-if asks how an update goes wrong, so there an abort or a stall is an answer and no failure. */

@@ -55,7 +55,7 @@ function renderDifference({ title, lines }: Difference, paint: Paint): string[] 
 }
 
 /** `colours` are for the first headings. */
-function renderTable({ headings, rows }: Table, colours: Style[], paint: Paint): string[] {
+function renderTable({ headings, rows, hasPlacements }: Table, colours: Style[], paint: Paint): string[] {
   const dim = (text: string): string => paint('dim', text);
   const withBar = ({ text, off, share }: Cell): string[] => [
     off ? paint('yellow', text) : text,
@@ -67,7 +67,7 @@ function renderTable({ headings, rows }: Table, colours: Style[], paint: Paint):
   };
   const titles = withBarHeading(headings).map((heading, i) => paint(colours[i] ?? 'dim', heading));
   const alignment = `rl${withBarHeading(headings)
-    .map((heading) => (heading === 'traffic' ? 'l' : 'r'))
+    .map((heading, i) => (heading === 'traffic' || (hasPlacements && i === headings.length - 1) ? 'l' : 'r'))
     .join('')}`;
   const [top = '', ...lines] = columns([[dim('#'), dim('step'), ...titles], ...rows.map(cellsOf)], alignment);
   return [

@@ -1,8 +1,9 @@
 // A plan's tables, whatever the format. Users' text in them has passed through `printable`.
 import { sidesOf } from '../../plan/labels.ts';
-import type { Forecast, Mark, PlannedUpdate, Range, Standing, StepPlan } from '../../plan/report.ts';
+import type { AbortPlan, Forecast, Mark, PlannedUpdate, Range, Standing, StepPlan } from '../../plan/report.ts';
 import { duration, percent, printable } from '../terminal/text.ts';
 import { crashEvents } from './crashes.ts';
+import { describePlacement, placementHeading } from './placement.ts';
 import { describeWhatIf, stepLabel } from './wording.ts';
 
 export interface Cell {
@@ -10,6 +11,8 @@ export interface Cell {
   /** `off` is a real share that is far from the asked one. `share` is shown as a bar too, where there can be one. */
   off?: boolean;
   share?: number;
+  /** It names ordinals or zones, and so may hold users' text. It is the last of its row, and is set to the left. */
+  isPlacement?: boolean;
 }
 
 export interface Row {
@@ -24,8 +27,11 @@ export interface Table {
   /** Those of the cells. */
   headings: string[];
   rows: Row[];
+  /** Whether the last column has the placements. */
+  hasPlacements?: boolean;
 }
 
+const NOW = 'now';
 export const MANUAL = '*';
 export const ASSUMED = '†';
 
@@ -33,14 +39,17 @@ export function stepTable(plan: Forecast): Table {
   const { steps, end, outcome, live } = plan;
   const { canary, stable } = sidesOf(plan.strategy);
   const rows: Row[] = [];
-  if (live && live.state !== 'resting') rows.push(...rowsOf({ label: 'now' }, live.start, null));
+  if (live && live.state !== 'resting') rows.push(...rowsOf({ label: NOW }, live.start, null));
   for (const [i, step] of steps.entries()) {
     rows.push(...eventsAfter(i, plan));
     rows.push(...rowsOf({ index: step.index, label: labelOf(step, plan) }, step, step.askedWeight));
   }
   rows.push(...eventsAfter(steps.length, plan));
   rows.push(...rowsOf({ label: outcome }, end, outcome === 'promoted' ? 100 : null));
-  return { headings: [canary, stable, 'asked', 'real', 'time', 'abort'], rows };
+  if (!end.placement) return { headings: [canary, stable, 'asked', 'real', 'time', 'abort'], rows };
+  const where = placementHeading(end.placement);
+  const headings = [canary, stable, 'asked', 'share', 'fewest available', 'time', 'abort', ...(where ? [where] : [])];
+  return { headings, rows, hasPlacements: where !== undefined };
 }
 
 export function withBarHeading(headings: string[]): string[] {
@@ -53,20 +62,29 @@ export function labelOf({ step, manual, analysisAssumed }: StepPlan, plan: Forec
 
 function rowsOf(
   head: Pick<Row, 'index' | 'label'>,
-  standing: Standing & { abortSeconds?: number | null },
+  standing: Standing & Partial<AbortPlan>,
   asked: number | null,
 ): Row[] {
-  const { canary, stable, weight, seconds, abortSeconds, superseded, experiment = [] } = standing;
+  const { canary, stable, weight, seconds, placement, superseded, experiment = [] } = standing;
+  const bar = (share: number): Pick<Cell, 'share'> => (placement ? {} : { share });
   const cells = [
     ...texts(canary, stable, asked === null ? '-' : percent(asked)),
-    { text: percent(weight), off: isFarOff(weight, asked), share: weight },
-    ...texts(duration(seconds), abortSeconds === undefined ? '' : abortTime(abortSeconds)),
+    { text: percent(weight), off: isFarOff(weight, asked), ...bar(weight) },
+    ...(placement ? texts(placement.minAvailable) : []),
+    ...texts(duration(seconds), describeAbort(standing)),
+    ...(placement && placementHeading(placement)
+      ? [{ text: describePlacement(placement, head.label === NOW), isPlacement: true }]
+      : []),
   ];
   const details = [...(superseded ? [{ name: 'superseded', ...superseded }] : []), ...experiment].map(
     ({ name, pods, weight: share }): Row => ({
       kind: 'detail',
       label: printable(name),
-      cells: [...texts(pods, '', ''), { text: percent(share), share }, ...texts('', '')],
+      cells: [
+        ...texts(pods, '', ''),
+        { text: percent(share), ...bar(share) },
+        ...cells.slice(4).map(() => ({ text: '' })),
+      ],
     }),
   );
   return [{ kind: head.index === undefined ? 'total' : 'step', ...head, cells }, ...details];
@@ -137,6 +155,11 @@ export function slowestAbort({ steps }: PlannedUpdate): StepPlan | undefined {
 /** Off by more than a quarter of the smaller side. */
 export function isFarOff(real: number, asked: number | null): boolean {
   return asked !== null && Math.abs(real - asked) > Math.min(asked, 100 - asked) / 4;
+}
+
+function describeAbort({ abortSeconds, abortKeeps }: Partial<AbortPlan>): string {
+  if (abortKeeps) return `keeps ${abortKeeps}`;
+  return abortSeconds === undefined ? '' : abortTime(abortSeconds);
 }
 
 function abortTime(seconds: number | null): string {

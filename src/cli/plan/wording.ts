@@ -11,6 +11,7 @@ import {
 } from '../../plan/report.ts';
 import type { Paint } from '../terminal/style.ts';
 import { counted, duration, printable } from '../terminal/text.ts';
+import { describeWorkload } from './placement.ts';
 
 /** `shop/web  rollout.yaml:2` */
 export function title(plan: Identity, paint: Paint): string {
@@ -35,14 +36,18 @@ const LIVE: Record<Live['state'], string> = {
   resting: 'The next update',
 };
 
-export function subtitle({ strategy, replicas, deployment, routers, routersAssumed, live }: Forecast): string {
+export function subtitle(plan: Forecast): string {
+  const words = plan.workload ? describeWorkload(plan.workload, plan) : describeRouting(plan);
+  return plan.live ? `${LIVE[plan.live.state]}: ${words}` : words;
+}
+
+function describeRouting({ strategy, replicas, deployment, routers, routersAssumed }: Forecast): string {
   const names = routers.map((name) =>
     routersAssumed.includes(name) ? `the plugin ${printable(JSON.stringify(name))} (planned as any router)` : name,
   );
   const traffic = routers.length > 0 ? `routed by ${names.join(' and ')}` : 'no router, so traffic follows the pods';
   const owner = deployment === undefined ? '' : ` of Deployment ${printable(JSON.stringify(deployment))}`;
-  const words = `${counted(replicas, 'replica')}${owner}, ${strategy === 'blueGreen' ? 'blue-green' : traffic}`;
-  return live ? `${LIVE[live.state]}: ${words}` : words;
+  return `${counted(replicas, 'replica')}${owner}, ${strategy === 'blueGreen' ? 'blue-green' : traffic}`;
 }
 
 export function describeWhatIf(whatIf: WhatIf): string {

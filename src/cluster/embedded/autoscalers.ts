@@ -1,6 +1,16 @@
-import { DEPLOYMENT, HORIZONTAL_POD_AUTOSCALER, REPLICA_SET, ROLLOUT } from '../../api/kinds.ts';
-import type { Deployment, KubeObject, LabelSelector, ReplicaSet } from '../../api/objects.ts';
+import { isStatefulSet, type StatefulSet } from '../../api/in-place/objects.ts';
+import {
+  DEPLOYMENT,
+  HORIZONTAL_POD_AUTOSCALER,
+  REPLICA_SET,
+  REVISION_POD,
+  ROLLOUT,
+  STATEFUL_SET,
+} from '../../api/kinds.ts';
+import type { Deployment, KubeObject, LabelSelector, Pod, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { matches } from '../../api/selector.ts';
+import { isLive } from '../../workloads/pod-owner/placement.ts';
 import {
   type MetricTarget,
   replicasForPodMetric,
@@ -29,12 +39,23 @@ interface Autoscaler extends KubeObject {
   };
 }
 
+type Scaled = Rollout | Deployment | StatefulSet;
+
+/** A ReplicaSet stands for its pods, which are all alike. A StatefulSet's are objects. */
+type Source = { replicaSet: ReplicaSet; object?: undefined } | { replicaSet?: undefined; object: Pod };
+
+interface Selected {
+  source: Source;
+  total: number;
+  ready: number;
+}
+
 export interface MetricQuery {
   namespace: string;
   /** The resource's name, such as `cpu`, or the metric's. */
   name: string;
   /** Whose value is wanted. Absent for Object and External metrics. */
-  pod?: { replicaSet: ReplicaSet; ready: boolean };
+  pod?: Source & { ready: boolean };
 }
 
 export interface AutoscalerOptions {
@@ -58,8 +79,8 @@ const DEFAULT_METRICS: MetricSpec[] = [
 ];
 
 /**
- * Runs the cluster's HorizontalPodAutoscalers that target Rollouts or Deployments, until the returned function is called. Of
- * `behavior`, only the scale-down window is modelled. No status is written.
+ * Runs the cluster's HorizontalPodAutoscalers that target Rollouts, Deployments or StatefulSets, until the returned function is
+ * called. Of `behavior`, only the scale-down window is modelled. No status is written.
  */
 export function runAutoscalers(cluster: EmbeddedCluster, options: AutoscalerOptions): () => void {
   const { syncPeriodMs = 15_000 } = options;
@@ -85,9 +106,9 @@ interface Context {
 function sync(context: Context, history: Recommendation[]): void {
   const { store, clock } = context.cluster;
   const { scaleTargetRef: target, minReplicas = 1, maxReplicas } = context.autoscaler.spec;
-  const kind = [ROLLOUT, DEPLOYMENT].find((each) => each.kind === target.kind);
+  const kind = [ROLLOUT, DEPLOYMENT, STATEFUL_SET].find((each) => each.kind === target.kind);
   const ref = kind && { kind, namespace: context.autoscaler.metadata.namespace ?? '', name: target.name };
-  const scaled = ref && store.get<Rollout | Deployment>(ref);
+  const scaled = ref && store.get<Scaled>(ref);
   const wanted = scaled?.spec.replicas ?? 1;
   // Scaling a target to zero switches its autoscaler off.
   if (!ref || !scaled || wanted === 0) return;
@@ -101,27 +122,40 @@ function sync(context: Context, history: Recommendation[]): void {
 }
 
 /** The most that any metric asks for. Undefined when a metric that cannot be read might have asked for more. */
-function propose(context: Context, scaled: Rollout | Deployment, wanted: number): number | undefined {
+function propose(context: Context, scaled: Scaled, wanted: number): number | undefined {
   const { selector, reported } = scaleOf(scaled);
   if (!selector) return undefined;
-  const selected = context.cluster.store
-    .list<ReplicaSet>(REPLICA_SET, { namespace: scaled.metadata.namespace })
-    .filter((replicaSet) => selectsPodsOf(selector, replicaSet));
+  const selected = podsOf(context, scaled, selector);
   const scale = { wanted, reported };
   const asked = (context.autoscaler.spec.metrics ?? DEFAULT_METRICS).map((spec) => ask(context, spec, selected, scale));
   const most = Math.max(...asked.filter((replicas) => replicas !== undefined));
   return asked.includes(undefined) && most < wanted ? undefined : most;
 }
 
+function podsOf({ cluster: { store, pods } }: Context, scaled: Scaled, selector: LabelSelector): Selected[] {
+  const { namespace } = scaled.metadata;
+  if (!isStatefulSet(scaled))
+    return store
+      .list<ReplicaSet>(REPLICA_SET, { namespace })
+      .filter((replicaSet) => selectsPodsOf(selector, replicaSet))
+      .map((replicaSet) => ({ source: { replicaSet }, ...pods.count(replicaSet) }));
+  return store
+    .list<Pod>(REVISION_POD, { namespace })
+    .filter((pod) => isLive(pod) && matches(selector, pod.metadata.labels))
+    .map((object) => {
+      const isReady = object.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
+      return { source: { object }, total: 1, ready: isReady ? 1 : 0 };
+    });
+}
+
 /** What its scale subresource shows. */
-function scaleOf(scaled: Rollout | Deployment): { selector: LabelSelector | undefined; reported: number } {
-  if (scaled.kind === DEPLOYMENT.kind)
-    return { selector: scaled.spec.selector, reported: scaled.status?.replicas ?? 0 };
+function scaleOf(scaled: Scaled): { selector: LabelSelector | undefined; reported: number } {
+  if (scaled.kind !== ROLLOUT.kind) return { selector: scaled.spec.selector, reported: scaled.status?.replicas ?? 0 };
   const { selector, HPAReplicas = 0 } = (scaled as Rollout).status ?? {};
   return { selector: selector ? parseSelector(selector) : undefined, reported: HPAReplicas };
 }
 
-function ask(context: Context, spec: MetricSpec, selected: ReplicaSet[], scale: Scale): number | undefined {
+function ask(context: Context, spec: MetricSpec, selected: Selected[], scale: Scale): number | undefined {
   const { metric, tolerance = 0.1 } = context.options;
   const perPod = spec.resource ?? spec.containerResource ?? spec.pods;
   const source = perPod ?? spec.object ?? spec.external;
@@ -131,25 +165,23 @@ function ask(context: Context, spec: MetricSpec, selected: ReplicaSet[], scale: 
     name: source.name ?? source.metric?.name ?? '',
   };
   if (perPod) {
-    const samples = selected.flatMap((replicaSet) => sample(context, query, replicaSet));
+    const samples = selected.flatMap((pods) => sample(context, query, pods));
     return replicasForPodMetric(samples, source.target, scale, tolerance);
   }
   const value = metric(query);
-  const counts = selected.map((replicaSet) => context.cluster.pods.count(replicaSet));
-  if (value === undefined || (source.target.type === 'Value' && counts.every(({ total }) => total === 0))) {
+  if (value === undefined || (source.target.type === 'Value' && selected.every(({ total }) => total === 0))) {
     return undefined;
   }
-  const readyPods = counts.reduce((sum, { ready }) => sum + ready, 0);
+  const readyPods = selected.reduce((sum, { ready }) => sum + ready, 0);
   return replicasForSingleValue(value, readyPods, source.target, scale, tolerance);
 }
 
-function sample({ cluster, options }: Context, query: MetricQuery, replicaSet: ReplicaSet): Sample[] {
+function sample({ options }: Context, query: MetricQuery, { source, total, ready }: Selected): Sample[] {
   const measure = (ready: boolean): Sample['value'] => {
-    // A pod that is starting burns CPU, so its sample is not trusted. Any other metric of it counts.
+    // A pod that is starting burns CPU, so its sample is not trusted. Any other metric of it selected.
     if (!ready && query.name === 'cpu') return 'unready';
-    return options.metric({ ...query, pod: { replicaSet, ready } }) ?? 'missing';
+    return options.metric({ ...query, pod: { ...source, ready } }) ?? 'missing';
   };
-  const { total, ready } = cluster.pods.count(replicaSet);
   const samples: Sample[] = [];
   if (ready > 0) samples.push({ pods: ready, value: measure(true) });
   if (total > ready) samples.push({ pods: total - ready, value: measure(false) });
