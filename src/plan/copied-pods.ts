@@ -1,11 +1,10 @@
 // The pods of a StatefulSet or DaemonSet are objects, which a world carries from one cluster to another.
 import { isDaemonSet, isPodOwner } from '../api/in-place/objects.ts';
 import { POD } from '../api/kinds.ts';
-import type { KubeObject, Pod } from '../api/objects.ts';
+import { isLive, type KubeObject, type Pod } from '../api/objects.ts';
 import type { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
 import { availableAt } from '../core/observe/pods.ts';
 import { nodeNameOf } from '../workloads/pod-owner/daemon-set.ts';
-import { isLive } from '../workloads/pod-owner/placement.ts';
 import { type Entry, releasedIn, type World } from './world.ts';
 
 /** The embedded cluster numbers a DaemonSet's pods so, and each new cluster counts from the start again. */

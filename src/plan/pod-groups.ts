@@ -3,11 +3,10 @@ import type { PodOwner } from '../api/in-place/objects.ts';
 import { hashIn, inPlaceRefOf, isInPlace, replacesPods } from '../api/in-place/rollout.ts';
 import { DEPLOYMENT, EXPERIMENT, REPLICA_SET, REVISION_POD, ROLLOUT } from '../api/kinds.ts';
 import { EXPERIMENT_TEMPLATE, REVISION_HASH } from '../api/labels.ts';
-import { controllerOf, type Labels, type Pod, type PodTemplate, type ReplicaSet } from '../api/objects.ts';
+import { controllerOf, isLive, type Labels, type Pod, type PodTemplate, type ReplicaSet } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
 import { availableAt } from '../core/observe/pods.ts';
-import { isLive } from '../workloads/pod-owner/placement.ts';
 
 export interface PodGroup {
   hash: string;

@@ -7,10 +7,16 @@ import {
   ROLLOUT,
   STATEFUL_SET,
 } from '../../api/kinds.ts';
-import type { Deployment, KubeObject, LabelSelector, Pod, ReplicaSet } from '../../api/objects.ts';
+import {
+  type Deployment,
+  isLive,
+  type KubeObject,
+  type LabelSelector,
+  type Pod,
+  type ReplicaSet,
+} from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
-import { isLive } from '../../workloads/pod-owner/placement.ts';
 import {
   type MetricTarget,
   replicasForPodMetric,
