@@ -50,7 +50,7 @@ export function noteOnAssumedNodes(rollout: Rollout, nodes: readonly Node[]): st
     Object.keys(selector).some((each) => each !== key && each !== HOSTNAME),
   );
   const chosen = hasLabels ? `, and one in ${ONE_IN} to have the labels of each nodeSelector step` : '';
-  return `The DaemonSet is assumed to have ${counted(nodes.length, 'node')}${spread}${chosen}. Pass --nodes, or Node manifests in its place.`;
+  return `The DaemonSet is assumed to have ${counted(nodes.length, 'node')}${spread}${chosen}. For others, pass --nodes or Node manifests.`;
 }
 
 /** Each once. */

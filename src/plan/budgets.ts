@@ -51,10 +51,11 @@ export function budgetsOver(workload: KubeObject, source: Manifest, catalog: Cat
     .filter(
       ({ manifest }) => manifest.object.kind !== workload.kind || metadataOf(manifest).name !== workload.metadata.name,
     )
-    .flatMap(({ manifest }) => templateOf(asApplied(manifest, namespace)) ?? []);
+    .map(({ manifest }) => fieldsOf(fieldsOf(manifest.object.spec).template))
+    .filter(({ metadata }) => metadata !== undefined);
   return own.map((each) => ({
     ...each,
-    isShared: others.some(({ metadata }) => covers(each.object, fieldsOf(metadata?.labels) as Labels)),
+    isShared: others.some(({ metadata }) => covers(each.object, fieldsOf(fieldsOf(metadata).labels) as Labels)),
   }));
 }
 

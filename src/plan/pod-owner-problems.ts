@@ -35,15 +35,20 @@ const scheduling = z.object({
 const readable = z.object({
   updateStrategy: z
     .object({
-      type: z.enum(['RollingUpdate', 'OnDelete']).optional(),
+      type: choice('RollingUpdate', 'OnDelete'),
       rollingUpdate: z.object({ partition: z.int32().optional() }).optional(),
     })
     .optional(),
-  podManagementPolicy: z.enum(['OrderedReady', 'Parallel']).optional(),
+  podManagementPolicy: choice('OrderedReady', 'Parallel'),
   ordinals: z.object({ start: z.int32().optional() }).optional(),
   revisionHistoryLimit: z.int32().optional(),
   template: z.object({ spec: scheduling.optional() }).optional(),
 });
+
+/** Kubernetes gives an empty one its default, and charts rely on that. */
+function choice(usual: string, other: string): z.ZodType {
+  return z.enum(['', usual, other], `is not a known choice; use ${usual} or ${other}`).optional();
+}
 
 export function podOwnerProblems(object: KubeObject): Problem[] {
   const misshapen = [...under(['spec'], checkShape(readable, object.spec))];

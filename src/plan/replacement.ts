@@ -15,7 +15,7 @@ import type { Replacing, WhatIf } from './report.ts';
 import { type Entry, releasedIn, runningIn, type World } from './world.ts';
 
 /** Each pod is played by itself, and the controller looks at all of them after each change to one. */
-export const MOST_REPLACED_PODS = 300;
+export const MOST_REPLACED_PODS = 200;
 
 /** What is known of the cluster around the workload. */
 export interface Site {

@@ -59,6 +59,8 @@ const CASES = {
     }),
     ['use an analysis', 'invalid-spec spec.updateStrategy.type: is OnDelete'],
   ],
+  'an empty choice': [[statefulSet(GOOD, { podManagementPolicy: '' })], []],
+  'an unknown choice': [[statefulSet(GOOD, strategy('Recreate'))], ['use RollingUpdate or OnDelete']],
   'too many replicas': [[statefulSet(GOOD, { replicas: 10_001 })], ['above the limit of 10000']],
   'replicas on a DaemonSet': [[daemonSet(GOOD, { replicas: 3 })], ['invalid-spec spec.replicas: is set']],
   'a fault in the template': [
@@ -169,4 +171,18 @@ test('each finding is in the file of its cause', async () => {
     'agent.yaml contested-update-strategy',
     'budget.yaml unusable-budget',
   ]);
+});
+
+test('no value in the workload, its budget or its neighbour makes lint fail', async () => {
+  const fields = ['selector', 'template', 'updateStrategy', 'ordinals', 'minAvailable'];
+  for (const value of [7, 'x', [null], { type: 1, rollingUpdate: [], metadata: 1, spec: 'x', matchLabels: 1 }]) {
+    for (const field of fields) {
+      const broken = { [field]: value };
+      const sets = [
+        [daemonSet(GOOD, broken)],
+        [statefulSet(GOOD), budget(broken), deployment(undefined, broken, { name: 'other' })],
+      ];
+      for (const objects of sets) expect((await lintObjects(...objects)).join()).not.toContain('lint-failure');
+    }
+  }
 });

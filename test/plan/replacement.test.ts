@@ -61,7 +61,7 @@ describe('a StatefulSet', () => {
     const { replicas, range } = await plan(statefulSet('50% 1m', { replicas: undefined }), statefulSetAutoscaler(2, 4));
     expect([replicas, range.sizes.map(({ end }) => end.canary)]).toEqual([2, [2, 3, 4]]);
     const beyond = await plan(statefulSet('50% 1m'), statefulSetAutoscaler(400, 500));
-    expect([beyond.range, beyond.notes.at(-1)]).toEqual([null, expect.stringContaining('300 at most')]);
+    expect([beyond.range, beyond.notes.at(-1)]).toEqual([null, expect.stringContaining('200 at most')]);
   });
 
   test('is scaled as a step starts', async () => {
@@ -222,10 +222,10 @@ describe('budgets', () => {
 test.for([
   [{ replicas: 3 }, [daemonSet(STEPS)], 'pass --nodes in place of --replicas'],
   [{ whatIf: { type: 'scale', step: 0, replicas: 3 } }, [daemonSet(STEPS)], 'leave out --scale-at'],
-  [{ nodes: 2 ** 31 - 1 }, [daemonSet(STEPS)], 'pass --nodes 300 or fewer'],
-  [{}, [statefulSet(STEPS, { replicas: 301 })], 'pass --replicas 300 or fewer'],
-  [{ replicas: { min: 1, max: 301 } }, [statefulSet(STEPS)], 'pass --replicas 300 or fewer'],
-  [{ whatIf: { type: 'scale', step: 0, replicas: 301 } }, [statefulSet(STEPS)], 'give --scale-at 300 or fewer'],
+  [{ nodes: 2 ** 31 - 1 }, [daemonSet(STEPS)], 'pass --nodes 200 or fewer'],
+  [{}, [statefulSet(STEPS, { replicas: 201 })], 'pass --replicas 200 or fewer'],
+  [{ replicas: { min: 1, max: 201 } }, [statefulSet(STEPS)], 'pass --replicas 200 or fewer'],
+  [{ whatIf: { type: 'scale', step: 0, replicas: 201 } }, [statefulSet(STEPS)], 'give --scale-at 200 or fewer'],
   [{}, [daemonSet(STEPS, {}, { nodeSelector: { os: 'none' } }), node('a', 'a')], 'would run no pod'],
   [{}, [daemonSet(STEPS, {}, { tolerations: 'all' })], 'spec.template.spec.tolerations'],
   [{}, [statefulSet(STEPS, { updateStrategy: { type: 'OnDelete' } })], 'spec.updateStrategy.type: is OnDelete'],
