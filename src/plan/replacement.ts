@@ -45,7 +45,9 @@ export function withSite(given: World, site: Site, asked: Asked): Replacement | 
   const refusal = isStatefulSet(owner) ? refusalOfStatefulSet(owner, asked) : refusalOfFlags(owner, asked);
   if (refusal) return { refusal };
   const placed = isDaemonSet(owner) ? onNodes(given, owner, site, asked.nodes) : inOrdinals(given, owner);
-  const kept = site.budgets.filter((budget) => !restsOnOthers(budget, owner));
+  const isGuess = placed.from === 'assumed' && asked.nodes === undefined;
+  const doubts = new Map(site.budgets.map((budget) => [budget, whyLeftOut(budget, owner, isGuess)]));
+  const kept = site.budgets.filter((budget) => !doubts.get(budget));
   const budgets = kept.map(({ object }) => ({ kind: POD_DISRUPTION_BUDGET, object }));
   const world = { ...given, others: [...placed.others, ...budgets] };
   const { replicas = 0, strategy, workloadRef } = runningIn(world).spec;
@@ -59,7 +61,7 @@ export function withSite(given: World, site: Site, asked: Asked): Replacement | 
     budgets: kept.map(({ object }) => object.metadata.name),
     ...(placed.from && { nodes: placed.from }),
   };
-  const notes = site.budgets.map((budget) => noteOnBudget(budget, owner, replicas));
+  const notes = site.budgets.map((budget) => noteOnBudget(budget, owner, replicas, doubts.get(budget)));
   return { world, workload, notes: placed.note ? [placed.note, ...notes] : notes };
 }
 
@@ -122,10 +124,16 @@ function tooMany(owner: PodOwner, pods: number, fix: string): string | undefined
   return `${describe(owner)} would have ${counted(pods, 'pod')}, and a plan replaces each in turn, so it takes ${MOST_REPLACED_PODS} at most; ${fix}`;
 }
 
-function noteOnBudget(budget: Budget, owner: PodOwner, replicas: number): string {
+/** Neither pods that the plan lacks nor a guess at the number of nodes must be what stalls an update. */
+function whyLeftOut(budget: Budget, owner: PodOwner, isGuess: boolean): string | undefined {
+  if (restsOnOthers(budget, owner)) return "also counts another workload's pods";
+  const needsMore = isGuess && !whyUnusable(budget, owner) && whyNoEviction(budget, owner, ASSUMED_NODES);
+  return needsMore ? `needs more than ${ASSUMED_NODES} nodes` : undefined;
+}
+
+function noteOnBudget(budget: Budget, owner: PodOwner, replicas: number, doubt: string | undefined): string {
   const name = `PodDisruptionBudget ${quoted(budget.object.metadata.name)}`;
-  if (restsOnOthers(budget, owner))
-    return `${name} also counts another workload's pods, so it is assumed to allow each eviction.`;
+  if (doubt) return `${name} ${doubt}, so it is assumed to allow each eviction.`;
   const blocks = whyUnusable(budget, owner) ?? whyNoEviction(budget, owner, replicas);
   return blocks ? `In ${name}, ${describeProblem(blocks)}.` : `Evictions keep to ${name}.`;
 }

@@ -209,6 +209,13 @@ describe('budgets', () => {
     expect(result.notes).toContainEqual(expect.stringContaining(why));
   });
 
+  test('one that needs more nodes than are guessed stalls nothing, unless their number is given', async () => {
+    const objects = [...releasing(daemonSet(), { maxUnavailable: 10 }), budget({ minAvailable: 50 })];
+    const { outcome, notes } = await plan(...objects);
+    expect([outcome, notes.at(-1)]).toEqual(['promoted', expect.stringContaining('needs more than 30 nodes')]);
+    expect((await planWith({ nodes: 3 }, ...objects)).outcome).toBe('stalled');
+  });
+
   test("one that also counts another workload's pods stalls nothing", async () => {
     const result = await plan(
       statefulSet(STEPS),
