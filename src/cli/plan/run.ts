@@ -62,7 +62,9 @@ async function planInCluster(target: string, files: string[], options: PlanComma
   if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
   const argument = target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
   if (!/^[^/]+$/.test(argument.replace(DEPLOYMENT_PREFIX, '')))
-    throw new Error(`--live ${JSON.stringify(target)} names no Rollout; use NAME, deployment/NAME, statefulset/NAME or daemonset/NAME`);
+    throw new Error(
+      `--live ${JSON.stringify(target)} names no Rollout; use NAME, deployment/NAME, statefulset/NAME or daemonset/NAME`,
+    );
   // Nothing else in this command may load the client.
   const { connect } = await import('../../cluster/kube/connect.ts');
   const cluster = await connect(options);
