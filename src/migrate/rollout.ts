@@ -34,7 +34,9 @@ export async function checkTakeover(
   options: Options,
   now: number,
 ): Promise<RolloutReport> {
-  if (snapshottedKinds(configSettings.safeParse(stored.spec?.config).data).length > 0) return bySpecAlone(stored);
+  const config = configSettings.optional().safeParse(stored.spec?.config);
+  // Under settings that cannot be read, the controller goes on with the snapshots that it has.
+  if (!config.success || snapshottedKinds(config.data).length > 0) return bySpecAlone(stored);
   const writes: PlannedWrite[] = [];
   let rollout = stored;
   for (let pass = 0; pass < PASSES && !writes.some(({ moves }) => moves); pass++) {
