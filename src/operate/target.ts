@@ -27,8 +27,6 @@ const SPELLINGS = new Map<Kind, string>([
 ]);
 
 export const WORKLOAD_PREFIX: RegExp = prefixOf([...SPELLINGS.values()].join('|'));
-/** `plan --live` knows the prefix by this name. */
-export const DEPLOYMENT_PREFIX: RegExp = WORKLOAD_PREFIX;
 
 export const USUAL_STEPS = '10% 2m, 50% manual';
 

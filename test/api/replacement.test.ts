@@ -34,6 +34,13 @@ test.for(
       { strategy: { blueGreen: { activeService: 'web' } } },
     ],
     [kind, 'steps[0].experiment', 'no place for another; use an analysis', canary({ steps: [{ experiment }] })],
+    [kind, 'canary.dynamicStableScale', 'no place for another', canary({ dynamicStableScale: true })],
+    [
+      kind,
+      'steps[0].setMirrorRoute',
+      'cannot be split by revision',
+      canary({ steps: [{ setMirrorRoute: { name: 'copy' } }] }),
+    ],
     [kind, 'canary.maxSurge', 'no place for another', canary({ maxSurge: '10%' })],
     [kind, 'canary.maxUnavailable', 'use 1 or more', canary({ maxUnavailable: 0 })],
     [

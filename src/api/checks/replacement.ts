@@ -17,6 +17,8 @@ const REFUSED: Partial<Record<keyof CanaryStrategy, string>> = {
   canaryService: NOT_BY_WEIGHT,
   stableService: NOT_BY_WEIGHT,
   pingPong: NOT_BY_WEIGHT,
+  dynamicStableScale: NO_EXTRA_PODS,
+  scaleDownDelaySeconds: NO_EXTRA_PODS,
   canaryMetadata: OWN_LABEL,
   stableMetadata: OWN_LABEL,
   antiAffinity: 'whose pods Kubernetes creates from its template alone',
@@ -41,13 +43,17 @@ export function* checkReplacement(spec: RolloutSpec): Problems {
 
 function* checkCanary(canary: CanaryStrategy, cannot: string): Problems {
   for (const [field, reason] of Object.entries(REFUSED))
-    if (canary[field as keyof CanaryStrategy]) yield problem([field], `${cannot}, ${reason}; remove it`);
+    if (canary[field as keyof CanaryStrategy] || canary[field as keyof CanaryStrategy] === 0)
+      yield problem([field], `${cannot}, ${reason}; remove it`);
   const isZero = (limit: number | string): boolean => Number.parseInt(String(limit), 10) === 0;
   if (!isZero(canary.maxSurge ?? 0)) yield problem(['maxSurge'], `${cannot}, ${NO_EXTRA_PODS}; remove it`);
   if (isZero(canary.maxUnavailable ?? 1))
     yield problem(['maxUnavailable'], 'is 0, but a pod must stop before its replacement starts; use 1 or more');
-  for (const [index, { experiment }] of (canary.steps ?? []).entries())
-    if (experiment) yield problem(['steps', index, 'experiment'], `${cannot}, ${NO_EXTRA_PODS}; use an analysis`);
+  for (const [index, step] of (canary.steps ?? []).entries()) {
+    if (step.experiment) yield problem(['steps', index, 'experiment'], `${cannot}, ${NO_EXTRA_PODS}; use an analysis`);
+    for (const route of ['setHeaderRoute', 'setMirrorRoute'] as const)
+      if (step[route]) yield problem(['steps', index, route], `${cannot}, ${NOT_BY_WEIGHT}; remove the step`);
+  }
 }
 
 function* checkNodes({ topologyKey, steps = [] }: CanaryStrategy, isDaemonSet: boolean): Problems {

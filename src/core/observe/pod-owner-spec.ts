@@ -30,7 +30,7 @@ export function podOwnerSpec(snapshot: Snapshot, { owner, slots }: ObservedPlace
     ...(arePoliciesMissing(snapshot) ? [HELD_WITHOUT_POLICIES] : []),
     ...('problems' in checked ? checked.problems.map(describeProblem) : []),
     ...problemsOfAnnotation(stored, owner),
-    ...problemsOfPodOwner(owner),
+    ...problemsOfPodOwner(stored, owner),
     ...(obstacle ? [`Nodes cannot be read: ${obstacle}`] : []),
   ];
   return {

@@ -48,7 +48,7 @@ export function isMended(rollout: Rollout, referenced: ReferencedWorkload | unde
   if (!WORKLOAD_FAULT.test(conditionOf(rollout.status?.conditions, 'InvalidSpec')?.message ?? '')) return false;
   const [deployment, owner] = [deploymentOf({ referenced }), podOwnerOf(referenced)];
   if (!owner) return deployment !== undefined && problemsOfDeployment(rollout, deployment).length === 0;
-  const problems = [...problemsOfAnnotation(rollout, owner), ...problemsOfPodOwner(owner)];
+  const problems = [...problemsOfAnnotation(rollout, owner), ...problemsOfPodOwner(rollout, owner)];
   return problems.length === 0 && !(isUnmarked(rollout, referenced) && whyUnadoptable(owner));
 }
 

@@ -38,9 +38,13 @@ export function whyUnadoptable(owner: PodOwner): string | undefined {
   return `StatefulSet ${JSON.stringify(owner.metadata.name)} has the update strategy OnDelete, which leaves its pods to a person or an operator, and cannot have the partition that Serin needs; use RollingUpdate`;
 }
 
-/** Why no update of it can run. */
-export function problemsOfPodOwner(owner: PodOwner): string[] {
+/** Why the Rollout can run no update of it. */
+export function problemsOfPodOwner({ spec: { progressDeadlineSeconds } }: Rollout, owner: PodOwner): string[] {
+  const name = `${owner.kind} ${JSON.stringify(owner.metadata.name)}`;
   const { replicas = 1 } = isStatefulSet(owner) ? owner.spec : {};
-  const tooMany = `StatefulSet ${JSON.stringify(owner.metadata.name)} has ${replicas} replicas, above the limit of ${MOST_REPLICAS}; scale it down, or hand it back with \`serin eject\``;
-  return replicas > MOST_REPLICAS ? [tooMany] : [];
+  const { minReadySeconds = 0 } = owner.spec;
+  const tooMany = `${name} has ${replicas} replicas, above the limit of ${MOST_REPLICAS}; scale it down, or hand it back with \`serin eject\``;
+  const tooSlow = `${name} has a minReadySeconds of ${minReadySeconds}, so the Rollout's progress deadline would pass before any pod is available; raise progressDeadlineSeconds`;
+  const isTooSlow = minReadySeconds > 0 && (progressDeadlineSeconds ?? Infinity) <= minReadySeconds;
+  return [...(replicas > MOST_REPLICAS ? [tooMany] : []), ...(isTooSlow ? [tooSlow] : [])];
 }
