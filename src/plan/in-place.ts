@@ -1,4 +1,5 @@
 // A Rollout in place and its workload, as they are written in files. `serin plan` and `serin lint` refuse the same pairs.
+
 import { z } from 'zod';
 import { type Problems, problem, under } from '../api/checks/problems.ts';
 import { checkShape } from '../api/checks/shape.ts';
@@ -19,7 +20,7 @@ import { ANNOTATION } from '../manifests/in-place.ts';
 import type { Manifest } from '../manifests/manifests.ts';
 import { describePlace } from '../manifests/source.ts';
 import { withDeployment } from '../workloads/deployment/settings.ts';
-import { withPodOwner } from '../workloads/pod-owner/settings.ts';
+import { problemsOfPodOwner, withPodOwner } from '../workloads/pod-owner/settings.ts';
 import { fieldsOf } from './loose.ts';
 import { podOwnerProblems } from './pod-owner-problems.ts';
 
@@ -71,7 +72,11 @@ export function nameClashOf(annotated: Manifest, catalog: Catalog): (Problem & {
 
 /** What is wrong with the two together: with paths in the workload, and in the Rollout. The Rollout alone must be valid. */
 export function pairProblems(rollout: Rollout, object: KubeObject): Record<'workload' | 'rollout', Problem[]> {
-  if (isPodOwner(object)) return { workload: podOwnerProblems(object), rollout: [] };
+  if (isPodOwner(object)) {
+    const workload = podOwnerProblems(object);
+    const found = workload.length > 0 ? [] : problemsOfPodOwner(rollout, object as PodOwner);
+    return { workload, rollout: found.map((message) => problem(['spec', 'workloadRef'], message)) };
+  }
   const misshapen = [...under(['spec'], checkShape(readable, object.spec))];
   if (misshapen.length > 0) return { workload: misshapen, rollout: [] };
   const deployment = object as Deployment;
