@@ -84,6 +84,8 @@ export const SCALE_DOWN_AT = 'serin.dev/scale-down-at';
 export const KEEP = 'serin.dev/keep';
 /** On a StatefulSet or DaemonSet: the part of its update strategy that Serin has written over, as JSON. */
 export const UPDATE_STRATEGY = 'serin.dev/update-strategy';
+/** On a StatefulSet: the partition that Serin has written. Any other is one that a user has stated. */
+export const PARTITION = 'serin.dev/partition';
 /** On a StatefulSet with `onAbort: Hold`: the lowest ordinal that has left the stable revision, above which the partition never goes. */
 export const UPDATED_FROM = 'serin.dev/updated-from';
 /** On a DaemonSet to which an abort has given the stable's template: the hash of the revision whose template it had. */

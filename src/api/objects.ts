@@ -21,6 +21,7 @@ export interface ObjectMeta {
   generation?: number;
   creationTimestamp?: string;
   deletionTimestamp?: string;
+  deletionGracePeriodSeconds?: number;
   finalizers?: string[];
   labels?: Labels;
   annotations?: Labels;
@@ -62,10 +63,22 @@ export interface PodTemplate {
     initContainers?: Container[];
     nodeName?: string;
     nodeSelector?: Labels;
+    hostNetwork?: boolean;
+    tolerations?: Toleration[];
     affinity?: {
       nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeTerm[] } };
     };
   };
+}
+
+export interface Taint {
+  key?: string;
+  value?: string;
+  effect?: string;
+}
+
+export interface Toleration extends Taint {
+  operator?: string;
 }
 
 export interface NodeTerm {

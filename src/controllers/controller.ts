@@ -193,8 +193,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
     // A node reports every few minutes, and nearly always changes nothing that the cache keeps.
-    if (kind === NODE && before && before.status === object.status && before.metadata.labels === object.metadata.labels)
-      return;
+    const isSame = before?.spec === object.spec && before?.status === object.status;
+    if (kind === NODE && before && isSame && before.metadata.labels === object.metadata.labels) return;
     if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
     const workload = analysisOnly ? undefined : workloadConcerned(kind, object, before);
     if (workload) queue.add(keyOf(workload));

@@ -4,7 +4,7 @@ import { type InPlaceWorkload, isDaemonSet, isPodOwner, type PodOwner } from '..
 import { CONTROLLER_REVISION, type Kind, NODE, POD, REPLICA_SET } from '../api/kinds.ts';
 import { controllerOf, type KubeObject, type ReplicaSet } from '../api/objects.ts';
 import { withPlacedPods } from '../core/observe/placement.ts';
-import { labelledStable, newReplicaSetAmong } from '../workloads/deployment/index.ts';
+import { newReplicaSetAmong } from '../workloads/deployment/index.ts';
 import { ownerRef } from '../workloads/pod-owner/changes.ts';
 import { inPodOwner, placementOf, revisionOfTemplate } from '../workloads/pod-owner/index.ts';
 import type { Revision } from '../workloads/workload.ts';
@@ -40,7 +40,7 @@ async function withTheirPods(reader: Reader, owner: PodOwner): Promise<Revision[
     isDaemonSet(owner) ? reader.list(NODE, {}).catch(unlessForbidden) : undefined,
   ]);
   const revisions = objects.map(inPodOwner(ownerRef(owner), owner).revisionOf);
-  const placement = placementOf(owner, pods, nodes?.items ?? [], labelledStable(revisions));
+  const placement = placementOf(owner, pods, nodes?.items ?? [], revisions);
   return revisions.map((revision) => withPlacedPods(revision, placement, 0));
 }
 

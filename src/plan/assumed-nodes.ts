@@ -4,7 +4,7 @@ import { NODE } from '../api/kinds.ts';
 import type { Labels, NodeTerm, PodTemplate } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { counted } from '../api/words.ts';
-import { fits } from '../workloads/pod-owner/daemon-set.ts';
+import { fits } from '../workloads/pod-owner/nodes.ts';
 import { topologyKeyOf } from './placement.ts';
 
 /** Three zones of ten, so that weights in tens show as they are meant. */

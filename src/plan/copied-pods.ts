@@ -4,7 +4,7 @@ import { POD } from '../api/kinds.ts';
 import { isLive, type KubeObject, type Pod } from '../api/objects.ts';
 import type { EmbeddedCluster } from '../cluster/embedded/cluster.ts';
 import { availableAt } from '../core/observe/pods.ts';
-import { nodeNameOf } from '../workloads/pod-owner/daemon-set.ts';
+import { nodeNameOf } from '../workloads/pod-owner/nodes.ts';
 import { type Entry, releasedIn, type World } from './world.ts';
 
 /** The embedded cluster numbers a DaemonSet's pods so, and each new cluster counts from the start again. */

@@ -1,16 +1,9 @@
-// Which of the given nodes a DaemonSet's update is about. The embedded cluster knows no taints, and all its nodes are ready.
+// Which of the given nodes a DaemonSet's update is about. In the plan they are all ready, and have no taints.
 import type { DaemonSet, Node } from '../api/in-place/objects.ts';
 import type { KubeObject, Pod } from '../api/objects.ts';
 import { counted } from '../api/words.ts';
-import { fits, nodeNameOf } from '../workloads/pod-owner/daemon-set.ts';
-import { type Fields, fieldsOf, records } from './loose.ts';
-
-/** Kubernetes adds these to every pod of a DaemonSet. */
-const BUILT_IN = [
-  ...['not-ready', 'unreachable'].map((name) => builtIn(name, 'NoExecute')),
-  ...['disk-pressure', 'memory-pressure', 'pid-pressure', 'unschedulable'].map((name) => builtIn(name, 'NoSchedule')),
-];
-const WITH_HOST_NETWORK = builtIn('network-unavailable', 'NoSchedule');
+import { fits, mayStart, nodeNameOf } from '../workloads/pod-owner/nodes.ts';
+import { fieldsOf, records } from './loose.ts';
 
 /** The ready ones that have one of the pods or would get one, and a note on the rest. They need not be valid. */
 export function nodesFor(
@@ -47,19 +40,6 @@ function isReady({ status }: Node): boolean {
 }
 
 function toleratesTaints({ spec: { template } }: DaemonSet, node: Node): boolean {
-  const { tolerations, hostNetwork } = fieldsOf(template.spec);
-  const all = [...records(tolerations), ...BUILT_IN, ...(hostNetwork ? [WITH_HOST_NETWORK] : [])];
-  return records(fieldsOf(node.spec).taints)
-    .filter(({ effect }) => effect === 'NoSchedule' || effect === 'NoExecute')
-    .every((taint) => all.some((toleration) => tolerates(toleration, taint)));
-}
-
-/** A toleration without a key or an effect is for any. */
-function tolerates({ key, operator, value = '', effect }: Fields, taint: Fields): boolean {
-  const isMeant = (!key || key === taint.key) && (!effect || effect === taint.effect);
-  return isMeant && (operator === 'Exists' || value === (taint.value ?? ''));
-}
-
-function builtIn(name: string, effect: string): Fields {
-  return { key: `node.kubernetes.io/${name}`, operator: 'Exists', effect };
+  const spec = { ...template.spec, tolerations: records(fieldsOf(template.spec).tolerations) };
+  return mayStart({ spec }, { ...node, spec: { taints: records(fieldsOf(node.spec).taints) } });
 }

@@ -5,7 +5,7 @@ import { limitsOf } from '../api/limits.ts';
 import type { KubeObject, Pod } from '../api/objects.ts';
 import { describeProblem } from '../api/problem.ts';
 import { counted, quoted } from '../api/words.ts';
-import { nodeNameOf } from '../workloads/pod-owner/daemon-set.ts';
+import { nodeNameOf } from '../workloads/pod-owner/nodes.ts';
 import { placementInStatefulSet } from '../workloads/pod-owner/stateful-set.ts';
 import { ASSUMED_NODES, assumedNodes, noteOnAssumedNodes } from './assumed-nodes.ts';
 import { type Budget, restsOnOthers, whyNoEviction, whyUnusable } from './budgets.ts';

@@ -11,7 +11,7 @@ import type { Store } from '../cluster/embedded/store.ts';
 import { DEFAULT_SETTLE_SECONDS } from '../controllers/controller.ts';
 import { stampOf, withStamp } from '../core/model/stamp.ts';
 import { scaleTargetOf } from '../manifests/autoscalers.ts';
-import { fits } from '../workloads/pod-owner/daemon-set.ts';
+import { fits } from '../workloads/pod-owner/nodes.ts';
 import { asReleased } from './in-place.ts';
 
 export interface Entry {

@@ -10,6 +10,7 @@ import {
   FENCE,
   KEEP,
   OUTCOME,
+  PARTITION,
   RECORDED_REVISION,
   RELEASED_BY,
   RESTORED_FROM,
@@ -28,7 +29,16 @@ export const HELD = 'serin.dev/Held';
 
 const RECORDS = [RECORDED_REVISION, STABLE, OUTCOME, SCALE_DOWN_AT, TEMPLATE_DIGEST, KEEP];
 /** Kubernetes copies a workload's annotations to its revisions. */
-const INHERITED = [RELEASED_BY, CANARY, STABLE_REVISION, UPDATE_STRATEGY, UPDATED_FROM, RESTORED_FROM, FENCE];
+const INHERITED = [
+  RELEASED_BY,
+  CANARY,
+  STABLE_REVISION,
+  UPDATE_STRATEGY,
+  PARTITION,
+  UPDATED_FROM,
+  RESTORED_FROM,
+  FENCE,
+];
 
 /** Whether a workload, or a revision of one, asks for Serin or has been marked by it. */
 export function isMarked(object: KubeObject): boolean {

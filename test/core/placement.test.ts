@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { withoutSpecOfSerin } from '../../src/api/managed-fields.ts';
-import { fits, placementInDaemonSet } from '../../src/workloads/pod-owner/daemon-set.ts';
+import { placementInDaemonSet } from '../../src/workloads/pod-owner/daemon-set.ts';
+import { fits, mayRun, mayStart } from '../../src/workloads/pod-owner/nodes.ts';
+import { hashOf } from '../../src/workloads/pod-owner/placement.ts';
 import { placementInStatefulSet } from '../../src/workloads/pod-owner/stateful-set.ts';
 
 const node = (name, labels = {}, ready = 'True'): any => ({

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { refTo } from '../../src/api/kinds.ts';
 import { objectPath } from '../../src/cluster/kube/paths.ts';
 import { hasStatus } from '../../src/cluster/port.ts';
-import { nodeNameOf } from '../../src/workloads/pod-owner/daemon-set.ts';
+import { nodeNameOf } from '../../src/workloads/pod-owner/nodes.ts';
 import { type Api, POD } from './api.ts';
 import { type Crash, crashedContainer, type ExitReason, nextCrash, stageOf } from './crashes.ts';
 

@@ -1,6 +1,6 @@
 // The parts that Serin reads of StatefulSets and DaemonSets, and of the objects around their pods.
 
-import type { Deployment, KubeObject, LabelSelector, PodTemplate } from '../objects.ts';
+import type { Deployment, KubeObject, LabelSelector, PodTemplate, Taint } from '../objects.ts';
 
 interface SharedSpec {
   selector: LabelSelector;
@@ -57,7 +57,8 @@ export interface ControllerRevision extends KubeObject {
 }
 
 export interface Node extends KubeObject {
-  status?: { conditions?: { type: string; status: string }[] };
+  spec?: { taints?: Taint[] };
+  status?: { conditions?: { type: string; status: string; lastTransitionTime?: string }[] };
 }
 
 export interface PodDisruptionBudget extends KubeObject {

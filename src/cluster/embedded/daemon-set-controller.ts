@@ -1,9 +1,9 @@
-// Kubernetes' DaemonSet controller, on nodes that have no taints.
+// Kubernetes' DaemonSet controller.
 
 import type { ControllerRevision, DaemonSet, Node } from '../../api/in-place/objects.ts';
 import { NODE, POD } from '../../api/kinds.ts';
 import { isLive, type Pod } from '../../api/objects.ts';
-import { fits, nodeNameOf } from '../../workloads/pod-owner/daemon-set.ts';
+import { mayRun, mayStart, nodeNameOf } from '../../workloads/pod-owner/nodes.ts';
 import { hashOf } from '../../workloads/pod-owner/placement.ts';
 import type { Sync } from './pod-owner-sync.ts';
 
@@ -11,6 +11,8 @@ import type { Sync } from './pod-owner-sync.ts';
 interface Site {
   nodeName: string;
   isWanted: boolean;
+  /** A taint with `NoSchedule` keeps new pods off, and leaves the others. */
+  mayStay: boolean;
   pods: Pod[];
 }
 
@@ -36,7 +38,8 @@ function sitesOf(sync: Sync<DaemonSet>): Site[] {
   for (const pod of sync.pods) byNode.set(nodeNameOf(pod), [...(byNode.get(nodeNameOf(pod)) ?? []), pod]);
   return sync.store.list<Node>(NODE).map((node) => ({
     nodeName: node.metadata.name,
-    isWanted: fits(sync.owner.spec.template, node),
+    isWanted: mayStart(sync.owner.spec.template, node),
+    mayStay: mayRun(sync.owner.spec.template, node),
     pods: byNode.get(node.metadata.name) ?? [],
   }));
 }
@@ -51,10 +54,10 @@ function managePods(sync: Sync<DaemonSet>, revision: ControllerRevision, sites: 
   const maySurge = limitOf(sync, 'maxSurge', sites.length) > 0;
   for (const { nodeName, isWanted, pods } of sites)
     if (isWanted && (maySurge ? pods.filter(isLive) : pods).length === 0) sync.createPod(revision, { nodeName });
-  const unwanted = sites.flatMap(({ isWanted, pods }) => {
+  const unwanted = sites.flatMap(({ isWanted, mayStay, pods }) => {
     const live = pods.filter(isLive);
     const [older, newer] = live;
-    if (!isWanted || !maySurge) return live.slice(isWanted ? 1 : 0);
+    if (!isWanted || !maySurge) return live.slice(mayStay ? 1 : 0);
     return older && newer && (sync.isAvailable(newer) || !sync.isReady(older)) ? [older] : [];
   });
   sync.delete(POD, unwanted);

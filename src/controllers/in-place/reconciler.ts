@@ -24,7 +24,7 @@ import type { Address } from '../../runtime/keys.ts';
 import { kindsAreReady } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
-import { labelledStable, revisionOf } from '../../workloads/deployment/index.ts';
+import { revisionOf } from '../../workloads/deployment/index.ts';
 import { isMarked } from '../../workloads/marks.ts';
 import { inPodOwner, placementOf } from '../../workloads/pod-owner/index.ts';
 
@@ -138,7 +138,7 @@ export class Workloads {
     const owner = workload as PodOwner;
     const revisions = owned(CONTROLLER_REVISION).map(inPodOwner(ref, owner).revisionOf);
     const nodes = ref.kind === DAEMON_SET ? cache.store(NODE, '').all() : [];
-    const placement = placementOf(owner, owned(REVISION_POD), nodes, labelledStable(revisions));
+    const placement = placementOf(owner, owned(REVISION_POD), nodes, revisions);
     return { revisions: revisions.map((each) => withPlacedPods(each, placement, runtime.clock.now())), placement };
   }
 

@@ -21,7 +21,7 @@ export function partitionAfter(state: WithPlacement, moves: readonly Move[]): nu
 
 /** At most maxUnavailable slots lack an available pod, all in one zone, and within the disruption budgets. */
 export function checkDisruption(move: MoveOf<'replace'>, earlier: readonly Move[]): Answer {
-  const { state, slot, revision } = move;
+  const { state, slot, pod, revision } = move;
   const replaced = movesOf(earlier, 'replace').map((each) => each.slot);
   const down = state.placement.slots.filter(
     (each) => each !== slot && (!isAvailable(state, each) || replaced.includes(each)),
@@ -42,7 +42,13 @@ export function checkDisruption(move: MoveOf<'replace'>, earlier: readonly Move[
   if (counted[0] && counted.length >= state.limits.maxUnavailable) return { reason: 'unavailable', slot: counted[0] };
 
   const zone = zoneOf(state, slot);
-  const elsewhere = counted.find((each) => zone === undefined || zoneOf(state, each) !== zone);
+  // Among thousands of nodes some stable pod is always down. One that is older than this pod is not the doing of its retreat.
+  const isUntouched = (each: Slot): boolean =>
+    revision === state.stable &&
+    each.hash === revision.hash &&
+    !replaced.includes(each) &&
+    String(each.pod?.metadata.creationTimestamp) < String(pod.metadata.creationTimestamp);
+  const elsewhere = counted.find((each) => !isUntouched(each) && (zone === undefined || zoneOf(state, each) !== zone));
   return elsewhere ? { reason: 'zone', slot: elsewhere } : isUp && checkBudgets(move, earlier);
 }
 

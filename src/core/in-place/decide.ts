@@ -23,7 +23,7 @@ export interface WorkloadSnapshot {
   workload: InPlaceWorkload;
   /** Those of its namespace. */
   rollouts: readonly KubeObject[];
-  /** Only a hand-back needs them. The revisions include those that Kubernetes has yet to adopt, as after a restore. */
+  /** Few decisions need them. The revisions include those that Kubernetes has yet to adopt, as after a restore. */
   pods(): { revisions: Revision[]; placement: Placement | undefined };
   /** It has this controller's instance id. Any controller hands back, since a Rollout that has gone leaves no id behind. */
   isOurs(object: KubeObject): boolean;
@@ -68,12 +68,15 @@ export function decideWorkload(snapshot: WorkloadSnapshot): WorkloadDecision {
   return writes.length > 0 ? { ...only(writes), isFinal: true } : only([], warningEvent('HandBackHeld', finishing));
 }
 
-function generate({ workload, rollouts }: WorkloadSnapshot): WorkloadDecision {
+function generate({ workload, rollouts, pods }: WorkloadSnapshot): WorkloadDecision {
   const object = rolloutFor(workload);
   const ref = refTo(ROLLOUT, object);
   if (rollouts.some(({ metadata }) => metadata.name === ref.name)) {
     const message = `A new template is held, since the ${describeRef(ref)} that ${CANARY} needs exists and does not release this ${workload.kind} in place; delete that Rollout, or remove the annotation`;
-    return only([], warningEvent('RolloutNameTaken', message));
+    // Until it is marked, the policy stops its controller at a new template, and no lost pod would come back.
+    const { placement } = pods();
+    const writes = placement ? stillWrites(placement, ref.name, recordedUpdatedFrom(placement.owner)) : [];
+    return only(writes, warningEvent('RolloutNameTaken', message));
   }
   const event = normalEvent(
     'RolloutCreated',

@@ -56,6 +56,7 @@ export type Blocker =
   | { kind: 'pods'; revision: Revision; needed: number }
   | { kind: 'size'; revision: Revision; size: number; refusal: Refusal | undefined }
   | { kind: 'stopping'; revision: Revision }
+  | { kind: 'terminating'; slot: Slot; cause: Blocker }
   | { kind: 'replacement'; slot: Slot; refusal: Refusal | undefined; cause: Blocker | undefined }
   /** No node has the step's labels or, without a selector, fits the template. */
   | { kind: 'no-nodes'; selector: Labels | undefined }

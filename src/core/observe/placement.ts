@@ -6,7 +6,6 @@ import { NODE, POD_DISRUPTION_BUDGET, REVISION_POD } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
-import { labelledStable } from '../../workloads/deployment/index.ts';
 import { placementOf, revisionOfTemplate } from '../../workloads/pod-owner/index.ts';
 import type { Placement, Slot } from '../../workloads/pod-owner/placement.ts';
 import type { Revision } from '../../workloads/workload.ts';
@@ -22,7 +21,7 @@ export const observePlacement: (snapshot: Snapshot) => ObservedPlacement | undef
   if (!owner) return undefined;
   const revisions = children.map(workload.revisionOf);
   const { stableRS } = (rollout as Rollout).status ?? {};
-  const stable = revisions.find(({ hash }) => hash === stableRS) ?? labelledStable(revisions);
+  const stable = revisions.find(({ hash }) => hash === stableRS);
   const nodes = isDaemonSet(owner) && canRead(NODE) ? list(NODE, '') : [];
   const budgets = canRead(POD_DISRUPTION_BUDGET) ? list(POD_DISRUPTION_BUDGET, owner.metadata.namespace ?? '') : [];
   // After `kubectl delete --cascade=orphan`, Kubernetes adopts the pods one at a time.
@@ -30,7 +29,7 @@ export const observePlacement: (snapshot: Snapshot) => ObservedPlacement | undef
     matches(owner.spec.selector, metadata.labels),
   );
   return {
-    ...placementOf(owner, [...orphans, ...ownedBy(REVISION_POD, owner)], nodes, stable),
+    ...placementOf(owner, [...orphans, ...ownedBy(REVISION_POD, owner)], nodes, revisions, stable),
     templateHash: revisionOfTemplate(owner, revisions)?.hash,
     budgets: budgets as PodDisruptionBudget[],
   };
@@ -51,4 +50,12 @@ export function slotAvailableAt({ placement }: WithPlacement, { pod }: Slot): nu
 
 export function isAvailable(state: WithPlacement, slot: Slot): boolean {
   return slotAvailableAt(state, slot) <= state.now;
+}
+
+/** How long past its grace period a pod may take to go, before a message names it. */
+const STOPPING_SLACK_MS = 30_000;
+
+/** Infinity for a slot whose last pod is not stopping. */
+export function overdueAt({ goneBy }: Slot): number {
+  return goneBy ? Date.parse(goneBy) + STOPPING_SLACK_MS : Number.POSITIVE_INFINITY;
 }

@@ -2,7 +2,7 @@
 
 import { matches } from '../../api/selector.ts';
 import { isObserved } from '../../workloads/pod-owner/index.ts';
-import { hashOf, type Slot } from '../../workloads/pod-owner/placement.ts';
+import type { Slot } from '../../workloads/pod-owner/placement.ts';
 import { ABOVE_EVERY_ORDINAL, isOrdered, partitionOf } from '../../workloads/pod-owner/stateful-set.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -11,7 +11,7 @@ import { partitionAfter } from '../gate/replacements.ts';
 import type { Blocker } from '../model/blockers.ts';
 import { mustRestore, statefulSetOf, updatedFrom, type WithPlacement } from '../model/replacement.ts';
 import { currentStep, isUpdating, updating } from '../model/state.ts';
-import { isAvailable } from '../observe/placement.ts';
+import { isAvailable, overdueAt } from '../observe/placement.ts';
 
 type State = WithPlacement<GateState>;
 
@@ -69,6 +69,8 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   // A DaemonSet that has no status yet would seem to need no pods.
   if (!statefulSetOf(state) && !placement.owner.status?.observedGeneration)
     return { kind: 'template', revision: current };
+  const overdue = placement.slots.find((slot) => overdueAt(slot) <= state.now);
+  if (overdue && pods) return { kind: 'terminating', slot: overdue, cause: pods };
   const [next] = due(state);
   if (!next) return pods && (stuckOrdinal(state, pods) ?? pods);
   const isMoving = movesOf(gate.moves, 'replace').length > 0;
@@ -82,12 +84,12 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
 
 /** Otherwise a step would count as reached with no pod, and those after it would judge none. */
 function whyNoEvidence(state: State): Blocker | undefined {
-  const { placement, current, stable } = state;
+  const { placement, current } = state;
   const { owner, templateHash, slots, kept } = placement;
   // Only a DaemonSet's status says how many nodes there are.
   if (templateHash !== current.hash || (!statefulSetOf(state) && !isObserved(owner)))
     return { kind: 'template', revision: current };
-  const isEmptied = slots.length === 0 && kept.some((pod) => hashOf(pod) === stable.hash);
+  const isEmptied = slots.length === 0 && kept.length > 0;
   if (isEmptied && !updating(state)?.promoteFull) return { kind: 'no-nodes', selector: undefined };
   const selector = currentStep(state)?.nodeSelector;
   const isChosen = ({ node }: Slot): boolean =>

@@ -27,6 +27,8 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
       const wait = `waiting to replace ${describeSlot(state, blocker.slot)}${because(blocker.refusal)}`;
       return blocker.cause ? `${describeBlocker(blocker.cause, state)}; ${wait}` : wait;
     }
+    case 'terminating':
+      return `${describeBlocker(blocker.cause, state)}; ${describeSlot(state, blocker.slot)} is still terminating, past its grace period`;
     case 'no-nodes':
       if (!blocker.selector)
         return 'waiting for a node that is ready and fits the new template, since there is none; `serin promote --full` accepts that';

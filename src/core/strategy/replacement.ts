@@ -2,6 +2,7 @@
 
 import { matches } from '../../api/selector.ts';
 import type { Slot } from '../../workloads/pod-owner/placement.ts';
+import { isOrdered } from '../../workloads/pod-owner/stateful-set.ts';
 import type { Revision } from '../../workloads/workload.ts';
 import { isHeld } from '../model/holds.ts';
 import { type Intent, NO_SPLIT } from '../model/intent.ts';
@@ -58,7 +59,8 @@ function inUpdate(state: WithPlacement): Replacement[] {
   const isGrowing = !isHeld(state, 'growth');
   const picked = isGrowing ? pick(state, others, size - updated.length) : [];
   // Any pod of a DaemonSet would come back on its template.
-  if (!statefulSetOf(state) || neverDowngrades(state)) return to(current, picked);
+  if (!statefulSetOf(state) || neverDowngrades(state))
+    return to(current, [...(isGrowing ? inTheWay(state, picked, updated) : []), ...picked]);
 
   // The candidate has too many after a scale-down or a lower weight. A superseded revision has no step to keep its pods for.
   const excess = updated.slice(0, Math.max(0, updated.length - size));
@@ -67,6 +69,19 @@ function inUpdate(state: WithPlacement): Replacement[] {
     ...to(stable, inOrder(state, [...excess, ...(isGrowing ? others.filter(isSuperseded) : [])])),
     ...to(current, picked),
   ];
+}
+
+/** A broken pod of a superseded revision would block its own fix, so it goes first if the step cannot be reached otherwise. */
+function inTheWay(state: WithPlacement, picked: readonly Slot[], updated: readonly Slot[]): Slot[] {
+  const { placement, stable, current } = state;
+  const statefulSet = statefulSetOf(state);
+  const awaited = statefulSet && isOrdered(statefulSet) ? [...picked, ...updated.filter(({ pod }) => !pod)] : [];
+  const below = picked.some((slot) => isAvailable(state, slot))
+    ? Number.POSITIVE_INFINITY
+    : Math.max(...awaited.map(({ index }) => index));
+  const isSuperseded = ({ pod, hash }: Slot): boolean =>
+    pod !== undefined && hash !== stable.hash && hash !== current.hash;
+  return placement.slots.filter((slot) => isSuperseded(slot) && !isAvailable(state, slot) && slot.index < below);
 }
 
 /** A partition exposes every ordinal above it, so a StatefulSet is updated from the top. A DaemonSet starts on the chosen nodes. */

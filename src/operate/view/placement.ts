@@ -3,7 +3,7 @@
 import { NODE, POD, STATEFUL_SET } from '../../api/kinds.ts';
 import { controllerOf, isLive, type KubeObject, type Pod } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import { nodeNameOf } from '../../workloads/pod-owner/daemon-set.ts';
+import { nodeNameOf } from '../../workloads/pod-owner/nodes.ts';
 import { hashOf } from '../../workloads/pod-owner/placement.ts';
 import type { RolloutObjects } from '../state/objects.ts';
 import { topologyKeyOf } from '../state/pod-owner.ts';

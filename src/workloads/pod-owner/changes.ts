@@ -5,7 +5,7 @@ import { parseAnnotation } from '../../api/annotation.ts';
 import { type Change, patchBetween, patchOf, type RolloutEvent } from '../../api/changes.ts';
 import { isStatefulSet, type PodOwner, type StatefulSet } from '../../api/in-place/objects.ts';
 import { DAEMON_SET, REVISION_POD, type Ref, refTo, STATEFUL_SET } from '../../api/kinds.ts';
-import { FENCE, KEEP, RELEASED_BY, RESTORED_FROM, UPDATE_STRATEGY, UPDATED_FROM } from '../../api/labels.ts';
+import { FENCE, KEEP, PARTITION, RELEASED_BY, RESTORED_FROM, UPDATE_STRATEGY, UPDATED_FROM } from '../../api/labels.ts';
 import { withoutSpecOfSerin } from '../../api/managed-fields.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { Pod, PodTemplate } from '../../api/objects.ts';
@@ -45,7 +45,8 @@ export function holdChanges(owner: PodOwner, held: Held): Change[] {
     : { type: 'OnDelete' };
   const marks = {
     [RELEASED_BY]: releasedBy,
-    [UPDATE_STRATEGY]: annotations[UPDATE_STRATEGY] ?? JSON.stringify(ownStrategyOf(owner)),
+    [UPDATE_STRATEGY]: JSON.stringify(ownStrategyOf(owner)),
+    [PARTITION]: isStatefulSet(owner) ? partition.toFixed() : undefined,
     [UPDATED_FROM]: updatedFrom?.toFixed(),
     [RESTORED_FROM]: restoredFrom,
   };
@@ -53,22 +54,31 @@ export function holdChanges(owner: PodOwner, held: Held): Change[] {
   return changesTo(owner, { ...annotations, ...marks }, spec, event);
 }
 
-/** A manifest that was exported from the cluster may have Serin's partition, which must not come back when Serin leaves. */
+/** The one that a user stated last. A manifest that was exported from the cluster may have Serin's partition, which is not that. */
 function ownStrategyOf(owner: PodOwner): z.infer<typeof strategySchema> {
+  const { annotations = {} } = owner.metadata;
+  const saved = parseAnnotation(strategySchema, annotations[UPDATE_STRATEGY]);
   if (!isStatefulSet(owner))
-    return { type: owner.spec.updateStrategy?.type === 'OnDelete' ? 'OnDelete' : 'RollingUpdate' };
-  return { rollingUpdate: { partition: partitionOf(owner) === ABOVE_EVERY_ORDINAL ? 0 : partitionOf(owner) } };
+    return owner.spec.updateStrategy?.type === 'OnDelete' ? (saved ?? { type: 'OnDelete' }) : { type: 'RollingUpdate' };
+  const partition = partitionOf(owner);
+  const isSerins = partition === ABOVE_EVERY_ORDINAL || partition.toFixed() === annotations[PARTITION];
+  return isSerins ? (saved ?? { rollingUpdate: { partition: 0 } }) : { rollingUpdate: { partition } };
 }
 
 /** Gives the workload its own update strategy back, and takes the marks off. */
 export function releaseChanges(owner: PodOwner, event: RolloutEvent | undefined): Change[] {
   const { annotations = {} } = owner.metadata;
   const { updateStrategy } = owner.spec;
-  const marks = [RELEASED_BY, UPDATE_STRATEGY, UPDATED_FROM, RESTORED_FROM, FENCE].map((key) => [key, undefined]);
-  // A StatefulSet that has been given OnDelete since can have no partition.
-  const isOwn = isStatefulSet(owner) && updateStrategy?.type === 'OnDelete';
-  const saved = isOwn ? undefined : parseAnnotation(strategySchema, annotations[UPDATE_STRATEGY]);
-  const spec = { ...owner.spec, updateStrategy: saved ? applyPatch(updateStrategy, saved) : updateStrategy };
+  const marks = [RELEASED_BY, UPDATE_STRATEGY, PARTITION, UPDATED_FROM, RESTORED_FROM, FENCE].map((key) => [
+    key,
+    undefined,
+  ]);
+  // A StatefulSet without a partition has been given OnDelete or a bare type since.
+  const isOwn = !(UPDATE_STRATEGY in annotations) || (isStatefulSet(owner) && !updateStrategy?.rollingUpdate);
+  const spec = {
+    ...owner.spec,
+    updateStrategy: isOwn ? updateStrategy : applyPatch(updateStrategy, ownStrategyOf(owner)),
+  };
   return changesTo(owner, { ...annotations, ...Object.fromEntries(marks) }, spec, event);
 }
 

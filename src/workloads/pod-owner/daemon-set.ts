@@ -1,50 +1,62 @@
 // Kubernetes creates every pod of a DaemonSet from its template, on the nodes that the template fits.
 
 import type { DaemonSet, Node } from '../../api/in-place/objects.ts';
-import { isLive, type NodeTerm, type Pod, type PodTemplate } from '../../api/objects.ts';
-import { matches } from '../../api/selector.ts';
-import { hashOf, type Placement, slotOf } from './placement.ts';
+import { isLive, type Pod, type PodTemplate } from '../../api/objects.ts';
+import { mayRun, mayStart, nodeNameOf } from './nodes.ts';
+import { type Placement, slotOf } from './placement.ts';
 
 export const DEFAULT_TOPOLOGY_KEY = 'topology.kubernetes.io/zone';
 
-/** What is known of the stable revision. */
-interface Stable {
-  hash: string;
-  template: PodTemplate | undefined;
+/** What a DaemonSet's revisions say about its pods. */
+export interface History {
+  stable: { hash: string; template: PodTemplate | undefined } | undefined;
+  templateHash: string | undefined;
+  /** When the newest revision was created. */
+  changedAt: number;
+  hashOf(pod: Pod): string | undefined;
 }
 
 /**
- * Two kinds of pod are kept and yet have no slot. One is on a node that only the stable's template fits, and goes when the new
- * template is promoted. The other is on a node that is not ready, which would otherwise hold up every update and every abort.
- * That never goes for a running pod of another revision than the stable, since it may be what has broken the node.
+ * Some pods are kept and yet have no slot. Either the template cannot start on their node, so that nothing would take their place,
+ * or the node is down, and would hold up every update and every abort.
  */
 export function placementInDaemonSet(
   owner: DaemonSet,
   pods: readonly Pod[],
   nodes: readonly Node[],
-  stable: Stable | undefined,
+  history: History,
 ): Placement {
+  const { stable, templateHash, hashOf } = history;
   const nodesByName = new Map(nodes.map((node) => [node.metadata.name, node]));
   const firsts = firstOnEachNode(pods);
   // An outline has none.
   const { template: own = {} } = owner.spec;
   const isUnwanted = (pod: Pod): boolean => {
     const node = nodesByName.get(nodeNameOf(pod));
-    const fitsEither = [own, stable?.template].some((template) => template && fits(template, node));
-    return firsts.get(nodeNameOf(pod)) !== pod || !fitsEither;
+    const suitsEither = [own, stable?.template].some((template) => template && mayRun(template, node));
+    return firsts.get(nodeNameOf(pod)) !== pod || !suitsEither;
   };
-  const counted = [...firsts].flatMap(([name, pod]) => {
-    const node = nodesByName.get(name);
-    const isOutOfReach = isDown(node) && (!isLive(pod) || hashOf(pod) === stable?.hash);
-    return isOutOfReach || !fits(own, node) ? [] : [{ pod, node }];
-  });
-  // A taint that keeps new pods off a node leaves its pod running, and Kubernetes counts that as misscheduled.
+  // Whatever taint a node has, a candidate's pod there counts for its step, and an abort removes it.
+  const isUnproven = (pod: Pod): boolean =>
+    isLive(pod) && hashOf(pod) !== stable?.hash && [hashOf(pod), stable?.hash].includes(templateHash);
+  const hasSlot = (pod: Pod, node: Node | undefined): boolean => {
+    const downAt = downSince(node);
+    if (downAt !== undefined) return mayRun(own, node) && mayHaveBroken(pod, downAt, history);
+    return mayStart(own, node) || (mayRun(own, node) && isUnproven(pod));
+  };
+  const counted = [...firsts]
+    .map(([name, pod]) => ({ pod, node: nodesByName.get(name) }))
+    .filter(({ pod, node }) => hasSlot(pod, node));
+  // Kubernetes counts a pod as misscheduled if it would not create it again.
   const { desiredNumberScheduled = 0, numberMisscheduled = 0 } = owner.status ?? {};
   const missing = Math.max(0, desiredNumberScheduled + numberMisscheduled - firsts.size);
   const live = pods.filter(isLive);
   return {
     owner,
-    slots: Array.from({ length: counted.length + missing }, (_, i) => slotOf(i, counted[i]?.pod, counted[i]?.node)),
+    slots: Array.from({ length: counted.length + missing }, (_, index) => ({
+      ...slotOf(index, counted[index]?.pod, hashOf),
+      node: counted[index]?.node,
+    })),
     kept: live.filter((pod) => !isUnwanted(pod)),
     unwanted: live.filter(isUnwanted),
   };
@@ -59,35 +71,25 @@ function firstOnEachNode(pods: readonly Pod[]): Map<string, Pod> {
   return firsts;
 }
 
-/** Until it is scheduled, a DaemonSet's pod names its node in its affinity. */
-export function nodeNameOf({ spec }: Pod): string {
-  return spec?.nodeName ?? requiredTerms({ spec })?.[0]?.matchFields?.[0]?.values?.[0] ?? '';
+function downSince(node: Node | undefined): number | undefined {
+  const ready = node?.status?.conditions?.find(({ type }) => type === 'Ready');
+  return ready && ready.status !== 'True' ? timeOf(ready.lastTransitionTime) : undefined;
 }
 
-function isDown(node: Node | undefined): boolean {
-  return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status !== 'True') === true;
+/**
+ * Whether the release may be why the pod's node is down. A network agent can take its node down just by being replaced, and if
+ * that node then stopped counting, the next would follow at once.
+ */
+function mayHaveBroken(pod: Pod, downAt: number, { stable, changedAt, hashOf }: History): boolean {
+  const { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds = 0 } = pod.metadata;
+  if (deletionTimestamp) return timeOf(deletionTimestamp) - deletionGracePeriodSeconds * 1000 <= downAt;
+  if (hashOf(pod) !== stable?.hash) return true;
+  const ready = pod.status?.conditions?.find(({ type }) => type === 'Ready');
+  const wasReady =
+    ready?.status === 'True' || (timeOf(creationTimestamp) < downAt && downAt <= timeOf(ready?.lastTransitionTime));
+  return !wasReady && downAt >= changedAt;
 }
 
-/** Whether the template's node name, selector and affinity allow the node. One that is not known is taken to fit. */
-export function fits(template: PodTemplate, node: Node | undefined): boolean {
-  if (!node) return true;
-  const { name, labels } = node.metadata;
-  const { nodeName = name, nodeSelector } = template.spec ?? {};
-  const isAllowed = requiredTerms(template)?.some((term) => meets(node, term)) ?? true;
-  return nodeName === name && matches({ matchLabels: nodeSelector }, labels) && isAllowed;
-}
-
-function requiredTerms({ spec }: PodTemplate): NodeTerm[] | undefined {
-  return spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
-}
-
-/** An empty term matches no node. */
-function meets({ metadata: { name, labels } }: Node, { matchExpressions = [], matchFields = [] }: NodeTerm): boolean {
-  const hasLabels = matchExpressions.every((expression) => {
-    const difference = Number(labels?.[expression.key]) - Number(expression.values?.[0]);
-    if (expression.operator === 'Gt') return difference > 0;
-    return expression.operator === 'Lt' ? difference < 0 : matches({ matchExpressions: [expression] }, labels);
-  });
-  const hasName = matches({ matchExpressions: matchFields }, { 'metadata.name': name });
-  return matchExpressions.length + matchFields.length > 0 && hasLabels && hasName;
+function timeOf(timestamp: string | undefined): number {
+  return timestamp ? Date.parse(timestamp) : 0;
 }

@@ -9,12 +9,13 @@ import { KEEP, OUTCOME, RECORDED_REVISION, RESTORED_FROM, REVISION_HASH, STABLE 
 import { memoise } from '../../api/memoise.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import { controllerOf, type KubeObject, type Pod, type PodTemplate } from '../../api/objects.ts';
+import { labelledStable } from '../deployment/index.ts';
 import { absentRevision } from '../replica-set.ts';
 import { outcomeOf } from '../stable-record.ts';
 import { storedTemplate, templateDigest } from '../template.ts';
 import type { Revision, Workload } from '../workload.ts';
-import { placementInDaemonSet } from './daemon-set.ts';
-import type { Placement } from './placement.ts';
+import { type History, placementInDaemonSet } from './daemon-set.ts';
+import { hashOf, type Placement } from './placement.ts';
 import { placementInStatefulSet } from './stateful-set.ts';
 
 /** Its revisions come without pods, since a ControllerRevision counts none. `core/observe/placement.ts` adds them. */
@@ -86,9 +87,24 @@ export function revisionOfTemplate(owner: PodOwner, revisions: readonly Revision
   const [newest] = revisions
     .filter((each) => template && each.template && storedTemplate(each.template) === storedTemplate(template))
     .sort((a, b) => numberOf(b) - numberOf(a));
+  if (!isStatefulSet(owner)) return newest && firstTwinOf(newest, revisions);
   // After an upgrade of Kubernetes has added a default to the template, a StatefulSet keeps the revision that lacks it.
-  const named = isStatefulSet(owner) && isObserved(owner) ? owner.status?.updateRevision : undefined;
+  const named = isObserved(owner) ? owner.status?.updateRevision : undefined;
   return newest ?? revisions.find((each) => each.hash === named && each.template);
+}
+
+/**
+ * A DaemonSet gets a second revision of one template when Kubernetes changes how it serialises that, as 1.34 did. The two count as
+ * the one that Serin has been releasing, or else as the older.
+ */
+function firstTwinOf(revision: Revision, revisions: readonly Revision[]): Revision {
+  const keyOf = ({ object, stableAs, hash }: Revision): string =>
+    `${Number(!stableAs)} ${Number(!object?.metadata.labels?.[KEEP])} ${object?.metadata.creationTimestamp} ${hash}`;
+  const { template } = revision;
+  const [first = revision] = revisions
+    .filter((each) => template && each.template && storedTemplate(each.template) === storedTemplate(template))
+    .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  return first;
 }
 
 /** The revision that was applied last. That is the template's, unless an abort has put the stable's template in its place. */
@@ -106,14 +122,25 @@ export function isObserved({ metadata, status }: PodOwner): boolean {
   return (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
 }
 
-/** Only a DaemonSet needs the nodes and the stable. */
+/** Only a DaemonSet needs the nodes and the revisions. */
 export function placementOf(
   owner: PodOwner,
   pods: readonly KubeObject[],
   nodes: readonly KubeObject[],
-  stable: Revision | undefined,
+  revisions: readonly Revision[],
+  stable = labelledStable(revisions),
 ): Placement {
   return isStatefulSet(owner)
     ? placementInStatefulSet(owner, pods as Pod[])
-    : placementInDaemonSet(owner, pods as Pod[], nodes as Node[], stable);
+    : placementInDaemonSet(owner, pods as Pod[], nodes as Node[], historyOf(owner, revisions, stable));
+}
+
+function historyOf(owner: PodOwner, revisions: readonly Revision[], stable: Revision | undefined): History {
+  const twins = new Map(revisions.map((each) => [each.hash, firstTwinOf(each, revisions).hash]));
+  return {
+    stable,
+    templateHash: revisionOfTemplate(owner, revisions)?.hash,
+    changedAt: Math.max(...revisions.map(({ object }) => Date.parse(object?.metadata.creationTimestamp ?? ''))),
+    hashOf: (pod) => twins.get(hashOf(pod) ?? '') ?? hashOf(pod),
+  };
 }

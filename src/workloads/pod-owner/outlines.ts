@@ -2,16 +2,17 @@
 
 import type { Node } from '../../api/in-place/objects.ts';
 import type { KubeObject, Pod } from '../../api/objects.ts';
-import { nodeNameOf } from './daemon-set.ts';
+import { nodeNameOf } from './nodes.ts';
 
 export function outlineOfPod(object: KubeObject): Pod {
   const { apiVersion, kind, metadata, status = {} } = object as Pod;
-  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, ownerReferences } =
-    metadata;
+  const { name, namespace, uid, resourceVersion, labels, ownerReferences } = metadata;
+  const { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds } = metadata;
+  const times = { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds };
   return {
     apiVersion,
     kind,
-    metadata: { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, ownerReferences },
+    metadata: { name, namespace, uid, resourceVersion, labels, ownerReferences, ...times },
     spec: { nodeName: nodeNameOf(object as Pod) },
     status: {
       phase: status.phase,
@@ -21,8 +22,16 @@ export function outlineOfPod(object: KubeObject): Pod {
 }
 
 export function outlineOfNode(object: KubeObject): Node {
-  const { apiVersion, kind, metadata, status } = object as Node;
+  const { apiVersion, kind, metadata, spec, status } = object as Node;
   const { name, uid, resourceVersion, labels } = metadata;
-  const conditions = status?.conditions?.flatMap(({ type, status }) => (type === 'Ready' ? [{ type, status }] : []));
-  return { apiVersion, kind, metadata: { name, uid, resourceVersion, labels }, status: { conditions } };
+  const conditions = status?.conditions?.flatMap(({ type, status, lastTransitionTime }) =>
+    type === 'Ready' ? [{ type, status, lastTransitionTime }] : [],
+  );
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, uid, resourceVersion, labels },
+    spec: { taints: spec?.taints },
+    status: { conditions },
+  };
 }

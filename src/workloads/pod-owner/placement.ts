@@ -12,6 +12,8 @@ export interface Slot {
   pod: Pod | undefined;
   /** That of the pod's revision. */
   hash: string | undefined;
+  /** When the grace period of the last pod ends, while that is stopping. */
+  goneBy?: string | undefined;
   /** In a DaemonSet, if it is known. */
   node?: Node | undefined;
 }
@@ -26,9 +28,10 @@ export interface Placement {
   unwanted: readonly Pod[];
 }
 
-export function slotOf(index: number, pod: Pod | undefined, node?: Node): Slot {
-  const live = pod && isLive(pod) ? pod : undefined;
-  return { index, pod: live, hash: live && hashOf(live), node };
+export function slotOf(index: number, pod: Pod | undefined, revisionOf = hashOf): Slot {
+  return pod && isLive(pod)
+    ? { index, pod, hash: revisionOf(pod) }
+    : { index, pod: undefined, hash: undefined, goneBy: pod?.metadata.deletionTimestamp };
 }
 
 export function hashOf({ metadata }: Pod): string | undefined {

@@ -206,6 +206,7 @@ function horizonOf(delivered: Delivered, key: string): number {
 function* handBackBreaches(state: State, before: any, after: any): Iterable<Breach> {
   const isStable = ({ metadata }: any): boolean => metadata.labels['serin.dev/stable'] !== undefined;
   const isLast = isStable(before) && !isStable(after) && after.metadata.labels['serin.dev/revision'] === undefined;
-  if (isLast && state.templateHash !== state.hashOf(before))
+  const isPromoted = isStable(state.revision(state.templateHash) ?? after);
+  if (isLast && !isPromoted)
     yield { promise: 10, rule: 'handed-back-early', detail: 'Kubernetes gets a template that has not been promoted' };
 }

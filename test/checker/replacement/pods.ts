@@ -44,7 +44,10 @@ function* disruptionBreaches(state: State, slot: Slot): Iterable<Breach> {
       rule: 'availability',
       detail: `${slot.name} was removed while ${names(down)} had no available pod`,
     };
-  const elsewhere = down.filter((each) => state.zoneOf(each) !== state.zoneOf(slot));
+  const isUntouched = ({ pod, hash }: Slot) =>
+    [hash, state.next(slot)].every((each) => each === state.status.stableRS) &&
+    pod.metadata.creationTimestamp < slot.pod.metadata.creationTimestamp;
+  const elsewhere = down.filter((each) => state.zoneOf(each) !== state.zoneOf(slot) && !isUntouched(each));
   if (elsewhere.length > 0)
     yield {
       promise: 2,
@@ -57,11 +60,12 @@ function* disruptionBreaches(state: State, slot: Slot): Iterable<Breach> {
 }
 
 function* gainBreaches(state: State, slot: Slot): Iterable<Breach> {
-  const { currentPodHash } = state.status;
+  const { stableRS, currentPodHash } = state.status;
   const updated = state.slots.filter(({ hash }) => hash === currentPodHash);
   const { most } = state.sizeAt(state.step);
   const coming = state.isStatefulSet ? [] : state.slots.filter(({ pod }) => !pod);
-  if (!state.isChosen(slot) && updated.length + coming.length >= most)
+  const isBroken = !slot.isAvailable && slot.hash !== stableRS && (state.holds || !state.isStatefulSet);
+  if (!state.isChosen(slot) && !isBroken && updated.length + coming.length >= most)
     yield {
       promise: 6,
       rule: 'ahead-of-step',
@@ -153,6 +157,6 @@ function* loweringBreaches(state: State): Iterable<Breach> {
 export function* labelBreaches(state: State, before: any, after: any): Iterable<Breach> {
   const isFreed = before.metadata.labels[KEEP] && !after.metadata.labels[KEEP];
   const isDue = state.slots.some(({ pod }) => pod?.metadata.uid === before.metadata.uid);
-  if (isFreed && isDue && state.rollout && !state.rollout.metadata.deletionTimestamp)
+  if (isFreed && isDue && state.status.stableRS && !state.rollout.metadata.deletionTimestamp)
     yield { promise: 2, rule: 'left-to-kubernetes', detail: `${before.metadata.name} lost its label` };
 }

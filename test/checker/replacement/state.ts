@@ -194,8 +194,23 @@ export class State {
           node,
         ),
       )
-      .filter(
-        ({ node, hash }) => (readyOf(node)?.status ?? 'True') === 'True' || (hash && hash !== this.status.stableRS),
-      );
+      .filter((slot) => this.#counts(slot));
+  }
+
+  #counts({ node, hash }: Slot): boolean {
+    const { stableRS } = this.status;
+    const ready = readyOf(node);
+    if (ready && ready.status !== 'True') {
+      const stoppedFirst = ({ metadata: { deletionTimestamp, deletionGracePeriodSeconds = 0 } }: any): boolean =>
+        Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000 <= Date.parse(ready.lastTransitionTime);
+      return hash
+        ? hash !== stableRS
+        : this.pods.some((pod) => nodeOf(pod) === node.metadata.name && stoppedFirst(pod));
+    }
+    const { tolerations = [] } = this.workload.spec.template.spec;
+    const isClosed = node.spec?.taints?.some(
+      ({ key }) => !key.startsWith('node.kubernetes.io/') && !tolerations.some((each) => each.key === key),
+    );
+    return !isClosed || (hash !== undefined && hash !== stableRS && [hash, stableRS].includes(this.templateHash));
   }
 }

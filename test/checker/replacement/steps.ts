@@ -35,7 +35,7 @@ export function* statusBreaches(before: State, after: State, memory: Memory): It
   const isPromotion = !stables.includes(is.stableRS);
   if (isPromotion && is.stableRS !== is.currentPodHash)
     yield { promise: 10, rule: 'unearned-stable', detail: `${is.stableRS} became the stable` };
-  if (!isPromotion && !after.isUpdating) return;
+  if (!isPromotion && (!after.isUpdating || is.currentStepIndex === undefined)) return;
   const isFast = !isSame && before.rollout.spec.rollbackWindow && memory.stables.includes(is.currentPodHash);
   const goesOn = isSame && !was.abortedAt && was.currentStepHash === is.currentStepHash;
   const skips = isFast || (isSame && was.promoteFull) || (goesOn && was.serin?.fastTrack);
