@@ -82,6 +82,14 @@ export class Kubelet {
     }
   }
 
+  /** That pod fails its probes, until `setUnready` heals those of its image. */
+  makeUnready(uid = ''): void {
+    const tracked = this.#pods.get(uid);
+    if (!tracked) throw new Error(`The kubelet has no pod with the uid ${uid}`);
+    tracked.unready = true;
+    this.#unsettled.add(tracked);
+  }
+
   /** The first container exits once in `count` of the image's ready pods, and is restarted. */
   crash(namespace: string, image: string, count: number, reason: ExitReason = 'Error'): void {
     for (const tracked of this.#running(namespace, image).filter(isReady).slice(0, count)) {

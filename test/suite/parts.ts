@@ -62,6 +62,8 @@ const LONG: Part[] = [
   { name: 'in-place:helm', include: real('in-place-helm*.full'), rigs: 1 },
   { name: 'in-place:policies', include: real('in-place-policies*.full'), rigs: 1 },
   { name: 'in-place:traffic', include: real('in-place-traffic*.full'), rigs: 1 },
+  { name: 'replacement:scenarios', include: real('replacement-scenarios.full'), rigs: 1 },
+  { name: 'replacement:tools', include: real('replacement-{helm,policies}*.full'), rigs: 1 },
   { name: 'install', include: real('{install,package,swap}.full'), rigs: 2 },
   { name: 'image', include: real('image.full'), rigs: 1 },
   { name: 'image:release', include: real('release.full'), rigs: 1 },

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { REPLICA_SET, refTo } from '../../../src/api/kinds.ts';
-import type { KubeObject, ReplicaSet } from '../../../src/api/objects.ts';
+import { REPLICA_SET, REVISION_POD, refTo } from '../../../src/api/kinds.ts';
+import type { KubeObject, Pod, ReplicaSet } from '../../../src/api/objects.ts';
 import { runAutoscalers } from '../../../src/cluster/embedded/autoscalers.ts';
 import { VirtualClock } from '../../../src/cluster/embedded/clock.ts';
 import { EmbeddedCluster } from '../../../src/cluster/embedded/cluster.ts';
@@ -41,20 +41,19 @@ export class EmbeddedStage implements Stage {
     podFaults: (_, { spec }) => this.#faults.get(spec?.containers?.[0]?.image),
   });
   readonly #connection = new Connection(this.cluster);
-  readonly #stopping = new AbortController();
   readonly #changes: Change[] = [];
   readonly #broken = new Set<string | undefined>();
   readonly #faults = new Map<string | undefined, Faults>([['missing', { cannotPull: true }]]);
   readonly #errors: string[] = [];
   readonly #scenario: Scenario;
   readonly #proxies: Proxies;
+  #stopping = new AbortController();
   #startMs = 0;
   #begun = false;
 
   constructor(scenario: Scenario) {
-    const { verifyWeights, metrics, instanceId, watchPods } = scenario;
+    const { metrics, watchPods } = scenario;
     const { clock, cluster } = this;
-    const { signal } = this.#stopping;
     this.#scenario = scenario;
     this.#proxies = new Proxies(cluster, scenario);
     cluster.store.onChange(({ before, after }) => {
@@ -63,6 +62,14 @@ export class EmbeddedStage implements Stage {
     });
     if (watchPods) cluster.pods.expose();
     if (metrics) runAutoscalers(cluster, { metric: ({ name }) => metrics[name] });
+    this.startController();
+  }
+
+  startController(): void {
+    const { verifyWeights, instanceId } = this.#scenario;
+    const { clock } = this;
+    this.#stopping = new AbortController();
+    const { signal } = this.#stopping;
     setMaxListeners(0, signal);
     const probers = { alb: async (question: any) => this.#proxies.confirm(question) };
     const providers = { web: this.metrics.provider, job: jobProvider };
@@ -70,6 +77,10 @@ export class EmbeddedStage implements Stage {
     runController({ cluster: this.#connection, ...options }).catch((error) =>
       this.#errors.push(`The controller crashed: ${error.stack}`),
     );
+  }
+
+  async killController(): Promise<void> {
+    this.stop();
   }
 
   stop(): void {
@@ -118,7 +129,12 @@ export class EmbeddedStage implements Stage {
     for (const replicaSet of this.#replicaSets(image)) this.cluster.pods.makeUnready(replicaSet, count);
   }
 
+  failPod(pod: KubeObject): void {
+    this.cluster.podOwners.kubelets.makeUnready(pod);
+  }
+
   crashPods(image: string, count: number, reason?: ExitReason): void {
+    for (const pod of this.#ownedPods(image).slice(0, count)) this.cluster.podOwners.kubelets.crash(pod, reason);
     for (const replicaSet of this.#replicaSets(image))
       this.cluster.pods.crash(replicaSet, (pods) => pods.slice(0, count), reason);
   }
@@ -132,6 +148,7 @@ export class EmbeddedStage implements Stage {
     this.#faults.delete(image);
     this.#broken.delete(image);
     for (const replicaSet of this.#replicaSets(image)) this.cluster.pods.makeReady(replicaSet);
+    for (const pod of this.#ownedPods(image)) this.cluster.podOwners.kubelets.makeReady(pod);
   }
 
   interfere(interference: Interference): void {
@@ -140,6 +157,13 @@ export class EmbeddedStage implements Stage {
 
   #replicaSets(image: string): ReplicaSet[] {
     return this.cluster.store.list<ReplicaSet>(REPLICA_SET).filter((replicaSet) => imageOf(replicaSet) === image);
+  }
+
+  /** Those of a StatefulSet or DaemonSet. */
+  #ownedPods(image: string): Pod[] {
+    return this.cluster.store
+      .list<Pod>(REVISION_POD, { hasLabel: REVISION_POD.hasLabel })
+      .filter(({ metadata, spec }) => !metadata.deletionTimestamp && spec?.containers?.[0]?.image === image);
   }
 
   #run(condition: () => boolean, limitMs: number): Promise<boolean> {

@@ -97,7 +97,7 @@ export function factsOf(view: View, events: string[], wrote: string | undefined)
   };
 }
 
-function isObserved(
+export function isObserved(
   { metadata, spec: { workloadRef }, status }: Rollout,
   objects: Record<string, KubeObject>,
 ): boolean {
@@ -170,4 +170,16 @@ function trafficFacts(state: ObservedState, objects: any[]) {
         .reduce((sum, { spec, status }) => sum + Math.min(spec.replicas, status?.readyReplicas ?? 0), 0),
     ),
   };
+}
+
+export function summaryOf(facts: Facts): string {
+  const { revisions, pods, available, weight, selects, step, phase, message, replicas, legacy, stale, ready } = facts;
+  const names = (Object.keys(revisions) as (keyof typeof revisions)[]).filter((name) => revisions[name]);
+  const counts = names.map((name) => `${name}=${available[name]}/${pods[name]}`).join(' ');
+  const traffic = selects.active
+    ? `active:${selects.active} preview:${selects.preview}`
+    : `${selects.stable}:${100 - weight} ${selects.canary}:${weight}`;
+  const workload = legacy === undefined ? '' : ` legacy=${legacy}`;
+  const restart = stale.total > 0 ? ` stale=${stale.total} ready=${ready.total}` : '';
+  return `N=${replicas} ${counts}${workload}${restart} | ${traffic} | step ${step} ${phase} ${message ?? ''}`;
 }

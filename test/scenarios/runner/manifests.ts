@@ -7,6 +7,7 @@ import {
   DEPLOYMENT,
   EXPERIMENT,
   type Kind,
+  NODE,
   POD,
   POD_TEMPLATE,
   REPLICA_SET,
@@ -127,7 +128,7 @@ function canaryOf(scenario: Scenario, { namespace, pace }: Place) {
   return { strategy: { canary: { ...delays, ...canary } }, others };
 }
 
-export const isNamespaced = ({ kind }: KubeObject) => kind !== CLUSTER_ANALYSIS_TEMPLATE.kind;
+export const isNamespaced = ({ kind }: KubeObject) => kind !== CLUSTER_ANALYSIS_TEMPLATE.kind && kind !== NODE.kind;
 const isTemplate = ({ kind }: KubeObject) => kind.endsWith('AnalysisTemplate');
 
 export const hasChecks = ({ objects = [] }: Scenario) => (objects as KubeObject[]).some(isTemplate);

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { EVENT, HORIZONTAL_POD_AUTOSCALER, refTo } from '../../../src/api/kinds.ts';
+import { EVENT, HORIZONTAL_POD_AUTOSCALER, type Kind, NODE, refTo } from '../../../src/api/kinds.ts';
 import type { KubeObject } from '../../../src/api/objects.ts';
 import { systemClock } from '../../../src/cluster/clock.ts';
 import { objectPath } from '../../../src/cluster/kube/paths.ts';
@@ -9,7 +9,7 @@ import { inUsualLabels } from '../../checker/in-place.ts';
 import { Recorder } from '../../checker/recorder.ts';
 import { answerForContour } from '../../rig/contour.ts';
 import type { ExitReason } from '../../rig/crashes.ts';
-import { kindOf, type Rig } from '../../rig/index.ts';
+import { type Child, kindOf, type Rig } from '../../rig/index.ts';
 import { hasChecks, kindsOf } from './manifests.ts';
 import { Metrics } from './metrics.ts';
 import type { Scenario } from './scenario.ts';
@@ -33,22 +33,25 @@ export class RealStage implements Stage {
   readonly #rig: Rig;
   readonly #recorder: Recorder;
   readonly #isInPlace: boolean;
+  readonly #instanceId: string | undefined;
   readonly #startMs: number;
   readonly #stopping = new AbortController();
   /** The uids of what the script has deleted. */
   readonly #deleted = new Set<string | undefined>();
   /** Undefined when there is news. */
   #changes: Change[] | undefined;
+  #controller: Child | undefined;
 
-  static async open(rig: Rig, scenario: Scenario): Promise<RealStage> {
+  static async open(rig: Rig, scenario: Scenario, kinds: Kind[] = kindsOf(scenario)): Promise<RealStage> {
     const stage = new RealStage(rig, await rig.namespace(), scenario);
-    await stage.#recorder.start([EVENT, ...kindsOf(scenario)], stage.namespace, stage.#stopping.signal);
+    await stage.#recorder.start([EVENT, ...kinds], stage.namespace, stage.#stopping.signal);
     if (hasChecks(scenario)) await stage.metrics.serve(stage.#stopping.signal);
-    if (scenario.instanceId) stage.#startController(scenario.instanceId);
+    if (scenario.instanceId) stage.startController();
     return stage;
   }
 
-  private constructor(rig: Rig, namespace: string, { podsStartIn = POD_START_SECONDS, inPlace }: Scenario) {
+  private constructor(rig: Rig, namespace: string, { podsStartIn = POD_START_SECONDS, inPlace, instanceId }: Scenario) {
+    this.#instanceId = instanceId;
     this.#isInPlace = inPlace !== undefined;
     this.cluster = rig.cluster;
     this.namespace = namespace;
@@ -61,6 +64,7 @@ export class RealStage implements Stage {
   async stop(): Promise<void> {
     const { cluster, namespace } = this;
     this.#stopping.abort();
+    await this.#controller?.stop();
     const { items } = await cluster.list(HORIZONTAL_POD_AUTOSCALER, { namespace });
     for (const autoscaler of items) await cluster.delete(refTo(HORIZONTAL_POD_AUTOSCALER, autoscaler));
   }
@@ -113,6 +117,10 @@ export class RealStage implements Stage {
     this.#rig.kubelet.setUnready(this.namespace, image, count);
   }
 
+  failPod({ metadata }: KubeObject): void {
+    this.#rig.kubelet.makeUnready(metadata.uid);
+  }
+
   crashPods(image: string, count: number, reason?: ExitReason): void {
     this.#rig.kubelet.crash(this.namespace, image, count, reason);
   }
@@ -133,6 +141,16 @@ export class RealStage implements Stage {
     );
   }
 
+  async killController(): Promise<void> {
+    if (!this.#controller) throw new Error('The scenario shares its controller. Give it an instanceId.');
+    await this.#controller.stop('SIGKILL');
+  }
+
+  startController(): void {
+    const args = ['--instance-id', String(this.#instanceId)];
+    this.#controller = this.#rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args });
+  }
+
   /** The script's own deletion, or the garbage collector's work after it, which the recorder would take for Serin's. */
   #followsDeletion({ before, after }: Change): boolean {
     const hasDeletedOwner = (object?: KubeObject) =>
@@ -140,27 +158,28 @@ export class RealStage implements Stage {
     return (!after && this.#deleted.has(before?.metadata.uid)) || (hasDeletedOwner(before) && !hasDeletedOwner(after));
   }
 
-  #startController(instanceId: string): void {
-    const args = ['--instance-id', instanceId];
-    const controller = this.#rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args });
-    this.#stopping.signal.addEventListener('abort', () => void controller.stop());
-  }
-
   async #answerForContour(proxy: KubeObject): Promise<void> {
     const written = await answerForContour(this.cluster, proxy);
     if (written) this.byUser(written);
   }
 
-  /** The cluster for the recorder, without the events of Kubernetes' own controllers. */
+  /** The cluster for the recorder, without the events of Kubernetes' own controllers, or the nodes of other scenarios. */
   #watched(): Cluster {
     const { cluster } = this;
+    const scope = <T>(kind: Kind, options: T): T => (kind === NODE ? { ...options, namespace: undefined } : options);
+    // A scenario creates its nodes only after this list.
+    const list: Cluster['list'] = async (kind, options) => {
+      const listing = await cluster.list<any>(kind, scope(kind, options));
+      return kind === NODE ? { ...listing, items: [] } : listing;
+    };
     const watch: Cluster['watch'] = (kind, options, onEvent) =>
-      cluster.watch<any>(kind, options, (event: any) => {
+      cluster.watch<any>(kind, scope(kind, options), (event: any) => {
+        if (kind === NODE && event.object && !event.object.metadata.name.startsWith(`${this.namespace}-`)) return;
         if (kind === EVENT && event.object?.source?.component !== 'serin') return;
         if (kind.kind === 'HTTPProxy' && event.object) void this.#answerForContour(event.object);
         onEvent(event);
         this.#changes = undefined;
       });
-    return { list: cluster.list.bind(cluster), watch } as Cluster;
+    return { list, watch } as Cluster;
   }
 }

@@ -134,16 +134,16 @@ export type Action =
 /** Between the controller and the embedded cluster. */
 export type Interference = { refuseWritesTo: string[] } | { delayStatusResponses: number };
 
-export type Expectation =
+export type Expectation<F = Facts> =
   /** Comes true: no sooner than `after`, and no later than `within`, counted from the line before. */
-  | { expect: Pattern<Facts>; after?: number; within?: number }
+  | { expect: Pattern<F>; after?: number; within?: number }
   /** Comes true, with every pod started or gone and the promise checker's own goal reached. */
-  | { rests: Pattern<Facts> }
+  | { rests: Pattern<F> }
   /** Is true, and stays so. */
-  | { stays: Pattern<Facts>; for: number; because: string };
+  | { stays: Pattern<F>; for: number; because: string };
 
 /** Checked after every change from here on, up to the first that matches `until`. A `when` must come about. */
-export type Invariant = ({ always: Pattern<Facts> } | { never: Pattern<Facts> }) & {
-  when?: Pattern<Facts>;
-  until?: Pattern<Facts>;
+export type Invariant<F = Facts> = ({ always: Pattern<F> } | { never: Pattern<F> }) & {
+  when?: Pattern<F>;
+  until?: Pattern<F>;
 };

@@ -37,10 +37,15 @@ export interface Stage {
 
   breakPods(image: string): void;
   failPods(image: string, count: number): void;
+  /** One pod of a StatefulSet or DaemonSet fails its probes. */
+  failPod(pod: KubeObject): void;
   crashPods(image: string, count: number, reason?: ExitReason): void;
   loopPods(image: string, afterSeconds: number, reason?: ExitReason): void;
   mendPods(image: string): void;
   interfere(interference: Interference): void;
+  /** Ends the controller with no warning. On the real cluster that needs an `instanceId`, since the others share theirs. */
+  killController(): Promise<void>;
+  startController(): void;
 }
 
 export const POD_START_SECONDS = 60;

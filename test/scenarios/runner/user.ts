@@ -289,7 +289,7 @@ export class User {
   }
 
   #ref(object: KubeObject): Ref {
-    return { ...refTo(kindOf(object), object), namespace: this.#stage.namespace };
+    return { ...refTo(kindOf(object), object), namespace: isNamespaced(object) ? this.#stage.namespace : '' };
   }
 
   /** Any object of a kind that the scenario has, also one that Serin made. */
@@ -297,7 +297,8 @@ export class User {
     if (key === keyOf(this.#rollout)) return this.#rollout;
     if (this.#deployment && key === keyOf(this.#deployment)) return this.#deployment;
     const [kind, name = ''] = key.split('/');
-    const alike = [...this.#others.values()].find((object) => object.kind === kind) ?? this.#other(key);
+    const known = [...this.#others.values(), ...this.#stage.changes().flatMap(({ after }) => after ?? [])];
+    const alike = known.find((object) => object.kind === kind) ?? this.#other(key);
     return { ...alike, metadata: { name } };
   }
 

@@ -1,0 +1,97 @@
+// Carries out the actions on a StatefulSet or DaemonSet, its pods and its nodes, by way of the usual ones.
+
+import { CONTROLLER_REVISION, POD } from '../../../../src/api/kinds.ts';
+import type { KubeObject } from '../../../../src/api/objects.ts';
+import { NAME } from '../../../simulation/router-objects.ts';
+import { keyOf, manifestsOf } from '../../runner/manifests.ts';
+import type { Action as UsualAction } from '../../runner/scenario.ts';
+import type { Stage } from '../../runner/stage.ts';
+import { User as UsualUser } from '../../runner/user.ts';
+import { nodeName, nodeOf, patchOf, setupOf, workloadOf } from './manifests.ts';
+import { isLive, placeOf } from './pod-facts.ts';
+import type { Action, Place, Scenario, WorkloadChange } from './scenario.ts';
+
+export class User {
+  readonly #scenario: Scenario;
+  readonly #stage: Stage;
+  readonly #usual: UsualUser;
+  #hasWorkload = false;
+
+  constructor(scenario: Scenario, stage: Stage) {
+    this.#scenario = scenario;
+    this.#stage = stage;
+    this.#usual = new UsualUser(setupOf(scenario), stage);
+  }
+
+  get version(): number {
+    return this.#usual.version;
+  }
+
+  async createObjects(): Promise<void> {
+    await this.#usual.createObjects();
+    for (const name of this.#scenario.nodes ?? []) await this.#addNode(name);
+  }
+
+  async act(action: Action): Promise<unknown> {
+    const [stage, usual] = [this.#stage, this.#usual];
+    if (action === 'kill the controller') return stage.killController();
+    if (action === 'start the controller') return stage.startController();
+    if (action === 'create the Rollout')
+      return usual.act({ create: manifestsOf(setupOf(this.#scenario), stage).rollout });
+    if (typeof action === 'string') return usual.act(action);
+    if (['deploy', 'scale', 'annotate', 'workload'].some((key) => key in action))
+      return this.#change(action as WorkloadChange);
+    if ('deletePod' in action) return usual.act({ delete: keyOf(await this.#podAt(action.deletePod)) });
+    if ('failPod' in action) return stage.failPod(await this.#podAt(action.failPod));
+    if ('deleteRevision' in action) return this.#deleteRevision(action.deleteRevision);
+    if ('addNode' in action) return this.#addNode(action.addNode);
+    if ('deleteNode' in action) return usual.act({ delete: this.#node(action.deleteNode) });
+    if ('labelNode' in action)
+      return usual.act({ patch: this.#node(action.labelNode), with: { metadata: { labels: action.with } } });
+    if ('loseNode' in action) return this.#loseNode(action.loseNode);
+    return usual.act(action as UsualAction);
+  }
+
+  #change(change: WorkloadChange): Promise<unknown> {
+    const [scenario, stage] = [this.#scenario, this.#stage];
+    if (this.#hasWorkload) return this.#usual.act({ patch: `${scenario.kind}/${NAME}`, with: patchOf(change, stage) });
+    this.#hasWorkload = true;
+    return this.#usual.act({ create: workloadOf(scenario, stage, change) });
+  }
+
+  /** The API server taints a new node, and no node controller runs here to take the taint off. */
+  async #addNode(name: string): Promise<void> {
+    const stage = this.#stage;
+    await this.#usual.act({ create: nodeOf(this.#scenario, name, stage) });
+    await stage.until(() => stage.changes().some(({ after }) => after && keyOf(after) === this.#node(name)));
+    if (!stage.virtual) await this.#usual.act({ patch: this.#node(name), with: { spec: { taints: null } } });
+  }
+
+  async #loseNode(name: string): Promise<void> {
+    await this.#usual.act({
+      patchStatus: this.#node(name),
+      with: { conditions: [{ type: 'Ready', status: 'Unknown' }] },
+    });
+    this.#stage.failPod(await this.#podAt(name));
+  }
+
+  async #deleteRevision(image: string): Promise<void> {
+    const { cluster, namespace } = this.#stage;
+    const { items } = await cluster.list<any>(CONTROLLER_REVISION, { namespace });
+    const revision = items.find(({ data }) => data.spec.template.spec.containers[0].image === image);
+    if (!revision) throw new Error(`No ControllerRevision has the image ${image}`);
+    await this.#usual.act({ delete: keyOf(revision) });
+  }
+
+  async #podAt(place: Place): Promise<KubeObject> {
+    const { cluster, namespace } = this.#stage;
+    const { items } = await cluster.list(POD, { namespace });
+    const pod = items.find((each) => isLive(each) && placeOf(each) === String(place));
+    if (!pod) throw new Error(`There is no pod at ${place}`);
+    return pod;
+  }
+
+  #node(name: string): string {
+    return `Node/${nodeName(name, this.#stage)}`;
+  }
+}
