@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { rolloutSpecSchema } from '../../src/api/rollout.ts';
 import { SCENARIOS, SCENARIOS_IN_PLACE } from './index.ts';
+import { REPLACEMENT_SCENARIOS } from './replacement/index.ts';
+import { setupOf } from './replacement/runner/manifests.ts';
 import { manifestsOf } from './runner/manifests.ts';
 import { show } from './runner/patterns.ts';
 import { editOf } from './runner/user.ts';
@@ -51,10 +53,13 @@ test('the walk reaches fields in objects, lists and maps', () => {
 
 test('every field is set by a scenario that runs on both clusters', () => {
   // A field that is set only to be refused has not been run.
+  const isRun = ({ only, script }: { only?: object; script: unknown[] }) =>
+    !only && !show(script).includes('InvalidSpec');
   const running = Object.values({ ...SCENARIOS, ...SCENARIOS_IN_PLACE })
     .flat()
-    .filter(({ only, script }) => !only && !show(script).includes('InvalidSpec'));
-  const specs = running.flatMap(specsOf);
+    .filter(isRun);
+  const replacing = Object.values(REPLACEMENT_SCENARIOS).flat().filter(isRun).map(setupOf);
+  const specs = [...running, ...replacing].flatMap(specsOf);
   expect(lacking((field) => specs.some((spec) => isSet(spec, field)))).toEqual([]);
 });
 

@@ -78,7 +78,7 @@ export const checks: Scenario[] = [
     script: [
       releasedAtMost('missing', 1),
       { deploy: 'missing' },
-      abortedTo('v1', { pods: { v1: 3 }, message: /ImagePullBackOff/ }),
+      abortedTo('v1', { pods: { v1: 3 }, message: /cannot pull missing/ }),
     ],
   }),
 ];

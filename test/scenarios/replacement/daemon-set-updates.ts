@@ -148,7 +148,6 @@ export const daemonSetUpdates: Scenario[] = [
       pausedAt(1, { on: { c3: 'v2' }, pods: { v1: 3, v2: 4 } }),
       stays({ pods: { v1: 3 } }, 'the step has its share'),
       { deleteNode: 'c2' },
-      { deletePod: 'c2' },
       'promote',
       healthyOn('v2', { pods: { v1: 0, v2: 6 } }),
     ],

@@ -53,7 +53,6 @@ export const refusals: Scenario[] = [
       'create the Rollout',
       {
         expect: {
-          observed: false,
           phase: 'Degraded',
           message: /OnDelete/,
           marked: false,

@@ -20,6 +20,13 @@ const LONGEST_START_MS = 1000;
 const PATIENCE_MS = 90_000;
 const POLL_MS = 150;
 
+export interface Recording {
+  /** The kinds whose changes make up the history, events aside. */
+  kinds: Kind[];
+  /** Overrules the recorder on who made a change that the script did not. */
+  isSerins?(change: Change): boolean;
+}
+
 /** A namespace of a real control plane, which shares its controller with the others. */
 export class RealStage implements Stage {
   readonly clock = systemClock;
@@ -33,6 +40,9 @@ export class RealStage implements Stage {
   readonly #rig: Rig;
   readonly #recorder: Recorder;
   readonly #isInPlace: boolean;
+  readonly #isSerins: Recording['isSerins'];
+  /** The resourceVersions of the script's writes. */
+  readonly #written = new Set<string | undefined>();
   readonly #instanceId: string | undefined;
   readonly #startMs: number;
   readonly #stopping = new AbortController();
@@ -42,15 +52,25 @@ export class RealStage implements Stage {
   #changes: Change[] | undefined;
   #controller: Child | undefined;
 
-  static async open(rig: Rig, scenario: Scenario, kinds: Kind[] = kindsOf(scenario)): Promise<RealStage> {
-    const stage = new RealStage(rig, await rig.namespace(), scenario);
-    await stage.#recorder.start([EVENT, ...kinds], stage.namespace, stage.#stopping.signal);
+  static async open(
+    rig: Rig,
+    scenario: Scenario,
+    recording: Recording = { kinds: kindsOf(scenario) },
+  ): Promise<RealStage> {
+    const stage = new RealStage(rig, await rig.namespace(), scenario, recording);
+    await stage.#recorder.start([EVENT, ...recording.kinds], stage.namespace, stage.#stopping.signal);
     if (hasChecks(scenario)) await stage.metrics.serve(stage.#stopping.signal);
     if (scenario.instanceId) stage.startController();
     return stage;
   }
 
-  private constructor(rig: Rig, namespace: string, { podsStartIn = POD_START_SECONDS, inPlace, instanceId }: Scenario) {
+  private constructor(
+    rig: Rig,
+    namespace: string,
+    { podsStartIn = POD_START_SECONDS, inPlace, instanceId }: Scenario,
+    { isSerins }: Recording,
+  ) {
+    this.#isSerins = isSerins;
     this.#instanceId = instanceId;
     this.#isInPlace = inPlace !== undefined;
     this.cluster = rig.cluster;
@@ -72,12 +92,14 @@ export class RealStage implements Stage {
   changes(): Change[] {
     this.#changes ??= this.#recorder
       .changes()
+      .map((each) => this.#reattributed(each))
       .map((each) => (this.#followsDeletion(each) ? { ...each, bySerin: false } : each))
       .map((each) => (this.#isInPlace ? inUsualLabels(each) : each));
     return this.#changes;
   }
 
   byUser(written: KubeObject): void {
+    this.#written.add(written.metadata.resourceVersion);
     this.#recorder.byOthers(written);
     this.#changes = undefined;
   }
@@ -149,6 +171,14 @@ export class RealStage implements Stage {
   startController(): void {
     const args = ['--instance-id', String(this.#instanceId)];
     this.#controller = this.#rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args });
+  }
+
+  #reattributed(change: Change): Change {
+    if (!this.#isSerins) return change;
+    const { uid, resourceVersion } = (change.after ?? (change.before as KubeObject)).metadata;
+    const isScripts =
+      (change.after && this.#written.has(resourceVersion)) || (change.before?.kind === 'Pod' && this.#deleted.has(uid));
+    return { ...change, bySerin: !isScripts && this.#isSerins(change) };
   }
 
   /** The script's own deletion, or the garbage collector's work after it, which the recorder would take for Serin's. */

@@ -39,6 +39,7 @@ export function setupOf(scenario: Scenario): UsualScenario {
     spec,
     instanceId,
     labels,
+    losesRequests: 'a router or blue-green is only ever refused here',
     script: [],
   };
 }
@@ -55,7 +56,8 @@ export function kindsOf(scenario: Scenario): Kind[] {
   return [own(scenario.kind), CONTROLLER_REVISION, POD, placed, ...others];
 }
 
-export function workloadOf(scenario: Scenario, place: Place, change: WorkloadChange): KubeObject {
+/** It has no image until a `deploy`. */
+export function workloadOf(scenario: Scenario, place: Place): KubeObject {
   const { kind, replicas, workload } = scenario;
   const { metadata, spec } = usual.templateOf('');
   const template = {
@@ -68,7 +70,7 @@ export function workloadOf(scenario: Scenario, place: Place, change: WorkloadCha
     metadata: { name: NAME, labels: setupOf(scenario).labels },
     spec: { replicas, selector: { matchLabels: metadata.labels }, template },
   };
-  const whole = [patchOf({ workload }, place), patchOf(change, place)].reduce(applyPatch, bare);
+  const whole = applyPatch(bare, patchOf({ workload }, place));
   return JSON.parse(JSON.stringify(whole));
 }
 

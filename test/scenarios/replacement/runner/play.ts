@@ -1,14 +1,17 @@
 // Plays a scenario about a StatefulSet or DaemonSet.
 
+import { ReplacementChecker } from '../../../checker/replacement/checker.ts';
+import { NAME } from '../../../simulation/router-objects.ts';
 import { perform } from '../../runner/player.ts';
 import type { Stage } from '../../runner/stage.ts';
 import { type Facts, factsOf, summaryOf } from './facts.ts';
 import type { Action, Line, Scenario } from './scenario.ts';
-import { User } from './user.ts';
+import { type Apply, User } from './user.ts';
 
 /** Resolves to all that went wrong, followed by the timeline, or to nothing. */
-export function play(scenario: Scenario, stage: Stage): Promise<string[]> {
-  const user = new User(scenario, stage);
+export function play(scenario: Scenario, stage: Stage, apply?: Apply): Promise<string[]> {
+  const { toleranceMs, staleMs } = stage;
+  const user = new User(scenario, stage, apply);
   return perform<Action, Facts>(
     {
       script: scenario.script,
@@ -19,7 +22,7 @@ export function play(scenario: Scenario, stage: Stage): Promise<string[]> {
       prologue: prologueOf(scenario),
       // Until a new pod has its label, a script that lowers the partition would race with Serin.
       settled: (facts) => ({ down: 0, stopping: 0, ...(facts?.marked && { unkept: 0 }) }),
-      newChecker: () => ({ observe() {}, violations: [] }),
+      newChecker: () => new ReplacementChecker({ name: NAME, toleranceMs, staleMs }),
     },
     stage,
   );

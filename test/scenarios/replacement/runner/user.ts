@@ -1,8 +1,8 @@
 // Carries out the actions on a StatefulSet or DaemonSet, its pods and its nodes, by way of the usual ones.
 
 import { CONTROLLER_REVISION, POD } from '../../../../src/api/kinds.ts';
+import { applyPatch } from '../../../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../../../src/api/objects.ts';
-import { NAME } from '../../../simulation/router-objects.ts';
 import { keyOf, manifestsOf } from '../../runner/manifests.ts';
 import type { Action as UsualAction } from '../../runner/scenario.ts';
 import type { Stage } from '../../runner/stage.ts';
@@ -11,20 +11,27 @@ import { nodeName, nodeOf, patchOf, setupOf, workloadOf } from './manifests.ts';
 import { isLive, placeOf } from './pod-facts.ts';
 import type { Action, Place, Scenario, WorkloadChange } from './scenario.ts';
 
+/** A tool that applies the workload's whole manifest, in place of a patch. It gives the object that it wrote. */
+export type Apply = (manifest: KubeObject) => Promise<KubeObject>;
+
 export class User {
   readonly #scenario: Scenario;
   readonly #stage: Stage;
   readonly #usual: UsualUser;
-  #hasWorkload = false;
+  readonly #apply: Apply | undefined;
+  /** The workload as it is in Git. */
+  #manifest: KubeObject | undefined;
+  #applied = 0;
 
-  constructor(scenario: Scenario, stage: Stage) {
+  constructor(scenario: Scenario, stage: Stage, apply?: Apply) {
+    this.#apply = apply;
     this.#scenario = scenario;
     this.#stage = stage;
     this.#usual = new UsualUser(setupOf(scenario), stage);
   }
 
   get version(): number {
-    return this.#usual.version;
+    return Math.max(this.#usual.version, this.#applied);
   }
 
   async createObjects(): Promise<void> {
@@ -45,18 +52,22 @@ export class User {
     if ('failPod' in action) return stage.failPod(await this.#podAt(action.failPod));
     if ('deleteRevision' in action) return this.#deleteRevision(action.deleteRevision);
     if ('addNode' in action) return this.#addNode(action.addNode);
-    if ('deleteNode' in action) return usual.act({ delete: this.#node(action.deleteNode) });
+    if ('deleteNode' in action) return this.#deleteNode(action.deleteNode);
     if ('labelNode' in action)
       return usual.act({ patch: this.#node(action.labelNode), with: { metadata: { labels: action.with } } });
     if ('loseNode' in action) return this.#loseNode(action.loseNode);
     return usual.act(action as UsualAction);
   }
 
-  #change(change: WorkloadChange): Promise<unknown> {
-    const [scenario, stage] = [this.#scenario, this.#stage];
-    if (this.#hasWorkload) return this.#usual.act({ patch: `${scenario.kind}/${NAME}`, with: patchOf(change, stage) });
-    this.#hasWorkload = true;
-    return this.#usual.act({ create: workloadOf(scenario, stage, change) });
+  async #change(change: WorkloadChange): Promise<unknown> {
+    const [scenario, stage, former] = [this.#scenario, this.#stage, this.#manifest];
+    const patch = patchOf(change, stage);
+    const manifest = applyPatch(former ?? workloadOf(scenario, stage), patch) as KubeObject;
+    this.#manifest = manifest;
+    if (!this.#apply) return this.#usual.act(former ? { patch: keyOf(manifest), with: patch } : { create: manifest });
+    const written = await this.#apply(manifest);
+    this.#applied = Number(written.metadata.resourceVersion);
+    return stage.byUser(written);
   }
 
   /** The API server taints a new node, and no node controller runs here to take the taint off. */
@@ -65,6 +76,13 @@ export class User {
     await this.#usual.act({ create: nodeOf(this.#scenario, name, stage) });
     await stage.until(() => stage.changes().some(({ after }) => after && keyOf(after) === this.#node(name)));
     if (!stage.virtual) await this.#usual.act({ patch: this.#node(name), with: { spec: { taints: null } } });
+  }
+
+  /** Kubernetes takes most of a minute to collect the pod of a node that has gone. */
+  async #deleteNode(name: string): Promise<void> {
+    const pod = await this.#podAt(name);
+    await this.#usual.act({ delete: this.#node(name) });
+    if (!this.#stage.virtual) await this.#usual.act({ delete: keyOf(pod) });
   }
 
   async #loseNode(name: string): Promise<void> {
