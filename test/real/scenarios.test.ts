@@ -1,4 +1,8 @@
 // The whole set takes minutes, so `npm test` plays a few here, and all of it on the embedded cluster.
+import { test } from 'vitest';
+import type { Rig } from '../rig/index.ts';
+import { REPLACEMENT_SCENARIOS } from '../scenarios/replacement/index.ts';
+import { playOn } from './helpers/replacement-scenarios.ts';
 import { describeScenarios } from './helpers/scenarios.ts';
 
 /** These topics' first scenarios stand for the areas that have no essential one. */
@@ -14,8 +18,15 @@ const SAMPLED = [
   'in place: the Deployment',
 ];
 
-describeScenarios((scenarios, topic) =>
-  scenarios.filter(({ only, essential, inPlace }, index) =>
-    inPlace ? index === 0 && SAMPLED.includes(topic) : only || essential || (index === 0 && SAMPLED.includes(topic)),
-  ),
+function testReplacements(rig: Rig): void {
+  for (const scenario of Object.values(REPLACEMENT_SCENARIOS).flat())
+    if (scenario.essential) test.concurrent(scenario.name, () => playOn(rig, scenario));
+}
+
+describeScenarios(
+  (scenarios, topic) =>
+    scenarios.filter(({ only, essential, inPlace }, index) =>
+      inPlace ? index === 0 && SAMPLED.includes(topic) : only || essential || (index === 0 && SAMPLED.includes(topic)),
+    ),
+  testReplacements,
 );

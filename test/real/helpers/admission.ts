@@ -13,10 +13,11 @@ export function replicaSetOf(name: string, metadata: object = {}, replicas = 0) 
   };
 }
 
-/** Rejects on any failure other than a policy's denial. */
+/** The path begins with the namespace. It rejects on any failure other than a policy's denial. */
 export async function isDenied(cluster: Api, method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object) {
+  const group = path.split('/')[1] === 'pods' ? '/api/v1' : '/apis/apps/v1';
   try {
-    await cluster.request(method, `/apis/apps/v1/namespaces/${path}?dryRun=All`, body);
+    await cluster.request(method, `${group}/namespaces/${path}?dryRun=All`, body);
     return false;
   } catch (error) {
     if (/ValidatingAdmissionPolicy .* denied request/.test((error as Error).message)) return true;

@@ -26,12 +26,7 @@ const handedBack = (updateStrategy: object): Line => ({
 });
 
 const STRATEGIES: [what: string, setup: Setup, own: object, held: object][] = [
-  [
-    'a StatefulSet',
-    { ...statefulSet(3), essential: true },
-    { type: 'RollingUpdate', rollingUpdate: { partition: 0 } },
-    HELD_PARTITION,
-  ],
+  ['a StatefulSet', statefulSet(3), { type: 'RollingUpdate', rollingUpdate: { partition: 0 } }, HELD_PARTITION],
   [
     'a StatefulSet with a partition',
     statefulSet(3),
@@ -105,7 +100,7 @@ export const adoption: Scenario[] = [
       { deploy: 'v2' },
       pausedAt(1),
       { delete: 'Rollout/web' },
-      { rests: { pods: { v1: 3 }, events: has(/^Warning HandBackHeld/) } },
+      { expect: { ready: { v1: 3 }, events: has(/^Warning HandBackHeld/) } },
       stays({ updateStrategy: HELD_PARTITION, pods: { v1: 3 } }, 'the template has not been promoted'),
       { deploy: 'v1' },
       handedBack({ rollingUpdate: { partition: 0 } }),

@@ -1,11 +1,12 @@
 import {
   abortedTo,
-  atLeast,
   atMost,
+  daemonSet,
   downAtMost,
   forBothKinds,
   has,
   healthyOn,
+  type Line,
   pausedAt,
   pausingAt,
   releasedAtMost,
@@ -16,6 +17,16 @@ import {
 
 const canary = { steps: pausingAt(33) };
 const recovered = { events: has(/^Warning StatusRecovered/) };
+
+const orphanedAtPause: Line[] = [
+  downAtMost(1),
+  { always: { pods: { v2: atMost(1) } } },
+  { deploy: 'v2' },
+  pausedAt(1),
+  'delete leaving orphans',
+  stays({}, 'whatever tidies up after a Rollout has had its turn'),
+  'create the Rollout',
+];
 
 export const faults: Scenario[] = [
   ...forBothKinds('a kill of the controller between two pods releases nothing, in an update or in its abort', {
@@ -94,23 +105,28 @@ export const faults: Scenario[] = [
       abortedTo('v1', { pods: { v1: 3 } }),
     ],
   }),
-  ...forBothKinds('a Rollout that is deleted with --cascade=orphan and created again still waits for a person', {
+  {
+    name: "a StatefulSet's Rollout that is deleted with --cascade=orphan aborts, and the abort stands once it is created again",
+    ...statefulSet(3),
     canary,
     script: [
-      downAtMost(1),
-      { deploy: 'v2' },
-      pausedAt(1),
-      { always: { pods: { v2: atMost(1) } }, until: { step: atLeast(2) } },
-      'delete leaving orphans',
-      stays({}, 'whatever tidies up after a Rollout has had its turn'),
-      'create the Rollout',
-      { expect: { stable: 'v1' } },
-      { deploy: 'v2' },
-      pausedAt(1, { stable: 'v1', pods: { v1: 2, v2: 1 } }),
-      'promote',
-      healthyOn('v2', { pods: { v2: 3 } }),
+      ...orphanedAtPause,
+      abortedTo('v1', { pods: { v1: 3 }, template: 'v2' }),
+      'retry',
+      pausedAt(1, { created: { v2: 2 } }),
     ],
-  }),
+  },
+  {
+    name: "a DaemonSet's Rollout that is deleted with --cascade=orphan aborts, and the next runs the steps again",
+    ...daemonSet(1),
+    canary,
+    script: [
+      ...orphanedAtPause,
+      healthyOn('v1', { template: 'v1' }),
+      { deploy: 'v2' },
+      pausedAt(1, { created: { v2: 2 } }),
+    ],
+  },
   ...forBothKinds("the deletion of the stable's ControllerRevision stops the update, until a full promotion", {
     canary: { steps: pausingAt(33, 67) },
     script: [

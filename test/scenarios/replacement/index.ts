@@ -4,6 +4,7 @@ import { commands } from './commands.ts';
 import { daemonSetAborts } from './daemon-set-aborts.ts';
 import { daemonSetUpdates } from './daemon-set-updates.ts';
 import { faults } from './faults.ts';
+import { missingPolicies } from './missing-policies.ts';
 import { refusals } from './refusals.ts';
 import { statefulSetAborts } from './stateful-set-aborts.ts';
 import { statefulSetUpdates } from './stateful-set-updates.ts';
@@ -22,4 +23,5 @@ export const REPLACEMENT_SCENARIOS: Record<string, Scenario[]> = {
   adoption,
   refusals,
   checks,
+  'missing policies': missingPolicies,
 };

@@ -93,7 +93,6 @@ export const statefulSetAborts: Scenario[] = [
   },
   {
     name: 'with onAbort Hold nothing is downgraded, even an updated pod that is deleted',
-    essential: true,
     ...holding,
     script: [
       { deploy: 'v2' },
@@ -158,7 +157,6 @@ export const statefulSetAborts: Scenario[] = [
   {
     name: 'no claim is touched by an update, an abort or a hand-back, and ready pods go by eviction',
     only: { real: 'the embedded cluster makes no claims, and does not mark an eviction' },
-    essential: true,
     ...statefulSet(3),
     annotation: '67% manual',
     workload: { volumeClaimTemplates: [claim] },

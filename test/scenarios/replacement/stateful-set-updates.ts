@@ -41,7 +41,6 @@ export const statefulSetUpdates: Scenario[] = [
   },
   {
     name: 'an old pod that is deleted at a pause comes back old, and a new one ends up new',
-    essential: true,
     ...five,
     script: [
       { deploy: 'v2' },
@@ -122,8 +121,10 @@ export const statefulSetUpdates: Scenario[] = [
     canary: { maxUnavailable: 2, steps: pausingAt(50) },
     script: [
       downAtMost(2),
+      { break: 'v2' },
       { deploy: 'v2' },
-      { expect: { down: 2 } },
+      { expect: { layout: 'v1 v1 v1 v1 v2 v2', down: 2 } },
+      { mend: 'v2' },
       pausedAt(1, { layout: 'v1 v1 v1 v2 v2 v2', created: { v1: 6, v2: 3 } }),
       'promote',
       healthyOn('v2', { created: { v1: 6, v2: 6 } }),

@@ -83,6 +83,10 @@ export class EmbeddedStage implements Stage {
     this.stop();
   }
 
+  async setPolicies(areInForce: boolean): Promise<void> {
+    this.cluster.deployments.policies = areInForce;
+  }
+
   stop(): void {
     this.#stopping.abort();
   }

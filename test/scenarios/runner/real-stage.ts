@@ -10,6 +10,7 @@ import { Recorder } from '../../checker/recorder.ts';
 import { answerForContour } from '../../rig/contour.ts';
 import type { ExitReason } from '../../rig/crashes.ts';
 import { type Child, kindOf, type Rig } from '../../rig/index.ts';
+import { deployed } from '../../rig/installation.ts';
 import { hasChecks, kindsOf } from './manifests.ts';
 import { Metrics } from './metrics.ts';
 import type { Scenario } from './scenario.ts';
@@ -171,6 +172,10 @@ export class RealStage implements Stage {
   startController(): void {
     const args = ['--instance-id', String(this.#instanceId)];
     this.#controller = this.#rig.startController({ settleSeconds: SETTLE_SECONDS * PACE, args });
+  }
+
+  setPolicies(areInForce: boolean): Promise<string> {
+    return this.#rig.kubectl(areInForce ? 'apply' : 'delete', '-k', deployed('policies'));
   }
 
   #reattributed(change: Change): Change {

@@ -46,6 +46,8 @@ export interface Stage {
   /** Ends the controller with no warning. On the real cluster that needs an `instanceId`, since the others share theirs. */
   killController(): Promise<void>;
   startController(): void;
+  /** Deletes or applies the admission policies. On the real cluster that is for every namespace. */
+  setPolicies(areInForce: boolean): Promise<unknown>;
 }
 
 export const POD_START_SECONDS = 60;

@@ -64,7 +64,10 @@ export type Action =
   | { loseNode: string }
   /** With SIGKILL, on the real cluster. */
   | 'kill the controller'
-  | 'start the controller';
+  | 'start the controller'
+  /** On the real cluster no other scenario may run meanwhile. */
+  | 'delete the policies'
+  | 'apply the policies';
 
 export interface WorkloadChange {
   deploy?: Version;

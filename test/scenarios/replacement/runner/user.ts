@@ -43,6 +43,8 @@ export class User {
     const [stage, usual] = [this.#stage, this.#usual];
     if (action === 'kill the controller') return stage.killController();
     if (action === 'start the controller') return stage.startController();
+    if (action === 'delete the policies') return stage.setPolicies(false);
+    if (action === 'apply the policies') return stage.setPolicies(true);
     if (action === 'create the Rollout')
       return usual.act({ create: manifestsOf(setupOf(this.#scenario), stage).rollout });
     if (typeof action === 'string') return usual.act(action);
