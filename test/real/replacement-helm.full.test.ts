@@ -62,6 +62,20 @@ const scenarios = KINDS.flatMap(([setup, updateStrategy]): Scenario[] => [
     ],
   },
   {
+    name: `${setup.kind}: upgrades while pods are being replaced meet no conflict, and release no more than the step`,
+    ...setup,
+    ...(setup.kind === 'StatefulSet' ? statefulSet(12) : daemonSet(4)),
+    podsStartIn: 2,
+    annotation: '75% manual',
+    script: [
+      downAtMost(1),
+      releasedAtMost('v2', 9),
+      fieldsAreFree,
+      ...Array.from({ length: 12 }, (): Line => ({ deploy: 'v2' })),
+      pausedAt(1, { pods: { v1: 3, v2: 9 }, updateStrategy }),
+    ],
+  },
+  {
     name: `${setup.kind}: an upgrade with the controller stopped releases nothing`,
     ...setup,
     canary: { steps: pausingAt(33) },
