@@ -1,10 +1,12 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { POD, refTo } from '../../src/api/kinds.ts';
 import { describeOnRig } from '../rig/index.ts';
 import { REPLACEMENT_SCENARIOS } from '../scenarios/replacement/index.ts';
 import { missingPolicies } from '../scenarios/replacement/missing-policies.ts';
+import { daemonSet, healthyOn, type Scenario } from '../scenarios/replacement/vocabulary.ts';
 import { PACE } from '../scenarios/runner/real-stage.ts';
 import { SETTLE_SECONDS } from '../scenarios/runner/stage.ts';
-import { playOn } from './helpers/replacement-scenarios.ts';
+import { failuresOn, playOn } from './helpers/replacement-scenarios.ts';
 
 describeOnRig('in place', { routerCrds: false }, (rig) => {
   beforeAll(() => void rig.startController({ settleSeconds: SETTLE_SECONDS * PACE }));
@@ -17,6 +19,23 @@ describeOnRig('in place', { routerCrds: false }, (rig) => {
         test.concurrent(scenario.name, { timeout: 300_000 }, () => playOn(rig, scenario));
     },
   );
+
+  test('the promise checker objects to a pod that goes for no reason, unless the script has deleted it', async () => {
+    const scenario: Scenario = {
+      name: '',
+      ...daemonSet(1),
+      canary: { steps: [] },
+      script: [{ deletePod: 'a1' }, healthyOn('v1', { created: { v1: 4 } })],
+    };
+    const behindTheStage = failuresOn(rig, scenario, (stage) => {
+      stage.delete = (pod) => rig.cluster.delete(refTo(POD, pod));
+      return undefined;
+    });
+    expect(await Promise.all([behindTheStage, failuresOn(rig, scenario)])).toEqual([
+      expect.stringMatching(/promise \d/),
+      '',
+    ]);
+  });
 
   test('Serin was never refused for want of a right, and never wrote to a claim, a volume or a node', () => {
     const writes = rig.writes();

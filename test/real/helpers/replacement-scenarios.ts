@@ -8,9 +8,16 @@ import type { Scenario } from '../../scenarios/replacement/runner/scenario.ts';
 import type { Apply } from '../../scenarios/replacement/runner/user.ts';
 import { RealStage } from '../../scenarios/runner/real-stage.ts';
 
-/** Fails the test if anything goes wrong. */
-export async function playOn(rig: Rig, scenario: Scenario, toolFor?: (stage: RealStage) => Apply): Promise<void> {
+/** It is given the stage before the script begins, and may name a tool that applies the workload. */
+type Preparation = (stage: RealStage) => Apply | undefined;
+
+export async function failuresOn(rig: Rig, scenario: Scenario, prepare?: Preparation): Promise<string> {
   const stage = await RealStage.open(rig, setupOf(scenario), { kinds: kindsOf(scenario), isSerins });
-  const failures = await play(scenario, stage, toolFor?.(stage)).finally(() => stage.stop());
-  if (failures.length > 0) expect.fail(failures.join('\n'));
+  return (await play(scenario, stage, prepare?.(stage)).finally(() => stage.stop())).join('\n');
+}
+
+/** Fails the test if anything goes wrong. */
+export async function playOn(rig: Rig, scenario: Scenario, prepare?: Preparation): Promise<void> {
+  const failures = await failuresOn(rig, scenario, prepare);
+  if (failures) expect.fail(failures);
 }

@@ -5,6 +5,7 @@ import { daemonSetAborts } from './daemon-set-aborts.ts';
 import { daemonSetUpdates } from './daemon-set-updates.ts';
 import { faults } from './faults.ts';
 import { missingPolicies } from './missing-policies.ts';
+import { orphans } from './orphans.ts';
 import { refusals } from './refusals.ts';
 import { statefulSetAborts } from './stateful-set-aborts.ts';
 import { statefulSetUpdates } from './stateful-set-updates.ts';
@@ -20,6 +21,7 @@ export const REPLACEMENT_SCENARIOS: Record<string, Scenario[]> = {
   commands,
   syncs,
   faults,
+  orphans,
   adoption,
   refusals,
   checks,

@@ -28,7 +28,7 @@ const SYNCS: [what: string, setup: Setup, workload: object, held: object][] = [
 const unchanged = (pods: number): Line =>
   stays({ created: { total: pods }, down: 0 }, 'the policy keeps Kubernetes from deleting a pod');
 
-export const syncs: Scenario[] = SYNCS.flatMap(([what, setup, workload, updateStrategy]): Scenario[] => [
+const undoing: Scenario[] = SYNCS.flatMap(([what, setup, workload, updateStrategy]): Scenario[] => [
   {
     name: `a sync that ${what} releases nothing, with a new image, at a pause or after an abort`,
     ...setup,
@@ -64,3 +64,22 @@ export const syncs: Scenario[] = SYNCS.flatMap(([what, setup, workload, updateSt
     ],
   },
 ]);
+
+export const syncs: Scenario[] = [
+  ...undoing,
+  {
+    name: 'a sync that gives a DaemonSet maxSurge starts that many new pods, stops no old one, and is taken back',
+    ...daemonSet(1),
+    canary: { steps: [{ pause: {} }] },
+    script: [
+      { always: { ready: { v1: 3 } } },
+      releasedAtMost('v2', 1),
+      'kill the controller',
+      { deploy: 'v2', workload: rolling({ maxSurge: 1, maxUnavailable: 0 }) },
+      { expect: { observed: false, ready: { v2: 1 } } },
+      unchanged(4),
+      'start the controller',
+      pausedAt(0, { pods: { v1: 3, v2: 0 }, updateStrategy: { type: 'OnDelete' } }),
+    ],
+  },
+];

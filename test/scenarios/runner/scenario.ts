@@ -108,7 +108,7 @@ export type Action =
   | { patch: string; with: object }
   /** Writes its status, as its own controller would. A function is given the object's generation. */
   | { patchStatus: string; with: object | ((generation: number) => object) }
-  | { delete: string }
+  | { delete: string; dependents?: 'orphan' }
   /** Deletes its ReplicaSet, with the pods. */
   | { deleteRevision: Version }
   /** Puts an object back as it was first written, as a GitOps tool does. */

@@ -88,7 +88,7 @@ export class User {
     if ('create' in action) return this.#create(action.create as KubeObject);
     if ('patch' in action) return this.#patch(this.#named(action.patch), action.with);
     if ('patchStatus' in action) return this.#patchStatus(this.#named(action.patchStatus), action.with);
-    if ('delete' in action) return this.#delete(await this.#get(this.#named(action.delete)));
+    if ('delete' in action) return this.#delete(await this.#get(this.#named(action.delete)), action.dependents);
     if ('deleteRevision' in action) return this.#delete(await this.#revision(action.deleteRevision));
     if ('sync' in action) return this.#sync(this.#other(action.sync), { annotations: null });
     if ('apply' in action) return this.#apply(action.apply);

@@ -60,9 +60,9 @@ export function podFactsOf(workload: any, versions: ObjectVersion[], nodes: any[
   };
 }
 
-/** Until it is scheduled, a DaemonSet's pod names its node in its affinity. */
+/** Here only a DaemonSet's pods have a node selector. Until one is scheduled, it names its node in its affinity. */
 export function placeOf({ metadata, spec }: any): string {
-  if (metadata.ownerReferences[0].kind === 'StatefulSet') return shortName(metadata.name);
+  if (!spec.nodeSelector) return shortName(metadata.name);
   const required = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
   return shortName(spec.nodeName ?? required.nodeSelectorTerms[0].matchFields[0].values[0]);
 }

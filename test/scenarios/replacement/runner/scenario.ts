@@ -53,6 +53,8 @@ export type Action =
   | WorkloadChange
   /** Creates the scenario's Rollout. */
   | 'create the Rollout'
+  /** As `kubectl delete --cascade=orphan` does. A later `deploy` creates it again. */
+  | 'delete the workload leaving orphans'
   | { deletePod: Place }
   /** It fails its probes until a `mend` of its revision. */
   | { failPod: Place }

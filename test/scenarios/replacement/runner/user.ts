@@ -21,6 +21,7 @@ export class User {
   readonly #apply: Apply | undefined;
   /** The workload as it is in Git. */
   #manifest: KubeObject | undefined;
+  #exists = false;
   #applied = 0;
 
   constructor(scenario: Scenario, stage: Stage, apply?: Apply) {
@@ -45,6 +46,7 @@ export class User {
     if (action === 'start the controller') return stage.startController();
     if (action === 'delete the policies') return stage.setPolicies(false);
     if (action === 'apply the policies') return stage.setPolicies(true);
+    if (action === 'delete the workload leaving orphans') return this.#orphan();
     if (action === 'create the Rollout')
       return usual.act({ create: manifestsOf(setupOf(this.#scenario), stage).rollout });
     if (typeof action === 'string') return usual.act(action);
@@ -62,14 +64,20 @@ export class User {
   }
 
   async #change(change: WorkloadChange): Promise<unknown> {
-    const [scenario, stage, former] = [this.#scenario, this.#stage, this.#manifest];
+    const [scenario, stage, exists] = [this.#scenario, this.#stage, this.#exists];
     const patch = patchOf(change, stage);
-    const manifest = applyPatch(former ?? workloadOf(scenario, stage), patch) as KubeObject;
+    const manifest = applyPatch(this.#manifest ?? workloadOf(scenario, stage), patch) as KubeObject;
     this.#manifest = manifest;
-    if (!this.#apply) return this.#usual.act(former ? { patch: keyOf(manifest), with: patch } : { create: manifest });
+    this.#exists = true;
+    if (!this.#apply) return this.#usual.act(exists ? { patch: keyOf(manifest), with: patch } : { create: manifest });
     const written = await this.#apply(manifest);
     this.#applied = Number(written.metadata.resourceVersion);
     return stage.byUser(written);
+  }
+
+  #orphan(): Promise<unknown> {
+    this.#exists = false;
+    return this.#usual.act({ delete: keyOf(this.#manifest as KubeObject), dependents: 'orphan' });
   }
 
   /** The API server taints a new node, and no node controller runs here to take the taint off. */
