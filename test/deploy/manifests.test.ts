@@ -110,6 +110,9 @@ describe('the chart', { timeout: 600_000 }, () => {
     expect(asked.flatMap(({ rules = [] }) => rules.flatMap(({ resources }) => resources))).toEqual([
       'clusteranalysistemplates',
     ]);
+    expect(clusterWide(await objects(...values, 'nodes=true')).flatMap(({ rules = [] }) => rules)).toEqual([
+      { apiGroups: [''], resources: ['nodes'], verbs: ['list', 'watch'] },
+    ]);
   });
 
   test.each([

@@ -62,20 +62,6 @@ const scenarios = KINDS.flatMap(([setup, updateStrategy]): Scenario[] => [
     ],
   },
   {
-    name: `${setup.kind}: upgrades while pods are being replaced meet no conflict, and release no more than the step`,
-    ...setup,
-    ...(setup.kind === 'StatefulSet' ? statefulSet(12) : daemonSet(4)),
-    podsStartIn: 2,
-    annotation: '75% manual',
-    script: [
-      downAtMost(1),
-      releasedAtMost('v2', 9),
-      fieldsAreFree,
-      ...Array.from({ length: 12 }, (): Line => ({ deploy: 'v2' })),
-      pausedAt(1, { pods: { v1: 3, v2: 9 }, updateStrategy }),
-    ],
-  },
-  {
     name: `${setup.kind}: an upgrade with the controller stopped releases nothing`,
     ...setup,
     canary: { steps: pausingAt(33) },
@@ -108,11 +94,38 @@ const scenarios = KINDS.flatMap(([setup, updateStrategy]): Scenario[] => [
   },
 ]);
 
+const UPGRADES = 12;
+const races = KINDS.map(
+  ([setup, updateStrategy]): Scenario => ({
+    name: `${setup.kind}: upgrades while pods are being replaced release no more than the step`,
+    ...setup,
+    ...(setup.kind === 'StatefulSet' ? statefulSet(12) : daemonSet(4)),
+    podsStartIn: 2,
+    annotation: '75% manual',
+    script: [
+      downAtMost(1),
+      releasedAtMost('v2', 9),
+      fieldsAreFree,
+      ...Array.from({ length: UPGRADES }, (): Line => ({ deploy: 'v2' })),
+      pausedAt(1, { pods: { v1: 3, v2: 9 }, updateStrategy }),
+    ],
+  }),
+);
+
 describeOnRig('in place', { routerCrds: false, unavailable: whyMissing(['helm']) }, (rig) => {
   beforeAll(() => void rig.startController({ settleSeconds: SETTLE_SECONDS * PACE }));
 
   describe.each([3, 4] as const)('under Helm %i', (major) => {
     for (const scenario of scenarios)
       test.concurrent(scenario.name, () => playOn(rig, scenario, (stage) => byHelm(rig, major, stage)));
+
+    // A write owns what it changes until a second one gives that up, and a server-side apply can come between the two.
+    for (const scenario of races)
+      test.concurrent(scenario.name, async ({ annotate, expect }) => {
+        let conflicts = 0;
+        const onConflict = () => expect(++conflicts).toBeLessThanOrEqual(major === 3 ? 0 : UPGRADES);
+        await playOn(rig, scenario, (stage) => byHelm(rig, major, stage, onConflict));
+        await annotate(`${conflicts} conflicts in ${UPGRADES + conflicts} upgrades`);
+      });
   });
 });
