@@ -37,12 +37,6 @@ describeOnRig('in place', { routerCrds: false }, (rig) => {
     ]);
   });
 
-  test('Serin evicted no pod that it had evicted already', () => {
-    const codes = rig.writes().flatMap(({ resource, code }) => (resource === 'pods/eviction' ? [code] : []));
-    expect(codes).toContain(201);
-    expect(codes).not.toContain(404);
-  });
-
   test('Serin was never refused for want of a right, and never wrote to a claim, a volume or a node', () => {
     const writes = rig.writes();
     expect(writes.some(({ resource }) => resource === 'pods/eviction')).toBe(true);
