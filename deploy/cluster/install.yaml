@@ -6216,7 +6216,8 @@ spec:
         !oldObject.?status.?conditions.orValue([]).exists(each, each.type == 'serin.dev/Held') || object.status == oldObject.status
       message: Serin writes this status while an update is open or aborted
 ---
-# Kubernetes would stop every pod before it met the first policy, so this pair is refused when it is applied.
+# Under Recreate, Kubernetes would stop every pod before it met the first policy. Under OnDelete, the next policy would stop a
+# StatefulSet's controller for good. So the annotation is refused with either when it is applied.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -6231,16 +6232,20 @@ spec:
     resourceRules:
       - apiGroups: [apps]
         apiVersions: [v1]
-        resources: [deployments]
+        resources: [deployments, statefulsets]
         operations: [CREATE, UPDATE]
   matchConditions:
     - name: annotated
       expression: object.metadata.?annotations['serin.dev/canary'].hasValue()
   validations:
     - expression: >-
-        object.spec.strategy.type != 'Recreate' ||
+        object.spec.?strategy.?type.orValue('') != 'Recreate' ||
         (oldObject != null && oldObject.spec.strategy.type == 'Recreate' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
       message: The strategy Recreate never runs two revisions at once, as serin.dev/canary must; use RollingUpdate, or remove the annotation
+    - expression: >-
+        object.spec.?updateStrategy.?type.orValue('') != 'OnDelete' ||
+        (oldObject != null && oldObject.spec.updateStrategy.type == 'OnDelete' && oldObject.metadata.?annotations['serin.dev/canary'].hasValue())
+      message: The update strategy OnDelete allows no partition, which serin.dev/canary needs; use RollingUpdate, or remove the annotation
 ---
 # Serin holds a StatefulSet by its partition and a DaemonSet by OnDelete. An apply can undo either, and this then keeps
 # Kubernetes from replacing any pod. It also leaves each replacement to Serin's evictions, which obey disruption budgets.

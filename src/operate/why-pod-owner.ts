@@ -57,7 +57,10 @@ export function withReplacementRemarks({ rollout, view }: Case, finding: Finding
   const more = down.length > MOST_NAMED ? `, and ${down.length - MOST_NAMED} more` : '';
   // The status counts no pods before the adoption, and may be behind in any other state.
   const isCounted = rollout.status?.stableRS && ['progressing', 'timed-out', 'aborted'].includes(finding.state);
-  const missing = isCounted ? view.replicas.desired - view.replicas.current : 0;
+  const stopping = view.revisions
+    .flatMap(({ replicaSet }) => replicaSet.pods)
+    .filter(({ status }) => status === 'Terminating');
+  const missing = isCounted ? view.replicas.desired - view.replicas.current - stopping.length : 0;
   const notes = [
     ...(finding.notes ?? []),
     down.length > 0 && `Not ready: ${down.slice(0, MOST_NAMED).join(', ')}${more}.`,

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
 import { withoutSpecOfSerin } from '../../src/api/managed-fields.ts';
+import { applyPatch } from '../../src/api/merge-patch.ts';
+import { holdChanges, ownerRef, releaseChanges } from '../../src/workloads/pod-owner/changes.ts';
 import { placementInDaemonSet } from '../../src/workloads/pod-owner/daemon-set.ts';
+import { inPodOwner, placementOf, revisionOfTemplate } from '../../src/workloads/pod-owner/index.ts';
 import { fits, mayRun, mayStart } from '../../src/workloads/pod-owner/nodes.ts';
 import { hashOf } from '../../src/workloads/pod-owner/placement.ts';
-import { placementInStatefulSet } from '../../src/workloads/pod-owner/stateful-set.ts';
+import { partitionOf, placementInStatefulSet } from '../../src/workloads/pod-owner/stateful-set.ts';
 
 const node = (name, labels = {}, ready = 'True'): any => ({
   metadata: { name, labels },
@@ -62,32 +65,94 @@ test("a StatefulSet's slots are counted from its first ordinal, and a pod that i
   });
 });
 
-const STABLE = { hash: 'v1', template: { spec: { nodeSelector: { pool: 'old' } } } };
+const HISTORY = {
+  stable: { hash: 'v1', template: { spec: { nodeSelector: { pool: 'old' } } } },
+  templateHash: 'v2',
+  changedAt: Date.parse('2030-01-01T00:10:00Z'),
+  hashOf,
+};
 const daemonSet = (desiredNumberScheduled, numberMisscheduled = 0, nodeSelector = {}): any => ({
   spec: { template: { spec: { nodeSelector } } },
   status: { desiredNumberScheduled, numberMisscheduled },
 });
 
-test("on a node that is not ready, only a candidate's running pod counts", () => {
-  const nodes = ['a', 'b', 'c'].map((name) => node(name, {}, 'Unknown'));
-  const pods = [pod('a', 'v1', 'a'), pod('b', 'v2', 'b'), pod('c', 'v2', 'c', { deletionTimestamp: 'now' })];
-  expect(summaryOf(placementInDaemonSet(daemonSet(3), pods, nodes, STABLE))).toEqual({
-    slots: 'v2',
-    kept: ['a', 'b'],
-    unwanted: [],
+const at = (minute) => `2030-01-01T00:${minute}:00Z`;
+const unreadySince = (minute) => ({ conditions: [{ type: 'Ready', status: 'False', lastTransitionTime: at(minute) }] });
+const stoppedAt = (minute) => ({ deletionTimestamp: at(minute + 5), deletionGracePeriodSeconds: 300 });
+
+test.for([
+  ["a candidate's pod", 20, pod('a', 'v2', 'a'), 'v2'],
+  ['a stable pod that was ready until then', 20, pod('a', 'v1', 'a', {}, unreadySince(20)), ''],
+  ['a stable pod that was not', 20, pod('a', 'v1', 'a', {}, unreadySince(19)), 'v1'],
+  [
+    'a stable pod that was created since',
+    20,
+    pod('a', 'v1', 'a', { creationTimestamp: at(21) }, unreadySince(21)),
+    'v1',
+  ],
+  ['the same, if that was before the update', '05', pod('a', 'v1', 'a', { creationTimestamp: at(21) }), ''],
+  ['a pod that had been told to stop', 20, pod('a', 'v1', 'a', stoppedAt(20)), '-'],
+  ['a pod that was told to stop later', 20, pod('a', 'v2', 'a', stoppedAt(21)), ''],
+] as any[])('whether a node that has gone down counts with %s', ([, minute, only, slots]) => {
+  const conditions = [{ type: 'Ready', status: 'False', lastTransitionTime: at(minute) }];
+  const placement = placementInDaemonSet(daemonSet(1), [only], [{ ...node('a'), status: { conditions } }], HISTORY);
+  expect(summaryOf(placement)).toMatchObject({ slots, unwanted: [] });
+});
+
+test.for([
+  ['NoSchedule', { key: 'gpu', effect: 'NoSchedule' }, [], [true, false]],
+  ['NoExecute', { key: 'gpu', effect: 'NoExecute' }, [], [false, false]],
+  ['PreferNoSchedule', { key: 'gpu', effect: 'PreferNoSchedule' }, [], [true, true]],
+  ['a cordon', { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' }, [], [true, true]],
+  ['any toleration', { key: 'gpu', effect: 'NoExecute' }, [{ operator: 'Exists' }], [true, true]],
+  ['another value', { key: 'gpu', value: 'a', effect: 'NoSchedule' }, [{ key: 'gpu', value: 'b' }], [true, false]],
+] as any[])('whether a pod may stay and start with %s', ([, taint, tolerations, expected]) => {
+  const tainted = { ...node('a'), spec: { taints: [taint] } };
+  expect([mayRun, mayStart].map((may) => may({ spec: { tolerations } }, tainted))).toEqual(expected);
+});
+
+test("a DaemonSet's two revisions of one template count as the stable", () => {
+  const owner = { kind: 'DaemonSet', metadata: { name: 'agent' }, ...daemonSet(2) };
+  const revisionOf = (hash, revision, metadata, labels = {}): any => ({
+    metadata: { name: hash, labels: { 'controller-revision-hash': hash, ...labels } },
+    revision,
+    data: { spec: { template: { ...owner.spec.template, metadata, $patch: 'replace' } } },
   });
+  owner.spec.template.metadata = { labels: { app: 'agent' } };
+  const revisions = [
+    revisionOf('old', 1, { ...owner.spec.template.metadata, creationTimestamp: null }, { 'serin.dev/stable': 'held' }),
+    revisionOf('new', 2, owner.spec.template.metadata),
+  ].map(inPodOwner(ownerRef(owner), owner).revisionOf);
+  const placement = placementOf(owner, [pod('a', 'old', 'a'), pod('b', 'new', 'b')], [], revisions);
+  expect([revisionOfTemplate(owner, revisions)?.hash, summaryOf(placement).slots]).toEqual(['old', 'old old']);
+});
+
+test('the strategy that a user has stated last is the one that is handed back', () => {
+  const written = (owner, [change]: any[]): any => applyPatch(owner, change.patch);
+  const held = (owner, partition) =>
+    written(
+      owner,
+      holdChanges(owner, { releasedBy: 'db', partition, updatedFrom: undefined, restoredFrom: undefined }),
+    );
+  const stating = (owner, partition) =>
+    applyPatch(owner, { spec: { updateStrategy: { rollingUpdate: { partition } } } });
+  const handedBack = (owner) => partitionOf(written(owner, releaseChanges(owner, undefined)));
+  const adopted = held(stating({ kind: 'StatefulSet', metadata: { name: 'db' } }, 1), 4);
+  expect([adopted, held(adopted, 3), stating(adopted, 2), held(stating(adopted, 2), 3)].map(handedBack)).toEqual([
+    1, 1, 2, 2,
+  ]);
 });
 
 test('a pod stays on a node that only the stable fits, and may go from one that neither does', () => {
   const nodes = [node('a', { pool: 'new' }), node('b', { pool: 'old' }), node('c')];
   const pods = ['a', 'b', 'c'].map((name) => pod(name, 'v1', name));
-  const placement = placementInDaemonSet(daemonSet(2, 2, { pool: 'new' }), pods, nodes, STABLE);
+  const placement = placementInDaemonSet(daemonSet(2, 2, { pool: 'new' }), pods, nodes, HISTORY);
   expect(summaryOf(placement)).toEqual({ slots: 'v1 -', kept: ['a', 'b'], unwanted: ['c'] });
 });
 
 test('of two pods on a node, the newer may go', () => {
   const pods = [pod('surged', 'v2', 'a', { creationTimestamp: '2030-01-02T00:00:00Z' }), pod('first', 'v1', 'a')];
-  expect(summaryOf(placementInDaemonSet(daemonSet(1), pods, [node('a')], STABLE))).toEqual({
+  expect(summaryOf(placementInDaemonSet(daemonSet(1), pods, [node('a')], HISTORY))).toEqual({
     slots: 'v1',
     kept: ['first'],
     unwanted: ['surged'],

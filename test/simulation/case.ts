@@ -257,7 +257,7 @@ export type PodOwnerHappening =
   /** An apply that states an update strategy, perhaps with a new image. With `replace`, Serin's annotations go too. */
   | { type: 'state-strategy'; as: 'default' | 'stated' | 'surge'; withUpdate: boolean; replace: boolean }
   | { type: 'join-node' | 'leave-node'; nth: number }
-  | { type: 'node-down'; nth: number; forMs: number }
+  | { type: 'node-down' | 'node-taint'; nth: number; forMs: number }
   | { type: 'spent-budget' | 'orphaned-pods'; forMs: number }
   /** A new template that fits only the nodes of two zones. */
   | { type: 'narrow-update' | 'hand-back' };

@@ -2,6 +2,7 @@
 import { NODE, POD, POD_DISRUPTION_BUDGET, refTo } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import type { Pod } from '../../src/api/objects.ts';
+import { timestamp } from '../../src/cluster/embedded/admission.ts';
 import { HASH } from '../checker/replacement/state.ts';
 import type { Action, Fault, PodOwnerHappening, Side } from './case.ts';
 import { byPlugin, patchSpec } from './commands.ts';
@@ -76,6 +77,7 @@ export function happenToPodOwner(world: World, what: Action | Fault | PodOwnerHa
       break;
     case 'leave-node':
     case 'node-down':
+    case 'node-taint':
       harmNode(world, what);
       break;
     case 'spent-budget':
@@ -176,7 +178,7 @@ function stateStrategy(
   });
 }
 
-function harmNode(world: World, what: PodOwnerHappening & { type: 'leave-node' | 'node-down' }): void {
+function harmNode(world: World, what: PodOwnerHappening & { type: 'leave-node' | 'node-down' | 'node-taint' }): void {
   const { store, podOwners } = world.cluster;
   const nodes = store.list(NODE);
   const node = nodes[what.nth % nodes.length];
@@ -186,9 +188,19 @@ function harmNode(world: World, what: PodOwnerHappening & { type: 'leave-node' |
     store.delete(ref);
     return;
   }
+  if (what.type === 'node-taint') {
+    store.patch(ref, { spec: { taints: [{ key: 'draining', effect: 'NoSchedule' }] } });
+    world.weather.mendAfter(what, () => store.get(ref) && store.patch(ref, { spec: null }));
+    return;
+  }
   const pods = () => store.list<Pod>(POD).filter(({ spec }) => spec?.nodeName === ref.name);
   const report = (status: string) =>
-    store.get(ref) && store.patch(ref, { status: { conditions: [{ type: 'Ready', status }] } }, 'status');
+    store.get(ref) &&
+    store.patch(
+      ref,
+      { status: { conditions: [{ type: 'Ready', status, lastTransitionTime: timestamp(world.now) }] } },
+      'status',
+    );
   report('Unknown');
   for (const pod of pods()) podOwners.kubelets.makeUnready(pod);
   world.weather.mendAfter(what, () => {

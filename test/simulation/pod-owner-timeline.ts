@@ -27,7 +27,7 @@ export function describePodOwnerTimeline(timeline: readonly Entry[]): string[] {
 function partsOf({ workload, status, pods, revisions, isStatefulSet }: State): Record<string, string> {
   const ownOf = (map: object = {}) =>
     Object.entries(map).flatMap(([key, value]) =>
-      key.startsWith('serin.dev/') && key !== 'serin.dev/update-strategy' ? `${key.slice(10)}=${value}` : [],
+      key.startsWith('serin.dev/') && !/update-strategy|partition/.test(key) ? `${key.slice(10)}=${value}` : [],
     );
   const describePod = (pod: any): string => {
     const isReady = pod.status?.conditions?.[0]?.status === 'True';

@@ -54,13 +54,14 @@ export const POD_OWNER_FAULTS = {
   'lost-status': 1,
   'policy-gap': 1,
   'node-down': 2,
+  'node-taint': 2,
   'spent-budget': 1,
   'orphaned-pods': 1,
 };
 
 type Type = keyof typeof POD_OWNER_ACTIONS | keyof typeof POD_OWNER_FAULTS;
 
-const ONLY_NODES: readonly Type[] = ['join-node', 'leave-node', 'node-down', 'narrow-update'];
+const ONLY_NODES: readonly Type[] = ['join-node', 'leave-node', 'node-down', 'node-taint', 'narrow-update'];
 
 export function podOwnerCase(seed: number): Case {
   const random = new Random(seed);
@@ -163,6 +164,7 @@ function randomHappening(random: Random, type: Type, setup: Setup): What {
     case 'leave-node':
       return { type, nth };
     case 'node-down':
+    case 'node-taint':
       return { type, nth, forMs: forMs + 10_000 };
     case 'invalid-edit':
     case 'delete-rollout':

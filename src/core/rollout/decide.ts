@@ -12,7 +12,7 @@ import { abortOverdueAt, type ObservedState, yieldsToWorkload } from '../model/s
 import { LONGEST_CONFIRMATION_MS } from '../model/traffic.ts';
 import { inPlaceSpec } from '../observe/in-place-spec.ts';
 import { type Observation, observe } from '../observe/observe.ts';
-import { observePlacement } from '../observe/placement.ts';
+import { observePlacement, overdueAt } from '../observe/placement.ts';
 import { podOwnerSpec } from '../observe/pod-owner-spec.ts';
 import { availableAt, restartTime } from '../observe/pods.ts';
 import { type UsableSpec, usableSpec } from '../observe/usable-spec.ts';
@@ -159,6 +159,7 @@ function wakeAt({ state, progress }: Evaluation): number | undefined {
     ...(restart || state.placement
       ? revisions.flatMap((revision) => revision.pods.map((pod) => availableAt(pod, revision)))
       : []),
+    ...(state.placement?.slots ?? []).map(overdueAt),
     ...state.config.copies.map(keptUntil),
     guard.actsAt,
     guard.changesAt,

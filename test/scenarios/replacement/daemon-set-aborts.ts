@@ -58,6 +58,32 @@ export const daemonSetAborts: Scenario[] = [
     ],
   },
   {
+    name: 'a stable pod that was down before does not hold an abort in another zone',
+    ...daemonSet(1),
+    canary: { maxUnavailable: 2, steps: pausingAt(33) },
+    podsStartIn: 20,
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { layout: 'v2 v1 v1' }),
+      { failPod: 'b1' },
+      { expect: { down: 1 } },
+      'abort',
+      { expect: { layout: 'v1 v1 v1', removed: ['a1', 'a1'] } },
+    ],
+  },
+  {
+    name: "an abort removes the candidate's pod from a node that has been tainted since",
+    ...third,
+    script: [
+      { deploy: 'v2' },
+      pausedAt(1, { layout: 'v2 v1 v1' }),
+      { taintNode: 'a1' },
+      stays({ pods: { v2: 1 } }, 'the tainted node still counts for the step'),
+      'abort',
+      { expect: { aborted: true, layout: '- v1 v1', removed: ['a1', 'a1'] } },
+    ],
+  },
+  {
     name: 'a sync of the aborted template replaces no pod, and the abort lasts until an undo',
     ...third,
     script: [

@@ -62,6 +62,8 @@ export type Action =
   | { addNode: string }
   | { deleteNode: string }
   | { labelNode: string; with: Record<string, string> }
+  /** Gives it the taint `dedicated:NoSchedule`. */
+  | { taintNode: string }
   /** The node is reported as not ready, and so is its pod. */
   | { loseNode: string }
   /** With SIGKILL, on the real cluster. */

@@ -59,6 +59,11 @@ export class User {
     if ('deleteNode' in action) return this.#deleteNode(action.deleteNode);
     if ('labelNode' in action)
       return usual.act({ patch: this.#node(action.labelNode), with: { metadata: { labels: action.with } } });
+    if ('taintNode' in action)
+      return usual.act({
+        patch: this.#node(action.taintNode),
+        with: { spec: { taints: [{ key: 'dedicated', effect: 'NoSchedule' }] } },
+      });
     if ('loseNode' in action) return this.#loseNode(action.loseNode);
     return usual.act(action as UsualAction);
   }
