@@ -76,4 +76,38 @@ describeOnRig('the command line on a StatefulSet or DaemonSet', { routerCrds: fa
     );
     expect([await uids(), left[0].spec.updateStrategy]).toEqual([before, original.updateStrategy]);
   });
+
+  test('the annotation is refused on a StatefulSet under OnDelete', async () => {
+    const namespace = await rig.namespace();
+    const onDelete = (annotations = {}) => {
+      const object = workload(STATEFUL_SET, 'v1', annotations);
+      return { ...object, spec: { ...object.spec, updateStrategy: { type: 'OnDelete' } } };
+    };
+    await rig.cluster.apply(namespace, onDelete());
+    await expect(rig.cluster.apply(namespace, onDelete({ [CANARY]: '50% manual' }))).rejects.toThrow(
+      'allows no partition',
+    );
+  });
+
+  test("a StatefulSet whose Rollout's name is taken is held, and still gets its lost pods back", async () => {
+    const namespace = await rig.namespace();
+    const list = async (kind: Kind) => (await rig.cluster.list<any>(kind, { namespace })).items;
+    const pods = async () => (await list(POD)).filter(({ metadata }) => !metadata.deletionTimestamp);
+    const images = async () => (await pods()).map(({ spec }) => spec.containers[0].image);
+    const { spec } = workload(STATEFUL_SET, 'other');
+    const other = { ...spec, replicas: 0, strategy: { canary: {} } };
+    await rig.cluster.apply(namespace, {
+      apiVersion: ROLLOUT.apiVersion,
+      kind: ROLLOUT.kind,
+      metadata: { name: 'web' },
+      spec: other,
+    });
+    await rig.cluster.apply(namespace, workload(STATEFUL_SET, 'v1'));
+    await rig.kubectl('-n', namespace, 'rollout', 'status', 'sts/web');
+
+    await rig.cluster.apply(namespace, workload(STATEFUL_SET, 'v2', { [CANARY]: '50% manual' }));
+    await expect.poll(() => list(CONTROLLER_REVISION), { timeout: 60_000 }).toHaveLength(2);
+    await rig.kubectl('-n', namespace, 'delete', 'pod', 'web-1');
+    await expect.poll(images, { timeout: 60_000 }).toEqual(['v1', 'v1']);
+  });
 });
