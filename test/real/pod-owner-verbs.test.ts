@@ -1,5 +1,5 @@
 // The verbs on a StatefulSet and a DaemonSet, with Kubernetes' own controllers and the admission policies.
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, test } from 'vitest';
 import { CONTROLLER_REVISION, DAEMON_SET, type Kind, NODE, ROLLOUT, STATEFUL_SET } from '../../src/api/kinds.ts';
 import { CANARY } from '../../src/api/labels.ts';
 import { serin } from '../cli/in-process.ts';
@@ -31,7 +31,7 @@ describeOnRig('the command line on a StatefulSet or DaemonSet', { routerCrds: fa
   test.for([
     ['sts', STATEFUL_SET, /revision:2.*web-1 +Pod.*revision:1.*web-0 +Pod/s],
     ['ds', DAEMON_SET, /revision:2.*node:a, zone:zone-a.*revision:1.*node:b, zone:zone-b/s],
-  ] as const)('%s/NAME is followed, aborted, undone, promoted and ejected', async ([short, kind, tree]) => {
+  ] as const)('%s/NAME is followed, aborted, undone, promoted and ejected', async ([short, kind, tree], { expect }) => {
     const namespace = await rig.namespace();
     const flags = [`--kubeconfig=${rig.kubeconfig}`, '-n', namespace];
     const run = (command: string) => serin([...flags, ...command.replace('@', `${short}/web`).split(' ')]);
@@ -77,7 +77,7 @@ describeOnRig('the command line on a StatefulSet or DaemonSet', { routerCrds: fa
     expect([await uids(), left[0].spec.updateStrategy]).toEqual([before, original.updateStrategy]);
   });
 
-  test('the annotation is refused on a StatefulSet under OnDelete', async () => {
+  test('the annotation is refused on a StatefulSet under OnDelete', async ({ expect }) => {
     const namespace = await rig.namespace();
     const onDelete = (annotations = {}) => {
       const object = workload(STATEFUL_SET, 'v1', annotations);
@@ -89,7 +89,7 @@ describeOnRig('the command line on a StatefulSet or DaemonSet', { routerCrds: fa
     );
   });
 
-  test("a StatefulSet whose Rollout's name is taken is held, and still gets its lost pods back", async () => {
+  test("a StatefulSet whose Rollout's name is taken is held, and still gets its lost pods back", async ({ expect }) => {
     const namespace = await rig.namespace();
     const list = async (kind: Kind) => (await rig.cluster.list<any>(kind, { namespace })).items;
     const pods = async () => (await list(POD)).filter(({ metadata }) => !metadata.deletionTimestamp);
