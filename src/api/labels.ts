@@ -90,5 +90,7 @@ export const PARTITION = 'serin.dev/partition';
 export const UPDATED_FROM = 'serin.dev/updated-from';
 /** On a DaemonSet to which an abort has given the stable's template: the hash of the revision whose template it had. */
 export const RESTORED_FROM = 'serin.dev/restored-from';
+/** On a DaemonSet: a revision's hash, and then the nodes where Serin has removed a pod for it and the next is not yet available. */
+export const AWAITED_NODES = 'serin.dev/awaited-nodes';
 /** Never stored. The policies deny a dry run that has it, which shows that they are in force. */
 export const PROBE = 'serin.dev/probe';

@@ -70,3 +70,10 @@ export function withoutSpecOfSerin(entries: readonly ManagedFieldsEntry[]): Mana
     return { ...entry, fieldsV1: applyPatch(entry.fieldsV1, { 'f:spec': spec }) as FieldSet };
   });
 }
+
+/** Serin gives this field up, so another owner has stated the value that it has. */
+export function statesUpdateStrategyType({ managedFields = [] }: ObjectMeta): boolean {
+  return managedFields.some(
+    ({ manager, fieldsV1 }) => manager !== CONTROLLER_MANAGER && fieldsV1?.['f:spec']?.['f:updateStrategy']?.['f:type'],
+  );
+}

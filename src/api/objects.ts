@@ -21,7 +21,6 @@ export interface ObjectMeta {
   generation?: number;
   creationTimestamp?: string;
   deletionTimestamp?: string;
-  deletionGracePeriodSeconds?: number;
   finalizers?: string[];
   labels?: Labels;
   annotations?: Labels;

@@ -6,6 +6,7 @@ import { isPodOwner, type PodOwner } from '../api/in-place/objects.ts';
 import { isGenerated } from '../api/in-place/rollout.ts';
 import { type Kind, refTo } from '../api/kinds.ts';
 import {
+  AWAITED_NODES,
   CANARY,
   FENCE,
   KEEP,
@@ -37,6 +38,7 @@ const INHERITED = [
   PARTITION,
   UPDATED_FROM,
   RESTORED_FROM,
+  AWAITED_NODES,
   FENCE,
 ];
 

@@ -68,34 +68,28 @@ test("a StatefulSet's slots are counted from its first ordinal, and a pod that i
 const HISTORY = {
   stable: { hash: 'v1', template: { spec: { nodeSelector: { pool: 'old' } } } },
   templateHash: 'v2',
-  changedAt: Date.parse('2030-01-01T00:10:00Z'),
   hashOf,
 };
 const daemonSet = (desiredNumberScheduled, numberMisscheduled = 0, nodeSelector = {}): any => ({
+  metadata: { name: 'agent' },
   spec: { template: { spec: { nodeSelector } } },
   status: { desiredNumberScheduled, numberMisscheduled },
 });
 
-const at = (minute) => `2030-01-01T00:${minute}:00Z`;
-const unreadySince = (minute) => ({ conditions: [{ type: 'Ready', status: 'False', lastTransitionTime: at(minute) }] });
-const stoppedAt = (minute) => ({ deletionTimestamp: at(minute + 5), deletionGracePeriodSeconds: 300 });
-
 test.for([
-  ["a candidate's pod", 20, pod('a', 'v2', 'a'), 'v2'],
-  ['a stable pod that was ready until then', 20, pod('a', 'v1', 'a', {}, unreadySince(20)), ''],
-  ['a stable pod that was not', 20, pod('a', 'v1', 'a', {}, unreadySince(19)), 'v1'],
-  [
-    'a stable pod that was created since',
-    20,
-    pod('a', 'v1', 'a', { creationTimestamp: at(21) }, unreadySince(21)),
-    'v1',
-  ],
-  ['the same, if that was before the update', '05', pod('a', 'v1', 'a', { creationTimestamp: at(21) }), ''],
-  ['a pod that had been told to stop', 20, pod('a', 'v1', 'a', stoppedAt(20)), '-'],
-  ['a pod that was told to stop later', 20, pod('a', 'v2', 'a', stoppedAt(21)), ''],
-] as any[])('whether a node that has gone down counts with %s', ([, minute, only, slots]) => {
-  const conditions = [{ type: 'Ready', status: 'False', lastTransitionTime: at(minute) }];
-  const placement = placementInDaemonSet(daemonSet(1), [only], [{ ...node('a'), status: { conditions } }], HISTORY);
+  ["a candidate's pod", [pod('a', 'v2', 'a')], undefined, 'v2', 'v2'],
+  ['a stable pod', [pod('a', 'v1', 'a')], undefined, 'v2', ''],
+  ['a pod that someone else has deleted', [pod('a', 'v2', 'a', { deletionTimestamp: 'now' })], undefined, 'v2', ''],
+  ['a pod that Serin has removed', [pod('a', 'v1', 'a', { deletionTimestamp: 'now' })], 'v2 a', 'v2', '-'],
+  ['no pod after that', [], 'v2 a', 'v2', '-'],
+  ['no pod, in the next update', [], 'v2 a', 'v3', '-'],
+  ['no pod, after an abort', [], 'v2 a', 'v1', ''],
+  ['the pod that an abort has put there', [pod('a', 'v1', 'a')], 'v1 a', 'v1', 'v1'],
+] as any[])('whether a node that is down counts with %s', ([, pods, awaited, templateHash, slots]) => {
+  const owner = { ...daemonSet(0, pods.length), metadata: { annotations: { 'serin.dev/awaited-nodes': awaited } } };
+  const taints = [{ key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule' }];
+  const down = { ...node('a', {}, 'False'), spec: { taints } };
+  const placement = placementInDaemonSet(owner, pods, [down], { ...HISTORY, templateHash });
   expect(summaryOf(placement)).toMatchObject({ slots, unwanted: [] });
 });
 
@@ -111,8 +105,13 @@ test.for([
   expect([mayRun, mayStart].map((may) => may({ spec: { tolerations } }, tainted))).toEqual(expected);
 });
 
-test("a DaemonSet's two revisions of one template count as the stable", () => {
-  const owner = { kind: 'DaemonSet', metadata: { name: 'agent' }, ...daemonSet(2) };
+test.for([
+  ['the stable', { 'serin.dev/stable': 'held' }, {}, 'old', 'old old'],
+  ['an aborted one', { 'serin.dev/outcome': 'Aborted' }, { 'serin.dev/stable': 'held' }, 'old', 'old old'],
+  ['one that is yet to be adopted', {}, {}, 'old', 'old old'],
+  ['a candidate', {}, { 'serin.dev/stable': 'held' }, 'new', 'old new'],
+] as any[])("what a DaemonSet's second revision of %s counts as", ([, labels, othersLabels, hash, slots]) => {
+  const owner = { kind: 'DaemonSet', ...daemonSet(2) };
   const revisionOf = (hash, revision, metadata, labels = {}): any => ({
     metadata: { name: hash, labels: { 'controller-revision-hash': hash, ...labels } },
     revision,
@@ -120,11 +119,12 @@ test("a DaemonSet's two revisions of one template count as the stable", () => {
   });
   owner.spec.template.metadata = { labels: { app: 'agent' } };
   const revisions = [
-    revisionOf('old', 1, { ...owner.spec.template.metadata, creationTimestamp: null }, { 'serin.dev/stable': 'held' }),
-    revisionOf('new', 2, owner.spec.template.metadata),
+    revisionOf('other', 1, { labels: { app: 'other' } }, othersLabels),
+    revisionOf('old', 2, { ...owner.spec.template.metadata, creationTimestamp: null }, labels),
+    revisionOf('new', 3, owner.spec.template.metadata),
   ].map(inPodOwner(ownerRef(owner), owner).revisionOf);
   const placement = placementOf(owner, [pod('a', 'old', 'a'), pod('b', 'new', 'b')], [], revisions);
-  expect([revisionOfTemplate(owner, revisions)?.hash, summaryOf(placement).slots]).toEqual(['old', 'old old']);
+  expect([revisionOfTemplate(owner, revisions)?.hash, summaryOf(placement).slots]).toEqual([hash, slots]);
 });
 
 test('the strategy that a user has stated last is the one that is handed back', () => {
@@ -132,7 +132,13 @@ test('the strategy that a user has stated last is the one that is handed back', 
   const held = (owner, partition) =>
     written(
       owner,
-      holdChanges(owner, { releasedBy: 'db', partition, updatedFrom: undefined, restoredFrom: undefined }),
+      holdChanges(owner, {
+        releasedBy: 'db',
+        partition,
+        updatedFrom: undefined,
+        restoredFrom: undefined,
+        awaitedNodes: undefined,
+      }),
     );
   const stating = (owner, partition) =>
     applyPatch(owner, { spec: { updateStrategy: { rollingUpdate: { partition } } } });
@@ -172,4 +178,19 @@ test('the applier gets the fields of the template that Serin has written, and no
     annotations,
   ]);
   expect(withoutSpecOfSerin(after)).toBeUndefined();
+});
+
+test.for([
+  ['helm', 'OnDelete'],
+  ['rollouts-controller', 'RollingUpdate'],
+])('a DaemonSet whose OnDelete is owned by %s is handed back with %s', ([manager, expected]) => {
+  const annotations = { 'serin.dev/update-strategy': '{"type":"RollingUpdate"}' };
+  const managedFields = [{ manager, fieldsV1: { 'f:spec': { 'f:updateStrategy': { 'f:type': {} } } } }];
+  const owner: any = {
+    kind: 'DaemonSet',
+    metadata: { annotations, managedFields },
+    spec: { updateStrategy: { type: 'OnDelete' } },
+  };
+  const [change]: any[] = releaseChanges(owner, undefined);
+  expect(applyPatch(owner, change.patch)).toMatchObject({ spec: { updateStrategy: { type: expected } } });
 });

@@ -2,7 +2,6 @@
 import { NODE, POD, POD_DISRUPTION_BUDGET, refTo } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import type { Pod } from '../../src/api/objects.ts';
-import { timestamp } from '../../src/cluster/embedded/admission.ts';
 import { HASH } from '../checker/replacement/state.ts';
 import type { Action, Fault, PodOwnerHappening, Side } from './case.ts';
 import { byPlugin, patchSpec } from './commands.ts';
@@ -195,12 +194,7 @@ function harmNode(world: World, what: PodOwnerHappening & { type: 'leave-node' |
   }
   const pods = () => store.list<Pod>(POD).filter(({ spec }) => spec?.nodeName === ref.name);
   const report = (status: string) =>
-    store.get(ref) &&
-    store.patch(
-      ref,
-      { status: { conditions: [{ type: 'Ready', status, lastTransitionTime: timestamp(world.now) }] } },
-      'status',
-    );
+    store.get(ref) && store.patch(ref, { status: { conditions: [{ type: 'Ready', status }] } }, 'status');
   report('Unknown');
   for (const pod of pods()) podOwners.kubelets.makeUnready(pod);
   world.weather.mendAfter(what, () => {

@@ -58,7 +58,7 @@ export interface ControllerRevision extends KubeObject {
 
 export interface Node extends KubeObject {
   spec?: { taints?: Taint[] };
-  status?: { conditions?: { type: string; status: string; lastTransitionTime?: string }[] };
+  status?: { conditions?: { type: string; status: string }[] };
 }
 
 export interface PodDisruptionBudget extends KubeObject {

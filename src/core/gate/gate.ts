@@ -11,7 +11,7 @@ import {
   type Kind,
   ROLLOUT,
 } from '../../api/kinds.ts';
-import { COPY, HAND_BACK, IN_TRAFFIC, RESTORED_FROM } from '../../api/labels.ts';
+import { AWAITED_NODES, COPY, HAND_BACK, IN_TRAFFIC, RESTORED_FROM } from '../../api/labels.ts';
 import { isRecord, type MergePatch } from '../../api/merge-patch.ts';
 import type { Deployment, ObjectMeta } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -116,6 +116,7 @@ export function stillWrites(placement: Placement, releasedBy: string, updatedFro
     partition: updatedFrom ?? ABOVE_EVERY_ORDINAL,
     updatedFrom,
     restoredFrom,
+    awaitedNodes: owner.metadata.annotations?.[AWAITED_NODES],
   });
   return (held.length > 0 ? held : [...ownershipChanges(owner), ...podLabelChanges(placement)]) as Write[];
 }

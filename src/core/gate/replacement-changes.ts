@@ -3,7 +3,7 @@
 import { type Change, deletionOf, normalEvent, type RolloutEvent } from '../../api/changes.ts';
 import type { StatefulSet } from '../../api/in-place/objects.ts';
 import { describeRef, REVISION_POD, refTo } from '../../api/kinds.ts';
-import { RESTORED_FROM } from '../../api/labels.ts';
+import { AWAITED_NODES, RESTORED_FROM } from '../../api/labels.ts';
 import {
   holdChanges,
   ownerRef,
@@ -11,6 +11,9 @@ import {
   podLabelChanges,
   statusChanges,
 } from '../../workloads/pod-owner/changes.ts';
+import { awaitedNodes, isDown } from '../../workloads/pod-owner/daemon-set.ts';
+import { mayStart } from '../../workloads/pod-owner/nodes.ts';
+import type { Slot } from '../../workloads/pod-owner/placement.ts';
 import { statefulSetOf, updatedFrom, type WithPlacement } from '../model/replacement.ts';
 import { isAvailable } from '../observe/placement.ts';
 import { type Move, type MoveOf, movesOf } from './moves.ts';
@@ -43,8 +46,30 @@ function heldChanges(state: WithPlacement, moves: readonly Move[]): Change[] {
     updatedFrom: updatedFrom(state),
     template: move?.revision.template,
     restoredFrom: move ? (move.revision === stable ? templateHash : undefined) : recorded,
+    awaitedNodes: awaitedAfter(state, moves),
     event: move && templateEvent(move),
   });
+}
+
+/** A return to the stable does not wait for a node whose pod was down already, since that node may never come back. */
+function awaitedAfter(state: WithPlacement, moves: readonly Move[]): string | undefined {
+  const { placement, stable } = state;
+  const { owner, slots, templateHash } = placement;
+  if (templateHash === undefined) return owner.metadata.annotations?.[AWAITED_NODES];
+  const before = awaitedNodes(owner, stable.hash, templateHash);
+  const isBack = (slot: Slot): boolean => slot.hash === templateHash && isAvailable(state, slot) && !isDown(slot.node);
+  const removed = movesOf(moves, 'replace')
+    .filter(
+      ({ slot, revision }) =>
+        revision !== stable || (isAvailable(state, slot) && mayStart(owner.spec.template, slot.node)),
+    )
+    .map(({ slot }) => slot);
+  const isAwaited = (slot: Slot, name: string): boolean =>
+    removed.includes(slot) || (before.includes(name) && !isBack(slot));
+  const names = slots.flatMap((slot) =>
+    slot.node && isAwaited(slot, slot.node.metadata.name) ? slot.node.metadata.name : [],
+  );
+  return names.length > 0 ? [templateHash, ...names].join(' ') : undefined;
 }
 
 function templateEvent({ state, revision }: MoveOf<'set-template'>): RolloutEvent {

@@ -5,8 +5,17 @@ import { parseAnnotation } from '../../api/annotation.ts';
 import { type Change, patchBetween, patchOf, type RolloutEvent } from '../../api/changes.ts';
 import { isStatefulSet, type PodOwner, type StatefulSet } from '../../api/in-place/objects.ts';
 import { DAEMON_SET, REVISION_POD, type Ref, refTo, STATEFUL_SET } from '../../api/kinds.ts';
-import { FENCE, KEEP, PARTITION, RELEASED_BY, RESTORED_FROM, UPDATE_STRATEGY, UPDATED_FROM } from '../../api/labels.ts';
-import { withoutSpecOfSerin } from '../../api/managed-fields.ts';
+import {
+  AWAITED_NODES,
+  FENCE,
+  KEEP,
+  PARTITION,
+  RELEASED_BY,
+  RESTORED_FROM,
+  UPDATE_STRATEGY,
+  UPDATED_FROM,
+} from '../../api/labels.ts';
+import { statesUpdateStrategyType, withoutSpecOfSerin } from '../../api/managed-fields.ts';
 import { applyPatch } from '../../api/merge-patch.ts';
 import type { Pod, PodTemplate } from '../../api/objects.ts';
 import type { Placement } from './placement.ts';
@@ -24,6 +33,7 @@ export interface Held {
   /** For a DaemonSet. Without a template it keeps the one that it has. */
   template?: PodTemplate | undefined;
   restoredFrom: string | undefined;
+  awaitedNodes: string | undefined;
   event?: RolloutEvent | undefined;
 }
 
@@ -49,6 +59,7 @@ export function holdChanges(owner: PodOwner, held: Held): Change[] {
     [PARTITION]: isStatefulSet(owner) ? partition.toFixed() : undefined,
     [UPDATED_FROM]: updatedFrom?.toFixed(),
     [RESTORED_FROM]: restoredFrom,
+    [AWAITED_NODES]: held.awaitedNodes,
   };
   const spec = { ...owner.spec, template, updateStrategy: applyPatch(owner.spec.updateStrategy, strategy) };
   return changesTo(owner, { ...annotations, ...marks }, spec, event);
@@ -58,8 +69,10 @@ export function holdChanges(owner: PodOwner, held: Held): Change[] {
 function ownStrategyOf(owner: PodOwner): z.infer<typeof strategySchema> {
   const { annotations = {} } = owner.metadata;
   const saved = parseAnnotation(strategySchema, annotations[UPDATE_STRATEGY]);
-  if (!isStatefulSet(owner))
-    return owner.spec.updateStrategy?.type === 'OnDelete' ? (saved ?? { type: 'OnDelete' }) : { type: 'RollingUpdate' };
+  if (!isStatefulSet(owner)) {
+    if (owner.spec.updateStrategy?.type !== 'OnDelete') return { type: 'RollingUpdate' };
+    return saved && !statesUpdateStrategyType(owner.metadata) ? saved : { type: 'OnDelete' };
+  }
   const partition = partitionOf(owner);
   const isSerins = partition === ABOVE_EVERY_ORDINAL || partition.toFixed() === annotations[PARTITION];
   return isSerins ? (saved ?? { rollingUpdate: { partition: 0 } }) : { rollingUpdate: { partition } };
@@ -69,10 +82,9 @@ function ownStrategyOf(owner: PodOwner): z.infer<typeof strategySchema> {
 export function releaseChanges(owner: PodOwner, event: RolloutEvent | undefined): Change[] {
   const { annotations = {} } = owner.metadata;
   const { updateStrategy } = owner.spec;
-  const marks = [RELEASED_BY, UPDATE_STRATEGY, PARTITION, UPDATED_FROM, RESTORED_FROM, FENCE].map((key) => [
-    key,
-    undefined,
-  ]);
+  const marks = [RELEASED_BY, UPDATE_STRATEGY, PARTITION, UPDATED_FROM, RESTORED_FROM, AWAITED_NODES, FENCE].map(
+    (key) => [key, undefined],
+  );
   // A StatefulSet without a partition has been given OnDelete or a bare type since.
   const isOwn = !(UPDATE_STRATEGY in annotations) || (isStatefulSet(owner) && !updateStrategy?.rollingUpdate);
   const spec = {

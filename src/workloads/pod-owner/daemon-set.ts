@@ -1,8 +1,9 @@
 // Kubernetes creates every pod of a DaemonSet from its template, on the nodes that the template fits.
 
-import type { DaemonSet, Node } from '../../api/in-place/objects.ts';
+import type { DaemonSet, Node, PodOwner } from '../../api/in-place/objects.ts';
+import { AWAITED_NODES } from '../../api/labels.ts';
 import { isLive, type Pod, type PodTemplate } from '../../api/objects.ts';
-import { mayRun, mayStart, nodeNameOf } from './nodes.ts';
+import { fits, mayRun, mayStart, nodeNameOf } from './nodes.ts';
 import { type Placement, slotOf } from './placement.ts';
 
 export const DEFAULT_TOPOLOGY_KEY = 'topology.kubernetes.io/zone';
@@ -11,14 +12,13 @@ export const DEFAULT_TOPOLOGY_KEY = 'topology.kubernetes.io/zone';
 export interface History {
   stable: { hash: string; template: PodTemplate | undefined } | undefined;
   templateHash: string | undefined;
-  /** When the newest revision was created. */
-  changedAt: number;
   hashOf(pod: Pod): string | undefined;
 }
 
 /**
  * Some pods are kept and yet have no slot. Either the template cannot start on their node, so that nothing would take their place,
- * or the node is down, and would hold up every update and every abort.
+ * or the node is down, and would hold up every update and every abort. That never goes for a running pod of another revision than the
+ * stable, since it may be what has broken the node.
  */
 export function placementInDaemonSet(
   owner: DaemonSet,
@@ -39,17 +39,20 @@ export function placementInDaemonSet(
   // Whatever taint a node has, a candidate's pod there counts for its step, and an abort removes it.
   const isUnproven = (pod: Pod): boolean =>
     isLive(pod) && hashOf(pod) !== stable?.hash && [hashOf(pod), stable?.hash].includes(templateHash);
-  const hasSlot = (pod: Pod, node: Node | undefined): boolean => {
-    const downAt = downSince(node);
-    if (downAt !== undefined) return mayRun(own, node) && mayHaveBroken(pod, downAt, history);
-    return mayStart(own, node) || (mayRun(own, node) && isUnproven(pod));
+  const awaited = new Set(awaitedNodes(owner, stable?.hash, templateHash));
+  const hasSlot = (pod: Pod | undefined, node: Node | undefined): boolean => {
+    if (node && awaited.has(node.metadata.name)) return fits(own, node);
+    if (!pod || !mayRun(own, node)) return false;
+    return isDown(node) ? isLive(pod) && hashOf(pod) !== stable?.hash : mayStart(own, node) || isUnproven(pod);
   };
-  const counted = [...firsts]
-    .map(([name, pod]) => ({ pod, node: nodesByName.get(name) }))
+  const counted = [...new Set([...firsts.keys(), ...awaited])]
+    .sort()
+    .map((name) => ({ pod: firsts.get(name), node: nodesByName.get(name) }))
     .filter(({ pod, node }) => hasSlot(pod, node));
   // Kubernetes counts a pod as misscheduled if it would not create it again.
   const { desiredNumberScheduled = 0, numberMisscheduled = 0 } = owner.status ?? {};
-  const missing = Math.max(0, desiredNumberScheduled + numberMisscheduled - firsts.size);
+  const known = firsts.size + counted.filter(({ pod, node }) => !pod && mayStart(own, node)).length;
+  const missing = Math.max(0, desiredNumberScheduled + numberMisscheduled - known);
   const live = pods.filter(isLive);
   return {
     owner,
@@ -62,7 +65,7 @@ export function placementInDaemonSet(
   };
 }
 
-/** In the order of the nodes' names. Where a surge has put two pods on a node, Kubernetes keeps the older. */
+/** Where a surge has put two pods on a node, Kubernetes keeps the older. */
 function firstOnEachNode(pods: readonly Pod[]): Map<string, Pod> {
   const keyOf = (pod: Pod): string => `${nodeNameOf(pod)} ${Number(!isLive(pod))} ${pod.metadata.creationTimestamp}`;
   const keyed = pods.map((pod) => ({ pod, key: keyOf(pod) })).sort((a, b) => (a.key < b.key ? -1 : 1));
@@ -71,25 +74,19 @@ function firstOnEachNode(pods: readonly Pod[]): Map<string, Pod> {
   return firsts;
 }
 
-function downSince(node: Node | undefined): number | undefined {
-  const ready = node?.status?.conditions?.find(({ type }) => type === 'Ready');
-  return ready && ready.status !== 'True' ? timeOf(ready.lastTransitionTime) : undefined;
+export function isDown(node: Node | undefined): boolean {
+  return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status !== 'True') === true;
 }
 
 /**
- * Whether the release may be why the pod's node is down. A network agent can take its node down just by being replaced, and if
- * that node then stopped counting, the next would follow at once.
+ * The nodes on which Serin has removed a pod and has yet to see the next. A network agent can take its node down just by stopping,
+ * and if that node then stopped counting, the next would follow at once. A return to the stable does not wait for those of the update.
  */
-function mayHaveBroken(pod: Pod, downAt: number, { stable, changedAt, hashOf }: History): boolean {
-  const { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds = 0 } = pod.metadata;
-  if (deletionTimestamp) return timeOf(deletionTimestamp) - deletionGracePeriodSeconds * 1000 <= downAt;
-  if (hashOf(pod) !== stable?.hash) return true;
-  const ready = pod.status?.conditions?.find(({ type }) => type === 'Ready');
-  const wasReady =
-    ready?.status === 'True' || (timeOf(creationTimestamp) < downAt && downAt <= timeOf(ready?.lastTransitionTime));
-  return !wasReady && downAt >= changedAt;
-}
-
-function timeOf(timestamp: string | undefined): number {
-  return timestamp ? Date.parse(timestamp) : 0;
+export function awaitedNodes(
+  { metadata }: PodOwner,
+  stableHash: string | undefined,
+  templateHash: string | undefined,
+): string[] {
+  const [hash, ...names] = metadata.annotations?.[AWAITED_NODES]?.split(' ') ?? [];
+  return templateHash === stableHash && hash !== stableHash ? [] : names;
 }

@@ -82,29 +82,30 @@ const templateIn = memoise(
 
 /** The one that Kubernetes creates new pods from. Undefined until it has recorded the workload's template. */
 export function revisionOfTemplate(owner: PodOwner, revisions: readonly Revision[]): Revision | undefined {
-  const { template } = owner.spec;
   const numberOf = ({ object }: Revision): number => (object as ControllerRevision).revision;
-  const [newest] = revisions
-    .filter((each) => template && each.template && storedTemplate(each.template) === storedTemplate(template))
-    .sort((a, b) => numberOf(b) - numberOf(a));
-  if (!isStatefulSet(owner)) return newest && firstTwinOf(newest, revisions);
+  const [newest] = withTemplate(revisions, owner.spec.template).sort((a, b) => numberOf(b) - numberOf(a));
+  if (!isStatefulSet(owner)) return newest && countedAs(newest, revisions);
   // After an upgrade of Kubernetes has added a default to the template, a StatefulSet keeps the revision that lacks it.
   const named = isObserved(owner) ? owner.status?.updateRevision : undefined;
   return newest ?? revisions.find((each) => each.hash === named && each.template);
 }
 
 /**
- * A DaemonSet gets a second revision of one template when Kubernetes changes how it serialises that, as 1.34 did. The two count as
- * the one that Serin has been releasing, or else as the older.
+ * A DaemonSet gets a second revision of one template when Kubernetes changes how it serialises that, as 1.34 did. That must neither
+ * start an update of the stable nor end an abort. A candidate's twin is a new revision, since checks know its pods by their hash.
  */
-function firstTwinOf(revision: Revision, revisions: readonly Revision[]): Revision {
-  const keyOf = ({ object, stableAs, hash }: Revision): string =>
-    `${Number(!stableAs)} ${Number(!object?.metadata.labels?.[KEEP])} ${object?.metadata.creationTimestamp} ${hash}`;
-  const { template } = revision;
-  const [first = revision] = revisions
-    .filter((each) => template && each.template && storedTemplate(each.template) === storedTemplate(template))
-    .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
-  return first;
+function countedAs(revision: Revision, revisions: readonly Revision[]): Revision {
+  const twins = [revision, ...withTemplate(revisions, revision.template)];
+  const oldest = labelledStable(revisions) ? revision : twins.toSorted((a, b) => a.number - b.number)[0];
+  return (
+    twins.find(({ stableAs }) => stableAs) ?? twins.find(({ outcome }) => outcome === 'Aborted') ?? oldest ?? revision
+  );
+}
+
+function withTemplate(revisions: readonly Revision[], template: PodTemplate | undefined): Revision[] {
+  return revisions.filter(
+    (each) => template && each.template && storedTemplate(each.template) === storedTemplate(template),
+  );
 }
 
 /** The revision that was applied last. That is the template's, unless an abort has put the stable's template in its place. */
@@ -136,11 +137,10 @@ export function placementOf(
 }
 
 function historyOf(owner: PodOwner, revisions: readonly Revision[], stable: Revision | undefined): History {
-  const twins = new Map(revisions.map((each) => [each.hash, firstTwinOf(each, revisions).hash]));
+  const twins = new Map(revisions.map((each) => [each.hash, countedAs(each, revisions).hash]));
   return {
     stable,
     templateHash: revisionOfTemplate(owner, revisions)?.hash,
-    changedAt: Math.max(...revisions.map(({ object }) => Date.parse(object?.metadata.creationTimestamp ?? ''))),
     hashOf: (pod) => twins.get(hashOf(pod) ?? '') ?? hashOf(pod),
   };
 }

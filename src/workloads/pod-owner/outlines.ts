@@ -6,13 +6,12 @@ import { nodeNameOf } from './nodes.ts';
 
 export function outlineOfPod(object: KubeObject): Pod {
   const { apiVersion, kind, metadata, status = {} } = object as Pod;
-  const { name, namespace, uid, resourceVersion, labels, ownerReferences } = metadata;
-  const { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds } = metadata;
-  const times = { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds };
+  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, ownerReferences } =
+    metadata;
   return {
     apiVersion,
     kind,
-    metadata: { name, namespace, uid, resourceVersion, labels, ownerReferences, ...times },
+    metadata: { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, ownerReferences },
     spec: { nodeName: nodeNameOf(object as Pod) },
     status: {
       phase: status.phase,
@@ -24,9 +23,7 @@ export function outlineOfPod(object: KubeObject): Pod {
 export function outlineOfNode(object: KubeObject): Node {
   const { apiVersion, kind, metadata, spec, status } = object as Node;
   const { name, uid, resourceVersion, labels } = metadata;
-  const conditions = status?.conditions?.flatMap(({ type, status, lastTransitionTime }) =>
-    type === 'Ready' ? [{ type, status, lastTransitionTime }] : [],
-  );
+  const conditions = status?.conditions?.flatMap(({ type, status }) => (type === 'Ready' ? [{ type, status }] : []));
   return {
     apiVersion,
     kind,

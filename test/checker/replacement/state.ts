@@ -200,13 +200,7 @@ export class State {
   #counts({ node, hash }: Slot): boolean {
     const { stableRS } = this.status;
     const ready = readyOf(node);
-    if (ready && ready.status !== 'True') {
-      const stoppedFirst = ({ metadata: { deletionTimestamp, deletionGracePeriodSeconds = 0 } }: any): boolean =>
-        Date.parse(deletionTimestamp) - deletionGracePeriodSeconds * 1000 <= Date.parse(ready.lastTransitionTime);
-      return hash
-        ? hash !== stableRS
-        : this.pods.some((pod) => nodeOf(pod) === node.metadata.name && stoppedFirst(pod));
-    }
+    if (ready && ready.status !== 'True') return hash !== undefined && hash !== stableRS;
     const { tolerations = [] } = this.workload.spec.template.spec;
     const isClosed = node.spec?.taints?.some(
       ({ key }) => !key.startsWith('node.kubernetes.io/') && !tolerations.some((each) => each.key === key),

@@ -188,6 +188,23 @@ export const daemonSetUpdates: Scenario[] = [
     ],
   },
   {
+    name: 'a node whose pod cannot come back after its eviction stops the update',
+    ...daemonSet(1),
+    canary: { steps: [] },
+    script: [
+      { break: 'v2' },
+      { deploy: 'v2' },
+      { expect: { layout: 'v2 v1 v1' } },
+      { loseNode: 'a1' },
+      { taintNode: 'a1' },
+      { deletePod: 'a1' },
+      stays({ pods: { v1: 2 }, stable: 'v1' }, 'the update may be what has broken the node'),
+      { deleteNode: 'a1' },
+      { mend: 'v2' },
+      healthyOn('v2', { layout: 'v2 v2' }),
+    ],
+  },
+  {
     name: 'a fix replaces the broken pod of the revision before it, even on a node that its step has not chosen',
     ...daemonSet(1),
     nodeLabels: { c1: CANARY },

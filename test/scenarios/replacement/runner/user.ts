@@ -95,9 +95,9 @@ export class User {
 
   /** Kubernetes takes most of a minute to collect the pod of a node that has gone. */
   async #deleteNode(name: string): Promise<void> {
-    const pod = await this.#podAt(name);
+    const pod = await this.#findPod(name);
     await this.#usual.act({ delete: this.#node(name) });
-    if (!this.#stage.virtual) await this.#usual.act({ delete: keyOf(pod) });
+    if (pod && !this.#stage.virtual) await this.#usual.act({ delete: keyOf(pod) });
   }
 
   async #loseNode(name: string): Promise<void> {
@@ -116,10 +116,14 @@ export class User {
     await this.#usual.act({ delete: keyOf(revision) });
   }
 
-  async #podAt(place: Place): Promise<KubeObject> {
+  async #findPod(place: Place): Promise<KubeObject | undefined> {
     const { cluster, namespace } = this.#stage;
     const { items } = await cluster.list(POD, { namespace });
-    const pod = items.find((each) => isLive(each) && placeOf(each) === String(place));
+    return items.find((each) => isLive(each) && placeOf(each) === String(place));
+  }
+
+  async #podAt(place: Place): Promise<KubeObject> {
+    const pod = await this.#findPod(place);
     if (!pod) throw new Error(`There is no pod at ${place}`);
     return pod;
   }
