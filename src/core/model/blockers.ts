@@ -56,7 +56,8 @@ export type Blocker =
   | { kind: 'pods'; revision: Revision; needed: number }
   | { kind: 'size'; revision: Revision; size: number; refusal: Refusal | undefined }
   | { kind: 'stopping'; revision: Revision }
-  | { kind: 'terminating'; slot: Slot; cause: Blocker }
+  /** What keeps the slot empty: its last pod has not gone, or its node takes no other. */
+  | { kind: 'terminating' | 'node'; slot: Slot; cause: Blocker }
   | { kind: 'replacement'; slot: Slot; refusal: Refusal | undefined; cause: Blocker | undefined }
   /** No node has the step's labels or, without a selector, fits the template. */
   | { kind: 'no-nodes'; selector: Labels | undefined }

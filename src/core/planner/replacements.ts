@@ -1,7 +1,9 @@
 // Which pods of a StatefulSet or DaemonSet to replace in this pass, and what keeps the others waiting.
 
 import { matches } from '../../api/selector.ts';
+import { isDown } from '../../workloads/pod-owner/daemon-set.ts';
 import { isObserved } from '../../workloads/pod-owner/index.ts';
+import { mayStart } from '../../workloads/pod-owner/nodes.ts';
 import type { Slot } from '../../workloads/pod-owner/placement.ts';
 import { ABOVE_EVERY_ORDINAL, isOrdered, partitionOf } from '../../workloads/pod-owner/stateful-set.ts';
 import type { Revision } from '../../workloads/workload.ts';
@@ -69,6 +71,9 @@ export function replacementBlocker(gate: Gate, state: State, pods: Blocker | und
   // A DaemonSet that has no status yet would seem to need no pods.
   if (!statefulSetOf(state) && !placement.owner.status?.observedGeneration)
     return { kind: 'template', revision: current };
+  const { template } = placement.owner.spec;
+  const closed = placement.slots.find(({ pod, node }) => !pod && (isDown(node) || !mayStart(template, node)));
+  if (closed && pods) return { kind: 'node', slot: closed, cause: pods };
   const overdue = placement.slots.find((slot) => overdueAt(slot) <= state.now);
   if (overdue && pods) return { kind: 'terminating', slot: overdue, cause: pods };
   const [next] = due(state);

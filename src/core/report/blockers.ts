@@ -29,6 +29,8 @@ export function describeBlocker(blocker: Blocker, state: ObservedState): string 
     }
     case 'terminating':
       return `${describeBlocker(blocker.cause, state)}; ${describeSlot(state, blocker.slot)} is still terminating, past its grace period`;
+    case 'node':
+      return `${describeBlocker(blocker.cause, state)}; ${describeSlot(state, blocker.slot)} cannot come back, since that node is not ready or has a taint; mend the node, or delete it`;
     case 'no-nodes':
       if (!blocker.selector)
         return 'waiting for a node that is ready and fits the new template, since there is none; `serin promote --full` accepts that';

@@ -198,6 +198,7 @@ export const daemonSetUpdates: Scenario[] = [
       { loseNode: 'a1' },
       { taintNode: 'a1' },
       { deletePod: 'a1' },
+      { expect: { message: /a1 cannot come back/ } },
       stays({ pods: { v1: 2 }, stable: 'v1' }, 'the update may be what has broken the node'),
       { deleteNode: 'a1' },
       { mend: 'v2' },
