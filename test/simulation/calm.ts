@@ -1,5 +1,5 @@
 // The phase without faults, in which the Rollout must reach its goal and stay there.
-import { ROLLOUT } from '../../src/api/kinds.ts';
+import { ROLLOUT, refTo } from '../../src/api/kinds.ts';
 import { limitsOf, type Rollout } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act } from './actions.ts';
@@ -10,8 +10,6 @@ import type { Controllers } from './controllers.ts';
 import { expectCrowdServed } from './crowd.ts';
 import { mendImages } from './faults.ts';
 import { Members, TIMING } from './members.ts';
-import { namesakesIn } from './namesakes.ts';
-import { NAME } from './router-objects.ts';
 import type { World } from './world.ts';
 
 const MINUTE_MS = 60_000;
@@ -105,15 +103,16 @@ async function helpLostStable(world: World): Promise<void> {
   await fallQuiet(world, QUIET_MS);
 }
 
-/** A namesake loses its stable if it is updated and aborted before its first ReplicaSet exists. */
-async function helpNamesakes(world: World): Promise<void> {
-  for (const [nth, namespace] of namesakesIn(world.setup).entries()) {
-    const { status } = world.cluster.store.get<Rollout>({ kind: ROLLOUT, namespace, name: NAME }) ?? {};
-    if (!status?.message?.includes('StableLost:')) continue;
-    world.note(`the stable of ${namespace} is lost, so it is promoted`);
-    act(world, { type: 'promote-namesake', nth });
-    await fallQuiet(world, QUIET_MS);
-  }
+/** A neighbour or namesake loses its stable if it is updated and aborted before its first ReplicaSet exists. */
+async function helpNeighbours(world: World): Promise<void> {
+  const { store } = world.cluster;
+  for (const namespace of world.neighbours.keys())
+    for (const rollout of store.list<Rollout>(ROLLOUT).filter(({ metadata }) => metadata.namespace === namespace)) {
+      if (!rollout.status?.message?.includes('StableLost:')) continue;
+      world.note(`the stable of ${namespace} is lost, so it is promoted`);
+      store.patch(refTo(ROLLOUT, rollout), { status: { promoteFull: true } }, 'status');
+      await fallQuiet(world, QUIET_MS);
+    }
 }
 
 /** A clock that has jumped back lengthens a wait by as much. */
@@ -133,7 +132,7 @@ async function rest(world: World, controllers: Controllers): Promise<Goal> {
   await fallQuiet(world, QUIET_MS);
   if (giveUpLostUndo(world)) await fallQuiet(world, QUIET_MS);
   await helpLostStable(world);
-  await helpNamesakes(world);
+  await helpNeighbours(world);
   for (const checker of world.checkers) checker.expectRest(world.now);
   world.takeVerdict();
   world.receiver?.expectDelivered();

@@ -391,6 +391,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ plugin: { name: 'test/scripted', config: { calls: 3 } } }], tuning: {}, routers: ['consul'], checks: {} },
     history: [{ type: 'update', afterMs: 24_192 }, { type: 'etcd-snapshot', afterMs: 6269 }, { type: 'pod-crash', side: 'current', percent: 1, reason: 'Error', afterMs: 16_122 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 20 }],
   },
+  'a neighbour that a restore of etcd leaves without its first ReplicaSet says that its stable is lost': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true, neighbours: 7, rate: { qps: 20, burst: 10 } },
+    history: [{ type: 'etcd-snapshot', afterMs: 512 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 1596 }, { type: 'update-neighbours', afterMs: 640 }],
+  },
   'a generated Rollout that is deleted before its finalizer has gone still gets its last pass': {
     setup: { replicas: 2, steps: [{ setWeight: 0 }, { pause: { duration: '5s' } }], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true }, responseMs: 20 },
     history: [{ type: 'update', afterMs: 91 }, { type: 'hand-back', afterMs: 3459 }],
