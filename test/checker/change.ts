@@ -11,6 +11,8 @@ export interface Change {
   sentAt?: number | undefined;
   before?: KubeObject | undefined;
   after?: KubeObject | undefined;
+  /** The resourceVersion of a deletion. Default: one more than the last, which is too low if other namespaces write. */
+  version?: number | undefined;
   bySerin: boolean;
   /** The key in `Delivered` of the watch that brings it. Default: its kind. */
   watch?: string | undefined;

@@ -56,10 +56,10 @@ export class History {
   }
 
   /** The version that a change makes. It is no part of the history until it is added. */
-  versionOf({ at, sentAt = at, before, after, bySerin, isUnaware, watch }: Change): Version {
+  versionOf({ at, sentAt = at, before, after, version, bySerin, isUnaware, watch }: Change): Version {
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
-    const resourceVersion = Number(after?.metadata.resourceVersion ?? this.#resourceVersion + 1);
+    const resourceVersion = Number(after?.metadata.resourceVersion ?? version ?? this.#resourceVersion + 1);
     const isStatus = bySerin && kind === 'Rollout' && !changesFinalizers(before, after) && !isUpkeep(before, after);
     // The notifier writes beside the passes, which need not have seen what it has.
     const isNotifying = isStatus && !!before && !!after && isOnlyNotifying(before as Rollout, after as Rollout);

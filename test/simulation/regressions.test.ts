@@ -395,6 +395,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true, neighbours: 7, rate: { qps: 20, burst: 10 } },
     history: [{ type: 'etcd-snapshot', afterMs: 512 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 1596 }, { type: 'update-neighbours', afterMs: 640 }],
   },
+  "a deletion that follows other namespaces' writes is unknown to a pass that began before it": {
+    setup: { replicas: 2, steps: [{ pause: { duration: 20 } }], tuning: {}, routers: ['apisix'], neighbours: 7, rate: { qps: 20, burst: 10 } },
+    history: [{ type: 'update', afterMs: 1186 }, { type: 'crash', forMs: 16_629, afterMs: 29_746 }, { type: 'update-neighbours', afterMs: 21_521 }, { type: 'update-and-abort', afterMs: 0 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 275 }],
+  },
   'a generated Rollout that is deleted before its finalizer has gone still gets its last pass': {
     setup: { replicas: 2, steps: [{ setWeight: 0 }, { pause: { duration: '5s' } }], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true }, responseMs: 20 },
     history: [{ type: 'update', afterMs: 91 }, { type: 'hand-back', afterMs: 3459 }],

@@ -119,14 +119,14 @@ export class World {
     this.clock = this.cluster.clock;
     this.activeAt = this.clock.now();
     this.weather = new Weather(this.clock, this.reached);
-    this.cluster.store.onChange(({ kind, before, after, isRestore }) => {
+    this.cluster.store.onChange(({ kind, before, after, version, isRestore }) => {
       if (!before) this.#noteCreation(kind, after as KubeObject);
       const origin = this.#writer;
       const byController = this.#isControllerWriting;
       this.#writer = undefined;
       this.#isControllerWriting = false;
       if (kind.kind === ROLLOUT.kind) this.receiver?.observe(before as Rollout, after as Rollout, byController);
-      const change = { at: this.now, before, after, bySerin: !!origin, ...origin };
+      const change = { at: this.now, before, after, version, bySerin: !!origin, ...origin };
       const isMain = (after ?? before)?.metadata.namespace === NAMESPACE;
       if (isMain && kind.kind === ROLLOUT.kind && !isRestore) this.#followRollout(change);
       this.#observe(isMain && setup.inPlace ? inUsualLabels(change) : change, isRestore);

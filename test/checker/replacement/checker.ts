@@ -49,7 +49,7 @@ export class ReplacementChecker {
     const { before, after, bySerin, at } = change as Change & { before: any; after: any };
     const { kind, metadata } = after ?? before;
     const breaches = bySerin && !change.isUnaware ? this.#judge(change) : [];
-    this.#version = after ? Number(metadata.resourceVersion) : this.#version + 1;
+    this.#version = after ? Number(metadata.resourceVersion) : (change.version ?? this.#version + 1);
     const key = `${kind}/${metadata.name}`;
     this.#histories.set(key, [
       ...(this.#histories.get(key) ?? []),
