@@ -54,7 +54,9 @@ export class Executor {
         const known = this.#cache.get(ref);
         await this.#cache.remove(ref, () => this.#cluster.delete(ref, { resourceVersion: write.resourceVersion }));
         // A pod is there for as long as it takes to stop, and so is any object until its finalizers are done.
-        if (known && ref.kind.kind !== POD.kind && !known.metadata.finalizers?.length)
+        const lingers = ref.kind.kind === POD.kind || known?.metadata.finalizers?.length;
+        // A version that the cache has yet to see may have a finalizer.
+        if (known && !lingers && versionOf(known) === (write.resourceVersion ?? versionOf(known)))
           this.#cache.store(ref.kind, ref.namespace).bury(known);
         return true;
       }

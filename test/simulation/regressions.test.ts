@@ -399,6 +399,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ pause: { duration: 20 } }], tuning: {}, routers: ['apisix'], neighbours: 7, rate: { qps: 20, burst: 10 } },
     history: [{ type: 'update', afterMs: 1186 }, { type: 'crash', forMs: 16_629, afterMs: 29_746 }, { type: 'update-neighbours', afterMs: 21_521 }, { type: 'update-and-abort', afterMs: 0 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 275 }],
   },
+  'a generated Rollout that gets its finalizer just before it is deleted stays in sight': {
+    setup: { replicas: 5, steps: [], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true, shutdownMs: 8000 }, minReadySeconds: 5, podStartMs: 5000, responseMs: 20, watchMs: 1000 },
+    history: [{ type: 'update', afterMs: 2466 }, { type: 'promote', afterMs: 6035, afterWrites: 3 }, { type: 'hand-back', afterMs: 696 }, { type: 'abort', afterMs: 845 }],
+  },
   'a generated Rollout that is deleted before its finalizer has gone still gets its last pass': {
     setup: { replicas: 2, steps: [{ setWeight: 0 }, { pause: { duration: '5s' } }], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true }, responseMs: 20 },
     history: [{ type: 'update', afterMs: 91 }, { type: 'hand-back', afterMs: 3459 }],

@@ -199,6 +199,8 @@ export class State {
 
   #counts({ node, hash }: Slot): boolean {
     const { stableRS } = this.status;
+    const [revision, ...awaited] = this.workload.metadata.annotations?.['serin.dev/awaited-nodes']?.split(' ') ?? [];
+    if (awaited.includes(node.metadata.name) && (revision === stableRS || this.templateHash !== stableRS)) return true;
     const ready = readyOf(node);
     if (ready && ready.status !== 'True') return hash !== undefined && hash !== stableRS;
     const { tolerations = [] } = this.workload.spec.template.spec;
