@@ -157,6 +157,8 @@ function* loweringBreaches(state: State): Iterable<Breach> {
 export function* labelBreaches(state: State, before: any, after: any): Iterable<Breach> {
   const isFreed = before.metadata.labels[KEEP] && !after.metadata.labels[KEEP];
   const isDue = state.slots.some(({ pod }) => pod?.metadata.uid === before.metadata.uid);
-  if (isFreed && isDue && state.status.stableRS && !state.rollout.metadata.deletionTimestamp)
+  // A hand-back that has begun may finish its pass beside a new Rollout, which then puts the labels back.
+  const hasBegun = state.slots.some(({ pod }) => pod && !pod.metadata.labels[KEEP]);
+  if (isFreed && isDue && !hasBegun && state.status.stableRS && !state.rollout.metadata.deletionTimestamp)
     yield { promise: 2, rule: 'left-to-kubernetes', detail: `${before.metadata.name} lost its label` };
 }
