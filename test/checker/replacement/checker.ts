@@ -23,6 +23,7 @@ interface Version {
   bySerin: boolean;
 }
 
+const LONGEST_PASS_MS = 500;
 const WORKLOADS = ['StatefulSet', 'DaemonSet'];
 const WRITTEN = [...WORKLOADS, 'ControllerRevision', 'Pod', 'Rollout', 'AnalysisRun', 'Job', 'Event'];
 
@@ -138,6 +139,7 @@ export class ReplacementChecker {
     const times = new Set([at + toleranceMs, sentAt - this.#clock.behindMs - toleranceMs, at - this.#clock.behindMs]);
     const isExcused = [
       latest,
+      ...this.#withFormerRollout(latest, sentAt),
       ...this.#staleViews(change).filter((objects) => objects.some(({ kind }) => WORKLOADS.includes(kind))),
     ].some((objects) => [...times].some((now) => this.#breachesIn(objects, change, now).length === 0));
     if (isExcused) this.excused++;
@@ -165,6 +167,14 @@ export class ReplacementChecker {
     return kind === 'Rollout' && !isDeepStrictEqual(before.status, after.status)
       ? [...statusBreaches(stateWith(before), stateWith(after), memory)]
       : [];
+  }
+
+  /** A pass can outlive its Rollout by a moment, even though Serin has created the next one from the annotation meanwhile. */
+  #withFormerRollout(objects: any[], sentAt: number): any[][] {
+    const versions = this.#histories.get(`Rollout/${this.#settings.name}`) ?? [];
+    const deletion = versions.findLastIndex(({ object, at }) => !object && sentAt - at < LONGEST_PASS_MS);
+    const former = versions[deletion - 1]?.object;
+    return former ? [[...objects.filter(({ kind }) => kind !== 'Rollout'), former]] : [];
   }
 
   /** Serin's own writes are never unknown to it. */

@@ -86,7 +86,9 @@ function* stepBreaches(
 }
 
 /** The slots are those of `before`, where the former stable's pods on nodes that are down still count for nothing. */
-function* podBreaches({ slots }: State, after: State, step: number): Iterable<Breach> {
+function* podBreaches({ slots, pods, workload }: State, after: State, step: number): Iterable<Breach> {
+  // A DaemonSet's status can know that its last node has gone before the watch of the nodes does.
+  if (pods.length === 0 && workload.status?.desiredNumberScheduled === 0 && !after.steps[step]?.nodeSelector) return;
   const serving = slots.filter(({ hash, isAvailable }) => isAvailable && hash === after.status.currentPodHash);
   const chosen = slots.filter((slot) => after.isChosen(slot, step));
   const least = Math.min(after.sizeAt(step).least, slots.length);
