@@ -174,7 +174,7 @@ export class ReplacementChecker {
     const versions = this.#histories.get(`Rollout/${this.#settings.name}`) ?? [];
     const deletion = versions.findLastIndex(({ object, at }) => !object && sentAt - at < LONGEST_PASS_MS);
     const former = versions[deletion - 1]?.object;
-    return former ? [[...objects.filter(({ kind }) => kind !== 'Rollout'), former]] : [];
+    return former ? [[...objects.filter(({ kind }) => kind !== 'Rollout'), { ...former, isGone: true }]] : [];
   }
 
   /** Serin's own writes are never unknown to it. */

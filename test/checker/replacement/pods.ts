@@ -21,7 +21,7 @@ export function* removalBreaches(state: State, pod: any): Iterable<Breach> {
   if (next === slot.hash) {
     const isOutdated = Date.parse(pod.metadata.creationTimestamp) < Date.parse(state.rollout?.spec.restartAt);
     // An eviction can outlive its Rollout, and land once the partition is back.
-    if (!isOutdated && state.rollout)
+    if (!isOutdated && state.rollout && !state.rollout.isGone)
       yield { promise: 2, rule: 'eviction-without-cause', detail: `${slot.name} would come back as it is` };
   } else if (next === stableRS) {
     if (state.holds && currentPodHash !== stableRS)
