@@ -57,7 +57,9 @@ export class ReplacementChecker {
       { object: after, at, version: this.#version, bySerin },
     ]);
     if (kind === 'Pod' && !after) this.#emptied.add(nodeOf(before));
-    if (kind === 'Node' && !before) this.#emptied.delete(metadata.name);
+    // A node whose taint goes is as one that joins.
+    if (kind === 'Node' && (!before || (before.spec?.taints && !after?.spec?.taints)))
+      this.#emptied.delete(metadata.name);
     if (kind === 'Rollout' && after?.status?.stableRS) this.#stables.push(after.status.stableRS);
     if (
       WORKLOADS.includes(kind) &&
