@@ -181,8 +181,10 @@ export class State {
   }
 
   #nodes(isVisited: (node: string) => boolean): Slot[] {
-    const byAge = this.pods.toSorted((a, b) =>
-      a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp),
+    const byAge = this.pods.toSorted(
+      (a, b) =>
+        a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp) ||
+        a.metadata.name.localeCompare(b.metadata.name),
     );
     return this.#fitting()
       .filter(({ metadata }) => isVisited(metadata.name))
