@@ -403,6 +403,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 5, steps: [], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true, shutdownMs: 8000 }, minReadySeconds: 5, podStartMs: 5000, responseMs: 20, watchMs: 1000 },
     history: [{ type: 'update', afterMs: 2466 }, { type: 'promote', afterMs: 6035, afterWrites: 3 }, { type: 'hand-back', afterMs: 696 }, { type: 'abort', afterMs: 845 }],
   },
+  'a pod that is stopping on a tainted node does not stand in for one that is missing on another': {
+    setup: { replicas: 3, steps: [], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet' }, minReadySeconds: 5, coldStart: true },
+    history: [{ type: 'update', afterMs: 2859 }, { type: 'stale-cache', kinds: 'all', byMs: 809, forMs: 33_008, afterMs: 8802 }, { type: 'pod-death', side: 'stable', percent: 100, afterMs: 0 }, { type: 'node-taint', nth: 2, forMs: 10_376, afterMs: 58 }],
+  },
   'a generated Rollout that is deleted before its finalizer has gone still gets its last pass': {
     setup: { replicas: 2, steps: [{ setWeight: 0 }, { pause: { duration: '5s' } }], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet', annotated: true }, responseMs: 20 },
     history: [{ type: 'update', afterMs: 91 }, { type: 'hand-back', afterMs: 3459 }],

@@ -49,10 +49,14 @@ export function placementInDaemonSet(
     .sort()
     .map((name) => ({ pod: firsts.get(name), node: nodesByName.get(name) }))
     .filter(({ pod, node }) => hasSlot(pod, node));
-  // Kubernetes counts a pod as misscheduled if it would not create it again.
   const { desiredNumberScheduled = 0, numberMisscheduled = 0 } = owner.status ?? {};
-  const known = firsts.size + counted.filter(({ pod, node }) => !pod && mayStart(own, node)).length;
-  const missing = Math.max(0, desiredNumberScheduled + numberMisscheduled - known);
+  const empty = counted.filter(({ pod, node }) => !pod && mayStart(own, node)).length;
+  // The status can be ahead of the pods, and then no longer counts a misscheduled one that is still among them.
+  const misscheduled = Math.max(
+    numberMisscheduled,
+    [...firsts].filter(([name, pod]) => !isLive(pod) && !mayStart(own, nodesByName.get(name))).length,
+  );
+  const missing = Math.max(0, desiredNumberScheduled + misscheduled - firsts.size - empty);
   const live = pods.filter(isLive);
   return {
     owner,
