@@ -1,7 +1,7 @@
 // Kubernetes' Deployment controller: when it looks at a Deployment, and what it then tries, in the same order as the real one.
 
 import { wholeNumber } from '../../api/annotation.ts';
-import { DEPLOYMENT, REPLICA_SET, type Ref, refKey, refTo } from '../../api/kinds.ts';
+import { DEPLOYMENT, REPLICA_SET, type Ref, refTo } from '../../api/kinds.ts';
 import { DEPLOYMENT_DESIRED_REPLICAS } from '../../api/labels.ts';
 import { controllerOf, type Deployment, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
@@ -11,6 +11,7 @@ import { countsOf, deadlineOf, isComplete, notePause, withProgress } from './dep
 import { recreate, rollingUpdate, scale } from './deployment-strategies.ts';
 import { Sync } from './deployment-sync.ts';
 import { type Store, sameKind } from './store.ts';
+import { WorkQueue } from './work-queue.ts';
 
 const FIRST_RETRY_MS = 5;
 /** After so many failures it leaves a Deployment alone until something changes. */
@@ -22,17 +23,17 @@ export class Deployments {
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #reactionMs: number;
-  readonly #due = new Map<string, { at: number; cancel(): void }>();
-  readonly #failures = new Map<string, number>();
+  readonly #queue: WorkQueue;
 
   constructor(store: Store, clock: Clock, reactionMs: number) {
     this.#store = store;
     this.#clock = clock;
+    this.#queue = new WorkQueue(clock, (ref, failures) => this.#attempt(ref, failures));
     this.#reactionMs = reactionMs;
     store.onChange(({ kind, before, after }) => {
       const object = (after ?? before) as KubeObject;
-      if (sameKind(kind, DEPLOYMENT)) this.#syncIn(refTo(DEPLOYMENT, object), reactionMs);
-      if (sameKind(kind, REPLICA_SET)) for (const ref of this.#concernedBy(object)) this.#syncIn(ref, reactionMs);
+      if (sameKind(kind, DEPLOYMENT)) this.#queue.add(refTo(DEPLOYMENT, object), reactionMs);
+      if (sameKind(kind, REPLICA_SET)) for (const ref of this.#concernedBy(object)) this.#queue.add(ref, reactionMs);
     });
   }
 
@@ -44,30 +45,18 @@ export class Deployments {
     return deployments.filter(({ spec }) => matches(spec.selector, labels)).map((each) => refTo(DEPLOYMENT, each));
   }
 
-  #syncIn(ref: Ref, ms: number): void {
-    const [key, at] = [refKey(ref), this.#clock.now() + ms];
-    const due = this.#due.get(key);
-    if (due && due.at <= at) return;
-    due?.cancel();
-    this.#due.set(key, { at, cancel: this.#clock.after(ms, () => this.#attempt(ref, key)) });
-  }
-
-  #attempt(ref: Ref, key: string): void {
-    const failures = this.#failures.get(key) ?? 0;
-    this.#due.delete(key);
-    this.#failures.delete(key);
+  #attempt(ref: Ref, failures: number): void {
     const deployment = this.#store.get<Deployment>(ref);
     if (!deployment) return;
     try {
       const sync = new Sync(this.#store, deployment, this.policies, this.#clock.now());
       run(sync);
       const dueAt = deadlineOf(sync.deployment);
-      if (dueAt !== undefined) this.#syncIn(ref, Math.max(0, dueAt - sync.now) + 1000);
+      if (dueAt !== undefined) this.#queue.add(ref, Math.max(0, dueAt - sync.now) + 1000);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (failures === MOST_RETRIES) return;
-      this.#failures.set(key, failures + 1);
-      this.#syncIn(ref, this.#reactionMs + FIRST_RETRY_MS * 2 ** failures);
+      this.#queue.retry(ref, failures + 1, this.#reactionMs + FIRST_RETRY_MS * 2 ** failures);
     }
   }
 }

@@ -8,7 +8,6 @@ import {
   POD,
   POD_DISRUPTION_BUDGET,
   type Ref,
-  refKey,
   refTo,
   STATEFUL_SET,
 } from '../../api/kinds.ts';
@@ -23,6 +22,7 @@ import { type NodeBehaviour, OwnedPods } from './owned-pods.ts';
 import { Sync } from './pod-owner-sync.ts';
 import { syncStatefulSet } from './stateful-set-controller.ts';
 import { type Change, type Store, sameKind } from './store.ts';
+import { WorkQueue } from './work-queue.ts';
 
 const [FIRST_RETRY_MS, LONGEST_RETRY_MS] = [5, 1_000_000];
 
@@ -36,16 +36,16 @@ export class PodOwners {
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #settings: Settings;
-  readonly #due = new Map<string, { at: number; cancel(): void }>();
-  readonly #failures = new Map<string, number>();
+  readonly #queue: WorkQueue;
 
   constructor(store: Store, clock: Clock, settings: Settings) {
     this.#store = store;
     this.#clock = clock;
+    this.#queue = new WorkQueue(clock, (ref, failures) => this.#attempt(ref, failures));
     this.#settings = settings;
     this.kubelets = new OwnedPods(store, clock, settings);
     store.onChange((change) => {
-      for (const ref of this.#concernedBy(change)) this.#syncIn(ref, settings.reactionMs);
+      for (const ref of this.#concernedBy(change)) this.#queue.add(ref, settings.reactionMs);
       if (sameKind(change.kind, NODE) && !change.after) this.#clearNode(change.before?.metadata.name);
     });
   }
@@ -67,18 +67,7 @@ export class PodOwners {
     for (const pod of this.#store.list<Pod>(POD)) if (pod.spec?.nodeName === name) this.#store.delete(refTo(POD, pod));
   }
 
-  #syncIn(ref: Ref, ms: number): void {
-    const [key, at] = [refKey(ref), this.#clock.now() + ms];
-    const due = this.#due.get(key);
-    if (due && due.at <= at) return;
-    due?.cancel();
-    this.#due.set(key, { at, cancel: this.#clock.after(ms, () => this.#attempt(ref, key)) });
-  }
-
-  #attempt(ref: Ref, key: string): void {
-    const failures = this.#failures.get(key) ?? 0;
-    this.#due.delete(key);
-    this.#failures.delete(key);
+  #attempt(ref: Ref, failures: number): void {
     const owner = this.#store.get<PodOwner>(ref);
     if (!owner || owner.metadata.deletionTimestamp) return;
     const now = this.#clock.now();
@@ -94,14 +83,17 @@ export class PodOwners {
       else syncDaemonSet(sync);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      this.#failures.set(key, failures + 1);
-      this.#syncIn(ref, this.#settings.reactionMs + Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS));
+      this.#queue.retry(
+        ref,
+        failures + 1,
+        this.#settings.reactionMs + Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS),
+      );
     }
     reportBudgets(this.#store, ref.namespace, sync.pods);
     const availableAt = nextOf(
       now,
       sync.pods.map((pod) => sync.availableAt(pod)),
     );
-    if (availableAt !== undefined) this.#syncIn(ref, availableAt - now);
+    if (availableAt !== undefined) this.#queue.add(ref, availableAt - now);
   }
 }
