@@ -107,7 +107,8 @@ describeOnRig('the command line on a StatefulSet or DaemonSet', { routerCrds: fa
 
     await rig.cluster.apply(namespace, workload(STATEFUL_SET, 'v2', { [CANARY]: '50% manual' }));
     await expect.poll(() => list(CONTROLLER_REVISION), { timeout: 60_000 }).toHaveLength(2);
-    await rig.kubectl('-n', namespace, 'delete', 'pod', 'web-1');
+    // `kubectl delete` would wait for ever if the next pod of that name came before its watch had begun.
+    await rig.cluster.delete({ kind: POD, namespace, name: 'web-1' });
     await expect.poll(images, { timeout: 60_000 }).toEqual(['v1', 'v1']);
   });
 });
