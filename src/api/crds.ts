@@ -1,11 +1,20 @@
 import type { z } from 'zod';
 import { analysisRunSchema, analysisTemplateSchema, clusterAnalysisTemplateSchema } from './analysis.ts';
 import { experimentSchema } from './experiment.ts';
+import {
+  ANALYSIS_RUN,
+  ANALYSIS_TEMPLATE,
+  CLUSTER_ANALYSIS_TEMPLATE,
+  EXPERIMENT,
+  isClusterScoped,
+  type Kind,
+  ROLLOUT,
+  ROLLOUT_POLICY,
+} from './kinds.ts';
 import type { KubeObject } from './objects.ts';
+import { policySchema } from './policy.ts';
 import { rolloutSchema } from './rollout.ts';
 import { structuralSchema } from './schema/structural.ts';
-
-const GROUP = 'argoproj.io';
 
 /** A column of `kubectl get`. */
 interface Column {
@@ -16,10 +25,9 @@ interface Column {
 }
 
 interface Definition {
-  kind: string;
+  kind: Kind;
   shortName: string;
   schema: z.ZodType;
-  scope?: 'Cluster';
   /** Those before Age, which every kind has. */
   columns?: Column[];
   subresources?: object;
@@ -39,7 +47,7 @@ function podCount(name: string, jsonPath: string, description: string): Column {
 
 const DEFINITIONS: Definition[] = [
   {
-    kind: 'Rollout',
+    kind: ROLLOUT,
     shortName: 'ro',
     schema: rolloutSchema,
     columns: [
@@ -57,31 +65,32 @@ const DEFINITIONS: Definition[] = [
       },
     },
   },
-  { kind: 'AnalysisTemplate', shortName: 'at', schema: analysisTemplateSchema },
-  { kind: 'ClusterAnalysisTemplate', shortName: 'cat', schema: clusterAnalysisTemplateSchema, scope: 'Cluster' },
-  { kind: 'AnalysisRun', shortName: 'ar', schema: analysisRunSchema, columns: [PHASE] },
-  { kind: 'Experiment', shortName: 'exp', schema: experimentSchema, columns: [PHASE] },
+  { kind: ANALYSIS_TEMPLATE, shortName: 'at', schema: analysisTemplateSchema },
+  { kind: CLUSTER_ANALYSIS_TEMPLATE, shortName: 'cat', schema: clusterAnalysisTemplateSchema },
+  { kind: ANALYSIS_RUN, shortName: 'ar', schema: analysisRunSchema, columns: [PHASE] },
+  { kind: EXPERIMENT, shortName: 'exp', schema: experimentSchema, columns: [PHASE] },
+  { kind: ROLLOUT_POLICY, shortName: 'rop', schema: policySchema },
 ];
 
-/** The CustomResourceDefinitions of the five kinds, the Rollout's first. They can replace Argo Rollouts' in place. */
+/** Serin's CustomResourceDefinitions, the Rollout's first. Those in argoproj.io can replace Argo Rollouts' in place. */
 export function crds(): KubeObject[] {
   return DEFINITIONS.map(crd);
 }
 
-function crd({ kind, shortName, schema, scope, columns = [], subresources = {} }: Definition): KubeObject {
-  const singular = kind.toLowerCase();
-  const plural = `${singular}s`;
+function crd({ kind: served, shortName, schema, columns = [], subresources = {} }: Definition): KubeObject {
+  const { apiVersion, kind, plural } = served;
+  const [group, version] = apiVersion.split('/');
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${GROUP}` },
+    metadata: { name: `${plural}.${group}` },
     spec: {
-      group: GROUP,
-      names: { kind, listKind: `${kind}List`, plural, singular, shortNames: [shortName] },
-      scope: scope ?? 'Namespaced',
+      group,
+      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames: [shortName] },
+      scope: isClusterScoped(served) ? 'Cluster' : 'Namespaced',
       versions: [
         {
-          name: 'v1alpha1',
+          name: version,
           served: true,
           storage: true,
           subresources,

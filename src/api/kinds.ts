@@ -31,6 +31,18 @@ export const CLUSTER_ANALYSIS_TEMPLATE: Kind = {
   plural: 'clusteranalysistemplates',
 };
 export const EXPERIMENT: Kind = { ...ROLLOUT, kind: 'Experiment', plural: 'experiments' };
+export const ROLLOUT_POLICY: Kind = {
+  apiVersion: 'serin.dev/v1alpha1',
+  kind: 'RolloutPolicy',
+  plural: 'rolloutpolicies',
+};
+/** Creating one stores nothing, and gives the caller's name and groups. */
+export const SELF_SUBJECT_REVIEW: Kind = {
+  apiVersion: 'authentication.k8s.io/v1',
+  kind: 'SelfSubjectReview',
+  plural: 'selfsubjectreviews',
+};
+export const NAMESPACE: Kind = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
 export const CONFIG_MAP: Kind = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' };
 export const SECRET: Kind = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets' };
 /** The kinds that a revision can have a snapshot of, as users write them and as Serin's copies. */
@@ -84,8 +96,12 @@ export const VERTICAL_POD_AUTOSCALER: Kind = {
   plural: 'verticalpodautoscalers',
 };
 
+const CLUSTER_SCOPED = new Set(
+  [CLUSTER_ANALYSIS_TEMPLATE, NODE, NAMESPACE, SELF_SUBJECT_REVIEW].map(({ kind }) => kind),
+);
+
 export function isClusterScoped({ kind }: Kind): boolean {
-  return kind === CLUSTER_ANALYSIS_TEMPLATE.kind || kind === NODE.kind;
+  return CLUSTER_SCOPED.has(kind);
 }
 
 export function refTo(kind: Kind, { metadata }: KubeObject): Ref {

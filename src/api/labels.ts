@@ -72,6 +72,11 @@ export const REVISION_HASH = 'controller-revision-hash';
 
 /** On a workload: the steps of its canary. On the Rollout that Serin makes for that: the text that it was made from. */
 export const CANARY = 'serin.dev/canary';
+/** On the Rollout that Serin makes for a policy's strategy: the policy's namespace and name, and that strategy as JSON. */
+export const POLICY = 'serin.dev/policy';
+export const POLICY_STRATEGY = 'serin.dev/policy-strategy';
+/** A label on a Deployment: `true` keeps it out of the strategy of a policy that allows that. */
+export const OPT_OUT = 'serin.dev/opt-out';
 /** On a workload and its revisions: the name of the Rollout that releases it in place. */
 export const RELEASED_BY = 'serin.dev/rollout';
 /** A label on each of those revisions: its number when it was last current. The policies hold a ReplicaSet that has it. */

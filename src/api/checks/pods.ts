@@ -61,7 +61,7 @@ function* checkWorkloadRef(workloadRef: NonNullable<RolloutSpec['workloadRef']>)
 function* checkSelector(selector: LabelSelector, template: PodTemplate | undefined): Problems {
   const { matchLabels = {}, matchExpressions = [] } = selector;
   const keys = [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)];
-  const malformed = [...under(['matchLabels'], checkLabels(matchLabels)), ...checkExpressions(selector)];
+  const malformed = [...checkSelectorForm(selector)];
   if (malformed.length > 0) {
     yield* malformed;
   } else if (keys.length === 0) {
@@ -74,7 +74,8 @@ function* checkSelector(selector: LabelSelector, template: PodTemplate | undefin
   }
 }
 
-function* checkExpressions({ matchExpressions = [] }: LabelSelector): Problems {
+export function* checkSelectorForm({ matchLabels = {}, matchExpressions = [] }: LabelSelector): Problems {
+  yield* under(['matchLabels'], checkLabels(matchLabels));
   for (const [index, { key, operator, values = [] }] of matchExpressions.entries()) {
     yield* under(['matchExpressions', index], [...checkLabel(key, values), ...checkOperator(operator, values)]);
   }

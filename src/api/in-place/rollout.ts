@@ -1,10 +1,13 @@
 // A Rollout in place releases the revisions of a Deployment, StatefulSet or DaemonSet, and has none of its own.
 
 import { isDeepStrictEqual } from 'node:util';
+import { parseAnnotation } from '../annotation.ts';
 import { IN_PLACE_DEPLOYMENT, IN_PLACE_KINDS, type Kind, type Ref, ROLLOUT } from '../kinds.ts';
-import { CANARY, LAST_APPLIED, POD_HASH, REVISION_HASH, TEMPLATE_HASH } from '../labels.ts';
+import { CANARY, LAST_APPLIED, POD_HASH, POLICY, POLICY_STRATEGY, REVISION_HASH, TEMPLATE_HASH } from '../labels.ts';
 import { controlledBy, controllerOf, type KubeObject, type Labels } from '../objects.ts';
+import { policyName, type RolloutPolicy } from '../policy.ts';
 import type { Rollout, RolloutSpec } from '../rollout.ts';
+import { opaque } from '../schema/fields.ts';
 import { parseCanary } from './annotation.ts';
 
 /** The Rollout need not be valid, here or below. */
@@ -58,9 +61,29 @@ const ROLLBACK_WINDOW = 3;
 
 /** The Rollout that `serin.dev/canary` stands for. A malformed annotation leaves it the steps of its `last` version. */
 export function rolloutFor(workload: KubeObject, last?: KubeObject): Rollout {
-  const { name, namespace, labels, annotations = {} } = workload.metadata;
+  const [own, former] = [workload.metadata.annotations?.[CANARY], last?.metadata.annotations ?? {}];
   const isSound = (text: string | undefined): boolean => text !== undefined && 'steps' in parseCanary(text);
-  const text = [annotations[CANARY], last?.metadata.annotations?.[CANARY]].find(isSound) ?? HOLD;
+  const text = [own, former[CANARY]].find(isSound);
+  return generatedFrom(workload, own === undefined && POLICY in former ? sourceIn(former) : { [CANARY]: text ?? HOLD });
+}
+
+/** The Rollout that a policy's strategy stands for. */
+export function rolloutUnder(policy: RolloutPolicy, workload: KubeObject): Rollout {
+  return generatedFrom(workload, {
+    [POLICY]: policyName(policy),
+    [POLICY_STRATEGY]: JSON.stringify(policy.spec.strategy),
+  });
+}
+
+/** The annotations that say what a generated Rollout was made from. */
+export function sourceIn(annotations: Labels = {}): Labels {
+  return Object.fromEntries(
+    Object.entries(annotations).filter(([key]) => [CANARY, POLICY, POLICY_STRATEGY].includes(key)),
+  );
+}
+
+function generatedFrom(workload: KubeObject, source: Labels): Rollout {
+  const { name, namespace, labels, annotations } = workload.metadata;
   return {
     apiVersion: ROLLOUT.apiVersion,
     kind: ROLLOUT.kind,
@@ -68,13 +91,13 @@ export function rolloutFor(workload: KubeObject, last?: KubeObject): Rollout {
       name,
       namespace,
       labels,
-      annotations: { ...subscriptionsIn(annotations), [CANARY]: text },
+      annotations: { ...subscriptionsIn(annotations), ...source },
       // A Rollout that waits for its finalizer must not keep its workload from going.
       ownerReferences: [{ ...controlledBy(workload), blockOwnerDeletion: false }],
     },
     spec: {
       workloadRef: { apiVersion: workload.apiVersion, kind: workload.kind, name, mode: 'InPlace' },
-      strategy: strategyOf(text),
+      strategy: strategyOf(source),
       rollbackWindow: { revisions: ROLLBACK_WINDOW },
     },
   };
@@ -87,19 +110,21 @@ export function subscriptionsIn(annotations: Labels = {}): Labels {
 }
 
 /**
- * Whether Serin made the Rollout from an annotation, and may change or delete it. One that somebody has applied over, or given
+ * Whether Serin made the Rollout from an annotation or a policy, and may change or delete it. One that somebody has applied over, or given
  * another strategy, is theirs: putting it back would take away a router or an analysis that they rely on.
  */
 export function isGenerated(rollout: KubeObject): boolean {
-  const { [CANARY]: text, [LAST_APPLIED]: applied } = rollout.metadata.annotations ?? {};
+  const { annotations = {} } = rollout.metadata;
   const kind = inPlaceKindOf(rollout)?.kind;
   // It has no owner after a restore, or after its workload was deleted with `--cascade=orphan`.
   const owner = controllerOf(rollout)?.kind ?? kind;
-  if (text === undefined || applied !== undefined || !kind || owner !== kind) return false;
-  return isDeepStrictEqual((rollout as Rollout).spec.strategy, strategyOf(text));
+  if (!(CANARY in annotations || POLICY in annotations) || LAST_APPLIED in annotations || !kind || owner !== kind)
+    return false;
+  return isDeepStrictEqual((rollout as Rollout).spec.strategy, strategyOf(annotations));
 }
 
-function strategyOf(text: string): RolloutSpec['strategy'] {
+function strategyOf({ [CANARY]: text, [POLICY_STRATEGY]: json }: Labels): RolloutSpec['strategy'] {
+  if (text === undefined) return parseAnnotation(opaque, json);
   const parsed = parseCanary(text);
   return 'steps' in parsed ? { canary: parsed } : undefined;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { configRecord } from './config.ts';
 import { guardRecord } from './guard.ts';
+import { commands, lastSeen, policyRecord, requests } from './policy-record.ts';
 
 const noticeSchema = z.object({
   trigger: z.string().describe('The trigger that called for it.'),
@@ -105,6 +106,10 @@ export const memorySchema = z
       .describe('The digest of a pod template that was aborted while a fault kept it from starting, or * for any.'),
     guard: guardRecord.optional(),
     config: configRecord.optional(),
+    policy: policyRecord.optional(),
+    requests: requests.optional(),
+    commands: commands.optional(),
+    lastSeen: lastSeen.optional(),
     cause: z
       .string()
       .optional()
