@@ -13,12 +13,15 @@ namespaces: []
 clusterAnalysisTemplates: false
 # With `namespaces`, also grant reading Nodes, which releasing a DaemonSet needs, and which takes a ClusterRole too.
 nodes: false
+# With `namespaces`, also grant reading Namespaces, for a RolloutPolicy that selects them by a label other than their name.
+namespaceLabels: false
 # Install and upgrade the CRDs. Uninstalling leaves them, since deleting one deletes every Rollout and its pods.
 crds: true
 # Add Rollouts' kinds to Kubernetes' own view, edit and admin roles.
 aggregateRoles: true
 
-# They keep Kubernetes from updating a Deployment that Serin releases in place. They are cluster-wide, and need Kubernetes 1.30.
+# They keep Kubernetes from updating a workload that Serin releases in place, and verify the names in approvals.
+# They are cluster-wide, and need Kubernetes 1.30.
 admissionPolicies:
   # Default: true, unless Kubernetes is older, or `namespaces` is set and `crds` is false.
   enabled: null

@@ -1749,7 +1749,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, PolicyUnusable, NamesUnverified, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -2449,6 +2449,248 @@ spec:
                             enum:
                               - ConfigMap
                               - Secret
+                    policy:
+                      type: object
+                      description: Present while a RolloutPolicy binds the Rollout.
+                      properties:
+                        bindings:
+                          description: The policies that bind the Rollout.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                description: The policy's namespace and name.
+                              selector:
+                                description: The policy's selector. While that stays, a change of the Rollout's labels waits for a promotion.
+                                type: string
+                              problem:
+                                description: Why the policy cannot be applied, for which it holds every update.
+                                type: string
+                              freeze:
+                                description: The freeze that is in force, during an update.
+                                type: object
+                                required:
+                                  - reason
+                                properties:
+                                  reason:
+                                    type: string
+                                    description: Why.
+                                  until:
+                                    description: When it ends. Absent if no end is in sight.
+                                    type: string
+                              approval:
+                                description: The approval that the update needs.
+                                type: object
+                                required:
+                                  - groups
+                                  - count
+                                  - aboveWeight
+                                properties:
+                                  groups:
+                                    type: array
+                                    description: The groups whose members may approve.
+                                    items:
+                                      type: string
+                                  count:
+                                    type: integer
+                                    description: How many must.
+                                    format: int32
+                                  aboveWeight:
+                                    type: integer
+                                    description: The percentage that the candidate may have without that.
+                                    format: int32
+                                  approvers:
+                                    description: Those who have.
+                                    type: array
+                                    items:
+                                      type: string
+                                  awaited:
+                                    description: The update is held for the rest.
+                                    type: boolean
+                              override:
+                                description: Who may let the update past the policy.
+                                type: object
+                                required:
+                                  - groups
+                                properties:
+                                  groups:
+                                    type: array
+                                    description: The groups whose members may override.
+                                    items:
+                                      type: string
+                                  user:
+                                    description: Who has. The policy then holds nothing of this revision.
+                                    type: string
+                        unreadable:
+                          description: Why it is not known which policies bind it, or who has approved. That holds every update.
+                          type: string
+                        routing:
+                          description: A digest of its Services and routers at its last promotion, under a policy that asks for approval.
+                          type: string
+                        candidate:
+                          description: Identifies the revision that an approval or override would be for. Absent if there is none.
+                          type: string
+                        firstDeploy:
+                          description: The candidate is the Rollout's first revision, and is held before it has a ReplicaSet.
+                          type: boolean
+                        grants:
+                          description: The approvals and overrides that count for the candidate.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - command
+                              - user
+                            properties:
+                              command:
+                                type: string
+                                enum:
+                                  - promote
+                                  - promote-full
+                                  - abort
+                                  - retry
+                                  - approve
+                                  - override
+                                description: What was asked for.
+                              user:
+                                type: string
+                                maxLength: 512
+                                description: The caller's name. The admission policy refuses any other.
+                              groups:
+                                description: For an approval or override, those of the caller's groups that a policy names.
+                                maxItems: 100
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 512
+                              candidate:
+                                description: For an approval or override, status.serin.policy.candidate.
+                                type: string
+                                maxLength: 512
+                              policies:
+                                description: "For an override, the policies that its author saw. Default: any."
+                                maxItems: 100
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 512
+                              reason:
+                                description: For an override, why.
+                                type: string
+                                maxLength: 200
+                        unverified:
+                          description: The admission policy that verifies names is not in force, so no approval or override counts.
+                          type: boolean
+                    requests:
+                      maxItems: 20
+                      type: array
+                      description: Commands that people have put their names to, until the controller has recorded them.
+                      items:
+                        type: object
+                        required:
+                          - command
+                          - user
+                        properties:
+                          command:
+                            type: string
+                            enum:
+                              - promote
+                              - promote-full
+                              - abort
+                              - retry
+                              - approve
+                              - override
+                            description: What was asked for.
+                          user:
+                            type: string
+                            maxLength: 512
+                            description: The caller's name. The admission policy refuses any other.
+                          groups:
+                            description: For an approval or override, those of the caller's groups that a policy names.
+                            maxItems: 100
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 512
+                          candidate:
+                            description: For an approval or override, status.serin.policy.candidate.
+                            type: string
+                            maxLength: 512
+                          policies:
+                            description: "For an override, the policies that its author saw. Default: any."
+                            maxItems: 100
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 512
+                          reason:
+                            description: For an override, why.
+                            type: string
+                            maxLength: 200
+                    commands:
+                      type: array
+                      description: The latest commands, oldest first.
+                      items:
+                        type: object
+                        required:
+                          - command
+                          - at
+                        properties:
+                          command:
+                            type: string
+                            enum:
+                              - promote
+                              - promote-full
+                              - abort
+                              - retry
+                              - approve
+                              - override
+                            description: What was asked for.
+                          at:
+                            type: string
+                            description: When the controller saw it.
+                          revision:
+                            description: The number of the revision that it was for.
+                            type: integer
+                            format: int32
+                          step:
+                            description: The step that the update was at, from 1. Absent if it was at none.
+                            type: integer
+                            format: int32
+                          user:
+                            description: Who gave it, as the API server knew them. Absent if the client gave no verified name.
+                            type: string
+                          reason:
+                            description: For an override, why.
+                            type: string
+                          ignored:
+                            description: It is an approval or override that did not count.
+                            type: boolean
+                    lastSeen:
+                      type: object
+                      description: The fields that commands change, as the controller last saved them. A difference is somebody's command.
+                      properties:
+                        abort:
+                          description: status.abort, without or with status.abortedAt.
+                          type: string
+                          enum:
+                            - asked
+                            - recorded
+                        promoteFull:
+                          description: status.promoteFull.
+                          type: boolean
+                        step:
+                          description: status.currentStepIndex.
+                          type: integer
+                          format: int32
+                        pauses:
+                          description: How many status.pauseConditions there were.
+                          type: integer
+                          format: int32
                     cause:
                       description: Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.
                       type: string
@@ -5772,6 +6014,669 @@ spec:
                         format: date-time
                         description: When any part of the condition last changed.
 ---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rolloutpolicies.serin.dev
+spec:
+  group: serin.dev
+  names:
+    kind: RolloutPolicy
+    listKind: RolloutPolicyList
+    plural: rolloutpolicies
+    singular: rolloutpolicy
+    shortNames:
+      - rop
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources: {}
+      additionalPrinterColumns:
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+          description: How long ago it was created
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: Freezes, approvals and a default strategy, for Rollouts whose authors cannot edit it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: What it binds, and to what.
+              properties:
+                selector:
+                  description: "Selects the Rollouts that it binds, and the Deployments that get its strategy. Default: all."
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  properties:
+                    matchLabels:
+                      description: Labels that a pod must have, with these values.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Further tests, all of which a pod must pass.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                            description: The label to test.
+                          operator:
+                            type: string
+                            description: In, NotIn, Exists or DoesNotExist.
+                          values:
+                            description: The values for In and NotIn. Leave it out for the other operators.
+                            type: array
+                            items:
+                              type: string
+                namespaceSelector:
+                  description: "Selects the namespaces that it binds. Only in the controller's namespace. Default: its own."
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  properties:
+                    matchLabels:
+                      description: Labels that a pod must have, with these values.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Further tests, all of which a pod must pass.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                            description: The label to test.
+                          operator:
+                            type: string
+                            description: In, NotIn, Exists or DoesNotExist.
+                          values:
+                            description: The values for In and NotIn. Leave it out for the other operators.
+                            type: array
+                            items:
+                              type: string
+                freezes:
+                  description: The times at which no candidate gains pods or traffic.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - reason
+                    properties:
+                      reason:
+                        type: string
+                        description: Why, for the people whose updates it holds.
+                      from:
+                        description: "When it begins. Default: it has begun."
+                        type: string
+                        format: date-time
+                      until:
+                        description: "When it ends. Default: never, which is an emergency stop."
+                        type: string
+                        format: date-time
+                      schedule:
+                        description: When it begins, again and again, in the five fields of cron. It goes in place of from and until.
+                        type: string
+                      duration:
+                        description: How long it lasts from each time in schedule, such as 64h.
+                        type: string
+                      timeZone:
+                        description: "The time zone of schedule, such as Europe/Berlin. Default: UTC."
+                        type: string
+                approval:
+                  description: Who must approve a revision before it is released.
+                  type: object
+                  required:
+                    - groups
+                  properties:
+                    groups:
+                      type: array
+                      description: The groups whose members may approve.
+                      items:
+                        type: string
+                    count:
+                      description: "How many different members must approve. Default: 1."
+                      type: integer
+                      format: int32
+                    aboveWeight:
+                      description: "The percentage of the traffic, or of the pods where there is no router, that a candidate may have without that. Default: 0."
+                      type: integer
+                      format: int32
+                override:
+                  description: Who may let one revision past this policy's freezes and approval.
+                  type: object
+                  required:
+                    - groups
+                  properties:
+                    groups:
+                      type: array
+                      description: The groups whose members may override.
+                      items:
+                        type: string
+                strategy:
+                  description: Releases each Deployment that has no Rollout and no serin.dev/canary in place, with this strategy.
+                  type: object
+                  required:
+                    - canary
+                  properties:
+                    canary:
+                      type: object
+                      description: Moves to the new pods in steps.
+                      properties:
+                        steps:
+                          description: What an update does, in order, with one action in each step.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              setWeight:
+                                description: "Sets the canary's weight: its part of the traffic or, without trafficRouting, of the pods."
+                                type: integer
+                                format: int32
+                              pause:
+                                description: Waits for the duration or, without one, until the Rollout is promoted.
+                                type: object
+                                properties:
+                                  duration:
+                                    description: Seconds, or a duration such as 90s, 10m or 1h30m.
+                                    anyOf:
+                                      - type: integer
+                                      - type: string
+                                    x-kubernetes-int-or-string: true
+                              setCanaryScale:
+                                description: Sizes the canary apart from its weight.
+                                type: object
+                                properties:
+                                  weight:
+                                    description: Sizes the canary as if it had this weight.
+                                    type: integer
+                                    format: int32
+                                  replicas:
+                                    description: Pins the canary at this many pods.
+                                    type: integer
+                                    format: int32
+                                  matchTrafficWeight:
+                                    description: "Ends a pin: the canary is sized by its traffic weight again."
+                                    type: boolean
+                                  minReplicas:
+                                    description: The fewest pods for a side that has any, until the next setCanaryScale. Goes with weight or matchTrafficWeight. Serin only.
+                                    type: integer
+                                    format: int32
+                              nodeSelector:
+                                description: Updates a DaemonSet's pods on the nodes that have these labels. Serin only.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                              setHeaderRoute:
+                                description: Sends requests with certain headers to the canary.
+                                type: object
+                                properties:
+                                  name:
+                                    description: The route's name, which trafficRouting.managedRoutes must list.
+                                    type: string
+                                  match:
+                                    description: The requests to send to the canary. Without it, the step removes the route.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - headerName
+                                        - headerValue
+                                      properties:
+                                        headerName:
+                                          type: string
+                                          description: The request header to test.
+                                        headerValue:
+                                          type: object
+                                          description: "What its value must be: one of exact, prefix and regex."
+                                          properties:
+                                            exact:
+                                              description: Matches this whole value.
+                                              type: string
+                                            prefix:
+                                              description: Matches values that start with this.
+                                              type: string
+                                            regex:
+                                              description: Matches a regular expression, in the router's syntax.
+                                              type: string
+                              setMirrorRoute:
+                                description: Copies requests to the canary and discards its responses.
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    type: string
+                                    description: The route's name, which trafficRouting.managedRoutes must list.
+                                  match:
+                                    description: "The requests to copy: those that pass every test of any one entry. Without it, the route is removed."
+                                    type: array
+                                    items:
+                                      type: object
+                                      properties:
+                                        method:
+                                          description: What the HTTP method must be.
+                                          type: object
+                                          properties:
+                                            exact:
+                                              description: Matches this whole value.
+                                              type: string
+                                            prefix:
+                                              description: Matches values that start with this.
+                                              type: string
+                                            regex:
+                                              description: Matches a regular expression, in the router's syntax.
+                                              type: string
+                                        path:
+                                          description: What the path must be.
+                                          type: object
+                                          properties:
+                                            exact:
+                                              description: Matches this whole value.
+                                              type: string
+                                            prefix:
+                                              description: Matches values that start with this.
+                                              type: string
+                                            regex:
+                                              description: Matches a regular expression, in the router's syntax.
+                                              type: string
+                                        headers:
+                                          description: What each named header must be.
+                                          type: object
+                                          additionalProperties:
+                                            type: object
+                                            properties:
+                                              exact:
+                                                description: Matches this whole value.
+                                                type: string
+                                              prefix:
+                                                description: Matches values that start with this.
+                                                type: string
+                                              regex:
+                                                description: Matches a regular expression, in the router's syntax.
+                                                type: string
+                                  percentage:
+                                    description: "The percentage of matching requests to copy. Default: 100."
+                                    type: integer
+                                    format: int32
+                              analysis:
+                                description: Runs an analysis and waits for it to succeed.
+                                type: object
+                                properties:
+                                  templates:
+                                    description: The templates whose metrics are combined in one run.
+                                    type: array
+                                    items:
+                                      type: object
+                                      properties:
+                                        templateName:
+                                          description: The template's name.
+                                          type: string
+                                        clusterScope:
+                                          description: Whether it is a ClusterAnalysisTemplate.
+                                          type: boolean
+                                  args:
+                                    description: Values for the templates' arguments.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                          description: The argument's name in the template.
+                                        value:
+                                          description: A literal value.
+                                          type: string
+                                        valueFrom:
+                                          description: Where to find the value when the run starts.
+                                          type: object
+                                          properties:
+                                            podTemplateHashValue:
+                                              description: "Takes a revision's pod hash: Stable or Latest."
+                                              type: string
+                                            fieldRef:
+                                              description: Takes the value from a field of the Rollout.
+                                              type: object
+                                              required:
+                                                - fieldPath
+                                              properties:
+                                                fieldPath:
+                                                  type: string
+                                                  description: The field's path, such as metadata.labels['region'].
+                                  dryRun:
+                                    description: Metrics that are measured but do not affect the result.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - metricName
+                                      properties:
+                                        metricName:
+                                          type: string
+                                          description: A metric's name, or a regular expression for several.
+                                  measurementRetention:
+                                    description: How many measurements the status keeps for particular metrics.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - metricName
+                                        - limit
+                                      properties:
+                                        metricName:
+                                          type: string
+                                          description: A metric's name, or a regular expression for several.
+                                        limit:
+                                          type: integer
+                                          description: How many of its latest measurements to keep.
+                                          format: int32
+                                  analysisRunMetadata:
+                                    description: Labels and annotations for the AnalysisRuns.
+                                    type: object
+                                    properties:
+                                      labels:
+                                        description: Labels to add.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                      annotations:
+                                        description: Annotations to add.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                              experiment:
+                                description: Runs an Experiment and waits for it to succeed.
+                                type: object
+                                required:
+                                  - templates
+                                properties:
+                                  templates:
+                                    type: array
+                                    description: The groups of pods to run.
+                                    items:
+                                      type: object
+                                      required:
+                                        - name
+                                        - specRef
+                                      properties:
+                                        name:
+                                          type: string
+                                          description: A name that is unique in the experiment.
+                                        specRef:
+                                          type: string
+                                          description: "Whose pod template to run: stable or canary."
+                                        replicas:
+                                          description: "How many pods to run. Default: 1."
+                                          type: integer
+                                          format: int32
+                                        metadata:
+                                          description: Labels and annotations for these pods.
+                                          type: object
+                                          properties:
+                                            labels:
+                                              description: Labels to add.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            annotations:
+                                              description: Annotations to add.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                        selector:
+                                          description: Selects these pods, in place of the Rollout's selector.
+                                          type: object
+                                          x-kubernetes-map-type: atomic
+                                          properties:
+                                            matchLabels:
+                                              description: Labels that a pod must have, with these values.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            matchExpressions:
+                                              description: Further tests, all of which a pod must pass.
+                                              type: array
+                                              items:
+                                                type: object
+                                                required:
+                                                  - key
+                                                  - operator
+                                                properties:
+                                                  key:
+                                                    type: string
+                                                    description: The label to test.
+                                                  operator:
+                                                    type: string
+                                                    description: In, NotIn, Exists or DoesNotExist.
+                                                  values:
+                                                    description: The values for In and NotIn. Leave it out for the other operators.
+                                                    type: array
+                                                    items:
+                                                      type: string
+                                        weight:
+                                          description: The traffic weight that these pods get.
+                                          type: integer
+                                          format: int32
+                                        service:
+                                          description: Creates a Service for these pods.
+                                          type: object
+                                          properties:
+                                            name:
+                                              description: "The Service's name. Default: the ReplicaSet's."
+                                              type: string
+                                  duration:
+                                    description: "How long to run, such as 30m. Default: until the required analyses end."
+                                    type: string
+                                  analyses:
+                                    description: The analyses to run once the pods are available.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - name
+                                        - templateName
+                                      properties:
+                                        name:
+                                          type: string
+                                          description: A name that is unique in the experiment.
+                                        templateName:
+                                          type: string
+                                          description: The analysis template to run.
+                                        clusterScope:
+                                          description: Whether it is a ClusterAnalysisTemplate.
+                                          type: boolean
+                                        args:
+                                          description: Values for the templates' arguments.
+                                          type: array
+                                          items:
+                                            type: object
+                                            required:
+                                              - name
+                                            properties:
+                                              name:
+                                                type: string
+                                                description: The argument's name in the template.
+                                              value:
+                                                description: A literal value.
+                                                type: string
+                                              valueFrom:
+                                                description: Where to find the value when the run starts.
+                                                type: object
+                                                properties:
+                                                  podTemplateHashValue:
+                                                    description: "Takes a revision's pod hash: Stable or Latest."
+                                                    type: string
+                                                  fieldRef:
+                                                    description: Takes the value from a field of the Rollout.
+                                                    type: object
+                                                    required:
+                                                      - fieldPath
+                                                    properties:
+                                                      fieldPath:
+                                                        type: string
+                                                        description: The field's path, such as metadata.labels['region'].
+                                        requiredForCompletion:
+                                          description: Keeps the experiment running until this analysis ends.
+                                          type: boolean
+                                  dryRun:
+                                    description: Metrics that are measured but do not affect the result.
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - metricName
+                                      properties:
+                                        metricName:
+                                          type: string
+                                          description: A metric's name, or a regular expression for several.
+                                  analysisRunMetadata:
+                                    description: Labels and annotations for the AnalysisRuns.
+                                    type: object
+                                    properties:
+                                      labels:
+                                        description: Labels to add.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                      annotations:
+                                        description: Annotations to add.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                  scaleDownDelaySeconds:
+                                    description: How long the pods stay after the experiment ends.
+                                    type: integer
+                                    format: int32
+                              plugin:
+                                description: Runs a step plugin.
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    type: string
+                                    description: The plugin's name.
+                                  config:
+                                    description: Passed to the plugin as it is.
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                        analysis:
+                          description: An analysis that runs beside the steps and aborts if it fails.
+                          type: object
+                          properties:
+                            templates:
+                              description: The templates whose metrics are combined in one run.
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  templateName:
+                                    description: The template's name.
+                                    type: string
+                                  clusterScope:
+                                    description: Whether it is a ClusterAnalysisTemplate.
+                                    type: boolean
+                            args:
+                              description: Values for the templates' arguments.
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    type: string
+                                    description: The argument's name in the template.
+                                  value:
+                                    description: A literal value.
+                                    type: string
+                                  valueFrom:
+                                    description: Where to find the value when the run starts.
+                                    type: object
+                                    properties:
+                                      podTemplateHashValue:
+                                        description: "Takes a revision's pod hash: Stable or Latest."
+                                        type: string
+                                      fieldRef:
+                                        description: Takes the value from a field of the Rollout.
+                                        type: object
+                                        required:
+                                          - fieldPath
+                                        properties:
+                                          fieldPath:
+                                            type: string
+                                            description: The field's path, such as metadata.labels['region'].
+                            dryRun:
+                              description: Metrics that are measured but do not affect the result.
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - metricName
+                                properties:
+                                  metricName:
+                                    type: string
+                                    description: A metric's name, or a regular expression for several.
+                            measurementRetention:
+                              description: How many measurements the status keeps for particular metrics.
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - metricName
+                                  - limit
+                                properties:
+                                  metricName:
+                                    type: string
+                                    description: A metric's name, or a regular expression for several.
+                                  limit:
+                                    type: integer
+                                    description: How many of its latest measurements to keep.
+                                    format: int32
+                            analysisRunMetadata:
+                              description: Labels and annotations for the AnalysisRuns.
+                              type: object
+                              properties:
+                                labels:
+                                  description: Labels to add.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                annotations:
+                                  description: Annotations to add.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                            startingStep:
+                              description: "The index of the step at which the run starts. Default: the first."
+                              type: integer
+                              format: int32
+                allowOptOut:
+                  description: 'Leaves a Deployment with the label serin.dev/opt-out: "true" out of strategy.'
+                  type: boolean
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -5813,6 +6718,10 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [rollouts, rollouts/scale, rollouts/status, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [get, list, watch]
+  # Policies bind the people who have these roles, so none of the three may write one.
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -5827,10 +6736,14 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [rollouts, rollouts/scale, rollouts/status, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [get, list, watch]
+  # Policies bind the people who have these roles, so none of the three may write one.
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
+    verbs: [get, list, watch]
   - apiGroups: [argoproj.io]
     resources: [rollouts, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [create, update, patch, delete, deletecollection]
-  # Promoting, aborting and retrying are writes to the status.
+  # Promoting, aborting, retrying and approving are writes to the status.
   - apiGroups: [argoproj.io]
     resources: [rollouts/scale, rollouts/status]
     verbs: [update, patch]
@@ -5848,10 +6761,14 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [rollouts, rollouts/scale, rollouts/status, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [get, list, watch]
+  # Policies bind the people who have these roles, so none of the three may write one.
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
+    verbs: [get, list, watch]
   - apiGroups: [argoproj.io]
     resources: [rollouts, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [create, update, patch, delete, deletecollection]
-  # Promoting, aborting and retrying are writes to the status.
+  # Promoting, aborting, retrying and approving are writes to the status.
   - apiGroups: [argoproj.io]
     resources: [rollouts/scale, rollouts/status]
     verbs: [update, patch]
@@ -5872,7 +6789,11 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
-  # Only those that serin.dev/canary stands for are created and deleted.
+  # A RolloutPolicy selects namespaces by their labels.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  # Only those that serin.dev/canary or a policy stands for are created and deleted.
   - apiGroups: [argoproj.io]
     resources: [rollouts]
     verbs: [get, list, watch, create, patch, delete]
@@ -5882,12 +6803,15 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [analysisruns, experiments]
     verbs: [get, list, watch, create, patch, delete]
-  # To own what they create, where the cluster enforces owner references.
+  # To own what they create, where the cluster enforces owner references. The admission policy knows a controller by this right.
   - apiGroups: [argoproj.io]
     resources: [rollouts/finalizers, analysisruns/finalizers, experiments/finalizers]
     verbs: [update]
   - apiGroups: [argoproj.io]
     resources: [analysistemplates]
+    verbs: [get, list, watch]
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
     verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [replicasets]
@@ -6014,6 +6938,10 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [argo-rollouts-notification-configmap]
+    verbs: [get, list, watch]
+  # Those with a namespaceSelector bind other namespaces.
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
     verbs: [get, list, watch]
   # Names the plugins.
   - apiGroups: [""]
@@ -6327,6 +7255,63 @@ spec:
         oldObject.status.?currentRevision == object.status.?currentRevision
       message: Serin changes the current revision, when it promotes one
 ---
+# People give commands by writing a Rollout's status. This keeps them from writing another person's name there, or from making a
+# revision the stable one. It fails closed, since an error that could be provoked would otherwise be a way past it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-rollout-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [argoproj.io]
+        apiVersions: [v1alpha1]
+        resources: [rollouts/status]
+        operations: [UPDATE]
+  variables:
+    - name: before
+      expression: dyn(oldObject).?status.orValue({})
+    - name: after
+      expression: dyn(object).?status.orValue({})
+    - name: recordBefore
+      expression: variables.before.?serin.orValue({})
+    - name: recordAfter
+      expression: variables.after.?serin.orValue({})
+    - name: requestsBefore
+      expression: variables.recordBefore.?requests.orValue([])
+    - name: requestsAfter
+      expression: variables.recordAfter.?requests.orValue([])
+    - name: ofCommands
+      expression: "['requests', 'promotedAt', 'guard']"
+    # Serin and Argo Rollouts have this right, and the edit and admin roles do not.
+    - name: isController
+      expression: >-
+        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers')
+        .namespace(request.namespace).name(request.name).check('update').allowed()
+  validations:
+    - expression: >-
+        !(request.dryRun && variables.after.?message.orValue('') == 'serin.dev/probe')
+      message: This policy is in force, which is all that serin.dev/probe asks
+    - expression: >-
+        variables.requestsAfter.all(each, each in variables.requestsBefore ||
+        (each.user == request.userInfo.username && each.?groups.orValue([]).all(group, group in request.userInfo.groups)))
+      message: A request in status.serin.requests must have the caller's own name, and only groups that the caller is in
+      reason: Forbidden
+    - expression: >-
+        (['stableRS', 'currentPodHash', 'collisionCount'].all(field, variables.before[?field] == variables.after[?field]) &&
+        variables.before.?canary.?stablePingPong == variables.after.?canary.?stablePingPong &&
+        variables.requestsBefore.all(each, each in variables.requestsAfter) &&
+        variables.recordBefore.all(field, field in variables.ofCommands || field in variables.recordAfter) &&
+        variables.recordAfter.all(field, field in variables.ofCommands || variables.recordBefore[?field] == variables.recordAfter[?field])) ||
+        variables.isController
+      message: Only a controller may change which revision is the stable or the current one, or status.serin
+      reason: Forbidden
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -6385,4 +7370,16 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: serin-statefulset-status
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-rollout-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-rollout-status
   validationActions: [Deny]

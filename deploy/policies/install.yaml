@@ -200,6 +200,63 @@ spec:
         oldObject.status.?currentRevision == object.status.?currentRevision
       message: Serin changes the current revision, when it promotes one
 ---
+# People give commands by writing a Rollout's status. This keeps them from writing another person's name there, or from making a
+# revision the stable one. It fails closed, since an error that could be provoked would otherwise be a way past it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-rollout-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [argoproj.io]
+        apiVersions: [v1alpha1]
+        resources: [rollouts/status]
+        operations: [UPDATE]
+  variables:
+    - name: before
+      expression: dyn(oldObject).?status.orValue({})
+    - name: after
+      expression: dyn(object).?status.orValue({})
+    - name: recordBefore
+      expression: variables.before.?serin.orValue({})
+    - name: recordAfter
+      expression: variables.after.?serin.orValue({})
+    - name: requestsBefore
+      expression: variables.recordBefore.?requests.orValue([])
+    - name: requestsAfter
+      expression: variables.recordAfter.?requests.orValue([])
+    - name: ofCommands
+      expression: "['requests', 'promotedAt', 'guard']"
+    # Serin and Argo Rollouts have this right, and the edit and admin roles do not.
+    - name: isController
+      expression: >-
+        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers')
+        .namespace(request.namespace).name(request.name).check('update').allowed()
+  validations:
+    - expression: >-
+        !(request.dryRun && variables.after.?message.orValue('') == 'serin.dev/probe')
+      message: This policy is in force, which is all that serin.dev/probe asks
+    - expression: >-
+        variables.requestsAfter.all(each, each in variables.requestsBefore ||
+        (each.user == request.userInfo.username && each.?groups.orValue([]).all(group, group in request.userInfo.groups)))
+      message: A request in status.serin.requests must have the caller's own name, and only groups that the caller is in
+      reason: Forbidden
+    - expression: >-
+        (['stableRS', 'currentPodHash', 'collisionCount'].all(field, variables.before[?field] == variables.after[?field]) &&
+        variables.before.?canary.?stablePingPong == variables.after.?canary.?stablePingPong &&
+        variables.requestsBefore.all(each, each in variables.requestsAfter) &&
+        variables.recordBefore.all(field, field in variables.ofCommands || field in variables.recordAfter) &&
+        variables.recordAfter.all(field, field in variables.ofCommands || variables.recordBefore[?field] == variables.recordAfter[?field])) ||
+        variables.isController
+      message: Only a controller may change which revision is the stable or the current one, or status.serin
+      reason: Forbidden
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -258,4 +315,16 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: serin-statefulset-status
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-rollout-status
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-rollout-status
   validationActions: [Deny]

@@ -188,3 +188,9 @@ export function isLive({ metadata, status }: Pod): boolean {
   const isEvicted = status?.conditions?.some(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
   return !metadata.deletionTimestamp && !isEvicted && status?.phase !== 'Failed' && status?.phase !== 'Succeeded';
 }
+
+/** A caller, as the API server knows them. */
+export interface UserInfo {
+  username: string;
+  groups?: string[];
+}

@@ -60,7 +60,3 @@ export interface RolloutPolicy extends KubeObject {
 export function policyName({ metadata }: KubeObject): string {
   return `${metadata.namespace}/${metadata.name}`;
 }
-
-export function describePolicy(name: string): string {
-  return `RolloutPolicy ${JSON.stringify(name)}`;
-}

@@ -10,6 +10,7 @@ import {
   REPLICA_SET,
   type Ref,
   ROLLOUT,
+  ROLLOUT_POLICY,
   refTo,
   SERVICE,
   STATEFUL_SET,
@@ -37,16 +38,17 @@ import { EVERYTHING, type Share } from '../runtime/share.ts';
 import type { Sources } from './analysis/measurer.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
-import { Workloads, workloadConcerned } from './in-place/reconciler.ts';
+import { workloadsConcerned } from './in-place/concerned.ts';
+import { Workloads } from './in-place/reconciler.ts';
 import type { StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
 import { Unanswered, withAnswers } from './plugins/unanswered.ts';
+import { AdmissionChecks } from './rollout/admission.ts';
 import { HandBack } from './rollout/hand-back.ts';
 import { OriginalReader } from './rollout/originals/reader.ts';
 import { OriginalWatches } from './rollout/originals/watches.ts';
 import { PodFeeds } from './rollout/pods/feeds.ts';
 import { PodReader } from './rollout/pods/reader.ts';
-import { PolicyChecks } from './rollout/policies.ts';
 import { type Prober, Probes } from './rollout/probes.ts';
 import { Reconciler } from './rollout/reconciler.ts';
 import { Releaser } from './rollout/releaser.ts';
@@ -67,7 +69,7 @@ export interface ControllerSettings extends Runtime {
   providers?: Sources | undefined;
   /** Default: none. */
   plugins?: Plugins | PluginThreads | undefined;
-  /** The controller's own, which holds the Secrets of providers' profiles. Default: `default`. */
+  /** The controller's own, which holds the Secrets of providers' profiles, and RolloutPolicies for other namespaces. Default: `default`. */
   namespace?: string | undefined;
   /** Reads and runs only what is in these. Default: every namespace. */
   namespaces?: readonly string[] | undefined;
@@ -100,7 +102,7 @@ function kindControllersOf(
   );
   const watches = new OriginalWatches(runtime, urgent.cluster);
   // Each kind of workload has policies of its own.
-  const checks = new Map([undefined, ...IN_PLACE_KINDS].map((kind) => [kind, new PolicyChecks(runtime)]));
+  const checks = new Map([undefined, ...IN_PLACE_KINDS].map((kind) => [kind, new AdmissionChecks(runtime)]));
   return [
     {
       kind: ROLLOUT,
@@ -108,11 +110,11 @@ function kindControllersOf(
         const { ref, dependencies, wake } = assignment;
         const rollout = dependencies.cache.get(ref) as KubeObject;
         const pods = feeds.get(hashLabelOf(rollout)) as PodFeeds;
-        const policies = checks.get(inPlaceKindOf(rollout)) as PolicyChecks;
+        const admission = checks.get(inPlaceKindOf(rollout)) as AdmissionChecks;
         const probes = new Probes(dependencies.runtime, probers, wake);
         const stepCalls = new StepCalls(dependencies, plugins, wake);
         const originals = new OriginalReader(assignment, watches);
-        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods), originals, policies);
+        return new Reconciler(assignment, probes, stepCalls, new PodReader(assignment, pods), originals, admission);
       },
     },
     analysisRuns(providers, namespace),
@@ -133,33 +135,40 @@ export async function runController(settings: ControllerSettings): Promise<void>
     log,
     signal,
   });
-  const runtime = runtimeFor('ordinary');
+  const [runtime, urgentRuntime] = [runtimeFor('ordinary'), runtimeFor('urgent')];
+  const { notifications, namespace = 'default' } = settings;
   const reads = new ReadTracker();
   const recorder = new Recorder(runtime, scheduler, recorded);
   const queue = new Queue(runtime, scheduler, observer ? observedPass : pass, {
     onReady: (key) => observer?.queued(refOf(key)),
     isUrgent,
   });
-  const cache = new Cache(runtime, { changed, listed: (kind) => wake(reads.inKind(kind)) }, { namespaces, share });
+  const cache = new Cache(
+    runtime,
+    { changed, listed: (kind) => wake(reads.inKind(kind)) },
+    { namespaces, home: namespace, share },
+  );
   const plugins = pluginCallsOf(settings.plugins ?? {}, runtime, ({ metadata: { namespace, name } }) =>
     queue.add(keyOf({ kind: ROLLOUT.kind, namespace, name })),
   );
   const dependencies: Dependencies = {
     runtime,
+    urgentRuntime,
+    home: namespace,
     get options() {
       return { settleSeconds, verifyWeights, statusFormat: settings.statusFormat, plugins: plugins.installed() };
     },
     cache,
     reads,
     executor: new Executor(runtime, cache),
-    urgentExecutor: new Executor(runtimeFor('urgent'), cache),
+    urgentExecutor: new Executor(urgentRuntime, cache),
     recorder,
     scheduler,
     clusterFor: (namespace) => scheduler.limit(cluster, signal, 'ordinary', namespace),
     statusToSave: (stored, next, events) => notifier?.statusToSave(stored, next, events) ?? next.status ?? {},
   };
   const kindControllers = new Map(
-    kindControllersOf(settings, plugins, runtime, runtimeFor('urgent')).map((kindController) => [
+    kindControllersOf(settings, plugins, runtime, urgentRuntime).map((kindController) => [
       kindController.kind.kind,
       kindController,
     ]),
@@ -167,7 +176,6 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });
   const workloads = new Workloads(dependencies, { share, isOurs });
-  const { notifications, namespace = 'default' } = settings;
   const notifier = analysisOnly
     ? undefined
     : notifications?.(dependencies, { cluster, namespace, namespaces, isOurs, observer });
@@ -196,8 +204,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     const isSame = before?.spec === object.spec && before?.status === object.status;
     if (kind === NODE && before && isSame && before.metadata.labels === object.metadata.labels) return;
     if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
-    const workload = analysisOnly ? undefined : workloadConcerned(kind, object, before);
-    if (workload) queue.add(keyOf(workload));
+    if (!analysisOnly) wake(workloadsConcerned(cache, kind, object, before).map(keyOf));
     wake(reads.inObject(kind, object));
   }
 
@@ -280,7 +287,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
   observer?.started(inventory);
   for (const kind of essentials) cache.watch(kind);
   for (const { kind } of kindControllers.values()) cache.watch(kind);
-  for (const kind of analysisOnly ? [] : IN_PLACE_KINDS) cache.watch(kind);
+  for (const kind of analysisOnly ? [] : [...IN_PLACE_KINDS, ROLLOUT_POLICY]) cache.watch(kind);
   // These look for claims and marks whose Rollouts were deleted while no controller ran.
   for (const each of analysisOnly ? [] : (namespaces ?? ['']))
     for (const { kind } of [DESTINATION_RULE, SERVICE_RESOLVER, DEPLOYMENT, STATEFUL_SET])

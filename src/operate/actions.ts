@@ -32,7 +32,7 @@ import { isAborted, isUpdating, mayHaveNewTemplate } from './state/standing.ts';
 export const NOTHING_TO_ABORT: string = `${NO_UPDATE}; to go back to an earlier revision, undo`;
 
 /** What stops any command that lets an update go on. */
-const ONWARD: readonly Change[] = [newRevision, newConfig, newAbort, newAttempt, newHold];
+export const ONWARD: readonly Change[] = [newRevision, newConfig, newAbort, newAttempt, newHold];
 
 /** A Deployment that is paused goes on holding the update, and the note says so. */
 function endHold({ workload }: Reading): Verdict {
@@ -108,6 +108,7 @@ export function abort(cluster: Cluster, ref: Ref, place?: string, ofAnyConfig: b
     const anew = early || !aborted || promoted;
     return {
       patch: { status: { abort: true, ...(anew && { abortedAt: null }), ...(promoted && { promoteFull: null }) } },
+      request: anew ? { command: 'abort' } : undefined,
       note: isUpdating(rollout) ? undefined : `no update has started yet; the abort is for ${applied}`,
     };
   });
@@ -117,7 +118,7 @@ export function retry(cluster: Cluster, ref: Ref, place?: string): Promise<Resul
   return command(cluster, ref, place, ONWARD, ({ rollout, workload }) => {
     mustHavePolicies(rollout, ref, 'retried');
     if (!rollout.status?.abort) return { note: 'it is not aborted' };
-    return { patch: { status: { abort: false } }, note: deploymentHold(workload) };
+    return { patch: { status: { abort: false } }, request: { command: 'retry' }, note: deploymentHold(workload) };
   });
 }
 

@@ -2,9 +2,11 @@
 
 import type { Ref } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
-import type { KubeObject } from '../api/objects.ts';
+import type { KubeObject, UserInfo } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { type CommandRequest, MOST_REQUESTS } from '../api/schema/policy-record.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
+import { callerOf } from './caller.ts';
 import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
 import type { Originals } from './state/config.ts';
@@ -25,6 +27,8 @@ export interface Result {
 /** What to do to a Rollout as it was read. With no patch, the note says why. */
 export interface Verdict {
   patch?: { status: MergePatch } | { spec: MergePatch };
+  /** Goes into a patch of the status with the caller's name, for the record. */
+  request?: Omit<CommandRequest, 'user'>;
   note?: string | undefined;
 }
 
@@ -34,6 +38,7 @@ export interface Reading {
   workload: SeenWorkload | undefined;
   originals: Originals | undefined;
   seen: Place;
+  caller: UserInfo | undefined;
 }
 
 /**
@@ -48,6 +53,7 @@ export function command(
   decide: (reading: Reading) => Verdict,
 ): Promise<Result> {
   let seen: Place | undefined;
+  const asked = callerOf(cluster);
   return untilNoConflict(async () => {
     const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
@@ -55,11 +61,21 @@ export function command(
     const found = placeOf(rollout, workload, originals);
     seen ??= place === undefined ? found : parsePlace(place);
     mustBeAt(seen, found, rollout, ref, changes);
-    const { patch, note } = decide({ ref, rollout, workload, originals, seen });
+    const caller = await asked;
+    const { note, ...verdict } = decide({ ref, rollout, workload, originals, seen, caller });
+    const patch = withRequest(verdict, rollout, caller);
     if (!patch) return { object: rollout, changed: false, note };
     const object = await cluster.patch(ref, unlessChanged(rollout, patch), 'status' in patch ? 'status' : undefined);
     return { object, changed: true, note };
   });
+}
+
+/** Where there is no name, or no room for one while the controller is down, the command goes without. */
+function withRequest({ patch, request }: Verdict, { status }: Rollout, caller: UserInfo | undefined): Verdict['patch'] {
+  const earlier = status?.serin?.requests ?? [];
+  if (!patch || !('status' in patch) || !request || !caller || earlier.length >= MOST_REQUESTS) return patch;
+  const requests = [...earlier, { ...request, user: caller.username }];
+  return { status: { ...patch.status, serin: { ...(patch.status.serin as MergePatch | undefined), requests } } };
 }
 
 export function unlessChanged({ metadata }: KubeObject, patch: MergePatch): MergePatch {

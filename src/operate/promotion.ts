@@ -11,6 +11,7 @@ import { lacksPolicies } from '../core/model/in-place.ts';
 import type { Reading, Verdict } from './command.ts';
 import { unseenConfig } from './state/config.ts';
 import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
+import { policyHoldsOf } from './state/policy.ts';
 import { Refusal } from './state/refusal.ts';
 import {
   isAborted,
@@ -43,9 +44,10 @@ export function passGate(reading: Reading, timing: Timing | undefined): Verdict 
   mustBeCurrent(reading);
   // The Rollout's own hold comes first, and a promote can end that one.
   if (!rollout.spec.paused) mustNotBeHeld(reading);
+  const request = { command: 'promote' } as const;
   const { status, note } = nextGate(rollout);
   if (!status) return { note };
-  if (!timing) return { patch: { status }, note };
+  if (!timing) return { patch: { status }, request, note };
   const [last, now] = [parseTime(rollout.status?.serin?.promotedAt), timing.clock.now()];
   // The last promote may have been timed by another machine's clock, so a time far ahead must not block this one.
   if (last !== undefined && last > timing.askedAt - REPEAT_MS && last < now + REPEAT_MS) {
@@ -54,6 +56,7 @@ export function passGate(reading: Reading, timing: Timing | undefined): Verdict 
   }
   return {
     patch: { status: { ...status, serin: { ...(status.serin as MergePatch), promotedAt: timestamp(now) } } },
+    request,
     note,
   };
 }
@@ -67,19 +70,22 @@ interface Passage {
 export function passAllGates(reading: Reading): Verdict {
   mustBeCurrent(reading);
   mustNotBeHeld(reading);
-  return isUpdating(reading.rollout) ? { patch: { status: { promoteFull: true } } } : { note: NO_UPDATE };
+  if (!isUpdating(reading.rollout)) return { note: NO_UPDATE };
+  return { patch: { status: { promoteFull: true } }, request: { command: 'promote-full' } };
 }
 
-function mustNotBeHeld({ ref, workload }: Reading): void {
-  const hold = deploymentHold(workload);
+function mustNotBeHeld({ ref, rollout, workload }: Reading): void {
+  const [policy] = policyHoldsOf(rollout);
+  const hold =
+    deploymentHold(workload) ?? (policy && `${policy}, which no promote passes. \`serin why\` says what does`);
   if (hold) throw new Refusal('invalid', `${describeRef(ref)} was not promoted: ${hold}.`);
 }
 
 /** A status that is behind says nothing of which revision or step a promotion would fall on. */
-function mustBeCurrent({ ref, rollout, workload, originals, seen }: Reading): void {
-  mustHavePolicies(rollout, ref, 'promoted');
+export function mustBeCurrent({ ref, rollout, workload, originals, seen }: Reading, done = 'promoted'): void {
+  mustHavePolicies(rollout, ref, done);
   const refusal = (reason: Refusal['reason'], why: string): Refusal =>
-    new Refusal(reason, `${describeRef(ref)} was not promoted: ${why}.`);
+    new Refusal(reason, `${describeRef(ref)} was not ${done}: ${why}.`);
   if (isSettling(rollout))
     throw refusal(
       'moved',

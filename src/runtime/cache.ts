@@ -3,11 +3,13 @@ import {
   isClusterScoped,
   type Kind,
   kindKey,
+  NAMESPACE,
   NODE,
   REPLICA_SET,
   REVISION_POD,
   type Ref,
   ROLLOUT,
+  ROLLOUT_POLICY,
 } from '../api/kinds.ts';
 import { COPY } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
@@ -34,6 +36,8 @@ export interface CacheListener {
 export interface Reach {
   /** Default: every namespace. */
   namespaces?: readonly string[] | undefined;
+  /** The controller's own, whose RolloutPolicies bind the others. */
+  home?: string | undefined;
   share: Share;
 }
 
@@ -64,6 +68,7 @@ export class Cache {
   readonly #runtime: Runtime;
   readonly #listener: CacheListener;
   readonly #namespaces: readonly string[] | undefined;
+  readonly #home: string | undefined;
   readonly #share: Share;
   /** By kind, and then by namespace. */
   readonly #entries = new Map<string, Map<string, Entry>>();
@@ -72,7 +77,8 @@ export class Cache {
   /** The restores that have followed each other closely. */
   #streak = { count: 0, lastAt: Number.NEGATIVE_INFINITY, doubtedUntil: 0 };
 
-  constructor(runtime: Runtime, listener: CacheListener, { namespaces, share }: Reach) {
+  constructor(runtime: Runtime, listener: CacheListener, { namespaces, home, share }: Reach) {
+    this.#home = home;
     this.#runtime = runtime;
     this.#listener = listener;
     this.#namespaces = namespaces;
@@ -127,6 +133,13 @@ export class Cache {
     if (entry.trouble === 'forbidden')
       return kind.hasLabel === COPY ? rightsForCopies(kind) : `grant Serin get, list and watch on ${kind.plural}`;
     return entry.trouble === 'failing' && !entry.listed ? listKeepsFailing(kind) : undefined;
+  }
+
+  /** The same, for a kind of which a new object must not be missed. What was listed before a list failed will not do. */
+  doubtAbout(kind: Kind, namespace: string): string | undefined {
+    return this.#entry(kind, namespace)?.trouble === 'failing'
+      ? listKeepsFailing(kind)
+      : this.obstacle(kind, namespace);
   }
 
   /** Why what it holds is known to be out of date, if it is. A kind that is not installed or may not be read does not count. */
@@ -239,7 +252,9 @@ export class Cache {
   #entriesOf(kind: Kind): Map<string, Entry> {
     const known = this.#entries.get(entryKey(kind));
     if (known) return known;
-    const namespaces = (!isClusterScoped(kind) && this.#namespaces) || [EVERYWHERE];
+    const home = kind === ROLLOUT_POLICY && this.#home ? [this.#home] : [];
+    const namespaces =
+      this.#namespaces && !isClusterScoped(kind) ? [...new Set([...this.#namespaces, ...home])] : [EVERYWHERE];
     const entries = new Map(namespaces.map((namespace) => [namespace, this.#start(kind, namespace || undefined)]));
     this.#entries.set(entryKey(kind), entries);
     return entries;
@@ -291,6 +306,7 @@ const entryKey = memoise((kind: Kind) => `${kindKey(kind)}?${kind.hasLabel}&${ki
 function keptOf(kind: Kind, object: KubeObject): KubeObject {
   if (kind.hasLabel === COPY) return outlineOf(object);
   if (kind === REVISION_POD) return outlineOfPod(object);
+  if (kind === NAMESPACE) return { ...object, metadata: { ...object.metadata, annotations: undefined } };
   if (kind === NODE) return outlineOfNode(object);
   return kind.inPlace ? outlineUnlessMarked(object) : object;
 }

@@ -12,11 +12,14 @@ import type { Scheduler } from './scheduler/scheduler.ts';
 /** What all reconcilers share. */
 export interface Dependencies {
   runtime: Runtime;
+  /** Its requests go first. */
+  urgentRuntime: Runtime;
   options: Options;
+  /** The controller's own namespace. */
+  home: string;
   cache: Cache;
   reads: ReadTracker;
   executor: Executor;
-  /** Its requests go first. */
   urgentExecutor: Executor;
   recorder: Recorder;
   scheduler: Scheduler;

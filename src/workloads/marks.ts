@@ -62,7 +62,7 @@ export function outlineUnlessMarked(object: KubeObject): KubeObject {
   const { apiVersion, kind, metadata, spec } = object as Partial<Deployment> & KubeObject;
   const outline = { apiVersion, kind, metadata: { ...metadata, annotations: undefined } };
   if ('revision' in object) return { ...outline, revision: object.revision } as KubeObject;
-  if (!isPodOwner(object)) return { ...outline, spec: { replicas: spec?.replicas } };
+  if (!isPodOwner(object)) return { ...outline, spec: { replicas: spec?.replicas, strategy: spec?.strategy } };
   const { template, volumeClaimTemplates, ...settings } = object.spec as PodOwner['spec'] & {
     volumeClaimTemplates?: unknown;
   };

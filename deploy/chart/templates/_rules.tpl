@@ -1,6 +1,6 @@
 {{/* What the controller needs wherever it runs Rollouts. */}}
 {{- define "serin.rules" -}}
-# Only those that serin.dev/canary stands for are created and deleted.
+# Only those that serin.dev/canary or a policy stands for are created and deleted.
 - apiGroups: [argoproj.io]
   resources: [rollouts]
   verbs: [get, list, watch, create, patch, delete]
@@ -10,12 +10,15 @@
 - apiGroups: [argoproj.io]
   resources: [analysisruns, experiments]
   verbs: [get, list, watch, create, patch, delete]
-# To own what they create, where the cluster enforces owner references.
+# To own what they create, where the cluster enforces owner references. The admission policy knows a controller by this right.
 - apiGroups: [argoproj.io]
   resources: [rollouts/finalizers, analysisruns/finalizers, experiments/finalizers]
   verbs: [update]
 - apiGroups: [argoproj.io]
   resources: [analysistemplates]
+  verbs: [get, list, watch]
+- apiGroups: [serin.dev]
+  resources: [rolloutpolicies]
   verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [replicasets]

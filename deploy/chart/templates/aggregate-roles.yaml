@@ -12,11 +12,15 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [rollouts, rollouts/scale, rollouts/status, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [get, list, watch]
+  # Policies bind the people who have these roles, so none of the three may write one.
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
+    verbs: [get, list, watch]
   {{- if ne . "view" }}
   - apiGroups: [argoproj.io]
     resources: [rollouts, analysisruns, analysistemplates, clusteranalysistemplates, experiments]
     verbs: [create, update, patch, delete, deletecollection]
-  # Promoting, aborting and retrying are writes to the status.
+  # Promoting, aborting, retrying and approving are writes to the status.
   - apiGroups: [argoproj.io]
     resources: [rollouts/scale, rollouts/status]
     verbs: [update, patch]

@@ -27,6 +27,10 @@ rules:
     resources: [configmaps]
     resourceNames: [argo-rollouts-notification-configmap]
     verbs: [get, list, watch]
+  # Those with a namespaceSelector bind other namespaces.
+  - apiGroups: [serin.dev]
+    resources: [rolloutpolicies]
+    verbs: [get, list, watch]
   # Names the plugins.
   - apiGroups: [""]
     resources: [configmaps]
@@ -52,7 +56,7 @@ rules:
 ---
 {{ include "serin.binding" (list $ "Role" $name .) }}
 {{- end }}
-{{- if or (not .Values.namespaces) .Values.clusterAnalysisTemplates .Values.nodes }}
+{{- if or (not .Values.namespaces) .Values.clusterAnalysisTemplates .Values.nodes .Values.namespaceLabels }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -70,6 +74,12 @@ rules:
   # A DaemonSet's pods are replaced by their nodes' labels.
   - apiGroups: [""]
     resources: [nodes]
+    verbs: [list, watch]
+  {{- end }}
+  {{- if or (not .Values.namespaces) .Values.namespaceLabels }}
+  # A RolloutPolicy selects namespaces by their labels.
+  - apiGroups: [""]
+    resources: [namespaces]
     verbs: [list, watch]
   {{- end }}
   {{- if not .Values.namespaces }}

@@ -43,6 +43,12 @@ export function deploymentNameOf(rollout: KubeObject): string | undefined {
   return inPlaceKindOf(rollout) === IN_PLACE_DEPLOYMENT ? (rollout as Rollout).spec.workloadRef?.name : undefined;
 }
 
+/** The name of the Deployment that `workloadRef` names, in place or not. */
+export function referencedDeployment({ spec }: KubeObject): string | undefined {
+  const { kind, name } = (spec as RolloutSpec | undefined)?.workloadRef ?? {};
+  return kind === IN_PLACE_DEPLOYMENT.kind ? name : undefined;
+}
+
 /** The label that tells the pods of one of the Rollout's revisions from the others. */
 export function hashLabelOf(rollout: KubeObject): string {
   if (replacesPods(rollout)) return REVISION_HASH;

@@ -45,7 +45,7 @@ export const commands = z.array(recordedCommandSchema).describe('The latest comm
 
 export const lastSeen = z
   .object({
-    abort: flag('status.abort.'),
+    abort: z.enum(['asked', 'recorded']).optional().describe('status.abort, without or with status.abortedAt.'),
     promoteFull: flag('status.promoteFull.'),
     step: integer('status.currentStepIndex.'),
     pauses: integer('How many status.pauseConditions there were.'),

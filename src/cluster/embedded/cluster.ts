@@ -7,11 +7,14 @@ import {
   POD,
   REPLICA_SET,
   type Ref,
+  ROLLOUT,
+  SELF_SUBJECT_REVIEW,
   STATEFUL_SET,
 } from '../../api/kinds.ts';
 import { PROBE } from '../../api/labels.ts';
 import type { MergePatch } from '../../api/merge-patch.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import type { KubeObject, UserInfo } from '../../api/objects.ts';
+import type { Rollout } from '../../api/rollout.ts';
 import {
   ApiError,
   type Cluster,
@@ -64,6 +67,10 @@ export class EmbeddedCluster implements Cluster {
   readonly deployments: Deployments;
   readonly podOwners: PodOwners;
   readonly watches: Watches;
+  /** Whether the admission policy for Rollouts' statuses answers as one in force. It checks no write, since this cluster has no users. */
+  verifiesNames = true;
+  /** Who a SelfSubjectReview says that the caller is. */
+  caller: UserInfo | undefined;
   readonly #unserved = new Set<string>();
   readonly #showPods: boolean;
   readonly #knownFieldsOf: readonly KubeObject[];
@@ -142,6 +149,7 @@ export class EmbeddedCluster implements Cluster {
 
   async create<T extends KubeObject>(kind: Kind, object: T): Promise<T> {
     const store = this.#storeOf(kind);
+    if (sameKind(kind, SELF_SUBJECT_REVIEW)) return { ...object, status: { userInfo: this.caller } };
     refuseUnknownFields(kind, object, this.#knownFieldsOf);
     return store.create(kind, object);
   }
@@ -153,11 +161,13 @@ export class EmbeddedCluster implements Cluster {
   async dryRun(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<void> {
     const before = this.#storeOf(ref.kind).get(ref);
     if (!before) throw new ApiError(404, `${describeRef(ref)} not found`);
-    const { annotations = {} } = admitPatch(ref, before, patch, subresource).metadata;
+    const after = admitPatch(ref, before, patch, subresource);
+    const { annotations = {} } = after.metadata;
     const isCovered = (subresource ? [DEPLOYMENT, STATEFUL_SET] : [REPLICA_SET, CONTROLLER_REVISION]).some((kind) =>
       sameKind(ref.kind, kind),
     );
-    if (this.deployments.policies && isCovered && PROBE in annotations)
+    const asksOfNames = sameKind(ref.kind, ROLLOUT) && (after as Rollout).status?.message === PROBE;
+    if (asksOfNames ? this.verifiesNames : this.deployments.policies && isCovered && PROBE in annotations)
       throw new ApiError(422, `This policy is in force, which is all that ${PROBE} asks`);
   }
 

@@ -1,31 +1,29 @@
 import { type InPlaceWorkload, isPodOwner, type PodOwner } from '../../api/in-place/objects.ts';
-import { inPlaceRefOf } from '../../api/in-place/rollout.ts';
 import {
   CONTROLLER_REVISION,
   DAEMON_SET,
   DEPLOYMENT_REPLICA_SET,
   IN_PLACE_DEPLOYMENT,
-  IN_PLACE_KINDS,
   type Kind,
   NODE,
   REVISION_POD,
   type Ref,
   ROLLOUT,
 } from '../../api/kinds.ts';
-import { KEEP, RECORDED_REVISION, STABLE } from '../../api/labels.ts';
-import { controllerOf, type KubeObject } from '../../api/objects.ts';
+import { STABLE } from '../../api/labels.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import { matches } from '../../api/selector.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { decideWorkload, type WorkloadDecision, type WorkloadSnapshot } from '../../core/in-place/decide.ts';
+import type { PolicyReading } from '../../core/model/policy.ts';
 import { withPlacedPods } from '../../core/observe/placement.ts';
 import { Committer } from '../../runtime/commit.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
-import type { Address } from '../../runtime/keys.ts';
 import { kindsAreReady } from '../../runtime/kind-controller.ts';
+import { readPolicies } from '../../runtime/policies.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
 import { revisionOf } from '../../workloads/deployment/index.ts';
-import { isMarked } from '../../workloads/marks.ts';
 import { inPodOwner, placementOf } from '../../workloads/pod-owner/index.ts';
 
 interface Remit {
@@ -40,30 +38,11 @@ interface Memory {
   warned: string[];
 }
 
-/** The workload that a change concerns, if Serin may have anything to do for it. */
-export function workloadConcerned(kind: Kind, object: KubeObject, before: KubeObject | undefined): Address | undefined {
-  const { namespace, name, labels = {} } = object.metadata;
-  if (kind === ROLLOUT) {
-    const ref = inPlaceRefOf(object);
-    return ref?.name ? { kind: ref.kind.kind, namespace, name: ref.name } : undefined;
-  }
-  if (IN_PLACE_KINDS.includes(kind))
-    return [object, before ?? object].some(isMarked) ? { kind: kind.kind, namespace, name } : undefined;
-  // A label can land on a pod after its workload has been handed back.
-  const isNewlyHeld =
-    kind === REVISION_POD
-      ? KEEP in labels && before?.metadata.labels?.[KEEP] === undefined
-      : kind.inPlace && !before && RECORDED_REVISION in labels;
-  const owner = isNewlyHeld ? controllerOf(object) : undefined;
-  const isKnown = IN_PLACE_KINDS.some((each) => each.kind === owner?.kind);
-  return owner && isKnown ? { kind: owner.kind, namespace, name: owner.name } : undefined;
-}
-
 function revisionKindOf(kind: Kind): Kind {
   return kind === IN_PLACE_DEPLOYMENT ? DEPLOYMENT_REPLICA_SET : CONTROLLER_REVISION;
 }
 
-/** Runs the passes of the few workloads that are annotated or marked. */
+/** Runs the passes of the few workloads that are annotated, marked or under a policy's strategy. */
 export class Workloads {
   readonly #dependencies: Dependencies;
   readonly #remit: Remit;
@@ -96,10 +75,13 @@ export class Workloads {
       return {};
     }
     reads.noteObject(key, { ...ref, kind: ROLLOUT });
-    let decision = this.#decide(key, ref, workload, cache.store(ROLLOUT, ref.namespace).inNamespace(ref.namespace));
+    const policies = readPolicies(this.#dependencies, key, ref.namespace);
+    if (!policies) return {};
+    const rollouts = cache.store(ROLLOUT, ref.namespace).inNamespace(ref.namespace);
+    let decision = this.#decide(key, ref, workload, { rollouts, policies });
     // Revisions that cannot be read would seem to hold nothing back.
     if (decision.isFinal && needed.some((kind) => cache.obstacle(kind, ref.namespace))) return {};
-    if (decision.isFinal && decision.writes.length > 0) decision = await this.#decideAfresh(key, ref, needed);
+    if (decision.isFinal && decision.writes.length > 0) decision = await this.#decideAfresh(key, ref, needed, policies);
 
     const memory = this.#memoryOf(key, ref, workload);
     for (const warning of decision.warnings)
@@ -108,11 +90,16 @@ export class Workloads {
     return memory.committer.commit(workload, { status: workload.status ?? {}, events: [], chains: [decision.writes] });
   }
 
-  #decide(key: string, ref: Ref, workload: InPlaceWorkload, rollouts: readonly KubeObject[]): WorkloadDecision {
+  #decide(
+    key: string,
+    ref: Ref,
+    workload: InPlaceWorkload,
+    read: Pick<WorkloadSnapshot, 'rollouts' | 'policies'>,
+  ): WorkloadDecision {
     const { options, runtime } = this.#dependencies;
     return decideWorkload({
       workload,
-      rollouts,
+      ...read,
       pods: () => this.#podsOf(key, ref, workload),
       isOurs: (object) => this.#remit.isOurs(object),
       installed: options.plugins,
@@ -143,7 +130,12 @@ export class Workloads {
   }
 
   /** A cache that lags could miss a new template, a new Rollout, or a candidate's pods. */
-  async #decideAfresh(key: string, ref: Ref, kinds: readonly Kind[]): Promise<WorkloadDecision> {
+  async #decideAfresh(
+    key: string,
+    ref: Ref,
+    kinds: readonly Kind[],
+    policies: PolicyReading,
+  ): Promise<WorkloadDecision> {
     const { cache, runtime } = this.#dependencies;
     const { namespace } = ref;
     const { items: rollouts } = await runtime.cluster.list(ROLLOUT, { namespace });
@@ -151,7 +143,7 @@ export class Workloads {
     for (const kind of kinds) await cache.refreshMatching(kind, namespace, selector);
     await cache.refresh(ref);
     const workload = cache.get(ref) as InPlaceWorkload | undefined;
-    return workload ? this.#decide(key, ref, workload, rollouts) : { writes: [], warnings: [] };
+    return workload ? this.#decide(key, ref, workload, { rollouts, policies }) : { writes: [], warnings: [] };
   }
 
   #memoryOf(key: string, ref: Ref, { metadata: { uid } }: InPlaceWorkload): Memory {

@@ -5,6 +5,7 @@ import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { nextOf } from '../../api/time.ts';
 import { whileRetreating } from '../../core/deletion/report.ts';
+import type { PolicyReading } from '../../core/model/policy.ts';
 import type { Snapshot, ToConfirm } from '../../core/model/snapshot.ts';
 import { isInCharge } from '../../core/observe/claims.ts';
 import { kindsRead } from '../../core/observe/reads.ts';
@@ -14,13 +15,15 @@ import { decide } from '../../core/rollout/decide.ts';
 import { Committer } from '../../runtime/commit.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { type Assignment, kindsAreReady } from '../../runtime/kind-controller.ts';
+import { readPolicies } from '../../runtime/policies.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { asksForPods } from '../../runtime/scheduler/priority.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
+import type { AdmissionChecks } from './admission.ts';
 import { Journal, withJournal } from './journal.ts';
+import { NameCheck } from './names.ts';
 import type { OriginalReader } from './originals/reader.ts';
 import type { PodReader } from './pods/reader.ts';
-import type { PolicyChecks } from './policies.ts';
 import type { Probes } from './probes.ts';
 import { ScalingTurn } from './scaling-turn.ts';
 import type { StepCalls } from './step-calls.ts';
@@ -33,12 +36,13 @@ export class Reconciler {
   readonly #probes: Probes;
   readonly #stepCalls: StepCalls;
   readonly #sightings = new Sightings();
+  readonly #names = new NameCheck();
   readonly #journal: Journal;
   readonly #scalingTurn: ScalingTurn;
   readonly #committer: Committer;
   readonly #pods: PodReader;
   readonly #originals: OriginalReader;
-  readonly #policies: PolicyChecks;
+  readonly #admission: AdmissionChecks;
   readonly #wake: () => void;
 
   constructor(
@@ -47,10 +51,10 @@ export class Reconciler {
     stepCalls: StepCalls,
     pods: PodReader,
     originals: OriginalReader,
-    policies: PolicyChecks,
+    admission: AdmissionChecks,
   ) {
     const { key, ref, dependencies, wake } = assignment;
-    this.#policies = policies;
+    this.#admission = admission;
     this.#wake = wake;
     this.#scalingTurn = new ScalingTurn(assignment);
     this.#key = key;
@@ -66,23 +70,29 @@ export class Reconciler {
 
   /** `departure` is given for a Rollout that is being deleted, and must retreat before it can go. */
   async pass(urgent: boolean, departure?: Decision): Promise<Outcome> {
-    const { runtime, options, cache, reads } = this.#dependencies;
+    const { runtime, urgentRuntime, options, cache, reads } = this.#dependencies;
     // A deletion must still be woken by what it waits for.
     if (!departure) reads.forget(this.#key);
     const rollout = cache.get(this.#ref) as Rollout | undefined;
     if (!rollout || !isInCharge(rollout)) return {};
     const workload = workloadOf(rollout, (ref) => cache.get(ref));
     if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, workload, options.plugins))) return {};
+    const policies = readPolicies(this.#dependencies, this.#key, this.#ref.namespace);
+    if (!policies) return {};
+    if (this.#names.isDue(rollout, runtime.clock.now())) {
+      await this.#names.ask((urgent ? urgentRuntime : runtime).cluster, this.#ref, rollout, () => runtime.clock.now());
+      return this.pass(urgent, departure);
+    }
 
     this.#pods.distrustIfRestored();
     this.#originals.begin();
     const view = viewOf(cache, reads, this.#key, rollout, workload);
-    const snapshot = this.#snapshot(rollout, view, urgent);
+    const snapshot = this.#snapshot(rollout, view, policies, urgent);
     const decided = departure ? whileRetreating(departure, decide(snapshot)) : decide(snapshot);
     const { isComplete, wakeAt } = this.#originals.end(snapshot.now);
     if (!isComplete) return { wakeAt };
-    const decision = withJournal(wakeAt ? { ...decided, wakeAt: nextOf(0, [decided.wakeAt, wakeAt]) } : decided);
-    this.#followPolicies(decision.policyProbes);
+    const decision = withJournal({ ...decided, wakeAt: nextOf(0, [decided.wakeAt, wakeAt, this.#names.askAgainAt]) });
+    this.#followAdmission(decision.admissionProbes);
     for (const each of decision.toConfirm) if (await this.#wasStale(each)) return {};
     if (decision.confirmsOriginals && (await this.#originals.isBehind(urgent))) return { failed: true };
     if (decision.confirmPodsOf && (await this.#pods.isBehind(decision.confirmPodsOf, decision.pods)))
@@ -106,17 +116,17 @@ export class Reconciler {
     this.#stepCalls.stop();
     this.#pods.stop();
     this.#originals.stop();
-    this.#followPolicies(undefined);
+    this.#followAdmission(undefined);
     this.#scalingTurn.leave();
   }
 
-  #followPolicies(probes: readonly Ref[] | undefined): void {
-    this.#policies.follow(this.#ref, probes, this.#wake);
+  #followAdmission(probes: readonly Ref[] | undefined): void {
+    this.#admission.follow(this.#ref, probes, this.#wake);
   }
 
   async #commit(rollout: Rollout, snapshot: Snapshot, decision: Decision, urgent: boolean): Promise<Outcome> {
     if (decision.chains.flat().some(({ ref }) => ref.kind === DEPLOYMENT_REPLICA_SET))
-      this.#policies.noteWrite(this.#ref.namespace);
+      this.#admission.noteWrite(this.#ref.namespace);
     const committed = await this.#committer.commit(rollout, decision, urgent);
     this.#journal.note(committed, decision);
     if (committed.saved) this.#pods.follow(decision.pods);
@@ -159,7 +169,7 @@ export class Reconciler {
     return cache.get(toConfirm) !== cached;
   }
 
-  #snapshot(rollout: KubeObject, view: View, urgent: boolean): Snapshot {
+  #snapshot(rollout: KubeObject, view: View, policies: PolicyReading, urgent: boolean): Snapshot {
     const { runtime, options, cache } = this.#dependencies;
     const now = runtime.clock.now();
     return {
@@ -170,7 +180,9 @@ export class Reconciler {
       answer: (ref) => this.#probes.answer(ref, cache.get(ref)?.metadata.resourceVersion),
       original: (ref) => this.#originals.read(ref, urgent),
       podsOf: (revision) => this.#pods.read(revision),
-      policies: this.#policies.in(this.#ref.namespace),
+      admission: this.#admission.in(this.#ref.namespace),
+      names: this.#names.answer,
+      policies,
       stepReply: this.#stepCalls.reply,
       failure: this.#committer.failure,
       isRefused: (ref) => this.#committer.failureOf(ref)?.isRefused === true,

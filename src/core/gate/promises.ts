@@ -52,6 +52,7 @@ import {
 import { type Move, type MoveOf, movesOf, trafficChangeOf } from './moves.ts';
 import { podsForWeight, podsToBeSelected, podsToKeep } from './need.ts';
 import { availableAfter, countsTowardSurge, isBlockedBySurge, roomWith, sizeAfter } from './pods.ts';
+import { policiesHold } from './policies.ts';
 import {
   checkDisruption,
   checkKept,
@@ -74,6 +75,7 @@ export const PROMISES: readonly ((move: Move, earlier: readonly Move[]) => Answe
   crashAnywhere,
   noPromotionWithoutEvidence,
   retreatIsPossible,
+  policiesHold,
 ];
 
 /** 1. No write lifts the sum of sizes above N + maxSurge. */

@@ -1,12 +1,13 @@
-// What Serin does for a workload in place itself: it keeps the Rollout that `serin.dev/canary` stands for, and hands the workload back
-// to Kubernetes once no Rollout releases it.
+// What Serin does for a workload in place itself: it keeps the Rollout that `serin.dev/canary` or a policy stands for, and hands
+// the workload back to Kubernetes once no Rollout releases it.
 
 import { normalEvent, patchBetween, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import type { InPlaceWorkload } from '../../api/in-place/objects.ts';
-import { isGenerated, releases, rolloutFor, subscriptionsIn } from '../../api/in-place/rollout.ts';
+import { isGenerated, releases, sourceIn, subscriptionsIn } from '../../api/in-place/rollout.ts';
 import { describeRef, ROLLOUT, refTo } from '../../api/kinds.ts';
-import { CANARY, RELEASED_BY } from '../../api/labels.ts';
+import { CANARY, POLICY, RELEASED_BY } from '../../api/labels.ts';
 import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
+import { describePolicy } from '../../api/policy-words.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { isMarked } from '../../workloads/marks.ts';
 import type { Placement } from '../../workloads/pod-owner/placement.ts';
@@ -16,13 +17,16 @@ import { bookkeeping, deploymentWrites, Gate, stillWrites, type Write } from '..
 import { conditionOf } from '../model/conditions.ts';
 import { POLICIES_MISSING } from '../model/in-place.ts';
 import type { Installed } from '../model/plugins.ts';
+import type { PolicyReading } from '../model/policy.ts';
 import { checkRollout } from '../observe/validity.ts';
 import { abandonedStatusOf } from '../report/deployment-status.ts';
+import { wantedRollout } from './wanted.ts';
 
 export interface WorkloadSnapshot {
   workload: InPlaceWorkload;
   /** Those of its namespace. */
   rollouts: readonly KubeObject[];
+  policies: PolicyReading;
   /** Few decisions need them. The revisions include those that Kubernetes has yet to adopt, as after a restore. */
   pods(): { revisions: Revision[]; placement: Placement | undefined };
   /** It has this controller's instance id. Any controller hands back, since a Rollout that has gone leaves no id behind. */
@@ -41,21 +45,24 @@ export interface WorkloadDecision {
 }
 
 export function decideWorkload(snapshot: WorkloadSnapshot): WorkloadDecision {
-  const { workload, rollouts, isOurs, installed } = snapshot;
+  const { workload, rollouts, policies, isOurs, installed } = snapshot;
   const { annotations, deletionTimestamp } = workload.metadata;
   const own = rollouts.filter((rollout) => releases(rollout, workload));
   const generated = own.find(isGenerated);
   const written = own.find((rollout) => rollout !== generated && !rollout.metadata.deletionTimestamp);
-  const isAsked = annotations?.[CANARY] !== undefined;
+  const isAnnotated = annotations?.[CANARY] !== undefined;
   if (deletionTimestamp) return only([]);
-  if (own.length === 0 && !isAsked) return handBack(snapshot);
+  const { rollout: wanted, warning } = wantedRollout(workload, rollouts, generated, policies);
+  // A policy that cannot be read may be what asks for the workload.
+  if (own.length === 0 && !wanted)
+    return warning ? only([], warning) : policies.unreadable ? only([]) : handBack(snapshot);
   if (!isOurs(workload)) return only([]);
-  if (own.length === 0) return generate(snapshot);
-  if (!generated) return only([], ...troublesOf(written), ...(isAsked && written ? [ignored(written)] : []));
+  if (own.length === 0 && wanted) return generate(snapshot, wanted);
+  if (!generated) return only([], ...troublesOf(written), ...(isAnnotated && written ? [ignored(written)] : []));
   if (generated.metadata.deletionTimestamp) return only([]);
   // One that could not even abort must not take an update over.
   const heir = written && isOurs(written) && !('problems' in checkRollout(written, installed)) ? written : undefined;
-  if (isAsked && !heir) return only(upkeep(workload, generated), ...troublesOf(generated), ...troublesOf(written));
+  if (wanted && !heir) return only(upkeep(generated, wanted), ...troublesOf(generated), ...troublesOf(written));
 
   const writes = new Gate().writesFor({
     kind: 'delete-generated',
@@ -64,15 +71,23 @@ export function decideWorkload(snapshot: WorkloadSnapshot): WorkloadDecision {
     ...snapshot.pods(),
     written: heir,
   });
-  const finishing = `${CANARY} is gone, but an update is open or aborted, so it keeps its last steps. Kubernetes gets the ${workload.kind} back once that is promoted or undone`;
+  const finishing = `${askerOf(generated)} no longer asks for a canary, but an update is open or aborted, so it keeps its last steps. Kubernetes gets the ${workload.kind} back once that is promoted or undone`;
   return writes.length > 0 ? { ...only(writes), isFinal: true } : only([], warningEvent('HandBackHeld', finishing));
 }
 
-function generate({ workload, rollouts, pods }: WorkloadSnapshot): WorkloadDecision {
-  const object = rolloutFor(workload);
+function askerOf({ metadata }: KubeObject): string {
+  const policy = metadata.annotations?.[POLICY];
+  return policy === undefined ? CANARY : describePolicy(policy);
+}
+
+function generate({ workload, rollouts, pods }: WorkloadSnapshot, object: Rollout): WorkloadDecision {
   const ref = refTo(ROLLOUT, object);
   if (rollouts.some(({ metadata }) => metadata.name === ref.name)) {
-    const message = `A new template is held, since the ${describeRef(ref)} that ${CANARY} needs exists and does not release this ${workload.kind} in place; delete that Rollout, or remove the annotation`;
+    const taken = `the ${describeRef(ref)} that ${askerOf(object)} needs exists and does not release this ${workload.kind} in place`;
+    const message =
+      askerOf(object) === CANARY
+        ? `A new template is held, since ${taken}; delete that Rollout, or remove the annotation`
+        : `This Deployment gets no canary, since ${taken}; write a Rollout in place with another name`;
     // Until it is marked, the policy stops its controller at a new template, and no lost pod would come back.
     const { placement } = pods();
     const writes = placement ? stillWrites(placement, ref.name, recordedUpdatedFrom(placement.owner)) : [];
@@ -85,16 +100,16 @@ function generate({ workload, rollouts, pods }: WorkloadSnapshot): WorkloadDecis
   return only([bookkeeping({ verb: 'create', ref, object, event })]);
 }
 
-function upkeep(workload: InPlaceWorkload, generated: KubeObject): Write[] {
+function upkeep(generated: KubeObject, wanted: Rollout): Write[] {
   const shared = ({ metadata: { labels = {}, annotations, ownerReferences }, spec }: KubeObject): object => ({
     metadata: {
       labels,
-      annotations: { ...subscriptionsIn(annotations), [CANARY]: annotations?.[CANARY] },
+      annotations: { ...subscriptionsIn(annotations), ...sourceIn(annotations) },
       ownerReferences: controllerOf(generated) ? undefined : ownerReferences,
     },
     spec: { strategy: (spec as Rollout['spec']).strategy },
   });
-  const [before, after] = [shared(generated), shared(rolloutFor(workload, generated))];
+  const [before, after] = [shared(generated), shared(wanted)];
   return patchBetween(refTo(ROLLOUT, generated), generated, before, after).map(bookkeeping);
 }
 

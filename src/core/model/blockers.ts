@@ -32,6 +32,7 @@ export type PlainRefusal =
   | 'unearned'
   | 'unapproved'
   | 'retreat'
+  | 'policy'
   | 'unkept'
   | 'other-revision'
   | 'downgrade';

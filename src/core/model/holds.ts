@@ -1,4 +1,5 @@
 import type { Check } from './checks.ts';
+import type { AppliedPolicy } from './policy.ts';
 
 /**
  * What a hold can block. An abort by a person or a check, a return to the stable and the stable's scaling are not among these, so no hold can
@@ -25,6 +26,8 @@ export type Hold = {
   | { reason: 'pods-unread'; cause: string | undefined }
   | { reason: 'inconclusive'; check: Check }
   | { reason: 'unwatched'; background: Check; cause: string }
+  | { reason: 'freeze' | 'approval'; policy: AppliedPolicy }
+  | { reason: 'policy-unusable'; cause: string }
 );
 
 export function isHeld({ holds }: { holds: readonly Hold[] }, activity: Activity): boolean {
@@ -33,4 +36,11 @@ export function isHeld({ holds }: { holds: readonly Hold[] }, activity: Activity
 
 export function inconclusiveChecks({ holds }: { holds: readonly Hold[] }): Check[] {
   return holds.flatMap((hold) => (hold.reason === 'inconclusive' ? hold.check : []));
+}
+
+/** No command but an override passes these. */
+export type PolicyHold = Extract<Hold, { policy: unknown } | { reason: 'policy-unusable' }>;
+
+export function isHeldByPolicy({ holds }: { holds: readonly Hold[] }): boolean {
+  return holds.some(({ reason }) => reason === 'freeze' || reason === 'approval' || reason === 'policy-unusable');
 }

@@ -30,8 +30,8 @@ export function lacksPolicies({ status }: KubeObject): boolean {
 }
 
 /** A controller that has just started goes by the last one's finding, or a question that hung would hold up an abort. */
-export function arePoliciesMissing({ policies, rollout }: Pick<Snapshot, 'policies' | 'rollout'>): boolean {
-  return policies === 'missing' || (policies !== 'in-force' && lacksPolicies(rollout));
+export function arePoliciesMissing({ admission, rollout }: Pick<Snapshot, 'admission' | 'rollout'>): boolean {
+  return admission === 'missing' || (admission !== 'in-force' && lacksPolicies(rollout));
 }
 
 export function deploymentOf({ referenced }: Pick<ObservedState, 'referenced'>): Deployment | undefined {

@@ -2,6 +2,7 @@
 
 import type { KubeObject, Labels } from '../../api/objects.ts';
 import type { PolicySpec } from '../../api/policy.ts';
+import { describePolicy } from '../../api/policy-words.ts';
 import type { CommandRequest } from '../../api/schema/policy-record.ts';
 
 /** The condition of a Rollout that a policy may bind, and that policy is invalid or cannot be read. */
@@ -62,4 +63,21 @@ export interface PolicyState {
 
 export function lacksApproval({ spec: { approval }, approvers, overriddenBy }: AppliedPolicy): boolean {
   return approval !== undefined && overriddenBy === undefined && approvers.length < (approval.count ?? 1);
+}
+
+export const UNBOUND: PolicyState = {
+  applied: [],
+  unreadable: undefined,
+  candidate: undefined,
+  grants: [],
+  isUnverified: false,
+};
+
+/** What keeps Serin from telling what the policies ask, each as a sentence. */
+export function policyProblems({ applied, unreadable }: Pick<PolicyState, 'applied' | 'unreadable'>): string[] {
+  const invalid = applied.filter(({ problem, overriddenBy }) => problem && overriddenBy === undefined);
+  return [
+    ...(unreadable ? [unreadable] : []),
+    ...invalid.map(({ name, problem }) => `${describePolicy(name)} cannot be applied: ${problem}`),
+  ];
 }

@@ -8,6 +8,7 @@ import type { Revision, Workload } from '../../workloads/workload.ts';
 import type { OriginalReading } from './config.ts';
 import type { PodReading } from './guard.ts';
 import type { Installed } from './plugins.ts';
+import type { PolicyReading } from './policy.ts';
 
 export interface Options {
   /** For Rollouts that name no `trafficRouting.settleSeconds`. */
@@ -46,7 +47,11 @@ export interface Snapshot {
   /** The answer to a probe that an earlier Decision asked about the object as it still stands. */
   answer(ref: Ref): Answer | undefined;
   /** As far as an earlier Decision has asked about them. Default: not known. */
-  policies?: Policies | undefined;
+  admission?: Admission | undefined;
+  /** The same for the one that verifies the names in the Rollout's status as it stands. Default: not asked. */
+  names?: Admission | undefined;
+  /** Default: none. */
+  policies?: PolicyReading | undefined;
   /** What a step plugin said to the last call. */
   stepReply?: StepReply | undefined;
   /** Why a write failed, until one to its object succeeds. */
@@ -55,8 +60,8 @@ export interface Snapshot {
   isRefused(ref: Ref): boolean;
 }
 
-/** Whether the admission policies keep Kubernetes from updating a Deployment, or else why that is not known. */
-export type Policies = 'in-force' | 'missing' | { cause?: string };
+/** Whether Serin's admission policies are in force, or else why that is not known. */
+export type Admission = 'in-force' | 'missing' | { cause?: string };
 
 export interface WriteFailure {
   message: string;

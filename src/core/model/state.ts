@@ -11,6 +11,7 @@ import type { CrashLoop, Guard, PodReading } from './guard.ts';
 import type { Hold } from './holds.ts';
 import { fewestAvailable, sum } from './limits.ts';
 import type { ObservedPlacement } from './placement.ts';
+import type { PolicyState } from './policy.ts';
 import type { StableSide } from './routing.ts';
 import { allSettled } from './shares.ts';
 import { deadlineMsOf, stepOfStage } from './strategy.ts';
@@ -45,6 +46,7 @@ export interface ObservedState {
   checks: Checks;
   guard: Guard;
   stableCrashing: CrashLoop | 'as-before' | undefined;
+  policy: PolicyState;
   holds: readonly Hold[];
   podsOf(revision: Revision): PodReading;
   get: Lookup;

@@ -16,8 +16,18 @@ export function handedOver(rollout: Rollout): Rollout {
   const { spec, status } = rollout;
   const seal = status?.serin?.seal;
   if (!status || (status.serin && (seal === undefined || seal === sealOf(status)))) return rollout;
-  const { progress, fastTrack, stableAiling, formerStables, experimentPhase, strategy, guard, cause, ...lasting } =
-    status.serin ?? {};
+  const {
+    progress,
+    fastTrack,
+    stableAiling,
+    formerStables,
+    experimentPhase,
+    strategy,
+    guard,
+    cause,
+    lastSeen,
+    ...lasting
+  } = status.serin ?? {};
   // There is no telling, and a stable that counts as shrunk takes only the traffic that it has pods for.
   const mayBeShrunk = spec?.strategy?.canary?.dynamicStableScale && status.stableRS !== status.currentPodHash;
   if (!status.serin && !mayBeShrunk) return rollout;

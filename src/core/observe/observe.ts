@@ -4,6 +4,7 @@ import { templateFaults } from '../checks/faults.ts';
 import { lackingStepPlugins } from '../checks/step-plugins.ts';
 import type { CheckObject } from '../model/checks.ts';
 import { NO_PLUGINS } from '../model/plugins.ts';
+import { type BoundPolicy, NO_POLICIES } from '../model/policy.ts';
 import { recordedSide } from '../model/routing.ts';
 import type { Snapshot, ToConfirm } from '../model/snapshot.ts';
 import type { ObservedState } from '../model/state.ts';
@@ -14,6 +15,7 @@ import { copyNeedsOf } from './copies.ts';
 import { knownExperimentBackends } from './experiment-backends.ts';
 import { leavingRoutes } from './leaving.ts';
 import { observePlacement } from './placement.ts';
+import { policiesBinding } from './policies.ts';
 import { recover } from './recovery.ts';
 import { type Revisions, revisionsOf } from './revisions.ts';
 import { observeTraffic } from './traffic.ts';
@@ -26,6 +28,7 @@ export interface Observation
     'rollout' | 'referenced' | 'placement' | 'config' | 'copyNeeds' | 'traffic' | 'leaving' | 'faults'
   > {
   revisions: Revisions;
+  policies: readonly BoundPolicy[];
   /** Its AnalysisRuns and Experiments, old ones too. */
   ownedChecks: readonly CheckObject[];
   /** The objects whose absence a fault may rest on. */
@@ -61,6 +64,7 @@ export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout):
     referenced: usable.referenced,
     placement: observePlacement(snapshot),
     revisions,
+    policies: policiesBinding(snapshot.policies ?? NO_POLICIES, valid, valid.status?.serin?.policy?.bindings),
     config,
     copyNeeds: copyNeedsOf(snapshot, valid, config, revisions, problems.length > 0),
     traffic: rollout === written ? asWritten : trafficOf(snapshot, rollout),

@@ -43,7 +43,7 @@ export function recover(snapshot: Snapshot, rollout: Rollout): Recovery | undefi
     canary: { stablePingPong: stableSideOf(snapshot, rollout, stableRS) },
     duration: stableRS === newest.hash ? undefined : { rolloutStartedAt: timestampInSeconds(snapshot.now) },
     // There is no telling, and a stable that counts as shrunk takes only the traffic that it has pods for.
-    serin: { journal: serin?.journal, strategy: serin?.strategy, stableShrunk: true },
+    serin: { journal: serin?.journal, strategy: serin?.strategy, policy: serin?.policy, stableShrunk: true },
   };
   return { rollout: { ...rollout, status }, evidence };
 }

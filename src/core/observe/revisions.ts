@@ -131,3 +131,8 @@ function stableInStatus({ spec: { template = {} }, status }: Rollout): Omit<Stab
   if (!stable || stable.hash !== status?.stableRS) return undefined;
   return stable.digest === templateDigest(template) ? { ...stable, template } : stable;
 }
+
+/** Whether the current revision is about to become the stable one without an update, since there is no other. */
+export function isFirstDeploy({ current, stable, isNew }: Revisions, { status }: Rollout): boolean {
+  return isNew && current === stable && current.hash !== status?.stableRS;
+}

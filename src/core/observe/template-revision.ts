@@ -105,13 +105,14 @@ export function findTemplate(rollout: Rollout, revisions: Revision[], trustRecor
   );
 }
 
-/** An invalid spec is marked as observed too, though its template may not have been started. */
+/** An invalid spec is marked as observed too, as is a first deploy that a policy holds, though its template may not have been started. */
 function isRecordCurrent(rollout: Rollout, referenced: ReferencedWorkload | undefined, config: Config): boolean {
   const { status = {} } = rollout;
   return (
     isObserved(rollout) &&
     isConfigObserved(rollout, config) &&
     !status.serin?.config?.settling &&
+    !status.serin?.policy?.firstDeploy &&
     (config.undo ? undoOf(rollout)?.over !== undefined : !conditionOf(status.conditions, CONFIG_UNDONE)) &&
     (!referenced || status.workloadObservedGeneration === generationOf(referenced)) &&
     !NOT_ACTED_ON.some((type) => conditionOf(status.conditions, type))

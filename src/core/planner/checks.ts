@@ -28,6 +28,7 @@ import { specOf } from '../checks/specs.ts';
 import { bookkeeping, type Gate, type Write } from '../gate/gate.ts';
 import type { GateState } from '../gate/moves.ts';
 import { activeChecks, type Check, type CheckObject, ROLES } from '../model/checks.ts';
+import { isHeldByPolicy } from '../model/holds.ts';
 import { selectorsOf } from '../model/shares.ts';
 import { isLost, type ObservedState } from '../model/state.ts';
 
@@ -60,6 +61,7 @@ export function creationOf(state: ObservedState, check: Check): Change | string 
   const { rollout, current, stable, get } = state;
   const { ref, request } = check;
   if (state.faults.checks.length > 0) return 'its templates are not valid';
+  if (request.role === 'Experiment' && isHeldByPolicy(state)) return 'a policy holds the update';
   // An experiment's baseline must never be made from the canary's template.
   if (isLost(stable) || isLost(current)) return 'a ReplicaSet is missing';
   const podsOf = ({ template, blueprint, copies }: Revision): PodTemplate =>

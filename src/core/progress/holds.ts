@@ -1,4 +1,4 @@
-// Every hold there is. The rest of the core asks only whether an activity is held, so a new hold is one more entry here,
+// Every hold there is, but for those in `policies.ts`. The rest of the core asks only whether an activity is held, so a new hold is one more entry here,
 // and its words in `report`.
 
 import { durationMs } from '../../api/duration.ts';

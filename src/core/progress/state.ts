@@ -6,6 +6,7 @@ import { pluginStepsAt } from '../checks/step-plugins.ts';
 import { stableCrashLoopOf } from '../guard/stable.ts';
 import type { Guard } from '../model/guard.ts';
 import { isHeld } from '../model/holds.ts';
+import type { AppliedPolicy } from '../model/policy.ts';
 import { recordedSide } from '../model/routing.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { ObservedState, Strategy, UpdateState } from '../model/state.ts';
@@ -16,6 +17,7 @@ import type { Observation } from '../observe/observe.ts';
 import { restartOf } from '../observe/pods.ts';
 import { observeTraffic } from '../observe/traffic.ts';
 import { holdsOfSpec, holdsOfUpdate } from './holds.ts';
+import { holdsOfPolicies, policyStateOf } from './policies.ts';
 
 /** What was observed, as it bears on an update that stands here. One pass may go through several such states. */
 export function observedState(
@@ -23,6 +25,7 @@ export function observedState(
   observation: Observation,
   update: UpdateState,
   guard: Guard,
+  unapproved: readonly AppliedPolicy[] = [],
 ): ObservedState {
   const { now, workload, get, podsOf } = snapshot;
   const { rollout, referenced, placement, config, copyNeeds, leaving, faults, ownedChecks: owned } = observation;
@@ -37,7 +40,11 @@ export function observedState(
   );
   const restart = restartOf(rollout, revisions, now);
 
-  const holds = holdsOfSpec(observation, update, stable);
+  const policy = policyStateOf(snapshot, observation, update);
+  const holds = [
+    ...holdsOfSpec(observation, update, stable),
+    ...(update.phase === 'updating' ? holdsOfPolicies(policy, unapproved, current.size > 0) : []),
+  ];
   const { step, background } = checksAt(snapshot, rollout, current, update, !isHeld({ holds }, 'start'));
   const plugins = pluginStepsAt(snapshot, rollout, current, update);
   const checks = {
@@ -49,7 +56,7 @@ export function observedState(
   };
   const stableCrashing = stableCrashLoopOf(snapshot, rollout, stable);
   const pods = { workload, revisions, current, stable, restart, placement, referenced, guard, stableCrashing, podsOf };
-  const rest = { config, copyNeeds, isSettling, traffic, leaving, faults };
+  const rest = { config, copyNeeds, isSettling, traffic, leaving, faults, policy };
   const state = { now, rollout, strategy, limits, update, checks, holds, get, ...pods, ...rest };
   return { ...state, holds: [...holds, ...holdsOfUpdate(state)] };
 }

@@ -102,6 +102,7 @@ const CAUSES: Record<PlainRefusal, string> = {
   unearned: 'it would have more than the steps so far allow',
   unapproved: 'its template has not been promoted',
   retreat: 'a return to the stable may need it',
+  policy: 'a policy holds the update',
   unkept: `it has yet to get the label ${KEEP}`,
   'other-revision': 'Kubernetes would create its next pod from another revision',
   downgrade: 'onAbort is Hold',

@@ -3,6 +3,7 @@
 import type { RolloutEvent } from '../../api/changes.ts';
 import type { Ref } from '../../api/kinds.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
+import type { CommandRequest } from '../../api/schema/policy-record.ts';
 import type { Gate, Write } from '../gate/gate.ts';
 import type { GateState } from '../gate/moves.ts';
 import type { Blocker } from '../model/blockers.ts';
@@ -33,6 +34,8 @@ export interface Commit<Status> {
 export interface Decision extends Commit<RolloutStatus> {
   /** The Rollout could be run, so its pods and traffic have been looked at. */
   isEvaluated?: boolean;
+  /** The number of the current revision, and the approvals and overrides that counted for it, if the pass got that far. */
+  revision?: { number: number; grants: readonly CommandRequest[] };
   /** Serin owns fields of its Services or routes, so a server-side apply of those would meet a conflict. */
   blocksApply?: boolean;
   questions: Question[];
@@ -44,7 +47,7 @@ export interface Decision extends Commit<RolloutStatus> {
   /** It rests on the ConfigMaps and Secrets that it has read being as their watches have them. */
   confirmsOriginals?: boolean;
   /** The objects by which to find out whether the admission policies are in force. */
-  policyProbes?: Ref[] | undefined;
+  admissionProbes?: Ref[] | undefined;
   /** When to look again if nothing changes. */
   wakeAt: number | undefined;
   /** The Decision rests on these being as the cache has them, or absent, which a cache that lags cannot vouch for. */

@@ -20,6 +20,7 @@ export function durationOf(state: ObservedState, arrived: boolean): Duration | u
   const waitsForPerson =
     rollout.spec.paused ||
     inconclusiveChecks(state).length > 0 ||
+    state.holds.some(({ reason }) => reason === 'approval') ||
     state.guard.record?.paused === true ||
     (updating(state)?.atStep.state === 'paused' && currentStep(state)?.pause?.duration === undefined);
   const timed = withPause(attempt, !finished && waitsForPerson, now);

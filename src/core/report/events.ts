@@ -14,6 +14,7 @@ import { routerWarnings } from '../observe/validity.ts';
 import { checkEvents } from './checks.ts';
 import { configEvents } from './config.ts';
 import { crashEvents } from './crashes.ts';
+import { policyEvents } from './policies.ts';
 import { TROUBLES } from './troubles.ts';
 
 export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarning: string | undefined): RolloutEvent[] {
@@ -56,6 +57,7 @@ export function eventsOf(state: ObservedState, after: RolloutStatus, scaleWarnin
         before.currentStepIndex !== after.currentStepIndex ||
         (cause !== undefined && !before.serin?.cause)) &&
       normalEvent('RolloutPaused', progressing?.reason === 'RolloutPaused' ? progressing.message : 'Rollout is paused'),
+    ...policyEvents(before, after, current.number),
     ...troubleEvents(before, after),
     ...crashEvents(before, after),
     (became('RolloutAborted') || abortOf(state)?.isNew === true) &&
@@ -96,7 +98,7 @@ function startWarnings({ rollout, update, traffic, get, strategy: { canary } }: 
   ];
 }
 
-function troubleEvents(before: RolloutStatus, after: RolloutStatus): RolloutEvent[] {
+export function troubleEvents(before: RolloutStatus, after: RolloutStatus): RolloutEvent[] {
   return TROUBLES.flatMap((type) => {
     const message = conditionOf(after.conditions, type)?.message;
     return message && message !== conditionOf(before.conditions, type)?.message ? [warningEvent(type, message)] : [];

@@ -11,6 +11,7 @@ import type { Hold } from '../model/holds.ts';
 import type { ObservedState } from '../model/state.ts';
 import { pauseReason } from '../model/strategy.ts';
 import { awaitedConfig } from './config.ts';
+import { describePolicyHold } from './policies.ts';
 
 /** For a hold that stops the progress deadline, `summary` is the Paused Rollout's message, which scripts match. */
 export function describeHold(hold: Hold, state: ObservedState): { summary: string; detail: string } {
@@ -47,6 +48,10 @@ export function describeHold(hold: Hold, state: ObservedState): { summary: strin
       return waitingFor('a copy of its configuration to be restored');
     case 'route-leaving':
       return waitingFor('the former routes to be out of use');
+    case 'freeze':
+    case 'approval':
+    case 'policy-unusable':
+      return describePolicyHold(hold);
     case 'invalid-spec':
     case 'invalid-check':
     case 'stable-lost':

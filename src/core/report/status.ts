@@ -32,6 +32,7 @@ import { nextEntry } from './checks.ts';
 import { configRecordOf } from './config.ts';
 import type { Evaluation } from './decision.ts';
 import { durationOf } from './duration.ts';
+import { policyRecordOf } from './policies.ts';
 import { findingsOf, verdictOf } from './verdict.ts';
 
 /** Fields that Serin does not know are kept. An undefined field is removed. */
@@ -192,6 +193,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
     attempt: state.update.attempt,
     guard: isUpdating(state) ? state.guard.record : undefined,
     config: configRecordOf(state),
+    policy: policyRecordOf(state),
     stepPlugins: ledgerOf(state)?.owner,
     fastTrack: updating(state)?.fastTrack || undefined,
     experimentPhase: nextEntry(state, 'Experiment')?.status || undefined,

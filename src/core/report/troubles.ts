@@ -4,11 +4,13 @@ import { describeRef } from '../../api/kinds.ts';
 import { describeProblem } from '../../api/problem.ts';
 import type { Finding } from '../model/conditions.ts';
 import { CONFIG_UNDONE, COPY_LOST } from '../model/config.ts';
+import { NAMES_UNVERIFIED, POLICY_UNUSABLE } from '../model/policy.ts';
 import { describeUnselected } from '../model/selection.ts';
 import { isUpdating, type ObservedState } from '../model/state.ts';
 import { NOT_ACTED_ON } from '../model/unread.ts';
 import { configUndone, copyLost } from './config.ts';
 import { invalidSpec } from './invalid.ts';
+import { policyFindings } from './policies.ts';
 
 export const TROUBLES: readonly string[] = [
   ...NOT_ACTED_ON,
@@ -17,6 +19,8 @@ export const TROUBLES: readonly string[] = [
   'PodsUnreadable',
   CONFIG_UNDONE,
   COPY_LOST,
+  POLICY_UNUSABLE,
+  NAMES_UNVERIFIED,
 ];
 
 export function troublesOf(state: ObservedState): Finding[] {
@@ -27,6 +31,7 @@ export function troublesOf(state: ObservedState): Finding[] {
     unreadPods(state),
     configUndone(state),
     copyLost(state),
+    ...policyFindings(state.policy, isUpdating(state)),
   ].filter((finding) => finding !== undefined);
 }
 

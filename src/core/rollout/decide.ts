@@ -5,10 +5,10 @@ import { UnusableObject } from '../../routers/router.ts';
 import { callDueAt } from '../checks/step-plugin-entries.ts';
 import { nextCall } from '../checks/step-plugins.ts';
 import { blocksApply } from '../gate/field-ownership.ts';
-import { deploymentWrites, podMetadataWrites } from '../gate/gate.ts';
+import { deploymentWrites, podMetadataWrites, type Write } from '../gate/gate.ts';
 import { deploymentOf } from '../model/in-place.ts';
 import type { Question, Snapshot, ToConfirm } from '../model/snapshot.ts';
-import { abortOverdueAt, type ObservedState, yieldsToWorkload } from '../model/state.ts';
+import { abortOverdueAt, type ObservedState, type UpdateState, yieldsToWorkload } from '../model/state.ts';
 import { LONGEST_CONFIRMATION_MS } from '../model/traffic.ts';
 import { inPlaceSpec } from '../observe/in-place-spec.ts';
 import { type Observation, observe } from '../observe/observe.ts';
@@ -22,8 +22,11 @@ import { experimentWrites } from '../planner/experiments.ts';
 import { finalizerWrites } from '../planner/in-place.ts';
 import { referencedWrites } from '../planner/referenced.ts';
 import { scaleStableAlone } from '../planner/stable-alone.ts';
+import { updateStateOf } from '../progress/commands.ts';
 import { rejectionGraceEnds } from '../progress/cut-off.ts';
 import { dueAt, PATIENCE } from '../progress/deadline.ts';
+import { policyStateOf } from '../progress/policies.ts';
+import { withCommands } from '../report/commands.ts';
 import { awaitedConfig } from '../report/config.ts';
 import { type Decision, type Evaluation, separately } from '../report/decision.ts';
 import { deploymentStatusOf } from '../report/deployment-status.ts';
@@ -35,12 +38,13 @@ import { statusOf } from '../report/status.ts';
 import { adoptions, whileAdopting } from './adoption.ts';
 import { objectsToConfirm, restsOnOriginals } from './confirm.ts';
 import { evaluate } from './evaluate.ts';
+import { whileFirstDeployIsHeld } from './first-deploy.ts';
 import { holdingStill, whilePreparing, withInPlaceFields } from './in-place.ts';
 import { needsEveryCrash, podInterestOf } from './pod-interest.ts';
 
 /** All that Serin does for a Rollout, as a pure function of what it sees. */
 export function decide(snapshot: Snapshot): Decision {
-  return inStatusFormat(snapshot, decideForWorkload(snapshot));
+  return inStatusFormat(snapshot, withCommands(snapshot, decideForWorkload(snapshot)));
 }
 
 function decideForWorkload(snapshot: Snapshot): Decision {
@@ -90,12 +94,20 @@ function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
   if (adopting) return adopting;
 
   const observation = observe(snapshot, usable, usable.rollout);
-  const { faults, rollout, revisions, toConfirm } = observation;
+  const { faults, rollout, revisions } = observation;
   // A Rollout that has never run has nothing to retreat to.
   if (!rollout.status?.stableRS && (faults.spec.length > 0 || revisions.isSettling))
     return unstarted(snapshot, observation);
 
-  const evaluation = evaluate(snapshot, observation);
+  const update = updateStateOf(observation, snapshot.now);
+  const policy = policyStateOf(snapshot, observation, update);
+  const decision = whileFirstDeployIsHeld(snapshot, observation, policy) ?? run(snapshot, observation, update, claims);
+  return { ...decision, revision: { number: revisions.current.number, grants: policy.grants } };
+}
+
+function run(snapshot: Snapshot, observation: Observation, update: UpdateState, claims: Write[]): Decision {
+  const { rollout, revisions, toConfirm } = observation;
+  const evaluation = evaluate(snapshot, observation, update);
   const { state, gate } = evaluation;
   const scale = scaleStatus(snapshot, state);
   const status = {
@@ -152,6 +164,7 @@ function wakeAt({ state, progress }: Evaluation): number | undefined {
       : [];
   return nextOf(state.now, [
     ...holds.map(({ until }) => until),
+    ...(state.policy.candidate ? state.policy.applied.map(({ changesAt }) => changesAt) : []),
     ...intent.targets.map(({ scaleDownAt }) => scaleDownAt),
     ...[...settling, ...(leaving?.deleted ?? [])].map(({ settlesAt }) => settlesAt),
     ...(leaving?.busy ?? []).map(({ stamp }) => stamp && stamp.at + LONGEST_CONFIRMATION_MS),

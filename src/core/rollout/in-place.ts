@@ -65,12 +65,12 @@ export function whilePreparing(snapshot: Snapshot): Decision | undefined {
   if (hasOrphans(snapshot, workload) || isFirstInstall)
     return waiting(snapshot, `Kubernetes to create or adopt the ${snapshot.workload.kind.kind}s of ${name}`);
 
-  const { policies = {} } = snapshot;
+  const { admission = {} } = snapshot;
   if (arePoliciesMissing(snapshot) && !placement) return withoutPolicies(snapshot, workload as Deployment, revisions);
-  if (typeof policies === 'object' && !arePoliciesMissing(snapshot) && !rollout.status?.stableRS)
+  if (typeof admission === 'object' && !arePoliciesMissing(snapshot) && !rollout.status?.stableRS)
     return waiting(
       snapshot,
-      `the API server to show that the admission policies are in force${policies.cause ? `: ${policies.cause}` : ''}`,
+      `the API server to show that the admission policies are in force${admission.cause ? `: ${admission.cause}` : ''}`,
     );
   return whileMarking(snapshot, workload, name);
 }
@@ -151,7 +151,7 @@ function unchanged({ rollout }: Snapshot): Decision {
 }
 
 /** A dry run of a write to each of these shows whether its policy is in force. */
-function policyProbesOf({ rollout, workload, children }: Snapshot): Ref[] | undefined {
+function admissionProbesOf({ rollout, workload, children }: Snapshot): Ref[] | undefined {
   const ref = workloadRef(rollout as Rollout);
   const owner = workload.ownerOf(rollout);
   const revision = children.slice(0, 1).map((each) => refTo(workload.kind, each));
@@ -173,6 +173,6 @@ export function withInPlaceFields(snapshot: Snapshot, decision: Decision): Decis
     // Whoever waits for this generation of the workload must learn that it is held.
     status: isRefused && generation ? { ...status, workloadObservedGeneration: String(generation) } : status,
     chains: letsGo ? [new Gate().writesFor({ kind: 'remove-finalizer', rollout })] : chains,
-    policyProbes: policyProbesOf(snapshot),
+    admissionProbes: admissionProbesOf(snapshot),
   };
 }

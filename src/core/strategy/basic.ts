@@ -1,4 +1,5 @@
-import { isHeld } from '../model/holds.ts';
+import type { Revision } from '../../workloads/workload.ts';
+import { isHeld, isHeldByPolicy } from '../model/holds.ts';
 import { type Intent, NO_SPLIT, type Target } from '../model/intent.ts';
 import { clamp, fewestAvailable, mostPods, sum } from '../model/limits.ts';
 import { basicSplit } from '../model/pod-split.ts';
@@ -20,10 +21,13 @@ export function basicIntent(state: ObservedState): Intent {
 
   const held = isHeld(state, 'growth');
   const split = basicSplit(limits, settingsAt(strategy.canary, update.step));
-  const canary: Target = { revision: current, size: held ? Math.min(current.size, split.canary) : split.canary };
+  const canary: Target = {
+    revision: current,
+    size: held ? Math.min(heldSize(state, current), split.canary) : split.canary,
+  };
   const old = oldRevisions(state)
     .toReversed()
-    .map((revision) => ({ revision, size: held ? Math.min(revision.size, limits.replicas) : 0 }));
+    .map((revision) => ({ revision, size: held ? Math.min(heldSize(state, revision), limits.replicas) : 0 }));
   const planned = held ? heldStableSize(state, [canary, ...old]) : split.stable;
   // The stable's pods may yet recover, so a revision takes their room only once one of its own has worked.
   const claim = current.available > 0 ? canary.size : Math.min(1, canary.size);
@@ -37,6 +41,17 @@ export function basicIntent(state: ObservedState): Intent {
     },
     split: NO_SPLIT,
   };
+}
+
+/**
+ * Scaling from 10 pods to 1 would give every request to a candidate that has one. So under a policy's hold it loses pods in
+ * proportion. Where that does not come out even it keeps the odd pod to be measured, unless it awaits approval.
+ */
+function heldSize(state: ObservedState, { size, sizedFor = 0 }: Revision): number {
+  const { replicas } = state.limits;
+  if (!isHeldByPolicy(state) || replicas >= sizedFor) return size;
+  const round = state.holds.some(({ reason }) => reason === 'approval') ? Math.floor : Math.ceil;
+  return clamp(round((size * replicas) / sizedFor), 0, replicas - 1);
 }
 
 /** While the update is held, only the stable follows a change of N. */

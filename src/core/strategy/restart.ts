@@ -2,7 +2,7 @@
 
 import type { Revision } from '../../workloads/workload.ts';
 import { hasLostCopy } from '../model/config.ts';
-import { isHeld } from '../model/holds.ts';
+import { isHeld, isHeldByPolicy } from '../model/holds.ts';
 import { type Intent, podsThroughRestart, type Target } from '../model/intent.ts';
 import { fewestAvailable, sum } from '../model/limits.ts';
 import { mustRetreatBySelector } from '../model/selection.ts';
@@ -32,7 +32,7 @@ export function withRestartPods(state: ObservedState, intent: Intent): Intent {
 }
 
 function basicPods(state: ObservedState, { revision }: Target): number {
-  if (revision !== state.stable && isFrozen(state)) return 0;
+  if (revision !== state.stable && startsNoPod(state)) return 0;
   return Math.min(
     state.limits.maxSurge,
     sum(state.revisions, (each) => outdatedIn(state, each)),
@@ -42,16 +42,16 @@ function basicPods(state: ObservedState, { revision }: Target): number {
 function routedPods(state: ObservedState, target: Target, hasNoSpare: boolean): number {
   const { revision, size } = target;
   const { wanted, kept } = podsThroughRestart(state, target);
-  const mayGrow = revision === state.stable || (revision === state.current && isUpdating(state) && !isFrozen(state));
+  const mayGrow = revision === state.stable || (revision === state.current && isUpdating(state) && !startsNoPod(state));
   // Even with no surge there may be room, beside a pin or where maxSurge does not apply. The gate gives only what there is.
   const extra = Math.min(Math.max(1, state.limits.maxSurge), outdatedIn(state, revision));
   const isShort = wanted > 0 && extra > 0 && (hasNoSpare || kept >= wanted);
   return mayGrow && isShort ? wanted + extra - size : 0;
 }
 
-/** An update that is paused or at fault starts no pod of the new revision, not even to replace one. */
-function isFrozen(state: ObservedState): boolean {
-  return isHeld(state, 'start') && isHeld(state, 'growth');
+/** An update that is paused, at fault or held by a policy starts no pod of the new revision, not even to replace one. */
+function startsNoPod(state: ObservedState): boolean {
+  return isHeldByPolicy(state) || (isHeld(state, 'start') && isHeld(state, 'growth'));
 }
 
 function outdatedIn({ restart, now, copyNeeds }: ObservedState, revision: Revision): number {

@@ -1,7 +1,7 @@
 import type { Revision } from '../../workloads/workload.ts';
 import { whyUnmeasured } from '../checks/progress.ts';
 import type { WeightedBackend } from '../model/checks.ts';
-import { isHeld } from '../model/holds.ts';
+import { isHeld, isHeldByPolicy } from '../model/holds.ts';
 import { type Intent, NO_SPLIT, type Target } from '../model/intent.ts';
 import { fewestAvailable, leastNeed, mostPods, need, sum } from '../model/limits.ts';
 import { cappedSplit, type PodSplit, routedSplit } from '../model/pod-split.ts';
@@ -55,7 +55,8 @@ function isCanaryBackendTaken({ revisions, current, traffic }: ObservedState): b
 /** That traffic first returns to the stable. If the stable cannot take it, the new revision does. */
 function pastSupersededCanary(state: ObservedState, settings: Settings): Intent {
   const { current, stable, limits, traffic, strategy } = state;
-  const takeover = updating(state)?.stableUnhealthy && !isHeld(state, 'start') && hasRoomForTakeover(state);
+  const takeover =
+    updating(state)?.stableUnhealthy && !isHeld(state, 'start') && !isHeldByPolicy(state) && hasRoomForTakeover(state);
   // Pods for the first step start meanwhile, unless the stable needs their room or their Service must select them first.
   const early =
     strategy.capped || (strategy.canary.pingPong && current.size === 0) ? 0 : podsFor(state, settings).canary;

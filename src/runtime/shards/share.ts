@@ -49,12 +49,17 @@ function rolloutNameOf(object: KubeObject): string {
   return object.kind === EXPERIMENT.kind ? name.replace(HASH_REVISION_AND_STEP, '') : name;
 }
 
-/** Enough of another shard's Rollout to tell which Services and DestinationRules it holds. */
+/** Enough of another shard's Rollout to tell which Services, DestinationRules and Deployment it holds. */
 function outline({ apiVersion, kind, metadata, spec, status }: Rollout): KubeObject {
   // One in place has no template, and its Deployment may be this shard's.
   if (spec?.workloadRef?.mode) return { apiVersion, kind, metadata, spec, status: { conditions: status?.conditions } };
   const { namespace, name, uid, resourceVersion } = metadata;
   const { blueGreen, canary } = spec?.strategy ?? {};
   const strategy = { blueGreen, canary: canary && { ...canary, steps: undefined } };
-  return { apiVersion, kind, metadata: { namespace, name, uid, resourceVersion }, spec: { strategy } };
+  return {
+    apiVersion,
+    kind,
+    metadata: { namespace, name, uid, resourceVersion },
+    spec: { strategy, workloadRef: spec?.workloadRef },
+  };
 }

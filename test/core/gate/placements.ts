@@ -5,6 +5,7 @@ import { observe } from '../../../src/core/observe/observe.ts';
 import { observePlacement } from '../../../src/core/observe/placement.ts';
 import { podOwnerSpec } from '../../../src/core/observe/pod-owner-spec.ts';
 import { workloadOf } from '../../../src/core/observe/workload.ts';
+import { updateStateOf } from '../../../src/core/progress/commands.ts';
 import { evaluate } from '../../../src/core/rollout/evaluate.ts';
 import { NOW, snapshot, template } from '../fixtures.ts';
 
@@ -69,7 +70,8 @@ export function placed(kind, pods, { canary = {}, onAbort, status, spec, applied
   };
   const usable = podOwnerSpec(view, observePlacement(view) as any);
   if (usable.problems.length > 0) throw new Error(usable.problems.join('\n'));
-  return evaluate(view, observe(view, usable, usable.rollout as any)).state;
+  const observation = observe(view, usable, usable.rollout as any);
+  return evaluate(view, observation, updateStateOf(observation, view.now)).state;
 }
 
 export const partition = (state, partition) => ({ kind: 'set-partition', state, partition });

@@ -4,11 +4,11 @@
 import { IN_PLACE_KINDS, type Ref } from '../../api/kinds.ts';
 import { PROBE } from '../../api/labels.ts';
 import { hasStatus } from '../../cluster/port.ts';
-import type { Policies } from '../../core/model/snapshot.ts';
+import type { Admission } from '../../core/model/snapshot.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 
-const UNKNOWN: Policies = {};
+const UNKNOWN: Admission = {};
 const INTERVAL_MS = 60_000;
 /** Until they are known to be in force. */
 const RETRY_MS = 2000;
@@ -23,9 +23,9 @@ interface Asker {
 
 interface Namespace {
   askers: Map<string, Asker>;
-  policies: Policies;
+  policies: Admission;
   /** The last answer alone. An API server takes a moment to load a new policy, so they count as missing after two. */
-  answer: Policies;
+  answer: Admission;
   /** Passes that have written a ReplicaSet since the last check began. */
   writes: number;
   /** Undefined while a check is under way. */
@@ -33,7 +33,7 @@ interface Namespace {
 }
 
 /** Asks once for each namespace that has a Rollout in place, outside the passes. */
-export class PolicyChecks {
+export class AdmissionChecks {
   readonly #runtime: Runtime;
   readonly #namespaces = new Map<string, Namespace>();
 
@@ -41,7 +41,7 @@ export class PolicyChecks {
     this.#runtime = runtime;
   }
 
-  in(namespace: string): Policies {
+  in(namespace: string): Admission {
     return this.#namespaces.get(namespace)?.policies ?? UNKNOWN;
   }
 
@@ -90,13 +90,18 @@ export class PolicyChecks {
     entry.cancel = clock.after(waitMs, () => void this.#check(namespace, entry));
   }
 
-  async #probe(ref: Ref): Promise<Policies> {
+  #probe(ref: Ref): Promise<Admission> {
     const subresource = IN_PLACE_KINDS.includes(ref.kind) ? 'status' : undefined;
-    try {
-      await this.#runtime.cluster.dryRun(ref, { metadata: { annotations: { [PROBE]: '' } } }, subresource);
-      return 'missing';
-    } catch (error) {
-      return hasStatus(error, 403, 422) && error.message.includes(PROBE) ? 'in-force' : { cause: messageOf(error) };
-    }
+    return admissionOf(this.#runtime.cluster.dryRun(ref, { metadata: { annotations: { [PROBE]: '' } } }, subresource));
+  }
+}
+
+/** What the answer to a dry run shows, if a policy that is in force would deny that. */
+export async function admissionOf(dryRun: Promise<void>): Promise<Admission> {
+  try {
+    await dryRun;
+    return 'missing';
+  } catch (error) {
+    return hasStatus(error, 403, 422) && error.message.includes(PROBE) ? 'in-force' : { cause: messageOf(error) };
   }
 }

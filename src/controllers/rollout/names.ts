@@ -1,0 +1,52 @@
+// Whether the API server has verified the names in a Rollout's status. It has if the admission policy for that is in force when
+// a name is first seen, which a dry run shows. An earlier answer would not do, since the policy may have been removed since.
+
+import type { Ref } from '../../api/kinds.ts';
+import { PROBE } from '../../api/labels.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import type { Cluster } from '../../cluster/port.ts';
+import type { Admission } from '../../core/model/snapshot.ts';
+import { admissionOf } from './admission.ts';
+
+const RETRY_MS = 2000;
+const RETRY_WHILE_MISSING_MS = 10_000;
+
+/** For one Rollout. */
+export class NameCheck {
+  #last: { answer: Admission; entries: string[]; askAgainAt: number | undefined } | undefined;
+
+  /** Undefined while the status has no names and awaits none. */
+  get answer(): Admission | undefined {
+    return this.#last?.answer;
+  }
+
+  /** Nothing tells the controller when the policy has been installed. */
+  get askAgainAt(): number | undefined {
+    return this.#last?.askAgainAt;
+  }
+
+  /** Whether `ask` must come before a decision on this status. */
+  isDue(rollout: Rollout, now: number): boolean {
+    const entries = entriesOf(rollout);
+    const last = this.#last;
+    if (entries && (!last || now >= (last.askAgainAt ?? Number.POSITIVE_INFINITY))) return true;
+    if (entries?.some((entry) => !last?.entries.includes(entry))) return true;
+    this.#last = last && entries && { ...last, entries };
+    return false;
+  }
+
+  async ask(cluster: Cluster, ref: Ref, rollout: Rollout, now: () => number): Promise<void> {
+    const answer = await admissionOf(cluster.dryRun(ref, { status: { message: PROBE } }, 'status'));
+    const askAgainAt =
+      answer === 'in-force' ? undefined : now() + (answer === 'missing' ? RETRY_WHILE_MISSING_MS : RETRY_MS);
+    this.#last = { answer, entries: entriesOf(rollout) ?? [], askAgainAt };
+  }
+}
+
+function entriesOf({ status }: Rollout): string[] | undefined {
+  const { requests = [], policy: { grants = [], bindings = [] } = {} } = status?.serin ?? {};
+  const entries = [...requests, ...grants].map((entry) => JSON.stringify(entry));
+  const awaitsOne =
+    !status?.abort && bindings.some(({ approval, override, freeze }) => approval ?? (override && freeze));
+  return entries.length > 0 || awaitsOne ? entries : undefined;
+}

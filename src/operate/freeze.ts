@@ -1,0 +1,78 @@
+// `serin freeze` and `serin unfreeze`, which write a RolloutPolicy that has one freeze and so need the right to.
+
+import { checkPolicy } from '../api/checks/policy.ts';
+import { type Ref, ROLLOUT_POLICY } from '../api/kinds.ts';
+import { diff } from '../api/merge-patch.ts';
+import type { PolicySpec, RolloutPolicy } from '../api/policy.ts';
+import { describePolicy } from '../api/policy-words.ts';
+import { describeProblem } from '../api/problem.ts';
+import { timestampInSeconds } from '../api/time.ts';
+import { type Cluster, hasStatus } from '../cluster/port.ts';
+import { type Result, unlessChanged, untilNoConflict } from './command.ts';
+import { Refusal } from './state/refusal.ts';
+
+/** With `everywhere`, the namespace must be the controller's. */
+export interface FreezeScope {
+  namespace: string;
+  everywhere?: boolean | undefined;
+}
+
+export interface FreezeSettings {
+  reason: string;
+  until?: number | undefined;
+  /** The groups whose members may let a revision past it. Default: none. */
+  overrideGroups?: string[] | undefined;
+}
+
+/** The two have different names, so that freezing the controller's own namespace cannot end a freeze of all. */
+export function freezeRef({ namespace, everywhere }: FreezeScope): Ref {
+  return { kind: ROLLOUT_POLICY, namespace, name: everywhere ? 'serin-freeze-all' : 'serin-freeze' };
+}
+
+/** It takes the place of an earlier one with the same scope. */
+export async function freeze(
+  cluster: Cluster,
+  scope: FreezeScope,
+  settings: FreezeSettings,
+  now: number,
+): Promise<Result> {
+  const { reason, until, overrideGroups = [] } = settings;
+  if (until !== undefined && until <= now)
+    throw new Refusal(
+      'invalid',
+      `Nothing was frozen: ${timestampInSeconds(until)} has passed. Give a later time, or none.`,
+    );
+  const ref = freezeRef(scope);
+  const spec: PolicySpec = {
+    ...(scope.everywhere && { namespaceSelector: {} }),
+    freezes: [{ reason, ...(until !== undefined && { until: timestampInSeconds(until) }) }],
+    ...(overrideGroups.length > 0 && { override: { groups: overrideGroups } }),
+  };
+  const { apiVersion, kind } = ROLLOUT_POLICY;
+  const policy = { apiVersion, kind, metadata: { namespace: ref.namespace, name: ref.name }, spec };
+  const [problem] = checkPolicy(policy, undefined);
+  if (problem) throw new Refusal('invalid', `Nothing was frozen: ${describeProblem(problem)}.`);
+  return untilNoConflict(async () => {
+    const earlier = await cluster.get<RolloutPolicy>(ref);
+    if (!earlier) return { object: await cluster.create(ROLLOUT_POLICY, policy), changed: true };
+    const patch = diff({ spec: earlier.spec }, { spec });
+    if (!patch) return { object: earlier, changed: false, note: 'that freeze is already in force' };
+    const note = `it takes the place of the freeze ${JSON.stringify(earlier.spec.freezes?.[0]?.reason ?? '')}`;
+    return { object: await cluster.patch(ref, unlessChanged(earlier, patch)), changed: true, note };
+  });
+}
+
+/** Ends what `freeze` began. A freeze in any other policy is for that policy's owner to end. */
+export async function unfreeze(cluster: Cluster, scope: FreezeScope): Promise<void> {
+  const ref = freezeRef(scope);
+  try {
+    await cluster.delete(ref);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+    const name = describePolicy(`${ref.namespace}/${ref.name}`);
+    throw new Refusal(
+      'invalid',
+      `There is no ${name}, which \`serin freeze\` would have made. To end another freeze, edit its policy.`,
+    );
+  }
+}

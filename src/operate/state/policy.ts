@@ -1,0 +1,49 @@
+// What a Rollout's status says of the policies that bind it. A web page can import this.
+
+import type { UserInfo } from '../../api/objects.ts';
+import { describeApproval, describeFreeze, describePolicy } from '../../api/policy-words.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import type { Binding, PolicyRecord } from '../../api/schema/policy-record.ts';
+
+export function policyRecordIn({ status }: Rollout): PolicyRecord {
+  return status?.serin?.policy ?? {};
+}
+
+/** The policies that have not been overridden for the candidate. There are none at rest. */
+export function bindingsInForce({ candidate, bindings = [] }: PolicyRecord): Binding[] {
+  return candidate === undefined ? [] : bindings.filter(({ override }) => override?.user === undefined);
+}
+
+/** A clause for each way in which a policy holds the update now. An aborted one is not held. */
+export function policyHoldsOf(rollout: Rollout): string[] {
+  const record = rollout.status?.abort ? {} : policyRecordIn(rollout);
+  const holds = bindingsInForce(record).flatMap(({ name, problem, freeze, approval }) => [
+    problem && `${describePolicy(name)} cannot be applied (${problem})`,
+    freeze && `it is held by ${describeFreeze(name, freeze)}`,
+    approval?.awaited && `it needs ${describeApproval(name, approval)}`,
+  ]);
+  return [record.unreadable, ...holds].filter((hold) => typeof hold === 'string');
+}
+
+/** The policies whose approval is incomplete, whether or not the update has come as far as to wait for it. */
+export function unapprovedIn(record: PolicyRecord): Binding[] {
+  return bindingsInForce(record).filter(
+    ({ approval }) => approval && (approval.approvers?.length ?? 0) < approval.count,
+  );
+}
+
+/** Those of them that this caller's approval would count for. */
+export function approvableBy(record: PolicyRecord, caller: UserInfo): Binding[] {
+  return unapprovedIn(record).filter(
+    ({ approval }) =>
+      groupsAmong(approval?.groups, caller).length > 0 && !approval?.approvers?.includes(caller.username),
+  );
+}
+
+export function overridableBy(record: PolicyRecord, caller: UserInfo): Binding[] {
+  return bindingsInForce(record).filter(({ override }) => groupsAmong(override?.groups, caller).length > 0);
+}
+
+export function groupsAmong(named: readonly string[] = [], { groups = [] }: UserInfo): string[] {
+  return named.filter((group) => groups.includes(group));
+}
