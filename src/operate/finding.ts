@@ -18,6 +18,9 @@ export interface Explanation {
     | 'stable-lost'
     | 'aborted'
     | 'held'
+    | 'frozen'
+    | 'approval-required'
+    | 'policy-unusable'
     | 'crashing'
     | 'stable-crashing'
     | 'inconclusive'
@@ -37,7 +40,7 @@ export interface Explanation {
   deadline?: string | undefined;
   /** If the current revision's configuration differs from the stable's. */
   config?: ConfigDifference | undefined;
-  /** Whole sentences about the configuration or about single pods, which hold whatever the state. */
+  /** Whole sentences about the configuration, the policies or single pods, which hold whatever the state. */
   notes?: string[] | undefined;
   causes: Cause[];
   advice: Advice[];

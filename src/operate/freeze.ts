@@ -9,6 +9,7 @@ import { describeProblem } from '../api/problem.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
+import { FREEZE_ALL, FREEZE_ONE } from './state/policy.ts';
 import { Refusal } from './state/refusal.ts';
 
 /** With `everywhere`, the namespace must be the controller's. */
@@ -24,9 +25,8 @@ export interface FreezeSettings {
   overrideGroups?: string[] | undefined;
 }
 
-/** The two have different names, so that freezing the controller's own namespace cannot end a freeze of all. */
 export function freezeRef({ namespace, everywhere }: FreezeScope): Ref {
-  return { kind: ROLLOUT_POLICY, namespace, name: everywhere ? 'serin-freeze-all' : 'serin-freeze' };
+  return { kind: ROLLOUT_POLICY, namespace, name: everywhere ? FREEZE_ALL : FREEZE_ONE };
 }
 
 /** It takes the place of an earlier one with the same scope. */

@@ -19,6 +19,7 @@ import { configDifference, configRemarks, settling } from './why-config.ts';
 import { crashing, stableCrashing } from './why-crashing.ts';
 import { faultyWorkload, pausedDeployment, withoutPolicies } from './why-in-place.ts';
 import { abortedInPlace, withReplacementRemarks } from './why-pod-owner.ts';
+import { heldByPolicy, withPolicyRemarks } from './why-policy.ts';
 
 const PROMOTE_FULL: Advice = { text: 'Skip all remaining steps', action: 'promoteFull' };
 
@@ -36,6 +37,7 @@ const FINDERS = [
   crashing,
   held,
   inconclusive,
+  heldByPolicy,
   paused,
   timedOut,
   atRestAndCrashing,
@@ -60,7 +62,7 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
   const found = FINDERS.reduce<Finding | undefined>((first, find) => first ?? find(subject), undefined);
   const { runs = subject.runs.filter(({ phase }) => !isOutcome(phase)), ...finding } = withReplacementRemarks(
     subject,
-    found ?? underWay(subject),
+    withPolicyRemarks(subject, found ?? underWay(subject)),
   );
   // Requests may be failing, which matters whatever the update is waiting for.
   const stable = finding.state === 'stable-crashing' ? undefined : stableCrashing(subject);

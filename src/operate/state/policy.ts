@@ -5,6 +5,12 @@ import { describeApproval, describeFreeze, describePolicy } from '../../api/poli
 import type { Rollout } from '../../api/rollout.ts';
 import type { Binding, PolicyRecord } from '../../api/schema/policy-record.ts';
 
+/** The policies that `serin freeze` writes. They differ, so that freezing the controller's own namespace cannot end a freeze of all. */
+export const FREEZE_ONE = 'serin-freeze';
+export const FREEZE_ALL = 'serin-freeze-all';
+/** Where `serin freeze -A` writes, unless it is told another. */
+export const CONTROLLER_NAMESPACE = 'argo-rollouts';
+
 export function policyRecordIn({ status }: Rollout): PolicyRecord {
   return status?.serin?.policy ?? {};
 }
@@ -23,6 +29,10 @@ export function policyHoldsOf(rollout: Rollout): string[] {
     approval?.awaited && `it needs ${describeApproval(name, approval)}`,
   ]);
   return [record.unreadable, ...holds].filter((hold) => typeof hold === 'string');
+}
+
+export function isHeldByPolicy(rollout: Rollout): boolean {
+  return policyHoldsOf(rollout).length > 0;
 }
 
 /** The policies whose approval is incomplete, whether or not the update has come as far as to wait for it. */

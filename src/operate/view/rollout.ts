@@ -6,6 +6,7 @@ import { ANALYSIS_RUN, EXPERIMENT } from '../../api/kinds.ts';
 import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import type { RecordedCommand } from '../../api/schema/policy-record.ts';
 import { isLeftToKubernetes } from '../state/in-place.ts';
 import { ownedBy, type RolloutObjects, workloadIn } from '../state/objects.ts';
 import { isControllerRevision, type Kept, revisionsIn } from '../state/revisions.ts';
@@ -40,6 +41,8 @@ export interface RolloutView extends RolloutSummary {
   revisions: RevisionView[];
   /** In a DaemonSet whose nodes have zones and may be read. */
   zones: ZoneView[] | undefined;
+  /** The promotes, aborts, retries, approvals and overrides on record, oldest first. */
+  commands: RecordedCommand[];
   /** The kinds that are left out because the reader may not see them. */
   denied: readonly string[];
 }
@@ -58,8 +61,13 @@ export function rolloutView(objects: RolloutObjects): RolloutView {
     traffic,
     revisions: revisions.map((revision) => ({ ...revision, share: traffic.shares[revision.replicaSet.hash] ?? 0 })),
     zones: zoneViews(replicaSets, rollout.status?.currentPodHash),
+    commands: commandsOf(rollout),
     denied: objects.denied.toSorted(),
   };
+}
+
+export function commandsOf({ status }: Rollout): RecordedCommand[] {
+  return status?.serin?.commands ?? [];
 }
 
 function revisionView(objects: RolloutObjects, revision: Kept): Omit<RevisionView, 'share'> {

@@ -4,6 +4,7 @@ import { deploymentNameOf, desiredReplicas, inPlaceRefOf, replacesPods } from '.
 import { REVISION } from '../../api/labels.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import type { PolicyRecord } from '../../api/schema/policy-record.ts';
 import { isSettling } from '../../core/model/config.ts';
 import { neverDowngrades } from '../../core/model/replacement.ts';
 import { settingsAt } from '../../core/model/steps.ts';
@@ -12,6 +13,7 @@ import { deploymentHold, isLeftToKubernetes } from '../state/in-place.ts';
 import { appliedTemplateOf } from '../state/objects.ts';
 import { formatPlace, placeOf } from '../state/place.ts';
 import { awaitsControllerRevision, type SeenWorkload } from '../state/pod-owner.ts';
+import { isHeldByPolicy, policyRecordIn } from '../state/policy.ts';
 import {
   causeOf,
   isAborted,
@@ -48,6 +50,10 @@ export interface RolloutSummary {
   /** The current revision is not the stable one. That includes an aborted update. */
   updating: boolean;
   aborted: boolean;
+  /** A freeze, an approval that is awaited or a policy that cannot be applied holds the update, or the first deploy. */
+  heldByPolicy: boolean;
+  /** `status.serin.policy`, while an approval or override could be for the current revision. */
+  policy: PolicyRecord | undefined;
   /** In a canary with steps. `index` counts from 0, and equals `count` once all are done. */
   step: { index: number; count: number } | undefined;
   /** In a canary: the percentage that the steps so far ask for. */
@@ -74,6 +80,7 @@ export function outlineOf(
 ): Omit<RolloutSummary, 'place' | 'actions'> {
   const { metadata, spec, status = {} } = rollout;
   const pending = unanswered(rollout, workload, originals);
+  const policy = policyRecordIn(rollout);
   const inPlace = inPlaceRefOf(rollout);
   return {
     name: metadata.name,
@@ -89,6 +96,8 @@ export function outlineOf(
     revision: Number(metadata.annotations?.[REVISION]) || undefined,
     updating: isUpdating(rollout),
     aborted: isAborted(rollout),
+    heldByPolicy: !pending && isHeldByPolicy(rollout),
+    policy: !pending && !status.abort && policy.candidate !== undefined ? policy : undefined,
     step: stepOf(rollout),
     setWeight: setWeightOf(rollout),
     replicas: {
@@ -127,7 +136,11 @@ function setWeightOf(rollout: Rollout): number | undefined {
 function actionsFor(rollout: Rollout, workload: SeenWorkload | undefined, originals?: Originals): Action[] {
   const { spec, status = {}, metadata } = rollout;
   const running = isUpdating(rollout) && !isAborted(rollout);
-  const promotable = !isInvalid(rollout) && !unseenTurn(rollout, workload, originals) && !deploymentHold(workload);
+  const promotable =
+    !isInvalid(rollout) &&
+    !unseenTurn(rollout, workload, originals) &&
+    !deploymentHold(workload) &&
+    !isHeldByPolicy(rollout);
   const step = stepOf(rollout);
   const atGate =
     Boolean(status.pauseConditions?.length) ||

@@ -1,0 +1,121 @@
+// The answers of `why` for an update that a RolloutPolicy holds, or is going to.
+
+import { describeApproval, describeFreeze, describeGroups, describePolicy } from '../api/policy-words.ts';
+import type { Binding, PolicyRecord } from '../api/schema/policy-record.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { POLICY_UNUSABLE } from '../core/model/policy.ts';
+import { ABORT, type Advice, type Case, type Finding, sentenceOf } from './finding.ts';
+import {
+  bindingsInForce,
+  CONTROLLER_NAMESPACE,
+  FREEZE_ALL,
+  FREEZE_ONE,
+  policyHoldsOf,
+  policyRecordIn,
+  unapprovedIn,
+} from './state/policy.ts';
+
+const UNVERIFIED =
+  "No approval or override counts, since Serin's admission policy that verifies names is not in force in this namespace.";
+
+/** `withPolicyRemarks` adds what can be done about it. */
+export function heldByPolicy({ rollout, view, atStep }: Case): Finding | undefined {
+  const [first, ...others] = policyHoldsOf(rollout);
+  if (!first) return undefined;
+  const record = policyRecordIn(rollout);
+  const bindings = bindingsInForce(record);
+  const isUnusable = record.unreadable !== undefined || bindings.some(({ problem }) => problem);
+  const ends = bindings.flatMap(({ freeze }) => (freeze ? [freeze.until] : []));
+  const isPaused = Boolean(rollout.status?.pauseConditions?.length);
+  const endsByItself = !isUnusable && !isPaused && ends.length > others.length && !ends.includes(undefined);
+  const what = record.firstDeploy ? 'Its first revision gets no pods' : `Revision ${view.revision} waits${atStep}`;
+  return {
+    state: isUnusable ? 'policy-unusable' : ends.length > 0 ? 'frozen' : 'approval-required',
+    summary: `${what}, since ${first}.`,
+    since: conditionOf(rollout.status?.conditions, 'Paused')?.lastTransitionTime,
+    until: endsByItself ? ends.toSorted().at(-1) : undefined,
+    notes: [
+      ...others.map(sentenceOf),
+      ...(isPaused ? ['It is also at a pause, which no approval or override ends.'] : []),
+    ],
+    advice: view.updating ? [ABORT] : [],
+  };
+}
+
+/** Adds what the policies ask to any answer, and takes out the advice to promote where they would not let that through. */
+export function withPolicyRemarks({ rollout, view }: Case, finding: Finding): Finding {
+  // The status is then about to describe another revision.
+  if (finding.state === 'unseen' || finding.state === 'settling') return finding;
+  const record = policyRecordIn(rollout);
+  const holds = policyHoldsOf(rollout);
+  const isTold = ['policy-unusable', 'frozen', 'approval-required'].includes(finding.state);
+  const unusable = conditionOf(rollout.status?.conditions, POLICY_UNUSABLE)?.message;
+  const notes = [
+    ...(isTold ? [] : holds.map(sentenceOf)),
+    ...(unusable && holds.length === 0 ? [sentenceOf(unusable)] : []),
+    ...(record.candidate ? (record.bindings ?? []).flatMap((each) => notesOn(each, view.aborted)) : []),
+    ...(record.unverified ? [UNVERIFIED] : []),
+  ];
+  const isInVain = ({ action }: Advice): boolean =>
+    holds.length > 0
+      ? action === 'promote' || action === 'promoteFull'
+      : action === 'promoteFull' && unapprovedIn(record).length > 0;
+  const added = view.aborted ? [] : [...mending(record, view.namespace), ...grants(record, view.name)];
+  const kept = finding.advice.filter((each) => !isInVain(each));
+  return {
+    ...finding,
+    notes: [...(finding.notes ?? []), ...notes],
+    advice: isTold ? [...added, ...kept] : [...kept, ...added],
+  };
+}
+
+function notesOn({ name, freeze, approval, override }: Binding, isAborted: boolean): string[] {
+  if (override?.user !== undefined)
+    return [`${JSON.stringify(override.user)} has overridden ${describePolicy(name)} for this revision.`];
+  const { approvers = [], count = 0, awaited = false } = approval ?? {};
+  const names = approvers.map((each) => JSON.stringify(each)).join(' and ');
+  return [
+    isAborted && freeze && `A retry would be held by ${describeFreeze(name, freeze)}.`,
+    names && `Approved by ${names}, under ${describePolicy(name)}.`,
+    approval &&
+      approvers.length < count &&
+      (isAborted || !awaited) &&
+      `${isAborted ? 'A retry would' : 'It will'} need ${describeApproval(name, approval)}.`,
+  ].flatMap((note) => note || []);
+}
+
+/** What whoever may write the policies, or runs the controller, can do. */
+function mending(record: PolicyRecord, namespace: string): Advice[] {
+  const ofBindings = bindingsInForce(record).flatMap(({ name, problem, freeze }): Advice[] => {
+    if (problem) return [{ text: `Have the owner of ${describePolicy(name)} put that right` }];
+    if (!freeze) return [];
+    const [home = '', own] = name.split('/');
+    const text = 'End the freeze, for every Rollout that it holds';
+    const elsewhere = home === CONTROLLER_NAMESPACE ? [] : ['--controller-namespace', home];
+    if (own === FREEZE_ALL) return [{ text, command: ['serin', 'unfreeze', '-A', ...elsewhere] }];
+    if (own === FREEZE_ONE && home === namespace) return [{ text, command: ['serin', 'unfreeze'] }];
+    return freeze.until ? [] : [{ text: `The freeze lasts until the owner of ${describePolicy(name)} removes it` }];
+  });
+  const install =
+    'Have an administrator install the admission policies from deploy/policies or the chart; they need Kubernetes 1.30';
+  return [
+    ...(record.unreadable ? [{ text: 'It goes on by itself once that is put right' }] : []),
+    ...(record.unverified ? [{ text: install }] : []),
+    ...ofBindings,
+  ];
+}
+
+/** None is offered that would not count. */
+function grants(record: PolicyRecord, rollout: string): Advice[] {
+  if (record.unverified || record.unreadable) return [];
+  const approving = unapprovedIn(record).flatMap(({ approval }) => approval?.groups ?? []);
+  const overriding = bindingsInForce(record).flatMap(({ problem, freeze, approval, override }) =>
+    problem || freeze || approval?.awaited ? (override?.groups ?? []) : [],
+  );
+  const offer = (verb: string, groups: string[], ...command: string[]): Advice[] =>
+    groups.length > 0 ? [{ text: `${verb}, as a member of ${describeGroups([...new Set(groups)])}`, command }] : [];
+  return [
+    ...offer('Approve it', approving, 'serin', 'approve', rollout),
+    ...offer('Override the policy', overriding, 'serin', 'override', rollout, '--reason', 'TEXT'),
+  ];
+}
