@@ -9,8 +9,7 @@ import { ACCOUNT, HOME } from './installation.ts';
 import { type Child, freePort, type Sandbox } from './sandbox.ts';
 
 /** The audit log records the writes of `serin`, the installation's service account, which only the controller should use. */
-const USERS = ['admin', 'serin'] as const;
-type User = (typeof USERS)[number];
+const USERS = ['admin', 'serin'];
 
 /** A request by the controller to change something, whether or not it succeeded or changed anything. */
 export interface Write {
@@ -30,12 +29,14 @@ export interface ControlPlaneOptions {
   auditReads?: boolean;
   /** A folder from `save`, with whose objects the cluster starts. */
   saved?: string;
+  /** More users, each with its groups. They get a token and a kubeconfig, and no rights. */
+  people?: Record<string, string[]>;
 }
 
 export class ControlPlane {
   port = 0;
   readonly #sandbox: Sandbox;
-  readonly #tokens = { admin: randomUUID(), serin: randomUUID() };
+  readonly #tokens: Record<string, string> = { admin: randomUUID(), serin: randomUUID() };
   #apiServerCommand: string[] = [];
   #etcd: Child | undefined;
   #etcdUrls = { clients: '', peers: '' };
@@ -61,21 +62,22 @@ export class ControlPlane {
     return this.#sandbox.path('audit.log');
   }
 
-  kubeconfig(user: User): string {
+  kubeconfig(user: string): string {
     return this.#sandbox.path(`${user}.kubeconfig`);
   }
 
   /** Starts all but the controller manager. */
-  async start({ apiServerFlags = [], auditReads = false, saved }: ControlPlaneOptions): Promise<void> {
+  async start({ apiServerFlags = [], auditReads = false, saved, people = {} }: ControlPlaneOptions): Promise<void> {
     if (saved) cpSync(saved, this.#sandbox.path('etcd'), { recursive: true });
     this.#etcdUrls = { clients: `http://127.0.0.1:${await freePort()}`, peers: `http://127.0.0.1:${await freePort()}` };
     await this.#startEtcd();
     this.port = await freePort();
     this.#controllerPort = this.port;
-    for (const user of USERS) this.#writeKubeconfig(user, this.port);
+    for (const user of Object.keys(people)) this.#tokens[user] = randomUUID();
+    for (const user of [...USERS, ...Object.keys(people)]) this.#writeKubeconfig(user, this.port);
     this.#apiServerCommand = [
       await binary('kube-apiserver'),
-      ...this.#apiServerFlags(this.#etcdUrls.clients, auditReads),
+      ...this.#apiServerFlags(this.#etcdUrls.clients, auditReads, people),
       ...apiServerFlags,
     ];
     await this.startApiServer();
@@ -192,11 +194,15 @@ export class ControlPlane {
     await etcd.until('etcd to be healthy', async () => (await fetch(`${clients}/health`)).ok);
   }
 
-  #apiServerFlags(etcd: string, auditReads: boolean): string[] {
+  #apiServerFlags(etcd: string, auditReads: boolean, people: Record<string, string[]>): string[] {
     const sandbox = this.#sandbox;
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     const key = sandbox.write('service-account.key', privateKey.export({ type: 'sec1', format: 'pem' }) as string);
-    const tokens = `${this.#tokens.admin},admin,admin,system:masters\n${this.#tokens.serin},${ACCOUNT},serin\n`;
+    const tokens = [
+      `${this.#tokens.admin},admin,admin,system:masters`,
+      `${this.#tokens.serin},${ACCOUNT},serin`,
+      ...Object.entries(people).map(([user, groups]) => `${this.#tokens[user]},${user},${user},"${groups}"`),
+    ].join('\n');
     const audit = {
       apiVersion: 'audit.k8s.io/v1',
       kind: 'Policy',
@@ -230,7 +236,7 @@ export class ControlPlane {
     ];
   }
 
-  #writeKubeconfig(user: User, port: number): void {
+  #writeKubeconfig(user: string, port: number): void {
     const cluster = { server: `https://127.0.0.1:${port}`, 'certificate-authority': this.serving.cert };
     this.#sandbox.write(`${user}.kubeconfig`, {
       apiVersion: 'v1',

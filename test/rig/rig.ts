@@ -93,6 +93,13 @@ export class Rig {
     return cluster;
   }
 
+  /** The client of one of the `people`, with that person's own token. */
+  async clusterOf(person: string): Promise<Api> {
+    const cluster = new Api(new Transport(await loadTarget({ kubeconfig: this.controlPlane.kubeconfig(person) })));
+    this.onStop(() => cluster.close());
+    return cluster;
+  }
+
   /** Creates a namespace that no other test uses, and returns its name. */
   async namespace(): Promise<string> {
     const name = `test-${++this.#namespaces}`;

@@ -1,13 +1,11 @@
 // Observed states of a StatefulSet or DaemonSet for the gate's tests, read from objects as a pass would read them.
 import { controlledBy } from '../../../src/api/objects.ts';
 import { stepHash } from '../../../src/api/step-hash.ts';
-import { observe } from '../../../src/core/observe/observe.ts';
 import { observePlacement } from '../../../src/core/observe/placement.ts';
 import { podOwnerSpec } from '../../../src/core/observe/pod-owner-spec.ts';
 import { workloadOf } from '../../../src/core/observe/workload.ts';
-import { updateStateOf } from '../../../src/core/progress/commands.ts';
-import { evaluate } from '../../../src/core/rollout/evaluate.ts';
 import { NOW, snapshot, template } from '../fixtures.ts';
+import { evaluated } from './states.ts';
 
 const HASH = 'controller-revision-hash';
 
@@ -70,8 +68,7 @@ export function placed(kind, pods, { canary = {}, onAbort, status, spec, applied
   };
   const usable = podOwnerSpec(view, observePlacement(view) as any);
   if (usable.problems.length > 0) throw new Error(usable.problems.join('\n'));
-  const observation = observe(view, usable, usable.rollout as any);
-  return evaluate(view, observation, updateStateOf(observation, view.now)).state;
+  return evaluated(view, usable);
 }
 
 export const partition = (state, partition) => ({ kind: 'set-partition', state, partition });

@@ -150,6 +150,8 @@ function withHeaderRoute(pods) {
   const state = routed(pods, { canary: { trafficRouting, steps: [{ setHeaderRoute: HEADER }, { pause: {} }] } });
   return weigh(state, 0, { routes: state.intent.split.routes });
 }
+/** The intent is still that of an update that nothing holds. */
+const frozen = (state) => ({ ...state, holds: [{ reason: 'freeze', blocks: [] }] });
 const after = (state, ...moves) => moves.map((move) => move(state));
 
 /** By promise: what is wrong, the safe move, the unsafe one, and the reason. In a list, the last move is the one that counts. */
@@ -575,6 +577,38 @@ const CASES: Record<string, [string, any, any, string][]> = {
       'retreat',
     ],
     ['the finalizer goes while pods are owed', unfinalize('never'), unfinalize('onsuccess'), 'retreat'],
+  ],
+  '13. Policies hold': [
+    [
+      'the candidate grows',
+      resize(frozen(basic([[4], [1]])), 'stable', 5),
+      resize(frozen(basic([[8], [1]])), 'current', 2),
+      'policy',
+    ],
+    [
+      'the candidate grows past what its traffic needs',
+      resize(frozen(routed([[10], [1]], { weight: 20 })), 'current', 2),
+      resize(frozen(routed([[10], [1]], { weight: 20 })), 'current', 3),
+      'policy',
+    ],
+    [
+      'the weight rises',
+      weigh(frozen(routed([[10], [6]], { weight: 20 })), 10),
+      weigh(frozen(routed([[10], [6]], { weight: 20 })), 30),
+      'policy',
+    ],
+    [
+      'a Service moves to the candidate',
+      select(routed([[10], [6]], { selected: 'v1' }), 'current'),
+      select(frozen(routed([[10], [6]], { selected: 'v1' })), 'current'),
+      'policy',
+    ],
+    [
+      'a pod is replaced',
+      update(ordinals('v1 v1 v1 v1 v1'), 4),
+      update(frozen(ordinals('v1 v1 v1 v1 v1')), 4),
+      'policy',
+    ],
   ],
 };
 

@@ -3,6 +3,7 @@ import { applyPatch } from '../../../src/api/merge-patch.ts';
 import { trafficChanges } from '../../../src/core/gate/traffic-changes.ts';
 import { observe } from '../../../src/core/observe/observe.ts';
 import { usableSpec } from '../../../src/core/observe/usable-spec.ts';
+import { updateStateOf } from '../../../src/core/progress/commands.ts';
 import { evaluate } from '../../../src/core/rollout/evaluate.ts';
 import { NOW, replicaSet, snapshot, updating } from '../fixtures.ts';
 
@@ -15,10 +16,15 @@ export const service = (name, hash) => ({
   spec: { selector: { app: 'web', 'rollouts-pod-template-hash': hash } },
 });
 
+export function evaluated(view, usable) {
+  const observation = observe(view, usable, usable.rollout);
+  return evaluate(view, observation, updateStateOf(observation, view.now)).state;
+}
+
 function stateOf(view): any {
   const usable = usableSpec(view);
   if (usable.problems.length > 0) throw new Error(usable.problems.join('\n'));
-  return evaluate(view, observe(view, usable, usable.rollout as any)).state;
+  return evaluated(view, usable);
 }
 
 /** `pods` has the size and the available pods of v1, of v2 and, if given, of an older v0. */
