@@ -11,6 +11,7 @@ import { addViews } from './commands/look.ts';
 import { addMigrate } from './commands/migrate.ts';
 import { addNotifications } from './commands/notifications.ts';
 import { addPlan } from './commands/plan.ts';
+import { addPolicyActions } from './commands/policy.ts';
 import { addShell } from './commands/shell.ts';
 import { normalise } from './flags/arguments.ts';
 import type { Terminal } from './terminal/terminal.ts';
@@ -42,6 +43,7 @@ export function createProgram(terminal: Terminal): Command {
 
   program.commandsGroup('Steer a release:');
   addActions(program, terminal);
+  addPolicyActions(program, terminal);
 
   program.commandsGroup('Set up:');
   addHandover(program, terminal);

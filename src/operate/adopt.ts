@@ -4,8 +4,9 @@ import { parseCanary } from '../api/in-place/annotation.ts';
 import { type InPlaceWorkload, isPodOwner, isStatefulSet } from '../api/in-place/objects.ts';
 import { isGenerated, rolloutFor, subscriptionsIn } from '../api/in-place/rollout.ts';
 import { describeRef, type Ref, ROLLOUT } from '../api/kinds.ts';
-import { CANARY, RELEASED_BY } from '../api/labels.ts';
+import { CANARY, POLICY, RELEASED_BY } from '../api/labels.ts';
 import type { Labels } from '../api/objects.ts';
+import { describePolicy } from '../api/policy-words.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { counted } from '../api/words.ts';
 import { sum } from '../core/model/limits.ts';
@@ -39,7 +40,11 @@ export async function adoption(reader: Reader, ref: Ref): Promise<Adoption> {
   const { labels = {}, annotations = {} } = workload.metadata;
   const text = annotations[CANARY];
   const asked = { ...workload.metadata, annotations: { [CANARY]: text ?? USUAL_STEPS } };
-  const { apiVersion, kind, spec } = rolloutFor({ ...workload, metadata: asked });
+  const generated = text === undefined ? releasers.find(isGenerated) : undefined;
+  const policy = generated?.metadata.annotations?.[POLICY];
+  const { apiVersion, kind, spec } = policy
+    ? rolloutFor(workload, generated)
+    : rolloutFor({ ...workload, metadata: asked });
   // The annotation's Rollout has the workload's name, or is about to, and Helm takes over nothing that it did not create.
   const taken = [...rollouts.map(({ metadata }) => metadata.name), ...(text === undefined ? [] : [ref.name])];
   const name = freeName(ref.name, taken);
@@ -51,11 +56,13 @@ export async function adoption(reader: Reader, ref: Ref): Promise<Adoption> {
   };
   const advice = [
     `Nothing was changed. Edit this, and then apply it with kubectl or put it in your chart. ${unfinished ?? 'That replaces no pod.'}`,
-    text === undefined
-      ? `Its steps are an example: ${USUAL_STEPS}. Apply it before the first template that is to run them.`
-      : `It has the steps of ${CANARY}, and wins over that annotation. Remove the annotation once the Rollout is there.`,
+    policy
+      ? `It has the strategy of ${describePolicy(policy)}, and wins over that. The policy's freezes and approval still apply.`
+      : text === undefined
+        ? `Its steps are an example: ${USUAL_STEPS}. Apply it before the first template that is to run them.`
+        : `It has the steps of ${CANARY}, and wins over that annotation. Remove the annotation once the Rollout is there.`,
     name !== ref.name &&
-      `It is named ${name}, since the name ${ref.name} is ${text === undefined ? "another Rollout's" : "that of the annotation's Rollout, which Serin will delete"}. Commands still take ${argumentFor(ref)}.`,
+      `It is named ${name}, since the name ${ref.name} is ${text === undefined && !policy ? "another Rollout's" : `that of the ${policy ? 'policy' : 'annotation'}'s Rollout, which Serin will delete`}. Commands still take ${argumentFor(ref)}.`,
     releasers.some(isUpdating) &&
       'An update is open. Unless it is aborted, it will start again from the first step of this Rollout.',
     isPodOwner(workload) &&

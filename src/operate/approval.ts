@@ -6,6 +6,7 @@ import type { UserInfo } from '../api/objects.ts';
 import { describeApproval, describeGroups, describePolicy } from '../api/policy-words.ts';
 import { type Binding, LONGEST_REASON, MOST_REQUESTS, type PolicyRecord } from '../api/schema/policy-record.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { callerOf } from './caller.ts';
 import { command, type Reading, type Result } from './command.ts';
 import { mustBeCurrent, NO_UPDATE } from './promotion.ts';
 import { newAbort, newAttempt, newConfig, newRevision } from './state/place.ts';
@@ -21,9 +22,10 @@ import { Refusal } from './state/refusal.ts';
 import { isAborted, isUpdating } from './state/standing.ts';
 
 /** Gives one approval, for this revision and attempt alone. */
-export function approve(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
+export async function approve(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {
+  const asker = await callerOf(cluster);
   return command(cluster, ref, place, [newRevision, newConfig, newAbort, newAttempt], (reading) => {
-    const { record, caller, refusal } = prepare(reading, 'approved');
+    const { record, caller, refusal } = prepare(reading, asker, 'approved');
     const { rollout } = reading;
     if (isAborted(rollout)) throw refusal('the update is aborted. Retry it, and approve that attempt');
     if (rollout.status?.abortedAt)
@@ -49,7 +51,7 @@ export function approve(cluster: Cluster, ref: Ref, place?: string): Promise<Res
     const groups = groupsOf(own, caller, ({ approval }) => approval?.groups);
     return {
       patch: { status: {} },
-      request: { command: 'approve', groups, candidate: record.candidate },
+      request: { command: 'approve', user: caller.username, groups, candidate: record.candidate },
       note: stillNeeded(lacking, own, caller),
     };
   });
@@ -62,8 +64,9 @@ export async function override(cluster: Cluster, ref: Ref, reason: string, place
       'invalid',
       `An override needs a reason of 1 to ${LONGEST_REASON} characters, which goes on record.`,
     );
+  const asker = await callerOf(cluster);
   return command(cluster, ref, place, [newRevision, newConfig], (reading) => {
-    const { record, caller, refusal } = prepare(reading, 'overridden');
+    const { record, caller, refusal } = prepare(reading, asker, 'overridden');
     if (record.unreadable) throw refusal(record.unreadable);
     const holding = bindingsInForce(record).filter(
       (each) => each.freeze || each.problem || unapprovedIn(record).includes(each),
@@ -78,6 +81,7 @@ export async function override(cluster: Cluster, ref: Ref, reason: string, place
       patch: { status: {} },
       request: {
         command: 'override',
+        user: caller.username,
         groups,
         candidate: record.candidate,
         policies: own.map(({ name }) => name),
@@ -90,9 +94,10 @@ export async function override(cluster: Cluster, ref: Ref, reason: string, place
 
 function prepare(
   reading: Reading,
+  caller: UserInfo | undefined,
   done: string,
 ): { record: PolicyRecord; caller: UserInfo; refusal: (why: string) => Refusal } {
-  const { ref, rollout, caller } = reading;
+  const { ref, rollout } = reading;
   const refusal = (why: string): Refusal => new Refusal('invalid', `${describeRef(ref)} was not ${done}: ${why}.`);
   mustBeCurrent(reading, done);
   const record = policyRecordIn(rollout);

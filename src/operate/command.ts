@@ -2,11 +2,11 @@
 
 import type { Ref } from '../api/kinds.ts';
 import type { MergePatch } from '../api/merge-patch.ts';
-import type { KubeObject, UserInfo } from '../api/objects.ts';
+import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type CommandRequest, MOST_REQUESTS } from '../api/schema/policy-record.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
-import { callerOf } from './caller.ts';
+import { callerIfPrompt } from './caller.ts';
 import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
 import type { Originals } from './state/config.ts';
@@ -28,7 +28,7 @@ export interface Result {
 export interface Verdict {
   patch?: { status: MergePatch } | { spec: MergePatch };
   /** Goes into a patch of the status with the caller's name, for the record. */
-  request?: Omit<CommandRequest, 'user'>;
+  request?: Omit<CommandRequest, 'user'> & { user?: string };
   note?: string | undefined;
 }
 
@@ -38,7 +38,6 @@ export interface Reading {
   workload: SeenWorkload | undefined;
   originals: Originals | undefined;
   seen: Place;
-  caller: UserInfo | undefined;
 }
 
 /**
@@ -53,7 +52,7 @@ export function command(
   decide: (reading: Reading) => Verdict,
 ): Promise<Result> {
   let seen: Place | undefined;
-  const asked = callerOf(cluster);
+  let caller: ReturnType<typeof callerIfPrompt> | undefined;
   return untilNoConflict(async () => {
     const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
@@ -61,21 +60,25 @@ export function command(
     const found = placeOf(rollout, workload, originals);
     seen ??= place === undefined ? found : parsePlace(place);
     mustBeAt(seen, found, rollout, ref, changes);
-    const caller = await asked;
-    const { note, ...verdict } = decide({ ref, rollout, workload, originals, seen, caller });
-    const patch = withRequest(verdict, rollout, caller);
+    const { note, patch, request } = decide({ ref, rollout, workload, originals, seen });
     if (!patch) return { object: rollout, changed: false, note };
-    const object = await cluster.patch(ref, unlessChanged(rollout, patch), 'status' in patch ? 'status' : undefined);
-    return { object, changed: true, note };
+    const write = async (what: MergePatch): Promise<Result> => {
+      const object = await cluster.patch(ref, unlessChanged(rollout, what), 'status' in patch ? 'status' : undefined);
+      return { object, changed: true, note };
+    };
+    // Where there is no name, or no room for one while the controller is down, the command goes without.
+    const earlier = rollout.status?.serin?.requests ?? [];
+    if (!request || !('status' in patch) || earlier.length >= MOST_REQUESTS) return write(patch);
+    if (!request.user) caller ??= callerIfPrompt(cluster);
+    const user = request.user ?? (await caller)?.username;
+    if (!user) return write(patch);
+    const serin = { ...(patch.status.serin as MergePatch | undefined), requests: [...earlier, { ...request, user }] };
+    return write({ status: { ...patch.status, serin } }).catch((error) => {
+      // An abort matters more than the name on it, which the API server may refuse, as it does one that is too long.
+      if (request.command === 'abort' && hasStatus(error, 403, 422)) return write(patch);
+      throw error;
+    });
   });
-}
-
-/** Where there is no name, or no room for one while the controller is down, the command goes without. */
-function withRequest({ patch, request }: Verdict, { status }: Rollout, caller: UserInfo | undefined): Verdict['patch'] {
-  const earlier = status?.serin?.requests ?? [];
-  if (!patch || !('status' in patch) || !request || !caller || earlier.length >= MOST_REQUESTS) return patch;
-  const requests = [...earlier, { ...request, user: caller.username }];
-  return { status: { ...patch.status, serin: { ...(patch.status.serin as MergePatch | undefined), requests } } };
 }
 
 export function unlessChanged({ metadata }: KubeObject, patch: MergePatch): MergePatch {

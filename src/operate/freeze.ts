@@ -9,6 +9,7 @@ import { describeProblem } from '../api/problem.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
+import { readAll, unlessForbidden } from './read.ts';
 import { FREEZE_ALL, FREEZE_ONE } from './state/policy.ts';
 import { Refusal } from './state/refusal.ts';
 
@@ -37,10 +38,10 @@ export async function freeze(
   now: number,
 ): Promise<Result> {
   const { reason, until, overrideGroups = [] } = settings;
-  if (until !== undefined && until <= now)
+  if (until !== undefined && until < now + 1000)
     throw new Refusal(
       'invalid',
-      `Nothing was frozen: ${timestampInSeconds(until)} has passed. Give a later time, or none.`,
+      `Nothing was frozen: ${timestampInSeconds(until)} is not in the future. Give a later time, or none.`,
     );
   const ref = freezeRef(scope);
   const spec: PolicySpec = {
@@ -54,12 +55,30 @@ export async function freeze(
   if (problem) throw new Refusal('invalid', `Nothing was frozen: ${describeProblem(problem)}.`);
   return untilNoConflict(async () => {
     const earlier = await cluster.get<RolloutPolicy>(ref);
-    if (!earlier) return { object: await cluster.create(ROLLOUT_POLICY, policy), changed: true };
+    if (!earlier) return { object: await create(cluster, scope, policy), changed: true };
     const patch = diff({ spec: earlier.spec }, { spec });
     if (!patch) return { object: earlier, changed: false, note: 'that freeze is already in force' };
     const note = `it takes the place of the freeze ${JSON.stringify(earlier.spec.freezes?.[0]?.reason ?? '')}`;
     return { object: await cluster.patch(ref, unlessChanged(earlier, patch)), changed: true, note };
   });
+}
+
+async function create(cluster: Cluster, scope: FreezeScope, policy: RolloutPolicy): Promise<RolloutPolicy> {
+  try {
+    return await cluster.create(ROLLOUT_POLICY, policy);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+    await mustBeInstalled(cluster, scope);
+    const fix = scope.everywhere
+      ? "Name the controller's with --controller-namespace"
+      : 'Check --namespace and --context';
+    throw new Refusal('invalid', `Nothing was frozen: there is no namespace "${scope.namespace}". ${fix}.`);
+  }
+}
+
+/** A missing CRD, namespace and object are all a 404. */
+async function mustBeInstalled(cluster: Cluster, { namespace }: FreezeScope): Promise<void> {
+  await readAll(cluster, ROLLOUT_POLICY, { namespace }).catch(unlessForbidden);
 }
 
 /** Ends what `freeze` began. A freeze in any other policy is for that policy's owner to end. */
@@ -69,10 +88,12 @@ export async function unfreeze(cluster: Cluster, scope: FreezeScope): Promise<vo
     await cluster.delete(ref);
   } catch (error) {
     if (!hasStatus(error, 404)) throw error;
+    await mustBeInstalled(cluster, scope);
+    const other = scope.everywhere ? 'Check --controller-namespace.' : 'A freeze of all namespaces needs -A.';
     const name = describePolicy(`${ref.namespace}/${ref.name}`);
     throw new Refusal(
       'invalid',
-      `There is no ${name}, which \`serin freeze\` would have made. To end another freeze, edit its policy.`,
+      `There is no ${name}, which \`serin freeze\` would have made. ${other} To end another freeze, edit its policy.`,
     );
   }
 }

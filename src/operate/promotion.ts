@@ -11,7 +11,7 @@ import { lacksPolicies } from '../core/model/in-place.ts';
 import type { Reading, Verdict } from './command.ts';
 import { unseenConfig } from './state/config.ts';
 import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
-import { policyHoldsOf } from './state/policy.ts';
+import { bindingsInForce, policyHoldsOf, policyRecordIn, unapprovedIn } from './state/policy.ts';
 import { Refusal } from './state/refusal.ts';
 import {
   isAborted,
@@ -71,7 +71,10 @@ export function passAllGates(reading: Reading): Verdict {
   mustBeCurrent(reading);
   mustNotBeHeld(reading);
   if (!isUpdating(reading.rollout)) return { note: NO_UPDATE };
-  return { patch: { status: { promoteFull: true } }, request: { command: 'promote-full' } };
+  const record = policyRecordIn(reading.rollout);
+  const waits = unapprovedIn(record).length > 0 || bindingsInForce(record).some(({ freeze }) => freeze);
+  const note = waits ? 'that passes no approval or freeze, and `serin why` says which it waits for' : undefined;
+  return { patch: { status: { promoteFull: true } }, request: { command: 'promote-full' }, note };
 }
 
 function mustNotBeHeld({ ref, rollout, workload }: Reading): void {

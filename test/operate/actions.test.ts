@@ -20,6 +20,7 @@ function interrupted({ cluster }: Bench, meanwhile: () => Promise<unknown>): any
   return {
     get: (ref) => cluster.get(ref),
     list: (kind, scope) => cluster.list(kind, scope),
+    create: (kind, object) => cluster.create(kind, object),
     async patch(ref, patch, subresource) {
       if (first) {
         first = false;

@@ -1,13 +1,10 @@
 import { type Command, Option } from 'commander';
 import { collect, parseDuration } from '../flags/connection.ts';
 import type { Terminal } from '../terminal/terminal.ts';
-import { collectPairs, EXPERIMENT_ALIASES, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
+import { collectPairs, EXPERIMENT_ALIASES, onCluster, parseWhole, placeOption, ROLLOUT_ALIASES } from './verb.ts';
 
 type Verbs = typeof import('../verbs/act.ts');
 type Runs = (command: Command, verb: keyof Verbs) => void;
-
-const place = (): Option =>
-  new Option('--place <place>', 'change nothing if it has moved on from this `place` of `serin status -o json`');
 
 export function addActions(program: Command, terminal: Terminal): void {
   const runs: Runs = (command, verb) =>
@@ -32,7 +29,7 @@ function addForward(program: Command, runs: Runs): void {
     .description('end the pause or skip the step that an update is at')
     .argument('<rollout>')
     .option('--full', 'skip every remaining step, pause and analysis')
-    .addOption(place())
+    .addOption(placeOption())
     .addOption(new Option('-a, --skip-all-steps').implies({ full: true }).hideHelp())
     .addOption(new Option('-c, --skip-current-step').conflicts('skipAllSteps').hideHelp());
   runs(promote, 'promote');
@@ -46,11 +43,11 @@ function addBackward(program: Command, runs: Runs): void {
     parent.command(noun).aliases(aliases).description(description).argument(`<${noun}...>`);
 
   const abort = program.command('abort').description('stop an update, and return to the stable revision');
-  runs(abort.argument('<rollout...>').addOption(place()), 'abort');
+  runs(abort.argument('<rollout...>').addOption(placeOption()), 'abort');
 
   const retry = program.command('retry').description('start an aborted update, or an Experiment, again');
   const rollout = named(retry, 'rollout', ROLLOUT_ALIASES, 'start an aborted update again from its first step');
-  runs(rollout.addOption(place()), 'retryRollout');
+  runs(rollout.addOption(placeOption()), 'retryRollout');
   runs(named(retry, 'experiment', EXPERIMENT_ALIASES, 'start an Experiment again'), 'retryExperiment');
 
   const undo = program

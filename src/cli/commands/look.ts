@@ -17,7 +17,7 @@ export function addViews(program: Command, terminal: Terminal): void {
 
   const history = program
     .command('history')
-    .description("list a Rollout's revisions, and what changed in each")
+    .description("list a Rollout's revisions, what changed in each, and who gave which command")
     .argument('<rollout>');
   onCluster(history, terminal, async () => (await import('../verbs/history.ts')).history);
 }

@@ -26,6 +26,10 @@ export function onCluster(command: Command, terminal: Terminal, load: () => Prom
   });
 }
 
+export function placeOption(): Option {
+  return new Option('--place <place>', 'change nothing if it has moved on from this `place` of `serin status -o json`');
+}
+
 export function parseWhole(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Use a whole number from 0.');

@@ -1,35 +1,22 @@
 // The verbs that change something. What they print on success is what `kubectl argo rollouts` prints.
 
-import { ANALYSIS_RUN, EXPERIMENT, type Kind, type Ref, ROLLOUT } from '../../api/kinds.ts';
+import { ANALYSIS_RUN, EXPERIMENT, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { duration } from '../../api/words.ts';
-import { sleep, systemClock } from '../../cluster/clock.ts';
+import { systemClock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import { isSettling } from '../../core/model/config.ts';
 import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
-import { despiteOriginals, withOriginals } from '../../operate/config/read.ts';
+import { despiteOriginals } from '../../operate/config/read.ts';
 import { undoFull } from '../../operate/full-undo.ts';
-import { readRolloutAlone } from '../../operate/read.ts';
 import { isAbortedAhead, isAnyUnread, type Originals, settleMsOf } from '../../operate/state/config.ts';
-import { type RolloutObjects, workloadIn } from '../../operate/state/objects.ts';
-import { formatPlace, placeOf } from '../../operate/state/place.ts';
 import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
 import { isUpdating, unseenSpec, unseenTurn } from '../../operate/state/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
 import { putBack } from '../../operate/undo.ts';
-import { printable } from '../terminal/text.ts';
+import { type Act, forEach, placeNow, type Seen, tell, type Verb, whenSeen } from './acting.ts';
 import type { Session } from './session.ts';
-
-const PATIENCE_MS = 10_000;
-const POLL_MS = 200;
-
-type Act = (cluster: Cluster, ref: Ref) => Promise<Result>;
-type Verb = (session: Session, names: string[]) => Promise<void>;
-
-interface Seen {
-  place?: string;
-}
 
 export const pause: Verb = forEach(ROLLOUT, 'paused', actions.pause);
 export const resume: Verb = forEach(ROLLOUT, 'resumed', actions.resume);
@@ -83,24 +70,6 @@ export async function setImage(session: Session, name: string, images: Map<strin
   tell(session, result, `${result.object.kind.toLowerCase()} "${result.object.metadata.name}"`, 'image updated');
 }
 
-/** Stops at the first that fails. */
-function forEach(kind: Kind, done: string, act: Act): Verb {
-  const noun = kind.kind.replace(/^./, (initial) => initial.toLowerCase());
-  return async (session, names) => {
-    for (const name of names) {
-      const ref = kind === ROLLOUT ? await session.rollout(name) : session.ref(kind, name);
-      tell(session, await act(session.cluster, ref), `${noun} '${ref.name}'`, done);
-    }
-  };
-}
-
-function tell(session: Session, { object, changed, note }: Result, subject: string, done: string): void {
-  const { name, namespace } = object.metadata;
-  const line = changed ? `${subject} ${done}` : `${subject} unchanged: ${note}`;
-  session.print({ kind: object.kind, name, namespace, changed, note }, () => [printable(line)]);
-  if (changed && note && session.isText) session.note(`note: ${note}`);
-}
-
 /** The abort is written at once. Argo Rollouts drops one that it finds beside a new template, so there it is written again. */
 async function abortAndConfirm(cluster: Cluster, ref: Ref, place: string | undefined): Promise<Result> {
   const seen = place ?? (await placeNow(cluster, ref));
@@ -129,24 +98,4 @@ function unseenAbort(rollout: Rollout, workload?: SeenWorkload, originals?: Orig
   if (isSettling(rollout)) return abort && !isAbortedAhead(rollout) ? 'the abort' : undefined;
   const isUnjudged = isAnyUnread(originals) && abort && !abortedAt && !isAbortedAhead(rollout);
   return isUnjudged ? 'the abort' : unseenSpec(rollout, workload, originals);
-}
-
-async function placeNow(cluster: Cluster, ref: Ref): Promise<string> {
-  const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
-  return formatPlace(placeOf(objects.subject, workloadIn(objects), objects.originals));
-}
-
-/** The Rollout once a controller has caught up with it, or undefined if none does in time. */
-async function whenSeen(
-  cluster: Cluster,
-  ref: Ref,
-  unseen: typeof unseenSpec,
-  extraMs: (rollout: Rollout) => number = () => 0,
-): Promise<RolloutObjects | undefined> {
-  for (let waited = 0; ; waited += POLL_MS) {
-    const objects = await withOriginals(cluster, await readRolloutAlone(cluster, ref));
-    if (!unseen(objects.subject, workloadIn(objects), objects.originals)) return objects;
-    if (waited >= PATIENCE_MS + extraMs(objects.subject)) return undefined;
-    await sleep(systemClock, POLL_MS);
-  }
 }

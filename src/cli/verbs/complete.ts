@@ -5,6 +5,7 @@ import {
   EXPERIMENT,
   IN_PLACE_KINDS,
   type Kind,
+  NAMESPACE,
   type Ref,
   ROLLOUT,
   refKey,
@@ -16,7 +17,6 @@ import { locate, normalise, optionOf, takesValue } from '../flags/arguments.ts';
 
 type Candidate = [word: string, description?: string];
 
-const NAMESPACE: Kind = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
 /** By the name of the argument. */
 const KINDS: Record<string, Kind> = {
   rollout: ROLLOUT,
@@ -42,7 +42,8 @@ async function candidatesFor(command: Command, given: string[], current: string)
   const help = command.createHelp();
   const option = optionOf(command, given.at(-1));
   if (option && takesValue(option)) {
-    if (option.long === '--namespace') return namesOf(await objectsOf(NAMESPACE, command, given.slice(0, -1)));
+    if (option.long === '--namespace' || option.long === '--controller-namespace')
+      return namesOf(await objectsOf(NAMESPACE, command, given.slice(0, -1)));
     return option.argChoices?.map((choice) => [choice]) ?? [];
   }
   if (current.startsWith('-')) return help.visibleOptions(command).map((each) => [each.long ?? '', each.description]);

@@ -1,6 +1,9 @@
+import { describeCommand } from '../../api/commands.ts';
+import type { RecordedCommand } from '../../api/schema/policy-record.ts';
 import { KeyReader } from '../../operate/config/changes.ts';
 import { type Change, type HistoryEntry, historyOf } from '../../operate/history.ts';
 import { readRevisions } from '../../operate/read.ts';
+import { commandsOf } from '../../operate/view/rollout.ts';
 import { printable } from '../terminal/text.ts';
 import { configLines } from './history-config.ts';
 import { fullName, type Look, span, table } from './look.ts';
@@ -14,6 +17,8 @@ interface History {
   name: string;
   namespace: string;
   revisions: HistoryEntry[];
+  /** Oldest first. */
+  commands?: RecordedCommand[];
 }
 
 export async function history(session: Session, argument: string): Promise<void> {
@@ -23,13 +28,21 @@ export async function history(session: Session, argument: string): Promise<void>
     name: ref.name,
     namespace: ref.namespace,
     revisions: await new KeyReader(session.cluster).withKeys(objects.subject, historyOf(objects)),
+    commands: commandsOf(objects.subject),
   };
   session.print(data, (look) => renderHistory(data, look));
 }
 
 export function renderHistory(history: History, look: Look): string[] {
   const entries = history.revisions.flatMap((entry) => ['', heading(entry, look), ...body(entry, look)]);
-  return [fullName(history, look), ...(entries.length > 0 ? entries : ['', 'It has no revisions yet.'])];
+  const revisions = entries.length > 0 ? entries : ['', 'It has no revisions yet.'];
+  return [fullName(history, look), ...revisions, ...commandLines(history.commands ?? [], look)];
+}
+
+/** Newest first, as the revisions are. */
+function commandLines(commands: RecordedCommand[], { paint }: Look): string[] {
+  const lines = commands.map((each) => `  ${paint('dim', printable(each.at))}  ${printable(describeCommand(each))}`);
+  return lines.length > 0 ? ['', paint('bold', 'Commands'), ...lines.reverse()] : [];
 }
 
 function heading({ number, formerNumbers, roles, replicaSet, createdAt }: HistoryEntry, look: Look): string {

@@ -1,5 +1,5 @@
 // The fields above the tree. Scripts search for their names, which are therefore those of `kubectl argo rollouts`.
-import { percent } from '../../api/words.ts';
+import { counted, percent } from '../../api/words.ts';
 import { sum } from '../../core/model/limits.ts';
 import { podCauses } from '../../operate/causes.ts';
 import type { ExperimentView } from '../../operate/view/analysis.ts';
@@ -30,6 +30,7 @@ export function renderRollout(view: RolloutView, look: TreeLook): string[] {
       workload &&
         `${workload.kind} ${printable(workload.name)}, in place${onAbort === 'Hold' ? ', with onAbort: Hold' : ''}`,
     ],
+    ['Policies', policies(view).flatMap((line) => wrapped(line, look, INDENT))],
     ['Strategy', STRATEGIES[view.strategy]],
     ['  Step', step && `${step.index}/${step.count}`],
     ['  SetWeight', setWeight === undefined ? undefined : weight(setWeight)],
@@ -46,6 +47,19 @@ export function renderRollout(view: RolloutView, look: TreeLook): string[] {
     ['  Available', replicas.available],
   ]);
   return [...fields, '', ...rolloutTree(view, look), ...withheld(denied, look)];
+}
+
+/** A line for each that binds the update. */
+function policies({ policy }: RolloutView): string[] {
+  return (policy?.bindings ?? []).map(({ name, problem, freeze, approval, override }) => {
+    if (override?.user !== undefined) return `${name}: overridden by ${JSON.stringify(override.user)}`;
+    const facts = [
+      problem && 'cannot be applied',
+      freeze && `frozen until ${freeze.until ?? 'that is lifted'}`,
+      approval && `${approval.approvers?.length ?? 0} of ${counted(approval.count, 'approval')}`,
+    ].filter(Boolean);
+    return facts.length > 0 ? `${name}: ${facts.join(', ')}` : name;
+  });
 }
 
 export function renderExperiment(view: ExperimentView, look: TreeLook): string[] {

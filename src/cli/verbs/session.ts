@@ -41,8 +41,7 @@ const YAML = {
 export async function inSession(terminal: Terminal, flags: Flags, verb: (s: Session) => Promise<void>): Promise<void> {
   const cluster = await connect(flags);
   try {
-    if (!/^[a-z0-9-]+$/.test(cluster.namespace))
-      throw new Error(`${JSON.stringify(cluster.namespace)} cannot be a namespace; use a-z, 0-9 and hyphens.`);
+    mustBeNamespace(cluster.namespace);
     await verb(new Session(terminal, flags, cluster));
   } catch (error) {
     const fix = fixFor(error);
@@ -50,6 +49,11 @@ export async function inSession(terminal: Terminal, flags: Flags, verb: (s: Sess
   } finally {
     await cluster.close();
   }
+}
+
+export function mustBeNamespace(name: string): string {
+  if (/^[a-z0-9-]+$/.test(name)) return name;
+  throw new Error(`${JSON.stringify(name)} cannot be a namespace; use a-z, 0-9 and hyphens.`);
 }
 
 function fixFor(error: unknown): string | undefined {

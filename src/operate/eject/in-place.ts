@@ -17,6 +17,7 @@ import { isLeftToKubernetes } from '../state/in-place.ts';
 import { hasRestoreMark } from '../state/pod-owner.ts';
 import { argumentFor, releasersAmong } from '../target.ts';
 import { type Awaited, type HandBack, NO_CONTROLLER, notEjected, remove, unpromoted } from './hand-back.ts';
+import { policyObstacle } from './policy.ts';
 
 export class InPlaceHandBack implements HandBack {
   readonly workload: Ref;
@@ -41,7 +42,10 @@ export class InPlaceHandBack implements HandBack {
     const isSerins =
       rollouts.length > 0 || (workload && isMarked(workload)) || revisions?.all.some(({ isHeld }) => isHeld);
     if (!isSerins) return this.#servicesReleased();
-    const obstacle = workload && revisions && obstacleTo(ref, workload, revisions, rollouts[0]);
+    const obstacle =
+      workload &&
+      revisions &&
+      ((await policyObstacle(cluster, workload, rollouts)) ?? obstacleTo(ref, workload, revisions, rollouts[0]));
     if (obstacle) throw notEjected(ref, obstacle);
     if (workload && hasRestoreMark(workload))
       this.advice.add(

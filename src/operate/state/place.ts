@@ -59,7 +59,8 @@ export function placeOf(rollout: Rollout, workload?: SeenWorkload, originals?: O
   const template = workload ? appliedTemplateOf(workload) : spec.template;
   const inconclusive = status.pauseConditions?.find(isInconclusive);
   return {
-    podHash: status.currentPodHash ?? '',
+    // A first deploy that a policy holds has no pod hash in the status but the one that its candidate begins with.
+    podHash: status.currentPodHash ?? status.serin?.policy?.candidate?.split('/')[0] ?? '',
     template: isRecord(template) ? templateDigest(template).slice(-12) : '',
     // Only a Rollout with analyses counts its attempts, and the time alone cannot tell two in one second apart.
     attempt: safeHash(`${status.serin?.attempt} ${status.duration?.rolloutStartedAt}`),

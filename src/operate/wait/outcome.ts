@@ -59,8 +59,8 @@ export function endingOfCurrent(
   const trouble = unplannedPause(rollout, summary);
   if (trouble) return { outcome: 'needs-attention', detail: trouble };
   // Under spec.paused a promote would only end that hold, and the revision may have no pods to test.
-  // And while crashes hold the update, a pipeline's promote would accept them unseen.
-  return isAtManualPause(rollout) && !isPaused(rollout, workload) && !isHeldByCrashes(rollout)
+  // And while crashes hold the update, a pipeline's promote would accept them unseen. Under a policy's hold it would fail.
+  return isAtManualPause(rollout) && !isPaused(rollout, workload) && !isHeldByCrashes(rollout) && !summary.heldByPolicy
     ? { outcome: 'paused' }
     : undefined;
 }

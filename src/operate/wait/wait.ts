@@ -118,10 +118,13 @@ export class Wait {
       summary.phase === 'Paused' && isHeldByCrashes(rollout)
         ? 'Its pods have crashed, which holds the update.'
         : undefined;
+    const ofPolicy = summary.heldByPolicy
+      ? 'A RolloutPolicy holds it, which no promote passes. `serin why` says until when, and who can let it go on.'
+      : undefined;
     return {
       summary,
       passed,
-      note: unplannedPause(rollout, summary) ?? crashes ?? hold ?? (ofDeployment && `${ofDeployment}.`),
+      note: unplannedPause(rollout, summary) ?? crashes ?? hold ?? ofPolicy ?? (ofDeployment && `${ofDeployment}.`),
     };
   }
 
