@@ -2,9 +2,11 @@ import type { Context } from 'hono';
 import { z } from 'zod';
 import type { Ref } from '../api/kinds.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { LONGEST_REASON } from '../api/schema/policy-record.ts';
 import type { Clock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { abort, pause, promote, promoteFull, restart, resume, retry } from '../operate/actions.ts';
+import { approve, override } from '../operate/approval.ts';
 import type { Result } from '../operate/command.ts';
 import { undoFull } from '../operate/full-undo.ts';
 import { readObject } from '../operate/read.ts';
@@ -24,6 +26,8 @@ interface Order {
 interface Handler {
   /** What it patches, and so which right it takes. */
   patches: 'status' | 'spec' | 'template' | 'revision' | 'revision and status';
+  /** It counts because of who gives it, so it is taken only from somebody who has signed in. */
+  isPersonal?: true;
   run(c: Context, order: Order): Promise<Result>;
 }
 
@@ -35,9 +39,14 @@ function handler<T>(
   return { patches, run: async (c, order) => run(order, await bodyOf(c, body)) };
 }
 
+function personal<T>(body: z.ZodType<T>, run: (order: Order, body: T) => Promise<Result>): Handler {
+  return { ...handler('status', body, run), isPersonal: true };
+}
+
 /** Where the page showed the Rollout to be, so that a late click acts on nothing that its owner has not seen. */
 const seen = z.strictObject({ place: z.string() });
 const maybeSeen = seen.partial();
+const withReason = seen.extend({ reason: z.string().trim().min(1, 'say why, for the record').max(LONGEST_REASON) });
 const toRevision = maybeSeen.extend({ revision: z.int().positive() });
 const toImage = maybeSeen.extend({
   container: z.string().min(1),
@@ -51,6 +60,8 @@ export const COMMANDS: Record<Command, Handler> = {
   promoteFull: handler('status', seen, ({ cluster, ref }, { place }) => promoteFull(cluster, ref, place)),
   abort: handler('status', maybeSeen, ({ cluster, ref }, { place }) => abort(cluster, ref, place)),
   retry: handler('status', maybeSeen, ({ cluster, ref }, { place }) => retry(cluster, ref, place)),
+  approve: personal(seen, ({ cluster, ref }, { place }) => approve(cluster, ref, place)),
+  override: personal(withReason, ({ cluster, ref }, { reason, place }) => override(cluster, ref, reason, place)),
   pause: handler('spec', maybeSeen, ({ cluster, ref }) => pause(cluster, ref)),
   resume: handler('spec', maybeSeen, ({ cluster, ref }, { place }) => resume(cluster, ref, place)),
   restart: handler('spec', maybeSeen, ({ cluster, ref, clock }, { place }) =>

@@ -118,7 +118,8 @@ describe('a stream', () => {
     const opened = [];
     while (opened.length < MOST_STREAMS_EACH) opened.push(await stream('/rollouts'));
     expect((await stream('/rollouts')).events).toMatchObject([{ status: 429 }]);
-    expect(watching).toBe(MOST_STREAMS_EACH);
+    // Each watches the Rollouts, and the two policies that `serin freeze` writes.
+    expect(watching).toBe(3 * MOST_STREAMS_EACH);
     for (const each of opened) await each.close();
     await clock.advance(1000);
     expect(watching).toBe(0);

@@ -63,7 +63,14 @@ test('in each Rollout a bad release is caught by an analysis, and a good one can
   const { paths: all, look, post, clock } = await openDemo();
   const paths = all.filter((_, i) => typeof APPLICATIONS[i].strategy !== 'string');
   const opening = await Promise.all(paths.map(look));
-  expect(opening.map(({ why }) => why.state)).toEqual(['paused', 'healthy', 'healthy', 'aborted', 'healthy']);
+  expect(opening.map(({ why }) => why.state)).toEqual([
+    'paused',
+    'healthy',
+    'healthy',
+    'aborted',
+    'healthy',
+    'approval-required',
+  ]);
   for (const path of paths) await post(`${path}/releases`, { release: 'bad' });
   await clock.advance(45_000);
   for (const path of paths) {
@@ -76,7 +83,10 @@ test('in each Rollout a bad release is caught by an analysis, and a good one can
     await post(`${path}/releases`, { release: 'good' });
   }
   await clock.advance(80_000);
-  for (const path of paths) await post(`${path}/commands/promote`, { place: (await look(path)).view.place });
+  for (const path of paths) {
+    const { view, grants } = await look(path);
+    await post(`${path}/commands/${grants.approve.length > 0 ? 'approve' : 'promote'}`, { place: view.place });
+  }
   await clock.advance(80_000);
   for (const path of paths) expect((await look(path)).view, path).toMatchObject({ phase: 'Healthy', updating: false });
 });
@@ -96,6 +106,17 @@ test.for([
       expect(JSON.stringify(await look(path))).toContain(JSON.stringify(causes[i]).slice(1, -1));
   },
 );
+
+test("one application awaits the visitor's approval", async () => {
+  const { look, post, clock, stream } = await openDemo();
+  const [{ rows }] = (await stream('/rollouts')).events;
+  expect(rows.filter((row) => row.awaitsVisitor).map(({ name }) => name)).toEqual(['transfers']);
+  const path = '/rollouts/banking/transfers';
+  await post(`${path}/commands/approve`, { place: (await look(path)).view.place });
+  await clock.advance(60_000);
+  const { view } = await look(path);
+  expect([view.phase, view.commands.at(-1)]).toMatchObject(['Healthy', { command: 'approve', user: 'visitor' }]);
+});
 
 test('a real cluster takes no releases', async () => {
   expect((await dashboard().post('/rollouts/shop/checkout/releases', { release: 'good' })).status).toBe(404);

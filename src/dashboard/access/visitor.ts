@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Kind, Ref } from '../../api/kinds.ts';
+import { type Kind, type Ref, SELF_SUBJECT_REVIEW } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { KubeCluster } from '../../cluster/kube/cluster.ts';
 import type { Target } from '../../cluster/kube/kubeconfig.ts';
@@ -19,6 +19,9 @@ export interface Visitor {
   may(verb: string, ref: Ref, subresource?: string): Promise<boolean>;
 }
 
+/** What the routes that need a visitor are given. */
+export type Visited = { Variables: { visitor: Visitor } };
+
 /** The current bearer token. */
 export type TokenSource = () => Promise<string>;
 
@@ -28,11 +31,6 @@ export type Admit = (token: TokenSource) => Promise<Visitor>;
 /** How long a token is used before its source is asked again. */
 export const TOKEN_REUSE_MS = 10_000;
 
-const WHO_AM_I: Kind = {
-  apiVersion: 'authentication.k8s.io/v1',
-  kind: 'SelfSubjectReview',
-  plural: 'selfsubjectreviews',
-};
 const CAN_I: Kind = {
   apiVersion: 'authorization.k8s.io/v1',
   kind: 'SelfSubjectAccessReview',
@@ -63,7 +61,7 @@ async function admit(target: Target): Promise<Visitor> {
   setMaxListeners(0, ending.signal);
   ending.signal.addEventListener('abort', () => void cluster.close());
   try {
-    const { userInfo } = await review<{ userInfo: { username: string } }>(cluster, WHO_AM_I);
+    const { userInfo } = await review<{ userInfo: { username: string } }>(cluster, SELF_SUBJECT_REVIEW);
     const signOut = (): void => ending.abort();
     return { name: userInfo.username, cluster, signal: ending.signal, signOut, may: reviewer(cluster) };
   } catch (error) {

@@ -7,11 +7,12 @@ import {
   type Kind,
   NODE,
   ROLLOUT,
+  ROLLOUT_POLICY,
   SERVICE,
   STATEFUL_SET,
 } from '../../api/kinds.ts';
 import { CANARY } from '../../api/labels.ts';
-import type { KubeObject } from '../../api/objects.ts';
+import type { KubeObject, UserInfo } from '../../api/objects.ts';
 import type { CanaryStep, RolloutSpec } from '../../api/rollout.ts';
 import { DEFAULT_TOPOLOGY_KEY } from '../../workloads/pod-owner/daemon-set.ts';
 import type { Release } from '../protocol/messages.ts';
@@ -30,6 +31,11 @@ export interface Application {
 }
 
 const HTTP_ROUTE: Kind = { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'HTTPRoute', plural: 'httproutes' };
+
+const APPROVERS = 'release-managers';
+
+/** Whoever opens the demo. */
+export const VISITOR: UserInfo = { username: 'visitor', groups: [APPROVERS] };
 
 const NODE_COUNT = 9;
 
@@ -119,6 +125,14 @@ export const APPLICATIONS: Application[] = [
     },
   },
   {
+    namespace: 'banking',
+    name: 'transfers',
+    replicas: 6,
+    version: '4.1.0',
+    strategy: routed('transfers', [{ setWeight: 10 }, pause('30s'), { setWeight: 50 }, pause('20s')]),
+    opening: 'good',
+  },
+  {
     namespace: 'shop',
     name: 'search',
     replicas: 4,
@@ -174,6 +188,13 @@ export function manifestsOf(application: Application): Manifest[] {
     ...(canary?.trafficRouting ? [route] : []),
     manifest(ROLLOUT, namespace, name, { ...pods, strategy, ...IMPATIENT }),
   ];
+}
+
+export function policy(): Manifest {
+  return manifest(ROLLOUT_POLICY, 'banking', 'production', {
+    approval: { groups: [APPROVERS], aboveWeight: 10 },
+    override: { groups: [APPROVERS] },
+  });
 }
 
 export function nodes(): Manifest[] {

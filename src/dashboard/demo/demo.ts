@@ -17,7 +17,9 @@ import {
   IMPATIENT,
   manifestsOf,
   nodes,
+  policy,
   templatesIn,
+  VISITOR,
 } from './applications.ts';
 import { madeUpMetrics } from './metrics.ts';
 
@@ -49,6 +51,7 @@ export class Demo {
       podStartup: () => () => 2000 + ((pods++ * 700) % 2500),
       podFaults: (_namespace, { spec }) => FAULTS[this.#releases.get(spec?.containers?.[0]?.image) ?? 'good'],
     });
+    this.cluster.caller = VISITOR;
     this.visitor = owner(this.cluster, tools.signal, async () => true);
     this.#tools = tools;
   }
@@ -69,6 +72,8 @@ export class Demo {
     await cluster.clock.advance(1000);
     for (const application of APPLICATIONS) cluster.store.patch(refOf(application), PROMOTE_FULLY, 'status');
     await cluster.clock.advance(this.#lag() - OPENING_MS);
+    // It comes only now, or it would have held the revisions that make the history.
+    cluster.store.create(...policy());
     for (const application of APPLICATIONS) if (application.opening) this.ship(refOf(application), application.opening);
     await cluster.clock.advance(this.#lag());
   }

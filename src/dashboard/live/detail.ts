@@ -1,31 +1,36 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from '../../api/kinds.ts';
+import type { UserInfo } from '../../api/objects.ts';
 import { KeyReader } from '../../operate/config/changes.ts';
 import { historyOf } from '../../operate/history.ts';
 import { type Reader, readRollout } from '../../operate/read.ts';
 import { type RolloutObjects, templateOfWorkload, workloadIn } from '../../operate/state/objects.ts';
+import { policyRecordIn } from '../../operate/state/policy.ts';
 import type { AnalysisRunView } from '../../operate/view/analysis.ts';
 import { rolloutView } from '../../operate/view/rollout.ts';
 import { numbersIn, thresholdsOf } from '../../operate/view/thresholds.ts';
 import { why } from '../../operate/why.ts';
 import type { Detail, Plot } from '../protocol/messages.ts';
+import { type Caller, grantsOf } from './grants.ts';
 import type { Subject } from './streams.ts';
 
 /** One Rollout, with all that belongs to it. No ConfigMap or Secret is watched, and the copies are read from `cluster`. */
-export function pageOf(ref: Ref, cluster: Reader): Subject {
+export function pageOf(ref: Ref, cluster: Reader, caller: Caller): Subject {
   const keys = new KeyReader(cluster);
   let sent: Detail | undefined;
   return async (reader) => {
     const objects = await readRollout(reader, ref);
-    const detail = detailOf(objects, await keys.withKeys(objects.subject, historyOf(objects)));
+    const user = policyRecordIn(objects.subject).candidate === undefined ? undefined : await caller();
+    const detail = detailOf(objects, await keys.withKeys(objects.subject, historyOf(objects)), user);
     if (isDeepStrictEqual(detail, sent)) return undefined;
     sent = detail;
     return { type: 'detail', detail };
   };
 }
 
-function detailOf(objects: RolloutObjects, history: Detail['history']): Detail {
+function detailOf(objects: RolloutObjects, history: Detail['history'], user: UserInfo | undefined): Detail {
   const view = rolloutView(objects);
+  const { approve, override } = grantsOf(view.policy, user);
   const runs = view.revisions
     .flatMap((revision) => [revision, ...revision.experiments])
     .flatMap(({ analysisRuns }) => analysisRuns);
@@ -34,6 +39,7 @@ function detailOf(objects: RolloutObjects, history: Detail['history']): Detail {
     why: why(objects, view),
     history,
     plots: runs.flatMap(plotsOf),
+    grants: { approve: approve.map(({ name }) => name), override: override.map(({ name }) => name) },
     containers: containersOf(objects),
   };
 }

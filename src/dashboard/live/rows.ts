@@ -1,26 +1,43 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { UserInfo } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import type { Clock } from '../../cluster/clock.ts';
 import { rowsOf } from '../../operate/listing.ts';
 import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
-import type { Row } from '../protocol/messages.ts';
+import { readFreezes } from '../freezes.ts';
+import type { NamespaceFreeze, Row } from '../protocol/messages.ts';
+import { type Caller, grantsOf } from './grants.ts';
 import type { Subject } from './streams.ts';
 
+type Entry = [string, Row];
+
 /** The Rollouts of one namespace, or of all. After the first event, only the rows that look different are sent. */
-export function listOf(namespace: string | undefined): Subject {
-  let sent: Map<string, Row> | undefined;
+export function listOf(namespace: string | undefined, caller: Caller, clock: Clock): Subject {
+  let sent: { rows: Map<string, Row>; freezes: NamespaceFreeze[] } | undefined;
   const read = rowsOf({ namespace }, entryOf);
   return async (reader) => {
-    const now = new Map(await read(reader));
+    const [entries, freezes] = await Promise.all([read(reader), readFreezes(reader, namespace, clock.now())]);
+    const user = entries.some(([, row]) => row.heldByPolicy) ? await caller() : undefined;
+    const now = new Map(entries.map((entry) => (awaits(entry[1], user) ? marked(entry) : entry)));
     const before = sent;
-    const rows = [...now].filter(([key, row]) => !isDeepStrictEqual(row, before?.get(key))).map(([, row]) => row);
-    const removed = [...(before?.keys() ?? [])].filter((key) => !now.has(key));
-    sent = now;
-    return before && rows.length + removed.length === 0 ? undefined : { type: 'rows', rows, removed };
+    const rows = [...now].filter(([key, row]) => !isDeepStrictEqual(row, before?.rows.get(key))).map(([, row]) => row);
+    const removed = [...(before?.rows.keys() ?? [])].filter((key) => !now.has(key));
+    sent = { rows: now, freezes };
+    const isSame = rows.length + removed.length === 0 && isDeepStrictEqual(freezes, before?.freezes);
+    return isSame ? undefined : { type: 'rows', rows, removed, freezes };
   };
 }
 
-function entryOf(rollout: Rollout, workload?: SeenWorkload): [string, Row] {
+function entryOf(rollout: Rollout, workload?: SeenWorkload): Entry {
   const { createdAt: _createdAt, ...row } = outlineOf(rollout, workload);
   return [`${row.namespace}/${row.name}`, row];
+}
+
+function awaits({ heldByPolicy, policy }: Row, user: UserInfo | undefined): boolean {
+  return heldByPolicy && grantsOf(policy, user).approve.some(({ approval }) => approval?.awaited);
+}
+
+function marked([key, row]: Entry): Entry {
+  return [key, { ...row, awaitsVisitor: true }];
 }

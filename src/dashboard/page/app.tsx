@@ -1,11 +1,11 @@
 import { Component, type ReactNode, useEffect, useState } from 'react';
-import type { Session, Visit } from '../protocol/messages.ts';
+import { ALL, type Session, type Visit } from '../protocol/messages.ts';
 import { Header } from './header.tsx';
 import { ListPage } from './list/page.tsx';
 import { Empty } from './parts/states.tsx';
 import { RolloutPage } from './rollout/page.tsx';
 import { SignIn } from './sign-in.tsx';
-import { ALL, useLocation } from './state/location.tsx';
+import { useLocation } from './state/location.tsx';
 import { request, SESSION_CHANGED } from './state/server.ts';
 
 export function App(): ReactNode {

@@ -6,10 +6,19 @@ import type { RolloutView } from '../../operate/view/rollout.ts';
 import type { Action, RolloutSummary } from '../../operate/view/summary.ts';
 import type { Threshold } from '../../operate/view/thresholds.ts';
 
+/** In place of a namespace. None can have this name. */
+export const ALL = '_';
+
+export const NEEDS_SIGN_IN =
+  'Nobody signs in to this dashboard, so it takes no approval or override. Use the command line, or start it with --auth.';
+
 export type SignInMethod = 'none' | 'token' | 'oidc';
 export type SignInFailure = 'expired' | 'failed' | 'unknown-to-cluster';
 export type Release = 'good' | 'bad' | 'crashing' | 'unpullable';
-export type Command = Action | 'setImage' | 'undoFull';
+/** The commands that count only under a person's name. */
+export type Grant = 'approve' | 'override';
+export type Command = Action | Grant | 'setImage' | 'undoFull';
+export type FreezeCommand = 'freeze' | 'unfreeze';
 
 export interface Session {
   signIn: SignInMethod;
@@ -29,13 +38,30 @@ export interface Visit {
   usualNamespace: string;
 }
 
-export type Row = Omit<RolloutSummary, 'actions' | 'place' | 'createdAt'>;
+export interface Row extends Omit<RolloutSummary, 'actions' | 'place' | 'createdAt'> {
+  /** It is held for an approval that the visitor can give. */
+  awaitsVisitor?: true;
+}
+
+/** A freeze that `serin freeze` or the dashboard has made. */
+export interface NamespaceFreeze {
+  /** NAMESPACE/NAME of its RolloutPolicy. */
+  policy: string;
+  /** Null if it is of every namespace. */
+  namespace: string | null;
+  reason: string;
+  until: string | undefined;
+  /** An unfreeze that is given it ends no other freeze. */
+  place: string;
+}
 
 export interface Detail {
   view: RolloutView;
   why: Explanation;
   history: HistoryEntry[];
   plots: Plot[];
+  /** The names of the policies for which the visitor's approval or override would count now. */
+  grants: Record<Grant, string[]>;
   containers: { name: string; image: string }[];
 }
 
@@ -61,8 +87,8 @@ export interface Problem {
 
 /** Each is the data of one server-sent event. */
 export type StreamEvent =
-  /** The list's first has every row. `removed` holds NAMESPACE/NAME. */
-  | { type: 'rows'; rows: Row[]; removed: string[] }
+  /** The list's first has every row. `removed` holds NAMESPACE/NAME. Each has all the freezes. */
+  | { type: 'rows'; rows: Row[]; removed: string[]; freezes: NamespaceFreeze[] }
   | { type: 'detail'; detail: Detail }
   /** The stream is alive. Countdowns follow this clock, as a browser's may be wrong. */
   | { type: 'time'; now: number }

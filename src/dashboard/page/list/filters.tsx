@@ -1,8 +1,8 @@
 import { type FormEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
-import type { Row } from '../../protocol/messages.ts';
+import { ALL, type Row } from '../../protocol/messages.ts';
 import { Icon } from '../parts/icon.tsx';
 import { toneOf } from '../parts/phase.tsx';
-import { ALL, navigate, pathOf, setQuery } from '../state/location.tsx';
+import { navigate, pathOf, setQuery } from '../state/location.tsx';
 
 /** Those that need a person first. */
 export const PHASES = ['Degraded', 'Paused', 'Progressing', 'Healthy'];

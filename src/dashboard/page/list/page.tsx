@@ -1,36 +1,48 @@
 import { type ReactNode, useEffect, useMemo } from 'react';
-import type { Row, StreamEvent, Visit } from '../../protocol/messages.ts';
+import { ALL, type NamespaceFreeze, type Row, type StreamEvent, type Visit } from '../../protocol/messages.ts';
 import { Empty, Stale, Unavailable } from '../parts/states.tsx';
-import { ALL, Link, pathOf, setQuery, useLocation } from '../state/location.tsx';
+import { Link, pathOf, setQuery, useLocation } from '../state/location.tsx';
 import { useStream } from '../state/server.ts';
+import { Awaiting } from './awaiting.tsx';
 import { type Filter, Filters, PHASES } from './filters.tsx';
+import { Freezes } from './freezes.tsx';
 import { keyOf, Table } from './table.tsx';
 
-type Rows = ReadonlyMap<string, Row>;
+interface Listing {
+  rows: ReadonlyMap<string, Row>;
+  freezes: NamespaceFreeze[];
+}
 
 /** Shown on the way back from a Rollout, until the stream has the list again. */
-let lastSeen: { whose: string; rows: Rows | undefined } | undefined;
+let lastSeen: { whose: string; listing: Listing | undefined } | undefined;
 
 export function ListPage({ visit, namespace }: { visit: Visit; namespace: string }): ReactNode {
   const { data, problem } = useStream(namespace === ALL ? '/rollouts' : pathOf('rollouts', namespace), withChanges);
   const whose = `${namespace}/${visit.user}`;
-  const known = data ?? (!problem && lastSeen?.whose === whose ? lastSeen.rows : undefined);
+  const known = data ?? (!problem && lastSeen?.whose === whose ? lastSeen.listing : undefined);
   useEffect(() => {
-    lastSeen = { whose, rows: known };
+    lastSeen = { whose, listing: known };
   }, [whose, known]);
 
   const { q = '', phase = '', strategy = '' } = Object.fromEntries(useLocation().query);
   const filter: Filter = { q, phase, strategy };
-  const all = useMemo(() => [...(known?.values() ?? [])].sort(byUrgency), [known]);
+  const all = useMemo(() => [...(known?.rows.values() ?? [])].sort(byUrgency), [known]);
   const found = all.filter(matcher(filter));
   const shown = found.filter((row) => !phase || row.phase === phase);
   return (
     <>
       <title>Rollouts · Serin</title>
-      <h1>Rollouts</h1>
-      {visit.demo && (
-        <p className="muted lead">Open one, ship a good release or a broken one, and watch what the controller does.</p>
-      )}
+      <Freezes namespace={namespace} freezes={known?.freezes ?? []} connected={!problem}>
+        <div>
+          <h1>Rollouts</h1>
+          {visit.demo && (
+            <p className="muted lead">
+              Open one, ship a good release or a broken one, and watch what the controller does.
+            </p>
+          )}
+        </div>
+      </Freezes>
+      <Awaiting rows={all} />
       <Filters filter={filter} namespace={namespace} all={all} found={known && found} />
       {known && <Stale problem={problem} />}
       {shown.length > 0 && <Table rows={shown} />}
@@ -66,12 +78,12 @@ function NoRows({ namespace, filtered }: { namespace: string; filtered: boolean 
   );
 }
 
-function withChanges(rows: Rows | undefined, event: StreamEvent): Rows | undefined {
-  if (event.type !== 'rows') return rows;
-  const next = new Map(rows);
+function withChanges(last: Listing | undefined, event: StreamEvent): Listing | undefined {
+  if (event.type !== 'rows') return last;
+  const next = new Map(last?.rows);
   for (const key of event.removed) next.delete(key);
   for (const row of event.rows) next.set(keyOf(row), row);
-  return next;
+  return { rows: next, freezes: event.freezes };
 }
 
 /** Every word must be in the namespace and name, or in an image. The phase is left to the caller, which counts each. */

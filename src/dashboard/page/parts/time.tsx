@@ -27,6 +27,15 @@ export function Until({ time }: { time: string }): ReactNode {
   return <Span time={time} ms={Date.parse(time) - useNow()} />;
 }
 
+/** The day and time, in the browser's time zone. */
+export function Moment({ time }: { time: string }): ReactNode {
+  return (
+    <time dateTime={time} title={time}>
+      {new Date(time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' })}
+    </time>
+  );
+}
+
 function Span({ time, ms }: { time: string; ms: number }): ReactNode {
   return (
     <time dateTime={time} title={new Date(time).toLocaleString()}>

@@ -1,5 +1,13 @@
 import { createContext, type ReactNode, use, useEffect, useState } from 'react';
-import type { Command, Detail, Outcome, Visit } from '../../protocol/messages.ts';
+import {
+  type Command,
+  type Detail,
+  type Grant,
+  NEEDS_SIGN_IN,
+  type Outcome,
+  type Visit,
+} from '../../protocol/messages.ts';
+import { useNotes } from '../parts/note.tsx';
 import { request, useAnswer } from '../state/server.ts';
 import { Confirmation, LABELS, needsConfirming, type Order } from './confirmation.tsx';
 
@@ -21,9 +29,6 @@ interface CommanderProps {
 
 const ControlsContext = createContext<Controls>(undefined as never);
 
-const NOTE_MS = 6000;
-/** A long note stays for as long as it takes to read. */
-const MS_PER_CHARACTER = 70;
 /** A click this soon after the Rollout has moved was aimed at what was there before, such as the second of a double click. */
 const GLANCE_MS = 1000;
 /** Those that let an update go on, and may do so without a dialog. */
@@ -35,30 +40,24 @@ export function Commander({ path, detail, visit, connected, children }: Commande
   const allowed = useAnswer<{ allowed: Command[] }>(`${path}/commands`, `${connected} ${phase}`).answer?.allowed;
   const [asking, setAsking] = useState<Order>();
   const [busy, setBusy] = useState(false);
-  const [note, setNote] = useState<{ text: string; failed?: boolean }>();
+  const { toast, tell, report } = useNotes();
   const [shown, setShown] = useState(place);
   useEffect(() => {
     const timer = setTimeout(() => setShown(place), GLANCE_MS);
     return () => clearTimeout(timer);
   }, [place]);
-  useEffect(() => {
-    const shownMs = Math.max(NOTE_MS, (note?.text.length ?? 0) * MS_PER_CHARACTER);
-    const timer = note && !note.failed ? setTimeout(() => setNote(undefined), shownMs) : undefined;
-    return () => clearTimeout(timer);
-  }, [note]);
 
   async function send(route: string, body: object): Promise<void> {
     setBusy(true);
-    const { changed, note: text } = await request<Outcome>('POST', path + route, body).finally(() => setBusy(false));
-    setNote(text ? { text: `${changed ? 'Done' : 'Nothing was changed'}: ${text}.` } : undefined);
+    tell(await request<Outcome>('POST', path + route, body).finally(() => setBusy(false)));
   }
-  const report = (error: Error): void => setNote({ text: error.message, failed: true });
 
   const controls: Controls = {
     detail,
     readOnly: visit.readOnly,
     obstacle(command) {
       if (!connected) return 'The page is not connected.';
+      if (isGrant(command) && visit.user === null && !visit.demo) return NEEDS_SIGN_IN;
       if (allowed && !allowed.includes(command)) return 'Your Kubernetes roles do not allow this.';
       return shown !== place && ONWARD.includes(command) ? 'It has only just moved on.' : undefined;
     },
@@ -80,25 +79,31 @@ export function Commander({ path, detail, visit, connected, children }: Commande
           onClose={() => setAsking(undefined)}
         />
       )}
-      {note && (
-        <p className={`toast ${note.failed ? 'bad' : 'idle'}`} role="alert">
-          {note.text}
-          <button type="button" className="quiet" onClick={() => setNote(undefined)}>
-            Dismiss
-          </button>
-        </p>
-      )}
+      {toast}
     </ControlsContext>
   );
 }
 
 /** In the order in which they are shown. A rollback is offered beside each revision. */
-const IN_BAR: Command[] = ['promote', 'resume', 'retry', 'promoteFull', 'pause', 'abort', 'restart', 'setImage'];
+const IN_BAR: Command[] = [
+  'approve',
+  'promote',
+  'resume',
+  'retry',
+  'promoteFull',
+  'override',
+  'pause',
+  'abort',
+  'restart',
+  'setImage',
+];
 
 export function CommandBar(): ReactNode {
-  const { view, why, containers } = use(ControlsContext).detail;
+  const { view, why, containers, grants } = use(ControlsContext).detail;
   const awaited = ['paused', 'held'].includes(why.state) && !why.until ? why.advice[0]?.action : undefined;
+  const primary = why.state === 'approval-required' ? 'approve' : awaited;
   const offered = (command: Command): boolean => {
+    if (isGrant(command)) return grants[command].length > 0;
     if (command === 'setImage') return containers.length > 0;
     // A pause is possible at any time, but means little unless an update is moving.
     return (
@@ -112,11 +117,22 @@ export function CommandBar(): ReactNode {
         <CommandButton
           key={command}
           command={command}
-          className={command === awaited ? 'primary' : command === 'abort' ? 'danger' : ''}
+          className={command === primary ? 'primary' : command === 'abort' ? 'danger' : ''}
         />
       ))}
     </div>
   );
+}
+
+/** A disabled button's title is out of reach of a finger or a keyboard, so this reason is spelled out. */
+export function SignInNote(): ReactNode {
+  const { detail, obstacle } = use(ControlsContext);
+  const isOffered = Object.values(detail.grants).some((policies) => policies.length > 0);
+  return isOffered && obstacle('approve') === NEEDS_SIGN_IN && <p className="muted small">{NEEDS_SIGN_IN}</p>;
+}
+
+function isGrant(command: Command): command is Grant {
+  return command === 'approve' || command === 'override';
 }
 
 export function CommandButton(props: { command: Command; revision?: number; className: string }): ReactNode {

@@ -1,9 +1,12 @@
 // What a risky command will do, in the words of the Rollout as the visitor saw it.
 import { type ReactNode, useState } from 'react';
+import { describeApproval, describePolicy } from '../../../api/policy-words.ts';
 import { counted } from '../../../api/words.ts';
+import { unapprovedIn } from '../../../operate/state/policy.ts';
 import type { Command, Detail } from '../../protocol/messages.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Images } from '../parts/image.tsx';
+import { ReasonField } from '../parts/reason.tsx';
 
 export interface Order {
   command: Command;
@@ -15,6 +18,8 @@ export interface Order {
 export const LABELS: Record<Command, string> = {
   promote: 'Promote',
   promoteFull: 'Promote fully',
+  approve: 'Approve',
+  override: 'Override',
   pause: 'Pause',
   resume: 'Resume',
   abort: 'Abort',
@@ -52,17 +57,19 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
     <Dialog
       title={`${LABELS[command]}: ${name}`}
       verb={LABELS[command]}
-      danger={['abort', 'promoteFull', 'undoFull'].includes(command)}
+      danger={['abort', 'promoteFull', 'undoFull', 'override'].includes(command)}
       onConfirm={(fields) => send({ place, revision, ...Object.fromEntries(fields) })}
       onClose={onClose}
     >
       <p>{consequenceOf(order)}</p>
+      {['promote', 'promoteFull'].includes(command) && <StillNeeded view={detail.view} />}
+      {command === 'override' && <ReasonField />}
       {command === 'setImage' && <ImageFields containers={detail.containers} />}
     </Dialog>
   );
 }
 
-function consequenceOf({ command, revision, detail: { view, why, history } }: Order): ReactNode {
+function consequenceOf({ command, revision, detail: { view, why, history, grants } }: Order): ReactNode {
   const stable = history.find(({ roles }) => roles.includes('stable'));
   const overwritten = `If a tool such as Argo CD syncs this ${view.workload?.kind ?? 'Rollout'} from Git, it may put its own version back.`;
   const current = `Revision ${view.revision}`;
@@ -71,6 +78,21 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
       return why.state === 'crashing' ? `${current} goes on in spite of its crashes so far.` : promotionOf(view);
     case 'promoteFull':
       return `${current} skips every remaining step and analysis, and ${view.onAbort ? 'replaces every pod' : 'takes all the traffic'}.`;
+    case 'approve':
+      return (
+        <>
+          You approve <Candidate view={view} />, under {grants.approve.map(describePolicy).join(' and ')}. It goes on
+          record with your name, is for this attempt alone, and passes no pause, analysis or freeze.
+        </>
+      );
+    case 'override':
+      return (
+        <>
+          You let <Candidate view={view} />, past the freezes and approval of{' '}
+          {grants.override.map(describePolicy).join(' and ')}. It goes on record with your name and reason, and passes
+          no step.
+        </>
+      );
     case 'abort':
       if (why.state === 'settling')
         return `The revision that is about to start gets no pods or traffic${view.updating ? ', and all traffic returns to the stable one' : ''}.`;
@@ -99,6 +121,22 @@ function consequenceOf({ command, revision, detail: { view, why, history } }: Or
     default:
       return `A new image starts an update. ${overwritten}`;
   }
+}
+
+function Candidate({ view }: Pick<Detail, 'view'>): ReactNode {
+  return (
+    <>
+      {view.policy?.firstDeploy ? 'the first revision' : `revision ${view.revision}`}, with{' '}
+      <Images images={view.images} />
+    </>
+  );
+}
+
+/** No promote passes an approval, so the update may not go as far as the words above it say. */
+function StillNeeded({ view }: Pick<Detail, 'view'>): ReactNode {
+  return unapprovedIn(view.policy ?? {}).map(({ name, approval }) => (
+    <p key={name}>It will still need {approval && describeApproval(name, approval)}.</p>
+  ));
 }
 
 function abortInPlace({ onAbort, revision, workload }: Detail['view'], stable: number | undefined): string {

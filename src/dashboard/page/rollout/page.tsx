@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
-import type { Detail, StreamEvent, Visit } from '../../protocol/messages.ts';
+import { ALL, type Detail, type StreamEvent, type Visit } from '../../protocol/messages.ts';
 import { Phase } from '../parts/phase.tsx';
 import { Stale, Unavailable } from '../parts/states.tsx';
-import { ALL, Link, pathOf } from '../state/location.tsx';
+import { Link, pathOf } from '../state/location.tsx';
 import { useStream } from '../state/server.ts';
 import { Analyses } from './analyses.tsx';
 import { CommandBar, Commander } from './commands.tsx';
 import { History } from './history.tsx';
+import { CommandRecord } from './record.tsx';
 import { Revisions } from './revisions.tsx';
 import { Shipping } from './shipping.tsx';
 import { Steps } from './steps.tsx';
@@ -62,6 +63,7 @@ function Body({ path, detail }: { path: string; detail: Detail }): ReactNode {
         </div>
         <div>
           <Steps path={path} view={view} />
+          <CommandRecord commands={view.commands} />
           <History history={history} />
         </div>
       </div>

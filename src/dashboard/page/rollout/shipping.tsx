@@ -4,7 +4,10 @@ import { request } from '../state/server.ts';
 
 /** Each with its button's label, and what the visitor should look out for. */
 const RELEASES: Record<Release, [label: string, outlook: string]> = {
-  good: ['is good', 'Shipped. It goes through the steps, and waits for you at any pause without a duration.'],
+  good: [
+    'is good',
+    'Shipped. It goes through the steps, and waits for you at any pause without a duration, and for any approval.',
+  ],
   bad: ['fails requests', 'Shipped. Its metrics will get worse, until the analysis aborts it.'],
   crashing: ['crashes', 'Shipped. Its pods will keep crashing, and the crash guard aborts it in about 30 seconds.'],
   unpullable: [

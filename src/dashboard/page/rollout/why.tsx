@@ -4,7 +4,7 @@ import { shellLine } from '../../../operate/shell-line.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
 import { toneOf } from '../parts/phase.tsx';
 import { Since, Until } from '../parts/time.tsx';
-import { CommandButton } from './commands.tsx';
+import { CommandButton, SignInNote } from './commands.tsx';
 
 export function Why({ why, view }: { why: Explanation; view: RolloutView }): ReactNode {
   const { summary, detail, since, until, deadline, notes = [], causes } = why;
@@ -14,7 +14,7 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
   const wayBack = why.advice.find(({ action, full }) => full || (action === 'undo' && view.onAbort));
   return (
     <section
-      className={`card why ${toneOf(why.state.endsWith('crashing') ? 'Degraded' : view.phase)}`}
+      className={`card notice why ${toneOf(why.state.endsWith('crashing') ? 'Degraded' : view.phase)}`}
       aria-label="Why"
     >
       <div className="spread">
@@ -69,6 +69,7 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
           )}
         </p>
       ))}
+      <SignInNote />
       {wayBack && (
         <div className="spread">
           <span className="muted">{wayBack.text}.</span>

@@ -4,9 +4,6 @@ import { type AnchorHTMLAttributes, type MouseEvent, type ReactNode, useSyncExte
 
 export const ROOT = document.documentElement.dataset.root ?? '';
 
-/** In place of a namespace. None can have this name. */
-export const ALL = '_';
-
 export function pathOf(...segments: string[]): string {
   return segments.map((segment) => `/${encodeURIComponent(segment)}`).join('');
 }
