@@ -126,7 +126,7 @@ describeOnRig('policies', { routerCrds: false, concurrent: true, people: PEOPLE 
     const approvers = (count: number) => (status: any) =>
       (status.serin.policy.bindings[0].approval.approvers ?? []).length === count && !status.serin.requests;
     const ok = async (person: string, command: string) =>
-      expect(await as(person, command, 'web')).toMatchObject({ code: 0 });
+      expect(await as(person, ...command.split(' '), 'web')).toMatchObject({ code: 0 });
     await ok('dev', 'promote');
     await says('ApprovalRequired: waiting for 2 approvals');
     expect(await as('dev', 'approve', 'web')).toMatchObject({ code: 1, stderr: expect.stringContaining('releasers') });
@@ -142,7 +142,7 @@ describeOnRig('policies', { routerCrds: false, concurrent: true, people: PEOPLE 
 
     await app.abort();
     await app.restsOn('v1', 'Degraded');
-    await ok('dev', 'retry');
+    await ok('dev', 'retry rollout');
     await app.pausesAt(20);
     await app.until('the approvals to have gone', ({ status }) => approvers(0)(status));
     await ok('ann', 'approve');

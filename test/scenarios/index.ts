@@ -39,6 +39,8 @@ import { workloads } from './ownership/workloads.ts';
 import { antiAffinity } from './pods/anti-affinity.ts';
 import { podMetadata } from './pods/metadata.ts';
 import { restarts } from './pods/restarts.ts';
+import { approvals } from './policies/approvals.ts';
+import { freezes } from './policies/freezes.ts';
 import { backToWorkload } from './retreat/back-to-workload.ts';
 import { retreats } from './retreat/faults.ts';
 import { formerRoutes } from './retreat/former-routes.ts';
@@ -105,6 +107,8 @@ export const SCENARIOS: Record<string, Scenario[]> = {
   'blue-green aborts': blueGreenAborts,
   'evidence: measurements': measurements,
   'evidence: soaks': soaks,
+  'policies: approvals': approvals,
+  'policies: freezes': freezes,
   'crash guard': crashes,
   'a crashing stable': crashingStable,
   'causes of failures': causes,

@@ -11,7 +11,10 @@ export const EXCEPTIONS: [RegExp, string][] = [
     /invalid template|refusing a template|fault in its template|"name":"a revision with /,
     'the API server refuses such a Deployment',
   ],
-  [/instance id|created with spec.paused|a missing Service is named/, 'Kubernetes makes the first pods'],
+  [
+    /instance id|created with spec.paused|a missing Service is named|holds a first deploy/,
+    'Kubernetes makes the first pods',
+  ],
   [/a Rollout that is deleted/, 'the Deployment outlives it, and stays held'],
   [/born with canaryMetadata/, "a ReplicaSet's template must equal the Deployment's"],
   [/phase, conditions and counts describe/, "a new template is no new generation of the Rollout's"],

@@ -6,6 +6,7 @@ import { daemonSetUpdates } from './daemon-set-updates.ts';
 import { faults } from './faults.ts';
 import { missingPolicies } from './missing-policies.ts';
 import { orphans } from './orphans.ts';
+import { policies } from './policies.ts';
 import { refusals } from './refusals.ts';
 import { statefulSetAborts } from './stateful-set-aborts.ts';
 import { statefulSetUpdates } from './stateful-set-updates.ts';
@@ -25,5 +26,6 @@ export const REPLACEMENT_SCENARIOS: Record<string, Scenario[]> = {
   adoption,
   refusals,
   checks,
+  RolloutPolicies: policies,
   'missing policies': missingPolicies,
 };

@@ -54,6 +54,7 @@ export class EmbeddedStage implements Stage {
   constructor(scenario: Scenario) {
     const { metrics, watchPods } = scenario;
     const { clock, cluster } = this;
+    cluster.caller = { username: 'admin', groups: ['system:masters'] };
     this.#scenario = scenario;
     this.#proxies = new Proxies(cluster, scenario);
     cluster.store.onChange(({ before, after }) => {

@@ -73,6 +73,9 @@ export type Action =
   | 'pause'
   | 'resume'
   | 'restart'
+  /** As `serin approve` and `serin override` do, for a member of `system:masters`. */
+  | 'approve'
+  | 'override'
   /** Ends the newest AnalysisRun. */
   | 'terminate'
   /** As `kubectl delete --cascade=orphan` does. A later `deploy` creates the Rollout again. */

@@ -6,6 +6,7 @@ import { COPY } from '../../../src/api/labels.ts';
 import { diff, isRecord } from '../../../src/api/merge-patch.ts';
 import { type ConfigObject, controlledBy, type KubeObject, type ReplicaSet } from '../../../src/api/objects.ts';
 import type { Rollout } from '../../../src/api/rollout.ts';
+import { approve, override } from '../../../src/operate/approval.ts';
 import { undo } from '../../../src/operate/undo.ts';
 import { kindOf } from '../../rig/api.ts';
 import { backUp, isOwnedBy, liveIn } from './backup.ts';
@@ -72,6 +73,9 @@ export class User {
     if (action === 'promote') return this.#promote();
     if (action === 'promote fully') return this.#editStatus({ promoteFull: true });
     if (action === 'abort' || action === 'retry') return this.#editStatus({ abort: action === 'abort' });
+    if (action === 'approve') return this.#wrote((await approve(stage.cluster, this.#ref(this.#rollout))).object);
+    if (action === 'override')
+      return this.#wrote((await override(stage.cluster, this.#ref(this.#rollout), 'Urgent')).object);
     if (action === 'terminate') return this.#terminate();
     if (action === 'delete leaving orphans') return this.#delete(await this.#get(this.#rollout), 'orphan');
     if (action === 'restore') return this.#restore();

@@ -1,7 +1,7 @@
 // The objects that a scenario about a StatefulSet or DaemonSet stands for.
 
 import { createHash } from 'node:crypto';
-import { CONTROLLER_REVISION, type Kind, NODE, POD, REPLICA_SET } from '../../../../src/api/kinds.ts';
+import { CONTROLLER_REVISION, type Kind, NODE, POD, REPLICA_SET, ROLLOUT_POLICY } from '../../../../src/api/kinds.ts';
 import { INSTANCE_ID } from '../../../../src/api/labels.ts';
 import { applyPatch } from '../../../../src/api/merge-patch.ts';
 import type { KubeObject } from '../../../../src/api/objects.ts';
@@ -53,7 +53,7 @@ export function kindsOf(scenario: Scenario): Kind[] {
   const own = (kind: string, apiVersion = 'apps/v1') => kindOf({ apiVersion, kind });
   const placed = scenario.kind === 'DaemonSet' ? NODE : own('PersistentVolumeClaim', 'v1');
   const others = usual.kindsOf(setupOf(scenario)).filter((kind) => kind !== REPLICA_SET);
-  return [own(scenario.kind), CONTROLLER_REVISION, POD, placed, ...others];
+  return [own(scenario.kind), CONTROLLER_REVISION, POD, ROLLOUT_POLICY, placed, ...others];
 }
 
 /** It has no image until a `deploy`. */
