@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { REPLICA_SET } from '../../src/api/kinds.ts';
+import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import { concerned } from '../../src/runtime/keys.ts';
 
 const ownerReferences = [{ apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', name: 'web', controller: true }];
@@ -37,4 +37,14 @@ test('a new size cannot wait, even if it is first seen together with its acknowl
   expect(concerned(REPLICA_SET, after, before, () => [after])).toContainEqual(
     expect.objectContaining({ kind: 'Rollout', priority: 'ordinary' }),
   );
+});
+
+test("a command that has its author's name is urgent, and the controller's record of it is not", () => {
+  const rollout = (serin): any => ({ metadata: { namespace: 'shop', name: 'web' }, status: { serin } });
+  const [asked, recorded] = [
+    rollout({ requests: [{ command: 'approve' }] }),
+    rollout({ commands: [{ command: 'approve' }] }),
+  ];
+  const priorityOf = (before, after) => concerned(ROLLOUT, after, before, () => [])[0].priority;
+  expect([priorityOf(rollout({}), asked), priorityOf(asked, recorded)]).toEqual(['urgent', 'ordinary']);
 });

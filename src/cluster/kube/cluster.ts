@@ -28,6 +28,7 @@ const STRICT_KINDS = new Set([
   'ReplicaSet',
   'Job',
   'Rollout',
+  'RolloutPolicy',
   'Experiment',
   'AnalysisRun',
   'AnalysisTemplate',

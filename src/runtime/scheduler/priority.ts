@@ -27,11 +27,12 @@ export function higherOf(a: Priority | undefined, b: Priority): Priority {
 /** What `abort`, `retry` and `promote` write. */
 const COMMAND_FIELDS: (keyof RolloutStatus)[] = ['abort', 'promoteFull', 'pauseConditions', 'currentStepIndex'];
 
-/** Whether a person has aborted, retried, promoted, paused, resumed or restarted the Rollout. Its spec may be invalid. */
+/** Whether a person has aborted, retried, promoted, approved, paused, resumed or restarted the Rollout. Its spec may be invalid. */
 export function isCommand(before: KubeObject | undefined, after: KubeObject): boolean {
   if (!before) return false;
   const [was, is] = [before as Partial<Rollout>, after as Partial<Rollout>];
   if (was.spec?.paused !== is.spec?.paused || was.spec?.restartAt !== is.spec?.restartAt) return true;
+  if ((is.status?.serin?.requests?.length ?? 0) > (was.status?.serin?.requests?.length ?? 0)) return true;
   const differs = (field: keyof RolloutStatus): boolean => !isDeepStrictEqual(was.status?.[field], is.status?.[field]);
   // When the controller changes one of these, it changes its own record too.
   return !differs('serin') && COMMAND_FIELDS.some(differs);
