@@ -17,6 +17,7 @@ import {
 
 const UNVERIFIED =
   "No approval or override counts, since Serin's admission policy that verifies names is not in force in this namespace.";
+const PROMOTED_IN_FULL = 'It has been promoted in full, so it will skip its remaining steps once no policy holds it.';
 
 /** `withPolicyRemarks` adds what can be done about it. */
 export function heldByPolicy({ rollout, view, atStep }: Case): Finding | undefined {
@@ -54,6 +55,7 @@ export function withPolicyRemarks({ rollout, view }: Case, finding: Finding): Fi
     ...(isTold ? [] : holds.map(sentenceOf)),
     ...(unusable && holds.length === 0 ? [sentenceOf(unusable)] : []),
     ...(record.candidate ? (record.bindings ?? []).flatMap((each) => notesOn(each, view.aborted)) : []),
+    ...(holds.length > 0 && rollout.status?.promoteFull ? [PROMOTED_IN_FULL] : []),
     ...(record.unverified ? [UNVERIFIED] : []),
   ];
   const isInVain = ({ action }: Advice): boolean =>

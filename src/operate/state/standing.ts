@@ -12,6 +12,7 @@ import { generationOf } from '../../workloads/referenced.ts';
 import { type Originals, unseenConfig } from './config.ts';
 import { isMended, isPaused, isPreparing, isUnmarked } from './in-place.ts';
 import { isSameUpdate, isUndoneUnseen, type SeenWorkload } from './pod-owner.ts';
+import { isHeldByPolicy } from './policy.ts';
 
 type PauseCondition = NonNullable<NonNullable<Rollout['status']>['pauseConditions']>[number];
 
@@ -22,7 +23,7 @@ export function unanswered(rollout: Rollout, workload?: SeenWorkload, originals?
   const change = unseenTurn(rollout, workload, originals);
   if (change || !isUpdating(rollout) || isInvalid(rollout)) return change;
   const promoted = status.promoteFull ? status.phase === 'Paused' || status.abort : isPromoted(rollout);
-  return promoted && !isPaused(rollout, workload) ? 'the promotion' : undefined;
+  return promoted && !isPaused(rollout, workload) && !isHeldByPolicy(rollout) ? 'the promotion' : undefined;
 }
 
 /** The same, of what may end this attempt or begin another: a change to the spec, an abort or a retry. */
@@ -40,7 +41,9 @@ export function unseenSpec(rollout: Rollout, workload?: SeenWorkload, originals?
   if (status.observedGeneration === undefined) return 'the new Rollout';
   if (!isObserved(rollout)) return 'the changed spec';
   const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
-  const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
+  // A first deploy that a policy holds may name no generation. An approval is for the candidate that the status names in any case.
+  const isUntold = status.serin?.policy?.firstDeploy && status.workloadObservedGeneration === undefined;
+  const behind = spec.workloadRef && !isUntold && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
   const isChanged = (behind && !isSameUpdate(rollout, workload)) || isUndoneUnseen(rollout, workload);
   const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : isChanged || isUnmarked(rollout, workload);
   return isUnseen ? 'the changed workload' : unseenConfig(rollout, originals);

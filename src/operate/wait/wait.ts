@@ -155,7 +155,8 @@ function identify(followed: Followed, { hash, number, template }: Reading, start
 function awaiting(summary: RolloutSummary, reading: Reading, awaited: string, hint: string | undefined): Report {
   const images = imagesOf(reading.template).join(', ');
   const present = `The Rollout is at revision ${reading.number}${images && `, with ${images}`}.`;
-  const note = [reading.number > 0 && present, hint].filter(Boolean).join(' ') || undefined;
+  const held = summary.policy?.firstDeploy && `A RolloutPolicy holds its first deploy. ${summary.message}.`;
+  const note = [reading.number > 0 && present, held, hint].filter(Boolean).join(' ') || undefined;
   return { summary: progressing(summary, awaited), awaited, note };
 }
 
