@@ -1,26 +1,30 @@
-import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT } from '../api/kinds.ts';
+import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT, ROLLOUT_POLICY } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { describeProblem } from '../api/problem.ts';
 import { quoted } from '../api/words.ts';
 import { type Catalog, catalogOf } from '../manifests/catalog.ts';
 import { groupOf } from '../manifests/identity.ts';
+import { isRollout } from '../manifests/in-place.ts';
 import type { Input, Manifest } from '../manifests/manifests.ts';
 import { identityOf } from '../manifests/patches.ts';
+import { isPlainDeployment } from '../manifests/policies.ts';
 import type { Fault, Place } from '../manifests/source.ts';
 import { lintExperiment, lintRun, lintTemplate } from './analysis.ts';
 import { checkAnnotation, mentionsCanary } from './annotation.ts';
 import { checkPassed, type Declarations, declarationsIn } from './arguments.ts';
+import { checkBindings, checkStrategy } from './bindings.ts';
 import { checkFields, explains, isAbsence } from './fields.ts';
 import { checkGates } from './gates.ts';
 import { respelling } from './guesses.ts';
+import { lintPolicy } from './policy.ts';
 import { lintRollout } from './rollout.ts';
 import { type Finding, type Remark, RULES, type Rule, remark } from './rules.ts';
-import { type Definitions, jsonSchema, KIND_NAMES } from './schema.ts';
+import { apiVersionOf, type Definitions, jsonSchema, KIND_NAMES } from './schema.ts';
 
 export interface LintResult {
   /** By file, then by position. */
   findings: Finding[];
-  /** How many objects there were of the five kinds, or with `serin.dev/canary` in some form. */
+  /** How many objects there were of Serin's kinds, with `serin.dev/canary` in some form, or that a policy may give a strategy. */
   objects: number;
 }
 
@@ -33,13 +37,20 @@ interface Context {
   patches: ReadonlySet<Manifest>;
   /** The objects that a patch may complete. */
   patched: Set<string>;
-  /** The Rollout that each workload's annotation stands for, unless a written one wins. */
+  /** The Rollout that each workload's annotation or policy stands for, unless a written one wins. */
   implied: Map<Manifest, Manifest>;
+  /** The Deployments that have neither an annotation nor a written Rollout in place, where there is a policy. */
+  plain: ReadonlySet<Manifest>;
+  now: number;
 }
 
 let schema: ReturnType<typeof jsonSchema> | undefined;
 
-export async function lint({ files, manifests, faults }: Input & { files: string[] }): Promise<LintResult> {
+/** Freezes are judged at `now`. */
+export async function lint(
+  { files, manifests, faults }: Input & { files: string[] },
+  now = Date.now(),
+): Promise<LintResult> {
   schema ??= jsonSchema();
   const catalog = catalogOf(manifests);
   const { patches } = catalog;
@@ -52,18 +63,27 @@ export async function lint({ files, manifests, faults }: Input & { files: string
     patches,
     patched: new Set([...patches].filter(({ annotated }) => !annotated).map(identityOf)),
     implied: new Map(catalog.rollouts.flatMap((each) => (each.annotated ? [[each.annotated, each] as const] : []))),
+    plain: new Set(catalog.policies.length > 0 ? plainAmong(whole, catalog) : []),
+    now,
   };
-  const ours = manifests.filter((manifest) => kindMeant(manifest) !== undefined || mentionsCanary(manifest));
+  const ours = manifests.filter(
+    (manifest) => kindMeant(manifest) !== undefined || mentionsCanary(manifest) || context.plain.has(manifest),
+  );
   const found = ours.flatMap((manifest) => remarksOn(manifest, context).map((each) => placed(each, manifest)));
   return { findings: ordered([...faults.map(ofFault), ...found], files), objects: ours.length };
+}
+
+function plainAmong(manifests: readonly Manifest[], catalog: Catalog): Manifest[] {
+  const released = new Set(catalog.rollouts.map((each) => !each.policy && catalog.workloadOf(each)?.manifest));
+  return manifests.filter((each) => isPlainDeployment(each) && !released.has(each));
 }
 
 /** Other projects have kinds of these names, and Argo's other projects share the group. */
 function kindMeant({ object: { apiVersion, kind } }: Manifest): string | undefined {
   const group = groupOf(apiVersion);
-  const ours = groupOf(ROLLOUT.apiVersion);
-  if (group === ours) return respelling(String(kind), KIND_NAMES);
-  const isSlip = group === '' || group === 'apps' || respelling(group, [ours]) !== undefined;
+  const ours = [ROLLOUT, ROLLOUT_POLICY].map((each) => groupOf(each.apiVersion));
+  if (ours.includes(group)) return respelling(String(kind), KIND_NAMES);
+  const isSlip = group === '' || group === 'apps' || respelling(group, ours) !== undefined;
   return isSlip ? KIND_NAMES.find((name) => name === kind) : undefined;
 }
 
@@ -72,6 +92,7 @@ function remarksOn(manifest: Manifest, context: Context): Remark[] {
   try {
     if (kindMeant(manifest)) for (const each of check(manifest, context)) remarks.push(each);
     if (mentionsCanary(manifest)) for (const each of checkAnnotated(manifest, context)) remarks.push(each);
+    for (const each of checkBound(manifest, context)) remarks.push(each);
   } catch (error) {
     const message = `could not be checked to the end (${String(error)}); please report this fault of Serin's`;
     remarks.push(remark('lint-failure', ['kind'], message));
@@ -90,10 +111,11 @@ function* check(manifest: Manifest, context: Context): Generator<Remark> {
       `is ${quoted(String(object.kind))}, not a kind; did you mean ${kind}?`,
     );
   }
-  if (object.apiVersion !== ROLLOUT.apiVersion) {
+  const apiVersion = apiVersionOf(String(kind));
+  if (object.apiVersion !== apiVersion) {
     // A kustomization's own list of resources may mention a kind, and is no object.
     if (object.apiVersion === undefined && !object.metadata) return;
-    yield remark('unknown-kind', ['apiVersion'], `is missing or unknown; use ${ROLLOUT.apiVersion}`);
+    yield remark('unknown-kind', ['apiVersion'], `is missing or unknown; use ${apiVersion}`);
   }
   const fields = checkFields(object, definitions);
   yield* fields;
@@ -109,21 +131,29 @@ function* checkAnnotated(manifest: Manifest, context: Context): Generator<Remark
   const { catalog, claims, implied, patches } = context;
   const rollout = implied.get(manifest);
   yield* checkAnnotation({ manifest, catalog }, rollout !== undefined);
-  if (!rollout || patches.has(manifest)) return;
+  if (!rollout || rollout.policy || patches.has(manifest)) return;
   // The steps that stand in for a malformed annotation ask for 0%, of which nothing is said.
   for (const each of lintRollout({ manifest: rollout, catalog }, claims))
     if (!mayBePatchedIn(each, manifest, context)) yield each;
+}
+
+function* checkBound(manifest: Manifest, { catalog, implied, patches, plain, now }: Context): Generator<Remark> {
+  if (catalog.policies.length === 0 || patches.has(manifest)) return;
+  const rollout = isRollout(manifest) ? manifest : implied.get(manifest);
+  if (plain.has(manifest)) yield* checkStrategy({ manifest, catalog }, rollout);
+  if (rollout) yield* checkBindings({ manifest: rollout, catalog }, now);
 }
 
 function mayBePatchedIn(found: Remark, checked: Manifest, { patched }: Context): boolean {
   return found.rule.startsWith('invalid-') && isAbsence(found) && patched.has(identityOf(found.manifest ?? checked));
 }
 
-function* checkMeaning(manifest: Manifest, { catalog, declarations, claims }: Context): Generator<Remark> {
+function* checkMeaning(manifest: Manifest, { catalog, declarations, claims, now }: Context): Generator<Remark> {
   const { kind, metadata } = manifest.object;
   if (!isRecord(metadata) || !(metadata.name || metadata.generateName)) {
     yield remark('invalid-spec', ['metadata', 'name'], `is missing; name the ${kind}`);
   }
+  if (kind === ROLLOUT_POLICY.kind) return yield* lintPolicy(manifest, now);
   const source = { manifest, catalog };
   if (kind === ROLLOUT.kind) yield* lintRollout(source, claims);
   else if (kind === ANALYSIS_RUN.kind) yield* lintRun(manifest);

@@ -1,8 +1,9 @@
-// One JSON Schema for the five kinds. Editors read it, and lint looks for stray fields with it.
+// One JSON Schema for Serin's kinds. Editors read it, and lint looks for stray fields with it.
 import { z } from 'zod';
 import { analysisRunSchema, analysisTemplateSchema, clusterAnalysisTemplateSchema } from '../api/analysis.ts';
 import { experimentSchema } from '../api/experiment.ts';
-import { ROLLOUT } from '../api/kinds.ts';
+import { ROLLOUT, ROLLOUT_POLICY } from '../api/kinds.ts';
+import { policySchema } from '../api/policy.ts';
 import { rolloutSchema } from '../api/rollout.ts';
 import { PLUGIN_SETTINGS } from '../routers/built-in/index.ts';
 import { kubernetesTypes, reference, type Schema } from './kubernetes-types.ts';
@@ -31,9 +32,14 @@ const KINDS: Record<string, [z.ZodType, ...Graft[]]> = {
   ClusterAnalysisTemplate: [clusterAnalysisTemplateSchema, JOB],
   AnalysisRun: [analysisRunSchema, JOB],
   Experiment: [experimentSchema, [['spec', 'templates', EACH, 'template'], POD]],
+  RolloutPolicy: [policySchema],
 };
 
 export const KIND_NAMES = Object.keys(KINDS);
+
+export function apiVersionOf(kind: string): string {
+  return (kind === ROLLOUT_POLICY.kind ? ROLLOUT_POLICY : ROLLOUT).apiVersion;
+}
 
 /** In draft 7, which every editor knows. It says nothing of other kinds, so a file may mix them in. */
 export function jsonSchema(): Schema & { definitions: Definitions } {
@@ -47,7 +53,7 @@ export function jsonSchema(): Schema & { definitions: Definitions } {
     allOf: KIND_NAMES.map((kind) => ({
       if: {
         type: 'object',
-        properties: { apiVersion: { const: ROLLOUT.apiVersion }, kind: { const: kind } },
+        properties: { apiVersion: { const: apiVersionOf(kind) }, kind: { const: kind } },
         required: ['apiVersion', 'kind'],
       },
       // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword

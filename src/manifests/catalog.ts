@@ -7,9 +7,10 @@ import { type Kind, type Ref, ROLLOUT } from '../api/kinds.ts';
 import { memoise } from '../api/memoise.ts';
 import { scaleTargetOf } from './autoscalers.ts';
 import { asApplied, groupOf, isGenerated, metadataOf, namespaceOf } from './identity.ts';
-import { impliedBy, isAnnotated, isExportOfImplied, isRollout } from './in-place.ts';
+import { impliedBy, impliedUnder, isAnnotated, isExportOfImplied, isRollout } from './in-place.ts';
 import type { Manifest } from './manifests.ts';
 import { patchesAmong } from './patches.ts';
+import { isPlainDeployment, isPolicy, strategyOver } from './policies.ts';
 
 export interface Match {
   manifest: Manifest;
@@ -40,18 +41,38 @@ interface Candidates {
 
 export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((manifests) => {
   const written = new Catalog(manifests, patchesAmong(manifests));
-  if (!manifests.some(isAnnotated)) return written;
+  if (!manifests.some(isAnnotated) && written.policies.length === 0) return written;
   // Which annotations count depends on where the written Rollouts lead. Those that do then take part as Rollouts themselves.
   const released = new Set(
     written.rollouts.filter((each) => !isExportOfImplied(each)).map((each) => written.workloadOf(each)?.manifest),
   );
-  const implied = new Set(manifests.filter((each) => isAnnotated(each) && !released.has(each)));
+  const unreleased = manifests.filter((each) => !released.has(each));
+  const byAnnotation = unreleased.filter(isAnnotated).map(impliedBy);
+  const annotated = withImplied(manifests, written, byAnnotation);
+  if (written.policies.length === 0) return annotated;
+  const plain = unreleased.filter((each) => isPlainDeployment(each) && !written.patches.has(each));
+  const adopt = (last: Catalog): Catalog =>
+    withImplied(manifests, written, [...byAnnotation, ...plain.flatMap((each) => adopted(each, last))]);
+  // Only once the Deployments take part as Rollouts does it show that a policy is nearer to one of another environment.
+  return adopt(adopt(annotated));
+});
+
+function withImplied(manifests: readonly Manifest[], written: Catalog, rollouts: readonly Manifest[]): Catalog {
+  const implied = new Map(rollouts.map((each) => [each.annotated, each]));
   const isRepeat = (each: Manifest): boolean =>
     isRollout(each) && isExportOfImplied(each) && implied.has(written.workloadOf(each)?.manifest ?? each);
-  const all = manifests.flatMap((each) => (implied.has(each) ? [each, impliedBy(each)] : isRepeat(each) ? [] : each));
-  const patches = all.filter((each) => written.patches.has(each.annotated ?? each));
-  return new Catalog(all, new Set(patches));
-});
+  const all = manifests.flatMap((each) => (isRepeat(each) ? [] : [each, implied.get(each) ?? []].flat()));
+  return new Catalog(all, new Set(all.filter((each) => written.patches.has(each.annotated ?? each))));
+}
+
+/** The Rollout that a policy gives the Deployment, unless another one in its file has the name. */
+function adopted(deployment: Manifest, catalog: Catalog): Manifest[] {
+  const { policy, rollout } = strategyOver(deployment, catalog) ?? {};
+  if (!policy || !rollout) return [];
+  const isRival = (each: Manifest): boolean =>
+    entryOf(each).file === entryOf(deployment).file && catalog.workloadOf(each)?.manifest !== deployment;
+  return catalog.namesakesOf(deployment).some(isRival) ? [] : [impliedUnder(policy.manifest, deployment, rollout)];
+}
 
 /**
  * A repository holds the same names many times over, once for each environment or example. So the search goes outward from
@@ -61,8 +82,9 @@ export const catalogOf: (manifests: readonly Manifest[]) => Catalog = memoise((m
 export class Catalog {
   /** Kustomize patches are only parts of objects, so no reference leads to one. */
   readonly patches: ReadonlySet<Manifest>;
-  /** In the order of the files, with one for each annotated workload that no other releases. Some may be patches. */
+  /** In the order of the files, with one for each workload that only an annotation or a policy releases. Some may be patches. */
   readonly rollouts: readonly Manifest[];
+  readonly policies: readonly Manifest[];
   /** By kind, then by name. */
   readonly #candidates = new Map<string, Map<string, Candidates>>();
   /** By each file and folder that holds them, then by name. */
@@ -71,6 +93,7 @@ export class Catalog {
   constructor(manifests: readonly Manifest[], patches: ReadonlySet<Manifest>) {
     this.patches = patches;
     this.rollouts = manifests.filter(isRollout);
+    this.policies = manifests.filter((each) => isPolicy(each) && !patches.has(each));
     const entries = manifests.filter((each) => !this.patches.has(each) && !isGenerated(each)).map(entryOf);
     for (const entry of entries.filter(({ manifest }) => manifest.object.kind === ROLLOUT.kind)) {
       const { name } = metadataOf(entry.manifest);

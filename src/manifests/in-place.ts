@@ -31,6 +31,13 @@ export function impliedBy(workload: Manifest): Manifest {
   return { object, locate: () => workload.locate(ANNOTATION), annotated: workload };
 }
 
+/** The Rollout that a policy's strategy gives a Deployment. Its fields are placed at the Deployment. */
+export function impliedUnder(policy: Manifest, deployment: Manifest, { metadata, ...rollout }: KubeObject): Manifest {
+  const { namespace } = metadataOf(deployment);
+  const object = { ...rollout, metadata: { ...metadata, namespace, ownerReferences: undefined } };
+  return { object, locate: () => deployment.locate([]), annotated: deployment, policy };
+}
+
 /** An export may hold the Rollout that Serin made of an annotation. The controller keeps that one equal to the annotation. */
 export function isExportOfImplied(manifest: Manifest): boolean {
   const { metadata, ...object } = asApplied(manifest, '');

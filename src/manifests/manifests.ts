@@ -1,5 +1,5 @@
 import { LineCounter } from 'yaml';
-import { ROLLOUT } from '../api/kinds.ts';
+import { ROLLOUT, ROLLOUT_POLICY } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { HELM_SOURCE, helmFault, holdsChartValues } from './helm.ts';
 import { withoutSecrets } from './secrets.ts';
@@ -12,8 +12,10 @@ export interface Manifest {
   object: Record<string, unknown>;
   /** Where a field is written or, for one that is absent, the nearest field above it. */
   locate(path: readonly (string | number)[]): Place;
-  /** Only for a Rollout that is in no file: the Deployment whose annotation stands for it. */
+  /** Only for a Rollout that is in no file: the workload whose annotation, or whose policy, stands for it. */
   annotated?: Manifest;
+  /** That policy. */
+  policy?: Manifest;
   /** Its document has the comment that `helm template` puts before each. */
   hasHelmSource?: boolean;
 }
@@ -88,9 +90,10 @@ function unpack(value: unknown, values: Values): Record<string, unknown>[] {
   if (typeof value.kind === 'string') {
     return value.kind.endsWith('List') && Array.isArray(value.items) ? unpack(value.items, values) : [value];
   }
-  if (value.apiVersion !== ROLLOUT.apiVersion || !value.metadata) return [];
+  const meant = [ROLLOUT, ROLLOUT_POLICY].find(({ apiVersion }) => apiVersion === value.apiVersion);
+  if (!meant || !value.metadata) return [];
   const offset = values.offsetOf(value, ['apiVersion']) ?? 0;
-  throw new YamlFault('unknown-kind', offset, 'this object has no kind; add one, such as `kind: Rollout`');
+  throw new YamlFault('unknown-kind', offset, `this object has no kind; add one, such as \`kind: ${meant.kind}\``);
 }
 
 function placesIn(file: string, text: string): PlaceOf {

@@ -10,10 +10,11 @@ import { configPlanOf } from './config-revisions.ts';
 import { checkCrashingSize, MOST_CRASHING_PODS } from './crash-limit.ts';
 import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
+import { lackingIn } from './policies.ts';
 import { type Bounds, boundsUpTo, sizesWithin } from './range.ts';
 import { rehearse, type Script } from './rehearse.ts';
 import { MOST_REPLACED_PODS, type Site, withSite } from './replacement.ts';
-import type { Forecast, Frame, Live, PlacedProblem, Prompt, Range, Refusal, WhatIf } from './report.ts';
+import type { Forecast, Frame, Live, PlacedProblem, PolicyPlan, Prompt, Range, Refusal, WhatIf } from './report.ts';
 import { isAnalysed, stepsOf } from './steps.ts';
 import { withStandInSecrets } from './templates.ts';
 import { runningIn, type World, withReleased, withReplicas, withRollout } from './world.ts';
@@ -27,6 +28,8 @@ export interface PlanOptions {
   podStartupSeconds?: number | undefined;
   whatIf?: WhatIf | undefined;
   onFrame?: ((frame: Frame) => void) | undefined;
+  /** The present, by which freezes are judged, and by which a cluster's objects are. Default: by this machine's clock. */
+  now?: number | undefined;
 }
 
 const POD_STARTUP_SECONDS = 10;
@@ -36,6 +39,7 @@ export async function forecast(
   given: World,
   autoscaled: Bounds | undefined,
   { replicas, nodes, podStartupSeconds = podStartupFor(runningIn(given)), whatIf, onFrame }: PlanOptions,
+  policies: PolicyPlan[],
   site?: Site,
 ): Promise<{ forecast: Forecast; live: Live } | { refusal: string }> {
   const running = runningIn(given);
@@ -52,14 +56,15 @@ export async function forecast(
   const world = replacement?.world ?? sized;
   const crashes = whatIf?.type === 'crashes';
   if (crashes && typeof replicas === 'object') checkCrashingSize(world.rollout, replicas.max);
-  const found = await rehearse(world, { podStartupSeconds, whatIf, onFrame });
+  const script = { podStartupSeconds, whatIf, approvals: lackingIn(policies) };
+  const found = await rehearse(world, { ...script, onFrame });
   if ('refusal' in found) return found;
 
   const asked = typeof replicas === 'object' ? { ...replicas, autoscaler: null } : undefined;
   const bounds = replicas === undefined || replacement?.workload.nodes ? autoscaled : asked;
   const planned = boundsUpTo(replacement ? MOST_REPLACED_PODS : crashes ? MOST_CRASHING_PODS : Infinity, bounds);
-  const range = planned ? await rangeOf(world, planned, { podStartupSeconds, whatIf }) : null;
-  const promptly = found.hasWatched ? await promptEndOf(world, { podStartupSeconds, whatIf }) : undefined;
+  const range = planned ? await rangeOf(world, planned, script) : null;
+  const promptly = found.hasWatched ? await promptEndOf(world, script) : undefined;
   const assumed = assumedRoutersOf(running);
   const config = configPlanOf(world, found.waitsToSettle, found.configChanges);
   const plan: Forecast = {
@@ -76,6 +81,7 @@ export async function forecast(
     range,
     ...(promptly && { promptly }),
     ...(config && { config }),
+    ...(policies.length > 0 && { policies }),
     notes: [
       ...(replacement?.notes ?? []),
       ...notesOnCrashes(running, found, bounds),

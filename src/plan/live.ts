@@ -29,6 +29,7 @@ import { configOf } from './config-cluster.ts';
 import { withoutSecretDigests } from './config-names.ts';
 import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { listed, type Reader } from './listing.ts';
+import { policiesIn } from './live-policies.ts';
 import { siteIn } from './live-site.ts';
 import { notesOnUnread } from './notes.ts';
 import { boundsFor } from './range.ts';
@@ -37,16 +38,11 @@ import { type Entry, releasedIn, type World, withRollout } from './world.ts';
 
 type Address = Pick<Ref, 'namespace' | 'name'>;
 
-export interface LiveOptions extends PlanOptions {
-  /** The time by the cluster's clock. Default: by this machine's. */
-  now?: number | undefined;
-}
-
 /** Plans the remaining steps of an update, the retry of an aborted one, or else the next. Throws if there is no such Rollout. */
 export async function planLive(
   cluster: Reader,
   { namespace, name }: Address,
-  { now = Date.now(), ...options }: LiveOptions = {},
+  { now = Date.now(), ...options }: PlanOptions = {},
 ): Promise<RolloutPlan> {
   const stored = await cluster.get({ kind: ROLLOUT, namespace, name });
   if (!stored)
@@ -64,6 +60,9 @@ export async function planLive(
   // The embedded cluster has the admission policies, so it would show steps that this cluster will not run.
   const unenforced = conditionOf(conditions, POLICIES_MISSING);
   if (unenforced) return refuse([unenforced.message]);
+
+  const bound = await policiesIn(cluster, rollout, now);
+  if (bound.problems.length > 0) return refuse(bound.problems);
 
   // Other sizes say little about an update that has begun at this one.
   const hasRange = currentPodHash === stableRS;
@@ -87,9 +86,10 @@ export async function planLive(
   const { entries, unread } = await configOf(cluster, world);
   const owner = replacesPods(rollout) ? releasedIn(world)?.object : undefined;
   const site = owner && (await siteIn(cluster, world, owner, options.nodes === undefined));
-  const result = await forecast({ ...world, others: [...others, ...entries] }, bounds, { ...options, replicas }, site);
+  const whole = { ...world, others: [...others, ...entries] };
+  const result = await forecast(whole, bounds, { ...options, replicas }, bound.policies, site);
   if ('refusal' in result) return withoutSecretDigests(refuse([result.refusal]));
-  const notes = [...notesOnUnread(rollout, unread), ...result.forecast.notes];
+  const notes = [...bound.notes, ...notesOnUnread(rollout, unread), ...result.forecast.notes];
   return withoutSecretDigests({ ...identity, ...result.forecast, notes, live: result.live });
 }
 

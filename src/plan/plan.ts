@@ -1,3 +1,4 @@
+import { checkPolicy } from '../api/checks/policy.ts';
 import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
 import { describeRef, HORIZONTAL_POD_AUTOSCALER, NODE, ROLLOUT } from '../api/kinds.ts';
 import { CANARY } from '../api/labels.ts';
@@ -9,6 +10,7 @@ import { asHorizontal } from '../manifests/autoscalers.ts';
 import { type Catalog, catalogOf } from '../manifests/catalog.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
+import { policiesOver, type WrittenPolicy } from '../manifests/policies.ts';
 import { InputError } from '../manifests/source.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { checkAssumingRouters } from './assumed-routers.ts';
@@ -19,6 +21,7 @@ import { forecast, type PlanOptions, refusal } from './forecast.ts';
 import { annotationProblems, nameClashOf, pairProblems } from './in-place.ts';
 import type { Neighbour } from './neighbour.ts';
 import { notesOnFiles } from './notes.ts';
+import { describeUnusable, policyPlanOf } from './policies.ts';
 import { type Bounds, boundsFor } from './range.ts';
 import type { Site } from './replacement.ts';
 import type { Forecast, PlacedProblem, Refusal, RolloutPlan } from './report.ts';
@@ -37,17 +40,21 @@ const MOST_KINDS_NAMED = 5;
 /** The size of a workload of which nothing is known. Each pod is then 10%, so most weights show as they are meant. */
 const ASSUMED_REPLICAS = 10;
 
-/** Those that are written, and those that annotations stand for. Throws InputError when there is none. */
+/** Those that are written, and those that annotations and policies stand for. Throws InputError when there is none. */
 export function rolloutsAmong(manifests: readonly Manifest[], files: readonly string[]): Manifest[] {
-  const { rollouts } = catalogOf(manifests);
+  const { rollouts, policies } = catalogOf(manifests);
   if (rollouts.length > 0) return [...rollouts];
   const kinds = [...new Set(manifests.map(({ object }) => object.kind))];
   const named = kinds.length > MOST_KINDS_NAMED ? [...kinds.slice(0, MOST_KINDS_NAMED), 'others'] : kinds;
   const found = kinds.length > 0 ? `, only ${named.join(', ')}` : '';
   const where = files.length > 1 ? `${files.length} files` : files.join().replace(/^-$/, '<stdin>');
+  const hint =
+    policies.length > 0
+      ? '. No valid RolloutPolicy in them gives a Deployment its strategy; `serin lint` checks those'
+      : '';
   throw new InputError(
     where,
-    `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one, or a Deployment, StatefulSet or DaemonSet with the annotation ${CANARY}`,
+    `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one, or a Deployment, StatefulSet or DaemonSet with the annotation ${CANARY}${hint}`,
   );
 }
 
@@ -61,7 +68,7 @@ export async function planRollout(
   const identity = { name, namespace, source: source.locate([]) };
   const catalog = catalogOf(manifests);
   const { annotated } = source;
-  if (annotated) {
+  if (annotated && !source.policy) {
     const clash = nameClashOf(annotated, catalog);
     const faults = catalog.patches.has(annotated)
       ? [patchOf(annotated)]
@@ -104,17 +111,27 @@ async function plan(
   const neighbours = surroundingsOf(rollout, source, manifests);
   const workload = neighbours.find(({ ref }) => ref.kind === workloadRef(rollout)?.kind);
   const written = { source, manifests };
-  const faults = [...(workload ? faultsWith(workload, rollout, source) : []), ...originalProblems(rollout, written)];
+  const bound = policiesOver(source, catalogOf(manifests));
+  const faults = [
+    ...(workload ? faultsWith(workload, rollout, source) : []),
+    ...originalProblems(rollout, written),
+    ...bound.flatMap(faultsIn),
+  ];
   if (faults.length > 0) return refusal(faults);
   const site = workload && replacesPods(rollout) ? siteOf(workload, source, catalogOf(manifests)) : undefined;
   if (site && 'outcome' in site) return site;
   const standIns = neighbours.flatMap(({ ref, manifest }) => (manifest ? [] : ref));
   const others = neighbours.map(({ ref, object }) => ({ kind: ref.kind, object }));
   const world = { rollout: withoutRulesOn(standIns, rollout), others };
+  const policies = bound.map((each) => ({
+    ...policyPlanOf(each, options.now ?? Date.now()),
+    ...(each.manifest === source.policy && { givesStrategy: true as const }),
+    ...((each.isAssumed || each.isDoubtful) && { assumed: true as const }),
+  }));
   const autoscalers = autoscalersBeside(rollout, source, manifests);
   const bounds = boundsFor(rollout, autoscalers);
   const scaled = workload?.ref.kind.inPlace ? autoscaled(world, workload, autoscalers, bounds) : world;
-  const result = await forecast(scaled, bounds, options, site);
+  const result = await forecast(scaled, bounds, options, policies, site);
   if ('refusal' in result) {
     const holder = workload?.manifest ?? source;
     const unknown = placed(unknownFieldsIn(result.refusal, holder.object.kind), holder);
@@ -138,6 +155,13 @@ function siteOf({ object }: Neighbour, source: Manifest, catalog: Catalog): Site
     .list(source, NODE, '')
     .map(({ manifest }) => ({ ...asApplied(manifest, ''), status: manifest.object.status }));
   return { from: 'files', nodes, budgets };
+}
+
+function faultsIn({ name, object, manifest }: WrittenPolicy): PlacedProblem[] {
+  return placed(checkPolicy(object, undefined), manifest).map((each) => ({
+    ...each,
+    message: describeUnusable(name, each.message),
+  }));
 }
 
 function faultsWith({ ref, object, manifest }: Neighbour, rollout: Rollout, source: Manifest): PlacedProblem[] {

@@ -7,6 +7,7 @@ import type { Rollout } from '../api/rollout.ts';
 import type { Change } from '../cluster/embedded/store.ts';
 import { isSettling } from '../core/model/config.ts';
 import { neverDowngrades } from '../core/model/replacement.ts';
+import { awaitedBy } from './approvals.ts';
 import { Census } from './census.ts';
 import type { CrashLog } from './crash-log.ts';
 import { PlacementLog } from './placement.ts';
@@ -34,6 +35,8 @@ export interface Cues {
 /** Follows an update from where it stands, perhaps from one stage to another. */
 export class Recorder {
   readonly completed: (Moment & { index: number })[] = [];
+  /** Each wait for approval, by the revision that waited and the share that it was to pass. */
+  readonly approvals = new Map<string, Mark & { index: number; aboveWeight: number }>();
   peakPods = 0;
   peakRequests = NO_REQUESTS;
   minAvailable = Infinity;
@@ -113,6 +116,7 @@ export class Recorder {
     if (kind === POD.kind && !change.before) this.#placementLog?.noteCreated(change.after as Pod);
     if (kind === EXPERIMENT.kind) this.#noteExperiment(change);
     this.#noteSteps(change);
+    if (kind === ROLLOUT.kind && !this.halted) this.#noteApprovals();
     this.#noteTrouble();
     this.crashLog?.note(change, this.#stage.rollout, this.mark());
     this.#cues.onFrame?.(this.#frame());
@@ -192,6 +196,14 @@ export class Recorder {
     const { currentPodHash, abort, abortedAt } = rollout.status ?? {};
     if (currentPodHash === this.#stableHash || abort || abortedAt) return undefined;
     return stepsCompleted(rollout, () => this.census().size('stable'), cluster.store);
+  }
+
+  #noteApprovals(): void {
+    const { rollout } = this.#stage;
+    for (const { aboveWeight } of awaitedBy(rollout)) {
+      const key = `${this.#attempt}/${aboveWeight}`;
+      if (!this.approvals.has(key)) this.approvals.set(key, { ...this.mark(), index: this.#nextStep, aboveWeight });
+    }
   }
 
   #noteTrouble(): void {

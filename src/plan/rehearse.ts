@@ -1,12 +1,24 @@
 import type { Rollout } from '../api/rollout.ts';
 import { isSettling } from '../core/model/config.ts';
 import { planAborts, UNTIMED } from './aborts.ts';
+import { type Lacking, withoutPolicies, withStandInPolicies } from './approvals.ts';
 import { changesIn } from './config-revisions.ts';
 import { checkCrashingSize } from './crash-limit.ts';
 import { CrashLog } from './crash-log.ts';
 import type { CrashScript } from './crashing-release.ts';
 import { Recorder } from './recorder.ts';
-import type { AbortPlan, ConfigChange, Frame, Live, Mark, PlannedUpdate, Step, StepPlan, WhatIf } from './report.ts';
+import type {
+  AbortPlan,
+  ApprovalWait,
+  ConfigChange,
+  Frame,
+  Live,
+  Mark,
+  PlannedUpdate,
+  Step,
+  StepPlan,
+  WhatIf,
+} from './report.ts';
 import { type Faults, MOST_WRITES, type RunResult, Stage } from './stage.ts';
 import { askedWeights, isAnalysed, isManual, stepsOf } from './steps.ts';
 import { isPausedByGuard } from './waits.ts';
@@ -15,6 +27,7 @@ import { runningIn, type World, withRollout } from './world.ts';
 export interface Script {
   podStartupSeconds: number;
   whatIf?: WhatIf | undefined;
+  approvals: readonly Lacking[];
   /** With crashes, the person promotes at once all the same. */
   prompt?: boolean | undefined;
   /** Hears of the start of the update and of every write after. */
@@ -45,20 +58,27 @@ export type Rehearsal =
   | { refusal: string };
 
 /** Plays the update that is under way to its end. Where there is none, it lets the Rollout come to rest and starts one. */
-export async function rehearse(world: World, script: Script): Promise<Rehearsal> {
+export async function rehearse(given: World, script: Script): Promise<Rehearsal> {
+  const world = withoutPolicies(given);
   const opening = await withStage(world, script, (stage) => openingOf(stage, world));
   if ('refusal' in opening) return opening;
   const crashes = crashScriptOf(script);
   if (crashes) checkCrashingSize(world.rollout, runningIn(opening.world).spec.replicas ?? 1);
   const neverStarts = script.whatIf?.type === 'neverStarts';
-  return withStage(opening.world, { ...script, crashes, neverStarts }, async (stage) => {
+  // They come only now, since they would hold the first deploy too.
+  const bound = withStandInPolicies(opening.world, script.approvals, given.rollout.status?.serin?.policy?.routing);
+  return withStage(bound, { ...script, crashes, neverStarts }, async (stage) => {
     const recorder = new Recorder(stage, crashes && new CrashLog({ ...stage.rollout, spec: stage.spec }));
     const facts = { replicas: stage.spec.replicas ?? 1, workloadPods: recorder.census().workloadPods() };
     const start = recorder.standing();
     const ending = await perform(stage, recorder, opening.state === 'resting', script);
     const worlds = [opening.state === 'updating' ? world : undefined, ...recorder.completed.map(({ world }) => world)];
     const [now = UNTIMED, ...later] = await planAborts(worlds, script.podStartupSeconds);
-    const update = plannedUpdateOf(ending, world.rollout, recorder, later);
+    const approvals = approvalWaits(world.rollout, recorder, script.approvals);
+    const update = {
+      ...plannedUpdateOf(ending, world.rollout, recorder, later),
+      ...(approvals.length > 0 && { approvals }),
+    };
     const { state, config } = opening;
     return { ...facts, ...config, hasWatched: stage.hasWatched, state, start: { ...start, ...now }, update };
   });
@@ -179,6 +199,14 @@ function plannedUpdateOf(ending: Ending, rollout: Rollout, recorder: Recorder, a
     missedDeadline,
     ...(recorder.crashLog && { crashes: recorder.crashLog.crashes }),
   };
+}
+
+function approvalWaits(rollout: Rollout, { approvals }: Recorder, lacking: readonly Lacking[]): ApprovalWait[] {
+  return [...approvals.values()].flatMap(({ aboveWeight, index, ...mark }) =>
+    lacking
+      .filter((each) => each.aboveWeight === aboveWeight)
+      .map(({ policy }) => ({ policy, index: index < stepsOf(rollout).length ? index : null, ...mark })),
+  );
 }
 
 function stepPlans(rollout: Rollout, { completed }: Recorder, aborts: AbortPlan[]): StepPlan[] {

@@ -1,6 +1,7 @@
 // What a plan says. RolloutPlan is printed as JSON as it stands, so fields may be added but never changed.
 import type { ConfigName } from '../api/config.ts';
 import type { CanaryStep } from '../api/rollout.ts';
+import type { Binding } from '../api/schema/policy-record.ts';
 import type { Place } from '../manifests/source.ts';
 import type { KeyChange } from '../workloads/config/difference.ts';
 
@@ -52,8 +53,29 @@ export interface Forecast extends PlannedUpdate {
   promptly?: Prompt;
   /** Only for a Rollout that takes snapshots of configuration. */
   config?: ConfigPlan;
+  /** Only for a Rollout that a RolloutPolicy binds. */
+  policies?: PolicyPlan[];
   /** What else the plan assumed or noticed, for people. */
   notes: string[];
+}
+
+/** A policy as it bears on the update, in the fields of `status.serin.policy.bindings`. */
+export interface PolicyPlan extends Pick<Binding, 'name' | 'freeze' | 'approval' | 'override'> {
+  /** Only while no freeze is in force. */
+  nextFreeze?: { reason: string; from: string } | undefined;
+  /** The Rollout is the one that its `strategy` gives a Deployment. */
+  givesStrategy?: true;
+  /** The files do not show whether it binds the Rollout's namespace. */
+  assumed?: true;
+  /** Only if it may not be read: what the Rollout's status does not tell of it. */
+  unknown?: 'everything' | 'laterFreezes';
+}
+
+/** The update has come to wait for the approval that a policy asks for. */
+export interface ApprovalWait extends Mark {
+  policy: string;
+  /** The step that needs it, or null for the promotion. */
+  index: number | null;
 }
 
 /** A workload whose pods are replaced, and not added beside the others. */
@@ -206,6 +228,8 @@ export interface PlannedUpdate {
   missedDeadline: Mark | null;
   /** Only with the what-if of that name. */
   crashes?: Crashes;
+  /** Only if it waited for any. The plan gave each at once. */
+  approvals?: ApprovalWait[];
 }
 
 export interface Standing {

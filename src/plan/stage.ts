@@ -25,6 +25,7 @@ import type { Plugins } from '../plugins/plugins.ts';
 import { silentLog } from '../runtime/log.ts';
 import { withDeployment } from '../workloads/deployment/settings.ts';
 import { workloadRef } from '../workloads/referenced.ts';
+import { approvalOf } from './approvals.ts';
 import { copyPods, isReady } from './copied-pods.ts';
 import { CrashingRelease, type CrashScript } from './crashing-release.ts';
 import { asReleased } from './in-place.ts';
@@ -46,7 +47,7 @@ export interface Faults {
 
 export type RunResult = 'reached' | 'still' | 'spent';
 
-/** One Rollout on a cluster of its own, with the real controller and a person who promotes at once. */
+/** One Rollout on a cluster of its own, with the real controller and a person who promotes and approves at once. */
 export class Stage {
   readonly cluster: EmbeddedCluster;
   readonly dataPlane: DataPlane;
@@ -151,8 +152,9 @@ export class Stage {
     await this.cluster.clock.advance(0);
     while (!goal()) {
       if (this.writes > mostWrites) return 'spent';
-      const promotion = promotionOf(this.rollout);
-      if (promotion) await this.#promote(promotion);
+      const [approval, promotion] = [approvalOf(this.rollout), promotionOf(this.rollout)];
+      if (approval) this.command(approval);
+      else if (promotion) await this.#promote(promotion);
       else if (await this.#isStill()) return 'still';
     }
     return 'reached';

@@ -14,6 +14,7 @@ const EXPECTED = {
   'daemonset.yaml': { stepLines: ['3/27 10%', '3/27 10%', '15/15 50%', '15/15 50%'], peakPods: 30, minAvailable: 28 },
   'statefulset.yaml': { stepLines: ['1/4 20%', '1/4 20%', '3/2 60%', '3/2 60%'], peakPods: 5, minAvailable: 4 },
   'deployment.yaml': { stepLines: ['1/9 10%', '1/9 10%', '5/5 50%', '5/5 50%'], peakPods: 13, minAvailable: 8 },
+  'policy.yaml': { stepLines: ['1/9 10%', '1/9 10%', '5/5 50%', '5/5 50%'], approvals: [{ index: 2 }] },
   'gateway-api.yaml': {
     stepLines: ['1/10 5%', '1/10 5%', '3/7 30%', '3/7 30%', '6/4 60%', '6/4 60%'],
     peakPods: 14,

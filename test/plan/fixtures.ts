@@ -130,3 +130,17 @@ export const statefulSetAutoscaler = (minReplicas, maxReplicas) => ({
   ...autoscaler(minReplicas, maxReplicas),
   spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'web' }, minReplicas, maxReplicas },
 });
+
+export const policy = (spec, metadata = {}) => ({
+  apiVersion: 'serin.dev/v1alpha1',
+  kind: 'RolloutPolicy',
+  metadata: { name: 'prod', ...metadata },
+  spec,
+});
+
+export const approval = (aboveWeight = 0, count = 1) => ({ approval: { groups: ['leads'], aboveWeight, count } });
+
+export const namespace = (name, labels) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } });
+
+export const weekend = { reason: 'Weekend', schedule: '0 16 * * FRI', duration: '64h' };
+export const [WEDNESDAY, SATURDAY] = [Date.parse('2031-01-01T12:00:00Z'), Date.parse('2031-01-04T12:00:00Z')];

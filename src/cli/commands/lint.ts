@@ -20,7 +20,7 @@ export function addLint(program: Command, terminal: Terminal): void {
 
   program
     .command('schema')
-    .description('print a JSON Schema of the five kinds, for editors')
+    .description("print a JSON Schema of Serin's kinds, for editors")
     .action(async () => (await import('../lint/schema.ts')).printSchema(terminal));
 }
 

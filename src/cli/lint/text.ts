@@ -18,7 +18,9 @@ export function renderFindings({ findings, objects }: LintResult, files: number,
     ];
   }
   if (objects === 0)
-    return [`Found no Rollout, analysis, Experiment or annotated Deployment to check in ${counted(files, 'file')}.`];
+    return [
+      `Found no Rollout, analysis, Experiment, policy or annotated Deployment to check in ${counted(files, 'file')}.`,
+    ];
   return [`Checked ${scope}: ${paint('green', 'no findings')}.`];
 }
 

@@ -5,6 +5,7 @@ import { counted, duration, percent, printable } from '../terminal/text.ts';
 import { assumptionsOnConfig } from './config.ts';
 import { assumptionsOnCrashes, crashSentence, warningsOnCrashes } from './crashes.ts';
 import { describeAborts } from './placement.ts';
+import { approvalStops, assumptionsOnPolicies, isFrozen, warningsOnPolicies } from './policies.ts';
 import { ASSUMED, isFarOff, MANUAL, slowestAbort } from './tables.ts';
 
 export interface Verdict {
@@ -44,7 +45,13 @@ export function verdictOn(plan: Forecast): Verdict {
   }
   if (outcome === 'promoted') {
     const manual = steps.filter((step) => step.manual).length;
-    const waits = manual > 0 ? `, plus ${counted(manual, 'wait')} for a person (${MANUAL})` : '';
+    const approvals = approvalStops(plan).length;
+    const each = [
+      isFrozen(plan) && 'the rest of the freeze',
+      manual > 0 && `${counted(manual, 'wait')} for a person (${MANUAL})`,
+      approvals > 0 && `${counted(approvals, 'wait')} for approval`,
+    ].filter(Boolean);
+    const waits = each.length > 0 ? `, plus ${each.join(' and ')}` : '';
     const sentence = `${live?.state === 'updating' ? 'The rest' : 'The update'} takes ${duration(end.seconds)}${waits}.`;
     return { good: true, word, sentence, quote: undefined };
   }
@@ -112,7 +119,7 @@ export function warningsOn(plan: Forecast): string[] {
     .map(({ index, askedWeight, weight }) => {
       return `Step ${index} asks for ${percent(askedWeight ?? 0)} of the ${plan.workload ? 'pods' : 'traffic'} and gets ${percent(weight)}.`;
     });
-  return [...[...new Set(off)].slice(0, MOST_WARNINGS), ...warningOnWhatIf(plan)];
+  return [...warningsOnPolicies(plan), ...[...new Set(off)].slice(0, MOST_WARNINGS), ...warningOnWhatIf(plan)];
 }
 
 function warningOnWhatIf(plan: Forecast): string[] {
@@ -134,6 +141,7 @@ export function assumptionsOf(plan: Forecast): string[] {
     `Pods are assumed to ${plan.workload ? 'stop at once, and to ' : ''}be ready ${podStartupSeconds}s after they are created.`,
     ...(whatIf?.type === 'crashes' ? assumptionsOnCrashes(plan, whatIf.afterSeconds) : []),
     ...assumptionsOnConfig(plan),
+    ...assumptionsOnPolicies(plan),
     ...notes.map(printable),
   ];
 }

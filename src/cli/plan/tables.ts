@@ -4,6 +4,7 @@ import type { AbortPlan, Forecast, Mark, PlannedUpdate, Range, Standing, StepPla
 import { duration, percent, printable } from '../terminal/text.ts';
 import { crashEvents } from './crashes.ts';
 import { describePlacement, placementHeading } from './placement.ts';
+import { approvalStops } from './policies.ts';
 import { describeWhatIf, stepLabel } from './wording.ts';
 
 export interface Cell {
@@ -108,6 +109,7 @@ function eventsAfter(count: number, plan: Forecast): Row[] {
   ];
   return [
     ...(whatIf ? event(whatIf.at, `what if: ${describeWhatIf(whatIf)}`) : []),
+    ...approvalStops(plan).flatMap((at) => event(at, 'waits for approval')),
     ...begun,
     ...later.sort((a, b) => a.at.seconds - b.at.seconds).flatMap(({ at, text }) => event(at, text)),
   ];
