@@ -7,6 +7,12 @@ const CAUSE = '.rollout.status.serin.cause';
 /** The templates that begin with the cause, if the status has one. */
 const WITH_CAUSE = ['rollout-aborted', 'rollout-paused'];
 
+/** What a template says after its event's message, which has no full stop. */
+const ADVICE: Record<string, string> = {
+  'approval-required':
+    '{{if .event}}.{{end}} To approve it, run `serin approve {{.rollout.metadata.name}} -n {{.rollout.metadata.namespace}}`.',
+};
+
 const [GOOD, NEUTRAL, WAITING, BAD] = ['#2da44e', '#0969da', '#bf8700', '#cf222e'];
 
 /** The trigger's name, the template's, what happened, and its colour. */
@@ -16,15 +22,18 @@ const NEWS = [
   ['on-rollout-paused', 'rollout-paused', 'is paused', WAITING],
   ['on-rollout-completed', 'rollout-completed', 'finished its update', GOOD],
   ['on-rollout-aborted', 'rollout-aborted', 'aborted its update', BAD],
+  ['on-rollout-frozen', 'rollout-frozen', 'is held by a freeze', WAITING],
+  ['on-approval-required', 'approval-required', 'waits for an approval', WAITING],
+  ['on-command-recorded', 'command-recorded', 'was given a command', NEUTRAL],
   ['on-scaling-replica-set', 'scaling-replicaset', 'is resizing a ReplicaSet', NEUTRAL],
   ['on-analysis-run-running', 'analysis-run-running', 'began an analysis', NEUTRAL],
   ['on-analysis-run-failed', 'analysis-run-failed', 'failed an analysis', BAD],
   ['on-analysis-run-error', 'analysis-run-error', 'could not finish an analysis', BAD],
 ] as const;
 
-function templateOf(news: string, color: string, hasCause: boolean): object {
+function templateOf(news: string, color: string, hasCause: boolean, advice = ''): object {
   const headline = `Rollout ${ROLLOUT} ${news}`;
-  const usual = `${headline}.{{with .event}} {{.message}}{{end}}`;
+  const usual = `${headline}.{{with .event}} {{.message}}{{end}}${advice}`;
   const summary = hasCause ? `{{with ${CAUSE}}}{{abbrev 200 .}}. {{end}}${headline}` : headline;
   const facts = [
     { title: 'Phase', value: '{{.rollout.status.phase}}', short: true },
@@ -45,6 +54,6 @@ function templateOf(news: string, color: string, hasCause: boolean): object {
 export const STOCK: Record<string, string> = Object.fromEntries(
   NEWS.flatMap(([trigger, template, news, color]) => [
     [`trigger.${trigger}`, stringify([{ send: [template] }])],
-    [`template.${template}`, stringify(templateOf(news, color, WITH_CAUSE.includes(template)))],
+    [`template.${template}`, stringify(templateOf(news, color, WITH_CAUSE.includes(template), ADVICE[template]))],
   ]),
 );
