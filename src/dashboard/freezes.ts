@@ -1,19 +1,14 @@
-// The freezes that `serin freeze` makes, and the routes that begin and end one for a namespace.
+// The routes that freeze and unfreeze a namespace.
 
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { checkDnsLabel } from '../api/checks/names.ts';
-import { checkPolicy, POLICY_LIMITS } from '../api/checks/policy.ts';
-import { freezeAt } from '../api/freezes.ts';
-import { ROLLOUT_POLICY } from '../api/kinds.ts';
-import type { KubeObject } from '../api/objects.ts';
-import { policyName, type RolloutPolicy } from '../api/policy.ts';
-import { hasStatus } from '../cluster/port.ts';
+import { POLICY_LIMITS } from '../api/checks/policy.ts';
 import { freeze, freezeRef, unfreeze } from '../operate/freeze.ts';
-import type { Reader } from '../operate/read.ts';
 import type { Visited, Visitor } from './access/visitor.ts';
 import type { Dashboard } from './dashboard.ts';
-import { ALL, type FreezeCommand, type NamespaceFreeze, type Outcome } from './protocol/messages.ts';
+import { placeOfFreeze } from './live/freezes.ts';
+import { ALL, type FreezeCommand, type Outcome } from './protocol/messages.ts';
 import { bodyOf, refusal } from './protocol/refusal.ts';
 
 const COMMANDS = '/namespaces/:namespace/commands';
@@ -46,7 +41,7 @@ export function freezeRoutes({ tools: { clock, log }, readOnly }: Dashboard): Ho
     const [{ cluster, name: user }, namespace] = [c.var.visitor, checked(c.req.param('namespace'))];
     const { place } = await bodyOf(c, toUnfreeze);
     const policy = place === undefined ? undefined : await cluster.get(freezeRef({ namespace }));
-    if (policy && placeOf(policy) !== place)
+    if (policy && placeOfFreeze(policy) !== place)
       throw refusal(409, 'Another freeze has taken the place of that one. Nothing was changed; look at it again.');
     await unfreeze(cluster, { namespace });
     log.info({ user, command: 'unfreeze', namespace, changed: true }, 'command');
@@ -71,40 +66,4 @@ async function commandsAllowed(visitor: Visitor, namespace: string): Promise<Fre
     visitor.may('delete', ref),
   ]);
   return [...(reads && creates ? (['freeze'] as const) : []), ...(reads && deletes ? (['unfreeze'] as const) : [])];
-}
-
-/** Those in force in one namespace, or in any. One of every namespace is in the controller's, which could be anywhere. */
-export async function readFreezes(
-  reader: Reader,
-  namespace: string | undefined,
-  now: number,
-): Promise<NamespaceFreeze[]> {
-  const lists = [true, false].map(async (everywhere) => {
-    const { name } = freezeRef({ namespace: '', everywhere });
-    const scope = { namespace: everywhere ? undefined : namespace, name };
-    const listing = await reader.list<RolloutPolicy>(ROLLOUT_POLICY, scope).catch(unlessOutOfSight);
-    return (listing?.items ?? []).flatMap((policy) => freezesOf(policy, everywhere, now));
-  });
-  return (await Promise.all(lists)).flat();
-}
-
-/** The list of Rollouts must work for someone who may not read policies, and where their CRD is not installed. */
-function unlessOutOfSight(error: unknown): undefined {
-  if (hasStatus(error, 403, 404)) return undefined;
-  throw error;
-}
-
-function freezesOf(policy: RolloutPolicy, everywhere: boolean, now: number): NamespaceFreeze[] {
-  // Somebody may have edited it since it was made.
-  if (checkPolicy(policy, undefined).length > 0) return [];
-  const active = policy.spec.freezes?.find((each) => freezeAt(each, now).isActive);
-  if (!active) return [];
-  const namespace = everywhere ? null : (policy.metadata.namespace ?? '');
-  return [
-    { policy: policyName(policy), namespace, reason: active.reason, until: active.until, place: placeOf(policy) },
-  ];
-}
-
-function placeOf({ metadata }: KubeObject): string {
-  return `${metadata.uid}/${metadata.generation}`;
 }

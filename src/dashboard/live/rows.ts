@@ -5,8 +5,8 @@ import type { Clock } from '../../cluster/clock.ts';
 import { rowsOf } from '../../operate/listing.ts';
 import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
-import { readFreezes } from '../freezes.ts';
 import type { NamespaceFreeze, Row } from '../protocol/messages.ts';
+import { readFreezes } from './freezes.ts';
 import { type Caller, grantsOf } from './grants.ts';
 import type { Subject } from './streams.ts';
 

@@ -31,7 +31,7 @@ export function Freezes({ namespace, freezes, connected, children }: FreezesProp
   const onClose = (): void => setAsking(undefined);
   return (
     <>
-      <div className="spread">
+      <div className="spread title">
         {children}
         {allowed.includes('freeze') && (
           <button type="button" disabled={!connected} onClick={() => setAsking('freeze')}>

@@ -97,7 +97,10 @@ function noteOn({ message = '', cause }: Row): string {
     : message.replace(/^[A-Z]\w+: (Rollout aborted update to revision \d+[:;]? ?)?/, '');
 }
 
-function Progress({ row: { step, setWeight, aborted, replicas, onAbort } }: { row: Row }): ReactNode {
+function Progress({ row }: { row: Row }): ReactNode {
+  const { step, aborted, replicas, onAbort } = row;
+  // A policy keeps the update from the weight that its step asks for.
+  const setWeight = row.heldByPolicy ? undefined : row.setWeight;
   if (aborted) return <span className="muted">Aborted</span>;
   if (!step)
     return (

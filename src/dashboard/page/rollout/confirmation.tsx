@@ -63,6 +63,9 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
     >
       <p>{consequenceOf(order)}</p>
       {['promote', 'promoteFull'].includes(command) && <StillNeeded view={detail.view} />}
+      {detail.view.policy?.firstDeploy && ['approve', 'override'].includes(command) && (
+        <p>A first revision runs no steps, and takes all the traffic at once.</p>
+      )}
       {command === 'override' && <ReasonField />}
       {command === 'setImage' && <ImageFields containers={detail.containers} />}
     </Dialog>
