@@ -56,7 +56,7 @@ const LONG: Part[] = [
   { name: 'deletion', include: real('deletion.full'), rigs: 1 },
   { name: 'controllers', include: real('{crowd,guard,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },
-  { name: 'policies', include: real('policies', 'policies.full'), rigs: 1 },
+  { name: 'policies', include: real('policies', 'policies.full', 'dashboard-policies.full'), rigs: 1 },
   { name: 'helm', include: real('helm.full'), rigs: 1 },
   { name: 'config', include: real('config'), rigs: 1 },
   { name: 'config:tools', include: real('config-{helm,kustomize,rights}.full'), rigs: 1 },
