@@ -2,7 +2,9 @@
 
 import { checkPolicy } from '../api/checks/policy.ts';
 import type { InPlaceWorkload } from '../api/in-place/objects.ts';
+import { inPlaceKindOf } from '../api/in-place/rollout.ts';
 import { DEPLOYMENT, NAMESPACE, type Ref, ROLLOUT_POLICY } from '../api/kinds.ts';
+import { memoise } from '../api/memoise.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { type Wanted, wantedRollout } from '../core/in-place/wanted.ts';
@@ -37,10 +39,9 @@ export function isPolicy({ object: { apiVersion, kind } }: Manifest): boolean {
 /** In the controller's order: those of the object's own namespace first, and then by name. */
 export function policiesOver(subject: Manifest, files: Files): WrittenPolicy[] {
   const own = metadataOf(subject).namespace;
-  const matches = files.policies.flatMap((policy) => {
-    const { namespace = '', name } = metadataOf(policy);
-    const mayReach = !own || !namespace || own === namespace || selectsNamespaces(policy);
-    const match = mayReach ? files.resolve(subject, { kind: ROLLOUT_POLICY, namespace, name }) : undefined;
+  const near = addressesOf(files.policies).filter((each) => !own || each.isFarReaching || each.ref.namespace === own);
+  const matches = near.flatMap(({ policy, ref }) => {
+    const match = files.resolve(subject, ref);
     return match?.manifest === policy ? match : [];
   });
   const rank = ({ applied: { reading, subject } }: WrittenPolicy): number =>
@@ -52,6 +53,18 @@ export function policiesOver(subject: Manifest, files: Files): WrittenPolicy[] {
     })
     .sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
 }
+
+/** Every Rollout in a repository goes through these. */
+const addressesOf = memoise((policies: readonly Manifest[]) =>
+  policies.map((policy) => {
+    const { namespace = '', name } = metadataOf(policy);
+    return {
+      policy,
+      ref: { kind: ROLLOUT_POLICY, namespace, name },
+      isFarReaching: !namespace || selectsNamespaces(policy),
+    };
+  }),
+);
 
 function selectsNamespaces({ object: { spec } }: Manifest): boolean {
   return isRecord(spec) && spec.namespaceSelector !== undefined;
@@ -94,14 +107,14 @@ export function strategyOver(deployment: Manifest, files: Files): (Wanted & { po
   if (!policy) return undefined;
   const { reading, subject } = policy.applied;
   const { namespace = '' } = subject.metadata;
-  const users = files.rollouts.filter((each) => takesTemplateOf(deployment, each, files));
+  const users = files.rollouts.filter((each) => takesTemplateOf(deployment, subject.metadata.name, each, files));
   const rollouts = users.map((each) => asApplied(each, namespace));
   return { ...wantedRollout(subject as InPlaceWorkload, rollouts, undefined, reading), policy };
 }
 
-function takesTemplateOf(deployment: Manifest, rollout: Manifest, files: Files): boolean {
+function takesTemplateOf(deployment: Manifest, name: string, rollout: Manifest, files: Files): boolean {
   const { spec } = rollout.object;
-  const { name } = metadataOf(deployment);
-  if (!isRecord(spec) || !isRecord(spec.workloadRef) || spec.workloadRef.name !== name) return false;
+  if (!isRecord(spec) || !isRecord(spec.workloadRef) || spec.workloadRef.name !== name || inPlaceKindOf({ spec }))
+    return false;
   return files.resolve(rollout, { kind: DEPLOYMENT, namespace: namespaceOf(rollout), name })?.manifest === deployment;
 }
