@@ -2467,6 +2467,9 @@ spec:
                               selector:
                                 description: The policy's selector. While that stays, a change of the Rollout's labels waits for a promotion.
                                 type: string
+                              version:
+                                description: The policy's uid and generation, during an update. An override of it ends when they change.
+                                type: string
                               problem:
                                 description: Why the policy cannot be applied, for which it holds every update.
                                 type: string
@@ -2529,7 +2532,7 @@ spec:
                           description: Why it is not known which policies bind it, or who has approved. That holds every update.
                           type: string
                         routing:
-                          description: A digest of its Services and routers at its last promotion, under a policy that asks for approval.
+                          description: A digest of its Services, routers and pod metadata at its last promotion, under a policy that asks for approval.
                           type: string
                         candidate:
                           description: Identifies the revision that an approval or override would be for. Absent if there is none.
@@ -2687,6 +2690,9 @@ spec:
                           description: status.currentStepIndex.
                           type: integer
                           format: int32
+                        guardPromoted:
+                          description: status.serin.guard.promoted.
+                          type: boolean
                         pauses:
                           description: How many status.pauseConditions there were.
                           type: integer
@@ -7288,11 +7294,6 @@ spec:
       expression: variables.recordAfter.?requests.orValue([])
     - name: ofCommands
       expression: "['requests', 'promotedAt', 'guard']"
-    # Serin and Argo Rollouts have this right, and the edit and admin roles do not.
-    - name: isController
-      expression: >-
-        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers')
-        .namespace(request.namespace).name(request.name).check('update').allowed()
   validations:
     - expression: >-
         !(request.dryRun && variables.after.?message.orValue('') == 'serin.dev/probe')
@@ -7308,8 +7309,36 @@ spec:
         variables.requestsBefore.all(each, each in variables.requestsAfter) &&
         variables.recordBefore.all(field, field in variables.ofCommands || field in variables.recordAfter) &&
         variables.recordAfter.all(field, field in variables.ofCommands || variables.recordBefore[?field] == variables.recordAfter[?field])) ||
-        variables.isController
+        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers').namespace(request.namespace).name(request.name).check('update').allowed()
       message: Only a controller may change which revision is the stable or the current one, or status.serin
+      reason: Forbidden
+---
+# A Rollout that is created over orphaned ReplicaSets chooses, by its selector and its strategy, which of them get requests.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-rollout-orphans
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [argoproj.io]
+        apiVersions: [v1alpha1]
+        resources: [rollouts]
+        operations: [DELETE]
+  matchConditions:
+    - name: bound-by-a-rollout-policy
+      expression: dyn(oldObject).?status.?serin.?policy.?bindings.hasValue()
+  validations:
+    - expression: >-
+        (request.options.?propagationPolicy.orValue('') != 'Orphan' && !request.options.?orphanDependents.orValue(false) &&
+        !('orphan' in oldObject.metadata.?finalizers.orValue([]))) ||
+        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers').namespace(request.namespace).name(request.name).check('update').allowed()
+      message: A RolloutPolicy binds this Rollout, so its ReplicaSets must go with it; ask an administrator to delete it with --cascade=orphan
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -7382,4 +7411,16 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: serin-rollout-status
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-rollout-orphans
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-rollout-orphans
   validationActions: [Deny]

@@ -233,11 +233,6 @@ spec:
       expression: variables.recordAfter.?requests.orValue([])
     - name: ofCommands
       expression: "['requests', 'promotedAt', 'guard']"
-    # Serin and Argo Rollouts have this right, and the edit and admin roles do not.
-    - name: isController
-      expression: >-
-        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers')
-        .namespace(request.namespace).name(request.name).check('update').allowed()
   validations:
     - expression: >-
         !(request.dryRun && variables.after.?message.orValue('') == 'serin.dev/probe')
@@ -253,8 +248,36 @@ spec:
         variables.requestsBefore.all(each, each in variables.requestsAfter) &&
         variables.recordBefore.all(field, field in variables.ofCommands || field in variables.recordAfter) &&
         variables.recordAfter.all(field, field in variables.ofCommands || variables.recordBefore[?field] == variables.recordAfter[?field])) ||
-        variables.isController
+        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers').namespace(request.namespace).name(request.name).check('update').allowed()
       message: Only a controller may change which revision is the stable or the current one, or status.serin
+      reason: Forbidden
+---
+# A Rollout that is created over orphaned ReplicaSets chooses, by its selector and its strategy, which of them get requests.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: serin-rollout-orphans
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [argoproj.io]
+        apiVersions: [v1alpha1]
+        resources: [rollouts]
+        operations: [DELETE]
+  matchConditions:
+    - name: bound-by-a-rollout-policy
+      expression: dyn(oldObject).?status.?serin.?policy.?bindings.hasValue()
+  validations:
+    - expression: >-
+        (request.options.?propagationPolicy.orValue('') != 'Orphan' && !request.options.?orphanDependents.orValue(false) &&
+        !('orphan' in oldObject.metadata.?finalizers.orValue([]))) ||
+        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers').namespace(request.namespace).name(request.name).check('update').allowed()
+      message: A RolloutPolicy binds this Rollout, so its ReplicaSets must go with it; ask an administrator to delete it with --cascade=orphan
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -327,4 +350,16 @@ metadata:
     app.kubernetes.io/component: controller
 spec:
   policyName: serin-rollout-status
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: serin-rollout-orphans
+  labels:
+    app.kubernetes.io/name: serin
+    app.kubernetes.io/instance: "serin"
+    app.kubernetes.io/component: controller
+spec:
+  policyName: serin-rollout-orphans
   validationActions: [Deny]

@@ -60,3 +60,8 @@ export interface RolloutPolicy extends KubeObject {
 export function policyName({ metadata }: KubeObject): string {
   return `${metadata.namespace}/${metadata.name}`;
 }
+
+/** Changes with the spec, and when the policy is created again. */
+export function policyVersion({ metadata }: KubeObject): string {
+  return `${metadata.uid}/${metadata.generation}`;
+}

@@ -27,7 +27,7 @@ import {
   newStep,
 } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
-import { isAborted, isUpdating, mayHaveNewTemplate } from './state/standing.ts';
+import { hasCandidate, isAborted, isUpdating, mayHaveNewTemplate } from './state/standing.ts';
 
 export const NOTHING_TO_ABORT: string = `${NO_UPDATE}; to go back to an earlier revision, undo`;
 
@@ -103,13 +103,13 @@ export function abort(cluster: Cluster, ref: Ref, place?: string, ofAnyConfig: b
     // The controller reads the originals afresh before it clears an abort, so it can judge for an author who may not read them.
     const early = mayHaveNewTemplate(rollout, workload, originals) || isAnyUnread(originals);
     const applied = rollout.spec.config ? 'the template and configuration as they stand' : 'the template as it stands';
-    if (!early && !isUpdating(rollout)) return { note: NOTHING_TO_ABORT };
+    if (!early && !hasCandidate(rollout)) return { note: NOTHING_TO_ABORT };
     // An abort that has its time is an old one to the controller, which a new template or a full promotion ends.
     const anew = early || !aborted || promoted;
     return {
       patch: { status: { abort: true, ...(anew && { abortedAt: null }), ...(promoted && { promoteFull: null }) } },
       request: anew ? { command: 'abort' } : undefined,
-      note: isUpdating(rollout) ? undefined : `no update has started yet; the abort is for ${applied}`,
+      note: hasCandidate(rollout) ? undefined : `no update has started yet; the abort is for ${applied}`,
     };
   });
 }

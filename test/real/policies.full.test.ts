@@ -1,6 +1,7 @@
 // What takes a control plane to itself: a policy for many Deployments, and the admission policy or the controller's rights taken away.
 import { beforeAll, expect, test } from 'vitest';
 import { DEPLOYMENT, ROLLOUT, ROLLOUT_POLICY } from '../../src/api/kinds.ts';
+import { objectPath } from '../../src/cluster/kube/paths.ts';
 import { describeOnRig, POD, waitFor } from '../rig/index.ts';
 import { grantRights, HOME } from '../rig/installation.ts';
 import { App } from './helpers/app.ts';
@@ -64,6 +65,27 @@ describeOnRig('policies', { routerCrds: false, people: PEOPLE }, (rig) => {
     );
     expect([await list(ROLLOUT), await uids()]).toEqual([[], second]);
   }, 480_000);
+
+  test('a Deployment that is replaced in a freeze keeps no pod of the new template', async () => {
+    const app = await App.unapplied(rig, { replicas: 4, weights: [], inPlace: true });
+    const deployment = (image: string) => ({
+      apiVersion: DEPLOYMENT.apiVersion,
+      kind: DEPLOYMENT.kind,
+      metadata: { name: 'web' },
+      spec: { replicas: 4, selector: { matchLabels: { app: 'web' } }, template: app.template(image) },
+    });
+    await rig.cluster.apply(
+      app.namespace,
+      deployment('v1'),
+      policy({ freezes: [{ reason: 'x' }], strategy: { canary: {} } }),
+    );
+    await waitFor('the Rollout', () => app.rollout());
+    await app.restsOn('v1');
+    await (await rig.clusterOf('dev')).request('PUT', objectPath(app.scaled), deployment('v2'));
+    await app.restsOn('v1', 'Paused');
+    await rig.cluster.delete({ kind: ROLLOUT_POLICY, namespace: app.namespace, name: 'rules' });
+    await expect.poll(() => app.podCounts(), { timeout: 60_000 }).toEqual({ v2: 4 });
+  });
 
   test('without the admission policy no approval counts, and none that was forged meanwhile counts later', async () => {
     const app = await App.deploy(rig, { replicas: 2, weights: [] });

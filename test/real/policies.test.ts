@@ -88,16 +88,18 @@ describeOnRig('policies', { routerCrds: false, concurrent: true, people: PEOPLE 
     await patchStatus({ serin: { requests: [{ ...approval, user: 'dev', groups: ['developers'] }] } });
     await isHeld(({ serin }) => serin.commands.at(-1).ignored);
 
-    // Created again over its ReplicaSets, it finds its stable.
+    // Only an administrator can leave its ReplicaSets behind. Created again over those, it finds its stable.
+    for (const options of [{ propagationPolicy: 'Orphan' }, { orphanDependents: true }])
+      await expect(dev.request('DELETE', objectPath(app.ref), options)).rejects.toMatchObject({ status: 403 });
     const [, , manifest] = app.manifests('v2');
     const again = { ...manifest, metadata: { name: 'web', labels: { tier: 'production' } } };
     again.spec.strategy = { canary: {} };
-    const recreate = async (propagationPolicy: string) => {
-      await dev.request('DELETE', objectPath(app.ref), { propagationPolicy });
+    const recreate = async (propagationPolicy: string, deleter = dev) => {
+      await deleter.request('DELETE', objectPath(app.ref), { propagationPolicy });
       await waitFor('the Rollout to go', async () => !(await app.rollout()));
       await dev.apply(app.namespace, again);
     };
-    await recreate('Orphan');
+    await recreate('Orphan', rig.cluster);
     await isHeld();
 
     // Retreats and scaling get through.

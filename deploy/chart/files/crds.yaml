@@ -2467,6 +2467,9 @@ spec:
                               selector:
                                 description: The policy's selector. While that stays, a change of the Rollout's labels waits for a promotion.
                                 type: string
+                              version:
+                                description: The policy's uid and generation, during an update. An override of it ends when they change.
+                                type: string
                               problem:
                                 description: Why the policy cannot be applied, for which it holds every update.
                                 type: string
@@ -2529,7 +2532,7 @@ spec:
                           description: Why it is not known which policies bind it, or who has approved. That holds every update.
                           type: string
                         routing:
-                          description: A digest of its Services and routers at its last promotion, under a policy that asks for approval.
+                          description: A digest of its Services, routers and pod metadata at its last promotion, under a policy that asks for approval.
                           type: string
                         candidate:
                           description: Identifies the revision that an approval or override would be for. Absent if there is none.
@@ -2687,6 +2690,9 @@ spec:
                           description: status.currentStepIndex.
                           type: integer
                           format: int32
+                        guardPromoted:
+                          description: status.serin.guard.promoted.
+                          type: boolean
                         pauses:
                           description: How many status.pauseConditions there were.
                           type: integer

@@ -5,6 +5,8 @@
 {{- end }}
 {{- if $wanted }}
 {{- $controller := printf "request.userInfo.username in %s" (toJson .Values.admissionPolicies.users) }}
+{{- /* Serin and Argo Rollouts have this right, and the edit and admin roles do not. */}}
+{{- $mayControl := "authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers').namespace(request.namespace).name(request.name).check('update').allowed()" }}
 {{- $probe := "request.dryRun && object != null && object.metadata.?annotations['serin.dev/probe'].hasValue()" }}
 # Keeps Kubernetes' Deployment controller from starting or moving an update that Serin releases in place. Like the next policy it
 # reads only the object itself, so nothing that is missing or broken can make it hold up another Deployment.
@@ -238,11 +240,6 @@ spec:
       expression: variables.recordAfter.?requests.orValue([])
     - name: ofCommands
       expression: "['requests', 'promotedAt', 'guard']"
-    # Serin and Argo Rollouts have this right, and the edit and admin roles do not.
-    - name: isController
-      expression: >-
-        authorizer.group('argoproj.io').resource('rollouts').subresource('finalizers')
-        .namespace(request.namespace).name(request.name).check('update').allowed()
   validations:
     - expression: >-
         !(request.dryRun && variables.after.?message.orValue('') == 'serin.dev/probe')
@@ -258,9 +255,37 @@ spec:
         variables.requestsBefore.all(each, each in variables.requestsAfter) &&
         variables.recordBefore.all(field, field in variables.ofCommands || field in variables.recordAfter) &&
         variables.recordAfter.all(field, field in variables.ofCommands || variables.recordBefore[?field] == variables.recordAfter[?field])) ||
-        variables.isController
+        {{ $mayControl }}
       message: Only a controller may change which revision is the stable or the current one, or status.serin
       reason: Forbidden
 ---
 {{ include "serin.policyBinding" (list . "rollout-status") }}
+---
+# A Rollout that is created over orphaned ReplicaSets chooses, by its selector and its strategy, which of them get requests.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ .Release.Name }}-rollout-orphans
+  labels:
+    {{- include "serin.labels" (list . "controller") | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [argoproj.io]
+        apiVersions: [v1alpha1]
+        resources: [rollouts]
+        operations: [DELETE]
+  matchConditions:
+    - name: bound-by-a-rollout-policy
+      expression: dyn(oldObject).?status.?serin.?policy.?bindings.hasValue()
+  validations:
+    - expression: >-
+        (request.options.?propagationPolicy.orValue('') != 'Orphan' && !request.options.?orphanDependents.orValue(false) &&
+        !('orphan' in oldObject.metadata.?finalizers.orValue([]))) ||
+        {{ $mayControl }}
+      message: A RolloutPolicy binds this Rollout, so its ReplicaSets must go with it; ask an administrator to delete it with --cascade=orphan
+      reason: Forbidden
+---
+{{ include "serin.policyBinding" (list . "rollout-orphans") }}
 {{- end }}

@@ -48,6 +48,7 @@ export const lastSeen = z
     abort: z.enum(['asked', 'recorded']).optional().describe('status.abort, without or with status.abortedAt.'),
     promoteFull: flag('status.promoteFull.'),
     step: integer('status.currentStepIndex.'),
+    guardPromoted: flag('status.serin.guard.promoted.'),
     pauses: integer('How many status.pauseConditions there were.'),
   })
   .describe("The fields that commands change, as the controller last saved them. A difference is somebody's command.");
@@ -55,6 +56,7 @@ export const lastSeen = z
 const bindingSchema = z.object({
   name: z.string().describe("The policy's namespace and name."),
   selector: text("The policy's selector. While that stays, a change of the Rollout's labels waits for a promotion."),
+  version: text("The policy's uid and generation, during an update. An override of it ends when they change."),
   problem: text('Why the policy cannot be applied, for which it holds every update.'),
   freeze: z
     .object({
@@ -86,7 +88,9 @@ export const policyRecord = z
   .object({
     bindings: z.array(bindingSchema).optional().describe('The policies that bind the Rollout.'),
     unreadable: text('Why it is not known which policies bind it, or who has approved. That holds every update.'),
-    routing: text('A digest of its Services and routers at its last promotion, under a policy that asks for approval.'),
+    routing: text(
+      'A digest of its Services, routers and pod metadata at its last promotion, under a policy that asks for approval.',
+    ),
     candidate: text('Identifies the revision that an approval or override would be for. Absent if there is none.'),
     firstDeploy: flag("The candidate is the Rollout's first revision, and is held before it has a ReplicaSet."),
     grants: z.array(requestSchema).optional().describe('The approvals and overrides that count for the candidate.'),

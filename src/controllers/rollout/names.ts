@@ -4,10 +4,14 @@
 import type { Ref } from '../../api/kinds.ts';
 import { PROBE } from '../../api/labels.ts';
 import type { Rollout } from '../../api/rollout.ts';
-import type { Cluster } from '../../cluster/port.ts';
+import { withinTimeLimit } from '../../cluster/clock.ts';
 import type { Admission } from '../../core/model/snapshot.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { isAborted } from '../../runtime/scheduler/priority.ts';
 import { admissionOf } from './admission.ts';
 
+/** An abort matters more than the name that goes on record for it. */
+const PATIENCE_IN_ABORT_MS = 1000;
 const RETRY_MS = 2000;
 const RETRY_WHILE_MISSING_MS = 10_000;
 
@@ -35,10 +39,15 @@ export class NameCheck {
     return false;
   }
 
-  async ask(cluster: Cluster, ref: Ref, rollout: Rollout, now: () => number): Promise<void> {
-    const answer = await admissionOf(cluster.dryRun(ref, { status: { message: PROBE } }, 'status'));
+  async ask(runtime: Runtime, ref: Ref, rollout: Rollout): Promise<void> {
+    const dryRun = (): Promise<void> => runtime.cluster.dryRun(ref, { status: { message: PROBE } }, 'status');
+    const answer = await admissionOf(
+      isAborted(rollout) ? withinTimeLimit(runtime, PATIENCE_IN_ABORT_MS, 'no answer in time', dryRun) : dryRun(),
+    );
     const askAgainAt =
-      answer === 'in-force' ? undefined : now() + (answer === 'missing' ? RETRY_WHILE_MISSING_MS : RETRY_MS);
+      answer === 'in-force'
+        ? undefined
+        : runtime.clock.now() + (answer === 'missing' ? RETRY_WHILE_MISSING_MS : RETRY_MS);
     this.#last = { answer, entries: entriesOf(rollout) ?? [], askAgainAt };
   }
 }

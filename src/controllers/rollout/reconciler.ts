@@ -80,7 +80,7 @@ export class Reconciler {
     const policies = readPolicies(this.#dependencies, this.#key, this.#ref.namespace);
     if (!policies) return {};
     if (this.#names.isDue(rollout, runtime.clock.now())) {
-      await this.#names.ask((urgent ? urgentRuntime : runtime).cluster, this.#ref, rollout, () => runtime.clock.now());
+      await this.#names.ask(urgent ? urgentRuntime : runtime, this.#ref, rollout);
       return this.pass(urgent, departure);
     }
 

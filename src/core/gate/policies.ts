@@ -4,6 +4,7 @@ import type { Refusal } from '../model/blockers.ts';
 import { isHeldByPolicy } from '../model/holds.ts';
 import { need } from '../model/limits.ts';
 import { canaryWeight, liveRoutes, routedServices, shareOf } from '../model/shares.ts';
+import { hasEveryPod } from '../model/state.ts';
 import { gainsOf, restoresHash } from './backends.ts';
 import type { Move } from './moves.ts';
 import { sizeAfter } from './pods.ts';
@@ -18,8 +19,9 @@ function exposesMore(move: Move, earlier: readonly Move[]): boolean {
     case 'resize': {
       const { state, revision, size } = move;
       if (!isHeldByPolicy(state) || revision === state.stable) return false;
-      // Behind a router, the requests that it already has must be served when N rises.
-      const needed = state.strategy.routed ? need(state.limits, shareOf(state.traffic, revision.hash)) : 0;
+      // The requests that it already has must be served when N rises.
+      const alone = hasEveryPod(state, revision) ? state.limits.replicas : 0;
+      const needed = state.strategy.routed ? need(state.limits, shareOf(state.traffic, revision.hash)) : alone;
       return size > Math.max(sizeAfter(earlier, revision), needed);
     }
     case 'split': {

@@ -5,7 +5,7 @@ import type { InPlaceWorkload } from '../../api/in-place/objects.ts';
 import { isInPlace, referencedDeployment, rolloutFor, rolloutUnder } from '../../api/in-place/rollout.ts';
 import { DEPLOYMENT } from '../../api/kinds.ts';
 import { CANARY, POLICY } from '../../api/labels.ts';
-import type { Deployment, KubeObject } from '../../api/objects.ts';
+import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
 import type { RolloutPolicy } from '../../api/policy.ts';
 import { describePolicy } from '../../api/policy-words.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -33,18 +33,23 @@ export function wantedRollout(
   if (namespace === policies.home && labels?.['app.kubernetes.io/name'] === 'serin') return {};
 
   const recorded = (generated as Rollout | undefined)?.status?.serin?.policy?.bindings;
-  const offers = strategiesFor(policiesBinding(policies, workload, recorded), workload);
+  const bound = policiesBinding(policies, workload, recorded);
+  const offers = strategiesFor(bound, workload);
   const source = generated?.metadata.annotations?.[POLICY];
   const isInDoubt = policies.unreadable !== undefined || offers.some((each) => each.name === source && each.problem);
   const policy = offers.find(({ problem }) => !problem);
   if (!(policy || (source && isInDoubt))) return {};
-  if (rollouts.some((each) => !isInPlace(each) && referencedDeployment(each) === name)) return {};
+  const { strategy, replicas } = (workload as Deployment).spec;
+  // A Rollout that takes its template from the Deployment does nothing to hold the Deployment's own pods back.
+  const mustBeHeld = replicas !== 0 && (isInDoubt || bound.some(({ spec }) => spec.freezes ?? spec.approval));
+  if (!mustBeHeld && rollouts.some((each) => !isInPlace(each) && referencedDeployment(each) === name)) return {};
   // A fault in a policy must not hand its Deployments back to Kubernetes.
   if (!policy || (source && isInDoubt)) return { rollout: rolloutFor(workload, generated) };
 
   const rollout = rolloutUnder(policy.object as RolloutPolicy, workload);
   if (isMarked(workload) || generated) return { rollout };
-  const { strategy, replicas } = (workload as Deployment).spec;
+  // An operator may write its Deployment whole, and would take Serin's marks off again and again.
+  if (controllerOf(workload)) return {};
   const recreates = `${describePolicy(policy.name)} gives this Deployment no canary, since the strategy Recreate never runs two revisions at once; use RollingUpdate`;
   if (strategy?.type === 'Recreate') return { warning: warningEvent('PolicyStrategySkipped', recreates) };
   // One with no pods is often only the template of a Rollout of the same name, which is applied a moment later.

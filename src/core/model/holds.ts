@@ -41,6 +41,10 @@ export function inconclusiveChecks({ holds }: { holds: readonly Hold[] }): Check
 /** No command but an override passes these. */
 export type PolicyHold = Extract<Hold, { policy: unknown } | { reason: 'policy-unusable' }>;
 
+export function isPolicyHold({ reason }: Hold): boolean {
+  return reason === 'freeze' || reason === 'approval' || reason === 'policy-unusable';
+}
+
 export function isHeldByPolicy({ holds }: { holds: readonly Hold[] }): boolean {
-  return holds.some(({ reason }) => reason === 'freeze' || reason === 'approval' || reason === 'policy-unusable');
+  return holds.some(isPolicyHold);
 }

@@ -59,6 +59,8 @@ export interface PolicyState {
   grants: readonly CommandRequest[];
   /** The admission policy that verifies names is known not to be in force. */
   isUnverified: boolean;
+  /** The spec's strategy has other Services, routers or pod metadata, and waits. */
+  isStrategyKept: boolean;
 }
 
 export function lacksApproval({ spec: { approval }, approvers, overriddenBy }: AppliedPolicy): boolean {
@@ -71,6 +73,7 @@ export const UNBOUND: PolicyState = {
   candidate: undefined,
   grants: [],
   isUnverified: false,
+  isStrategyKept: false,
 };
 
 /** What keeps Serin from telling what the policies ask, each as a sentence. */

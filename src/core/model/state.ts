@@ -154,6 +154,10 @@ export function oldRevisions({ revisions, current, stable }: ObservedState): Rev
   return revisions.filter((revision) => revision !== current && revision !== stable);
 }
 
+export function hasEveryPod({ revisions }: ObservedState, revision: Revision): boolean {
+  return revisions.every((each) => (each === revision) === each.size > 0);
+}
+
 /** Whether a Service without a hash would reach a pod that is not the stable's. */
 export function hasOtherPods({ revisions, stable, referenced, checks }: ObservedState): boolean {
   const isReplaced = referenced !== undefined && !referenced.ref.kind.inPlace;

@@ -31,5 +31,10 @@ export function handedOver(rollout: Rollout): Rollout {
   // There is no telling, and a stable that counts as shrunk takes only the traffic that it has pods for.
   const mayBeShrunk = spec?.strategy?.canary?.dynamicStableScale && status.stableRS !== status.currentPodHash;
   if (!status.serin && !mayBeShrunk) return rollout;
-  return { ...rollout, status: { ...status, serin: { ...lasting, ...(mayBeShrunk && { stableShrunk: true }) } } };
+  // Anybody who may promote can break the seal, and a policy may be what keeps that strategy in force.
+  const kept = lasting.policy && { strategy };
+  return {
+    ...rollout,
+    status: { ...status, serin: { ...lasting, ...kept, ...(mayBeShrunk && { stableShrunk: true }) } },
+  };
 }

@@ -18,6 +18,7 @@ import { observePlacement } from './placement.ts';
 import { policiesBinding } from './policies.ts';
 import { recover } from './recovery.ts';
 import { type Revisions, revisionsOf } from './revisions.ts';
+import { keepsStrategy } from './routing-change.ts';
 import { observeTraffic } from './traffic.ts';
 import { type UsableSpec, withStrategy } from './usable-spec.ts';
 
@@ -29,6 +30,7 @@ export interface Observation
   > {
   revisions: Revisions;
   policies: readonly BoundPolicy[];
+  isStrategyKept: boolean;
   /** Its AnalysisRuns and Experiments, old ones too. */
   ownedChecks: readonly CheckObject[];
   /** The objects whose absence a fault may rest on. */
@@ -47,12 +49,15 @@ export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout):
   const config = observeConfig(snapshot, valid, usable.lacksTemplate);
   const problems = [...usable.problems, ...config.problems, ...asWritten.faults.map(({ message }) => message)];
 
-  // The last strategy that could be run stays in force while the spec's is at fault, or has dropped a route that is in use.
+  // The last strategy that could be run stays in force while the spec's is at fault, has dropped a route that is in use, or
+  // would get round a policy.
   const recorded = recordedStrategy(written);
   const former = recorded && withStrategy(written, recorded, snapshot.options.plugins);
-  const leaving =
-    former && problems.length === 0 ? leavingRoutes(snapshot, (view) => trafficOf(view, former), asWritten) : undefined;
-  const rollout = former && (leaving || problems.length > 0) ? former : written;
+  const policies = policiesBinding(snapshot.policies ?? NO_POLICIES, valid, valid.status?.serin?.policy?.bindings);
+  const isStrategyKept = former !== undefined && keepsStrategy(snapshot, policies, former, written);
+  const mayLeave = former && problems.length === 0 && !isStrategyKept;
+  const leaving = mayLeave ? leavingRoutes(snapshot, (view) => trafficOf(view, former), asWritten) : undefined;
+  const rollout = former && (leaving || isStrategyKept || problems.length > 0) ? former : written;
 
   const mayStart = problems.length === 0 && rollout.metadata.deletionTimestamp === undefined;
   const known = usable.isUnrecorded ? 'unrecorded' : mayStart ? 'usable' : 'held';
@@ -64,7 +69,8 @@ export function observe(snapshot: Snapshot, usable: UsableSpec, valid: Rollout):
     referenced: usable.referenced,
     placement: observePlacement(snapshot),
     revisions,
-    policies: policiesBinding(snapshot.policies ?? NO_POLICIES, valid, valid.status?.serin?.policy?.bindings),
+    policies,
+    isStrategyKept,
     config,
     copyNeeds: copyNeedsOf(snapshot, valid, config, revisions, problems.length > 0),
     traffic: rollout === written ? asWritten : trafficOf(snapshot, rollout),

@@ -61,7 +61,9 @@ export function creationOf(state: ObservedState, check: Check): Change | string 
   const { rollout, current, stable, get } = state;
   const { ref, request } = check;
   if (state.faults.checks.length > 0) return 'its templates are not valid';
-  if (request.role === 'Experiment' && isHeldByPolicy(state)) return 'a policy holds the update';
+  // An experiment starts pods of its own, and an analysis that was planned before the hold may have none to measure.
+  const hasNoPods = current.size === 0 && state.limits.replicas > 0;
+  if (isHeldByPolicy(state) && (request.role === 'Experiment' || hasNoPods)) return 'a policy holds the update';
   // An experiment's baseline must never be made from the canary's template.
   if (isLost(stable) || isLost(current)) return 'a ReplicaSet is missing';
   const podsOf = ({ template, blueprint, copies }: Revision): PodTemplate =>

@@ -1,7 +1,7 @@
 // What the policies that bind a Rollout ask of its candidate, and who has approved or overridden that.
 
 import { freezeAt } from '../../api/freezes.ts';
-import type { PolicySpec } from '../../api/policy.ts';
+import { type PolicySpec, policyVersion } from '../../api/policy.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { type CommandRequest, MOST_GRANTS } from '../../api/schema/policy-record.ts';
 import type { Activity, PolicyHold } from '../model/holds.ts';
@@ -10,11 +10,13 @@ import type { Snapshot } from '../model/snapshot.ts';
 import type { UpdateState } from '../model/state.ts';
 import type { Observation } from '../observe/observe.ts';
 import { isFirstDeploy } from '../observe/revisions.ts';
+import { hasNewSteps } from './commands.ts';
 
 export function policyStateOf(snapshot: Snapshot, observation: Observation, update: UpdateState): PolicyState {
   const { policies, names, now } = snapshot;
   if (observation.policies.length === 0 && !policies?.unreadable) return UNBOUND;
-  const candidate = candidateOf(observation, update);
+  const isOpen = update.phase !== 'completed' || isFirstDeploy(observation.revisions, observation.rollout);
+  const candidate = isOpen ? candidateOf(observation) : undefined;
   const grants = names === 'missing' ? [] : grantsOf(snapshot, observation, update, candidate);
   const counted = names === 'in-force' ? grants : [];
   const unconfirmed = typeof names === 'object' && grants.length > 0;
@@ -28,30 +30,43 @@ export function policyStateOf(snapshot: Snapshot, observation: Observation, upda
     candidate,
     grants,
     isUnverified: names === 'missing',
+    isStrategyKept: observation.isStrategyKept,
   };
 }
 
 /** A pod hash is short enough to be made to fit another template, so the template's digest goes with it. */
-function candidateOf({ rollout, revisions }: Observation, update: UpdateState): string | undefined {
+export function candidateOf({ revisions }: Observation): string {
   const { hash, digest, blueprint } = revisions.current;
-  const isOpen = update.phase !== 'completed' || isFirstDeploy(revisions, rollout);
-  return isOpen ? `${hash}/${digest ?? blueprint?.digest ?? ''}` : undefined;
+  return `${hash}/${digest ?? blueprint?.digest ?? ''}`;
 }
 
 /** An override lasts as long as its revision is the candidate, and an approval only until that is aborted or starts again. */
 function grantsOf(
   { rollout, names }: Snapshot,
-  { policies }: Observation,
+  { policies, rollout: usable }: Observation,
   { phase, start }: UpdateState,
   candidate: string | undefined,
 ): CommandRequest[] {
   const { policy, requests = [] } = (rollout as Rollout).status?.serin ?? {};
+  // Under a full promotion, an edit of the steps starts nothing again.
+  const startsAgain = start !== undefined || (phase === 'updating' && hasNewSteps(usable));
   const isCurrent = (grant: CommandRequest): boolean =>
     candidate !== undefined &&
     grant.candidate === candidate &&
-    (grant.command === 'override' || (phase !== 'aborted' && start === undefined));
-  const grants = (policy?.grants ?? []).filter(isCurrent);
-  for (const request of names === 'in-force' ? requests.filter(isCurrent) : []) {
+    (grant.command === 'override' || (phase !== 'aborted' && !startsAgain));
+  // Somebody who has overridden the weekend's freeze has not overridden the emergency stop that is added to it later.
+  const asSeen = (grant: CommandRequest): CommandRequest => {
+    const isSeen = ({ name, object }: BoundPolicy): boolean =>
+      policy?.bindings?.some((each) => each.name === name && each.version === policyVersion(object)) === true;
+    const named = policies.filter(({ name }) => grant.policies?.includes(name) ?? true);
+    if (grant.command !== 'override' || named.every(isSeen)) return grant;
+    return { ...grant, policies: named.filter(isSeen).map(({ name }) => name) };
+  };
+  const grants = (policy?.grants ?? [])
+    .filter(isCurrent)
+    .map(asSeen)
+    .filter(({ policies }) => policies?.length !== 0);
+  for (const request of names === 'in-force' ? requests.filter(isCurrent).map(asSeen) : []) {
     const isNew = (each: BoundPolicy): boolean =>
       countsFor(each, request) &&
       !grants.some(

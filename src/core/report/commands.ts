@@ -1,6 +1,7 @@
 // The record of who did what. A command is a patch of the status. Serin's own clients add a request with the caller's name to that
 // patch, and any other command shows as a difference from what the controller last saved.
 
+import { isDeepStrictEqual } from 'node:util';
 import { wholeNumber } from '../../api/annotation.ts';
 import { normalEvent } from '../../api/changes.ts';
 import { describeCommand } from '../../api/commands.ts';
@@ -23,7 +24,7 @@ export function withCommands({ rollout: object, names, now }: Snapshot, decision
   const rollout = handedOver(object as Rollout);
   const [stored, next] = [rollout.status ?? {}, decision.status];
   const { requests = [], commands = [], lastSeen } = stored.serin ?? {};
-  const isOpen = next.abort === true || next.stableRS !== next.currentPodHash;
+  const isOpen = next.abort === true || next.stableRS !== next.currentPodHash || next.serin?.guard !== undefined;
   if (!isOpen && !lastSeen && requests.length + commands.length === 0) return decision;
 
   // An approval can wait until the API server answers. Any other command has taken effect by then.
@@ -35,12 +36,20 @@ export function withCommands({ rollout: object, names, now }: Snapshot, decision
     at: timestampInSeconds(now),
     ...placeOf(command, rollout, decision),
   });
+  // A grant may name fewer policies than its request did.
+  const earlier = stored.serin?.policy?.grants ?? [];
+  const fresh =
+    decision.revision?.grants.filter((grant) => !earlier.some((each) => isDeepStrictEqual(each, grant))) ?? [];
+  const hasCounted = (request: CommandRequest): boolean =>
+    fresh.some(
+      ({ command, user }) => request === signed.find((each) => each.command === command && each.user === user),
+    );
   const added = [
     ...signed.map((request) => ({
       ...recorded(request.command),
       user: names === 'in-force' ? request.user : undefined,
       reason: request.reason,
-      ignored: (isGrant(request) && !decision.revision?.grants.includes(request)) || undefined,
+      ignored: (isGrant(request) && !hasCounted(request)) || undefined,
     })),
     ...unsigned.map(recorded),
   ];
@@ -59,11 +68,12 @@ function isGrant({ command }: CommandRequest): boolean {
   return command === 'approve' || command === 'override';
 }
 
-function seenIn({ abort, abortedAt, promoteFull, currentStepIndex, pauseConditions }: RolloutStatus): LastSeen {
+function seenIn({ abort, abortedAt, promoteFull, currentStepIndex, pauseConditions, serin }: RolloutStatus): LastSeen {
   return {
     abort: abort ? (abortedAt ? 'recorded' : 'asked') : undefined,
     promoteFull: promoteFull || undefined,
     step: currentStepIndex,
+    guardPromoted: serin?.guard?.promoted || undefined,
     pauses: pauseConditions?.length || undefined,
   };
 }
@@ -72,7 +82,9 @@ function commandsIn(status: RolloutStatus, lastSeen: LastSeen | undefined): Comm
   const found = seenIn(status);
   const last = lastSeen ?? { ...found, abort: status.abortedAt ? 'recorded' : undefined };
   const isPromoted =
-    (found.step ?? 0) > (last.step ?? 0) || (found.pauses ?? 0) < (last.pauses ?? 0) || status.serin?.guard?.promoted;
+    (found.step ?? 0) > (last.step ?? 0) ||
+    (found.pauses ?? 0) < (last.pauses ?? 0) ||
+    (found.guardPromoted && !last.guardPromoted);
   const given: Partial<Record<Command, unknown>> = {
     abort: found.abort && (!last.abort || (last.abort === 'recorded' && found.abort === 'asked')),
     retry: last.abort && !found.abort,

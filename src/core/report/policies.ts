@@ -1,6 +1,7 @@
 // What a Rollout's status, conditions and events say of the policies that bind it.
 
 import { normalEvent, type RolloutEvent } from '../../api/changes.ts';
+import { policyVersion } from '../../api/policy.ts';
 import { describeApproval, describeFreeze } from '../../api/policy-words.ts';
 import type { RolloutStatus } from '../../api/rollout.ts';
 import type { Binding, PolicyRecord } from '../../api/schema/policy-record.ts';
@@ -16,7 +17,8 @@ import {
   policyProblems,
 } from '../model/policy.ts';
 import type { ObservedState } from '../model/state.ts';
-import { releasedRouting, routingDigest } from '../strategy/exposure.ts';
+import { routingDigest } from '../observe/routing-change.ts';
+import { releasedRouting } from '../strategy/exposure.ts';
 
 const UNVERIFIED =
   "no approval or override counts, since Serin's admission policy that verifies names is not in force in this namespace. " +
@@ -43,7 +45,10 @@ export function recordOf(
   const { applied, candidate, grants, unreadable } = policy;
   const isOpen = candidate !== undefined;
   const known = applied.map((each) => (isOpen ? bindingOf(each, holds) : atRest(each)));
-  const bindings = unreadable && known.length === 0 ? (stored?.bindings ?? []).map(atRest) : known;
+  const bindings =
+    unreadable && known.length === 0
+      ? (stored?.bindings ?? []).map((each) => ({ ...atRest(each), version: each.version }))
+      : known;
   if (bindings.length === 0 && !(isOpen && unreadable)) return undefined;
   return {
     bindings: bindings.length > 0 ? bindings : undefined,
@@ -66,6 +71,7 @@ function bindingOf(policy: AppliedPolicy, holds: readonly Hold[]): Binding {
   const { approval, override } = spec;
   return {
     ...atRest(policy),
+    version: policyVersion(policy.object),
     freeze: freeze && {
       reason: freeze.reason,
       until: Number.isFinite(freeze.until) ? timestampInSeconds(freeze.until) : undefined,

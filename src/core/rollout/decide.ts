@@ -164,7 +164,9 @@ function wakeAt({ state, progress }: Evaluation): number | undefined {
       : [];
   return nextOf(state.now, [
     ...holds.map(({ until }) => until),
-    ...(state.policy.candidate ? state.policy.applied.map(({ changesAt }) => changesAt) : []),
+    ...(state.policy.candidate || state.policy.isStrategyKept
+      ? state.policy.applied.map(({ changesAt }) => changesAt)
+      : []),
     ...intent.targets.map(({ scaleDownAt }) => scaleDownAt),
     ...[...settling, ...(leaving?.deleted ?? [])].map(({ settlesAt }) => settlesAt),
     ...(leaving?.busy ?? []).map(({ stamp }) => stamp && stamp.at + LONGEST_CONFIRMATION_MS),

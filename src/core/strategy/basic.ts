@@ -1,9 +1,9 @@
 import type { Revision } from '../../workloads/workload.ts';
-import { isHeld, isHeldByPolicy } from '../model/holds.ts';
+import { isHeld, isHeldByPolicy, isPolicyHold } from '../model/holds.ts';
 import { type Intent, NO_SPLIT, type Target } from '../model/intent.ts';
 import { clamp, fewestAvailable, mostPods, sum } from '../model/limits.ts';
 import { basicSplit } from '../model/pod-split.ts';
-import { isUpdating, type ObservedState, oldRevisions } from '../model/state.ts';
+import { hasEveryPod, isUpdating, type ObservedState, oldRevisions } from '../model/state.ts';
 import { settingsAt } from '../model/steps.ts';
 import { canaryBackend, restingSize, yieldIfUnhealthy } from './shared.ts';
 
@@ -19,8 +19,11 @@ export function basicIntent(state: ObservedState): Intent {
     return { targets, backends: { stable, canary: stable }, split: NO_SPLIT };
   }
 
-  const held = isHeld(state, 'growth');
   const split = basicSplit(limits, settingsAt(strategy.canary, update.step));
+  // A policy has no reason to bring the stable back for a change of N, once the candidate has every pod.
+  const holds =
+    split.stable === 0 && hasEveryPod(state, current) ? state.holds.filter((hold) => !isPolicyHold(hold)) : state.holds;
+  const held = isHeld({ holds }, 'growth');
   const canary: Target = {
     revision: current,
     size: held ? Math.min(heldSize(state, current), split.canary) : split.canary,
@@ -47,8 +50,10 @@ export function basicIntent(state: ObservedState): Intent {
  * Scaling from 10 pods to 1 would give every request to a candidate that has one. So under a policy's hold it loses pods in
  * proportion. Where that does not come out even it keeps the odd pod to be measured, unless it awaits approval.
  */
-function heldSize(state: ObservedState, { size, sizedFor = 0 }: Revision): number {
-  const { replicas } = state.limits;
+function heldSize(state: ObservedState, revision: Revision): number {
+  const [{ size, sizedFor = 0 }, { replicas }] = [revision, state.limits];
+  // Kubernetes has started these pods, for a Deployment that was replaced without Serin's marks.
+  if (isHeldByPolicy(state) && revision.isHeld === false) return 0;
   if (!isHeldByPolicy(state) || replicas >= sizedFor) return size;
   const round = state.holds.some(({ reason }) => reason === 'approval') ? Math.floor : Math.ceil;
   return clamp(round((size * replicas) / sizedFor), 0, replicas - 1);

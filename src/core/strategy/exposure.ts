@@ -1,7 +1,5 @@
 // How far a step would expose the candidate, which decides whether it needs approval.
 
-import { createHash } from 'node:crypto';
-import type { ExperimentStep, Rollout } from '../../api/rollout.ts';
 import { experimentSize } from '../checks/specs.ts';
 import { type Intent, targetOf } from '../model/intent.ts';
 import { type Share, sum } from '../model/limits.ts';
@@ -9,6 +7,7 @@ import { type AppliedPolicy, lacksApproval } from '../model/policy.ts';
 import { canaryWeight } from '../model/shares.ts';
 import { currentStep, isPromoting, isUpdating, type ObservedState } from '../model/state.ts';
 import { settingsAt } from '../model/steps.ts';
+import { NO_ROUTING, routingDigest } from '../observe/routing-change.ts';
 import { intentOf } from './intent.ts';
 
 const EVERYTHING: Share = { weight: 1, total: 1 };
@@ -24,13 +23,10 @@ export function unapprovedAt(state: ObservedState): AppliedPolicy[] {
 
 function exposureOf(state: ObservedState, intent: Intent): Share {
   const { rollout, strategy, update, current, limits, traffic } = state;
-  if (isPromoting(state) || intent.backends.stable === current) return EVERYTHING;
+  if (state.policy.isStrategyKept || isPromoting(state) || intent.backends.stable === current) return EVERYTHING;
   const experiments = (currentStep(state)?.experiment?.templates ?? []).filter(({ specRef }) => specRef !== 'stable');
   const pods = targetOf(intent, current).size;
-  const extra = sum(
-    experiments,
-    (template: ExperimentStep['templates'][number]) => experimentSize(rollout, template) ?? 1,
-  );
+  const extra = sum(experiments, (template) => experimentSize(rollout, template) ?? 1);
   // A preview or canary Service that has been named since the last promotion could be the one that has all the requests.
   const routing = routingDigest(rollout);
   if (routing !== NO_ROUTING && routing !== releasedRouting(state) && pods + extra > 0) return EVERYTHING;
@@ -48,23 +44,6 @@ function exposureOf(state: ObservedState, intent: Intent): Share {
   const inherited = intent.detour === 'takeover' ? canaryWeight(traffic) : 0;
   const own = strategy.blueGreen ? 0 : Math.max(settings.traffic.weight, intent.split.weight, inherited);
   return { weight: own + sum(experiments, ({ weight = 0 }) => weight), total: traffic.total };
-}
-
-const NO_ROUTING = 'none';
-
-/** Stands for the Services and routers that the strategy names. */
-export function routingDigest({ spec: { strategy: { canary = {}, blueGreen } = {} } }: Rollout): string {
-  const { stableService, canaryService, pingPong, trafficRouting } = canary;
-  const named = [
-    stableService,
-    canaryService,
-    pingPong,
-    trafficRouting,
-    blueGreen?.activeService,
-    blueGreen?.previewService,
-  ];
-  if (named.every((each) => each === undefined)) return NO_ROUTING;
-  return createHash('sha256').update(JSON.stringify(named)).digest('hex').slice(0, 32);
 }
 
 /** That of the last promotion or, for a Rollout that a policy has only just come to bind, of that moment. */

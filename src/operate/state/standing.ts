@@ -41,9 +41,7 @@ export function unseenSpec(rollout: Rollout, workload?: SeenWorkload, originals?
   if (status.observedGeneration === undefined) return 'the new Rollout';
   if (!isObserved(rollout)) return 'the changed spec';
   const generation = generationOf(workload) ?? metadata.annotations?.[WORKLOAD_GENERATION];
-  // A first deploy that a policy holds may name no generation. An approval is for the candidate that the status names in any case.
-  const isUntold = status.serin?.policy?.firstDeploy && status.workloadObservedGeneration === undefined;
-  const behind = spec.workloadRef && !isUntold && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
+  const behind = spec.workloadRef && Number(generation) > Number(status.workloadObservedGeneration ?? 0);
   const isChanged = (behind && !isSameUpdate(rollout, workload)) || isUndoneUnseen(rollout, workload);
   const isUnseen = isInvalid(rollout) ? isMended(rollout, workload) : isChanged || isUnmarked(rollout, workload);
   return isUnseen ? 'the changed workload' : unseenConfig(rollout, originals);
@@ -74,8 +72,13 @@ export function isUpdating({ status = {} }: Rollout): boolean {
   return Boolean(status.stableRS) && status.currentPodHash !== status.stableRS;
 }
 
+/** An update is under way, or a policy holds the first deploy. */
+export function hasCandidate(rollout: Rollout): boolean {
+  return isUpdating(rollout) || rollout.status?.serin?.policy?.firstDeploy === true;
+}
+
 export function isAborted(rollout: Rollout): boolean {
-  return isUpdating(rollout) && rollout.status?.abort === true;
+  return hasCandidate(rollout) && rollout.status?.abort === true;
 }
 
 /** A person has ended the pause or the crash guard's hold, and the controller has yet to move on. */

@@ -6,7 +6,7 @@ import { runController } from '../../../src/controllers/controller.ts';
 export const web = { web: { url: 'http://checks.test' } };
 export const result = (value) => ({ type: 'result', result: value, value: JSON.stringify(value) }) as const;
 
-const METHODS = ['list', 'watch', 'get', 'create', 'patch', 'delete', 'evict'];
+const METHODS = ['list', 'watch', 'get', 'create', 'patch', 'dryRun', 'delete', 'evict'];
 
 export class Stage {
   readonly cluster = new EmbeddedCluster();

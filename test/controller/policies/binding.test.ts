@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { NAMESPACE, REPLICA_SET, ROLLOUT_POLICY, refTo } from '../../../src/api/kinds.ts';
 import { abort, retry } from '../../../src/operate/actions.ts';
 import { approve, override } from '../../../src/operate/approval.ts';
-import { Bench } from '../../operate/bench.ts';
+import { INGRESS } from '../../../src/routers/ingress.ts';
+import { Bench, SERVICES } from '../../operate/bench.ts';
 import { deletePolicy, setPolicy, sizesIn } from './bench.ts';
 
 const FROZEN = { freezes: [{ reason: 'Incident' }] };
@@ -156,4 +157,63 @@ test('a new template does not become the stable by the loss of every ReplicaSet,
   expect([sizesIn(bench), bench.rollout.status.message]).toEqual([{}, expect.stringMatching(/^Frozen/)]);
   await bench.ship('web:1');
   expect(sizesIn(bench)).toEqual({ 'web:1': 5 });
+});
+
+test('an override ends for a policy that is changed after it', async () => {
+  const bench = await Bench.start({ steps: [{ setWeight: 50 }, { pause: {} }] });
+  await setPolicy(bench, { ...FROZEN, override: { groups: ['on-call'] } });
+  await bench.ship('web:2');
+  const messages = [];
+  for (const reason of ['Stop', 'Stop again']) {
+    await override(as(bench, 'oli', 'on-call'), bench.ref, 'Hotfix');
+    await bench.pass(60);
+    messages.push(bench.rollout.status.message);
+    await setPolicy(bench, { freezes: [{ reason }] });
+    messages.push(bench.rollout.status.message);
+  }
+  expect(messages).toEqual([
+    'CanaryPauseStep',
+    expect.stringContaining('"Stop"'),
+    'CanaryPauseStep',
+    expect.stringContaining('"Stop again"'),
+  ]);
+  expect(bench.rollout.status.serin.commands.map(({ ignored }) => ignored)).toEqual([undefined, undefined]);
+});
+
+test('a first deploy that is aborted in a freeze does not start when that ends, but at a retry', async () => {
+  const bench = await Bench.start();
+  const { store } = bench.cluster;
+  const { spec } = bench.rollout;
+  await setPolicy(bench, FROZEN);
+  store.delete(bench.ref);
+  await bench.pass(60);
+  store.create(bench.ref.kind, { ...bench.ref.kind, metadata: { name: 'web', namespace: 'shop' }, spec });
+  await bench.pass(60);
+  expect(await abort(bench.cluster, bench.ref)).toMatchObject({ changed: true });
+  await deletePolicy(bench);
+  await bench.pass(600);
+  expect([sizesIn(bench), bench.rollout.status.phase]).toEqual([{}, 'Degraded']);
+  await retry(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect([sizesIn(bench), bench.rollout.status.phase]).toEqual([{ 'web:1': 4 }, 'Healthy']);
+});
+
+test("neither NGINX's annotations nor the stable's labels are changed in a freeze", async () => {
+  const trafficRouting = { nginx: { stableIngress: 'web' } };
+  const bench = await Bench.start({ ...SERVICES, trafficRouting, steps: [{ setWeight: 25 }, { pause: {} }] });
+  await bench.ship('web:2', 60);
+  await setPolicy(bench, FROZEN);
+  const nginx = { additionalIngressAnnotations: { 'canary-by-header': 'opened' } };
+  const canary = { trafficRouting: { nginx }, stableMetadata: { labels: { role: 'relabelled' } } };
+  bench.cluster.store.patch(bench.ref, { spec: { strategy: { canary } } });
+  const changed = async () => {
+    await bench.pass(60);
+    const objects = [REPLICA_SET, INGRESS].flatMap((kind) => bench.cluster.store.list(kind));
+    return ['opened', 'relabelled'].filter((word) =>
+      JSON.stringify(objects.map(({ metadata }) => metadata)).includes(word),
+    );
+  };
+  expect(await changed()).toEqual([]);
+  await deletePolicy(bench);
+  expect(await changed()).toEqual(['opened', 'relabelled']);
 });

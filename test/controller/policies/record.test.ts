@@ -72,3 +72,12 @@ test('it keeps the last 30, and an abort gets through however many wait for a co
   }
   expect(recordOf(bench)).toHaveLength(30);
 });
+
+test('a command that no pass can act on is recorded once', async () => {
+  const bench = await Bench.inPlace({}, STEPS);
+  await bench.ship('web:2');
+  bench.cluster.store.delete(bench.deploymentRef);
+  bench.cluster.store.patch(bench.ref, { status: { serin: { guard: { promoted: true } } } }, 'status');
+  await bench.pass(600);
+  expect(recordOf(bench)).toEqual([UNNAMED[0]]);
+});

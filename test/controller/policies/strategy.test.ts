@@ -13,6 +13,14 @@ async function edit(bench: Bench, patch: object) {
 
 const ship = (bench: Bench, image: string) =>
   edit(bench, { spec: { template: { spec: { containers: [{ name: 'web', image }] } } } });
+
+function referTo({ cluster }: Bench) {
+  const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };
+  const metadata = { name: 'other', namespace: 'shop' };
+  cluster.store.create(ROLLOUT, { ...ROLLOUT, metadata, spec: { replicas: 0, workloadRef, strategy: { canary: {} } } });
+  return metadata;
+}
+
 const OPT_OUT = { metadata: { labels: { 'serin.dev/opt-out': 'true' } } };
 
 test('an annotation wins over the policy, and the policy takes over when that goes', async () => {
@@ -41,9 +49,7 @@ test("a Rollout in place wins, and so does a policy in the Deployment's own name
 test('a Deployment that a Rollout takes its template from is left alone until that has gone', async () => {
   const bench = await Bench.inPlace();
   const { store } = bench.cluster;
-  const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };
-  const metadata = { name: 'other', namespace: 'shop' };
-  store.create(ROLLOUT, { ...ROLLOUT, metadata, spec: { replicas: 0, workloadRef, strategy: { canary: {} } } });
+  const metadata = referTo(bench);
   await setPolicy(bench, pausingAt(50));
   expect(bench.rollout).toBeUndefined();
   store.delete({ kind: ROLLOUT, ...metadata });
@@ -113,4 +119,13 @@ test.for([
   expect([bench.rollout, events.map(({ reason }) => reason)]).toEqual([undefined, warnings]);
   await edit(bench, { spec: after });
   expect(bench.rollout.status.phase).toBe('Healthy');
+});
+
+test('a Rollout that names a Deployment does not take its pods out of a freeze', async () => {
+  const bench = await Bench.inPlace();
+  await setPolicy(bench, { freezes: [{ reason: 'x' }], ...pausingAt(50) });
+  referTo(bench);
+  await bench.pass(60);
+  await ship(bench, 'web:2');
+  expect(sizesIn(bench)).toEqual({ 'web:1': 4 });
 });

@@ -103,6 +103,29 @@ export const approvals: Scenario[] = [
       healthyOn('v2'),
     ],
   },
+  ...[
+    { edit: { strategy: { blueGreen: null, canary: { maxSurge: 0, maxUnavailable: 1 } } } },
+    { editBlueGreen: { activeService: 'preview', previewService: null } },
+  ].map(
+    (change): Scenario => ({
+      name: `an unapproved preview gets no requests by ${'edit' in change ? 'a change to a canary' : 'a change of Services'}`,
+      ...base,
+      replicas: 2,
+      blueGreen: brisk,
+      script: [
+        ...policyComes,
+        { deploy: 'v2' },
+        { rests: { ...awaitingApproval, pods: { v2: 2 } } },
+        { always: { selects: { active: 'v1' }, pods: { v1: 2 } }, until: { pods: { v2: 0 } } },
+        change,
+        { editStatus: { conditions: null } },
+        { stays: { pods: { v2: 2 } }, for: 30, because: 'the former strategy is in force' },
+        { expect: awaitingApproval },
+        'abort',
+        { expect: { aborted: true, pods: { v1: 2, v2: 0 } } },
+      ],
+    }),
+  ),
   {
     name: 'a Service that the strategy has not named before gets no pod without approval',
     ...base,
