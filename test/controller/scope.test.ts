@@ -1,6 +1,6 @@
 // A controller that is limited to some namespaces, or to AnalysisRuns.
 import { expect, test } from 'vitest';
-import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE } from '../../src/api/kinds.ts';
+import { ANALYSIS_RUN, ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE, ROLLOUT_POLICY } from '../../src/api/kinds.ts';
 import { FIRST_STATUS } from '../../src/api/schema/rollout-status.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
@@ -11,7 +11,7 @@ const analysed = (clusterScope) => ({
   steps: [{ analysis: { templates: [{ templateName: 'check', clusterScope }] } }],
 });
 
-/** It runs in `a` and `b`, and has rights in `granted`. */
+/** It runs in `a`, which is its own, and `b`, and has rights in `granted`. */
 function limited(granted: string[]) {
   const shop = new Shop();
   const refused = new Set<string>();
@@ -21,7 +21,12 @@ function limited(granted: string[]) {
     return Promise.reject(new ApiError(403, 'forbidden'));
   });
   const errors: string[] = [];
-  shop.start({ cluster, namespaces: ['a', 'b'], log: { ...silentLog, error: ({ kind }) => errors.push(kind) } });
+  shop.start({
+    cluster,
+    namespace: 'a',
+    namespaces: ['a', 'b'],
+    log: { ...silentLog, error: ({ kind }) => errors.push(kind) },
+  });
   return { shop, refused, errors };
 }
 
@@ -47,6 +52,15 @@ test('a namespace without rights holds up no other, and is taken up when they co
   granted.push('b');
   await shop.minute();
   expect(shop.status('b').phase).toBe('Healthy');
+});
+
+test('it reads the policies in its own namespace, also where it runs no Rollouts', async () => {
+  const shop = new Shop();
+  shop.start({ namespace: 'home', namespaces: ['a'] });
+  shop.create(ROLLOUT_POLICY, 'home', 'stop', { namespaceSelector: {}, freezes: [{ reason: 'Incident' }] });
+  shop.rollout('a');
+  await shop.minute();
+  expect(shop.status('a').message).toMatch(/^Frozen: .*"home\/stop"/);
 });
 
 test('a Rollout that needs a ClusterAnalysisTemplate says so, and goes on once it may be read', async () => {

@@ -16,14 +16,14 @@ test('it listens on loopback, and takes a body of no stated length up to the lim
   expect((await send(' '.repeat(40_000))).status).toBe(413);
 });
 
-test('a browser that goes away takes its watch with it', async () => {
+test('a browser that goes away takes its watches with it', async () => {
   const { options, cluster } = dashboard();
   const watch = vi.spyOn(cluster, 'watch');
   const leaving = new AbortController();
   await fetch(`${(await serve(options)).url}api/v1/rollouts`, { signal: leaving.signal });
-  await expect.poll(() => watch.mock.calls.length, { timeout: 30_000 }).toBe(1);
+  await expect.poll(() => watch.mock.calls.length, { timeout: 30_000 }).toBe(3);
   leaving.abort();
-  await expect.poll(() => watch.mock.calls[0][1].signal.aborted, { timeout: 30_000 }).toBe(true);
+  await expect.poll(() => watch.mock.calls.every(([, { signal }]) => signal.aborted), { timeout: 30_000 }).toBe(true);
 });
 
 test('a port that is taken gets one clear line', async () => {

@@ -116,11 +116,11 @@ describe('the chart', { timeout: 600_000 }, () => {
   });
 
   test.each([
-    [[], 5],
+    [[], 7],
     [['admissionPolicies.enabled=false'], 0],
     [['namespaces={a,b}'], 0],
-    [['namespaces={a,b}', 'crds=true'], 5],
-    [['namespaces={a,b}', 'admissionPolicies.enabled=true'], 5],
+    [['namespaces={a,b}', 'crds=true'], 7],
+    [['namespaces={a,b}', 'admissionPolicies.enabled=true'], 7],
   ])(
     'with crds=false and then %j has %i admission policies, bound where the controller runs',
     async (values, count) => {

@@ -61,7 +61,7 @@ describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
   });
 
   test('are created by a plain kubectl apply', () => {
-    expect(applied.match(/ created$/gm)).toHaveLength(5);
+    expect(applied.match(/ created$/gm)).toHaveLength(6);
   });
 
   test.each([
