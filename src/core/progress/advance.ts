@@ -25,7 +25,9 @@ export function advance(
   const isCutOff = state.holds.some(({ reason }) => reason === 'cut-off');
   if (isCutOff && isBeingJudged(state)) return restarted(update);
   if (!update.stableUnhealthy && isStableUnhealthy(state, progress)) return { ...update, stableUnhealthy: true };
-  const next = isCutOff ? undefined : nextStep(state, update, blocker === undefined && !isHeld(state, 'growth'));
+  // A strategy that was kept gives way only in the pass after the last approval or override, and must pass no step meanwhile.
+  const mustWait = isCutOff || state.policy.isStrategyKept;
+  const next = mustWait ? undefined : nextStep(state, update, blocker === undefined && !isHeld(state, 'growth'));
   if (next || now < dueAt(state, progress) || !rollout.spec.progressDeadlineAbort) return next;
   const causes = [podTrouble(state, true), `${describeRef(current.ref)} has timed out progressing`];
   return aborted(update, now, causes.filter(Boolean).join(', and '));

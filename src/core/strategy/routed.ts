@@ -149,7 +149,9 @@ function heldCanary(state: ObservedState, needed: number): number {
   // Under maxSurge, a route that is leaving needs their room to return its traffic to the stable.
   const toRecover =
     guard.recovering && !(strategy.capped && leaving?.busy.length) ? canary || podsForRoutes(state, asked) : 0;
-  return Math.min(Math.max(needed, toRecover, strategy.capped ? toMeasure : canary), current.size);
+  // Under a policy's hold that goes for the pod of a header route too, since analysis goes on.
+  const started = canary || (isHeldByPolicy(state) ? podsForRoutes(state, asked) : 0);
+  return Math.min(Math.max(needed, toRecover, strategy.capped ? toMeasure : started), current.size);
 }
 
 function heldExperiment({ leaving, checks, traffic }: ObservedState): WeightedBackend[] {
