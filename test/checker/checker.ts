@@ -25,6 +25,7 @@ import { idleServiceGoesFirst } from './promises/idle-service.ts';
 import { kstatusFollowsUpdate } from './promises/kstatus.ts';
 import { migrationKeepsPods } from './promises/migration.ts';
 import { podsBeforeTraffic } from './promises/pods-before-traffic.ts';
+import { policiesHold } from './promises/policies.ts';
 import { atGoal } from './promises/rest.ts';
 import { retreatGaps } from './promises/retreat.ts';
 import { stableIsSafe } from './promises/stable-is-safe.ts';
@@ -57,6 +58,7 @@ const JUDGES: Judge[] = [
   specIsLeftAlone,
   adoptionKeepsOldest,
   contentIsKept,
+  policiesHold,
 ];
 
 export interface CheckerOptions extends Partial<Settings> {
@@ -81,8 +83,8 @@ export class Checker {
   #shrunkStable: string | undefined;
   #resting = false;
 
-  constructor({ name, settleSeconds = 5, toleranceMs = 0, staleMs = 0 }: CheckerOptions) {
-    this.#settings = { name, settleSeconds, toleranceMs };
+  constructor({ name, settleSeconds = 5, toleranceMs = 0, staleMs = 0, nameGaps = [] }: CheckerOptions) {
+    this.#settings = { name, settleSeconds, toleranceMs, nameGaps };
     this.#staleMs = staleMs;
   }
 
@@ -130,6 +132,11 @@ export class Checker {
   /** From now on the controller's time of day, and the times of the changes, are this much further ahead of the API server's. */
   clockJumpedAhead(ms: number): void {
     this.#settings.clockAheadMs = (this.#settings.clockAheadMs ?? 0) + ms;
+  }
+
+  /** Something that is no object has changed, and Serin may answer that. */
+  endRest(): void {
+    this.#resting = false;
   }
 
   /** The Rollout as it stands. */

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { COPY } from '../../src/api/labels.ts';
 import { controllerOf, type KubeObject } from '../../src/api/objects.ts';
-import type { Change, Delivered } from './change.ts';
+import { type Change, type Delivered, POLICIES_UNLISTED } from './change.ts';
 import { awaitsAdoption, type Rollout } from './manifest.ts';
 import { isOnlyNotifying } from './notifications.ts';
 
@@ -18,6 +18,9 @@ export interface Version<T extends KubeObject = KubeObject> {
   resourceVersion: number;
   at: number;
   sentAt: number;
+  passBeganAt: number;
+  /** Its writer had never listed the RolloutPolicies. */
+  isBlind: boolean;
   bySerin: boolean;
   /** Whether Serin wrote down here what it had seen. Listing a move in the journal does not, nor does awaiting an adoption. */
   records: boolean;
@@ -56,7 +59,8 @@ export class History {
   }
 
   /** The version that a change makes. It is no part of the history until it is added. */
-  versionOf({ at, sentAt = at, before, after, version, bySerin, isUnaware, watch }: Change): Version {
+  versionOf(change: Change): Version {
+    const { at, sentAt = at, passBeganAt = sentAt, before, after, version, bySerin, isUnaware, watch } = change;
     const { kind, metadata } = (after ?? before) as KubeObject;
     const key = keyOf(kind, metadata.name);
     const resourceVersion = Number(after?.metadata.resourceVersion ?? version ?? this.#resourceVersion + 1);
@@ -74,6 +78,8 @@ export class History {
       resourceVersion,
       at,
       sentAt,
+      passBeganAt,
+      isBlind: change.delivered?.every((each) => each[POLICIES_UNLISTED] === 1) ?? false,
       bySerin,
       records,
       known,
@@ -144,19 +150,24 @@ function changesFinalizers(before: KubeObject | undefined, after: KubeObject | u
   return was !== is;
 }
 
-/** The Rollout that an annotation stands for follows its Deployment, in a write that says nothing of the update. */
+/** The Rollout that an annotation or a policy stands for follows its Deployment, in a write that says nothing of the update. */
 function isUpkeep(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
   const parts = (each: KubeObject): unknown[] => [
     each.metadata.annotations?.['serin.dev/canary'],
+    each.metadata.annotations?.['serin.dev/policy-strategy'],
+    each.metadata.labels ?? {},
     each.metadata.ownerReferences,
   ];
   return !!before && !!after && !isDeepStrictEqual(parts(before), parts(after));
 }
 
+/** The record of commands is kept even in a pass that cannot look at the update. */
+const BOOKKEEPING = { journal: 0, notifications: 0, requests: 0, commands: 0, lastSeen: 0 };
+
 function changesOnlyJournal(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
   const { serin: memoryWas, ...was } = (before?.status ?? {}) as { serin?: object };
   const { serin: memory, ...is } = (after?.status ?? {}) as { serin?: object };
-  const withoutJournal = (each?: object): object => ({ ...each, journal: undefined, notifications: undefined });
+  const withoutJournal = (each?: object): object => ({ ...each, ...BOOKKEEPING });
   return memory !== memoryWas && isDeepStrictEqual([was, withoutJournal(memoryWas)], [is, withoutJournal(memory)]);
 }
 

@@ -103,6 +103,34 @@ export interface PluginEntry {
   disabled?: boolean;
 }
 
+export interface Request {
+  command: string;
+  user: string;
+  groups?: string[];
+  candidate?: string;
+  policies?: string[];
+}
+
+export interface RecordedCommand {
+  command: string;
+  user?: string;
+}
+
+interface PolicyRecord {
+  bindings?: {
+    name: string;
+    problem?: string;
+    freeze?: object;
+    approval?: { awaited?: boolean };
+    override?: { user?: string };
+  }[];
+  candidate?: string;
+  firstDeploy?: boolean;
+  routing?: string;
+  unreadable?: string;
+  unverified?: boolean;
+}
+
 export interface Status {
   observedGeneration?: string;
   phase?: string;
@@ -140,6 +168,9 @@ export interface Status {
     cause?: string;
     config?: { settling?: boolean };
     replicas?: number;
+    policy?: PolicyRecord;
+    requests?: Request[];
+    commands?: RecordedCommand[];
   };
   restartedAt?: string;
   workloadObservedGeneration?: string;
@@ -326,6 +357,15 @@ export function guardOf({ spec }: Pick<Rollout, 'spec'>): {
 
 export function isPausedByGuard(status: Status | undefined): boolean {
   return status?.pauseConditions?.some(({ reason }) => reason === 'CrashGuard') ?? false;
+}
+
+/** Whether the status says so. `promises/policies.ts` judges whether it is right to. */
+export function isHeldByPolicy(status: Status | undefined): boolean {
+  const { bindings = [], candidate, unreadable } = status?.serin?.policy ?? {};
+  const holds = bindings.some(
+    (each) => !each.override?.user && (each.freeze ?? each.problem ?? each.approval?.awaited),
+  );
+  return candidate !== undefined && !status?.abort && (holds || unreadable !== undefined);
 }
 
 export function isPausedByCheck(status: Status | undefined): boolean {

@@ -13,6 +13,7 @@ import {
   type Status,
 } from './manifest.ts';
 import { availableAfterEvictions } from './pods.ts';
+import type { Gap } from './policies/grants.ts';
 import { type Stage, stageOf } from './stage.ts';
 import { hasStableOnlyRule, Traffic } from './traffic.ts';
 import { type Workload, withWorkload } from './workload.ts';
@@ -30,6 +31,8 @@ export interface Settings {
   clockAheadMs?: number;
   /** The latest that the crash guard's watch has been. */
   podLagMs?: number;
+  /** When the API server has not verified names. */
+  nameGaps?: readonly Gap[];
 }
 
 export interface Revision {
@@ -53,7 +56,7 @@ export class ObservedState {
   readonly limits: Limits;
   readonly stage: Stage | undefined;
   readonly revisions: Revision[] = [];
-  readonly #view: View;
+  readonly view: View;
   #traffic: Traffic | undefined;
 
   /** Undefined while the Rollout does not exist. */
@@ -63,7 +66,7 @@ export class ObservedState {
   }
 
   private constructor(view: View, version: Version<Rollout>, written: Rollout, now: number, settings: Settings) {
-    this.#view = view;
+    this.view = view;
     this.now = now;
     this.settings = settings;
     this.version = version;
@@ -91,7 +94,7 @@ export class ObservedState {
   /** The state right after an earlier version of the Rollout was written. */
   at({ resourceVersion, at }: Version): ObservedState | undefined {
     const view = new Map<string, Version>();
-    for (const [key, latest] of this.#view) {
+    for (const [key, latest] of this.view) {
       const version = [...backFrom(latest)].find((each) => each.resourceVersion <= resourceVersion);
       if (version) view.set(key, version);
     }
@@ -99,13 +102,13 @@ export class ObservedState {
   }
 
   find<T extends KubeObject>(kind: string, name: string): Version<T> | undefined {
-    return this.#view.get(keyOf(kind, name)) as Version<T> | undefined;
+    return this.view.get(keyOf(kind, name)) as Version<T> | undefined;
   }
 
   /** Deleted objects too. */
   all<T extends KubeObject>(kind: string): Version<T>[] {
     const found: Version<T>[] = [];
-    for (const version of this.#view.values()) if (version.kind === kind) found.push(version as Version<T>);
+    for (const version of this.view.values()) if (version.kind === kind) found.push(version as Version<T>);
     return found;
   }
 
@@ -115,7 +118,7 @@ export class ObservedState {
 
   get traffic(): Traffic {
     const seconds = this.canary.trafficRouting?.settleSeconds ?? this.settings.settleSeconds;
-    this.#traffic ??= new Traffic(this.rollout, this.#view, this.now - seconds * 1000 + this.settings.toleranceMs);
+    this.#traffic ??= new Traffic(this.rollout, this.view, this.now - seconds * 1000 + this.settings.toleranceMs);
     return this.#traffic;
   }
 

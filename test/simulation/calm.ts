@@ -4,6 +4,7 @@ import { limitsOf, type Rollout } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act } from './actions.ts';
 import { expectNoIdleWatch, outlastCrashes, runCrashLoops } from './calm-crashes.ts';
+import { endStrategy, pastPolicies, showUnverifiedNames } from './calm-policies.ts';
 import { patchSpec } from './commands.ts';
 import { giveUpLostUndo } from './config.ts';
 import type { Controllers } from './controllers.ts';
@@ -40,23 +41,26 @@ export async function until(world: World, condition: () => boolean, what: string
 
 export async function calm(world: World, controllers: Controllers): Promise<void> {
   world.note('the faults have ended');
+  showUnverifiedNames(world, controllers);
   await expectSight(world, controllers);
   await divide(world, controllers);
   await runCrashLoops(world, controllers);
   await divide(world, controllers);
   if (world.brokenImages.size > 0) await timeOutAndMend(world);
-  if (world.weather.hasDamage) await judgeAndMend(world);
-  let goal = await rest(world, controllers);
-  world.reached.add(`path first rest: ${goal}`);
+  if (world.weather.hasDamage || world.refusesPolicies) await judgeAndMend(world);
+  const first = await rest(world, controllers);
+  world.reached.add(`path first rest: ${first}`);
   await restart(world, controllers);
+  let goal = await pastPolicies(world, first, () => rest(world, controllers));
   for (let nudges = 0; goal !== 'promoted' && world.setup.finish && !world.failure; nudges++) {
     if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
     world.note(`at rest and ${goal}, so: ${NUDGES[goal]}`);
     // The settle times alone can outlast a short deadline, and each retry would then abort again.
     if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: false });
     act(world, { type: NUDGES[goal] });
-    goal = await rest(world, controllers);
+    goal = await pastPolicies(world, await rest(world, controllers), () => rest(world, controllers));
   }
+  if (world.setup.inPlace?.byPolicy && !world.failure) await endStrategy(world, goal);
 }
 
 export async function expectSight(world: World, controllers: Controllers): Promise<void> {
@@ -90,6 +94,7 @@ async function judgeAndMend(world: World): Promise<void> {
   world.reached.add('path judged while a fault lasts');
   world.note('the faults that stayed are mended');
   world.weather.mendAll();
+  world.refusesPolicies = false;
 }
 
 /** Does one of the two things that the message offers. */

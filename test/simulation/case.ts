@@ -73,6 +73,10 @@ export interface Setup {
   inPlace?: {
     /** Serin makes the Rollout, from `serin.dev/canary`. */
     annotated?: boolean;
+    /** With `annotated`, a policy's `strategy` has the steps in place of the annotation. */
+    byPolicy?: boolean;
+    /** That policy has been deleted for now. */
+    withdrawn?: boolean;
     /** That annotation has a fault for now. */
     malformed?: boolean;
     helm?: boolean;
@@ -133,6 +137,8 @@ export interface Setup {
   kstatus?: boolean;
   /** The HTTPRoute has a second rule, which leads only to the stable Service. */
   stableRule?: boolean;
+  /** The Rollout has the label that some policies select, and RolloutPolicies come and go. */
+  policies?: boolean;
   /** The last router has been taken out of the spec. */
   routeDropped?: boolean;
   /** The strategy has a fault for now. */
@@ -200,6 +206,7 @@ export type Kinds =
   | 'AnalysisRun'
   | 'Experiment'
   | 'AnalysisTemplate'
+  | 'RolloutPolicy'
   | 'Lease'
   | 'ConfigMap'
   | 'Secret'
@@ -251,7 +258,6 @@ export type ShardFault =
   | { type: 'killed-holder' | 'stopped-holder' | 'frozen-holder' | 'cut-off-holder' | 'extra-process'; forMs: number }
   | { type: 'reshard'; count: number; forMs: number };
 
-/** It happens `afterMs` after the one before, or right after Serin's `afterWrites`th write if that is sooner. */
 /** What only happens to a StatefulSet or DaemonSet. */
 export type PodOwnerHappening =
   /** An apply that states an update strategy, perhaps with a new image. With `replace`, Serin's annotations go too. */
@@ -262,7 +268,37 @@ export type PodOwnerHappening =
   /** A new template that fits only the nodes of two zones. */
   | { type: 'narrow-update' | 'hand-back' };
 
-export type Happening = (Action | Fault | ShardFault | PodOwnerHappening) & { afterMs: number; afterWrites?: number };
+/** A freeze begins `inMs` after its policy is applied, or on a schedule at the next whole minute after that. */
+export interface PolicyPlan {
+  freeze?: {
+    how: 'one-off' | 'scheduled' | 'emergency';
+    inMs: number;
+    forMs: number;
+    twice?: boolean;
+    zoned?: boolean;
+  };
+  approval?: { group: 'release' | 'security'; count: number; aboveWeight?: number };
+  override?: boolean;
+  selects?: 'label' | 'other-label' | 'other-namespace';
+  flaw?: 'count' | 'schedule' | 'selector';
+}
+
+/** `nth` 0 and 1 are policies of the Rollout's namespace, and 2 is one of the controller's. */
+export type PolicyHappening =
+  | ({ type: 'apply-policy'; nth: number } & PolicyPlan)
+  | { type: 'delete-policy'; nth: number }
+  /** `patch` makes none of the checks that `serin` does, and `stale` is such a patch for an earlier candidate. */
+  | { type: 'approve' | 'override'; user: string; by: 'serin' | 'patch' | 'stale' }
+  | { type: 'signed-command'; command: Command; user: string }
+  | { type: 'many-commands' | 'relabel' }
+  | { type: 'recreate-rollout' | 'withdraw-strategy'; forMs: number }
+  | ({ type: 'unlisted-policies' | 'unverified-names' } & Span);
+
+/** It happens `afterMs` after the one before, or right after Serin's `afterWrites`th write if that is sooner. */
+export type Happening = (Action | Fault | ShardFault | PodOwnerHappening | PolicyHappening) & {
+  afterMs: number;
+  afterWrites?: number;
+};
 
 export interface Case {
   setup: Setup;

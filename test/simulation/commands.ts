@@ -62,7 +62,7 @@ export function skipStep(world: World): void {
     patchStatus(world, { pauseConditions: null, currentStepIndex: index + 1 });
 }
 
-const OWN: Record<Command, (cluster: Cluster, ref: Ref, place: string) => Promise<Result>> = {
+export const OWN: Record<Command, (cluster: Cluster, ref: Ref, place?: string) => Promise<Result>> = {
   promote,
   'promote-full': promoteFull,
   abort,
@@ -84,10 +84,12 @@ export function bySerin(world: World, command: Command): () => void {
     OWN[command](world.cluster, ROLLOUT_REF, place).then(
       ({ changed }) =>
         changed && hasMoved && world.fail('promise 10: stale-command', `${command} acted on a later revision`),
-      (error: Error) =>
-        error instanceof Refusal
-          ? world.reached.add('path late command refused')
-          : world.fail('a command threw', String(error.stack)),
+      (error: Error) => noteRefusal(world, error, 'late command'),
     );
   };
+}
+
+export function noteRefusal(world: World, error: Error, what: string): void {
+  if (error instanceof Refusal) world.reached.add(`path ${what} refused`);
+  else world.fail('a command threw', String(error.stack));
 }

@@ -14,12 +14,13 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from '../../src/cluster/port.ts';
-import type { Delivered } from '../checker/change.ts';
+import { type Delivered, POLICIES_UNLISTED } from '../checker/change.ts';
 import { CHECK_KINDS } from '../checker/checks.ts';
 import { GUARDED_PODS } from '../checker/crashes.ts';
 import { CONFIG_KINDS, keyOf } from '../checker/history.ts';
 import { watchInPlace } from '../checker/in-place.ts';
 import { NOTIFIED } from '../checker/notifications.ts';
+import { POLICY_KIND } from '../checker/policies/spec.ts';
 import { CROWD } from './crowd.ts';
 import { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
@@ -44,9 +45,11 @@ interface Passes {
   delivered: Delivered;
   /** What had been delivered at each moment at which the current pass may have begun. */
   atStart: Delivered[];
+  /** The earliest of those moments. */
+  beganAt: number;
   answeredAt?: number;
   underWay: number;
-  decided: Set<{ kind: Kind; at: number; delivered: Delivered[] }>;
+  decided: Set<{ kind: Kind; at: number; beganAt: number; delivered: Delivered[] }>;
 }
 
 type Target = Pick<Ref, 'kind' | 'namespace'>;
@@ -68,7 +71,7 @@ export class Connection implements Cluster {
   readonly #hearing: Clock;
   readonly #machine: Machine | undefined;
   /** What lists and watches of every namespace have delivered. */
-  #delivered: Delivered = {};
+  #delivered: Delivered = { [POLICIES_UNLISTED]: 1 };
   #lists = { at: 0, count: 0 };
   readonly #passes = new Map<string, Passes>();
 
@@ -87,6 +90,7 @@ export class Connection implements Cluster {
     this.#refuse(kind);
     if (!this.#noteList()) return new Promise(() => {});
     const listing = await this.#world.cluster.list<T>(kind, scope);
+    if (kind.kind === POLICY_KIND) this.#deliver(POLICIES_UNLISTED, 0);
     // A list of one revision's pods only checks the guard's watch, or stands in for it at rest.
     // That of the stable ReplicaSets only finds out whether there are any.
     if (scope?.hasLabel === STABLE) return listing;
@@ -179,7 +183,12 @@ export class Connection implements Cluster {
   /** A write that waits for the request budget counts as sent when the wait began, as a slow write does. */
   async decided<T>(target: Target, send: () => Promise<T>): Promise<T> {
     const passes = this.#passesIn(target);
-    const write = { kind: target.kind, at: this.#world.now, delivered: this.#passStarts(passes) };
+    const write = {
+      kind: target.kind,
+      at: this.#world.now,
+      beganAt: this.#passBeganAt(passes),
+      delivered: this.#passStarts(passes),
+    };
     passes.decided.add(write);
     try {
       return await send();
@@ -212,9 +221,18 @@ export class Connection implements Cluster {
     return (delivered[RESTORES] ?? 0) < this.#world.restores.length;
   }
 
-  #passStarts({ answeredAt, underWay, atStart, delivered }: Passes): Delivered[] {
-    // A write that follows an answer at once may be of the same pass, and one beside another does not end that pass.
-    const earlier = answeredAt === this.#world.clock.now() || underWay > 0 ? atStart : [];
+  /** A write that follows an answer at once may be of the same pass, and one beside another does not end that pass. */
+  #mayGoOn({ answeredAt, underWay }: Passes): boolean {
+    return answeredAt === this.#world.clock.now() || underWay > 0;
+  }
+
+  #passBeganAt(passes: Passes): number {
+    return this.#mayGoOn(passes) ? passes.beganAt : this.#world.now;
+  }
+
+  #passStarts(passes: Passes): Delivered[] {
+    const { atStart, delivered } = passes;
+    const earlier = this.#mayGoOn(passes) ? atStart : [];
     return earlier.at(-1) === delivered ? earlier : [...earlier, delivered];
   }
 
@@ -243,6 +261,7 @@ export class Connection implements Cluster {
   #refuse({ kind }: Kind): void {
     const { weather } = this.#world;
     if (this.dead) throw injected(503);
+    if (kind === POLICY_KIND && this.#world.refusesPolicies) throw injected(500);
     if (weather.strikes('throttle', kind)) throw injected(429, 1000);
     if (weather.strikes('server-error', kind)) throw injected(500);
   }
@@ -264,9 +283,10 @@ export class Connection implements Cluster {
     const waited = [...passes.decided].find((write) => write.kind.kind === kind.kind);
     const atDecision = waited?.delivered.slice(isStatus ? -1 : 0) ?? [];
     passes.atStart = [...new Set([...atDecision, ...this.#passStarts(passes)])];
+    passes.beganAt = isStatus ? (waited?.at ?? this.#world.now) : (waited?.beganAt ?? this.#passBeganAt(passes));
     passes.underWay++;
     try {
-      const origin = { sentAt: waited?.at ?? this.#world.now, delivered: passes.atStart };
+      const origin = { sentAt: waited?.at ?? this.#world.now, passBeganAt: passes.beganAt, delivered: passes.atStart };
       return await this.#send(target, () => {
         this.onLand?.(target);
         const isUnaware = origin.delivered.some((each) => this.#isUnaware(each));
@@ -324,7 +344,7 @@ function streamOf({ kind, inPlace, hasLabel }: Kind, scope: Scope | undefined): 
 }
 
 function newPasses(delivered: Delivered): Passes {
-  return { delivered, atStart: [], underWay: 0, decided: new Set() };
+  return { delivered, atStart: [], beganAt: 0, underWay: 0, decided: new Set() };
 }
 
 /** The notifier writes beside a Rollout's passes, so its writes say nothing of when those begin. */

@@ -5,7 +5,8 @@ import { diff } from '../../src/api/merge-patch.ts';
 import { controllerOf, type Deployment, type KubeObject, type ReplicaSet } from '../../src/api/objects.ts';
 import type { Step } from '../checker/manifest.ts';
 import type { InPlaceAction, Setup } from './case.ts';
-import { asJson, imageOf, rolloutOf, templateOf } from './manifests.ts';
+import { asJson, BOUND_LABELS, imageOf, rolloutOf, templateOf } from './manifests.ts';
+import { applyStrategyPolicy } from './policy-manifests.ts';
 import { manifest, NAME, NAMESPACE } from './router-objects.ts';
 import { ROLLOUT_REF, type World } from './world.ts';
 
@@ -19,14 +20,18 @@ export function deploymentOf(setup: Setup): Deployment {
   const pods = { selector: { matchLabels: { app: NAME } }, template: templateOf('v1') };
   const spec = { replicas, minReadySeconds, revisionHistoryLimit, progressDeadlineSeconds, strategy, ...pods };
   const { object } = manifest(DEPLOYMENT, NAME, spec);
-  return asJson({ ...object, metadata: { ...object.metadata, annotations: annotationsOf(setup) } }) as Deployment;
+  const labels = setup.policies && BOUND_LABELS;
+  return asJson({
+    ...object,
+    metadata: { ...object.metadata, labels, annotations: annotationsOf(setup) },
+  }) as Deployment;
 }
 
 /** As Git has them. */
 function annotationsOf(setup: Setup): Record<string, string | undefined> {
-  const { helm, annotated, malformed } = setup.inPlace ?? {};
+  const { helm, annotated, malformed, byPolicy } = setup.inPlace ?? {};
   const canary = { [CANARY]: malformed ? '10 percent' : said(setup.steps), ...rolloutOf(setup).metadata.annotations };
-  return { 'meta.helm.sh/release-name': helm ? NAME : undefined, ...(annotated && canary) };
+  return { 'meta.helm.sh/release-name': helm ? NAME : undefined, ...(annotated && !byPolicy && canary) };
 }
 
 function said(steps: Step[]): string {
@@ -37,7 +42,10 @@ function said(steps: Step[]): string {
 }
 
 /** With `replace`, those that are not in Git go, Serin's mark among them. */
-export function applyAnnotations({ cluster: { store }, setup }: World, replace = false): void {
+export function applyAnnotations(world: World, replace = false): void {
+  const { setup } = world;
+  const { store } = world.cluster;
+  if (setup.inPlace?.byPolicy) applyStrategyPolicy(world);
   const live = store.get(DEPLOYMENT_REF)?.metadata.annotations ?? {};
   const wanted = asJson(annotationsOf(setup));
   store.patch(DEPLOYMENT_REF, { metadata: { annotations: replace ? (diff(live, wanted) ?? {}) : wanted } });

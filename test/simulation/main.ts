@@ -2,8 +2,9 @@ import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { batchesOf, runInPool, WORKER } from './pool.ts';
 import { type Code, codeOf, describeCode, type Progress, ProgressFile } from './progress.ts';
-import { ACTIONS, FAULTS, type InPlace } from './random-case.ts';
+import { ACTIONS, FAULTS, type Mode } from './random-case.ts';
 import { POD_OWNER_ACTIONS, POD_OWNER_FAULTS } from './random-pod-owners.ts';
+import { POLICY_HAPPENINGS } from './random-policies.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
 import { reportSeed } from './report.ts';
 import { addTo, describeFailures, describeReached } from './summary.ts';
@@ -16,7 +17,7 @@ interface Options {
   seed?: number;
   whole?: boolean;
   sharded?: boolean;
-  inPlace?: InPlace;
+  mode?: Mode;
   without: string[];
 }
 
@@ -24,7 +25,14 @@ const PROGRESS_FOLDER = 'node_modules/.cache/simulation/progress';
 /** So that a script cannot take a part for a pass. */
 const UNFINISHED = 2;
 
-const TYPES = Object.keys({ ...FAULTS, ...SHARD_FAULTS, ...ACTIONS, ...POD_OWNER_ACTIONS, ...POD_OWNER_FAULTS });
+const TYPES = Object.keys({
+  ...FAULTS,
+  ...SHARD_FAULTS,
+  ...ACTIONS,
+  ...POD_OWNER_ACTIONS,
+  ...POD_OWNER_FAULTS,
+  ...POLICY_HAPPENINGS,
+});
 
 function wholeFrom(least: number): (text: string) => number {
   return (text) => {
@@ -40,15 +48,19 @@ function addTypes(text: string, earlier: string[]): string[] {
   return [...earlier, ...types];
 }
 
-async function replay(seed: number, { without, whole, inPlace }: Options): Promise<void> {
-  const { failed, text } = await reportSeed({ seed, without, inPlace }, whole);
+function modeOption(mode: Mode, description: string): Option {
+  return new Option(`--${mode}`, description).implies({ mode });
+}
+
+async function replay(seed: number, { without, whole, mode }: Options): Promise<void> {
+  const { failed, text } = await reportSeed({ seed, without, mode }, whole);
   console.log(text);
   if (failed) process.exitCode = 1;
 }
 
 async function sweep(options: Options): Promise<void> {
-  const { seeds, from, jobs, without, sharded, inPlace, minutes = Number.POSITIVE_INFINITY } = options;
-  const all = { from, count: seeds, without, sharded, inPlace };
+  const { seeds, from, jobs, without, sharded, mode, minutes = Number.POSITIVE_INFINITY } = options;
+  const all = { from, count: seeds, without, sharded, mode };
   const code = codeOf(WORKER);
   const file = new ProgressFile(PROGRESS_FOLDER, all, code);
   const progress = file.load();
@@ -112,12 +124,9 @@ await new Command('npm run simulate --')
   .option('--jobs <count>', 'how many processes to run them in', wholeFrom(1), availableParallelism())
   .option('--minutes <count>', 'stop after this long; the same command then carries on', wholeFrom(0))
   .option('--sharded', 'of those, run only the ones with shards')
-  .option('--in-place', "run each with a Deployment in place of the Rollout's own ReplicaSets")
-  .addOption(
-    new Option('--pod-owners', 'run odd seeds with a StatefulSet, and even ones with a DaemonSet').implies({
-      inPlace: 'pod-owners',
-    }),
-  )
+  .addOption(modeOption('in-place', "run each with a Deployment in place of the Rollout's own ReplicaSets"))
+  .addOption(modeOption('pod-owners', 'run odd seeds with a StatefulSet, and even ones with a DaemonSet'))
+  .addOption(modeOption('policies', 'run each under RolloutPolicies, with any kind of workload'))
   .option('--seed <seed>', 'replay one seed and print its timeline', wholeFrom(0))
   .option('--whole', 'print a failure without shrinking it')
   .option('--without <types>', 'leave out these faults or actions, separated by commas', addTypes, [])

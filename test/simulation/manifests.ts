@@ -16,6 +16,8 @@ import {
 } from './router-objects.ts';
 
 export const WORKLOAD = 'legacy';
+/** What the policies that have a selector ask for. */
+export const BOUND_LABELS = { tier: 'production' };
 const FIXED_BACKENDS: BackendNames = { stable: 'stable', canary: 'canary' };
 const SELECTOR = { matchLabels: { app: NAME } };
 
@@ -71,6 +73,7 @@ export function rolloutOf(setup: Setup): Rollout {
     progressDeadlineAbort: setup.progressDeadlineAbort,
   };
   const { object } = manifest(ROLLOUT, NAME, asJson(setup.inPlace ? { ...spec, ...IN_PLACE } : spec));
+  if (setup.policies) object.metadata.labels = BOUND_LABELS;
   if (setup.kstatus) object.metadata.annotations = { 'serin.dev/status-format': 'kstatus' };
   return (setup.notifications ? subscribed(object) : object) as Rollout;
 }

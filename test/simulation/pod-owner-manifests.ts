@@ -3,7 +3,7 @@ import { DAEMON_SET, POD_DISRUPTION_BUDGET, type Ref, ROLLOUT, STATEFUL_SET } fr
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { Setup } from './case.ts';
-import { asJson, templateOf } from './manifests.ts';
+import { asJson, BOUND_LABELS, templateOf } from './manifests.ts';
 import { analysisBy } from './random-checks.ts';
 import { manifest, NAME, NAMESPACE } from './router-objects.ts';
 
@@ -34,7 +34,11 @@ export function workloadOf(setup: Setup, image: string): KubeObject {
   const { object } = manifest(workloadRefOf(setup).kind, NAME, asJson(spec));
   return asJson({
     ...object,
-    metadata: { ...object.metadata, annotations: { 'serin.dev/canary': annotationOf(setup) } },
+    metadata: {
+      ...object.metadata,
+      labels: setup.policies && BOUND_LABELS,
+      annotations: { 'serin.dev/canary': annotationOf(setup) },
+    },
   });
 }
 
@@ -61,8 +65,9 @@ export function podOwnerRolloutOf(setup: Setup): Rollout {
     mode: 'InPlace',
     onAbort: podOwner?.holds ? 'Hold' : undefined,
   };
-  return manifest(ROLLOUT, NAME, asJson({ workloadRef, strategy: { canary }, progressDeadlineAbort }))
-    .object as Rollout;
+  const { object } = manifest(ROLLOUT, NAME, asJson({ workloadRef, strategy: { canary }, progressDeadlineAbort }));
+  if (setup.policies) object.metadata.labels = BOUND_LABELS;
+  return object as Rollout;
 }
 
 /** Every fourth is one of those that a step can choose. */

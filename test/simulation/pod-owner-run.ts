@@ -4,6 +4,7 @@ import type { Pod } from '../../src/api/objects.ts';
 import type { Rollout } from '../checker/manifest.ts';
 import type { ReplacementChecker } from '../checker/replacement/checker.ts';
 import { divide, expectSight, expectSilence, fallQuiet, MOST_NUDGES, QUIET_MS, REST_MS, restart } from './calm.ts';
+import { pastPolicies, showUnverifiedNames } from './calm-policies.ts';
 import { byPlugin, patchSpec } from './commands.ts';
 import type { Controllers } from './controllers.ts';
 import { imageOf } from './manifests.ts';
@@ -27,6 +28,7 @@ export function deployPodOwner(world: World): void {
 export async function calmPodOwner(world: World, controllers: Controllers, checker: ReplacementChecker): Promise<void> {
   const { store } = world.cluster;
   world.note('the faults have ended');
+  showUnverifiedNames(world, controllers);
   await expectSight(world, controllers);
   await divide(world, controllers);
   await world.clock.advance(world.crashingImages.size > 0 ? QUIET_MS : 0);
@@ -38,18 +40,20 @@ export async function calmPodOwner(world: World, controllers: Controllers, check
   await judgeRetreat(world, checker);
   world.note('broken images are mended');
   world.brokenImages.clear();
+  world.refusesPolicies = false;
   mendPods(world);
 
-  let goal = await rest(world, checker);
-  world.reached.add(`path first rest: ${goal}`);
+  const first = await rest(world, checker);
+  world.reached.add(`path first rest: ${first}`);
   await restart(world, controllers);
+  let goal = await pastPolicies(world, first, () => rest(world, checker));
   for (let nudges = 0; goal !== 'promoted' && world.setup.finish && !world.failure; nudges++) {
     if (nudges === MOST_NUDGES) world.fail('promise 8: never-promoted', `still ${goal} after ${nudges} nudges`);
     world.note(`at rest and ${goal}`);
     if (goal === 'aborted') patchSpec(world, { progressDeadlineAbort: false });
     if (goal === 'held') patchSpec(world, { paused: null });
     else byPlugin(world, goal === 'aborted' ? 'retry' : 'promote')();
-    goal = await rest(world, checker);
+    goal = await pastPolicies(world, await rest(world, checker), () => rest(world, checker));
   }
   if (goal === 'promoted' && !world.failure) await handBack(world, checker);
 }

@@ -21,6 +21,7 @@ import { withCrowd, withNamesakes } from './random-namespaces.ts';
 import { withNotifications } from './random-notifications.ts';
 import { withPluginSteps } from './random-plugins.ts';
 import { podOwnerCase } from './random-pod-owners.ts';
+import { withPolicies } from './random-policies.ts';
 import { randomReplicas, randomSteps, randomTuning, SMALL } from './random-setup.ts';
 import { isSharded, withShards } from './random-shards.ts';
 import { randomSpan, timed } from './random-times.ts';
@@ -113,12 +114,17 @@ export const FAULTS: Record<Fault['type'], number> = {
   'deleted-copy': 0,
 };
 
-/** True for a Deployment. */
-export type InPlace = boolean | 'pod-owners';
+/** Each is named after its flag. */
+export type Mode = 'in-place' | 'pod-owners' | 'policies';
 
 /** Leaving out a type of action or fault changes nothing else in the case. */
-export function randomCase(seed: number, without: readonly string[] = [], inPlace: InPlace = false): Case {
-  const { setup, history } = inPlace === 'pod-owners' ? podOwnerCase(seed) : replicaSetCase(seed, inPlace);
+export function randomCase(seed: number, without: readonly string[] = [], mode?: Mode): Case {
+  const { setup, history } =
+    mode === 'policies'
+      ? withPolicies(seed, shortCase(seed))
+      : mode === 'pod-owners'
+        ? podOwnerCase(seed)
+        : replicaSetCase(seed, mode === 'in-place');
   return { setup, history: history.filter(({ type }) => !without.includes(type)) };
 }
 
@@ -135,6 +141,14 @@ function replicaSetCase(seed: number, inPlace: boolean): Case {
   const crowded = withCrowd(seed, widened, ({ type }) => type in ACTIONS);
   const whole = withApplies(seed, withCrashes(seed, crowded));
   return inPlace ? inPlaceCase(seed, whole) : withConfig(seed, whole);
+}
+
+/** Of ten seeds, two have a Deployment in place, one a DaemonSet and one a StatefulSet. None has other namespaces. */
+function shortCase(seed: number): Case {
+  if (seed % 10 >= 8) return podOwnerCase(seed);
+  const plain = plainCase(new Random(seed));
+  const whole = withEtcdRestore(seed, withMishaps(seed, isSharded(seed) ? withShards(seed, plain) : plain));
+  return seed % 10 >= 6 ? inPlaceCase(seed, whole, 0.5) : whole;
 }
 
 function plainCase(random: Random): Case {

@@ -14,10 +14,10 @@ const NEEDS_ROLLOUT = [
   'invalid-edit',
 ];
 
-export function inPlaceCase(seed: number, { setup, history }: Case): Case {
+export function inPlaceCase(seed: number, { setup, history }: Case, annotatedShare = 0.25): Case {
   const random = new Random(seed ^ 0x00400000);
   const inPlace = {
-    annotated: random.maybe(0.25, [true]),
+    annotated: random.maybe(annotatedShare, [true]),
     helm: random.maybe(0.6, [true]),
     late: random.maybe(0.3, [true]),
     pausesDeployment: random.maybe(0.3, [true]),

@@ -1,7 +1,7 @@
-import type { Action, Fault, Happening, PodOwnerHappening } from './case.ts';
+import type { Action, Fault, Happening, PodOwnerHappening, PolicyHappening } from './case.ts';
 import type { Random } from './random.ts';
 
-export function timed(random: Random, what: Action | Fault | PodOwnerHappening): Happening {
+export function timed(random: Random, what: Action | Fault | PodOwnerHappening | PolicyHappening): Happening {
   const afterMs = random.between(0, random.pick([0, 200, 3000, 10_000, 30_000, 90_000]));
   return { ...what, afterMs, afterWrites: random.maybe(0.45, [1, 1, 2, 2, 3, 4, 5, 7, 10]) };
 }

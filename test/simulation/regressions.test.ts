@@ -419,6 +419,22 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 0, steps: [], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet' } },
     history: [{ type: 'state-strategy', as: 'default', withUpdate: true, replace: false, afterMs: 2916 }],
   },
+  'an analysis that was planned before a hold does not start on a candidate with no pods': {
+    setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: ['istio-hosts'], checks: { background: 'counted' }, policies: true },
+    history: [{ type: 'conflict', kinds: 'AnalysisRun', forMs: 1212, afterMs: 0 }, { type: 'update', afterMs: 72 }, { type: 'apply-policy', nth: 2, flaw: 'count', afterMs: 137 }],
+  },
+  'an edit of the steps ends an approval under a full promotion too': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-hosts'], policies: true },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'apply-policy', nth: 1, approval: { group: 'release', count: 2 }, afterMs: 147 }, { type: 'promote-full', afterMs: 1000 }, { type: 'approve', user: 'ana', by: 'serin', afterMs: 2074 }, { type: 'edit-steps', steps: [{ pause: { duration: '5s' } }], afterMs: 0 }],
+  },
+  'a strategy that a policy has kept passes no step with the last approval': {
+    setup: { replicas: 2, steps: [{ setWeight: 1 }], tuning: {}, routers: ['ambassador'], checks: {}, policies: true },
+    history: [{ type: 'apply-policy', nth: 2, approval: { group: 'release', count: 2, aboveWeight: 75 }, afterMs: 65_600 }, { type: 'update', afterMs: 11_973 }, { type: 'approve', user: 'cai', by: 'serin', afterMs: 526 }, { type: 'drop-route', afterMs: 24_242, afterWrites: 5 }],
+  },
+  'a freeze leaves a candidate the pod of its header route for the analysis': {
+    setup: { replicas: 2, steps: [{ setHeaderRoute: HEADER_ROUTE }], tuning: {}, routers: ['gateway'], minReadySeconds: 10, podStartMs: 15_000, checks: { background: 'counted' }, policies: true },
+    history: [{ type: 'update', afterMs: 9561 }, { type: 'apply-policy', nth: 2, freeze: { how: 'emergency', inMs: 0, forMs: 0 }, afterMs: 5000 }, { type: 'abort', afterMs: 502 }, { type: 'retry', afterMs: 3746 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

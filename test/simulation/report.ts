@@ -1,6 +1,6 @@
 import type { Case } from './case.ts';
 import { describePodOwnerTimeline } from './pod-owner-timeline.ts';
-import { type InPlace, randomCase } from './random-case.ts';
+import { type Mode, randomCase } from './random-case.ts';
 import { runCase } from './run.ts';
 import { shrink } from './shrink.ts';
 import { describeTimeline, withImageNames } from './timeline.ts';
@@ -8,16 +8,16 @@ import { describeTimeline, withImageNames } from './timeline.ts';
 export interface Replay {
   seed: number;
   without: readonly string[];
-  inPlace?: InPlace | undefined;
+  mode?: Mode | undefined;
 }
 
-export function replayCommand({ seed, without, inPlace }: Replay): string {
-  return `npm run simulate -- --seed ${seed}${inPlace ? ` --${inPlace === true ? 'in-place' : inPlace}` : ''}${without.length > 0 ? ` --without ${without.join(',')}` : ''}`;
+export function replayCommand({ seed, without, mode }: Replay): string {
+  return `npm run simulate -- --seed ${seed}${mode ? ` --${mode}` : ''}${without.length > 0 ? ` --without ${without.join(',')}` : ''}`;
 }
 
 /** Runs a seed and tells its story. A failure is shrunk first, unless `whole` is set. */
 export async function reportSeed(replay: Replay, whole = false): Promise<{ failed: boolean; text: string }> {
-  const original = randomCase(replay.seed, replay.without, replay.inPlace);
+  const original = randomCase(replay.seed, replay.without, replay.mode);
   const first = await runCase(original);
   const shown = first.failure && !whole ? await shrink(original, first.failure.kind) : original;
   const { failure, timeline } = shown === original ? first : await runCase(shown);

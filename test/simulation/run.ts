@@ -1,8 +1,17 @@
 // One run: a first deploy, a phase of actions and faults, and a calm phase that must converge.
 import { guardOf } from '../checker/manifest.ts';
+import { POLICY_KIND } from '../checker/policies/spec.ts';
 import { act } from './actions.ts';
 import { calm, until } from './calm.ts';
-import { type Action, type Case, type Fault, type Happening, type ShardFault, strategyOf } from './case.ts';
+import {
+  type Action,
+  type Case,
+  type Fault,
+  type Happening,
+  type PolicyHappening,
+  type ShardFault,
+  strategyOf,
+} from './case.ts';
 import { createOriginals } from './config.ts';
 import { Controllers } from './controllers.ts';
 import { inject } from './faults.ts';
@@ -12,9 +21,12 @@ import { namesakesIn } from './namesakes.ts';
 import { featuresIn, pathsIn } from './paths.ts';
 import { happenToPodOwner } from './pod-owner-happenings.ts';
 import { calmPodOwner, deployPodOwner, podOwnerPathsIn } from './pod-owner-run.ts';
+import { happenToPolicies } from './policy-happenings.ts';
+import { policyPathsIn } from './policy-paths.ts';
 import { expectPromptAnswers } from './promptness.ts';
 import { ACTIONS } from './random-case.ts';
 import { CROWD_FAULTS } from './random-namespaces.ts';
+import { POLICY_HAPPENINGS } from './random-policies.ts';
 import { NAMESPACE } from './router-objects.ts';
 import { type Entry, type Failure, World } from './world.ts';
 
@@ -45,6 +57,7 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
   controllers.killAll();
 
   const { failure, reached, writes, checker } = world;
+  if (setup.policies) for (const path of policyPathsIn(world.timeline)) reached.add(`path ${path}`);
   if (setup.podOwner) {
     for (const [name, value] of Object.entries(setup.podOwner))
       if (value) reached.add(`feature ${name === 'kind' ? value : name}`);
@@ -78,7 +91,10 @@ export async function runCase({ setup, history }: Case): Promise<Outcome> {
 }
 
 function timelineOf({ timeline }: World, namespace: string): Entry[] {
-  return timeline.filter((entry) => 'note' in entry || (entry.after ?? entry.before)?.metadata.namespace === namespace);
+  return timeline.filter((entry) => {
+    const object = 'note' in entry ? undefined : (entry.after ?? entry.before);
+    return !object || object.metadata.namespace === namespace || object.kind === POLICY_KIND;
+  });
 }
 
 async function play(world: World, controllers: Controllers, history: readonly Happening[]): Promise<void> {
@@ -92,7 +108,9 @@ async function play(world: World, controllers: Controllers, history: readonly Ha
     const happen = (): void => {
       cancel();
       world.note(JSON.stringify(what));
-      if (world.setup.podOwner && happenToPodOwner(world, what as Action)) world.reached.add(`happening ${what.type}`);
+      if (what.type in POLICY_HAPPENINGS) happenToPolicies(world, controllers, what as PolicyHappening);
+      else if (world.setup.podOwner && happenToPodOwner(world, what as Action))
+        world.reached.add(`happening ${what.type}`);
       else if (what.type in ACTIONS) act(world, what as Action);
       else inject(world, controllers, what as Fault | ShardFault);
       schedule(index + 1);

@@ -11,6 +11,7 @@ const REQUIRED: readonly string[] = [
   'checks',
   'inPlace',
   'podOwner',
+  'policies',
 ];
 
 /** A case that fails in the same way, and from which no single thing can be taken. */
@@ -54,6 +55,9 @@ function* simplerHappenings(happening: Happening): Generator<Happening> {
   if (happening.type === 'edit-steps') {
     for (const index of happening.steps.keys()) yield { ...happening, steps: happening.steps.toSpliced(index, 1) };
   }
+  if (happening.type === 'apply-policy')
+    for (const key of ['freeze', 'approval', 'override', 'selects', 'flaw'])
+      if (key in happening) yield without(happening, key);
   if (happening.type === 'edit-tuning') {
     for (const key of Object.keys(happening.tuning)) yield { ...happening, tuning: without(happening.tuning, key) };
   }

@@ -3,6 +3,7 @@ import { FULL } from '../suite/full.ts';
 import { type Case, ROUTERS } from './case.ts';
 import { ACTIONS, FAULTS, randomCase } from './random-case.ts';
 import { POD_OWNER_ACTIONS } from './random-pod-owners.ts';
+import { POLICY_HAPPENINGS } from './random-policies.ts';
 import { SHARD_FAULTS } from './random-shards.ts';
 import { reportSeed } from './report.ts';
 import { runCase } from './run.ts';
@@ -88,7 +89,7 @@ test('seeds in place keep every promise, and reach the faults that are their own
     from: 1,
     count: FULL ? SEEDS : FIRST_SEEDS,
     without: [],
-    inPlace: true,
+    mode: 'in-place',
   });
   expect(failures).toEqual({});
   expect(ONLY_IN_PLACE.filter((name) => !reached[name])).toEqual([]);
@@ -101,7 +102,7 @@ test('seeds with a StatefulSet or DaemonSet keep every promise, and reach what i
     from: 1,
     count: FULL ? SEEDS : FIRST_SEEDS,
     without: [],
-    inPlace: 'pod-owners',
+    mode: 'pod-owners',
   });
   expect(failures).toEqual({});
   const paths = [
@@ -121,6 +122,26 @@ test('seeds with a StatefulSet or DaemonSet keep every promise, and reach what i
   const wanted = [
     ...paths.map((name) => `path ${name}`),
     ...(FULL ? Object.keys(POD_OWNER_ACTIONS).map((type) => `happening ${type}`) : []),
+  ];
+  expect(wanted.filter((name) => !reached[name])).toEqual([]);
+});
+
+test('seeds with policies keep every promise, and reach every hold', { timeout: 300_000 }, async () => {
+  const count = FULL ? SEEDS : FIRST_SEEDS;
+  const { failures, reached } = await runBatch({ from: 1, count, without: [], mode: 'policies' });
+  expect(failures).toEqual({});
+  const paths = [
+    ...['frozen', 'unapproved', 'unusable'].map((goal) => `first rest: ${goal}`),
+    'full promotion held',
+    'abort of a held update',
+    'strategy withdrawn at rest',
+    ...(FULL
+      ? ['first deploy held', 'held while policies cannot be read', 'names unverified', 'overridden', 'record is full']
+      : []),
+  ];
+  const wanted = [
+    ...paths.map((name) => `path ${name}`),
+    ...(FULL ? Object.keys(POLICY_HAPPENINGS).map((type) => `happening ${type}`) : []),
   ];
   expect(wanted.filter((name) => !reached[name])).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { type InPlace, randomCase } from './random-case.ts';
+import { type Mode, randomCase } from './random-case.ts';
 import { isSharded } from './random-shards.ts';
 import { type Replay, replayCommand } from './report.ts';
 import { runCase } from './run.ts';
@@ -9,7 +9,7 @@ export interface Batch {
   without: readonly string[];
   /** Skips the seeds that have no shards. */
   sharded?: boolean | undefined;
-  inPlace?: InPlace | undefined;
+  mode?: Mode | undefined;
 }
 
 /** Plain data, so that it can pass between processes. */
@@ -26,11 +26,11 @@ export function emptySummary(): Summary {
   return { seeds: 0, writes: 0, reached: {}, failures: {} };
 }
 
-export async function runBatch({ from, count, without, sharded, inPlace }: Batch): Promise<Summary> {
+export async function runBatch({ from, count, without, sharded, mode }: Batch): Promise<Summary> {
   const summary = emptySummary();
   for (let seed = from; seed < from + count; seed++) {
     if (sharded && !isSharded(seed)) continue;
-    const { failure, reached, writes } = await runCase(randomCase(seed, without, inPlace));
+    const { failure, reached, writes } = await runCase(randomCase(seed, without, mode));
     addTo(summary, {
       seeds: 1,
       writes,

@@ -16,6 +16,7 @@ import { CONFIG_KINDS, History } from '../checker/history.ts';
 import { isPausedAtStep, type Rollout, servicesOf } from '../checker/manifest.ts';
 import { isOnlyNotifying, NOTIFIED } from '../checker/notifications.ts';
 import { ObservedState } from '../checker/observed-state.ts';
+import { POLICY_KIND } from '../checker/policies/spec.ts';
 import { percent } from '../checker/write.ts';
 import { imageOf } from './manifests.ts';
 import { NAME } from './router-objects.ts';
@@ -55,6 +56,7 @@ function describeChange({ before, after, bySerin }: Change, state: ObservedState
   if (kind === 'Pod')
     return bySerin ? `${name} ${after ? 'relabelled' : 'evicted'}` : describeExit(before as Pod, after as Pod);
   if (!after) return `${name} deleted`;
+  if (kind === POLICY_KIND) return `${name}: ${JSON.stringify(after.spec)}`;
   if (CONFIG_KINDS.includes(kind)) return `${name}: ${JSON.stringify((after as ConfigObject).data ?? {})}`;
   if (kind === 'ReplicaSet') return describeReplicaSet(before as ReplicaSet | undefined, after as ReplicaSet, bySerin);
   if (!state) return bySerin ? `${name} ${before ? describeEdit(before, after) : 'created'}` : undefined;

@@ -17,6 +17,7 @@ const OWN_KINDS = [
   'PodDisruptionBudget',
   'Event',
   'Lease',
+  'RolloutPolicy',
   'ConfigMap',
   'Secret',
   'AnalysisRun',

@@ -11,12 +11,15 @@ import { Checker } from '../checker/checker.ts';
 import { isMeasuring } from '../checker/checks.ts';
 import { inUsualLabels } from '../checker/in-place.ts';
 import type { Rollout } from '../checker/manifest.ts';
+import type { Gap } from '../checker/policies/grants.ts';
+import { POLICY_KIND } from '../checker/policies/spec.ts';
 import { ReplacementChecker } from '../checker/replacement/checker.ts';
 import type { Setup, Side } from './case.ts';
 import { CROWD, crowdObjects } from './crowd.ts';
 import { DEPLOYMENT_REF, deploymentOf } from './deployment.ts';
 import { asBackedUp, imageOf, neighbourOf, neighboursIn, objectsOf, rolloutOf, WORKLOAD } from './manifests.ts';
 import { namesakeObjects, namesakesIn } from './namesakes.ts';
+import { applyStrategyPolicy } from './policy-manifests.ts';
 import { SMALL } from './random-setup.ts';
 import { Receiver } from './receiver.ts';
 import { type Manifest, NAME, NAMESPACE } from './router-objects.ts';
@@ -43,7 +46,7 @@ export interface Failure {
   namespace?: string;
 }
 
-type Origin = Pick<Change, 'sentAt' | 'delivered' | 'isUnaware'>;
+type Origin = Pick<Change, 'sentAt' | 'passBeganAt' | 'delivered' | 'isUnaware'>;
 
 export type Entry = Change | { at: number; note: string };
 
@@ -55,7 +58,9 @@ export class World {
   readonly clock: VirtualClock;
   readonly weather: Weather;
   readonly receiver: Receiver | undefined;
-  readonly checker = new Checker({ name: NAME });
+  /** When the API server has not verified names. */
+  readonly nameGaps: Gap[] = [];
+  readonly checker = new Checker({ name: NAME, nameGaps: this.nameGaps });
   /** It takes the place of `checker` where the workload is a StatefulSet or DaemonSet. */
   readonly replacement: ReplacementChecker | undefined;
   /** The other Rollouts' checkers, by namespace. The crowd has none. */
@@ -83,6 +88,8 @@ export class World {
   /** Whether a crowd is all that is wrong, so that the main Rollout must be served promptly. */
   readonly isTimed: boolean;
   wasLeftToKubernetes = false;
+  /** No controller can list or watch the RolloutPolicies. */
+  refusesPolicies = false;
   /** The workload is being handed back for good. */
   isLeftAlone = false;
   /** The last one of etcd, and what takes the rest of the run back to it. */
@@ -108,7 +115,7 @@ export class World {
   constructor(setup: Setup, isTimed = false) {
     this.isTimed = isTimed;
     this.setup = setup;
-    this.replacement = setup.podOwner && new ReplacementChecker({ name: NAME });
+    this.replacement = setup.podOwner && new ReplacementChecker({ name: NAME, nameGaps: this.nameGaps });
     this.cluster = new EmbeddedCluster({
       podStartup: (namespace, template) => this.#startup(namespace, template),
       podShutdownMs: setup.podOwner?.shutdownMs,
@@ -141,6 +148,7 @@ export class World {
     const { setup, cluster } = this;
     if (setup.inPlace) cluster.store.create(DEPLOYMENT, deploymentOf(setup));
     if (setup.workload || setup.inPlace?.late) await this.clock.advance(WORKLOAD_START_MS);
+    if (setup.inPlace?.byPolicy) applyStrategyPolicy(this);
     if (setup.inPlace?.annotated) this.away = rolloutOf(setup);
     else cluster.store.create(ROLLOUT, rolloutOf(setup));
     for (const name of neighboursIn(setup)) {
@@ -275,7 +283,8 @@ export class World {
     const owner = change.bySerin && change.after && controllerOf(change.after);
     if (owner && this.#namespacesByUid.get(owner.uid) !== namespace)
       this.fail('promise 12: foreign-owner', `${namespace}/${name} was given an owner in another namespace`);
-    const isMain = namespace === NAMESPACE || (change.after ?? change.before)?.kind === 'Node';
+    const isMain =
+      namespace === NAMESPACE || ['Node', POLICY_KIND].includes((change.after ?? change.before)?.kind ?? '');
     const checker = isMain ? (this.replacement ?? this.checker) : this.neighbours.get(namespace);
     if (!checker) return;
     this.timeline.push(change);

@@ -101,7 +101,9 @@ export function* checksRunOnce({ kind, version, after }: Write): Iterable<Breach
   const twin = checks.findLast((other) => made && other !== made && other.created.bySerin && repeats(made, other));
   // Kubernetes numbers a Deployment's revisions too, and a check is named after its revision.
   const numberOf = ({ created }: Check): unknown => created.object?.metadata.annotations?.[REVISION];
-  if (twin && made && isInPlace(after.rollout) && numberOf(twin) !== numberOf(made)) return;
+  // So does a pass that began before a restore of etcd, whose checks count as somebody else's.
+  const mayBeRenumbered = isInPlace(after.rollout) || checks.some(({ created }) => !created.bySerin);
+  if (twin && made && mayBeRenumbered && numberOf(twin) !== numberOf(made)) return;
   if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'check-repeated', detail: `${version.key} repeats ${twin.name}` };

@@ -39,7 +39,9 @@ export function* durationGaps({ status: { duration }, settings }: ObservedState,
   const waits = goal !== 'promoted' && goal !== 'aborted';
   const tookMs = Date.parse(finishedAt ?? '') - Date.parse(rolloutStartedAt) + (settings.clockBehindMs ?? 0);
   const ended = tookMs > -1000 && completionStatus !== undefined && manualPauseStartedAt === undefined;
-  const isOpen = rolloutStartedAt !== '' && finishedAt === undefined && manualPauseStartedAt !== undefined;
+  // Of a policy's holds, only an approval waits for a person.
+  const isTimed = manualPauseStartedAt !== undefined || goal === 'frozen' || goal === 'unusable';
+  const isOpen = rolloutStartedAt !== '' && finishedAt === undefined && isTimed;
   if (!(waits ? isOpen : ended) || (completionStatus === 'Aborted') !== (goal === 'aborted')) {
     yield `status.duration is ${JSON.stringify(duration)}`;
   }

@@ -4,7 +4,7 @@ import type { Pod, PodTemplate } from '../../../src/api/objects.ts';
 import { lacksCopy } from '../config.ts';
 import { backFrom } from '../history.ts';
 import { isInPlace } from '../in-place.ts';
-import { canaryOf, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
+import { canaryOf, isHeldByPolicy, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
 import type { ObservedState, Revision } from '../observed-state.ts';
 import { runningPodsOf } from '../pods.ts';
 import { templateRecords } from '../recorded.ts';
@@ -51,7 +51,8 @@ function mayWait(state: ObservedState, hash: string): boolean {
   const isFull = limits.capped && limits.routed && state.sum('size') >= limits.replicas + limits.maxSurge;
   const isLastPod = state.revision(hash).size === 1 && limits.replicas + limits.maxSurge > 1;
   return (
-    (isFull && (limits.maxUnavailable === 0 || isLastPod)) || (rollout.spec.paused === true && hash !== status.stableRS)
+    (isFull && (limits.maxUnavailable === 0 || isLastPod)) ||
+    ((rollout.spec.paused === true || isHeldByPolicy(status)) && hash !== status.stableRS)
   );
 }
 

@@ -16,6 +16,7 @@ import {
 } from '../manifest.ts';
 import { needToKeep, pinnedSize } from '../need.ts';
 import type { ObservedState } from '../observed-state.ts';
+import { isPolicyGoal, type PolicyGoal, policyGaps } from '../policies/holds.ts';
 import { outcomeOn, runsTemplate } from '../roles.ts';
 import { sizesAt } from '../sizes.ts';
 import type { Stage } from '../stage.ts';
@@ -28,15 +29,19 @@ import { deploymentGaps } from './deployment.ts';
 import { experimentGaps } from './experiment-backends.ts';
 import { guardGaps } from './guard.ts';
 import { pluginGaps } from './plugins.ts';
+import { heldGaps, isUnstarted, mayKeepStrategy, momentOf, policyGoal } from './policies.ts';
 import { durationGaps, leftoverGaps, workloadGaps } from './rest-of-objects.ts';
 import { podGaps } from './rest-of-pods.ts';
 import { isOnFormerStrategy } from './strategy.ts';
 
-export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'inconclusive' | 'guarded';
+export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'inconclusive' | 'guarded' | PolicyGoal;
 
 /** `paused` is at a step that only a person ends, `held` is by `spec.paused`, and `guarded` is paused by the crash guard. */
 export function goalOf(state: ObservedState): Goal {
   const { status, rollout, canary } = state;
+  const byPolicy = policyGoal(state);
+  if (byPolicy) return byPolicy;
+  if (status.abort && status.serin?.policy?.firstDeploy) return 'aborted';
   if (!isUpdating(status)) return beganPaused(state) ? 'held' : 'promoted';
   if (status.abort) return 'aborted';
   if (rollout.spec.paused) return 'held';
@@ -64,13 +69,8 @@ function beganPaused(state: ObservedState): boolean {
 
 export function* atGoal(state: ObservedState): Iterable<Breach> {
   const goal = goalOf(state);
-  const gaps = [...statusGaps(state, goal)];
-  if (goal === 'promoted' || goal === 'aborted') gaps.push(...stableAloneGaps(state, goal));
-  if (goal === 'paused' && state.stage) gaps.push(...stageGaps(state, state.stage));
-  if (state.blueGreen) gaps.push(...blueGreenGaps(state, goal));
-  gaps.push(...podGaps(state), ...leftoverGaps(state), ...workloadGaps(state), ...durationGaps(state, goal));
-  gaps.push(...checkGaps(state), ...pluginGaps(state), ...experimentGaps(state), ...guardGaps(state));
-  gaps.push(...deploymentGaps(state, goal), ...configGaps(state));
+  const gaps = [...statusGaps(state, goal), ...policyGaps(momentOf(state), goal, state.rollout.spec.paused)];
+  if (goal === 'promoted' || !isUnstarted(state)) gaps.push(...objectGaps(state, goal));
   if (gaps.length > 0) {
     yield {
       promise: 8,
@@ -80,12 +80,23 @@ export function* atGoal(state: ObservedState): Iterable<Breach> {
   }
 }
 
+function objectGaps(state: ObservedState, goal: Goal): string[] {
+  const gaps = isPolicyGoal(goal) ? [...heldGaps(state)] : [];
+  if (goal === 'promoted' || goal === 'aborted') gaps.push(...stableAloneGaps(state, goal));
+  if (goal === 'paused' && state.stage) gaps.push(...stageGaps(state, state.stage));
+  if (state.blueGreen) gaps.push(...blueGreenGaps(state, goal));
+  gaps.push(...podGaps(state), ...leftoverGaps(state), ...workloadGaps(state), ...durationGaps(state, goal));
+  gaps.push(...checkGaps(state), ...pluginGaps(state), ...experimentGaps(state), ...guardGaps(state));
+  gaps.push(...deploymentGaps(state, goal), ...configGaps(state));
+  return gaps;
+}
+
 function* statusGaps(state: ObservedState, goal: Goal): Iterable<string> {
   const { status, rollout } = state;
   const phase = goal === 'aborted' ? 'Degraded' : goal !== 'promoted' || rollout.spec.paused ? 'Paused' : 'Healthy';
   if (status.phase !== phase) yield `the phase is ${status.phase}, not ${phase}`;
   if (isInvalid(status)) yield 'the spec is refused';
-  if (isOnFormerStrategy(rollout)) yield "the strategy in force is not the spec's";
+  if (isOnFormerStrategy(rollout) && !mayKeepStrategy(state)) yield "the strategy in force is not the spec's";
   if (String(status.observedGeneration) !== String(rollout.metadata.generation)) yield 'observedGeneration is behind';
   if (goal === 'paused' && !isPausedAtStep(status)) yield 'there is no pause condition';
   if (goal === 'inconclusive' && !isPausedByCheck(status)) yield 'no pause condition tells of the inconclusive check';

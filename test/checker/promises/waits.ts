@@ -7,6 +7,7 @@ import { backFrom, type Version } from '../history.ts';
 import { isInPlace } from '../in-place.ts';
 import {
   awaitsAdoption,
+  isHeldByPolicy,
   isInvalid,
   isPausedAtStep,
   isPausedByCheck,
@@ -20,6 +21,7 @@ import {
   stepIndexOf,
 } from '../manifest.ts';
 import { availableIn, type ObservedState } from '../observed-state.ts';
+import { demandsAt } from '../policies/demands.ts';
 import { recordsBefore } from '../recorded.ts';
 import { outcomeOn } from '../roles.ts';
 import { confirmedGeneration } from '../routes.ts';
@@ -29,6 +31,7 @@ import { experimentBackendsOf } from './experiment-backends.ts';
 import { isServed } from './gates.ts';
 import { mayStop } from './guard.ts';
 import { hasPluginFailed } from './plugins.ts';
+import { momentOf } from './policies.ts';
 import { isOnFormerStrategy } from './strategy.ts';
 
 export function* waitsEnd(write: Write): Iterable<Breach> {
@@ -88,6 +91,7 @@ function isPaused({ spec, status }: Rollout): boolean {
     (isPausedAtStep(status) && !isOutlasted(status)) ||
     isPausedByCheck(status) ||
     isPausedByGuard(status) ||
+    isHeldByPolicy(status) ||
     (isInvalid(status) && !isRefused(status))
   );
 }
@@ -101,6 +105,8 @@ function isInCheck(state: ObservedState): boolean {
 function whyNotLate(before: ObservedState, after: ObservedState): string | undefined {
   const pause = isOutlasted(after.status) ? after.canary.steps?.[stepIndexOf(after.rollout)]?.pause : undefined;
   if (isPaused(after.rollout) || (pause && !isServed(before, pauseMs(pause)))) return 'in a pause';
+  const { freeze, unusable } = demandsAt(momentOf(after, after.version), 'must');
+  if (isUpdating(before.status) && (freeze ?? unusable)) return 'under a policy that holds the update';
   if (isInCheck(before)) return 'in an analysis or experiment';
   if (wasCompleted(before, after.status.currentPodHash)) return 'after completion';
   if (hasNewHigh(after)) return 'too soon after a new high in available pods';

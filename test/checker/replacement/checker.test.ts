@@ -70,6 +70,12 @@ const remove = (index) => ['Pod', `web-${index}`, { metadata: { deletionTimestam
 const partition = (partition) => ['StatefulSet', 'web', { spec: { updateStrategy: { rollingUpdate: { partition } } } }];
 const status = (status) => ['Rollout', 'web', { status }];
 const TWO = { canary: { maxUnavailable: 2 } };
+const under = (spec, objects) => [
+  ...objects,
+  { kind: 'RolloutPolicy', metadata: { name: 'rules' }, spec: { namespaceSelector: {}, ...spec } },
+];
+const FREEZE = { freezes: [{ reason: 'Incident' }] };
+const above = (aboveWeight) => ({ approval: { groups: ['release'], aboveWeight } });
 
 function rulesBroken(objects, [kind, name, patch]: any): string[] {
   const checker = new ReplacementChecker({ name: 'web' });
@@ -96,6 +102,10 @@ test.for([
   ['ahead-of-step', partition(1), ordinals('v1 v1'), ordinals('v1 v1 v1 v1')],
   ['aborted-gain', remove(0), nodes('v1 v1'), nodes('v1 v1', { status: { abort: true } })],
   ['aborted-gain', partition(1), ordinals('v1 v1'), ordinals('v1 v1', { status: { abort: true } })],
+  ['gain-in-freeze', remove(0), under({}, nodes('v1 v1')), under(FREEZE, nodes('v1 v1'))],
+  ['gain-in-freeze', partition(1), under({}, ordinals('v1 v1')), under(FREEZE, ordinals('v1 v1'))],
+  ['gain-unapproved', remove(0), under(above(50), nodes('v1 v1')), under(above(49), nodes('v1 v1'))],
+  ['gain-unapproved', partition(1), under(above(50), ordinals('v1 v1')), under(above(49), ordinals('v1 v1'))],
   ['moved-while-paused', remove(0), nodes('v1 v1'), nodes('v1 v1', { spec: { paused: true } })],
   ['downgraded', remove(1), ordinals('v1 v2'), ordinals('v1 v2', { onAbort: 'Hold' })],
   [

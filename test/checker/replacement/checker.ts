@@ -2,7 +2,13 @@
 // imports nothing from the code that it judges.
 import { isDeepStrictEqual } from 'node:util';
 import type { Breach, Change, Delivered, Violation } from '../change.ts';
+import { History, keyOf, type Version as Linked, type View } from '../history.ts';
+import type { Rollout } from '../manifest.ts';
+import type { Moment } from '../policies/demands.ts';
+import type { Gap } from '../policies/grants.ts';
+import { POLICY_KIND } from '../policies/spec.ts';
 import { budgetBreaches, labelBreaches, removalBreaches, workloadBreaches } from './pods.ts';
+import { policyBreaches } from './policies.ts';
 import { type Goal, goalOf, restGaps, retreatGaps } from './rest.ts';
 import { isRunning, nodeOf, State } from './state.ts';
 import { statusBreaches } from './steps.ts';
@@ -14,6 +20,8 @@ export interface Settings {
   toleranceMs?: number;
   /** How long another's change may go unseen, where a change does not say what had been delivered. */
   staleMs?: number;
+  /** When the API server has not verified names. */
+  nameGaps?: readonly Gap[];
 }
 
 interface Version {
@@ -34,6 +42,8 @@ export class ReplacementChecker {
   readonly #settings: Settings;
   /** Every version of each object, oldest first, by kind and name. */
   #histories = new Map<string, readonly Version[]>();
+  /** The Rollout and the policies once more, as the rules that both checkers share read them. */
+  readonly #shared = new History();
   /** The nodes that have lost a pod. */
   readonly #emptied = new Set<string>();
   readonly #stables: string[] = [];
@@ -49,7 +59,8 @@ export class ReplacementChecker {
   observe(change: Change): Violation[] {
     const { before, after, bySerin, at } = change as Change & { before: any; after: any };
     const { kind, metadata } = after ?? before;
-    const breaches = bySerin && !change.isUnaware ? this.#judge(change) : [];
+    const breaches = bySerin && !change.isUnaware ? [...this.#judge(change), ...this.#judgeByPolicies(change)] : [];
+    if (kind === 'Rollout' || kind === POLICY_KIND) this.#shared.add(this.#shared.versionOf(change));
     this.#version = after ? Number(metadata.resourceVersion) : (change.version ?? this.#version + 1);
     const key = `${kind}/${metadata.name}`;
     this.#histories.set(key, [
@@ -79,15 +90,15 @@ export class ReplacementChecker {
   }
 
   goal(now: number): Goal {
-    return goalOf(this.state(now));
+    return goalOf(this.state(now), this.#momentIn(this.#shared.latest, now));
   }
 
   /** What keeps the present state from being one of rest. */
   gaps(now: number): Breach[] {
     const state = this.state(now);
-    return [...restGaps(state, this.#ownStrategies)].map((detail) => ({
+    return [...restGaps(state, this.#momentIn(this.#shared.latest, now), this.#ownStrategies)].map((detail) => ({
       promise: 8,
-      rule: `not-${goalOf(state).replace(' ', '-')}`,
+      rule: `not-${this.goal(now).replace(' ', '-')}`,
       detail,
     }));
   }
@@ -99,7 +110,7 @@ export class ReplacementChecker {
   /** For a time at which only the candidate's pods are broken. */
   expectRetreat(now: number): void {
     const state = this.state(now);
-    const gaps = goalOf(state) === 'aborted' ? [...retreatGaps(state)] : [];
+    const gaps = this.goal(now) === 'aborted' ? [...retreatGaps(state)] : [];
     this.#note(
       gaps.map((detail) => ({ promise: 11, rule: 'retreat-blocked', detail })),
       now,
@@ -117,7 +128,9 @@ export class ReplacementChecker {
   /** The result goes back to this moment, as a restore of etcd does. The pods stay as they are then. */
   snapshot(): () => void {
     const histories = new Map(this.#histories);
+    const rewind = this.#shared.snapshot();
     return () => {
+      rewind();
       const pods = [...this.#histories].filter(([key]) => key.startsWith('Pod/'));
       const latest = pods.map(([key, versions]): [string, Version[]] => [
         key,
@@ -146,6 +159,36 @@ export class ReplacementChecker {
     ].some((objects) => [...times].some((now) => this.#breachesIn(objects, change, now).length === 0));
     if (isExcused) this.excused++;
     return isExcused ? certain : [...certain, ...breaches];
+  }
+
+  #judgeByPolicies(change: Change): Breach[] {
+    const { before, after, at, delivered = [] } = change;
+    const write = { ...this.#shared.versionOf(change) };
+    if (write.kind !== 'Rollout') write.previous = { ...write, object: before };
+    const breachesIn = (objects: any[], shared: View): Breach[] => {
+      const view = write.kind === 'Rollout' ? new Map(shared).set(write.key, write) : shared;
+      const moment = { ...this.#momentIn(view, at), write };
+      const others = objects.filter(({ kind, metadata }) => keyOf(kind, metadata.name) !== write.key);
+      const [was, is] = [before, after].map((each) => this.#stateOf(each ? [...others, each] : others, at));
+      return before && moment.rollout?.object ? [...policyBreaches(was as State, is as State, moment)] : [];
+    };
+    const breaches = breachesIn(
+      this.#objects((versions) => versions.at(-1)),
+      this.#shared.latest,
+    );
+    if (breaches.length === 0) return [];
+    const views = this.#staleViews(change);
+    const isExcused = delivered.some(
+      (each, index) => breachesIn(views[index] ?? [], this.#shared.asDelivered(each)).length === 0,
+    );
+    if (isExcused) this.excused++;
+    return isExcused ? [] : breaches;
+  }
+
+  #momentIn(view: View, now: number): Moment {
+    const { name, nameGaps } = this.#settings;
+    const rollout = view.get(keyOf('Rollout', name)) as Linked<Rollout>;
+    return { view, rollout, now, clockBehindMs: this.#clock.behindMs, nameGaps };
   }
 
   /** Each write names the version that it replaces, so its own object is as the writer saw it. */

@@ -1,20 +1,24 @@
 // Where the workload must stand once nothing is wrong and Serin has had its time.
 import { isDeepStrictEqual } from 'node:util';
+import type { Moment } from '../policies/demands.ts';
+import { isPolicyGoal, type PolicyGoal, policyGaps } from '../policies/holds.ts';
+import { policyGoal } from './policies.ts';
 import { HIGHEST_PARTITION, type State } from './state.ts';
 
-export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'handed back';
+export type Goal = 'promoted' | 'aborted' | 'paused' | 'held' | 'handed back' | PolicyGoal;
 
-export function goalOf({ rollout, status }: State): Goal {
+export function goalOf(state: State, moment: Moment): Goal {
+  const { rollout, status } = state;
   if (!rollout) return 'handed back';
   if (status.currentPodHash === status.stableRS) return 'promoted';
   if (status.abort) return 'aborted';
-  return rollout.spec.paused ? 'held' : 'paused';
+  return policyGoal(state, moment) ?? (rollout.spec.paused ? 'held' : 'paused');
 }
 
 /** `ownStrategies` are those that its users have given the workload. */
-export function* restGaps(state: State, ownStrategies: readonly object[]): Iterable<string> {
+export function* restGaps(state: State, moment: Moment, ownStrategies: readonly object[]): Iterable<string> {
   const { status, slots, workload } = state;
-  const goal = goalOf(state);
+  const goal = goalOf(state, moment);
   if (goal === 'handed back') {
     const marks = [workload, ...state.revisions, ...state.pods].flatMap(({ metadata }) =>
       Object.keys({ ...metadata.labels, ...metadata.annotations }),
@@ -24,7 +28,7 @@ export function* restGaps(state: State, ownStrategies: readonly object[]): Itera
       yield 'the update strategy is not its own';
     return;
   }
-  yield* holdGaps(state);
+  yield* [...holdGaps(state), ...policyGaps(moment, goal, state.rollout.spec.paused)];
   for (const { name, isAvailable } of slots) if (!isAvailable) yield `${name} has no available pod`;
   if (state.pods.length > slots.length && state.isStatefulSet) yield 'a pod is left from before a scale-down';
   if (goal === 'aborted') {
@@ -32,9 +36,10 @@ export function* restGaps(state: State, ownStrategies: readonly object[]): Itera
     yield* retreatGaps(state);
     return;
   }
-  if (state.templateHash !== status.currentPodHash && goal !== 'held')
+  // A retry gives a DaemonSet its template back only when the update may go on.
+  if (state.templateHash !== status.currentPodHash && goal !== 'held' && !isPolicyGoal(goal))
     yield "the template's revision is not the current one";
-  const wanted = state.rollout.spec.paused || goal === 'paused' ? 'Paused' : 'Healthy';
+  const wanted = state.rollout.spec.paused || goal !== 'promoted' ? 'Paused' : 'Healthy';
   if (status.phase !== wanted) yield `it reads ${status.phase} and not ${wanted}: ${status.message}`;
   const updated = slots.filter(({ hash }) => hash === status.currentPodHash).length;
   if (goal === 'promoted' && updated < slots.length) yield `${updated} of ${slots.length} pods are the stable's`;
