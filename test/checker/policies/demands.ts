@@ -72,7 +72,7 @@ function counts(grant: Grant, moment: Moment, bound: Bound): boolean {
 }
 
 /**
- * It answered a status that was up to date and named the policies as they are. Since then nobody has changed a policy, and
+ * It answered a status that was up to date and named the policies as they are. Since then no policy has been changed or unreadable, and
  * nothing has been done to the Rollout that could have begun another attempt.
  */
 function isBeyondDoubt({ given, candidate }: Grant, { view, rollout, nameGaps = [] }: Moment): boolean {
@@ -84,7 +84,7 @@ function isBeyondDoubt({ given, candidate }: Grant, { view, rollout, nameGaps = 
     if (resourceVersion < given.resourceVersion) break;
     const { metadata, status } = object ?? {};
     const isSame = metadata?.generation === seen.object?.metadata.generation && !status?.abort;
-    if (!isSame || status?.serin?.policy?.candidate !== candidate) return false;
+    if (!isSame || status?.serin?.policy?.candidate !== candidate || status?.serin?.policy?.unreadable) return false;
   }
   const listed = (serin?.policy?.bindings ?? []).map(({ name }) => name);
   return [...view.values()].every(
