@@ -31,9 +31,16 @@ export function diff(before: object, after: object): MergePatch | undefined {
     const old = from[key];
     const value = to[key];
     if (value == null || value === old) continue;
-    const change =
-      isRecord(old) && isRecord(value) ? diff(old, value) : isDeepStrictEqual(old, value) ? undefined : value;
+    const change = isRecord(old) && isRecord(value) ? diff(old, value) : isSame(old, value) ? undefined : value;
     if (change !== undefined) patch[key] = change;
   }
   return Object.keys(patch).length > 0 ? patch : undefined;
+}
+
+/** An undefined field of a list's item is absent too. It is never stored, so it would otherwise differ at every pass. */
+function isSame(before: unknown, after: unknown): boolean {
+  if (Array.isArray(before) && Array.isArray(after))
+    return before.length === after.length && before.every((item, index) => isSame(item, after[index]));
+  if (!isRecord(before) || !isRecord(after)) return isDeepStrictEqual(before, after);
+  return before === after || Object.keys({ ...before, ...after }).every((key) => isSame(before[key], after[key]));
 }

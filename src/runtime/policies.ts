@@ -4,7 +4,7 @@ import { NAMESPACE, ROLLOUT_POLICY } from '../api/kinds.ts';
 import type { PolicyReading } from '../core/model/policy.ts';
 import { needsNamespaceLabels } from '../core/observe/policies.ts';
 import type { Dependencies } from './dependencies.ts';
-import { kindsAreReady } from './kind-controller.ts';
+import { type Assignment, kindsAreReady } from './kind-controller.ts';
 
 /** Undefined until what it needs has been listed, or has failed to be. */
 export function readPolicies(dependencies: Dependencies, key: string, namespace: string): PolicyReading | undefined {
@@ -23,4 +23,31 @@ export function readPolicies(dependencies: Dependencies, key: string, namespace:
   const object = cache.get(ref);
   const labels = object ? (object.metadata.labels ?? {}) : 'the watch of namespaces has yet to report it';
   return { home, policies, namespaceLabels: cache.doubtAbout(NAMESPACE, '') ?? labels };
+}
+
+/** Long enough for a list to be answered, so that a controller's start shows no hold. */
+const PATIENCE_MS = 2000;
+
+/** For one Rollout, whose abort or scaling must not wait for a list that hangs or fails. */
+export class PolicyReader {
+  givesUpAt: number | undefined;
+  readonly #assignment: Assignment;
+
+  constructor(assignment: Assignment) {
+    this.#assignment = assignment;
+  }
+
+  /** Undefined until they have been listed, or `givesUpAt`. */
+  read(): PolicyReading | undefined {
+    const { dependencies, key, ref } = this.#assignment;
+    const reading = readPolicies(dependencies, key, ref.namespace);
+    const now = dependencies.runtime.clock.now();
+    this.givesUpAt = reading ? undefined : (this.givesUpAt ?? now + PATIENCE_MS);
+    if (this.givesUpAt === undefined || now < this.givesUpAt) return reading;
+    return {
+      home: dependencies.home,
+      policies: [],
+      unreadable: 'the API server has yet to list them, or the namespaces',
+    };
+  }
 }

@@ -120,3 +120,21 @@ test('a Rollout without analysis needs no right to analyses or Experiments', asy
   await shop.update('a', 'v2');
   expect(shop.status('a')).toMatchObject({ phase: 'Healthy', currentStepIndex: 1, observedGeneration: '2' });
 });
+
+test('a list of policies that hangs holds an update, and delays an abort by a moment only', async () => {
+  const shop = new Shop();
+  const stop = shop.start();
+  shop.rollout('a', { steps: [{ setWeight: 50 }, { pause: {} }] });
+  await shop.minute();
+  await shop.update('a', 'v2');
+  stop();
+  shop.store.patch(shop.ref('a'), { status: { pauseConditions: null } }, 'status');
+  shop.start({
+    cluster: intercept(shop.cluster, ({ kind }, send) => (kind === ROLLOUT_POLICY ? new Promise(() => {}) : send())),
+  });
+  await shop.clock.advance(3000);
+  expect(shop.status('a')).toMatchObject({ message: expect.stringMatching(/^PolicyUnusable/), updatedReplicas: 1 });
+  shop.store.patch(shop.ref('a'), { status: { abort: true } }, 'status');
+  await shop.clock.advance(3000);
+  expect(shop.status('a')).toMatchObject({ phase: 'Degraded', updatedReplicas: 0 });
+});

@@ -24,6 +24,7 @@ import { POLICY_KIND } from '../checker/policies/spec.ts';
 import { CROWD } from './crowd.ts';
 import { Feed } from './feed.ts';
 import { Machine } from './machine.ts';
+import { asJson } from './manifests.ts';
 import { Sight } from './sight.ts';
 import { Webhook } from './webhook.ts';
 import type { World } from './world.ts';
@@ -150,7 +151,8 @@ export class Connection implements Cluster {
 
   patch<T extends KubeObject>(ref: Ref, patch: MergePatch, subresource?: 'status'): Promise<T> {
     const apply = (): T => {
-      const admitted = this.#webhook.admit(ref, patch);
+      // The embedded cluster would keep an undefined field of a list's item, which no API server is sent.
+      const admitted = this.#webhook.admit(ref, asJson(patch));
       if (admitted.isForeign) this.#world.disownWrite();
       return this.#world.cluster.store.patch<T>(ref, admitted.patch, subresource);
     };

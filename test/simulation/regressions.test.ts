@@ -435,6 +435,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setHeaderRoute: HEADER_ROUTE }], tuning: {}, routers: ['gateway'], minReadySeconds: 10, podStartMs: 15_000, checks: { background: 'counted' }, policies: true },
     history: [{ type: 'update', afterMs: 9561 }, { type: 'apply-policy', nth: 2, freeze: { how: 'emergency', inMs: 0, forMs: 0 }, afterMs: 5000 }, { type: 'abort', afterMs: 502 }, { type: 'retry', afterMs: 3746 }],
   },
+  'a request that is a copy of a verified one is not verified by that': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], inPlace: {}, policies: true },
+    history: [{ type: 'apply-policy', nth: 1, approval: { group: 'release', count: 1, aboveWeight: 75 }, afterMs: 63_594 }, { type: 'update', afterMs: 2263 }, { type: 'approve', user: 'ana', by: 'serin', afterMs: 28 }, { type: 'unverified-names', forMs: 60_944, afterMs: 7566, afterWrites: 1 }, { type: 'approve', user: 'ana', by: 'patch', afterMs: 18_847, afterWrites: 2 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

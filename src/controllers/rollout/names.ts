@@ -52,9 +52,11 @@ export class NameCheck {
   }
 }
 
-function entriesOf({ status }: Rollout): string[] | undefined {
+function entriesOf({ metadata, status }: Rollout): string[] | undefined {
   const { requests = [], policy: { grants = [], bindings = [] } = {} } = status?.serin ?? {};
-  const entries = [...requests, ...grants].map((entry) => JSON.stringify(entry));
+  // A request can be a copy of one that has been verified, so it is new in every version of the Rollout.
+  const dated = requests.map((request) => [metadata.resourceVersion, request]);
+  const entries = [...dated, ...grants].map((entry) => JSON.stringify(entry));
   const awaitsOne =
     !status?.abort && bindings.some(({ approval, override, freeze }) => approval ?? (override && freeze));
   return entries.length > 0 || awaitsOne ? entries : undefined;

@@ -15,7 +15,7 @@ import { decide } from '../../core/rollout/decide.ts';
 import { Committer } from '../../runtime/commit.ts';
 import type { Dependencies } from '../../runtime/dependencies.ts';
 import { type Assignment, kindsAreReady } from '../../runtime/kind-controller.ts';
-import { readPolicies } from '../../runtime/policies.ts';
+import { PolicyReader } from '../../runtime/policies.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import { asksForPods } from '../../runtime/scheduler/priority.ts';
 import { Sightings, type View, viewOf } from '../../runtime/view.ts';
@@ -37,6 +37,7 @@ export class Reconciler {
   readonly #stepCalls: StepCalls;
   readonly #sightings = new Sightings();
   readonly #names = new NameCheck();
+  readonly #policies: PolicyReader;
   readonly #journal: Journal;
   readonly #scalingTurn: ScalingTurn;
   readonly #committer: Committer;
@@ -56,6 +57,7 @@ export class Reconciler {
     const { key, ref, dependencies, wake } = assignment;
     this.#admission = admission;
     this.#wake = wake;
+    this.#policies = new PolicyReader(assignment);
     this.#scalingTurn = new ScalingTurn(assignment);
     this.#key = key;
     this.#ref = ref;
@@ -77,8 +79,8 @@ export class Reconciler {
     if (!rollout || !isInCharge(rollout)) return {};
     const workload = workloadOf(rollout, (ref) => cache.get(ref));
     if (!kindsAreReady(this.#dependencies, this.#key, kindsRead(rollout, workload, options.plugins))) return {};
-    const policies = readPolicies(this.#dependencies, this.#key, this.#ref.namespace);
-    if (!policies) return {};
+    const policies = this.#policies.read();
+    if (!policies) return { wakeAt: this.#policies.givesUpAt };
     if (this.#names.isDue(rollout, runtime.clock.now())) {
       await this.#names.ask(urgent ? urgentRuntime : runtime, this.#ref, rollout);
       return this.pass(urgent, departure);

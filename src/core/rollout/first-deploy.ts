@@ -36,7 +36,7 @@ export function whileFirstDeployIsHeld(
   const holds = holdsOfPolicies(policy, policy.applied.filter(lacksApproval), false);
   const isForThis = before.abortedAt === undefined || stored?.candidate === candidate;
   const isAborted = before.abort === true && isForThis && (stored?.firstDeploy === true || holds.length > 0);
-  const report = isAborted ? aborted() : holds[0] && held(holds[0], policy);
+  const report = isAborted ? aborted(policy) : holds[0] && held(holds[0], policy);
   if (!report) return undefined;
 
   const grants = policy.grants.filter(({ command }) => !isAborted || command === 'override');
@@ -88,7 +88,10 @@ function held(hold: PolicyHold, policy: PolicyState): Report {
   return { phase: 'Paused', message: summary, findings };
 }
 
-function aborted(): Report {
-  const findings = [{ type: 'Progressing', status: 'False', reason: 'RolloutAborted', message: ABORTED }];
+function aborted(policy: PolicyState): Report {
+  const findings = [
+    { type: 'Progressing', status: 'False', reason: 'RolloutAborted', message: ABORTED },
+    ...policyFindings(policy, false),
+  ];
   return { phase: 'Degraded', message: `RolloutAborted: ${ABORTED}`, findings };
 }
