@@ -17,9 +17,14 @@ const readStatus = statusReader(z.object({ conditions, lastSyncedTime: z.string(
 const stamps = z.record(z.string(), z.object({ at: z.string(), pending: z.boolean().optional() }));
 /**
  * Serin's last change: the `lastSyncedTime` that it found, when it saw the change before it confirmed, and digests of what Consul
- * had then and is to have.
+ * had then, if that is known, and is to have.
  */
-const change = z.object({ after: z.string(), seenAt: z.string().optional(), from: z.string(), to: z.string() });
+const change = z.object({
+  after: z.string(),
+  seenAt: z.string().optional(),
+  from: z.string().optional(),
+  to: z.string(),
+});
 
 type Change = z.infer<typeof change>;
 
@@ -38,11 +43,13 @@ export function verdictOn(routing: Routing, object: KubeObject, meaning: unknown
 export function withChange(routing: Routing, changed: KubeObject, before: unknown, after: unknown): KubeObject {
   const lastSyncedTime = readStatus(changed)?.lastSyncedTime;
   if (lastSyncedTime === undefined) return changed;
+  const [stamp, last] = [stampOn(routing, changed), changeOf(changed)];
   // Consul may never see a version that is replaced at once, be it Serin's or another's, and then has no change to sync.
-  const from = awaitedChange(routing, changed, before)?.from ?? changeOf(changed)?.to ?? digestOf(before);
-  const stamp = stampOn(routing, changed);
-  const seenAt = stamp?.pending ? changeOf(changed)?.seenAt : stamp?.at;
-  const record: Change = { after: lastSyncedTime, seenAt, from, to: digestOf(after) };
+  const from = awaitedChange(routing, changed, before)?.from ?? last?.to ?? digestOf(before);
+  // `kubectl replace` removes the record of what Consul had, and the changes that follow it may restore just that.
+  const isForgotten = stamp ? stamp.pending && last && !last.from : (changed.metadata.generation ?? 1) > 1;
+  const seenAt = stamp?.pending ? last?.seenAt : stamp?.at;
+  const record: Change = { after: lastSyncedTime, seenAt, from: isForgotten ? undefined : from, to: digestOf(after) };
   return withMetadata(changed, 'annotations', { [CONSUL_SYNC]: JSON.stringify(record) });
 }
 
@@ -55,7 +62,7 @@ function awaitedChange(routing: Routing, object: KubeObject, meaning: unknown): 
   const isTooClose = [last.after, last.seenAt].some(
     (synced) => Math.abs((parseTime(stamp.at) ?? 0) - (parseTime(synced) ?? 0)) < SAME_TIME_MS,
   );
-  return isTooClose || last.from === last.to || last.to !== digestOf(meaning) ? undefined : last;
+  return isTooClose || !last.from || last.from === last.to || last.to !== digestOf(meaning) ? undefined : last;
 }
 
 function stampOn(routing: Routing, { metadata }: KubeObject): z.infer<typeof stamps>[string] | undefined {
