@@ -8,6 +8,8 @@ import type { Deployment, KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { areRunByKubernetes, labelledStable, newReplicaSetAmong } from '../../workloads/deployment/index.ts';
 import { makesPipelinesWait, minimumAvailable } from '../../workloads/deployment/pipelines.ts';
+import { isHelmRelease } from '../../workloads/deployment/settings.ts';
+import { isStatusHeld } from '../../workloads/marks.ts';
 import { revisionOfTemplate } from '../../workloads/pod-owner/index.ts';
 import { hasFinalizer } from '../../workloads/referenced.ts';
 import type { Revision } from '../../workloads/workload.ts';
@@ -71,7 +73,9 @@ export function wouldPassForReleased(state: ObservedState, revision: Revision, s
   const deployment = deploymentOf(state);
   if (!deployment || revision === state.stable || makesPipelinesWait(deployment)) return false;
   const isUpdated = revision === newReplicaSetAmong(state.revisions, deployment.spec.template);
-  return isUpdated && size >= minimumAvailable(deployment, state.limits.replicas);
+  // Until Serin holds the status, Kubernetes could report a fall of `replicas` that an empty ReplicaSet satisfies.
+  const isUnheld = isHelmRelease(deployment) && !isStatusHeld(deployment);
+  return isUpdated && (isUnheld || size >= minimumAvailable(deployment, state.limits.replicas));
 }
 
 /** Whether Kubernetes, left to itself, would give pods to a template that has not been promoted. */
