@@ -32,7 +32,7 @@ import { hasCandidate, isAborted, isUpdating, mayHaveNewTemplate } from './state
 export const NOTHING_TO_ABORT: string = `${NO_UPDATE}; to go back to an earlier revision, undo`;
 
 /** What stops any command that lets an update go on. */
-export const ONWARD: readonly Change[] = [newRevision, newConfig, newAbort, newAttempt, newHold];
+const ONWARD: readonly Change[] = [newRevision, newConfig, newAbort, newAttempt, newHold];
 
 /** A Deployment that is paused goes on holding the update, and the note says so. */
 function endHold({ workload }: Reading): Verdict {

@@ -1,5 +1,5 @@
 // The phase without faults, in which the Rollout must reach its goal and stay there.
-import { ROLLOUT, refTo } from '../../src/api/kinds.ts';
+import { ROLLOUT, ROLLOUT_POLICY, refTo } from '../../src/api/kinds.ts';
 import { limitsOf, type Rollout } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';
 import { act } from './actions.ts';
@@ -64,7 +64,9 @@ export async function calm(world: World, controllers: Controllers): Promise<void
 }
 
 export async function expectSight(world: World, controllers: Controllers): Promise<void> {
-  const outdated = (): string[] => controllers.connections.flatMap(({ sight }) => [...sight.outdated]);
+  const isListable = (kind: string): boolean => !(kind === ROLLOUT_POLICY.kind && world.refusesPolicies);
+  const outdated = (): string[] =>
+    controllers.connections.flatMap(({ sight }) => [...sight.outdated]).filter(isListable);
   if (outdated().length > 0 && !(await world.clock.runUntil(() => outdated().length === 0, RELIST_MS)))
     world.fail('promise 9: blind-after-restore', `no list of ${outdated().join(', ')} since etcd was restored`);
 }

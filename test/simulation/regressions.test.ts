@@ -439,6 +439,46 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], inPlace: {}, policies: true },
     history: [{ type: 'apply-policy', nth: 1, approval: { group: 'release', count: 1, aboveWeight: 75 }, afterMs: 63_594 }, { type: 'update', afterMs: 2263 }, { type: 'approve', user: 'ana', by: 'serin', afterMs: 28 }, { type: 'unverified-names', forMs: 60_944, afterMs: 7566, afterWrites: 1 }, { type: 'approve', user: 'ana', by: 'patch', afterMs: 18_847, afterWrites: 2 }],
   },
+  'an approval that comes while a ReplicaSet is being adopted counts': {
+    setup: { replicas: 2, steps: [{ pause: { duration: 10 } }, { setCanaryScale: { replicas: 1 } }], tuning: {}, routers: ['openshift'], policies: true },
+    history: [{ type: 'update', afterMs: 49 }, { type: 'apply-policy', nth: 0, approval: { group: 'release', count: 1, aboveWeight: 0 }, afterMs: 22021 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 10141 }, { type: 'scale', replicas: 1, afterMs: 137 }, { type: 'crash', forMs: 26654, afterMs: 1312, afterWrites: 1 }, { type: 'orphan', afterMs: 28607, afterWrites: 3 }, { type: 'approve', user: 'ben', by: 'serin', afterMs: 1461, afterWrites: 4 }],
+  },
+  'an override with no update open leaves an invalid policy reported': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], policies: true },
+    history: [{ type: 'apply-policy', nth: 0, override: true, flaw: 'schedule', afterMs: 638 }, { type: 'override', user: 'dee', by: 'patch', afterMs: 65097 }],
+  },
+  'an approval ends when a route that is cut off starts the steps again': {
+    setup: { replicas: 2, steps: [{ pause: { duration: '1m' } }], tuning: {}, routers: ['consul'], policies: true },
+    history: [{ type: 'apply-policy', nth: 0, approval: { group: 'release', count: 1, aboveWeight: 50 }, afterMs: 2159 }, { type: 'update', afterMs: 63464 }, { type: 'approve', user: 'ben', by: 'patch', afterMs: 17833 }, { type: 'renamed-backends', nth: 2, forMs: 3262, afterMs: 2917 }],
+  },
+  'policies that cannot be listed after a restore of etcd are listed once they can be': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-subsets'], inPlace: {}, policies: true },
+    history: [{ type: 'etcd-snapshot', afterMs: 166 }, { type: 'unlisted-policies', forMs: 16394, stays: true, afterMs: 109 }, { type: 'apply-policy', nth: 2, afterMs: 0 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 37630 }],
+  },
+  'a step that leaves the stable no pod needs approval before the stable shrinks': {
+    setup: { replicas: 1, steps: [{ setWeight: 6 }], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['openshift'], policies: true },
+    history: [{ type: 'update', afterMs: 150 }, { type: 'apply-policy', nth: 2, approval: { group: 'security', count: 1, aboveWeight: 50 }, afterMs: 71 }],
+  },
+  'an update whose kept strategy has just been approved does not read Healthy': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['traefik'], settleSeconds: 20, progressDeadlineSeconds: 30, podStartMs: 8000, blueGreen: {}, checks: {}, policies: true },
+    history: [{ type: 'update', afterMs: 3572 }, { type: 'apply-policy', nth: 0, flaw: 'schedule', afterMs: 2304 }, { type: 'apply-policy', nth: 2, approval: { group: 'release', count: 1, aboveWeight: 34 }, afterMs: 77492 }, { type: 'change-strategy', afterMs: 74998 }],
+  },
+  'a command keeps its name when the first pass over it is throttled': {
+    setup: { replicas: 0, steps: [{ pause: { duration: '5s' } }], tuning: {}, routers: [], podOwner: { kind: 'DaemonSet' }, policies: true },
+    history: [{ type: 'update', afterMs: 74954 }, { type: 'signed-command', user: 'eve', command: 'promote-full', afterMs: 181 }, { type: 'throttle', kinds: 'Rollout', forMs: 187, afterMs: 0 }],
+  },
+  'a full promotion past a lost stable waits for approval': {
+    setup: { replicas: 0, steps: [], tuning: {}, routers: [], podOwner: { kind: 'StatefulSet' }, revisionHistoryLimit: 1, policies: true },
+    history: [{ type: 'update', afterMs: 24821 }, { type: 'apply-policy', nth: 0, approval: { group: 'release', count: 1, aboveWeight: 50 }, afterMs: 88694 }, { type: 'rollback', afterMs: 28559 }, { type: 'update', afterMs: 539 }, { type: 'policy-gap', forMs: 9253, afterMs: 2460 }, { type: 'server-error', kinds: 'all', forMs: 278, afterMs: 32587, afterWrites: 2 }],
+  },
+  'Helm 3 is not satisfied by an empty ReplicaSet when replicas fall as it is created': {
+    setup: { replicas: 2, steps: [{ setWeight: 50 }], tuning: { maxSurge: 0 }, routers: [], responseMs: 20, inPlace: { annotated: true, helm: true }, policies: true },
+    history: [{ type: 'update', afterMs: 29389 }, { type: 'scale', replicas: 1, afterMs: 0 }],
+  },
+  'a ServiceResolver that is replaced and restored before Consul looks awaits no sync': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], confirms: true, workload: { replicas: 4, scaleDown: 'onsuccess', sizesRollout: true }, policies: true },
+    history: [{ type: 'sync', kinds: 'all', replace: true, afterMs: 8735 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -39,6 +39,11 @@ export class NameCheck {
     return false;
   }
 
+  /** A pass that failed has recorded nothing, so the next one can still get the name for a command. */
+  forgetFailure(): void {
+    if (typeof this.#last?.answer === 'object') this.#last = undefined;
+  }
+
   async ask(runtime: Runtime, ref: Ref, rollout: Rollout): Promise<void> {
     const dryRun = (): Promise<void> => runtime.cluster.dryRun(ref, { status: { message: PROBE } }, 'status');
     const answer = await admissionOf(

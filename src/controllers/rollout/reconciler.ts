@@ -131,6 +131,7 @@ export class Reconciler {
       this.#admission.noteWrite(this.#ref.namespace);
     const committed = await this.#committer.commit(rollout, decision, urgent);
     this.#journal.note(committed, decision);
+    if (!committed.saved) this.#names.forgetFailure();
     if (committed.saved) this.#pods.follow(decision.pods);
     if (committed.saved && decision.stepCall) this.#stepCalls.start(rollout, decision.stepCall, snapshot.stepReply);
     // Its retries would otherwise keep a place from the updates that can move.

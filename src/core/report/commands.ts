@@ -27,8 +27,9 @@ export function withCommands({ rollout: object, names, now }: Snapshot, decision
   const isOpen = next.abort === true || next.stableRS !== next.currentPodHash || next.serin?.guard !== undefined;
   if (!isOpen && !lastSeen && requests.length + commands.length === 0) return decision;
 
-  // An approval can wait until the API server answers. Any other command has taken effect by then.
-  const waiting = typeof names === 'object' ? requests.filter(isGrant) : [];
+  // An approval can wait until the API server answers, and the candidate is known. Any other command has taken effect by then.
+  const mustWait = typeof names === 'object' || (names === 'in-force' && !decision.revision);
+  const waiting = mustWait ? requests.filter(isGrant) : [];
   const signed = requests.filter((request) => !waiting.includes(request));
   const unsigned = commandsIn(stored, lastSeen).filter((command) => !signed.some((each) => each.command === command));
   const recorded = (command: Command): RecordedCommand => ({

@@ -35,7 +35,9 @@ export function verdictOf(evaluation: Evaluation, failure: string | undefined): 
 
 function verdictOfCurrent({ state, blocker, progress }: Evaluation, failure: string | undefined): Verdict {
   const name = describeRef(state.current.ref);
-  const awaited = blocker && describeBlocker(blocker, state);
+  // A strategy that was kept has no blocker in the pass that brings the last approval, and yet the update is not over.
+  const isKept = isUpdating(state) && state.policy.isStrategyKept;
+  const awaited = blocker ? describeBlocker(blocker, state) : isKept && 'waiting for the new strategy to take effect';
   const refusal = failure ?? replicaFailure(state)?.message;
   const restarting = state.restart && `rollout is restarting: ${state.restart.left} pods are older than restartAt`;
   const stray = unselected(state)?.message;

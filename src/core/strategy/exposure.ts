@@ -1,7 +1,7 @@
 // How far a step would expose the candidate, which decides whether it needs approval.
 
 import { experimentSize } from '../checks/specs.ts';
-import { type Intent, targetOf } from '../model/intent.ts';
+import { targetOf } from '../model/intent.ts';
 import { type Share, sum } from '../model/limits.ts';
 import { type AppliedPolicy, lacksApproval } from '../model/policy.ts';
 import { canaryWeight } from '../model/shares.ts';
@@ -9,6 +9,7 @@ import { currentStep, isPromoting, isUpdating, type ObservedState } from '../mod
 import { settingsAt } from '../model/steps.ts';
 import { NO_ROUTING, routingDigest } from '../observe/routing-change.ts';
 import { intentOf } from './intent.ts';
+import { weightAt } from './routed.ts';
 
 const EVERYTHING: Share = { weight: 1, total: 1 };
 
@@ -17,11 +18,12 @@ export function unapprovedAt(state: ObservedState): AppliedPolicy[] {
   const lacking = isUpdating(state) ? state.policy.applied.filter(lacksApproval) : [];
   if (lacking.length === 0) return [];
   // Other holds are left out, so that they make no approval come and go.
-  const { weight, total } = exposureOf(state, intentOf({ ...state, holds: [] }));
+  const { weight, total } = exposureOf({ ...state, holds: [] });
   return lacking.filter(({ spec }) => weight * 100 > (spec.approval?.aboveWeight ?? 0) * total);
 }
 
-function exposureOf(state: ObservedState, intent: Intent): Share {
+function exposureOf(state: ObservedState): Share {
+  const intent = intentOf(state);
   const { rollout, strategy, update, current, limits, traffic } = state;
   if (state.policy.isStrategyKept || isPromoting(state) || intent.backends.stable === current) return EVERYTHING;
   const experiments = (currentStep(state)?.experiment?.templates ?? []).filter(({ specRef }) => specRef !== 'stable');
@@ -42,7 +44,7 @@ function exposureOf(state: ObservedState, intent: Intent): Share {
   // A header route or a mirror can match every request.
   if (settings.routes.length > 0) return EVERYTHING;
   const inherited = intent.detour === 'takeover' ? canaryWeight(traffic) : 0;
-  const own = strategy.blueGreen ? 0 : Math.max(settings.traffic.weight, intent.split.weight, inherited);
+  const own = strategy.blueGreen ? 0 : Math.max(weightAt(state, settings), inherited);
   return { weight: own + sum(experiments, ({ weight = 0 }) => weight), total: traffic.total };
 }
 

@@ -25,14 +25,14 @@ export function routedIntent(state: ObservedState): Intent {
 }
 
 function toStep(state: ObservedState, settings: Settings): Intent {
-  const { current, stable, traffic, limits } = state;
+  const { current, stable, limits } = state;
   const pods = podsFor(state, settings);
   const pinned = settings.pin !== undefined;
   // Until its traffic has moved, a side follows N for the traffic that it has.
   const canarySize = pinned ? pods.canary : Math.max(pods.canary, liveNeedOfCanary(state));
   const stablePods = Math.max(pods.stable, liveNeed(state, stable), stablePodsThatFit(state, canarySize));
   const canary = canaryBackend(state, canarySize);
-  const weight = pods.stable === 0 && limits.replicas > 0 ? traffic.total : settings.traffic.weight;
+  const weight = weightAt(state, settings);
   const isOpen = canary === current && (pods.canary > 0 || limits.replicas === 0);
   return {
     targets: [
@@ -44,6 +44,12 @@ function toStep(state: ObservedState, settings: Settings): Intent {
     split: isOpen ? { weight, routes: settings.routes } : NO_SPLIT,
     experiment: isHeld(state, 'growth') ? heldExperiment(state) : state.checks.backends,
   };
+}
+
+/** A step that leaves the stable no pod gives the canary all the traffic. */
+export function weightAt(state: ObservedState, settings: Settings): number {
+  const isStableEmpty = podsFor(state, settings).stable === 0 && state.limits.replicas > 0;
+  return isStableEmpty ? state.traffic.total : settings.traffic.weight;
 }
 
 /** The canary backend still carries traffic to the revision of an earlier update. */

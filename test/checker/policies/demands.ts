@@ -78,12 +78,13 @@ function counts(grant: Grant, moment: Moment, bound: Bound): boolean {
 function isBeyondDoubt({ given, candidate }: Grant, { view, rollout, nameGaps = [] }: Moment): boolean {
   const seen = given.previous;
   const { abort, serin } = seen?.object?.status ?? {};
-  if (!seen?.bySerin || abort || serin?.policy?.candidate !== candidate) return false;
+  if (!candidate || !seen?.bySerin || abort || serin?.policy?.candidate !== candidate) return false;
   if (nameGaps.some(({ until }) => until >= given.at)) return false;
   for (const { object, resourceVersion } of backFrom(rollout)) {
     if (resourceVersion < given.resourceVersion) break;
     const { metadata, status } = object ?? {};
-    const isSame = metadata?.generation === seen.object?.metadata.generation && !status?.abort;
+    const isSameAttempt = !status?.abort && status?.serin?.attempt === serin.attempt;
+    const isSame = metadata?.generation === seen.object?.metadata.generation && isSameAttempt;
     if (!isSame || status?.serin?.policy?.candidate !== candidate || status?.serin?.policy?.unreadable) return false;
   }
   const listed = (serin?.policy?.bindings ?? []).map(({ name }) => name);

@@ -68,7 +68,9 @@ function* holdGaps(state: State): Iterable<string> {
     if (workload.spec.updateStrategy.type !== 'OnDelete') yield 'the update strategy is not OnDelete';
     return;
   }
-  if (workload.status.currentRevision !== status.stableRS) yield 'the current revision is not the stable';
+  // A stable that is lost cannot be named, and a policy can hold the promotion that ends that.
+  if (state.revision(status.stableRS) && workload.status.currentRevision !== status.stableRS)
+    yield 'the current revision is not the stable';
   if (
     workload.status.observedGeneration !== workload.metadata.generation ||
     (workload.status.readyReplicas ?? 0) !== slots.length
