@@ -5,7 +5,7 @@ import { limitsOf } from '../api/limits.ts';
 import type { ExperimentStep, Rollout } from '../api/rollout.ts';
 import { experimentSize } from '../core/checks/specs.ts';
 import { clamp, type Share, sum } from '../core/model/limits.ts';
-import { basicSplit } from '../core/model/pod-split.ts';
+import { basicSplit, cappedSplit } from '../core/model/pod-split.ts';
 import { settingsAt } from '../core/model/steps.ts';
 import type { Range } from './capacity.ts';
 
@@ -24,10 +24,10 @@ export function firstApproval(
   aboveWeight: number,
   range: Range | undefined,
 ): FirstApproval | undefined {
-  const { steps = [], trafficRouting } = rollout.spec.strategy?.canary ?? {};
+  const { steps = [] } = rollout.spec.strategy?.canary ?? {};
   const exceeds = ({ weight, total }: Share): boolean => weight * 100 > aboveWeight * total;
   const least = Math.max(range?.min ?? 1, 1);
-  const length = range && !trafficRouting ? clamp(range.max - least + 1, 0, MOST_SIZES) : 0;
+  const length = range ? clamp(range.max - least + 1, 0, MOST_SIZES) : 0;
   for (const index of steps.keys()) {
     const isAsked = exceeds(askedAt(rollout, index));
     if (length === 0 && isAsked) return { index };
@@ -51,7 +51,13 @@ function askedAt(rollout: Rollout, index: number): Share {
 
 function podsAt(rollout: Rollout, index: number, replicas: number): Share {
   const canary = rollout.spec.strategy?.canary ?? {};
-  const pods = basicSplit(limitsOf(canary, replicas), settingsAt(canary, index));
+  const [limits, settings] = [limitsOf(canary, replicas), settingsAt(canary, index)];
+  if (canary.trafficRouting) {
+    // Behind a router the pods matter only where maxSurge leaves the stable none.
+    const capped = canary.dynamicStableScale && canary.maxSurge !== undefined && cappedSplit(limits, settings);
+    return capped && capped.stable === 0 ? { weight: capped.canary, total: capped.canary } : askedAt(rollout, index);
+  }
+  const pods = basicSplit(limits, settings);
   const sized = { ...rollout, spec: { ...rollout.spec, replicas } };
   const extra = sum(experimentsAt(rollout, index), (template) => experimentSize(sized, template) ?? 1);
   return { weight: pods.canary + extra, total: pods.canary + pods.stable + extra };

@@ -94,6 +94,7 @@ test.for([
   [rollout({ steps: [{ setCanaryScale: { replicas: 2 } }, { setCanaryScale: { replicas: 3 } }] })],
   [rollout({ steps: [experiment({ replicas: 2 }), experiment({ replicas: 3 })] })],
   [routed({ steps: weights(10, 20, 21) }, { replicas: 2 })],
+  [routed({ steps: weights(10, 30), dynamicStableScale: true, maxSurge: 0 }, { replicas: 1 })],
   [routed({ steps: weights(150, 250) }, {}, { nginx: { stableIngress: 'web' }, maxTrafficWeight: 1000 })],
   [routed({ steps: [{ setCanaryScale: { weight: 100 } }, ...weights(5), header] }, {}, istio)],
   [routed({ steps: [...weights(10), experiment({ weight: 10 }), experiment({ weight: 15 })] }, {}, istio)],
