@@ -136,11 +136,12 @@ export const hasChecks = ({ objects = [] }: Scenario) => (objects as KubeObject[
 /** The kinds whose changes make up a scenario's history, events aside. */
 export function kindsOf(scenario: Scenario): Kind[] {
   const { rollout, others } = manifestsOf(scenario, { namespace: '', pace: 1 });
+  const hasExperiment = scenario.canary?.steps?.some((step: any) => step.experiment);
   const kinds = [
     REPLICA_SET,
     ...(scenario.inPlace ? [DEPLOYMENT] : []),
     ...(scenario.watchPods ? [POD] : []),
-    ...(hasChecks(scenario) ? [ANALYSIS_RUN, EXPERIMENT, SERVICE] : []),
+    ...(hasChecks(scenario) || hasExperiment ? [ANALYSIS_RUN, EXPERIMENT, SERVICE] : []),
     ...(scenario.routers?.includes('smi') ? [TRAFFIC_SPLIT] : []),
     ...[rollout, ...others].filter(isNamespaced).map(kindOf),
   ];
