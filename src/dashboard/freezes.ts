@@ -4,10 +4,10 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import { checkDnsLabel } from '../api/checks/names.ts';
 import { POLICY_LIMITS } from '../api/checks/policy.ts';
+import { policyVersion } from '../api/policy.ts';
 import { freeze, freezeRef, unfreeze } from '../operate/freeze.ts';
 import type { Visited, Visitor } from './access/visitor.ts';
 import type { Dashboard } from './dashboard.ts';
-import { placeOfFreeze } from './live/freezes.ts';
 import { ALL, type FreezeCommand, type Outcome } from './protocol/messages.ts';
 import { bodyOf, refusal } from './protocol/refusal.ts';
 
@@ -41,7 +41,7 @@ export function freezeRoutes({ tools: { clock, log }, readOnly }: Dashboard): Ho
     const [{ cluster, name: user }, namespace] = [c.var.visitor, checked(c.req.param('namespace'))];
     const { place } = await bodyOf(c, toUnfreeze);
     const policy = place === undefined ? undefined : await cluster.get(freezeRef({ namespace }));
-    if (policy && placeOfFreeze(policy) !== place)
+    if (policy && policyVersion(policy) !== place)
       throw refusal(409, 'Another freeze has taken the place of that one. Nothing was changed; look at it again.');
     await unfreeze(cluster, { namespace });
     log.info({ user, command: 'unfreeze', namespace, changed: true }, 'command');

@@ -5,18 +5,16 @@ import type { PolicySpec } from '../api/policy.ts';
 import { describePolicy } from '../api/policy-words.ts';
 import type { Binding } from '../api/schema/policy-record.ts';
 import { timestampInSeconds } from '../api/time.ts';
-import { type BoundPolicy, UNBOUND } from '../core/model/policy.ts';
+import type { BoundPolicy } from '../core/model/policy.ts';
 import { freezesAt } from '../core/progress/policies.ts';
-import { recordOf } from '../core/report/policies.ts';
+import { bindingOf } from '../core/report/policies.ts';
 import type { Lacking } from './approvals.ts';
 import type { PolicyPlan } from './report.ts';
 
 /** `recorded` is the Rollout's record of the policy, if the approvals and the override in it are for the update that is planned. */
 export function policyPlanOf(policy: BoundPolicy, now: number, recorded?: Binding): PolicyPlan {
   const grants = { approvers: recorded?.approval?.approvers ?? [], overriddenBy: recorded?.override?.user };
-  const applied = [{ ...policy, ...freezesAt(policy.spec, now), ...grants }];
-  const { freeze, approval, override } =
-    recordOf({ ...UNBOUND, applied, candidate: '' }, [], undefined)?.bindings?.[0] ?? {};
+  const { freeze, approval, override } = bindingOf({ ...policy, ...freezesAt(policy.spec, now), ...grants }, []);
   return {
     name: policy.name,
     freeze,

@@ -66,7 +66,7 @@ function atRest({ name, selector, problem }: Pick<Binding, 'name' | 'selector' |
   return { name, selector, problem };
 }
 
-function bindingOf(policy: AppliedPolicy, holds: readonly Hold[]): Binding {
+export function bindingOf(policy: AppliedPolicy, holds: readonly Hold[]): Binding {
   const { spec, freeze, approvers, overriddenBy } = policy;
   const { approval, override } = spec;
   return {

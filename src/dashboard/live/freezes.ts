@@ -3,8 +3,7 @@
 import { checkPolicy } from '../../api/checks/policy.ts';
 import { freezeAt } from '../../api/freezes.ts';
 import { ROLLOUT_POLICY } from '../../api/kinds.ts';
-import type { KubeObject } from '../../api/objects.ts';
-import { policyName, type RolloutPolicy } from '../../api/policy.ts';
+import { policyName, policyVersion, type RolloutPolicy } from '../../api/policy.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import type { Reader } from '../../operate/read.ts';
 import { FREEZE_ALL, FREEZE_ONE } from '../../operate/state/policy.ts';
@@ -37,10 +36,6 @@ function freezesOf(policy: RolloutPolicy, everywhere: boolean, now: number): Nam
   if (!active) return [];
   const namespace = everywhere ? null : (policy.metadata.namespace ?? '');
   return [
-    { policy: policyName(policy), namespace, reason: active.reason, until: active.until, place: placeOfFreeze(policy) },
+    { policy: policyName(policy), namespace, reason: active.reason, until: active.until, place: policyVersion(policy) },
   ];
-}
-
-export function placeOfFreeze({ metadata }: KubeObject): string {
-  return `${metadata.uid}/${metadata.generation}`;
 }
