@@ -3,15 +3,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { Sandbox } from '../../test/rig/sandbox.ts';
 import { type Contender, LIMITED } from './contenders.ts';
-import type { Fleet } from './fleet.ts';
-import type { Options } from './options.ts';
+import { fleetOf, type Options } from './options.ts';
 import { prepared, refresh } from './prepare.ts';
 import { figuresTable, hardware, requestsTable } from './report.ts';
 import { type Round, runRound } from './round.ts';
 
 export async function compare(contenders: Contender[], options: Options): Promise<void> {
-  const { rollouts, namespaces, replicasAtRest, quietSeconds } = options;
-  const fleet: Fleet = { kind: options.fleet, rollouts, namespaces, replicasAtRest };
+  const [fleet, { quietSeconds }] = [fleetOf(options), options];
   const setting = { hardware: hardware(), load: loadavg()[0], fleet, quietSeconds };
   const columns = contenders.map((contender) => ({ ...contender, rounds: [] as Round[] }));
   const scratch = new Sandbox();
@@ -42,7 +40,7 @@ export async function compare(contenders: Contender[], options: Options): Promis
 
 function describe({ fleet, rollouts, namespaces, replicasAtRest, rounds, quietSeconds, ...options }: Options): string {
   return [
-    `Fleet: ${fleet}. Rollouts: ${rollouts}. Namespaces: ${namespaces}. Replicas at rest: ${replicasAtRest}.`,
+    `Fleet: ${fleet}. Rollouts: ${rollouts}. Namespaces: ${namespaces}. Replicas at rest: ${replicasAtRest}. Old ReplicaSets: ${options.oldReplicaSets}.`,
     `Rounds: ${rounds}, as median (least to most). Limit: ${LIMITED.join(' ')}. After the restart: ${quietSeconds} s.`,
     fleet === 'routed' && 'Serin runs with --settle-seconds=0, since Argo Rollouts has no such wait.',
     options.peer && !options.peerCrds && "Argo Rollouts runs on Serin's CRDs; --peer-crds gives it its own.",

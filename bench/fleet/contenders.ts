@@ -42,7 +42,8 @@ export function serin(main: string, nodeFlags: string[]): Contender {
     install: async (rig) => void (await Promise.all([installSerinsCrds(rig), grantRights(rig.cluster)])),
     isReady: async ({ healthPort, logs }) =>
       // A standby calls itself ready too.
-      logs().includes('"watching"') && (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).ok,
+      ['"leading"', '"watching"'].every((word) => logs().includes(word)) &&
+      (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).ok,
   };
 }
 

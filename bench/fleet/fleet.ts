@@ -8,6 +8,8 @@ export interface Fleet {
   namespaces: number;
   /** Of the Rollouts that are neither updated nor aborted. */
   replicasAtRest: number;
+  /** How many each Rollout has beside its stable's. */
+  oldReplicaSets: number;
 }
 
 export type Role = 'updated' | 'aborted' | 'resting';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { type Fleet, REPLICAS } from './fleet.ts';
+import { type Fleet, OLD_REVISIONS, REPLICAS } from './fleet.ts';
 
 export interface Options extends Omit<Fleet, 'kind'> {
   fleet: Fleet['kind'];
@@ -18,6 +18,7 @@ export interface Options extends Omit<Fleet, 'kind'> {
   requests?: boolean;
   profile?: string;
   churn?: boolean;
+  takeover?: boolean;
   runs: number;
 }
 
@@ -35,6 +36,7 @@ export function parseOptions(): Options {
     .option('--rollouts <n>', 'a tenth are updated, and a hundredth aborted', atLeast(2), 1000)
     .option('--namespaces <n>', 'how many they are spread over', atLeast(1), 50)
     .option('--replicas-at-rest <n>', 'of those that are neither updated nor aborted', atLeast(0), REPLICAS)
+    .option('--old-replica-sets <n>', `of each Rollout, up to ${OLD_REVISIONS}`, atLeast(0), OLD_REVISIONS)
     .option('--rounds <n>', 'for each controller; 0 only prepares the fleet', atLeast(0), 3)
     .option('--quiet-seconds <s>', 'how long after the restart its requests are counted', atLeast(1), 60)
     .option('--keep <dir>', 'keep prepared fleets here, and use those that it has', absolute)
@@ -43,12 +45,18 @@ export function parseOptions(): Options {
     .option('--requests', 'also print the requests by verb, resource and status code')
     .option('--profile <dir>', "write CPU profiles of Serin's rounds", absolute)
     .addOption(new Option('--churn', "instead, follow Serin's heap as AnalysisRuns come and go").conflicts('peer'))
+    .addOption(new Option('--takeover', 'instead, time a standby that takes the Lease').conflicts(['peer', 'churn']))
     .option('--runs <n>', 'how many, for --churn', atLeast(500), 10_000)
     .parse();
   const options = command.opts<Options>();
   if (!options.peer && (options.only === 'peer' || options.peerCrds))
     command.error("error: --only peer and --peer-crds need --peer, the path of Argo Rollouts' controller.");
+  if (options.oldReplicaSets > OLD_REVISIONS) command.error(`error: --old-replica-sets is at most ${OLD_REVISIONS}.`);
   return options;
+}
+
+export function fleetOf({ fleet, rollouts, namespaces, replicasAtRest, oldReplicaSets }: Options): Fleet {
+  return { kind: fleet, rollouts, namespaces, replicasAtRest, oldReplicaSets };
 }
 
 function absolute(path: string): string {

@@ -22,7 +22,7 @@ import {
 } from './fleet.ts';
 import { serveMetric } from './metric-server.ts';
 import { progress } from './progress.ts';
-import { having, pausesOn, restsOn } from './states.ts';
+import { having, pausesOn, restsOn, revisionOf } from './states.ts';
 import { untilIdle } from './usage.ts';
 import { until } from './watcher.ts';
 
@@ -35,7 +35,7 @@ const BARE = { installed: false, routerCrds: false, workloads: false, apiServerF
 
 /** The folder of the saved fleet, which is made unless `keep` has it. */
 export async function prepared(contender: Contender, fleet: Fleet, keep: string): Promise<string> {
-  const name = `${contender.key}-${fleet.kind}-${fleet.rollouts}-in-${fleet.namespaces}-with-${fleet.replicasAtRest}`;
+  const name = `${contender.key}-${fleet.kind}-${fleet.rollouts}-in-${fleet.namespaces}-with-${fleet.replicasAtRest}-and-${fleet.oldReplicaSets}`;
   const folder = join(keep, name);
   if (existsSync(folder)) return folder;
   const rig = new Rig();
@@ -47,7 +47,7 @@ export async function prepared(contender: Contender, fleet: Fleet, keep: string)
     await rig.startWorkloads();
     const history = await historyBy(rig, contender);
     progress(`${name}: creating the objects`);
-    await seed(rig, fleet, history);
+    await seed(rig, fleet, history.slice(-1 - fleet.oldReplicaSets));
     progress(`${name}: bringing them to rest`);
     await bringToRest(rig, contender, fleet);
     await save(rig, folder);
@@ -85,7 +85,7 @@ async function save({ controlPlane }: Rig, folder: string): Promise<void> {
 }
 
 /**
- * The ReplicaSets that this controller leaves behind one Rollout. Every Rollout of the fleet gets copies. The stable's is among
+ * The ReplicaSets that this controller leaves behind one Rollout, oldest first. Every Rollout of the fleet gets copies. The stable's is among
  * them, since Serin would take a Rollout that had only the old ones to be in an update.
  */
 async function historyBy(rig: Rig, contender: Contender): Promise<ReplicaSet[]> {
@@ -101,7 +101,7 @@ async function historyBy(rig: Rig, contender: Contender): Promise<ReplicaSet[]> 
   const { items } = await cluster.list<ReplicaSet>(REPLICA_SET);
   await cluster.delete(refOf(MODEL));
   await cluster.request('DELETE', collectionPath(REPLICA_SET, MODEL.namespace));
-  return items;
+  return items.sort((a, b) => revisionOf(a) - revisionOf(b));
 }
 
 async function seed(rig: Rig, fleet: Fleet, history: ReplicaSet[]): Promise<void> {

@@ -76,7 +76,10 @@ export async function runRound(turn: Turn): Promise<Round> {
   }
 }
 
-async function restore(rig: Rig, { contender, fleet, saved }: Turn): Promise<void> {
+export async function restore(
+  rig: Rig,
+  { contender, fleet, saved }: Pick<Turn, 'contender' | 'fleet' | 'saved'>,
+): Promise<void> {
   await rig.start({ saved, auditReads: true, installed: false, routerCrds: false, workloads: false });
   await contender.install(rig);
   if (fleet.kind === 'routed') await serveMetric(rig, { count: 2, interval: '1s' });

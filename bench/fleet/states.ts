@@ -1,5 +1,6 @@
 // The states of a Rollout that the benchmark waits for, as either controller reports them.
 import { REVISION } from '../../src/api/labels.ts';
+import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Rollout } from '../../src/api/rollout.ts';
 import type { Scope } from '../../src/cluster/port.ts';
 import type { Role } from './fleet.ts';
@@ -30,4 +31,8 @@ function isAt({ metadata, status }: Rollout, revision: number): boolean {
 
 function hasPods({ spec, status }: Rollout): boolean {
   return (status?.availableReplicas ?? 0) >= (spec.replicas ?? 1);
+}
+
+export function revisionOf({ metadata }: ReplicaSet): number {
+  return Number(metadata.annotations?.[REVISION]);
 }

@@ -2,13 +2,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
-import { REVISION } from '../../src/api/labels.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Rollout } from '../../src/api/rollout.ts';
 import type { Rig } from '../../test/rig/rig.ts';
 import { type App, appNameIn, REPLICAS, refOf } from './fleet.ts';
 import { RESTING_REVISION, update } from './prepare.ts';
-import { having, isAborted, restsOn } from './states.ts';
+import { having, isAborted, restsOn, revisionOf } from './states.ts';
 import { until } from './watcher.ts';
 
 export interface Timings {
@@ -86,8 +85,4 @@ export async function verify({ cluster }: Rig, apps: App[]): Promise<void> {
       throw new Error(`${name} was not ${role}. Its pods: ${pods}. Its status: ${JSON.stringify(rollout?.status)}`);
     }
   }
-}
-
-function revisionOf({ metadata }: ReplicaSet): number {
-  return Number(metadata.annotations?.[REVISION]);
 }

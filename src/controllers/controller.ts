@@ -40,7 +40,7 @@ import { analysisRuns } from './analysis/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
 import { workloadsConcerned } from './in-place/concerned.ts';
 import { Workloads } from './in-place/reconciler.ts';
-import type { StartNotifications } from './notifications/notifications.ts';
+import type { Notifications, StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
 import { Unanswered, withAnswers } from './plugins/unanswered.ts';
 import { AdmissionChecks } from './rollout/admission.ts';
@@ -53,6 +53,7 @@ import { type Prober, Probes } from './rollout/probes.ts';
 import { Reconciler } from './rollout/reconciler.ts';
 import { Releaser } from './rollout/releaser.ts';
 import { StepCalls } from './rollout/step-calls.ts';
+import { Standby } from './standby.ts';
 
 export const DEFAULT_SETTLE_SECONDS = 5;
 const NOT_LISTED = 'the Rollouts have not been listed; the log says why';
@@ -79,6 +80,8 @@ export interface ControllerSettings extends Runtime {
   scheduler?: Scheduler | undefined;
   /** Runs AnalysisRuns, and leaves all else to another controller. */
   analysisOnly?: boolean | undefined;
+  /** Until this resolves it only keeps its cache warm. Default: it leads from the start. */
+  leads?: Promise<void> | undefined;
   observer?: Observer | undefined;
   /** Default: none are sent, and none of their code is loaded. */
   notifications?: StartNotifications | undefined;
@@ -176,9 +179,8 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const assigned = new Map<string, { uid: string | undefined; isLeaving: boolean; reconciler: ObjectReconciler }>();
   const releaser = new Releaser(dependencies, { share, isOurs });
   const workloads = new Workloads(dependencies, { share, isOurs });
-  const notifier = analysisOnly
-    ? undefined
-    : notifications?.(dependencies, { cluster, namespace, namespaces, isOurs, observer });
+  let standby = settings.leads && new Standby(dependencies, isOurs);
+  let notifier: Notifications | undefined;
 
   function recorded(subject: KubeObject, event: RolloutEvent): void {
     observer?.recorded(subject, event);
@@ -200,6 +202,11 @@ export async function runController(settings: ControllerSettings): Promise<void>
   }
 
   function changed(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
+    if (standby) standby.changed(kind, object, before);
+    else askForPasses(kind, object, before);
+  }
+
+  function askForPasses(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
     // A node reports every few minutes, and nearly always changes nothing that the cache keeps.
     const isSame = before?.spec === object.spec && before?.status === object.status;
     if (kind === NODE && before && isSame && before.metadata.labels === object.metadata.labels) return;
@@ -284,15 +291,31 @@ export async function runController(settings: ControllerSettings): Promise<void>
     all: (kind) => cache.known(kind).filter((object) => !kindControllers.has(kind.kind) || isOurs(object)),
     whyStale: () => cache.whyStale() ?? (essentials.every((kind) => cache.isListed(kind)) ? undefined : NOT_LISTED),
   };
-  observer?.started(inventory);
+
+  function lead(): void {
+    if (!analysisOnly) notifier = notifications?.(dependencies, { cluster, namespace, namespaces, isOurs, observer });
+    observer?.started(inventory);
+    // These look for claims and marks whose Rollouts were deleted while no controller ran.
+    for (const each of analysisOnly ? [] : (namespaces ?? ['']))
+      for (const { kind } of [DESTINATION_RULE, SERVICE_RESOLVER, DEPLOYMENT, STATEFUL_SET])
+        queue.add(keyOf({ kind, namespace: each, name: '' }));
+  }
+
+  if (!standby) lead();
   for (const kind of essentials) cache.watch(kind);
   for (const { kind } of kindControllers.values()) cache.watch(kind);
   for (const kind of analysisOnly ? [] : [...IN_PLACE_KINDS, ROLLOUT_POLICY]) cache.watch(kind);
-  // These look for claims and marks whose Rollouts were deleted while no controller ran.
-  for (const each of analysisOnly ? [] : (namespaces ?? ['']))
-    for (const { kind } of [DESTINATION_RULE, SERVICE_RESOLVER, DEPLOYMENT, STATEFUL_SET])
-      queue.add(keyOf({ kind, namespace: each, name: '' }));
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
+  const stopped = signal.aborted
+    ? undefined
+    : new Promise((resolve) => signal.addEventListener('abort', resolve, { once: true }));
+  if (standby) await Promise.race([settings.leads, stopped]);
+  if (standby && !signal.aborted) {
+    const warm = standby;
+    standby = undefined;
+    lead();
+    await warm.catchUp((kind, object) => askForPasses(kind, object, undefined));
+  }
+  await stopped;
   await queue.stopped();
   for (const { reconciler } of assigned.values()) reconciler.stop?.();
   await Promise.all([cache.stopped(), recorder.stopped(), notifier?.stopped()]);

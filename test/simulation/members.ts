@@ -6,6 +6,7 @@ import { intercept } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 import { Election } from '../../src/runtime/leader/election.ts';
 import { type Lease, leaseRef } from '../../src/runtime/leader/lease.ts';
+import { NextTerm, runStandingBy } from '../../src/runtime/leader/standby.ts';
 import type { Term } from '../../src/runtime/leader/term.ts';
 import { Member, shardLease } from '../../src/runtime/shards/member.ts';
 import { type Shard, shardOf, shareOf } from '../../src/runtime/shards/share.ts';
@@ -30,6 +31,8 @@ export interface MemberProcess extends Process {
   /** Until then it cannot reach any Lease, but all else. */
   cutUntil: number;
   tenures: Set<{ shard: Shard; connection: Connection }>;
+  /** That of a controller which keeps its cache warm for the next term. */
+  standby?: Connection | undefined;
   stopping: AbortController;
 }
 
@@ -47,7 +50,8 @@ export class Members extends Controllers<MemberProcess> {
 
   override get connections(): Connection[] {
     const tenures = this.running.flatMap(({ tenures }) => [...tenures]);
-    return [...super.connections, ...tenures.map(({ connection }) => connection)];
+    const standbys = this.running.flatMap(({ standby }) => standby ?? []);
+    return [...super.connections, ...tenures.map(({ connection }) => connection), ...standbys];
   }
 
   /** Those that have not been asked to stop. */
@@ -88,8 +92,8 @@ export class Members extends Controllers<MemberProcess> {
       tenures: new Set(),
       stopping: new AbortController(),
       kill: () => {
-        for (const part of [machine, self.connection, ...[...self.tenures].map((each) => each.connection)])
-          part.dead = true;
+        const connections = [self.connection, self.standby ?? [], [...self.tenures].map((each) => each.connection)];
+        for (const part of [machine, ...connections.flat()]) part.dead = true;
         this.processes.delete(self);
         self.stopping.abort('killed');
       },
@@ -108,20 +112,29 @@ export class Members extends Controllers<MemberProcess> {
     const runtime = { cluster: thawed(cluster, machine), clock: machine, log: this.log, signal: stopping.signal };
     const settings = { ...runtime, ...TIMING, steadyNow, lease: LEASE, identity };
     return count === 1
-      ? new Election(settings).run((term) => this.#lead(self, { index: 0, count }, term, stopping.signal))
+      ? runStandingBy(new Election(settings), stopping.signal, (term) =>
+          this.#lead(self, { index: 0, count }, term, stopping.signal),
+        )
       : new Member({ ...settings, shards: count }).run(({ shard, term, signal }) =>
           this.#lead(self, shard, term, signal),
         );
   }
 
-  async #lead(self: MemberProcess, shard: Shard, term: Term, leaving: AbortSignal): Promise<void> {
+  async #lead(self: MemberProcess, shard: Shard, term: Term | NextTerm, leaving: AbortSignal): Promise<void> {
     const connection = new Connection(this.world, self.machine);
     const tenure = { shard, connection, identity: self.identity };
     connection.dead = self.machine.dead;
     connection.onLand = ({ kind, namespace }) =>
       namespace === CROWD || this.#mayServeOrphan(shard, kind) || this.#judge(tenure, shard, namespace);
-    self.tenures.add(tenure);
-    if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
+    const leads = term instanceof NextTerm ? term.begun : undefined;
+    const take = (): void => {
+      self.standby = undefined;
+      self.tenures.add(tenure);
+      if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
+    };
+    self.standby = leads && connection;
+    if (leads) void leads.then(take);
+    else take();
     const signal = AbortSignal.any([leaving, term.signal]);
     setMaxListeners(0, signal);
     // The connection stays open when the term ends, so a write under way still lands.
@@ -132,10 +145,11 @@ export class Members extends Controllers<MemberProcess> {
       clock: self.machine,
       signal,
       share,
+      leads,
       scheduler: self.scheduler.watch(cluster, connection),
     });
-    self.tenures.delete(tenure);
-    if (term.isOver()) this.world.reached.add('path a term lapses');
+    if (!self.tenures.delete(tenure)) return;
+    if (term instanceof NextTerm ? term.signal.aborted : term.isOver()) this.world.reached.add('path a term lapses');
     else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');
   }
 

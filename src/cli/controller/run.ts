@@ -19,6 +19,7 @@ import type { AddressRules } from '../../http/guard.ts';
 import { type Config, readConfig } from '../../plugins/config.ts';
 import { Election, type ElectionSettings } from '../../runtime/leader/election.ts';
 import { leaseRef } from '../../runtime/leader/lease.ts';
+import { NextTerm, runStandingBy } from '../../runtime/leader/standby.ts';
 import type { Term, Timing } from '../../runtime/leader/term.ts';
 import type { Log } from '../../runtime/log.ts';
 import { Metrics } from '../../runtime/metrics/metrics.ts';
@@ -136,7 +137,8 @@ function candidateOf(self: Process, timing: Timing): Candidate {
 
 function forAll(self: Process, settings: ElectionSettings): Candidate {
   const election = new Election(settings);
-  return { isInTouch: () => election.isInTouch, run: () => election.run((term) => lead(self, term)) };
+  const run = (): Promise<void> => runStandingBy(election, settings.signal, (term) => lead(self, term));
+  return { isInTouch: () => election.isInTouch, run };
 }
 
 function forShards(self: Process, settings: ElectionSettings): Candidate {
@@ -152,7 +154,7 @@ function forShards(self: Process, settings: ElectionSettings): Candidate {
 }
 
 /** Each term has a new cache and a new connection. Closing that cuts off whatever is under way when the term ends. */
-async function lead({ flags, target, metrics, pluginFile, settings }: Process, term?: Term): Promise<void> {
+async function lead({ flags, target, metrics, pluginFile, settings }: Process, term?: Term | NextTerm): Promise<void> {
   const limits = { stopping: settings.signal, ...(flags.requestTimeout && { requestMs: flags.requestTimeout }) };
   const connection = new KubeCluster(
     new Transport(target, { ...limits, writeWindowMs: term && (() => term.writeWindowMs()) }),
@@ -163,7 +165,8 @@ async function lead({ flags, target, metrics, pluginFile, settings }: Process, t
   const counted = metrics.counting(withVersions(connection, servedVersions(flags)));
   const cluster = term?.guard(counted) ?? counted;
   const plugins = await pluginsFor({ ...settings, cluster, signal }, settings.namespace, pluginFile);
-  await runController({ ...settings, cluster, signal, plugins });
+  const leads = term instanceof NextTerm ? term.begun : undefined;
+  await runController({ ...settings, cluster, signal, plugins, leads });
   await connection.close();
 }
 

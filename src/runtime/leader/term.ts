@@ -61,10 +61,7 @@ export class Term {
 
   /** The same cluster, taking writes only during the term. */
   guard(cluster: Cluster): Cluster {
-    return intercept(cluster, async (call, send) => {
-      if (isWrite(call)) this.writeWindowMs();
-      return send();
-    });
+    return guarded(cluster, this);
   }
 
   /** `since` is when the renewal was sent: nobody can have seen it earlier. */
@@ -87,6 +84,13 @@ export class Term {
     const { wall, steady } = instantOf(this.#clocks);
     return Math.max(wall - this.#renewedAt.wall, steady - this.#renewedAt.steady);
   }
+}
+
+export function guarded(cluster: Cluster, term: Pick<Term, 'writeWindowMs'>): Cluster {
+  return intercept(cluster, async (call, send) => {
+    if (isWrite(call)) term.writeWindowMs();
+    return send();
+  });
 }
 
 export function instantOf({ clock, steadyNow }: Clocks): Instant {
