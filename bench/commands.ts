@@ -90,7 +90,11 @@ function casesIn(folder: string): Case[] {
       name: 'plan, routed, 10 to 2,000 replicas',
       args: ['plan', join(folder, 'plan-1.yaml'), '--replicas', '10..2000'],
     },
-    { name: 'plan, basic, 2,000 replicas, one pod at a time', args: ['plan', oneByOne, '--replicas', '2000'] },
+    {
+      name: 'plan, basic, 2,000 replicas, one pod at a time',
+      args: ['plan', oneByOne, '--replicas', '2000'],
+      targetSeconds: 3,
+    },
     { name: 'lint, 1,000 files of 5 objects', args: ['lint', join(folder, 'lint')], targetSeconds: 3 },
   ];
 }

@@ -81,6 +81,17 @@ test('a scale event shows in its own step, also in a wait for a person', async (
   expect(result).toMatchObject({ replicas: 10, whatIf: { at: { afterSteps: 1 } }, end: { canary: 40 } });
 });
 
+test('an update of one pod at a time takes no more writes for each pod when there are more of them', async () => {
+  async function writesFor(replicas) {
+    let writes = 0;
+    await planWith({ replicas, onFrame: () => writes++ }, rollout({ ...oneByOne, steps: weights(50) }));
+    return writes;
+  }
+  const [few, more, most] = [await writesFor(20), await writesFor(40), await writesFor(80)];
+  expect(more - few).toBe(20 * 10);
+  expect(most - more).toBe(40 * 10);
+});
+
 test('a second update returns to the stable, and starts the steps again', async () => {
   const frames: any[] = [];
   const options = { whatIf: { type: 'secondUpdate', step: 1 }, onFrame: (frame) => frames.push(frame) };
