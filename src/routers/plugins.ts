@@ -9,8 +9,10 @@ import { TRAFFIC_STAMP } from '../api/labels.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import type { KubeObject } from '../api/objects.ts';
 import { frozenCopy, problems, reasonOf, returned, storable } from '../api/plugin-values.ts';
+import { labelSelector } from '../api/schema/fields.ts';
 import { quoted } from '../api/words.ts';
 import { ROUTING } from './checks.ts';
+import { isInAny } from './collections.ts';
 import { rejected } from './rejection.ts';
 import { type Reading, type Router, type Routing, type Selector, type Splitter, UnusableObject } from './router.ts';
 import { BACKENDS } from './weights.ts';
@@ -25,8 +27,9 @@ const kind = z.object({
   plural: z.string().regex(/^[a-z\d]+$/),
   otherVersions: z.array(z.string().regex(/^v[a-z\d]+$/)).optional(),
 });
-const collection = z.object({ kind, namespace: z.string().min(1) });
-const ref = collection.extend({ name: z.string().min(1) });
+const place = z.object({ kind, namespace: z.string().min(1) });
+const collection = place.extend({ selector: labelSelector.optional() });
+const ref = place.extend({ name: z.string().min(1) });
 const backendName = z.enum(['stable', 'canary']);
 const reading = z.object({
   splitters: z
@@ -96,7 +99,9 @@ export function guardedRouter(router: Router, bound: Bound = (call) => call()): 
       const { refs, lists } = declaredFor(routing);
       const all = [
         ...lists.flatMap((each) =>
-          list(each.kind, each.namespace).map((o) => ({ ref: refTo(each.kind, o), object: o })),
+          list(each.kind, each.namespace)
+            .filter(isInAny(lists, each.kind, each.namespace))
+            .map((o) => ({ ref: refTo(each.kind, o), object: o })),
         ),
         ...refs.map((each) => ({ ref: each, object: lookup(each) })),
       ];

@@ -1,5 +1,5 @@
 import type { Kind, Ref } from '../api/kinds.ts';
-import type { KubeObject, Labels } from '../api/objects.ts';
+import type { KubeObject, LabelSelector, Labels } from '../api/objects.ts';
 import type { Problem } from '../api/problem.ts';
 import type { CanaryStep, SetHeaderRoute, SetMirrorRoute, TrafficRouting } from '../api/rollout.ts';
 
@@ -50,7 +50,17 @@ export interface Split {
 /** Finds an object that the router named in `reads`. */
 export type Lookup = (ref: Ref) => KubeObject | undefined;
 
-/** Gives every object of a kind and namespace that the router named in `lists`. */
+/** Objects that a router searches. A change to any of them brings a pass, so it should be no wider than it must. */
+export interface Collection {
+  kind: Kind;
+  namespace: string;
+  /** Only the objects whose labels match. */
+  selector?: LabelSelector | undefined;
+  /** Only the objects that pass this test, which must not throw. Only a built-in router has one. */
+  isOwn?: (object: KubeObject) => boolean;
+}
+
+/** Gives the objects of a kind and namespace that the router named in `lists`. */
 export type List = (kind: Kind, namespace: string) => readonly KubeObject[];
 
 /** A slow question, asked outside the pass. Equal questions have equal JSON. */
@@ -141,7 +151,7 @@ export interface Router {
   /** Every object that `read` looks up, including those it would create. */
   reads(routing: Routing): Ref[];
   /** The collections that `read` searches by label. A splitter found there is not among `reads`. */
-  lists?(routing: Routing): { kind: Kind; namespace: string }[];
+  lists?(routing: Routing): Collection[];
   /**
    * Throws UnusableObject when one is missing or malformed. Given `onFault`, it may report the object there instead, and
    * go on with those that remain, so that one broken route does not keep an abort from the others.

@@ -33,15 +33,18 @@ export function viewOf(cache: Cache, reads: ReadTracker, key: string, rollout: K
     canRead: (kind) => !cache.obstacle(kind, namespace),
     obstacle: (kind) => cache.obstacle(kind, namespace),
     get(ref) {
-      reads.noteObject(key, ref);
+      // A selector that finds no route is reported as a Ref with no name, which would stand for the whole list.
+      if (ref.name) reads.noteObject(key, ref);
       mustBeReadable(ref, describeRef(ref));
       read.push(ref);
       return cache.get(ref);
     },
-    list(kind, within) {
-      reads.noteList(key, kind, within);
+    list(kind, within, isOwn) {
+      reads.noteList(key, kind, within, isOwn);
       mustBeReadable({ kind, namespace: within, name: '' }, `${kind.kind}s`);
-      return noted(kind, cache.store(kind, within).inNamespace(within));
+      // All count as read, since the journal may tell of a move on one that a lagging cache does not show as the Rollout's own.
+      const all = noted(kind, cache.store(kind, within).inNamespace(within));
+      return isOwn ? all.filter(isOwn) : all;
     },
     ownedBy(kind, owner) {
       reads.noteOwned(key, kind, namespace, owner?.metadata.uid);

@@ -6,6 +6,7 @@ import type { Problem } from '../../api/problem.ts';
 import type { CanaryStep } from '../../api/rollout.ts';
 import {
   type BackendName,
+  type Collection,
   type ExperimentBackend,
   type Reading,
   type Router,
@@ -37,7 +38,7 @@ export type Question = { routing: Routing; objects?: Found[] } & (
 
 export interface Answers {
   check: Problem[];
-  declared: { refs: Ref[]; lists: { kind: Kind; namespace: string }[] };
+  declared: { refs: Ref[]; lists: Collection[] };
   samples: ReturnType<Router['samples']>;
   read: Pick<Reading, 'stableOnlyRules'> & {
     splitters: Omit<Splitter, 'object' | 'withSplit'>[];

@@ -1,14 +1,18 @@
 import { REPLICA_SET, type Ref, ROLLOUT, refTo, SERVICE } from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { handBack } from '../../core/deletion/hand-back.ts';
 import type { HandBackDecision } from '../../core/deletion/report.ts';
 import { routeSources } from '../../core/gate/route-resets.ts';
+import { stampOf } from '../../core/model/stamp.ts';
 import { CLAIMABLE, managerOf } from '../../core/observe/claims.ts';
 import { recordedRouting } from '../../core/observe/routing-record.ts';
 import { NOTHING } from '../../core/report/decision.ts';
 import { resolverNameIn } from '../../routers/built-in/consul/resolver.ts';
 import { SERVICE_RESOLVER } from '../../routers/built-in/consul/settings.ts';
 import { DESTINATION_RULE } from '../../routers/built-in/istio/settings.ts';
+import { isInAny } from '../../routers/collections.ts';
+import type { Collection } from '../../routers/router.ts';
 import { Committer } from '../../runtime/commit.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
@@ -83,8 +87,14 @@ export class HandBack implements ObjectReconciler {
     const { key, ref, dependencies } = this.#assignment;
     const { runtime, options, cache, reads } = dependencies;
     const { namespace } = ref;
-    const read = (refs: Ref[]): Promise<void> => {
-      for (const each of refs) reads.noteObject(key, each);
+    const read = (refs: (Ref & Collection)[]): Promise<void> => {
+      for (const each of refs) {
+        const isListed = isInAny([each], each.kind, each.namespace);
+        // A route that has left the collection is reset too, as long as it has the Rollout's stamp.
+        const isOwn = (object: KubeObject): boolean => isListed(object) || stampOf(object, rollout) !== undefined;
+        if (each.name) reads.noteObject(key, each);
+        else reads.noteList(key, each.kind, each.namespace, isOwn);
+      }
       return live.read(refs);
     };
     if (source?.name) await read([source]);

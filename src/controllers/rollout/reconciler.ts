@@ -156,13 +156,10 @@ export class Reconciler {
     const { kind, namespace } = toConfirm;
     if (cache.obstacle(kind, namespace)) return false;
     if ('selector' in toConfirm) {
-      const known = (): KubeObject[] =>
-        cache
-          .store(kind, namespace)
-          .inNamespace(namespace)
-          .filter(({ metadata }) => matches(toConfirm.selector, metadata.labels));
+      const isOwn = ({ metadata }: KubeObject): boolean => matches(toConfirm.selector, metadata.labels);
+      const known = (): KubeObject[] => cache.store(kind, namespace).inNamespace(namespace).filter(isOwn);
       const cached = new Set(known());
-      reads.noteList(this.#key, kind, namespace);
+      reads.noteList(this.#key, kind, namespace, isOwn);
       await cache.refreshMatching(kind, namespace, toConfirm.selector);
       return known().some((object) => !cached.has(object));
     }

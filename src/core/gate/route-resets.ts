@@ -7,7 +7,7 @@ import { resolverNameIn } from '../../routers/built-in/consul/resolver.ts';
 import { ROUTERS, routersOf } from '../../routers/built-in/index.ts';
 import { attempt } from '../../routers/faults.ts';
 import { withRecord } from '../../routers/managed-routes.ts';
-import type { ExperimentBackend, Router, Routing } from '../../routers/router.ts';
+import type { Collection, ExperimentBackend, Router, Routing } from '../../routers/router.ts';
 import type { RecordedRoutes } from '../model/deletion.ts';
 import type { Installed } from '../model/plugins.ts';
 import { releaseChange, releaseRoute } from '../model/release-route.ts';
@@ -22,7 +22,7 @@ const EXPERIMENT_SHARE = /^([^=]+)=[\d.]+$/;
 const ignore = (): void => {};
 
 /** What must be read to find the routes. A Ref with no name stands for every object of its kind and namespace. */
-export function routeSources(routing: Routing, installed: Installed | undefined): Ref[] {
+export function routeSources(routing: Routing, installed: Installed | undefined): (Ref & Collection)[] {
   return routersOf(routing.config, installed?.routers).flatMap((router) => sourcesOf(router, routing));
 }
 
@@ -60,8 +60,8 @@ function resetRouter(router: Router, routes: RecordedRoutes): Change[] {
   });
 }
 
-function sourcesOf(router: Router, routing: Routing): Ref[] {
-  const named = (): Ref[] => [
+function sourcesOf(router: Router, routing: Routing): (Ref & Collection)[] {
+  const named = (): (Ref & Collection)[] => [
     ...router.reads(routing),
     ...(router.lists?.(routing) ?? []).map((collection) => ({ ...collection, name: '' })),
   ];

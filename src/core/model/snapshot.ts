@@ -35,7 +35,8 @@ export interface Snapshot {
   /** Why the kind cannot be read, and the fix. */
   obstacle(kind: Kind): string | undefined;
   get(ref: Ref): KubeObject | undefined;
-  list(kind: Kind, namespace: string): readonly KubeObject[];
+  /** Given `isOwn`, only those that pass it, and no other brings a pass. It is called after the pass too, and must not throw. */
+  list(kind: Kind, namespace: string, isOwn?: (object: KubeObject) => boolean): readonly KubeObject[];
   /** In the Rollout's namespace. With no owner, those that have none. */
   ownedBy(kind: Kind, owner: KubeObject | undefined): readonly KubeObject[];
   /** A ConfigMap or Secret, which is watched for as long as passes go on reading it. */

@@ -32,15 +32,14 @@ export function signalsOf({ list, canRead, rollout }: Pick<Snapshot, 'list' | 'c
   const { namespace = '' } = rollout.metadata;
   const deployment = deploymentNameOf(rollout);
   const [kind, name] = deployment === undefined ? [ROLLOUT.kind, rollout.metadata.name] : [DEPLOYMENT.kind, deployment];
-  const targetsRollout = ({ spec }: Autoscaler): boolean => {
+  const targetsRollout = (object: KubeObject): boolean => {
+    const { spec } = object as Autoscaler;
     const target = spec?.scaleTargetRef ?? spec?.targetRef;
     return target?.kind === kind && target.name === name;
   };
-  const horizontal = (list(HORIZONTAL_POD_AUTOSCALER, namespace) as Autoscaler[]).filter(targetsRollout);
+  const horizontal = list(HORIZONTAL_POD_AUTOSCALER, namespace, targetsRollout) as Autoscaler[];
   // Most clusters have none, and so no role that grants them.
-  const vertical = (
-    (canRead(VERTICAL_POD_AUTOSCALER) ? list(VERTICAL_POD_AUTOSCALER, namespace) : []) as Autoscaler[]
-  ).filter(targetsRollout);
+  const vertical = canRead(VERTICAL_POD_AUTOSCALER) ? list(VERTICAL_POD_AUTOSCALER, namespace, targetsRollout) : [];
   // An autoscaler that names no metric scales on CPU.
   const signals = horizontal.flatMap(({ spec }): Signal[] =>
     spec?.metrics?.length ? spec.metrics.map(signalOf) : ['load'],

@@ -67,6 +67,7 @@ function withRoutesReset(snapshot: Snapshot, { splitters }: Traffic): Snapshot {
   return {
     ...snapshot,
     get: (ref) => find(ref) ?? snapshot.get(ref),
-    list: (kind, namespace) => snapshot.list(kind, namespace).map((object) => find(refTo(kind, object)) ?? object),
+    list: (kind, namespace, isOwn) =>
+      snapshot.list(kind, namespace, isOwn).map((object) => find(refTo(kind, object)) ?? object),
   };
 }

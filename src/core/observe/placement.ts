@@ -4,6 +4,7 @@ import { isDaemonSet, type PodDisruptionBudget, type PodOwner } from '../../api/
 import { replacesPods } from '../../api/in-place/rollout.ts';
 import { NODE, POD_DISRUPTION_BUDGET, REVISION_POD } from '../../api/kinds.ts';
 import { memoise } from '../../api/memoise.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { matches } from '../../api/selector.ts';
 import { placementOf, revisionOfTemplate } from '../../workloads/pod-owner/index.ts';
@@ -23,13 +24,20 @@ export const observePlacement: (snapshot: Snapshot) => ObservedPlacement | undef
   const { stableRS } = (rollout as Rollout).status ?? {};
   const stable = revisions.find(({ hash }) => hash === stableRS);
   const nodes = isDaemonSet(owner) && canRead(NODE) ? list(NODE, '') : [];
-  const budgets = canRead(POD_DISRUPTION_BUDGET) ? list(POD_DISRUPTION_BUDGET, owner.metadata.namespace ?? '') : [];
   // After `kubectl delete --cascade=orphan`, Kubernetes adopts the pods one at a time.
   const orphans = ownedBy(REVISION_POD, undefined).filter(({ metadata }) =>
     matches(owner.spec.selector, metadata.labels),
   );
+  const pods = [...orphans, ...ownedBy(REVISION_POD, owner)];
+  const coversAPod = (budget: KubeObject): boolean => {
+    const selector = (budget as PodDisruptionBudget).spec?.selector;
+    return !!selector && pods.some(({ metadata }) => matches(selector, metadata.labels));
+  };
+  const budgets = canRead(POD_DISRUPTION_BUDGET)
+    ? list(POD_DISRUPTION_BUDGET, owner.metadata.namespace ?? '', coversAPod)
+    : [];
   return {
-    ...placementOf(owner, [...orphans, ...ownedBy(REVISION_POD, owner)], nodes, revisions, stable),
+    ...placementOf(owner, pods, nodes, revisions, stable),
     templateHash: revisionOfTemplate(owner, revisions)?.hash,
     budgets: budgets as PodDisruptionBudget[],
   };

@@ -5,10 +5,15 @@ import type { KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { parseTime } from '../../api/time.ts';
 import { routersOf } from '../../routers/built-in/index.ts';
+import { isInAny } from '../../routers/collections.ts';
+import type { OnFault } from '../../routers/faults.ts';
 import {
   type ExperimentBackend,
+  type List,
   type Reading,
   type RouteObject,
+  type Router,
+  type Routing,
   type Selector,
   type Splitter,
   UnusableObject,
@@ -30,6 +35,13 @@ import { serviceSelector } from './service.ts';
 
 /** A pass that takes longer than this from its decision to its last write has been cut off by request time limits. */
 const LONGEST_PASS_MS = 120_000;
+
+/** The router sees only the collections that it has named, so no other route in the namespace brings a pass. */
+function readRouter(router: Router, routing: Routing, snapshot: Snapshot, onFault: OnFault): Reading {
+  const list: List = (kind, namespace) =>
+    snapshot.list(kind, namespace, isInAny(router.lists?.(routing) ?? [], kind, namespace));
+  return router.read(routing, snapshot.get, list, onFault);
+}
 
 /** It goes on with the objects that remain, so that a fault in one stops no retreat. */
 export function observeTraffic(
@@ -56,9 +68,7 @@ export function observeTraffic(
     attempt(() => serviceSelector(snapshot, rollout, backend, name, onFault, snapshot.workload.hashLabel), onFault),
   );
   const readings: Reading[] = routing
-    ? routers.flatMap((router) =>
-        attempt(() => router.read({ ...routing, arms }, snapshot.get, snapshot.list, onFault), onFault),
-      )
+    ? routers.flatMap((router) => attempt(() => readRouter(router, { ...routing, arms }, snapshot, onFault), onFault))
     : [];
   const selectors = [...own, ...readings.flatMap((reading) => reading.selectors)].map((selector) =>
     liveSelector(snapshot, rollout, selector, settleMs),

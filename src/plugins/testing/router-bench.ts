@@ -1,8 +1,9 @@
-import { kindKey, type Ref, refKey } from '../../api/kinds.ts';
+import { type Ref, refKey } from '../../api/kinds.ts';
 import { applyPatch, diff } from '../../api/merge-patch.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { frozenCopy } from '../../api/plugin-values.ts';
 import type { CanaryStep, TrafficRouting } from '../../api/rollout.ts';
+import { isInAny } from '../../routers/collections.ts';
 import type { OnFault } from '../../routers/faults.ts';
 import { routesIn } from '../../routers/managed-routes.ts';
 import type { ManagedRoute, Reading, Router, Routing, Split } from '../../routers/router.ts';
@@ -106,16 +107,16 @@ export class RouterBench {
   /** The router is shown only what it has declared, as in the controller. */
   read(onFault?: OnFault): Reading {
     const reads = this.router.reads(this.routing).map(refKey);
-    const lists = this.router.lists?.(this.routing).map(({ kind, namespace }) => kindKey(kind) + namespace) ?? [];
+    const lists = this.router.lists?.(this.routing) ?? [];
     const find = ({ kind, namespace, name }: Ref): KubeObject | undefined =>
       this.#objects.get([kind.kind, namespace, name].join('/'));
     return this.router.read(
       this.routing,
       (ref) => (reads.includes(refKey(ref)) ? find(ref) : undefined),
       (kind, namespace) =>
-        lists.includes(kindKey(kind) + namespace)
-          ? this.all().filter((each) => each.kind === kind.kind && each.metadata.namespace === namespace)
-          : [],
+        this.all()
+          .filter((each) => each.kind === kind.kind && each.metadata.namespace === namespace)
+          .filter(isInAny(lists, kind, namespace)),
       onFault,
     );
   }

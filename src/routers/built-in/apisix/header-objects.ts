@@ -30,10 +30,12 @@ export function headerRefs(routing: Routing): Ref[] {
 /** The objects that the Rollout has made, also after their names have left `managedRoutes`. */
 export function madeObjects(routing: Routing, source: Ref, list: List): KubeObject[] {
   return list(APISIX_ROUTE, namespaceOf(routing)).filter(
-    (object) =>
-      object.metadata.name !== source.name &&
-      (isOwned(routing, object) || (isOrphan(routing, object) && isHeaderObject(routing, object))),
+    (object) => object.metadata.name !== source.name && isMade(routing, object),
   );
+}
+
+export function isMade(routing: Routing, object: KubeObject): boolean {
+  return isOwned(routing, object) || (isOrphan(routing, object) && isHeaderObject(routing, object));
 }
 
 /** A route of the user's that the Rollout once weighted has its stamp and no owner too, and must never be deleted. */

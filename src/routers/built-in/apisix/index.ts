@@ -26,7 +26,7 @@ import {
   summarise,
   withShares,
 } from '../../weights.ts';
-import { headerObjects, headerRefs, madeObjects, type Source } from './header-objects.ts';
+import { headerObjects, headerRefs, isMade, madeObjects, type Source } from './header-objects.ts';
 import { copyName, copyNames, headerRule } from './header-rules.ts';
 import { APISIX_ROUTE, type Backend, type Rule, readRoute, verdictOn } from './route.ts';
 
@@ -50,7 +50,9 @@ export const apisix: Router = {
     ...checkHeaders(steps),
   ],
   reads: (routing) => [refOf(routing), ...headerRefs(routing)],
-  lists: (routing) => [{ kind: APISIX_ROUTE, namespace: namespaceOf(routing) }],
+  lists: (routing) => [
+    { kind: APISIX_ROUTE, namespace: namespaceOf(routing), isOwn: (object) => isMade(routing, object) },
+  ],
   read,
   samples(routing) {
     const { stable, canary } = servicesOf(routing);

@@ -23,7 +23,8 @@ export const gateway: Router = {
   check: (routing, steps) => [...checkGateway(routing, steps)],
   warnings: PLUGIN.unknown,
   reads: (routing) => settingsOf(routing).named.map(({ kind, name }) => ({ kind, namespace: homeOf(routing), name })),
-  lists: (routing) => settingsOf(routing).selected.map(({ kind }) => ({ kind, namespace: homeOf(routing) })),
+  lists: (routing) =>
+    settingsOf(routing).selected.map(({ kind, selector }) => ({ kind, namespace: homeOf(routing), selector })),
   read,
   samples(routing) {
     const selected = settingsOf(routing).selected.map(({ kind, selector }) => {
