@@ -6799,6 +6799,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
+  # The controller waits for the CRD of a kind that is not installed.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
   # Only those that serin.dev/canary or a policy stands for are created and deleted.
   - apiGroups: [argoproj.io]
     resources: [rollouts]

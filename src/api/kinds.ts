@@ -8,6 +8,8 @@ export interface Kind {
   plural: string;
   /** Versions to use, in this order, on a cluster that does not serve that of `apiVersion`. Objects come as served. */
   otherVersions?: readonly string[];
+  /** An aggregated API server serves it, so it has no CustomResourceDefinition. */
+  aggregated?: boolean;
   /** Serin cares only for objects with this label, and watches no others. */
   hasLabel?: string;
   /** Only the objects that Serin releases in place are cached whole. */
@@ -96,12 +98,30 @@ export const VERTICAL_POD_AUTOSCALER: Kind = {
   plural: 'verticalpodautoscalers',
 };
 
+/** Its objects have no namespace. */
+export const CUSTOM_RESOURCE_DEFINITION: Kind = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+};
+
 const CLUSTER_SCOPED = new Set(
-  [CLUSTER_ANALYSIS_TEMPLATE, NODE, NAMESPACE, SELF_SUBJECT_REVIEW].map(({ kind }) => kind),
+  [CLUSTER_ANALYSIS_TEMPLATE, NODE, NAMESPACE, SELF_SUBJECT_REVIEW, CUSTOM_RESOURCE_DEFINITION].map(({ kind }) => kind),
 );
 
 export function isClusterScoped({ kind }: Kind): boolean {
   return CLUSTER_SCOPED.has(kind);
+}
+
+/** Undefined for a kind that can have no CustomResourceDefinition. The group of one must have a dot. */
+export function crdNameOf({ apiVersion, plural, aggregated }: Kind): string | undefined {
+  const [group = ''] = apiVersion.split('/');
+  return group.includes('.') && !aggregated ? `${plural}.${group}` : undefined;
+}
+
+/** Those that Serin can use, without the group. */
+export function versionsOf({ apiVersion, otherVersions = [] }: Kind): string[] {
+  return [apiVersion.slice(apiVersion.indexOf('/') + 1), ...otherVersions];
 }
 
 export function refTo(kind: Kind, { metadata }: KubeObject): Ref {

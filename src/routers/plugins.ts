@@ -26,6 +26,7 @@ const kind = z.object({
   kind: z.string().regex(/^[A-Za-z\d]+$/),
   plural: z.string().regex(/^[a-z\d]+$/),
   otherVersions: z.array(z.string().regex(/^v[a-z\d]+$/)).optional(),
+  aggregated: z.boolean().optional(),
 });
 const place = z.object({ kind, namespace: z.string().min(1) });
 const collection = place.extend({ selector: labelSelector.optional() });

@@ -20,6 +20,7 @@ import { listKeepsFailing, rightsForCopies } from '../core/model/unread.ts';
 import { outlineOf } from '../workloads/config/copies.ts';
 import { outlineUnlessMarked } from '../workloads/marks.ts';
 import { outlineOfNode, outlineOfPod } from '../workloads/pod-owner/outlines.ts';
+import { CrdWatch } from './crd-watch.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
@@ -280,7 +281,9 @@ export class Cache {
       for (const each of new Set(woken)) this.#listener.listed(each);
     };
     const onRestored = (): void => void this.#restored(store.isDistrusted ? undefined : entry);
-    const informer = new Informer(this.#runtime, { kind, scope: { namespace }, store, onListed, onRestored });
+    // CRDs are cluster-wide, and a controller that is given namespaces has no right to them.
+    const crdWatch = this.#namespaces ? undefined : new CrdWatch(this.#runtime, kind);
+    const informer = new Informer(this.#runtime, { kind, scope: { namespace }, store, crdWatch, onListed, onRestored });
     const entry: Entry = { kind, store, informer, listed: false, trouble: undefined };
     this.#informers.push(informer.run());
     return entry;

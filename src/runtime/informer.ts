@@ -1,14 +1,13 @@
 import type { Kind } from '../api/kinds.ts';
 import { sleep } from '../cluster/clock.ts';
 import { askedWaitMs, hasStatus, Restored, type Scope } from '../cluster/port.ts';
+import type { CrdWatch } from './crd-watch.ts';
 import { messageOf } from './log.ts';
-import { backoffMs, type Runtime } from './runtime.ts';
+import { backoffMs, HEALTHY_WATCH_MS, type Runtime } from './runtime.ts';
 import type { Store } from './store.ts';
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
-/** A watch that ends sooner than this counts as a failure, so that a proxy that cuts every one short causes no storm. */
-const HEALTHY_WATCH_MS = 1000;
 /** Between the lists that follow breaks, while those keep coming. A watch that outlasts the longest starts them afresh. */
 const [FIRST_LIST_INTERVAL_MS, LONGEST_LIST_INTERVAL_MS] = [2000, 180_000];
 /** About a minute's worth. Then the Rollouts that wait for the kind are told, and the tries go on. */
@@ -23,6 +22,8 @@ export interface Source {
   /** Narrows the kind's own. */
   scope?: Scope;
   store: Store;
+  /** Without one, a kind that is not served is asked for again like any that fails. */
+  crdWatch?: CrdWatch | undefined;
   /** Called after each list, with the error if the kind is not served, may not be read, or keeps failing. */
   onListed(error: unknown): void;
   /** Called when a list or a watch shows that etcd has been restored. After a list, the store is right already. */
@@ -98,11 +99,14 @@ export class Informer {
     this.#watchingSince = undefined;
     if (wasHealthy) this.#interruptedSince = undefined;
     if (signal.aborted) return;
+    const isMissing = this.#mustList && hasStatus(failure?.error, 404);
     if (failure) this.#fail(failure.error, wasOpen);
     this.#failures = wasHealthy ? 0 : this.#failures + 1;
     const askedMs = askedWaitMs(failure?.error);
     const waitMs = Math.max(askedMs, this.#failures && backoffMs(this.#failures, FIRST_RETRY_MS, LONGEST_RETRY_MS));
     if (waitMs > 0) await sleep(clock, waitMs, signal);
+    // A CRD is established a moment before its kind is served, so the tries that follow start with the shortest wait.
+    if (isMissing && (await this.#source.crdWatch?.whileMissing(signal))) this.#failures = 0;
   }
 
   async #watch(signal: AbortSignal): Promise<void> {

@@ -11,6 +11,9 @@ export interface Runtime {
   signal: AbortSignal;
 }
 
+/** A watch that ends sooner than this counts as a failure, so that a proxy that cuts every one short causes no storm. */
+export const HEALTHY_WATCH_MS = 1000;
+
 /** The wait before another try, which doubles with each failure in a row. */
 export function backoffMs(failures: number, firstMs: number, longestMs: number): number {
   return Math.min(longestMs, firstMs * 2 ** (failures - 1));

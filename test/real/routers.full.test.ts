@@ -2,7 +2,7 @@
 // a folder of the makers' CRDs to bring their validation, pruning and defaults into play.
 // Where Traefik can serve an object, requests then go where the router says that they do.
 import { beforeAll, expect, test } from 'vitest';
-import { ROLLOUT } from '../../src/api/kinds.ts';
+import { CUSTOM_RESOURCE_DEFINITION, ROLLOUT } from '../../src/api/kinds.ts';
 import { diff } from '../../src/api/merge-patch.ts';
 import { ROUTE_KINDS } from '../../src/routers/built-in/gateway/settings.ts';
 import { newObject } from '../../src/routers/objects.ts';
@@ -12,6 +12,7 @@ import { schemaless } from '../rig/router-crds.ts';
 import { ARMS, HEADER, MIRROR, refOf, stepOf, World } from '../routers/harness.ts';
 import { routesOf, VARIANTS, type Variant } from '../routers/variants.ts';
 import { App } from './helpers/app.ts';
+import { audited } from './helpers/config-venue.ts';
 import { installGateways, ROUTES, type Route } from './helpers/routes.ts';
 
 /** Further shapes of match, for the routers that take them. */
@@ -87,11 +88,7 @@ describeOnRig('routers on a real API server', { workloads: false }, (rig) => {
     const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
     const versions = (...served: string[]) =>
       ['v2', 'v3'].map((name) => ({ name, served: served.includes(name), storage: name === 'v3', schema }));
-    const crds = {
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      plural: 'customresourcedefinitions',
-    };
+    const crds = CUSTOM_RESOURCE_DEFINITION;
     const listed = async () => (await rig.cluster.list(kind, { namespace }).catch(() => undefined))?.items;
     await expect(rig.cluster.list(kind, { namespace })).rejects.toMatchObject({ status: 404 });
 
@@ -169,6 +166,43 @@ describeOnRig('the versions of TLSRoute and TCPRoute', { routerCrds: false }, (r
     await app.promote();
     await app.pausesAt(60);
     await expectRoutes('v1', [40, 60]);
+  });
+});
+
+describeOnRig('a kind that is not installed', { routerCrds: false, auditReads: true }, (rig) => {
+  const kind = ROUTE_KINDS.httpRoute;
+  const name = 'httproutes.gateway.networking.k8s.io';
+  const lists = () => audited(rig).filter(({ verb, resource }) => verb === 'list' && resource === kind.plural).length;
+  const isAwaited = () => audited(rig).some((request) => request.name === name && request.isOpen);
+
+  /** It watches for longer than the controller would wait between two lists. */
+  async function expectNoList() {
+    await waitFor('a watch of the CRD', isAwaited);
+    const [before, since] = [lists(), Date.now()];
+    await waitFor('a list, or the time for one', () => lists() > before || Date.now() - since > 7000);
+    expect(lists()).toBe(before);
+  }
+
+  test('is not listed until its CRD is there, also after that has been deleted', async () => {
+    rig.startController({ settleSeconds: 1 });
+    const trafficRouting = { plugins: { 'argoproj-labs/gatewayAPI': { httpRoute: 'web' } } };
+    const app = await App.create(rig, { replicas: 1, weights: [20], canary: { trafficRouting } });
+    async function install() {
+      await rig.installRouterCrds([kind.kind]);
+      const backendRefs = ['stable', 'canary'].map((name) => ({ name, port: 80 }));
+      const route = newObject({ kind, namespace: app.namespace, name: 'web' }, { rules: [{ backendRefs }] });
+      await rig.cluster.create(kind, route);
+    }
+    await expectNoList();
+    await install();
+    await app.restsOn('v1');
+    expect(isAwaited()).toBe(false);
+
+    await rig.cluster.delete({ kind: CUSTOM_RESOURCE_DEFINITION, namespace: '', name });
+    await expectNoList();
+    await install();
+    await app.update('v2');
+    await app.pausesAt(20);
   });
 });
 

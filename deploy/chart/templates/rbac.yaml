@@ -83,6 +83,10 @@ rules:
     verbs: [list, watch]
   {{- end }}
   {{- if not .Values.namespaces }}
+  # The controller waits for the CRD of a kind that is not installed.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
   {{- include "serin.rules" . | nindent 2 }}
   {{- end }}
 ---

@@ -26,6 +26,7 @@ import {
 } from '../port.ts';
 import { admitPatch, type Preconditions } from './admission.ts';
 import { VirtualClock } from './clock.ts';
+import { setCrd } from './crds.ts';
 import { Deployments } from './deployment-controller.ts';
 import { evict } from './evictions.ts';
 import { refuseUnknownFields } from './field-validation.ts';
@@ -95,7 +96,7 @@ export class EmbeddedCluster implements Cluster {
     collectGarbage(this.store, this.clock, reactionMs);
   }
 
-  /** Makes a kind answer 404, as one does whose CRD is not installed, or serves it again. */
+  /** Makes a kind answer 404, as one does whose CRD is not installed, or serves it again. Only then does it have a CRD. */
   setServed(kind: Kind, served: boolean): void {
     if (served) {
       this.#unserved.delete(kindKey(kind));
@@ -103,6 +104,7 @@ export class EmbeddedCluster implements Cluster {
       this.#unserved.add(kindKey(kind));
       this.watches.end(kind);
     }
+    setCrd(this.store, kind, served);
   }
 
   snapshot(): EtcdSnapshot {

@@ -22,7 +22,7 @@ import {
   withShares,
 } from '../weights.ts';
 
-export const ROUTE: Kind = { apiVersion: 'route.openshift.io/v1', kind: 'Route', plural: 'routes' };
+export const ROUTE: Kind = { apiVersion: 'route.openshift.io/v1', kind: 'Route', plural: 'routes', aggregated: true };
 
 /** `to` and three `alternateBackends`. */
 const MOST_BACKENDS = 4;

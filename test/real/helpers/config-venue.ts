@@ -58,7 +58,7 @@ export async function venueOn(rig: Rig, controller: Verbose, signal: AbortSignal
 }
 
 /** A watch has one line as it opens and one as it ends, and the later replaces the earlier. */
-function audited(rig: Rig): Request[] {
+export function audited(rig: Rig): Request[] {
   const requests = new Map<string, Request>();
   for (const line of readFileSync(rig.controlPlane.auditLog, 'utf8').split('\n').slice(0, -1)) {
     const { auditID, stage, verb, objectRef, requestURI } = JSON.parse(line);
