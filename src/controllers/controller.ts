@@ -212,7 +212,7 @@ export async function runController(settings: ControllerSettings): Promise<void>
     if (kind === NODE && before && isSame && before.metadata.labels === object.metadata.labels) return;
     if (kind !== ROLLOUT || share.runs(kind, object)) queueFor(kind, object, before);
     if (!analysisOnly) wake(workloadsConcerned(cache, kind, object, before).map(keyOf));
-    wake(reads.inObject(kind, object));
+    wake(reads.inObject(kind, object, before));
   }
 
   function queueFor(kind: Kind, object: KubeObject, before: KubeObject | undefined): void {
