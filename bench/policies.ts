@@ -11,29 +11,19 @@ import type { Api } from '../test/rig/api.ts';
 import { DEPLOYMENT_CONTROLLER, deployed } from '../test/rig/installation.ts';
 import { Rig } from '../test/rig/rig.ts';
 import { waitFor } from '../test/rig/wait.ts';
+import { ADMISSION, apiServerMetrics, POLICY_PLUGIN } from './fleet/admission.ts';
 import { progress } from './fleet/progress.ts';
 import { hardware, median, table } from './fleet/report.ts';
 
 const DEPLOYMENTS = 1000;
 const ROUNDS = 3;
 const PAUSE_SECONDS = 45;
-// The plugin's own metric of checks leaves out those that admit a write, so its time is read from that of all plugins.
-const ADMISSION = 'apiserver_admission_controller_admission_duration_seconds';
-const PLUGIN = ['name="ValidatingAdmissionPolicy"', 'operation="UPDATE"'];
+const PLUGIN = [POLICY_PLUGIN, 'operation="UPDATE"'];
 
 const rig = new Rig();
 
-/** The sum of the API server's series of this name that have all of these labels. */
-async function metrics() {
-  const lines = (await rig.kubectl('get', '--raw', '/metrics')).split('\n');
-  return (name: string, ...labels: string[]) =>
-    lines
-      .filter((line) => line.startsWith(`${name}{`) && labels.every((label) => line.includes(label)))
-      .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
-}
-
 async function denials(): Promise<number[]> {
-  const read = await metrics();
+  const read = await apiServerMetrics(rig);
   const of = (resource: string) => read('apiserver_request_total', resource, 'code="422"', 'dry_run=""');
   return [of('resource="replicasets"'), of('resource="deployments"')];
 }
@@ -88,9 +78,9 @@ async function compareWrites(namespace: string): Promise<string[][]> {
     const isInForce = round % 2 === 1;
     await rig.kubectl(isInForce ? 'apply' : 'delete', '-k', deployed('policies'));
     await waitFor('the change', async () => (await deniesUpdate(asController, namespace)) === isInForce);
-    const before = await metrics();
+    const before = await apiServerMetrics(rig);
     const times = (await timeWrites(asController, namespace)).sort((a, b) => a - b);
-    const after = await metrics();
+    const after = await apiServerMetrics(rig);
     const rise = (name: string) => after(`${ADMISSION}_${name}`, ...PLUGIN) - before(`${ADMISSION}_${name}`, ...PLUGIN);
     const ms = [median(times), times[Math.floor(0.99 * times.length)] ?? NaN].map((each) => each.toFixed(2));
     const mean = ((1000 * rise('sum')) / rise('count')).toFixed(3);

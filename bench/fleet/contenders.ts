@@ -27,6 +27,7 @@ export interface Controller extends Child {
 }
 
 export const LIMITED = ['--qps=40', '--burst=80'];
+export const UNELECTED = '--leader-elect=false';
 export const UNLIMITED = ['--qps=100000', '--burst=100000'];
 
 /** Node gets the flags that it gets in the image, and then `nodeFlags`. */
@@ -40,9 +41,10 @@ export function serin(main: string, nodeFlags: string[]): Contender {
     command: [process.execPath, ...image.flags, ...nodeFlags, main, 'controller', ...flags],
     env: { NODE_ENV: 'production', NODE_OPTIONS: image.options },
     install: async (rig) => void (await Promise.all([installSerinsCrds(rig), grantRights(rig.cluster)])),
-    isReady: async ({ healthPort, logs }) =>
+    isReady: async ({ healthPort, logs, process }) =>
       // A standby calls itself ready too.
-      ['"leading"', '"watching"'].every((word) => logs().includes(word)) &&
+      (logs().includes('"leading"') || process.spawnargs.includes(UNELECTED)) &&
+      logs().includes('"watching"') &&
       (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).ok,
   };
 }

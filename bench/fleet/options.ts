@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { type Fleet, OLD_REVISIONS, REPLICAS } from './fleet.ts';
+import { FLEET_KINDS, type Fleet, OLD_REVISIONS, REPLICAS } from './fleet.ts';
 
 export interface Options extends Omit<Fleet, 'kind'> {
   fleet: Fleet['kind'];
@@ -31,9 +31,11 @@ export function parseOptions(): Options {
     .option('--node-flags <flags>', "more flags for Serin's Node", (text) => text.split(' '))
     .addOption(new Option('--only <controller>', 'measure just one').choices(['serin', 'peer']))
     .addOption(
-      new Option('--fleet <kind>', 'routed adds NGINX and analysis').choices(['basic', 'routed']).default('basic'),
+      new Option('--fleet <kind>', 'routed adds NGINX and analysis; in-place has Deployments')
+        .choices(FLEET_KINDS)
+        .default('basic'),
     )
-    .option('--rollouts <n>', 'a tenth are updated, and a hundredth aborted', atLeast(2), 1000)
+    .option('--rollouts <n>', 'a tenth are updated, up to 100, and a tenth as many aborted', atLeast(10), 1000)
     .option('--namespaces <n>', 'how many they are spread over', atLeast(1), 50)
     .option('--replicas-at-rest <n>', 'of those that are neither updated nor aborted', atLeast(0), REPLICAS)
     .option('--old-replica-sets <n>', `of each Rollout, up to ${OLD_REVISIONS}`, atLeast(0), OLD_REVISIONS)
@@ -51,6 +53,10 @@ export function parseOptions(): Options {
   const options = command.opts<Options>();
   if (!options.peer && (options.only === 'peer' || options.peerCrds))
     command.error("error: --only peer and --peer-crds need --peer, the path of Argo Rollouts' controller.");
+  if (options.peer && options.fleet === 'in-place')
+    command.error('error: Argo Rollouts releases no Deployment in place; leave out --peer.');
+  if (options.rollouts < 5 * options.namespaces)
+    command.error('error: --rollouts must be at least five times --namespaces.');
   if (options.oldReplicaSets > OLD_REVISIONS) command.error(`error: --old-replica-sets is at most ${OLD_REVISIONS}.`);
   return options;
 }

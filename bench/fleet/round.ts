@@ -5,6 +5,7 @@ import { REPLICA_SET, refTo } from '../../src/api/kinds.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
 import { Rig } from '../../test/rig/rig.ts';
 import { waitFor } from '../../test/rig/wait.ts';
+import { admissionSeconds } from './admission.ts';
 import { AuditLog, breakdown, isWrite, type Request } from './audit.ts';
 import { byCause } from './causes.ts';
 import { type Contender, type Controller, countSeries, LIMITED, start, untilReady } from './contenders.ts';
@@ -13,7 +14,7 @@ import { serveMetric } from './metric-server.ts';
 import { progress } from './progress.ts';
 import { type Figures, median } from './report.ts';
 import { cpuSeconds, peakMiB, untilIdle } from './usage.ts';
-import { updateAndAbort, verify } from './workload.ts';
+import { abort, updateAndAbort, verify } from './workload.ts';
 
 export interface Round {
   figures: Figures;
@@ -48,19 +49,21 @@ export async function runRound(turn: Turn): Promise<Round> {
   try {
     progress(`${turn.label}: starting the control plane`);
     await restore(rig, turn);
+    const apps = appsOf(turn.fleet);
+    for (const app of apps.filter(({ role }) => role === 'waiting')) await abort(rig, app);
     progress(`${turn.label}: restarting the controller`);
     const controller = await start(rig, turn.contender, LIMITED);
     const stage = {
       ...turn,
       rig,
       controller,
-      apps: appsOf(turn.fleet),
+      apps,
       audit: new AuditLog(rig.controlPlane.auditLog),
     };
     const restart = await measureRestart(stage);
     progress(`${turn.label}: updating and aborting`);
     const updates = await measureUpdates(stage);
-    await verify(rig, stage.apps);
+    await verify(rig, turn.fleet);
     const scraped = await measureScrapes(controller);
     // A CPU profile is written only at an orderly exit.
     await Promise.race([controller.stop(), delay(60_000, undefined, { ref: false })]);
@@ -102,7 +105,7 @@ async function passThroughManager({ cluster }: Rig, name: string): Promise<void>
 }
 
 async function measureRestart(stage: Stage): Promise<Pick<Round, 'figures' | 'requests'>> {
-  const { contender, controller, audit, quietSeconds } = stage;
+  const { contender, controller, apps, audit, quietSeconds } = stage;
   await untilReady(contender, controller);
   const readyAt = Date.now();
   // A slow start must not hide its requests.
@@ -113,12 +116,17 @@ async function measureRestart(stage: Stage): Promise<Pick<Round, 'figures' | 're
   // Whatever is left of the restart's work is not charged to the updates.
   await untilIdle(contender.name, [controller], controller.ended);
   await untilSilent(stage);
-  const requests = audit.between(controller.startedAt, end);
+  const { waiting } = byCause(audit.between(controller.startedAt), apps);
+  const requests = audit.between(controller.startedAt, end).filter((each) => !waiting.includes(each));
+  const actedAt = apps
+    .filter(({ role }) => role === 'waiting')
+    .map(({ name }) => Number(waiting.find((each) => isWrite(each) && each.name.startsWith(name))?.at));
   const figures = {
     restartRequests: requests.length,
     restartWrites: requests.filter((each) => isWrite(each) && each.resource.startsWith('rollouts')).length,
     restartLeases: requests.filter(({ resource }) => resource === 'leases').length,
     readySeconds: (readyAt - controller.startedAt) / 1000,
+    actSeconds: (median(actedAt) - controller.startedAt) / 1000,
     restartCpu,
     restartMiB: peakMiB(controller),
   };
@@ -127,10 +135,11 @@ async function measureRestart(stage: Stage): Promise<Pick<Round, 'figures' | 're
 
 /** CPU and requests are counted until the controller falls silent, so work that it puts off is counted too. */
 async function measureUpdates(stage: Stage): Promise<Omit<Round, 'load'>> {
-  const { rig, apps, controller, audit } = stage;
+  const { rig, fleet, apps, controller, audit } = stage;
   const { processes } = rig.controlPlane;
+  const admittedIn = await admissionSeconds(rig);
   const before = { controller: cpuSeconds(controller), plane: cpuSeconds(...processes), driver: process.cpuUsage() };
-  const { startedAt, updateSeconds, abortSeconds, underWay } = await updateAndAbort(rig, apps, controller.ended);
+  const { startedAt, updateSeconds, abortSeconds, underWay } = await updateAndAbort(rig, fleet, controller.ended);
   await untilSilent(stage);
   const driver = process.cpuUsage(before.driver);
   const causes = byCause(audit.between(startedAt), apps);
@@ -149,6 +158,7 @@ async function measureUpdates(stage: Stage): Promise<Omit<Round, 'load'>> {
     events: causes.events.length,
     lastEventSeconds: (causes.events.reduce((last, { at }) => Math.max(last, at), startedAt) - startedAt) / 1000,
     planeCpu: cpuSeconds(...processes) - before.plane,
+    admissionSeconds: (await admissionSeconds(rig)) - admittedIn,
     driverCpu: (driver.user + driver.system) / 1e6,
   };
   const requests = Object.fromEntries(Object.entries(causes).map(([cause, some]) => [cause, breakdown(some)]));
@@ -171,7 +181,7 @@ async function untilSilent({ contender, controller, audit }: Stage): Promise<voi
   );
 }
 
-/** Both controllers renew their Lease for ever, and go on asking for kinds that are not installed. */
+/** Both controllers renew their Lease for ever, and Argo Rollouts goes on asking for kinds that are not installed. */
 function isRoutine({ verb, resource, code }: Request): boolean {
   return resource === 'leases' || (verb === 'list' && code === 404);
 }

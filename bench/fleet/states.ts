@@ -1,5 +1,5 @@
 // The states of a Rollout that the benchmark waits for, as either controller reports them.
-import { REVISION } from '../../src/api/labels.ts';
+import { DEPLOYMENT_REVISION, REVISION } from '../../src/api/labels.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Rollout } from '../../src/api/rollout.ts';
 import type { Scope } from '../../src/cluster/port.ts';
@@ -34,5 +34,5 @@ function hasPods({ spec, status }: Rollout): boolean {
 }
 
 export function revisionOf({ metadata }: ReplicaSet): number {
-  return Number(metadata.annotations?.[REVISION]);
+  return Number(metadata.annotations?.[DEPLOYMENT_REVISION] ?? metadata.annotations?.[REVISION]);
 }

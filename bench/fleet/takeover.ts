@@ -4,13 +4,14 @@ import { Sandbox } from '../../test/rig/sandbox.ts';
 import { waitFor } from '../../test/rig/wait.ts';
 import { AuditLog } from './audit.ts';
 import { type Contender, type Controller, LIMITED, start, untilReady } from './contenders.ts';
-import { type App, appsOf, refOf } from './fleet.ts';
+import { type App, appsOf } from './fleet.ts';
 import { fleetOf, type Options } from './options.ts';
 import { prepared } from './prepare.ts';
 import { progress } from './progress.ts';
 import { hardware, table } from './report.ts';
 import { restore } from './round.ts';
 import { peakMiB, untilIdle } from './usage.ts';
+import { abort } from './workload.ts';
 
 export async function takeover(contender: Contender, options: Options): Promise<void> {
   const fleet = fleetOf(options);
@@ -46,7 +47,7 @@ export async function takeover(contender: Contender, options: Options): Promise<
 async function secondsToAct(rig: Rig, leader: Controller, standby: Controller, app: App): Promise<number> {
   const audit = new AuditLog(rig.controlPlane.auditLog);
   await leader.stop('SIGKILL');
-  await rig.cluster.patch(refOf(app), { status: { abort: true } }, 'status');
+  await abort(rig, app);
   const abortedAt = Date.now();
   const firstWrite = (resource: string, name = ''): number | undefined =>
     audit

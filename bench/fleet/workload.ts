@@ -5,8 +5,17 @@ import { REPLICA_SET, ROLLOUT } from '../../src/api/kinds.ts';
 import type { ReplicaSet } from '../../src/api/objects.ts';
 import type { Rollout } from '../../src/api/rollout.ts';
 import type { Rig } from '../../test/rig/rig.ts';
-import { type App, appNameIn, REPLICAS, refOf } from './fleet.ts';
-import { RESTING_REVISION, update } from './prepare.ts';
+import {
+  type App,
+  appNameIn,
+  appsOf,
+  type Fleet,
+  REPLICAS,
+  refOf,
+  restingRevisionOf,
+  templateOf,
+  workloadRefOf,
+} from './fleet.ts';
 import { having, isAborted, restsOn, revisionOf } from './states.ts';
 import { until } from './watcher.ts';
 
@@ -18,26 +27,28 @@ export interface Timings {
   underWay: number;
 }
 
-const NEW_REVISION = RESTING_REVISION + 1;
 const PATCHES_AT_ONCE = 20;
 /** The aborts begin this long after the last update was accepted, and are spread evenly over the span. */
 const ABORTS = { afterMs: 2000, spanMs: 5000 };
 
-export async function updateAndAbort(rig: Rig, apps: App[], signal: AbortSignal): Promise<Timings> {
+export async function updateAndAbort(rig: Rig, fleet: Fleet, signal: AbortSignal): Promise<Timings> {
+  const [apps, revision] = [appsOf(fleet), restingRevisionOf(fleet) + 1];
   const updated = apps.filter(({ role }) => role === 'updated');
   const aborted = apps.filter(({ role }) => role === 'aborted');
   const updates = { what: 'the updates', kind: ROLLOUT, scope: having('updated'), count: updated.length };
   const aborts = { what: 'the aborts', kind: REPLICA_SET, scope: having('aborted'), count: aborted.length };
-  const isEmptied = (set: ReplicaSet): boolean => revisionOf(set) === NEW_REVISION && set.spec.replicas === 0;
+  const isEmptied = (set: ReplicaSet): boolean => revisionOf(set) === revision && set.spec.replicas === 0;
   let startedAt = 0;
   const drive = async (): Promise<Map<string, number>> => {
     await delay(500); // For the watches to open.
     startedAt = Date.now();
-    await pLimit(PATCHES_AT_ONCE).map(updated, (app) => update(rig, app, NEW_REVISION));
+    await pLimit(PATCHES_AT_ONCE).map(updated, (app) =>
+      rig.cluster.patch(workloadRefOf(fleet, app), { spec: { template: templateOf(app, revision) } }),
+    );
     return abortInTurn(rig, aborted);
   };
   const [finished, emptied, sent] = await Promise.all([
-    until(rig.cluster, { ...updates, isMet: restsOn(NEW_REVISION), signal }),
+    until(rig.cluster, { ...updates, isMet: restsOn(revision), signal }),
     until(rig.cluster, { ...aborts, isMet: isEmptied, signal }),
     drive(),
   ]);
@@ -52,24 +63,30 @@ export async function updateAndAbort(rig: Rig, apps: App[], signal: AbortSignal)
   };
 }
 
+export async function abort({ cluster }: Rig, app: App): Promise<void> {
+  await cluster.patch(refOf(app), { status: { abort: true } }, 'status');
+}
+
 /** Returns when each patch was sent. */
-async function abortInTurn({ cluster }: Rig, apps: App[]): Promise<Map<string, number>> {
+async function abortInTurn(rig: Rig, apps: App[]): Promise<Map<string, number>> {
   const sent = new Map<string, number>();
   await Promise.all(
     apps.map(async (app, index) => {
       await delay(ABORTS.afterMs + (ABORTS.spanMs * index) / apps.length);
       sent.set(app.name, Date.now());
-      await cluster.patch(refOf(app), { status: { abort: true } }, 'status');
+      await abort(rig, app);
     }),
   );
   return sent;
 }
 
 /** Throws unless each Rollout reports the right end, and has all of its pods on the right revision and no others. */
-export async function verify({ cluster }: Rig, apps: App[]): Promise<void> {
+export async function verify({ cluster }: Rig, fleet: Fleet): Promise<void> {
+  const [apps, resting] = [appsOf(fleet), restingRevisionOf(fleet)];
   const ends = [
-    { role: 'updated', revision: NEW_REVISION, isReported: restsOn(NEW_REVISION) },
-    { role: 'aborted', revision: RESTING_REVISION, isReported: isAborted },
+    { role: 'updated', revision: resting + 1, isReported: restsOn(resting + 1) },
+    { role: 'aborted', revision: resting, isReported: isAborted },
+    { role: 'waiting', revision: resting, isReported: isAborted },
   ] as const;
   for (const { role, revision, isReported } of ends) {
     const rollouts = (await cluster.list<Rollout>(ROLLOUT, having(role))).items;

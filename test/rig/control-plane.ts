@@ -155,9 +155,15 @@ export class ControlPlane {
 
   /** Moves etcd's revision on by writes that no API server reads, as those of a busy cluster would. */
   async advanceEtcd(revisions: number): Promise<void> {
-    const body = JSON.stringify({ key: btoa('/rig/filler'), value: '' });
-    for (let done = 0; done < revisions; done++)
-      await (await fetch(`${this.#etcdUrls.clients}/v3/kv/put`, { method: 'POST', body })).text();
+    for (let done = 0; done < revisions; done++) await this.askEtcd('put', { key: btoa('/rig/filler'), value: '' });
+  }
+
+  /** Through etcd's JSON gateway, in which keys and values are base64. */
+  async askEtcd(method: 'range' | 'put' | 'txn' | 'deleterange', request: object): Promise<any> {
+    const body = JSON.stringify(request);
+    const response = await fetch(`${this.#etcdUrls.clients}/v3/kv/${method}`, { method: 'POST', body });
+    if (!response.ok) throw new Error(`etcd refused a ${method}: ${await response.text()}`);
+    return response.json();
   }
 
   writes(): Write[] {
