@@ -10,7 +10,7 @@ import type { Options } from './options.ts';
 import { progress } from './progress.ts';
 import { hardware, table } from './report.ts';
 import { restsOn } from './states.ts';
-import { memoryOf, PROBE, untilIdle } from './usage.ts';
+import { memoryOf, probed, untilIdle } from './usage.ts';
 import { follow, until } from './watcher.ts';
 
 interface Sample {
@@ -37,7 +37,7 @@ export async function churn(serin: Contender, { runs, json }: Options): Promise<
     progress('churn: starting the control plane');
     await rig.start({ routerCrds: false });
     await serveMetric(rig, {});
-    const controller = await start(rig, { ...serin, command: serin.command.toSpliced(1, 0, ...PROBE) }, UNLIMITED, {
+    const controller = await start(rig, probed(serin), UNLIMITED, {
       ipc: true,
     });
     await untilReady(serin, controller);

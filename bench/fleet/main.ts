@@ -8,6 +8,7 @@ import { compare } from './compare.ts';
 import { type Contender, peer, serin } from './contenders.ts';
 import { OLDEST_NODE } from './image.ts';
 import { type Options, parseOptions } from './options.ts';
+import { shards } from './shards.ts';
 import { takeover } from './takeover.ts';
 
 /** Runs this command again in a network namespace that has only loopback, and returns its exit code. */
@@ -42,4 +43,5 @@ const options = parseOptions();
 if (options.peer && !process.env.SERIN_BENCH_ISOLATED) process.exitCode = await runIsolated();
 else if (options.churn) await churn(serinFor(options), options);
 else if (options.takeover) await takeover(serinFor(options), options);
+else if (options.shards) await shards(serinFor(options), options, options.shards);
 else await compare(contendersFor(options), options);

@@ -19,6 +19,7 @@ export interface Options extends Omit<Fleet, 'kind'> {
   profile?: string;
   churn?: boolean;
   takeover?: boolean;
+  shards?: number;
   runs: number;
 }
 
@@ -48,6 +49,11 @@ export function parseOptions(): Options {
     .option('--profile <dir>', "write CPU profiles of Serin's rounds", absolute)
     .addOption(new Option('--churn', "instead, follow Serin's heap as AnalysisRuns come and go").conflicts('peer'))
     .addOption(new Option('--takeover', 'instead, time a standby that takes the Lease').conflicts(['peer', 'churn']))
+    .addOption(
+      new Option('--shards <n>', 'instead, compare the heaps of so many shards with that of one controller')
+        .argParser(atLeast(2))
+        .conflicts(['peer', 'churn', 'takeover']),
+    )
     .option('--runs <n>', 'how many, for --churn', atLeast(500), 10_000)
     .parse();
   const options = command.opts<Options>();

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Child } from '../../test/rig/sandbox.ts';
 import { waitFor } from '../../test/rig/wait.ts';
-import type { Controller } from './contenders.ts';
+import type { Contender, Controller } from './contenders.ts';
 
 const TICKS_A_SECOND = 100;
 const IDLE_CORES = 0.1;
@@ -24,6 +24,11 @@ export function peakMiB({ process }: Child): number {
 
 /** Node's flags for a controller that `memoryOf` is to ask. It also needs `ipc`. */
 export const PROBE = ['--expose-gc', `--import=${new URL('heap-probe.mjs', import.meta.url)}`];
+
+/** The same, with those flags. */
+export function probed(serin: Contender): Contender {
+  return { ...serin, command: serin.command.toSpliced(1, 0, ...PROBE) };
+}
 
 /** After a full collection. */
 export async function memoryOf({ process, ended }: Controller): Promise<{ heapMiB: number; residentMiB: number }> {

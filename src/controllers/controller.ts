@@ -26,7 +26,7 @@ import { Cache } from '../runtime/cache.ts';
 import type { Dependencies } from '../runtime/dependencies.ts';
 import { Executor } from '../runtime/executor.ts';
 import { addressOf, concerned, isClaimed, keyOf } from '../runtime/keys.ts';
-import type { KindController, ObjectReconciler } from '../runtime/kind-controller.ts';
+import { type KindController, kindsAreReady, type ObjectReconciler } from '../runtime/kind-controller.ts';
 import type { Inventory, Observer } from '../runtime/observer.ts';
 import { type Outcome, Queue } from '../runtime/queue.ts';
 import { ReadTracker } from '../runtime/read-tracker.ts';
@@ -35,6 +35,7 @@ import type { Runtime } from '../runtime/runtime.ts';
 import { isAborted } from '../runtime/scheduler/priority.ts';
 import { Scheduler } from '../runtime/scheduler/scheduler.ts';
 import { EVERYTHING, type Share } from '../runtime/share.ts';
+import { Unanswered, withAnswers } from '../runtime/unanswered.ts';
 import type { Sources } from './analysis/measurer.ts';
 import { analysisRuns } from './analysis/reconciler.ts';
 import { experiments } from './experiment/reconciler.ts';
@@ -42,7 +43,6 @@ import { workloadsConcerned } from './in-place/concerned.ts';
 import { Workloads } from './in-place/reconciler.ts';
 import type { Notifications, StartNotifications } from './notifications/notifications.ts';
 import { type PluginCalls, type PluginThreads, pluginCallsOf } from './plugins/plugin-calls.ts';
-import { Unanswered, withAnswers } from './plugins/unanswered.ts';
 import { AdmissionChecks } from './rollout/admission.ts';
 import { HandBack } from './rollout/hand-back.ts';
 import { OriginalReader } from './rollout/originals/reader.ts';
@@ -236,19 +236,16 @@ export async function runController(settings: ControllerSettings): Promise<void>
     return { kind: (kindControllers.get(kind) ?? claimable(kind))?.kind ?? SERVICE, namespace, name };
   }
 
-  /** A pass that lacks an answer from a router plugin begins again when that has come, with what is in the cache then. */
-  async function pass(key: string, urgent: boolean): Promise<Outcome> {
-    try {
-      return await withAnswers(clock, () => (signal.aborted ? {} : attempt(key, urgent)));
-    } catch (error) {
-      if (!(error instanceof Unanswered)) throw error;
-      void error.answered.then(() => queue.add(key));
-      return { postponed: true };
-    }
+  /** A pass that lacks an answer begins again when that has come, with what is in the cache then. */
+  function pass(key: string, urgent: boolean): Promise<Outcome> {
+    return withAnswers(clock, () => (signal.aborted ? {} : attempt(key, urgent)));
   }
 
   async function attempt(key: string, urgent: boolean): Promise<Outcome> {
     const ref = refOf(key);
+    // A search is housekeeping, and its list would slow down those that every Rollout is waiting for.
+    if (!ref.name && !kindsAreReady(dependencies, key, [ROLLOUT, REPLICA_SET])) return {};
+    if (!ref.name) reads.forget(key);
     if (ref.kind.inPlace) return workloads.pass(key, ref);
     const kindController = kindControllers.get(ref.kind.kind);
     return kindController ? (reconcilerOf(kindController, key, ref)?.pass(urgent) ?? {}) : releaser.pass(key, ref);
@@ -256,12 +253,13 @@ export async function runController(settings: ControllerSettings): Promise<void>
 
   async function observedPass(key: string, urgent: boolean): Promise<Outcome> {
     const end = observer?.passing(refOf(key));
-    let outcome: Outcome = { failed: true };
     try {
-      outcome = await pass(key, urgent);
-      return outcome;
-    } finally {
+      const outcome = await pass(key, urgent);
       end?.(outcome.failed === true);
+      return outcome;
+    } catch (error) {
+      end?.(!(error instanceof Unanswered));
+      throw error;
     }
   }
 

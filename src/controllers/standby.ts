@@ -9,7 +9,7 @@ import { claimable } from '../core/observe/claims.ts';
 import { kindsRead } from '../core/observe/reads.ts';
 import { workloadOf } from '../core/observe/workload.ts';
 import type { Dependencies } from '../runtime/dependencies.ts';
-import { Unanswered } from './plugins/unanswered.ts';
+import { Unanswered } from '../runtime/unanswered.ts';
 
 /** Passes over a whole fleet take seconds. At this pace they leave half of the time to whatever happens meanwhile. */
 const PACE = { objects: 50, ms: 100 };

@@ -23,6 +23,7 @@ import type { Change } from '../cluster/embedded/store.ts';
 import { DEFAULT_SETTLE_SECONDS, runController } from '../controllers/controller.ts';
 import type { Plugins } from '../plugins/plugins.ts';
 import { silentLog } from '../runtime/log.ts';
+import { Scheduler } from '../runtime/scheduler/scheduler.ts';
 import { withDeployment } from '../workloads/deployment/settings.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import { approvalOf } from './approvals.ts';
@@ -169,7 +170,15 @@ export class Stage {
     const { cluster } = this;
     const instanceId = this.rollout.metadata.labels?.[INSTANCE_ID];
     const runtime = { cluster, clock: cluster.clock, log: silentLog, signal: this.#stop.signal };
-    return runController({ ...runtime, instanceId, providers: this.measurements.providers, plugins: this.plugins });
+    // The embedded cluster reacts to a write in several steps and no time. A pass after each would triple a plan's work.
+    const scheduler = new Scheduler(cluster.clock, undefined, (then) => cluster.clock.afterThisInstant(then));
+    return runController({
+      ...runtime,
+      scheduler,
+      instanceId,
+      providers: this.measurements.providers,
+      plugins: this.plugins,
+    });
   }
 
   #startupOf(template: PodTemplate): number {

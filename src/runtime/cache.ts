@@ -10,6 +10,7 @@ import {
   type Ref,
   ROLLOUT,
   ROLLOUT_POLICY,
+  refTo,
 } from '../api/kinds.ts';
 import { COPY } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
@@ -23,6 +24,7 @@ import { outlineOfNode, outlineOfPod } from '../workloads/pod-owner/outlines.ts'
 import { CrdWatch } from './crd-watch.ts';
 import { Informer } from './informer.ts';
 import { messageOf } from './log.ts';
+import { Completions, isPartial, partialOf } from './partial.ts';
 import { backoffMs, type Runtime } from './runtime.ts';
 import type { Share } from './share.ts';
 import { Store } from './store.ts';
@@ -73,6 +75,7 @@ export class Cache {
   readonly #share: Share;
   /** By kind, and then by namespace. */
   readonly #entries = new Map<string, Map<string, Entry>>();
+  readonly #completions: Completions;
   readonly #informers: Promise<void>[] = [];
   #restores = 0;
   /** The restores that have followed each other closely. */
@@ -84,6 +87,7 @@ export class Cache {
     this.#listener = listener;
     this.#namespaces = namespaces;
     this.#share = share;
+    this.#completions = new Completions(runtime, (ref) => this.refresh(ref));
   }
 
   /** How often etcd has been found to have been restored. Whoever remembers a version must forget it when this changes. */
@@ -105,7 +109,12 @@ export class Cache {
     return this.store(ref.kind, ref.namespace).get(ref.namespace, ref.name);
   }
 
-  /** Starts no watch. */
+  /** For its metadata alone, since it may be partial. */
+  peek(ref: Ref): KubeObject | undefined {
+    return this.store(ref.kind, ref.namespace).peek(ref.namespace, ref.name);
+  }
+
+  /** Starts no watch. Those that a shard has no use for may be partial. */
   known(kind: Kind): KubeObject[] {
     return [...(this.#entries.get(entryKey(kind))?.values() ?? [])].flatMap(({ store }) => store.all());
   }
@@ -162,7 +171,7 @@ export class Cache {
   /** Reads one object past the watch. Rejects with `Restored` if that has come to light meanwhile. */
   async refresh(ref: Ref): Promise<void> {
     const store = this.store(ref.kind, ref.namespace);
-    const known = this.get(ref);
+    const known = this.peek(ref);
     const goesBack = store.expect(ref.namespace, ref.name);
     const live = await this.#ask(store, () => this.#runtime.cluster.get(ref));
     if (!live) return known && store.bury(known);
@@ -262,10 +271,7 @@ export class Cache {
   }
 
   #start(kind: Kind, namespace: string | undefined): Entry {
-    const store = new Store(
-      (object, before) => this.#listener.changed(kind, object, before),
-      (object) => this.#share.keeps(kind, keptOf(kind, object)),
-    );
+    const store = this.#storeFor(kind);
     let restores = this.#restores;
     const onListed = (error: unknown): void => {
       const trouble = error === undefined ? undefined : troubleOf(error);
@@ -287,6 +293,23 @@ export class Cache {
     const entry: Entry = { kind, store, informer, listed: false, trouble: undefined };
     this.#informers.push(informer.run());
     return entry;
+  }
+
+  #storeFor(kind: Kind): Store {
+    const known = ({ metadata }: KubeObject): KubeObject | undefined =>
+      store.peek(metadata.namespace ?? '', metadata.name);
+    const isWhole = (object: KubeObject | undefined): boolean => object !== undefined && !isPartial(object);
+    const isNeeded = (object: KubeObject): boolean =>
+      this.#share.expects(kind, object) || isWhole(known(object)) || this.#completions.awaits(kind, object);
+    const store: Store = new Store(
+      (object, before) => {
+        if (kind === ROLLOUT) this.#share.follow(refTo(kind, object), known(object));
+        this.#listener.changed(kind, object, before);
+      },
+      (object) => (isNeeded(object) ? this.#share.keeps(kind, keptOf(kind, object)) : partialOf(object)),
+      (partials) => this.#completions.begin(kind, partials),
+    );
+    return store;
   }
 
   #report(kind: Kind, namespace: string | undefined, trouble: Entry['trouble'], error: unknown): void {

@@ -51,7 +51,7 @@ export class Executor {
         await this.#cache.remove(ref, () => this.#cluster.evict(ref, { resourceVersion: write.resourceVersion }));
         return true;
       case 'delete': {
-        const known = this.#cache.get(ref);
+        const known = this.#cache.peek(ref);
         await this.#cache.remove(ref, () => this.#cluster.delete(ref, { resourceVersion: write.resourceVersion }));
         // A pod is there for as long as it takes to stop, and so is any object until its finalizers are done.
         const lingers = ref.kind.kind === POD.kind || known?.metadata.finalizers?.length;

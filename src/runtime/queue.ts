@@ -5,6 +5,7 @@ import { backoffMs, type Runtime } from './runtime.ts';
 import { higherOf, type Priority } from './scheduler/priority.ts';
 import type { Resource, Scheduler } from './scheduler/scheduler.ts';
 import type { Release } from './scheduler/waiting.ts';
+import { Unanswered } from './unanswered.ts';
 
 export interface Outcome {
   /** Something was changed, so there may be more to do. */
@@ -143,6 +144,10 @@ export class Queue {
   #thrown(key: string, error: unknown): Outcome {
     // A stop refuses what was still to be sent.
     if (this.#runtime.signal.aborted) return {};
+    if (error instanceof Unanswered) {
+      void error.answered.then(() => this.add(key));
+      return { postponed: true };
+    }
     // The API server's refusals come and go, and the cache deals with a restore. Anything else is worth a person's look.
     const isRefusal = error instanceof ApiError;
     const level = isRefusal || error instanceof Restored ? 'warn' : 'error';

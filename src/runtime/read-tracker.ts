@@ -1,5 +1,6 @@
 import { type Kind, kindKey, type Ref, refKey, refTo } from '../api/kinds.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
+import { isPartial } from './partial.ts';
 
 type IsOwn = (object: KubeObject) => boolean;
 
@@ -42,7 +43,8 @@ export class ReadTracker {
   inObject(kind: Kind, object: KubeObject, before: KubeObject | undefined): string[] {
     const ref = refTo(kind, object);
     const names = [ref.name, '', `/${controllerOf(object)?.uid}`];
-    const isOrWasOwn = (isOwn: IsOwn): boolean => isOwn(object) || (before !== undefined && isOwn(before));
+    const isOrWasOwn = (isOwn: IsOwn): boolean =>
+      isPartial(object) || isOwn(object) || (before !== undefined && !isPartial(before) && isOwn(before));
     return names
       .flatMap((name) => [...(this.#readers.get(refKey({ ...ref, name })) ?? [])])
       .filter(([, tests]) => tests.some(isOrWasOwn))

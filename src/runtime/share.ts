@@ -1,4 +1,4 @@
-import type { Kind } from '../api/kinds.ts';
+import type { Kind, Ref } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 
 /** The part of a cluster that one controller answers for. */
@@ -7,6 +7,10 @@ export interface Share {
   keeps(kind: Kind, object: KubeObject): KubeObject | undefined;
   /** Whether it is the one that writes for this Rollout, AnalysisRun, Experiment or claimed object. */
   runs(kind: Kind, object: KubeObject): boolean;
+  /** Whether a pass is likely to read the object. Of any other, only the metadata is kept until one does. */
+  expects(kind: Kind, object: KubeObject): boolean;
+  /** Hears of each change to a cached Rollout, and is given none for one that has gone. */
+  follow(ref: Ref, rollout: KubeObject | undefined): void;
 }
 
-export const EVERYTHING: Share = { keeps: (_, object) => object, runs: () => true };
+export const EVERYTHING: Share = { keeps: (_, object) => object, runs: () => true, expects: () => true, follow() {} };

@@ -1,7 +1,9 @@
-import { controllerOf, type KubeObject } from '../api/objects.ts';
+import { controllerOf, type KubeObject, type LabelSelector } from '../api/objects.ts';
+import { matches } from '../api/selector.ts';
 import type { Listing, WatchEvent } from '../cluster/port.ts';
 import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { compacted } from './compact.ts';
+import { isPartial } from './partial.ts';
 
 /** `before` is the version that this one replaces. An object that has gone is reported as it last was. */
 export type OnChange = (object: KubeObject, before?: KubeObject) => void;
@@ -23,10 +25,17 @@ export class Store {
   #isDistrusted = false;
   readonly #onChange: OnChange;
   readonly #keeps: (object: KubeObject) => KubeObject | undefined;
+  readonly #complete: ((partials: KubeObject[]) => Error) | undefined;
 
-  constructor(onChange: OnChange, keeps = (object: KubeObject): KubeObject | undefined => object) {
+  /** A read that meets partial objects throws what `complete` gives. */
+  constructor(
+    onChange: OnChange,
+    keeps = (object: KubeObject): KubeObject | undefined => object,
+    complete?: (partials: KubeObject[]) => Error,
+  ) {
     this.#onChange = onChange;
     this.#keeps = keeps;
+    this.#complete = complete;
   }
 
   /** Whether etcd is known to have been restored since the last list. */
@@ -40,20 +49,28 @@ export class Store {
   }
 
   get(namespace: string, name: string): KubeObject | undefined {
+    const object = this.peek(namespace, name);
+    return object && this.#whole([object])[0];
+  }
+
+  /** The object may be partial. */
+  peek(namespace: string, name: string): KubeObject | undefined {
     return this.#byNamespace.get(namespace)?.get(name);
   }
 
+  /** Some may be partial. */
   all(): KubeObject[] {
     return [...this.#byNamespace.values()].flatMap((objects) => [...objects.values()]);
   }
 
-  inNamespace(namespace: string): KubeObject[] {
-    return [...(this.#byNamespace.get(namespace)?.values() ?? [])];
+  inNamespace(namespace: string, selector?: LabelSelector): KubeObject[] {
+    const all = [...(this.#byNamespace.get(namespace)?.values() ?? [])];
+    return this.#whole(selector ? all.filter(({ metadata }) => matches(selector, metadata.labels)) : all);
   }
 
   /** With no uid, those that have no owner. */
   ownedBy(namespace: string, uid: string | undefined): KubeObject[] {
-    return [...(this.#byOwner.get(`${namespace}/${uid}`)?.values() ?? [])];
+    return this.#whole([...(this.#byOwner.get(`${namespace}/${uid}`)?.values() ?? [])]);
   }
 
   /** What to keep of each item of one list, for `replace`. Lists are in order of name, so siblings come together. */
@@ -104,7 +121,7 @@ export class Store {
    */
   expect(namespace: string, name: string): (live: KubeObject, isWatched: boolean) => boolean {
     const { position } = this;
-    const known = this.get(namespace, name);
+    const known = this.peek(namespace, name);
     return (live, isWatched) => {
       if (known && precedes(live, known)) return true;
       if (!isWatched || isAfter(versionOf(live), position) || live.metadata.deletionTimestamp) return false;
@@ -132,7 +149,7 @@ export class Store {
 
   /** Takes an object from the answer to a request. If the watch is past it, the store has it already or has seen it go. */
   learn(object: KubeObject): void {
-    if (isAfter(versionOf(object), this.position)) this.learnUnwatched(object);
+    if (isAfter(versionOf(object), this.position) || this.#completes(object)) this.learnUnwatched(object);
   }
 
   /** Takes an object that the watch does not select, and so will never report. The next list drops it. */
@@ -159,7 +176,17 @@ export class Store {
   }
 
   #known({ metadata }: KubeObject): KubeObject | undefined {
-    return this.get(metadata.namespace ?? '', metadata.name);
+    return this.peek(metadata.namespace ?? '', metadata.name);
+  }
+
+  #whole(objects: KubeObject[]): KubeObject[] {
+    if (this.#complete && objects.some(isPartial)) throw this.#complete(objects.filter(isPartial));
+    return objects;
+  }
+
+  #completes(object: KubeObject): boolean {
+    const known = this.#known(object);
+    return known !== undefined && isPartial(known) && versionOf(known) === versionOf(object);
   }
 
   #isNews(object: KubeObject): boolean {
@@ -168,7 +195,7 @@ export class Store {
   }
 
   #offer(object: KubeObject): void {
-    if (!this.#isNews(object)) return;
+    if (!this.#isNews(object) && !this.#completes(object)) return;
     const known = this.#known(object);
     const kept = this.#keeps(object);
     if (kept) this.#put(compacted(kept, known ?? this.#siblingOf(object)));

@@ -51,7 +51,7 @@ export class WriteFailures {
     // What refuses one pod refuses the others too, and one Warning says as much as fifty.
     const isRepeat =
       ref.kind.kind === POD.kind && [...failures.values()].some((other) => other.ref.kind.kind === POD.kind);
-    const version = this.#cache.get(ref)?.metadata.resourceVersion;
+    const version = this.#cache.peek(ref)?.metadata.resourceVersion;
     failures.set(refKey(ref), { ...(isNew ? failure : known), ...(retry && { retry }), ref, version });
     return isNew && !isRepeat ? message : undefined;
   }
@@ -66,7 +66,7 @@ export class WriteFailures {
    */
   forgetAllBut(wanted: readonly Ref[]): void {
     for (const [key, { ref, version, isRefused }] of this.#current()) {
-      const stands = isRefused && version && this.#cache.get(ref)?.metadata.resourceVersion === version;
+      const stands = isRefused && version && this.#cache.peek(ref)?.metadata.resourceVersion === version;
       if (!stands && !wanted.some((each) => refKey(each) === key)) this.forget(ref);
     }
   }

@@ -8,6 +8,8 @@ interface Timer {
 }
 
 const DEFAULT_START = Date.UTC(2030, 0, 1);
+/** More timers than will ever be created. */
+const LAST = 2 ** 48;
 const TIMERS_PER_EVENT_LOOP_TURN = 1024;
 
 /** Time that passes only when asked to. Timers fire in order of their time, and then of their creation. */
@@ -26,11 +28,12 @@ export class VirtualClock implements Clock {
   }
 
   after(ms: number, callback: () => void): () => void {
-    const timer: Timer = { at: this.#now + Math.max(ms, 0), order: this.#created++, callback };
-    push(this.#heap, timer);
-    return () => {
-      timer.callback = undefined;
-    };
+    return this.#set({ at: this.#now + Math.max(ms, 0), order: this.#created++, callback });
+  }
+
+  /** Calls back before any time has passed, but after all that is due now and all that this brings with it. */
+  afterThisInstant(callback: () => void): () => void {
+    return this.#set({ at: this.#now, order: LAST + this.#created++, callback });
   }
 
   /** Lets `ms` pass. With 0, it runs whatever is due now. */
@@ -53,6 +56,13 @@ export class VirtualClock implements Clock {
     }
     if (Number.isFinite(end)) this.#now = end;
     return condition();
+  }
+
+  #set(timer: Timer): () => void {
+    push(this.#heap, timer);
+    return () => {
+      timer.callback = undefined;
+    };
   }
 
   #fireNext(end: number): boolean {

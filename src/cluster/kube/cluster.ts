@@ -21,7 +21,7 @@ import type { Request, Transport } from './transport.ts';
 import { ServedVersions } from './versions.ts';
 
 /** The largest page sets the peak of memory. */
-const PAGE_SIZE = 250;
+const PAGE_SIZE = 100;
 const SHORTEST_WATCH_SECONDS = 300;
 /** These hold what a person wrote. The API server would otherwise drop a misspelt probe or step, and store the rest. */
 const STRICT_KINDS = new Set([

@@ -68,8 +68,9 @@ export class Workloads {
       ])
     )
       return {};
-    const workload = cache.get(ref) as InPlaceWorkload | undefined;
-    if (!workload || !this.#remit.share.runs(ref.kind, workload)) {
+    const known = cache.peek(ref);
+    const workload = known && this.#remit.share.runs(ref.kind, known) ? (cache.get(ref) as InPlaceWorkload) : undefined;
+    if (!workload) {
       reads.forget(key);
       this.#memories.delete(key);
       return {};

@@ -7,8 +7,8 @@ import type { Runtime } from '../../runtime/runtime.ts';
 import type { Callee } from '../../runtime/threads/calls.ts';
 import { despiteOthers } from '../../runtime/threads/ended.ts';
 import { Recent } from '../../runtime/threads/recent.ts';
+import { Unanswered } from '../../runtime/unanswered.ts';
 import type { Answering, Answers, Question, Reply } from './answering.ts';
-import { Unanswered } from './unanswered.ts';
 
 const CHARACTERS_KEPT = 4 * 1024 * 1024;
 /** A pass needs all of its answers at once, however large they are. */

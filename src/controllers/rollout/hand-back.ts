@@ -16,11 +16,11 @@ import type { Collection } from '../../routers/router.ts';
 import { Committer } from '../../runtime/commit.ts';
 import { type Assignment, kindsAreReady, type ObjectReconciler } from '../../runtime/kind-controller.ts';
 import type { Outcome } from '../../runtime/queue.ts';
+import { withAnswers } from '../../runtime/unanswered.ts';
 import { hasCopy } from '../../workloads/config/record.ts';
 import { hasFinalizer, type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { Revision } from '../../workloads/workload.ts';
-import { withAnswers } from '../plugins/unanswered.ts';
 import { appliedCopies } from './applied-copies.ts';
 import { LiveObjects } from './live-objects.ts';
 

@@ -157,7 +157,7 @@ export class Reconciler {
     if (cache.obstacle(kind, namespace)) return false;
     if ('selector' in toConfirm) {
       const isOwn = ({ metadata }: KubeObject): boolean => matches(toConfirm.selector, metadata.labels);
-      const known = (): KubeObject[] => cache.store(kind, namespace).inNamespace(namespace).filter(isOwn);
+      const known = (): KubeObject[] => cache.store(kind, namespace).inNamespace(namespace, toConfirm.selector);
       const cached = new Set(known());
       reads.noteList(this.#key, kind, namespace, isOwn);
       await cache.refreshMatching(kind, namespace, toConfirm.selector);

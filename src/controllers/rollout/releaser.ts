@@ -22,10 +22,10 @@ import type { Dependencies } from '../../runtime/dependencies.ts';
 import { messageOf } from '../../runtime/log.ts';
 import type { Outcome } from '../../runtime/queue.ts';
 import type { Share } from '../../runtime/share.ts';
+import { withAnswers } from '../../runtime/unanswered.ts';
 import { isSiblingOf, revisionOf } from '../../workloads/deployment/index.ts';
 import { replicaSets } from '../../workloads/replica-sets/index.ts';
 import type { PodGroup } from '../../workloads/workload.ts';
-import { withAnswers } from '../plugins/unanswered.ts';
 import { LiveObjects } from './live-objects.ts';
 
 /** For what the cache does not show, as it never will the ReplicaSets of another shard. */

@@ -56,10 +56,11 @@ export function hasJustFailed(before: KubeObject | undefined, after: KubeObject)
  */
 export function isOnlyCounted(before: KubeObject | undefined, after: KubeObject, family: () => KubeObject[]): boolean {
   const [was, is] = [before as ReplicaSet | undefined, after as ReplicaSet];
-  if (!was?.status?.observedGeneration || diff(withoutCounts(was), withoutCounts(is))) return false;
+  if (!was || diff(withoutCounts(was), withoutCounts(is))) return false;
   const [had, has] = [availableIn(was), availableIn(is)];
   if (has > had || has < Math.min(had, sizeOf(is))) return false;
-  const isOnlyAcknowledged = has === had && was.status.replicas === is.status?.replicas;
+  const isOnlyAcknowledged =
+    has === had && was.status?.observedGeneration !== undefined && was.status.replicas === is.status?.replicas;
   return isOnlyAcknowledged || (family() as ReplicaSet[]).some((each) => availableIn(each) < sizeOf(each));
 }
 

@@ -39,7 +39,7 @@ const CALLS_PER_PROVIDER = SEATS.metric_calls / 2;
 const GATHER_MS = { ordinary: 50, background: 1000 };
 
 export class Scheduler {
-  /** Whether requests are limited. If not, work is not gathered and changes of ReplicaSets do not wait either. */
+  /** Whether requests are limited. If not, changes of ReplicaSets do not wait either. */
   readonly hasBudget: boolean;
   readonly #clock: Clock;
   readonly #seats: Record<Resource, Seats>;
@@ -49,14 +49,17 @@ export class Scheduler {
   readonly #gathering: Partial<Record<Priority, Batch>>;
   readonly #mainThread: MainThread;
 
-  constructor(clock: Clock, rate?: Rate) {
+  /** Given `gather`, passes of every priority wait for that, and for no time besides. */
+  constructor(clock: Clock, rate?: Rate, gather?: Ask) {
     this.hasBudget = rate !== undefined;
     this.#clock = clock;
     const seats = Object.entries(SEATS).map(([resource, size]) => [resource, new Seats(clock, size)]);
     this.#seats = Object.fromEntries(seats);
     this.#buckets = rate ? [new Tokens(clock, rate), new Tokens(clock, rate)] : [];
     const after = (ms: number): Batch => new Batch((then) => clock.after(ms, then));
-    this.#gathering = rate ? { ordinary: after(GATHER_MS.ordinary), background: after(GATHER_MS.background) } : {};
+    const timed = rate ? { ordinary: after(GATHER_MS.ordinary), background: after(GATHER_MS.background) } : {};
+    const batch = gather && new Batch(gather);
+    this.#gathering = batch ? { urgent: batch, ordinary: batch, background: batch } : timed;
     this.#mainThread = new MainThread(clock);
   }
 

@@ -1,5 +1,7 @@
 // What the scheduler's limits have in common. They call back, since a promise and a signal for each wait would cost every pass.
 
+import { memoise } from '../../api/memoise.ts';
+
 /** Gives back what was granted, or stops waiting for it. Calling it again does nothing. */
 export type Release = () => void;
 
@@ -36,21 +38,32 @@ export function inOrder(asks: readonly Ask[]): Ask {
   };
 }
 
+/** A signal searches its listeners whenever one is added or removed, and thousands of events may be waiting. So all share one. */
+const waitingOn = memoise((signal: AbortSignal) => {
+  const waiting = new Set<() => void>();
+  signal.addEventListener('abort', () => {
+    for (const giveUp of waiting) giveUp();
+    waiting.clear();
+  });
+  return waiting;
+});
+
 /** Rejects, and holds nothing, if the signal aborts first. */
 export function grant(ask: Ask, signal: AbortSignal): Promise<Release> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     let isGranted = false;
+    let waiting: Set<() => void> | undefined;
     const giveUp = (): void => {
       release();
       reject(signal.reason);
     };
     const release = ask(() => {
       isGranted = true;
-      signal.removeEventListener('abort', giveUp);
+      waiting?.delete(giveUp);
       resolve(() => release());
     });
-    if (!isGranted) signal.addEventListener('abort', giveUp, { once: true });
+    if (!isGranted) waiting = waitingOn(signal).add(giveUp);
   });
 }
 

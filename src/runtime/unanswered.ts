@@ -1,14 +1,15 @@
-// The core calls routers synchronously, and a plugin answers from another thread. So a question that has no answer yet is
-// thrown. The core catches nothing but UnusableObject, so no result, and nothing that is memoised, can rest on a missing answer.
+// The core asks synchronously, while a router plugin answers from another thread, and a shard may have to read an object from the
+// API server. So a question that has no answer yet is thrown. The core catches nothing but UnusableObject, so no result, and
+// nothing that is memoised, can rest on a missing answer.
 
-import { type Clock, sleep } from '../../cluster/clock.ts';
+import { type Clock, sleep } from '../cluster/clock.ts';
 
 export class Unanswered extends Error {
   /** Resolves when the question is worth asking again. */
   readonly answered: Promise<void>;
 
   constructor(answered: Promise<void>) {
-    super('a router plugin has yet to answer');
+    super('a router plugin or the API server has yet to answer');
     this.answered = answered;
   }
 }
