@@ -31,5 +31,5 @@ EXPOSE 8080 8090
 ENTRYPOINT ["node", \
   "--heap-growing-percent=30", "--no-parallel-scavenge", \
   "--no-wasm-dynamic-tiering", "--no-wasm-tier-up", \
-  "--no-turbofan", "--no-maglev-inlining", "--invocation-count-for-maglev=1000", \
+  "--no-turbofan", "--no-concurrent-recompilation", \
   "/app/dist/cli/main.js", "controller"]

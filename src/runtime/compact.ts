@@ -27,14 +27,28 @@ function sharing(value: unknown, like: unknown, levels: number): unknown {
   if (value === like) return like;
   if (levels === 0) return value;
   if (!isContainer(value) || !isContainer(like) || Array.isArray(value) !== Array.isArray(like)) return value;
-  const [keys, likeKeys] = [Object.keys(value), Object.keys(like)];
+  const keys = Object.keys(value);
+  const likeKeys = Object.keys(like);
+  // Nearly every part is the same, so a copy is begun only at the first difference.
+  let copy: Record<string, unknown> | undefined;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index] as string;
+    const part = Object.hasOwn(like, key) ? sharing(value[key], like[key], levels - 1) : value[key];
+    if (!copy && key === likeKeys[index] && part === like[key]) continue;
+    copy ??= copyOf(value, like, keys.slice(0, index));
+    copy[key] = part;
+  }
+  return copy ?? (keys.length === likeKeys.length ? like : copyOf(value, like, keys));
+}
+
+function copyOf(
+  value: Record<string, unknown>,
+  like: Record<string, unknown>,
+  same: string[],
+): Record<string, unknown> {
   const copy = (Array.isArray(value) ? value.slice() : { ...value }) as Record<string, unknown>;
-  let isSame = keys.length === likeKeys.length;
-  keys.forEach((key, index) => {
-    if (Object.hasOwn(like, key)) copy[key] = sharing(value[key], like[key], levels - 1);
-    isSame &&= key === likeKeys[index] && copy[key] === like[key];
-  });
-  return isSame ? like : copy;
+  for (const key of same) copy[key] = like[key];
+  return copy;
 }
 
 function isContainer(value: unknown): value is Record<string, unknown> {

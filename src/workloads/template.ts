@@ -34,7 +34,13 @@ export const storedTemplate: (template: PodTemplate) => string = memoise((templa
 /** Whether the revision was made from this template, as far as that can be told without a digest. */
 export function isAlike(revision: Revision, template: PodTemplate): boolean {
   const own = revision.submittedTemplate();
-  return own !== undefined && normalisedTemplate(own) === normalisedTemplate(withoutAdditions(template));
+  // Most revisions differ in an image, which is far quicker to see.
+  if (!own || firstImageOf(own) !== firstImageOf(template)) return false;
+  return normalisedTemplate(own) === normalisedTemplate(withoutAdditions(template));
+}
+
+function firstImageOf({ spec }: PodTemplate): unknown {
+  return spec?.containers?.[0]?.image || undefined;
 }
 
 /** Argo Rollouts' CRD fills these in and Serin's does not, so the first apply after a change of CRDs takes them out. */

@@ -84,7 +84,7 @@ describe('requests', () => {
     );
     for (let count = 0; count < 10; count++) await cluster.list(SERVICE, { namespace: 'shop' });
     expect(seen[0]).toMatchObject({
-      url: '/k8s/clusters/c-1/api/v1/namespaces/shop/services?limit=250',
+      url: '/k8s/clusters/c-1/api/v1/namespaces/shop/services?limit=100',
       agent: 'serin',
     });
     expect(new Set(seen.map(({ port }) => port)).size).toBeLessThanOrEqual(2);
@@ -415,7 +415,7 @@ describe('the choice of cluster', () => {
     const events: any[] = [];
     await cluster.list(SERVICE);
     await watch(cluster, (event) => events.push(event));
-    expect(proxy.asked[0]).toBe('GET http://api.test:8080/api/v1/services?limit=250');
+    expect(proxy.asked[0]).toBe('GET http://api.test:8080/api/v1/services?limit=100');
     expect(events).toMatchObject([{ object: { metadata: { name: 'web' } } }]);
   });
 

@@ -10,7 +10,9 @@ import { availableAt } from '../observe/pods.ts';
 import { type GateState, type Move, movesOf } from './moves.ts';
 
 export function sizeAfter(moves: readonly Move[], revision: Revision): number {
-  return movesOf(moves, 'resize').findLast((move) => move.revision === revision)?.size ?? revision.size;
+  let { size } = revision;
+  for (const move of moves) if (move.kind === 'resize' && move.revision === revision) size = move.size;
+  return size;
 }
 
 /** Kubernetes removes the pods that are not available first. A pod that a move adds does not count until it is available. */

@@ -31,12 +31,13 @@ export function planSizes(gate: Gate, state: GateState): void {
   }
   // Where maxSurge keeps one revision from growing, the others make do with less, and an old revision's delay is cut short.
   const counted = intent.targets.filter(({ revision }) => countsTowardSurge(state, revision));
-  for (const target of counted.toReversed()) {
+  const shrinkable = counted.filter(({ revision }) => sizeOf(revision) > 0).reverse();
+  for (const target of shrinkable) {
     const lacking = sum(counted, shortfall) - roomWith(state, sizeOf);
     if (lacking > 0) shrink(target, Math.max(wantedOf(target), sizeOf(target.revision) - lacking));
   }
   // When N falls, pods that never became available go too, even from a revision that is within its target.
-  for (const target of counted.toReversed()) {
+  for (const target of shrinkable) {
     const excess = -roomWith(state, sizeOf);
     if (excess > 0) shrink(target, Math.max(target.revision.available, sizeOf(target.revision) - excess));
   }
