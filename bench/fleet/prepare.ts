@@ -3,6 +3,7 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ROLLOUT } from '../../src/api/kinds.ts';
 import type { Rollout } from '../../src/api/rollout.ts';
+import { kindOf } from '../../test/rig/api.ts';
 import { Rig } from '../../test/rig/rig.ts';
 import { type Contender, type Controller, start, UNELECTED, UNLIMITED, untilReady } from './contenders.ts';
 import { copyModels } from './copies.ts';
@@ -99,7 +100,7 @@ async function bringModelsToRest(rig: Rig, contender: Contender, fleet: Fleet): 
   };
   await Promise.all(
     MODELS.map(async (app) => {
-      if (fleet.kind === 'routed') await cluster.apply(app.namespace, ...routeOf(app));
+      for (const object of fleet.kind === 'routed' ? routeOf(app) : []) await cluster.create(kindOf(object), object);
       for (let revision = 1; revision <= last; revision++) await release(app, revision, true, restsOn(revision));
       await release(app, last, false, restsOn(last));
       if (isPaused(app)) await release(app, last + 1, false, pausesOn(last + 1));

@@ -27,6 +27,7 @@ const MEASURES = {
   driverCpu: "the driver's and the stand-in kubelet's CPU, s",
   series: 'metric series',
   scrapeCpu: 'controller CPU for a scrape, s',
+  scrapeStallSeconds: 'slowest /healthz during a scrape, s',
   scrapedMiB: 'peak resident memory after three scrapes, MiB',
 };
 

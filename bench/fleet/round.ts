@@ -43,6 +43,7 @@ interface Stage extends Turn {
 /** Longer than any wait in the workload. */
 const SILENCE_MS = 3000;
 const SCRAPES = 3;
+const PROBE_EVERY_MS = 50;
 
 export async function runRound(turn: Turn): Promise<Round> {
   const rig = new Rig();
@@ -168,8 +169,23 @@ async function measureUpdates(stage: Stage): Promise<Omit<Round, 'load'>> {
 async function measureScrapes(controller: Controller): Promise<Figures> {
   const before = cpuSeconds(controller);
   let series = 0;
+  const over = new AbortController();
+  const stall = slowestProbeSeconds(controller, over.signal);
   for (let scrape = 0; scrape < SCRAPES; scrape++) series = await countSeries(controller);
-  return { series, scrapeCpu: (cpuSeconds(controller) - before) / SCRAPES, scrapedMiB: peakMiB(controller) };
+  over.abort();
+  const scrapeCpu = (cpuSeconds(controller) - before) / SCRAPES;
+  return { series, scrapeCpu, scrapeStallSeconds: await stall, scrapedMiB: peakMiB(controller) };
+}
+
+async function slowestProbeSeconds({ healthPort }: Controller, signal: AbortSignal): Promise<number> {
+  let slowest = 0;
+  while (!signal.aborted) {
+    const began = performance.now();
+    await (await fetch(`http://127.0.0.1:${healthPort}/healthz`)).text();
+    slowest = Math.max(slowest, (performance.now() - began) / 1000);
+    await delay(PROBE_EVERY_MS);
+  }
+  return slowest;
 }
 
 async function untilSilent({ contender, controller, audit }: Stage): Promise<void> {

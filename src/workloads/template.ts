@@ -16,19 +16,18 @@ type Rewrite = (key: string, value: unknown, parent: Record<string, unknown>, pa
 const SAME_WHEN_EMPTY = new Set(['metadata', 'labels', 'annotations', 'resources']);
 
 /** Stored on ReplicaSets, so what it gives for a template may never change: a new method takes a new prefix. */
-export const templateDigest: (template: PodTemplate) => string = memoise((template) => {
-  const text = JSON.stringify(canonical(template, '', withoutCrdDefault));
-  return `v1:${createHash('sha256').update(text).digest('hex').slice(0, 32)}`;
-});
+export const templateDigest: (template: PodTemplate) => string = memoise(
+  (template) => `v1:${hashOf(template, withoutCrdDefault)}`,
+);
 
 /** Equal for templates that differ only in what an API server fills in. Never stored. */
 export const normalisedTemplate: (template: PodTemplate) => string = memoise((template) =>
-  JSON.stringify(canonical(template, '', withoutDefault)),
+  hashOf(template, withoutDefault),
 );
 
 /** Equal for two templates from an API server that Kubernetes takes for the same. Never stored. */
 export const storedTemplate: (template: PodTemplate) => string = memoise((template) =>
-  JSON.stringify(canonical(template, '', (key, value, _, parentKey) => quantityIn(key, value, parentKey) ?? value)),
+  hashOf(template, (key, value, _, parentKey) => quantityIn(key, value, parentKey) ?? value),
 );
 
 /** Whether the revision was made from this template, as far as that can be told without a digest. */
@@ -41,6 +40,11 @@ export function isAlike(revision: Revision, template: PodTemplate): boolean {
 
 function firstImageOf({ spec }: PodTemplate): unknown {
   return spec?.containers?.[0]?.image || undefined;
+}
+
+function hashOf(template: PodTemplate, rewrite: Rewrite): string {
+  const text = JSON.stringify(canonical(template, '', rewrite));
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }
 
 /** Argo Rollouts' CRD fills these in and Serin's does not, so the first apply after a change of CRDs takes them out. */

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { breakdown, isWrite, requestsIn } from '../../bench/fleet/audit.ts';
 import { byCause } from '../../bench/fleet/causes.ts';
-import { appsOf } from '../../bench/fleet/fleet.ts';
+import { copiesFor } from '../../bench/fleet/copies.ts';
+import { appAt, appsOf, ROLES } from '../../bench/fleet/fleet.ts';
 import { figuresTable, median } from '../../bench/fleet/report.ts';
 
 const FLEET = { kind: 'basic', rollouts: 1000, namespaces: 50, replicasAtRest: 4 } as const;
@@ -37,6 +38,7 @@ describe('the audit log', () => {
       ['services', undefined],
       ['ingresses', 'app-00100-app-00100-canary'],
       ['rollouts', 'app-00110'],
+      ['rollouts', 'app-00158'],
       ['events', 'app-00001.17a2'],
       ['leases', 'argo-rollouts-controller-lock'],
     ];
@@ -45,16 +47,40 @@ describe('the audit log', () => {
       updated: requests.slice(0, 2),
       aborted: [requests[2]],
       resting: [requests[3]],
-      events: [requests[4]],
-      leases: [requests[5]],
+      waiting: [requests[4]],
+      events: [requests[5]],
+      leases: [requests[6]],
     });
   });
 });
 
 test('a tenth of a fleet is updated, in every namespace, and a hundredth is aborted', () => {
   const having = (role: string) => appsOf(FLEET).filter((app) => app.role === role);
-  expect(['updated', 'aborted', 'resting'].map((role) => having(role).length)).toEqual([100, 10, 890]);
+  expect(ROLES.map((role) => having(role).length)).toEqual([100, 10, 3, 887]);
   expect(new Set(having('updated').map(({ namespace }) => namespace)).size).toBe(50);
+});
+
+test.each([
+  [10, 2],
+  [250, 50],
+  [10_000, 200],
+])('%d Rollouts in %d namespaces have three waiting aborts, and at most 100 updates', (rollouts, namespaces) => {
+  const roles = appsOf({ ...FLEET, rollouts, namespaces }).map(({ role }) => role);
+  expect(roles.filter((role) => role === 'waiting')).toHaveLength(3);
+  expect(roles.filter((role) => role === 'updated')).toHaveLength(Math.min(100, rollouts / 10));
+});
+
+test("a copy has the model's length, its own names and uids, and its own owner", () => {
+  const [model, uid] = [appAt(99_990, 9999, 'resting'), '0a1b2c3d-0000-4000-8000-000000000001'];
+  const objects = [
+    { key: '/registry/rollouts/team-9999/app-99990', value: `\x09app-99990\x24${uid}` },
+    { key: '/registry/replicasets/team-9999/app-99990-abc', value: `owner\x24${uid}` },
+  ];
+  const [rollout, replicaSet] = copiesFor(appAt(7, 3, 'resting'), model, objects);
+  expect(rollout?.key).toBe('/registry/rollouts/team-0003/app-00007');
+  expect(rollout?.value).toHaveLength(objects[0].value.length);
+  expect(rollout?.value).not.toContain(uid);
+  expect(replicaSet?.value.slice(-36)).toBe(rollout?.value.slice(-36));
 });
 
 describe('the report', () => {

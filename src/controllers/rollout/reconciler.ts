@@ -147,6 +147,8 @@ export class Reconciler {
   async #commitStatus(rollout: Rollout, decision: Decision): Promise<Outcome> {
     const { saved, failed, retryAfterMs } = await this.#committer.commitStatus(rollout, decision);
     if (saved) this.#journal.noteUnsent(rollout.status, decision);
+    // The watch opens during the wait, so that the update need not wait for that too.
+    if (saved) this.#pods.follow(decision.pods);
     return { postponed: true, failed, retryAfterMs, wakeAt: decision.wakeAt };
   }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import type { Registry } from 'prom-client';
 import { messageOf } from '../log.ts';
 
@@ -8,7 +9,7 @@ const { createServer } = process.getBuiltinModule('node:http');
 
 interface Reply {
   status: number;
-  text: string;
+  text: string | Buffer;
   type?: string;
 }
 
@@ -26,8 +27,18 @@ export function healthEndpoints(whyNotReady: () => string | undefined): Endpoint
 
 export function metricsEndpoint(registry: Registry): Endpoints {
   return new Map([
-    ['/metrics', async () => ({ status: 200, text: await registry.metrics(), type: registry.contentType })],
+    ['/metrics', async () => ({ status: 200, text: await textOf(registry), type: registry.contentType })],
   ]);
+}
+
+/** The series of 10,000 Rollouts take seconds to write. So aborts and the Lease get a turn after each metric. */
+async function textOf(registry: Registry): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  for (const { name } of registry.getMetricsAsArray()) {
+    parts.push(Buffer.from(`${await registry.getSingleMetricAsString(name)}\n`));
+    await setImmediate();
+  }
+  return Buffer.concat(parts);
 }
 
 /** Without a host, on every address. */

@@ -22,7 +22,8 @@ import { routersOf } from '../../routers/built-in/index.ts';
 
 type Labels = Record<string, string>;
 type Sample = [labels: Labels, value: number];
-type Define<T> = (name: string, help: string, labelNames: string[], samplesOf: (object: T) => Sample[]) => void;
+type Value = { labels: Labels; value: number };
+type Define<T> = (name: string, help: string, samplesOf: (object: T) => Sample[]) => void;
 
 const RUN_PHASES = ['Pending', 'Running', ...OUTCOMES];
 const ROLLOUT_PHASES = ['Completed', 'Progressing', 'Paused', 'Timeout', 'Error', 'Abort'];
@@ -54,25 +55,37 @@ const ROUTER_NAMES: Labels = {
 export function describeObjects(registry: Registry, all: (kind: Kind) => KubeObject[]): void {
   const over =
     <T extends KubeObject>(...kinds: Kind[]): Define<T> =>
-    (name, help, labelNames, samplesOf) =>
-      new Gauge({
-        name,
-        help,
-        labelNames: ['namespace', 'name', ...labelNames],
-        registers: [registry],
-        collect() {
-          this.reset();
-          for (const object of kinds.flatMap(all)) {
-            const { namespace = '', name } = object.metadata;
-            for (const [labels, value] of orNone(samplesOf, object as T))
-              this.set({ namespace, name, ...labels }, value);
-          }
-        },
-      });
+    (name, help, samplesOf) => {
+      const valuesOf = (object: KubeObject): Value[] => {
+        const { namespace = '', name } = object.metadata;
+        const samples = orNone(samplesOf, object as T);
+        return samples.map(([labels, value]) => ({ labels: { namespace, name, ...labels }, value }));
+      };
+      registry.registerMetric(new ComputedGauge(name, help, () => distinct(kinds.flatMap(all)).flatMap(valuesOf)));
+    };
   describeRollouts(over(ROLLOUT));
   describeRuns(over(ANALYSIS_RUN));
   describeExperiments(over(EXPERIMENT));
   describeTemplates(over(ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE));
+}
+
+/** An ordinary gauge would index its series and keep them between scrapes, which costs more than writing them does. */
+class ComputedGauge extends Gauge {
+  readonly #values: () => Value[];
+
+  constructor(name: string, help: string, values: () => Value[]) {
+    super({ name, help, registers: [] });
+    this.#values = values;
+  }
+
+  override async get(): ReturnType<Gauge['get']> {
+    return { ...(await super.get()), values: this.#values() };
+  }
+}
+
+/** A process with two shards has each template twice. */
+function distinct(objects: KubeObject[]): KubeObject[] {
+  return [...new Map(objects.map((object) => [object.metadata.uid, object])).values()];
 }
 
 /** An object that was stored under a laxer CRD may have any shape, and must not cost the others their series. */
@@ -85,20 +98,17 @@ function orNone<T>(samplesOf: (object: T) => Sample[], object: T): Sample[] {
 }
 
 function describeRollouts(define: Define<Rollout>): void {
-  define('rollout_info', "A Rollout's strategy, router and phase.", ['strategy', 'traffic_router', 'phase'], (each) => [
+  define('rollout_info', "A Rollout's strategy, router and phase.", (each) => [
     [{ strategy: strategyOf(each), traffic_router: routerOf(each), phase: phaseOf(each) }, 1],
   ]);
-  define('rollout_phase', '1 for the phase that a Rollout is in.', ['strategy', 'phase'], (each) =>
+  define('rollout_phase', '1 for the phase that a Rollout is in.', (each) =>
     oneOf(ROLLOUT_PHASES, phaseOf(each), { strategy: strategyOf(each) }),
   );
-  define(
-    'serin_rollout_stable_crashing',
-    "1 while the pods of a Rollout's stable revision keep crashing.",
-    [],
-    (each) => [[{}, conditionOf(each.status?.conditions, STABLE_CRASHING) ? 1 : 0]],
-  );
+  define('serin_rollout_stable_crashing', "1 while the pods of a Rollout's stable revision keep crashing.", (each) => [
+    [{}, conditionOf(each.status?.conditions, STABLE_CRASHING) ? 1 : 0],
+  ]);
   const pods = (which: string, help: string, count: (rollout: Rollout) => number | undefined): void =>
-    define(`rollout_info_replicas_${which}`, help, [], (each) => [[{}, count(each) ?? 0]]);
+    define(`rollout_info_replicas_${which}`, help, (each) => [[{}, count(each) ?? 0]]);
   pods('desired', 'The pods that a Rollout asks for.', desiredReplicas);
   pods('updated', "A Rollout's pods of its newest revision.", ({ status }) => status?.updatedReplicas);
   pods('available', "A Rollout's available pods.", ({ status }) => status?.availableReplicas);
@@ -110,17 +120,14 @@ function describeRollouts(define: Define<Rollout>): void {
 }
 
 function describeRuns(define: Define<AnalysisRun>): void {
-  define('analysis_run_info', "An AnalysisRun's phase.", ['phase'], ({ status }) => [
-    [{ phase: status?.phase || 'Pending' }, 1],
-  ]);
-  define('analysis_run_phase', '1 for the phase that an AnalysisRun is in.', ['phase'], ({ status }) =>
+  define('analysis_run_info', "An AnalysisRun's phase.", ({ status }) => [[{ phase: status?.phase || 'Pending' }, 1]]);
+  define('analysis_run_phase', '1 for the phase that an AnalysisRun is in.', ({ status }) =>
     oneOf(RUN_PHASES, status?.phase),
   );
-  define('analysis_run_metric_type', "The provider of an AnalysisRun's metric.", ['metric', 'type'], (run) =>
+  define('analysis_run_metric_type', "The provider of an AnalysisRun's metric.", (run) =>
     itemsOf(run).map(({ name, provider }) => [{ metric: name, type: typeOf(provider) }, 1]),
   );
-  const labelNames = ['metric', 'type', 'dry_run', 'phase'];
-  define('analysis_run_metric_phase', "1 for the phase that an AnalysisRun's metric is in.", labelNames, (run) =>
+  define('analysis_run_metric_phase', "1 for the phase that an AnalysisRun's metric is in.", (run) =>
     itemsOf(run).flatMap(({ name, provider, dryRun }) => {
       const phase = run.status?.metricResults?.find((result) => result.name === name)?.phase;
       return oneOf(RUN_PHASES, phase, { metric: name, type: typeOf(provider), dry_run: String(dryRun) });
@@ -129,18 +136,19 @@ function describeRuns(define: Define<AnalysisRun>): void {
 }
 
 function describeExperiments(define: Define<Experiment>): void {
-  define('experiment_info', "An Experiment's phase.", ['phase'], ({ status }) => [
-    [{ phase: status?.phase || 'Pending' }, 1],
-  ]);
-  define('experiment_phase', '1 for the phase that an Experiment is in.', ['phase'], ({ status }) =>
+  define('experiment_info', "An Experiment's phase.", ({ status }) => [[{ phase: status?.phase || 'Pending' }, 1]]);
+  define('experiment_phase', '1 for the phase that an Experiment is in.', ({ status }) =>
     oneOf(RUN_PHASES, status?.phase),
   );
 }
 
 function describeTemplates(define: Define<AnalysisTemplate>): void {
-  define('analysis_template_info', 'An analysis template.', [], () => [[{}, 1]]);
-  define('analysis_template_metric_info', "The provider of a template's metric.", ['type', 'metric'], ({ spec }) =>
-    (spec?.metrics ?? []).map((metric) => [{ type: typeOf(providersOf(metric)[0]), metric: metric.name }, 1]),
+  define('analysis_template_info', 'An analysis template.', () => [[{}, 1]]);
+  define('analysis_template_metric_info', "The provider of a template's metric.", ({ spec }) =>
+    // Prometheus refuses a repeated series, and nothing has checked that a template's names differ.
+    [...new Map(spec?.metrics?.map((metric) => [metric.name, typeOf(providersOf(metric)[0])]))].map(
+      ([metric, type]) => [{ type, metric }, 1],
+    ),
   );
 }
 
