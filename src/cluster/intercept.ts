@@ -37,7 +37,9 @@ export function isWrite({ verb }: Call): boolean {
 
 /** Asks for each API version among the keys by the name that the cluster serves it under. */
 export function withVersions(cluster: Cluster, served: Readonly<Record<string, string>>): Cluster {
-  return intercept(cluster, ({ kind }, send) =>
-    send({ ...kind, apiVersion: served[kind.apiVersion] ?? kind.apiVersion }),
-  );
+  return intercept(cluster, ({ kind }, send) => send(servedAs(kind, served)));
+}
+
+export function servedAs(kind: Kind, served: Readonly<Record<string, string>>): Kind {
+  return { ...kind, apiVersion: served[kind.apiVersion] ?? kind.apiVersion };
 }

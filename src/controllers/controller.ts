@@ -76,6 +76,8 @@ export interface ControllerSettings extends Runtime {
   namespaces?: readonly string[] | undefined;
   /** Default: everything. */
   share?: Share | undefined;
+  /** The other names under which `cluster` asks for some API versions, which are those that their CRDs have. */
+  served?: Readonly<Record<string, string>> | undefined;
   /** Default: one of its own, which does not limit requests. */
   scheduler?: Scheduler | undefined;
   /** Runs AnalysisRuns, and leaves all else to another controller. */
@@ -149,11 +151,11 @@ export async function runController(settings: ControllerSettings): Promise<void>
   const cache = new Cache(
     runtime,
     { changed, listed: (kind) => wake(reads.inKind(kind)) },
-    { namespaces, home: namespace, share },
+    { namespaces, home: namespace, share, served: settings.served, urgentCluster: urgentRuntime.cluster },
   );
-  const plugins = pluginCallsOf(settings.plugins ?? {}, runtime, ({ metadata: { namespace, name } }) =>
-    queue.add(keyOf({ kind: ROLLOUT.kind, namespace, name })),
-  );
+  const plugins = pluginCallsOf(settings.plugins ?? {}, runtime, ({ metadata: { namespace, name } }) => {
+    if (!standby) queue.add(keyOf({ kind: ROLLOUT.kind, namespace, name }));
+  });
   const dependencies: Dependencies = {
     runtime,
     urgentRuntime,

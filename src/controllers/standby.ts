@@ -1,6 +1,6 @@
 // What a controller does until it leads, and how it then catches up.
 
-import { type Kind, POD, REPLICA_SET, ROLLOUT, refTo } from '../api/kinds.ts';
+import { DEPLOYMENT_POD, type Kind, POD, REPLICA_SET, ROLLOUT, refTo } from '../api/kinds.ts';
 import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { isObserved } from '../api/status-format.ts';
@@ -42,7 +42,7 @@ export class Standby {
   async catchUp(report: (kind: Kind, object: KubeObject) => void): Promise<void> {
     const { cache, runtime } = this.#dependencies;
     // These only ever bring a pass for their owners.
-    const kinds = [...this.#kinds].filter((kind) => kind !== REPLICA_SET && kind.kind !== POD.kind);
+    const kinds = [...this.#kinds].filter((kind) => ![REPLICA_SET, POD, DEPLOYMENT_POD].includes(kind));
     const later: [Kind, KubeObject][] = [];
     for (const kind of kinds)
       for (const object of cache.known(kind)) {

@@ -15,7 +15,8 @@ import {
 import { COPY } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
 import type { KubeObject, LabelSelector } from '../api/objects.ts';
-import { hasStatus, Restored } from '../cluster/port.ts';
+import { servedAs } from '../cluster/intercept.ts';
+import { type Cluster, hasStatus, Restored } from '../cluster/port.ts';
 import { isAfter, versionOf } from '../cluster/resource-version.ts';
 import { listKeepsFailing, rightsForCopies } from '../core/model/unread.ts';
 import { outlineOf } from '../workloads/config/copies.ts';
@@ -42,6 +43,10 @@ export interface Reach {
   /** The controller's own, whose RolloutPolicies bind the others. */
   home?: string | undefined;
   share: Share;
+  /** As in `withVersions`. */
+  served?: Readonly<Record<string, string>> | undefined;
+  /** Reads the whole of a partial object, for which an abort may be waiting. Default: the runtime's. */
+  urgentCluster?: Cluster;
 }
 
 interface Entry {
@@ -73,6 +78,7 @@ export class Cache {
   readonly #namespaces: readonly string[] | undefined;
   readonly #home: string | undefined;
   readonly #share: Share;
+  readonly #served: Readonly<Record<string, string>>;
   /** By kind, and then by namespace. */
   readonly #entries = new Map<string, Map<string, Entry>>();
   readonly #completions: Completions;
@@ -81,13 +87,18 @@ export class Cache {
   /** The restores that have followed each other closely. */
   #streak = { count: 0, lastAt: Number.NEGATIVE_INFINITY, doubtedUntil: 0 };
 
-  constructor(runtime: Runtime, listener: CacheListener, { namespaces, home, share }: Reach) {
+  constructor(
+    runtime: Runtime,
+    listener: CacheListener,
+    { namespaces, home, share, served = {}, urgentCluster }: Reach,
+  ) {
+    this.#served = served;
     this.#home = home;
     this.#runtime = runtime;
     this.#listener = listener;
     this.#namespaces = namespaces;
     this.#share = share;
-    this.#completions = new Completions(runtime, (ref) => this.refresh(ref));
+    this.#completions = new Completions(runtime, (ref) => this.refresh(ref, urgentCluster));
   }
 
   /** How often etcd has been found to have been restored. Whoever remembers a version must forget it when this changes. */
@@ -169,11 +180,11 @@ export class Cache {
   }
 
   /** Reads one object past the watch. Rejects with `Restored` if that has come to light meanwhile. */
-  async refresh(ref: Ref): Promise<void> {
+  async refresh(ref: Ref, cluster = this.#runtime.cluster): Promise<void> {
     const store = this.store(ref.kind, ref.namespace);
     const known = this.peek(ref);
     const goesBack = store.expect(ref.namespace, ref.name);
-    const live = await this.#ask(store, () => this.#runtime.cluster.get(ref));
+    const live = await this.#ask(store, () => cluster.get(ref));
     if (!live) return known && store.bury(known);
     const { hasLabel } = ref.kind;
     const isWatched = !hasLabel || live.metadata.labels?.[hasLabel] !== undefined;
@@ -288,7 +299,7 @@ export class Cache {
     };
     const onRestored = (): void => void this.#restored(store.isDistrusted ? undefined : entry);
     // CRDs are cluster-wide, and a controller that is given namespaces has no right to them.
-    const crdWatch = this.#namespaces ? undefined : new CrdWatch(this.#runtime, kind);
+    const crdWatch = this.#namespaces ? undefined : new CrdWatch(this.#runtime, servedAs(kind, this.#served));
     const informer = new Informer(this.#runtime, { kind, scope: { namespace }, store, crdWatch, onListed, onRestored });
     const entry: Entry = { kind, store, informer, listed: false, trouble: undefined };
     this.#informers.push(informer.run());

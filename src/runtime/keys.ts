@@ -24,17 +24,19 @@ export function addressOf(key: string): Address & { namespace: string } {
 
 /** The object and its owner, each of which gets a pass if the controller runs its kind. `family` is all that the owner has of the kind. */
 export function concerned(
-  { kind }: Kind,
+  type: Kind,
   object: KubeObject,
   before: KubeObject | undefined,
   family: () => KubeObject[],
 ): (Address & { priority: Priority })[] {
+  const { kind } = type;
   const { namespace, name } = object.metadata;
   const owner = controllerOf(object);
   const isUrgent = kind === ROLLOUT.kind && isCommand(before, object);
   const itself = { kind, namespace, name, priority: isUrgent ? 'urgent' : 'ordinary' } as const;
   if (!owner) return [itself];
-  const canWait = kind === REPLICA_SET.kind && isOnlyCounted(before, object, family);
+  // A Deployment's ReplicaSets are left out, since a shard may have only their metadata.
+  const canWait = type === REPLICA_SET && isOnlyCounted(before, object, family);
   const priority = canWait ? 'background' : hasJustFailed(before, object) ? 'urgent' : 'ordinary';
   return [itself, { kind: owner.kind, namespace, name: owner.name, priority }];
 }

@@ -7,7 +7,10 @@ export interface Share {
   keeps(kind: Kind, object: KubeObject): KubeObject | undefined;
   /** Whether it is the one that writes for this Rollout, AnalysisRun, Experiment or claimed object. */
   runs(kind: Kind, object: KubeObject): boolean;
-  /** Whether a pass is likely to read the object. Of any other, only the metadata is kept until one does. */
+  /**
+   * Whether a pass is likely to read the object. Of any other, only the metadata is kept until one does. It must be true of the
+   * workloads and claimed objects that it `runs`, since their annotations are what gets them a pass.
+   */
   expects(kind: Kind, object: KubeObject): boolean;
   /** Hears of each change to a cached Rollout, and is given none for one that has gone. */
   follow(ref: Ref, rollout: KubeObject | undefined): void;

@@ -24,11 +24,18 @@ test.for([
   ['counts another available pod', counts(2, 0), counts(2, 1), [], 'ordinary'],
   ['has lost a pod', counts(2, 2), counts(2, 1), [STARTING], 'ordinary'],
   ['cannot create pods', counts(1, 1), { ...counts(1, 1), conditions: [{ type: 'ReplicaFailure' }] }, [], 'ordinary'],
-  ['has written its first status', { replicas: 0 }, { observedGeneration: 1, replicas: 0 }, [], 'ordinary'],
+  ['has written its first status, and pods are starting', { replicas: 0 }, counts(0, 0, 1), [], 'background'],
 ] as const)("the priority of a ReplicaSet's owner when Kubernetes %s", ([, before, after, siblings, priority]) => {
   const changed = replicaSet('2', after);
   const woken = concerned(REPLICA_SET, changed, replicaSet('1', before), () => [changed, ...siblings]);
   expect(woken).toContainEqual(expect.objectContaining({ kind: 'Rollout', priority }));
+});
+
+test('the first status of an empty ReplicaSet cannot wait', () => {
+  const [before, after] = [{}, counts(0, 0, 1)].map((status, i) => replicaSet(String(i), status, { replicas: 0 }));
+  expect(concerned(REPLICA_SET, after, before, () => [after])).toContainEqual(
+    expect.objectContaining({ kind: 'Rollout', priority: 'ordinary' }),
+  );
 });
 
 test('a new size cannot wait, even if it is first seen together with its acknowledgement', () => {

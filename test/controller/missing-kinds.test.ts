@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { CUSTOM_RESOURCE_DEFINITION as CRD, crdNameOf, ROLLOUT_POLICY } from '../../src/api/kinds.ts';
 import { setCrd } from '../../src/cluster/embedded/crds.ts';
-import { intercept } from '../../src/cluster/intercept.ts';
+import { intercept, withVersions } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { ROUTE_KINDS } from '../../src/routers/built-in/gateway/settings.ts';
 import { ROUTE } from '../../src/routers/built-in/openshift.ts';
@@ -135,4 +135,24 @@ test('a freeze that comes with its CRD holds the next update', async () => {
   await shop.clock.advance(0);
   await shop.update('a', 'v2');
   expect(shop.status('a').message).toMatch(/^Frozen: /);
+});
+
+test('a kind that is asked for under another group is waited for under that group', async () => {
+  const shop = new Shop();
+  const [usual, other] = ['traefik.io/v1alpha1', 'traefik.containo.us/v1alpha1'].map((apiVersion) => ({
+    apiVersion,
+    kind: 'TraefikService',
+    plural: 'traefikservices',
+  }));
+  const served = { [usual.apiVersion]: other.apiVersion };
+  const cluster = withVersions(shop.cluster, served);
+  const runtime = { cluster, clock: shop.clock, log: silentLog, signal: new AbortController().signal };
+  const cache = new Cache(runtime, { changed() {}, listed() {} }, { share: EVERYTHING, served });
+  shop.cluster.setServed(other, false);
+  cache.watch(usual);
+  await shop.minute();
+  expect(cache.isListed(usual)).toBe(false);
+  shop.cluster.setServed(other, true);
+  await shop.minute();
+  expect(cache.isListed(usual)).toBe(true);
 });

@@ -227,3 +227,14 @@ test('a controller that stops while it hands a deleted Rollout back asks no more
   await Promise.all([shop.cluster.delete(shop.ref('a')), shop.minute()]);
   expect([asked, shop.weight()]).toEqual([1, 50]);
 });
+
+test("a standby gets no pass when a plugin's loop is forgotten", async () => {
+  const shop = new RoutedShop();
+  await shop.minute();
+  const passes: unknown[] = [];
+  const looping = () => Promise.reject(new ThreadEnded('it looped', 'own', true));
+  const observer = { passing: (ref) => void passes.push(ref), queued() {} };
+  shop.start({ plugins: answeringLate(contour, shop.clock, looping), leads: never(), observer });
+  await shop.clock.advance(300_000);
+  expect(passes).toEqual([]);
+});

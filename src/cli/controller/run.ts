@@ -162,11 +162,12 @@ async function lead({ flags, target, metrics, pluginFile, settings }: Process, t
   );
   term?.signal.addEventListener('abort', () => void connection.close());
   const signal = term ? AbortSignal.any([settings.signal, term.signal]) : settings.signal;
-  const counted = metrics.counting(withVersions(connection, servedVersions(flags)));
+  const served = servedVersions(flags);
+  const counted = metrics.counting(withVersions(connection, served));
   const cluster = term?.guard(counted) ?? counted;
   const plugins = await pluginsFor({ ...settings, cluster, signal }, settings.namespace, pluginFile);
   const leads = term instanceof NextTerm ? term.begun : undefined;
-  await runController({ ...settings, cluster, signal, plugins, leads });
+  await runController({ ...settings, cluster, signal, plugins, leads, served });
   await connection.close();
 }
 

@@ -12,10 +12,11 @@ import {
   ROLLOUT,
   SERVICE,
 } from '../../../src/api/kinds.ts';
-import { MANAGED_BY, POD_HASH } from '../../../src/api/labels.ts';
+import { CANARY, MANAGED_BY, POD_HASH } from '../../../src/api/labels.ts';
 import { intercept } from '../../../src/cluster/intercept.ts';
 import { ApiError } from '../../../src/cluster/port.ts';
 import { ROUTE_KINDS } from '../../../src/routers/built-in/gateway/settings.ts';
+import { silentLog } from '../../../src/runtime/log.ts';
 import { shardOf, shareOf } from '../../../src/runtime/shards/share.ts';
 import { template } from '../../core/fixtures.ts';
 import { Shop } from '../shop.ts';
@@ -141,4 +142,26 @@ describe('a shard that has only the metadata of what a pass needs', () => {
     await shop.minute();
     expect(weights()).toEqual([100, 0]);
   });
+});
+
+test("another shard's Deployment may scale without breaking this shard's watches", async () => {
+  const shop = new Shop();
+  const warnings: unknown[] = [];
+  const log = { ...silentLog, warn: (...entry) => warnings.push(entry) };
+  for (const index of [0, 1, 2]) shop.start({ log, share: shareOf({ index, count: 3 }) });
+  for (const name of ['web', 'api']) {
+    const labels = { app: name };
+    const spec = {
+      replicas: 2,
+      selector: { matchLabels: labels },
+      template: { ...template('v1'), metadata: { labels } },
+    };
+    const metadata = { namespace: 'shop', name, annotations: { [CANARY]: '50% manual' } };
+    shop.store.create(DEPLOYMENT, { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec });
+    await shop.minute();
+  }
+  shop.store.patch({ kind: DEPLOYMENT, namespace: 'shop', name: 'api' }, { spec: { replicas: 5 } });
+  await shop.minute();
+  expect(shop.store.get<any>({ ...rollout, name: 'api' }).status.availableReplicas).toBe(5);
+  expect(warnings).toEqual([]);
 });
