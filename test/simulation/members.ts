@@ -1,15 +1,17 @@
 // The processes of a run with shards. They hold real elections, over connections that have the same faults as any other.
 
 import { setMaxListeners } from 'node:events';
-import type { Kind } from '../../src/api/kinds.ts';
+import { IN_PLACE_KINDS, type Kind } from '../../src/api/kinds.ts';
 import { intercept } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
+import { isClaimed } from '../../src/runtime/keys.ts';
 import { Election } from '../../src/runtime/leader/election.ts';
 import { type Lease, leaseRef } from '../../src/runtime/leader/lease.ts';
 import { NextTerm, runStandingBy } from '../../src/runtime/leader/standby.ts';
 import type { Term } from '../../src/runtime/leader/term.ts';
 import { Member, shardLease } from '../../src/runtime/shards/member.ts';
 import { type Shard, shardOf, shareOf } from '../../src/runtime/shards/share.ts';
+import type { Share } from '../../src/runtime/share.ts';
 import type { Sharding } from './case.ts';
 import { Connection, injected } from './connection.ts';
 import { Controllers, type Process } from './controllers.ts';
@@ -27,6 +29,8 @@ export interface MemberProcess extends Process {
   identity: string;
   /** With 1, it is a controller without shards. */
   count: number;
+  /** Its shards expect to need no pod, revision, route or unclaimed Service. */
+  isMistaken: boolean;
   machine: Machine;
   /** Until then it cannot reach any Lease, but all else. */
   cutUntil: number;
@@ -85,6 +89,7 @@ export class Members extends Controllers<MemberProcess> {
     const self: MemberProcess = {
       identity: `process-${++this.#started}`,
       count: this.sharding.count,
+      isMistaken: this.#started % 2 === 1,
       machine,
       scheduler: new WatchedScheduler(world, machine),
       connection: new Connection(world, machine),
@@ -139,7 +144,7 @@ export class Members extends Controllers<MemberProcess> {
     setMaxListeners(0, signal);
     // The connection stays open when the term ends, so a write under way still lands.
     const cluster = thawed(term.guard(connection), self.machine);
-    const share = shard.count > 1 ? shareOf(shard) : undefined;
+    const share = shard.count > 1 ? (self.isMistaken ? this.#mistaken(shareOf(shard)) : shareOf(shard)) : undefined;
     await this.control({
       cluster,
       clock: self.machine,
@@ -151,6 +156,21 @@ export class Members extends Controllers<MemberProcess> {
     if (!self.tenures.delete(tenure)) return;
     if (term instanceof NextTerm ? term.signal.aborted : term.isOver()) this.world.reached.add('path a term lapses');
     else if (!self.stopping.signal.aborted) this.world.reached.add('path a shard is given to a process that asks');
+  }
+
+  #mistaken(share: Share): Share {
+    const expects: Share['expects'] = (kind, object) => {
+      // A shard expects an object that is nobody's only if it keeps all of that kind.
+      const owner = { apiVersion: 'v1', kind: 'Stranger', uid: '', controller: true };
+      const isDivided = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'].some((name) => {
+        const metadata = { namespace: 'elsewhere', name, ownerReferences: [{ ...owner, name }] };
+        return !share.expects(kind, { ...object, metadata });
+      });
+      if (!isDivided || IN_PLACE_KINDS.includes(kind) || isClaimed(kind, object)) return share.expects(kind, object);
+      this.world.reached.add('path a shard keeps too little of an object');
+      return false;
+    };
+    return { ...share, expects };
   }
 
   /** An AnalysisRun that has no owner belongs to the shard of its own name until it is adopted. */

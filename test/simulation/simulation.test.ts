@@ -151,9 +151,12 @@ test('seeds with shards keep every promise through every kind of handover', { ti
   expect(failures).toEqual({});
   const wanted = [
     ...Object.keys(SHARD_FAULTS).map((type) => `fault ${type}`),
-    ...['a term lapses', 'another process takes over', 'a shard is given to a process that asks'].map(
-      (name) => `path ${name}`,
-    ),
+    ...[
+      'a term lapses',
+      'another process takes over',
+      'a shard is given to a process that asks',
+      'a shard keeps too little of an object',
+    ].map((name) => `path ${name}`),
   ];
   expect(wanted.filter((name) => !reached[name])).toEqual([]);
 });
