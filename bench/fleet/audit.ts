@@ -10,6 +10,8 @@ export interface Request {
   at: number;
 }
 
+export const DRY_RUN = 'dry run';
+
 /** A watch has two lines, one as it opens and one as it ends. Only the first is a request. */
 export function requestsIn(text: string): Request[] {
   return text.split('\n').flatMap((line) => {
@@ -18,12 +20,20 @@ export function requestsIn(text: string): Request[] {
     if (verb === 'watch' && stage !== 'ResponseStarted') return [];
     const resource = [objectRef.resource, objectRef.subresource].filter(Boolean).join('/') || requestURI.split('?')[0];
     const at = Date.parse(requestReceivedTimestamp);
-    return [{ verb, resource, name: objectRef.name ?? '', code: responseStatus?.code, at }];
+    return [
+      {
+        verb: requestURI?.includes('dryRun=') ? DRY_RUN : verb,
+        resource,
+        name: objectRef.name ?? '',
+        code: responseStatus?.code,
+        at,
+      },
+    ];
   });
 }
 
 export function isWrite({ verb }: Request): boolean {
-  return !['get', 'list', 'watch'].includes(verb);
+  return !['get', 'list', 'watch', DRY_RUN].includes(verb);
 }
 
 /** Counts by verb, resource and status code, the commonest first. */

@@ -6,7 +6,7 @@ import type { ReplicaSet } from '../../src/api/objects.ts';
 import { Rig } from '../../test/rig/rig.ts';
 import { waitFor } from '../../test/rig/wait.ts';
 import { admissionSeconds } from './admission.ts';
-import { AuditLog, breakdown, isWrite, type Request } from './audit.ts';
+import { AuditLog, breakdown, DRY_RUN, isWrite, type Request } from './audit.ts';
 import { byCause } from './causes.ts';
 import { type Contender, type Controller, countSeries, LIMITED, start, untilReady } from './contenders.ts';
 import { type App, appsOf, type Fleet, POD_START_MS } from './fleet.ts';
@@ -141,6 +141,7 @@ async function measureUpdates(stage: Stage): Promise<Omit<Round, 'load'>> {
   const admittedIn = await admissionSeconds(rig);
   const before = { controller: cpuSeconds(controller), plane: cpuSeconds(...processes), driver: process.cpuUsage() };
   const { startedAt, updateSeconds, abortSeconds, underWay } = await updateAndAbort(rig, fleet, controller.ended);
+  progress(`${stage.label}: waiting for the last events`);
   await untilSilent(stage);
   const driver = process.cpuUsage(before.driver);
   const causes = byCause(audit.between(startedAt), apps);
@@ -197,7 +198,7 @@ async function untilSilent({ contender, controller, audit }: Stage): Promise<voi
   );
 }
 
-/** Both controllers renew their Lease for ever, and Argo Rollouts goes on asking for kinds that are not installed. */
+/** Both renew their Lease for ever. Serin checks its admission policies, and Argo Rollouts asks for kinds that are not installed. */
 function isRoutine({ verb, resource, code }: Request): boolean {
-  return resource === 'leases' || (verb === 'list' && code === 404);
+  return resource === 'leases' || verb === DRY_RUN || (verb === 'list' && code === 404);
 }
