@@ -9,6 +9,7 @@ import { Informer } from '../../../runtime/informer.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { Store } from '../../../runtime/store.ts';
 import type { Revision } from '../../../workloads/workload.ts';
+import { listingEachOf } from './namespaces.ts';
 import { selectorOf } from './selector.ts';
 
 export interface Subscriber extends PodSelection {
@@ -51,7 +52,9 @@ export class PodFeed {
       store: this.#store,
       onListed: (error: unknown) => this.#listed(error),
     };
-    this.#informer = new Informer({ ...this.#runtime, signal: this.#stopping.signal }, source);
+    const { cluster } = this.#runtime;
+    const narrowed = scope.namespace ? cluster : listingEachOf(this.#namespaces(), cluster);
+    this.#informer = new Informer({ ...this.#runtime, cluster: narrowed, signal: this.#stopping.signal }, source);
     void this.#informer.run();
   }
 
@@ -88,9 +91,12 @@ export class PodFeed {
   }
 
   #scopeOfSubscribers(): Scope {
-    const all = [...this.subscribers];
-    const [namespace, ...others] = new Set(all.map((each) => each.namespace));
-    return { namespace: others.length > 0 ? undefined : namespace, selector: selectorOf(all) };
+    const [namespace, ...others] = this.#namespaces();
+    return { namespace: others.length > 0 ? undefined : namespace, selector: selectorOf([...this.subscribers]) };
+  }
+
+  #namespaces(): string[] {
+    return [...new Set([...this.subscribers].map(({ namespace }) => namespace))];
   }
 
   #known({ metadata: { namespace = '', name } }: KubeObject): KubeObject | undefined {
