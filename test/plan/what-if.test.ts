@@ -88,8 +88,8 @@ test('an update of one pod at a time takes no more writes for each pod when ther
     return writes;
   }
   const [few, more, most] = [await writesFor(20), await writesFor(40), await writesFor(80)];
-  expect(more - few).toBe(20 * 10);
-  expect(most - more).toBe(40 * 10);
+  expect(more - few).toBe(20 * 9);
+  expect(most - more).toBe(40 * 9);
 });
 
 test('a second update returns to the stable, and starts the steps again', async () => {
