@@ -13,6 +13,7 @@ export const LAYERS: readonly string[] = [
   'controllers',
   'runtime',
   'notifications',
+  'status',
   'plugins',
   'providers',
   'http',

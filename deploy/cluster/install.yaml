@@ -2697,6 +2697,11 @@ spec:
                           description: How many status.pauseConditions there were.
                           type: integer
                           format: int32
+                    stableImages:
+                      description: During an update and after an abort, the stable revision's images, so that a list can show what serves.
+                      type: array
+                      items:
+                        type: string
                     cause:
                       description: Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.
                       type: string

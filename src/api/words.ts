@@ -28,3 +28,13 @@ export function quoted(value: string | number): string {
   const tooLong = typeof value === 'string' && value.length > LONGEST_QUOTE;
   return JSON.stringify(tooLong ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
 }
+
+/** `8 of 9`, but `10 (9 wanted)` while an update runs extra pods. */
+export function outOf(count: number, wanted: number): string {
+  return count > wanted ? `${count} (${wanted} wanted)` : `${count} of ${wanted}`;
+}
+
+/** A phrase, as a sentence. */
+export function sentenceOf(phrase: string): string {
+  return phrase.replace(/^\w/, (first) => first.toUpperCase()).replace(/[^.]$/, '$&.');
+}

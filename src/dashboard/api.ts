@@ -1,4 +1,4 @@
-// The routes that need a visitor. docs/dashboard.md lists them.
+// The routes that need a visitor. docs/reference/dashboard.md lists them.
 
 import { type Context, Hono } from 'hono';
 import pLimit from 'p-limit';
@@ -50,7 +50,7 @@ export function apiRoutes(dashboard: Dashboard): Hono<Visited> {
   api.get('/rollouts/:namespace', (c) =>
     streams.serve(c, c.var.visitor, listOf(c.req.param('namespace'), callerFor(c), clock)),
   );
-  api.get(ONE, (c) => streams.serve(c, c.var.visitor, pageOf(refOf(c), c.var.visitor.cluster, callerFor(c))));
+  api.get(ONE, (c) => streams.serve(c, c.var.visitor, pageOf(refOf(c), c.var.visitor.cluster, callerFor(c), clock)));
   api.get(`${ONE}/plan`, async (c) => {
     if (planning.pendingCount >= MOST_PLANS_WAITING) throw refusal(429, 'Too many plans are being made. Try again.');
     return planning(async () => {

@@ -3,7 +3,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { guards } from './access/guards.ts';
 import { problemFor } from './access/problem.ts';
 import { apiRoutes } from './api.ts';
-import { pageRoutes } from './assets.ts';
+import { pageRoutes, shell } from './assets.ts';
 import type { Dashboard } from './dashboard.ts';
 import type { Session } from './protocol/messages.ts';
 
@@ -25,7 +25,12 @@ export function createApp(dashboard: Dashboard): Hono {
   app.route(site.root || '/', pageRoutes(site.root, assets));
   app.get('/', (c) => c.redirect(`${site.root}/`));
 
-  app.notFound((c) => c.json({ error: `There is nothing here. The dashboard is at ${site.root}/.` }, 404));
+  const page = shell(site.root, assets);
+  app.notFound((c) =>
+    c.req.header('accept')?.includes('text/html')
+      ? c.html(page, 404)
+      : c.json({ error: `There is nothing here. The dashboard is at ${site.root}/.` }, 404),
+  );
   app.onError((cause, c) => {
     const { status, error } = problemFor(access.visitor(c), cause);
     if (status >= 500) tools.log.warn({ error }, 'request failed');

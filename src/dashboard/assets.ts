@@ -20,17 +20,23 @@ export function readAssets(folder: URL = BUILT): Assets {
 
 /** The page's own addresses are those of Argo Rollouts' dashboard, so that links to that one carry over. */
 export function pageRoutes(root: string, assets: Assets): Hono {
-  const folder = `/assets/${createHash('sha256').update(JSON.stringify(assets)).digest('hex').slice(0, 12)}`;
+  const folder = folderOf(assets);
   const routes = new Hono({ strict: false });
   for (const [name, type] of Object.entries(TYPES)) {
     const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'max-age=31536000, immutable' };
     routes.get(`${folder}/${name}`, compress(), (c) => c.body(assets[name as keyof Assets], 200, headers));
   }
-  const page = shell(root, root + folder);
+  const page = shell(root, assets);
   return routes.on('GET', ['/', '/:namespace', '/rollout/:name', '/rollout/:namespace/:name'], (c) => c.html(page));
 }
 
-function shell(root: string, assets: string): ReturnType<typeof html> {
+function folderOf(assets: Assets): string {
+  return `/assets/${createHash('sha256').update(JSON.stringify(assets)).digest('hex').slice(0, 12)}`;
+}
+
+/** Every address has the same HTML, and the script draws what the address names. */
+export function shell(root: string, assets: Assets): ReturnType<typeof html> {
+  const folder = root + folderOf(assets);
   return html`<!doctype html>
 <html lang="en" data-root="${root}">
   <head>
@@ -38,9 +44,9 @@ function shell(root: string, assets: string): ReturnType<typeof html> {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <meta name="color-scheme" content="light dark">
     <title>Serin</title>
-    <link rel="icon" href="${assets}/icon.svg">
-    <link rel="stylesheet" href="${assets}/main.css">
-    <script type="module" src="${assets}/main.js"></script>
+    <link rel="icon" href="${folder}/icon.svg">
+    <link rel="stylesheet" href="${folder}/main.css">
+    <script type="module" src="${folder}/main.js"></script>
   </head>
   <body>
     <div id="app"></div>

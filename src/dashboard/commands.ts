@@ -50,7 +50,7 @@ const withReason = seen.extend({ reason: z.string().trim().min(1, 'say why, for 
 const toRevision = maybeSeen.extend({ revision: z.int().positive() });
 const toImage = maybeSeen.extend({
   container: z.string().min(1),
-  image: z.string().regex(/^\S+$/, 'give the name of an image, with no spaces'),
+  image: z.string().trim().min(1, 'give the name of an image'),
 });
 
 export const COMMANDS: Record<Command, Handler> = {

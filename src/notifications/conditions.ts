@@ -4,7 +4,7 @@ import { type Budget, MAX_SOURCE_LENGTH } from '../lang/expr/values/limits.ts';
 import { print } from '../lang/template/values/values.ts';
 import type { Variables } from './variables.ts';
 
-const NAMES: (keyof Variables)[] = ['rollout', 'analysisRuns', 'event'];
+const NAMES: (keyof Variables)[] = ['rollout', 'standing', 'analysisRuns', 'event'];
 /** For reading an expression, which is done each time. */
 const STEPS_PER_CHARACTER = 10;
 const STRING_OR_TIME = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?<![\w.])time\.(Now|Parse)(?=\()/g;

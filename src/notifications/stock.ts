@@ -1,16 +1,25 @@
 // The triggers and templates that every configuration has, unless it has keys of the same names.
 import { stringify } from 'yaml';
+import type { State } from '../status/standing.ts';
 
 const ROLLOUT = '{{.rollout.metadata.namespace}}/{{.rollout.metadata.name}}';
 const IMAGES = '{{range $i, $c := .rollout.spec.template.spec.containers}}{{if $i}}, {{end}}{{$c.image}}{{end}}';
-const CAUSE = '.rollout.status.serin.cause';
-/** The templates that begin with the cause, if the status has one. */
-const WITH_CAUSE = ['rollout-aborted', 'rollout-paused'];
 
-/** What a template says after its event's message, which has no full stop. */
+/**
+ * The templates that tell the Rollout's standing, each with the states that are its news. In any other the Rollout has moved on
+ * since the event, and the event's own message is told.
+ */
+const STATES: Record<string, State[]> = {
+  'rollout-aborted': ['aborted'],
+  'rollout-paused': ['paused', 'held', 'inconclusive', 'crashing', 'frozen', 'approval-required', 'policy-unusable'],
+  'rollout-frozen': ['frozen'],
+  'approval-required': ['approval-required'],
+};
+
+/** What a template says last. */
 const ADVICE: Record<string, string> = {
   'approval-required':
-    '{{if .event}}.{{end}} To approve it, run `serin approve {{.rollout.metadata.name}} -n {{.rollout.metadata.namespace}}`.',
+    ' To approve it, run `serin approve {{.rollout.metadata.name}} -n {{.rollout.metadata.namespace}}`.',
 };
 
 const [GOOD, NEUTRAL, WAITING, BAD] = ['#2da44e', '#0969da', '#bf8700', '#cf222e'];
@@ -31,17 +40,21 @@ const NEWS = [
   ['on-analysis-run-error', 'analysis-run-error', 'could not finish an analysis', BAD],
 ] as const;
 
-function templateOf(news: string, color: string, hasCause: boolean, advice = ''): object {
+function templateOf(news: string, color: string, states: State[] | undefined, advice = ''): object {
   const headline = `Rollout ${ROLLOUT} ${news}`;
-  const usual = `${headline}.{{with .event}} {{.message}}{{end}}${advice}`;
-  const summary = hasCause ? `{{with ${CAUSE}}}{{abbrev 200 .}}. {{end}}${headline}` : headline;
+  const either = (standing: string, otherwise: string): string =>
+    states
+      ? `{{if eq .standing.state "${states.join('" "')}"}}Rollout ${ROLLOUT}: {{${standing}}}{{else}}${otherwise}{{end}}`
+      : otherwise;
+  const message = either('.standing.sentence', `${headline}.{{with .event}} {{.message}}${advice && '.'}{{end}}`);
+  const summary = either('abbrev 200 .standing.sentence', headline);
   const facts = [
     { title: 'Phase', value: '{{.rollout.status.phase}}', short: true },
     { title: 'Images', value: IMAGES, short: true },
   ];
   const attachments = JSON.stringify([{ color, fields: facts }]);
   return {
-    message: hasCause ? `{{if ${CAUSE}}}{{${CAUSE}}}. ${headline}.{{else}}${usual}{{end}}` : usual,
+    message: message + advice,
     email: { subject: summary },
     slack: { attachments },
     mattermost: { attachments },
@@ -54,6 +67,6 @@ function templateOf(news: string, color: string, hasCause: boolean, advice = '')
 export const STOCK: Record<string, string> = Object.fromEntries(
   NEWS.flatMap(([trigger, template, news, color]) => [
     [`trigger.${trigger}`, stringify([{ send: [template] }])],
-    [`template.${template}`, stringify(templateOf(news, color, WITH_CAUSE.includes(template), ADVICE[template]))],
+    [`template.${template}`, stringify(templateOf(news, color, STATES[template], ADVICE[template]))],
   ]),
 );

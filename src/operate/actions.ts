@@ -9,12 +9,13 @@ import type { Rollout } from '../api/rollout.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import type { Cluster } from '../cluster/port.ts';
 import { neverDowngrades } from '../core/model/replacement.ts';
+import { isAnyUnread } from '../status/config.ts';
+import { deploymentHold } from '../status/in-place.ts';
+import { hasCandidate, isAborted, isUpdating, mayHaveNewTemplate } from '../status/update.ts';
 import { command, type Reading, type Result, type Verdict } from './command.ts';
 import { despiteOriginals } from './config/read.ts';
 import { NO_UPDATE, passAllGates, passGate, type Timing } from './promotion.ts';
 import { readObject } from './read.ts';
-import { isAnyUnread } from './state/config.ts';
-import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
 import {
   type Change,
   formatPlace,
@@ -26,8 +27,7 @@ import {
   newRevision,
   newStep,
 } from './state/place.ts';
-import { Refusal } from './state/refusal.ts';
-import { hasCandidate, isAborted, isUpdating, mayHaveNewTemplate } from './state/standing.ts';
+import { mustHavePolicies, Refusal } from './state/refusal.ts';
 
 export const NOTHING_TO_ABORT: string = `${NO_UPDATE}; to go back to an earlier revision, undo`;
 

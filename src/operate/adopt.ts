@@ -10,10 +10,10 @@ import { describePolicy } from '../api/policy-words.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { counted } from '../api/words.ts';
 import { sum } from '../core/model/limits.ts';
+import { isUpdating } from '../status/update.ts';
 import { type Reader, readAll, readObject } from './read.ts';
 import { readWorkloadRevisions } from './read-workload.ts';
 import { Refusal } from './state/refusal.ts';
-import { isUpdating } from './state/standing.ts';
 import { argumentFor, releasersAmong, replacerAmong, USUAL_STEPS } from './target.ts';
 
 /** These say which tool applied an object, and whoever applies the Rollout sets its own. */

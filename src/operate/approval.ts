@@ -6,10 +6,6 @@ import type { UserInfo } from '../api/objects.ts';
 import { describeApproval, describeGroups, describePolicy } from '../api/policy-words.ts';
 import { type Binding, LONGEST_REASON, MOST_REQUESTS, type PolicyRecord } from '../api/schema/policy-record.ts';
 import type { Cluster } from '../cluster/port.ts';
-import { callerOf } from './caller.ts';
-import { command, type Reading, type Result } from './command.ts';
-import { mustBeCurrent, NO_UPDATE } from './promotion.ts';
-import { newAbort, newAttempt, newConfig, newRevision } from './state/place.ts';
 import {
   approvableBy,
   bindingsInForce,
@@ -17,9 +13,13 @@ import {
   overridableBy,
   policyRecordIn,
   unapprovedIn,
-} from './state/policy.ts';
+} from '../status/policy.ts';
+import { isAborted, isUpdating } from '../status/update.ts';
+import { callerOf } from './caller.ts';
+import { command, type Reading, type Result } from './command.ts';
+import { mustBeCurrent, NO_UPDATE } from './promotion.ts';
+import { newAbort, newAttempt, newConfig, newRevision } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
-import { isAborted, isUpdating } from './state/standing.ts';
 
 /** Gives one approval, for this revision and attempt alone. */
 export async function approve(cluster: Cluster, ref: Ref, place?: string): Promise<Result> {

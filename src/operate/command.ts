@@ -6,13 +6,13 @@ import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type CommandRequest, MOST_REQUESTS } from '../api/schema/policy-record.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
+import type { Originals } from '../status/config.ts';
+import type { SeenWorkload } from '../status/pod-owner.ts';
 import { callerIfPrompt } from './caller.ts';
 import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
-import type { Originals } from './state/config.ts';
 import { workloadIn } from './state/objects.ts';
 import { type Change, mustBeAt, type Place, parsePlace, placeOf } from './state/place.ts';
-import type { SeenWorkload } from './state/pod-owner.ts';
 
 const MOST_TRIES = 30;
 

@@ -6,9 +6,9 @@ import { describePolicy } from '../api/policy-words.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { policyRecordIn } from '../status/policy.ts';
 import { type FreezeScope, freezeRef } from './freeze.ts';
 import { readAll, unlessForbidden } from './read.ts';
-import { policyRecordIn } from './state/policy.ts';
 import { Refusal } from './state/refusal.ts';
 
 const PATIENCE_MS = 10_000;

@@ -8,9 +8,9 @@ import { describePolicy } from '../api/policy-words.ts';
 import { describeProblem } from '../api/problem.ts';
 import { timestampInSeconds } from '../api/time.ts';
 import { type Cluster, hasStatus } from '../cluster/port.ts';
+import { FREEZE_ALL, FREEZE_ONE } from '../status/policy.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { readAll, unlessForbidden } from './read.ts';
-import { FREEZE_ALL, FREEZE_ONE } from './state/policy.ts';
 import { Refusal } from './state/refusal.ts';
 
 /** With `everywhere`, the namespace must be the controller's. */

@@ -3,16 +3,16 @@
 import { describeRef, type Ref } from '../api/kinds.ts';
 import { type Clock, sleep } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { settleMsOf } from '../status/config.ts';
+import { isLeftToKubernetes } from '../status/in-place.ts';
+import { isInvalid, isUpdating, mayHaveNewTemplate, unseenTurn } from '../status/update.ts';
 import { promoteFull } from './actions.ts';
 import type { Result } from './command.ts';
 import { withOriginals } from './config/read.ts';
 import { readRolloutAlone } from './read.ts';
-import { settleMsOf } from './state/config.ts';
-import { isLeftToKubernetes } from './state/in-place.ts';
 import { workloadIn } from './state/objects.ts';
 import { formatPlace, newAbort, newConfig, newHold, type Place, placeOf } from './state/place.ts';
 import { Refusal } from './state/refusal.ts';
-import { isInvalid, isUpdating, mayHaveNewTemplate, unseenTurn } from './state/standing.ts';
 import { putBack } from './undo.ts';
 
 const PATIENCE_MS = 10_000;

@@ -2,13 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { POD_HASH } from '../api/labels.ts';
 import { applyPatch, isRecord } from '../api/merge-patch.ts';
 import type { PodTemplate } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { isAborted } from '../status/update.ts';
 import type { Copy } from '../workloads/config/record.ts';
+import { imagesOf } from '../workloads/template.ts';
 import { type ConfigChange, configChangeOf } from './config/changes.ts';
 import { changedCopies } from './config/pairs.ts';
+import { isUnpromoted } from './past.ts';
 import type { RolloutObjects } from './state/objects.ts';
 import { formerNumbers, type Kept, revisionsIn } from './state/revisions.ts';
 import { type Role, rolesOf } from './view/rollout.ts';
-import { imagesOf } from './view/summary.ts';
 
 const CHANGE_CAUSE = 'kubernetes.io/change-cause';
 
@@ -19,7 +22,12 @@ export interface HistoryEntry {
   /** The name of its ReplicaSet or ControllerRevision. */
   replicaSet: string;
   hash: string;
+  /** Of that object, which is older than the revision if it was returned to. */
   createdAt: string | undefined;
+  /** When the update to it began. For one that was returned to, that is known only while it is the current one. */
+  startedAt: string | undefined;
+  /** Set if the latest update to it has ended without a promotion. */
+  outcome: 'aborted' | 'superseded' | undefined;
   roles: Role[];
   current: boolean;
   images: string[];
@@ -61,6 +69,8 @@ export function historyOf(objects: RolloutObjects): HistoryEntry[] {
       replicaSet: name,
       hash,
       createdAt: creationTimestamp,
+      startedAt: startOf(revision, rollout),
+      outcome: outcomeOf(revision, revisions, rollout),
       roles: rolesOf(rollout, hash),
       current: hash === rollout.status?.currentPodHash,
       images: imagesOf(revision.template),
@@ -71,6 +81,17 @@ export function historyOf(objects: RolloutObjects): HistoryEntry[] {
       config: pairs.length > 0 ? pairs.map(configChangeOf) : undefined,
     };
   });
+}
+
+function startOf(revision: Kept, { status }: Rollout): string | undefined {
+  if (formerNumbers(revision).length === 0) return revision.object.metadata.creationTimestamp;
+  return revision.hash === status?.currentPodHash ? status.duration?.rolloutStartedAt : undefined;
+}
+
+function outcomeOf(revision: Kept, kept: readonly Kept[], rollout: Rollout): HistoryEntry['outcome'] {
+  if (revision.hash === rollout.status?.currentPodHash) return isAborted(rollout) ? 'aborted' : undefined;
+  if (!isUnpromoted(revision, kept, rollout)) return undefined;
+  return revision.outcome === 'Aborted' ? 'aborted' : 'superseded';
 }
 
 /** Without what a controller added to it. */

@@ -1,13 +1,13 @@
-import { inPlaceKindOf, inPlaceRefOf, replacesPods } from '../api/in-place/rollout.ts';
+import { replacesPods } from '../api/in-place/rollout.ts';
 import { CONTROLLER_REVISION, type Kind, ROLLOUT, refKey, refTo } from '../api/kinds.ts';
 import { KEEP } from '../api/labels.ts';
 import { memoise } from '../api/memoise.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Scope } from '../cluster/port.ts';
-import type { ReferencedWorkload } from '../workloads/referenced.ts';
+import { type SeenWorkload, withApplied } from '../status/pod-owner.ts';
+import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
 import { type Reader, readAll, unlessForbidden } from './read.ts';
-import { type SeenWorkload, withApplied } from './state/pod-owner.ts';
 
 /** Gives a read for `follow`. A row is made again only when its Rollout, its workload or what is applied to that has changed. */
 export function rowsOf<Row extends object>(
@@ -26,13 +26,13 @@ export function rowsOf<Row extends object>(
   };
   return async (reader) => {
     const rollouts = await readAll<Rollout>(reader, ROLLOUT, scope);
-    const kinds = [...new Set(rollouts.flatMap((rollout) => inPlaceKindOf(rollout) ?? []))];
+    const kinds = [...new Set(rollouts.flatMap((rollout) => workloadRef(rollout)?.kind ?? []))];
     const [workloads, revisions] = await Promise.all([
       readWorkloads(reader, kinds, scope),
       rollouts.some(replacesPods) ? readKeptRevisions(reader, scope) : undefined,
     ]);
     return rollouts.map((rollout) => {
-      const ref = inPlaceRefOf(rollout);
+      const ref = workloadRef(rollout);
       const workload = ref && workloads.get(refKey(ref));
       if (!workload) return alone(rollout);
       const own = revisions && (revisions.get(workload.object.metadata.uid) ?? []);

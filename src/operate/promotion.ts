@@ -8,11 +8,9 @@ import type { Clock } from '../cluster/clock.ts';
 import { isSettling } from '../core/model/config.ts';
 import { GUARD_PAUSE } from '../core/model/guard.ts';
 import { lacksPolicies } from '../core/model/in-place.ts';
-import type { Reading, Verdict } from './command.ts';
-import { unseenConfig } from './state/config.ts';
-import { deploymentHold, mustHavePolicies } from './state/in-place.ts';
-import { bindingsInForce, policyHoldsOf, policyRecordIn, unapprovedIn } from './state/policy.ts';
-import { Refusal } from './state/refusal.ts';
+import { unseenConfig } from '../status/config.ts';
+import { deploymentHold } from '../status/in-place.ts';
+import { bindingsInForce, policyHoldsOf, policyRecordIn, unapprovedIn } from '../status/policy.ts';
 import {
   isAborted,
   isHeldByCrashes,
@@ -24,7 +22,9 @@ import {
   stepOf,
   unseenSpec,
   unseenTurn,
-} from './state/standing.ts';
+} from '../status/update.ts';
+import type { Reading, Verdict } from './command.ts';
+import { mustHavePolicies, Refusal } from './state/refusal.ts';
 import { stepViews } from './view/steps.ts';
 
 export const NO_UPDATE = 'no update is under way';

@@ -18,6 +18,7 @@ import type { Rollout } from '../api/rollout.ts';
 import { type Cluster, hasStatus, type Scope } from '../cluster/port.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { checkRollout } from '../core/observe/validity.ts';
+import { podOwnerOf, topologyKeyOf } from '../status/pod-owner.ts';
 import { workloadRef } from '../workloads/referenced.ts';
 import type { Revision } from '../workloads/workload.ts';
 import {
@@ -29,7 +30,6 @@ import {
   type Surroundings,
   workloadIn,
 } from './state/objects.ts';
-import { podOwnerOf, topologyKeyOf } from './state/pod-owner.ts';
 import { missing, notInstalled } from './state/refusal.ts';
 import { revisionIn, revisionsIn } from './state/revisions.ts';
 

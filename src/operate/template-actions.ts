@@ -1,28 +1,33 @@
 // Starts an update by editing the pod template, in the Rollout or in the workload that it refers to.
 
+import { whyNotAnImage } from '../api/checks/image.ts';
 import { describeRef, type Ref } from '../api/kinds.ts';
 import type { Container, KubeObject, PodTemplate } from '../api/objects.ts';
 import type { Cluster } from '../cluster/port.ts';
+import { deploymentHold } from '../status/in-place.ts';
+import type { SeenWorkload } from '../status/pod-owner.ts';
 import { storedTemplate } from '../workloads/template.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { readRolloutAlone } from './read.ts';
-import { deploymentHold } from './state/in-place.ts';
 import { type RolloutObjects, templateOfWorkload, workloadIn } from './state/objects.ts';
 import { mustBeAt, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
-import type { SeenWorkload } from './state/pod-owner.ts';
 import { Refusal } from './state/refusal.ts';
 import { holderOf, templatePatch } from './template-holder.ts';
 
 /**
- * `images` maps names of containers, or `*` for all of them, to images. Init containers count. With a
+ * `given` maps names of containers, or `*` for all of them, to images. Init containers count. With a
  * `place`, it rejects if the template has changed since.
  */
-export function setImage(
+export async function setImage(
   cluster: Cluster,
   ref: Ref,
-  images: ReadonlyMap<string, string>,
+  given: ReadonlyMap<string, string>,
   place?: string,
 ): Promise<Result> {
+  // A name that was pasted often brings a space with it.
+  const images = new Map([...given].map(([container, image]) => [container, image.trim()]));
+  const problem = [...images.values()].map(whyNotAnImage).find(Boolean);
+  if (problem) throw new Refusal('invalid', problem);
   return untilNoConflict(async () => {
     const objects = await readRolloutAlone(cluster, ref);
     if (place !== undefined) mustHaveTemplate(parsePlace(place), objects, ref);

@@ -3,10 +3,10 @@ import { RESTORED_FROM } from '../api/labels.ts';
 import { diff, type MergePatch } from '../api/merge-patch.ts';
 import type { PodTemplate } from '../api/objects.ts';
 import { holding } from '../plan/workload.ts';
+import { hasRestoreMark, type SeenWorkload } from '../status/pod-owner.ts';
 import { type ReferencedWorkload, workloadRef } from '../workloads/referenced.ts';
 import { type Reader, readObject } from './read.ts';
 import { type RolloutObjects, templateOfWorkload, workloadIn } from './state/objects.ts';
-import { hasRestoreMark, type SeenWorkload } from './state/pod-owner.ts';
 
 /** The object that has the template. A workload that was not found is asked for again, for the reason. */
 export async function holderOf(reader: Reader, ref: Ref, objects: RolloutObjects): Promise<SeenWorkload> {

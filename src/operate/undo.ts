@@ -5,7 +5,10 @@ import type { KubeObject, PodTemplate } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import { type Clock, systemClock } from '../cluster/clock.ts';
 import type { Cluster } from '../cluster/port.ts';
-import { revisionsOf } from '../core/observe/revisions.ts';
+import { isMissed, mayHaveNewConfig, observedOriginals, unseenUndo } from '../status/config.ts';
+import { deploymentHold } from '../status/in-place.ts';
+import { hasRestoreMark, podOwnerOf, restoresTemplate } from '../status/pod-owner.ts';
+import { isAborted } from '../status/update.ts';
 import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { type Result, unlessChanged, untilNoConflict } from './command.ts';
 import { withOriginals } from './config/read.ts';
@@ -13,16 +16,12 @@ import { type ConfigReturn, configReturn, undoPatch } from './config/undo.ts';
 import { submittedTemplate } from './history.ts';
 import { isUnpromoted, withNumber } from './past.ts';
 import { readRevisions } from './read.ts';
-import { isMissed, mayHaveNewConfig, observedOriginals, unseenUndo } from './state/config.ts';
-import { deploymentHold } from './state/in-place.ts';
-import { type RolloutObjects, resolved, snapshotOf, templateOfWorkload, workloadIn } from './state/objects.ts';
+import { type RolloutObjects, resolved, templateOfWorkload, workloadIn } from './state/objects.ts';
 import { mustBeAt, newConfig, newRevision, type Place, parsePlace, placeOf } from './state/place.ts';
-import { hasRestoreMark, podOwnerOf, restoresTemplate } from './state/pod-owner.ts';
 import { Refusal } from './state/refusal.ts';
 import { hasTemplate, type Kept, revisionsIn } from './state/revisions.ts';
-import { isAborted } from './state/standing.ts';
 import { holderOf, templatePatch } from './template-holder.ts';
-import { type WayBack, wayBack } from './way-back.ts';
+import { revisionsAmong, type WayBack, wayBack } from './way-back.ts';
 
 /** Default: the revision before the current. Only another template or configuration stops it. */
 export async function undo(
@@ -72,14 +71,7 @@ export function putBack(cluster: Cluster, ref: Ref, { toRevision, place, clock, 
     const [rollout, workload] = [objects.subject, workloadIn(objects)];
     const holder = await holderOf(cluster, ref, objects);
     const kept = revisionsIn(objects);
-    const revisions = revisionsOf(
-      snapshotOf(
-        objects,
-        kept.map(({ object }) => object),
-      ),
-      resolved(objects),
-      workload,
-    );
+    const revisions = revisionsAmong(objects, kept);
     const current = currentAmong(kept, objects, revisions.current.object);
     if (!target) {
       // Chosen once, or two people's undos at the same moment would cancel out.

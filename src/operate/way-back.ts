@@ -2,11 +2,13 @@ import type { Rollout } from '../api/rollout.ts';
 import { isSettling } from '../core/model/config.ts';
 import { stepsOf } from '../core/model/strategy.ts';
 import { handedOver } from '../core/observe/handover.ts';
-import type { Revisions } from '../core/observe/revisions.ts';
+import { type Revisions, revisionsOf } from '../core/observe/revisions.ts';
 import { isFastRollback } from '../core/progress/rollback.ts';
-import { isAbortedAhead } from './state/config.ts';
-import { isLeftToKubernetes } from './state/in-place.ts';
-import { isAborted } from './state/standing.ts';
+import { isAbortedAhead } from '../status/config.ts';
+import { isLeftToKubernetes } from '../status/in-place.ts';
+import { isAborted } from '../status/update.ts';
+import { type RolloutObjects, resolved, snapshotOf, workloadIn } from './state/objects.ts';
+import type { Kept } from './state/revisions.ts';
 
 /** `direct` is a fast rollback, or a Rollout that runs no steps. `aborted` is a return to an update that stays aborted. */
 export type WayBack = 'stable' | 'direct' | 'steps' | 'aborted';
@@ -36,4 +38,10 @@ export function wayBack(
   // Argo Rollouts keeps no record of former stables, and returns at once to any revision that awaits its scale-down.
   const isStillUp = blueGreen && !status.serin?.strategy && (target.scaleDownAt ?? now) > now;
   return isStillUp || isFastRollback(rollout, all, target, stable, now) ? 'direct' : 'steps';
+}
+
+/** The revisions as the controller would see them. */
+export function revisionsAmong(objects: RolloutObjects, kept: readonly Kept[]): Revisions {
+  const children = kept.map(({ object }) => object);
+  return revisionsOf(snapshotOf(objects, children), resolved(objects), workloadIn(objects));
 }

@@ -72,3 +72,9 @@ function isBlank(key: string, value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
   return value == null || (SAME_WHEN_EMPTY.has(key) && isRecord(value) && Object.keys(value).length === 0);
 }
+
+export function imagesOf(template: PodTemplate | undefined): string[] {
+  // The CRD does not check a template's shape.
+  const containers = Array.isArray(template?.spec?.containers) ? template.spec.containers : [];
+  return [...new Set(containers.flatMap((container) => (container?.image ? [String(container.image)] : [])))];
+}

@@ -21,7 +21,9 @@ test('a freeze and an approval are each told of once, also across a restart, wit
   office.run();
   await office.seconds(900);
   expect(office.arrived.map(rendered)).toEqual([
-    expect.stringMatching(/^Rollout shop\/web is held by a freeze\. Revision 2 is held by the freeze "Sale" of /),
+    expect.stringMatching(
+      /^Rollout shop\/web: Revision 2 waits at step 1 of 2, since it is held by the freeze "Sale" /,
+    ),
     'Rollout shop/web waits for an approval. Revision 2 needs 1 approval from "releasers", under RolloutPolicy "shop/prod". ' +
       'To approve it, run `serin approve web -n shop`.',
   ]);

@@ -4,7 +4,7 @@ import { ANALYSIS_TEMPLATE, EVENT, REPLICA_SET, SERVICE } from '../../src/api/ki
 import { intercept } from '../../src/cluster/intercept.ts';
 import { ApiError } from '../../src/cluster/port.ts';
 import { readRollout } from '../../src/operate/read.ts';
-import { why } from '../../src/operate/why.ts';
+import { why } from '../../src/operate/why/why.ts';
 import { METRICS, Shop } from './shop.ts';
 
 const CANARY = {

@@ -166,7 +166,8 @@ describe('commands', () => {
     ['promote', {}, 400, 'place: '],
     ['abort', { force: true }, 400, 'force'],
     ['undo', { revision: 9 }, 422, 'Choose one of: 1, 2.'],
-    ['setImage', { container: 'web', image: 'web 2' }, 400, 'image: give the name of an image'],
+    ['setImage', { container: 'web', image: 'web 2' }, 422, '"web 2" is not the name of an image'],
+    ['setImage', { container: 'web', image: ' ' }, 400, 'image: give the name of an image'],
     ['constructor', {}, 404, 'There is nothing here'],
   ])('%s with %j is refused', async (name, body, status, error) => {
     expect(await (await pausedUpdate()).command(name, body)).toEqual({ status, error: expect.stringContaining(error) });

@@ -1,9 +1,11 @@
 // Sends as the controller does, to servers on loopback. Nothing here reads the real environment.
+
 import { once } from 'node:events';
 import { simpleParser } from 'mailparser';
 import { SMTPServer } from 'smtp-server';
 import { onTestFinished } from 'vitest';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
+import { variablesOf } from '../../src/controllers/notifications/variables.ts';
 import { readConfig } from '../../src/notifications/config.ts';
 import { Courier } from '../../src/notifications/courier.ts';
 import { ROLLOUT } from './cases.ts';
@@ -33,8 +35,18 @@ export function sender(options = {}) {
         ...(block && { 'template.block': { [type]: block } }),
       }),
     );
-    const rollout = cause ? { ...ROLLOUT, status: { ...ROLLOUT.status, serin: { cause } } } : ROLLOUT;
-    const variables = { rollout, analysisRuns: [], event: null };
+    const aborted = {
+      observedGeneration: '1',
+      stableRS: 'a',
+      currentPodHash: 'b',
+      abort: true,
+      abortedAt: '2030-01-01T00:00:00Z',
+    };
+    const metadata = { ...ROLLOUT.metadata, generation: 1 };
+    const rollout = cause
+      ? { ...ROLLOUT, metadata, status: { ...ROLLOUT.status, ...aborted, serin: { cause } } }
+      : ROLLOUT;
+    const variables = variablesOf(rollout, { runs: [] }, null);
     const order = {
       config,
       service: 'it',

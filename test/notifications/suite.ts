@@ -49,15 +49,15 @@ export function describeService({ type, recipient, secret = SECRET, block, start
       expect(peer.texts().join()).toContain('Rollout shop/web aborted its update');
     });
 
-    test('begins the stock message of an abort with its cause', async () => {
+    test('tells the cause in the stock message of an abort', async () => {
       const peer = await start('accepts');
       const cause = 'container "web" of revision 2 crashed 3 times (exit code 1)';
       expect(await sender().send(type, peer.settings, { ...letter, template: undefined, cause })).toBeUndefined();
       const told = peer
         .texts()
         .flat()
-        .filter((text) => text.includes('aborted its update'));
-      expect(new Set(told.map((text) => text.split('. Rollout')[0]))).toEqual(new Set([cause]));
+        .filter((text) => /aborted/i.test(text) && text.includes('Rollout '));
+      expect(new Set(told)).toEqual(new Set([`Rollout shop/web: Aborted: ${cause}.`]));
     });
 
     test('asks for another try when the server is busy', async () => {

@@ -20,7 +20,7 @@ import { routingOf } from '../../src/core/model/routing.ts';
 import { readRollout } from '../../src/operate/read.ts';
 import { setImage } from '../../src/operate/template-actions.ts';
 import { rolloutView } from '../../src/operate/view/rollout.ts';
-import { why } from '../../src/operate/why.ts';
+import { why } from '../../src/operate/why/why.ts';
 import { routersOf } from '../../src/routers/built-in/index.ts';
 import { silentLog } from '../../src/runtime/log.ts';
 import { rollout } from '../plan/fixtures.ts';
@@ -123,6 +123,12 @@ export class Bench {
   async ship(image: string, seconds = 30) {
     await setImage(this.cluster, this.ref, new Map([['web', image]]));
     await this.pass(seconds);
+  }
+
+  /** As kubectl would, which takes any text for an image. */
+  async shipUnchecked(image: string) {
+    await this.cluster.patch(this.ref, { spec: { template: { spec: { containers: [{ name: 'web', image }] } } } });
+    await this.pass(30);
   }
 
   /** The containers of so many of the image's ready pods exit once. */

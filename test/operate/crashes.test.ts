@@ -12,7 +12,7 @@ const statusOf = (bench: Bench, options = {}) =>
   running(bench, { watch: true }, (session) => status(session, ['web'], options));
 
 test.for([
-  ['web:crashing', 'Container "web" of revision 2 crashed 3 times (exit code 1). The update to revision 2 was aborted'],
+  ['web:crashing', 'Aborted: container "web" of revision 2 crashed 3 times (exit code 1). Revision 1 has all'],
   ['web:missing', '1 pod of revision 2 cannot pull web:missing. Revision 2 has passed its progress deadline'],
 ])('why and status begin with the cause for %s', async ([image, summary]) => {
   const bench = await Bench.start(manual);
@@ -28,9 +28,7 @@ test("a metric's value and threshold are in the cause, and outlive its run", asy
   const bench = await Bench.start({ steps: [{ setWeight: 25 }, { analysis: ANALYSIS }] });
   bench.rate = 0.2;
   await bench.ship('web:2', 120);
-  expect(bench.rollout.status.serin.cause).toMatch(
-    /Metric "error-rate" .*the last value was 0.2, where success is "result < 0.01" and failure is "result > 0.05"/,
-  );
+  expect(bench.rollout.status.serin.cause).toBe('error-rate was 0.2, needs less than 0.01');
 });
 
 test('an abort by hand also records what was wrong with the pods', async () => {
@@ -39,7 +37,7 @@ test('an abort by hand also records what was wrong with the pods', async () => {
   await abort(bench.cluster, bench.ref);
   await bench.pass(60);
   expect((await bench.why()).summary).toMatch(
-    /^Someone aborted revision 2 at step 1 of 4 \(setWeight: 25\), when 1 pod of revision 2 cannot pull web:missing\./,
+    /^Aborted by hand at step 1 of 4 \(setWeight: 25\), when 1 pod of revision 2 cannot pull web:missing\./,
   );
 });
 
@@ -90,7 +88,7 @@ test('status --until paused waits while a crash holds the update', async () => {
   await bench.pass(2);
   const run = statusOf(bench, { until: 'paused' });
   await bench.pass(50);
-  expect([run.state.code, run.output.stderr]).toEqual([undefined, expect.stringContaining('have crashed')]);
+  expect([run.state.code, run.output.stderr]).toEqual([undefined, expect.stringContaining('crashed once')]);
   await bench.pass(20);
   expect((await run).code).toBe(0);
 });
@@ -135,7 +133,7 @@ test("a promote of the guard's pause in preview skips no analysis", async () => 
   bench.faults = {};
   await promote(bench.cluster, bench.ref);
   await bench.pass(600);
-  expect(bench.rollout.status.serin.cause).toMatch(/^AnalysisRun .*-pre" is Failed/);
+  expect(bench.rollout.status.serin.cause).toBe('error-rate was 0.9, needs less than 0.01');
 });
 
 test('an abort by hand during a hold records the crashes', async () => {

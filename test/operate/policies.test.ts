@@ -6,7 +6,7 @@ import { abort, pause, promote, promoteFull, restart, resume, retry } from '../.
 import { approve, override } from '../../src/operate/approval.ts';
 import { freeze } from '../../src/operate/freeze.ts';
 import { confirmFreeze } from '../../src/operate/freeze-confirmation.ts';
-import { approvableBy } from '../../src/operate/state/policy.ts';
+import { approvableBy } from '../../src/status/policy.ts';
 import { referToWorkload } from '../cli/verbs/embedded.ts';
 import { Bench } from './bench.ts';
 import { ANN, APPROVAL, BOB, bind, bound, DEV, deployAgain, FREEZE, HOME, OLI, STEPS } from './bound.ts';

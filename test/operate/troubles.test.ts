@@ -21,14 +21,12 @@ test('an abort under an invalid spec reads as an abort, and names the fault', as
   const bench = await updating();
   await bench.cluster.patch(bench.ref, limits(0));
   await bench.pass(10);
-  expect(await bench.why()).toMatchObject({ state: 'invalid', advice: [{}, { action: 'abort' }] });
+  expect(await bench.why()).toMatchObject({ state: 'invalid', advice: [{ action: 'abort' }] });
   await abort(bench.cluster, bench.ref);
   await bench.pass(60);
   expect(await bench.why()).toMatchObject({
     state: 'aborted',
-    summary: expect.stringMatching(
-      /^Someone aborted .*\. The update to revision 2 was aborted, and revision 1 has all/,
-    ),
+    summary: expect.stringMatching(/^Aborted by hand .*\. Revision 1 has all/),
     detail: expect.stringContaining('maxSurge'),
   });
 });
@@ -39,7 +37,7 @@ test('an abort of a template that an invalid spec keeps from starting is told of
   await bench.ship('web:2');
   await abort(bench.cluster, bench.ref);
   await bench.pass(10);
-  expect(await bench.why()).toMatchObject({ state: 'invalid', summary: expect.stringContaining('is aborted') });
+  expect(await bench.why()).toMatchObject({ state: 'invalid', notes: [expect.stringContaining('is aborted')] });
   await bench.cluster.patch(bench.ref, limits(null));
   await bench.pass(60);
   expect(await bench.view()).toMatchObject({ aborted: true, replicas: { updated: 0 } });
@@ -52,7 +50,7 @@ test('a missing Service is named, and the traffic is shown where it goes', async
   const bench = await updating();
   bench.cluster.store.delete({ ...bench.ref, kind: SERVICE, name: 'canary' });
   await bench.pass(60);
-  expect(await bench.why()).toMatchObject({ state: 'invalid', detail: expect.stringContaining('"canary"') });
+  expect(await bench.why()).toMatchObject({ state: 'invalid', summary: expect.stringContaining('"canary"') });
   expect((await bench.view()).revisions.map(({ share }) => share)).toEqual([0, 100]);
 });
 

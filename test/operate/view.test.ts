@@ -3,7 +3,7 @@ import { SERVICE } from '../../src/api/kinds.ts';
 import { applyPatch } from '../../src/api/merge-patch.ts';
 import { historyOf } from '../../src/operate/history.ts';
 import { rolloutView } from '../../src/operate/view/rollout.ts';
-import { why } from '../../src/operate/why.ts';
+import { why } from '../../src/operate/why/why.ts';
 import { VIRTUAL_SERVICE } from '../../src/routers/built-in/istio/settings.ts';
 import { Bench, ROUTED } from './bench.ts';
 

@@ -118,7 +118,7 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
 
     const tree = await ok('get ro web');
     expect(tree).toContain('Status: ‖ Paused\n');
-    expect(tree).toContain('Step: 1/2\n SetWeight: 25\n ActualWeight: 25\n');
+    expect(tree).toContain('Step: 2 of 2\n SetWeight: 25\n ActualWeight: 25\n');
     expect(tree).toContain('25% revision 2, 75% revision 1\n read from HTTPRoute web\n');
     expect(tree).toMatch(/revision:2.*ReplicaSet ✔ Healthy.*Pod ✔ Running.*revision:1/s);
     const view = await json('get rollout web');

@@ -110,6 +110,12 @@ export const memorySchema = z
     requests: requests.optional(),
     commands: commands.optional(),
     lastSeen: lastSeen.optional(),
+    stableImages: z
+      .array(z.string())
+      .optional()
+      .describe(
+        "During an update and after an abort, the stable revision's images, so that a list can show what serves.",
+      ),
     cause: z
       .string()
       .optional()

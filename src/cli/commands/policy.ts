@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { CONTROLLER_NAMESPACE } from '../../operate/state/policy.ts';
+import { CONTROLLER_NAMESPACE } from '../../status/policy.ts';
 import { collect } from '../flags/connection.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { onCluster, placeOption } from './verb.ts';

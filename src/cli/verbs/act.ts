@@ -10,11 +10,11 @@ import * as actions from '../../operate/actions.ts';
 import type { Result } from '../../operate/command.ts';
 import { despiteOriginals } from '../../operate/config/read.ts';
 import { undoFull } from '../../operate/full-undo.ts';
-import { isAbortedAhead, isAnyUnread, type Originals, settleMsOf } from '../../operate/state/config.ts';
-import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
-import { isUpdating, unseenSpec, unseenTurn } from '../../operate/state/standing.ts';
 import * as templates from '../../operate/template-actions.ts';
 import { putBack } from '../../operate/undo.ts';
+import { isAbortedAhead, isAnyUnread, type Originals, settleMsOf } from '../../status/config.ts';
+import type { SeenWorkload } from '../../status/pod-owner.ts';
+import { isUpdating, unseenSpec, unseenTurn } from '../../status/update.ts';
 import { type Act, forEach, placeNow, type Seen, tell, type Verb, whenSeen } from './acting.ts';
 import type { Session } from './session.ts';
 

@@ -9,7 +9,7 @@ import { withOriginals } from '../../operate/config/read.ts';
 import { readRolloutAlone } from '../../operate/read.ts';
 import { type RolloutObjects, workloadIn } from '../../operate/state/objects.ts';
 import { formatPlace, placeOf } from '../../operate/state/place.ts';
-import type { unseenSpec } from '../../operate/state/standing.ts';
+import type { unseenSpec } from '../../status/update.ts';
 import { printable } from '../terminal/text.ts';
 import type { Session } from './session.ts';
 

@@ -45,13 +45,16 @@ function commandLines(commands: RecordedCommand[], { paint }: Look): string[] {
   return lines.length > 0 ? ['', paint('bold', 'Commands'), ...lines.reverse()] : [];
 }
 
-function heading({ number, formerNumbers, roles, replicaSet, createdAt }: HistoryEntry, look: Look): string {
+function heading(entry: HistoryEntry, look: Look): string {
+  const { number, formerNumbers, roles, outcome, replicaSet, createdAt, startedAt } = entry;
   const { paint } = look;
-  const former = formerNumbers.length > 0 ? `, earlier revision ${formerNumbers.join(' and ')}` : '';
+  const returned = `a return to revision ${formerNumbers.join(' and ')}${startedAt ? `, ${span(startedAt, look)} ago` : ''}`;
+  const age = formerNumbers.length > 0 ? returned : `created ${span(createdAt, look)} ago`;
   return [
     paint('bold', `Revision ${number}`),
     ...(roles.length > 0 ? [paint(styleOf(roles) ?? 'dim', roles.join(', '))] : []),
-    paint('dim', `${printable(replicaSet)}, created ${span(createdAt, look)} ago${former}`),
+    ...(outcome ? [paint(outcome === 'aborted' ? 'red' : 'dim', outcome)] : []),
+    paint('dim', `${printable(replicaSet)}, ${age}`),
   ].join('  ');
 }
 

@@ -38,10 +38,10 @@ const ROLLOUTS: Listing<RolloutSummary> = {
   kind: ROLLOUT,
   rows: (scope) => rowsOf(scope, summaryOf),
   headings: ['STRATEGY', 'STATUS', 'STEP', 'SET-WEIGHT', 'READY', 'DESIRED', 'UP-TO-DATE', 'AVAILABLE'],
-  cells: ({ strategy, phase, step, setWeight, replicas }, look) => [
+  cells: ({ strategy, phase, step, aborted, setWeight, replicas }, look) => [
     STRATEGIES[strategy],
     phaseCell(phase, look),
-    step ? `${step.index}/${step.count}` : '-',
+    step && !aborted ? `${Math.min(step.index + 1, step.count)}/${step.count}` : '-',
     setWeight === undefined ? '-' : weight(setWeight),
     `${replicas.ready}/${replicas.current}`,
     ...[replicas.desired, replicas.updated, replicas.available].map(String),

@@ -17,7 +17,7 @@ const MARKS: [RegExp, mark: string, Style][] = [
   [/^(Progressing|Pending|Running|ContainerCreating|PodInitializing|Terminating)$/, '◌', 'blue'],
   [/^Paused$/, '‖', 'yellow'],
   [/^Inconclusive$/, '?', 'yellow'],
-  [/^ScaledDown$/, '•', 'dim'],
+  [/^(ScaledDown|Stopped)$/, '•', 'dim'],
 ];
 
 /** `✔ Healthy`. It is marked as `like` is, and as a failure if that is no phase. */

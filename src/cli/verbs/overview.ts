@@ -1,11 +1,11 @@
 // The fields above the tree. Scripts search for their names, which are therefore those of `kubectl argo rollouts`.
 import { counted, percent } from '../../api/words.ts';
 import { sum } from '../../core/model/limits.ts';
-import { podCauses } from '../../operate/causes.ts';
 import type { ExperimentView } from '../../operate/view/analysis.ts';
 import type { RolloutView } from '../../operate/view/rollout.ts';
 import type { StepView } from '../../operate/view/steps.ts';
 import type { TrafficView } from '../../operate/view/traffic.ts';
+import { podCauses } from '../../operate/why/causes.ts';
 import { bar } from '../terminal/style.ts';
 import { printable } from '../terminal/text.ts';
 import { type Look, marked, span, table, wrapped } from './look.ts';
@@ -20,10 +20,11 @@ const BAR_WIDTH = 20;
 const MOST_STEPS = 9;
 
 export function renderRollout(view: RolloutView, look: TreeLook): string[] {
-  const { step, setWeight, actualWeight, replicas, workload, onAbort, denied } = view;
+  const { setWeight, actualWeight, replicas, workload, onAbort, standing, denied } = view;
   const causes = podCauses(view).flatMap(({ text }) => wrapped(text, look, INDENT));
   const fields = render(look, [
     ...identity(view, look),
+    ['Why', ['healthy', 'progressing'].includes(standing.state) ? [] : wrapped(standing.sentence, look, INDENT)],
     ['Cause', causes.map((line) => look.paint('red', line))],
     [
       'Releases',
@@ -32,7 +33,7 @@ export function renderRollout(view: RolloutView, look: TreeLook): string[] {
     ],
     ['Policies', policies(view).flatMap((line) => wrapped(line, look, INDENT))],
     ['Strategy', STRATEGIES[view.strategy]],
-    ['  Step', step && `${step.index}/${step.count}`],
+    ['  Step', stepOf(view)],
     ['  SetWeight', setWeight === undefined ? undefined : weight(setWeight)],
     ['  ActualWeight', setWeight === undefined ? undefined : weight(actualWeight)],
     ['Steps', view.updating && !view.aborted ? steps(view.steps, look) : []],
@@ -47,6 +48,12 @@ export function renderRollout(view: RolloutView, look: TreeLook): string[] {
     ['  Available', replicas.available],
   ]);
   return [...fields, '', ...rolloutTree(view, look), ...withheld(denied, look)];
+}
+
+function stepOf({ step, aborted }: RolloutView): string | undefined {
+  if (!step) return undefined;
+  if (aborted) return `none of ${step.count}, since it is aborted`;
+  return step.index < step.count ? `${step.index + 1} of ${step.count}` : `${step.count} of ${step.count}, passed`;
 }
 
 /** A line for each that binds the update. */

@@ -12,10 +12,10 @@ import * as approval from '../../operate/approval.ts';
 import type { Result } from '../../operate/command.ts';
 import * as freezing from '../../operate/freeze.ts';
 import { confirmFreeze } from '../../operate/freeze-confirmation.ts';
-import { settleMsOf } from '../../operate/state/config.ts';
-import { CONTROLLER_NAMESPACE, policyRecordIn } from '../../operate/state/policy.ts';
-import { unseenTurn } from '../../operate/state/standing.ts';
 import { commandsOf } from '../../operate/view/rollout.ts';
+import { settleMsOf } from '../../status/config.ts';
+import { CONTROLLER_NAMESPACE, policyRecordIn } from '../../status/policy.ts';
+import { unseenTurn } from '../../status/update.ts';
 import { type Act, forEach, placeNow, type Seen, tell, whenSeen } from './acting.ts';
 import { mustBeNamespace, type Session } from './session.ts';
 

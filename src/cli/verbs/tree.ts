@@ -4,6 +4,7 @@ import { counted, percent } from '../../api/words.ts';
 import type { AnalysisRunView, ExperimentView, MetricView } from '../../operate/view/analysis.ts';
 import type { PodView, ReplicaSetView } from '../../operate/view/pods.ts';
 import type { RevisionView, Role, RolloutView } from '../../operate/view/rollout.ts';
+import { shownPhase } from '../../operate/view/shown-phase.ts';
 import { CANARY, STABLE, type Style } from '../terminal/style.ts';
 import { printable } from '../terminal/text.ts';
 import { age, type Look, marked, span, table } from './look.ts';
@@ -67,7 +68,7 @@ function revisionNode(revision: RevisionView, look: TreeLook): Node {
     children: [
       { ...node, info: [...roles, ...(node.info ?? [])] },
       ...experiments.map((experiment) => experimentNode(experiment, look)),
-      ...analysisRuns.map((run) => ({ ...runNode(run, look), ...(!current && { children: [] }) })),
+      ...analysisRuns.map((run) => ({ ...runNode(run, look, number), ...(!current && { children: [] }) })),
     ],
   };
 }
@@ -106,7 +107,7 @@ function experimentNode(view: ExperimentView, look: TreeLook): Node {
   return {
     name,
     kind: 'Experiment',
-    status: marked(phase, look),
+    status: marked(shownPhase(view), look),
     createdAt,
     info: [endsAt && !isOutcome(phase) && `${span(endsAt, look, 'until')} left`],
     children: [...replicaSets.map((each) => replicaSetNode(each, look)), ...analysisRuns.map((r) => runNode(r, look))],
@@ -114,9 +115,14 @@ function experimentNode(view: ExperimentView, look: TreeLook): Node {
 }
 
 /** A run that has passed needs no more than its line. */
-function runNode({ name, phase, createdAt, metrics }: AnalysisRunView, look: Look): Node {
+function runNode(run: AnalysisRunView, look: Look, revision = run.revision): Node {
+  const { name, phase, createdAt, metrics } = run;
   const children = phase === 'Successful' ? [] : metrics.map((metric) => metricNode(metric, look));
-  return { name, kind: 'AnalysisRun', status: marked(phase, look), createdAt, info: [tally(metrics)], children };
+  const info = [
+    tally(metrics),
+    run.revision !== undefined && run.revision !== revision && `as revision ${run.revision}`,
+  ];
+  return { name, kind: 'AnalysisRun', status: marked(shownPhase(run), look), createdAt, info, children };
 }
 
 function metricNode(metric: MetricView, look: Look): Node {
@@ -126,7 +132,7 @@ function metricNode(metric: MetricView, look: Look): Node {
   return {
     name: metric.name,
     kind: 'Metric',
-    status: marked(metric.phase, look),
+    status: marked(shownPhase(metric), look),
     info: [tally([metric]), last && `last ${last}`, job && `Job ${job}`, metric.dryRun && 'dry run'],
   };
 }

@@ -1,11 +1,11 @@
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
-import type { Cause } from '../../operate/causes.ts';
 import { withOriginals } from '../../operate/config/read.ts';
-import type { Advice, Explanation } from '../../operate/finding.ts';
 import { readRollout } from '../../operate/read.ts';
 import { shellLine } from '../../operate/shell-line.ts';
 import { type RolloutView, rolloutView } from '../../operate/view/rollout.ts';
-import { why } from '../../operate/why.ts';
+import type { Cause } from '../../operate/why/causes.ts';
+import type { Advice, Explanation } from '../../operate/why/finding.ts';
+import { why } from '../../operate/why/why.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 import { printable } from '../terminal/text.ts';
 import { fullName, type Look, marked, span, table, wrapped } from './look.ts';

@@ -8,6 +8,7 @@ import { isObserved } from '../../api/status-format.ts';
 import { workloadOf } from '../../core/observe/workload.ts';
 import type { Variables } from '../../notifications/variables.ts';
 import type { Cache } from '../../runtime/cache.ts';
+import { standingOf } from '../../status/standing.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 
 /** Whether the cache has listed all that the variables are made of, and can be trusted. */
@@ -52,5 +53,6 @@ export function variablesOf(object: KubeObject, relatives: Relatives, event: Rol
     labels?.[POD_HASH] === status?.currentPodHash && annotations?.[REVISION] === metadata.annotations?.[REVISION];
   const bornAt = (run: KubeObject): string => run.metadata.creationTimestamp ?? '';
   const analysisRuns = relatives.runs.filter(isCurrent).sort((a, b) => bornAt(b).localeCompare(bornAt(a)));
-  return { rollout: { ...object, ...inherited }, analysisRuns, event };
+  const standing = standingOf({ ...(object as Rollout), spec: spec ?? {} });
+  return { rollout: { ...object, ...inherited }, standing, analysisRuns, event };
 }

@@ -9,6 +9,7 @@ import { quoted } from '../../api/words.ts';
 import { type Installed, lackingMetricPlugins, NO_PLUGINS } from '../model/plugins.ts';
 import { agendaOf, type Item } from './agenda.ts';
 import { literalValues, withSettingsFilled } from './arguments.ts';
+import { describeOutcome } from './outcome-words.ts';
 import { compact, dueAt, pendingOf, type Reading, turnOf, withReading } from './results.ts';
 import { type Verdict, verdictOn, verdictWhenCutShort } from './verdict.ts';
 
@@ -89,9 +90,11 @@ function concluded({ run, now }: RunSnapshot, before: Progress[]): RunDecision {
   const cause = worstOf(before) ?? worstOf(after);
   const reasons = [
     ...(run.spec.terminate && !worstOf(before) ? ['The run was terminated'] : []),
-    ...(cause ? [describe(cause.result)] : []),
+    ...(cause
+      ? [describeOutcome(withSettingsFilled(cause.item.metric, literalValues(run.spec.args)), cause.result)]
+      : []),
   ];
-  const verdict = { phase: cause?.result.phase ?? 'Successful', message: reasons.join('. ') || undefined } as Verdict;
+  const verdict = { phase: cause?.result.phase ?? 'Successful', message: reasons.join('; ') || undefined } as Verdict;
   const decision = ended(run, { ...finalStatus(run, verdict, now), ...reportOf(after) });
   return {
     ...decision,
@@ -163,7 +166,7 @@ function metricEvents(run: AnalysisRun, progress: Progress[]): RolloutEvent[] {
 }
 
 function runEvent({ phase, message }: Verdict): RolloutEvent {
-  return eventFor('AnalysisRun', phase, `The analysis ended ${phase}${message ? `. ${message}` : ''}`);
+  return eventFor('AnalysisRun', phase, `The analysis ended ${phase}${message ? `: ${message}` : ''}`);
 }
 
 function eventFor(subject: string, phase: string, message: string): RolloutEvent {

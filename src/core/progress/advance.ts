@@ -4,7 +4,7 @@ import { describeCheck } from '../checks/checks.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
 import { describeCrashes, podTrouble } from '../guard/words.ts';
 import type { Blocker } from '../model/blockers.ts';
-import { activeChecks } from '../model/checks.ts';
+import { activeChecks, type Check } from '../model/checks.ts';
 import { isHeld } from '../model/holds.ts';
 import { type Completed, currentStep, type ObservedState, type UpdateState, type Updating } from '../model/state.ts';
 import { aborted, REACHING } from './commands.ts';
@@ -37,8 +37,14 @@ function whyFailed(state: ObservedState): string | undefined {
   const { run } = state.checks.plugins;
   const failed = activeChecks(state.checks).find(({ phase }) => phase === 'Failed' || phase === 'Error');
   if (state.guard.aborts) return describeCrashes(state.guard, state.current);
-  if (failed) return describeCheck(failed);
+  if (failed) return describeFailure(failed);
   return run?.phase === 'Failed' ? describeEntry(run) : whyExperimentIsCutOff(state);
+}
+
+/** A check's own message names the metric and its value, and a generated name in front of that would only hide it. */
+function describeFailure(check: Check): string {
+  if (!check.message) return describeCheck(check);
+  return check.request.role === 'Experiment' ? `${check.message}, in ${describeRef(check.ref)}` : check.message;
 }
 
 /** An analysis or a timed pause would go on to pass a canary that has no requests, so the update must earn them again. */

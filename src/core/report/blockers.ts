@@ -3,6 +3,7 @@
 import { describeRef } from '../../api/kinds.ts';
 import { KEEP } from '../../api/labels.ts';
 import { formatSelector } from '../../api/selector.ts';
+import { counted } from '../../api/words.ts';
 import { describeProgress } from '../checks/progress.ts';
 import { describeEntry } from '../checks/step-plugin-entries.ts';
 import type { Blocker, Need, PlainRefusal, Refusal } from '../model/blockers.ts';
@@ -111,13 +112,13 @@ const CAUSES: Record<PlainRefusal, string> = {
 function describeRefusal(refusal: Refusal, state: ObservedState): string {
   switch (refusal.reason) {
     case 'surge':
-      return `maxSurge allows ${refusal.most} pods in all`;
+      return `maxSurge allows ${counted(refusal.most, 'pod')} in all`;
     case 'availability':
-      return `maxUnavailable needs ${refusal.fewest} pods to stay available`;
+      return `maxUnavailable needs ${counted(refusal.fewest, 'pod')} to stay available`;
     case 'pods':
       return `the side that gains has ${refusal.available} available pods and needs ${refusal.needed} ${PURPOSES[refusal.why]}`;
     case 'needed':
-      return `it needs ${refusal.pods} pods ${PURPOSES[refusal.why]}`;
+      return `it needs ${counted(refusal.pods, 'pod')} ${PURPOSES[refusal.why]}`;
     case 'unavailable':
       return `${describeSlot(state, refusal.slot)} is not available, and maxUnavailable is ${state.limits.maxUnavailable}`;
     case 'ordinal':

@@ -19,7 +19,12 @@ export function causeOfAbort(state: ObservedState): string | undefined {
   const { conditions, currentPodHash } = state.rollout.status ?? {};
   const crashing = currentPodHash === state.current.hash ? conditionOf(conditions, CRASHING) : undefined;
   const trouble = crashing?.reason === CANDIDATE_CRASHING ? crashing.message : podTrouble(state, false);
-  return `someone aborted revision ${state.current.number} ${placeOfAbort(state)}${trouble ? `, when ${trouble}` : ''}`;
+  return `${abortedByHand(state.current.number)} ${placeOfAbort(state)}${trouble ? `, when ${trouble}` : ''}`;
+}
+
+/** How the cause begins when a person has asked for the abort. */
+export function abortedByHand(revision: number): string {
+  return `someone aborted revision ${revision}`;
 }
 
 function placeOfAbort({ rollout, current, strategy: { steps, blueGreen } }: ObservedState): string {

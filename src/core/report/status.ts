@@ -5,6 +5,7 @@ import type { Memory } from '../../api/schema/memory.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import type { BackendName } from '../../routers/router.ts';
 import { generationOf } from '../../workloads/referenced.ts';
+import { imagesOf } from '../../workloads/template.ts';
 import { inconclusiveReason } from '../checks/roles.ts';
 import type { PluginSteps } from '../model/checks.ts';
 import { dated } from '../model/conditions.ts';
@@ -189,6 +190,7 @@ function memoryOf({ state, progress }: Evaluation): Memory {
     strategy: state.faults.spec.length > 0 ? serin?.strategy : formatStrategy(state.rollout.spec.strategy ?? {}),
     replicas: state.referenced?.ref.kind.inPlace && state.limits.replicas,
     stableDigest: deploymentOf(state) && (state.stable.digest ?? serin?.stableDigest),
+    stableImages: state.current === state.stable ? undefined : imagesOf(state.stable.template),
     abortedTemplate: state.update.abortedTemplate,
     attempt: state.update.attempt,
     guard: isUpdating(state) ? state.guard.record : undefined,

@@ -1,5 +1,6 @@
 import { describeRef } from '../../api/kinds.ts';
 import { parseTime, timestampInSeconds } from '../../api/time.ts';
+import { counted } from '../../api/words.ts';
 import { describeCrashes, podTrouble } from '../guard/words.ts';
 import { conditionOf, type Finding, truth } from '../model/conditions.ts';
 import type { Hold } from '../model/holds.ts';
@@ -39,7 +40,8 @@ function verdictOfCurrent({ state, blocker, progress }: Evaluation, failure: str
   const isKept = isUpdating(state) && state.policy.isStrategyKept;
   const awaited = blocker ? describeBlocker(blocker, state) : isKept && 'waiting for the new strategy to take effect';
   const refusal = failure ?? replicaFailure(state)?.message;
-  const restarting = state.restart && `rollout is restarting: ${state.restart.left} pods are older than restartAt`;
+  const restarting =
+    state.restart && `rollout is restarting: ${counted(state.restart.left, 'pod')} still older than restartAt`;
   const stray = unselected(state)?.message;
   const waitsFor =
     [...(isUpdating(state) ? [awaited, restarting] : [restarting, awaited]), stray].filter(Boolean).join('; ') ||

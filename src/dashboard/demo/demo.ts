@@ -49,7 +49,7 @@ export class Demo {
     this.cluster = new EmbeddedCluster({
       clock,
       podStartup: () => () => 2000 + ((pods++ * 700) % 2500),
-      podFaults: (_namespace, { spec }) => FAULTS[this.#releases.get(spec?.containers?.[0]?.image) ?? 'good'],
+      podFaults: (_namespace, { spec }) => FAULTS[this.#releaseOf(spec?.containers?.[0]?.image)],
     });
     this.cluster.caller = VISITOR;
     this.visitor = owner(this.cluster, tools.signal, async () => true);
@@ -98,6 +98,13 @@ export class Demo {
     this.#releases.set(container.image, release);
     const { kind = ROLLOUT } = application;
     this.cluster.store.patch({ ...ref, kind }, { spec: { template: { spec: { containers: [container] } } } });
+  }
+
+  /** An image that a visitor has typed exists only if it is a version of one of the applications. */
+  #releaseOf(image = ''): Release {
+    const version = /:(\d+\.\d+\.\d+)$/.exec(image)?.[1] ?? '';
+    const exists = APPLICATIONS.some(({ name }) => containerOf(name, version).image === image);
+    return this.#releases.get(image) ?? (exists ? 'good' : 'unpullable');
   }
 
   #lag(): number {

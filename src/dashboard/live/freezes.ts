@@ -6,7 +6,7 @@ import { ROLLOUT_POLICY } from '../../api/kinds.ts';
 import { policyName, policyVersion, type RolloutPolicy } from '../../api/policy.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import type { Reader } from '../../operate/read.ts';
-import { FREEZE_ALL, FREEZE_ONE } from '../../operate/state/policy.ts';
+import { FREEZE_ALL, FREEZE_ONE } from '../../status/policy.ts';
 import type { NamespaceFreeze } from '../protocol/messages.ts';
 
 /** Those in force in one namespace, or in any. One of every namespace is in the controller's, which could be anywhere. */

@@ -5,7 +5,7 @@ import type { Binding, PolicyRecord } from '../../api/schema/policy-record.ts';
 import type { Clock } from '../../cluster/clock.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import { callerOf } from '../../operate/caller.ts';
-import { approvableBy, overridableBy } from '../../operate/state/policy.ts';
+import { approvableBy, overridableBy } from '../../status/policy.ts';
 import type { Grant } from '../protocol/messages.ts';
 import { RECHECK_MS } from './rechecking.ts';
 

@@ -3,12 +3,13 @@ import type { UserInfo } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Clock } from '../../cluster/clock.ts';
 import { rowsOf } from '../../operate/listing.ts';
-import type { SeenWorkload } from '../../operate/state/pod-owner.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
+import type { SeenWorkload } from '../../status/pod-owner.ts';
 import type { NamespaceFreeze, Row } from '../protocol/messages.ts';
 import { readFreezes } from './freezes.ts';
 import { type Caller, grantsOf } from './grants.ts';
 import type { Subject } from './streams.ts';
+import { onceSeen } from './unseen.ts';
 
 type Entry = [string, Row];
 
@@ -16,8 +17,17 @@ type Entry = [string, Row];
 export function listOf(namespace: string | undefined, caller: Caller, clock: Clock): Subject {
   let sent: { rows: Map<string, Row>; freezes: NamespaceFreeze[] } | undefined;
   const read = rowsOf({ namespace }, entryOf);
+  const isNewlyUnseen = ([key, row]: Entry): boolean =>
+    sent !== undefined && row.standing.state === 'unseen' && sent.rows.get(key)?.standing.state !== 'unseen';
   return async (reader) => {
-    const [entries, freezes] = await Promise.all([read(reader), readFreezes(reader, namespace, clock.now())]);
+    const [entries, freezes] = await Promise.all([
+      onceSeen(
+        clock,
+        () => read(reader),
+        (all) => all.some(isNewlyUnseen),
+      ),
+      readFreezes(reader, namespace, clock.now()),
+    ]);
     const user = entries.some(([, row]) => row.heldByPolicy) ? await caller() : undefined;
     const now = new Map(entries.map((entry) => (awaits(entry[1], user) ? marked(entry) : entry)));
     const before = sent;

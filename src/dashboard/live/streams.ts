@@ -5,8 +5,9 @@ import { follow } from '../../operate/follow.ts';
 import type { Reader } from '../../operate/read.ts';
 import { problemFor } from '../access/problem.ts';
 import type { Visitor } from '../access/visitor.ts';
-import type { StreamEvent } from '../protocol/messages.ts';
+import { HEARTBEAT_MS, type StreamEvent } from '../protocol/messages.ts';
 import { refusal } from '../protocol/refusal.ts';
+import { probe } from './probe.ts';
 import { rechecking } from './rechecking.ts';
 import { within } from './within.ts';
 
@@ -14,7 +15,6 @@ import { within } from './within.ts';
 export type Subject = (reader: Reader) => Promise<StreamEvent | undefined>;
 
 export const MOST_STREAMS_EACH = 32;
-const HEARTBEAT_MS = 5000;
 /** Changes within this time make one event. */
 const GATHER_MS = 200;
 /** A large event is followed by a longer rest, which holds a stream to about 2 MB/s. */
@@ -43,7 +43,8 @@ export class Streams {
         await stream.writeSSE({ data });
         return data.length;
       };
-      void this.#beat(send, signal);
+      const isStale = probe(visitor.cluster, c.req.param('namespace') ?? 'default', this.#clock, signal);
+      void this.#beat(send, isStale, signal);
       try {
         await this.#counted(visitor, () => this.#relay(visitor, subject, send, signal));
       } catch (error) {
@@ -79,9 +80,9 @@ export class Streams {
     }
   }
 
-  async #beat(send: Send, signal: AbortSignal): Promise<void> {
+  async #beat(send: Send, isStale: () => boolean, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      await send({ type: 'time', now: this.#clock.now() });
+      await send({ type: 'time', now: this.#clock.now(), stale: isStale() || undefined });
       await sleep(this.#clock, HEARTBEAT_MS, signal);
     }
   }

@@ -5,7 +5,7 @@ import { ListPage } from './list/page.tsx';
 import { Empty } from './parts/states.tsx';
 import { RolloutPage } from './rollout/page.tsx';
 import { SignIn } from './sign-in.tsx';
-import { useLocation } from './state/location.tsx';
+import { Link, useLocation } from './state/location.tsx';
 import { request, SESSION_CHANGED } from './state/server.ts';
 
 export function App(): ReactNode {
@@ -39,10 +39,18 @@ function useSession(): { session?: Session; error?: string } {
 
 function Page({ visit }: { visit: Visit }): ReactNode {
   const { segments } = useLocation();
-  const [first = visit.namespace ?? ALL, ...rest] = segments;
+  const [first = visit.namespace ?? ALL, ...rest] = segments ?? [];
+  if (!segments || (rest.length > 0 && first !== 'rollout') || rest.length > 2)
+    return (
+      <Empty icon="search" title="Not found" text="The dashboard has no page at this address.">
+        <title>Not found · Serin</title>
+        <Link to="/">Go to the list of Rollouts</Link>
+      </Empty>
+    );
   const name = rest.pop();
   return (
-    <Boundary key={segments.join('/')}>
+    // The list stays as its namespace changes, so that the box for that keeps the focus.
+    <Boundary key={name === undefined ? '' : segments.join('/')}>
       {name === undefined ? (
         <ListPage visit={visit} namespace={first} />
       ) : (

@@ -38,11 +38,11 @@ export function Header({ visit }: { visit: Visit | null | undefined }): ReactNod
 /** The system's theme applies until the visitor chooses the other. */
 function ThemeButton(): ReactNode {
   const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
-  const [chosen, setChosen] = useState(() => localStorage.getItem(THEME) ?? '');
+  const [chosen, setChosen] = useState(() => withStorage((storage) => storage.getItem(THEME)) ?? '');
   const other = (chosen || system) === 'dark' ? 'light' : 'dark';
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = chosen;
-    localStorage.setItem(THEME, chosen);
+    withStorage((storage) => storage.setItem(THEME, chosen));
   }, [chosen]);
   const label = `Use the ${other} theme`;
   return (
@@ -56,4 +56,13 @@ function ThemeButton(): ReactNode {
       <Icon name="theme" />
     </button>
   );
+}
+
+/** A browser that blocks storage throws at any use of it. The choice then lasts until the page is reloaded. */
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,8 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
+import { keepFocus } from './state/focus.ts';
 import './styles/index.css';
 
-createRoot(document.getElementById('app') as HTMLElement).render(<App />);
+const root = document.getElementById('app') as HTMLElement;
+keepFocus(root);
+createRoot(root).render(<App />);

@@ -1,13 +1,17 @@
 // What the server and the page say to each other under /api/v1. Fields may be added, but never changed.
 
-import type { Explanation } from '../../operate/finding.ts';
+import type { Threshold } from '../../core/analysis/thresholds.ts';
 import type { HistoryEntry } from '../../operate/history.ts';
 import type { RolloutView } from '../../operate/view/rollout.ts';
 import type { Action, RolloutSummary } from '../../operate/view/summary.ts';
-import type { Threshold } from '../../operate/view/thresholds.ts';
+import type { WayBack } from '../../operate/way-back.ts';
+import type { Explanation } from '../../operate/why/finding.ts';
 
 /** In place of a namespace. None can have this name. */
 export const ALL = '_';
+
+/** How often a stream sends a `time` event. */
+export const HEARTBEAT_MS = 2000;
 
 export const NEEDS_SIGN_IN =
   'Nobody signs in to this dashboard, so it takes no approval or override. Use the command line, or start it with --auth.';
@@ -63,6 +67,10 @@ export interface Detail {
   /** The names of the policies for which the visitor's approval or override would count now. */
   grants: Record<Grant, string[]>;
   containers: { name: string; image: string }[];
+  /** By a revision's hash, what a rollback to it would do. */
+  waysBack: Record<string, WayBack>;
+  /** A sentence for each hold that a retry, a rollback or a new image would meet. */
+  holdsAhead: string[];
 }
 
 /** What can be drawn of one metric of one AnalysisRun. */
@@ -90,7 +98,7 @@ export type StreamEvent =
   /** The list's first has every row. `removed` holds NAMESPACE/NAME. Each has all the freezes. */
   | { type: 'rows'; rows: Row[]; removed: string[]; freezes: NamespaceFreeze[] }
   | { type: 'detail'; detail: Detail }
-  /** The stream is alive. Countdowns follow this clock, as a browser's may be wrong. */
-  | { type: 'time'; now: number }
+  /** The stream is alive. Countdowns follow this clock, as a browser's may be wrong. `stale`: the cluster does not answer. */
+  | { type: 'time'; now: number; stale?: true | undefined }
   /** The stream's last. */
   | ({ type: 'problem' } & Problem);

@@ -9,8 +9,8 @@ import { intercept } from '../../cluster/intercept.ts';
 import type { Cluster } from '../../cluster/port.ts';
 import { ApiError, hasStatus } from '../../cluster/port.ts';
 import { MOST_SNAPSHOTS } from '../../core/observe/config.ts';
+import { observedOriginals } from '../../status/config.ts';
 import { snapshottedIn } from '../../workloads/config/references.ts';
-import { observedOriginals } from '../state/config.ts';
 import { type RolloutObjects, resolved } from '../state/objects.ts';
 
 /** A role can allow some names and not others, so a refusal says nothing of the next object. */

@@ -3,12 +3,12 @@
 import { describeConfig, entryFor } from '../../api/config.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { CONFIG_UNDONE, isSettling } from '../../core/model/config.ts';
+import { isAborted, isInvalid } from '../../status/update.ts';
 import { configReferencesIn } from '../../workloads/config/references.ts';
 import type { ReferencedWorkload } from '../../workloads/referenced.ts';
 import { type RolloutObjects, templateOfWorkload } from '../state/objects.ts';
 import { revisionsIn } from '../state/revisions.ts';
-import { isAborted, isInvalid } from '../state/standing.ts';
-import { configDifference } from '../why-config.ts';
+import { configDifference } from '../why/config.ts';
 
 /** Why the workload's pods might get other content than the stable's, or none, and the way out. */
 export function configObstacle(objects: RolloutObjects, workload: ReferencedWorkload): string | undefined {

@@ -2,8 +2,8 @@
 import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { type Cluster, hasStatus } from '../../cluster/port.ts';
+import { isAborted } from '../../status/update.ts';
 import { Refusal } from '../state/refusal.ts';
-import { isAborted } from '../state/standing.ts';
 
 export interface HandBack {
   workload: Ref;

@@ -8,8 +8,8 @@ import type { RolloutPolicy } from '../../api/policy.ts';
 import { describePolicy } from '../../api/policy-words.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
+import { policyRecordIn } from '../../status/policy.ts';
 import type { Reader } from '../read.ts';
-import { policyRecordIn } from '../state/policy.ts';
 
 /** Why the workload cannot be handed back, if a policy gives it its Rollout, or would once its annotation has gone. */
 export async function policyObstacle(

@@ -3,6 +3,8 @@ import { describeRef, type Ref, ROLLOUT, refTo } from '../../api/kinds.ts';
 import type { Deployment } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { Cluster } from '../../cluster/port.ts';
+import { unseenConfig } from '../../status/config.ts';
+import { isInvalid, isUpdating, unseenSpec } from '../../status/update.ts';
 import {
   hasFinalizer,
   hasTemplateOf,
@@ -14,10 +16,8 @@ import type { Revision } from '../../workloads/workload.ts';
 import { unlessChanged } from '../command.ts';
 import { withOriginals } from '../config/read.ts';
 import { readObject, readRevisions } from '../read.ts';
-import { unseenConfig } from '../state/config.ts';
 import { workloadIn } from '../state/objects.ts';
 import { revisionsIn } from '../state/revisions.ts';
-import { isInvalid, isUpdating, unseenSpec } from '../state/standing.ts';
 import { configObstacle } from './config.ts';
 import { type Awaited, type HandBack, NO_CONTROLLER, notEjected, remove, unpromoted } from './hand-back.ts';
 

@@ -7,10 +7,10 @@ import { recordedStrategy } from '../../core/model/strategy.ts';
 import { handedOver } from '../../core/observe/handover.ts';
 import { workloadOf } from '../../core/observe/workload.ts';
 import { UnusableObject } from '../../routers/router.ts';
+import type { Originals } from '../../status/config.ts';
+import { podOwnerOf, type SeenWorkload, withApplied } from '../../status/pod-owner.ts';
 import { type ReferencedWorkload, workloadRef } from '../../workloads/referenced.ts';
 import type { Workload } from '../../workloads/workload.ts';
-import type { Originals } from './config.ts';
-import { podOwnerOf, type SeenWorkload, withApplied } from './pod-owner.ts';
 
 /** An object and what was read around it. Objects that have nothing to do with it do no harm. */
 export interface Surroundings<T extends KubeObject> {

@@ -10,15 +10,22 @@ import type { Rollout } from '../../api/rollout.ts';
 import { isObserved } from '../../api/status-format.ts';
 import { isSettling } from '../../core/model/config.ts';
 import { recordedStep, stepsOf } from '../../core/model/strategy.ts';
+import { type Originals, observedOriginals, unseenUndo } from '../../status/config.ts';
+import { isPaused } from '../../status/in-place.ts';
+import type { SeenWorkload } from '../../status/pod-owner.ts';
+import {
+  causeOf,
+  isHeldByCrashes,
+  isInconclusive,
+  isInvalid,
+  mayHaveNewTemplate,
+  stepOf,
+} from '../../status/update.ts';
 import { snapshottedIn } from '../../workloads/config/references.ts';
 import { undoOf } from '../../workloads/config/undo.ts';
 import { templateDigest } from '../../workloads/template.ts';
-import { type Originals, observedOriginals, unseenUndo } from './config.ts';
-import { isPaused } from './in-place.ts';
 import { appliedTemplateOf } from './objects.ts';
-import type { SeenWorkload } from './pod-owner.ts';
 import { Refusal } from './refusal.ts';
-import { causeOf, isHeldByCrashes, isInconclusive, isInvalid, mayHaveNewTemplate, stepOf } from './standing.ts';
 
 const flag = z.stringbool({ truthy: ['1'], falsy: ['0'] });
 

@@ -3,13 +3,13 @@
 import { NODE, POD, STATEFUL_SET } from '../../api/kinds.ts';
 import { controllerOf, isLive, type KubeObject, type Pod } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { topologyKeyOf } from '../../status/pod-owner.ts';
 import { nodeNameOf } from '../../workloads/pod-owner/nodes.ts';
 import { hashOf } from '../../workloads/pod-owner/placement.ts';
+import { imagesOf } from '../../workloads/template.ts';
 import type { RolloutObjects } from '../state/objects.ts';
-import { topologyKeyOf } from '../state/pod-owner.ts';
 import type { Kept } from '../state/revisions.ts';
 import { type PodView, podView, type ReplicaSetView, statusOfGroup } from './pods.ts';
-import { imagesOf } from './summary.ts';
 
 export interface ZoneView {
   /** Empty for the nodes without the label. */

@@ -3,9 +3,9 @@ import type { ContainerStatus, KubeObject, Pod, ReplicaSet } from '../../api/obj
 import { timestampInSeconds } from '../../api/time.ts';
 import { troubleOf, troubleOfRefusal } from '../../core/guard/trouble.ts';
 import type { Trouble } from '../../core/model/guard.ts';
+import { imagesOf } from '../../workloads/template.ts';
 import { ownedBy, type Surroundings } from '../state/objects.ts';
 import { revisionIn } from '../state/revisions.ts';
-import { imagesOf } from './summary.ts';
 
 export interface PodView {
   name: string;

@@ -7,7 +7,7 @@ import { POD_HASH, REVISION } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { RecordedCommand } from '../../api/schema/policy-record.ts';
-import { isLeftToKubernetes } from '../state/in-place.ts';
+import { isLeftToKubernetes } from '../../status/in-place.ts';
 import { ownedBy, type RolloutObjects, workloadIn } from '../state/objects.ts';
 import { isControllerRevision, type Kept, revisionsIn } from '../state/revisions.ts';
 import { type AnalysisRunView, analysisRunView, type ExperimentView, experimentView } from './analysis.ts';

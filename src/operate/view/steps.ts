@@ -4,7 +4,7 @@ import { formatSelector } from '../../api/selector.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { stepsOf } from '../../core/model/strategy.ts';
 import { describeScale } from '../../plan/labels.ts';
-import { isAborted, isUpdating, stepOf } from '../state/standing.ts';
+import { isAborted, isUpdating, stepOf } from '../../status/update.ts';
 
 export interface StepView {
   /** The step's field, such as `setWeight`. Blue-green has `preview`, `analysis`, `pause` and `switch`. */

@@ -2,18 +2,16 @@
 
 import { deploymentNameOf, desiredReplicas, inPlaceRefOf, replacesPods } from '../../api/in-place/rollout.ts';
 import { REVISION } from '../../api/labels.ts';
-import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import type { PolicyRecord } from '../../api/schema/policy-record.ts';
 import { isSettling } from '../../core/model/config.ts';
 import { neverDowngrades } from '../../core/model/replacement.ts';
 import { settingsAt } from '../../core/model/steps.ts';
-import { isAbortedAhead, mayHaveNewConfig, type Originals } from '../state/config.ts';
-import { deploymentHold, isLeftToKubernetes } from '../state/in-place.ts';
-import { appliedTemplateOf } from '../state/objects.ts';
-import { formatPlace, placeOf } from '../state/place.ts';
-import { awaitsControllerRevision, type SeenWorkload } from '../state/pod-owner.ts';
-import { isHeldByPolicy, policyRecordIn } from '../state/policy.ts';
+import { isAbortedAhead, mayHaveNewConfig, type Originals } from '../../status/config.ts';
+import { deploymentHold, isLeftToKubernetes } from '../../status/in-place.ts';
+import { awaitsControllerRevision, type SeenWorkload } from '../../status/pod-owner.ts';
+import { isHeldByPolicy, policyRecordIn } from '../../status/policy.ts';
+import { type Standing, standingOf } from '../../status/standing.ts';
 import {
   causeOf,
   isAborted,
@@ -23,10 +21,14 @@ import {
   isStableLost,
   isUpdating,
   mayHaveNewTemplate,
+  stableImagesOf,
   stepOf,
   unanswered,
   unseenTurn,
-} from '../state/standing.ts';
+} from '../../status/update.ts';
+import { imagesOf } from '../../workloads/template.ts';
+import { appliedTemplateOf } from '../state/objects.ts';
+import { formatPlace, placeOf } from '../state/place.ts';
 
 export type Action = 'promote' | 'promoteFull' | 'pause' | 'resume' | 'abort' | 'retry' | 'restart' | 'undo';
 
@@ -44,6 +46,8 @@ export interface RolloutSummary {
   /** Healthy, Progressing, Paused or Degraded. Progressing while the status has yet to answer a change or a command. */
   phase: string;
   message: string | undefined;
+  /** The same, for people. */
+  standing: Standing;
   /** Why the update was aborted, is past its deadline, or was paused by the crash guard. Only Serin's controller says. */
   cause: string | undefined;
   revision: number | undefined;
@@ -61,6 +65,8 @@ export interface RolloutSummary {
   replicas: { desired: number; current: number; updated: number; ready: number; available: number };
   /** Those of the template that was applied. None if that is in a workload which was not read. */
   images: string[];
+  /** During an update and after an abort. Only Serin's controller says. */
+  stableImages: string[] | undefined;
   /** Names the revision, attempt, step and holds. A command that is given it acts on no other. */
   place: string;
   /** Those that would have an effect now. */
@@ -92,6 +98,7 @@ export function outlineOf(
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     phase: pending ? 'Progressing' : (status.phase ?? 'Progressing'),
     message: pending ? awaiting(rollout, pending) : status.message || undefined,
+    standing: standingOf(rollout, workload, originals),
     cause: pending ? undefined : causeOf(rollout),
     revision: Number(metadata.annotations?.[REVISION]) || undefined,
     updating: isUpdating(rollout),
@@ -108,6 +115,7 @@ export function outlineOf(
       available: status.availableReplicas ?? 0,
     },
     images: imagesOf(workload ? appliedTemplateOf(workload) : spec.template),
+    stableImages: stableImagesOf(rollout),
   };
 }
 
@@ -117,12 +125,6 @@ function awaiting(rollout: Rollout, pending: string): string {
   const message = rollout.status?.message ?? `waiting for ${pending} to settle`;
   if (isAbortedAhead(rollout)) return `${message}; that revision has been aborted already`;
   return isAborted(rollout) ? `${message}; the last update stays aborted` : message;
-}
-
-export function imagesOf(template: PodTemplate | undefined): string[] {
-  // The CRD does not check a template's shape.
-  const containers = Array.isArray(template?.spec?.containers) ? template.spec.containers : [];
-  return [...new Set(containers.flatMap((container) => (container?.image ? [String(container.image)] : [])))];
 }
 
 function setWeightOf(rollout: Rollout): number | undefined {

@@ -4,8 +4,8 @@ import type { Rollout } from '../../api/rollout.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { STABLE_CRASHING } from '../../core/model/guard.ts';
 import { pauseReason, recordedStep, stepsOf } from '../../core/model/strategy.ts';
-import { isPaused } from '../state/in-place.ts';
-import { isHeldByCrashes } from '../state/standing.ts';
+import { isPaused } from '../../status/in-place.ts';
+import { isHeldByCrashes } from '../../status/update.ts';
 import type { RolloutSummary } from '../view/summary.ts';
 import type { Reading } from './reading.ts';
 
@@ -46,8 +46,9 @@ export function endingOfCurrent(
   goal: Goal | undefined,
 ): Ending | undefined {
   const { phase, message, aborted } = summary;
+  const { sentence } = summary.standing;
   if (phase === 'Degraded') {
-    const detail = causeFirst(summary, `The rollout is in a degraded state with message: ${message}`);
+    const detail = `${sentence} The rollout is in a degraded state with message: ${message}`;
     return { outcome: aborted ? 'aborted' : 'degraded', detail };
   }
   // Between its crashes, such a revision is Healthy.
@@ -56,8 +57,11 @@ export function endingOfCurrent(
   if (phase === 'Healthy')
     return { outcome: 'healthy', detail: goal === 'paused' ? 'It is Healthy, with no pause left.' : undefined };
   if (phase !== 'Paused' || goal !== 'paused') return undefined;
-  const trouble = unplannedPause(rollout, summary);
-  if (trouble) return { outcome: 'needs-attention', detail: trouble };
+  if (isAtUnplannedPause(rollout))
+    return {
+      outcome: 'needs-attention',
+      detail: `${sentence} That is no planned pause. \`serin why\` says what to do.`,
+    };
   // Under spec.paused a promote would only end that hold, and the revision may have no pods to test.
   // And while crashes hold the update, a pipeline's promote would accept them unseen. Under a policy's hold it would fail.
   return isAtManualPause(rollout) && !isPaused(rollout, workload) && !isHeldByCrashes(rollout) && !summary.heldByPolicy
@@ -65,11 +69,9 @@ export function endingOfCurrent(
     : undefined;
 }
 
-/** The words for a pause that no step asked for, as after an inconclusive analysis. It may lie on top of a step's own. */
-export function unplannedPause(rollout: Rollout, summary: RolloutSummary): string | undefined {
-  const reason = rollout.status?.pauseConditions?.find((each) => each.reason !== pauseReason(rollout))?.reason;
-  const advice = '`serin why` says what to do.';
-  return reason && causeFirst(summary, `The rollout is paused by ${reason}, which is no planned pause. ${advice}`);
+/** As after an inconclusive analysis. It may lie on top of a step's own pause. */
+function isAtUnplannedPause(rollout: Rollout): boolean {
+  return rollout.status?.pauseConditions?.some(({ reason }) => reason !== pauseReason(rollout)) === true;
 }
 
 function isAtManualPause(rollout: Rollout): boolean {

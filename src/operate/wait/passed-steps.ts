@@ -1,6 +1,6 @@
 import type { Rollout } from '../../api/rollout.ts';
+import { isAborted, isUpdating } from '../../status/update.ts';
 import { placeOf } from '../state/place.ts';
-import { isAborted, isUpdating } from '../state/standing.ts';
 import { stepViews } from '../view/steps.ts';
 
 export interface PassedStep {

@@ -6,14 +6,14 @@ import { isRecord } from '../../api/merge-patch.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
+import type { Originals } from '../../status/config.ts';
+import type { SeenWorkload } from '../../status/pod-owner.ts';
+import { isInvalid, unseenSpec } from '../../status/update.ts';
 import { generationOf, workloadRef } from '../../workloads/referenced.ts';
 import { withOriginals } from '../config/read.ts';
 import { type Reader, readRevisions, readRolloutAlone } from '../read.ts';
-import type { Originals } from '../state/config.ts';
 import { type RolloutObjects, resolved, runnerOf, workloadIn } from '../state/objects.ts';
-import type { SeenWorkload } from '../state/pod-owner.ts';
 import { type Kept, revisionsIn } from '../state/revisions.ts';
-import { isInvalid, unseenSpec } from '../state/standing.ts';
 
 export interface Reading {
   rollout: Rollout;

@@ -1,11 +1,10 @@
 import { conditionOf } from '../../core/model/conditions.ts';
 import { isSettling } from '../../core/model/config.ts';
-import { normalisedTemplate } from '../../workloads/template.ts';
+import { isAnyUnread, mayHaveNewConfig, unseenConfig } from '../../status/config.ts';
+import { imagesOf, normalisedTemplate } from '../../workloads/template.ts';
 import { isOlder, isUnpromoted, wasRolledBack } from '../past.ts';
-import { isAnyUnread, mayHaveNewConfig, unseenConfig } from '../state/config.ts';
 import { newConfig, type Place, placeOf } from '../state/place.ts';
 import { hasTemplate, isControllerRevision, type Kept } from '../state/revisions.ts';
-import { imagesOf } from '../view/summary.ts';
 import type { Followed } from './choice.ts';
 import type { Ending, Outcome } from './outcome.ts';
 import type { Reading } from './reading.ts';

@@ -3,14 +3,16 @@
 import { type DaemonSet, isDaemonSet } from '../../api/in-place/objects.ts';
 import { desiredReplicas } from '../../api/in-place/rollout.ts';
 import { describeRef, type Ref } from '../../api/kinds.ts';
+import { isPreparing } from '../../status/in-place.ts';
+import type { Standing } from '../../status/standing.ts';
+import { unanswered } from '../../status/update.ts';
 import { isObserved } from '../../workloads/pod-owner/index.ts';
+import { imagesOf } from '../../workloads/template.ts';
 import type { Reader } from '../read.ts';
-import { deploymentHold, isPreparing } from '../state/in-place.ts';
 import { Refusal } from '../state/refusal.ts';
-import { isHeldByCrashes, unanswered } from '../state/standing.ts';
-import { imagesOf, type RolloutSummary, summaryOf } from '../view/summary.ts';
+import { type RolloutSummary, summaryOf } from '../view/summary.ts';
 import { choiceNeedsPast, choose, type Followed, type Wanted } from './choice.ts';
-import { type Ending, endingOfCurrent, type Goal, unplannedPause } from './outcome.ts';
+import { type Ending, endingOfCurrent, type Goal } from './outcome.ts';
 import { type PassedStep, PassedSteps } from './passed-steps.ts';
 import { type Reading, read } from './reading.ts';
 import { endingOfSuperseded, endingOfWithdrawn, isSuperseded, settlingPlace } from './superseded.ts';
@@ -110,28 +112,26 @@ export class Wait {
     if (uncounted) return { summary: progressing(summary, uncounted), passed };
     const blind =
       denied && `You may not read ${describeRef(denied)}, so this misses a change to it that no controller has seen.`;
+    if (ending?.outcome === 'paused') return { summary, passed, ending, note: summary.standing.sentence };
     if (ending) return { summary, passed, ending, note: ending.outcome === 'healthy' ? blind : undefined };
-    const held = until === 'paused' && rollout.spec.paused;
-    const hold = held ? 'spec.paused is no planned pause, so the wait goes on. `serin resume` ends it.' : undefined;
-    const ofDeployment = deploymentHold(workload);
-    const crashes =
-      summary.phase === 'Paused' && isHeldByCrashes(rollout)
-        ? 'Its pods have crashed, which holds the update.'
-        : undefined;
-    const ofPolicy = summary.heldByPolicy
-      ? 'A RolloutPolicy holds it, which no promote passes. `serin why` says until when, and who can let it go on.'
-      : undefined;
-    return {
-      summary,
-      passed,
-      note: unplannedPause(rollout, summary) ?? crashes ?? hold ?? ofPolicy ?? (ofDeployment && `${ofDeployment}.`),
-    };
+    return { summary, passed, note: noteOn(summary, until) };
   }
 
   #deleted(how: string): Report {
     const ending: Ending = { outcome: 'deleted', detail: `${describeRef(this.ref)} ${how}.` };
     return { revision: this.#chosen?.followed.number, ending };
   }
+}
+
+/** The line that scripts read, such as `Paused - CanaryPauseStep`, does not say whether a timer or a person is awaited. */
+function noteOn(
+  { standing: { state, sentence, needsPerson } }: RolloutSummary,
+  goal: Goal | undefined,
+): string | undefined {
+  if (state === 'progressing') return undefined;
+  if (!needsPerson || state === 'paused') return sentence;
+  const waitGoesOn = goal === 'paused' ? ' That is no planned pause, so the wait goes on.' : '';
+  return `${sentence}${waitGoesOn} \`serin why\` says what to do.`;
 }
 
 /** Only Kubernetes knows which nodes a DaemonSet is for. Until it has said, one with no pods yet seems to lack none. */
@@ -161,5 +161,6 @@ function awaiting(summary: RolloutSummary, reading: Reading, awaited: string, hi
 }
 
 function progressing(summary: RolloutSummary, awaited: string): RolloutSummary {
-  return { ...summary, phase: 'Progressing', message: `waiting for ${awaited}`, cause: undefined };
+  const standing: Standing = { state: 'progressing', sentence: `It is waiting for ${awaited}.`, needsPerson: false };
+  return { ...summary, phase: 'Progressing', message: `waiting for ${awaited}`, standing, cause: undefined };
 }

@@ -188,14 +188,16 @@ test('a paused Deployment is named by why, and no verb claims to have ended its 
   expect((await bench.view()).actions).not.toContain('promote');
   for (const action of [promote, promoteFull, resume])
     await expect(action(bench.cluster, bench.ref)).rejects.toThrow(fix);
-  expect(await follow(bench, { watch: false, until: 'paused' })).toMatchObject(failure(fix));
+  expect(await follow(bench, { watch: false, until: 'paused' })).toMatchObject(
+    failure('Someone paused Deployment web'),
+  );
   await pause(bench.cluster, bench.ref);
   expect(await resume(bench.cluster, bench.ref)).toMatchObject({ changed: true, note: expect.stringContaining(fix) });
   expect((await setImage(bench.cluster, bench.ref, new Map([['web', 'web:3']]))).note).toContain(fix);
 });
 
 test.for([
-  [annotation('25% 2'), /steps on Deployment web cannot be read.*whose wait is not a duration.*kubectl edit/s],
+  [annotation('25% 2'), /cannot run as written: The annotation.*whose wait is not a duration.*kubectl edit/s],
   [{ spec: { strategy: { type: 'Recreate', rollingUpdate: null } } }, /strategy Recreate.*kubectl patch.*serin eject/s],
 ] as const)('why explains a fault in the Deployment: %j', async ([patch, words]) => {
   const bench = await Bench.inPlace(ANNOTATED);

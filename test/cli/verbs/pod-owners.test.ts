@@ -276,7 +276,7 @@ test('a StatefulSet with OnDelete is refused with the fix, and can be ejected', 
   expect((await verb(bench, explain, 'sts/web')).stdout).toMatch(
     /OnDelete.*kubectl patch statefulset\/web.*serin eject/s,
   );
-  expect((await bench.why()).notes).toBeUndefined();
+  expect((await bench.why()).notes.join()).not.toContain('yet to create');
   expect(await follow(bench, STATEFUL_SET)).toMatchObject(failure('OnDelete'));
   expect(await ejecting(bench)).toMatchObject({ changed: true });
 });

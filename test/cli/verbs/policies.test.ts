@@ -148,7 +148,7 @@ test('status --until paused waits through a freeze at the pause, since a promote
   const bench = await bound({});
   await bind(bench, FREEZE, 'stop');
   const wait = running(bench, { watch: true }, (session) => status(session, ['web'], { until: 'paused' }));
-  await vi.waitFor(() => expect(wait.output.stderr).toContain('A RolloutPolicy holds it'));
+  await vi.waitFor(() => expect(wait.output.stderr).toContain('since it is held by the freeze'));
   expect(wait.state.code).toBeUndefined();
   await bench.cluster.delete(policyRef('stop'));
   await bench.pass(5);

@@ -42,15 +42,17 @@ test('each step is told once, on standard error, and standard output has only ph
   await bench.ship('web:2', 0);
   const waiting = start(bench);
   await bench.pass(120);
-  expect(waiting.output.stderr).toMatch(/step 3 of 4 passed: setWeight 50\n$/);
+  expect(waiting.output.stderr).toMatch(/step 3 of 4 passed: setWeight 50\nnote: .* until someone promotes it.\n$/);
   await act(bench, promote);
   const { code, stdout, stderr } = await waiting;
   expect(code).toBe(0);
   expect(stdout).toMatch(/^((Progressing|Paused) - .*\n)+Healthy\n$/);
   expect(stderr.split('\n')).toEqual([
     'step 1 of 4 passed: setWeight 25',
+    'note: Revision 2 is paused at step 2 of 4 for 1m, and will go on by itself.',
     'step 2 of 4 passed: pause 1m',
     'step 3 of 4 passed: setWeight 50',
+    'note: Revision 2 is paused at step 4 of 4 until someone promotes it.',
     'step 4 of 4 passed: pause until promoted',
     '',
   ]);
@@ -62,7 +64,10 @@ test('steps that a full promotion skips are not said to have passed', async () =
   const waiting = start(bench);
   await bench.pass(1);
   await act(bench, promoteFull);
-  expect(await waiting).toMatchObject({ code: 0, stderr: 'step 4 of 4 skipped: pause until promoted\n' });
+  expect(await waiting).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^note: .*\nstep 4 of 4 skipped: pause until promoted\n$/),
+  });
 });
 
 test.for([false, true])('a template that no controller has seen is not Healthy (workloadRef: %s)', async (refers) => {
@@ -100,7 +105,7 @@ test('a retry is followed from its first step', async () => {
   await bench.pass(120);
   expect(await waiting).toMatchObject({
     code: 0,
-    stderr: expect.stringMatching(/^step 1 .*\nstep 2 .*\nstep 3 .*\n$/),
+    stderr: expect.stringMatching(/^step 1 .*\nnote: .*\nstep 2 .*\nstep 3 .*\nnote: .*\n$/),
   });
 });
 
@@ -112,7 +117,7 @@ test('the cause comes first, as text, and only while the status is current', asy
   const { stdout, stderr } = await start(bench, { watch: false });
   expect(stdout).toBe('Degraded\n');
   expect(stderr).toMatch(
-    /^error: container "web" .*\(exit code 1\)\\u001b\[2J\. The rollout is in a degraded state.*\n$/,
+    /^error: Aborted: container "web" .*\(exit code 1\)\\u001b\[2J\. The rollout is in a degraded state.*\n$/,
   );
 
   const { status: stored } = bench.rollout;
@@ -254,9 +259,16 @@ test('--until paused waits through a timed pause and spec.paused, and not for a 
   await bench.pass(30);
   expect(waiting.output.stdout).toMatch(/Paused - CanaryPauseStep\n$/);
   expect(await start(bench, { until, watch: false })).toMatchObject(failure('not at a pause'));
-  expect(await start(bench, { watch: false })).toEqual({ code: 0, stdout: 'Paused - CanaryPauseStep\n', stderr: '' });
+  expect(await start(bench, { watch: false })).toEqual({
+    code: 0,
+    stdout: 'Paused - CanaryPauseStep\n',
+    stderr: expect.stringContaining('will go on by itself'),
+  });
   await act(bench, pause);
-  expect([waiting.state, waiting.output.stderr]).toEqual([{}, expect.stringContaining('`serin resume`')]);
+  expect([waiting.state, waiting.output.stderr]).toEqual([
+    {},
+    expect.stringContaining('spec.paused is set. That is no planned pause'),
+  ]);
   await act(bench, resume);
   expect((await waiting).code).toBe(0);
   expect(bench.rollout.status.currentStepIndex).toBe(3);
@@ -279,7 +291,9 @@ test('an inconclusive analysis is not the planned pause', async () => {
   const bench = await Bench.start({ steps: [{ setWeight: 25 }, { analysis: ANALYSIS }, { pause: {} }] });
   bench.rate = 0.03;
   await bench.ship('web:2', 200);
-  expect(await start(bench, { until: 'paused' })).toMatchObject(failure('paused by InconclusiveAnalysisRun'));
+  expect(await start(bench, { until: 'paused' })).toMatchObject(
+    failure('so a person must decide: error-rate was 0.03, needs less than 0.01'),
+  );
 });
 
 test("nor is the crash guard's, even on top of the planned one", async () => {
@@ -288,9 +302,16 @@ test("nor is the crash guard's, even on top of the planned one", async () => {
   const [planned] = bench.rollout.status.pauseConditions;
   const pauseConditions = [planned, { ...planned, reason: 'CrashGuard' }];
   await bench.cluster.patch(bench.ref, { status: { pauseConditions, serin: { cause: CAUSE } } }, 'status');
-  expect(await start(bench, { until: 'paused' })).toMatchObject(failure(`error: ${CAUSE}. The rollout is paused by`));
+  expect(await start(bench, { until: 'paused' })).toMatchObject(
+    failure(`${CAUSE.slice(1)}. The crash guard has paused`),
+  );
   const { stderr } = await start(bench, { timeout: 20 });
-  expect(stderr.split('\n').map((line) => line.split(CAUSE)[0])).toEqual(['note: ', 'error: ', '']);
+  expect(
+    stderr
+      .toLowerCase()
+      .split('\n')
+      .map((line) => line.split(CAUSE)[0]),
+  ).toEqual(['note: ', 'error: ', '']);
 });
 
 async function another(bench: Bench, name: string, image: string) {
@@ -310,7 +331,7 @@ test('several Rollouts are all awaited, and those that fail are named', async ()
     start(bench, { selector: 'tier=a' }, []),
   ];
   await bench.pass(700);
-  expect(named.output.stderr).toMatch(/^absent: error: There is no Rollout.*\napi: error: .*ProgressDeadlineExceeded/);
+  expect(named.output.stderr).toMatch(/^absent: error: There is no Rollout.*\napi: error: .*ProgressDeadlineExceeded/m);
   await bench.cluster.patch(bench.ref, { metadata: { labels: null } });
   await act(bench, promote);
   expect(await named).toMatchObject(failure('\nerror: 2 of 3 failed: api, absent.\n'));

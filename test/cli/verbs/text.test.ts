@@ -164,7 +164,7 @@ test('history tells what people changed, and not what the controller added', asy
 test("a cluster's text stays text, and colour moves nothing", async () => {
   const hostile = '\x1b]0;title\x07\u202e$(x)\r';
   const bench = await Bench.start({ steps: [{ setWeight: 50 }] });
-  await bench.ship(`${hostile}:broken`);
+  await bench.shipUnchecked(`${hostile}:broken`);
   await bench.report(container({ waiting: { reason: 'CrashLoopBackOff', message: hostile } }, { name: hostile }));
   const coloured = { ...bench.look, paint: (style, text) => styleText(style, text, { validateStream: false }) };
   for (const render of [tree, why, history]) {

@@ -88,9 +88,7 @@ describe('one metric', () => {
   test('counts errors apart, and says which limit was broken', () => {
     const run = play({ metrics: [metric({ interval: '1s', failureLimit: 1, inconclusiveLimit: 1 })] }, 'SEFISF');
     expect(run.metricResults[0]).toMatchObject({ count: 5, successful: 2, failed: 2, inconclusive: 1, error: 1 });
-    expect(run.message).toBe(
-      'Metric "m" ended Failed: 2 failed measurements, above failureLimit (1); the last value was 6',
-    );
+    expect(run.message).toBe('m failed: 2 failed measurements, above failureLimit (1); the last value was 6');
     expect(run.events.map(({ type, reason }) => `${type} ${reason}`)).toEqual([
       'Warning MetricFailed',
       'Warning AnalysisRunFailed',
@@ -129,7 +127,7 @@ describe('several metrics', () => {
 
   test('the one that ends the run is named, and a pending measurement of another is cancelled', () => {
     const run = play({ metrics }, 'P', 'I');
-    expect(run.message).toMatch(/^Metric "ab" ended Inconclusive/);
+    expect(run.message).toMatch(/^ab was inconclusive/);
     expect(run.cancelled.map(({ item }) => item.name)).toEqual(['a']);
     expect(run.metricResults[0].measurements).toMatchObject([
       { phase: 'Inconclusive', message: 'the run ended first' },

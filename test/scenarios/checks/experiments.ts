@@ -150,7 +150,7 @@ export const experiments: Scenario[] = [
       { deploy: 'v2' },
       { expect: { experimentBackends: { candidate: { share: atLeast(1) } } } },
       { metrics: 'bad' },
-      { expect: { aborted: true, message: /Experiment "web-v2-2-0" is Failed/ } },
+      { expect: { aborted: true, message: /revision 2: .*, in Experiment "web-v2-2-0"/ } },
       { metrics: 'unclear' },
       'retry',
       pausedAt(0, { message: 'InconclusiveExperiment' }),

@@ -33,7 +33,7 @@ export const analysisSteps: Scenario[] = [
       { metrics: 'bad' },
       { deploy: 'v2' },
       abortedTo('v1', {
-        message: /^RolloutAborted: Rollout aborted update to revision 2: AnalysisRun "web-v2-2-1" is Failed: .*health/,
+        message: /^RolloutAborted: Rollout aborted update to revision 2: health was /,
         status: { canary: { currentStepAnalysisRunStatus: { status: 'Failed' } } },
         events: has(/^Warning AnalysisRunFailed/),
       }),

@@ -44,7 +44,7 @@ export const checks: Scenario[] = [
     script: [
       { metrics: 'bad' },
       { deploy: 'v2' },
-      abortedTo('v1', { pods: { v1: 3 }, created: { v2: 1 }, message: /AnalysisRun .* is Failed/ }),
+      abortedTo('v1', { pods: { v1: 3 }, created: { v2: 1 }, message: /revision 2: \S+ was .*, needs / }),
       { metrics: 'good' },
       'retry',
       healthyOn('v2', { checks: ['Failed', 'Successful'] }),

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { describeApproval } from '../../../api/policy-words.ts';
-import { unapprovedIn } from '../../../operate/state/policy.ts';
+import { unapprovedIn } from '../../../status/policy.ts';
 import type { Row } from '../../protocol/messages.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Images } from '../parts/image.tsx';
 import { Link, pathOf } from '../state/location.tsx';
-import { keyOf } from './table.tsx';
+import { keyOf } from './order.ts';
 
 /** So that a release of hundreds does not push the list out of sight. */
 const MOST_SHOWN = 10;

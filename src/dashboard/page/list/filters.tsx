@@ -1,11 +1,20 @@
-import { type FormEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
+import {
+  type ChangeEvent,
+  type FocusEvent,
+  type FormEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useRef,
+  useState,
+} from 'react';
 import { ALL, type Row } from '../../protocol/messages.ts';
 import { Icon } from '../parts/icon.tsx';
 import { toneOf } from '../parts/phase.tsx';
 import { navigate, pathOf, setQuery } from '../state/location.tsx';
+import { leave } from './left.ts';
 
-/** Those that need a person first. */
-export const PHASES = ['Degraded', 'Paused', 'Progressing', 'Healthy'];
+const PHASES = ['Degraded', 'Paused', 'Progressing', 'Healthy'];
 
 /** An empty value lets every row through. */
 export type Filter = Record<'q' | 'phase' | 'strategy', string>;
@@ -16,12 +25,14 @@ interface FiltersProps {
   all: Row[];
   /** Those that pass all but the filter by phase. */
   found: Row[] | undefined;
+  /** What Enter in the search opens. */
+  best: Row | undefined;
 }
 
-export function Filters({ filter, namespace, all, found }: FiltersProps): ReactNode {
+export function Filters({ filter, namespace, all, found, best }: FiltersProps): ReactNode {
   return (
     <div className="filters">
-      <Search text={filter.q} />
+      <Search text={filter.q} namespace={namespace} best={best} />
       <Namespace namespace={namespace} known={[...new Set(all.map((row) => row.namespace))].sort()} />
       <select
         aria-label="Strategy"
@@ -51,7 +62,7 @@ export function Filters({ filter, namespace, all, found }: FiltersProps): ReactN
   );
 }
 
-function Search({ text }: { text: string }): ReactNode {
+function Search({ text, namespace, best }: { text: string } & Pick<FiltersProps, 'namespace' | 'best'>): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     const onKey = (event: globalThis.KeyboardEvent): void => {
@@ -63,11 +74,13 @@ function Search({ text }: { text: string }): ReactNode {
     return () => removeEventListener('keydown', onKey);
   }, []);
   const toRows = (event: KeyboardEvent): void => {
-    const first = document.querySelector<HTMLElement>('tbody a');
-    if (event.key === 'Enter') first?.click();
+    if (event.key === 'Enter' && best) {
+      leave(namespace);
+      navigate(pathOf('rollout', best.namespace, best.name));
+    }
     if (event.key !== 'ArrowDown') return;
     event.preventDefault();
-    first?.focus();
+    document.querySelector<HTMLElement>('tbody a')?.focus();
   };
   return (
     <search>
@@ -88,15 +101,26 @@ function Search({ text }: { text: string }): ReactNode {
 
 /** It can be typed, since many people may not list namespaces. */
 function Namespace({ namespace, known }: { namespace: string; known: string[] }): ReactNode {
-  const go = (name: string): void => navigate(pathOf(name.trim() || ALL) + location.search);
-  const submit = (event: FormEvent<HTMLFormElement>): void => {
+  // Undefined unless something has been typed that the list does not follow yet.
+  const [draft, setDraft] = useState<string>();
+  const go = (text: string | undefined): void => {
+    const chosen = text?.trim().toLowerCase() || ALL;
+    setDraft(undefined);
+    if (text !== undefined && chosen !== namespace) navigate(pathOf(chosen) + location.search);
+  };
+  const submit = (event: FormEvent): void => {
     event.preventDefault();
-    go(String(new FormData(event.currentTarget).get('namespace')));
+    go(draft);
   };
-  const onPick = ({ nativeEvent, currentTarget }: FormEvent<HTMLInputElement>): void => {
+  const onChange = ({ nativeEvent, target }: ChangeEvent<HTMLInputElement>): void => {
+    // A pick from the list and the box's own cross have no type, or this one.
     const { inputType = 'insertReplacementText' } = nativeEvent as Partial<InputEvent>;
-    if (inputType === 'insertReplacementText') go(currentTarget.value);
+    if (inputType === 'insertReplacementText') go(target.value);
+    else setDraft(target.value);
   };
+  // A link that is being clicked must not go from under the pointer.
+  const onBlur = ({ relatedTarget }: FocusEvent): void =>
+    go(relatedTarget instanceof HTMLAnchorElement ? undefined : draft);
   return (
     <form onSubmit={submit}>
       <input
@@ -107,8 +131,9 @@ function Namespace({ namespace, known }: { namespace: string; known: string[] })
         placeholder="All namespaces"
         autoComplete="off"
         autoCapitalize="off"
-        defaultValue={namespace === ALL ? '' : namespace}
-        onInput={onPick}
+        value={draft ?? (namespace === ALL ? '' : namespace)}
+        onChange={onChange}
+        onBlur={onBlur}
       />
       <datalist id="namespaces">
         {known.map((name) => (

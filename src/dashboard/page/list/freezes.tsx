@@ -22,7 +22,7 @@ export function Freezes({ namespace, freezes, connected, children }: FreezesProp
   const { allowed = [] } = useAnswer<{ allowed: FreezeCommand[] }>(commandsOf(namespace), `${connected}`).answer ?? {};
   // An order to unfreeze keeps the freeze that was on the screen, whatever changes behind the dialog.
   const [asking, setAsking] = useState<'freeze' | NamespaceFreeze>();
-  const { toast, tell } = useNotes();
+  const { toast, tell, report } = useNotes();
   const now = useNow();
   // Nothing in the cluster changes when a freeze runs out, so no event tells of it.
   const inForce = freezes.filter(({ until }) => !until || Date.parse(until) > now);
@@ -58,12 +58,15 @@ export function Freezes({ namespace, freezes, connected, children }: FreezesProp
           ))}
         </section>
       )}
-      {asking === 'freeze' && <FreezeDialog namespace={namespace} inForce={inForce} send={send} onClose={onClose} />}
+      {asking === 'freeze' && (
+        <FreezeDialog namespace={namespace} inForce={inForce} send={send} report={report} onClose={onClose} />
+      )}
       {typeof asking === 'object' && (
         <Dialog
           title={`Unfreeze: ${asking.namespace}`}
           verb="Unfreeze"
           onConfirm={() => send(asking.namespace ?? '', 'unfreeze', { place: asking.place })}
+          onLateFailure={report}
           onClose={onClose}
         >
           <p>The freeze “{asking.reason}” ends. The updates that it holds go on, unless another policy holds them.</p>
@@ -99,10 +102,11 @@ interface FreezeDialogProps {
   namespace: string;
   inForce: NamespaceFreeze[];
   send(namespace: string, command: FreezeCommand, body: object): Promise<void>;
+  report(error: Error): void;
   onClose(): void;
 }
 
-function FreezeDialog({ namespace, inForce, send, onClose }: FreezeDialogProps): ReactNode {
+function FreezeDialog({ namespace, inForce, send, report, onClose }: FreezeDialogProps): ReactNode {
   const [chosen, setChosen] = useState(namespace === ALL ? '' : namespace);
   const earlier = inForce.find((each) => each.namespace === chosen);
   // It is async so that the dialog shows the error of a time that is out of range.
@@ -118,6 +122,7 @@ function FreezeDialog({ namespace, inForce, send, onClose }: FreezeDialogProps):
       title={namespace === ALL ? 'Freeze a namespace' : `Freeze: ${namespace}`}
       verb="Freeze"
       onConfirm={confirm}
+      onLateFailure={report}
       onClose={onClose}
     >
       <p>

@@ -4,9 +4,10 @@ import { Empty, Stale, Unavailable } from '../parts/states.tsx';
 import { Link, pathOf, setQuery, useLocation } from '../state/location.tsx';
 import { useStream } from '../state/server.ts';
 import { Awaiting } from './awaiting.tsx';
-import { type Filter, Filters, PHASES } from './filters.tsx';
+import { type Filter, Filters } from './filters.tsx';
 import { Freezes } from './freezes.tsx';
-import { keyOf, Table } from './table.tsx';
+import { byUrgency, keyOf } from './order.ts';
+import { Table } from './table.tsx';
 
 interface Listing {
   rows: ReadonlyMap<string, Row>;
@@ -17,9 +18,12 @@ interface Listing {
 let lastSeen: { whose: string; listing: Listing | undefined } | undefined;
 
 export function ListPage({ visit, namespace }: { visit: Visit; namespace: string }): ReactNode {
-  const { data, problem } = useStream(namespace === ALL ? '/rollouts' : pathOf('rollouts', namespace), withChanges);
+  const { data, problem, isBroken } = useStream(
+    namespace === ALL ? '/rollouts' : pathOf('rollouts', namespace),
+    withChanges,
+  );
   const whose = `${namespace}/${visit.user}`;
-  const known = data ?? (!problem && lastSeen?.whose === whose ? lastSeen.listing : undefined);
+  const known = data ?? (!isBroken && lastSeen?.whose === whose ? lastSeen.listing : undefined);
   useEffect(() => {
     lastSeen = { whose, listing: known };
   }, [whose, known]);
@@ -32,7 +36,7 @@ export function ListPage({ visit, namespace }: { visit: Visit; namespace: string
   return (
     <>
       <title>Rollouts · Serin</title>
-      <Freezes namespace={namespace} freezes={known?.freezes ?? []} connected={!problem}>
+      <Freezes namespace={namespace} freezes={known?.freezes ?? []} connected={!isBroken}>
         <div>
           <h1>Rollouts</h1>
           {visit.demo && (
@@ -43,9 +47,9 @@ export function ListPage({ visit, namespace }: { visit: Visit; namespace: string
         </div>
       </Freezes>
       <Awaiting rows={all} />
-      <Filters filter={filter} namespace={namespace} all={all} found={known && found} />
+      <Filters filter={filter} namespace={namespace} all={all} found={known && found} best={bestOf(shown, q)} />
       {known && <Stale problem={problem} />}
-      {shown.length > 0 && <Table rows={shown} />}
+      {shown.length > 0 && <Table rows={shown} namespace={namespace} />}
       {known && shown.length === 0 && <NoRows namespace={namespace} filtered={all.length > 0} />}
       {!known && (
         <Unavailable problem={problem}>
@@ -73,7 +77,7 @@ function NoRows({ namespace, filtered }: { namespace: string; filtered: boolean 
     <Empty
       icon="pending"
       title={`No Rollouts in ${where}`}
-      text="Apply one with kubectl, and it appears here at once."
+      text="Give a Deployment the annotation serin.dev/canary, or apply a Rollout, and it appears here at once."
     />
   );
 }
@@ -86,18 +90,20 @@ function withChanges(last: Listing | undefined, event: StreamEvent): Listing | u
   return { rows: next, freezes: event.freezes };
 }
 
-/** Every word must be in the namespace and name, or in an image. The phase is left to the caller, which counts each. */
+/** Every word must be in a name or an image. The phase is left to the caller, which counts each. */
 function matcher({ q, strategy }: Filter): (row: Row) => boolean {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);
   return (row) =>
     (!strategy || row.strategy === strategy) &&
-    words.every((word) => keyOf(row).includes(word) || row.images.some((image) => image.toLowerCase().includes(word)));
+    words.every((word) => textsOf(row).some((text) => text.toLowerCase().includes(word)));
 }
 
-const { compare } = new Intl.Collator('en', { numeric: true });
+function textsOf(row: Row): string[] {
+  return [keyOf(row), row.workload?.name ?? '', ...row.images, ...(row.stableImages ?? [])];
+}
 
-function byUrgency(a: Row, b: Row): number {
-  return (
-    PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || compare(a.name, b.name) || compare(a.namespace, b.namespace)
-  );
+/** The row that Enter opens. `web` is also a part of `web-admin`, which may be higher in the list. */
+function bestOf(shown: Row[], query: string): Row | undefined {
+  const name = query.trim().toLowerCase();
+  return shown.find((row) => row.name === name || keyOf(row) === name) ?? shown[0];
 }

@@ -1,20 +1,32 @@
-import { type KeyboardEvent, memo, type ReactNode, useCallback, useState } from 'react';
-import { percent } from '../../../api/words.ts';
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  useCallback,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 import type { Row } from '../../protocol/messages.ts';
-import { Images } from '../parts/image.tsx';
-import { Phase } from '../parts/phase.tsx';
-import { Link, pathOf } from '../state/location.tsx';
+import { forgetPlace, leave, leftAt } from './left.ts';
+import { GROUPS, groupOf, keyOf } from './order.ts';
+import { TableRow } from './row.tsx';
 
 /** Rows are drawn this many at a time, as the end of the table comes near. */
 const BATCH = 60;
-const MOST_PIPS = 16;
 
-export function keyOf({ namespace, name }: Row): string {
-  return `${namespace}/${name}`;
-}
-
-export function Table({ rows }: { rows: Row[] }): ReactNode {
-  const [drawn, setDrawn] = useState(BATCH);
+export function Table({ rows, namespace }: { rows: Row[]; namespace: string }): ReactNode {
+  const [left] = useState(() => leftAt(namespace));
+  const [drawn, setDrawn] = useState(left?.drawn ?? BATCH);
+  const table = useRef<HTMLTableElement>(null);
+  useLayoutEffect(() => {
+    if (!left) return;
+    forgetPlace();
+    scrollTo(0, left.scrollY);
+    linksIn(table.current)
+      .find(({ href }) => href === left.opened)
+      ?.focus({ preventScroll: true });
+  }, [left]);
   const growWhenNear = useCallback((end: HTMLElement | null) => {
     const grow = (entries: IntersectionObserverEntry[]): void => {
       if (entries.some(({ isIntersecting }) => isIntersecting)) setDrawn((count) => count + BATCH);
@@ -23,22 +35,27 @@ export function Table({ rows }: { rows: Row[] }): ReactNode {
     if (end) observer.observe(end);
     return () => observer.disconnect();
   }, []);
+  const notePlace = ({ target }: MouseEvent): void => {
+    if (target instanceof HTMLAnchorElement) leave(namespace, { drawn, opened: target.href });
+  };
+  const visible = rows.slice(0, drawn);
   return (
     <div className="card flush">
-      <table className="rollouts" onKeyDown={moveFocus}>
-        <thead>
-          <tr>
-            <th>Name</th>
-            <th>Status</th>
-            <th>Image</th>
-            <th>Update</th>
-            <th>Available</th>
-          </tr>
-        </thead>
+      <table ref={table} className="rollouts" onKeyDown={moveFocus} onClickCapture={notePlace}>
+        {/* All rows share one parent, so that one which changes its group keeps its element, and with it the focus. */}
         <tbody>
-          {rows.slice(0, drawn).map((row) => (
-            <TableRow key={keyOf(row)} row={row} />
-          ))}
+          {GROUPS.flatMap((group) => {
+            const members = visible.filter((row) => groupOf(row) === group);
+            if (members.length === 0) return [];
+            return [
+              <tr key={group} className="rubric">
+                <th colSpan={5}>
+                  {group} <span className="muted">{rows.filter((row) => groupOf(row) === group).length}</span>
+                </th>
+              </tr>,
+              ...members.map((row) => <TableRow key={keyOf(row)} row={row} />),
+            ];
+          })}
         </tbody>
       </table>
       {rows.length > drawn && (
@@ -50,79 +67,15 @@ export function Table({ rows }: { rows: Row[] }): ReactNode {
   );
 }
 
+function linksIn(table: Element | null): HTMLAnchorElement[] {
+  return [...(table?.querySelectorAll('a') ?? [])];
+}
+
 function moveFocus(event: KeyboardEvent): void {
-  const row = (event.target as HTMLElement).closest('tr');
-  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const links = linksIn(event.currentTarget);
+  const next = step && links[links.indexOf(event.target as HTMLAnchorElement) + step];
   if (!next) return;
   event.preventDefault();
-  next.querySelector('a')?.focus();
-}
-
-const TableRow = memo(({ row }: { row: Row }): ReactNode => {
-  const { name, namespace, phase, strategy, revision, replicas } = row;
-  return (
-    <tr>
-      <td>
-        <Link to={pathOf('rollout', namespace, name)}>{name}</Link>
-        <span className="below">
-          {namespace}
-          {row.workload && ` · ${row.workload.kind} ${row.workload.name}`}
-        </span>
-      </td>
-      <td>
-        <Phase phase={phase} />
-        <span className="below">{noteOn(row)}</span>
-      </td>
-      <td>
-        <Images images={row.images} />
-        <span className="below">
-          {strategy === 'canary' ? 'Canary' : 'Blue-green'}
-          {revision && ` · revision ${revision}`}
-        </span>
-      </td>
-      <td>{row.updating && <Progress row={row} />}</td>
-      <td>
-        {replicas.available}
-        <span className="muted"> / {replicas.desired}</span>
-      </td>
-    </tr>
-  );
-});
-
-/** The status's message, less the reason that is there for programs. */
-function noteOn({ message = '', cause }: Row): string {
-  if (cause) return cause;
-  return /^(CanaryPauseStep|BlueGreenPause)$/.test(message)
-    ? ''
-    : message.replace(/^[A-Z]\w+: (Rollout aborted update to revision \d+[:;]? ?)?/, '');
-}
-
-function Progress({ row }: { row: Row }): ReactNode {
-  const { step, aborted, replicas, onAbort } = row;
-  // A policy keeps the update from the weight that its step asks for.
-  const setWeight = row.heldByPolicy ? undefined : row.setWeight;
-  if (aborted) return <span className="muted">Aborted</span>;
-  if (!step)
-    return (
-      <span className="muted">
-        {replicas.updated} of {replicas.desired} pods updated
-      </span>
-    );
-  const pips = Math.min(step.count, MOST_PIPS);
-  const reached = Math.floor((pips * step.index) / step.count);
-  return (
-    <>
-      <span className="pips new">
-        {[...Array(pips).keys()].map((pip) => (
-          <span key={pip} className={pip < reached ? 'done' : pip === reached ? 'current' : undefined} />
-        ))}
-      </span>
-      <span className="below">
-        {step.index < step.count ? `Step ${step.index + 1} of ${step.count}` : 'Finishing'}
-        {onAbort
-          ? ` · ${replicas.updated} of ${replicas.desired} pods`
-          : setWeight !== undefined && ` · weight ${percent(setWeight)}`}
-      </span>
-    </>
-  );
+  next.focus();
 }

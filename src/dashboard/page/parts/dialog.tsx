@@ -7,21 +7,24 @@ interface DialogProps {
   danger?: boolean;
   /** If it rejects, the dialog stays and shows why. */
   onConfirm(fields: FormData): Promise<unknown>;
+  /** Hears of a failure that comes after the dialog has been closed. */
+  onLateFailure(error: Error): void;
   onClose(): void;
   children: ReactNode;
 }
 
 /** The browser gives the focus to the first field, or else to Cancel, so a stray Enter does no harm. */
-export function Dialog({ title, verb, danger, onConfirm, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, verb, danger, onConfirm, onLateFailure, onClose, children }: DialogProps): ReactNode {
   const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
   const heading = useId();
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
     const dialog = event.currentTarget.closest('dialog');
+    if (busy) return;
     setState({ busy: true });
     onConfirm(new FormData(event.currentTarget)).then(
       () => dialog?.close(),
-      (failure) => setState({ error: failure.message }),
+      (failure) => (dialog?.open ? setState({ error: failure.message }) : onLateFailure(failure)),
     );
   };
   return (
@@ -35,10 +38,13 @@ export function Dialog({ title, verb, danger, onConfirm, onClose, children }: Di
           </p>
         )}
         <div className="buttons">
+          <span className="muted small sent" role="status">
+            {busy && 'Sent. Closing this does not take it back.'}
+          </span>
           <button type="button" onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
-            Cancel
+            {busy ? 'Close' : 'Cancel'}
           </button>
-          <button type="submit" className={danger ? 'primary danger' : 'primary'} disabled={busy}>
+          <button type="submit" className={danger ? 'primary danger' : 'primary'} aria-disabled={busy}>
             {verb}
           </button>
         </div>

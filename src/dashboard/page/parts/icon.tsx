@@ -7,6 +7,7 @@ const PATHS = {
   check: 'M3 8.5l3.2 3.2L13 4.8',
   cross: 'M4 4l8 8M12 4l-8 8',
   pause: 'M5.5 3.5v9M10.5 3.5v9',
+  stop: 'M4 4h8v8H4z',
   running: 'M8 2.25A5.75 5.75 0 1 1 2.25 8',
   pending: RING,
   question: 'M5.5 5.5a2.5 2.5 0 1 1 3.7 2.2C8.4 8.1 8 8.6 8 9.5M8 12.5v.01',

@@ -8,6 +8,7 @@ const MS_PER_CHARACTER = 70;
 
 interface Notes {
   toast: ReactNode;
+  say(text: string): void;
   tell(outcome: Outcome): void;
   /** It stays until it is dismissed. */
   report(error: Error): void;
@@ -29,6 +30,7 @@ export function useNotes(): Notes {
         </button>
       </p>
     ),
+    say: (text) => setNote({ text }),
     tell: ({ changed, note: text }) =>
       setNote(text ? { text: `${changed ? 'Done' : 'Nothing was changed'}: ${text}.` } : undefined),
     report: (error) => setNote({ text: error.message, failed: true }),

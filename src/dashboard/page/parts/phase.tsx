@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { Standing, State } from '../../../status/standing.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 export type Tone = 'good' | 'busy' | 'waiting' | 'bad' | 'idle';
@@ -11,6 +12,7 @@ const LOOKS = new Map<string, [Tone, IconName]>([
   ['Running', ['busy', 'running']],
   ['Paused', ['waiting', 'pause']],
   ['Inconclusive', ['waiting', 'question']],
+  ['Stopped', ['idle', 'stop']],
   ['Degraded', ['bad', 'cross']],
   ['Failed', ['bad', 'cross']],
   ['Error', ['bad', 'warning']],
@@ -18,6 +20,16 @@ const LOOKS = new Map<string, [Tone, IconName]>([
 
 export function toneOf(phase: string): Tone {
   return LOOKS.get(phase)?.[0] ?? 'idle';
+}
+
+/** In these a Rollout only waits for somebody. In any other that needs a person, something has gone wrong. */
+const WAITS: State[] = ['paused', 'held', 'approval-required', 'frozen', 'inconclusive'];
+
+/** The phase will not do for this: a stable that keeps crashing is Healthy between its crashes, and a timed pause needs nobody. */
+export function toneOfStanding({ state, needsPerson }: Pick<Standing, 'state' | 'needsPerson'>): Tone {
+  if (state === 'crashing' || (needsPerson && !WAITS.includes(state))) return 'bad';
+  if (needsPerson) return 'waiting';
+  return state === 'healthy' ? 'good' : 'busy';
 }
 
 export function Phase({ phase }: { phase: string }): ReactNode {

@@ -37,14 +37,14 @@ export function Unavailable({ problem, children }: { problem: Problem | undefine
   );
 }
 
-/** For a stream that has broken. */
+/** For a stream that has broken, or has fallen silent. */
 export function Stale({ problem }: { problem: Problem | undefined }): ReactNode {
   return (
     problem && (
       <p className="stale waiting" role="alert">
         <Icon name="unplugged" />
         <span>
-          <strong>{headingOf(problem)[1]}.</strong> This is the last that was known. Reconnecting…{' '}
+          <strong>{headingOf(problem)[1]}.</strong> What you see may be out of date.{' '}
           <span className="muted">{problem.error}</span>
         </span>
       </p>

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { counted } from '../../../api/words.ts';
 import type { AnalysisRunView, MetricView } from '../../../operate/view/analysis.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
+import { shownPhase } from '../../../operate/view/shown-phase.ts';
 import type { Plot } from '../../protocol/messages.ts';
 import { Phase, toneOf } from '../parts/phase.tsx';
 import { clockTime, Since, Until } from '../parts/time.tsx';
@@ -21,15 +22,15 @@ export function Analyses({ view: { revisions }, plots }: { view: RolloutView; pl
       .flatMap(({ analysisRuns }) => analysisRuns)
       .sort((a, b) => (a.createdAt ?? '').localeCompare(b.createdAt ?? ''))
       .reverse()
-      .map((run) => ({ run, revision })),
+      .map((run) => ({ run, number: run.revision ?? revision.number, revision })),
   );
   if (runs.length + experiments.length === 0) return undefined;
   return (
     <section className="card" aria-labelledby="analysis">
       <h2 id="analysis">Analysis</h2>
-      {experiments.map(({ name, phase, message, endsAt }) => (
+      {experiments.map(({ name, phase, stopped, message, endsAt }) => (
         <p key={name} className="line group">
-          <strong>Experiment {name}</strong> <Phase phase={phase} />
+          <strong>Experiment {name}</strong> <Phase phase={shownPhase({ phase, stopped })} />
           <span className="muted small end">
             {phase === 'Running' && endsAt ? (
               <>
@@ -41,13 +42,13 @@ export function Analyses({ view: { revisions }, plots }: { view: RolloutView; pl
           </span>
         </p>
       ))}
-      {runs.map(({ run, revision }, i) => (
+      {runs.map(({ run, number, revision }, i) => (
         <Run
           key={run.name}
           run={run}
-          revision={revision.number}
+          revision={number}
           plots={plots.filter((plot) => plot.run === run.name)}
-          prominent={(i === 0 && revision.current) || run.phase === 'Running'}
+          prominent={(i === 0 && revision.current && number === revision.number) || run.phase === 'Running'}
         />
       ))}
     </section>
@@ -62,7 +63,7 @@ interface RunProps {
 }
 
 function Run({ run, revision, plots, prominent }: RunProps): ReactNode {
-  const { name, type = '', stepIndex, phase, message, metrics, createdAt } = run;
+  const { name, type = '', stepIndex, message, metrics, createdAt } = run;
   const [chosen, setChosen] = useState<boolean>();
   const open = chosen ?? prominent;
   return (
@@ -75,7 +76,7 @@ function Run({ run, revision, plots, prominent }: RunProps): ReactNode {
         <span className="line">
           <strong title={name}>{ROLES.get(type) ?? (stepIndex === undefined ? name : `Step ${stepIndex + 1}`)}</strong>
           <span className="muted">revision {revision}</span>
-          <Phase phase={phase} />
+          <Phase phase={shownPhase(run)} />
           <span className="muted small end">
             {createdAt && (
               <>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import type { Threshold } from '../../../core/analysis/thresholds.ts';
 import type { MetricView } from '../../../operate/view/analysis.ts';
-import type { Threshold } from '../../../operate/view/thresholds.ts';
 import type { Plot } from '../../protocol/messages.ts';
 import { toneOf } from '../parts/phase.tsx';
 import { clockTime } from '../parts/time.tsx';

@@ -14,6 +14,8 @@ import { Confirmation, LABELS, needsConfirming, type Order } from './confirmatio
 interface Controls {
   detail: Detail;
   readOnly: boolean;
+  /** Those that have been sent and not answered. */
+  underWay: Command[];
   /** Why the command cannot be given now. */
   obstacle(command: Command): string | undefined;
   give(command: Command, revision?: number): void;
@@ -39,24 +41,29 @@ export function Commander({ path, detail, visit, connected, children }: Commande
   const { place, phase } = detail.view;
   const allowed = useAnswer<{ allowed: Command[] }>(`${path}/commands`, `${connected} ${phase}`).answer?.allowed;
   const [asking, setAsking] = useState<Order>();
-  const [busy, setBusy] = useState(false);
-  const { toast, tell, report } = useNotes();
+  const [underWay, setUnderWay] = useState<Command[]>([]);
+  const { toast, say, tell, report } = useNotes();
   const [shown, setShown] = useState(place);
   useEffect(() => {
     const timer = setTimeout(() => setShown(place), GLANCE_MS);
     return () => clearTimeout(timer);
   }, [place]);
 
-  async function send(route: string, body: object): Promise<void> {
-    setBusy(true);
-    tell(await request<Outcome>('POST', path + route, body).finally(() => setBusy(false)));
+  async function send(command: Command, body: object): Promise<void> {
+    setUnderWay((commands) => [...commands, command]);
+    const forget = (): void => setUnderWay((commands) => commands.filter((each) => each !== command));
+    tell(await request<Outcome>('POST', `${path}/commands/${command}`, body).finally(forget));
   }
 
   const controls: Controls = {
     detail,
     readOnly: visit.readOnly,
+    underWay,
     obstacle(command) {
       if (!connected) return 'The page is not connected.';
+      // An abort can always be sent again, and is never kept waiting by another command.
+      if (underWay.includes(command) && command !== 'abort') return 'It has been sent, and has had no answer yet.';
+      if (!hasEffect(command, detail)) return WHY_NOT[command] ?? 'It would change nothing now.';
       if (isGrant(command) && visit.user === null && !visit.demo) return NEEDS_SIGN_IN;
       if (allowed && !allowed.includes(command)) return 'Your Kubernetes roles do not allow this.';
       return shown !== place && ONWARD.includes(command) ? 'It has only just moved on.' : undefined;
@@ -64,9 +71,10 @@ export function Commander({ path, detail, visit, connected, children }: Commande
     give(command, revision) {
       // The order keeps what was on the screen, whatever changes behind the dialog.
       const order = { command, revision, detail };
-      if (busy) return;
-      if (needsConfirming(order)) setAsking(order);
-      else send(`/commands/${command}`, { place }).catch(report);
+      const obstacle = controls.obstacle(command);
+      if (obstacle) say(obstacle);
+      else if (needsConfirming(order)) setAsking(order);
+      else send(command, { place }).catch(report);
     },
   };
   return (
@@ -75,7 +83,9 @@ export function Commander({ path, detail, visit, connected, children }: Commande
       {asking && (
         <Confirmation
           order={asking}
-          send={(body) => send(`/commands/${asking.command}`, body)}
+          isDemo={visit.demo}
+          send={(body) => send(asking.command, body)}
+          onLateFailure={report}
           onClose={() => setAsking(undefined)}
         />
       )}
@@ -84,60 +94,70 @@ export function Commander({ path, detail, visit, connected, children }: Commande
   );
 }
 
-/** In the order in which they are shown. A rollback is offered beside each revision. */
-const IN_BAR: Command[] = [
-  'approve',
-  'promote',
-  'resume',
-  'retry',
-  'promoteFull',
-  'override',
-  'pause',
-  'abort',
-  'restart',
-  'setImage',
-];
+const WHY_NOT: Partial<Record<Command, string>> = {
+  promote: 'There is no pause or step that a promote would pass.',
+  promoteFull: 'There is no update that can skip its steps.',
+  abort: 'No update is under way.',
+  retry: 'No update has been aborted.',
+  approve: 'No policy needs your approval.',
+  override: 'No policy that you may override holds it.',
+};
 
+function hasEffect(command: Command, { view, containers, grants }: Detail): boolean {
+  if (isGrant(command)) return grants[command].length > 0;
+  if (command === 'setImage') return containers.length > 0;
+  return command === 'undo' || command === 'undoFull' || view.actions.includes(command);
+}
+
+/** Each button keeps its place whatever the Rollout does, so that no other comes under a pointer that was aimed at it. */
 export function CommandBar(): ReactNode {
-  const { view, why, containers, grants } = use(ControlsContext).detail;
+  const { detail, readOnly } = use(ControlsContext);
+  const { view, why, grants } = detail;
   const awaited = ['paused', 'held'].includes(why.state) && !why.until ? why.advice[0]?.action : undefined;
   const primary = why.state === 'approval-required' ? 'approve' : awaited;
-  const offered = (command: Command): boolean => {
-    if (isGrant(command)) return grants[command].length > 0;
-    if (command === 'setImage') return containers.length > 0;
-    // A pause is possible at any time, but means little unless an update is moving.
-    return (
-      view.actions.some((action) => action === command) &&
-      (command !== 'pause' || (view.actions.includes('abort') && !awaited))
-    );
-  };
+  const commands: Command[] = [
+    'promote',
+    view.actions.includes('resume') ? 'resume' : 'pause',
+    'abort',
+    'retry',
+    'promoteFull',
+    'restart',
+    'setImage',
+    ...(grants.approve.length + grants.override.length > 0 ? (['approve', 'override'] as const) : []),
+  ];
   return (
-    <div className="buttons">
-      {IN_BAR.filter(offered).map((command) => (
-        <CommandButton
-          key={command}
-          command={command}
-          className={command === primary ? 'primary' : command === 'abort' ? 'danger' : ''}
-        />
-      ))}
-    </div>
+    !readOnly && (
+      <div className="commands">
+        {[...commands.entries()].map(([slot, command]) => (
+          <CommandButton
+            key={slot}
+            command={command}
+            className={command === primary ? 'primary' : command === 'abort' ? 'danger' : ''}
+          />
+        ))}
+      </div>
+    )
   );
 }
 
-/** A disabled button's title is out of reach of a finger or a keyboard, so this reason is spelled out. */
+/** Nobody would expect this reason, so it does not wait for a press of the button. */
 export function SignInNote(): ReactNode {
-  const { detail, obstacle } = use(ControlsContext);
-  const isOffered = Object.values(detail.grants).some((policies) => policies.length > 0);
-  return isOffered && obstacle('approve') === NEEDS_SIGN_IN && <p className="muted small">{NEEDS_SIGN_IN}</p>;
+  const { obstacle } = use(ControlsContext);
+  return (
+    [obstacle('approve'), obstacle('override')].includes(NEEDS_SIGN_IN) && (
+      <p className="muted small">{NEEDS_SIGN_IN}</p>
+    )
+  );
 }
 
 function isGrant(command: Command): command is Grant {
   return command === 'approve' || command === 'override';
 }
 
+/** A button that is `disabled` loses the focus and cannot say why, so one that does nothing only looks and sounds like that. */
 export function CommandButton(props: { command: Command; revision?: number; className: string }): ReactNode {
   const { command, revision, className } = props;
-  const { readOnly, obstacle, give } = use(ControlsContext);
+  const { readOnly, underWay, obstacle, give } = use(ControlsContext);
   const reason = obstacle(command);
   const label = revision ? `${LABELS[command]} to revision ${revision}` : undefined;
   return (
@@ -146,7 +166,8 @@ export function CommandButton(props: { command: Command; revision?: number; clas
         type="button"
         className={className}
         aria-label={label}
-        disabled={reason !== undefined}
+        aria-disabled={reason !== undefined}
+        aria-busy={underWay.includes(command)}
         title={reason}
         onClick={() => give(command, revision)}
       >

@@ -2,7 +2,8 @@
 import { type ReactNode, useState } from 'react';
 import { describeApproval, describePolicy } from '../../../api/policy-words.ts';
 import { counted } from '../../../api/words.ts';
-import { unapprovedIn } from '../../../operate/state/policy.ts';
+import type { WayBack } from '../../../operate/way-back.ts';
+import { unapprovedIn } from '../../../status/policy.ts';
 import type { Command, Detail } from '../../protocol/messages.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Images } from '../parts/image.tsx';
@@ -33,6 +34,13 @@ export const LABELS: Record<Command, string> = {
 const CONFIG_RETURNS =
   "Its pods get that revision's copies of the ConfigMaps and Secrets, in place of what is applied, until the template or the configuration next changes.";
 
+const WAYS: Record<WayBack, string> = {
+  stable: 'That is the stable revision, so it returns at once, without the steps.',
+  direct: 'It goes back at once, without the steps.',
+  steps: 'It goes through the steps, as any update does.',
+  aborted: 'The update to it stays aborted until it is retried.',
+};
+
 /** Not so a promotion that the Rollout is waiting for, unless all traffic follows from it. */
 export function needsConfirming({ command, detail: { view, why } }: Order): boolean {
   if (command !== 'promote') return !['pause', 'resume'].includes(command);
@@ -46,11 +54,13 @@ function isHeldLater({ strategy, steps }: Detail['view']): boolean {
 
 interface ConfirmationProps {
   order: Order;
+  isDemo: boolean;
   send(body: object): Promise<void>;
+  onLateFailure(error: Error): void;
   onClose(): void;
 }
 
-export function Confirmation({ order, send, onClose }: ConfirmationProps): ReactNode {
+export function Confirmation({ order, isDemo, send, onLateFailure, onClose }: ConfirmationProps): ReactNode {
   const { command, revision, detail } = order;
   const { name, place } = detail.view;
   return (
@@ -59,20 +69,42 @@ export function Confirmation({ order, send, onClose }: ConfirmationProps): React
       verb={LABELS[command]}
       danger={['abort', 'promoteFull', 'undoFull', 'override'].includes(command)}
       onConfirm={(fields) => send({ place, revision, ...Object.fromEntries(fields) })}
+      onLateFailure={onLateFailure}
       onClose={onClose}
     >
       <p>{consequenceOf(order)}</p>
+      {holdsAheadOf(order).map((hold) => (
+        <p key={hold} className="caution waiting">
+          {hold}
+        </p>
+      ))}
       {['promote', 'promoteFull'].includes(command) && <StillNeeded view={detail.view} />}
       {detail.view.policy?.firstDeploy && ['approve', 'override'].includes(command) && (
         <p>A first revision runs no steps, and takes all the traffic at once.</p>
       )}
       {command === 'override' && <ReasonField />}
       {command === 'setImage' && <ImageFields containers={detail.containers} />}
+      {command === 'setImage' && isDemo && (
+        <p className="muted small">In the demo, only the application's own versions, such as 9.1.0, can be pulled.</p>
+      )}
     </Dialog>
   );
 }
 
-function consequenceOf({ command, revision, detail: { view, why, history, grants } }: Order): ReactNode {
+function wayBackOf({ revision, detail: { history, waysBack } }: Order): WayBack | undefined {
+  return waysBack[history.find(({ number }) => number === revision)?.hash ?? ''];
+}
+
+/** Only a command that begins an update meets them, and nothing holds a return to the stable revision. */
+function holdsAheadOf(order: Order): string[] {
+  const begins = ['retry', 'undo', 'undoFull', 'setImage'].includes(order.command) && wayBackOf(order) !== 'stable';
+  return begins ? order.detail.holdsAhead : [];
+}
+
+function consequenceOf(order: Order): ReactNode {
+  const { command, revision } = order;
+  const { view, why, history, grants } = order.detail;
+  const way = wayBackOf(order);
   const stable = history.find(({ roles }) => roles.includes('stable'));
   const overwritten = `If a tool such as Argo CD syncs this ${view.workload?.kind ?? 'Rollout'} from Git, it may put its own version back.`;
   const current = `Revision ${view.revision}`;
@@ -117,7 +149,7 @@ function consequenceOf({ command, revision, detail: { view, why, history, grants
           <Images images={history.find(({ number }) => number === revision)?.images ?? []} />.{' '}
           {history.find(({ number }) => number === revision)?.copies && `${CONFIG_RETURNS} `}
           {view.onAbort === 'Hold' && 'Pods that run a later revision are downgraded, although onAbort is Hold. '}
-          {command === 'undoFull' && 'It skips every step and analysis. '}
+          {command === 'undoFull' ? 'It skips every step and analysis. ' : way && `${WAYS[way]} `}
           {overwritten}
         </>
       );

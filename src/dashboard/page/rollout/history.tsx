@@ -20,7 +20,19 @@ export function History({ history }: { history: HistoryEntry[] }): ReactNode {
 }
 
 function Entry({ entry }: { entry: HistoryEntry }): ReactNode {
-  const { number, roles, current, images, createdAt, changeCause, previous, changes, config = [] } = entry;
+  const {
+    number,
+    formerNumbers,
+    roles,
+    outcome,
+    current,
+    images,
+    startedAt,
+    changeCause,
+    previous,
+    changes,
+    config = [],
+  } = entry;
   return (
     <div className={`group ${sideOf(entry)}`}>
       <div className="line">
@@ -30,14 +42,16 @@ function Entry({ entry }: { entry: HistoryEntry }): ReactNode {
             {role}
           </span>
         ))}
+        {outcome && <span className={`tag ${outcome === 'aborted' ? 'bad' : 'idle'}`}>{outcome}</span>}
         {!current && <CommandButton command="undo" revision={number} className="slim end" />}
       </div>
       <p className="line">
         <Images images={images} />
         <span className="muted small">
-          {createdAt && (
+          {formerNumbers.length > 0 && `a return to revision ${formerNumbers.join(' and ')}${startedAt ? ', ' : ''}`}
+          {startedAt && (
             <>
-              <Since time={createdAt} /> ago
+              <Since time={startedAt} /> ago
             </>
           )}
         </span>

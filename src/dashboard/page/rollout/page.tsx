@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { ALL, type Detail, type StreamEvent, type Visit } from '../../protocol/messages.ts';
+import { lastSearch } from '../list/left.ts';
 import { Phase } from '../parts/phase.tsx';
 import { Stale, Unavailable } from '../parts/states.tsx';
 import { Link, pathOf } from '../state/location.tsx';
@@ -16,26 +17,27 @@ import { Why } from './why.tsx';
 
 export function RolloutPage({ visit, namespace, name }: { visit: Visit; namespace: string; name: string }): ReactNode {
   const path = pathOf('rollouts', namespace, name);
-  const { data: detail, problem } = useStream(path, latest);
+  const { data: detail, problem, isBroken } = useStream(path, latest);
   return (
     <>
       <title>{[name, detail?.view.phase, 'Serin'].filter(Boolean).join(' · ')}</title>
       <nav className="crumbs" aria-label="Breadcrumbs">
-        <Link to={pathOf(ALL)}>Rollouts</Link> / <Link to={pathOf(namespace)}>{namespace}</Link>
+        <Link to={pathOf(ALL) + lastSearch()}>Rollouts</Link> /{' '}
+        <Link to={pathOf(namespace) + lastSearch()}>{namespace}</Link>
       </nav>
       {detail ? (
-        <Commander path={path} detail={detail} visit={visit} connected={!problem}>
+        <Commander path={path} detail={detail} visit={visit} connected={!isBroken}>
           <div className="heading">
             <h1>{name}</h1>
             <Phase phase={detail.view.phase} />
-            {detail.view.workload && (
-              <span className="muted">
-                Releases {detail.view.workload.kind} {detail.view.workload.name} in place
-                {detail.view.onAbort === 'Hold' && ', with onAbort: Hold'}
-              </span>
-            )}
-            <CommandBar />
           </div>
+          {detail.view.workload && (
+            <p className="muted releases">
+              Releases {detail.view.workload.kind} {detail.view.workload.name} in place
+              {detail.view.onAbort === 'Hold' && ', with onAbort: Hold'}
+            </p>
+          )}
+          <CommandBar />
           <Stale problem={problem} />
           {visit.demo && !visit.readOnly && <Shipping path={path} annotated={detail.view.workload !== undefined} />}
           <Body path={path} detail={detail} />

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { outOf } from '../../../api/words.ts';
 import type { PodView, ReplicaSetView } from '../../../operate/view/pods.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
 import { Images } from '../parts/image.tsx';
@@ -98,7 +99,7 @@ function Group({ title, tags, side, replicaSet }: GroupProps): ReactNode {
                 scales down in <Until time={scaleDownAt} /> ·{' '}
               </>
             )}
-            {available} of {replicas}
+            {outOf(available, replicas)}
           </span>
         </span>
         <span className="pods">

@@ -1,49 +1,22 @@
 import type { ReactNode } from 'react';
-import type { Explanation } from '../../../operate/finding.ts';
 import { shellLine } from '../../../operate/shell-line.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
-import { toneOf } from '../parts/phase.tsx';
-import { Since, Until } from '../parts/time.tsx';
+import type { Explanation } from '../../../operate/why/finding.ts';
+import { toneOfStanding } from '../parts/phase.tsx';
+import { Times } from '../parts/times.tsx';
 import { CommandButton, SignInNote } from './commands.tsx';
 
 export function Why({ why, view }: { why: Explanation; view: RolloutView }): ReactNode {
-  const { summary, detail, since, until, deadline, notes = [], causes } = why;
+  const { summary, detail, notes = [], causes } = why;
   // The rest of the advice is a button.
   const advice = why.advice.filter(({ action }) => !action);
   // What a rollback does to a StatefulSet or DaemonSet after an abort is not plain from the history.
   const wayBack = why.advice.find(({ action, full }) => full || (action === 'undo' && view.onAbort));
   return (
-    <section
-      className={`card notice why ${toneOf(why.state.endsWith('crashing') ? 'Degraded' : view.phase)}`}
-      aria-label="Why"
-    >
+    <section className={`card notice why ${toneOfStanding(why)}`} aria-label="Why">
       <div className="spread">
         <strong aria-live="polite">{summary}</strong>
-        <span className="muted times">
-          {since && (
-            <span>
-              {view.aborted ? (
-                <>
-                  <Since time={since} /> ago
-                </>
-              ) : (
-                <>
-                  for <Since time={since} />
-                </>
-              )}
-            </span>
-          )}
-          {until && (
-            <span>
-              goes on in <Until time={until} />
-            </span>
-          )}
-          {deadline && (
-            <span>
-              deadline in <Until time={deadline} />
-            </span>
-          )}
-        </span>
+        <Times {...why} />
       </div>
       {detail && <p className="muted">{detail}</p>}
       {notes.map((note) => (

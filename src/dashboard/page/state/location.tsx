@@ -8,10 +8,13 @@ export function pathOf(...segments: string[]): string {
   return segments.map((segment) => `/${encodeURIComponent(segment)}`).join('');
 }
 
-export function useLocation(): { segments: string[]; query: URLSearchParams } {
+/** `segments` is undefined outside the dashboard's root. */
+export function useLocation(): { segments: string[] | undefined; query: URLSearchParams } {
   const { pathname, searchParams } = new URL(useSyncExternalStore(onNavigation, () => location.href));
   return {
-    segments: pathname.slice(ROOT.length).split('/').filter(Boolean).map(tryDecodeURIComponent),
+    segments: `${pathname}/`.startsWith(`${ROOT}/`)
+      ? pathname.slice(ROOT.length).split('/').filter(Boolean).map(tryDecodeURIComponent)
+      : undefined,
     query: searchParams,
   };
 }

@@ -1,27 +1,36 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
-import type { Problem, StreamEvent } from '../../protocol/messages.ts';
+import { HEARTBEAT_MS, type Problem, type StreamEvent } from '../../protocol/messages.ts';
 import { setServerTime } from '../parts/time.tsx';
 import { ROOT } from './location.tsx';
 
 export const API = `${ROOT}/api/v1`;
 
-/** Fired on the window when the visitor may have been signed in or out. */
+/** Fired on the window when the visitor may have been signed in or out, or the server started with other flags. */
 export const SESSION_CHANGED = 'serin:session';
 
 const UNREACHABLE: Problem = { status: 0, error: "The dashboard's server does not answer." };
-/** Several heartbeats. */
+const CLUSTER_SILENT: Problem = {
+  status: 502,
+  error: "The dashboard's server has had no answer from it for some seconds.",
+};
+/** After this the page says that it may be out of date. A large list can take longer, so the stream is not given up yet. */
+const DOUBT_MS = 2.5 * HEARTBEAT_MS;
 const SILENCE_MS = 20_000;
+/** The server's own requests end after 30 seconds, and it then says why. */
+const REQUEST_MS = 45_000;
 const LONGEST_RETRY_MS = 8000;
 
 /** Rejects with an Error whose message can be shown. */
-export async function request<T>(method: string, path: string, body?: object, signal?: AbortSignal): Promise<T> {
+export async function request<T>(method: string, path: string, body?: object, stop?: AbortSignal): Promise<T> {
   const headers = { 'content-type': 'application/json' };
+  const signal = AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(stop ? [stop] : [])]);
   const response = await fetch(API + path, { method, headers, body: JSON.stringify(body), signal }).catch(() => {
-    throw new Error(UNREACHABLE.error);
+    const doubt = method === 'GET' ? '' : ' The command may have been carried out, so look before you repeat it.';
+    throw new Error(UNREACHABLE.error + doubt);
   });
   // A proxy's own error is not JSON.
   const answer = await response.json().catch(() => undefined);
-  if (response.status === 401) dispatchEvent(new Event(SESSION_CHANGED));
+  if ([401, 403].includes(response.status) && path !== '/session') dispatchEvent(new Event(SESSION_CHANGED));
   if (response.ok && answer) return answer;
   throw new Error(answer?.error ?? `The server answered with status ${response.status}.`);
 }
@@ -44,6 +53,8 @@ export interface Live<T> {
   /** With a problem, it is the last that was known. */
   data?: T | undefined;
   problem?: Problem | undefined;
+  /** The stream has ended. While it is only slow, a command may still get through. */
+  isBroken?: boolean | undefined;
 }
 
 type News = Extract<StreamEvent, { type: 'rows' | 'detail' }>;
@@ -53,10 +64,14 @@ type News = Extract<StreamEvent, { type: 'rows' | 'detail' }>;
  * tab lets go, since a browser has only six connections to a host.
  */
 export function useStream<T>(path: string, reduce: (data: T | undefined, news: News) => T | undefined): Live<T> {
-  const [live, setLive] = useState<Live<T>>({});
+  const [known, setKnown] = useState<{ path: string; live: Live<T> }>({ path, live: {} });
   const hidden = useSyncExternalStore(onVisibility, () => document.hidden);
-  useEffect(() => (hidden ? undefined : keepOpen(path, reduce, setLive)), [path, reduce, hidden]);
-  return live;
+  useEffect(() => {
+    const update = (change: (live: Live<T>) => Live<T>): void =>
+      setKnown((last) => ({ path, live: change(last.path === path ? last.live : {}) }));
+    return hidden ? undefined : keepOpen(path, reduce, update);
+  }, [path, reduce, hidden]);
+  return known.path === path ? known.live : {};
 }
 
 function onVisibility(listener: () => void): () => void {
@@ -81,14 +96,28 @@ function keepOpen<T>(
   function fail(problem: Problem): void {
     source.close();
     // What one may no longer see, or what is gone, does not stay on the screen.
-    update(({ data }) => ({ data: [401, 403, 404].includes(problem.status) ? undefined : data, problem }));
+    update(({ data }) => ({
+      data: [401, 403, 404].includes(problem.status) ? undefined : data,
+      problem,
+      isBroken: true,
+    }));
     if ([0, 401].includes(problem.status)) dispatchEvent(new Event(SESSION_CHANGED));
     after(Math.min(LONGEST_RETRY_MS, 500 * 2 ** failures++), open);
   }
 
   function open(): void {
     let data: T | undefined;
-    const expectMore = (): void => after(SILENCE_MS, () => fail(UNREACHABLE));
+    let doubt: Problem | undefined;
+    function setDoubt(problem: Problem | undefined): void {
+      // Until this connection has brought something, the last one's failure stands.
+      if (problem !== doubt) update((live) => (live.isBroken ? live : { ...live, problem }));
+      doubt = problem;
+    }
+    const expectMore = (): void =>
+      after(DOUBT_MS, () => {
+        setDoubt(UNREACHABLE);
+        after(SILENCE_MS - DOUBT_MS, () => fail(UNREACHABLE));
+      });
     expectMore();
     source = new EventSource(API + path);
     source.onerror = () => fail(UNREACHABLE);
@@ -96,10 +125,15 @@ function keepOpen<T>(
       const event: StreamEvent = JSON.parse(message.data);
       expectMore();
       if (event.type === 'problem') return fail(event);
-      if (event.type === 'time') return setServerTime(event.now);
+      if (event.type === 'time') {
+        setServerTime(event.now);
+        return setDoubt(event.stale && CLUSTER_SILENT);
+      }
+      // The server may have been started again since the last connection, as with --read-only.
+      if (data === undefined) dispatchEvent(new Event(SESSION_CHANGED));
       failures = 0;
       data = reduce(data, event);
-      update(() => ({ data }));
+      update(() => ({ data, problem: doubt }));
     };
   }
 

@@ -1,9 +1,10 @@
 // What lies under a wait or a failure: pods that do not come up, and measurements that went badly.
-import { isOutcome } from '../api/analysis.ts';
-import type { Trouble } from '../core/model/guard.ts';
-import type { AnalysisRunView, MetricView } from './view/analysis.ts';
-import type { ReplicaSetView } from './view/pods.ts';
-import type { RolloutView } from './view/rollout.ts';
+import { isOutcome } from '../../api/analysis.ts';
+import { counted } from '../../api/words.ts';
+import type { Trouble } from '../../core/model/guard.ts';
+import type { AnalysisRunView, MetricView } from '../view/analysis.ts';
+import type { ReplicaSetView } from '../view/pods.ts';
+import type { RolloutView } from '../view/rollout.ts';
 
 export interface Cause {
   kind: Trouble['kind'] | 'metric';
@@ -54,7 +55,7 @@ function causesIn({ name, replicas, available, pods, trouble }: ReplicaSetView, 
   return [
     ...(trouble ? [cause('Pods', trouble, describe)] : []),
     ...[...groups.values()].map(({ trouble, pod, count }) =>
-      cause(count === 1 ? '1 pod' : `${count} pods`, trouble, inspection(pod, trouble)),
+      cause(counted(count, 'pod'), trouble, inspection(pod, trouble)),
     ),
   ];
 }
@@ -72,8 +73,12 @@ export function metricCauses(run: AnalysisRunView): Cause[] {
 
 function metricCause(run: AnalysisRunView, metric: MetricView): Cause[] {
   const last = metric.measurements.findLast(({ phase }) => isOutcome(phase) && phase !== 'Successful');
-  // A comparison's measurements are inconclusive until it has a verdict.
-  if (!last || (last.phase === 'Inconclusive' && metric.provider === 'compare' && !isOutcome(metric.phase))) return [];
+  if (!last) return [];
+  if (last.phase === 'Inconclusive' && metric.provider === 'compare') {
+    const idle = withoutRequests(run, metric.name, last);
+    // A comparison's measurements are inconclusive until it has a verdict.
+    if (idle.length > 0 || !isOutcome(metric.phase)) return idle;
+  }
   const { name, successful, failed, inconclusive, error, successCondition, failureCondition } = metric;
   const bad = { Failed: `failed ${failed}`, Error: `could not take ${error}` }[last.phase];
   const taken = successful + failed + inconclusive + error;
@@ -83,7 +88,7 @@ function metricCause(run: AnalysisRunView, metric: MetricView): Cause[] {
     last.value && successCondition && `success is ${successCondition}`,
     last.value && failureCondition && `failure is ${failureCondition}`,
   ];
-  const counts = `${bad ?? `could not judge ${inconclusive}`} of ${taken} ${taken === 1 ? 'measurement' : 'measurements'}`;
+  const counts = `${bad ?? `could not judge ${inconclusive}`} of ${counted(taken, 'measurement')}`;
   return [
     {
       kind: 'metric',
@@ -93,4 +98,17 @@ function metricCause(run: AnalysisRunView, metric: MetricView): Cause[] {
       kubectl: last.job ? ['logs', `job/${last.job}`] : ['describe', 'analysisrun', run.name],
     },
   ];
+}
+
+/** A comparison that counts nothing on one side will never have a verdict. */
+function withoutRequests(run: AnalysisRunView, name: string, last: MetricView['measurements'][number]): Cause[] {
+  const sides = ['canary', 'baseline'].filter((side) => last.value?.includes(`${side} 0/0`));
+  const cause: Cause = {
+    kind: 'metric',
+    text: `Metric ${name} has counted no request of the ${sides.join(' or the ')}`,
+    detail: last.message,
+    fix: 'Run its selectors in Prometheus. If they match no series, correct their labels; if they do, send the pods requests.',
+    kubectl: ['describe', 'analysisrun', run.name],
+  };
+  return sides.length > 0 ? [cause] : [];
 }

@@ -1,14 +1,15 @@
 // Where a Rollout's update stands, as far as its status and spec tell.
 
-import { WORKLOAD_GENERATION } from '../../api/labels.ts';
-import type { Rollout } from '../../api/rollout.ts';
-import { isObserved } from '../../api/status-format.ts';
-import { conditionOf } from '../../core/model/conditions.ts';
-import { isSettling } from '../../core/model/config.ts';
-import { CANDIDATE_CRASHING, CRASHING } from '../../core/model/guard.ts';
-import { NOT_ACTED_ON } from '../../core/model/unread.ts';
-import { sealOf } from '../../core/observe/handover.ts';
-import { generationOf } from '../../workloads/referenced.ts';
+import { WORKLOAD_GENERATION } from '../api/labels.ts';
+import type { Rollout } from '../api/rollout.ts';
+import type { Memory } from '../api/schema/memory.ts';
+import { isObserved } from '../api/status-format.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { isSettling } from '../core/model/config.ts';
+import { CANDIDATE_CRASHING, CRASHING } from '../core/model/guard.ts';
+import { NOT_ACTED_ON } from '../core/model/unread.ts';
+import { sealOf } from '../core/observe/handover.ts';
+import { generationOf } from '../workloads/referenced.ts';
 import { type Originals, unseenConfig } from './config.ts';
 import { isMended, isPaused, isPreparing, isUnmarked } from './in-place.ts';
 import { isSameUpdate, isUndoneUnseen, type SeenWorkload } from './pod-owner.ts';
@@ -62,10 +63,18 @@ export function isStableLost({ status }: Rollout): boolean {
   return conditionOf(status?.conditions, 'StableLost') !== undefined;
 }
 
-/** Argo Rollouts leaves Serin's record as it finds it, so after its turn the cause may be that of another failure. */
-export function causeOf({ status = {} }: Rollout): string | undefined {
-  const { cause, seal = sealOf(status) } = status.serin ?? {};
-  return (seal === sealOf(status) && cause) || undefined;
+export function causeOf(rollout: Rollout): string | undefined {
+  return currentRecordOf(rollout)?.cause || undefined;
+}
+
+export function stableImagesOf(rollout: Rollout): string[] | undefined {
+  return currentRecordOf(rollout)?.stableImages;
+}
+
+/** Argo Rollouts leaves Serin's record as it finds it, so after its turn that may be about another update. */
+function currentRecordOf({ status = {} }: Rollout): Memory | undefined {
+  const { seal = sealOf(status) } = status.serin ?? {};
+  return seal === sealOf(status) ? status.serin : undefined;
 }
 
 export function isUpdating({ status = {} }: Rollout): boolean {

@@ -6,12 +6,12 @@ import {
   describeConfig,
   entryFor,
   isSnapshotted,
-} from '../../api/config.ts';
-import type { Rollout } from '../../api/rollout.ts';
-import { conditionOf } from '../../core/model/conditions.ts';
-import { CONFIG_UNDONE, isSettling } from '../../core/model/config.ts';
-import { NOT_ACTED_ON } from '../../core/model/unread.ts';
-import { type Undo, undoOf } from '../../workloads/config/undo.ts';
+} from '../api/config.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { CONFIG_UNDONE, isSettling } from '../core/model/config.ts';
+import { NOT_ACTED_ON } from '../core/model/unread.ts';
+import { type Undo, undoOf } from '../workloads/config/undo.ts';
 
 /** The resourceVersion of each original. It is empty for one that does not exist, and undefined if it may not be read. */
 export type Originals = readonly (ConfigName & { version: string | undefined })[];

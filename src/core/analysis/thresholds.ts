@@ -1,8 +1,8 @@
-// Finds the lines that a metric's conditions draw on its chart. What cannot be read as a line is left undrawn.
+// Finds the numbers with which a metric's conditions compare its value, for a chart's lines and the cause of a failure.
 
+import type { Metric } from '../../api/analysis.ts';
 import { ExprError, isOrdering, type Node, parse } from '../../lang/expr/index.ts';
 import type { Ordering } from '../../lang/expr/syntax/ast.ts';
-import type { MetricView } from './analysis.ts';
 
 export interface Threshold {
   condition: 'success' | 'failure';
@@ -14,7 +14,7 @@ export interface Threshold {
 /** The keys that lead from `result` to a number. One that ends at a list stands for each of its items. */
 export type Path = (string | number)[];
 
-type Conditions = Pick<MetricView, 'successCondition' | 'failureCondition'>;
+type Conditions = Pick<Metric, 'successCondition' | 'failureCondition'>;
 
 interface Comparison extends Omit<Threshold, 'condition'> {
   path: Path;

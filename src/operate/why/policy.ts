@@ -1,10 +1,10 @@
 // The answers of `why` for an update that a RolloutPolicy holds, or is going to.
 
-import { describeApproval, describeFreeze, describeGroups, describePolicy } from '../api/policy-words.ts';
-import type { Binding, PolicyRecord } from '../api/schema/policy-record.ts';
-import { conditionOf } from '../core/model/conditions.ts';
-import { POLICY_UNUSABLE } from '../core/model/policy.ts';
-import { ABORT, type Advice, type Case, type Finding, sentenceOf } from './finding.ts';
+import { describeApproval, describeFreeze, describeGroups, describePolicy } from '../../api/policy-words.ts';
+import type { Binding, PolicyRecord } from '../../api/schema/policy-record.ts';
+import { sentenceOf } from '../../api/words.ts';
+import { conditionOf } from '../../core/model/conditions.ts';
+import { POLICY_UNUSABLE } from '../../core/model/policy.ts';
 import {
   bindingsInForce,
   CONTROLLER_NAMESPACE,
@@ -13,30 +13,19 @@ import {
   policyHoldsOf,
   policyRecordIn,
   unapprovedIn,
-} from './state/policy.ts';
+} from '../../status/policy.ts';
+import { ABORT, type Addition, type Advice, type Case, type Finding } from './finding.ts';
 
 const UNVERIFIED =
   "No approval or override counts, since Serin's admission policy that verifies names is not in force in this namespace.";
 const PROMOTED_IN_FULL = 'It has been promoted in full, so it will skip its remaining steps once no policy holds it.';
 
 /** `withPolicyRemarks` adds what can be done about it. */
-export function heldByPolicy({ rollout, view, atStep }: Case): Finding | undefined {
-  const [first, ...others] = policyHoldsOf(rollout);
-  if (!first) return undefined;
-  const record = policyRecordIn(rollout);
-  const bindings = bindingsInForce(record);
-  const isUnusable = record.unreadable !== undefined || bindings.some(({ problem }) => problem);
-  const ends = bindings.flatMap(({ freeze }) => (freeze ? [freeze.until] : []));
+export function heldByPolicy({ rollout, view }: Case): Addition {
   const isPaused = Boolean(rollout.status?.pauseConditions?.length);
-  const endsByItself = !isUnusable && !isPaused && ends.length > others.length && !ends.includes(undefined);
-  const what = record.firstDeploy ? 'Its first revision gets no pods' : `Revision ${view.revision} waits${atStep}`;
   return {
-    state: isUnusable ? 'policy-unusable' : ends.length > 0 ? 'frozen' : 'approval-required',
-    summary: `${what}, since ${first}.`,
-    since: conditionOf(rollout.status?.conditions, 'Paused')?.lastTransitionTime,
-    until: endsByItself ? ends.toSorted().at(-1) : undefined,
     notes: [
-      ...others.map(sentenceOf),
+      ...policyHoldsOf(rollout).slice(1).map(sentenceOf),
       ...(isPaused ? ['It is also at a pause, which no approval or override ends.'] : []),
     ],
     advice: view.updating ? [ABORT] : [],

@@ -1,38 +1,21 @@
 // The form of an answer to `why`.
 
-import type { ConfigName } from '../api/config.ts';
-import type { Rollout, RolloutCondition } from '../api/rollout.ts';
+import type { ConfigName } from '../../api/config.ts';
+import type { Rollout } from '../../api/rollout.ts';
+import type { State } from '../../status/standing.ts';
+import type { RolloutObjects } from '../state/objects.ts';
+import type { AnalysisRunView } from '../view/analysis.ts';
+import type { RolloutView } from '../view/rollout.ts';
+import type { Action } from '../view/summary.ts';
 import type { Cause } from './causes.ts';
-import type { RolloutObjects } from './state/objects.ts';
-import type { AnalysisRunView } from './view/analysis.ts';
-import type { RolloutView } from './view/rollout.ts';
-import type { Action } from './view/summary.ts';
 
 export interface Explanation {
-  state:
-    | 'healthy'
-    | 'unseen'
-    | 'settling'
-    | 'invalid'
-    | 'policies-missing'
-    | 'stable-lost'
-    | 'aborted'
-    | 'held'
-    | 'frozen'
-    | 'approval-required'
-    | 'policy-unusable'
-    | 'crashing'
-    | 'stable-crashing'
-    | 'inconclusive'
-    | 'paused'
-    | 'timed-out'
-    | 'analysis'
-    | 'experiment'
-    | 'progressing';
-  /** One sentence, after one on the cause if there has been a failure. */
+  state: State;
+  /** It begins with the standing's sentence. */
   summary: string;
   /** The controller's own words, where they add to it. */
   detail?: string | undefined;
+  needsPerson: boolean;
   since?: string | undefined;
   /** When the wait ends by itself. */
   until?: string | undefined;
@@ -63,23 +46,18 @@ export interface Advice {
   full?: boolean | undefined;
 }
 
-export type Finding = Omit<Explanation, 'causes'> & { runs?: AnalysisRunView[] };
+export type Finding = Omit<Explanation, 'causes'> & { runs?: AnalysisRunView[] | undefined };
+
+/** What a state adds to the standing, or changes in it. */
+export type Addition = Partial<Finding> & Pick<Finding, 'advice'>;
 
 export interface Case {
   objects: RolloutObjects;
   rollout: Rollout;
   view: RolloutView;
-  progressing: RolloutCondition | undefined;
   /** The current revision's, and its Experiments'. */
   runs: AnalysisRunView[];
   config: ConfigDifference | undefined;
-  /** ` at step 2 of 5` */
-  atStep: string;
 }
 
 export const ABORT: Advice = { text: 'Return to the stable revision', action: 'abort' };
-
-/** A phrase of the controller's, as a sentence. */
-export function sentenceOf(phrase: string): string {
-  return phrase.replace(/^\w/, (first) => first.toUpperCase()).replace(/[^.]$/, '$&.');
-}

@@ -1,18 +1,17 @@
 // Where a Rollout stands with the workload that it releases in place.
 
-import { isInPlace, replacesPods } from '../../api/in-place/rollout.ts';
-import { describeRef, type Ref } from '../../api/kinds.ts';
-import { CANARY, RELEASED_BY } from '../../api/labels.ts';
-import type { Rollout } from '../../api/rollout.ts';
-import { isObserved } from '../../api/status-format.ts';
-import { conditionOf } from '../../core/model/conditions.ts';
-import { deploymentOf, lacksPolicies } from '../../core/model/in-place.ts';
-import { problemsOfDeployment } from '../../workloads/deployment/settings.ts';
-import { problemsOfAnnotation } from '../../workloads/marks.ts';
-import { problemsOfPodOwner, whyUnadoptable } from '../../workloads/pod-owner/settings.ts';
-import type { ReferencedWorkload } from '../../workloads/referenced.ts';
+import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
+import { describeRef } from '../api/kinds.ts';
+import { CANARY, RELEASED_BY } from '../api/labels.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { isObserved } from '../api/status-format.ts';
+import { conditionOf } from '../core/model/conditions.ts';
+import { deploymentOf, lacksPolicies } from '../core/model/in-place.ts';
+import { problemsOfDeployment } from '../workloads/deployment/settings.ts';
+import { problemsOfAnnotation } from '../workloads/marks.ts';
+import { problemsOfPodOwner, whyUnadoptable } from '../workloads/pod-owner/settings.ts';
+import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { podOwnerOf } from './pod-owner.ts';
-import { Refusal } from './refusal.ts';
 
 /** How the controller words a fault that lies in the workload, and not in the Rollout. */
 const WORKLOAD_FAULT = new RegExp(
@@ -55,11 +54,4 @@ export function isMended(rollout: Rollout, referenced: ReferencedWorkload | unde
 /** Without the policies Kubernetes updates a Deployment by itself. A StatefulSet or DaemonSet stays held by its update strategy. */
 export function isLeftToKubernetes(rollout: Rollout): boolean {
   return lacksPolicies(rollout) && !replacesPods(rollout);
-}
-
-/** A command would then be stored, and steer nothing. `done` completes "was not …". */
-export function mustHavePolicies(rollout: Rollout, ref: Ref, done: string): void {
-  if (!isLeftToKubernetes(rollout)) return;
-  const cause = "Serin's admission policies are not in force, so Kubernetes updates its Deployment by itself";
-  throw new Refusal('invalid', `${describeRef(ref)} was not ${done}: ${cause}. \`serin why\` says what to do.`);
 }

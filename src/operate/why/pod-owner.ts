@@ -1,14 +1,14 @@
 // The answers of `why` for a StatefulSet or DaemonSet, whose pods are replaced one by one.
 
-import { inPlaceRefOf } from '../api/in-place/rollout.ts';
-import { counted } from '../api/words.ts';
-import { lacksPolicies } from '../core/model/in-place.ts';
-import { sum } from '../core/model/limits.ts';
-import { ABORT, type Advice, type Case, type Finding } from './finding.ts';
-import { workloadIn } from './state/objects.ts';
-import { hasRestoreMark } from './state/pod-owner.ts';
-import { argumentFor } from './target.ts';
-import type { PodView } from './view/pods.ts';
+import { inPlaceRefOf } from '../../api/in-place/rollout.ts';
+import { counted } from '../../api/words.ts';
+import { lacksPolicies } from '../../core/model/in-place.ts';
+import { sum } from '../../core/model/limits.ts';
+import { hasRestoreMark } from '../../status/pod-owner.ts';
+import { workloadIn } from '../state/objects.ts';
+import { argumentFor } from '../target.ts';
+import type { PodView } from '../view/pods.ts';
+import { ABORT, type Addition, type Advice, type Case, type Finding } from './finding.ts';
 
 const MOST_NAMED = 5;
 
@@ -16,8 +16,9 @@ const MOST_NAMED = 5;
 const TOLD = /(^|; )(\w+ "[^"]*" has the stable's template again|onAbort is Hold, which leaves)[^;]*/;
 
 /** Takes the answer that any aborted Rollout would get. */
-export function abortedInPlace({ objects, rollout, view }: Case, finding: Finding): Finding {
+export function abortedInPlace({ objects, rollout, view }: Case, finding: Addition): Addition {
   const stable = view.revisions.find(({ roles }) => roles.includes('stable'));
+  const { sentence, detail } = view.standing;
   const others = view.revisions.filter((each) => each !== stable);
   const left = sum(others, ({ replicaSet }) => replicaSet.replicas);
   const workload = workloadIn(objects);
@@ -38,8 +39,8 @@ export function abortedInPlace({ objects, rollout, view }: Case, finding: Findin
   ];
   return {
     ...finding,
-    summary: stable ? `${finding.summary} ${pods}` : finding.summary,
-    detail: (stable ? finding.detail?.replace(TOLD, '').replace(/^; /, '') : finding.detail) || undefined,
+    summary: stable ? `${sentence} ${pods}` : sentence,
+    detail: (stable ? detail?.replace(TOLD, '').replace(/^; /, '') : detail) || undefined,
     notes: isRestored ? [restored] : undefined,
     advice: advice.filter((each) => each !== false),
   };

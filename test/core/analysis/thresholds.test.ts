@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { numbersIn, thresholdsOf } from '../../src/operate/view/thresholds.ts';
+import { numbersIn, thresholdsOf } from '../../../src/core/analysis/thresholds.ts';
 
 test.each([
   ['result[0] >= 0.95', undefined, [0], ['success >= 0.95']],

@@ -1,19 +1,19 @@
 // The answers of `why` that are about ConfigMaps and Secrets.
 
-import { describeConfig } from '../api/config.ts';
-import { UNDO } from '../api/labels.ts';
-import { duration } from '../api/words.ts';
-import { conditionOf } from '../core/model/conditions.ts';
-import { CONFIG_UNDONE, COPY_LOST, isSettling } from '../core/model/config.ts';
-import { withConfigNames } from '../workloads/config/references.ts';
-import { normalisedTemplate } from '../workloads/template.ts';
-import { applierOf } from './config/applier.ts';
-import { changedCopies } from './config/pairs.ts';
-import { type Advice, type Case, type ConfigDifference, type Finding, sentenceOf } from './finding.ts';
-import { isAbortedAhead, settleMsOf } from './state/config.ts';
-import { type RolloutObjects, workloadIn } from './state/objects.ts';
-import { revisionsIn } from './state/revisions.ts';
-import { isUpdating } from './state/standing.ts';
+import { describeConfig } from '../../api/config.ts';
+import { UNDO } from '../../api/labels.ts';
+import { sentenceOf } from '../../api/words.ts';
+import { conditionOf } from '../../core/model/conditions.ts';
+import { CONFIG_UNDONE, COPY_LOST } from '../../core/model/config.ts';
+import { isAbortedAhead } from '../../status/config.ts';
+import { isUpdating } from '../../status/update.ts';
+import { withConfigNames } from '../../workloads/config/references.ts';
+import { normalisedTemplate } from '../../workloads/template.ts';
+import { applierOf } from '../config/applier.ts';
+import { changedCopies } from '../config/pairs.ts';
+import { type RolloutObjects, workloadIn } from '../state/objects.ts';
+import { revisionsIn } from '../state/revisions.ts';
+import type { Addition, Advice, Case, ConfigDifference, Finding } from './finding.ts';
 
 /** Undefined unless the current revision's configuration is known to differ from the stable's. */
 export function configDifference(objects: RolloutObjects): ConfigDifference | undefined {
@@ -35,21 +35,13 @@ export function configDifference(objects: RolloutObjects): ConfigDifference | un
   };
 }
 
-export function settling({ rollout, view }: Case): Finding | undefined {
-  if (!isSettling(rollout)) return undefined;
-  const quiet = duration(settleMsOf(rollout) / 1000);
-  const isAborted = isAbortedAhead(rollout);
-  const fate = isAborted ? 'That revision has been aborted already, so it will get no pods.' : '';
-  const former = view.aborted ? 'stays aborted' : 'goes no further';
-  const meanwhile = view.updating ? `The update to revision ${view.revision} ${former}.` : '';
-  const summary = `The template or its configuration has changed, and becomes a revision once both have been unchanged for ${quiet}.`;
+export function settling({ rollout }: Case): Addition {
   return {
-    state: 'settling',
-    summary: [summary, fate, meanwhile].filter(Boolean).join(' '),
-    detail: rollout.status?.message,
     advice: [
       { text: 'If this lasts, look for something that keeps rewriting them, and check that a controller is running' },
-      isAborted ? { text: 'Withdraw the abort', action: 'retry' } : { text: 'Abort it beforehand', action: 'abort' },
+      isAbortedAhead(rollout)
+        ? { text: 'Withdraw the abort', action: 'retry' }
+        : { text: 'Abort it beforehand', action: 'abort' },
     ],
   };
 }

@@ -1,16 +1,16 @@
 // What is applied to a StatefulSet or DaemonSet. Serin writes the spec of both, so neither a new generation nor the template
 // alone tells that.
 
-import { isDaemonSet, isPodOwner, type PodOwner } from '../../api/in-place/objects.ts';
-import { inPlaceKindOf } from '../../api/in-place/rollout.ts';
-import { DAEMON_SET } from '../../api/kinds.ts';
-import { RESTORED_FROM } from '../../api/labels.ts';
-import type { KubeObject, PodTemplate } from '../../api/objects.ts';
-import type { Rollout } from '../../api/rollout.ts';
-import { neverDowngrades } from '../../core/model/replacement.ts';
-import { DEFAULT_TOPOLOGY_KEY } from '../../workloads/pod-owner/daemon-set.ts';
-import { appliedRevision, inPodOwner } from '../../workloads/pod-owner/index.ts';
-import type { ReferencedWorkload } from '../../workloads/referenced.ts';
+import { isDaemonSet, isPodOwner, type PodOwner } from '../api/in-place/objects.ts';
+import { inPlaceKindOf } from '../api/in-place/rollout.ts';
+import { DAEMON_SET } from '../api/kinds.ts';
+import { RESTORED_FROM } from '../api/labels.ts';
+import type { KubeObject, PodTemplate } from '../api/objects.ts';
+import type { Rollout } from '../api/rollout.ts';
+import { neverDowngrades } from '../core/model/replacement.ts';
+import { DEFAULT_TOPOLOGY_KEY } from '../workloads/pod-owner/daemon-set.ts';
+import { appliedRevision, inPodOwner } from '../workloads/pod-owner/index.ts';
+import type { ReferencedWorkload } from '../workloads/referenced.ts';
 
 export interface SeenWorkload extends ReferencedWorkload {
   /** That of the revision which was applied last, if its ControllerRevision was read. */

@@ -1,9 +1,9 @@
 // What a Rollout's status says of the policies that bind it. A web page can import this.
 
-import type { UserInfo } from '../../api/objects.ts';
-import { describeApproval, describeFreeze, describePolicy } from '../../api/policy-words.ts';
-import type { Rollout } from '../../api/rollout.ts';
-import type { Binding, PolicyRecord } from '../../api/schema/policy-record.ts';
+import type { UserInfo } from '../api/objects.ts';
+import { describeApproval, describeFreeze, describePolicy } from '../api/policy-words.ts';
+import type { Rollout } from '../api/rollout.ts';
+import type { Binding, PolicyRecord } from '../api/schema/policy-record.ts';
 
 /** The policies that `serin freeze` writes. They differ, so that freezing the controller's own namespace cannot end a freeze of all. */
 export const FREEZE_ONE = 'serin-freeze';

@@ -1,0 +1,59 @@
+// Why a metric did not pass, in a phrase that fits a row of a list. The metric's own message has the counts and limits.
+
+import type { Metric, MetricResult } from '../../api/analysis.ts';
+import { quoted } from '../../api/words.ts';
+import type { Ordering } from '../../lang/expr/syntax/ast.ts';
+import { numbersIn, type Threshold, thresholdsOf } from './thresholds.ts';
+
+const LONGEST_TEXT = 80;
+
+const OPPOSITE: Record<Ordering, Ordering> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<' };
+const NEEDS: Record<Ordering, [words: string, isMet: (value: number, bound: number) => boolean]> = {
+  '<': ['less than', (value, bound) => value < bound],
+  '<=': ['at most', (value, bound) => value <= bound],
+  '>': ['more than', (value, bound) => value > bound],
+  '>=': ['at least', (value, bound) => value >= bound],
+};
+const ENDINGS: Record<string, string> = { Failed: 'failed', Error: 'could not be measured' };
+
+/** `success-rate was 0.9786, needs at least 0.99`. No secret argument may have been filled into `metric`. */
+export function describeOutcome(metric: Metric, { phase, message, measurements }: MetricResult): string {
+  const name = shortened(metric.name);
+  const last = measurements?.at(-1);
+  // A metric can also end for want of measurements, and the last one then explains nothing.
+  const decisive = last?.phase === phase ? last : undefined;
+  if (decisive?.value && !decisive.message && (metric.successCondition || metric.failureCondition))
+    return `${name} ${missedThreshold(metric, decisive.value) ?? missedCondition(metric, decisive.value)}`;
+  const reason = metric.provider.compare ? message : (decisive?.message ?? message);
+  return `${name} ${ENDINGS[phase] ?? 'was inconclusive'}${reason ? `: ${reason}` : ''}`;
+}
+
+function missedThreshold(metric: Metric, value: string): string | undefined {
+  const { path, thresholds } = thresholdsOf(metric);
+  const numbers = numbersIn(value, path);
+  const missed = thresholds.flatMap(({ condition, operator, value: bound }) => {
+    const [words, isMet] = NEEDS[condition === 'success' ? operator : OPPOSITE[operator]];
+    const number = numbers.find((each) => !isMet(each, bound));
+    // Rounding must not make 0.98999 read as the 0.99 that it missed.
+    const rounded = Number(number?.toPrecision(4));
+    const shown = isMet(rounded, bound) ? number : rounded;
+    return number === undefined ? [] : [{ condition, text: `was ${shown}, needs ${words} ${bound}` }];
+  });
+  const of = (condition: Threshold['condition']): string[] =>
+    missed.filter((each) => each.condition === condition).map(({ text }) => text);
+  // Where one value misses several bounds, as in `result < 1 || result > 5`, none of them alone is what it needs.
+  const texts = [of('success'), of('failure')].find((each) => each.length > 0);
+  return texts?.length === 1 ? texts[0] : undefined;
+}
+
+function missedCondition({ successCondition, failureCondition }: Metric, value: string): string {
+  const rules = [
+    successCondition && `needs ${quoted(successCondition.trim())}`,
+    failureCondition && `fails if ${quoted(failureCondition.trim())}`,
+  ];
+  return `was ${shortened(value)}, ${rules.filter(Boolean).join(' and ')}`;
+}
+
+function shortened(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+}

@@ -1,0 +1,21 @@
+// A page that follows a cluster keeps losing elements. If one of them has the focus, a keyboard is sent back to the very top.
+
+/** From now on, the focus goes to the nearest part of the page that is left. */
+export function keepFocus(root: HTMLElement): void {
+  let path: HTMLElement[] = [];
+  root.addEventListener('focusin', (event) => {
+    path = event.composedPath().filter((each) => each instanceof HTMLElement);
+  });
+  new MutationObserver(() => {
+    const [focused] = path;
+    if (!focused || document.activeElement !== document.body) return;
+    // A row that moves in the list is taken out and put back, which takes the focus from it too.
+    const heir = focused.isConnected ? focused : path.find((each) => each.isConnected && each.matches('section, main'));
+    if (heir !== focused) heir?.setAttribute('tabindex', '-1');
+    heir?.focus({ preventScroll: true });
+  }).observe(root, { childList: true, subtree: true });
+  // Someone who clicks on nothing has put the focus down on purpose.
+  addEventListener('pointerdown', ({ target }) => {
+    if (!path[0]?.contains(target as Node)) path = [];
+  });
+}
