@@ -54,7 +54,7 @@ function makeRelease(flags: Flags, scratch: string): void {
 
 const flags = new Command('npm run release --')
   .description(
-    'Make the files of a release in a folder. docs/releasing.md says what they are, and how to publish them.',
+    'Make the files of a release in a folder. docs/contributing/releasing.md says what they are, and how to publish them.',
   )
   .requiredOption('--repository <name>', 'where the image will be pushed, such as registry.example.com/serin')
   .option('--out <folder>', 'a folder that is empty or new', 'release')

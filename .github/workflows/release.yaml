@@ -1,4 +1,4 @@
-# Makes the files of a release and keeps them with the run. It publishes nothing: see docs/releasing.md.
+# Makes the files of a release and keeps them with the run. It publishes nothing: see docs/contributing/releasing.md.
 name: Release
 
 on:

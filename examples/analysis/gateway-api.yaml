@@ -1,5 +1,5 @@
 # For HTTPRoutes that Traefik serves. Set the address of Prometheus below, and apply this file once for the cluster.
-# docs/judge.md says how to use these templates.
+# docs/reference/judge.md says how to use these templates.
 #
 # Traefik has had two names for a backend, and each selector takes both, so that an upgrade needs no change here:
 #   up to 3.7.5  NAMESPACE-SERVICE-http-PORT@kubernetesgateway

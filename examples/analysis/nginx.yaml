@@ -1,5 +1,5 @@
 # For ingress-nginx, which counts both sides under the stable Ingress and names the canary's backend in the label `canary`.
-# docs/judge.md says how to use these templates.
+# docs/reference/judge.md says how to use these templates.
 
 # Fails a canary that returns more 5xx responses than the stable version.
 apiVersion: argoproj.io/v1alpha1

@@ -1,5 +1,5 @@
 # For a weighted TraefikService, whose backends Traefik labels NAMESPACE-SERVICE-PORT@kubernetescrd.
-# docs/judge.md says how to use these templates.
+# docs/reference/judge.md says how to use these templates.
 
 # Fails a canary that returns more 5xx responses than the stable version.
 apiVersion: argoproj.io/v1alpha1

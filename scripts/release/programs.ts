@@ -20,7 +20,9 @@ export function checkPrograms(): void {
     .filter(([program]) => spawnSync(program, ['--help'], { stdio: 'ignore' }).error)
     .map(([program, purpose]) => `\n  ${program}, which ${purpose}`);
   if (missing.length > 0)
-    throw new Error(`These programs are not on PATH. docs/releasing.md says where to get them.${missing.join('')}`);
+    throw new Error(
+      `These programs are not on PATH. docs/contributing/releasing.md says where to get them.${missing.join('')}`,
+    );
 }
 
 /** Shows all that the program prints. */

@@ -28,6 +28,6 @@ export function agreedVersion(source: string, tag?: string): string {
     .map(([place, each]) => `${place} is ${each ?? 'missing'}`);
   if (tag !== undefined && tag !== `v${version}`) faults.push(`the Git tag is ${tag}, and not v${version}`);
   if (faults.length === 0) return version;
-  const advice = 'docs/releasing.md says how to set a version.';
+  const advice = 'docs/contributing/releasing.md says how to set a version.';
   throw new Error([`The version in package.json is ${version}, but`, ...faults].join('\n  ').concat(`\n${advice}`));
 }

@@ -67,7 +67,7 @@ describeOnRig('a release', options, (rig) => {
   describe('has an image', () => {
     let copy: string;
 
-    // These are the flags with which docs/releasing.md pushes it.
+    // These are the flags with which docs/contributing/releasing.md pushes it.
     beforeAll(async () => {
       copy = `oci:${rig.sandbox.path('copy')}:${version}`;
       const digestFile = `--digestfile=${rig.sandbox.path('digest')}`;

@@ -1,4 +1,4 @@
-// What tests import. docs/testing.md describes the rig.
+// What tests import. docs/contributing/testing.md describes the rig.
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { whyMissing } from './binaries.ts';
 import { Rig, type RigOptions } from './rig.ts';

@@ -1,4 +1,4 @@
-// The promises of docs/behaviour.md, as one predicate each. Every move passes all of them. Each gives the reason why it refuses
+// The promises of docs/reference/behaviour.md, as one predicate each. Every move passes all of them. Each gives the reason why it refuses
 // the move, or false. `earlier` has the moves that this pass has admitted so far. Promises 7 and 8 are about what happens
 // in the end, so no single move can break them.
 

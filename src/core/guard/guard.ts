@@ -1,4 +1,4 @@
-// The crash guard: whether crashes hold an update, and whether they are enough to stop it. docs/guard.md gives its error rates.
+// The crash guard: whether crashes hold an update, and whether they are enough to stop it. docs/reference/guard.md gives its error rates.
 
 import type { Rollout, RolloutCondition } from '../../api/rollout.ts';
 import type { GuardRecord } from '../../api/schema/guard.ts';

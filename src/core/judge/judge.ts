@@ -1,4 +1,4 @@
-// A sequential comparison of canary and baseline, which may be read after every window. docs/judge.md has the method.
+// A sequential comparison of canary and baseline, which may be read after every window. docs/reference/judge.md has the method.
 import { dispersionOf, NO_SCATTER, type Scatter, withWindow } from './dispersion.ts';
 import { type Counts, logLikelihoodRatios, logRateRatios, type Window } from './likelihood.ts';
 

@@ -1,4 +1,4 @@
-// expr-lang, the language of conditions. docs/conditions.md describes it.
+// expr-lang, the language of conditions. docs/reference/conditions.md describes it.
 
 export { evaluate, evaluateCondition, evaluateTime } from './evaluate.ts';
 export { parse } from './parse.ts';

@@ -1,4 +1,4 @@
-// The crash guard, as docs/guard.md states it: a crash holds an update, a crash loop stops it, and nothing else does either.
+// The crash guard, as docs/reference/guard.md states it: a crash holds an update, a crash loop stops it, and nothing else does either.
 
 import { attemptOf, endsGuardPause, promotedAt } from '../attempt.ts';
 import type { Breach } from '../change.ts';

@@ -1,4 +1,4 @@
-// Prints the table of docs/guard.md: `npm run guard:figures -- [RUNS] [PART OF A CASE'S NAME]`.
+// Prints the table of docs/reference/guard.md: `npm run guard:figures -- [RUNS] [PART OF A CASE'S NAME]`.
 import { duration } from '../../../src/api/words.ts';
 import { CASES, type Result, release } from './releases.ts';
 

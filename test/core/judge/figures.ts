@@ -1,4 +1,4 @@
-// Prints the tables of docs/judge.md: `npm run judge:figures`.
+// Prints the tables of docs/reference/judge.md: `npm run judge:figures`.
 import { BEYOND, DOUBLED, HEALTHY, OTHERS, simulate } from './simulate.ts';
 
 const RUNS = Number(process.argv[2] ?? 2000);

@@ -87,7 +87,7 @@ test('each verdict is explained', () => {
   `);
 });
 
-// docs/judge.md has the figures for 2,000 runs, which the full suite repeats.
+// docs/reference/judge.md has the figures for 2,000 runs, which the full suite repeats.
 describe('with its defaults', () => {
   const full = process.env.SERIN_FULL;
   const runs = full ? 2000 : 150;
