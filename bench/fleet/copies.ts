@@ -1,4 +1,6 @@
 // Copies a few apps into a whole fleet, in etcd. Through the API server, 10,000 of them and their pods would take an hour.
+//
+// The copies have their model's hash and digest, so both controllers must compare templates to recognise them.
 import { randomUUID } from 'node:crypto';
 import type { ControlPlane } from '../../test/rig/control-plane.ts';
 import type { App } from './fleet.ts';

@@ -1,4 +1,6 @@
 // One controller's turn: a fresh control plane from the saved fleet, the restart, and then the updates and aborts.
+//
+// The updates begin once the restarted controller is idle, and at least `--quiet-seconds` after its start.
 import { loadavg } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { REPLICA_SET, refTo } from '../../src/api/kinds.ts';

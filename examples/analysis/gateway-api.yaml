@@ -4,6 +4,15 @@
 # Traefik has had two names for a backend, and each selector takes both, so that an upgrade needs no change here:
 #   up to 3.7.5  NAMESPACE-SERVICE-http-PORT@kubernetesgateway
 #   from 3.7.6   httproute-NAMESPACE-ROUTE-gw-...-HASH-svc-NAMESPACE-SERVICE-INDEX@kubernetesgateway
+#
+# Names match whole, so web never counts web-2. But Traefik joins them with a hyphen, so shop/eu-web and shop-eu/web look
+# alike. From 3.7.6, pass the argument `route` to tell them apart. Before that, rename one.
+# Up to 3.7.5 Traefik writes -- in a name as -, so pass such a name that way.
+# If either Service matches no series, the run is Inconclusive after `deadline`, and the Rollout pauses.
+# Traefik counts a request only once it has picked a pod, so errors for want of any pod are not counted.
+#
+# For another implementation, replace the four selectors in each template, and set `slow` to one of its buckets. No other
+# has been tested.
 
 # Runs both of the templates below.
 apiVersion: argoproj.io/v1alpha1

@@ -1,6 +1,8 @@
 # For Istio, from the sidecars of the Rollout's own pods, so it suits a split by host or by subset. Prometheus must copy
 # the pods' label rollouts-pod-template-hash to their series. docs/reference/judge.md says how to use these templates.
 # For a Deployment that is released in place, the label is pod-template-hash, and so pod_template_hash in the queries.
+#
+# A request that never reaches a sidecar is not counted.
 
 # Fails a canary that returns more 5xx responses than the stable version.
 apiVersion: argoproj.io/v1alpha1

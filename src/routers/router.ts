@@ -136,7 +136,22 @@ export interface Reading {
   stableOnlyRules?: string[];
 }
 
-/** Pure: a router describes objects and proposes changed ones. The safety gate decides what is written, and when. */
+/**
+ * Pure: a router describes objects and proposes changed ones. The safety gate decides what is written, and when. Serin may
+ * reuse the result of an earlier call with equal arguments.
+ *
+ * For a plugin, Serin checks all of this before it writes. The checks rest on `read`, which must report what the proxy
+ * would really do.
+ * - Each object is one that `reads` or `lists` named. None is in the `apps`, `argoproj.io` or `coordination.k8s.io` group,
+ *   or in the core group unless it is a ConfigMap.
+ * - The stable and the canary backend each have a Service, or a selector of the router's own.
+ * - `withSplit` returns the same object by kind, namespace and name, with the annotation `serin.dev/traffic` untouched.
+ * - `read` then finds in it the weights that were asked for, and no other route. `withHash` and `withArms` are read back
+ *   too.
+ *
+ * A plugin's `confirmed` may be a boolean, but not a probe. It is not given `onFault`, so one broken object makes all of
+ * its objects unreadable.
+ */
 export interface Router {
   /** As messages name it. */
   name: string;

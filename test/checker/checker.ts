@@ -1,3 +1,80 @@
+// Judges Serin's writes against the promises in docs/reference/behaviour.md. The rules are in promises/, a file to a topic.
+//
+// No controller can keep a promise about what it has not been told. So the checker allows the following, and no more.
+//
+// What a controller can see
+// - Watches lag. A write that is wrong for the cluster as it stands is excused only if it is right without the changes by
+//   others that had not reached that controller when its pass began. Serin's own earlier writes, from any process, are
+//   never an excuse. The status of an AnalysisRun or Experiment, and an Experiment's pods and Services, count as changes by
+//   others.
+// - Passes cannot be seen from outside. So a write that follows a response at once is also tried against what had been
+//   delivered at the writes before it, back to the last status write.
+// - A write counts as sent when it begins to wait for the request budget, so it may land after an abort. A freeze cannot
+//   stop a pass that began before it.
+// - A pod is available when its ReplicaSet's status says so, unless Serin has evicted it since.
+// - An approval or override must count only if it answered an up-to-date status and nothing has changed since. A Rollout
+//   must stay bound to a policy without its labels only if the policy has always had that selector.
+// - A write whose hash a webhook has removed counts as somebody else's.
+//
+// The crash guard
+// - A crash holds an update only once the guard's own watch has delivered it, and one in a pod that has gone only if it was
+//   counted. The stable's pods may seem to recover as late as that watch has been.
+// - A pod shows only its last exit. A reboot between an earlier exit and a crash may count as a crash, and so may a stable
+//   pod's exit before readiness. After a crash and then a reboot, the hold may end `upSeconds` after the crash.
+// - A pod shows only its last change of readiness. A crashed pod holds nothing if it stops being ready more than
+//   `upSeconds` after its restart, or gets ready ten minutes later than that.
+// - A promote also passes the crashes that come before Serin has acted on it.
+// - Pods that a restore of etcd has left to a ReplicaSet of size 0 hold nothing until that grows.
+//
+// What is lost or restored
+// - A status that is lost before a promotion or an abort is recorded on the ReplicaSets may come back without it. If it
+//   alone knew of a route that had left the spec, an experiment behind that route may keep its pods.
+// - A route that a sync has left without Serin's annotation may leave the spec with no settle time.
+// - After a restore of etcd, a write is not judged if its pass began before the controller had proof of the restore, or had
+//   listed all that it changed. Going on from there may renumber a candidate and repeat its analysis. A shard's holder may
+//   write for one renew deadline under Leases that went back.
+// - When a status is lost, a Rollout is deleted or etcd is restored, earlier notifications may come again or not at all.
+//   After two leaders, any may come again.
+// - An AnalysisRun that has lost its owner may be written by another shard.
+// - While a deleted stable lacks N available pods, the current revision may take its traffic.
+// - No retreat is required with no stable ReplicaSet, no usable backend, no `replicas`, or a lost status and no strategy
+//   that can be run. In a basic canary, a stable Service that selects no pods cannot move, so the revision that it names
+//   keeps one.
+// - A deploy counts as the first, and may skip the steps, while the Rollout has no ReplicaSet and its status shows no
+//   update.
+//
+// Writes that cross
+// - An analysis, experiment or eviction that was under way for a deleted Rollout does not count as its successor's. For a
+//   StatefulSet or DaemonSet, a write within half a second of the deletion is judged by the deleted Rollout.
+// - A revision that is superseded before it has a pod can lose its copies of configuration, if its ReplicaSet is created
+//   within a second before they are deleted. A return to it makes them again.
+// - An Ingress or Mapping that is collected after the one that it was copied from settles with that one.
+// - A late promote names a step. If that is an earlier one, the gates after it are passed again.
+// - In place, a candidate that Kubernetes has renumbered runs its present analysis or experiment again.
+//
+// Sizes
+// - After an edit has left the sum of sizes above N + maxSurge, the stable's unavailable pods may be removed, even at rest
+//   or after an abort.
+// - A restart may wait for the end of a pause, where a routed canary uses all of maxSurge and no pod may go first. Under
+//   `spec.paused`, revisions other than the stable may wait for the resume.
+//
+// Time
+// - A clock that jumps forward cuts a wait short, and one that jumps back lengthens it. A restart can then end while the
+//   API server still dates new pods before `restartAt`, and the guard's holds shift. All controllers share one clock.
+// - Times in a status are whole seconds, and count from when the write was sent. So a pause or a deadline may end less than
+//   a second early. A settle time may not.
+// - On a real API server, a wait may seem shorter by `toleranceMs`, and a change by others may be unseen for `staleMs`.
+//   Both are 0 in the simulation.
+//
+// What it does not judge
+// - The words of a wait's message, and the exact sizes at a pause of a dynamic canary that sets maxSurge.
+// - The guard's likelihood ratio, so an abort is allowed after any `restarts` crashes, and growth under the guard's hold.
+// - That a fast rollback is taken, or that a candidate which lost its traffic runs its steps again. The scenarios test
+//   those.
+// - Where pods run. It reads `antiAffinity` from templates.
+// - That a command without a name is recorded.
+//
+// A route that names neither backend, or the only route when that is missing, is taken to send everything to the stable.
 import type { KubeObject } from '../../src/api/objects.ts';
 import type { Breach, Change, Delivered, Violation } from './change.ts';
 import { isMeasuring } from './checks.ts';

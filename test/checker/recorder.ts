@@ -18,6 +18,10 @@ interface Received {
 
 const RECONNECT_MS = 100;
 
+/**
+ * Record `POD` too where pods crash, or the checker finds no cause for the guard's abort. Give each of `changes()` to a
+ * Checker's `observe`, and then call its `expectRest`.
+ */
 export class Recorder {
   readonly #cluster: Cluster;
   readonly #clock: Clock;

@@ -1,4 +1,4 @@
-// Runs Argo Rollouts' end-to-end suite against Serin. docs/migration.md says how.
+// Runs Argo Rollouts' end-to-end suite against Serin. docs/contributing/testing.md says how.
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { binary } from '../rig/binaries.ts';

@@ -1,4 +1,12 @@
 // Stands in for the scheduler and the kubelet: it binds pods, reports their status and finishes their deletion.
+//
+// - A pod gets `ImagePullBackOff` if its image has `missing`, `nonexistent` or `does-not-exist` in its name, or a tag that
+//   ends in `error`.
+// - Readiness gates and `initialDelaySeconds` are honoured, and a pod with the command `/bad-command` never gets ready.
+// - A DaemonSet's pod is bound to its own node, and any other to the Node `rig`. Nodes belong to no namespace, so give each
+//   DaemonSet a `nodeSelector` for its own. A new Node has the taint `node.kubernetes.io/not-ready` until the test removes
+//   it.
+// - No claim is ever bound.
 import { setTimeout as delay } from 'node:timers/promises';
 import { refTo } from '../../src/api/kinds.ts';
 import { objectPath } from '../../src/cluster/kube/paths.ts';

@@ -33,7 +33,13 @@ export interface ControllerOptions {
 /** So that a controller starts at once after a kill, and dozens of cases can share one. A test's own flags override them. */
 const UNHINDERED = ['--leader-elect=false', '--qps=-1'];
 
-/** A real Kubernetes control plane with a stand-in kubelet. Its fields are set by `start`. */
+/**
+ * A real Kubernetes control plane with a stand-in kubelet, on 127.0.0.1. Its fields are set by `start`. In a test, use
+ * `describeOnRig`. Elsewhere, use `await new Rig().start(options)` and `stop()`.
+ *
+ * The controllers for workloads, Jobs, EndpointSlices, garbage collection and the HPA are Kubernetes' own. Each has its own
+ * service account, by which Serin's admission policies know it.
+ */
 export class Rig {
   /** An administrator's client: the Cluster port, with `apply` and `request`. */
   cluster!: Api;
@@ -118,7 +124,10 @@ export class Rig {
     await this.controlPlane.startApiServer();
   }
 
-  /** Runs `serin controller` as a process of its own, under the installation's service account. */
+  /**
+   * Runs `serin controller` as a process of its own, under the installation's service account. It has no leader election
+   * and no request budget, unless `args` has `--leader-elect` or `--qps`.
+   */
   startController({ settleSeconds, args = [], program }: ControllerOptions = {}): Child {
     const serin = [process.execPath, ...(program ? [program] : SERIN)];
     const settle = settleSeconds === undefined ? [] : ['--settle-seconds', String(settleSeconds)];

@@ -1,5 +1,9 @@
 // Real requests through real Traefik to the rig's pods. They have a network namespace of their own, where pods'
 // addresses are local, and reach the API server outside it through a Unix socket.
+//
+// Traefik serves Gateway API routes, its own CRDs and NGINX's Ingress annotations. It has its default throttle, so it
+// applies a lone change at once and the next no sooner than 2 s later. Retries are off, so a request that meets a dead pod
+// is lost.
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';

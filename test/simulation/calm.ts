@@ -1,4 +1,7 @@
 // The phase without faults, in which the Rollout must reach its goal and stay there.
+//
+// An update that waits on a broken image must first be `Degraded` soon after its progress deadline, and then the image is
+// mended. If a broken spec or object was left in place, the Rollout is judged on promise 11 before that is mended.
 import { ROLLOUT, ROLLOUT_POLICY, refTo } from '../../src/api/kinds.ts';
 import { limitsOf, type Rollout } from '../checker/manifest.ts';
 import { type Goal, goalOf } from '../checker/promises/rest.ts';

@@ -145,6 +145,7 @@ export interface Setup {
   badStep?: boolean;
 }
 
+/** Updates, aborts or fully promotes the Rollout of the same name in another namespace. */
 export interface NamesakeAction {
   type: 'update-namesake' | 'abort-namesake' | 'promote-namesake';
   nth: number;
@@ -158,29 +159,49 @@ export interface InPlaceAction {
 
 /** `nth` picks one of the template's objects. With `back`, an edit returns to an earlier content. */
 export type ConfigAction =
+  /** A ConfigMap or Secret gets new content. */
   | { type: 'edit-config'; nth: number; back?: boolean }
+  /** It gets another label, and keeps its content. */
   | { type: 'relabel-config'; nth: number }
+  /** Snapshots are switched on or off, for a kind or for one object. */
   | { type: 'switch-config'; config: Config }
+  /** An earlier revision's template and copies are brought back, as by `serin undo`. */
   | { type: 'undo'; skip: number };
 
+/** A ConfigMap or Secret is deleted and comes back later, or one of Serin's copies is deleted. */
 export type ConfigFault = ({ type: 'missing-config'; nth: number } & Span) | { type: 'deleted-copy'; nth: number };
 
 export type Action =
   | ConfigAction
   | InPlaceAction
   | NamesakeAction
+  /**
+   * `update` applies a new template and `return-to-stable` the stable's. `pause` and `resume` set `spec.paused`.
+   * `change-strategy` swaps canary and blue-green, and `orphan` removes the ReplicaSets' owner references.
+   */
   | { type: 'update' | 'return-to-stable' | 'pause' | 'resume' | 'change-strategy' | 'orphan' }
+  /** Applies an earlier template other than the stable's. */
   | { type: 'rollback'; skip?: number }
+  /** Sets `spec.restartAt`. */
   | { type: 'restart'; inMs: number; blockedMs?: number }
   | { type: 'edit-blue-green'; blueGreen: BlueGreenTuning }
   | { type: 'edit-guard'; guard: Guard }
   | { type: 'edit-additions'; additions: Additions }
+  /** The patches of Argo Rollouts' kubectl plugin. `terminate` ends the running AnalysisRun and Experiment. */
   | { type: 'promote' | 'promote-full' | 'abort' | 'retry' | 'terminate' }
   | { type: 'scale'; replicas: number }
   | { type: 'edit-steps'; steps: Step[] }
   | { type: 'edit-tuning'; tuning: Tuning }
+  /**
+   * - `skip-step` sends the patch of Argo CD's skip-current-step.
+   * - `update-and-abort` aborts before the controller has seen the new template.
+   * - `drop-route` takes a router out of the spec.
+   * - `update-neighbours` updates all the other Rollouts, and aborts the last.
+   */
   | { type: 'skip-step' | 'update-and-abort' | 'drop-route' | 'update-neighbours' }
+  /** Reads the Rollout, and sends a command later. Serin's own command must then not act on a later revision. */
   | { type: 'late-command'; command: Command; by: 'plugin' | 'serin'; byMs: number }
+  /** Makes a part of the spec invalid for a while. */
   | ({ type: 'invalid-edit'; part?: 'number' | 'step' | 'template' } & Span);
 
 export type Command = 'promote' | 'promote-full' | 'abort' | 'retry';
@@ -214,8 +235,13 @@ export type Kinds =
   | 'all';
 export type Side = 'stable' | 'current' | 'experiment';
 
+/** Writes get 409, or requests get 429 or 500. With `lost-response` a write lands, but its request times out. */
 export type RequestFault = 'conflict' | 'throttle' | 'server-error' | 'lost-response';
 
+/**
+ * Another namespace, the crowd, updates all its Rollouts and misbehaves. Its ReplicaSets' writes time out or get 403, or
+ * its Rollouts are aborted and retried four times a second, or it starts hundreds of measurements that get no answer.
+ */
 export interface CrowdFault {
   type: 'crowd-timeouts' | 'crowd-forbidden' | 'crowd-commands' | 'crowd-metrics';
   forMs: number;
@@ -225,8 +251,11 @@ type Sides = 'stable' | 'current' | 'both';
 
 /** `next` is the image of the next update. A crash loop without `endsMs` goes on into the calm. */
 export type PodFault =
+  /** This share of the ready pods exit once. */
   | { type: 'pod-crash'; side: Sides; percent: number; reason: 'Error' | 'OOMKilled' }
+  /** Containers are lost with their node, or exit while they are starting. Neither counts as a crash. */
   | { type: 'reboot' | 'startup-crash'; side: Sides; percent: number }
+  /** The pods of an image exit this long after each time that they get ready, with the kubelet's back-off. */
   | { type: 'crash-loop'; side: Sides | 'next'; runMs: number; reason: 'Error' | 'OOMKilled'; endsMs?: number }
   | { type: 'unpullable'; side: 'next' };
 
@@ -234,28 +263,56 @@ export type Fault =
   | PodFault
   | CrowdFault
   | ConfigFault
+  /**
+   * - `crash` kills the controller, and a new one starts later. A write that it had sent still lands.
+   * - `two-leaders` starts a second controller while the first goes on for a while.
+   * - `policy-gap` takes the admission policies away.
+   */
   | { type: 'crash' | 'two-leaders' | 'policy-gap'; forMs: number }
+  /** A watch lags, or a write lands long after it was sent. */
   | { type: 'stale-cache' | 'slow-write'; kinds: Kinds; byMs: number; forMs: number }
+  /** Either kind of watch goes silent, and then fails: a dropped one with a lost connection, an expired one with 410. */
   | { type: 'dropped-watch' | 'expired-watch' | RequestFault; kinds: Kinds; forMs: number }
+  /** The controller's time of day jumps forward or back. Its timers do not. */
   | { type: 'clock-jump'; byMs: number }
+  /** Pods start late, or a gateway or load balancer confirms a change late. */
   | { type: 'slow-pods' | 'router-lag'; byMs: number; forMs: number }
+  /** Pods fail their probes for a while. */
   | { type: 'flapping-pods'; side: Side; percent: number; forMs: number }
   | { type: 'pod-death'; side: Side; percent: number }
+  /** New pods of an image never get ready. With `running`, its running ones fail too. */
   | { type: 'never-start'; side: Side | 'next'; running: boolean }
+  /** A GitOps sync overwrites Services, routes or the workload's `replicas`. With `replace`, their annotations go too. */
   | { type: 'sync'; kinds: 'Service' | 'Deployment' | 'routers' | 'all'; replace: boolean }
+  /** An object is deleted, and comes back later. */
   | ({ type: 'missing-object'; kinds: 'Service' | 'routers' | 'AnalysisTemplate' | 'Deployment'; nth?: number } & Span)
+  /** A Service's selector has a label that no pod has, or a route names other backends. */
   | ({ type: 'stray-label' | 'renamed-backends'; nth: number } & Span)
   | { type: 'deleted-replica-set'; side: Side }
+  /** A router's object that Serin made is deleted, the Rollout's status is wiped, or a snapshot of etcd is taken. */
   | { type: 'deleted-own-route' | 'lost-status' | 'etcd-snapshot' }
+  /**
+   * etcd goes back to the snapshot, and the pods go on running. A restarted API server breaks its watches, while a running
+   * one lets them skip what was undone. With `overtaken`, other writes take etcd's version past its old value.
+   */
   | { type: 'etcd-restore'; apiServer: 'restarted' | 'running'; overtaken?: boolean }
+  /**
+   * - `restore` creates every object again as a backup tool does, without uids, owners or status.
+   * - `orphaning` deletes the Rollout without what it owns, and creates it again later.
+   * - `silent-metrics` leaves calls for measurements unanswered.
+   * - `capping-webhook` keeps a ReplicaSet from growing, and `stripping-webhook` removes a Service's new hash.
+   */
   | { type: 'restore' | 'orphaning' | 'silent-metrics' | 'capping-webhook' | 'stripping-webhook'; forMs: number }
+  /** The receiver is that of notifications. */
   | { type: 'bad-receiver'; trouble: 'down' | 'hangs' | 'loses-replies' | 'refuses'; forMs: number }
   | { type: 'bad-plugin'; trouble: 'fails' | 'throws' | 'hangs'; forMs: number }
   | { type: 'bad-metrics'; trouble: 'bad' | 'unclear' | 'down'; forMs: number };
 
 /** These come only in a run with shards. The holder is that of the Rollout's shard. */
 export type ShardFault =
+  /** The holder dies, stops cleanly, is paused, or can reach everything but the Leases. Or one more process runs. */
   | { type: 'killed-holder' | 'stopped-holder' | 'frozen-holder' | 'cut-off-holder' | 'extra-process'; forMs: number }
+  /** A rolling update changes the number of shards, also to or from none. */
   | { type: 'reshard'; count: number; forMs: number };
 
 /** What only happens to a StatefulSet or DaemonSet. */
@@ -264,6 +321,7 @@ export type PodOwnerHappening =
   | { type: 'state-strategy'; as: 'default' | 'stated' | 'surge'; withUpdate: boolean; replace: boolean }
   | { type: 'join-node' | 'leave-node'; nth: number }
   | { type: 'node-down' | 'node-taint'; nth: number; forMs: number }
+  /** A disruption budget allows no eviction, or the workload is deleted without its pods and created again over them. */
   | { type: 'spent-budget' | 'orphaned-pods'; forMs: number }
   /** A new template that fits only the nodes of two zones. */
   | { type: 'narrow-update' | 'hand-back' };
@@ -290,8 +348,11 @@ export type PolicyHappening =
   /** `patch` makes none of the checks that `serin` does, and `stale` is such a patch for an earlier candidate. */
   | { type: 'approve' | 'override'; user: string; by: 'serin' | 'patch' | 'stale' }
   | { type: 'signed-command'; command: Command; user: string }
+  /** Dozens of requests come in a few seconds, or the label that a policy selects is taken off or put back. */
   | { type: 'many-commands' | 'relabel' }
+  /** The Rollout is deleted with its ReplicaSets and created again, or the policy with its steps is deleted for a while. */
   | { type: 'recreate-rollout' | 'withdraw-strategy'; forMs: number }
+  /** Policies cannot be watched or listed, or the admission policy that verifies names is not in force. */
   | ({ type: 'unlisted-policies' | 'unverified-names' } & Span);
 
 /** It happens `afterMs` after the one before, or right after Serin's `afterWrites`th write if that is sooner. */

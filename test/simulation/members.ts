@@ -1,4 +1,7 @@
 // The processes of a run with shards. They hold real elections, over connections that have the same faults as any other.
+//
+// Each write must come from the Rollout's shard, and land while its process holds both Leases. No process may write after
+// another has begun to.
 
 import { setMaxListeners } from 'node:events';
 import { IN_PLACE_KINDS, type Kind } from '../../src/api/kinds.ts';

@@ -1,4 +1,6 @@
 // Cases with a StatefulSet, for odd seeds, or a DaemonSet.
+//
+// The simulated cluster has no claims, a pod on a node that is down still stops, and no taint evicts one.
 import type { Step } from '../checker/manifest.ts';
 import type { Action, Case, Fault, Kinds, PodOwnerHappening, Setup } from './case.ts';
 import { Random } from './random.ts';

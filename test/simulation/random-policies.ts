@@ -1,4 +1,8 @@
 // Adds RolloutPolicies to a case, and the people who answer them or try to get past them. It draws from a stream of its own.
+//
+// No such run has other namespaces, snapshots of configuration or crashing containers in a ReplicaSet. A
+// `namespaceSelector` goes by the namespace's name, a schedule is daily in a zone without daylight saving, and no
+// Deployment opts out. Nobody forges a name, or a field that the admission policy protects.
 import type { Action, Case, Fault, Happening, PolicyHappening, PolicyPlan, Setup } from './case.ts';
 import { Random } from './random.ts';
 import { randomSpan, timed } from './random-times.ts';

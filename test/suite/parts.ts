@@ -1,4 +1,5 @@
-// The parts of the suite. Each is a vitest project, and every test file belongs to exactly one.
+// The parts of the suite. Each is a vitest project, and every test file belongs to exactly one. `--project` picks a part,
+// and may be repeated or hold a `*`.
 import { FULL } from './full.ts';
 
 export interface Part {
@@ -26,6 +27,7 @@ const ISOLATED = [
   'test/providers/{authentication,cloudwatch,proxy}.test.ts',
 ];
 
+/** All that needs no control plane. */
 const UNIT: Part[] = [
   { name: 'unit:pure', include: PURE },
   { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...PURE, ...ISOLATED, ...ALSO_REAL, 'test/real/**'] },
@@ -42,30 +44,45 @@ function restOf(parts: Part[], rigs: number): Part {
 const PUNCTUAL: Part[] = [{ name: 'real:punctual', include: real('scenarios', 'traefik'), rigs: 2 }];
 
 const LONG: Part[] = [
+  // The scenarios that the real cluster can play, in thirds, and then those with a Deployment in place.
   { name: 'scenarios:1', include: real('scenarios', 'scenarios-1.full'), rigs: 1 },
   { name: 'scenarios:2', include: real('scenarios-2.full'), rigs: 1 },
   { name: 'scenarios:3', include: real('scenarios-3.full'), rigs: 1 },
   { name: 'scenarios:4', include: real('scenarios-in-place-1.full'), rigs: 1 },
   { name: 'scenarios:5', include: real('scenarios-in-place-2.full'), rigs: 1 },
   { name: 'scenarios:6', include: real('scenarios-in-place-3.full'), rigs: 1 },
+  // Requests through Traefik.
   { name: 'traffic:1', include: real('traefik', 'switchover.full'), rigs: 1 },
   { name: 'traffic:2', include: real('traefik.full'), rigs: 1 },
+  // Kills of the controller, and restarts of its API server.
   { name: 'kills', include: real('kills.full'), rigs: 1 },
+  // A restore of etcd, an API server that throttles, and webhooks that change writes.
   { name: 'outages', include: real('outages.full'), rigs: 1 },
+  // A neighbour's update and abort while one namespace is at its limits.
   { name: 'tenants', include: real('tenants.full'), rigs: 1 },
+  // Deleting a Rollout, with each cascade and with no controller.
   { name: 'deletion', include: real('deletion.full'), rigs: 1 },
+  // A hundred updates at once, the crash guard, leaders, restarts and shards.
   { name: 'controllers', include: real('{crowd,guard,leader,restart,shards}.full'), rigs: 2 },
   { name: 'features', include: real('{autoscaler,plan,plugins,prometheus,routers}.full'), rigs: 2 },
+  // RolloutPolicies against users with the `edit` role, and with the admission policy or the controller's rights taken
+  // away.
   { name: 'policies', include: real('policies', 'policies.full', 'dashboard-policies.full'), rigs: 1 },
+  // A chart with a routed Rollout under Helm 3 and 4, with requests through Traefik.
   { name: 'helm', include: real('helm.full'), rigs: 1 },
+  // Snapshots of configuration, and then the same under Helm, Kustomize and the chart's roles.
   { name: 'config', include: real('config'), rigs: 1 },
   { name: 'config:tools', include: real('config-{helm,kustomize,rights}.full'), rigs: 1 },
+  // Deployments in place: under Helm and `kubectl rollout`, their admission policies, and under Traefik and the HPA.
   { name: 'in-place:helm', include: real('in-place-helm*.full'), rigs: 1 },
   { name: 'in-place:policies', include: real('in-place-policies*.full'), rigs: 1 },
   { name: 'in-place:traffic', include: real('in-place-traffic*.full'), rigs: 1 },
+  // StatefulSets and DaemonSets: their scenarios, and then Helm and their admission policies.
   { name: 'replacement:scenarios', include: real('replacement-scenarios.full'), rigs: 1 },
   { name: 'replacement:tools', include: real('replacement-{helm,policies}*.full'), rigs: 1 },
+  // The chart, the npm package, and a swap with Argo Rollouts.
   { name: 'install', include: real('{install,package,swap}.full'), rigs: 2 },
+  // The image, run as the chart's pods, and then a release of what is committed. Both need root, and pull no image.
   { name: 'image', include: real('image.full'), rigs: 1 },
   { name: 'image:release', include: real('release.full'), rigs: 1 },
 ];

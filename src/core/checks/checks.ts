@@ -15,6 +15,7 @@ const INFIX: Partial<Record<Role, string>> = { PrePromotion: 'pre', PostPromotio
 /** It leaves room in a name of 253 characters for the hash, revision, step and serial number. */
 const LONGEST_PREFIX = 200;
 
+/** The update's step check and background analysis. An outcome counts only for the attempt that it was measured in. */
 export function checksAt(
   snapshot: Snapshot,
   rollout: Rollout,

@@ -1,4 +1,7 @@
 // The one way to a write. The promises themselves are in promises.ts.
+//
+// The gate trusts the observed state and the intent, and nothing about the choice of moves. It does not decide when a step
+// has been reached: planner/blockers.ts and progress/advance.ts do.
 
 import type { Change } from '../../api/changes.ts';
 import { isGenerated } from '../../api/in-place/rollout.ts';

@@ -1,4 +1,7 @@
 // What a pod's status says of its crashes. It has a count of restarts and each container's last exit, and no history.
+//
+// Nodes' clocks may be wrong, so each crash and recovery is dated from when the watch tells of it. A watch that is late
+// therefore cannot be told from a late crash.
 
 import type { ContainerStatus, Pod, PodTemplate } from '../../api/objects.ts';
 import { parseTime } from '../../api/time.ts';

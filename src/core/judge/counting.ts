@@ -3,6 +3,9 @@
 // `increase()` will not do: it extrapolates, so neighbouring windows overlap, and it misses a new series' first sample,
 // which is where a canary's first errors are. Here each series counts from its last sample before the window to its last
 // one inside it, so every request falls in one window.
+//
+// A missed scrape moves its requests to the window of the next sample. A counter reset loses the part of its window that
+// came before it, and a sample that arrives later than `lag` is lost.
 import type { Counts, Window } from './likelihood.ts';
 import type { Compare, Counters } from './settings.ts';
 

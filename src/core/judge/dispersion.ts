@@ -1,5 +1,8 @@
 // Errors that come five at a time carry a fifth of the evidence that their number suggests. The same bursts make the
 // canary's share of each window's errors vary five times as much as chance would, which is how they are measured.
+//
+// The estimate is (10 + Pearson's χ²) / (1 + degrees of freedom), kept from 1 to 100. So it starts by assuming bursts of
+// 10, and needs data to believe in smaller ones.
 import type { Window } from './likelihood.ts';
 
 /** Running sums for a weighted fit of each window's excess errors to its variance. The slope is the true difference. */

@@ -1,4 +1,22 @@
-// A sequential comparison of canary and baseline, which may be read after every window. docs/reference/judge.md has the method.
+// A sequential comparison of canary and baseline, which may be read after every window.
+// docs/reference/judge.md has its error rates.
+//
+// In one window the canary has n requests and the baseline m. Of the e bad ones, c are the canary's. If the canary's odds
+// of a bad request are ψ times the baseline's, c follows Fisher's noncentral hypergeometric distribution, whatever the
+// error rate is and however traffic was split. Each window adds to one log likelihood ratio for each multiplier g:
+//
+// Z(ψ) = Σ over j of C(n, j) · C(m, e − j) · ψ^j
+// L[g] += c · ln g − ln Z(ψ₀ · g) + ln Z(ψ₀)
+// E = the mean over g of exp(L[g] / φ)
+//
+// To fail a canary, ψ₀ is 1, g is each of WORSE, and E must reach 1/alpha. To pass one, ψ₀ is the tolerated odds ratio, g
+// is each of BETTER, and the mean of E and E′ must reach 1/beta. E′ is the same for the canary alone: a binomial rate of
+// each of CLEANER times `cleanRate`, against `cleanRate`. Failing wins a tie.
+//
+// With independent requests and φ = 1, E does not grow in expectation while ψ₀ is true. So by Ville's inequality it reaches
+// 1/alpha with a chance of at most alpha, however often it is read. A larger φ only makes that less likely. φ allows for
+// bursts, and dispersion.ts estimates it. Since it is an estimate, the bounds under bursts rest on simulation and not on
+// proof.
 import { dispersionOf, NO_SCATTER, type Scatter, withWindow } from './dispersion.ts';
 import { type Counts, logLikelihoodRatios, logRateRatios, type Window } from './likelihood.ts';
 

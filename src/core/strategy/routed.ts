@@ -12,7 +12,13 @@ import { type Settings, settingsAt } from '../model/steps.ts';
 import { retiredTargets } from './delays.ts';
 import { canaryBackend, restingSize, roomForStable, yieldIfUnhealthy } from './shared.ts';
 
-/** A canary behind a router. */
+/**
+ * A canary behind a router. Where the rules for its sizes conflict:
+ * - A stable with weight 0 keeps one pod for a router that fails without one, unless the canary needs that room under
+ *   maxSurge.
+ * - A header route or mirror gives the canary one pod, or its floor. Where N + maxSurge is 1, the route is left out.
+ * - Pinned pods, and those that an explicit `abortScaleDownDelaySeconds` keeps, do not count against maxSurge.
+ */
 export function routedIntent(state: ObservedState): Intent {
   const { revisions, stable, strategy, update } = state;
   const toStable = (targets: Target[]): Intent => ({ targets, backends: { stable, canary: stable }, split: NO_SPLIT });

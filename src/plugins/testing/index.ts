@@ -22,6 +22,10 @@ export interface RouterSubject {
   features?: readonly ('header' | 'mirror' | 'arms' | 'create')[];
 }
 
+/**
+ * Cases for any test runner. They require an error about an object to name it as `KIND "NAME"`, and to give the fix after a
+ * semicolon.
+ */
 export function routerSuite({ router, settings, objects, features = [] }: RouterSubject): Case[] {
   const setup = { trafficRouting: { plugins: { [router.configPath[1] ?? '']: settings } } };
   return routerCases({
@@ -49,6 +53,7 @@ export interface ProviderSubject {
   failure(words: string): Answer;
 }
 
+/** Cases for a provider that asks an HTTP server. They stand in for that server, on loopback. */
 export function providerSuite(subject: ProviderSubject): Case[] {
   const { name, secrets, credential, good, empty } = subject;
   const provider = pluginProvider(new Map([[name, subject.provider]]));

@@ -1,4 +1,6 @@
 // Tells a thread that loops or blocks from one that has merely not been allowed to run.
+//
+// A loop that awaits timers or I/O lets other calls through, and so is not ended. Its call runs into its own time limit.
 
 import { readFileSync } from 'node:fs';
 import type { Pulse } from './pulse.ts';

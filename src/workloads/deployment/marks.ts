@@ -1,5 +1,7 @@
 // The labels, annotations and condition by which the admission policies know what to keep Kubernetes from doing. The policies
 // read no other object, so no Rollout, CRD or cache that is missing can make them fail, or hold up another Deployment.
+//
+// A revision's marks are labels, because `kubectl rollout undo` copies annotations from one revision to the next.
 
 import { type Change, patchBetween, type RolloutEvent } from '../../api/changes.ts';
 import { IN_PLACE_DEPLOYMENT, refTo } from '../../api/kinds.ts';

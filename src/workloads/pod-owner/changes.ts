@@ -1,4 +1,8 @@
 // The changes to a StatefulSet or DaemonSet and to its pods.
+//
+// The admission policy goes by a label on each pod. It could read the workload as a parameter instead, but the API server
+// stops watching a built-in parameter kind for good once its last binding is deleted, as in a reinstall, and then judges by
+// a frozen copy: https://github.com/kubernetes/kubernetes/issues/130887
 
 import { z } from 'zod';
 import { parseAnnotation } from '../../api/annotation.ts';

@@ -1,5 +1,9 @@
 // The promises for a StatefulSet or DaemonSet in place. Like the checker beside it, this takes a stream of object changes and
 // imports nothing from the code that it judges.
+//
+// It does not judge the pods that Kubernetes decides on, though at rest a StatefulSet under `Restore` must have no more
+// than its step allows. Nor does it judge the crash guard or the progress deadline, whose code is the same as for any
+// Rollout.
 import { isDeepStrictEqual } from 'node:util';
 import type { Breach, Change, Delivered, Violation } from '../change.ts';
 import { History, keyOf, type Version as Linked, type View } from '../history.ts';

@@ -26,7 +26,7 @@ export interface Scenario {
   blueGreen?: Partial<BlueGreenStrategy>;
   /** The Rollout's own. */
   labels?: Record<string, string>;
-  /** The rest of the Rollout's spec. */
+  /** The rest of the Rollout's spec. With a `workloadRef`, `deploy` changes the workload's template. */
   spec?: RolloutSpec;
   /** Adds each one's settings to `trafficRouting`, and creates its objects and Services. */
   routers?: RouterName[];
@@ -62,6 +62,7 @@ export interface Scenario {
   script: Line[];
 }
 
+/** A failure prints the line, what differed, and a timeline. `unseen` in evidence/setups.ts has Serin meet several at once. */
 export type Line = Action | Expectation | Invariant;
 
 export type Action =
@@ -108,6 +109,7 @@ export type Action =
   | { editBlueGreen: object }
   | { editStatus: object }
   | { create: object }
+  /** A merge patch of another object, which is named as `Kind/name`. */
   | { patch: string; with: object }
   /** Writes its status, as its own controller would. A function is given the object's generation. */
   | { patchStatus: string; with: object | ((generation: number) => object) }
@@ -137,6 +139,10 @@ export type Action =
 /** Between the controller and the embedded cluster. */
 export type Interference = { refuseWritesTo: string[] } | { delayStatusResponses: number };
 
+/**
+ * A pattern lists only the facts that matter. The real cluster checks `after` only to 1.8 s of real time, and `within` not
+ * at all.
+ */
 export type Expectation<F = Facts> =
   /** Comes true: no sooner than `after`, and no later than `within`, counted from the line before. */
   | { expect: Pattern<F>; after?: number; within?: number }

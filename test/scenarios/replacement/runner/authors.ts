@@ -1,4 +1,6 @@
 // A real API server's watch does not say who wrote, so this tells Serin's writes from Kubernetes' by what they change.
+//
+// The deletion of an unready pod that Serin has yet to label is therefore not judged on the real cluster.
 import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../../../checker/change.ts';
 import { isLive } from './pod-facts.ts';
