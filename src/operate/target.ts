@@ -1,16 +1,8 @@
-// Which Rollout a person means by `deployment/NAME`, `statefulset/NAME` or `daemonset/NAME`.
+// Which Rollout a person means by `rollout/NAME`, `deployment/NAME`, `statefulset/NAME` or `daemonset/NAME`.
 
 import { inPlaceRefOf, isGenerated, isInPlace } from '../api/in-place/rollout.ts';
-import {
-  DAEMON_SET,
-  describeRef,
-  IN_PLACE_DEPLOYMENT,
-  type Kind,
-  type Ref,
-  ROLLOUT,
-  refTo,
-  STATEFUL_SET,
-} from '../api/kinds.ts';
+import { kindBefore, spellingsOf, withoutKind } from '../api/kind-names.ts';
+import { describeRef, IN_PLACE_KINDS, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -19,33 +11,21 @@ import { conditionOf } from '../core/model/conditions.ts';
 import { type Reader, readAll, readObject, unlessForbidden } from './read.ts';
 import { Refusal } from './state/refusal.ts';
 
-/** The ways in which kubectl takes and prints each kind. */
-const SPELLINGS = new Map<Kind, string>([
-  [IN_PLACE_DEPLOYMENT, 'deploy|deployments?'],
-  [STATEFUL_SET, 'sts|statefulsets?'],
-  [DAEMON_SET, 'ds|daemonsets?'],
-]);
-
-export const WORKLOAD_PREFIX: RegExp = prefixOf([...SPELLINGS.values()].join('|'));
+export const WORKLOAD_PREFIX: RegExp = new RegExp(
+  `^(${IN_PLACE_KINDS.flatMap(spellingsOf).join('|').replaceAll('.', '\\.')})/`,
+  'i',
+);
 
 export const USUAL_STEPS = '10% 2m, 50% manual';
 
 const PATIENCE_MS = 10_000;
 const POLL_MS = 200;
 
-function prefixOf(names: string): RegExp {
-  return new RegExp(`^(${names})((\\.v1)?\\.apps)?/`, 'i');
-}
-
-export function kindNamed(argument: string): Kind | undefined {
-  return [...SPELLINGS].find(([, names]) => prefixOf(names).test(argument))?.[0];
-}
-
 /** The workload that an argument such as `deploy/web` names. Undefined for a Rollout's name. */
 export function workloadNamed(namespace: string, argument: string): Ref | undefined {
-  const kind = kindNamed(argument);
-  if (!kind) return undefined;
-  const name = argument.replace(WORKLOAD_PREFIX, '');
+  const kind = kindBefore(argument);
+  if (!kind?.inPlace) return undefined;
+  const name = withoutKind(kind, argument);
   if (name) return { kind, namespace, name };
   throw new Refusal('invalid', `${JSON.stringify(argument)} names no ${kind.kind}. Give its name after the slash.`);
 }
@@ -58,7 +38,7 @@ export function argumentFor({ kind, name }: Ref): string {
 /** The Rollout that an argument names. One that an annotation has only just asked for is given 10 seconds to appear. */
 export async function rolloutNamed(reader: Reader, clock: Clock, namespace: string, argument: string): Promise<Ref> {
   const ref = workloadNamed(namespace, argument);
-  if (!ref) return { kind: ROLLOUT, namespace, name: argument };
+  if (!ref) return { kind: ROLLOUT, namespace, name: withoutKind(ROLLOUT, argument) };
   for (const end = clock.now() + PATIENCE_MS; ; await sleep(clock, POLL_MS)) {
     const workload = await reader.get(ref).catch(unlessForbidden);
     const found = await releaserOf(reader, ref, workload);

@@ -4,25 +4,32 @@ import { parseRange } from '../../network/ranges.ts';
 import { parseDuration, parsePort, withConnection } from '../flags/connection.ts';
 
 /** Argo Rollouts' flags that mean nothing here. They are accepted, so that an existing Deployment's args still start. */
-const WITHOUT_EFFECT = [
-  '--rollout-resync <s>',
-  '--rollout-threads <n>',
-  '--experiment-threads <n>',
-  '--analysis-threads <n>',
-  '--service-threads <n>',
-  '--ingress-threads <n>',
-  '--ephemeral-metadata-threads <n>',
-  '--ephemeral-metadata-update-pod-retries <n>',
-  '--kloglevel <n>',
-  '--enable-pprof-address <address>',
-  '--alb-ingress-classes <class>',
-  '--nginx-ingress-classes <class>',
-  '--ingress-api-version <version>',
-  '--aws-target-group-binding-api-version <version>',
-  '--ambassador-api-version <version>',
-  '--traffic-split-api-version <version>',
-  '--appmesh-crd-version <version>',
-];
+const WITHOUT_EFFECT: Record<string, string[]> = {
+  'changes and deadlines wake one queue for all kinds': [
+    '--rollout-resync <s>',
+    '--rollout-threads <n>',
+    '--experiment-threads <n>',
+    '--analysis-threads <n>',
+    '--service-threads <n>',
+    '--ingress-threads <n>',
+    '--ephemeral-metadata-threads <n>',
+  ],
+  'a failed write is always tried again': ['--ephemeral-metadata-update-pod-retries <n>'],
+  'it belongs to Go': ['--kloglevel <n>', '--enable-pprof-address <address>'],
+  'Serin follows any Ingress that a Rollout names': [
+    '--alb-ingress-classes <class>',
+    '--nginx-ingress-classes <class>',
+  ],
+  'Kubernetes serves only networking.k8s.io/v1': ['--ingress-api-version <version>'],
+  'Serin finds the version that the cluster serves': [
+    '--ambassador-api-version <version>',
+    '--traffic-split-api-version <version>',
+  ],
+  'Serin does not read that kind': [
+    '--aws-target-group-binding-api-version <version>',
+    '--appmesh-crd-version <version>',
+  ],
+};
 
 /** Each one watches the whole cluster, and each process follows the Lease of every one. */
 const MOST_SHARDS = 32;
@@ -40,9 +47,16 @@ export function addController(program: Command): void {
     .action(async () => (await import('../controller/crds.ts')).printCrds());
 
   const version = program.version() ?? '';
-  const command = program.command('controller').description("run a cluster's Rollouts");
+  const command = program
+    .command('controller')
+    .summary("run a cluster's Rollouts")
+    .description(
+      "Runs a cluster's Rollouts, AnalysisRuns and Experiments. It takes the flags of Argo Rollouts' controller, and logs those that have no effect here.",
+    );
   for (const add of [addScope, addElection, addRouters, addOutput]) add(command);
-  const idle = WITHOUT_EFFECT.map((flags) => new Option(flags).hideHelp());
+  const idle = Object.entries(WITHOUT_EFFECT).flatMap(([reason, all]) =>
+    all.map((flags) => new Option(flags, `has no effect, since ${reason}`).hideHelp()),
+  );
   for (const option of idle) command.addOption(option);
   withConnection(command.version(version, '--version', 'print the version')).action(async (options) => {
     const ignored = idle.filter((option) => option.attributeName() in options).map(({ long }) => long);
@@ -56,20 +70,35 @@ function addScope(command: Command): void {
     .option('--namespaced', 'run only what is in --namespace, with no cluster-wide rights')
     .option(
       '-n, --namespace <names>',
-      "for --namespaced; a list, or repeated; default: the pod's or the context's",
+      "the namespaces for --namespaced, with commas or repeated; no effect without it; default: the controller's own",
       addNamespaces,
     )
-    .option('--instance-id <id>', 'run only Rollouts with this controller-instance-id label; default: those with none')
+    .option(
+      '--instance-id <id>',
+      'run only the Rollouts whose label argo-rollouts.argoproj.io/controller-instance-id has this value; default: those without the label',
+    )
     .option('--self-service-notification-enabled', "also send notifications by each namespace's own ConfigMap")
-    .addOption(new Option('--controllers <name>', 'run only AnalysisRuns').choices(['analysis']))
     .addOption(
-      new Option('--status-format <format>', 'kstatus lets Helm 4 and Flux wait; a Rollout may name its own')
+      new Option('--controllers <name>', 'with analysis, run only AnalysisRuns; default: every kind').choices([
+        'analysis',
+      ]),
+    )
+    .addOption(
+      new Option(
+        '--status-format <format>',
+        'the status format for Rollouts with no serin.dev/status-format annotation; kstatus lets Helm 4 and Flux wait',
+      )
         .choices(STATUS_FORMATS)
         .default('argo'),
     )
     .optionsGroup('Cluster:')
-    .option('--qps <n>', "requests a second for Rollouts' kinds, and again for all others; -1: no limit", parseQps, 40)
-    .option('--burst <n>', 'how many of each may go at once', parseBurst, 80);
+    .option(
+      '--qps <n>',
+      "the most API requests a second for Rollouts' own kinds, and as many again for all others; -1 for no limit",
+      parseQps,
+      40,
+    )
+    .option('--burst <n>', 'how many requests may go at once before --qps slows them', parseBurst, 80);
 }
 
 function addElection(command: Command): void {
@@ -79,48 +108,105 @@ function addElection(command: Command): void {
       .default(seconds * 1000, `${seconds}s`);
   command
     .optionsGroup('Leader election:')
-    .option('--leader-elect', 'act only while holding the Lease; =false for a lone controller', true)
-    .addOption(new Option('--no-leader-elect').hideHelp())
-    .option('--shards <n>', 'divide the Rollouts into so many shares, for as many active controllers', parseShards, 1)
-    .option('--leader-election-namespace <name>', "where the Lease is; default: the controller's own namespace")
-    .addOption(duration('lease-duration', 'how long the others wait for a leader that is silent', 15))
-    .addOption(duration('renew-deadline', 'how long a leader that cannot renew goes on writing', 10))
-    .addOption(duration('retry-period', 'the time between renewals', 2));
+    .option(
+      '--leader-elect',
+      'act only while holding the Lease; with --leader-elect=false, run only one controller',
+      true,
+    )
+    .addOption(new Option('--no-leader-elect', 'the same as --leader-elect=false').hideHelp())
+    .option(
+      '--shards <n>',
+      `divide the Rollouts among this many active controllers, up to ${MOST_SHARDS}; give all the same number`,
+      parseShards,
+      1,
+    )
+    .option('--leader-election-namespace <name>', "the namespace of the Lease; default: the controller's own")
+    .addOption(duration('lease-duration', 'how long a standby waits for a silent leader before it takes over', 15))
+    .addOption(
+      duration(
+        'renew-deadline',
+        'how long a leader that cannot renew goes on writing; less than the lease duration',
+        10,
+      ),
+    )
+    .addOption(duration('retry-period', 'the time between renewals of the Lease; less than the renew deadline', 2));
 }
 
 function addRouters(command: Command): void {
   command
     .optionsGroup('Routers and metric providers:')
-    .option('--settle-seconds <s>', 'how long routers get to follow a change, unless a Rollout says', parseSeconds, 5)
-    .option('--aws-verify-target-group', 'ask AWS whether a load balancer has taken each weight', false)
-    .addOption(new Option('--alb-verify-weight').implies({ awsVerifyTargetGroup: true }).hideHelp())
+    .option(
+      '--settle-seconds <s>',
+      'how long routers get to apply a change, for Rollouts with no trafficRouting.settleSeconds',
+      parseSeconds,
+      5,
+    )
+    .option('--aws-verify-target-group', 'ask AWS whether an ALB has taken each weight before going on', false)
+    .addOption(
+      new Option('--alb-verify-weight', 'the same as --aws-verify-target-group')
+        .implies({ awsVerifyTargetGroup: true })
+        .hideHelp(),
+    )
     .option(
       '--alb-tag-key-resource-id <key>',
-      "the tag that names a target group's Service",
+      "the AWS tag that names a target group's Service",
       'ingress.k8s.aws/resource',
     );
   addRouterVersions(command)
     .option('--plugins <file>', 'load the plugins that this file names, beside those of argo-rollouts-config')
-    .option('--deny-address <range>', 'keep providers and notifications from this range; repeatable', addRange)
-    .option('--allow-address <range>', 'exempt this range from every denial; repeatable', addRange);
+    .option(
+      '--deny-address <range>',
+      'keep metric providers and notifications from connecting to this IP range, besides the link-local ones; may be repeated',
+      addRange,
+    )
+    .option(
+      '--allow-address <range>',
+      'let metric providers and notifications connect to this IP range even if it is denied; may be repeated',
+      addRange,
+    );
 }
 
 export function addRouterVersions(command: Command): Command {
   return command
-    .option('--istio-api-version <version>', 'of VirtualServices and DestinationRules', parseVersion, 'v1alpha3')
-    .option('--traefik-api-group <group>', 'of TraefikServices', 'traefik.io')
-    .option('--traefik-api-version <version>', 'of TraefikServices', parseVersion, 'v1alpha1');
+    .option(
+      '--istio-api-version <version>',
+      "the API version of Istio's VirtualServices and DestinationRules",
+      parseVersion,
+      'v1alpha3',
+    )
+    .option('--traefik-api-group <group>', 'the API group of TraefikServices', 'traefik.io')
+    .option(
+      '--traefik-api-version <version>',
+      'the API version of TraefikServices, as VERSION or GROUP/VERSION',
+      parseVersion,
+      'v1alpha1',
+    );
 }
 
 function addOutput(command: Command): void {
   command
     .optionsGroup('Logs, metrics and health:')
     .option('--loglevel <level>', 'the least severe messages to log: debug, info, warn or error', parseLevel, 'info')
-    .addOption(new Option('--logformat <format>', 'how to write them').choices(['json', 'text']).default('json'))
-    .option('--metricsPort <port>', 'serve /metrics; default: 8090 in a pod, and otherwise not at all', parsePort)
-    .addOption(new Option('--metricsport <port>').argParser(parsePort).hideHelp())
-    .option('--healthzPort <port>', 'serve /healthz and /readyz; default: 8080 in a pod', parsePort)
-    .option('--listen-address <ip>', 'where to serve both; default: on every address');
+    .addOption(
+      new Option('--logformat <format>', 'how to write the log on standard output; text is key=value pairs')
+        .choices(['json', 'text'])
+        .default('json'),
+    )
+    .option(
+      '--metricsPort <port>',
+      'serve /metrics on this port; 0 for any free one; default: 8090 in a pod, and otherwise none',
+      parsePort,
+    )
+    .addOption(new Option('--metricsport <port>', 'the same as --metricsPort').argParser(parsePort).hideHelp())
+    .option(
+      '--healthzPort <port>',
+      'serve /healthz and /readyz on this port; 0 for any free one; default: 8080 in a pod, and otherwise none',
+      parsePort,
+    )
+    .option(
+      '--listen-address <ip>',
+      'the address for those two ports, which ask for no credentials; default: every address',
+    );
 }
 
 function addNamespaces(text: string, earlier: string[] = []): string[] {

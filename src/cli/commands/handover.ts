@@ -10,9 +10,11 @@ export function addHandover(program: Command, terminal: Terminal): void {
     .command('adopt')
     .summary('print a Rollout that releases a workload in place')
     .description(
-      'Prints a Rollout to start from, which releases a Deployment, StatefulSet or DaemonSet in place. It changes nothing.',
+      'Prints a Rollout to start from, which releases a Deployment, StatefulSet or DaemonSet in place. It changes nothing. ' +
+        "The steps are those of the workload's serin.dev/canary annotation or policy, or else `10% 2m, 50% manual`. " +
+        'Beside that annotation the Rollout is named NAME-rollout, so that kubectl and Helm can both create it.',
     )
-    .argument('<workload>', 'deployment/NAME, statefulset/NAME or daemonset/NAME');
+    .argument('<workload>');
   onCluster(adopt, terminal, async () => (await load()).adopt);
 
   const eject = program
@@ -20,9 +22,15 @@ export function addHandover(program: Command, terminal: Terminal): void {
     .summary('hand a workload back to Kubernetes, and remove its Rollout')
     .description(
       'Hands a workload back to Kubernetes, and removes its Rollout and serin.dev/canary. ' +
-        'It refuses while that would release a template that has not been promoted.',
+        'It refuses while that would release a template that has not been promoted. No pod of a workload in place is replaced. ' +
+        "A workload that the Rollout has replaced gets the Rollout's replicas before the Rollout's pods go. " +
+        'After a timeout or an interrupt, run it again to go on.',
     )
     .argument('<rollout>')
-    .option('-t, --timeout <duration>', 'how long to wait; default: 1m in place, and otherwise 10m', parseDuration);
+    .option(
+      '-t, --timeout <duration>',
+      'how long to wait; default: 1m for a workload in place, and otherwise 10m',
+      parseDuration,
+    );
   onCluster(eject, terminal, async () => (await load()).eject);
 }

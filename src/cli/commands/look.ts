@@ -1,10 +1,13 @@
 import type { Command } from 'commander';
 import type { Terminal } from '../terminal/terminal.ts';
 import { addStatus } from './status.ts';
-import { EXPERIMENT_ALIASES, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
+import { colourOption, EXPERIMENT_ALIASES, KIND_OPTIONAL, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
 
 export function addViews(program: Command, terminal: Terminal): void {
-  addGet(program.command('get').description('show a Rollout or an Experiment, down to its pods'), terminal);
+  addGet(
+    program.command('get').description('show a Rollout or an Experiment, down to its pods').usage(KIND_OPTIONAL),
+    terminal,
+  );
   addList(program.command('list').description('list Rollouts or Experiments'), terminal);
 
   addStatus(program, terminal);
@@ -17,7 +20,12 @@ export function addViews(program: Command, terminal: Terminal): void {
 
   const history = program
     .command('history')
-    .description("list a Rollout's revisions, what changed in each, and who gave which command")
+    .summary("list a Rollout's revisions, what changed in each, and who gave which command")
+    .description(
+      "Lists a Rollout's revisions, what changed in each, and who gave which command. A revision's cause is its " +
+        'kubernetes.io/change-cause annotation. Of a Secret, only the keys are shown. Long differences in ' +
+        'configuration are cut short, and -o json names the copies that have the whole content.',
+    )
     .argument('<rollout>');
   onCluster(history, terminal, async () => (await import('../verbs/history.ts')).history);
 }
@@ -29,12 +37,19 @@ function addGet(get: Command, terminal: Terminal): void {
       .aliases(aliases)
       .description(description)
       .argument(`<${noun}>`)
-      .option('-w, --watch', 'keep it up to date')
-      .option('--timeout-seconds <s>', 'stop watching after this long', parseWhole)
-      .option('--no-color', 'print no colours; NO_COLOR does the same');
+      .option('-w, --watch', 'redraw it at each change, or into a pipe print it again')
+      .option('--timeout-seconds <s>', 'stop watching after this many seconds; default: never', parseWhole)
+      .addOption(colourOption());
   const load = (): Promise<typeof import('../verbs/get.ts')> => import('../verbs/get.ts');
 
   const rollout = add('rollout', ROLLOUT_ALIASES, "show a Rollout's steps, traffic, revisions, analyses and pods");
+  rollout
+    .summary(rollout.description())
+    .description(
+      "Shows a Rollout's steps, traffic, revisions, analyses and pods. SetWeight is the percentage that the steps ask for. " +
+        "ActualWeight and Traffic are read from the router's objects and the Services, so they show a change made by hand. " +
+        'Without a router they follow the available pods.',
+    );
   onCluster(rollout, terminal, async () => (await load()).getRollout);
   const experiment = add('experiment', EXPERIMENT_ALIASES, "show an Experiment's pods and analyses");
   onCluster(experiment, terminal, async () => (await load()).getExperiment);

@@ -4,18 +4,18 @@ import type { Terminal } from '../terminal/terminal.ts';
 
 type Verbs = typeof import('../notifications/verbs.ts');
 
-const ROLLOUT = "a Rollout's name, deployment/NAME, or a .yaml or .json file that holds one";
+const ROLLOUT = "NAME, rollout/NAME or a workload's KIND/NAME, or a .yaml or .json file that holds a Rollout";
 
 export function addNotifications(program: Command, terminal: Terminal): void {
   const notifications = program.command('notifications').description('list, preview and send notifications');
-  const template = notifications.command('template').description('what is said');
-  const trigger = notifications.command('trigger').description('when it is said');
+  const template = notifications.command('template').description('list and try the templates, which word the messages');
+  const trigger = notifications.command('trigger').description('list and try the triggers, which decide when to send');
 
   const finish = (command: Command, verb: keyof Verbs): void => {
     command
       .option('--config-map <file>', "read the ConfigMap from a file, or - for standard input; default: the cluster's")
       .option('--secret <file>', "read the Secret from a file, or :empty for none; default: the cluster's, if needed")
-      .option('--config-namespace <name>', 'where in the cluster those two are; default: --namespace');
+      .option('--config-namespace <name>', "the namespace of the cluster's ConfigMap and Secret; default: --namespace");
     withConnection(command).action(async () => {
       const [{ withInputs }, verbs] = await Promise.all([
         import('../notifications/inputs.ts'),
@@ -30,7 +30,7 @@ export function addNotifications(program: Command, terminal: Terminal): void {
     parent
       .command('get')
       .description(`list the ${parent.name()}s`)
-      .argument('[name]', 'only this one')
+      .argument('[name]', 'list only the one with this name')
       .addOption(
         new Option('-o, --output <format>', 'how to print them')
           .choices(['wide', 'name', 'json', 'yaml'])
@@ -42,11 +42,11 @@ export function addNotifications(program: Command, terminal: Terminal): void {
     template
       .command('notify')
       .description('render a template for a Rollout, and print or send it')
-      .argument('<name>', "the template's")
+      .argument('<name>', "the template's name")
       .argument('<rollout>', ROLLOUT)
       .option(
         '--recipient <service:recipient>',
-        'send it there; repeatable; default: console:stdout, which prints it',
+        'send it there from this machine, in one attempt; may be repeated; default: console:stdout, which prints it with secrets masked',
         collect,
       ),
     'notify',
@@ -56,7 +56,7 @@ export function addNotifications(program: Command, terminal: Terminal): void {
     trigger
       .command('run')
       .description("show whether a trigger's conditions hold for a Rollout; sends nothing")
-      .argument('<name>', "the trigger's")
+      .argument('<name>', "the trigger's name")
       .argument('<rollout>', ROLLOUT),
     'runTrigger',
   );

@@ -6,9 +6,12 @@ import { SCRIPTS } from '../verbs/shells.ts';
 export function addShell(program: Command, terminal: Terminal): void {
   ignoringConnection(program.command('completion'))
     .summary('print a script that completes commands and names in your shell')
-    .description('Prints a script that completes commands, flags and names.')
-    .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
-    .addHelpText('after', '\nIn ~/.bashrc, for example: source <(serin completion bash)')
+    .description(
+      'Prints a script that completes commands, flags and names. ' +
+        'In ~/.bashrc, write `source <(serin completion bash)`, and likewise in ~/.zshrc after compinit. ' +
+        'For fish, write `serin completion fish | source`, and for PowerShell `serin completion powershell | Out-String | Invoke-Expression`.',
+    )
+    .addArgument(new Argument('<shell>', 'the shell that is to load it').choices(Object.keys(SCRIPTS)))
     .action((shell: keyof typeof SCRIPTS) => {
       terminal.stdout.write(SCRIPTS[shell]);
     });

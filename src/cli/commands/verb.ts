@@ -1,33 +1,61 @@
 // What the definitions of the verbs share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { withConnection } from '../flags/connection.ts';
+import { kindsOf, plainName } from '../flags/names.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import type { Session } from '../verbs/session.ts';
 
 export const ROLLOUT_ALIASES = ['ro', 'rollouts'];
 export const EXPERIMENT_ALIASES = ['exp', 'experiments'];
 
+/** The usage of a command whose subcommand `rollout` may be left out. */
+export const KIND_OPTIONAL = '[rollout|experiment] NAME [options]';
+
 /** Takes the command's arguments, and then its options. */
 type Verb = (session: Session, ...given: never[]) => Promise<void>;
 
+const WORKLOADS = 'deployment/NAME, statefulset/NAME or daemonset/NAME';
+
+/** By the name of the argument. */
+const NAMING: Record<string, string> = {
+  rollout: `NAME, rollout/NAME, ${WORKLOADS}; a space may stand for the slash`,
+  workload: `${WORKLOADS}; a space may stand for the slash, and a bare NAME is a Deployment's`,
+  experiment: 'NAME or experiment/NAME',
+  analysisrun: 'NAME or analysisrun/NAME',
+};
+
 /** Finishes a command that talks to a cluster: its last flags, and the code that it loads when it runs. */
 export function onCluster(command: Command, terminal: Terminal, load: () => Promise<Verb>): void {
-  for (const argument of command.registeredArguments)
-    if (argument.name() === 'rollout')
-      argument.description ||= "a Rollout's name, or deployment/NAME, statefulset/NAME or daemonset/NAME";
-  command.addOption(
-    new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json', 'yaml']).default('text'),
-  );
-  if (!command.options.some(({ long }) => long === '--no-color'))
-    command.addOption(new Option('--no-color').hideHelp());
+  for (const argument of command.registeredArguments) argument.description ||= NAMING[argument.name()] ?? '';
+  for (const option of printingOptions())
+    if (!command.options.some(({ long }) => long === option.long)) command.addOption(option);
   withConnection(command).action(async (...given) => {
     const [{ inSession }, verb] = await Promise.all([import('../verbs/session.ts'), load()]);
-    await inSession(terminal, command.opts(), (session) => verb(session, ...(given.slice(0, -1) as never[])));
+    await inSession(terminal, command.opts(), async (session) => {
+      const [argument] = command.registeredArguments;
+      if (argument && kindsOf(argument).length > 0)
+        given[0] = argument.variadic ? await session.names(argument, given[0]) : plainName(argument, given[0]);
+      await verb(session, ...(given.slice(0, -1) as never[]));
+    });
   });
 }
 
+export function printingOptions(): Option[] {
+  return [
+    new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json', 'yaml']).default('text'),
+    colourOption().hideHelp(),
+  ];
+}
+
+export function colourOption(): Option {
+  return new Option('--no-color', 'print no colours; NO_COLOR does the same');
+}
+
 export function placeOption(): Option {
-  return new Option('--place <place>', 'change nothing if it has moved on from this `place` of `serin status -o json`');
+  return new Option(
+    '--place <place>',
+    'fail if the Rollout has moved on since `serin status -o json` gave this `place`',
+  );
 }
 
 export function parseWhole(text: string): number {

@@ -7,25 +7,25 @@ export type ConnectionFlags = ConnectOptions;
 const LAST_PORT = 65_535;
 
 const USUAL = [
-  ['-n, --namespace <name>', "default: the context's"],
+  ['-n, --namespace <name>', "the namespace to work in; default: the context's"],
   ['--context <name>', "the kubeconfig's context; default: its current one"],
-  ['--kubeconfig <file>', "default: $KUBECONFIG, ~/.kube/config, or the pod's service account"],
+  ['--kubeconfig <file>', "the kubeconfig to read; default: $KUBECONFIG, ~/.kube/config, or the pod's service account"],
 ] as const;
 
 /** They work as in kubectl, and would bury a command's own flags if each were listed. */
 const RARE = [
-  '-s, --server <url>',
-  '--cluster <name>',
-  '--user <name>',
-  '--token <token>',
-  '--as <user>',
-  '--as-uid <uid>',
-  '--certificate-authority <file>',
-  '--client-certificate <file>',
-  '--client-key <file>',
-  '--tls-server-name <name>',
-  '--insecure-skip-tls-verify',
-];
+  ['-s, --server <url>', "the API server's address"],
+  ['--cluster <name>', "the kubeconfig's cluster to use"],
+  ['--user <name>', "the kubeconfig's user to use"],
+  ['--token <token>', "a bearer token, in place of the kubeconfig's credentials"],
+  ['--client-certificate <file>', "a client certificate, in place of the kubeconfig's credentials"],
+  ['--client-key <file>', "the client certificate's key"],
+  ['--certificate-authority <file>', "the authority that signed the API server's certificate"],
+  ['--tls-server-name <name>', "the name to expect in the API server's certificate"],
+  ['--insecure-skip-tls-verify', "do not check the API server's certificate"],
+  ['--as <user>', 'a user to act as'],
+  ['--as-uid <uid>', 'a uid to act as'],
+] as const;
 
 /** Accepted so that scripts need no change. */
 const IGNORED = ['--cache-dir <folder>', '--disable-compression', '--loglevel <level>', '-v, --kloglevel <level>'];
@@ -46,12 +46,15 @@ export function ignoringConnection(command: Command): Command {
   return command;
 }
 
-function connectionOptions(): Option[] {
+export function connectionOptions(): Option[] {
   return [
     ...USUAL.map(([flags, description]) => new Option(flags, description).helpGroup('Cluster:')),
-    ...[...RARE, ...IGNORED].map((flags) => new Option(flags).hideHelp()),
-    new Option('--as-group <group>').argParser(collect).hideHelp(),
-    new Option('--request-timeout <duration>').argParser(parseDuration).hideHelp(),
+    ...RARE.map(([flags, description]) => new Option(flags, description).hideHelp()),
+    new Option('--as-group <group>', 'a group to act as; may be repeated').argParser(collect).hideHelp(),
+    new Option('--request-timeout <duration>', 'how long to wait for each request; default: 30s')
+      .argParser(parseDuration)
+      .hideHelp(),
+    ...IGNORED.map((flags) => new Option(flags, 'accepted for existing scripts, and has no effect').hideHelp()),
   ];
 }
 

@@ -1,6 +1,7 @@
 // The ConfigMap, the Secret and the Rollout, each from a file or from the cluster.
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
+import { kindBefore } from '../../api/kind-names.ts';
 import { ANALYSIS_RUN, CONFIG_MAP, describeRef, type Kind, ROLLOUT, SECRET } from '../../api/kinds.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
@@ -12,7 +13,7 @@ import { CONFIG_MAP_NAME, type Config, readConfig, SECRET_NAME } from '../../not
 import type { SecretData } from '../../notifications/courier.ts';
 import { shaped, within } from '../../notifications/schema/shapes.ts';
 import type { Variables } from '../../notifications/variables.ts';
-import { rolloutNamed, WORKLOAD_PREFIX } from '../../operate/target.ts';
+import { rolloutNamed } from '../../operate/target.ts';
 import { workloadRef } from '../../workloads/referenced.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
 
@@ -37,7 +38,7 @@ export async function withInputs(flags: InputFlags, work: (inputs: Inputs) => Pr
 /** `deploy/web` could be a folder too, and is one if it exists. */
 function isPath(argument: string): boolean {
   if (/\.(ya?ml|json)$|^-$/.test(argument)) return true;
-  return argument.includes('/') && (!WORKLOAD_PREFIX.test(argument) || existsSync(argument));
+  return argument.includes('/') && (!kindBefore(argument) || existsSync(argument));
 }
 
 /** Connects only when something is asked for that no file gives. */

@@ -1,28 +1,14 @@
-import type { Command } from 'commander';
+import type { Argument, Command } from 'commander';
 import { inPlaceRefOf } from '../../api/in-place/rollout.ts';
-import {
-  ANALYSIS_RUN,
-  EXPERIMENT,
-  IN_PLACE_KINDS,
-  type Kind,
-  NAMESPACE,
-  type Ref,
-  ROLLOUT,
-  refKey,
-  refTo,
-} from '../../api/kinds.ts';
+import { kindBefore } from '../../api/kind-names.ts';
+import { type Kind, NAMESPACE, type Ref, refKey, refTo } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/objects.ts';
-import { kindNamed, WORKLOAD_PREFIX } from '../../operate/target.ts';
-import { locate, normalise, optionOf, takesValue } from '../flags/arguments.ts';
+import { locate, normalise, operandsAt, optionOf, takesValue } from '../flags/arguments.ts';
+import { kindFor, kindsOf, subcommandImplied, withKind } from '../flags/names.ts';
 
 type Candidate = [word: string, description?: string];
+type List = (kind: Kind) => Promise<KubeObject[]>;
 
-/** By the name of the argument. */
-const KINDS: Record<string, Kind> = {
-  rollout: ROLLOUT,
-  experiment: EXPERIMENT,
-  analysisrun: ANALYSIS_RUN,
-};
 const PATIENCE_MS = 3000;
 
 /** What the last word could be, one to a line. */
@@ -47,53 +33,51 @@ async function candidatesFor(command: Command, given: string[], current: string)
     return option.argChoices?.map((choice) => [choice]) ?? [];
   }
   if (current.startsWith('-')) return help.visibleOptions(command).map((each) => [each.long ?? '', each.description]);
-  if (command.commands.length > 0)
-    return help.visibleCommands(command).map((each) => [each.name(), help.subcommandDescription(each)]);
+  if (command.commands.length > 0) {
+    const implied = subcommandImplied(command, current);
+    return [
+      ...help.visibleCommands(command).map((each): Candidate => [each.name(), help.subcommandDescription(each)]),
+      ...(implied ? await candidatesFor(implied, given, current) : []),
+    ];
+  }
 
-  const operands = given.filter((word, i) => !word.startsWith('-') && !takesValue(optionOf(command, given[i - 1])));
+  const operands = operandsAt(command, given).map((i) => given[i] as string);
   const { registeredArguments } = command;
+  const list: List = (kind) => objectsOf(kind, command, given);
+  const position = registeredArguments.findIndex((each) => kindsOf(each).length > 0);
+  const named = registeredArguments[position];
+  // After `deployment` come bare names of Deployments. One that has been given its name is `deployment/NAME` by now.
+  const kind = current.includes('/') ? undefined : kindFor(named, operands[position]);
+  if (named && kind) {
+    const names = (await nameableBy(named, list)).filter((ref) => ref.kind === kind).map(({ name }) => name);
+    return names.filter((name) => !operands.slice(position + 1).includes(name)).flatMap((name) => offered('', name));
+  }
+
   const argument = registeredArguments[operands.length] ?? registeredArguments.find(({ variadic }) => variadic);
-  const names = await operandsFor(argument?.name() ?? '', current, (kind) => objectsOf(kind, command, given));
-  return names?.filter(([name]) => !operands.includes(name)) ?? argument?.argChoices?.map((choice) => [choice]) ?? [];
+  if (!named || argument !== named) return argument?.argChoices?.map((choice) => [choice]) ?? [];
+  const names = (await nameableBy(named, list)).flatMap(({ kind, name }) => offered(prefixOf(kind, current), name));
+  return names.filter(([name]) => !operands.includes(name));
 }
 
-/** Undefined for an argument that names no object. */
-async function operandsFor(
-  argument: string,
-  current: string,
-  list: (kind: Kind) => Promise<KubeObject[]>,
-): Promise<Candidate[] | undefined> {
-  if (argument === 'workload') {
-    const typed = kindNamed(current);
-    const lists = (typed ? [typed] : IN_PLACE_KINDS).map(async (kind) =>
-      (await list(kind)).map((each) => refTo(kind, each)),
-    );
-    return workloadsOf((await Promise.all(lists)).flat(), current);
-  }
-  const kind = KINDS[argument];
-  const objects = kind && (await list(kind));
-  return (
-    objects && [
-      ...namesOf(objects),
-      ...workloadsOf(
-        objects.flatMap((each) => inPlaceRefOf(each) ?? []),
-        current,
-      ),
-    ]
-  );
+/** The objects that an argument can name. A workload stands for a Rollout only if that releases it in place. */
+async function nameableBy(argument: Argument, list: List): Promise<Ref[]> {
+  const kinds = kindsOf(argument);
+  const listed = kinds.every(({ inPlace }) => inPlace) ? kinds : kinds.slice(0, 1);
+  const lists = listed.map(async (kind) => {
+    const objects = await list(kind);
+    return [...objects.map((each) => refTo(kind, each)), ...objects.flatMap((each) => inPlaceRefOf(each) ?? [])];
+  });
+  return [...new Map((await Promise.all(lists)).flat().map((ref) => [refKey(ref), ref])).values()];
+}
+
+/** With the kind spelt as it has been typed. Only a workload needs one. */
+function prefixOf(kind: Kind, current: string): string {
+  if (kind === kindBefore(current)) return current.slice(0, current.indexOf('/') + 1);
+  return kind.inPlace ? withKind(kind, '') : '';
 }
 
 function namesOf(objects: KubeObject[]): Candidate[] {
   return objects.flatMap(({ metadata }) => offered('', metadata.name));
-}
-
-/** With the kind spelt as it has been typed. */
-function workloadsOf(refs: Ref[], current: string): Candidate[] {
-  const prefixOf = (kind: Kind): string =>
-    (kind === kindNamed(current) && WORKLOAD_PREFIX.exec(current)?.[0]) || `${kind.kind.toLowerCase()}/`;
-  return [...new Map(refs.map((ref) => [refKey(ref), ref])).values()].flatMap(({ kind, name }) =>
-    offered(prefixOf(kind), name),
-  );
 }
 
 /** A shell would act on other characters. */

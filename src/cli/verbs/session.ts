@@ -1,16 +1,18 @@
 // One run of a verb: its cluster, where it prints, and how its failures are worded.
 
+import type { Argument } from 'commander';
 import { stringify } from 'yaml';
-import type { Kind, Ref } from '../../api/kinds.ts';
+import { type Kind, type Ref, ROLLOUT } from '../../api/kinds.ts';
 import { systemClock } from '../../cluster/clock.ts';
 import { type Connection, connect } from '../../cluster/kube/connect.ts';
 import { NoAnswer } from '../../cluster/kube/transport.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import { follow } from '../../operate/follow.ts';
-import type { Reader } from '../../operate/read.ts';
+import { type Reader, unlessForbidden } from '../../operate/read.ts';
 import { Refusal } from '../../operate/state/refusal.ts';
 import { rolloutNamed } from '../../operate/target.ts';
 import type { ConnectionFlags } from '../flags/connection.ts';
+import { kindFor, plainName, withKind } from '../flags/names.ts';
 import { paintFor } from '../terminal/style.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { printable } from '../terminal/text.ts';
@@ -95,6 +97,20 @@ export class Session {
 
   ref(kind: Kind, name: string): Ref {
     return { kind, namespace: this.cluster.namespace, name };
+  }
+
+  /**
+   * The names in an argument that takes several. `abort rollout web` usually names one Rollout, but it names two in a
+   * namespace that has a Rollout called `rollout`.
+   */
+  async names(argument: Argument, words: string[]): Promise<string[]> {
+    const [first = '', ...rest] = words;
+    const kind = rest.length > 0 ? kindFor(argument, first) : undefined;
+    if (!kind) return words.map((word) => plainName(argument, word));
+    if (!(await this.cluster.get(this.ref(ROLLOUT, first)).catch(unlessForbidden)))
+      return rest.map((word) => plainName(argument, withKind(kind, word)));
+    this.note(`note: a Rollout is named "${first}", so that is taken as a name. To give a kind, write ${first}/NAME.`);
+    return words.map((word) => plainName(argument, word));
   }
 
   /** Takes a Rollout's name, or a workload's `KIND/NAME`. */

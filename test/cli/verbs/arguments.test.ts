@@ -8,12 +8,12 @@ import { fakeTerminal, serin } from '../in-process.ts';
 const NOWHERE = '--kubeconfig=absent.yaml';
 
 test.for([
-  ['-n shop --context prod get ro web', 'get ro -n shop --context prod web'],
+  ['-n shop --context prod get ro web', 'get rollout -n shop --context prod web'],
   ['get -w -n=rollout rollout web', 'get rollout -w -n rollout web'],
   ['-n get get rollout get', 'get rollout -n get get'],
   ['--insecure-skip-tls-verify=true promote web --full=false', 'promote --insecure-skip-tls-verify web'],
   ['status web -w=false --timeout=1m', 'status web --no-watch --timeout 1m'],
-  ['create -n shop ar -a=url=a=b --name -w=false', 'create ar -n shop -a url=a=b --name -w=false'],
+  ['create -n shop ar -a=url=a=b --name -w=false', 'create analysisrun -n shop -a url=a=b --name -w=false'],
   ['promote -- --full=false', 'promote -- --full=false'],
 ])('%s is read as %s', ([given, read]) => {
   expect(normalise(createProgram(fakeTerminal().terminal), given.split(' ')).join(' ')).toBe(read);
