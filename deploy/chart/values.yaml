@@ -1,13 +1,16 @@
+# `npm run docs` makes the reference page from this file, so each value has a comment of its own.
+
 image:
   # Where the image is, without a tag. In a checkout, build one from the Dockerfile, push it, and name it here.
   repository: serin
-  # Default: the chart's appVersion.
+  # The image's tag. If it is empty, the chart's appVersion is used.
   tag: ""
-  # Such as sha256:9f86…. It takes the place of the tag.
+  # The image's digest, such as sha256:9f86…. It takes the place of the tag.
   digest: ""
+  # The imagePullSecrets of every pod.
   pullSecrets: []
 
-# Run only in these namespaces, with a Role in each. Empty: in all, with a ClusterRole.
+# Run only in these namespaces, with a Role in each. If it is empty, run in all, with a ClusterRole.
 namespaces: []
 # With `namespaces`, also grant reading ClusterAnalysisTemplates, which takes a ClusterRole.
 clusterAnalysisTemplates: false
@@ -20,12 +23,12 @@ crds: true
 # Add Rollouts' kinds to Kubernetes' own view, edit and admin roles.
 aggregateRoles: true
 
-# They keep Kubernetes from updating a workload that Serin releases in place, and verify the names in approvals.
-# They are cluster-wide, and need Kubernetes 1.30.
 admissionPolicies:
-  # Default: true, unless Kubernetes is older, or `namespaces` is set and `crds` is false.
+  # Install the admission policies that keep Kubernetes from updating a workload that Serin releases in place, and that
+  # verify the names in approvals. They are cluster-wide, and need Kubernetes 1.30. With null they are installed unless
+  # Kubernetes is older, or `namespaces` is set and `crds` is false.
   enabled: null
-  # Who Kubernetes' Deployment, StatefulSet and DaemonSet controllers are, with and without accounts of their own.
+  # The users that Kubernetes' Deployment, StatefulSet and DaemonSet controllers act as, with and without accounts of their own.
   users:
     - system:serviceaccount:kube-system:deployment-controller
     - system:serviceaccount:kube-system:statefulset-controller
@@ -33,82 +36,106 @@ admissionPolicies:
     - system:kube-controller-manager
 
 serviceAccount:
-  # Such as the role that lets the controller ask AWS about load balancers.
+  # Annotations for the controller's service account, such as the role that lets it ask AWS about load balancers.
   annotations: {}
 
 controller:
-  # One leads for each shard, and the others stand by. With fewer replicas than shards, some hold several.
+  # How many controller pods to run. One leads for each shard, and the others stand by. With fewer replicas than shards,
+  # some hold several.
   replicas: 2
-  # Into how many shares the Rollouts are divided, up to 32.
+  # Among how many active controllers the Rollouts are divided, up to 32.
   shards: 1
+  # Run only the Rollouts whose label argo-rollouts.argoproj.io/controller-instance-id has this value. If it is empty, run
+  # those without the label.
   instanceId: ""
-  # What a Rollout's spec.config may take snapshots of. Each lets the controller get, list, watch, create, patch and delete
-  # every object of that kind wherever it runs Rollouts.
   snapshots:
+    # Let a Rollout's spec.config take snapshots of ConfigMaps. The controller may then get, list, watch, create, patch and
+    # delete every ConfigMap wherever it runs Rollouts.
     configMaps: true
+    # Let it take snapshots of Secrets, which gives the controller those same rights to every Secret.
     secrets: false
-  # More RBAC rules for wherever it runs Rollouts, such as for a plugin's kinds.
+  # More RBAC rules for wherever the controller runs Rollouts, such as for a plugin's kinds.
   rules: []
-  # More flags of `serin controller`.
+  # More flags for `serin controller`.
   args: []
+  # More environment variables for the controller, such as HTTPS_PROXY.
   env: []
+  # More volumes for the controller's pods, such as for plugins or a certificate authority.
   volumes: []
+  # Where the controller's container mounts those volumes.
   volumeMounts: []
+  # More annotations for the controller's pods.
   podAnnotations: {}
+  # More labels for the controller's pods.
   podLabels: {}
-  # Default: over nodes, where the scheduler can. A list replaces that. One with no labelSelector counts the controller's pods.
+  # With null, the controller's pods are spread over nodes where the scheduler can. A list replaces that, and an entry with
+  # no labelSelector counts the controller's pods.
   topologySpreadConstraints: null
+  # The controller's resource requests and limits.
   resources:
     requests: { cpu: 100m, memory: 256Mi }
 
 dashboard:
+  # Run the dashboard, with a Service in front of it.
   enabled: false
-  # Required: where people reach it, such as https://rollouts.example.com. Point an Ingress at its Service.
+  # Where people reach the dashboard, such as https://rollouts.example.com. It is required. Point an Ingress at the Service.
   publicUrl: ""
-  # token or oidc.
+  # How people sign in: token or oidc.
   auth: token
-  # More flags of `serin dashboard`, such as those of OIDC.
+  # More flags for `serin dashboard`, such as those of OIDC.
   args: []
+  # More environment variables for the dashboard.
   env: []
+  # More volumes for the dashboard's pod, such as for an OIDC client's secret.
   volumes: []
+  # Where the dashboard's container mounts those volumes.
   volumeMounts: []
+  # The dashboard's resource requests and limits.
   resources:
     requests: { cpu: 50m, memory: 192Mi }
 
-# For every pod.
+# The nodeSelector of every pod.
 nodeSelector: {}
+# The tolerations of every pod.
 tolerations: []
+# The affinity of every pod.
 affinity: {}
+# The priority class of every pod.
 priorityClassName: ""
 
-# A NetworkPolicy for the controller, and one for the dashboard. They allow only what is named here, and the kubelet's probes.
 networkPolicy:
+  # Create a NetworkPolicy for the controller, and one for the dashboard. They allow only what these values name, and the
+  # kubelet's probes.
   enabled: false
-  # Two egress rules that every pod has. Until you give them a `to`, their ports are open to every address.
+  # Every pod's egress rule for DNS. Until you give it a `to`, its ports are open to every address. OpenShift's DNS pods
+  # listen on 5353.
   dns:
-    # OpenShift's DNS pods listen on 5353.
     ports:
       - { protocol: UDP, port: 53 }
       - { protocol: TCP, port: 53 }
       - { protocol: UDP, port: 5353 }
       - { protocol: TCP, port: 5353 }
+  # Every pod's egress rule for the API server. Until you give it a `to`, its ports are open to every address.
+  # `kubectl get endpointslice kubernetes -n default` shows the addresses and the port.
   apiServer:
-    # `kubectl get endpointslice kubernetes -n default` shows its addresses and its port.
     ports:
       - { protocol: TCP, port: 443 }
       - { protocol: TCP, port: 6443 }
-  # The peers that may scrape the controller's metrics, and those that may reach the dashboard. Empty: nobody.
+  # The peers that may scrape the controller's metrics. If it is empty, nobody may.
   metricsFrom: []
+  # The peers that may reach the dashboard. If it is empty, nobody may.
   dashboardFrom: []
-  # More egress rules: for metric providers, notification services and a cloud's credentials, and for an OIDC issuer.
+  # More egress rules for the controller, such as for metric providers, notification services and a cloud's credentials.
   controllerEgress: []
+  # More egress rules for the dashboard, such as for an OIDC issuer.
   dashboardEgress: []
 
 monitoring:
-  # These two need the Prometheus Operator.
+  # Create a ServiceMonitor for the controller's metrics. It needs the Prometheus Operator.
   serviceMonitor: false
+  # Create a PrometheusRule with Serin's alerts. It needs the Prometheus Operator.
   alerts: false
-  # A ConfigMap that Grafana's sidecar picks up.
+  # Create a ConfigMap with a dashboard, which Grafana's sidecar picks up.
   grafanaDashboard: false
-  # For the ServiceMonitor and the PrometheusRule, so that your Prometheus selects them.
+  # Labels for the ServiceMonitor and the PrometheusRule, so that your Prometheus selects them.
   labels: {}

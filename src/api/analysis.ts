@@ -9,13 +9,31 @@ const metric = z.object({
   provider: metricProvider.describe('Where measurements come from: exactly one source.'),
   successCondition: text('An expression over `result` that is true of a good measurement.'),
   failureCondition: text('An expression over `result` that is true of a bad one.'),
-  initialDelay: text('How long to wait before the first measurement, such as 5m.'),
-  interval: text('How long to wait between measurements. Without it and count, there is only one.'),
-  count: intOrString.optional().describe('How many measurements to take. Default: no limit if there is an interval.'),
-  failureLimit: intOrString.optional().describe('How many measurements may fail; -1 for any number. Default: 0.'),
-  inconclusiveLimit: intOrString.optional().describe('How many measurements may be inconclusive. Default: 0.'),
-  consecutiveErrorLimit: intOrString.optional().describe('How many errors may come in a row. Default: 4.'),
-  consecutiveSuccessLimit: intOrString.optional().describe('How many good measurements in a row make a success.'),
+  initialDelay: text("How long to wait from the run's start to the first measurement, such as 5m."),
+  interval: text(
+    'How long to wait from the end of one measurement to the next, at least 1s. After an error the wait is 10s.',
+  ),
+  count: intOrString
+    .optional()
+    .describe(
+      'How many measurements to take. Errors are not counted. Default: 1, or no limit if there is an interval.',
+    ),
+  failureLimit: intOrString
+    .optional()
+    .describe(
+      'How many measurements may fail. One more makes the metric Failed. -1 allows any number, and needs consecutiveSuccessLimit. Default: 0.',
+    ),
+  inconclusiveLimit: intOrString
+    .optional()
+    .describe('How many measurements may be inconclusive. One more makes the metric Inconclusive. Default: 0.'),
+  consecutiveErrorLimit: intOrString
+    .optional()
+    .describe('How many errors may come in a row. One more ends the metric as Error. Default: 4.'),
+  consecutiveSuccessLimit: intOrString
+    .optional()
+    .describe(
+      'How many good measurements in a row make the metric Successful. If count is reached first, it is Inconclusive.',
+    ),
 });
 
 const metrics = z.array(metric).describe('What to measure, and how to judge it.');
@@ -46,9 +64,9 @@ const runSpec = z.object({
   terminate: flag('Set it to end the run early.'),
   ttlStrategy: z
     .object({
-      secondsAfterCompletion: integer('After any result.'),
-      secondsAfterSuccess: integer('After a success, in place of secondsAfterCompletion.'),
-      secondsAfterFailure: integer('After a failure, in place of secondsAfterCompletion.'),
+      secondsAfterCompletion: integer('How many seconds to keep it after any result.'),
+      secondsAfterSuccess: integer('How many seconds to keep it after a success, in place of secondsAfterCompletion.'),
+      secondsAfterFailure: integer('How many seconds to keep it after a failure, in place of secondsAfterCompletion.'),
     })
     .optional()
     .describe('How long the run is kept once it has ended.'),

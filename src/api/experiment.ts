@@ -15,17 +15,19 @@ const template = z.object({
 });
 
 const spec = z.object({
-  templates: z.array(template).describe('The groups of pods to run.'),
-  duration: text('How long to run once the pods are available, such as 30m. Default: until the required analyses end.'),
+  templates: z.array(template).describe('The groups of pods to run, up to 100.'),
+  duration: text(
+    'How long to run once the pods are available, such as 30m. Default: until the required analyses end or, with none, until it is terminated.',
+  ),
   analyses: z
     .array(experimentAnalysis.extend({ args: analysisArguments }))
     .optional()
-    .describe('The analyses to run once the pods are available.'),
+    .describe('The analyses to run once the pods are available, up to 100.'),
   dryRun,
   measurementRetention,
   analysisRunMetadata,
   progressDeadlineSeconds: integer('How long pods may be awaited before the experiment fails. Default: 600.'),
-  scaleDownDelaySeconds: integer('How long the pods stay after the experiment ends. Default: 30.'),
+  scaleDownDelaySeconds: integer('How long the pods and Services stay after the experiment ends. Default: 30.'),
   terminate: flag('Set it to end the experiment early.'),
 });
 

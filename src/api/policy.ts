@@ -7,7 +7,9 @@ const freezeSchema = z.object({
   reason: z.string().describe('Why, for the people whose updates it holds.'),
   from: timestamp.optional().describe('When it begins. Default: it has begun.'),
   until: timestamp.optional().describe('When it ends. Default: never, which is an emergency stop.'),
-  schedule: text('When it begins, again and again, in the five fields of cron. It goes in place of from and until.'),
+  schedule: text(
+    'When a repeating freeze begins, in the five fields of cron. It needs duration, and goes in place of from and until.',
+  ),
   duration: text('How long it lasts from each time in schedule, such as 64h.'),
   timeZone: text('The time zone of schedule, such as Europe/Berlin. Default: UTC.'),
 });
@@ -17,17 +19,19 @@ const groups = (description: string): z.ZodArray<z.ZodString> => z.array(z.strin
 export const policySpecSchema = z.object({
   selector: labelSelector
     .optional()
-    .describe('Selects the Rollouts that it binds, and the Deployments that get its strategy. Default: all.'),
+    .describe('Selects the Rollouts that it applies to, and the Deployments that get its strategy. Default: all.'),
   namespaceSelector: labelSelector
     .optional()
-    .describe("Selects the namespaces that it binds. Only in the controller's namespace. Default: its own."),
-  freezes: z.array(freezeSchema).optional().describe('The times at which no candidate gains pods or traffic.'),
+    .describe(
+      "Selects the namespaces that it applies to. Only a policy in the controller's namespace may have it. Default: its own.",
+    ),
+  freezes: z.array(freezeSchema).optional().describe('The times at which no update gains pods or traffic.'),
   approval: z
     .object({
       groups: groups('The groups whose members may approve.'),
       count: integer('How many different members must approve. Default: 1.'),
       aboveWeight: integer(
-        'The percentage of the traffic, or of the pods where there is no router, that a candidate may have without that. Default: 0.',
+        'The percentage of the traffic, or of the pods where there is no router, that an update may have before it is approved. Default: 0.',
       ),
     })
     .optional()
@@ -42,12 +46,17 @@ export const policySpecSchema = z.object({
     })
     .optional()
     .describe('Releases each Deployment that has no Rollout and no serin.dev/canary in place, with this strategy.'),
-  allowOptOut: flag('Leaves a Deployment with the label serin.dev/opt-out: "true" out of strategy.'),
+  allowOptOut: flag('Leaves a Deployment with the label `serin.dev/opt-out: "true"` out of strategy.'),
 });
 
 export const policySchema = z
-  .object({ ...objectFields, spec: policySpecSchema.describe('What it binds, and to what.') })
-  .describe('Freezes, approvals and a default strategy, for Rollouts whose authors cannot edit it.');
+  .object({
+    ...objectFields,
+    spec: policySpecSchema.describe('Which Rollouts it applies to, and what it asks of them.'),
+  })
+  .describe(
+    'Sets freezes, approvals and a default strategy for Rollouts, whose authors need have no right to edit it. Serin only.',
+  );
 
 export type PolicySpec = z.infer<typeof policySpecSchema>;
 export type Freeze = z.infer<typeof freezeSchema>;

@@ -9,18 +9,27 @@ import { blueGreenStrategy, canaryStrategy } from './schema/strategy.ts';
 import type { trafficRouting } from './schema/traffic-routing.ts';
 
 export const rolloutSpecSchema = z.object({
-  replicas: integer('How many pods to run. Default: 1.'),
+  replicas: integer("How many pods to run. Default: 1, or with workloadRef the workload's."),
   selector: labelSelector.optional().meta({
-    description: "Selects the Rollout's pods. It must match the template's labels, and cannot be changed.",
+    description:
+      "Selects the Rollout's pods, as in a Deployment. It must match the template's labels, and cannot be changed. It is required unless workloadRef supplies it.",
     'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: '.spec.selector is immutable' }],
   }),
-  template: podTemplate.optional().describe('The pods to run. Any change to it starts an update.'),
+  template: podTemplate
+    .optional()
+    .describe(
+      'The pods to run, as in a Deployment. Any change to it starts an update. It is required unless workloadRef is set.',
+    ),
   workloadRef: z
     .object({
       apiVersion: text("The workload's API version, such as apps/v1."),
-      kind: text("The workload's kind, such as Deployment."),
+      kind: text(
+        "The workload's kind: Deployment, ReplicaSet or PodTemplate, or with mode InPlace a Deployment, StatefulSet or DaemonSet.",
+      ),
       name: text("The workload's name."),
-      scaleDown: text("When to remove the workload's own pods: never, onsuccess or progressively."),
+      scaleDown: text(
+        "When the workload gives up its own pods: never, onsuccess (once the Rollout is Healthy) or progressively (as the Rollout's pods become available). Default: never.",
+      ),
       mode: z
         .enum(['InPlace'])
         .optional()
@@ -31,24 +40,26 @@ export const rolloutSpecSchema = z.object({
         .enum(['Restore', 'Hold'])
         .optional()
         .describe(
-          "Whether an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision, or leaves them. Default: Restore. Serin only.",
+          "With Restore, an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision. With Hold, it leaves them. Default: Restore. Serin only.",
         ),
     })
     .optional()
     .describe('Takes the pod template from another workload, in place of template.'),
   strategy: z
     .object({
-      canary: canaryStrategy.optional().describe('Moves to the new pods in steps.'),
+      canary: canaryStrategy
+        .optional()
+        .describe('Moves to the new pods in steps. With no steps, as in `canary: {}`, it is a rolling update.'),
       blueGreen: blueGreenStrategy
         .optional()
         .describe('Starts a full set of new pods, then moves all traffic at once.'),
     })
     .optional()
-    .describe('How an update proceeds: one of canary and blueGreen.'),
+    .describe('How an update proceeds. Exactly one of canary and blueGreen is required.'),
   paused: flag('Holds the update where it is. Scaling goes on.'),
   minReadySeconds: integer('How long a pod must be ready before it counts as available. Default: 0.'),
   progressDeadlineSeconds: integer(
-    'How long an update may make no progress, pauses aside, before the Rollout is Degraded. Default: 600.',
+    'How long an update may make no progress, pauses aside, before the Rollout is Degraded. It must be above minReadySeconds. Default: 600.',
   ),
   progressDeadlineAbort: flag('Aborts an update that passes its progress deadline.'),
   guard: guardSettings.optional(),
@@ -57,12 +68,20 @@ export const rolloutSpecSchema = z.object({
   rollbackWindow: z
     .object({ revisions: integer('How many revisions before the stable one count as recent.') })
     .optional()
-    .describe('Skips the steps on a return to a recent revision.'),
-  restartAt: timestamp.optional().describe('From this time on, replaces the pods that were created before it.'),
+    .describe('Skips the steps when the pod template returns to that of a recent revision.'),
+  restartAt: timestamp
+    .optional()
+    .describe(
+      'Once this time has come, the pods that were created before it are replaced, a few at a time. `serin restart` sets it.',
+    ),
   analysis: z
     .object({
-      successfulRunHistoryLimit: integer('How many successful ones to keep. Default: 5.'),
-      unsuccessfulRunHistoryLimit: integer('How many others to keep. Default: 5.'),
+      successfulRunHistoryLimit: integer(
+        'How many successful AnalysisRuns to keep, and how many such Experiments. Default: 5.',
+      ),
+      unsuccessfulRunHistoryLimit: integer(
+        'How many other AnalysisRuns to keep, and how many other Experiments. Default: 5.',
+      ),
     })
     .optional()
     .describe('How many old AnalysisRuns and Experiments to keep.'),

@@ -8,6 +8,8 @@ import { crds } from '../../src/api/crds.ts';
 const OPEN = 'x-kubernetes-preserve-unknown-fields';
 /** Theirs leaves `volumes` and a container's amounts untyped, and takes no fraction for the other quantities. */
 const QUANTITIES = /\.template\.spec\.(volumes|overhead\.\*|.*\.(divisor|(limits|requests)(\.\*)?)):/;
+/** The rule on `spec` is only for `workloadRef.mode`, which theirs lacks, and `observedGeneration` takes more than theirs. */
+const ON_PURPOSE = /^\.spec: x-kubernetes-validations$|^\.status\.observedGeneration:/;
 const ours = crds().map((crd): [string, any] => [crd.metadata.name, crd]);
 const schemaOf = (crd: any) => crd.spec.versions[0].schema.openAPIV3Schema;
 
@@ -22,6 +24,12 @@ function undescribed(schema: any, path: string): string[] {
     ...(schema.properties?.[step] && !child.description ? [`${path}.${step}`] : []),
     ...undescribed(child, `${path}.${step}`),
   ]);
+}
+
+function markedAsOwn(schema: any, path: string): string[] {
+  return [...children(schema)].flatMap(([step, child]) =>
+    child.description?.endsWith('Serin only.') ? [`${path}.${step}`] : markedAsOwn(child, `${path}.${step}`),
+  );
 }
 
 /** Where `mine` would drop or refuse something that `theirs` stores. */
@@ -71,6 +79,8 @@ describe.skipIf(!folder)("against Argo Rollouts' CRDs", () => {
     .map((file) => parse(readFileSync(join(folder, file), 'utf8')));
   const peerOf = (name: string) => theirs.find((crd) => crd.metadata.name === name);
 
+  const shared = ours.filter(([name]) => name.endsWith('.argoproj.io'));
+
   const outline = ({ spec }: any) => ({
     ...spec,
     versions: spec.versions.map(({ schema: _, additionalPrinterColumns, ...version }: any) => ({
@@ -80,28 +90,20 @@ describe.skipIf(!folder)("against Argo Rollouts' CRDs", () => {
   });
 
   test('the kinds are the same', () => {
-    expect(ours.map(([name]) => name).sort()).toEqual(theirs.map((crd) => crd.metadata.name).sort());
+    expect(shared.map(([name]) => name).sort()).toEqual(theirs.map((crd) => crd.metadata.name).sort());
   });
 
-  test.each(ours)('%s has the same names, scope, subresources and columns', (name, crd) => {
+  test.each(shared)('%s has the same names, scope, subresources and columns', (name, crd) => {
     expect(outline(crd)).toEqual(outline(peerOf(name)));
   });
 
-  test.each(ours)("%s stores all that theirs does, but for a pod's malformed quantities", (name, crd) => {
+  test.each(shared)("%s stores all that theirs does, but for a pod's malformed quantities", (name, crd) => {
     const faults = stricter(schemaOf(crd), schemaOf(peerOf(name)), '');
-    expect(faults.filter((fault) => !QUANTITIES.test(fault))).toEqual([]);
+    expect(faults.filter((fault) => !QUANTITIES.test(fault) && !ON_PURPOSE.test(fault))).toEqual([]);
   });
 
-  test("the comparison, turned around, finds Serin's own fields and no others", () => {
-    const missing = ours
-      .flatMap(([name, crd]) => stricter(schemaOf(peerOf(name)), schemaOf(crd), ''))
-      .filter((fault) => fault.endsWith('missing'));
-    expect(missing.sort()).toEqual([
-      ...Array(3).fill('.spec.metrics.[].provider.compare: missing'),
-      '.spec.strategy.canary.scaleSelector: missing',
-      '.spec.strategy.canary.steps.[].setCanaryScale.minReplicas: missing',
-      '.spec.strategy.canary.trafficRouting.settleSeconds: missing',
-      '.status.serin: missing',
-    ]);
+  test.each(shared)('%s marks as "Serin only" exactly the fields that theirs lacks', (name, crd) => {
+    const missing = stricter(schemaOf(peerOf(name)), schemaOf(crd), '').filter((fault) => fault.endsWith('missing'));
+    expect(markedAsOwn(schemaOf(crd), '').map((path) => `${path}: missing`)).toEqual(missing);
   });
 });

@@ -253,7 +253,7 @@ test('a template with what GitHub is not sent still serves other services', asyn
 });
 
 test("the manual's example tells GitHub of an update that is aborted, and of one that completes", async () => {
-  const manual = readFileSync(new URL('../../docs/notifications.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/reference/notifications.md', import.meta.url), 'utf8');
   const keys = parse(/```yaml\n(service\.github:.*?)```/s.exec(manual)?.[1] ?? '');
   const [hub, office] = [await gitHub(), await open(undefined, {})];
   const service = `${keys['service.github']}enterpriseBaseURL: ${hub.settings.enterpriseBaseURL}`;

@@ -1,4 +1,4 @@
-// Every field of a Rollout's spec has a scenario on both clusters, and a mention in the reference.
+// Every field of a Rollout's spec has a scenario on both clusters, and a row in the reference.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
@@ -63,11 +63,21 @@ test('every field is set by a scenario that runs on both clusters', () => {
   expect(lacking((field) => specs.some((spec) => isSet(spec, field)))).toEqual([]);
 });
 
-test('every field is named, as code, in the reference or the page on routers', () => {
-  const pages = ['reference', 'routers'].map((page) =>
-    readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'),
-  );
-  const code = pages.join('\n').match(/```.*?```|`[^`]+`/gs) ?? [];
-  const words = new Set(code.flatMap((span) => span.match(/\w+/g) ?? []));
-  expect(lacking((field) => words.has(field.at(-1) ?? ''))).toEqual([]);
+test("every field has a row in the reference, but for those of Kubernetes' label selectors", () => {
+  const page = readFileSync(new URL('../../docs/reference/generated/rollout.md', import.meta.url), 'utf8');
+  const rows = new Set<string>();
+  /** From a field whose own fields stand under a heading, to that heading. */
+  const links = new Map<string, string>();
+  const dotted = (path: string) => path.replaceAll(/\[\]|\.\*/g, '');
+  for (const section of page.split('\n## `').slice(1)) {
+    const heading = section.slice(0, section.indexOf('`'));
+    for (const [row, name] of section.matchAll(/^\| `(.+?)`.*/gm)) {
+      rows.add(dotted(`${heading}.${name}`));
+      const target = /See \[`(.+?)`\]/.exec(row)?.[1];
+      if (target) links.set(dotted(`${heading}.${name}`), dotted(target));
+    }
+  }
+  const rowOf = (field: string[]) =>
+    field.filter((step) => step !== '*').reduce((path, step) => `${links.get(path) ?? path}.${step}`, 'spec');
+  expect(lacking((field) => field.slice(0, -1).includes('selector') || rows.has(rowOf(field)))).toEqual([]);
 });

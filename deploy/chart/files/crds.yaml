@@ -65,11 +65,11 @@ spec:
                   message: workloadRef.mode, and the kind and name of a workload in place, cannot be changed; run `serin eject`, and apply this again
               properties:
                 replicas:
-                  description: "How many pods to run. Default: 1."
+                  description: "How many pods to run. Default: 1, or with workloadRef the workload's."
                   type: integer
                   format: int32
                 selector:
-                  description: Selects the Rollout's pods. It must match the template's labels, and cannot be changed.
+                  description: Selects the Rollout's pods, as in a Deployment. It must match the template's labels, and cannot be changed. It is required unless workloadRef supplies it.
                   x-kubernetes-validations:
                     - rule: self == oldSelf
                       message: .spec.selector is immutable
@@ -102,7 +102,7 @@ spec:
                             items:
                               type: string
                 template:
-                  description: The pods to run. Any change to it starts an update.
+                  description: The pods to run, as in a Deployment. Any change to it starts an update. It is required unless workloadRef is set.
                   type: object
                   properties:
                     metadata:
@@ -436,13 +436,13 @@ spec:
                       description: The workload's API version, such as apps/v1.
                       type: string
                     kind:
-                      description: The workload's kind, such as Deployment.
+                      description: "The workload's kind: Deployment, ReplicaSet or PodTemplate, or with mode InPlace a Deployment, StatefulSet or DaemonSet."
                       type: string
                     name:
                       description: The workload's name.
                       type: string
                     scaleDown:
-                      description: "When to remove the workload's own pods: never, onsuccess or progressively."
+                      description: "When the workload gives up its own pods: never, onsuccess (once the Rollout is Healthy) or progressively (as the Rollout's pods become available). Default: never."
                       type: string
                     mode:
                       description: With InPlace, the Rollout releases the pods of a Deployment, StatefulSet or DaemonSet, and has none itself. Serin only.
@@ -450,27 +450,27 @@ spec:
                       enum:
                         - InPlace
                     onAbort:
-                      description: "Whether an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision, or leaves them. Default: Restore. Serin only."
+                      description: "With Restore, an abort returns a StatefulSet's or DaemonSet's updated pods to the stable revision. With Hold, it leaves them. Default: Restore. Serin only."
                       type: string
                       enum:
                         - Restore
                         - Hold
                 strategy:
-                  description: "How an update proceeds: one of canary and blueGreen."
+                  description: How an update proceeds. Exactly one of canary and blueGreen is required.
                   type: object
                   properties:
                     canary:
-                      description: Moves to the new pods in steps.
+                      description: "Moves to the new pods in steps. With no steps, as in `canary: {}`, it is a rolling update."
                       type: object
                       properties:
                         steps:
-                          description: What an update does, in order, with one action in each step.
+                          description: What an update does, in order, with one action in each step. There can be up to 1,000.
                           type: array
                           items:
                             type: object
                             properties:
                               setWeight:
-                                description: "Sets the canary's weight: its part of the traffic or, without trafficRouting, of the pods."
+                                description: Sets the canary's part of the traffic or, without trafficRouting, of the pods. It goes from 0 to 100, or to maxTrafficWeight.
                                 type: integer
                                 format: int32
                               pause:
@@ -478,13 +478,13 @@ spec:
                                 type: object
                                 properties:
                                   duration:
-                                    description: Seconds, or a duration such as 90s, 10m or 1h30m.
+                                    description: Whole seconds, or a duration such as 90s, 1.5h or 1h30m. There is no unit for days. The longest is 2,147,483,647 seconds.
                                     anyOf:
                                       - type: integer
                                       - type: string
                                     x-kubernetes-int-or-string: true
                               setCanaryScale:
-                                description: Sizes the canary apart from its weight.
+                                description: Sets the canary's number of pods apart from its weight. Without trafficRouting, that lasts only until the next setWeight.
                                 type: object
                                 properties:
                                   weight:
@@ -492,14 +492,14 @@ spec:
                                     type: integer
                                     format: int32
                                   replicas:
-                                    description: Pins the canary at this many pods.
+                                    description: Keeps the canary at this many pods. It takes precedence over weight.
                                     type: integer
                                     format: int32
                                   matchTrafficWeight:
-                                    description: "Ends a pin: the canary is sized by its traffic weight again."
+                                    description: Sizes the canary by its traffic weight again, as an empty setCanaryScale does. It takes precedence over replicas and weight.
                                     type: boolean
                                   minReplicas:
-                                    description: The fewest pods for a side that has any, until the next setCanaryScale. Goes with weight or matchTrafficWeight. Serin only.
+                                    description: The fewest pods that the canary or the stable revision runs while it has any, until the next setCanaryScale. It needs weight or matchTrafficWeight beside it. Serin only.
                                     type: integer
                                     format: int32
                               nodeSelector:
@@ -508,7 +508,7 @@ spec:
                                 additionalProperties:
                                   type: string
                               setHeaderRoute:
-                                description: Sends requests with certain headers to the canary.
+                                description: Sends requests with certain headers to the canary. It needs a router that can do so.
                                 type: object
                                 properties:
                                   name:
@@ -540,7 +540,7 @@ spec:
                                               description: Matches a regular expression, in the router's syntax.
                                               type: string
                               setMirrorRoute:
-                                description: Copies requests to the canary and discards its responses.
+                                description: Copies requests to the canary and discards its responses. It needs a router that can do so.
                                 type: object
                                 required:
                                   - name
@@ -555,7 +555,7 @@ spec:
                                       type: object
                                       properties:
                                         method:
-                                          description: What the HTTP method must be.
+                                          description: "What the HTTP method must be: one of exact, prefix and regex."
                                           type: object
                                           properties:
                                             exact:
@@ -568,7 +568,7 @@ spec:
                                               description: Matches a regular expression, in the router's syntax.
                                               type: string
                                         path:
-                                          description: What the path must be.
+                                          description: "What the path must be: one of exact, prefix and regex."
                                           type: object
                                           properties:
                                             exact:
@@ -581,7 +581,7 @@ spec:
                                               description: Matches a regular expression, in the router's syntax.
                                               type: string
                                         headers:
-                                          description: What each named header must be.
+                                          description: "What each named header must be: one of exact, prefix and regex."
                                           type: object
                                           additionalProperties:
                                             type: object
@@ -644,9 +644,9 @@ spec:
                                               properties:
                                                 fieldPath:
                                                   type: string
-                                                  description: The field's path, such as metadata.labels['region'].
+                                                  description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                                   dryRun:
-                                    description: Metrics that are measured but do not affect the result.
+                                    description: Metrics that are measured but do not affect the result, besides the templates' own.
                                     type: array
                                     items:
                                       type: object
@@ -657,7 +657,7 @@ spec:
                                           type: string
                                           description: A metric's name, or a regular expression for several.
                                   measurementRetention:
-                                    description: How many measurements the status keeps for particular metrics.
+                                    description: How many measurements the status keeps for particular metrics, besides the templates' own rules.
                                     type: array
                                     items:
                                       type: object
@@ -708,7 +708,7 @@ spec:
                                           type: string
                                           description: "Whose pod template to run: stable or canary."
                                         replicas:
-                                          description: "How many pods to run. Default: 1."
+                                          description: "How many pods to run. With a weight, it is at least the pods that this share of spec.replicas needs. Default: 1."
                                           type: integer
                                           format: int32
                                         metadata:
@@ -756,7 +756,7 @@ spec:
                                                     items:
                                                       type: string
                                         weight:
-                                          description: The traffic weight that these pods get.
+                                          description: The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX.
                                           type: integer
                                           format: int32
                                         service:
@@ -770,7 +770,7 @@ spec:
                                     description: "How long to run, such as 30m. Default: until the required analyses end."
                                     type: string
                                   analyses:
-                                    description: The analyses to run once the pods are available.
+                                    description: The analyses to run once the pods are available. An argument's value may hold `{{templates.NAME.podTemplateHash}}` or `{{templates.NAME.replicaset.name}}`.
                                     type: array
                                     items:
                                       type: object
@@ -816,7 +816,7 @@ spec:
                                                     properties:
                                                       fieldPath:
                                                         type: string
-                                                        description: The field's path, such as metadata.labels['region'].
+                                                        description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                                         requiredForCompletion:
                                           description: Keeps the experiment running until this analysis ends.
                                           type: boolean
@@ -846,11 +846,11 @@ spec:
                                         additionalProperties:
                                           type: string
                                   scaleDownDelaySeconds:
-                                    description: How long the pods stay after the experiment ends.
+                                    description: "How long the pods stay after the experiment ends. Default: 30."
                                     type: integer
                                     format: int32
                               plugin:
-                                description: Runs a step plugin.
+                                description: Runs a step plugin, which the controller must have, and waits for it to succeed.
                                 type: object
                                 required:
                                   - name
@@ -863,13 +863,13 @@ spec:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                         canaryService:
-                          description: A Service that is made to select the canary pods.
+                          description: A Service whose selector Serin keeps on the canary pods. A router needs it, unless it uses Istio subsets or pingPong.
                           type: string
                         stableService:
-                          description: A Service that is made to select the stable pods.
+                          description: A Service whose selector Serin keeps on the stable pods. A router needs it, unless it uses Istio subsets or pingPong.
                           type: string
                         trafficRouting:
-                          description: The routers that split traffic by weight. Without it, traffic follows the number of pods.
+                          description: The routers, such as an ingress controller or a mesh, that split traffic by weight. Several can be used together. Without it, traffic follows the number of pods.
                           type: object
                           properties:
                             istio:
@@ -969,10 +969,10 @@ spec:
                                       description: The DestinationRule's name.
                                     canarySubsetName:
                                       type: string
-                                      description: The subset that is made to select the canary pods.
+                                      description: The subset that Serin keeps on the canary pods.
                                     stableSubsetName:
                                       type: string
-                                      description: The subset that is made to select the stable pods.
+                                      description: The subset that Serin keeps on the stable pods.
                                     additionalSubsetNames:
                                       description: Other subsets that the routes may send traffic to.
                                       type: array
@@ -1039,7 +1039,7 @@ spec:
                                       description: Whether clients stick.
                                     durationSeconds:
                                       type: integer
-                                      description: For how long.
+                                      description: How long a client sticks.
                                       format: int64
                             traefik:
                               description: Splits traffic with Traefik.
@@ -1090,7 +1090,7 @@ spec:
                                       items:
                                         type: string
                             appMesh:
-                              description: Splits traffic with AWS App Mesh.
+                              description: Names AWS App Mesh, which AWS has ended. A Rollout that has it is refused. Not supported.
                               type: object
                               properties:
                                 virtualService:
@@ -1133,7 +1133,7 @@ spec:
                                           type: string
                                           description: The VirtualNode's name.
                             plugins:
-                              description: Settings by plugin name. Those for Gateway API, OpenShift, Contour and Consul are built in.
+                              description: "Settings for further routers, by plugin name. Four are built in: argoproj-labs/gatewayAPI, argoproj-labs/openshift, argoproj-labs/contour and hashicorp/consul. Any other needs a plugin in the controller."
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             managedRoutes:
@@ -1152,16 +1152,16 @@ spec:
                               type: integer
                               format: int32
                             settleSeconds:
-                              description: "How long routers get to apply a change before anything relies on it. Default: the controller's --settle-seconds, or 5. Serin only."
+                              description: "How long routers get to apply a change before anything relies on it, from 0 to 86,400. It may be a fraction. Default: the controller's --settle-seconds, or 5. Serin only."
                               type: number
                         maxSurge:
-                          description: "How many pods may run above spec.replicas: a number, or a percentage rounded up. Default: 25%. With trafficRouting it counts only when set together with dynamicStableScale."
+                          description: "How many pods may run above spec.replicas: a number, or a percentage rounded up. With trafficRouting it counts only when set together with dynamicStableScale. Default: 25%."
                           anyOf:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
                         maxUnavailable:
-                          description: "How many of spec.replicas may be unavailable: a number, or a percentage rounded down. Default: 25%, or 1 for a StatefulSet or DaemonSet."
+                          description: "How many of spec.replicas may be unavailable: a number, or a percentage rounded down. It and maxSurge cannot both be written as 0, and if both round to 0 it is 1. Default: 25%; for a StatefulSet or DaemonSet, its own or else 1."
                           anyOf:
                             - type: integer
                             - type: string
@@ -1170,14 +1170,14 @@ spec:
                           description: "The node label by which a DaemonSet's pods are replaced one zone at a time, or empty for none. Default: topology.kubernetes.io/zone. Serin only."
                           type: string
                         dynamicStableScale:
-                          description: Shrinks the stable revision as traffic leaves it. Needs trafficRouting.
+                          description: Shrinks the stable revision as traffic leaves it. It needs trafficRouting, and cannot go with scaleDownDelaySeconds.
                           type: boolean
                         minPodsPerReplicaSet:
-                          description: With trafficRouting, the fewest pods for a side that has any.
+                          description: "With trafficRouting, the fewest pods that the canary or the stable revision runs while it has any. Default: 1."
                           type: integer
                           format: int32
                         replicaProgressThreshold:
-                          description: Lets an update go on when only part of the canary's pods are available.
+                          description: "Lets an update go on when only part of the canary's pods are available. Default: all of them."
                           type: object
                           required:
                             - type
@@ -1195,15 +1195,15 @@ spec:
                           type: integer
                           format: int32
                         scaleDownDelayRevisionLimit:
-                          description: The most old revisions that may be waiting out their delay at once.
+                          description: "The most old revisions that may be waiting out scaleDownDelaySeconds at once. Default: no limit."
                           type: integer
                           format: int32
                         abortScaleDownDelaySeconds:
-                          description: "With trafficRouting, how long the canary pods stay after an abort; 0 keeps them. Default: 30."
+                          description: "With trafficRouting, how long the canary pods stay after an abort; 0 keeps them. Default: 30, or no delay with dynamicStableScale."
                           type: integer
                           format: int32
                         pingPong:
-                          description: Two Services that swap the stable and canary roles at each update, so no serving one is re-pointed.
+                          description: Two Services that swap the stable and canary roles at each update, so that the selector of a serving one never changes. It works with ALB, Istio and Gateway API.
                           type: object
                           required:
                             - pingService
@@ -1211,12 +1211,12 @@ spec:
                           properties:
                             pingService:
                               type: string
-                              description: One of the two Services.
+                              description: The name of one of the two Services.
                             pongService:
                               type: string
-                              description: The other.
+                              description: The name of the other Service.
                         scaleSelector:
-                          description: "Which pods an autoscaler measures during a routed update: Auto (the default), Stable or All. Serin only."
+                          description: "Which pods an autoscaler measures during an update with trafficRouting: Stable, All, or Auto to choose by the autoscaler's metrics. Default: Auto. Serin only."
                           type: string
                         analysis:
                           description: An analysis that runs beside the steps and aborts if it fails.
@@ -1263,9 +1263,9 @@ spec:
                                         properties:
                                           fieldPath:
                                             type: string
-                                            description: The field's path, such as metadata.labels['region'].
+                                            description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                             dryRun:
-                              description: Metrics that are measured but do not affect the result.
+                              description: Metrics that are measured but do not affect the result, besides the templates' own.
                               type: array
                               items:
                                 type: object
@@ -1276,7 +1276,7 @@ spec:
                                     type: string
                                     description: A metric's name, or a regular expression for several.
                             measurementRetention:
-                              description: How many measurements the status keeps for particular metrics.
+                              description: How many measurements the status keeps for particular metrics, besides the templates' own rules.
                               type: array
                               items:
                                 type: object
@@ -1306,15 +1306,15 @@ spec:
                                   additionalProperties:
                                     type: string
                             startingStep:
-                              description: "The index of the step at which the run starts. Default: the first."
+                              description: "The index of the step at which the run starts, where 0 is the first step. Default: 0."
                               type: integer
                               format: int32
                         antiAffinity:
-                          description: Keeps new pods off the nodes that run the stable revision's.
+                          description: Keeps new pods off the nodes that run the stable revision's pods. Give exactly one of its two rules.
                           type: object
                           properties:
                             preferredDuringSchedulingIgnoredDuringExecution:
-                              description: Keeps them apart where possible.
+                              description: Keeps the new and the stable pods apart where possible.
                               type: object
                               required:
                                 - weight
@@ -1324,10 +1324,10 @@ spec:
                                   description: How much the scheduler cares, from 1 to 100.
                                   format: int32
                             requiredDuringSchedulingIgnoredDuringExecution:
-                              description: Always keeps them apart.
+                              description: Always keeps the new and the stable pods apart. Write it as `{}`.
                               type: object
                         canaryMetadata:
-                          description: Labels and annotations that pods have while canary.
+                          description: Labels and annotations that pods have while their revision is the canary. Running pods are changed in place. They must not change what the selector matches.
                           type: object
                           properties:
                             labels:
@@ -1341,7 +1341,7 @@ spec:
                               additionalProperties:
                                 type: string
                         stableMetadata:
-                          description: Labels and annotations that pods have while stable.
+                          description: Labels and annotations that pods have while their revision is the stable one, as for canaryMetadata.
                           type: object
                           properties:
                             labels:
@@ -1371,24 +1371,24 @@ spec:
                           type: integer
                           format: int32
                         autoPromotionEnabled:
-                          description: "Whether to promote without being asked once the new pods are available. Default: true."
+                          description: "Whether to promote without being asked once the new pods are available. If false, the update pauses until it is promoted. Default: true."
                           type: boolean
                         autoPromotionSeconds:
-                          description: How long to wait before promoting without being asked.
+                          description: "How long to pause before promoting without being asked. It is ignored if autoPromotionEnabled is false. Default: 0."
                           type: integer
                           format: int32
                         maxUnavailable:
-                          description: "How many pods may be unavailable: a number, or a percentage rounded down. Default: 0."
+                          description: "How many new pods may still be unavailable at promotion, and how many a restart may take at once: a number, or a percentage rounded down. Default: 0."
                           anyOf:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
                         scaleDownDelaySeconds:
-                          description: "How long the old pods stay after promotion. Default: 30."
+                          description: "How long the old pods stay after promotion. A rollback in that time needs no promotion. Default: 30."
                           type: integer
                           format: int32
                         scaleDownDelayRevisionLimit:
-                          description: The most old revisions that may be waiting out their delay at once.
+                          description: "The most old revisions that may be waiting out scaleDownDelaySeconds at once. Default: no limit."
                           type: integer
                           format: int32
                         abortScaleDownDelaySeconds:
@@ -1396,7 +1396,7 @@ spec:
                           type: integer
                           format: int32
                         prePromotionAnalysis:
-                          description: An analysis that must succeed before promotion.
+                          description: An analysis that must succeed before promotion. It comes before any pause.
                           type: object
                           properties:
                             templates:
@@ -1440,9 +1440,9 @@ spec:
                                         properties:
                                           fieldPath:
                                             type: string
-                                            description: The field's path, such as metadata.labels['region'].
+                                            description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                             dryRun:
-                              description: Metrics that are measured but do not affect the result.
+                              description: Metrics that are measured but do not affect the result, besides the templates' own.
                               type: array
                               items:
                                 type: object
@@ -1453,7 +1453,7 @@ spec:
                                     type: string
                                     description: A metric's name, or a regular expression for several.
                             measurementRetention:
-                              description: How many measurements the status keeps for particular metrics.
+                              description: How many measurements the status keeps for particular metrics, besides the templates' own rules.
                               type: array
                               items:
                                 type: object
@@ -1483,7 +1483,7 @@ spec:
                                   additionalProperties:
                                     type: string
                         postPromotionAnalysis:
-                          description: An analysis that undoes the promotion if it fails.
+                          description: An analysis that runs after promotion. If it fails, the active Service returns to the old pods.
                           type: object
                           properties:
                             templates:
@@ -1527,9 +1527,9 @@ spec:
                                         properties:
                                           fieldPath:
                                             type: string
-                                            description: The field's path, such as metadata.labels['region'].
+                                            description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                             dryRun:
-                              description: Metrics that are measured but do not affect the result.
+                              description: Metrics that are measured but do not affect the result, besides the templates' own.
                               type: array
                               items:
                                 type: object
@@ -1540,7 +1540,7 @@ spec:
                                     type: string
                                     description: A metric's name, or a regular expression for several.
                             measurementRetention:
-                              description: How many measurements the status keeps for particular metrics.
+                              description: How many measurements the status keeps for particular metrics, besides the templates' own rules.
                               type: array
                               items:
                                 type: object
@@ -1570,11 +1570,11 @@ spec:
                                   additionalProperties:
                                     type: string
                         antiAffinity:
-                          description: Keeps new pods off the nodes that run the stable revision's.
+                          description: Keeps new pods off the nodes that run the stable revision's pods. Give exactly one of its two rules.
                           type: object
                           properties:
                             preferredDuringSchedulingIgnoredDuringExecution:
-                              description: Keeps them apart where possible.
+                              description: Keeps the new and the stable pods apart where possible.
                               type: object
                               required:
                                 - weight
@@ -1584,10 +1584,10 @@ spec:
                                   description: How much the scheduler cares, from 1 to 100.
                                   format: int32
                             requiredDuringSchedulingIgnoredDuringExecution:
-                              description: Always keeps them apart.
+                              description: Always keeps the new and the stable pods apart. Write it as `{}`.
                               type: object
                         activeMetadata:
-                          description: Labels and annotations that pods have while active.
+                          description: Labels and annotations that pods have while their revision is the active one. Running pods are changed in place.
                           type: object
                           properties:
                             labels:
@@ -1622,7 +1622,7 @@ spec:
                   type: integer
                   format: int32
                 progressDeadlineSeconds:
-                  description: "How long an update may make no progress, pauses aside, before the Rollout is Degraded. Default: 600."
+                  description: "How long an update may make no progress, pauses aside, before the Rollout is Degraded. It must be above minReadySeconds. Default: 600."
                   type: integer
                   format: int32
                 progressDeadlineAbort:
@@ -1630,13 +1630,13 @@ spec:
                   type: boolean
                 guard:
                   type: object
-                  description: Holds an update after a crash of its pods, and stops one whose pods keep crashing.
+                  description: Holds an update after a crash of its pods, and stops one whose pods keep crashing. It is on unless action is Off. Serin only.
                   properties:
                     action:
                       description: "What to do when the new pods keep crashing: Abort, Pause or Off. Default: Abort."
                       x-kubernetes-preserve-unknown-fields: true
                     restarts:
-                      description: "How many crashes it takes, at the least. Default: 3."
+                      description: "The fewest crashes on which the action is taken. Default: 3."
                       type: integer
                       format: int32
                     upSeconds:
@@ -1648,19 +1648,19 @@ spec:
                   description: Makes the content of ConfigMaps and Secrets part of a revision. Serin only.
                   properties:
                     configMaps:
-                      description: "With Snapshot, each revision gets its own copy of the ConfigMaps that it names. Default: Live."
+                      description: "With Snapshot, each revision gets its own copy of the ConfigMaps that its pod template names, so that a change to one starts an update. Default: Live."
                       type: string
                       enum:
                         - Live
                         - Snapshot
                     secrets:
-                      description: "The same for Secrets. Default: Live."
+                      description: "With Snapshot, each revision gets its own copy of the Secrets that its pod template names. Default: Live."
                       type: string
                       enum:
                         - Live
                         - Snapshot
                     overrides:
-                      description: The mode of single objects.
+                      description: Gives single ConfigMaps or Secrets another mode than the rest.
                       type: array
                       items:
                         type: object
@@ -1685,7 +1685,7 @@ spec:
                               - Snapshot
                             description: Live or Snapshot.
                     settleSeconds:
-                      description: "How long the template and its configuration must be unchanged before an update starts. Default: 10."
+                      description: "How long the template and its snapshotted objects must be unchanged before an update starts, from 0 to 3,600. Default: 10."
                       type: integer
                       format: int32
                 revisionHistoryLimit:
@@ -1693,7 +1693,7 @@ spec:
                   type: integer
                   format: int32
                 rollbackWindow:
-                  description: Skips the steps on a return to a recent revision.
+                  description: Skips the steps when the pod template returns to that of a recent revision.
                   type: object
                   properties:
                     revisions:
@@ -1701,7 +1701,7 @@ spec:
                       type: integer
                       format: int32
                 restartAt:
-                  description: From this time on, replaces the pods that were created before it.
+                  description: Once this time has come, the pods that were created before it are replaced, a few at a time. `serin restart` sets it.
                   type: string
                   format: date-time
                 analysis:
@@ -1709,11 +1709,11 @@ spec:
                   type: object
                   properties:
                     successfulRunHistoryLimit:
-                      description: "How many successful ones to keep. Default: 5."
+                      description: "How many successful AnalysisRuns to keep, and how many such Experiments. Default: 5."
                       type: integer
                       format: int32
                     unsuccessfulRunHistoryLimit:
-                      description: "How many others to keep. Default: 5."
+                      description: "How many other AnalysisRuns to keep, and how many other Experiments. Default: 5."
                       type: integer
                       format: int32
             status:
@@ -2185,7 +2185,7 @@ spec:
                             type: string
                 serin:
                   type: object
-                  description: Serin's own record of the update. Do not edit it.
+                  description: The controller's own record of the update. Do not edit it. Serin only.
                   properties:
                     progress:
                       description: Present while the progress deadline runs.
@@ -2230,7 +2230,7 @@ spec:
                       description: The stable revision gave up pods in this update, so it takes traffic back only as they return.
                       type: boolean
                     stableAiling:
-                      description: The stable revision cannot relieve a superseded canary, so the current revision does.
+                      description: The stable revision is too unhealthy to take over a superseded canary's traffic, so the current revision does.
                       type: boolean
                     adopted:
                       description: The Services and DestinationRules that have had a pod hash, so that losing it is no first adoption.
@@ -2701,7 +2701,7 @@ spec:
                       description: Why the update was aborted, has passed its progress deadline, or was paused by the crash guard.
                       type: string
                     promotedAt:
-                      description: When a person last promoted it, so that a repeat passes no second gate.
+                      description: When a person last promoted it, so that a repeat within 3 seconds does not end a second pause.
                       type: string
                     seal:
                       description: The status that this record belongs to. If that has changed, another controller has had a turn.
@@ -2864,34 +2864,34 @@ spec:
                         description: "Where measurements come from: exactly one source."
                         properties:
                           prometheus:
-                            description: Runs a PromQL query.
+                            description: Runs a PromQL query. NaN and infinities stay as they are, and a string or a native histogram is an error.
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: "The server's URL, which may have a path. Default: the controller's ARGO_ROLLOUTS_PROMETHEUS_ADDRESS."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The PromQL query. It is sent by POST, and again by GET if that gets 403, 405 or 501. The metric's metadata.ResolvedPrometheusQuery shows it as sent, and a measurement's metadata.warnings has the server's warnings.
                                 type: string
                               rangeQuery:
-                                description: Queries a range of time in place of an instant.
+                                description: Queries a range of time in place of an instant. The result is every sample of every series, in one list.
                                 type: object
                                 properties:
                                   start:
-                                    description: An expression for the start time.
+                                    description: An expression for the start time, such as `now() - duration("5m")`.
                                     type: string
                                   end:
-                                    description: An expression for the end time.
+                                    description: An expression for the end time, such as `now()`.
                                     type: string
                                   step:
                                     description: The time between samples, such as 1m.
                                     type: string
                               timeout:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds to wait for an answer. Default: 30."
                                 type: integer
                                 format: int64
                               headers:
-                                description: HTTP headers to send.
+                                description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                 type: array
                                 items:
                                   type: object
@@ -2906,7 +2906,7 @@ spec:
                                       type: string
                                       description: Its value.
                               authentication:
-                                description: How to authenticate.
+                                description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                 type: object
                                 properties:
                                   basicAuth:
@@ -2920,7 +2920,7 @@ spec:
                                         description: The password. Pass it as an argument from a Secret.
                                         type: string
                                   oauth2:
-                                    description: Uses OAuth 2 client credentials.
+                                    description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                     type: object
                                     properties:
                                       tokenUrl:
@@ -2938,23 +2938,23 @@ spec:
                                         items:
                                           type: string
                                   sigv4:
-                                    description: Signs requests with AWS Signature Version 4.
+                                    description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                     type: object
                                     properties:
                                       region:
-                                        description: The AWS region.
+                                        description: "The AWS region. Default: the one in the host's name."
                                         type: string
                                       profile:
-                                        description: The AWS profile to sign with.
+                                        description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                         type: string
                                       roleArn:
                                         description: A role to assume first.
                                         type: string
                               insecure:
-                                description: Skips the check of the server's TLS certificate.
+                                description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                 type: boolean
                           compare:
-                            description: Compares a canary with its baseline, by a sequential test on counts from Prometheus.
+                            description: Compares a canary with its baseline, by a sequential test on counts from Prometheus. Serin only.
                             type: object
                             required:
                               - canary
@@ -2965,14 +2965,14 @@ spec:
                                 type: object
                                 properties:
                                   address:
-                                    description: The server's URL.
+                                    description: "The server's URL, which may have a path. Default: the controller's ARGO_ROLLOUTS_PROMETHEUS_ADDRESS."
                                     type: string
                                   timeout:
-                                    description: How many seconds to wait for an answer.
+                                    description: "How many seconds to wait for an answer. Default: 30."
                                     type: integer
                                     format: int64
                                   headers:
-                                    description: HTTP headers to send.
+                                    description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                     type: array
                                     items:
                                       type: object
@@ -2987,7 +2987,7 @@ spec:
                                           type: string
                                           description: Its value.
                                   authentication:
-                                    description: How to authenticate.
+                                    description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                     type: object
                                     properties:
                                       basicAuth:
@@ -3001,7 +3001,7 @@ spec:
                                             description: The password. Pass it as an argument from a Secret.
                                             type: string
                                       oauth2:
-                                        description: Uses OAuth 2 client credentials.
+                                        description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                         type: object
                                         properties:
                                           tokenUrl:
@@ -3019,20 +3019,20 @@ spec:
                                             items:
                                               type: string
                                       sigv4:
-                                        description: Signs requests with AWS Signature Version 4.
+                                        description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                         type: object
                                         properties:
                                           region:
-                                            description: The AWS region.
+                                            description: "The AWS region. Default: the one in the host's name."
                                             type: string
                                           profile:
-                                            description: The AWS profile to sign with.
+                                            description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                             type: string
                                           roleArn:
                                             description: A role to assume first.
                                             type: string
                                   insecure:
-                                    description: Skips the check of the server's TLS certificate.
+                                    description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                     type: boolean
                               canary:
                                 type: object
@@ -3044,10 +3044,10 @@ spec:
                                     type: string
                                     description: A series selector for the counters of all requests, with no function or range.
                                   bad:
-                                    description: One for the counters of bad requests.
+                                    description: A series selector for the counters of bad requests.
                                     type: string
                                   good:
-                                    description: One for the counters of good requests, such as a histogram bucket, in place of bad.
+                                    description: A series selector for the counters of good requests, such as a histogram bucket, in place of bad.
                                     type: string
                               baseline:
                                 type: object
@@ -3059,10 +3059,10 @@ spec:
                                     type: string
                                     description: A series selector for the counters of all requests, with no function or range.
                                   bad:
-                                    description: One for the counters of bad requests.
+                                    description: A series selector for the counters of bad requests.
                                     type: string
                                   good:
-                                    description: One for the counters of good requests, such as a histogram bucket, in place of bad.
+                                    description: A series selector for the counters of good requests, such as a histogram bucket, in place of bad.
                                     type: string
                               alpha:
                                 description: "The chance of failing a canary that is no worse, shared by the run's comparisons. Default: 5%."
@@ -3071,10 +3071,10 @@ spec:
                                 description: "The chance of passing a canary that is beyond both tolerance and cleanRate. Default: 5%."
                                 type: string
                               tolerance:
-                                description: "A canary passes once its odds of a bad request are shown to be less than this much above the baseline's. Default: 50%."
+                                description: "A canary passes once its odds of a bad request are shown to be less than this much above the baseline's. It is at least 10%. Default: 50%."
                                 type: string
                               cleanRate:
-                                description: "It also passes once its share of bad requests is shown to be below this. Default: 0.1%."
+                                description: "A canary also passes once its share of bad requests is shown to be below this. 0% turns that off. Default: 0.1%."
                                 type: string
                               deadline:
                                 description: "How much traffic, in time, to look at before the result is Inconclusive. Default: 1h."
@@ -3083,7 +3083,7 @@ spec:
                                 description: "How long a sample may take to reach Prometheus. Default: 30s."
                                 type: string
                           web:
-                            description: Calls a URL.
+                            description: Calls a URL. Any status but 2xx is an error.
                             type: object
                             required:
                               - url
@@ -3098,18 +3098,18 @@ spec:
                                 description: The request body, as text.
                                 type: string
                               jsonBody:
-                                description: The request body, as JSON, in place of body.
+                                description: The request body, as JSON, in place of body. It sets Content-Type.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               jsonPath:
-                                description: "Picks the result out of the response, such as {$.data.ok}. Default: the whole response."
+                                description: "Picks the result out of the response in kubectl's JSONPath, such as `{$.data.ok}`, in up to 1,000 characters. The result is the first match, and no match is an error. Default: the whole response."
                                 type: string
                               timeoutSeconds:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds to wait for an answer. Default: 10."
                                 type: integer
                                 format: int64
                               headers:
-                                description: HTTP headers to send.
+                                description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                 type: array
                                 items:
                                   type: object
@@ -3124,7 +3124,7 @@ spec:
                                       type: string
                                       description: Its value.
                               authentication:
-                                description: How to authenticate.
+                                description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                 type: object
                                 properties:
                                   basicAuth:
@@ -3138,7 +3138,7 @@ spec:
                                         description: The password. Pass it as an argument from a Secret.
                                         type: string
                                   oauth2:
-                                    description: Uses OAuth 2 client credentials.
+                                    description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                     type: object
                                     properties:
                                       tokenUrl:
@@ -3156,20 +3156,20 @@ spec:
                                         items:
                                           type: string
                                   sigv4:
-                                    description: Signs requests with AWS Signature Version 4.
+                                    description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                     type: object
                                     properties:
                                       region:
-                                        description: The AWS region.
+                                        description: "The AWS region. Default: the one in the host's name."
                                         type: string
                                       profile:
-                                        description: The AWS profile to sign with.
+                                        description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                         type: string
                                       roleArn:
                                         description: A role to assume first.
                                         type: string
                               insecure:
-                                description: Skips the check of the server's TLS certificate.
+                                description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                 type: boolean
                           job:
                             description: Runs a Job, and succeeds if it does.
@@ -3200,21 +3200,21 @@ spec:
                             type: object
                             properties:
                               apiVersion:
-                                description: "Datadog's API: v1 (the default) or v2."
+                                description: "Datadog's API: v1 or v2. v1 takes only query. Default: v1."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The one query to run. With v1, the result is the last point with data of its first series.
                                 type: string
                               queries:
-                                description: With v2, several queries by name.
+                                description: With v2, several queries by name, in place of query.
                                 type: object
                                 additionalProperties:
                                   type: string
                               formula:
-                                description: With v2, combines the named queries.
+                                description: With v2, combines the named queries, such as `errors / all`.
                                 type: string
                               aggregator:
-                                description: "With v2, reduces a series to one value: avg, min, max, sum, last, percentile, mean, l2norm or area."
+                                description: "With v2, reduces a series to one value: avg, min, max, sum, last, percentile, mean, l2norm or area. Default: last."
                                 type: string
                               interval:
                                 description: "How far back to look. Default: 5m."
@@ -3223,7 +3223,7 @@ spec:
                                 description: "How long to wait for an answer. Default: 10s."
                                 type: string
                               secretRef:
-                                description: The Secret that holds the keys.
+                                description: The Secret that holds api-key, app-key and, for a site other than api.datadoghq.com, address. Without it, the controller's DD_API_KEY, DD_APP_KEY and DD_ADDRESS are used if all are set, and otherwise the Secret named datadog in its namespace.
                                 type: object
                                 properties:
                                   name:
@@ -3233,14 +3233,14 @@ spec:
                                     description: Looks in the run's namespace, not the controller's.
                                     type: boolean
                           cloudWatch:
-                            description: Queries Amazon CloudWatch.
+                            description: Queries Amazon CloudWatch. The controller needs AWS_REGION, and an identity that may call cloudwatch:GetMetricData. Only AWS_ENDPOINT_URL_CLOUDWATCH chooses another endpoint, such as a FIPS one.
                             type: object
                             required:
                               - metricDataQueries
                             properties:
                               metricDataQueries:
                                 type: array
-                                description: The queries for GetMetricData.
+                                description: The queries for GetMetricData. Up to ten pages are joined. A series that is Forbidden or has an InternalError is an error, and one with PartialData is judged. A measurement's metadata.messages has the codes of CloudWatch's messages.
                                 items:
                                   type: object
                                   properties:
@@ -3304,7 +3304,7 @@ spec:
                                 description: "How far back to look. Default: 5m."
                                 type: string
                           kayenta:
-                            description: Has Kayenta compare a canary with a baseline.
+                            description: Has Kayenta compare a canary with a baseline. Set initialDelay, so that the first measurement has data. A measurement is polled every 15 seconds for up to an hour, and a restarted controller goes on from its metadata.canaryExecutionId.
                             type: object
                             required:
                               - address
@@ -3318,7 +3318,7 @@ spec:
                             properties:
                               address:
                                 type: string
-                                description: Kayenta's URL.
+                                description: Kayenta's URL. It may hold a user and password.
                               application:
                                 type: string
                                 description: The application under test.
@@ -3342,7 +3342,7 @@ spec:
                                 required:
                                   - pass
                                   - marginal
-                                description: What the score means.
+                                description: What the score means. The metric's conditions have no effect.
                                 properties:
                                   pass:
                                     type: integer
@@ -3384,10 +3384,10 @@ spec:
                                           description: The seconds between samples.
                                           format: int64
                                         start:
-                                          description: When the data starts.
+                                          description: "When the data starts. Default: one interval ago, or with lookback when the run began."
                                           type: string
                                         end:
-                                          description: When it ends.
+                                          description: "When the data ends. Default: now."
                                           type: string
                                     experimentScope:
                                       type: object
@@ -3408,10 +3408,10 @@ spec:
                                           description: The seconds between samples.
                                           format: int64
                                         start:
-                                          description: When the data starts.
+                                          description: "When the data starts. Default: one interval ago, or with lookback when the run began."
                                           type: string
                                         end:
-                                          description: When it ends.
+                                          description: "When the data ends. Default: now."
                                           type: string
                           newRelic:
                             description: Queries New Relic.
@@ -3421,12 +3421,12 @@ spec:
                             properties:
                               query:
                                 type: string
-                                description: The NRQL query to run.
+                                description: The NRQL query to run. The metric's metadata.ResolvedNewRelicQuery shows it as sent.
                               profile:
-                                description: The Secret, in the controller's namespace, that holds the account's settings.
+                                description: "The Secret in the controller's namespace that holds personal-api-key (a user key) and account-id. It may also hold region (us unless it says eu, jp, gov, fedramp or staging), or base-url-nerdgraph for another URL. Default: newrelic."
                                 type: string
                               timeout:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds the query may run. The reply may take 10 more. Default: 5."
                                 type: integer
                                 format: int64
                           graphite:
@@ -3434,46 +3434,46 @@ spec:
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: The server's URL. It may hold a user and password, as in `https://me:{{args.password}}@host`.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The text after `/render?`, such as `target=shop.failed&from=-5min`. All white space is removed, so write a space as %20, and a plus as %2B. Without from, Graphite looks back 24 hours.
                                 type: string
                           influxdb:
-                            description: Runs a Flux query on InfluxDB.
+                            description: Runs a Flux query on InfluxDB 2.
                             type: object
                             properties:
                               profile:
-                                description: The Secret, in the controller's namespace, that holds the account's settings.
+                                description: "The Secret in the controller's namespace that holds address, authToken and org. Default: influxdb."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The Flux query to run.
                                 type: string
                           wavefront:
-                            description: Queries Wavefront.
+                            description: Queries Wavefront. A measurement's value shows two decimals, while conditions see them all. Its metadata has the points' timestamps, their drift from the present in seconds, and any warnings.
                             type: object
                             properties:
                               address:
-                                description: The instance's host name, such as example.wavefront.com.
+                                description: The instance's host name, such as example.wavefront.com, which is reached by HTTPS. The Secret wavefront-api-tokens in the controller's namespace holds its token, under that name as the key.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The query to run. Each series gives its point nearest to the present.
                                 type: string
                           skywalking:
                             description: Queries Apache SkyWalking.
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: The server's URL. It may hold a user and password, as in `https://me:{{args.password}}@host`.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The GraphQL query to run. Its variable $duration is the last interval, by the minute, in the server's time zone.
                                 type: string
                               interval:
-                                description: How far back to look.
+                                description: How far back to look, such as 3m. It is required.
                                 type: string
                           plugin:
-                            description: Settings for a metric plugin, under its name.
+                            description: Settings for a metric plugin, under its name. The controller must have that plugin.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                       successCondition:
@@ -3483,37 +3483,37 @@ spec:
                         description: An expression over `result` that is true of a bad one.
                         type: string
                       initialDelay:
-                        description: How long to wait before the first measurement, such as 5m.
+                        description: How long to wait from the run's start to the first measurement, such as 5m.
                         type: string
                       interval:
-                        description: How long to wait between measurements. Without it and count, there is only one.
+                        description: How long to wait from the end of one measurement to the next, at least 1s. After an error the wait is 10s.
                         type: string
                       count:
-                        description: "How many measurements to take. Default: no limit if there is an interval."
+                        description: "How many measurements to take. Errors are not counted. Default: 1, or no limit if there is an interval."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       failureLimit:
-                        description: "How many measurements may fail; -1 for any number. Default: 0."
+                        description: "How many measurements may fail. One more makes the metric Failed. -1 allows any number, and needs consecutiveSuccessLimit. Default: 0."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       inconclusiveLimit:
-                        description: "How many measurements may be inconclusive. Default: 0."
+                        description: "How many measurements may be inconclusive. One more makes the metric Inconclusive. Default: 0."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       consecutiveErrorLimit:
-                        description: "How many errors may come in a row. Default: 4."
+                        description: "How many errors may come in a row. One more ends the metric as Error. Default: 4."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       consecutiveSuccessLimit:
-                        description: How many good measurements in a row make a success.
+                        description: How many good measurements in a row make the metric Successful. If count is reached first, it is Inconclusive.
                         anyOf:
                           - type: integer
                           - type: string
@@ -3540,7 +3540,7 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: "The name by which metrics use it: {{args.NAME}}."
+                        description: "The name by which metrics use it: `{{args.NAME}}`."
                       value:
                         description: A literal value. In a template, the default.
                         type: string
@@ -3569,7 +3569,7 @@ spec:
                             properties:
                               fieldPath:
                                 type: string
-                                description: The field's path, such as metadata.labels['region'].
+                                description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                 dryRun:
                   description: Metrics that are measured but do not affect the result.
                   type: array
@@ -3656,34 +3656,34 @@ spec:
                         description: "Where measurements come from: exactly one source."
                         properties:
                           prometheus:
-                            description: Runs a PromQL query.
+                            description: Runs a PromQL query. NaN and infinities stay as they are, and a string or a native histogram is an error.
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: "The server's URL, which may have a path. Default: the controller's ARGO_ROLLOUTS_PROMETHEUS_ADDRESS."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The PromQL query. It is sent by POST, and again by GET if that gets 403, 405 or 501. The metric's metadata.ResolvedPrometheusQuery shows it as sent, and a measurement's metadata.warnings has the server's warnings.
                                 type: string
                               rangeQuery:
-                                description: Queries a range of time in place of an instant.
+                                description: Queries a range of time in place of an instant. The result is every sample of every series, in one list.
                                 type: object
                                 properties:
                                   start:
-                                    description: An expression for the start time.
+                                    description: An expression for the start time, such as `now() - duration("5m")`.
                                     type: string
                                   end:
-                                    description: An expression for the end time.
+                                    description: An expression for the end time, such as `now()`.
                                     type: string
                                   step:
                                     description: The time between samples, such as 1m.
                                     type: string
                               timeout:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds to wait for an answer. Default: 30."
                                 type: integer
                                 format: int64
                               headers:
-                                description: HTTP headers to send.
+                                description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                 type: array
                                 items:
                                   type: object
@@ -3698,7 +3698,7 @@ spec:
                                       type: string
                                       description: Its value.
                               authentication:
-                                description: How to authenticate.
+                                description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                 type: object
                                 properties:
                                   basicAuth:
@@ -3712,7 +3712,7 @@ spec:
                                         description: The password. Pass it as an argument from a Secret.
                                         type: string
                                   oauth2:
-                                    description: Uses OAuth 2 client credentials.
+                                    description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                     type: object
                                     properties:
                                       tokenUrl:
@@ -3730,23 +3730,23 @@ spec:
                                         items:
                                           type: string
                                   sigv4:
-                                    description: Signs requests with AWS Signature Version 4.
+                                    description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                     type: object
                                     properties:
                                       region:
-                                        description: The AWS region.
+                                        description: "The AWS region. Default: the one in the host's name."
                                         type: string
                                       profile:
-                                        description: The AWS profile to sign with.
+                                        description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                         type: string
                                       roleArn:
                                         description: A role to assume first.
                                         type: string
                               insecure:
-                                description: Skips the check of the server's TLS certificate.
+                                description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                 type: boolean
                           compare:
-                            description: Compares a canary with its baseline, by a sequential test on counts from Prometheus.
+                            description: Compares a canary with its baseline, by a sequential test on counts from Prometheus. Serin only.
                             type: object
                             required:
                               - canary
@@ -3757,14 +3757,14 @@ spec:
                                 type: object
                                 properties:
                                   address:
-                                    description: The server's URL.
+                                    description: "The server's URL, which may have a path. Default: the controller's ARGO_ROLLOUTS_PROMETHEUS_ADDRESS."
                                     type: string
                                   timeout:
-                                    description: How many seconds to wait for an answer.
+                                    description: "How many seconds to wait for an answer. Default: 30."
                                     type: integer
                                     format: int64
                                   headers:
-                                    description: HTTP headers to send.
+                                    description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                     type: array
                                     items:
                                       type: object
@@ -3779,7 +3779,7 @@ spec:
                                           type: string
                                           description: Its value.
                                   authentication:
-                                    description: How to authenticate.
+                                    description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                     type: object
                                     properties:
                                       basicAuth:
@@ -3793,7 +3793,7 @@ spec:
                                             description: The password. Pass it as an argument from a Secret.
                                             type: string
                                       oauth2:
-                                        description: Uses OAuth 2 client credentials.
+                                        description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                         type: object
                                         properties:
                                           tokenUrl:
@@ -3811,20 +3811,20 @@ spec:
                                             items:
                                               type: string
                                       sigv4:
-                                        description: Signs requests with AWS Signature Version 4.
+                                        description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                         type: object
                                         properties:
                                           region:
-                                            description: The AWS region.
+                                            description: "The AWS region. Default: the one in the host's name."
                                             type: string
                                           profile:
-                                            description: The AWS profile to sign with.
+                                            description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                             type: string
                                           roleArn:
                                             description: A role to assume first.
                                             type: string
                                   insecure:
-                                    description: Skips the check of the server's TLS certificate.
+                                    description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                     type: boolean
                               canary:
                                 type: object
@@ -3836,10 +3836,10 @@ spec:
                                     type: string
                                     description: A series selector for the counters of all requests, with no function or range.
                                   bad:
-                                    description: One for the counters of bad requests.
+                                    description: A series selector for the counters of bad requests.
                                     type: string
                                   good:
-                                    description: One for the counters of good requests, such as a histogram bucket, in place of bad.
+                                    description: A series selector for the counters of good requests, such as a histogram bucket, in place of bad.
                                     type: string
                               baseline:
                                 type: object
@@ -3851,10 +3851,10 @@ spec:
                                     type: string
                                     description: A series selector for the counters of all requests, with no function or range.
                                   bad:
-                                    description: One for the counters of bad requests.
+                                    description: A series selector for the counters of bad requests.
                                     type: string
                                   good:
-                                    description: One for the counters of good requests, such as a histogram bucket, in place of bad.
+                                    description: A series selector for the counters of good requests, such as a histogram bucket, in place of bad.
                                     type: string
                               alpha:
                                 description: "The chance of failing a canary that is no worse, shared by the run's comparisons. Default: 5%."
@@ -3863,10 +3863,10 @@ spec:
                                 description: "The chance of passing a canary that is beyond both tolerance and cleanRate. Default: 5%."
                                 type: string
                               tolerance:
-                                description: "A canary passes once its odds of a bad request are shown to be less than this much above the baseline's. Default: 50%."
+                                description: "A canary passes once its odds of a bad request are shown to be less than this much above the baseline's. It is at least 10%. Default: 50%."
                                 type: string
                               cleanRate:
-                                description: "It also passes once its share of bad requests is shown to be below this. Default: 0.1%."
+                                description: "A canary also passes once its share of bad requests is shown to be below this. 0% turns that off. Default: 0.1%."
                                 type: string
                               deadline:
                                 description: "How much traffic, in time, to look at before the result is Inconclusive. Default: 1h."
@@ -3875,7 +3875,7 @@ spec:
                                 description: "How long a sample may take to reach Prometheus. Default: 30s."
                                 type: string
                           web:
-                            description: Calls a URL.
+                            description: Calls a URL. Any status but 2xx is an error.
                             type: object
                             required:
                               - url
@@ -3890,18 +3890,18 @@ spec:
                                 description: The request body, as text.
                                 type: string
                               jsonBody:
-                                description: The request body, as JSON, in place of body.
+                                description: The request body, as JSON, in place of body. It sets Content-Type.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               jsonPath:
-                                description: "Picks the result out of the response, such as {$.data.ok}. Default: the whole response."
+                                description: "Picks the result out of the response in kubectl's JSONPath, such as `{$.data.ok}`, in up to 1,000 characters. The result is the first match, and no match is an error. Default: the whole response."
                                 type: string
                               timeoutSeconds:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds to wait for an answer. Default: 10."
                                 type: integer
                                 format: int64
                               headers:
-                                description: HTTP headers to send.
+                                description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                 type: array
                                 items:
                                   type: object
@@ -3916,7 +3916,7 @@ spec:
                                       type: string
                                       description: Its value.
                               authentication:
-                                description: How to authenticate.
+                                description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                 type: object
                                 properties:
                                   basicAuth:
@@ -3930,7 +3930,7 @@ spec:
                                         description: The password. Pass it as an argument from a Secret.
                                         type: string
                                   oauth2:
-                                    description: Uses OAuth 2 client credentials.
+                                    description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                     type: object
                                     properties:
                                       tokenUrl:
@@ -3948,20 +3948,20 @@ spec:
                                         items:
                                           type: string
                                   sigv4:
-                                    description: Signs requests with AWS Signature Version 4.
+                                    description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                     type: object
                                     properties:
                                       region:
-                                        description: The AWS region.
+                                        description: "The AWS region. Default: the one in the host's name."
                                         type: string
                                       profile:
-                                        description: The AWS profile to sign with.
+                                        description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                         type: string
                                       roleArn:
                                         description: A role to assume first.
                                         type: string
                               insecure:
-                                description: Skips the check of the server's TLS certificate.
+                                description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                 type: boolean
                           job:
                             description: Runs a Job, and succeeds if it does.
@@ -3992,21 +3992,21 @@ spec:
                             type: object
                             properties:
                               apiVersion:
-                                description: "Datadog's API: v1 (the default) or v2."
+                                description: "Datadog's API: v1 or v2. v1 takes only query. Default: v1."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The one query to run. With v1, the result is the last point with data of its first series.
                                 type: string
                               queries:
-                                description: With v2, several queries by name.
+                                description: With v2, several queries by name, in place of query.
                                 type: object
                                 additionalProperties:
                                   type: string
                               formula:
-                                description: With v2, combines the named queries.
+                                description: With v2, combines the named queries, such as `errors / all`.
                                 type: string
                               aggregator:
-                                description: "With v2, reduces a series to one value: avg, min, max, sum, last, percentile, mean, l2norm or area."
+                                description: "With v2, reduces a series to one value: avg, min, max, sum, last, percentile, mean, l2norm or area. Default: last."
                                 type: string
                               interval:
                                 description: "How far back to look. Default: 5m."
@@ -4015,7 +4015,7 @@ spec:
                                 description: "How long to wait for an answer. Default: 10s."
                                 type: string
                               secretRef:
-                                description: The Secret that holds the keys.
+                                description: The Secret that holds api-key, app-key and, for a site other than api.datadoghq.com, address. Without it, the controller's DD_API_KEY, DD_APP_KEY and DD_ADDRESS are used if all are set, and otherwise the Secret named datadog in its namespace.
                                 type: object
                                 properties:
                                   name:
@@ -4025,14 +4025,14 @@ spec:
                                     description: Looks in the run's namespace, not the controller's.
                                     type: boolean
                           cloudWatch:
-                            description: Queries Amazon CloudWatch.
+                            description: Queries Amazon CloudWatch. The controller needs AWS_REGION, and an identity that may call cloudwatch:GetMetricData. Only AWS_ENDPOINT_URL_CLOUDWATCH chooses another endpoint, such as a FIPS one.
                             type: object
                             required:
                               - metricDataQueries
                             properties:
                               metricDataQueries:
                                 type: array
-                                description: The queries for GetMetricData.
+                                description: The queries for GetMetricData. Up to ten pages are joined. A series that is Forbidden or has an InternalError is an error, and one with PartialData is judged. A measurement's metadata.messages has the codes of CloudWatch's messages.
                                 items:
                                   type: object
                                   properties:
@@ -4096,7 +4096,7 @@ spec:
                                 description: "How far back to look. Default: 5m."
                                 type: string
                           kayenta:
-                            description: Has Kayenta compare a canary with a baseline.
+                            description: Has Kayenta compare a canary with a baseline. Set initialDelay, so that the first measurement has data. A measurement is polled every 15 seconds for up to an hour, and a restarted controller goes on from its metadata.canaryExecutionId.
                             type: object
                             required:
                               - address
@@ -4110,7 +4110,7 @@ spec:
                             properties:
                               address:
                                 type: string
-                                description: Kayenta's URL.
+                                description: Kayenta's URL. It may hold a user and password.
                               application:
                                 type: string
                                 description: The application under test.
@@ -4134,7 +4134,7 @@ spec:
                                 required:
                                   - pass
                                   - marginal
-                                description: What the score means.
+                                description: What the score means. The metric's conditions have no effect.
                                 properties:
                                   pass:
                                     type: integer
@@ -4176,10 +4176,10 @@ spec:
                                           description: The seconds between samples.
                                           format: int64
                                         start:
-                                          description: When the data starts.
+                                          description: "When the data starts. Default: one interval ago, or with lookback when the run began."
                                           type: string
                                         end:
-                                          description: When it ends.
+                                          description: "When the data ends. Default: now."
                                           type: string
                                     experimentScope:
                                       type: object
@@ -4200,10 +4200,10 @@ spec:
                                           description: The seconds between samples.
                                           format: int64
                                         start:
-                                          description: When the data starts.
+                                          description: "When the data starts. Default: one interval ago, or with lookback when the run began."
                                           type: string
                                         end:
-                                          description: When it ends.
+                                          description: "When the data ends. Default: now."
                                           type: string
                           newRelic:
                             description: Queries New Relic.
@@ -4213,12 +4213,12 @@ spec:
                             properties:
                               query:
                                 type: string
-                                description: The NRQL query to run.
+                                description: The NRQL query to run. The metric's metadata.ResolvedNewRelicQuery shows it as sent.
                               profile:
-                                description: The Secret, in the controller's namespace, that holds the account's settings.
+                                description: "The Secret in the controller's namespace that holds personal-api-key (a user key) and account-id. It may also hold region (us unless it says eu, jp, gov, fedramp or staging), or base-url-nerdgraph for another URL. Default: newrelic."
                                 type: string
                               timeout:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds the query may run. The reply may take 10 more. Default: 5."
                                 type: integer
                                 format: int64
                           graphite:
@@ -4226,46 +4226,46 @@ spec:
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: The server's URL. It may hold a user and password, as in `https://me:{{args.password}}@host`.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The text after `/render?`, such as `target=shop.failed&from=-5min`. All white space is removed, so write a space as %20, and a plus as %2B. Without from, Graphite looks back 24 hours.
                                 type: string
                           influxdb:
-                            description: Runs a Flux query on InfluxDB.
+                            description: Runs a Flux query on InfluxDB 2.
                             type: object
                             properties:
                               profile:
-                                description: The Secret, in the controller's namespace, that holds the account's settings.
+                                description: "The Secret in the controller's namespace that holds address, authToken and org. Default: influxdb."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The Flux query to run.
                                 type: string
                           wavefront:
-                            description: Queries Wavefront.
+                            description: Queries Wavefront. A measurement's value shows two decimals, while conditions see them all. Its metadata has the points' timestamps, their drift from the present in seconds, and any warnings.
                             type: object
                             properties:
                               address:
-                                description: The instance's host name, such as example.wavefront.com.
+                                description: The instance's host name, such as example.wavefront.com, which is reached by HTTPS. The Secret wavefront-api-tokens in the controller's namespace holds its token, under that name as the key.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The query to run. Each series gives its point nearest to the present.
                                 type: string
                           skywalking:
                             description: Queries Apache SkyWalking.
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: The server's URL. It may hold a user and password, as in `https://me:{{args.password}}@host`.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The GraphQL query to run. Its variable $duration is the last interval, by the minute, in the server's time zone.
                                 type: string
                               interval:
-                                description: How far back to look.
+                                description: How far back to look, such as 3m. It is required.
                                 type: string
                           plugin:
-                            description: Settings for a metric plugin, under its name.
+                            description: Settings for a metric plugin, under its name. The controller must have that plugin.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                       successCondition:
@@ -4275,37 +4275,37 @@ spec:
                         description: An expression over `result` that is true of a bad one.
                         type: string
                       initialDelay:
-                        description: How long to wait before the first measurement, such as 5m.
+                        description: How long to wait from the run's start to the first measurement, such as 5m.
                         type: string
                       interval:
-                        description: How long to wait between measurements. Without it and count, there is only one.
+                        description: How long to wait from the end of one measurement to the next, at least 1s. After an error the wait is 10s.
                         type: string
                       count:
-                        description: "How many measurements to take. Default: no limit if there is an interval."
+                        description: "How many measurements to take. Errors are not counted. Default: 1, or no limit if there is an interval."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       failureLimit:
-                        description: "How many measurements may fail; -1 for any number. Default: 0."
+                        description: "How many measurements may fail. One more makes the metric Failed. -1 allows any number, and needs consecutiveSuccessLimit. Default: 0."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       inconclusiveLimit:
-                        description: "How many measurements may be inconclusive. Default: 0."
+                        description: "How many measurements may be inconclusive. One more makes the metric Inconclusive. Default: 0."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       consecutiveErrorLimit:
-                        description: "How many errors may come in a row. Default: 4."
+                        description: "How many errors may come in a row. One more ends the metric as Error. Default: 4."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       consecutiveSuccessLimit:
-                        description: How many good measurements in a row make a success.
+                        description: How many good measurements in a row make the metric Successful. If count is reached first, it is Inconclusive.
                         anyOf:
                           - type: integer
                           - type: string
@@ -4332,7 +4332,7 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: "The name by which metrics use it: {{args.NAME}}."
+                        description: "The name by which metrics use it: `{{args.NAME}}`."
                       value:
                         description: A literal value. In a template, the default.
                         type: string
@@ -4361,7 +4361,7 @@ spec:
                             properties:
                               fieldPath:
                                 type: string
-                                description: The field's path, such as metadata.labels['region'].
+                                description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                 dryRun:
                   description: Metrics that are measured but do not affect the result.
                   type: array
@@ -4454,34 +4454,34 @@ spec:
                         description: "Where measurements come from: exactly one source."
                         properties:
                           prometheus:
-                            description: Runs a PromQL query.
+                            description: Runs a PromQL query. NaN and infinities stay as they are, and a string or a native histogram is an error.
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: "The server's URL, which may have a path. Default: the controller's ARGO_ROLLOUTS_PROMETHEUS_ADDRESS."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The PromQL query. It is sent by POST, and again by GET if that gets 403, 405 or 501. The metric's metadata.ResolvedPrometheusQuery shows it as sent, and a measurement's metadata.warnings has the server's warnings.
                                 type: string
                               rangeQuery:
-                                description: Queries a range of time in place of an instant.
+                                description: Queries a range of time in place of an instant. The result is every sample of every series, in one list.
                                 type: object
                                 properties:
                                   start:
-                                    description: An expression for the start time.
+                                    description: An expression for the start time, such as `now() - duration("5m")`.
                                     type: string
                                   end:
-                                    description: An expression for the end time.
+                                    description: An expression for the end time, such as `now()`.
                                     type: string
                                   step:
                                     description: The time between samples, such as 1m.
                                     type: string
                               timeout:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds to wait for an answer. Default: 30."
                                 type: integer
                                 format: int64
                               headers:
-                                description: HTTP headers to send.
+                                description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                 type: array
                                 items:
                                   type: object
@@ -4496,7 +4496,7 @@ spec:
                                       type: string
                                       description: Its value.
                               authentication:
-                                description: How to authenticate.
+                                description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                 type: object
                                 properties:
                                   basicAuth:
@@ -4510,7 +4510,7 @@ spec:
                                         description: The password. Pass it as an argument from a Secret.
                                         type: string
                                   oauth2:
-                                    description: Uses OAuth 2 client credentials.
+                                    description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                     type: object
                                     properties:
                                       tokenUrl:
@@ -4528,23 +4528,23 @@ spec:
                                         items:
                                           type: string
                                   sigv4:
-                                    description: Signs requests with AWS Signature Version 4.
+                                    description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                     type: object
                                     properties:
                                       region:
-                                        description: The AWS region.
+                                        description: "The AWS region. Default: the one in the host's name."
                                         type: string
                                       profile:
-                                        description: The AWS profile to sign with.
+                                        description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                         type: string
                                       roleArn:
                                         description: A role to assume first.
                                         type: string
                               insecure:
-                                description: Skips the check of the server's TLS certificate.
+                                description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                 type: boolean
                           compare:
-                            description: Compares a canary with its baseline, by a sequential test on counts from Prometheus.
+                            description: Compares a canary with its baseline, by a sequential test on counts from Prometheus. Serin only.
                             type: object
                             required:
                               - canary
@@ -4555,14 +4555,14 @@ spec:
                                 type: object
                                 properties:
                                   address:
-                                    description: The server's URL.
+                                    description: "The server's URL, which may have a path. Default: the controller's ARGO_ROLLOUTS_PROMETHEUS_ADDRESS."
                                     type: string
                                   timeout:
-                                    description: How many seconds to wait for an answer.
+                                    description: "How many seconds to wait for an answer. Default: 30."
                                     type: integer
                                     format: int64
                                   headers:
-                                    description: HTTP headers to send.
+                                    description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                     type: array
                                     items:
                                       type: object
@@ -4577,7 +4577,7 @@ spec:
                                           type: string
                                           description: Its value.
                                   authentication:
-                                    description: How to authenticate.
+                                    description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                     type: object
                                     properties:
                                       basicAuth:
@@ -4591,7 +4591,7 @@ spec:
                                             description: The password. Pass it as an argument from a Secret.
                                             type: string
                                       oauth2:
-                                        description: Uses OAuth 2 client credentials.
+                                        description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                         type: object
                                         properties:
                                           tokenUrl:
@@ -4609,20 +4609,20 @@ spec:
                                             items:
                                               type: string
                                       sigv4:
-                                        description: Signs requests with AWS Signature Version 4.
+                                        description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                         type: object
                                         properties:
                                           region:
-                                            description: The AWS region.
+                                            description: "The AWS region. Default: the one in the host's name."
                                             type: string
                                           profile:
-                                            description: The AWS profile to sign with.
+                                            description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                             type: string
                                           roleArn:
                                             description: A role to assume first.
                                             type: string
                                   insecure:
-                                    description: Skips the check of the server's TLS certificate.
+                                    description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                     type: boolean
                               canary:
                                 type: object
@@ -4634,10 +4634,10 @@ spec:
                                     type: string
                                     description: A series selector for the counters of all requests, with no function or range.
                                   bad:
-                                    description: One for the counters of bad requests.
+                                    description: A series selector for the counters of bad requests.
                                     type: string
                                   good:
-                                    description: One for the counters of good requests, such as a histogram bucket, in place of bad.
+                                    description: A series selector for the counters of good requests, such as a histogram bucket, in place of bad.
                                     type: string
                               baseline:
                                 type: object
@@ -4649,10 +4649,10 @@ spec:
                                     type: string
                                     description: A series selector for the counters of all requests, with no function or range.
                                   bad:
-                                    description: One for the counters of bad requests.
+                                    description: A series selector for the counters of bad requests.
                                     type: string
                                   good:
-                                    description: One for the counters of good requests, such as a histogram bucket, in place of bad.
+                                    description: A series selector for the counters of good requests, such as a histogram bucket, in place of bad.
                                     type: string
                               alpha:
                                 description: "The chance of failing a canary that is no worse, shared by the run's comparisons. Default: 5%."
@@ -4661,10 +4661,10 @@ spec:
                                 description: "The chance of passing a canary that is beyond both tolerance and cleanRate. Default: 5%."
                                 type: string
                               tolerance:
-                                description: "A canary passes once its odds of a bad request are shown to be less than this much above the baseline's. Default: 50%."
+                                description: "A canary passes once its odds of a bad request are shown to be less than this much above the baseline's. It is at least 10%. Default: 50%."
                                 type: string
                               cleanRate:
-                                description: "It also passes once its share of bad requests is shown to be below this. Default: 0.1%."
+                                description: "A canary also passes once its share of bad requests is shown to be below this. 0% turns that off. Default: 0.1%."
                                 type: string
                               deadline:
                                 description: "How much traffic, in time, to look at before the result is Inconclusive. Default: 1h."
@@ -4673,7 +4673,7 @@ spec:
                                 description: "How long a sample may take to reach Prometheus. Default: 30s."
                                 type: string
                           web:
-                            description: Calls a URL.
+                            description: Calls a URL. Any status but 2xx is an error.
                             type: object
                             required:
                               - url
@@ -4688,18 +4688,18 @@ spec:
                                 description: The request body, as text.
                                 type: string
                               jsonBody:
-                                description: The request body, as JSON, in place of body.
+                                description: The request body, as JSON, in place of body. It sets Content-Type.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               jsonPath:
-                                description: "Picks the result out of the response, such as {$.data.ok}. Default: the whole response."
+                                description: "Picks the result out of the response in kubectl's JSONPath, such as `{$.data.ok}`, in up to 1,000 characters. The result is the first match, and no match is an error. Default: the whole response."
                                 type: string
                               timeoutSeconds:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds to wait for an answer. Default: 10."
                                 type: integer
                                 format: int64
                               headers:
-                                description: HTTP headers to send.
+                                description: HTTP headers to send. Values are trimmed and sent as UTF-8, and one with a line break inside is refused.
                                 type: array
                                 items:
                                   type: object
@@ -4714,7 +4714,7 @@ spec:
                                       type: string
                                       description: Its value.
                               authentication:
-                                description: How to authenticate.
+                                description: "How to authenticate: at most one of basicAuth, oauth2 and sigv4."
                                 type: object
                                 properties:
                                   basicAuth:
@@ -4728,7 +4728,7 @@ spec:
                                         description: The password. Pass it as an argument from a Secret.
                                         type: string
                                   oauth2:
-                                    description: Uses OAuth 2 client credentials.
+                                    description: Uses OAuth 2 client credentials. A token is reused until 10 seconds before it expires, or until it gets a 401.
                                     type: object
                                     properties:
                                       tokenUrl:
@@ -4746,20 +4746,20 @@ spec:
                                         items:
                                           type: string
                                   sigv4:
-                                    description: Signs requests with AWS Signature Version 4.
+                                    description: Signs requests for Amazon Managed Service for Prometheus. The web provider refuses it.
                                     type: object
                                     properties:
                                       region:
-                                        description: The AWS region.
+                                        description: "The AWS region. Default: the one in the host's name."
                                         type: string
                                       profile:
-                                        description: The AWS profile to sign with.
+                                        description: "The AWS profile to sign with. Default: the controller's AWS identity."
                                         type: string
                                       roleArn:
                                         description: A role to assume first.
                                         type: string
                               insecure:
-                                description: Skips the check of the server's TLS certificate.
+                                description: Skips the check of the server's TLS certificate, and of tokenUrl's.
                                 type: boolean
                           job:
                             description: Runs a Job, and succeeds if it does.
@@ -4790,21 +4790,21 @@ spec:
                             type: object
                             properties:
                               apiVersion:
-                                description: "Datadog's API: v1 (the default) or v2."
+                                description: "Datadog's API: v1 or v2. v1 takes only query. Default: v1."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The one query to run. With v1, the result is the last point with data of its first series.
                                 type: string
                               queries:
-                                description: With v2, several queries by name.
+                                description: With v2, several queries by name, in place of query.
                                 type: object
                                 additionalProperties:
                                   type: string
                               formula:
-                                description: With v2, combines the named queries.
+                                description: With v2, combines the named queries, such as `errors / all`.
                                 type: string
                               aggregator:
-                                description: "With v2, reduces a series to one value: avg, min, max, sum, last, percentile, mean, l2norm or area."
+                                description: "With v2, reduces a series to one value: avg, min, max, sum, last, percentile, mean, l2norm or area. Default: last."
                                 type: string
                               interval:
                                 description: "How far back to look. Default: 5m."
@@ -4813,7 +4813,7 @@ spec:
                                 description: "How long to wait for an answer. Default: 10s."
                                 type: string
                               secretRef:
-                                description: The Secret that holds the keys.
+                                description: The Secret that holds api-key, app-key and, for a site other than api.datadoghq.com, address. Without it, the controller's DD_API_KEY, DD_APP_KEY and DD_ADDRESS are used if all are set, and otherwise the Secret named datadog in its namespace.
                                 type: object
                                 properties:
                                   name:
@@ -4823,14 +4823,14 @@ spec:
                                     description: Looks in the run's namespace, not the controller's.
                                     type: boolean
                           cloudWatch:
-                            description: Queries Amazon CloudWatch.
+                            description: Queries Amazon CloudWatch. The controller needs AWS_REGION, and an identity that may call cloudwatch:GetMetricData. Only AWS_ENDPOINT_URL_CLOUDWATCH chooses another endpoint, such as a FIPS one.
                             type: object
                             required:
                               - metricDataQueries
                             properties:
                               metricDataQueries:
                                 type: array
-                                description: The queries for GetMetricData.
+                                description: The queries for GetMetricData. Up to ten pages are joined. A series that is Forbidden or has an InternalError is an error, and one with PartialData is judged. A measurement's metadata.messages has the codes of CloudWatch's messages.
                                 items:
                                   type: object
                                   properties:
@@ -4894,7 +4894,7 @@ spec:
                                 description: "How far back to look. Default: 5m."
                                 type: string
                           kayenta:
-                            description: Has Kayenta compare a canary with a baseline.
+                            description: Has Kayenta compare a canary with a baseline. Set initialDelay, so that the first measurement has data. A measurement is polled every 15 seconds for up to an hour, and a restarted controller goes on from its metadata.canaryExecutionId.
                             type: object
                             required:
                               - address
@@ -4908,7 +4908,7 @@ spec:
                             properties:
                               address:
                                 type: string
-                                description: Kayenta's URL.
+                                description: Kayenta's URL. It may hold a user and password.
                               application:
                                 type: string
                                 description: The application under test.
@@ -4932,7 +4932,7 @@ spec:
                                 required:
                                   - pass
                                   - marginal
-                                description: What the score means.
+                                description: What the score means. The metric's conditions have no effect.
                                 properties:
                                   pass:
                                     type: integer
@@ -4974,10 +4974,10 @@ spec:
                                           description: The seconds between samples.
                                           format: int64
                                         start:
-                                          description: When the data starts.
+                                          description: "When the data starts. Default: one interval ago, or with lookback when the run began."
                                           type: string
                                         end:
-                                          description: When it ends.
+                                          description: "When the data ends. Default: now."
                                           type: string
                                     experimentScope:
                                       type: object
@@ -4998,10 +4998,10 @@ spec:
                                           description: The seconds between samples.
                                           format: int64
                                         start:
-                                          description: When the data starts.
+                                          description: "When the data starts. Default: one interval ago, or with lookback when the run began."
                                           type: string
                                         end:
-                                          description: When it ends.
+                                          description: "When the data ends. Default: now."
                                           type: string
                           newRelic:
                             description: Queries New Relic.
@@ -5011,12 +5011,12 @@ spec:
                             properties:
                               query:
                                 type: string
-                                description: The NRQL query to run.
+                                description: The NRQL query to run. The metric's metadata.ResolvedNewRelicQuery shows it as sent.
                               profile:
-                                description: The Secret, in the controller's namespace, that holds the account's settings.
+                                description: "The Secret in the controller's namespace that holds personal-api-key (a user key) and account-id. It may also hold region (us unless it says eu, jp, gov, fedramp or staging), or base-url-nerdgraph for another URL. Default: newrelic."
                                 type: string
                               timeout:
-                                description: How many seconds to wait for an answer.
+                                description: "How many seconds the query may run. The reply may take 10 more. Default: 5."
                                 type: integer
                                 format: int64
                           graphite:
@@ -5024,46 +5024,46 @@ spec:
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: The server's URL. It may hold a user and password, as in `https://me:{{args.password}}@host`.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The text after `/render?`, such as `target=shop.failed&from=-5min`. All white space is removed, so write a space as %20, and a plus as %2B. Without from, Graphite looks back 24 hours.
                                 type: string
                           influxdb:
-                            description: Runs a Flux query on InfluxDB.
+                            description: Runs a Flux query on InfluxDB 2.
                             type: object
                             properties:
                               profile:
-                                description: The Secret, in the controller's namespace, that holds the account's settings.
+                                description: "The Secret in the controller's namespace that holds address, authToken and org. Default: influxdb."
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The Flux query to run.
                                 type: string
                           wavefront:
-                            description: Queries Wavefront.
+                            description: Queries Wavefront. A measurement's value shows two decimals, while conditions see them all. Its metadata has the points' timestamps, their drift from the present in seconds, and any warnings.
                             type: object
                             properties:
                               address:
-                                description: The instance's host name, such as example.wavefront.com.
+                                description: The instance's host name, such as example.wavefront.com, which is reached by HTTPS. The Secret wavefront-api-tokens in the controller's namespace holds its token, under that name as the key.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The query to run. Each series gives its point nearest to the present.
                                 type: string
                           skywalking:
                             description: Queries Apache SkyWalking.
                             type: object
                             properties:
                               address:
-                                description: The server's URL.
+                                description: The server's URL. It may hold a user and password, as in `https://me:{{args.password}}@host`.
                                 type: string
                               query:
-                                description: The query to run.
+                                description: The GraphQL query to run. Its variable $duration is the last interval, by the minute, in the server's time zone.
                                 type: string
                               interval:
-                                description: How far back to look.
+                                description: How far back to look, such as 3m. It is required.
                                 type: string
                           plugin:
-                            description: Settings for a metric plugin, under its name.
+                            description: Settings for a metric plugin, under its name. The controller must have that plugin.
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                       successCondition:
@@ -5073,37 +5073,37 @@ spec:
                         description: An expression over `result` that is true of a bad one.
                         type: string
                       initialDelay:
-                        description: How long to wait before the first measurement, such as 5m.
+                        description: How long to wait from the run's start to the first measurement, such as 5m.
                         type: string
                       interval:
-                        description: How long to wait between measurements. Without it and count, there is only one.
+                        description: How long to wait from the end of one measurement to the next, at least 1s. After an error the wait is 10s.
                         type: string
                       count:
-                        description: "How many measurements to take. Default: no limit if there is an interval."
+                        description: "How many measurements to take. Errors are not counted. Default: 1, or no limit if there is an interval."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       failureLimit:
-                        description: "How many measurements may fail; -1 for any number. Default: 0."
+                        description: "How many measurements may fail. One more makes the metric Failed. -1 allows any number, and needs consecutiveSuccessLimit. Default: 0."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       inconclusiveLimit:
-                        description: "How many measurements may be inconclusive. Default: 0."
+                        description: "How many measurements may be inconclusive. One more makes the metric Inconclusive. Default: 0."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       consecutiveErrorLimit:
-                        description: "How many errors may come in a row. Default: 4."
+                        description: "How many errors may come in a row. One more ends the metric as Error. Default: 4."
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
                       consecutiveSuccessLimit:
-                        description: How many good measurements in a row make a success.
+                        description: How many good measurements in a row make the metric Successful. If count is reached first, it is Inconclusive.
                         anyOf:
                           - type: integer
                           - type: string
@@ -5118,7 +5118,7 @@ spec:
                     properties:
                       name:
                         type: string
-                        description: "The name by which metrics use it: {{args.NAME}}."
+                        description: "The name by which metrics use it: `{{args.NAME}}`."
                       value:
                         description: A literal value. In a template, the default.
                         type: string
@@ -5147,7 +5147,7 @@ spec:
                             properties:
                               fieldPath:
                                 type: string
-                                description: The field's path, such as metadata.labels['region'].
+                                description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                 dryRun:
                   description: Metrics that are measured but do not affect the result.
                   type: array
@@ -5183,15 +5183,15 @@ spec:
                   type: object
                   properties:
                     secondsAfterCompletion:
-                      description: After any result.
+                      description: How many seconds to keep it after any result.
                       type: integer
                       format: int32
                     secondsAfterSuccess:
-                      description: After a success, in place of secondsAfterCompletion.
+                      description: How many seconds to keep it after a success, in place of secondsAfterCompletion.
                       type: integer
                       format: int32
                     secondsAfterFailure:
-                      description: After a failure, in place of secondsAfterCompletion.
+                      description: How many seconds to keep it after a failure, in place of secondsAfterCompletion.
                       type: integer
                       format: int32
             status:
@@ -5400,7 +5400,7 @@ spec:
               properties:
                 templates:
                   type: array
-                  description: The groups of pods to run.
+                  description: The groups of pods to run, up to 100.
                   items:
                     type: object
                     required:
@@ -5784,10 +5784,10 @@ spec:
                             description: "The Service's name. Default: the ReplicaSet's."
                             type: string
                 duration:
-                  description: "How long to run once the pods are available, such as 30m. Default: until the required analyses end."
+                  description: "How long to run once the pods are available, such as 30m. Default: until the required analyses end or, with none, until it is terminated."
                   type: string
                 analyses:
-                  description: The analyses to run once the pods are available.
+                  description: The analyses to run once the pods are available, up to 100.
                   type: array
                   items:
                     type: object
@@ -5814,7 +5814,7 @@ spec:
                           properties:
                             name:
                               type: string
-                              description: "The name by which metrics use it: {{args.NAME}}."
+                              description: "The name by which metrics use it: `{{args.NAME}}`."
                             value:
                               description: A literal value. In a template, the default.
                               type: string
@@ -5843,7 +5843,7 @@ spec:
                                   properties:
                                     fieldPath:
                                       type: string
-                                      description: The field's path, such as metadata.labels['region'].
+                                      description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                       requiredForCompletion:
                         description: Keeps the experiment running until this analysis ends.
                         type: boolean
@@ -5893,7 +5893,7 @@ spec:
                   type: integer
                   format: int32
                 scaleDownDelaySeconds:
-                  description: "How long the pods stay after the experiment ends. Default: 30."
+                  description: "How long the pods and Services stay after the experiment ends. Default: 30."
                   type: integer
                   format: int32
                 terminate:
@@ -6049,7 +6049,7 @@ spec:
           type: object
           required:
             - spec
-          description: Freezes, approvals and a default strategy, for Rollouts whose authors cannot edit it.
+          description: Sets freezes, approvals and a default strategy for Rollouts, whose authors need have no right to edit it. Serin only.
           properties:
             apiVersion:
               type: string
@@ -6059,10 +6059,10 @@ spec:
               type: object
             spec:
               type: object
-              description: What it binds, and to what.
+              description: Which Rollouts it applies to, and what it asks of them.
               properties:
                 selector:
-                  description: "Selects the Rollouts that it binds, and the Deployments that get its strategy. Default: all."
+                  description: "Selects the Rollouts that it applies to, and the Deployments that get its strategy. Default: all."
                   type: object
                   x-kubernetes-map-type: atomic
                   properties:
@@ -6092,7 +6092,7 @@ spec:
                             items:
                               type: string
                 namespaceSelector:
-                  description: "Selects the namespaces that it binds. Only in the controller's namespace. Default: its own."
+                  description: "Selects the namespaces that it applies to. Only a policy in the controller's namespace may have it. Default: its own."
                   type: object
                   x-kubernetes-map-type: atomic
                   properties:
@@ -6122,7 +6122,7 @@ spec:
                             items:
                               type: string
                 freezes:
-                  description: The times at which no candidate gains pods or traffic.
+                  description: The times at which no update gains pods or traffic.
                   type: array
                   items:
                     type: object
@@ -6141,7 +6141,7 @@ spec:
                         type: string
                         format: date-time
                       schedule:
-                        description: When it begins, again and again, in the five fields of cron. It goes in place of from and until.
+                        description: When a repeating freeze begins, in the five fields of cron. It needs duration, and goes in place of from and until.
                         type: string
                       duration:
                         description: How long it lasts from each time in schedule, such as 64h.
@@ -6165,7 +6165,7 @@ spec:
                       type: integer
                       format: int32
                     aboveWeight:
-                      description: "The percentage of the traffic, or of the pods where there is no router, that a candidate may have without that. Default: 0."
+                      description: "The percentage of the traffic, or of the pods where there is no router, that an update may have before it is approved. Default: 0."
                       type: integer
                       format: int32
                 override:
@@ -6190,13 +6190,13 @@ spec:
                       description: Moves to the new pods in steps.
                       properties:
                         steps:
-                          description: What an update does, in order, with one action in each step.
+                          description: What an update does, in order, with one action in each step. There can be up to 1,000.
                           type: array
                           items:
                             type: object
                             properties:
                               setWeight:
-                                description: "Sets the canary's weight: its part of the traffic or, without trafficRouting, of the pods."
+                                description: Sets the canary's part of the traffic or, without trafficRouting, of the pods. It goes from 0 to 100, or to maxTrafficWeight.
                                 type: integer
                                 format: int32
                               pause:
@@ -6204,13 +6204,13 @@ spec:
                                 type: object
                                 properties:
                                   duration:
-                                    description: Seconds, or a duration such as 90s, 10m or 1h30m.
+                                    description: Whole seconds, or a duration such as 90s, 1.5h or 1h30m. There is no unit for days. The longest is 2,147,483,647 seconds.
                                     anyOf:
                                       - type: integer
                                       - type: string
                                     x-kubernetes-int-or-string: true
                               setCanaryScale:
-                                description: Sizes the canary apart from its weight.
+                                description: Sets the canary's number of pods apart from its weight. Without trafficRouting, that lasts only until the next setWeight.
                                 type: object
                                 properties:
                                   weight:
@@ -6218,14 +6218,14 @@ spec:
                                     type: integer
                                     format: int32
                                   replicas:
-                                    description: Pins the canary at this many pods.
+                                    description: Keeps the canary at this many pods. It takes precedence over weight.
                                     type: integer
                                     format: int32
                                   matchTrafficWeight:
-                                    description: "Ends a pin: the canary is sized by its traffic weight again."
+                                    description: Sizes the canary by its traffic weight again, as an empty setCanaryScale does. It takes precedence over replicas and weight.
                                     type: boolean
                                   minReplicas:
-                                    description: The fewest pods for a side that has any, until the next setCanaryScale. Goes with weight or matchTrafficWeight. Serin only.
+                                    description: The fewest pods that the canary or the stable revision runs while it has any, until the next setCanaryScale. It needs weight or matchTrafficWeight beside it. Serin only.
                                     type: integer
                                     format: int32
                               nodeSelector:
@@ -6234,7 +6234,7 @@ spec:
                                 additionalProperties:
                                   type: string
                               setHeaderRoute:
-                                description: Sends requests with certain headers to the canary.
+                                description: Sends requests with certain headers to the canary. It needs a router that can do so.
                                 type: object
                                 properties:
                                   name:
@@ -6266,7 +6266,7 @@ spec:
                                               description: Matches a regular expression, in the router's syntax.
                                               type: string
                               setMirrorRoute:
-                                description: Copies requests to the canary and discards its responses.
+                                description: Copies requests to the canary and discards its responses. It needs a router that can do so.
                                 type: object
                                 required:
                                   - name
@@ -6281,7 +6281,7 @@ spec:
                                       type: object
                                       properties:
                                         method:
-                                          description: What the HTTP method must be.
+                                          description: "What the HTTP method must be: one of exact, prefix and regex."
                                           type: object
                                           properties:
                                             exact:
@@ -6294,7 +6294,7 @@ spec:
                                               description: Matches a regular expression, in the router's syntax.
                                               type: string
                                         path:
-                                          description: What the path must be.
+                                          description: "What the path must be: one of exact, prefix and regex."
                                           type: object
                                           properties:
                                             exact:
@@ -6307,7 +6307,7 @@ spec:
                                               description: Matches a regular expression, in the router's syntax.
                                               type: string
                                         headers:
-                                          description: What each named header must be.
+                                          description: "What each named header must be: one of exact, prefix and regex."
                                           type: object
                                           additionalProperties:
                                             type: object
@@ -6370,9 +6370,9 @@ spec:
                                               properties:
                                                 fieldPath:
                                                   type: string
-                                                  description: The field's path, such as metadata.labels['region'].
+                                                  description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                                   dryRun:
-                                    description: Metrics that are measured but do not affect the result.
+                                    description: Metrics that are measured but do not affect the result, besides the templates' own.
                                     type: array
                                     items:
                                       type: object
@@ -6383,7 +6383,7 @@ spec:
                                           type: string
                                           description: A metric's name, or a regular expression for several.
                                   measurementRetention:
-                                    description: How many measurements the status keeps for particular metrics.
+                                    description: How many measurements the status keeps for particular metrics, besides the templates' own rules.
                                     type: array
                                     items:
                                       type: object
@@ -6434,7 +6434,7 @@ spec:
                                           type: string
                                           description: "Whose pod template to run: stable or canary."
                                         replicas:
-                                          description: "How many pods to run. Default: 1."
+                                          description: "How many pods to run. With a weight, it is at least the pods that this share of spec.replicas needs. Default: 1."
                                           type: integer
                                           format: int32
                                         metadata:
@@ -6482,7 +6482,7 @@ spec:
                                                     items:
                                                       type: string
                                         weight:
-                                          description: The traffic weight that these pods get.
+                                          description: The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX.
                                           type: integer
                                           format: int32
                                         service:
@@ -6496,7 +6496,7 @@ spec:
                                     description: "How long to run, such as 30m. Default: until the required analyses end."
                                     type: string
                                   analyses:
-                                    description: The analyses to run once the pods are available.
+                                    description: The analyses to run once the pods are available. An argument's value may hold `{{templates.NAME.podTemplateHash}}` or `{{templates.NAME.replicaset.name}}`.
                                     type: array
                                     items:
                                       type: object
@@ -6542,7 +6542,7 @@ spec:
                                                     properties:
                                                       fieldPath:
                                                         type: string
-                                                        description: The field's path, such as metadata.labels['region'].
+                                                        description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                                         requiredForCompletion:
                                           description: Keeps the experiment running until this analysis ends.
                                           type: boolean
@@ -6572,11 +6572,11 @@ spec:
                                         additionalProperties:
                                           type: string
                                   scaleDownDelaySeconds:
-                                    description: How long the pods stay after the experiment ends.
+                                    description: "How long the pods stay after the experiment ends. Default: 30."
                                     type: integer
                                     format: int32
                               plugin:
-                                description: Runs a step plugin.
+                                description: Runs a step plugin, which the controller must have, and waits for it to succeed.
                                 type: object
                                 required:
                                   - name
@@ -6633,9 +6633,9 @@ spec:
                                         properties:
                                           fieldPath:
                                             type: string
-                                            description: The field's path, such as metadata.labels['region'].
+                                            description: The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`.
                             dryRun:
-                              description: Metrics that are measured but do not affect the result.
+                              description: Metrics that are measured but do not affect the result, besides the templates' own.
                               type: array
                               items:
                                 type: object
@@ -6646,7 +6646,7 @@ spec:
                                     type: string
                                     description: A metric's name, or a regular expression for several.
                             measurementRetention:
-                              description: How many measurements the status keeps for particular metrics.
+                              description: How many measurements the status keeps for particular metrics, besides the templates' own rules.
                               type: array
                               items:
                                 type: object
@@ -6676,9 +6676,9 @@ spec:
                                   additionalProperties:
                                     type: string
                             startingStep:
-                              description: "The index of the step at which the run starts. Default: the first."
+                              description: "The index of the step at which the run starts, where 0 is the first step. Default: 0."
                               type: integer
                               format: int32
                 allowOptOut:
-                  description: 'Leaves a Deployment with the label serin.dev/opt-out: "true" out of strategy.'
+                  description: 'Leaves a Deployment with the label `serin.dev/opt-out: "true"` out of strategy.'
                   type: boolean

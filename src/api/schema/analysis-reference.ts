@@ -3,7 +3,11 @@ import { z } from 'zod';
 import { flag, integer, labelsAndAnnotations, text } from './fields.ts';
 
 export const fieldRef = z
-  .object({ fieldPath: z.string().describe("The field's path, such as metadata.labels['region'].") })
+  .object({
+    fieldPath: z
+      .string()
+      .describe("The field's path, such as `metadata.labels['region']` or `spec.template.spec.containers[0].image`."),
+  })
   .optional()
   .describe('Takes the value from a field of the Rollout.');
 
@@ -53,19 +57,21 @@ export const rolloutArguments = z
 export const rolloutAnalysis = z.object({
   templates: templateReferences,
   args: rolloutArguments,
-  dryRun,
-  measurementRetention,
+  dryRun: dryRun.describe("Metrics that are measured but do not affect the result, besides the templates' own."),
+  measurementRetention: measurementRetention.describe(
+    "How many measurements the status keeps for particular metrics, besides the templates' own rules.",
+  ),
   analysisRunMetadata,
 });
 
 export const backgroundAnalysis = rolloutAnalysis.extend({
-  startingStep: integer('The index of the step at which the run starts. Default: the first.'),
+  startingStep: integer('The index of the step at which the run starts, where 0 is the first step. Default: 0.'),
 });
 
 export const analysisArguments = z
   .array(
     z.object({
-      name: z.string().describe('The name by which metrics use it: {{args.NAME}}.'),
+      name: z.string().describe('The name by which metrics use it: `{{args.NAME}}`.'),
       value: text('A literal value. In a template, the default.'),
       valueFrom: z
         .object({

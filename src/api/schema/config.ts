@@ -8,8 +8,14 @@ export const configSettings = z
   .object({
     configMaps: mode
       .optional()
-      .describe('With Snapshot, each revision gets its own copy of the ConfigMaps that it names. Default: Live.'),
-    secrets: mode.optional().describe('The same for Secrets. Default: Live.'),
+      .describe(
+        'With Snapshot, each revision gets its own copy of the ConfigMaps that its pod template names, so that a change to one starts an update. Default: Live.',
+      ),
+    secrets: mode
+      .optional()
+      .describe(
+        'With Snapshot, each revision gets its own copy of the Secrets that its pod template names. Default: Live.',
+      ),
     overrides: z
       .array(
         z.object({
@@ -19,9 +25,9 @@ export const configSettings = z
         }),
       )
       .optional()
-      .describe('The mode of single objects.'),
+      .describe('Gives single ConfigMaps or Secrets another mode than the rest.'),
     settleSeconds: integer(
-      'How long the template and its configuration must be unchanged before an update starts. Default: 10.',
+      'How long the template and its snapshotted objects must be unchanged before an update starts, from 0 to 3,600. Default: 10.',
     ),
   })
   .describe('Makes the content of ConfigMaps and Secrets part of a revision. Serin only.');

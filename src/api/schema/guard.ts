@@ -8,10 +8,12 @@ export const guardSettings = z
       description: 'What to do when the new pods keep crashing: Abort, Pause or Off. Default: Abort.',
       'x-kubernetes-preserve-unknown-fields': true,
     }),
-    restarts: integer('How many crashes it takes, at the least. Default: 3.'),
+    restarts: integer('The fewest crashes on which the action is taken. Default: 3.'),
     upSeconds: integer('How long a pod that has crashed must be ready before the update goes on. Default: 60.'),
   })
-  .describe('Holds an update after a crash of its pods, and stops one whose pods keep crashing.');
+  .describe(
+    'Holds an update after a crash of its pods, and stops one whose pods keep crashing. It is on unless action is Off. Serin only.',
+  );
 
 const count = (description: string): z.ZodInt32 => z.int32().describe(description);
 

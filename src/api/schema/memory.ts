@@ -54,7 +54,9 @@ export const memorySchema = z
     stableAiling: z
       .boolean()
       .optional()
-      .describe('The stable revision cannot relieve a superseded canary, so the current revision does.'),
+      .describe(
+        "The stable revision is too unhealthy to take over a superseded canary's traffic, so the current revision does.",
+      ),
     adopted: z
       .array(z.string())
       .optional()
@@ -117,7 +119,7 @@ export const memorySchema = z
     promotedAt: z
       .string()
       .optional()
-      .describe('When a person last promoted it, so that a repeat passes no second gate.'),
+      .describe('When a person last promoted it, so that a repeat within 3 seconds does not end a second pause.'),
     seal: z
       .string()
       .optional()
@@ -144,6 +146,6 @@ export const memorySchema = z
         "Serin's latest write to each object, listed before it is sent, so that no controller decides without it.",
       ),
   })
-  .describe("Serin's own record of the update. Do not edit it.");
+  .describe("The controller's own record of the update. Do not edit it. Serin only.");
 
 export type Memory = z.infer<typeof memorySchema>;

@@ -4,10 +4,12 @@ import { flag, integer, intOrString, labelSelector, labelsAndAnnotations, opaque
 
 export const setCanaryScale = z.object({
   weight: integer('Sizes the canary as if it had this weight.'),
-  replicas: integer('Pins the canary at this many pods.'),
-  matchTrafficWeight: flag('Ends a pin: the canary is sized by its traffic weight again.'),
+  replicas: integer('Keeps the canary at this many pods. It takes precedence over weight.'),
+  matchTrafficWeight: flag(
+    'Sizes the canary by its traffic weight again, as an empty setCanaryScale does. It takes precedence over replicas and weight.',
+  ),
   minReplicas: integer(
-    'The fewest pods for a side that has any, until the next setCanaryScale. Goes with weight or matchTrafficWeight. Serin only.',
+    'The fewest pods that the canary or the stable revision runs while it has any, until the next setCanaryScale. It needs weight or matchTrafficWeight beside it. Serin only.',
   ),
 });
 
@@ -35,9 +37,12 @@ export const setMirrorRoute = z.object({
   match: z
     .array(
       z.object({
-        method: stringMatch.optional().describe('What the HTTP method must be.'),
-        path: stringMatch.optional().describe('What the path must be.'),
-        headers: z.record(z.string(), stringMatch).optional().describe('What each named header must be.'),
+        method: stringMatch.optional().describe('What the HTTP method must be: one of exact, prefix and regex.'),
+        path: stringMatch.optional().describe('What the path must be: one of exact, prefix and regex.'),
+        headers: z
+          .record(z.string(), stringMatch)
+          .optional()
+          .describe('What each named header must be: one of exact, prefix and regex.'),
       }),
     )
     .optional()
@@ -53,10 +58,14 @@ export const experimentService = z
 const experimentTemplate = z.object({
   name: z.string().describe('A name that is unique in the experiment.'),
   specRef: z.string().describe('Whose pod template to run: stable or canary.'),
-  replicas: integer('How many pods to run. Default: 1.'),
+  replicas: integer(
+    'How many pods to run. With a weight, it is at least the pods that this share of spec.replicas needs. Default: 1.',
+  ),
   metadata: labelsAndAnnotations.optional().describe('Labels and annotations for these pods.'),
   selector: labelSelector.optional().describe("Selects these pods, in place of the Rollout's selector."),
-  weight: integer('The traffic weight that these pods get.'),
+  weight: integer(
+    "The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX.",
+  ),
   service: experimentService,
 });
 
@@ -71,25 +80,46 @@ export const experimentAnalysis = z.object({
 const experimentStep = z.object({
   templates: z.array(experimentTemplate).describe('The groups of pods to run.'),
   duration: text('How long to run, such as 30m. Default: until the required analyses end.'),
-  analyses: z.array(experimentAnalysis).optional().describe('The analyses to run once the pods are available.'),
+  analyses: z
+    .array(experimentAnalysis)
+    .optional()
+    .describe(
+      "The analyses to run once the pods are available. An argument's value may hold `{{templates.NAME.podTemplateHash}}` or `{{templates.NAME.replicaset.name}}`.",
+    ),
   dryRun,
   analysisRunMetadata,
-  scaleDownDelaySeconds: integer('How long the pods stay after the experiment ends.'),
+  scaleDownDelaySeconds: integer('How long the pods stay after the experiment ends. Default: 30.'),
 });
 
 export const canaryStep = z.object({
-  setWeight: integer("Sets the canary's weight: its part of the traffic or, without trafficRouting, of the pods."),
+  setWeight: integer(
+    "Sets the canary's part of the traffic or, without trafficRouting, of the pods. It goes from 0 to 100, or to maxTrafficWeight.",
+  ),
   pause: z
-    .object({ duration: intOrString.optional().describe('Seconds, or a duration such as 90s, 10m or 1h30m.') })
+    .object({
+      duration: intOrString
+        .optional()
+        .describe(
+          'Whole seconds, or a duration such as 90s, 1.5h or 1h30m. There is no unit for days. The longest is 2,147,483,647 seconds.',
+        ),
+    })
     .optional()
     .describe('Waits for the duration or, without one, until the Rollout is promoted.'),
-  setCanaryScale: setCanaryScale.optional().describe('Sizes the canary apart from its weight.'),
+  setCanaryScale: setCanaryScale
+    .optional()
+    .describe(
+      "Sets the canary's number of pods apart from its weight. Without trafficRouting, that lasts only until the next setWeight.",
+    ),
   nodeSelector: z
     .record(z.string(), z.string())
     .optional()
     .describe("Updates a DaemonSet's pods on the nodes that have these labels. Serin only."),
-  setHeaderRoute: setHeaderRoute.optional().describe('Sends requests with certain headers to the canary.'),
-  setMirrorRoute: setMirrorRoute.optional().describe('Copies requests to the canary and discards its responses.'),
+  setHeaderRoute: setHeaderRoute
+    .optional()
+    .describe('Sends requests with certain headers to the canary. It needs a router that can do so.'),
+  setMirrorRoute: setMirrorRoute
+    .optional()
+    .describe('Copies requests to the canary and discards its responses. It needs a router that can do so.'),
   analysis: rolloutAnalysis.optional().describe('Runs an analysis and waits for it to succeed.'),
   experiment: experimentStep.optional().describe('Runs an Experiment and waits for it to succeed.'),
   plugin: z
@@ -98,5 +128,5 @@ export const canaryStep = z.object({
       config: opaque.optional().describe('Passed to the plugin as it is.'),
     })
     .optional()
-    .describe('Runs a step plugin.'),
+    .describe('Runs a step plugin, which the controller must have, and waits for it to succeed.'),
 });

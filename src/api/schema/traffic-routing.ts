@@ -19,8 +19,8 @@ const istio = z.object({
   destinationRule: z
     .object({
       name: z.string().describe("The DestinationRule's name."),
-      canarySubsetName: z.string().describe('The subset that is made to select the canary pods.'),
-      stableSubsetName: z.string().describe('The subset that is made to select the stable pods.'),
+      canarySubsetName: z.string().describe('The subset that Serin keeps on the canary pods.'),
+      stableSubsetName: z.string().describe('The subset that Serin keeps on the stable pods.'),
       additionalSubsetNames: texts('Other subsets that the routes may send traffic to.'),
     })
     .optional()
@@ -44,7 +44,7 @@ const alb = z.object({
   stickinessConfig: z
     .object({
       enabled: z.boolean().describe('Whether clients stick.'),
-      durationSeconds: z.int().describe('For how long.'),
+      durationSeconds: z.int().describe('How long a client sticks.'),
     })
     .optional()
     .describe('Keeps each client on one target group.'),
@@ -97,10 +97,14 @@ export const trafficRouting = z.object({
   smi: smi.optional().describe('Splits traffic with an SMI TrafficSplit.'),
   ambassador: ambassador.optional().describe('Splits traffic with Ambassador or Emissary.'),
   apisix: apisix.optional().describe('Splits traffic with Apache APISIX.'),
-  appMesh: appMesh.optional().describe('Splits traffic with AWS App Mesh.'),
+  appMesh: appMesh
+    .optional()
+    .describe('Names AWS App Mesh, which AWS has ended. A Rollout that has it is refused. Not supported.'),
   plugins: opaque
     .optional()
-    .describe('Settings by plugin name. Those for Gateway API, OpenShift, Contour and Consul are built in.'),
+    .describe(
+      'Settings for further routers, by plugin name. Four are built in: argoproj-labs/gatewayAPI, argoproj-labs/openshift, argoproj-labs/contour and hashicorp/consul. Any other needs a plugin in the controller.',
+    ),
   managedRoutes: z
     .array(z.object({ name: z.string().describe('The name that a setHeaderRoute or setMirrorRoute step uses.') }))
     .optional()
@@ -110,6 +114,6 @@ export const trafficRouting = z.object({
     .number()
     .optional()
     .describe(
-      "How long routers get to apply a change before anything relies on it. Default: the controller's --settle-seconds, or 5. Serin only.",
+      "How long routers get to apply a change before anything relies on it, from 0 to 86,400. It may be a fraction. Default: the controller's --settle-seconds, or 5. Serin only.",
     ),
 });

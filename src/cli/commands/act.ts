@@ -98,7 +98,10 @@ function addBackward(program: Command, runs: Runs): void {
     )
     .argument('<rollout>')
     .option('--to-revision <n>', 'one that `serin history` lists; default: the one before the current', parseWhole)
-    .option('--full', 'go back without the steps, pauses and analyses');
+    .option(
+      '--full',
+      'go back without the steps, pauses and analyses; without --to-revision, it refuses a revision that was never promoted',
+    );
   runs(undo, 'undo');
 
   const restart = program
@@ -120,7 +123,7 @@ function addCreate(program: Command, terminal: Terminal): void {
     .summary('create objects from files, or an AnalysisRun from a template')
     .description('Creates the Rollouts, Experiments, AnalysisRuns and analysis templates that files hold.')
     .option('-f, --filename <file>', 'a file or a folder; - reads standard input; may be repeated', collect)
-    .option('-w, --watch', 'then watch the Rollout or Experiment')
+    .option('-w, --watch', 'watch the Rollout or Experiment once it has been created')
     .addOption(colourOption());
   onCluster(create, terminal, async () => (await import('../verbs/create.ts')).create);
 

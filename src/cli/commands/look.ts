@@ -62,8 +62,8 @@ function addList(list: Command, terminal: Terminal): void {
       .aliases(aliases)
       .description(description)
       .option('-A, --all-namespaces', 'look in every namespace')
-      .option('--name <name>', 'only those of this name')
-      .option('-w, --watch', 'then print a line for each change')
+      .option('--name <name>', 'list only those with this name')
+      .option('-w, --watch', 'keep running, and print a line for each change')
       .option('--timestamps', 'start each line with the time');
   const load = (): Promise<typeof import('../verbs/list.ts')> => import('../verbs/list.ts');
 

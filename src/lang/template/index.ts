@@ -1,4 +1,4 @@
-// Go's text/template, with the commonly used part of Sprig. docs/notifications.md describes it.
+// Go's text/template, with the commonly used part of Sprig. docs/reference/notifications.md describes it.
 import { ExprError } from '../expr/index.ts';
 import type { Budget } from '../expr/values/limits.ts';
 import type { Template } from './ast.ts';

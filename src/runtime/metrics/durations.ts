@@ -16,15 +16,11 @@ export class Durations {
   constructor(registry: Registry) {
     const histogram = (name: string, help: string, buckets: number[]): Histogram =>
       new Histogram({ name, help, buckets, labelNames: ['status'], registers: [registry] });
-    this.#whole = histogram('rollout_duration_seconds', 'How long updates took.', [
-      30,
-      60,
-      120,
-      300,
-      600,
-      1200,
-      ...MINUTES_TO_HOURS,
-    ]);
+    this.#whole = histogram(
+      'rollout_duration_seconds',
+      'How long updates took. status is Promoted, FastPromoted, Aborted, Superseded, RolledBack or FastRolledBack.',
+      [30, 60, 120, 300, 600, 1200, ...MINUTES_TO_HOURS],
+    );
     this.#moving = histogram(
       'rollout_progression_duration_seconds',
       'How long updates took, less waits for a person.',

@@ -46,28 +46,43 @@ export class Metrics implements Observer {
       new Counter({ name, help, labelNames, registers });
     const labelNames = ['namespace', 'name'];
     for (const [kind, prefix] of Object.entries(PREFIXES)) {
-      const help = `How long passes over each ${kind} took, in seconds.`;
+      const help = `How long it took to reconcile each ${kind}, in seconds.`;
       this.#passes.set(kind, {
         seconds: new Histogram({ name: `${prefix}_reconcile`, help, labelNames, buckets: PASS_BUCKETS, registers }),
-        errors: counter(`${prefix}_reconcile_error`, `Passes over each ${kind} that failed.`, labelNames),
+        errors: counter(`${prefix}_reconcile_error`, `How often reconciling each ${kind} failed.`, labelNames),
       });
     }
     this.#events = counter('rollout_events_total', "Each Rollout's events.", [...labelNames, 'type', 'reason']);
     const byEvent = [...labelNames, 'type', 'reason'];
     const sending = { name: 'notification_send', help: 'How long notifications took, with retries, in seconds.' };
     this.#notifications = {
-      sent: counter('notification_send_success', 'Notifications that were sent.', byEvent),
-      failed: counter('notification_send_error', 'Notifications that were given up.', byEvent),
+      sent: counter(
+        'notification_send_success',
+        "Notifications that were sent, by their event's type and reason.",
+        byEvent,
+      ),
+      failed: counter(
+        'notification_send_error',
+        "Notifications that were given up, by their event's type and reason.",
+        byEvent,
+      ),
       seconds: new Histogram({ ...sending, labelNames, buckets: PASS_BUCKETS, registers }),
     };
-    this.#requests = counter('controller_clientset_k8s_request_total', 'Requests to the API server.', [
-      'kind',
-      ...labelNames,
-      'verb',
-      'status_code',
-    ]);
-    this.#leading = new Gauge({ name: 'serin_leader', help: '1 while this process runs Rollouts.', registers });
-    const info = { name: 'argo_rollouts_controller_info', help: "Serin's version.", labelNames: ['version'] };
+    this.#requests = counter(
+      'controller_clientset_k8s_request_total',
+      'Requests to the API server. status_code is 0 for no answer, and namespace and name are always N/A.',
+      ['kind', ...labelNames, 'verb', 'status_code'],
+    );
+    this.#leading = new Gauge({
+      name: 'serin_leader',
+      help: '1 while this process runs the Rollouts, or a shard of them.',
+      registers,
+    });
+    const info = {
+      name: 'argo_rollouts_controller_info',
+      help: "Always 1, with Serin's version.",
+      labelNames: ['version'],
+    };
     new Gauge({ ...info, registers }).set({ version }, 1);
     this.#queue = new QueueMetrics(this.registry, clock);
     describeObjects(this.registry, (kind) => this.inventories.flatMap((each) => each.all(kind)));
@@ -82,7 +97,7 @@ export class Metrics implements Observer {
   describeShards(holdings: () => boolean[]): void {
     new Gauge({
       name: 'serin_shard_held',
-      help: '1 for each shard that this process holds, and 0 for the others.',
+      help: 'With --shards, 1 for each shard that this process holds, and 0 for the others.',
       labelNames: ['shard'],
       registers: [this.registry],
       collect() {

@@ -98,11 +98,15 @@ function orNone<T>(samplesOf: (object: T) => Sample[], object: T): Sample[] {
 }
 
 function describeRollouts(define: Define<Rollout>): void {
-  define('rollout_info', "A Rollout's strategy, router and phase.", (each) => [
-    [{ strategy: strategyOf(each), traffic_router: routerOf(each), phase: phaseOf(each) }, 1],
-  ]);
-  define('rollout_phase', '1 for the phase that a Rollout is in.', (each) =>
-    oneOf(ROLLOUT_PHASES, phaseOf(each), { strategy: strategyOf(each) }),
+  define(
+    'rollout_info',
+    'Always 1. Its phase is Completed, Progressing, Paused, Abort, Timeout, Error or InvalidSpec.',
+    (each) => [[{ strategy: strategyOf(each), traffic_router: routerOf(each), phase: phaseOf(each) }, 1]],
+  );
+  define(
+    'rollout_phase',
+    '1 for the phase that a Rollout is in, and 0 for the others: Completed, Progressing, Paused, Abort, Timeout or Error.',
+    (each) => oneOf(ROLLOUT_PHASES, phaseOf(each), { strategy: strategyOf(each) }),
   );
   define('serin_rollout_stable_crashing', "1 while the pods of a Rollout's stable revision keep crashing.", (each) => [
     [{}, conditionOf(each.status?.conditions, STABLE_CRASHING) ? 1 : 0],
@@ -114,17 +118,19 @@ function describeRollouts(define: Define<Rollout>): void {
   pods('available', "A Rollout's available pods.", ({ status }) => status?.availableReplicas);
   pods(
     'unavailable',
-    "A Rollout's other pods.",
+    "A Rollout's pods that are not available.",
     ({ status }) => (status?.replicas ?? 0) - (status?.availableReplicas ?? 0),
   );
 }
 
 function describeRuns(define: Define<AnalysisRun>): void {
-  define('analysis_run_info', "An AnalysisRun's phase.", ({ status }) => [[{ phase: status?.phase || 'Pending' }, 1]]);
+  define('analysis_run_info', "Always 1, with an AnalysisRun's phase.", ({ status }) => [
+    [{ phase: status?.phase || 'Pending' }, 1],
+  ]);
   define('analysis_run_phase', '1 for the phase that an AnalysisRun is in.', ({ status }) =>
     oneOf(RUN_PHASES, status?.phase),
   );
-  define('analysis_run_metric_type', "The provider of an AnalysisRun's metric.", (run) =>
+  define('analysis_run_metric_type', "Always 1, with the provider of an AnalysisRun's metric as its type.", (run) =>
     itemsOf(run).map(({ name, provider }) => [{ metric: name, type: typeOf(provider) }, 1]),
   );
   define('analysis_run_metric_phase', "1 for the phase that an AnalysisRun's metric is in.", (run) =>
@@ -136,19 +142,26 @@ function describeRuns(define: Define<AnalysisRun>): void {
 }
 
 function describeExperiments(define: Define<Experiment>): void {
-  define('experiment_info', "An Experiment's phase.", ({ status }) => [[{ phase: status?.phase || 'Pending' }, 1]]);
+  define('experiment_info', "Always 1, with an Experiment's phase.", ({ status }) => [
+    [{ phase: status?.phase || 'Pending' }, 1],
+  ]);
   define('experiment_phase', '1 for the phase that an Experiment is in.', ({ status }) =>
     oneOf(RUN_PHASES, status?.phase),
   );
 }
 
 function describeTemplates(define: Define<AnalysisTemplate>): void {
-  define('analysis_template_info', 'An analysis template.', () => [[{}, 1]]);
-  define('analysis_template_metric_info', "The provider of a template's metric.", ({ spec }) =>
-    // Prometheus refuses a repeated series, and nothing has checked that a template's names differ.
-    [...new Map(spec?.metrics?.map((metric) => [metric.name, typeOf(providersOf(metric)[0])]))].map(
-      ([metric, type]) => [{ type, metric }, 1],
-    ),
+  define('analysis_template_info', '1 for each analysis template, once something in this process has used one.', () => [
+    [{}, 1],
+  ]);
+  define(
+    'analysis_template_metric_info',
+    "Always 1, with the provider of a template's metric as its type.",
+    ({ spec }) =>
+      // Prometheus refuses a repeated series, and nothing has checked that a template's names differ.
+      [...new Map(spec?.metrics?.map((metric) => [metric.name, typeOf(providersOf(metric)[0])]))].map(
+        ([metric, type]) => [{ type, metric }, 1],
+      ),
   );
 }
 

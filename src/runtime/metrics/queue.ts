@@ -28,10 +28,15 @@ export class QueueMetrics {
       registers: [registry],
     });
     const buckets = exponentialBuckets(0.001, 10, 6);
-    this.#adds = new Counter(named('adds_total', 'Passes that were asked for.'));
-    this.#retries = new Counter(named('retries_total', 'Passes that failed, and will be made again.'));
-    this.#waits = new Histogram({ ...named('queue_duration_seconds', 'How long passes waited to begin.'), buckets });
-    this.#work = new Histogram({ ...named('work_duration_seconds', 'How long passes took.'), buckets });
+    this.#adds = new Counter(
+      named('adds_total', 'Reconciles that were asked for. name is Rollouts, AnalysisRuns, Experiments or Services.'),
+    );
+    this.#retries = new Counter(named('retries_total', 'Reconciles that failed, and will be tried again.'));
+    this.#waits = new Histogram({
+      ...named('queue_duration_seconds', 'How long reconciles waited to begin.'),
+      buckets,
+    });
+    this.#work = new Histogram({ ...named('work_duration_seconds', 'How long reconciles took.'), buckets });
     for (const name of NAMES) for (const counter of [this.#adds, this.#retries]) counter.inc({ name }, 0);
 
     const gauge = (title: string, help: string, entries: Entries, fold: (sum: number, age: number) => number): Gauge =>
@@ -49,14 +54,14 @@ export class QueueMetrics {
           }
         },
       });
-    gauge('depth', 'Passes that are waiting to begin.', this.#waiting, (sum) => sum + 1);
+    gauge('depth', 'Reconciles that are waiting to begin.', this.#waiting, (sum) => sum + 1);
     gauge(
       'unfinished_work_seconds',
-      'The ages of the passes under way, summed.',
+      'The ages of the reconciles under way, summed.',
       this.#running,
       (sum, age) => sum + age,
     );
-    gauge('longest_running_processor_seconds', 'The age of the oldest pass under way.', this.#running, Math.max);
+    gauge('longest_running_processor_seconds', 'The age of the oldest reconcile under way.', this.#running, Math.max);
   }
 
   queued(ref: Ref): void {

@@ -30,7 +30,17 @@ export function describeScheduler(registry: Registry, scheduler: Scheduler, cloc
     });
   const sum = (a: number, b: number): number => a + b;
   const waitedSeconds = ({ since }: Usage): number => (since === undefined ? 0 : (clock.now() - since) / 1000);
-  gauge('held', 'How much of each limited resource a namespace holds.', ({ held }) => held, sum);
+  gauge(
+    'held',
+    'How much of each limited resource a namespace holds. A series exists only while it is above 0.',
+    ({ held }) => held,
+    sum,
+  );
   gauge('waiting', "How much of a namespace's work is waiting for each resource.", ({ waiting }) => waiting, sum);
-  gauge('longest_wait_seconds', 'How long the oldest of that work has waited.', waitedSeconds, Math.max);
+  gauge(
+    'longest_wait_seconds',
+    "How long a namespace's oldest work has waited for each resource.",
+    waitedSeconds,
+    Math.max,
+  );
 }

@@ -1,14 +1,15 @@
 // Every way to name an object, with every verb, through the whole command line.
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT } from '../../../src/api/kinds.ts';
 import { createProgram } from '../../../src/cli/program.ts';
 import { intercept, isWrite } from '../../../src/cluster/intercept.ts';
+import * as connecting from '../../../src/cluster/kube/connect.ts';
 import { ApiError } from '../../../src/cluster/port.ts';
 import { Bench } from '../../operate/bench.ts';
 import { fakeTerminal, serin } from '../in-process.ts';
 
-const connected = vi.hoisted(() => ({ cluster: undefined as any }));
-vi.mock('../../../src/cluster/kube/connect.ts', () => ({ connect: async () => connected.cluster }));
+/** Should a command ever miss the embedded cluster, this keeps it from a real one. */
+const NOWHERE = '--kubeconfig=absent.yaml';
 
 const namespace = 'shop';
 
@@ -29,11 +30,13 @@ async function start(...others: string[]) {
   const cluster = intercept(bench.cluster, (call, send) =>
     isWrite(call) ? Promise.reject(new ApiError(403, `refused to ${call.verb} a ${call.kind.kind}`)) : send(),
   );
-  connected.cluster = { ...cluster, namespace, close: async () => {} };
-  return bench;
+  const connect = vi
+    .spyOn(connecting, 'connect')
+    .mockResolvedValue({ ...cluster, namespace, close: async () => {} } as any);
+  onTestFinished(() => connect.mockRestore());
 }
 
-const run = async (line: string) => ({ ...(await serin(line.split(' '))) });
+const run = async (line: string) => ({ ...(await serin([NOWHERE, ...line.split(' ')])) });
 const said = async (line: string) => {
   const { stdout, stderr } = await run(line);
   return stdout + stderr;
@@ -171,6 +174,6 @@ test.for([
   ['notifications trigger run on-rollout-paused rollout ', ['release']],
 ] as const)('"%s" completes to %j', async ([given, words]) => {
   await start();
-  const { stdout } = await serin(['__complete', '--', ...given.split(' ')]);
+  const { stdout } = await serin(['__complete', '--', NOWHERE, ...given.split(' ')]);
   expect(stdout.match(/^\S+/gm) ?? []).toEqual(words);
 });
