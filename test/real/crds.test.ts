@@ -65,7 +65,7 @@ describeOnRig('the CRDs', { workloads: false, routerCrds: false }, (rig) => {
   });
 
   test.each([
-    ['rollout.spec.strategy.canary.steps.setCanaryScale', 'Pins the canary'],
+    ['rollout.spec.strategy.canary.steps.setCanaryScale', 'Keeps the canary at this many pods'],
     ['rollout.spec.template.spec', 'A pod spec'],
     ['analysistemplate.spec.metrics.provider', 'PromQL'],
     ['clusteranalysistemplate', 'any namespace'],
