@@ -29,9 +29,9 @@ export function quoted(value: string | number): string {
   return JSON.stringify(tooLong ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
 }
 
-/** `8 of 9`, but `10 (9 wanted)` while an update runs extra pods. */
-export function outOf(count: number, wanted: number): string {
-  return count > wanted ? `${count} (${wanted} wanted)` : `${count} of ${wanted}`;
+/** `8 of 9 available`, but `10 available, 9 wanted` while an update runs extra pods. */
+export function availability(available: number, wanted: number): string {
+  return available > wanted ? `${available} available, ${wanted} wanted` : `${available} of ${wanted} available`;
 }
 
 /** A phrase, as a sentence. */

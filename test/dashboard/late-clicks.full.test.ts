@@ -1,47 +1,21 @@
 // The page in real Chromium, on the embedded cluster, while the Rollout changes under it.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { readAssets } from '../../src/dashboard/assets.ts';
-import { serve } from '../../src/dashboard/server.ts';
+import { describe, expect, test } from 'vitest';
 import { abort, pause, promoteFull } from '../../src/operate/actions.ts';
 import { ANALYSIS, Bench } from '../operate/bench.ts';
-import { launchBrowser, whyNoBrowser } from './browser.ts';
-import { dashboard } from './harness.ts';
+import { whyNoBrowser } from './browser.ts';
+import { useBrowser } from './in-browser.ts';
 
 const STEPS = [{ setWeight: 5 }, { pause: {} }, { setWeight: 10 }, { pause: {} }, { setWeight: 20 }, { pause: {} }];
 
 describe.skipIf(whyNoBrowser)('a late click', { timeout: 120_000 }, () => {
-  let browser;
-  let assets;
-
-  beforeAll(async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'serin-page-'));
-    execFileSync('npm', ['run', '-s', 'build:page', '--', `--outdir=${folder}`]);
-    assets = readAssets(pathToFileURL(`${folder}/`));
-    rmSync(folder, { recursive: true });
-    browser = await launchBrowser();
-  }, 120_000);
-  afterAll(() => browser?.close());
+  const visit = useBrowser();
 
   /** An update that waits at its first pause. No pod has to start before the next. */
   async function open(canary = {}) {
     const bench = await Bench.start({ steps: STEPS, ...canary }, { replicas: 3 });
     await bench.ship('web:2');
-    const { url } = await serve(dashboard({ assets }, bench.cluster).options);
-    const page = await browser.newPage({ reducedMotion: 'reduce' });
-    onTestFinished(() => page.close());
-    await page.goto(`${url}rollout/shop/web`);
-    /** The cluster's time passes only when it is told to, and the page's stream waits for that. */
-    const sees = (text) =>
-      expect
-        .poll(() => bench.pass(0.2).then(() => page.locator('body').innerText()), { timeout: 30_000, interval: 20 })
-        .toContain(text);
-    const button = (name) => page.getByRole('button', { name, exact: true });
+    const { page, sees, button } = await visit(bench.cluster, 'rollout/shop/web');
     const confirm = async (name) => {
       const answered = page.waitForResponse(/commands\//);
       await page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
@@ -68,7 +42,7 @@ describe.skipIf(whyNoBrowser)('a late click', { timeout: 120_000 }, () => {
     await button('Promote fully').click();
     bench.rate = 0.5;
     await bench.pass(120);
-    await sees('was aborted');
+    await sees('Aborted: error-rate');
     expect(await confirm('Promote fully')).toMatch(/has been aborted \(.*error-rate/);
     await bench.pass(60);
     expect(await bench.view()).toMatchObject({ aborted: true, actualWeight: 0 });
@@ -86,11 +60,12 @@ describe.skipIf(whyNoBrowser)('a late click', { timeout: 120_000 }, () => {
   test('on Retry is refused if another revision has started', async () => {
     const { bench, sees, button, confirm } = await open();
     await abort(bench.cluster, bench.ref);
-    await sees('revision 2 was aborted');
+    await sees('Aborted by hand');
     await button('Retry').click();
     await bench.ship('web:3');
+    await sees('Revision 3 is paused');
     await abort(bench.cluster, bench.ref);
-    await sees('revision 3 was aborted');
+    await sees('Aborted by hand');
     expect(await confirm('Retry')).toContain('another revision has started');
     expect(await bench.view()).toMatchObject({ revision: 3, aborted: true });
   });
@@ -110,7 +85,7 @@ describe.skipIf(whyNoBrowser)('a late click', { timeout: 120_000 }, () => {
     expect(bench.rollout.status).toMatchObject({ phase: 'Paused', currentStepIndex: 3 });
   });
 
-  test('on Resume does not fall on the Promote that takes its place', async () => {
+  test('on Resume does not fall on the Pause that takes its place', async () => {
     const { bench, sees, clickTwice } = await open();
     await pause(bench.cluster, bench.ref);
     await sees('Someone paused it');

@@ -93,7 +93,7 @@ describeOnRig('policies in the dashboard', { routerCrds: false, people: PEOPLE, 
     expect(await dev.region('Awaiting your approval').count()).toBe(0);
     await dev.page.getByRole('link', { name: 'web' }).click();
     await dev.sees(`needs 1 approval from "releasers" to go above 20%, under RolloutPolicy "${namespace}/rules"`);
-    expect(await dev.page.getByRole('button', { name: /Approve|Override|Promote/ }).count()).toBe(0);
+    expect(await dev.page.getByRole('button', { name: /Approve|Override|Promote/, disabled: false }).count()).toBe(0);
     expect(await dev.post(approve, { place })).toBe(422);
 
     const anybody = await open(`${withoutSignIn}rollout/${namespace}/web`);
@@ -163,7 +163,7 @@ describeOnRig('policies in the dashboard', { routerCrds: false, people: PEOPLE, 
     await oli.button(`Unfreeze ${namespace}`).click();
     await oli.confirm('Unfreeze');
     await dev.region('Freezes').waitFor({ state: 'detached' });
-    await dev.page.getByRole('row', { name: /web.*waiting for 1 approval/ }).waitFor();
+    await dev.page.getByRole('row', { name: /web.*needs 1 approval/ }).waitFor();
     expect([await stored(), faults]).toEqual([undefined, []]);
   });
 });

@@ -68,6 +68,8 @@ const LONG: Part[] = [
   // RolloutPolicies against users with the `edit` role, and with the admission policy or the controller's rights taken
   // away.
   { name: 'policies', include: real('policies', 'policies.full', 'dashboard-policies.full'), rigs: 1 },
+  // What the dashboard tells whoever is on call, also while its server or the cluster hangs.
+  { name: 'dashboard', include: real('dashboard-on-call.full'), rigs: 1 },
   // A chart with a routed Rollout under Helm 3 and 4, with requests through Traefik.
   { name: 'helm', include: real('helm.full'), rigs: 1 },
   // Snapshots of configuration, and then the same under Helm, Kustomize and the chart's roles.

@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import { counted, outOf, percent } from '../../../api/words.ts';
+import { availability, counted, percent } from '../../../api/words.ts';
 import type { Row } from '../../protocol/messages.ts';
 import { Images } from '../parts/image.tsx';
 import { Phase, toneOfStanding } from '../parts/phase.tsx';
@@ -33,7 +33,7 @@ export const TableRow = memo(({ row }: { row: Row }): ReactNode => {
       </td>
       <td className="progress">
         {updating && !aborted && <Progress row={row} />}
-        <span className="below">{outOf(replicas.available, replicas.desired)} available</span>
+        <span className="below">{availability(replicas.available, replicas.desired)}</span>
       </td>
     </tr>
   );

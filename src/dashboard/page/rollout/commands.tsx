@@ -43,11 +43,12 @@ export function Commander({ path, detail, visit, connected, children }: Commande
   const [asking, setAsking] = useState<Order>();
   const [underWay, setUnderWay] = useState<Command[]>([]);
   const { toast, say, tell, report } = useNotes();
-  const [shown, setShown] = useState(place);
+  const isPaused = detail.view.actions.includes('resume');
+  const [shown, setShown] = useState({ place, isPaused });
   useEffect(() => {
-    const timer = setTimeout(() => setShown(place), GLANCE_MS);
+    const timer = setTimeout(() => setShown({ place, isPaused }), GLANCE_MS);
     return () => clearTimeout(timer);
-  }, [place]);
+  }, [place, isPaused]);
 
   async function send(command: Command, body: object): Promise<void> {
     setUnderWay((commands) => [...commands, command]);
@@ -66,7 +67,9 @@ export function Commander({ path, detail, visit, connected, children }: Commande
       if (!hasEffect(command, detail)) return WHY_NOT[command] ?? 'It would change nothing now.';
       if (isGrant(command) && visit.user === null && !visit.demo) return NEEDS_SIGN_IN;
       if (allowed && !allowed.includes(command)) return 'Your Kubernetes roles do not allow this.';
-      return shown !== place && ONWARD.includes(command) ? 'It has only just moved on.' : undefined;
+      // Pause takes the place of Resume, and so can come under that button's second click.
+      const isEarly = command === 'pause' ? shown.isPaused : shown.place !== place && ONWARD.includes(command);
+      return isEarly ? 'It has only just moved on.' : undefined;
     },
     give(command, revision) {
       // The order keeps what was on the screen, whatever changes behind the dialog.

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { outOf } from '../../../api/words.ts';
+import { availability } from '../../../api/words.ts';
 import type { PodView, ReplicaSetView } from '../../../operate/view/pods.ts';
 import type { RolloutView } from '../../../operate/view/rollout.ts';
 import { Images } from '../parts/image.tsx';
@@ -26,9 +26,7 @@ export function Revisions({ view }: { view: RolloutView }): ReactNode {
     <section className="card" aria-labelledby="pods">
       <div className="spread">
         <h2 id="pods">Pods</h2>
-        <span className="muted small">
-          {replicas.available} available, {replicas.desired} wanted
-        </span>
+        <span className="muted small">{availability(replicas.available, replicas.desired)}</span>
       </div>
       <Zones view={view} />
       {running.map((group) => (
@@ -99,7 +97,7 @@ function Group({ title, tags, side, replicaSet }: GroupProps): ReactNode {
                 scales down in <Until time={scaleDownAt} /> ·{' '}
               </>
             )}
-            {outOf(available, replicas)}
+            {availability(available, replicas)}
           </span>
         </span>
         <span className="pods">
