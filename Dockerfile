@@ -25,8 +25,13 @@ COPY --from=build /links/ /usr/local/bin/
 # By number, so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 8080 8090
-# V8's defaults suit a program that computes, while a controller mostly waits. NODE_OPTIONS refuses all of these flags.
-# docs/install.md says what each is for, and the benchmark reads them from here.
+# V8's defaults suit a program that computes, while a controller mostly waits. NODE_OPTIONS refuses all of these flags, and the
+# benchmark reads them from here.
+# - With no memory limit, the heap would grow to four times what is live before it is collected.
+# - The young generation is too small to be worth waking other threads for.
+# - Optimising the HTTP parser, which is WebAssembly, takes more memory than it is worth.
+# - The smaller of V8's two optimising compilers is enough. Before Node 24, --no-turbofan may leave none.
+# - Each thread that compiles keeps the memory of its largest job, so only the main one does.
 # As in Argo Rollouts' image, a container's args are the controller's flags.
 ENTRYPOINT ["node", \
   "--heap-growing-percent=30", "--no-parallel-scavenge", \

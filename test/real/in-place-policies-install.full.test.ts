@@ -32,8 +32,8 @@ describeOnRig('the policies', { installed: false, routerCrds: false, unavailable
     await untilHeld(false, inside, 'custom');
   });
 
-  test('of deploy/policies hold only the namespaces in the overlay of docs/install.md', async () => {
-    const manual = readFileSync(deployed('../docs/install.md'), 'utf8');
+  test('of deploy/policies hold only the namespaces in the overlay of docs/reference/install.md', async () => {
+    const manual = readFileSync(deployed('../docs/reference/install.md'), 'utf8');
     const example = manual.split('```').find((block) => block.startsWith('yaml') && block.includes('deploy/policies'));
     const overlay = rig.sandbox.path('overlay');
     mkdirSync(overlay);

@@ -70,7 +70,7 @@ export function testRealDeletion(rig: Rig): void {
     expect((await shop.get(REPLICA_SET, name)).metadata.ownerReferences).toMatchObject([{ kind: 'Deployment' }]);
   });
 
-  test.concurrent('with no controller, the commands in docs/install.md hand back and free the Rollout', async ({
+  test.concurrent('with no controller, the commands in docs/tasks/leave.md hand back and free the Rollout', async ({
     onTestFinished,
   }) => {
     const site = await openSite(rig, onTestFinished);
@@ -78,9 +78,9 @@ export function testRealDeletion(rig: Rig): void {
     await shop.migrated();
     await site.stopController();
     await site.remove(ROLLOUT, 'web', 'background');
-    const [, section = ''] = readFileSync('docs/install.md', 'utf8').split('## Uninstalling');
-    const blocks = [...section.matchAll(/```sh\n([^`]*)```/g)].map(([, commands = '']) => commands);
-    const [free = '', handBack = ''] = blocks.map((text) => text.replaceAll('-n shop', `-n ${site.namespace}`));
+    const [, section = ''] = readFileSync('docs/tasks/leave.md', 'utf8').split('## If Serin is already gone');
+    const blocks = [...section.matchAll(/```shell\n([^`]*)```/g)].map(([, commands = '']) => commands);
+    const [handBack = '', free = ''] = blocks.map((text) => text.replaceAll('-n shop', `-n ${site.namespace}`));
     await site.run(handBack);
     expect([(await shop.get(DEPLOYMENT, 'legacy')).status.availableReplicas, await shop.hash()]).toEqual([
       4,

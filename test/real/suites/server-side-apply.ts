@@ -26,7 +26,7 @@ const ACTION = 'alb.ingress.kubernetes.io/actions.web';
 
 /** The manifest with the live value at each path that the docs give for its kind, as Flux applies it. */
 function withIgnoredPaths(manifest, live) {
-  const rows = readFileSync('docs/gitops.md', 'utf8')
+  const rows = readFileSync('docs/tasks/argo-cd-and-flux.md', 'utf8')
     .split('\n')
     .map((line) => line.split('|'));
   const [, , paths] = rows.find(([, kinds]) => kinds?.trim().split(', ').includes(manifest.kind)) as string[];
