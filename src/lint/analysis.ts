@@ -22,6 +22,7 @@ import type { Manifest } from '../manifests/manifests.ts';
 import { standIn } from '../plan/workload.ts';
 import type { Lookup } from '../routers/router.ts';
 import { type ReferencedWorkload, withWorkload } from '../workloads/referenced.ts';
+import { undeclaredIn } from './arguments.ts';
 import { checkJudging } from './metrics.ts';
 import { type Remark, refusal, remark } from './rules.ts';
 import { lookUp, type Source, type Subject } from './subject.ts';
@@ -37,13 +38,15 @@ export const faultsOf = memoise(({ object: { spec } }: Manifest): Problem[] => {
 export function* lintTemplate(manifest: Manifest, declared: string[] | undefined): Generator<Remark> {
   const { spec } = manifest.object;
   yield* faultsOf(manifest).map(refusal);
-  if (checkTemplateShape(spec).length === 0) yield* checkJudging(spec as TemplateSpec, declared);
+  if (checkTemplateShape(spec).length === 0) yield* checkJudging(spec as TemplateSpec);
+  if (!declared) return;
+  for (const each of undeclaredIn(spec as TemplateSpec, declared)) yield { ...each, rule: 'undeclared-argument' };
 }
 
 /** A run stands alone, so its arguments are the controller's to judge. */
 export function* lintRun({ object: { spec } }: Manifest): Generator<Remark> {
   yield* checkRun(spec).map(refusal);
-  if (checkTemplateShape(spec).length === 0) yield* checkJudging(spec as TemplateSpec, undefined);
+  if (checkTemplateShape(spec).length === 0) yield* checkJudging(spec as TemplateSpec);
 }
 
 export function lintExperiment(source: Source): Remark[] {
@@ -83,7 +86,7 @@ function soundTemplates(source: Source): Lookup {
   };
 }
 
-/** An undeclared argument has a rule of its own, which points at the template. */
+/** An undeclared argument is left to `checkUsed`, which points at the template's field. */
 function certain({ problems, missing }: Unstartable): Unstartable['problems'] {
   return missing ? [] : problems.filter(({ message }) => !message.includes('which is not declared'));
 }

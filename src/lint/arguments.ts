@@ -1,7 +1,9 @@
 // Which arguments are declared. Templates that run together share theirs, so one template alone cannot tell.
 
 import { ANALYSIS_TEMPLATE, CLUSTER_ANALYSIS_TEMPLATE } from '../api/kinds.ts';
+import type { Problem } from '../api/problem.ts';
 import { quoted } from '../api/words.ts';
+import { argumentsUsed, namesIn } from '../core/analysis/arguments.ts';
 import { checkTemplateShape, type TemplateSpec } from '../core/analysis/check.ts';
 import type { Catalog } from '../manifests/catalog.ts';
 import { namespaceOf } from '../manifests/identity.ts';
@@ -11,7 +13,10 @@ import { type Request, requestsOf } from './requests.ts';
 import { type Remark, remark } from './rules.ts';
 import { lookUp, type Source } from './subject.ts';
 
-/** The arguments that a template may use. Undefined if it runs beside a template that is not in the files. */
+/**
+ * The arguments that a template may use. Undefined if it runs beside a template that is not in the files, and if a Rollout or an
+ * Experiment runs it, since `checkUsed` then judges each of those runs.
+ */
 export type Declarations = (template: Manifest) => string[] | undefined;
 
 interface Run {
@@ -21,19 +26,49 @@ interface Run {
 }
 
 export function declarationsIn(manifests: readonly Manifest[], catalog: Catalog): Declarations {
-  const runsByTemplate = new Map<Manifest, Run[]>();
+  const known = new Map<Manifest, (string[] | undefined)[]>();
   for (const manifest of manifests) {
     for (const request of requestsOf(manifest)) {
-      const run = runOf({ manifest, catalog }, request);
-      for (const template of run.templates) {
-        if (!runsByTemplate.get(template)?.push(run)) runsByTemplate.set(template, [run]);
-      }
+      const { templates, declared } = runOf({ manifest, catalog }, request);
+      const list = request.own ? declared : undefined;
+      for (const template of templates) if (!known.get(template)?.push(list)) known.set(template, [list]);
     }
   }
   return (template) => {
-    const lists = [declaredBy(template), ...(runsByTemplate.get(template) ?? []).map((run) => run.declared)];
+    const lists = [declaredBy(template), ...(known.get(template) ?? [])];
     return lists.includes(undefined) ? undefined : [...new Set((lists as string[][]).flat())];
   };
+}
+
+/** With all the templates of one of a Rollout's or an Experiment's runs at hand, it is certain that the run is refused. */
+export function* checkUsed(source: Source): Generator<Remark> {
+  for (const request of requestsOf(source.manifest).filter(({ own }) => !own)) {
+    const { declared, templates } = runOf(source, request);
+    if (!declared) continue;
+    for (const manifest of templates) {
+      const problems = undeclaredIn(manifest.object.spec as TemplateSpec, declared);
+      for (const each of problems) yield { ...each, rule: 'invalid-spec', manifest };
+    }
+  }
+}
+
+export function* undeclaredIn({ metrics = [] }: TemplateSpec, declared: string[]): Generator<Problem> {
+  for (const [index, metric] of metrics.entries()) {
+    for (const name of argumentsUsed(metric).filter((used) => !declared.includes(used))) {
+      const meant = respelling(name, declared);
+      const fix = meant ? `did you mean ${quoted(meant)}?` : 'add it there';
+      const cause = `uses the argument ${quoted(name)}, which spec.args does not declare, so no run can start`;
+      yield { path: ['spec', 'metrics', index, ...pathToUse(metric, name)], message: `${cause}; ${fix}` };
+    }
+  }
+}
+
+/** The first field that holds the argument. */
+function pathToUse(value: unknown, name: string): Remark['path'] {
+  if (typeof value !== 'object' || value === null) return [];
+  const uses = (field: unknown): boolean => namesIn(field).includes(name);
+  const [key, field] = Object.entries(value).find(([, each]) => uses(each)) ?? [];
+  return key === undefined ? [] : [Array.isArray(value) ? Number(key) : key, ...pathToUse(field, name)];
 }
 
 /** Arguments that a Rollout or an Experiment passes in vain. */

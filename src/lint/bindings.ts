@@ -12,7 +12,6 @@ import { policiesOver, strategyOver, type WrittenPolicy } from '../manifests/pol
 import { describePlace } from '../manifests/source.ts';
 import { describeUnusable, policyPlanOf } from '../plan/policies.ts';
 import { rangeOf } from './autoscalers.ts';
-import { IN_ANNOTATION, IN_ROLLOUT } from './capacity.ts';
 import { firstApproval } from './first-approval.ts';
 import { withWorkloadInPlace } from './in-place.ts';
 import { withItsWorkload } from './neighbours.ts';
@@ -60,13 +59,12 @@ function subjectOf(source: Source): Subject | undefined {
 }
 
 function waitOf(subject: Subject, aboveWeight: number): { place: string; cause: string } {
-  const { rollout, manifest } = subject;
+  const { rollout } = subject;
   const { canary, blueGreen } = rollout.spec.strategy ?? {};
   if (blueGreen) return { place: 'before the switch ', cause: '' };
   const range = rangeOf(subject);
   const first = firstApproval(rollout, aboveWeight, range);
-  const notation = manifest.annotated && !manifest.policy ? IN_ANNOTATION : IN_ROLLOUT;
-  const step = first ? notation.nameOf([first.index, 'setWeight']) : 'its promotion';
+  const step = first ? `step ${first.index + 1}` : 'its promotion';
   const mayBeEarlier = !range && !canary?.trafficRouting && canary?.steps?.length && first?.index !== 0;
   const place = `before ${step}${mayBeEarlier ? ", or earlier if its pods' share is larger," : ''} `;
   if (!first?.rounded) return { place, cause: '' };

@@ -37,10 +37,10 @@ export const IN_ROLLOUT: Notation = {
   routing: 'add trafficRouting',
 };
 
-/** Each of an annotation's steps is a weight and a pause in its Rollout. */
+/** Each of an annotation's entries is two steps of its Rollout, a weight and a pause, so it must not be called a step too. */
 export const IN_ANNOTATION: Notation = {
   place: (path) => ({ path: ANNOTATION, subject: `${IN_ANNOTATION.nameOf(path)} ` }),
-  nameOf: (path) => `step ${Number(path.at(-2)) / 2 + 1}`,
+  nameOf: (path) => `entry ${Number(path.at(-2)) / 2 + 1}`,
   routing: 'write a Rollout with trafficRouting',
 };
 

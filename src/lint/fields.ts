@@ -8,6 +8,7 @@ import { isRecord } from '../api/merge-patch.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import { intOrString } from '../api/schema/fields.ts';
 import { isQuantity } from '../api/schema/quantity.ts';
+import { adviceOnIntegration, adviceOnStrategy } from './field-advice.ts';
 import { completion, likelyParent, respelling, sharedLength } from './guesses.ts';
 import { QUANTITY, type Schema } from './kubernetes-types.ts';
 import { type Remark, remark } from './rules.ts';
@@ -39,9 +40,6 @@ const TYPES: Record<string, z.ZodType> = {
   object: z.object({}),
 };
 
-/** What is left over when a Deployment is turned into a Rollout. */
-const FROM_DEPLOYMENT = ['spec.strategy.type', 'spec.strategy.rollingUpdate'];
-
 export function checkFields(object: Record<string, unknown>, definitions: Definitions): FieldRemark[] {
   const kind = definitions[String(object.kind)] ?? {};
   const walk: Walk = { object, kind, definitions, found: [] };
@@ -59,7 +57,7 @@ export function explains({ path, meant }: FieldRemark, problem: Problem): boolea
 }
 
 export function isAbsence({ message }: Problem): boolean {
-  return /^(?:is missing|has no |has neither|lists no |names no )|\bis empty\b/.test(message);
+  return /^(?:is missing|has no |has neither|lists no |names no )|\bis empty\b|\bdoes not declare\b/.test(message);
 }
 
 function visit(value: unknown, written: Schema, path: Path, walk: Walk): void {
@@ -70,7 +68,7 @@ function visit(value: unknown, written: Schema, path: Path, walk: Walk): void {
   if (schema === walk.definitions[QUANTITY]) {
     if (!isQuantity(value)) walk.found.push(remark('invalid-spec', path, notAQuantity(value)));
   } else if (!fits(value, schema)) {
-    const [wrong] = checkShape(TYPES[String(schema.type)] ?? intOrString, value);
+    const [wrong] = checkShape(TYPES[String(schema.type)] ?? intOrString, value, path);
     if (wrong) walk.found.push(remark('invalid-spec', path, wrong.message));
   } else if (Array.isArray(value) && value.length > 0 && path.at(-1) === 'ephemeralContainers') {
     walk.found.push(remark('invalid-spec', path, NO_EPHEMERAL_CONTAINERS));
@@ -92,17 +90,14 @@ function visitFields(value: Record<string, unknown>, schema: Schema, path: Path,
   }
 }
 
-function stray(key: string, siblings: object, schema: Schema, parent: Path, walk: Walk): FieldRemark {
+function stray(key: string, siblings: Record<string, unknown>, schema: Schema, parent: Path, walk: Walk): FieldRemark {
   const path = [...parent, key];
   const rename = (name: string): FieldRemark => ({
     ...remark('unknown-field', path, `is not a field; did you mean ${name}?`),
     meant: [...parent, name],
   });
-  if (FROM_DEPLOYMENT.includes(path.join('.'))) {
-    const message =
-      "is a Deployment's field; for a rolling update, write `canary:` with any maxSurge and maxUnavailable";
-    return { ...remark('unknown-field', path, message), meant: [...parent, 'canary'] };
-  }
+  const leftover = parent.join('.') === 'spec.strategy' && adviceOnStrategy(key, siblings);
+  if (leftover) return { ...remark('unknown-field', path, leftover), meant: [...parent, 'canary'] };
   const names = Object.keys(schema.properties ?? {});
   const unused = names.filter((name) => !Object.hasOwn(siblings, name));
   const home = likelyParent(walk.object, path, walk.kind, walk.definitions);
@@ -118,6 +113,8 @@ function stray(key: string, siblings: object, schema: Schema, parent: Path, walk
     const fix = completed ? `did you mean ${completed}?` : 'remove it, unless your cluster is newer';
     return remark('unknown-pod-field', path, `is not a field that lint knows Kubernetes to have; ${fix}`);
   }
+  const unknown = !completed && adviceOnIntegration(key, parent, names);
+  if (unknown) return { ...remark('unknown-field', path, unknown), meant: path };
   return completed ? rename(completed) : remark('unknown-field', path, `is not a field; ${choices(names)}`);
 }
 

@@ -1,3 +1,4 @@
+import { describeOddSpace } from '../api/checks/odd-spaces.ts';
 import { ANALYSIS_RUN, EXPERIMENT, ROLLOUT, ROLLOUT_POLICY } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { describeProblem } from '../api/problem.ts';
@@ -11,7 +12,7 @@ import { isPlainDeployment } from '../manifests/policies.ts';
 import type { Fault, Place } from '../manifests/source.ts';
 import { lintExperiment, lintRun, lintTemplate } from './analysis.ts';
 import { checkAnnotation, mentionsCanary } from './annotation.ts';
-import { checkPassed, type Declarations, declarationsIn } from './arguments.ts';
+import { checkPassed, checkUsed, type Declarations, declarationsIn } from './arguments.ts';
 import { checkBindings, checkStrategy } from './bindings.ts';
 import { checkFields, explains, isAbsence } from './fields.ts';
 import { checkGates } from './gates.ts';
@@ -105,11 +106,9 @@ function* check(manifest: Manifest, context: Context): Generator<Remark> {
   const { object } = manifest;
   const kind = kindMeant(manifest);
   if (object.kind !== kind) {
-    return yield remark(
-      'unknown-kind',
-      ['kind'],
-      `is ${quoted(String(object.kind))}, not a kind; did you mean ${kind}?`,
-    );
+    const oddSpace = describeOddSpace(String(object.kind));
+    const fix = oddSpace ? `it has ${oddSpace}` : `did you mean ${kind}?`;
+    return yield remark('unknown-kind', ['kind'], `is ${quoted(String(object.kind))}, not a kind; ${fix}`);
   }
   const apiVersion = apiVersionOf(String(kind));
   if (object.apiVersion !== apiVersion) {
@@ -121,8 +120,8 @@ function* check(manifest: Manifest, context: Context): Generator<Remark> {
   yield* fields;
   if (patches.has(manifest)) return;
   for (const each of checkMeaning(manifest, context)) {
-    const isRepeat =
-      each.rule.startsWith('invalid-') && !each.manifest && fields.some((field) => explains(field, each));
+    const isRefusal = each.rule.startsWith('invalid-') || each.rule === 'unsupported-feature';
+    const isRepeat = isRefusal && !each.manifest && fields.some((field) => explains(field, each));
     if (!isRepeat && !mayBePatchedIn(each, manifest, context)) yield each;
   }
 }
@@ -159,6 +158,7 @@ function* checkMeaning(manifest: Manifest, { catalog, declarations, claims, now 
   else if (kind === ANALYSIS_RUN.kind) yield* lintRun(manifest);
   else if (kind === EXPERIMENT.kind) yield* lintExperiment(source);
   else yield* lintTemplate(manifest, declarations(manifest));
+  yield* checkUsed(source);
   yield* checkPassed(source);
   yield* checkGates(source);
 }

@@ -1,30 +1,43 @@
 // Metrics that are valid, and yet cannot judge as their author meant.
 
 import type { Metric } from '../api/analysis.ts';
-import { counted, quoted } from '../api/words.ts';
-import { argumentsUsed, hasPlaceholder, literalValues, withSettingsFilled } from '../core/analysis/arguments.ts';
+import { counted } from '../api/words.ts';
+import { filled, hasPlaceholder, literalValues, namesIn, withSettingsFilled } from '../core/analysis/arguments.ts';
 import type { TemplateSpec } from '../core/analysis/check.ts';
+import { checkCompare } from '../core/analysis/check-compare.ts';
 import { checkMetric } from '../core/analysis/check-metric.ts';
 import { comparesVectorWithNumber } from '../core/analysis/conditions.ts';
 import { limitsOf } from '../core/analysis/limits.ts';
 import { checkSettings } from '../providers/built-in/sources.ts';
-import { respelling } from './guesses.ts';
 import { checkMetricPlugin } from './plugins.ts';
 import { type Remark, refusal, remark } from './rules.ts';
 
 const CONDITIONS = ['successCondition', 'failureCondition'] as const;
+/** The providers that only fetch a value. The others reach a verdict by themselves or, as a plugin, may. */
+const FETCHERS = [
+  'prometheus',
+  'datadog',
+  'web',
+  'newRelic',
+  'cloudWatch',
+  'graphite',
+  'influxdb',
+  'wavefront',
+  'skywalking',
+] as const;
 /** Spares most conditions a second parse. */
 const BARE_RESULT = /(?<!len\()\bresult\b(?!\[)/;
 
-/** The spec must have the right shape. `declared` are the arguments that its metrics may use, if that is known. */
-export function* checkJudging({ metrics = [], args }: TemplateSpec, declared: string[] | undefined): Generator<Remark> {
+/** The spec must have the right shape. */
+export function* checkJudging({ metrics = [], args }: TemplateSpec): Generator<Remark> {
   const defaults = literalValues(args);
   for (const [index, metric] of metrics.entries()) {
     const remarks = [
       ...checkSettings(metric).map(refusal),
       ...checkConditions(metric),
       ...checkLimits(withSettingsFilled(metric, defaults)),
-      ...(declared ? checkDeclared(metric, declared) : []),
+      ...checkHasCondition(metric),
+      ...checkSelectors(metric),
       ...checkAddress(metric),
       ...checkMetricPlugin(metric),
     ];
@@ -49,6 +62,31 @@ function* checkConditions(metric: Metric): Generator<Remark> {
       yield remark('vector-comparison', [field], `${cause}; ${fix}`);
     }
   }
+}
+
+function* checkHasCondition(metric: Metric): Generator<Remark> {
+  if (CONDITIONS.some((field) => metric[field]) || !FETCHERS.some((name) => metric.provider[name])) return;
+  const effect = metric.provider.web ? 'any 2xx reply passes, whatever it says' : 'every value passes';
+  const fix = 'add one, or write `successCondition: "true"` if that is meant';
+  yield remark('missing-condition', [], `has neither successCondition nor failureCondition, so ${effect}; ${fix}`);
+}
+
+/**
+ * The controller judges a selector that has an argument only once it measures. An argument may stand for a word or for
+ * matchers in braces, so a selector is taken to be wrong if it is so with a word in each argument's place, and also with nothing.
+ */
+function checkSelectors(metric: Metric): Remark[] {
+  const { compare } = metric.provider;
+  if (!compare || !hasPlaceholder(compare)) return [];
+  const faultsWith = (value: string): Remark[] => {
+    const values = new Map(namesIn(compare).map((name) => [name, value]));
+    const problems = [...checkCompare({ ...metric, provider: { compare: filled(compare, values) } })];
+    return problems.filter(({ message }) => message.startsWith('is not a series selector')).map(refusal);
+  };
+  const withNothing = new Set(faultsWith('').map(({ path }) => path.join()));
+  const isAllArguments = ([, , side, field]: Remark['path']): boolean =>
+    /^(?:\s*\{\{[^{}]*\}\})+\s*$/.test(compare[side as 'canary' | 'baseline'][field as 'total' | 'bad' | 'good'] ?? '');
+  return faultsWith('a').filter(({ path }) => withNothing.has(path.join()) && !isAllArguments(path));
 }
 
 /** PromQL gives a scalar only if every series is inside `scalar()`. A query that is all arguments might give either. */
@@ -80,23 +118,6 @@ function* checkLimits(metric: Metric): Generator<Remark> {
     const fix = `${count > 1 ? `use at most ${count - 1}` : 'remove it'}, or ${Number(written) ? 'raise count' : 'set count and interval'}`;
     yield remark('unreachable-limit', [field], `is ${limits[field]}, but ${taken}, so ${effect}; ${fix}`);
   }
-}
-
-function* checkDeclared(metric: Metric, declared: string[]): Generator<Remark> {
-  for (const name of argumentsUsed(metric).filter((used) => !declared.includes(used))) {
-    const meant = respelling(name, declared);
-    const fix = meant ? `did you mean ${quoted(meant)}?` : 'add it there';
-    const cause = `uses the argument ${quoted(name)}, which spec.args does not declare, so no run can start`;
-    yield remark('undeclared-argument', pathToUse(metric, name), `${cause}; ${fix}`);
-  }
-}
-
-/** The first field that holds the argument. */
-function pathToUse(value: unknown, name: string): Remark['path'] {
-  if (typeof value !== 'object' || value === null) return [];
-  const uses = (field: unknown): boolean => argumentsUsed({ provider: field } as Metric).includes(name);
-  const [key, field] = Object.entries(value).find(([, each]) => uses(each)) ?? [];
-  return key === undefined ? [] : [Array.isArray(value) ? Number(key) : key, ...pathToUse(field, name)];
 }
 
 function* checkAddress({ provider: { prometheus } }: Metric): Generator<Remark> {

@@ -7,7 +7,13 @@ import { CANARY, ROUTING } from '../routers/checks.ts';
 import { type Remark, remark } from './rules.ts';
 import type { Subject } from './subject.ts';
 
-const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
+export const NOT_ROUTERS = ['managedRoutes', 'maxTrafficWeight', 'settleSeconds'];
+
+export function namesNoRouter({ trafficRouting }: CanaryStrategy): boolean {
+  if (!trafficRouting) return false;
+  const { plugins, ...routing } = trafficRouting;
+  return Object.keys({ ...routing, ...plugins }).every((key) => NOT_ROUTERS.includes(key));
+}
 
 /** Only what is `written` can be removed, but in place a default may be what makes it count. */
 export function* checkEffects({ written, rollout }: Subject): Generator<Remark> {
@@ -74,9 +80,9 @@ function* checkLowerWeights({ steps = [] }: CanaryStrategy, rollout: Rollout): G
 }
 
 function* checkRouted(canary: CanaryStrategy, running: Rollout): Generator<Remark> {
-  const { plugins, ...routing } = canary.trafficRouting ?? {};
-  if (Object.keys({ ...routing, ...plugins }).every((key) => NOT_ROUTERS.includes(key))) {
-    yield remark('no-effect', ROUTING, 'names no router, so no weight moves any traffic; add one, or remove it');
+  if (namesNoRouter(canary)) {
+    const cause = 'names no router, so traffic follows the pods and not the weights';
+    yield remark('no-effect', ROUTING, `${cause}; add one, or remove it`);
   }
   if (running.spec.strategy?.canary?.dynamicStableScale) {
     const message = 'has no effect with dynamicStableScale; remove it';

@@ -13,7 +13,7 @@ import { checkHashLabels } from './hash-label.ts';
 import { checkStatusFormat } from './helm.ts';
 import { checkRivals, withWorkloadInPlace } from './in-place.ts';
 import { checkClaims, checkRoutes, checkServices, withItsWorkload } from './neighbours.ts';
-import { checkEffects } from './no-effect.ts';
+import { checkEffects, namesNoRouter } from './no-effect.ts';
 import { checkPlugins, isCertain } from './plugins.ts';
 import { type Remark, refusal, remark } from './rules.ts';
 import type { Source, Subject } from './subject.ts';
@@ -64,5 +64,7 @@ function* warn(subject: Subject): Generator<Remark> {
   const range = rangeOf(subject);
   const notation = subject.manifest.annotated ? IN_ANNOTATION : IN_ROLLOUT;
   const routing = replacesPods(subject.written) ? undefined : notation.routing;
-  if (spec.strategy?.canary && range) yield* checkCapacity(spec.strategy.canary, range, { ...notation, routing });
+  const canary = spec.strategy?.canary;
+  // The advice on pod counts would be about a router that is not there.
+  if (canary && range && !namesNoRouter(canary)) yield* checkCapacity(canary, range, { ...notation, routing });
 }

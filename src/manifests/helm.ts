@@ -1,6 +1,5 @@
 // Telling a Helm template from a manifest. Analysis arguments and secret injectors also use {{ }}, but only inside text.
-import { YamlFault } from './source.ts';
-import type { Section } from './syntax.ts';
+import { type Section, YamlFault } from './source.ts';
 
 /** An action where a key or a whole value should be, unless it is one of Argo Rollouts' own placeholders. */
 const BARE_ACTION = /^[ \t]*(?:- +)?(?:[\w./-]+: +)?\{\{(?!\s*(?:args|templates)\.)/m;

@@ -2,9 +2,10 @@ import { LineCounter } from 'yaml';
 import { ROLLOUT, ROLLOUT_POLICY } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
 import { HELM_SOURCE, helmFault, holdsChartValues } from './helm.ts';
+import { flattenedManifest } from './pasted.ts';
 import { withoutSecrets } from './secrets.ts';
-import { type Fault, InputError, LIMITS, type Place, YamlFault } from './source.ts';
-import { type Budget, parseSection, type Section, sectionsOf } from './syntax.ts';
+import { type Fault, InputError, LIMITS, type Place, type Section, YamlFault } from './source.ts';
+import { type Budget, parseSection, sectionsOf } from './syntax.ts';
 import { Values } from './values.ts';
 
 /** One object from a file. Nothing is known of it but that it has a `kind`. */
@@ -28,6 +29,9 @@ export interface Input {
 
 type PlaceOf = (offset: number) => Place;
 
+/** With these, the objects are still all that kubectl would apply. */
+const LOSSLESS: readonly Fault['rule'][] = ['merge-order', 'lost-character', 'empty-input'];
+
 /** The objects in a text of YAML documents or JSON, with lists unpacked. Throws InputError. */
 export function parseManifests(file: string, saved: string): Manifest[] {
   return whole(parseInput(file, saved));
@@ -35,7 +39,7 @@ export function parseManifests(file: string, saved: string): Manifest[] {
 
 /** The objects, if none was lost. Throws InputError. */
 export function whole({ manifests, faults }: Input): Manifest[] {
-  const loss = faults.find(({ rule }) => rule !== 'merge-order');
+  const loss = faults.find(({ rule }) => !LOSSLESS.includes(rule));
   if (loss) throw new InputError(loss.where, loss.message);
   return manifests;
 }
@@ -43,7 +47,9 @@ export function whole({ manifests, faults }: Input): Manifest[] {
 /** Reads every document that can be read. */
 export function parseInput(file: string, saved: string): Input {
   // A lone CR ends a line in YAML, but not in this parser.
-  const text = saved.replaceAll(/\r(?!\n)/g, '\n');
+  const lines = saved.replaceAll(/\r(?!\n)/g, '\n');
+  // Where files were joined with `---`, each may have kept its byte order mark, which kubectl passes over.
+  const text = lines.replaceAll(/(\n---.*\r?\n)\ufeff/g, '$1');
   const placeOf = placesIn(file, text);
   const budget: Budget = { tokens: LIMITS.tokens };
   const manifests: Manifest[][] = [];
@@ -52,7 +58,7 @@ export function parseInput(file: string, saved: string): Input {
     const values = new Values();
     try {
       manifests.push(manifestsOf(section, values, budget, placeOf));
-      for (const surprise of values.surprises) faults.push(surprise);
+      for (const surprise of values.surprises) faults.push(withoutSecrets(surprise, section));
     } catch (error) {
       if (!(error instanceof YamlFault)) throw error;
       const fault = (error.rule !== 'input-limit' && error.rule !== 'duplicate-key' && helmFault(section)) || error;
@@ -75,6 +81,8 @@ export function parseInput(file: string, saved: string): Input {
 
 function manifestsOf(section: Section, values: Values, budget: Budget, placeOf: PlaceOf): Manifest[] {
   const objects = parseSection(section, budget).flatMap((node) => unpack(values.ofDocument(node), values));
+  const flattened = objects.length === 0 && flattenedManifest(section);
+  if (flattened) throw flattened;
   const template = section.text.includes('{{') && objects.some(holdsChartValues) && helmFault(section);
   if (template) throw template;
   const hasHelmSource = HELM_SOURCE.test(section.text);

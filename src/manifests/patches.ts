@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ROLLOUT } from '../api/kinds.ts';
 import { isRecord } from '../api/merge-patch.ts';
+import { textOf } from './files.ts';
 import { metadataOf } from './identity.ts';
 import { isAnnotated } from './in-place.ts';
 import type { Manifest } from './manifests.ts';
@@ -68,7 +69,7 @@ function patchFilesOf(folder: string): string[] {
       return stats?.isFile() && stats.size <= MOST_BYTES;
     });
     if (!file) return [];
-    const [document] = parseSection({ text: readFileSync(file, 'utf8'), offset: 0 }, { tokens: LIMITS.tokens });
+    const [document] = parseSection({ text: textOf(readFileSync(file)), offset: 0 }, { tokens: LIMITS.tokens });
     const { patches, patchesStrategicMerge } = kustomization.parse(document && new Values().ofDocument(document));
     return [...(patches ?? []), ...(patchesStrategicMerge ?? [])]
       .flatMap((entry) => (typeof entry === 'string' ? entry : (entry.path ?? [])))

@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { entriesOf, isFolder } from './files.ts';
+import { entriesOf, isFolder, isPipe, textOf } from './files.ts';
 import { type Input, type Manifest, parseInput, whole } from './manifests.ts';
 import { type Fault, LIMITS } from './source.ts';
 
@@ -11,8 +11,16 @@ const MOST_BYTES = LIMITS.fileMiB * 2 ** 20;
 const EXPLANATIONS: Record<string, string> = {
   ENOENT: 'no such file; check the path',
   EACCES: 'cannot be read; check its permissions',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text; save it as UTF-8',
 };
+const NOT_TEXT = 'is neither UTF-8 text nor UTF-16 with a byte order mark; save it as UTF-8';
+const NO_OUTPUT = 'holds no Kubernetes object; check whether the command that feeds it has failed';
+const NO_MANIFEST = 'holds no Kubernetes object; check the path, and whether the command that wrote it has failed';
+
+interface FileInput extends Input {
+  file: string;
+  /** It has nothing but comments and empty documents. */
+  isBlank?: boolean;
+}
 
 /** A folder also holds other tools' settings, which need not even be valid YAML. */
 const MANIFEST_KEY = /\b(?:kind|apiVersion)["']?\s*:/;
@@ -28,7 +36,7 @@ export async function readManifests(paths: readonly string[]): Promise<Manifest[
 
 /** The same, but what cannot be read becomes a fault, and the rest is still read. */
 export async function readInput(paths: readonly string[]): Promise<Input & { files: string[] }> {
-  const inputs = new Map<string, Input & { file: string }>();
+  const inputs = new Map<string, FileInput>();
   const visit = async (path: string, named: boolean): Promise<void> => {
     const [key, file] = path === '-' && named ? [path, STDIN] : [resolve(path), path];
     if (inputs.has(key)) return;
@@ -37,20 +45,35 @@ export async function readInput(paths: readonly string[]): Promise<Input & { fil
         for (const entry of entriesOf(path)) await visit(entry, false);
         return;
       }
-      const bytes = await (file === STDIN ? readStream(process.stdin) : readFile(path));
-      const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-      if (named || MANIFEST_KEY.test(text)) inputs.set(key, { file, ...parseInput(file, text) });
+      const text = textOf(await (file === STDIN ? readStream(process.stdin) : readFile(path)));
+      if (named || MANIFEST_KEY.test(text) || text.includes('\0')) inputs.set(key, inputOf(file, text));
     } catch (error) {
       inputs.set(key, { file, manifests: [], faults: [unreadable(file, error)] });
     }
   };
   for (const path of paths) await visit(path, true);
   const all = [...inputs.values()];
+  // A chart renders an empty file for each template that is turned off, so one among others is no fault.
+  const empty = all.every(({ isBlank }) => isBlank) ? paths.map((path) => emptyFault(path, NO_MANIFEST)) : [];
   return {
     files: all.map(({ file }) => file),
     manifests: all.flatMap(({ manifests }) => manifests),
-    faults: all.flatMap(({ faults }) => faults),
+    faults: [...all.flatMap(({ faults }) => faults), ...empty],
   };
+}
+
+function inputOf(file: string, text: string): FileInput {
+  if (text.includes('\0'))
+    return { file, manifests: [], faults: [{ rule: 'unreadable-file', where: file, message: NOT_TEXT }] };
+  const input = { file, ...parseInput(file, text) };
+  // A List without items is an answer, and not the lack of one.
+  if (input.manifests.length + input.faults.length > 0 || MANIFEST_KEY.test(text.replaceAll(/#.*/g, ''))) return input;
+  if (file === STDIN || isPipe(file)) return { ...input, faults: [emptyFault(file, NO_OUTPUT)] };
+  return { ...input, isBlank: text.replaceAll(/#.*|^---/gm, '').trim() === '' };
+}
+
+function emptyFault(where: string, message: string): Fault {
+  return { rule: 'empty-input', where, message };
 }
 
 function unreadable(where: string, error: unknown): Fault {

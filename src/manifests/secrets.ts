@@ -1,7 +1,7 @@
 // A parser's message may quote the text at which it stumbled, and a password that lacks its quotes is just such a text.
 
-import { YamlFault } from './source.ts';
-import type { Section } from './syntax.ts';
+import { PasteFault } from './pasted.ts';
+import { type Section, YamlFault } from './source.ts';
 
 /** The document could not be read, so its text must tell. Other objects have `kind: Secret` in references, and no such data. */
 const SIGNS = [/\bkind["']?\s*:\s*["']?Secret(?:List)?\b/, /\b(?:data|stringData)["']?\s*:/];
@@ -14,5 +14,6 @@ const MESSAGE =
 export function withoutSecrets(fault: YamlFault, { text, offset }: Section): YamlFault {
   if (fault.rule === 'duplicate-key' || !SIGNS.every((sign) => sign.test(text))) return fault;
   const lineStart = offset + text.slice(0, fault.offset - offset).lastIndexOf('\n') + 1;
-  return new YamlFault(fault.rule, lineStart, fault.rule === 'invalid-yaml' ? MESSAGE : fault.message);
+  const mayQuote = fault.rule === 'invalid-yaml' && !(fault instanceof PasteFault);
+  return new YamlFault(fault.rule, lineStart, mayQuote ? MESSAGE : fault.message);
 }

@@ -19,10 +19,18 @@ export interface Fault {
     | 'unrendered-template'
     | 'input-limit'
     | 'unknown-kind'
+    | 'empty-input'
+    | 'lost-character'
     | 'merge-order';
   /** A file's name, when the fault is with all of it. */
   where: Place | string;
   message: string;
+}
+
+/** A document's text, and where that starts in its file. */
+export interface Section {
+  text: string;
+  offset: number;
 }
 
 /** A fault at an offset into a file's text. */

@@ -1,13 +1,8 @@
 // A file's text as YAML nodes, one document at a time, so that a fault in one leaves the others readable.
 import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
 import { fromParsed, type Node, sizeOf } from './nodes.ts';
-import { LIMITS, TOO_DEEP, YamlFault } from './source.ts';
-
-/** A document's text, and where that starts in its file. */
-export interface Section {
-  text: string;
-  offset: number;
-}
+import { pasteFault } from './pasted.ts';
+import { LIMITS, type Section, TOO_DEEP, YamlFault } from './source.ts';
 
 /** How many more tokens a file may have. */
 export interface Budget {
@@ -39,7 +34,10 @@ export function parseSection(section: Section, budget: Budget): Node[] {
   const documents = error ? compose(section, new LenientLexer(), { tokens: LIMITS.tokens }) : strict;
   // An unclosed quote or bracket derails the lenient reading far from the cause, so the strict one's error is reported.
   if (error && firstError(documents, section)) {
-    throw new YamlFault('invalid-yaml', error.pos[0], `this is not valid YAML or JSON: ${explain(error)}`);
+    throw (
+      pasteFault(section, error.pos) ??
+      new YamlFault('invalid-yaml', error.pos[0], `this is not valid YAML or JSON: ${explain(error)}`)
+    );
   }
   const nodes = documents.map(({ contents }) => fromParsed(contents, section.offset));
   // The limit protects memory, and of a document that has been read only the keys and values are kept.
@@ -81,6 +79,8 @@ function isHarmless({ code, message, pos }: YAMLError, { text, offset }: Section
 function explain({ code, message }: YAMLError): string {
   if (code === 'TAB_AS_INDENT') return `${message}; indent with spaces`;
   if (code === 'BLOCK_AS_IMPLICIT_KEY') return `${message}; line up the keys, and quote a value that holds ": "`;
+  if (code === 'MULTILINE_IMPLICIT_KEY')
+    return 'this line is not of the form "name: value"; add the colon and a space, or make it a comment with #';
   return `${message}; check the indentation, quotes and brackets here and on the line above`;
 }
 

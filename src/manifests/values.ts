@@ -1,10 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../api/merge-patch.ts';
-import type { Collection, Node } from './nodes.ts';
+import type { Collection, Node, Scalar } from './nodes.ts';
+import { oddKey } from './pasted.ts';
 import { scalarValue } from './scalars.ts';
 import { LIMITS, TOO_DEEP, YamlFault } from './source.ts';
 
 type Offsets = Map<string | number, number>;
+
+const LOST_CHARACTER =
+  'this text has a character that is not UTF-8, which kubectl sends as U+FFFD; save the file as UTF-8, and check the text';
 
 /**
  * Turns one document's YAML nodes into JSON values, and remembers where each field was written, also when it came through
@@ -17,7 +21,7 @@ export class Values {
   #outermostAlias: Node | undefined;
   /** How many values the aliases have stood for. */
   aliased = 0;
-  /** Where kubectl, and so the result, departs from what YAML says. */
+  /** Where kubectl, and so the result, departs from what the author wrote. */
   readonly surprises: YamlFault[] = [];
 
   /** Throws YamlFault. */
@@ -42,8 +46,14 @@ export class Values {
     if (depth > LIMITS.depth) throw new YamlFault('input-limit', node.offset, TOO_DEEP);
     if (node.type === 'alias') return this.#expand(node, node.name, depth);
     if (node.anchor && !this.#outermostAlias) this.#anchors.set(node.anchor, node);
-    if (node.type === 'scalar') return scalarValue(node);
+    if (node.type === 'scalar') return this.#scalar(node);
     return node.type === 'mapping' ? this.#mapping(node, depth + 1) : this.#sequence(node, depth + 1);
+  }
+
+  #scalar(node: Scalar): unknown {
+    if (!this.#outermostAlias && node.text.includes('\ufffd'))
+      this.surprises.push(new YamlFault('lost-character', node.offset, LOST_CHARACTER));
+    return scalarValue(node);
   }
 
   #expand(alias: Node, name: string, depth: number): unknown {
@@ -77,6 +87,8 @@ export class Values {
       const keyNode = items[i] as Node;
       const { offset } = keyNode;
       const key = keyOf(this.#convert(keyNode, depth), offset);
+      const pasted = keyNode.type === 'scalar' && !keyNode.isText && oddKey(key, offset);
+      if (pasted) throw pasted;
       const value = this.#convert(items[i + 1] as Node, depth);
       if (key === '<<' && keyNode.type === 'scalar' && !keyNode.isText) {
         for (const [name, merged, at] of this.#merged(value, offset)) {

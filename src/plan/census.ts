@@ -87,9 +87,9 @@ export class Census {
   }
 
   #shares(): (group: PodGroup) => number {
-    const { dataPlane, rollout, spec } = this.#stage;
+    const { dataPlane, rollout, spec, plugins } = this.#stage;
     const { strategy, selector } = spec;
-    if (!strategy?.canary || strategy.canary.trafficRouting) {
+    if (!strategy?.canary || routersOf(strategy.canary.trafficRouting ?? {}, plugins.routers).length > 0) {
       const { shares } = dataPlane.traffic(rollout);
       return ({ hash }) => shares.get(hash) ?? 0;
     }

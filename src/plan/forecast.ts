@@ -8,7 +8,7 @@ import { routersOf } from '../routers/built-in/index.ts';
 import { assumedRoutersOf, assumedRoutes } from './assumed-routers.ts';
 import { configPlanOf } from './config-revisions.ts';
 import { checkCrashingSize, MOST_CRASHING_PODS } from './crash-limit.ts';
-import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnStall } from './notes.ts';
+import { notesOnCrashes, notesOnDefaults, notesOnRollout, notesOnRouting, notesOnStall } from './notes.ts';
 import { notesOnPlugins } from './plugins.ts';
 import { lackingIn } from './policies.ts';
 import { type Bounds, boundsUpTo, sizesWithin } from './range.ts';
@@ -66,13 +66,14 @@ export async function forecast(
   const range = planned ? await rangeOf(world, planned, script) : null;
   const promptly = found.hasWatched ? await promptEndOf(world, script) : undefined;
   const assumed = assumedRoutersOf(running);
+  const routers = routersOf(spec.strategy?.canary?.trafficRouting ?? {}, assumed).map((router) => router.name);
   const config = configPlanOf(world, found.waitsToSettle, found.configChanges);
   const plan: Forecast = {
     strategy: spec.strategy?.blueGreen ? 'blueGreen' : 'canary',
     ...(deployment !== undefined && { deployment }),
     ...(replacement && { workload: replacement.workload }),
     replicas: found.replicas,
-    routers: routersOf(spec.strategy?.canary?.trafficRouting ?? {}, assumed).map((router) => router.name),
+    routers,
     routersAssumed: assumed.map((router) => router.name),
     podStartupSeconds,
     analysisAssumed:
@@ -86,6 +87,7 @@ export async function forecast(
       ...(replacement?.notes ?? []),
       ...notesOnCrashes(running, found, bounds),
       ...notesOnRollout(running, found, bounds),
+      ...notesOnRouting(running, routers),
       ...notesOnDefaults(given.rollout, running),
       ...(found.update.outcome === 'stalled' ? notesOnStall(given) : []),
       ...notesOnPlugins(given),

@@ -64,6 +64,12 @@ export function* notesOnDefaults(written: Rollout, running: Rollout): Generator<
   if (used && !asked) yield 'The autoscaler has a memory or Value metric, so dynamicStableScale is on by default.';
 }
 
+/** `routers` are those that it names. An API server drops one that it does not know, which leaves none too. */
+export function* notesOnRouting({ spec }: Rollout, routers: readonly string[]): Generator<string> {
+  if (spec.strategy?.canary?.trafficRouting && routers.length === 0)
+    yield 'trafficRouting names no router that Serin knows, so the pods are sized as behind one, but no weight is set. Run serin lint.';
+}
+
 /** A stall is a riddle where analysis is assumed to pass. */
 export function* notesOnStall({ rollout, others }: World): Generator<string> {
   const gates = referencesOf(rollout).stepTemplates;
@@ -110,12 +116,13 @@ export function* notesOnRollout(rollout: Rollout, found: Findings, bounds: Bound
   const background = backgroundTemplates.map(describeRef);
   if (background.length > 0) {
     const from = spec.strategy?.canary?.analysis?.startingStep ?? 0;
-    yield `In the background, from step ${from}: ${background.join(', ')}.`;
+    yield `In the background, from step ${from + 1}: ${background.join(', ')}.`;
   }
   const untimed = update.steps.find(
     ({ step, abortSeconds, abortKeeps }) => abortSeconds === null && !abortKeeps && !step.scaleDown,
   );
-  if (untimed) yield `An abort from step ${untimed.index} does not finish within the plan's limits, so it has no time.`;
+  if (untimed)
+    yield `An abort from step ${untimed.index + 1} does not finish within the plan's limits, so it has no time.`;
   if (spec.paused) yield 'spec.paused is set. This is what happens once it is cleared.';
   if (spec.restartAt) yield 'spec.restartAt is set. No restart is assumed to fall within the update.';
   if (update.missedDeadline && update.outcome === 'promoted') {

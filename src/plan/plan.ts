@@ -1,3 +1,4 @@
+import { describeOddSpace } from '../api/checks/odd-spaces.ts';
 import { checkPolicy } from '../api/checks/policy.ts';
 import { isInPlace, replacesPods } from '../api/in-place/rollout.ts';
 import { describeRef, HORIZONTAL_POD_AUTOSCALER, NODE, ROLLOUT } from '../api/kinds.ts';
@@ -6,6 +7,7 @@ import { isRecord } from '../api/merge-patch.ts';
 import type { Deployment, KubeObject } from '../api/objects.ts';
 import { describeProblem, type Problem } from '../api/problem.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { quoted } from '../api/words.ts';
 import { asHorizontal } from '../manifests/autoscalers.ts';
 import { type Catalog, catalogOf } from '../manifests/catalog.ts';
 import { asApplied, metadataOf, namespaceOf } from '../manifests/identity.ts';
@@ -44,18 +46,28 @@ const ASSUMED_REPLICAS = 10;
 export function rolloutsAmong(manifests: readonly Manifest[], files: readonly string[]): Manifest[] {
   const { rollouts, policies } = catalogOf(manifests);
   if (rollouts.length > 0) return [...rollouts];
-  const kinds = [...new Set(manifests.map(({ object }) => object.kind))];
+  const kinds = [...new Set(manifests.map(({ object }) => describeKind(String(object.kind))))];
   const named = kinds.length > MOST_KINDS_NAMED ? [...kinds.slice(0, MOST_KINDS_NAMED), 'others'] : kinds;
-  const found = kinds.length > 0 ? `, only ${named.join(', ')}` : '';
   const where = files.length > 1 ? `${files.length} files` : files.join().replace(/^-$/, '<stdin>');
+  if (manifests.length === 0)
+    throw new InputError(
+      where,
+      'no Kubernetes object found; check the path, and whether the command that wrote it has failed',
+    );
   const hint =
     policies.length > 0
       ? '. No valid RolloutPolicy in them gives a Deployment its strategy; `serin lint` checks those'
       : '';
   throw new InputError(
     where,
-    `no Rollout of ${ROLLOUT.apiVersion} found${found}; pass a file that has one, or a Deployment, StatefulSet or DaemonSet with the annotation ${CANARY}${hint}`,
+    `no Rollout of ${ROLLOUT.apiVersion} found, only ${named.join(', ')}; pass a file that has one, or a Deployment, StatefulSet or DaemonSet with the annotation ${CANARY}${hint}`,
   );
+}
+
+/** A kind with a stray character would look like the one that is missing. */
+function describeKind(kind: string): string {
+  const oddSpace = describeOddSpace(kind);
+  return oddSpace ? `${quoted(kind)} (it has ${oddSpace})` : kind;
 }
 
 /** Plans an update of one Rollout. Its Services, routes and workload are looked for in `manifests`. */

@@ -11,7 +11,7 @@ import type { Manifest } from '../manifests/manifests.ts';
 import { type Router, type Routing, UnusableObject } from '../routers/router.ts';
 import { originalsOf } from './config-files.ts';
 import type { Neighbour } from './neighbour.ts';
-import { standInTemplate } from './templates.ts';
+import { standInTemplate, withArgumentsAssumed } from './templates.ts';
 import { standIn, templateOf } from './workload.ts';
 
 /** The files' objects, as one Rollout finds them. */
@@ -78,7 +78,7 @@ function templatesOf(rollout: Rollout, search: Search): Neighbour[] {
   const { stepTemplates, backgroundTemplates } = referencesOf(rollout);
   gather([...stepTemplates], true);
   gather([...backgroundTemplates], false);
-  return [...found.values()];
+  return withArgumentsAssumed([...found.values()]);
 }
 
 /** Whether the router can work with the files' objects alone. */

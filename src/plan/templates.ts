@@ -4,9 +4,11 @@ import { type Ref, refKey, SECRET } from '../api/kinds.ts';
 import { COPY_OF } from '../api/labels.ts';
 import type { ConfigObject, ObjectMeta } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
+import { namesIn } from '../core/analysis/arguments.ts';
 import { requestsOf } from '../core/checks/roles.ts';
 import { templatesRequested } from '../core/observe/references.ts';
 import { fieldsOf, records } from './loose.ts';
+import type { Neighbour } from './neighbour.ts';
 import type { Entry } from './world.ts';
 
 /** The names of its metrics that end only by going wrong. It need not be valid. */
@@ -23,6 +25,19 @@ export function standInTemplate({ kind, namespace, name }: Ref, isGate: boolean)
   const metric = { name: `stand-in for ${kind.kind} ${name}`, provider: { web: { url: 'https://stand-in.invalid' } } };
   const spec = { metrics: [isGate ? metric : { ...metric, interval: '1m' }] };
   return { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name, ...(namespace && { namespace }) }, spec };
+}
+
+/** Templates that run together share their arguments, so one that is missing may declare any that the others only use. */
+export function withArgumentsAssumed(templates: Neighbour[]): Neighbour[] {
+  const specs = templates.map(({ object }) => fieldsOf(object.spec));
+  const declared = new Set(specs.flatMap(({ args }) => records(args).map(({ name }) => name)));
+  const used = new Set(specs.flatMap(({ metrics }) => namesIn(metrics)));
+  // A count or an interval may be among them, and 1 is valid as either.
+  const args = [...used].filter((name) => !declared.has(name)).map((name) => ({ name, value: '1' }));
+  if (args.length === 0) return templates;
+  return templates.map((each, i) =>
+    each.manifest ? each : { ...each, object: { ...each.object, spec: { ...specs[i], args } } },
+  );
 }
 
 /** A rule that picks no metric is refused, and a stand-in cannot know the names of those that it stands for. */

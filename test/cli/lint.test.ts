@@ -52,6 +52,13 @@ describe('the command', { timeout: 60_000 }, () => {
     expect(code).toBe(0);
   });
 
+  test('exits 1 on empty input, as from a helm template that failed', async () => {
+    const { stdout, code } = await serin(['lint', 'examples/deployment.yaml', '-']);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/<stdin>:1:1: error: holds no .* \[empty-input\]/)]);
+    expect((await serin(['lint', '-'], 'Error: no chart\n')).code).toBe(1);
+    expect((await serin(['lint', '-'], 'apiVersion: v1\nkind: List\nitems: []\n')).code).toBe(0);
+  });
+
   test('refuses an unknown rule', async () => {
     expect(await serin(['lint', '-', '--ignore', 'a'])).toMatchObject({
       stderr: expect.stringContaining('no-effect'),

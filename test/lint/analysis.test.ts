@@ -72,7 +72,7 @@ test.for([
     [/^undeclared-argument spec.metrics\[0\].provider.prometheus.query: .*"service"/],
   ],
   ['a misspelt one', using({ args: [{ name: 'servise' }] }), ['did you mean "servise"?']],
-  ['one that stays a warning', [using(), running(['health'])], [/^undeclared-argument /]],
+  ['one that a Rollout runs into', [using(), running(['health'])], [/^invalid-spec /]],
   ['one from a nested template', [using({ templates: [{ templateName: 'base' }] }), declaring], []],
   ['one from a template beside it', [using(), declaring, running(['health', 'base'])], []],
   ['one from a template not at hand', [using(), running(['health', 'base'])], []],

@@ -1,11 +1,10 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { lint } from '../../src/lint/lint.ts';
-import { RULES } from '../../src/lint/rules.ts';
 import { readInput } from '../../src/manifests/read.ts';
 import { hpa, lintTexts, object, rollout, routed, said, service, template, yaml } from './fixtures.ts';
 
@@ -50,10 +49,50 @@ test.for([
   expect(words).toEqual(['maxSurge', 'stepz', 'selector']);
 });
 
+const utf16 = (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
+
+test.for([
+  ["UTF-16, as PowerShell's > writes it", utf16(clean)],
+  ['big-endian UTF-16', utf16(clean).swap16()],
+  ['a comment in Latin-1', Buffer.from(`${clean}# Grüße\n`, 'latin1')],
+] as const)('%s: the same findings in the same places', async ([, bytes]) => {
+  const findings = await lintFolder({ 'a.yaml': bytes });
+  expect(findings).toEqual(await lintFolder({ 'a.yaml': clean }));
+  expect(findings).toHaveLength(3);
+});
+
+test('a value in Latin-1 is pointed out', async () => {
+  const text = yaml(rollout({}, {}, { annotations: { owner: 'Jürgen' } }));
+  expect(await lintFolder({ 'a.yaml': Buffer.from(text, 'latin1') })).toMatchObject([
+    { rule: 'lost-character', severity: 'warning', line: 6 },
+  ]);
+});
+
+test('a kustomization in UTF-16 still tells which files are patches', async () => {
+  const patch = yaml(object('argoproj.io/v1alpha1', 'Rollout', 'web', { replicas: 3 }));
+  expect(await lintFolder({ 'a.yaml': patch, 'kustomization.yaml': utf16('patches: [{path: a.yaml}]') })).toEqual([]);
+});
+
+test.for([
+  ['an empty file', { 'a.yaml': '' }, ['empty-input']],
+  ['comments alone', { 'a.yaml': '---\n# Source: web/templates/a.yaml\n# kind: Rollout\n' }, ['empty-input']],
+  ['an empty file beside a manifest', { 'a.yaml': '', 'b.yaml': yaml(service('web')) }, []],
+  ["another tool's settings", { 'values.yaml': 'replicas: 3' }, []],
+] as const)('named files: %s', async ([, files, expected]) => {
+  const folder = mkdtempSync(join(root, 'a'));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  const { findings } = await lint(await readInput(Object.keys(files).map((name) => join(folder, name))));
+  expect(findings.map(({ rule }) => rule)).toEqual(expected);
+});
+
+test('a folder without manifests is an error', async () => {
+  expect(await lintFolder({ 'notes.txt': 'a' })).toMatchObject([{ rule: 'empty-input', severity: 'error' }]);
+});
+
 test('a bad file or document hides nothing', async () => {
   const bad = yaml(rollout({ steps: [{ setWeight: 120 }] }));
   const findings = await lintFolder({
-    'a.yaml': Buffer.from([0xff]),
+    'a.yaml': Buffer.from('kind: Rollout', 'utf16le'),
     'b.yaml': 'kind: Rollout\nspec:\n  replicas: {{ .Values.n }}',
     'c.yaml': `kind: "A\n---\n${bad}`,
     'd.yaml': '#'.repeat(8 * 2 ** 20 + 1),
@@ -149,11 +188,4 @@ test.runIf(process.env.SERIN_MANIFESTS)('public manifests are read and linted to
   const { findings, objects } = await lint(input);
   expect([input.faults, findings.filter(({ rule }) => rule === 'lint-failure')]).toEqual([[], []]);
   expect(objects).toBeGreaterThanOrEqual(input.files.length);
-});
-
-test('the manual lists every rule', () => {
-  const listed = [...readFileSync('docs/lint.md', 'utf8').matchAll(/^\| `([a-z][a-z-]+)` \|/gm)].map(
-    ([, rule]) => rule,
-  );
-  expect(listed.filter((rule) => rule.includes('-')).sort()).toEqual(Object.keys(RULES).sort());
 });

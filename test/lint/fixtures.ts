@@ -42,8 +42,8 @@ export const prometheus = (query = 'up', more = {}) => ({
   prometheus: { address: 'http://prometheus', query, ...more },
 });
 
-export const template = (metric = {}, spec = {}, name = 'health') =>
+export const template = (metric: any = {}, spec = {}, name = 'health') =>
   object('argoproj.io/v1alpha1', 'AnalysisTemplate', name, {
-    metrics: [{ name, provider: prometheus(), ...metric }],
+    metrics: [{ name, ...(!metric.provider?.job && { successCondition: 'true' }), provider: prometheus(), ...metric }],
     ...spec,
   });

@@ -73,7 +73,7 @@ const CASES: Record<string, [object[], (string | RegExp)[]]> = {
   ],
   'weights out of reach': [
     [deployment('50% 1m, 1% 1m, 2% 1m', { replicas: 4 })],
-    [/^share-far-from-weight .*canary: step 2 asks for 1%, but at 4 replicas.*write a Rollout.*\(also at step 3\)$/],
+    [/^share-far-from-weight .*canary: entry 2 asks for 1%, but at 4 replicas.*write a Rollout.*\(also at entry 3\)$/],
   ],
   "the autoscaler's range": [
     [deployment(GOOD, { replicas: undefined }), deploymentAutoscaler(2, 9)],

@@ -67,14 +67,14 @@ test('a Rollout is told of the freeze that holds it, or of the next', async () =
 test.for([
   [
     [rollout({ steps: weights(10, 50) }, { replicas: 3 })],
-    /before steps\[0\] for 1 approval from "leads".*at 3 replicas.*1 of 4 pods, which is 25%/,
+    /before step 1 for 1 approval from "leads".*at 3 replicas.*1 of 4 pods, which is 25%/,
   ],
   [
     [rollout({ steps: weights(10, 50) }), hpa({ minReplicas: 10, maxReplicas: 30 })],
-    /before steps\[0\].*since at \d+ replicas/,
+    /before step 1.*since at \d+ replicas/,
   ],
-  [[rollout({ steps: weights(10, 50) }, { replicas: undefined })], /before steps\[1\], or earlier if/],
-  [[deployment('10% 1m, 50% manual')], /before step 2 for/],
+  [[rollout({ steps: weights(10, 50) }, { replicas: undefined })], /before step 2, or earlier if/],
+  [[deployment('10% 1m, 50% manual')], /before step 3 for/],
   [[blueGreen()], /before the switch for/],
   [[rollout({ steps: weights(-1) })], /an update waits for 1 approval/],
 ])('where it waits for approval, %#', async ([objects, expected]: any) => {
@@ -102,7 +102,7 @@ test.for([
   releasing(statefulSet(undefined, { replicas: 7 }), { steps: weights(10, 20, 50) }),
 ])('lint names the step at which the controller waits, %#', async (objects) => {
   const [{ index }] = (await plan(...objects, policy(approval(20)))).approvals;
-  const place = index === null ? 'its promotion' : `steps[${index}]`;
+  const place = index === null ? 'its promotion' : `step ${index + 1}`;
   expect(await bindings(...objects, policy(approval(20)))).toEqual(like([`waits before ${place} for`]));
 });
 

@@ -25,6 +25,7 @@ test.for([
   ['comments and empty documents', `# {{ .Values.x }}\n---\n---\n# b\n${clean}---\n\n...\n`],
   ['documents that are no objects', `a: b\n---\ntext\n---\n${clean}`],
   ['JSON with tabs', JSON.stringify(object, null, '\t')],
+  ['files that were joined, each with its byte order mark', `\ufeffa: b\n---\n\ufeff${clean}`],
   ['a JSON array', JSON.stringify([object])],
   ['a List', JSON.stringify({ kind: 'List', items: [{ kind: 'RolloutList', items: [object] }] })],
   ['merge keys', 'kind: Rollout\nspec:\n  <<: [{replicas: 1, paused: false}, {paused: true}]\n  replicas: 3'],
@@ -65,7 +66,7 @@ test.for([
   ['a missing kind', 'apiVersion: argoproj.io/v1alpha1\nmetadata: {}', /:1:1: this object has no kind/],
   ['Helm in an analysis', 'kind: AnalysisTemplate\na: "{{args.a}}"\nb: x-{{ include "b" . }}', /:3:6: .* Helm/],
   ['a merge of text', 'a: {<<: b}', /:1:5: << merges only mappings/],
-  ['another encoding', Buffer.from(`\ufeff${clean}`, 'utf16le'), /a.yaml: is not UTF-8 text/],
+  ['UTF-16 without a byte order mark', Buffer.from(clean, 'utf16le'), /a.yaml: is neither UTF-8 text nor/],
   ['too large a file', '#'.repeat(8 * 2 ** 20 + 1), /a.yaml: is larger than the limit of 8 MiB/],
 ] as const)('refuses %s', async ([, content, message]) => {
   await expect(read(content)).rejects.toThrow(message);

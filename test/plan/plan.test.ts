@@ -230,3 +230,12 @@ test("another project's Rollout is not one", () => {
   const text = yaml({ ...rollout(), apiVersion: 'rollouts.kruise.io/v1beta1' });
   expect(() => planText(text)).toThrow('web.yaml: no Rollout of argoproj.io/v1alpha1 found');
 });
+
+test.for([{}, { plugins: {} }, { linkerd: {} }])(
+  "trafficRouting %j names no router, so the share is the pods'",
+  async (trafficRouting) => {
+    const result = await plan(rollout({ trafficRouting, steps: weights(10, 50) }));
+    expect(stepLines(result)).toEqual(['1/10 9.09%', '5/10 33.33%']);
+    expect(result).toMatchObject({ end: { weight: 100 }, notes: [expect.stringContaining('names no router')] });
+  },
+);

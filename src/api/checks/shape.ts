@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Problem } from '../problem.ts';
 import { problem } from './problems.ts';
+import { adviceOnType } from './type-advice.ts';
 
 const TYPE_NAMES: Record<string, string> = {
   string: 'a string',
@@ -12,10 +13,13 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map',
 };
 
-/** Wrong types and missing fields. Messages never repeat a string, which might be a secret. */
-export function checkShape(schema: z.ZodType, value: unknown): Problem[] {
+/**
+ * Wrong types and missing fields. Messages never repeat a string, which might be a secret. `at` is where the value is, which
+ * bears only on the advice.
+ */
+export function checkShape(schema: z.ZodType, value: unknown, at: Problem['path'] = []): Problem[] {
   const issues = schema.safeParse(value, { reportInput: true }).error?.issues ?? [];
-  return issues.map((issue) => problem(issue.path as Problem['path'], explain(issue)));
+  return issues.map((issue) => problem(issue.path as Problem['path'], explain(issue, at)));
 }
 
 export function nestsDeeperThan(levels: number, value: unknown): boolean {
@@ -23,12 +27,13 @@ export function nestsDeeperThan(levels: number, value: unknown): boolean {
   return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(levels - 1, child));
 }
 
-function explain(issue: z.core.$ZodIssue): string {
+function explain(issue: z.core.$ZodIssue, at: Problem['path']): string {
+  const path = [...at, ...(issue.path as Problem['path'])];
   switch (issue.code) {
     case 'invalid_type':
-      return wrongType(issue.input, TYPE_NAMES[issue.expected] ?? issue.expected);
+      return wrongType(issue.input, TYPE_NAMES[issue.expected] ?? issue.expected, path);
     case 'invalid_union':
-      return wrongType(issue.input, 'a whole number or a string');
+      return wrongType(issue.input, 'a whole number or a string', path);
     case 'too_big':
       return `is ${issue.input}, too large to store; use at most ${issue.maximum}`;
     case 'too_small':
@@ -38,20 +43,13 @@ function explain(issue: z.core.$ZodIssue): string {
   }
 }
 
-function wrongType(found: unknown, expected: string): string {
+function wrongType(found: unknown, expected: string, path: Problem['path']): string {
   if (found === undefined) return `is missing; set it to ${expected}`;
   if (found === null) return `has no value; set it to ${expected}, or remove it`;
-  return `is ${describe(found)}, not ${expected}; ${fix(found, expected)}`;
+  return `is ${describe(found)}, not ${expected}; ${adviceOnType(found, expected, path)}`;
 }
 
 function describe(value: unknown): string {
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   return TYPE_NAMES[Array.isArray(value) ? 'array' : typeof value] ?? typeof value;
-}
-
-function fix(found: unknown, expected: string): string {
-  if (expected === 'a string' && typeof found !== 'object') return 'put it in quotes';
-  if (expected === 'a list') return 'start each entry with "- "';
-  if (expected === 'a map') return 'write its fields as "name: value"';
-  return typeof found === 'string' ? `write ${expected} without quotes` : `write ${expected}`;
 }

@@ -9,11 +9,15 @@ export function addLint(program: Command, terminal: Terminal): void {
     .argument('[file...]', 'YAML or JSON manifests, or folders of them; - reads standard input')
     .option('-f, --filename <file>', 'the same, as kubectl spells it; may be repeated', collect)
     .addOption(
-      new Option('-o, --output <format>', 'how to print the findings')
+      new Option('-o, --output <format>', 'how to print the findings; sarif is for code scanning')
         .choices(['text', 'json', 'sarif'])
         .default('text'),
     )
-    .option('--ignore <rules>', 'leave out the findings of these rules, separated by commas', collectRules)
+    .option(
+      '--ignore <rules>',
+      'leave these rules, separated by commas, out of the findings and the exit code',
+      collectRules,
+    )
     .action(async (files, options) =>
       (await import('../lint/run.ts')).runLintCommand(files, { ...options, version: program.version() }, terminal),
     );

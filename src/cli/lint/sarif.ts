@@ -6,7 +6,8 @@ import { type Finding, RULES } from '../../lint/rules.ts';
 export function sarifOf(findings: readonly Finding[], version: string | undefined): object {
   const rules = Object.entries(RULES).map(([id, [level, text]]) => ({
     id,
-    shortDescription: { text },
+    shortDescription: { text: asPlainText(text.replace(/(?<=\.) .*/, '')) },
+    fullDescription: { text: asPlainText(text) },
     defaultConfiguration: { level },
   }));
   const results = findings.map(({ file, line, column, severity, rule, message }) => ({
