@@ -1,4 +1,5 @@
-// What a plan says. RolloutPlan is printed as JSON as it stands, so fields may be added but never changed.
+// What a plan says. `serin plan -o json` prints `{"rollouts": RolloutPlan[]}`, so fields may be added but never changed.
+// Every index of a step counts from 0. Times are in seconds, and weights are percentages that need not be whole.
 import type { ConfigName } from '../api/config.ts';
 import type { CanaryStep } from '../api/rollout.ts';
 import type { Binding } from '../api/schema/policy-record.ts';
@@ -12,13 +13,16 @@ export const IN_CLUSTER = '<cluster>';
 
 export interface Identity {
   name: string;
+  /** Null if the manifest names none. */
   namespace: string | null;
+  /** The `file`, `line` and `column` of its `kind`, or of the annotation or Deployment that stands for it. */
   source: Place;
 }
 
-/** A Rollout that the controller would not run. */
+/** The controller would not run the Rollout: it, an object that it names or a policy that binds it is wrong or unsupported. */
 export interface Refusal {
   outcome: 'invalid';
+  /** Each has a `file`, `line`, `column` and `message`. */
   problems: PlacedProblem[];
   peakPods: null;
   minAvailable: null;
@@ -36,16 +40,17 @@ export interface Forecast extends PlannedUpdate {
   deployment?: string;
   /** Only for a StatefulSet or DaemonSet. */
   workload?: Replacing;
-  /** For a DaemonSet, the number of its nodes. */
+  /** What was planned with. For a DaemonSet, the number of its nodes. */
   replicas: number;
-  /** Empty for a basic canary and for blue-green. */
+  /** The routers' names. Empty for a basic canary and for blue-green. */
   routers: string[];
   /** The plugins among them, for each of which a router that can do anything stood in. */
   routersAssumed: string[];
+  /** How long a pod was assumed to take to become ready. */
   podStartupSeconds: number;
   /** Whether the update has any analysis, whose measurements the plan made up. */
   analysisAssumed: boolean;
-  /** The same update at other sizes. */
+  /** The same update at other sizes. Null without an autoscaler or `--replicas MIN..MAX`. */
   range: Range | null;
   /** Only for a Rollout from a cluster. */
   live?: Live;
@@ -59,7 +64,13 @@ export interface Forecast extends PlannedUpdate {
   notes: string[];
 }
 
-/** A policy as it bears on the update, in the fields of `status.serin.policy.bindings`. */
+/**
+ * A policy as it bears on the update, in the fields of `status.serin.policy.bindings`. Its `name` has its namespace if that is
+ * known. The others are there where they apply:
+ * - `freeze`: the `reason` of the one in force, and `until` if it has an end.
+ * - `approval`: `groups`, `count`, `aboveWeight`, and any `approvers` so far.
+ * - `override`: `groups`, and the `user` who has overridden the policy, if any.
+ */
 export interface PolicyPlan extends Pick<Binding, 'name' | 'freeze' | 'approval' | 'override'> {
   /** Only while no freeze is in force. */
   nextFreeze?: { reason: string; from: string } | undefined;
@@ -73,6 +84,7 @@ export interface PolicyPlan extends Pick<Binding, 'name' | 'freeze' | 'approval'
 
 /** The update has come to wait for the approval that a policy asks for. */
 export interface ApprovalWait extends Mark {
+  /** Its name. */
   policy: string;
   /** The step that needs it, or null for the promotion. */
   index: number | null;
@@ -80,10 +92,12 @@ export interface ApprovalWait extends Mark {
 
 /** A workload whose pods are replaced, and not added beside the others. */
 export interface Replacing {
+  /** `StatefulSet` or `DaemonSet`. */
   kind: string;
   name: string;
-  /** In pods. */
+  /** How many pods may be replaced at a time. */
   maxUnavailable: number;
+  /** Whether an abort returns the updated pods to the stable revision, or leaves them. */
   onAbort: 'Restore' | 'Hold';
   /** The names of the PodDisruptionBudgets that the plan keeps to. */
   budgets: string[];
@@ -106,6 +120,7 @@ export interface Placement {
 export interface Zone {
   /** Empty for the nodes that lack the label. */
   name: string;
+  /** How many nodes it has, and how many of them run each revision. */
   nodes: number;
   canary: number;
   stable: number;
@@ -113,14 +128,14 @@ export interface Zone {
 
 /** What comes of an abort at some point. */
 export interface AbortPlan {
-  /** How long it takes to get all traffic off the canary, or to replace its pods. Null if it is too late for one, or it never does. */
+  /** How long it takes to get all traffic off the canary, or to replace its pods. Null if it is too late for one, it never does, or it is past the plan's limit of writes. */
   abortSeconds: number | null;
   /** Only under `onAbort: Hold`: how many pods then stay on the new revision. */
   abortKeeps?: number;
 }
 
 export interface ConfigPlan {
-  /** The snapshotted objects that the template names. */
+  /** The snapshotted objects that the template names, each as its `kind` and `name`. */
   snapshots: ConfigName[];
   /** The wait before the update starts, which is in its times. It is 0 for an update that has started. */
   settleSeconds: number;
@@ -131,12 +146,13 @@ export interface ConfigPlan {
 export interface ConfigChange extends ConfigName {
   /** The object whose place in the template it takes, if that had another name. */
   formerName?: string;
-  /** `added` and `removed` are said of the template, which names it now or no longer. */
+  /** `added` and `removed` are said of the template, which names it now or no longer. `unknown` lacks a content. */
   change: 'added' | 'changed' | 'removed' | 'unknown';
-  /** Null if a content is not at hand. */
+  /** Each has a `key`, a `change` and, for a ConfigMap's `data` alone, `before` and `after`. Null if a content is not at hand. */
   keys: KeyChange[] | null;
 }
 
+/** How an update with crashes ends if a person promotes at once. */
 export interface Prompt {
   outcome: PlannedUpdate['outcome'];
   /** When it is promoted, aborted or paused. */
@@ -146,6 +162,7 @@ export interface Prompt {
 }
 
 export interface Range {
+  /** The least and the most replicas. */
   min: number;
   max: number;
   /** The autoscaler that these bounds are from, or null if they were asked for. */
@@ -204,23 +221,31 @@ export interface Requests {
 
 /** How an update went. */
 export interface PlannedUpdate {
-  /** Only the crash guard's pause is `paused`. A person's part is played at any other. */
+  /**
+   * - `promoted`: the update completes, and the old pods are gone.
+   * - `aborted`: at its progress deadline, or by a what-if.
+   * - `paused`: by the crash guard. A person's part is played at any other pause.
+   * - `stalled`: it stops short, and nothing changes any more.
+   * - `unfinished`: the plan reached its limit of writes.
+   */
   outcome: 'promoted' | 'aborted' | 'paused' | 'stalled' | 'unfinished';
   /** Why it was not promoted. */
   message: string | null;
+  /** The most pods at any moment, an experiment's included. */
   peakPods: number;
   /** The most that all pods request together. */
   peakRequests: Requests;
   /** What they request once the update has come to rest. */
   endRequests: Requests;
+  /** The fewest available pods at any moment, not counting an experiment's. */
   minAvailable: number;
-  /** The steps that were completed. */
+  /** The steps that were completed. After a second update, `index` starts again. */
   steps: StepPlan[];
   /** The step that was begun and never completed. */
   stoppedIn: Pick<StepPlan, 'index' | 'step'> | null;
   /** Where it came to rest. */
   end: Standing;
-  /** `at` is null if the update never came to that step. */
+  /** What was asked, with `step` as an index, and when it happened. `at` is null if the update never came to that step. */
   whatIf: (WhatIf & { at: Mark | null }) | null;
   /** When the update was aborted, and how long after that the canary had no traffic left. */
   abort: (Mark & { abortSeconds: number | null }) | null;
@@ -232,6 +257,7 @@ export interface PlannedUpdate {
   approvals?: ApprovalWait[];
 }
 
+/** The pods and the traffic at some moment. In blue-green, `canary` is the new pods and `stable` the old. */
 export interface Standing {
   /** Since the update began. Waits for a person count as none, unless the pods crash meanwhile. */
   seconds: number;
@@ -239,7 +265,10 @@ export interface Standing {
   canary: number;
   /** The size of the old one. */
   stable: number;
-  /** The percentage of requests that really reach the canary. */
+  /**
+   * The percentage of requests that really reach the canary, whatever `maxTrafficWeight` is. With several routes it is their
+   * mean, and header routes and mirrors do not count. For a StatefulSet or DaemonSet, the canary's share of the available pods.
+   */
   weight: number;
   /** What is left of canaries that a later update has replaced, if anything. */
   superseded?: Group;
@@ -249,12 +278,16 @@ export interface Standing {
   placement?: Placement;
 }
 
+/** Some pods, and the percentage of requests that reach them. */
 export interface Group {
   pods: number;
   weight: number;
 }
 
-/** A canary's step as written, or a stage of a blue-green update, whose pause has the form of a canary's. */
+/**
+ * A canary's step as written, or a stage of a blue-green update. Those come in this order: `preview`, `analysis` for
+ * `prePromotionAnalysis`, `pause` with a `duration` in seconds or none, `switch`, `analysis` for `postPromotionAnalysis`, `scaleDown`.
+ */
 export interface Step extends CanaryStep {
   /** The first new pods become available, behind the preview Service if there is one. */
   preview?: { service: string | null };
@@ -264,7 +297,9 @@ export interface Step extends CanaryStep {
   scaleDown?: Record<string, never>;
 }
 
+/** A step, and how things stand at its end. An experiment's is taken just before its pods lose their traffic. */
 export interface StepPlan extends Standing, AbortPlan {
+  /** From 0, so one less than the number that people see. */
   index: number;
   step: Step;
   /** The percentage that the steps so far ask for. Null while they ask for a number of pods instead. */
@@ -275,7 +310,7 @@ export interface StepPlan extends Standing, AbortPlan {
   analysisAssumed: boolean;
 }
 
-/** A moment of an update. */
+/** A moment of an update, for `--play` and the chart. It is not in the JSON. */
 export interface Frame extends Standing {
   /** The number of steps completed. */
   stepIndex: number;

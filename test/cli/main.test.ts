@@ -25,7 +25,7 @@ test('--version', async () => {
 
 test.for([
   [['plan', 'absent.yaml'], 'absent.yaml: no such file'],
-  [['plan', '-'], '<stdin>: no Rollout'],
+  [['plan', '-'], '<stdin>: no Kubernetes object'],
   [['plan', '-', '--replicas', '1.5'], 'Use a whole number'],
   [['controller', '--settle-seconds', '-1'], 'Use a number of seconds'],
   [['controller', '--kubeconfig', 'absent.yaml'], 'absent.yaml'],

@@ -14,13 +14,13 @@ test('a plan says what holds the update, where it waits for whom, and what it as
   for (const sentence of [
     'plus the rest of the freeze and 1 wait for approval.',
     '! It is held now by the freeze "Weekend" of RolloutPolicy "prod", until 2031-01-06T08:00:00Z. A member of "on-call" may override that.',
-    '! It waits before step 1 for 1 approval from "leads" to go above 10%, under RolloutPolicy "prod".',
+    '! It waits before step 2 for 1 approval from "leads" to go above 10%, under RolloutPolicy "prod".',
     'The freeze is assumed to end',
     'Approval is assumed to be given at once.',
   ])
     expect(text).toContain(sentence);
   expect(asText(await planWith({ now: SATURDAY, replicas: { min: 3, max: 10 } }, web, rules))).toContain(
-    'At 3 replicas, it waits before step 0.',
+    'At 3 replicas, it waits before step 1.',
   );
 });
 

@@ -62,6 +62,8 @@ test('the live view fits the terminal, and always shows the current step', async
     const screen = renderScreen(result, frame, { width: 60, height: 15 }, plain);
     expect(screen.filter((line) => line.includes('%'))[0].length).toBeLessThanOrEqual(60);
     expect(screen).toHaveLength(15);
-    expect(screen).toContain(`  ▸ ${frame.stepIndex < 30 ? `setWeight ${3 * (frame.stepIndex + 1)}` : 'promotion'}`);
+    expect(screen).toContain(
+      `  ▸ ${frame.stepIndex < 30 ? `${frame.stepIndex + 1}. setWeight ${3 * (frame.stepIndex + 1)}` : 'promotion'}`,
+    );
   }
 });

@@ -1,13 +1,15 @@
-// Pods and traffic over time, as SVG.
+// Pods and traffic over time, as SVG. Across, every place is a percentage, so that the chart fits any screen and its text keeps
+// its size.
 import { sidesOf } from '../../plan/labels.ts';
 import type { Forecast, Frame, Standing } from '../../plan/report.ts';
-import { duration } from '../terminal/text.ts';
+import { duration, percent } from '../terminal/text.ts';
 import { html, type Markup } from './markup.ts';
+import { CHART_WIDTHS } from './page-style.ts';
 import { type Band, bandsOf, xOf } from './timeline.ts';
 import { describeWhatIf } from './wording.ts';
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP] = [1000, 396, 52, 990, 46];
-const CHARACTER_WIDTH = 6.2;
+const [TOP, PODS_BOTTOM, TRAFFIC_TOP, BOTTOM, HEIGHT] = [46, 222, 276, 380, 406];
+const CHARACTER_PIXELS = 7.2;
 
 interface Panel {
   top: number;
@@ -24,23 +26,23 @@ interface Layer {
 type Point = { x: number; frame: Frame };
 
 export function renderChart(plan: Forecast, frames: Frame[]): Markup {
-  const bands = bandsOf(plan, LEFT, RIGHT);
+  const bands = bandsOf(plan);
   const points = frames.map((frame) => ({ x: xOf(bands, { ...frame, afterSteps: frame.stepIndex }), frame }));
-  const pods = { top: TOP + 22, bottom: 232, most: Math.max(plan.peakPods, plan.replicas, 1) };
-  const traffic = { top: 266, bottom: HEIGHT - 26, most: 100 };
+  const pods = { top: TOP + 22, bottom: PODS_BOTTOM, most: Math.max(plan.peakPods, plan.replicas, 1) };
+  const traffic = { top: TRAFFIC_TOP, bottom: BOTTOM, most: 100 };
   const layers = podLayers(plan).filter((layer) => frames.some((frame) => layer.of(frame) > 0));
   const podTicks = [0, plan.replicas, ...(plan.peakPods > plan.replicas * 1.1 ? [plan.peakPods] : [])];
   const target = plan.strategy === 'blueGreen' ? 'new pods' : 'the canary';
   return html`<figure>
-<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Pods${!plan.workload && ' and traffic'} over time. The table has the same figures.">
+<div class="chart"><svg height="${HEIGHT}" role="img" aria-label="Pods${!plan.workload && ' and traffic'} over time. The table has the same figures.">
 ${bands.map(renderBand)}
-<text class="axis" x="${LEFT + 6}" y="${pods.top - 7}">Pods</text>
-${stack(layers, points, pods)}${grid(podTicks, '', pods)}
-<text class="axis" x="${LEFT + 6}" y="${traffic.top - 7}">${plan.workload ? "The canary's share of the available pods" : `Traffic to ${target}`}</text>
-${stack(TRAFFIC_LAYERS, points, traffic)}${grid([0, 50, 100], '%', traffic)}${askedLine(bands, traffic)}
-${timeTicks(bands)}${markers(plan, bands)}
-</svg>
-<figcaption>${layers.map(({ style, name }) => html`<span><i class="${style}"></i>${name}</span>`)}<span><i class="asked"></i>asked share</span>
+<svg viewBox="0 0 100 ${HEIGHT}" preserveAspectRatio="none">${stack(layers, points, pods)}${stack(TRAFFIC_LAYERS, points, traffic)}${askedLine(bands, traffic)}</svg>
+${grid(podTicks, '', pods)}${grid([0, 50, 100], '%', traffic)}${markers(plan, bands)}
+<text class="axis" x="6" y="${pods.top - 7}">Pods</text>
+<text class="axis" x="6" y="${traffic.top - 7}">${plan.workload ? "The canary's share of the pods" : `Real traffic to ${target}`}</text>
+${CHART_WIDTHS.map((width) => renderLabels(bands, width))}
+</svg></div>
+<figcaption>${layers.map(({ style, name }) => html`<span><i class="${style}"></i>${name}</span>`)}<span><i class="asked"></i>the share that the steps ask for</span>
 <small>Long steps are drawn shorter than they are.</small></figcaption>
 </figure>`;
 }
@@ -72,19 +74,19 @@ function yOf({ top, bottom, most }: Panel, value: number): number {
 }
 
 function round(value: number): number {
-  return Math.round(value * 10) / 10;
+  return Math.round(value * 100) / 100;
 }
 
-/** Areas on top of one another. Of the frames that fall on one pixel, the last is drawn. */
+/** Areas on top of one another. Of the frames that fall within a thousandth of the width, the last is drawn. */
 function stack(layers: Omit<Layer, 'name'>[], all: Point[], panel: Panel): Markup[] {
-  const points = all.filter(({ x }, i) => Math.round(x) !== Math.round(all[i + 1]?.x ?? Infinity));
+  const points = all.filter(({ x }, i) => Math.round(10 * x) !== Math.round(10 * (all[i + 1]?.x ?? Infinity)));
   const edge = (count: number): string[] =>
     points.flatMap(({ x, frame }, i) => {
       const y = yOf(
         panel,
         layers.slice(0, count).reduce((sum, layer) => sum + layer.of(frame), 0),
       );
-      return [`${round(x)},${y}`, `${round(points[i + 1]?.x ?? RIGHT)},${y}`];
+      return [`${round(x)},${y}`, `${round(points[i + 1]?.x ?? 100)},${y}`];
     });
   return layers.map(
     ({ style }, i) => html`<polygon class="${style}" points="${[...edge(i + 1), ...edge(i).reverse()].join(' ')}"/>`,
@@ -94,7 +96,7 @@ function stack(layers: Omit<Layer, 'name'>[], all: Point[], panel: Panel): Marku
 function grid(values: number[], unit: string, panel: Panel): Markup[] {
   return [...new Set(values)].map((value) => {
     const y = yOf(panel, value);
-    return html`<path class="grid" d="M${LEFT} ${y}H${RIGHT}"/><text class="end" x="${LEFT - 8}" y="${y + 4}">${value}${unit}</text>`;
+    return html`<line class="grid" x2="100%" y1="${y}" y2="${y}"/><text class="end" x="-6" y="${y + 4}">${value}${unit}</text>`;
   });
 }
 
@@ -105,39 +107,74 @@ function askedLine(bands: Band[], panel: Panel): Markup {
   return html`<path class="asked" d="${strokes.join('')}"/>`;
 }
 
-function renderBand({ label, index, x: [from, to] }: Band, i: number): Markup {
-  const room = Math.floor((to - from - 8) / CHARACTER_WIDTH);
-  const clip = (text: string): string => (text.length <= room ? text : room < 4 ? '' : `${text.slice(0, room - 1)}…`);
+function renderBand({ label, x: [from, to] }: Band, i: number): Markup {
+  return html`<rect class="${i % 2 ? 'band' : 'band even'}" x="${round(from)}%" width="${round(to - from)}%" height="${BOTTOM}"><title>${label}</title></rect>`;
+}
+
+/** As much of each step's name and time as fits in a chart of this many pixels. */
+function renderLabels(bands: Band[], width: number): Markup {
+  const characterWidth = (100 * CHARACTER_PIXELS) / width;
+  return html`<g class="from-${width}">${bandLabels(bands, characterWidth)}${timeTicks(bands, characterWidth)}</g>`;
+}
+
+function bandLabels(bands: Band[], characterWidth: number): Markup[] {
+  const roomIn = ({ x: [from, to] }: Band): number => Math.floor((to - from) / characterWidth - 0.5);
+  const isRoomy = bands.every((band) => fullLines(band, Infinity)[0].length <= roomIn(band));
+  let free = 0;
+  return bands.flatMap((band) => {
+    const [head, detail] = (isRoomy ? fullLines : shortLines)(band, roomIn(band));
+    const [middle, half] = [(band.x[0] + band.x[1]) / 2, ((head.length + 0.5) * characterWidth) / 2];
+    // With very many steps, even the numbers would run into each other.
+    if (middle - half < free) return [];
+    free = middle + half;
+    return html`<text class="middle step" x="${round(middle)}%" y="17">${head}</text><text class="middle" x="${round(middle)}%" y="33">${detail}</text>`;
+  });
+}
+
+/** `2 pause` above `until promoted`. `room` is in characters. */
+function fullLines({ label, number }: Band, room: number): [string, string] {
   const [first = '', ...rest] = label.split(' ');
-  const head = index === undefined ? clip(first) : clip(`${index} ${first}`) || (room > 0 ? index : '');
-  const middle = round((from + to) / 2);
-  return html`<g><title>${label}</title><rect class="${i % 2 ? 'band' : 'band even'}" x="${round(from)}" width="${round(to - from)}" height="${HEIGHT - 26}"/>
-<text class="middle step" x="${middle}" y="17">${head}</text><text class="middle" x="${middle}" y="33">${clip(rest.join(' '))}</text></g>`;
+  const detail = rest.join(' ');
+  return [
+    `${number ?? ''} ${first}`.trim(),
+    detail.length <= room ? detail : `${detail.slice(0, room - 1).trimEnd()}…`,
+  ];
+}
+
+/** `2` above `pause`. Where only one word fits, a weight says more than "setWeight" does. */
+function shortLines({ label, number, askedWeight }: Band, room: number): [string, string] {
+  const [first = ''] = label.split(' ');
+  const word =
+    number === undefined ? 'end' : first === 'setWeight' && askedWeight !== null ? percent(askedWeight) : first;
+  return [String(number ?? ''), [label, word].find(({ length }) => length <= room) ?? ''];
 }
 
 /** The time at the end of each band, where there is room. */
-function timeTicks(bands: Band[]): Markup[] {
+function timeTicks(bands: Band[], characterWidth: number): Markup[] {
   const ticks: Markup[] = [];
-  let free = RIGHT;
+  let free = Infinity;
   for (const { seconds, x } of bands.toReversed()) {
     const text = duration(seconds[1]);
-    if (x[1] > free + 1) continue;
-    ticks.push(html`<text class="end" x="${round(x[1])}" y="${HEIGHT - 8}">${text}</text>`);
-    free = x[1] - (text.length + 2) * CHARACTER_WIDTH;
+    if (x[1] > free) continue;
+    ticks.push(html`<text class="end" x="${round(x[1])}%" y="${HEIGHT - 8}">${text}</text>`);
+    free = x[1] - (text.length + 2) * characterWidth;
   }
   return ticks;
 }
 
+/** Each has a line of its own between the two panels, where it covers nothing. */
 function markers({ whatIf, abort, crashes, outcome }: Forecast, bands: Band[]): Markup[] {
   const events = [
     ...(whatIf?.at && !crashes ? [{ at: whatIf.at, text: describeWhatIf(whatIf) }] : []),
     ...(crashes?.first ? [{ at: crashes.first, text: 'the first crash' }] : []),
     ...(crashes?.stopped && outcome === 'paused' ? [{ at: crashes.stopped, text: 'paused' }] : []),
     ...(abort && whatIf?.type !== 'abort' ? [{ at: abort, text: 'aborted' }] : []),
+  ].map(({ at, text }) => ({ x: round(xOf(bands, at)), text }));
+  return [
+    ...events.map(({ x }) => html`<line class="event" x1="${x}%" x2="${x}%" y1="${TOP}" y2="${BOTTOM}"/>`),
+    ...events.map(({ x, text }, i) => {
+      const [side, gap] = x > 50 ? ['end', -6] : ['', 6];
+      return html`<text class="event ${side}" x="${x}%" dx="${gap}" y="${PODS_BOTTOM + 15 * (i + 1)}">${text}</text>`;
+    }),
   ];
-  return events.map(({ at, text }, i) => {
-    const x = round(xOf(bands, at));
-    const [side, gap] = x > RIGHT - 150 ? ['end', -6] : ['', 6];
-    return html`<path class="event" d="M${x} ${TOP}V${HEIGHT - 26}"/><text class="event ${side}" x="${x + gap}" y="${i ? TOP + 14 : 247}">${text}</text>`;
-  });
 }

@@ -1,6 +1,7 @@
 // What a plan with `--crashes-after` says of the guard, whatever the format.
 import type { Crashes, Forecast, Mark, Prompt } from '../../plan/report.ts';
 import { duration, printable } from '../terminal/text.ts';
+import { stepNumber } from './wording.ts';
 
 /** The sentence beside the outcome. */
 export function crashSentence({ outcome, abort, stoppedIn }: Forecast, crashes: Crashes): string {
@@ -81,7 +82,7 @@ export function crashEvents({ crashes, outcome }: Forecast): { at: Mark; text: s
 }
 
 function placeOf(stepIndex: number | null): string {
-  return stepIndex === null ? 'short of its promotion' : `in step ${stepIndex}`;
+  return stepIndex === null ? 'short of its promotion' : `in step ${stepNumber(stepIndex)}`;
 }
 
 function at({ seconds }: Mark): string {

@@ -1,12 +1,13 @@
 // What a plan comes to, in words, whatever the format. Users' text has passed through `printable`.
 import { sidesOf } from '../../plan/labels.ts';
-import type { Forecast, Range, Requests, RolloutPlan } from '../../plan/report.ts';
+import type { Forecast, Range, Requests, RolloutPlan, StepPlan } from '../../plan/report.ts';
 import { counted, duration, percent, printable } from '../terminal/text.ts';
 import { assumptionsOnConfig } from './config.ts';
 import { assumptionsOnCrashes, crashSentence, warningsOnCrashes } from './crashes.ts';
 import { describeAborts } from './placement.ts';
 import { approvalStops, assumptionsOnPolicies, isFrozen, warningsOnPolicies } from './policies.ts';
 import { ASSUMED, isFarOff, MANUAL, slowestAbort } from './tables.ts';
+import { stepNumber } from './wording.ts';
 
 export interface Verdict {
   good: boolean;
@@ -33,15 +34,29 @@ const WORDS = {
 };
 
 export function verdictOn(plan: Forecast): Verdict {
-  const { outcome, message, steps, end, abort, live, stoppedIn } = plan;
+  const { outcome, message, steps, end, abort, live, stoppedIn, whatIf } = plan;
   const word = WORDS[outcome];
   const drained = abort ? describeDrain(abort.abortSeconds, plan) : '';
-  const place = stoppedIn ? `in step ${stoppedIn.index}` : `after ${counted(steps.length, 'step')}`;
+  const last = steps.at(-1);
+  const after = last ? `after step ${stepNumber(last.index)}` : 'short of its promotion';
+  const place = stoppedIn ? `in step ${stepNumber(stoppedIn.index)}` : after;
   if (plan.crashes && plan.replicas > 0 && outcome !== 'unfinished') {
     // Where the guard has acted, the sentence begins with the cause.
     const cause = plan.crashes.stopped ? null : (plan.crashes.cause ?? message);
     const sentence = crashSentence(plan, plan.crashes) + drained;
     return { good: false, word, sentence, quote: cause === null ? undefined : printable(cause) };
+  }
+  if (outcome === 'promoted' && whatIf && 'step' in whatIf) {
+    // Neither of these is good news, however well the update itself goes.
+    if (!whatIf.at)
+      return {
+        good: false,
+        word: 'The what-if never happens',
+        sentence: whyNever(whatIf.step, plan),
+        quote: undefined,
+      };
+    const sentence = `No analysis stops a version that goes bad at step ${stepNumber(whatIf.step)}, so it is promoted and gets all the ${plan.workload ? 'pods' : 'traffic'}.`;
+    if (whatIf.type === 'failedAnalysis') return { good: false, word: 'Not caught', sentence, quote: undefined };
   }
   if (outcome === 'promoted') {
     const manual = steps.filter((step) => step.manual).length;
@@ -60,6 +75,16 @@ export function verdictOn(plan: Forecast): Verdict {
       ? `The guard has paused it ${place}, until someone aborts or promotes.`
       : `It stops ${place}.${drained}`;
   return { good: false, word, sentence, quote: printable(message ?? 'no progress') };
+}
+
+function whyNever(index: number, { steps, outcome }: Forecast): string {
+  const number = stepNumber(index);
+  if (steps.some((step) => step.index === index)) return `By the end of step ${number} the new revision is promoted.`;
+  if (outcome !== 'promoted') return `The update does not come to step ${number}.`;
+  const [first, last] = [steps[0], steps.at(-1)];
+  if (!first || !last) return 'No step is ahead of the update.';
+  if (index < first.index) return `The update is past step ${number} already.`;
+  return `There is no step ${number}. The last is step-${stepNumber(last.index)}.`;
 }
 
 function describeDrain(seconds: number | null, { workload, end }: Forecast): string {
@@ -86,14 +111,19 @@ export function figuresOf(plan: Forecast): Figure[] {
   figures.push(pods('Lowest availability', minAvailable, Math.min(...sizes)));
   const slowest = slowestAbort(plan);
   if (slowest && plan.workload?.onAbort !== 'Hold') {
-    const value = duration(slowest.abortSeconds ?? 0);
-    figures.push({
-      name: 'Slowest abort',
-      value,
-      detail: `from ${value === '0s' ? 'any step' : `step ${slowest.index}`}`,
-    });
+    figures.push({ name: 'Slowest abort', value: duration(slowest.abortSeconds ?? 0), detail: whence(slowest, plan) });
   }
   return figures;
+}
+
+/** It speaks only of the steps from which an abort was played. */
+function whence(slowest: StepPlan, { steps, outcome }: Forecast): string {
+  const tooLate = steps.find(({ step }) => step.scaleDown);
+  const limit = tooLate ? `; step ${stepNumber(tooLate.index)} is too late for one` : '';
+  if (Math.round(slowest.abortSeconds ?? 0) > 0) return `from step ${stepNumber(slowest.index)}${limit}`;
+  const timed = steps.filter(({ abortSeconds }) => abortSeconds !== null);
+  if (outcome === 'promoted' && timed.length === steps.length) return 'from any step';
+  return `up to step ${stepNumber(Math.max(...timed.map(({ index }) => index)))}${limit}`;
 }
 
 function describeRequests({ cpu, memory }: Requests): string {
@@ -117,7 +147,7 @@ export function warningsOn(plan: Forecast): string[] {
       ({ weight, askedWeight }, i, all) => isFarOff(weight, askedWeight) && askedWeight !== all[i - 1]?.askedWeight,
     )
     .map(({ index, askedWeight, weight }) => {
-      return `Step ${index} asks for ${percent(askedWeight ?? 0)} of the ${plan.workload ? 'pods' : 'traffic'} and gets ${percent(weight)}.`;
+      return `Step ${stepNumber(index)} asks for ${percent(askedWeight ?? 0)} of the ${plan.workload ? 'pods' : 'traffic'} and gets ${percent(weight)}.`;
     });
   return [...warningsOnPolicies(plan), ...[...new Set(off)].slice(0, MOST_WARNINGS), ...warningOnWhatIf(plan)];
 }
@@ -126,9 +156,8 @@ function warningOnWhatIf(plan: Forecast): string[] {
   const { whatIf, outcome, crashes } = plan;
   if (!whatIf || whatIf.type === 'neverStarts') return [];
   if (whatIf.type === 'crashes') return crashes ? warningsOnCrashes(plan, crashes, whatIf.afterSeconds) : [];
-  if (!whatIf.at) return [`The what-if never happens: step ${whatIf.step} is not ahead, or comes too late for it.`];
-  const uncaught = whatIf.type === 'failedAnalysis' && outcome === 'promoted';
-  return uncaught ? [`No analysis stops a version that goes bad at step ${whatIf.step}.`] : [];
+  // For an update that is promoted, the verdict says so.
+  return whatIf.at || outcome === 'promoted' ? [] : [`The what-if never happens. ${whyNever(whatIf.step, plan)}`];
 }
 
 export function assumptionsOf(plan: Forecast): string[] {

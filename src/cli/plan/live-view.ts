@@ -1,9 +1,9 @@
 import { sidesOf } from '../../plan/labels.ts';
-import type { Forecast, Frame, Identity } from '../../plan/report.ts';
+import type { Forecast, Frame, Identity, StepPlan } from '../../plan/report.ts';
 import { isManual } from '../../plan/steps.ts';
 import { bar, CANARY, columns, type Paint, STABLE } from '../terminal/style.ts';
 import { duration, percent, printable } from '../terminal/text.ts';
-import { stepLabel, subtitle, title } from './wording.ts';
+import { headingLines, stepLabel, stepNumber, title } from './wording.ts';
 
 export interface Size {
   width: number;
@@ -16,7 +16,7 @@ const BESIDE_BAR = 34;
 /** A moment of an update as a screen of at most `height` lines. */
 export function renderScreen(plan: Identity & Forecast, frame: Frame, { width, height }: Size, paint: Paint): string[] {
   const barWidth = Math.max(Math.min(width - BESIDE_BAR, WIDEST_BAR), 10);
-  const top = [title(plan, paint), subtitle(plan), ''];
+  const top = [title(plan, paint), ...headingLines(plan), ''];
   const pods = (side: 'canary' | 'stable'): string[] => [
     sidesOf(plan.strategy)[side],
     paint(side === 'canary' ? CANARY : STABLE, dots(frame.available[side], frame[side], plan.replicas, barWidth)),
@@ -63,11 +63,11 @@ function shareLabel({ workload }: Forecast): string {
 function stepLabels(plan: Forecast): string[] {
   // A canary has yet to be promoted after its last step.
   const last = plan.outcome === 'promoted' && plan.strategy === 'canary' ? 'promotion' : plan.outcome;
+  const numbered = ({ index, step }: Pick<StepPlan, 'index' | 'step'>): string =>
+    `${stepNumber(index)}. ${stepLabel(step, plan)}`;
   const begun =
-    plan.crashes && plan.outcome !== 'promoted'
-      ? [plan.stoppedIn ? stepLabel(plan.stoppedIn.step, plan) : 'promotion']
-      : [];
-  return [...plan.steps.map(({ step }) => stepLabel(step, plan)), ...begun, last];
+    plan.crashes && plan.outcome !== 'promoted' ? [plan.stoppedIn ? numbered(plan.stoppedIn) : 'promotion'] : [];
+  return [...plan.steps.map(numbered), ...begun, last];
 }
 
 /** The index among the labels. Crashes take a while to stop an update, which is in its step until they do. */

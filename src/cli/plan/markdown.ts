@@ -3,7 +3,7 @@ import type { Forecast, Refusal, RolloutPlan } from '../../plan/report.ts';
 import { differencesOf, type Line } from './config.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
 import { type Row, rangeTable, stepTable, type Table } from './tables.ts';
-import { describeProblem, fullName, origin, subtitle } from './wording.ts';
+import { describeProblem, fullName, origin, subtitle, whatIfHeading } from './wording.ts';
 
 export function renderMarkdown(plans: RolloutPlan[]): string[] {
   const blocks = plans.flatMap((plan) => [
@@ -21,8 +21,10 @@ function renderRefusal({ problems }: Refusal): string[][] {
 function renderForecast(plan: Forecast, source: string): string[][] {
   const { good, word, sentence, quote } = verdictOn(plan);
   const { range } = plan;
+  const whatIf = whatIfHeading(plan);
   return [
     [`${prose(subtitle(plan))} (${code(source)})`],
+    whatIf ? [prose(whatIf)] : [],
     [`${good ? '✅' : '❌'} **${word}.** ${prose(sentence)}${quote ? ` ${code(quote)}` : ''}`],
     ...warningsOn(plan).map((warning) => [`⚠️ ${prose(warning)}`]),
     ...differencesOf(plan).flatMap(({ title, lines }) => [[prose(title)], fenced(lines)]),
@@ -42,7 +44,7 @@ function fenced(lines: Line[]): string[] {
 function renderTable({ headings, rows, hasPlacements }: Table): string[] {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   const cellsOf = (row: Row): string[] => [
-    String(row.index ?? ''),
+    String(row.number ?? ''),
     labelOf(row),
     ...headings.map((_, i) => {
       const { text = '', off = false, isPlacement } = row.cells[i] ?? {};

@@ -3,10 +3,11 @@ import type { Forecast, Frame, Refusal, RolloutPlan } from '../../plan/report.ts
 import { renderChart } from './chart.ts';
 import { type Difference, differencesOf } from './config.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
+import { legendOf } from './legend.ts';
 import { html, Markup } from './markup.ts';
 import { PAGE_STYLE } from './page-style.ts';
 import { type Cell, type Row, rangeTable, stepTable, type Table, withBarHeading } from './tables.ts';
-import { describeProblem, fullName, origin, subtitle } from './wording.ts';
+import { describeProblem, fullName, origin, subtitle, whatIfHeading } from './wording.ts';
 
 export interface Planned {
   plan: RolloutPlan;
@@ -44,15 +45,17 @@ function renderRefusal({ problems }: Refusal): Markup {
 function renderForecast(plan: Forecast, frames: Frame[]): Markup {
   const { good, word, sentence, quote } = verdictOn(plan);
   const { range } = plan;
+  const whatIf = whatIfHeading(plan);
   const figures = figuresOf(plan).map(
     ({ name, value, detail }) => html`<div><dt>${name}</dt><dd>${value} <small>${detail}</small></dd></div>`,
   );
-  return html`<p class="dim">${subtitle(plan)}</p>
+  return html`<p class="dim">${subtitle(plan)}</p>${whatIf && html`<h2>${whatIf}</h2>`}
 <p><b class="${good ? 'good' : 'bad'}">${good ? '✓' : '✗'} ${word}.</b> ${sentence}</p>
 ${quote && html`<p><code>${quote}</code></p>`}${warningsOn(plan).map((warning) => html`<p class="warn">${warning}</p>`)}
-<dl>${figures}</dl>${differencesOf(plan).map(renderDifference)}
+<dl class="figures">${figures}</dl>${differencesOf(plan).map(renderDifference)}
 ${renderChart(plan, frames)}
 ${renderTable(stepTable(plan))}
+<dl class="legend">${legendOf(plan).map(([columns, meaning]) => html`<dt>${columns}</dt><dd>${meaning}</dd>`)}</dl>
 ${range && html`<p>${rangeCaption(range, plan)}</p>${renderTable(rangeTable(range, plan))}`}
 ${assumptionsOf(plan).map((note) => html`<p class="dim">${note}</p>`)}`;
 }
@@ -63,17 +66,19 @@ function renderDifference({ title, lines }: Difference): Markup {
 <p>${title}</p>${lines.length > 0 && html`<pre>${spans}</pre>`}`;
 }
 
+/** Each cell carries its heading, which a narrow screen shows above it in place of the row of headings. */
 function renderTable({ headings, rows, hasPlacements }: Table): Markup {
   const titles = ['#', 'step', ...withBarHeading(headings)];
-  const renderRow = ({ kind, index, label, cells }: Row): Markup => html`
-<tr class="${kind}"><td>${index}</td><td colspan="${cells.length === 0 ? titles.length - 1 : 1}">${kind === 'detail' && '↳ '}${label}</td>${cells.map(renderCell)}</tr>`;
+  const renderRow = ({ kind, number, label, cells }: Row): Markup => html`
+<tr class="${kind}"><td>${number}</td><td colspan="${cells.length === 0 ? titles.length - 1 : 1}">${kind === 'detail' && '↳ '}${label}</td>${cells.map((cell, i) => renderCell(cell, headings[i]))}</tr>`;
   return html`<div class="table"><table${hasPlacements && html` class="placed"`}>
-<tr>${titles.map((title) => html`<th>${title}</th>`)}</tr>${rows.map(renderRow)}
+<tr class="headings">${titles.map((title) => html`<th>${title}</th>`)}</tr>${rows.map(renderRow)}
 </table></div>`;
 }
 
-function renderCell({ text, off, share }: Cell): Markup {
+function renderCell({ text, off, share }: Cell, heading: string | undefined): Markup {
   const bar =
-    share !== undefined && html`<td><svg aria-hidden="true"><rect width="${share}%" height="100%"/></svg></td>`;
-  return html`<td${off && html` class="warn"`}>${text}</td>${bar}`;
+    share !== undefined &&
+    html`<td class="bar"><svg aria-hidden="true"><rect width="${share}%" height="100%"/></svg></td>`;
+  return html`<td data-heading="${heading}"${off && html` class="warn"`}>${text}</td>${bar}`;
 }

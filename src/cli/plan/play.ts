@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Forecast, Frame, Identity } from '../../plan/report.ts';
 import { paintFor } from '../terminal/style.ts';
 import { renderLine, renderScreen, type Size } from './live-view.ts';
-import { subtitle, title } from './wording.ts';
+import { headingLines, title } from './wording.ts';
 
 /** An update and its moments. */
 export interface Reel {
@@ -49,7 +49,7 @@ interface View {
 }
 
 function logged(plan: Reel['plan'], out: NodeJS.WriteStream): View {
-  out.write(`${title(plan, paintFor(out))}\n${subtitle(plan)}\n\n`);
+  out.write(`${title(plan, paintFor(out))}\n${headingLines(plan).join('\n')}\n\n`);
   return { show: (frame) => out.write(`${renderLine(plan, frame)}\n`), close: () => out.write('\n') };
 }
 

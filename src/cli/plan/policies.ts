@@ -2,6 +2,7 @@
 import { describeApproval, describeFreeze, describeGroups, describePolicy } from '../../api/policy-words.ts';
 import type { ApprovalWait, Forecast, Mark, PolicyPlan } from '../../plan/report.ts';
 import { counted, printable } from '../terminal/text.ts';
+import { stepNumber } from './wording.ts';
 
 /** One for each time that the update stops, however many policies it then waits for. */
 export function approvalStops({ approvals = [] }: Forecast): Mark[] {
@@ -39,7 +40,7 @@ function* holdsOf({ name, freeze, approval, override, unknown }: PolicyPlan, pla
 }
 
 function placeOf({ index }: ApprovalWait): string {
-  return index === null ? 'before its promotion' : `before step ${index}`;
+  return index === null ? 'before its promotion' : `before step ${stepNumber(index)}`;
 }
 
 export function assumptionsOnPolicies(plan: Forecast): string[] {

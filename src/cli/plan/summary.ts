@@ -4,7 +4,7 @@ import { bar, CANARY, columns, type Paint, STABLE, type Style } from '../termina
 import { type Difference, differencesOf, type Line } from './config.ts';
 import { assumptionsOf, figuresOf, rangeCaption, tally, verdictOn, warningsOn } from './findings.ts';
 import { type Cell, type Row, rangeTable, stepTable, type Table, withBarHeading } from './tables.ts';
-import { describeProblem, subtitle, title } from './wording.ts';
+import { describeProblem, headingLines, title } from './wording.ts';
 
 const BAR_WIDTH = 10;
 const LINE_STYLES: Record<Line['kind'], Style> = { key: 'bold', added: 'green', removed: 'red', omission: 'dim' };
@@ -33,7 +33,7 @@ function renderForecast(plan: Forecast, paint: Paint): string[] {
   ]);
   const { range } = plan;
   return [
-    subtitle(plan),
+    ...headingLines(plan),
     '',
     ...differencesOf(plan).flatMap((difference) => renderDifference(difference, paint)),
     ...renderTable(stepTable(plan), [CANARY, STABLE], paint),
@@ -61,9 +61,9 @@ function renderTable({ headings, rows, hasPlacements }: Table, colours: Style[],
     off ? paint('yellow', text) : text,
     ...(share === undefined ? [] : [bar(share, BAR_WIDTH, paint)]),
   ];
-  const cellsOf = ({ kind, index, label, cells }: Row): string[] => {
+  const cellsOf = ({ kind, number, label, cells }: Row): string[] => {
     if (kind === 'event') return [];
-    return [dim(String(index ?? '')), kind === 'detail' ? `${dim('↳')} ${label}` : label, ...cells.flatMap(withBar)];
+    return [dim(String(number ?? '')), kind === 'detail' ? `${dim('↳')} ${label}` : label, ...cells.flatMap(withBar)];
   };
   const titles = withBarHeading(headings).map((heading, i) => paint(colours[i] ?? 'dim', heading));
   const alignment = `rl${withBarHeading(headings)

@@ -5,7 +5,7 @@ import { duration, percent, printable } from '../terminal/text.ts';
 import { crashEvents } from './crashes.ts';
 import { describePlacement, placementHeading } from './placement.ts';
 import { approvalStops } from './policies.ts';
-import { describeWhatIf, stepLabel } from './wording.ts';
+import { describeWhatIf, stepLabel, stepNumber } from './wording.ts';
 
 export interface Cell {
   text: string;
@@ -19,7 +19,8 @@ export interface Cell {
 export interface Row {
   /** A `detail` belongs to the row above it. An `event` has no cells, nor has a step that is never completed. */
   kind: 'step' | 'detail' | 'event' | 'total';
-  index?: number;
+  /** A step's, from 1. */
+  number?: number;
   label: string;
   cells: Cell[];
 }
@@ -43,7 +44,7 @@ export function stepTable(plan: Forecast): Table {
   if (live && live.state !== 'resting') rows.push(...rowsOf({ label: NOW }, live.start, null));
   for (const [i, step] of steps.entries()) {
     rows.push(...eventsAfter(i, plan));
-    rows.push(...rowsOf({ index: step.index, label: labelOf(step, plan) }, step, step.askedWeight));
+    rows.push(...rowsOf({ number: stepNumber(step.index), label: labelOf(step, plan) }, step, step.askedWeight));
   }
   rows.push(...eventsAfter(steps.length, plan));
   rows.push(...rowsOf({ label: outcome }, end, outcome === 'promoted' ? 100 : null));
@@ -62,7 +63,7 @@ export function labelOf({ step, manual, analysisAssumed }: StepPlan, plan: Forec
 }
 
 function rowsOf(
-  head: Pick<Row, 'index' | 'label'>,
+  head: Pick<Row, 'number' | 'label'>,
   standing: Standing & Partial<AbortPlan>,
   asked: number | null,
 ): Row[] {
@@ -88,7 +89,7 @@ function rowsOf(
       ],
     }),
   );
-  return [{ kind: head.index === undefined ? 'total' : 'step', ...head, cells }, ...details];
+  return [{ kind: head.number === undefined ? 'total' : 'step', ...head, cells }, ...details];
 }
 
 /** What comes between so many completed steps and the next row. */
@@ -98,7 +99,7 @@ function eventsAfter(count: number, plan: Forecast): Row[] {
     at?.afterSteps === count ? [{ kind: 'event', label: `${label}, at ${duration(at.seconds)}`, cells: [] }] : [];
   const begun: Row[] =
     stoppedIn && count === steps.length
-      ? [{ kind: 'step', index: stoppedIn.index, label: stepLabel(stoppedIn.step, plan), cells: [] }]
+      ? [{ kind: 'step', number: stepNumber(stoppedIn.index), label: stepLabel(stoppedIn.step, plan), cells: [] }]
       : [];
   const later = [
     ...crashEvents(plan),
@@ -122,7 +123,7 @@ export function rangeTable({ sizes }: Range, plan: Forecast): Table {
   const steps = longest.flatMap((step, i): Row[] => {
     const cells = cellsAt(i);
     if (JSON.stringify(cells) === JSON.stringify(cellsAt(i - 1))) return [];
-    return [{ kind: 'step', index: step.index, label: stepLabel(step.step, plan), cells }];
+    return [{ kind: 'step', number: stepNumber(step.index), label: stepLabel(step.step, plan), cells }];
   });
   const total = (label: string, of: (update: PlannedUpdate) => string | number): Row => ({
     kind: 'total',

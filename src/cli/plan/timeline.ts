@@ -2,21 +2,22 @@
 // step has a band, whose width grows with the logarithm of its length, and time is even only within a band.
 import type { Forecast, Mark } from '../../plan/report.ts';
 import { labelOf } from './tables.ts';
-import { stepLabel } from './wording.ts';
+import { stepLabel, stepNumber } from './wording.ts';
 
 export interface Band {
   label: string;
-  /** Undefined for the band after the last step. */
-  index: number | undefined;
+  /** The step's, from 1. Undefined for the band after the last step. */
+  number: number | undefined;
   askedWeight: number | null;
   seconds: [from: number, to: number];
+  /** In percent of the chart's width. */
   x: [from: number, to: number];
 }
 
 const NARROWEST = 2;
 const MANUAL_SECONDS = 60;
 
-export function bandsOf(plan: Forecast, left: number, right: number): Band[] {
+export function bandsOf(plan: Forecast): Band[] {
   const { steps, end, outcome, strategy, stoppedIn } = plan;
   const promoted = outcome === 'promoted';
   const ending = promoted && strategy === 'canary' ? 'promotion' : outcome;
@@ -27,10 +28,11 @@ export function bandsOf(plan: Forecast, left: number, right: number): Band[] {
   ].map(({ label, index, manual, askedWeight, seconds: to }, i) => {
     const from = steps[i - 1]?.seconds ?? 0;
     const width = NARROWEST + Math.log10(1 + (manual ? MANUAL_SECONDS : to - from));
-    return { label, index, askedWeight, seconds: [from, to] as Band['seconds'], width };
+    const number = index === undefined ? undefined : stepNumber(index);
+    return { label, number, askedWeight, seconds: [from, to] as Band['seconds'], width };
   });
-  const scale = (right - left) / spans.reduce((sum, { width }) => sum + width, 0);
-  let x = left;
+  const scale = 100 / spans.reduce((sum, { width }) => sum + width, 0);
+  let x = 0;
   return spans.map(({ width, ...band }) => {
     const from = x;
     x += width * scale;

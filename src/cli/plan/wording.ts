@@ -61,6 +61,32 @@ export function describeWhatIf(whatIf: WhatIf): string {
   }[whatIf.type];
 }
 
+/** People count steps from 1. An index, as in JSON, counts from 0. */
+export function stepNumber(index: number): number {
+  return index + 1;
+}
+
+/** The line of the heading that says what was asked. It gives the step's text too, so that a wrong number shows. */
+export function whatIfHeading(plan: Forecast): string | undefined {
+  const { whatIf, steps, stoppedIn } = plan;
+  if (!whatIf) return undefined;
+  if (!('step' in whatIf)) return `What if ${describeWhatIf(whatIf)}?`;
+  const known = [...steps, stoppedIn].find((each) => each?.index === whatIf.step);
+  const text = known ? `, ${printable(JSON.stringify(describeStep(known.step, plan.strategy)))}` : '';
+  const step = `step ${stepNumber(whatIf.step)}${text}`;
+  if (whatIf.type === 'scale') return `What if it is ${describeWhatIf(whatIf)} at the start of ${step}?`;
+  return {
+    abort: `What if someone aborts at the end of ${step}?`,
+    secondUpdate: `What if a second update comes at the end of ${step}?`,
+    failedAnalysis: `What if every measurement fails from the start of ${step}?`,
+  }[whatIf.type];
+}
+
+/** The lines below the title. */
+export function headingLines(plan: Forecast): string[] {
+  return [subtitle(plan), whatIfHeading(plan) ?? []].flat();
+}
+
 export function stepLabel(step: Step, { strategy }: Forecast): string {
   return printable(describeStep(step, strategy));
 }
