@@ -26,7 +26,7 @@ test.for([
   ['10% 2', 'is not a duration'],
   ['10% -2m', 'is not a duration'],
   ['10% 2 minutes', 'is not a duration'],
-  ['1% 1s,'.repeat(101), 'has 101 steps, above the limit of 100'],
+  ['1% 1s,'.repeat(101), 'has 101 entries, above the limit of 100'],
 ])('the annotation %j is refused with its cause and the right form', ([text, cause]) => {
   const { problem } = parseCanary(text) as any;
   expect(problem).toContain(cause);

@@ -9,7 +9,7 @@ export const PANEL_QUERIES: string[] = read('grafana-dashboard.json')
   .panels.flatMap(({ targets }) => targets)
   .map(({ expr }) => expr.replaceAll('$__rate_interval', '1m').replaceAll(/\$(namespace|job)/g, '.*'));
 
-export const ALERTS: { alert: string; expr: string }[] = read('alerts.yaml').groups.flatMap(({ rules }) => rules);
+export const ALERTS: any[] = read('alerts.yaml').groups.flatMap(({ rules }) => rules);
 
 /** Every name in a query that is not a function, a label or a keyword. */
 export function metricsIn(query: string): string[] {

@@ -45,7 +45,7 @@ const CASES: Record<string, [object[], (string | RegExp)[]]> = {
   ],
   'a malformed annotation': [
     [deployment('10% 2')],
-    [/^invalid-annotation .*"10% 2" as step 1.*as in "10% 2m, 50% manual"$/],
+    [/^invalid-annotation .*"10% 2" as entry 1.*as in "10% 2m, 50% manual"$/],
   ],
   'a list': [
     [deployment(['10% 2m'])],

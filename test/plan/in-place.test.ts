@@ -82,7 +82,7 @@ describe('an annotated Deployment', () => {
   });
 
   test.for([
-    [[deployment('10%')], 6, 'does not say how long to wait; write each step'],
+    [[deployment('10%')], 6, 'does not say how long to wait; write each entry'],
     [[deployment(10)], 6, 'is a number, but an annotation must be text'],
     [[deployment('10% 1m', { strategy: { type: 'Recreate' } })], 21, 'spec.strategy.type: is Recreate'],
     [[deployment('10% 1m', { strategy: { rollingUpdate: { maxSurge: 'x' } } })], 22, 'rollingUpdate.maxSurge'],

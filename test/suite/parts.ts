@@ -70,6 +70,8 @@ const LONG: Part[] = [
   { name: 'policies', include: real('policies', 'policies.full', 'dashboard-policies.full'), rigs: 1 },
   // What the dashboard tells whoever is on call, also while its server or the cluster hangs.
   { name: 'dashboard', include: real('dashboard-on-call.full'), rigs: 1 },
+  // The commands of the manual's Start and Tasks pages.
+  { name: 'manual', include: real('manual-{start,tasks}.full'), rigs: 1 },
   // A chart with a routed Rollout under Helm 3 and 4, with requests through Traefik.
   { name: 'helm', include: real('helm.full'), rigs: 1 },
   // Snapshots of configuration, and then the same under Helm, Kustomize and the chart's roles.

@@ -15,11 +15,11 @@ export function parseCanary(text: string): { steps: CanaryStep[] } | { problem: 
     .map((part) => part.trim())
     .filter(Boolean);
   if (parts.length === 0) return malformed('has no steps');
-  if (parts.length > MOST_STEPS) return malformed(`has ${parts.length} steps, above the limit of ${MOST_STEPS}`);
+  if (parts.length > MOST_STEPS) return malformed(`has ${parts.length} entries, above the limit of ${MOST_STEPS}`);
   const steps: CanaryStep[] = [];
   for (const [index, part] of parts.entries()) {
     const parsed = parseStep(part);
-    if (typeof parsed === 'string') return malformed(`has ${quoted(part)} as step ${index + 1}, ${parsed}`);
+    if (typeof parsed === 'string') return malformed(`has ${quoted(part)} as entry ${index + 1}, ${parsed}`);
     steps.push(...parsed);
   }
   return { steps };
@@ -41,6 +41,6 @@ function parseStep(part: string): CanaryStep[] | string {
 
 function malformed(cause: string): { problem: string } {
   return {
-    problem: `The annotation ${CANARY} ${cause}; write each step as a weight and then a duration or "manual", as in "${EXAMPLE}"`,
+    problem: `The annotation ${CANARY} ${cause}; write each entry as a weight and then a duration or "manual", as in "${EXAMPLE}"`,
   };
 }

@@ -1,4 +1,4 @@
-// Serin's writes to the workload and its pods, as docs/statefulsets-and-daemonsets.md allows them.
+// Serin's writes to the workload and its pods, as docs/reference/statefulsets-and-daemonsets.md allows them.
 import { isDeepStrictEqual } from 'node:util';
 import type { Breach } from '../change.ts';
 import { hasLabels, isRunning, type Slot, type State } from './state.ts';
