@@ -19,9 +19,9 @@ import { gatesMeasuringStable } from '../core/checks/measures-stable.ts';
 import { referencesOf } from '../core/observe/references.ts';
 import { asApplied, namespaceOf } from '../manifests/identity.ts';
 import type { Manifest } from '../manifests/manifests.ts';
-import { standIn } from '../plan/workload.ts';
+import { standIn, templateOf } from '../plan/workload.ts';
 import type { Lookup } from '../routers/router.ts';
-import { type ReferencedWorkload, withWorkload } from '../workloads/referenced.ts';
+import type { ReferencedWorkload } from '../workloads/referenced.ts';
 import { undeclaredIn } from './arguments.ts';
 import { checkJudging } from './metrics.ts';
 import { type Remark, refusal, remark } from './rules.ts';
@@ -70,12 +70,16 @@ export function checkAnalysesAndExperiments(subject: Subject): Remark[] {
 }
 
 /** With what it has by the time of an update, since an argument may name any field. */
-function asRunning(written: Rollout): Rollout {
-  const ref = written.spec.template?.spec ? undefined : referencesOf(written).workload;
-  const rollout = ref
-    ? withWorkload(written, { ref, object: standIn(ref, written, []) as ReferencedWorkload['object'] })
-    : written;
-  return { ...rollout, metadata: { ...rollout.metadata, ...SERVER_SET }, spec: { replicas: 1, ...rollout.spec } };
+function asRunning(rollout: Rollout): Rollout {
+  const ref = rollout.spec.template?.spec ? undefined : referencesOf(rollout).workload;
+  const workload = ref && (standIn(ref, rollout, []) as ReferencedWorkload['object']);
+  const spec = {
+    ...rollout.spec,
+    replicas: rollout.spec.replicas ?? 1,
+    selector: rollout.spec.selector ?? workload?.spec?.selector,
+    template: workload ? templateOf(workload) : rollout.spec.template,
+  };
+  return { ...rollout, metadata: { ...rollout.metadata, ...SERVER_SET }, spec };
 }
 
 /** A template with faults of its own has them reported once, in its own file. */

@@ -9,7 +9,7 @@ import { blocksOf, PAGES } from './pages.ts';
 const BLOCKS = PAGES.flatMap((page) =>
   blocksOf(page)
     .filter(({ language }) => language === 'yaml')
-    .map(({ text }, i) => ({ name: `${page}, block ${i + 1},`, text })),
+    .map(({ text }, i) => ({ name: `${page.replace('docs/', '')} ${i + 1}`, text })),
 );
 
 test.for(BLOCKS)('$name is YAML', ({ text }) => {

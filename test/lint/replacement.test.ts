@@ -27,6 +27,12 @@ const withChecksum = {
 const CASES = {
   'a StatefulSet': [[statefulSet(GOOD), budget({ maxUnavailable: 1 })], []],
   'a DaemonSet': [[daemonSet('1% manual'), budget({ minAvailable: 3 })], []],
+  'a Rollout with fields for nodes, whose DaemonSet is not in the files': [
+    releasing(daemonSet(), { topologyKey: 'rack', steps: [{ nodeSelector: { pool: 'canary' } }] }).filter(
+      ({ kind }) => kind === 'Rollout',
+    ),
+    [],
+  ],
   'a malformed annotation': [[daemonSet('20%')], [/^invalid-annotation .* how long to wait/]],
   'an annotation in the labels': [
     [{ ...statefulSet(), metadata: { name: 'web', labels: { 'serin.dev/canary': 'x' } } }],

@@ -60,6 +60,8 @@ export interface ExperimentSummary {
 }
 
 export interface ExperimentView extends ExperimentSummary {
+  /** As for an AnalysisRun. */
+  revision: number | undefined;
   replicaSets: ReplicaSetView[];
   analysisRuns: AnalysisRunView[];
 }
@@ -74,7 +76,7 @@ export function analysisRunView({ metadata, spec, status }: AnalysisRun): Analys
     createdAt: metadata.creationTimestamp,
     type: metadata.labels?.[ANALYSIS_TYPE],
     stepIndex: stepIndex ? Number(stepIndex) : undefined,
-    revision: Number(metadata.annotations?.[REVISION]) || undefined,
+    revision: revisionOf({ metadata }),
     phase: status?.phase || 'Pending',
     stopped: spec.terminate === true && views.some(({ stopped }) => stopped) && status?.phase === 'Successful',
     message: status?.message,
@@ -128,9 +130,18 @@ export function experimentSummary({ metadata, spec, status }: Experiment): Exper
 }
 
 export function experimentView(objects: Surroundings<KubeObject>, experiment: Experiment): ExperimentView {
+  const revision = revisionOf(experiment);
   return {
     ...experimentSummary(experiment),
+    revision,
     replicaSets: ownedBy<ReplicaSet>(objects, REPLICA_SET, experiment).map((each) => replicaSetView(objects, each)),
-    analysisRuns: ownedBy<AnalysisRun>(objects, ANALYSIS_RUN, experiment).map(analysisRunView),
+    analysisRuns: ownedBy<AnalysisRun>(objects, ANALYSIS_RUN, experiment).map((run) => ({
+      ...analysisRunView(run),
+      revision,
+    })),
   };
+}
+
+function revisionOf({ metadata }: Pick<KubeObject, 'metadata'>): number | undefined {
+  return Number(metadata.annotations?.[REVISION]) || undefined;
 }

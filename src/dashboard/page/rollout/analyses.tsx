@@ -16,7 +16,9 @@ const ROLES = new Map([
 
 /** Newest first. The newest, and any that is running, start unfolded. */
 export function Analyses({ view: { revisions }, plots }: { view: RolloutView; plots: Plot[] }): ReactNode {
-  const experiments = revisions.filter(({ current }) => current).flatMap((revision) => revision.experiments);
+  const experiments = revisions
+    .filter(({ current }) => current)
+    .flatMap(({ number, experiments }) => experiments.filter(({ revision = number }) => revision === number));
   const runs = revisions.flatMap((revision) =>
     [revision, ...revision.experiments]
       .flatMap(({ analysisRuns }) => analysisRuns)
