@@ -479,6 +479,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], confirms: true, workload: { replicas: 4, scaleDown: 'onsuccess', sizesRollout: true }, policies: true },
     history: [{ type: 'sync', kinds: 'all', replace: true, afterMs: 8735 }],
   },
+  'a candidate whose ReplicaSet Kubernetes has named is measured under that hash': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], responseMs: 20, checks: { background: 'counted' }, inPlace: { helm: true } },
+    history: [{ type: 'policy-gap', forMs: 26547, afterMs: 141 }, { type: 'update', afterMs: 784 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -104,6 +104,8 @@ export function* checksRunOnce({ kind, version, after }: Write): Iterable<Breach
   // So does a pass that began before a restore of etcd, whose checks count as somebody else's.
   const mayBeRenumbered = isInPlace(after.rollout) || checks.some(({ created }) => !created.bySerin);
   if (twin && made && mayBeRenumbered && numberOf(twin) !== numberOf(made)) return;
+  // Past the policies, Kubernetes names the candidate's ReplicaSet itself. A check of the other hash would measure the wrong pods.
+  if (twin && made && isInPlace(after.rollout) && twin.hash !== made.hash) return;
   if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'check-repeated', detail: `${version.key} repeats ${twin.name}` };
