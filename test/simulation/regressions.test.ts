@@ -483,6 +483,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], responseMs: 20, checks: { background: 'counted' }, inPlace: { helm: true } },
     history: [{ type: 'policy-gap', forMs: 26547, afterMs: 141 }, { type: 'update', afterMs: 784 }],
   },
+  "crashes beside a crashing stable do not stop an update once the stable's pods have gone": {
+    setup: { replicas: 1, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: { dynamicStableScale: true }, routers: ['contour'], checks: {} },
+    history: [{ type: 'update', afterMs: 143 }, { type: 'crash-loop', side: 'both', reason: 'Error', runMs: 500, afterMs: 1165 }, { type: 'crash', forMs: 52196, afterMs: 201 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

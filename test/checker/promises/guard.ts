@@ -132,7 +132,11 @@ export function* unansweredLoops(state: ObservedState, lives: readonly PodLife[]
 
   if (!isGuarded(state) || isPausedByGuard(status)) return;
   const candidate = servingIn(state.revision(status.currentPodHash), lives);
-  const crashes = crashesOf(status.currentPodHash, candidate, since).filter(({ at }) => at < now - ACTS_WITHIN_MS);
+  // Crashes beside a stable that crashes too are not held against the release, even once the stable's pods have gone.
+  const aloneSince = crashesOf(status.stableRS, lives, since).at(-1)?.at ?? Number.NEGATIVE_INFINITY;
+  const crashes = crashesOf(status.currentPodHash, candidate, since).filter(
+    ({ at }) => at > aloneSince && at < now - ACTS_WITHIN_MS,
+  );
   const isStableWell = stable.every((pod) => pod.exits.length === 0 || upFor(pod, since) >= 0);
   if (isStableWell && crashes.length >= restarts && candidate.every(isLooping))
     yield { promise: 7, rule: 'loop-not-stopped', detail: `the update goes on after ${crashes.length} crashes` };
