@@ -78,7 +78,9 @@ function verdictOfCurrent({ state, blocker, progress }: Evaluation, failure: str
       cause,
     };
   }
-  const trouble = podTrouble(state, false) ?? (isUpdating(state) ? undefined : stableCrashing(state)?.message);
+  // At rest a list of pods lasts for one pass unless the stable keeps crashing, so what it showed would come and go in the message.
+  const loop = isUpdating(state) ? undefined : stableCrashing(state);
+  const trouble = isUpdating(state) || loop ? (podTrouble(state, false) ?? loop?.message) : undefined;
   return {
     phase: wait ? 'Progressing' : 'Healthy',
     message: wait && [wait, trouble].filter(Boolean).join('; '),
