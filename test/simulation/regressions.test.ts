@@ -487,6 +487,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: { dynamicStableScale: true }, routers: ['contour'], checks: {} },
     history: [{ type: 'update', afterMs: 143 }, { type: 'crash-loop', side: 'both', reason: 'Error', runMs: 500, afterMs: 1165 }, { type: 'crash', forMs: 52196, afterMs: 201 }],
   },
+  "a stable's pod that stays down at rest does not come and go in the message": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-subsets'], checks: {} },
+    history: [{ type: 'never-start', side: 'stable', running: false, afterMs: 7254 }, { type: 'pod-crash', side: 'current', percent: 50, reason: 'Error', afterMs: 6360 }],
+  },
+  'a copy that was made before the first revision is deleted once its kind is Live': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], coldStart: true, checks: {}, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
+    history: [{ type: 'throttle', kinds: 'ReplicaSet', forMs: 4202, afterMs: 5960, afterWrites: 2 }, { type: 'switch-config', config: { configMaps: 'Snapshot', settleSeconds: 0 }, afterMs: 64 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -3,10 +3,18 @@
 import { normalEvent, type RolloutEvent, warningEvent } from '../../api/changes.ts';
 import { describeConfig, entryFor, snapshottedKinds } from '../../api/config.ts';
 import { UNDO } from '../../api/labels.ts';
-import type { RolloutStatus } from '../../api/rollout.ts';
+import type { Rollout, RolloutStatus } from '../../api/rollout.ts';
 import { type ConfigRecord, configKind } from '../../api/schema/config.ts';
 import { conditionOf, type Finding } from '../model/conditions.ts';
-import { CONFIG_UNDONE, COPY_LOST, type Config, findCopy, haveSameContent, knownCopies } from '../model/config.ts';
+import {
+  CONFIG_UNDONE,
+  COPY_LOST,
+  type Config,
+  copyKindsOf,
+  findCopy,
+  haveSameContent,
+  knownCopies,
+} from '../model/config.ts';
 import type { ObservedState } from '../model/state.ts';
 import { versionOf } from '../observe/config.ts';
 
@@ -35,6 +43,11 @@ export function configRecordOf({
     settling: isSettling || undefined,
     kinds: configKind.options.filter((kind) => kinds.includes(kind)),
   };
+}
+
+/** For a Rollout that has yet to start. Without this record, nothing would find its copies once their kind is `Live` again. */
+export function withCopyKinds(status: RolloutStatus, rollout: Rollout): RolloutStatus {
+  return { ...status, serin: { ...status.serin, config: { ...status.serin?.config, kinds: copyKindsOf(rollout) } } };
 }
 
 /** Completes "waiting for …". */

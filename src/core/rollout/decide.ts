@@ -27,7 +27,7 @@ import { rejectionGraceEnds } from '../progress/cut-off.ts';
 import { dueAt, PATIENCE } from '../progress/deadline.ts';
 import { policyStateOf } from '../progress/policies.ts';
 import { withCommands } from '../report/commands.ts';
-import { awaitedConfig } from '../report/config.ts';
+import { awaitedConfig, withCopyKinds } from '../report/config.ts';
 import { type Decision, type Evaluation, separately } from '../report/decision.ts';
 import { deploymentStatusOf } from '../report/deployment-status.ts';
 import { eventsOf } from '../report/events.ts';
@@ -83,7 +83,10 @@ function unstarted(snapshot: Snapshot, observation: Observation): Decision {
           ...waiting(snapshot, [awaitedConfig(config), snapshot.failure].filter(Boolean).join('; ')),
           wakeAt: nextOf(snapshot.now, [config.settlesAt]),
         };
-  return { ...decision, chains: [...decision.chains, ...separately(copyCreations(observation))] };
+  const creations = copyCreations(observation);
+  if (creations.length === 0) return decision;
+  const status = withCopyKinds(decision.status, observation.rollout);
+  return { ...decision, status, chains: [...decision.chains, ...separately(creations)] };
 }
 
 function decideWith(snapshot: Snapshot, usable: UsableSpec): Decision {
