@@ -495,6 +495,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], coldStart: true, checks: {}, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
     history: [{ type: 'throttle', kinds: 'ReplicaSet', forMs: 4202, afterMs: 5960, afterWrites: 2 }, { type: 'switch-config', config: { configMaps: 'Snapshot', settleSeconds: 0 }, afterMs: 64 }],
   },
+  'an Experiment beyond the history limit keeps its copies until its pods have gone': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', service: { name: 'arm-canary' } }], duration: '1m', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: [], checks: { historyLimit: 0 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'edit-config', nth: 1, afterMs: 14129 }, { type: 'switch-config', config: { configMaps: 'Live', settleSeconds: 1 }, afterMs: 14144 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

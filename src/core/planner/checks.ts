@@ -49,11 +49,16 @@ export function checkWrites(gate: Gate, state: GateState, status: RolloutStatus)
     ...expired(state, runs, status).map((run) => deletionOf(refTo(ANALYSIS_RUN, run), run)),
     ...terminations(EXPERIMENT, experiments),
   ];
-  const oldExperiments = expired(state, experiments, status) as Experiment[];
+  const oldExperiments = (expired(state, experiments, status) as Experiment[]).filter(hasNoPodsLeft);
   return [
     ...changes.map(bookkeeping),
     ...oldExperiments.flatMap((experiment) => gate.writesFor({ kind: 'delete-experiment', state, experiment })),
   ];
+}
+
+/** Deleting it sooner would cut its scale-down delay short, and hide the copies of configuration that its pods still use. */
+function hasNoPodsLeft({ status }: Experiment): boolean {
+  return !status?.templateStatuses?.some(({ replicas }) => replicas);
 }
 
 /** The change, or why there can be none. */
