@@ -499,6 +499,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', service: { name: 'arm-canary' } }], duration: '1m', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: [], checks: { historyLimit: 0 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 1 } },
     history: [{ type: 'edit-config', nth: 1, afterMs: 14129 }, { type: 'switch-config', config: { configMaps: 'Live', settleSeconds: 1 }, afterMs: 14144 }],
   },
+  'a ServiceResolver that was changed before its first sync, and is restored after an apply, awaits no sync': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['consul'], confirms: true, podStartMs: 200 },
+    history: [{ type: 'update', afterMs: 53 }, { type: 'sync', kinds: 'routers', replace: false, afterMs: 2935 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

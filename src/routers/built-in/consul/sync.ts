@@ -46,8 +46,8 @@ export function withChange(routing: Routing, changed: KubeObject, before: unknow
   const [stamp, last] = [stampOn(routing, changed), changeOf(changed)];
   // Consul may never see a version that is replaced at once, be it Serin's or another's, and then has no change to sync.
   const from = awaitedChange(routing, changed, before)?.from ?? last?.to ?? digestOf(before);
-  // `kubectl replace` removes the record of what Consul had, and the changes that follow it may restore just that.
-  const isForgotten = stamp ? stamp.pending && last && !last.from : (changed.metadata.generation ?? 1) > 1;
+  // With no record, as after `kubectl replace`, Consul may have any earlier version, and the next changes may restore just that.
+  const isForgotten = stamp && last ? stamp.pending && !last.from : (changed.metadata.generation ?? 1) > 1;
   const seenAt = stamp?.pending ? last?.seenAt : stamp?.at;
   const record: Change = { after: lastSyncedTime, seenAt, from: isForgotten ? undefined : from, to: digestOf(after) };
   return withMetadata(changed, 'annotations', { [CONSUL_SYNC]: JSON.stringify(record) });
