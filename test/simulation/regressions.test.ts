@@ -503,6 +503,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['consul'], confirms: true, podStartMs: 200 },
     history: [{ type: 'update', afterMs: 53 }, { type: 'sync', kinds: 'routers', replace: false, afterMs: 2935 }],
   },
+  "passes over a Rollout's Services may wait behind its own commands beside a crowd": {
+    setup: { replicas: 10, steps: [], tuning: {}, routers: [], services: true, podStartMs: 15000, watchMs: 10, notifications: true, crowd: 20, rate: { qps: 10, burst: 2 } },
+    history: [{ type: 'crowd-commands', forMs: 7597, afterMs: 355 }, { type: 'crowd-timeouts', forMs: 6564, afterMs: 80 }, { type: 'update', afterMs: 184 }, { type: 'abort', afterMs: 174 }, { type: 'scale', replicas: 4, afterMs: 19929, afterWrites: 2 }, { type: 'promote-full', afterMs: 12701, afterWrites: 4 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

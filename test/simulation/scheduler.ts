@@ -14,6 +14,8 @@ import type { World } from './world.ts';
 export class WatchedScheduler extends Scheduler {
   readonly #world: World;
   readonly #connections = new WeakMap<Cluster, Connection>();
+  /** For each pass that waits in the main namespace, what starts its time afresh. */
+  readonly #restarts = new Set<() => void>();
 
   constructor(world: World, clock: Clock) {
     super(clock, world.setup.rate);
@@ -28,7 +30,9 @@ export class WatchedScheduler extends Scheduler {
 
   override pass(namespace: string, priority: Priority, workers?: Resource): Ask {
     const ask = super.pass(namespace, priority, workers);
-    // The notifier gives way to its own Rollout's commands, however long those take.
+    // Other passes, such as those over its Services, give way to the Rollout's own commands. That wait is not the crowd's doing.
+    if (namespace === NAMESPACE && priority === 'urgent') for (const restart of this.#restarts) restart();
+    // The notifier may be left waiting behind all of those.
     return workers === 'notification_workers' ? ask : this.#timed(ask, namespace, 'a pass');
   }
 
@@ -75,8 +79,19 @@ export class WatchedScheduler extends Scheduler {
       world.reached.add(`path served while a crowd waits for ${resource}`);
     if (!world.isTimed) return undefined;
     const limitMs = promptMs(world.setup);
-    return world.clock.after(limitMs, () =>
-      world.fail('promise 12: long-wait', `the Rollout has waited ${limitMs} ms for ${what}`),
-    );
+    const start = (): (() => void) =>
+      world.clock.after(limitMs, () =>
+        world.fail('promise 12: long-wait', `the Rollout has waited ${limitMs} ms for ${what}`),
+      );
+    let cancel = start();
+    const restart = (): void => {
+      cancel();
+      cancel = start();
+    };
+    if (what === 'a pass') this.#restarts.add(restart);
+    return () => {
+      this.#restarts.delete(restart);
+      cancel();
+    };
   }
 }
