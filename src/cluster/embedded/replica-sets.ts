@@ -28,6 +28,8 @@ export class ReplicaSets {
   readonly #faults: PodFaults;
   readonly #reactionMs: number;
   readonly #byUid = new Map<string | undefined, Managed>();
+  /** The pod objects of deleted ReplicaSets, until they are collected. A restore of etcd may bring their owner back first. */
+  readonly #ownerless = new Map<string | undefined, Pods>();
   #objects: PodObjects | undefined;
 
   constructor(store: Store, clock: Clock, behaviour: PodBehaviour, faults: PodFaults, reactionMs: number) {
@@ -43,7 +45,7 @@ export class ReplicaSets {
   expose(): void {
     if (this.#objects) return;
     this.#objects = new PodObjects(this.#store, this.#clock, this.#faults, {
-      lost: (replicaSet, pod) => this.#disturb(replicaSet, (pods) => pods.remove(pod)),
+      lost: (replicaSet, pod) => this.#lose(replicaSet, pod),
       crashed: (replicaSet, pod, reason) => this.#crash(replicaSet, pod, reason),
     });
     for (const managed of this.#byUid.values()) this.#add(managed, managed.pods.drain());
@@ -82,6 +84,14 @@ export class ReplicaSets {
     for (const pod of choose(pods)) this.#crash(replicaSet, pod, reason);
   }
 
+  #lose(replicaSet: KubeObject, pod: Cohort): void {
+    const { uid } = replicaSet.metadata;
+    const ownerless = this.#ownerless.get(uid);
+    ownerless?.remove(pod);
+    if (ownerless?.count(this.#clock.now(), 0).total === 0) this.#ownerless.delete(uid);
+    this.#disturb(replicaSet, (pods) => pods.remove(pod));
+  }
+
   #crash(replicaSet: KubeObject, pod: Cohort, reason: ExitReason): void {
     this.#disturb(replicaSet, (pods, now) => {
       const crash = nextCrash(pod, reason, now);
@@ -102,10 +112,16 @@ export class ReplicaSets {
   #observe({ before, after, isRestore }: Change): void {
     const uid = (after ?? before)?.metadata.uid;
     const object = after as ReplicaSet;
-    const managed = this.#byUid.get(uid) ?? { object, pods: new Pods(), nextSync: undefined };
+    const managed = this.#byUid.get(uid) ?? {
+      object,
+      pods: this.#ownerless.get(uid) ?? new Pods(),
+      nextSync: undefined,
+    };
+    this.#ownerless.delete(uid);
     if (!after) {
       managed.nextSync?.cancel();
       this.#byUid.delete(uid);
+      if (this.#objects && managed.pods.count(this.#clock.now(), 0).total > 0) this.#ownerless.set(uid, managed.pods);
       return;
     }
     if (!before && !isRestore) this.#inherit(managed);
