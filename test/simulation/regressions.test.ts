@@ -507,6 +507,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 10, steps: [], tuning: {}, routers: [], services: true, podStartMs: 15000, watchMs: 10, notifications: true, crowd: 20, rate: { qps: 10, burst: 2 } },
     history: [{ type: 'crowd-commands', forMs: 7597, afterMs: 355 }, { type: 'crowd-timeouts', forMs: 6564, afterMs: 80 }, { type: 'update', afterMs: 184 }, { type: 'abort', afterMs: 174 }, { type: 'scale', replicas: 4, afterMs: 19929, afterWrites: 2 }, { type: 'promote-full', afterMs: 12701, afterWrites: 4 }],
   },
+  'a ReplicaSet that a restore of etcd brings back counts the pods that have yet to be collected': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: [], checks: { background: 'endless' } },
+    history: [{ type: 'bad-metrics', trouble: 'bad', forMs: 33024, afterMs: 47914 }, { type: 'update', afterMs: 3842 }, { type: 'etcd-snapshot', afterMs: 21820 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 197 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 345, afterWrites: 3 }, { type: 'restart', inMs: 1000, afterMs: 3601 }],
+  },
+  'a restored copy that no revision names is left alone once its kind is Live': {
+    setup: { replicas: 0, steps: [], tuning: {}, routers: [], config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
+    history: [{ type: 'lost-response', kinds: 'ConfigMap', forMs: 51619, afterMs: 196 }, { type: 'switch-config', config: { configMaps: 'Live', settleSeconds: 3 }, afterMs: 2 }, { type: 'restore', forMs: 65826, afterMs: 1499 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -1,7 +1,7 @@
 // Promise 10, for configuration: a revision's pods only ever get that revision's content.
 
 import { isDeepStrictEqual } from 'node:util';
-import { COPY_OF, POD_HASH, UNDO } from '../../../src/api/labels.ts';
+import { CONFIG, COPY_OF, POD_HASH, UNDO } from '../../../src/api/labels.ts';
 import {
   type ConfigObject,
   controllerOf,
@@ -182,7 +182,12 @@ function isLeftBehind(state: ObservedState, copy: KubeObject): boolean {
     copy.kind === 'Secret' ? config?.secrets : config?.configMaps,
     ...(config?.overrides ?? []).filter(({ kind }) => kind === copy.kind).map(({ mode }) => mode),
   ];
-  return !controllerOf(copy) && !modes.includes('Snapshot') && !wasUsedByRevision(state, copy);
+  return !controllerOf(copy) && !modes.includes('Snapshot') && !isOnRecord(state, copy);
+}
+
+/** A revision has it in its record of copies, so the Rollout knows to look for that kind. */
+function isOnRecord({ revisions }: ObservedState, { metadata: { name } }: KubeObject): boolean {
+  return revisions.some(({ version }) => version?.object?.metadata.annotations?.[CONFIG]?.includes(`"${name}"`));
 }
 
 /** One that a revision had before snapshots were switched off stays, for its pods of that time. */
