@@ -1,5 +1,5 @@
 // Where requests go: as the objects stand, and as a data plane that lags by up to the settle time may still have it.
-import { POD_HASH } from '../../src/api/labels.ts';
+import { POD_HASH, TRAFFIC_STAMP } from '../../src/api/labels.ts';
 import type { KubeObject, Labels, Service } from '../../src/api/objects.ts';
 import { backFrom, keyOf, type Version, type View } from './history.ts';
 import { canaryOf, type Rollout, type TrafficRouting } from './manifest.ts';
@@ -200,11 +200,21 @@ function selectionOf(view: View, config: TrafficRouting | undefined, name: strin
 
 function removedHash(version: Version | undefined, hashOf: (object?: KubeObject) => string | undefined) {
   for (const { object, previous, bySerin } of backFrom(version)) {
-    const [from, to] = [hashOf(previous?.object), hashOf(object)];
+    const [from, to] = [
+      (bySerin ? undefined : strippedHash(object, previous?.object)) ?? hashOf(previous?.object),
+      hashOf(object),
+    ];
     if (from === undefined || from === to) continue;
     return to === undefined && !bySerin && [undefined, from].includes(hashOf(version?.object)) ? from : undefined;
   }
   return undefined;
+}
+
+/** A webhook that takes the hash out of Serin's write to a Service has removed that hash, and leaves the stamp that names it. */
+function strippedHash(service: KubeObject | undefined, previous: KubeObject | undefined): string | undefined {
+  const [stamps, earlier] = [service, previous].map((each) => each?.metadata.annotations?.[TRAFFIC_STAMP]);
+  if (service?.kind !== 'Service' || !previous || selectedBy(service) || stamps === earlier) return undefined;
+  return /"to":"(\w+)"/.exec(stamps ?? '')?.[1];
 }
 
 export function selectedBy(service: KubeObject | undefined): string | undefined {

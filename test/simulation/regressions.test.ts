@@ -515,6 +515,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 0, steps: [], tuning: {}, routers: [], config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
     history: [{ type: 'lost-response', kinds: 'ConfigMap', forMs: 51619, afterMs: 196 }, { type: 'switch-config', config: { configMaps: 'Live', settleSeconds: 3 }, afterMs: 2 }, { type: 'restore', forMs: 65826, afterMs: 1499 }],
   },
+  'a hash that a webhook took out of the write is put back as one that an apply removed': {
+    setup: { replicas: 4, steps: [{ setWeight: 75 }], tuning: {}, routers: ['ambassador'] },
+    history: [{ type: 'stripping-webhook', forMs: 22569, afterMs: 2209 }, { type: 'update', afterMs: 6928 }, { type: 'promote-full', afterMs: 7933 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
