@@ -519,6 +519,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 4, steps: [{ setWeight: 75 }], tuning: {}, routers: ['ambassador'] },
     history: [{ type: 'stripping-webhook', forMs: 22569, afterMs: 2209 }, { type: 'update', afterMs: 6928 }, { type: 'promote-full', afterMs: 7933 }],
   },
+  "a basic canary's canary Service gets its hash back while no revision has a pod": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'] },
+    history: [{ type: 'drop-route', afterMs: 2508 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 11061 }, { type: 'sync', kinds: 'all', replace: false, afterMs: 17773, afterWrites: 2 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

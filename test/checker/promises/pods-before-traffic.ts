@@ -91,7 +91,8 @@ function* servicesFollowPods({ before, after }: Write): Iterable<Breach> {
     const adopting = backend === 'stable' && !was.adopted && !isUpdating(after.status);
     const need = adopting ? replicas : Math.min(1, replicas);
     const { available } = after.revision(hash);
-    const isPutBack = backend === 'stable' && was.hash === undefined && was.adopted && hash === before.status.stableRS;
+    const wasItsOwn = backend === 'stable' ? was.adopted : was.removed === hash;
+    const isPutBack = was.hash === undefined && wasItsOwn && hash === before.status.stableRS;
     if (available < need && !(isPutBack && before.sum('available') === 0)) {
       const detail = `the ${backend} Service went to ${hash} with ${available} of ${need} pods`;
       yield { promise: 3, rule: 'empty-service', detail };
