@@ -523,6 +523,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'] },
     history: [{ type: 'drop-route', afterMs: 2508 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 11061 }, { type: 'sync', kinds: 'all', replace: false, afterMs: 17773, afterWrites: 2 }],
   },
+  'a restored ReplicaSet that a Deployment has adopted keeps no copy alive': {
+    setup: { replicas: 2, steps: [{ pause: { duration: 20 } }], tuning: {}, routers: ['apisix'], workload: { replicas: 3, scaleDown: 'progressively' }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
+    history: [{ type: 'never-start', side: 'next', running: true, afterMs: 6826 }, { type: 'update', afterMs: 300 }, { type: 'switch-config', config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }], settleSeconds: 3 }, afterMs: 17123 }, { type: 'sync', kinds: 'Deployment', replace: false, afterMs: 0 }, { type: 'restore', forMs: 16212, afterMs: 7908, afterWrites: 3 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -59,12 +59,15 @@ function* copiesAreTrue({ version, before }: Write): Iterable<Breach> {
 /** The revisions, the experiments' ReplicaSets that have pods, and the pods, that name the object. */
 function usersOf(state: ObservedState, named: Named): string[] {
   const isRevision = (version: Version): boolean => state.revisions.some((each) => each.version === version);
+  // One that a Deployment has adopted after a restore is no revision any more, and Serin cannot know of it.
+  const wantsPods = (replicaSet: ReplicaSet | undefined): boolean =>
+    !!replicaSet?.spec.replicas && controllerOf(replicaSet)?.kind !== 'Deployment';
   const replicaSets = state
     .all<ReplicaSet>('ReplicaSet')
-    .filter((each) => (isRevision(each) && !hasCrossed(state, each)) || each.object?.spec.replicas);
+    .filter((each) => (isRevision(each) && !hasCrossed(state, each)) || wantsPods(each.object));
   const pods = state.all<Pod>('Pod').filter(({ object }) => {
     const owner = object && !object.metadata.deletionTimestamp && controllerOf(object);
-    return owner && state.find<ReplicaSet>('ReplicaSet', owner.name)?.object?.spec.replicas;
+    return owner && wantsPods(state.find<ReplicaSet>('ReplicaSet', owner.name)?.object);
   });
   return [
     ...replicaSets.filter(({ object }) => namedIn(object?.spec.template).some(isSame(named))),
