@@ -479,6 +479,54 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], confirms: true, workload: { replicas: 4, scaleDown: 'onsuccess', sizesRollout: true }, policies: true },
     history: [{ type: 'sync', kinds: 'all', replace: true, afterMs: 8735 }],
   },
+  'a candidate whose ReplicaSet Kubernetes has named is measured under that hash': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], responseMs: 20, checks: { background: 'counted' }, inPlace: { helm: true } },
+    history: [{ type: 'policy-gap', forMs: 26547, afterMs: 141 }, { type: 'update', afterMs: 784 }],
+  },
+  "crashes beside a crashing stable do not stop an update once the stable's pods have gone": {
+    setup: { replicas: 1, steps: [{ setWeight: 50 }, { pause: { duration: 60 } }], tuning: { dynamicStableScale: true }, routers: ['contour'], checks: {} },
+    history: [{ type: 'update', afterMs: 143 }, { type: 'crash-loop', side: 'both', reason: 'Error', runMs: 500, afterMs: 1165 }, { type: 'crash', forMs: 52196, afterMs: 201 }],
+  },
+  "a stable's pod that stays down at rest does not come and go in the message": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-subsets'], checks: {} },
+    history: [{ type: 'never-start', side: 'stable', running: false, afterMs: 7254 }, { type: 'pod-crash', side: 'current', percent: 50, reason: 'Error', afterMs: 6360 }],
+  },
+  'a copy that was made before the first revision is deleted once its kind is Live': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], coldStart: true, checks: {}, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
+    history: [{ type: 'throttle', kinds: 'ReplicaSet', forMs: 4202, afterMs: 5960, afterWrites: 2 }, { type: 'switch-config', config: { configMaps: 'Snapshot', settleSeconds: 0 }, afterMs: 64 }],
+  },
+  'an Experiment beyond the history limit keeps its copies until its pods have gone': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', service: { name: 'arm-canary' } }], duration: '1m', scaleDownDelaySeconds: 2 } }], tuning: {}, routers: [], checks: { historyLimit: 0 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'edit-config', nth: 1, afterMs: 14129 }, { type: 'switch-config', config: { configMaps: 'Live', settleSeconds: 1 }, afterMs: 14144 }],
+  },
+  'a ServiceResolver that was changed before its first sync, and is restored after an apply, awaits no sync': {
+    setup: { replicas: 2, steps: [], tuning: { maxSurge: 0, dynamicStableScale: true }, routers: ['consul'], confirms: true, podStartMs: 200 },
+    history: [{ type: 'update', afterMs: 53 }, { type: 'sync', kinds: 'routers', replace: false, afterMs: 2935 }],
+  },
+  "passes over a Rollout's Services may wait behind its own commands beside a crowd": {
+    setup: { replicas: 10, steps: [], tuning: {}, routers: [], services: true, podStartMs: 15000, watchMs: 10, notifications: true, crowd: 20, rate: { qps: 10, burst: 2 } },
+    history: [{ type: 'crowd-commands', forMs: 7597, afterMs: 355 }, { type: 'crowd-timeouts', forMs: 6564, afterMs: 80 }, { type: 'update', afterMs: 184 }, { type: 'abort', afterMs: 174 }, { type: 'scale', replicas: 4, afterMs: 19929, afterWrites: 2 }, { type: 'promote-full', afterMs: 12701, afterWrites: 4 }],
+  },
+  'a ReplicaSet that a restore of etcd brings back counts the pods that have yet to be collected': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: [], checks: { background: 'endless' } },
+    history: [{ type: 'bad-metrics', trouble: 'bad', forMs: 33024, afterMs: 47914 }, { type: 'update', afterMs: 3842 }, { type: 'etcd-snapshot', afterMs: 21820 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 197 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 345, afterWrites: 3 }, { type: 'restart', inMs: 1000, afterMs: 3601 }],
+  },
+  'a restored copy that no revision names is left alone once its kind is Live': {
+    setup: { replicas: 0, steps: [], tuning: {}, routers: [], config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
+    history: [{ type: 'lost-response', kinds: 'ConfigMap', forMs: 51619, afterMs: 196 }, { type: 'switch-config', config: { configMaps: 'Live', settleSeconds: 3 }, afterMs: 2 }, { type: 'restore', forMs: 65826, afterMs: 1499 }],
+  },
+  'a hash that a webhook took out of the write is put back as one that an apply removed': {
+    setup: { replicas: 4, steps: [{ setWeight: 75 }], tuning: {}, routers: ['ambassador'] },
+    history: [{ type: 'stripping-webhook', forMs: 22569, afterMs: 2209 }, { type: 'update', afterMs: 6928 }, { type: 'promote-full', afterMs: 7933 }],
+  },
+  "a basic canary's canary Service gets its hash back while no revision has a pod": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'] },
+    history: [{ type: 'drop-route', afterMs: 2508 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 11061 }, { type: 'sync', kinds: 'all', replace: false, afterMs: 17773, afterWrites: 2 }],
+  },
+  'a restored ReplicaSet that a Deployment has adopted keeps no copy alive': {
+    setup: { replicas: 2, steps: [{ pause: { duration: 20 } }], tuning: {}, routers: ['apisix'], workload: { replicas: 3, scaleDown: 'progressively' }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
+    history: [{ type: 'never-start', side: 'next', running: true, afterMs: 6826 }, { type: 'update', afterMs: 300 }, { type: 'switch-config', config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }], settleSeconds: 3 }, afterMs: 17123 }, { type: 'sync', kinds: 'Deployment', replace: false, afterMs: 0 }, { type: 'restore', forMs: 16212, afterMs: 7908, afterWrites: 3 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -1,7 +1,7 @@
 // Promise 10, for configuration: a revision's pods only ever get that revision's content.
 
 import { isDeepStrictEqual } from 'node:util';
-import { COPY_OF, POD_HASH, UNDO } from '../../../src/api/labels.ts';
+import { CONFIG, COPY_OF, POD_HASH, UNDO } from '../../../src/api/labels.ts';
 import {
   type ConfigObject,
   controllerOf,
@@ -59,12 +59,15 @@ function* copiesAreTrue({ version, before }: Write): Iterable<Breach> {
 /** The revisions, the experiments' ReplicaSets that have pods, and the pods, that name the object. */
 function usersOf(state: ObservedState, named: Named): string[] {
   const isRevision = (version: Version): boolean => state.revisions.some((each) => each.version === version);
+  // One that a Deployment has adopted after a restore is no revision any more, and Serin cannot know of it.
+  const wantsPods = (replicaSet: ReplicaSet | undefined): boolean =>
+    !!replicaSet?.spec.replicas && controllerOf(replicaSet)?.kind !== 'Deployment';
   const replicaSets = state
     .all<ReplicaSet>('ReplicaSet')
-    .filter((each) => (isRevision(each) && !hasCrossed(state, each)) || each.object?.spec.replicas);
+    .filter((each) => (isRevision(each) && !hasCrossed(state, each)) || wantsPods(each.object));
   const pods = state.all<Pod>('Pod').filter(({ object }) => {
     const owner = object && !object.metadata.deletionTimestamp && controllerOf(object);
-    return owner && state.find<ReplicaSet>('ReplicaSet', owner.name)?.object?.spec.replicas;
+    return owner && wantsPods(state.find<ReplicaSet>('ReplicaSet', owner.name)?.object);
   });
   return [
     ...replicaSets.filter(({ object }) => namedIn(object?.spec.template).some(isSame(named))),
@@ -182,7 +185,12 @@ function isLeftBehind(state: ObservedState, copy: KubeObject): boolean {
     copy.kind === 'Secret' ? config?.secrets : config?.configMaps,
     ...(config?.overrides ?? []).filter(({ kind }) => kind === copy.kind).map(({ mode }) => mode),
   ];
-  return !controllerOf(copy) && !modes.includes('Snapshot') && !wasUsedByRevision(state, copy);
+  return !controllerOf(copy) && !modes.includes('Snapshot') && !isOnRecord(state, copy);
+}
+
+/** A revision has it in its record of copies, so the Rollout knows to look for that kind. */
+function isOnRecord({ revisions }: ObservedState, { metadata: { name } }: KubeObject): boolean {
+  return revisions.some(({ version }) => version?.object?.metadata.annotations?.[CONFIG]?.includes(`"${name}"`));
 }
 
 /** One that a revision had before snapshots were switched off stays, for its pods of that time. */
