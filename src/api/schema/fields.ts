@@ -45,7 +45,8 @@ export const labelSelector = z
 
 /**
  * Left open, so that the fields of a later Kubernetes reach the pods. A malformed quantity is the one fault in meaning
- * that is refused, since no Go client can read an object that has one.
+ * that is refused, since no Go client can read an object that has one. An object that was stored with one can still be written
+ * only because of validation ratcheting, which is on by default from Kubernetes 1.30.
  */
 export const podTemplate = z.looseObject({
   metadata: z

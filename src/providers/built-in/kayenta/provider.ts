@@ -24,6 +24,7 @@ export function kayentaProvider(http: Network): Provider {
     if (!id) {
       const canaryExecutionId = await begin(kayenta, settings, task, tools);
       const metadata = { canaryExecutionId };
+      // After a request with a secret, only an ID of Kayenta's own form is stored, since other text could repeat the secret.
       const safe = ULID.test(canaryExecutionId) ? { metadata } : {};
       return { type: 'pending', resumeAt: tools.clock.now() + POLL_MS, metadata, safe };
     }

@@ -50,6 +50,7 @@ export const istio: Router = {
   },
 };
 
+/** It reports no rejection. A VirtualService's status holds Istio's analysis, which does not say whether the routes are in force. */
 function read(routing: Routing, lookup: Lookup, _: List, onFault?: OnFault): Reading {
   const subsets = subsetsOf(routing);
   const rule = subsets && attempt(onFault, () => readDestinationRule(subsets.ref, lookup(subsets.ref)));
