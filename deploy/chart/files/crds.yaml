@@ -756,7 +756,7 @@ spec:
                                                     items:
                                                       type: string
                                         weight:
-                                          description: The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX.
+                                          description: The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX, Ambassador or Consul.
                                           type: integer
                                           format: int32
                                         service:
@@ -863,10 +863,10 @@ spec:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                         canaryService:
-                          description: A Service whose selector Serin keeps on the canary pods. A router needs it, unless it uses Istio subsets or pingPong.
+                          description: A Service whose selector Serin keeps on the canary pods. A router needs it, unless it uses Istio subsets, Consul or pingPong.
                           type: string
                         stableService:
-                          description: A Service whose selector Serin keeps on the stable pods. A router needs it, unless it uses Istio subsets or pingPong.
+                          description: A Service whose selector Serin keeps on the stable pods. A router needs it, unless it uses Istio subsets, Consul or pingPong.
                           type: string
                         trafficRouting:
                           description: The routers, such as an ingress controller or a mesh, that split traffic by weight. Several can be used together. Without it, traffic follows the number of pods.
@@ -1749,7 +1749,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, PolicyUnusable, NamesUnverified, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.
+                        description: Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, ListFailed, ConfigUndone, ConfigCopyLost, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, PolicyUnusable, NamesUnverified, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.
                       status:
                         type: string
                         description: True, False or Unknown.
@@ -6487,7 +6487,7 @@ spec:
                                                     items:
                                                       type: string
                                         weight:
-                                          description: The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX.
+                                          description: The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX, Ambassador or Consul.
                                           type: integer
                                           format: int32
                                         service:

@@ -6,7 +6,7 @@ export const rolloutCondition = z.object({
   type: z
     .string()
     .describe(
-      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, PolicyUnusable, NamesUnverified, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.',
+      'Available, Progressing, Healthy, Completed, Paused, ReplicaFailure, InvalidSpec, ListFailed, ConfigUndone, ConfigCopyLost, StableLost, ServiceSelectsNoPods, PodsUnreadable, PoliciesMissing, PolicyUnusable, NamesUnverified, Crashing, StableCrashing or WorkloadRestored. The kstatus format adds Ready, Reconciling and Stalled.',
     ),
   status: z.string().describe('True, False or Unknown.'),
   reason: z.string().describe('The cause, as one word for programs.'),

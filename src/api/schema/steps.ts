@@ -64,7 +64,7 @@ const experimentTemplate = z.object({
   metadata: labelsAndAnnotations.optional().describe('Labels and annotations for these pods.'),
   selector: labelSelector.optional().describe("Selects these pods, in place of the Rollout's selector."),
   weight: integer(
-    "The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX.",
+    "The traffic weight that these pods get, out of the stable's, through a Service of their own. It needs a router other than NGINX, Ambassador or Consul.",
   ),
   service: experimentService,
 });

@@ -28,10 +28,10 @@ export const canaryStrategy = z.object({
     .optional()
     .describe('What an update does, in order, with one action in each step. There can be up to 1,000.'),
   canaryService: text(
-    'A Service whose selector Serin keeps on the canary pods. A router needs it, unless it uses Istio subsets or pingPong.',
+    'A Service whose selector Serin keeps on the canary pods. A router needs it, unless it uses Istio subsets, Consul or pingPong.',
   ),
   stableService: text(
-    'A Service whose selector Serin keeps on the stable pods. A router needs it, unless it uses Istio subsets or pingPong.',
+    'A Service whose selector Serin keeps on the stable pods. A router needs it, unless it uses Istio subsets, Consul or pingPong.',
   ),
   trafficRouting: trafficRouting
     .optional()
