@@ -50,6 +50,8 @@ export interface Standing {
   detail?: string | undefined;
   /** Nothing more will happen until somebody acts, or requests may be failing. */
   needsPerson: boolean;
+  /** Set if requests may be failing, whatever the state. */
+  urgent?: true | undefined;
   since?: string | undefined;
   /** When the wait ends by itself. */
   until?: string | undefined;
@@ -66,8 +68,10 @@ interface Facts {
   condition(type: string): RolloutCondition | undefined;
 }
 
+type Finder = (facts: Facts) => Standing | undefined;
+
 /** The first that applies is the answer. */
-const FINDERS = [
+const FINDERS: Finder[] = [
   settling,
   unseen,
   withoutPolicies,
@@ -100,8 +104,11 @@ export function standingOf(rollout: Rollout, workload?: SeenWorkload, originals?
     atStep: isUpdating(rollout) && index < count ? ` at step ${index + 1} of ${count}` : '',
     condition: (type) => conditionOf(status.conditions, type),
   };
-  const found = FINDERS.reduce<Standing | undefined>((first, find) => first ?? find(facts), undefined);
-  return withFailingRequests(facts, found ?? progressing(facts));
+  return withFailingRequests(facts, firstOf(FINDERS, facts));
+}
+
+function firstOf(finders: Finder[], facts: Facts): Standing {
+  return finders.reduce<Standing | undefined>((first, find) => first ?? find(facts), undefined) ?? progressing(facts);
 }
 
 /** Requests may be failing, which needs a person whatever the update is waiting for. */
@@ -112,7 +119,12 @@ function withFailingRequests({ condition }: Facts, standing: Standing): Standing
   ].flatMap((message) => message || []);
   if (troubles.length === 0) return standing;
   const untold = troubles.filter((message) => !standing.detail?.includes(message));
-  return { ...standing, needsPerson: true, detail: [standing.detail, ...untold].filter(Boolean).join('; ') };
+  return {
+    ...standing,
+    needsPerson: true,
+    urgent: true,
+    detail: [standing.detail, ...untold].filter(Boolean).join('; '),
+  };
 }
 
 function settling({ rollout, status, revision }: Facts): Standing | undefined {
@@ -128,7 +140,8 @@ function settling({ rollout, status, revision }: Facts): Standing | undefined {
   return { state: 'settling', sentence, detail: status.message, needsPerson: false };
 }
 
-function unseen({ rollout, workload, originals, status }: Facts): Standing | undefined {
+function unseen(facts: Facts): Standing | undefined {
+  const { rollout, workload, originals, status } = facts;
   const change = unanswered(rollout, workload, originals);
   if (!change) return undefined;
   return {
@@ -136,7 +149,8 @@ function unseen({ rollout, workload, originals, status }: Facts): Standing | und
     sentence: awaitsControllerRevision(rollout)
       ? 'Kubernetes has yet to make a ControllerRevision of the new template.'
       : `No controller has seen ${change} yet.`,
-    needsPerson: false,
+    // What needed a person has not been put right until a controller has answered, and none may be running.
+    needsPerson: firstOf(FINDERS.slice(FINDERS.indexOf(unseen) + 1), facts).needsPerson,
     since: status.observedGeneration ? undefined : rollout.metadata.creationTimestamp,
   };
 }
@@ -316,7 +330,7 @@ function stableCrashing({ rollout, condition }: Facts): Standing | undefined {
   const crashes = condition(STABLE_CRASHING);
   if (!crashes || isUpdating(rollout)) return undefined;
   const sentence = `${sentenceOf(crashes.message)} It has been promoted, so there is nothing to abort.`;
-  return { state: 'stable-crashing', sentence, needsPerson: true, since: crashes.lastTransitionTime };
+  return { state: 'stable-crashing', sentence, needsPerson: true, urgent: true, since: crashes.lastTransitionTime };
 }
 
 function healthy({ status, revision, condition }: Facts): Standing | undefined {
@@ -330,8 +344,12 @@ function experimenting(facts: Facts): Standing | undefined {
   const { status, revision, atStep } = facts;
   const name = status.canary?.currentExperiment;
   if (!name || isOutcome(status.serin?.experimentPhase)) return undefined;
-  const sentence = `Revision ${revision} is waiting for experiment ${name}${atStep}.`;
-  return { state: 'experiment', sentence, needsPerson: false, since: lastProgressOf(facts.rollout) };
+  const { duration: length, analyses = [] } = stepsOf(facts.rollout)[recordedStep(facts.rollout)]?.experiment ?? {};
+  const isEndless = !length && !analyses.some(({ requiredForCompletion }) => requiredForCompletion);
+  const sentence = isEndless
+    ? `Revision ${revision} runs experiment ${name}${atStep} until someone promotes it.`
+    : `Revision ${revision} is waiting for experiment ${name}${atStep}.`;
+  return { state: 'experiment', sentence, needsPerson: isEndless, since: lastProgressOf(facts.rollout) };
 }
 
 function analysing(facts: Facts): Standing | undefined {

@@ -96,6 +96,16 @@ describe.skipIf(whyNoBrowser)('the list', { timeout: 120_000 }, () => {
     expect([await page.locator('tbody a').allInnerTexts(), await focused()]).toEqual([['web', 'api'], 'A web']);
   });
 
+  test('counts a change that no controller answers as needing a person', async () => {
+    const bench = await fleet();
+    await bench.stopController();
+    await bench.ship('web:2', 0);
+    const { sees } = await visit(bench.cluster, '_');
+    await sees('Under way 1');
+    await bench.pass(31);
+    await sees('Needs a person 1');
+  });
+
   test('works with local storage blocked', async () => {
     const block = () =>
       Object.defineProperty(window, 'localStorage', {

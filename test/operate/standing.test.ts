@@ -112,3 +112,38 @@ test('why says when a comparison counts nothing', async () => {
     detail: 'Metric errors has taken 3 measurements (bad requests so far: canary 0/40, baseline 1/300)',
   });
 });
+
+test('what needed a person still does while no controller has seen the next change', async () => {
+  const bench = await Bench.start(gate({ pause: { duration: '1h' } }));
+  await bench.ship('web:2');
+  await bench.stopController();
+  const standing = async () => (await bench.view()).standing;
+  await bench.cluster.patch(bench.ref, { spec: { replicas: 5 } });
+  expect(await standing()).toMatchObject({ state: 'unseen', needsPerson: false });
+  await bench.cluster.patch(bench.ref, { status: { abort: true } }, 'status');
+  expect(await standing()).toMatchObject({ state: 'unseen', needsPerson: true });
+});
+
+test.for([
+  [{}, true],
+  [{ duration: '1h' }, false],
+  [{ analyses: [{ name: 'errors', templateName: 'errors', requiredForCompletion: true }] }, false],
+] as const)('an experiment with %j needs a person: %s', async ([settings, needsPerson]) => {
+  const bench = await Bench.start(
+    gate({ experiment: { templates: [{ name: 'new', specRef: 'canary' }], ...settings } }),
+  );
+  await bench.ship('web:2');
+  expect((await bench.view()).standing).toMatchObject({ state: 'experiment', needsPerson });
+});
+
+test('under a malformed annotation, why offers an undo while an eject would be refused', async () => {
+  const bench = await Bench.inPlace({ 'serin.dev/canary': '25% manual' });
+  await bench.cluster.patch(bench.deploymentRef, { metadata: { annotations: { 'serin.dev/canary': '25' } } });
+  await bench.pass(10);
+  expect((await bench.why()).advice.at(-1).command).toEqual(['serin', 'eject', 'web']);
+  await bench.ship('web:2');
+  expect((await bench.why()).advice.at(-1)).toMatchObject({ action: 'undo', toRevision: 1 });
+  await undo(bench.cluster, bench.ref, 1);
+  await bench.pass(10);
+  expect((await bench.why()).advice.at(-1).command).toEqual(['serin', 'eject', 'web']);
+});

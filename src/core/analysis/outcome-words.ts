@@ -23,27 +23,37 @@ export function describeOutcome(metric: Metric, { phase, message, measurements }
   // A metric can also end for want of measurements, and the last one then explains nothing.
   const decisive = last?.phase === phase ? last : undefined;
   if (decisive?.value && !decisive.message && (metric.successCondition || metric.failureCondition))
-    return `${name} ${missedThreshold(metric, decisive.value) ?? missedCondition(metric, decisive.value)}`;
+    return `${name} ${missedThreshold(metric, decisive.value, phase) ?? missedCondition(metric, decisive.value)}`;
   const reason = metric.provider.compare ? message : (decisive?.message ?? message);
   return `${name} ${ENDINGS[phase] ?? 'was inconclusive'}${reason ? `: ${reason}` : ''}`;
 }
 
-function missedThreshold(metric: Metric, value: string): string | undefined {
+/** Undefined unless one comparison is certainly to blame. */
+function missedThreshold(metric: Metric, value: string, phase: string): string | undefined {
   const { path, thresholds } = thresholdsOf(metric);
   const numbers = numbersIn(value, path);
-  const missed = thresholds.flatMap(({ condition, operator, value: bound }) => {
-    const [words, isMet] = NEEDS[condition === 'success' ? operator : OPPOSITE[operator]];
-    const number = numbers.find((each) => !isMet(each, bound));
-    // Rounding must not make 0.98999 read as the 0.99 that it missed.
-    const rounded = Number(number?.toPrecision(4));
-    const shown = isMet(rounded, bound) ? number : rounded;
-    return number === undefined ? [] : [{ condition, text: `was ${shown}, needs ${words} ${bound}` }];
-  });
-  const of = (condition: Threshold['condition']): string[] =>
-    missed.filter((each) => each.condition === condition).map(({ text }) => text);
-  // Where one value misses several bounds, as in `result < 1 || result > 5`, none of them alone is what it needs.
-  const texts = [of('success'), of('failure')].find((each) => each.length > 0);
-  return texts?.length === 1 ? texts[0] : undefined;
+  const missedIn = (condition: Threshold['condition']): string | undefined => {
+    const missed = thresholds
+      .filter((each) => each.condition === condition)
+      .flatMap(({ operator, value: bound }) => {
+        const [words, isMet] = NEEDS[condition === 'success' ? operator : OPPOSITE[operator]];
+        const number = numbers.find((each) => !isMet(each, bound));
+        return number === undefined ? [] : [`was ${rounded(number, bound)}, needs ${words} ${bound}`];
+      });
+    // In `result < 1 || result > 5` no bound alone is what it needs, and in `(a && b) || c` a missed `a` may not matter.
+    const source = metric[`${condition}Condition`] ?? '';
+    const isMixed = /&&|\band\b/.test(source) && /\|\||\bor\b/.test(source);
+    return missed.length === 1 && !isMixed ? missed[0] : undefined;
+  };
+  if (phase !== 'Failed' || !metric.failureCondition) return missedIn('success');
+  // The failure condition has decided, but the success condition says better what it needs.
+  return missedIn('failure') && (missedIn('success') ?? missedIn('failure'));
+}
+
+/** Only the fraction is cut, and never so that 0.98999 reads as the 0.99 that it missed. */
+function rounded(number: number, bound: number): number {
+  const short = Math.abs(number) < 1000 ? Number(number.toPrecision(4)) : Math.round(number);
+  return Math.sign(short - bound) === Math.sign(number - bound) ? short : number;
 }
 
 function missedCondition({ successCondition, failureCondition }: Metric, value: string): string {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { UserInfo } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
+import { timestamp } from '../../api/time.ts';
 import type { Clock } from '../../cluster/clock.ts';
 import { rowsOf } from '../../operate/listing.ts';
 import { outlineOf } from '../../operate/view/summary.ts';
@@ -19,6 +20,13 @@ export function listOf(namespace: string | undefined, caller: Caller, clock: Clo
   const read = rowsOf({ namespace }, entryOf);
   const isNewlyUnseen = ([key, row]: Entry): boolean =>
     sent !== undefined && row.standing.state === 'unseen' && sent.rows.get(key)?.standing.state !== 'unseen';
+  // No object says when a change was made, so it counts from when this stream first found it unseen.
+  const dated = ([key, row]: Entry): Entry => {
+    if (row.standing.state !== 'unseen' || row.standing.since) return [key, row];
+    const last = sent?.rows.get(key)?.standing;
+    const since = last?.state === 'unseen' ? last.since : timestamp(clock.now());
+    return [key, { ...row, standing: { ...row.standing, since } }];
+  };
   return async (reader) => {
     const [entries, freezes] = await Promise.all([
       onceSeen(
@@ -29,7 +37,7 @@ export function listOf(namespace: string | undefined, caller: Caller, clock: Clo
       readFreezes(reader, namespace, clock.now()),
     ]);
     const user = entries.some(([, row]) => row.heldByPolicy) ? await caller() : undefined;
-    const now = new Map(entries.map((entry) => (awaits(entry[1], user) ? marked(entry) : entry)));
+    const now = new Map(entries.map((entry) => dated(awaits(entry[1], user) ? marked(entry) : entry)));
     const before = sent;
     const rows = [...now].filter(([key, row]) => !isDeepStrictEqual(row, before?.rows.get(key))).map(([, row]) => row);
     const removed = [...(before?.rows.keys() ?? [])].filter((key) => !now.has(key));

@@ -1,6 +1,7 @@
 // How a wait ends.
 
 import type { Rollout } from '../../api/rollout.ts';
+import { sentenceOf } from '../../api/words.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
 import { STABLE_CRASHING } from '../../core/model/guard.ts';
 import { pauseReason, recordedStep, stepsOf } from '../../core/model/strategy.ts';
@@ -48,7 +49,10 @@ export function endingOfCurrent(
   const { phase, message, aborted } = summary;
   const { sentence } = summary.standing;
   if (phase === 'Degraded') {
-    const detail = `${sentence} The rollout is in a degraded state with message: ${message}`;
+    // The rest of the message would only repeat the sentence.
+    const [reason] = message?.split(':') ?? [];
+    const rest = summary.standing.detail ? ` ${sentenceOf(summary.standing.detail)}` : '';
+    const detail = `${sentence}${rest} The rollout is in a degraded state${reason ? ` (${reason})` : ''}.`;
     return { outcome: aborted ? 'aborted' : 'degraded', detail };
   }
   // Between its crashes, such a revision is Healthy.

@@ -16,6 +16,7 @@ export interface Explanation {
   /** The controller's own words, where they add to it. */
   detail?: string | undefined;
   needsPerson: boolean;
+  urgent?: true | undefined;
   since?: string | undefined;
   /** When the wait ends by itself. */
   until?: string | undefined;

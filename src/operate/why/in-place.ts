@@ -5,7 +5,8 @@ import { isLeftToKubernetes, isUnmarked } from '../../status/in-place.ts';
 import { podOwnerOf } from '../../status/pod-owner.ts';
 import { problemsOfAnnotation } from '../../workloads/marks.ts';
 import { whyUnadoptable } from '../../workloads/pod-owner/settings.ts';
-import { workloadIn } from '../state/objects.ts';
+import { resolved, workloadIn } from '../state/objects.ts';
+import { hasTemplate, revisionsIn } from '../state/revisions.ts';
 import { argumentFor } from '../target.ts';
 import { ABORT, type Addition, type Advice, type Case } from './finding.ts';
 
@@ -23,11 +24,12 @@ export function withoutPolicies({ rollout, view }: Case): Addition {
 }
 
 /** Undefined unless the spec is invalid because of the workload, and that could be read. */
-export function mendingOfWorkload({ objects, rollout, view }: Case): Advice[] | undefined {
+export function mendingOfWorkload(subject: Case): Advice[] | undefined {
+  const { objects, rollout } = subject;
   const referenced = workloadIn(objects);
   if (!referenced?.ref.kind.inPlace) return undefined;
   const { ref, object } = referenced;
-  const otherwise = view.updating ? ABORT : eject(view);
+  const otherwise = wayOut(subject);
   const rolling = (field: string): Advice => {
     const patch = JSON.stringify({ spec: { [field]: { type: 'RollingUpdate' } } });
     return { text: 'Use RollingUpdate', command: ['kubectl', 'patch', argumentFor(ref), '-p', patch] };
@@ -37,6 +39,14 @@ export function mendingOfWorkload({ objects, rollout, view }: Case): Advice[] | 
   if (owner && whyUnadoptable(owner) && isUnmarked(rollout, referenced)) return [rolling('updateStrategy'), otherwise];
   if (problemsOfAnnotation(rollout, object).length === 0) return undefined;
   return [{ text: 'Correct the annotation', command: ['kubectl', 'edit', argumentFor(ref)] }, otherwise];
+}
+
+/** `eject` refuses while a template is held, since Kubernetes would release it. */
+function wayOut({ objects, rollout, view }: Case): Advice {
+  if (view.updating) return ABORT;
+  const stable = revisionsIn(objects).find(({ hash }) => hash === rollout.status?.stableRS);
+  if (!stable || hasTemplate(stable, resolved(objects).spec.template)) return eject(view);
+  return { text: 'Put the stable template back', action: 'undo', toRevision: stable.number };
 }
 
 export function resumingOfDeployment({ rollout, view }: Case): Advice[] {

@@ -124,7 +124,7 @@ function invalid(subject: Case): Addition {
   if (subject.rollout.status?.abort)
     return {
       notes: ['Its template is aborted, and will not start once that is corrected.'],
-      advice: [{ text: 'Withdraw the abort', action: 'retry' }],
+      advice: [...(mendingOfWorkload(subject) ?? []), { text: 'Withdraw the abort', action: 'retry' }],
     };
   return {
     notes: ['Until that is corrected, it passes no step and starts no revision. It then goes on from where it was.'],

@@ -135,10 +135,10 @@ describe.for([
       const waiting = follow(bench, kind, { through });
       await bench.pass(1);
       await act(bench, abort);
-      expect(await waiting).toMatchObject(failure('aborted update to revision 2'));
-      expect(await follow(bench, kind, { through })).toMatchObject(failure('aborted update to revision 2'));
+      expect(await waiting).toMatchObject(failure('Aborted by hand'));
+      expect(await follow(bench, kind, { through })).toMatchObject(failure('Aborted by hand'));
       for (const flags of [{ image: ['web:2'] }, { revision: 2 }])
-        expect(await follow(bench, kind, flags)).toMatchObject(failure('aborted update to revision 2'));
+        expect(await follow(bench, kind, flags)).toMatchObject(failure('Aborted by hand'));
       await bench.ship('web:3', 60);
       expect(await follow(bench, kind, { image: ['web:2'] })).toMatchObject(failure('Revision 2 was aborted'));
     },

@@ -117,7 +117,7 @@ test('the cause comes first, as text, and only while the status is current', asy
   const { stdout, stderr } = await start(bench, { watch: false });
   expect(stdout).toBe('Degraded\n');
   expect(stderr).toMatch(
-    /^error: Aborted: container "web" .*\(exit code 1\)\\u001b\[2J\. The rollout is in a degraded state.*\n$/,
+    /^error: Aborted: container "web" .*\(exit code 1\)\\u001b\[2J\. .*The rollout is in a degraded state.*\n$/,
   );
 
   const { status: stored } = bench.rollout;

@@ -7,6 +7,7 @@ import { Awaiting } from './awaiting.tsx';
 import { type Filter, Filters } from './filters.tsx';
 import { Freezes } from './freezes.tsx';
 import { byUrgency, keyOf } from './order.ts';
+import { useOverdue } from './overdue.ts';
 import { Table } from './table.tsx';
 
 interface Listing {
@@ -30,7 +31,8 @@ export function ListPage({ visit, namespace }: { visit: Visit; namespace: string
 
   const { q = '', phase = '', strategy = '' } = Object.fromEntries(useLocation().query);
   const filter: Filter = { q, phase, strategy };
-  const all = useMemo(() => [...(known?.rows.values() ?? [])].sort(byUrgency), [known]);
+  const rows = useOverdue(known?.rows);
+  const all = useMemo(() => rows.toSorted(byUrgency), [rows]);
   const found = all.filter(matcher(filter));
   const shown = found.filter((row) => !phase || row.phase === phase);
   return (

@@ -23,11 +23,11 @@ export function toneOf(phase: string): Tone {
 }
 
 /** In these a Rollout only waits for somebody. In any other that needs a person, something has gone wrong. */
-const WAITS: State[] = ['paused', 'held', 'approval-required', 'frozen', 'inconclusive'];
+const WAITS: State[] = ['paused', 'held', 'approval-required', 'frozen', 'inconclusive', 'experiment'];
 
 /** The phase will not do for this: a stable that keeps crashing is Healthy between its crashes, and a timed pause needs nobody. */
-export function toneOfStanding({ state, needsPerson }: Pick<Standing, 'state' | 'needsPerson'>): Tone {
-  if (state === 'crashing' || (needsPerson && !WAITS.includes(state))) return 'bad';
+export function toneOfStanding({ state, needsPerson, urgent }: Omit<Standing, 'sentence'>): Tone {
+  if (urgent || state === 'crashing' || (needsPerson && !WAITS.includes(state))) return 'bad';
   if (needsPerson) return 'waiting';
   return state === 'healthy' ? 'good' : 'busy';
 }

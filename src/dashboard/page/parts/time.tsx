@@ -9,7 +9,12 @@ export function setServerTime(now: number): void {
 
 /** By the server's clock, in whole seconds. */
 export function useNow(): number {
-  return useSyncExternalStore(everySecond, () => Math.floor((Date.now() + offsetMs) / 1000) * 1000);
+  return useAtNow((now) => now);
+}
+
+/** A number that follows from the time. The component is drawn again only when that number changes. */
+export function useAtNow(read: (now: number) => number): number {
+  return useSyncExternalStore(everySecond, () => read(Math.floor((Date.now() + offsetMs) / 1000) * 1000));
 }
 
 function everySecond(listener: () => void): () => void {
