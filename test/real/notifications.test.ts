@@ -43,7 +43,7 @@ async function abortIsReported(rig: Rig, health: { ok: boolean }, servers) {
   expect(hook.requests[1].headers.authorization).toBe(`Bearer ${TOKEN}`);
   expect(JSON.parse(hook.requests[1].body)).toEqual({
     ...{ reason: 'RolloutAborted', abort: true, phase: 'Degraded', runs: 'Failed' },
-    message: expect.stringMatching(/^RolloutAborted: .*"health"/),
+    message: expect.stringMatching(/^RolloutAborted: .*health /),
   });
   return app;
 }
