@@ -45,10 +45,10 @@ describeOnRig('the crash guard', { routerCrds: false }, (rig) => {
       console.log(`${name}: ${Math.round((Date.now() - startedAt) / 1000)} s\n${stderr}`);
       expect(code).toBe(1);
       expect(stderr).toMatch(
-        new RegExp(`^error: container "\\w+" of revision 2 crashed \\d+ times \\(${words}\\)`, 'm'),
+        new RegExp(`^error: Aborted: container "\\w+" of revision 2 crashed \\d+ times \\(${words}\\)`, 'm'),
       );
       await app.restsOn('v1', 'Degraded');
-      expect((await run('why web')).stdout).toMatch(/\n\nContainer "\w+" of revision 2 crashed/);
+      expect((await run('why web')).stdout).toMatch(/\n\nAborted: container "\w+" of revision 2 crashed/);
     },
   );
 

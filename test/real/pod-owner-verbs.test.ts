@@ -55,7 +55,7 @@ describeOnRig('the command line on a StatefulSet or DaemonSet', { routerCrds: fa
     expect(await complete('why', `${short}/`)).toBe(`${short}/web\n`);
     expect(await run('eject @')).toMatchObject({ code: 1, stderr: expect.stringContaining('not been promoted') });
     await ok('abort @');
-    expect(await run('status @')).toMatchObject({ code: 1, stderr: expect.stringContaining('aborted') });
+    expect(await run('status @')).toMatchObject({ code: 1, stderr: expect.stringContaining('Aborted') });
     await expect.poll(images, { timeout: 60_000 }).toEqual(['v1', 'v1']);
     await ok('undo @');
     await ok('status @');
