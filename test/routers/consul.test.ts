@@ -46,7 +46,7 @@ describe('the ServiceResolver', () => {
     expect(selector(world).hashes).toEqual({ stable: null, canary: null });
     world.put(selector(world).withHash('stable', 'abc'));
     expect(selector(world).hashes).toEqual({ stable: 'abc', canary: null });
-    expect(world.get(RESOLVER).metadata.annotations).toEqual({ [MANAGED_BY]: 'web' });
+    expect(world.get(RESOLVER).metadata.annotations).toMatchObject({ [MANAGED_BY]: 'web' });
     expect(world.get(RESOLVER).spec.subsets).toEqual({
       ...BY_VERSION,
       old: {

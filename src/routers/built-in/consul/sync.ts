@@ -42,15 +42,20 @@ export function verdictOn(routing: Routing, object: KubeObject, meaning: unknown
 /** The changed object, with the record by which its sync will be known. */
 export function withChange(routing: Routing, changed: KubeObject, before: unknown, after: unknown): KubeObject {
   const lastSyncedTime = readStatus(changed)?.lastSyncedTime;
-  if (lastSyncedTime === undefined) return changed;
+  const to = digestOf(after);
+  // A change before the first sync awaits nothing. It is still recorded, since the next one must know what Consul was given.
+  if (lastSyncedTime === undefined) return withRecord(changed, { after: '', from: to, to });
   const [stamp, last] = [stampOn(routing, changed), changeOf(changed)];
   // Consul may never see a version that is replaced at once, be it Serin's or another's, and then has no change to sync.
   const from = awaitedChange(routing, changed, before)?.from ?? last?.to ?? digestOf(before);
-  // With no record, as after `kubectl replace`, Consul may have any earlier version, and the next changes may restore just that.
-  const isForgotten = stamp && last ? stamp.pending && !last.from : (changed.metadata.generation ?? 1) > 1;
+  // `kubectl replace` removes the record of what Consul had, and the changes that follow it may restore just that.
+  const isForgotten = stamp ? stamp.pending && last && !last.from : (changed.metadata.generation ?? 1) > 1;
   const seenAt = stamp?.pending ? last?.seenAt : stamp?.at;
-  const record: Change = { after: lastSyncedTime, seenAt, from: isForgotten ? undefined : from, to: digestOf(after) };
-  return withMetadata(changed, 'annotations', { [CONSUL_SYNC]: JSON.stringify(record) });
+  return withRecord(changed, { after: lastSyncedTime, seenAt, from: isForgotten ? undefined : from, to });
+}
+
+function withRecord(object: KubeObject, record: Change): KubeObject {
+  return withMetadata(object, 'annotations', { [CONSUL_SYNC]: JSON.stringify(record) });
 }
 
 /** Serin's last change, for as long as the status must yet move on to show it. */
