@@ -4,7 +4,8 @@
 export function keepFocus(root: HTMLElement): void {
   let path: HTMLElement[] = [];
   root.addEventListener('focusin', (event) => {
-    path = event.composedPath().filter((each) => each instanceof HTMLElement);
+    // A dialog gives the focus back to the button that opened it, which may have gone by then.
+    if (!isInDialog(event)) path = event.composedPath().filter((each) => each instanceof HTMLElement);
   });
   new MutationObserver(() => {
     const [focused] = path;
@@ -15,7 +16,11 @@ export function keepFocus(root: HTMLElement): void {
     heir?.focus({ preventScroll: true });
   }).observe(root, { childList: true, subtree: true });
   // Someone who clicks on nothing has put the focus down on purpose.
-  addEventListener('pointerdown', ({ target }) => {
-    if (!path[0]?.contains(target as Node)) path = [];
+  addEventListener('pointerdown', (event) => {
+    if (!isInDialog(event) && !path[0]?.contains(event.target as Node)) path = [];
   });
+}
+
+function isInDialog({ target }: Event): boolean {
+  return target instanceof Element && target.closest('dialog') !== null;
 }
