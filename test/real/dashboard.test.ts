@@ -194,7 +194,7 @@ describeOnRig('the dashboard', { routerCrds: false, apiServerFlags, unavailable 
     expect((await statusOf(namespace)).abort).toBeFalsy();
     await button('Abort').click();
     await confirm('Abort');
-    await sees('at step 4 of 4 (pause). Revision 1 has all the traffic.');
+    await sees('at step 4 of 4 (pause: 1h). Revision 1 has all the traffic.');
     expect(await statusOf(namespace)).toMatchObject({ abort: true, phase: 'Degraded' });
     expect(faults).toEqual([]);
   });

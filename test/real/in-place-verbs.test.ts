@@ -66,7 +66,7 @@ describeOnRig('the command line on a Deployment', { routerCrds: false, concurren
     expect(await ok('set image deploy/web web=v2')).toBe('deployment "web" image updated\n');
     await ok('status deployment.apps/web --image v2 --until paused');
     expect(await ok('get rollout deploy/web')).toMatch(/Deployment web, in place.*revision:2.*Pod.*revision:1.*Pod/s);
-    expect(await ok('list rollouts')).toMatch(/web Canary Paused 1\/2 50 \d\/\d 2 1 \d/);
+    expect(await ok('list rollouts')).toMatch(/web Canary Paused 2\/2 50 \d\/\d 2 1 \d/);
     await ok('promote deploy/web');
     await ok('status deploy/web');
 

@@ -34,8 +34,9 @@ async function abortIsReported(rig: Rig, health: { ok: boolean }, servers) {
   await rig.cluster.patch(app.ref, { spec: { strategy: { canary }, template: app.template('v2') } });
 
   const mail = await waitFor('the email', () => inbox.mails[0], WAIT);
-  expect(mail).toMatchObject({ recipients: ['team@shop.test'], subject: `Rollout ${app.namespace}/web is paused` });
-  expect(mail.text).toContain('at step 2 of 2');
+  const said = `Rollout ${app.namespace}/web: Revision 2 is paused at step 2 of 2 until someone promotes it.`;
+  expect(mail).toMatchObject({ recipients: ['team@shop.test'], subject: said });
+  expect(mail.text).toContain(said);
 
   health.ok = false;
   await app.restsOn('v1', 'Degraded');

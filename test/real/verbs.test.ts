@@ -126,7 +126,7 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
     expect(parse((await start('get rollout web -o yaml')).stdout)).toEqual(view);
     expect(await ok('why web')).toContain(`serin promote web -n ${app.namespace} --kubeconfig ${rig.kubeconfig}\n`);
     expect(await ok('status web --watch=false')).toBe('Paused - CanaryPauseStep\n');
-    expect(await start('status web -t 300ms')).toMatchObject({ code: 1, stderr: expect.stringMatching(/^error: /) });
+    expect(await start('status web -t 300ms')).toMatchObject({ code: 1, stderr: expect.stringMatching(/^error: /m) });
 
     await printed(waiting, /Paused - CanaryPauseStep\n$/);
     expect(await ok('promote web')).toBe("rollout 'web' promoted\n");
@@ -156,7 +156,7 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
     expect(await start('status web')).toMatchObject({ code: 1, stderr: expect.stringContaining('RolloutAborted') });
     expect(await start('status web -w=false')).toMatchObject({ code: 1, stdout: 'Degraded\n' });
     expect(await ok('promote web')).toContain('unchanged: the update is aborted');
-    await Promise.all([printed(tree, /Degraded/), printed(listing, /Degraded 0\/2 0 /)]);
+    await Promise.all([printed(tree, /Degraded/), printed(listing, /Degraded - 0 /)]);
 
     expect(await ok('pause web')).toBe("rollout 'web' paused\n");
     expect(await ok('retry rollout web')).toBe("rollout 'web' retried\n");
@@ -164,7 +164,7 @@ describeOnRig('the command line', { routerCrds: ['HTTPRoute'] }, (rig) => {
     expect(await ok('resume web')).toBe("rollout 'web' resumed\n");
     await app.pausesAt(50);
 
-    await printed(listing, /Degraded 0\/2 0 .*Paused 1\/2 50 /s);
+    await printed(listing, /Degraded - 0 .*Paused 2\/2 50 /s);
     await printed(tree, /CanaryPauseStep/);
     for (const watch of [listing, tree]) {
       watch.interrupt();
