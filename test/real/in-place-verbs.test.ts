@@ -75,7 +75,7 @@ describeOnRig('the command line on a Deployment', { routerCrds: false, concurren
     expect((await get(DEPLOYMENT)).spec.template).toEqual(template);
     expect(await names(DEPLOYMENT_REPLICA_SET)).toHaveLength(2);
     await waitFor('the former number', async () =>
-      /Revision 3 stable .*earlier revision 1/.test(await ok('history web')),
+      /Revision 3 stable .*a return to revision 1/.test(await ok('history web')),
     );
   });
 
