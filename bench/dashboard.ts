@@ -107,7 +107,7 @@ try {
   });
   console.log(`first event: ${Math.round((sizes.at(-1) ?? 0) / 1000)} kB`);
   await report("from one Rollout's write to the page, back to back", (run) =>
-    timed(() => setStatus(0, { message: `change ${run}.` }).then(() => shows(`change ${run}.`))),
+    timed(() => setStatus(0, { phase: 'Progressing', message: `change ${run}.` }).then(() => shows(`change ${run}.`))),
   );
   console.log(`its event: ${sizes.at(-1)} bytes`);
   await report(`from the last of ${BURST} writes to the page`, async (run) => {
