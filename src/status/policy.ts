@@ -20,14 +20,15 @@ export function bindingsInForce({ candidate, bindings = [] }: PolicyRecord): Bin
   return candidate === undefined ? [] : bindings.filter(({ override }) => override?.user === undefined);
 }
 
-/** A clause for each way in which a policy holds the update now. An aborted one is not held. */
+/** A clause for each way in which a policy holds the update now, the gravest first. An aborted one is not held. */
 export function policyHoldsOf(rollout: Rollout): string[] {
   const record = rollout.status?.abort ? {} : policyRecordIn(rollout);
-  const holds = bindingsInForce(record).flatMap(({ name, problem, freeze, approval }) => [
-    problem && `${describePolicy(name)} cannot be applied (${problem})`,
-    freeze && `it is held by ${describeFreeze(name, freeze)}`,
-    approval?.awaited && `it needs ${describeApproval(name, approval)}`,
-  ]);
+  const bindings = bindingsInForce(record);
+  const holds = [
+    ...bindings.map(({ name, problem }) => problem && `${describePolicy(name)} cannot be applied (${problem})`),
+    ...bindings.map(({ name, freeze }) => freeze && `it is held by ${describeFreeze(name, freeze)}`),
+    ...bindings.map(({ name, approval }) => approval?.awaited && `it needs ${describeApproval(name, approval)}`),
+  ];
   return [record.unreadable, ...holds].filter((hold) => typeof hold === 'string');
 }
 

@@ -50,7 +50,8 @@ describeOnRig('policies', { routerCrds: false, people: PEOPLE }, (rig) => {
     for (const name of names)
       await rig.cluster.patch({ kind: DEPLOYMENT, namespace, name }, { spec: { template: template(name, 'v2') } });
     await all('the pauses', ROLLOUT, ({ status }) => status.phase === 'Paused');
-    expect([await running('v1'), await running('v2')]).toEqual([50, 50]);
+    // Kubernetes may have yet to delete the last pods of a ReplicaSet that has been scaled down.
+    await expect.poll(async () => [await running('v1'), await running('v2')], { timeout: 60_000 }).toEqual([50, 50]);
     for (const name of names)
       await rig.cluster.patch({ kind: ROLLOUT, namespace, name }, { status: { pauseConditions: null } }, 'status');
     await all('the promotions', ROLLOUT, ({ status }) => status.phase === 'Healthy');
