@@ -527,6 +527,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ pause: { duration: 20 } }], tuning: {}, routers: ['apisix'], workload: { replicas: 3, scaleDown: 'progressively' }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
     history: [{ type: 'never-start', side: 'next', running: true, afterMs: 6826 }, { type: 'update', afterMs: 300 }, { type: 'switch-config', config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }], settleSeconds: 3 }, afterMs: 17123 }, { type: 'sync', kinds: 'Deployment', replace: false, afterMs: 0 }, { type: 'restore', forMs: 16212, afterMs: 7908, afterWrites: 3 }],
   },
+  'a candidate repeats its analysis when a pass from before a restore of etcd has made a later revision': {
+    setup: { replicas: 10, steps: [], tuning: {}, routers: ['consul'], neighbours: 7, rate: { qps: 20, burst: 10 }, checks: { background: 'endless' } },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'etcd-snapshot', afterMs: 187 }, { type: 'update-neighbours', afterMs: 1383, afterWrites: 2 }, { type: 'update-and-abort', afterMs: 0 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 104 }],
+  },
+  'an abort starts no pod in a Rollout that was created paused': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'], coldStart: true, checks: {}, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'pause', afterMs: 0 }, { type: 'edit-config', nth: 1, afterMs: 3860 }, { type: 'update-and-abort', afterMs: 29875, afterWrites: 1 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -15,7 +15,7 @@ import {
   outcomeOf,
   unmeasured,
 } from '../checks.ts';
-import { backFrom } from '../history.ts';
+import { backFrom, type Version } from '../history.ts';
 import { isRefused, isUpdating, type Rollout, stepIndexOf } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
 import { statusLostAt } from '../recorded.ts';
@@ -101,14 +101,26 @@ export function* checksRunOnce({ kind, version, after }: Write): Iterable<Breach
   const twin = checks.findLast((other) => made && other !== made && other.created.bySerin && repeats(made, other));
   // Kubernetes numbers a Deployment's revisions too, and a check is named after its revision.
   const numberOf = ({ created }: Check): unknown => created.object?.metadata.annotations?.[REVISION];
-  // So does a pass that began before a restore of etcd, whose checks count as somebody else's.
-  const mayBeRenumbered = isInPlace(after.rollout) || checks.some(({ created }) => !created.bySerin);
+  // So does a pass that began before a restore of etcd, whose writes count as somebody else's.
+  const mayBeRenumbered =
+    isInPlace(after.rollout) ||
+    checks.some(({ created }) => !created.bySerin) ||
+    (twin && wasNumberedByOthers(after, twin));
   if (twin && made && mayBeRenumbered && numberOf(twin) !== numberOf(made)) return;
   // Past the policies, Kubernetes names the candidate's ReplicaSet itself. A check of the other hash would measure the wrong pods.
   if (twin && made && isInPlace(after.rollout) && twin.hash !== made.hash) return;
   if (twin && wasSentBack(after, twin)) return;
   if (twin && twin.created.resourceVersion > statusLostAt(after) && !isOverruled(after, twin))
     yield { promise: 6, rule: 'check-repeated', detail: `${version.key} repeats ${twin.name}` };
+}
+
+/** Whether somebody else has made or renumbered a revision since the check was made, which the candidate must then outrank. */
+function wasNumberedByOthers({ revisions }: ObservedState, { created }: Check): boolean {
+  const numberIn = (version: Version | undefined): unknown => version?.object?.metadata.annotations?.[REVISION];
+  return revisions
+    .flatMap(({ version }) => [...backFrom(version)])
+    .filter(({ bySerin, object, resourceVersion }) => !bySerin && object && resourceVersion > created.resourceVersion)
+    .some((each) => numberIn(each) !== numberIn(each.previous));
 }
 
 /** A promote that arrives late can name an earlier step, and the gates after that are then passed again. */

@@ -82,7 +82,9 @@ export function* atGoal(state: ObservedState): Iterable<Breach> {
 
 function objectGaps(state: ObservedState, goal: Goal): string[] {
   const gaps = isPolicyGoal(goal) ? [...heldGaps(state)] : [];
-  if (goal === 'promoted' || goal === 'aborted') gaps.push(...stableAloneGaps(state, goal));
+  // A Rollout that is created paused starts no pods, and an abort does not change that.
+  if (goal === 'aborted' && beganPaused(state)) gaps.push(...sizeGaps(state, {}), ...weightGaps(state, 0, 0));
+  else if (goal === 'promoted' || goal === 'aborted') gaps.push(...stableAloneGaps(state, goal));
   if (goal === 'paused' && state.stage) gaps.push(...stageGaps(state, state.stage));
   if (state.blueGreen) gaps.push(...blueGreenGaps(state, goal));
   gaps.push(...podGaps(state), ...leftoverGaps(state), ...workloadGaps(state), ...durationGaps(state, goal));
