@@ -535,6 +535,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'], coldStart: true, checks: {}, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
     history: [{ type: 'pause', afterMs: 0 }, { type: 'edit-config', nth: 1, afterMs: 3860 }, { type: 'update-and-abort', afterMs: 29875, afterWrites: 1 }],
   },
+  'a changed write that is wanted only between crashes is named each time': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], services: true, podStartMs: 8000, coldStart: true, checks: {} },
+    history: [{ type: 'stripping-webhook', forMs: 119654, afterMs: 1430 }, { type: 'crash-loop', side: 'both', reason: 'OOMKilled', runMs: 500, afterMs: 206 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

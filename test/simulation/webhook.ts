@@ -32,6 +32,8 @@ export class Webhook {
       const isMain = after?.kind === 'Rollout' && after.metadata.namespace === NAMESPACE;
       if (isMain && isRefused((before as Rollout)?.status) && !isRefused((after as Rollout).status))
         this.#tries.clear();
+      // A write may be wanted only now and then, as beside pods that keep crashing, and be named each time after it was sent.
+      if (isMain && (after as Rollout).status?.message?.includes('cannot write')) this.#unnamed = 0;
     });
   }
 
