@@ -27,6 +27,7 @@ const LEASE = leaseRef('home');
 
 export interface MemberProcess extends Process {
   identity: string;
+  startedAt: number;
   /** With 1, it is a controller without shards. */
   count: number;
   /** Its shards expect to need no pod, revision, route or unclaimed Service. */
@@ -40,12 +41,19 @@ export interface MemberProcess extends Process {
   stopping: AbortController;
 }
 
+interface Writer {
+  identity: string;
+  /** When its process started, and when it took the shard. */
+  startedAt: number;
+  tookAt: number;
+}
+
 export class Members extends Controllers<MemberProcess> {
   /** As the Deployment has it now. */
   sharding: Sharding;
   #started = 0;
   /** The tenures that have written for each namespace's Rollout, in the order of their first writes. */
-  readonly #writers = new Map<string, { identity: string }[]>();
+  readonly #writers = new Map<string, Writer[]>();
 
   constructor(world: World, sharding: Sharding) {
     super(world);
@@ -88,6 +96,7 @@ export class Members extends Controllers<MemberProcess> {
     const machine = new Machine(world.clock, () => world.controllerNow);
     const self: MemberProcess = {
       identity: `process-${++this.#started}`,
+      startedAt: world.clock.now(),
       count: this.sharding.count,
       isMistaken: this.#started % 2 === 1,
       machine,
@@ -127,13 +136,14 @@ export class Members extends Controllers<MemberProcess> {
 
   async #lead(self: MemberProcess, shard: Shard, term: Term | NextTerm, leaving: AbortSignal): Promise<void> {
     const connection = new Connection(this.world, self.machine);
-    const tenure = { shard, connection, identity: self.identity };
+    const tenure = { shard, connection, identity: self.identity, startedAt: self.startedAt, tookAt: 0 };
     connection.dead = self.machine.dead;
     connection.onLand = ({ kind, namespace }) =>
       namespace === CROWD || this.#mayServeOrphan(shard, kind) || this.#judge(tenure, shard, namespace);
     const leads = term instanceof NextTerm ? term.begun : undefined;
     const take = (): void => {
       self.standby = undefined;
+      tenure.tookAt = this.world.clock.now();
       self.tenures.add(tenure);
       if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
     };
@@ -179,15 +189,24 @@ export class Members extends Controllers<MemberProcess> {
     return kind === 'AnalysisRun' && hadOrphans && !hasRollout(shard);
   }
 
+  /** A restore of etcd has undone the writer's claim before its rival could see it, and the writer has yet to renew. */
+  #wasUndoneUnseen({ tookAt }: Writer, rival: Writer): boolean {
+    const { restores, clock, setup } = this.world;
+    return restores
+      .filter(({ at }) => at >= tookAt && clock.now() - at < TIMING.renewDeadlineMs)
+      .some(({ at }) => at - tookAt <= (setup.watchMs ?? 0) || rival.startedAt >= at);
+  }
+
   /** Every other write is for the one Rollout in its namespace, whichever shard makes it. */
-  #judge(writer: { identity: string }, shard: Shard, namespace: string): void {
+  #judge(writer: Writer, shard: Shard, namespace: string): void {
     const { world } = this;
     const { identity } = writer;
     const writers = this.#writers.get(namespace) ?? [];
     this.#writers.set(namespace, writers);
     if (!writers.includes(writer)) writers.push(writer);
     const rival = writers.slice(writers.indexOf(writer)).find((later) => later.identity !== identity);
-    if (rival) world.fail('two writers', `${identity} wrote after ${rival.identity} had begun to`);
+    if (rival && !this.#wasUndoneUnseen(writer, rival))
+      world.fail('two writers', `${identity} wrote after ${rival.identity} had begun to`);
     if (writers.some((each) => each.identity !== identity)) world.reached.add('path another process takes over');
 
     const holderOf = (ref: typeof LEASE): string => world.cluster.store.get<Lease>(ref)?.spec?.holderIdentity ?? '';

@@ -539,6 +539,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], services: true, podStartMs: 8000, coldStart: true, checks: {} },
     history: [{ type: 'stripping-webhook', forMs: 119654, afterMs: 1430 }, { type: 'crash-loop', side: 'both', reason: 'OOMKilled', runMs: 500, afterMs: 206 }],
   },
+  "a shard's holder writes until it renews when a restore of etcd has undone a claim that nobody saw": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], shards: { count: 3, processes: 3 } },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'reshard', count: 2, forMs: 15459, afterMs: 175 }, { type: 'crash', forMs: 27800, afterMs: 195 }, { type: 'etcd-snapshot', afterMs: 143 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 77221, afterWrites: 3 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
