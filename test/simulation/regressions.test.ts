@@ -543,6 +543,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], shards: { count: 3, processes: 3 } },
     history: [{ type: 'update', afterMs: 0 }, { type: 'reshard', count: 2, forMs: 15459, afterMs: 175 }, { type: 'crash', forMs: 27800, afterMs: 195 }, { type: 'etcd-snapshot', afterMs: 143 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 77221, afterWrites: 3 }],
   },
+  'a changed write that crashes have called off is sent at once when it is wanted again': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['contour'], checks: {}, guard: { action: 'Off', upSeconds: 5 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
+    history: [{ type: 'edit-config', nth: 1, afterMs: 1764 }, { type: 'stripping-webhook', forMs: 144899, afterMs: 2364 }, { type: 'crash', forMs: 131, afterMs: 128622 }, { type: 'server-error', kinds: 'Experiment', forMs: 92, afterMs: 4218, afterWrites: 3 }, { type: 'relabel-config', nth: 2, afterMs: 173 }, { type: 'crash-loop', side: 'stable', reason: 'OOMKilled', runMs: 3000, endsMs: 20000, afterMs: 4904 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -32,6 +32,14 @@ export class Webhook {
       const isMain = after?.kind === 'Rollout' && after.metadata.namespace === NAMESPACE;
       if (isMain && isRefused((before as Rollout)?.status) && !isRefused((after as Rollout).status))
         this.#tries.clear();
+      // So does a revision that loses its last available pod, since no Service may then be pointed at it.
+      const isOwn = after?.kind === 'ReplicaSet' && after.metadata.namespace === NAMESPACE;
+      if (
+        isOwn &&
+        (before as ReplicaSet)?.status?.availableReplicas &&
+        !(after as ReplicaSet).status?.availableReplicas
+      )
+        for (const key of this.#tries.keys()) if (key.startsWith('Service ')) this.#tries.delete(key);
       // A write may be wanted only now and then, as beside pods that keep crashing, and be named each time after it was sent.
       if (isMain && (after as Rollout).status?.message?.includes('cannot write')) this.#unnamed = 0;
     });
