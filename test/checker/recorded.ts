@@ -34,6 +34,7 @@ export function lastRecord(state: ObservedState): Rollout | undefined {
 /** The records whose `currentPodHash` stands for their template. A new one is not taken up under a fault, or before it has settled. */
 export function* templateRecords(state: ObservedState): Generator<Rollout> {
   for (const { object, previous } of recordsBefore(state)) {
+    if (object.status?.currentPodHash === undefined) continue;
     const was = previous?.object?.status?.currentPodHash;
     if (
       !(isRefused(object.status) || isSettling(object.status)) ||

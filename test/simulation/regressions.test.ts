@@ -547,6 +547,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['contour'], checks: {}, guard: { action: 'Off', upSeconds: 5 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
     history: [{ type: 'edit-config', nth: 1, afterMs: 1764 }, { type: 'stripping-webhook', forMs: 144899, afterMs: 2364 }, { type: 'crash', forMs: 131, afterMs: 128622 }, { type: 'server-error', kinds: 'Experiment', forMs: 92, afterMs: 4218, afterWrites: 3 }, { type: 'relabel-config', nth: 2, afterMs: 173 }, { type: 'crash-loop', side: 'stable', reason: 'OOMKilled', runMs: 3000, endsMs: 20000, afterMs: 4904 }],
   },
+  "a template that was settling starts after the Rollout is created again ahead of its ReplicaSets' watch": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['traefik'], watchMs: 1, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'update', afterMs: 5 }, { type: 'orphaning', forMs: 0, afterMs: 196 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
