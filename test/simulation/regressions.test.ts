@@ -551,6 +551,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['traefik'], watchMs: 1, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
     history: [{ type: 'update', afterMs: 5 }, { type: 'orphaning', forMs: 0, afterMs: 196 }],
   },
+  'a load balancer confirms no move of all the weight from one experiment to the next before it has it': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m', scaleDownDelaySeconds: 0 } }, { experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m' } }], tuning: {}, routers: ['alb'], confirms: true, settleSeconds: 0, progressDeadlineSeconds: 30, checks: {} },
+    history: [{ type: 'update', afterMs: 7453 }, { type: 'flapping-pods', side: 'stable', percent: 100, forMs: 81587, afterMs: 3803 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

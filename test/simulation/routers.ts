@@ -33,10 +33,15 @@ export class Routers {
   }
 
   readonly askLoadBalancer: Prober = async (question) => {
-    const [stable, canary] = (question as AlbQuestion).targetGroups;
+    const [stable, canary, ...experiments] = (question as AlbQuestion).targetGroups;
     const backends = { stable: stable?.service ?? '', canary: canary?.service ?? '' };
     const [split] = this.#balanced ? readRoutes(this.#balanced, { alb: {} }, backends).splits : [];
-    const confirmed = split !== undefined && split.stable === stable?.weight && split.canary === canary?.weight;
+    const weightOf = (service: string): number => split?.backends.find(({ name }) => name === service)?.weight ?? 0;
+    const confirmed =
+      split !== undefined &&
+      split.stable === stable?.weight &&
+      split.canary === canary?.weight &&
+      experiments.every(({ service, weight }) => weightOf(service) === weight);
     return { confirmed, message: confirmed ? 'taken' : 'not yet taken' };
   };
 
