@@ -555,6 +555,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m', scaleDownDelaySeconds: 0 } }, { experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m' } }], tuning: {}, routers: ['alb'], confirms: true, settleSeconds: 0, progressDeadlineSeconds: 30, checks: {} },
     history: [{ type: 'update', afterMs: 7453 }, { type: 'flapping-pods', side: 'stable', percent: 100, forMs: 81587, afterMs: 3803 }],
   },
+  "a restart waits under the guard's pause when the cap is full and the stable is short by maxUnavailable": {
+    setup: { replicas: 4, steps: [], tuning: { maxSurge: '10%', dynamicStableScale: true }, routers: ['smi'], podStartMs: 8000, checks: {}, guard: { action: 'Pause' } },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 3000, endsMs: 90000, afterMs: 0 }, { type: 'update', afterMs: 173 }, { type: 'restart', inMs: 1000, afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -5,6 +5,7 @@ import { lacksCopy } from '../config.ts';
 import { backFrom } from '../history.ts';
 import { isInPlace } from '../in-place.ts';
 import { canaryOf, isHeldByPolicy, isRestarting, isUpdating, type PodMetadata } from '../manifest.ts';
+import { fullNeed } from '../need.ts';
 import type { ObservedState, Revision } from '../observed-state.ts';
 import { runningPodsOf } from '../pods.ts';
 import { templateRecords } from '../recorded.ts';
@@ -50,8 +51,11 @@ function mayWait(state: ObservedState, hash: string): boolean {
   if (!isUpdating(status) || status.abort) return false;
   const isFull = limits.capped && limits.routed && state.sum('size') >= limits.replicas + limits.maxSurge;
   const isLastPod = state.revision(hash).size === 1 && limits.replicas + limits.maxSurge > 1;
+  // A pause between two increments can find a revision already short of its need by all of maxUnavailable.
+  const need = fullNeed(state, state.traffic.share(hash, 'written'));
+  const hasNoSpare = limits.maxUnavailable === 0 || state.revision(hash).size <= need - limits.maxUnavailable;
   return (
-    (isFull && (limits.maxUnavailable === 0 || isLastPod)) ||
+    (isFull && (hasNoSpare || isLastPod)) ||
     ((rollout.spec.paused === true || isHeldByPolicy(status)) && hash !== status.stableRS)
   );
 }
