@@ -559,6 +559,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 4, steps: [], tuning: { maxSurge: '10%', dynamicStableScale: true }, routers: ['smi'], podStartMs: 8000, checks: {}, guard: { action: 'Pause' } },
     history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 3000, endsMs: 90000, afterMs: 0 }, { type: 'update', afterMs: 173 }, { type: 'restart', inMs: 1000, afterMs: 0 }],
   },
+  'a pause that ends while a change is settling does not count toward the progress deadline': {
+    setup: { replicas: 2, steps: [{ pause: { duration: '1m' } }], tuning: {}, routers: [], progressDeadlineSeconds: 30, config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }] } },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'update', afterMs: 50720 }, { type: 'promote', afterMs: 161 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

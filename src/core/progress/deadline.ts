@@ -32,8 +32,9 @@ export function progressOf(state: ObservedState, intent: Intent, blocker: Blocke
     // Kubernetes' own count is used, since the one from a watch on pods would rise again after each eviction.
     current: Math.min(current.size, current.reported.available),
     stable: Math.min(stable.size, stable.reported.available),
-    // While a route is leaving, no condition tells of a pause.
-    stopped: Boolean(isChecking(state) || (state.leaving && isHeld(state, 'deadline'))) || undefined,
+    // While a route is leaving or a change is settling, no condition tells of a pause.
+    stopped:
+      Boolean(isChecking(state) || ((state.leaving || state.isSettling) && isHeld(state, 'deadline'))) || undefined,
   };
   if (!last || isNew || hasNewSteps(rollout) || update.start || update.step !== last.step) return fresh;
   if (fresh.stopped !== last.stopped) return fresh;
