@@ -563,6 +563,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ pause: { duration: '1m' } }], tuning: {}, routers: [], progressDeadlineSeconds: 30, config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }] } },
     history: [{ type: 'update', afterMs: 0 }, { type: 'update', afterMs: 50720 }, { type: 'promote', afterMs: 161 }],
   },
+  'a Rollout that is created again starts its back-off from a webhook afresh': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true },
+    history: [{ type: 'etcd-snapshot', afterMs: 38722, afterWrites: 4 }, { type: 'capping-webhook', forMs: 87525, afterMs: 20878 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 5098 }, { type: 'restore', forMs: 100, afterMs: 2963 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -40,6 +40,8 @@ export class Webhook {
         !(after as ReplicaSet).status?.availableReplicas
       )
         for (const key of this.#tries.keys()) if (key.startsWith('Service ')) this.#tries.delete(key);
+      // A Rollout that is created again has none of its predecessor's tries behind it.
+      if (isMain && !before) this.#tries.clear();
       // A write may be wanted only now and then, as beside pods that keep crashing, and be named each time after it was sent.
       if (isMain && (after as Rollout).status?.message?.includes('cannot write')) this.#unnamed = 0;
     });
