@@ -112,6 +112,7 @@ export class Connection implements Cluster {
     options: WatchOptions,
     onEvent: (event: WatchEvent<T>) => void,
   ): Promise<void> {
+    if (!options.namespace) this.sight.watching(streamOf(kind, options));
     this.#refuse(kind);
     const { cluster, weather, setup } = this.#world;
     let fail: (error: Error) => void = () => {};

@@ -567,6 +567,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true },
     history: [{ type: 'etcd-snapshot', afterMs: 38722, afterWrites: 4 }, { type: 'capping-webhook', forMs: 87525, afterMs: 20878 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 5098 }, { type: 'restore', forMs: 100, afterMs: 2963 }],
   },
+  'a shard that has only searched a kind need not list it again after a restore of etcd': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-subsets'], shards: { count: 2, processes: 3 } },
+    history: [{ type: 'etcd-snapshot', afterMs: 1754 }, { type: 'sync', kinds: 'routers', replace: false, afterMs: 76056 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 756 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
