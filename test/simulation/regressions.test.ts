@@ -571,6 +571,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-subsets'], shards: { count: 2, processes: 3 } },
     history: [{ type: 'etcd-snapshot', afterMs: 1754 }, { type: 'sync', kinds: 'routers', replace: false, afterMs: 76056 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 756 }],
   },
+  'the back-off from a webhook starts afresh after a restore of etcd': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], checks: {} },
+    history: [{ type: 'capping-webhook', forMs: 96931, afterMs: 1108 }, { type: 'update', afterMs: 2866 }, { type: 'abort', afterMs: 36871 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 4491 }, { type: 'etcd-snapshot', afterMs: 1944, afterWrites: 5 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 72 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

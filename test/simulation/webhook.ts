@@ -27,6 +27,8 @@ export class Webhook {
 
   constructor(world: World) {
     this.#world = world;
+    // A controller forgets its failures when etcd is restored, since the versions that they name mean nothing then.
+    world.onRestore.push(() => this.#tries.clear());
     // A fault in the spec calls the write off, so the one after the mend is new and is sent at once.
     world.cluster.store.onChange(({ before, after }) => {
       const isMain = after?.kind === 'Rollout' && after.metadata.namespace === NAMESPACE;
