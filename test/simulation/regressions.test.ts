@@ -527,6 +527,54 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ pause: { duration: 20 } }], tuning: {}, routers: ['apisix'], workload: { replicas: 3, scaleDown: 'progressively' }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 3 } },
     history: [{ type: 'never-start', side: 'next', running: true, afterMs: 6826 }, { type: 'update', afterMs: 300 }, { type: 'switch-config', config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }], settleSeconds: 3 }, afterMs: 17123 }, { type: 'sync', kinds: 'Deployment', replace: false, afterMs: 0 }, { type: 'restore', forMs: 16212, afterMs: 7908, afterWrites: 3 }],
   },
+  'a candidate repeats its analysis when a pass from before a restore of etcd has made a later revision': {
+    setup: { replicas: 10, steps: [], tuning: {}, routers: ['consul'], neighbours: 7, rate: { qps: 20, burst: 10 }, checks: { background: 'endless' } },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'etcd-snapshot', afterMs: 187 }, { type: 'update-neighbours', afterMs: 1383, afterWrites: 2 }, { type: 'update-and-abort', afterMs: 0 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 104 }],
+  },
+  'an abort starts no pod in a Rollout that was created paused': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['alb'], coldStart: true, checks: {}, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'pause', afterMs: 0 }, { type: 'edit-config', nth: 1, afterMs: 3860 }, { type: 'update-and-abort', afterMs: 29875, afterWrites: 1 }],
+  },
+  'a changed write that is wanted only between crashes is named each time': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], services: true, podStartMs: 8000, coldStart: true, checks: {} },
+    history: [{ type: 'stripping-webhook', forMs: 119654, afterMs: 1430 }, { type: 'crash-loop', side: 'both', reason: 'OOMKilled', runMs: 500, afterMs: 206 }],
+  },
+  "a shard's holder writes until it renews when a restore of etcd has undone a claim that nobody saw": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], shards: { count: 3, processes: 3 } },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'reshard', count: 2, forMs: 15459, afterMs: 175 }, { type: 'crash', forMs: 27800, afterMs: 195 }, { type: 'etcd-snapshot', afterMs: 143 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 77221, afterWrites: 3 }],
+  },
+  'a changed write that crashes have called off is sent at once when it is wanted again': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['contour'], checks: {}, guard: { action: 'Off', upSeconds: 5 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
+    history: [{ type: 'edit-config', nth: 1, afterMs: 1764 }, { type: 'stripping-webhook', forMs: 144899, afterMs: 2364 }, { type: 'crash', forMs: 131, afterMs: 128622 }, { type: 'server-error', kinds: 'Experiment', forMs: 92, afterMs: 4218, afterWrites: 3 }, { type: 'relabel-config', nth: 2, afterMs: 173 }, { type: 'crash-loop', side: 'stable', reason: 'OOMKilled', runMs: 3000, endsMs: 20000, afterMs: 4904 }],
+  },
+  "a template that was settling starts after the Rollout is created again ahead of its ReplicaSets' watch": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['traefik'], watchMs: 1, config: { configMaps: 'Snapshot', settleSeconds: 1 } },
+    history: [{ type: 'update', afterMs: 5 }, { type: 'orphaning', forMs: 0, afterMs: 196 }],
+  },
+  'a load balancer confirms no move of all the weight from one experiment to the next before it has it': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m', scaleDownDelaySeconds: 0 } }, { experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m' } }], tuning: {}, routers: ['alb'], confirms: true, settleSeconds: 0, progressDeadlineSeconds: 30, checks: {} },
+    history: [{ type: 'update', afterMs: 7453 }, { type: 'flapping-pods', side: 'stable', percent: 100, forMs: 81587, afterMs: 3803 }],
+  },
+  "a restart waits under the guard's pause when the cap is full and the stable is short by maxUnavailable": {
+    setup: { replicas: 4, steps: [], tuning: { maxSurge: '10%', dynamicStableScale: true }, routers: ['smi'], podStartMs: 8000, checks: {}, guard: { action: 'Pause' } },
+    history: [{ type: 'crash-loop', side: 'next', reason: 'Error', runMs: 3000, endsMs: 90000, afterMs: 0 }, { type: 'update', afterMs: 173 }, { type: 'restart', inMs: 1000, afterMs: 0 }],
+  },
+  'a pause that ends while a change is settling does not count toward the progress deadline': {
+    setup: { replicas: 2, steps: [{ pause: { duration: '1m' } }], tuning: {}, routers: [], progressDeadlineSeconds: 30, config: { configMaps: 'Snapshot', overrides: [{ kind: 'Secret', name: 'token', mode: 'Snapshot' }, { kind: 'ConfigMap', name: 'extras', mode: 'Live' }] } },
+    history: [{ type: 'update', afterMs: 0 }, { type: 'update', afterMs: 50720 }, { type: 'promote', afterMs: 161 }],
+  },
+  'a Rollout that is created again starts its back-off from a webhook afresh': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], coldStart: true },
+    history: [{ type: 'etcd-snapshot', afterMs: 38722, afterWrites: 4 }, { type: 'capping-webhook', forMs: 87525, afterMs: 20878 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 5098 }, { type: 'restore', forMs: 100, afterMs: 2963 }],
+  },
+  'a shard that has only searched a kind need not list it again after a restore of etcd': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['istio-subsets'], shards: { count: 2, processes: 3 } },
+    history: [{ type: 'etcd-snapshot', afterMs: 1754 }, { type: 'sync', kinds: 'routers', replace: false, afterMs: 76056 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 756 }],
+  },
+  'the back-off from a webhook starts afresh after a restore of etcd': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], checks: {} },
+    history: [{ type: 'capping-webhook', forMs: 96931, afterMs: 1108 }, { type: 'update', afterMs: 2866 }, { type: 'abort', afterMs: 36871 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 4491 }, { type: 'etcd-snapshot', afterMs: 1944, afterWrites: 5 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 72 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -27,11 +27,25 @@ export class Webhook {
 
   constructor(world: World) {
     this.#world = world;
+    // A controller forgets its failures when etcd is restored, since the versions that they name mean nothing then.
+    world.onRestore.push(() => this.#tries.clear());
     // A fault in the spec calls the write off, so the one after the mend is new and is sent at once.
     world.cluster.store.onChange(({ before, after }) => {
       const isMain = after?.kind === 'Rollout' && after.metadata.namespace === NAMESPACE;
       if (isMain && isRefused((before as Rollout)?.status) && !isRefused((after as Rollout).status))
         this.#tries.clear();
+      // So does a revision that loses its last available pod, since no Service may then be pointed at it.
+      const isOwn = after?.kind === 'ReplicaSet' && after.metadata.namespace === NAMESPACE;
+      if (
+        isOwn &&
+        (before as ReplicaSet)?.status?.availableReplicas &&
+        !(after as ReplicaSet).status?.availableReplicas
+      )
+        for (const key of this.#tries.keys()) if (key.startsWith('Service ')) this.#tries.delete(key);
+      // A Rollout that is created again has none of its predecessor's tries behind it.
+      if (isMain && !before) this.#tries.clear();
+      // A write may be wanted only now and then, as beside pods that keep crashing, and be named each time after it was sent.
+      if (isMain && (after as Rollout).status?.message?.includes('cannot write')) this.#unnamed = 0;
     });
   }
 
