@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MANAGED_BY, TRAFFIC_STAMP } from '../../src/api/labels.ts';
+import { CONSUL_SYNC, MANAGED_BY, TRAFFIC_STAMP } from '../../src/api/labels.ts';
 import { withoutFilters } from '../../src/routers/built-in/consul/resolver.ts';
 import { object, problemsOf, World } from './harness.ts';
 import { consulWith } from './variants.ts';
@@ -46,7 +46,10 @@ describe('the ServiceResolver', () => {
     expect(selector(world).hashes).toEqual({ stable: null, canary: null });
     world.put(selector(world).withHash('stable', 'abc'));
     expect(selector(world).hashes).toEqual({ stable: 'abc', canary: null });
-    expect(world.get(RESOLVER).metadata.annotations).toEqual({ [MANAGED_BY]: 'web' });
+    expect(world.get(RESOLVER).metadata.annotations).toEqual({
+      [MANAGED_BY]: 'web',
+      [CONSUL_SYNC]: expect.any(String),
+    });
     expect(world.get(RESOLVER).spec.subsets).toEqual({
       ...BY_VERSION,
       old: {

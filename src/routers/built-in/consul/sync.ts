@@ -41,8 +41,8 @@ export function verdictOn(routing: Routing, object: KubeObject, meaning: unknown
 
 /** The changed object, with the record by which its sync will be known. */
 export function withChange(routing: Routing, changed: KubeObject, before: unknown, after: unknown): KubeObject {
-  const lastSyncedTime = readStatus(changed)?.lastSyncedTime;
-  if (lastSyncedTime === undefined) return changed;
+  // A change before the first sync awaits nothing, but the next must know what it was.
+  const lastSyncedTime = readStatus(changed)?.lastSyncedTime ?? '';
   const [stamp, last] = [stampOn(routing, changed), changeOf(changed)];
   // Consul may never see a version that is replaced at once, be it Serin's or another's, and then has no change to sync.
   const from = awaitedChange(routing, changed, before)?.from ?? last?.to ?? digestOf(before);
