@@ -43,6 +43,8 @@ export function injected(status: number, retryAfterMs?: number): ApiError {
 
 /** What can be told from outside of the passes for one namespace, which holds one Rollout unless it is the crowd's. */
 interface Passes {
+  /** The latest run of reads that waited for the request budget, and what had been delivered as it began. */
+  reads?: Pick<Passes, 'delivered' | 'answeredAt' | 'underWay'>;
   delivered: Delivered;
   /** What had been delivered at each moment at which the current pass may have begun. */
   atStart: Delivered[];
@@ -50,7 +52,7 @@ interface Passes {
   beganAt: number;
   answeredAt?: number;
   underWay: number;
-  decided: Set<{ kind: Kind; at: number; beganAt: number; delivered: Delivered[] }>;
+  decided: Set<{ kind: Kind; at: number; beganAt: number; delivered: Delivered[]; beforeReads: Delivered[] }>;
 }
 
 type Target = Pick<Ref, 'kind' | 'namespace'>;
@@ -191,12 +193,27 @@ export class Connection implements Cluster {
       at: this.#world.now,
       beganAt: this.#passBeganAt(passes),
       delivered: this.#passStarts(passes),
+      beforeReads: passes.reads && this.#mayGoOn(passes.reads) ? [passes.reads.delivered] : [],
     };
     passes.decided.add(write);
     try {
       return await send();
     } finally {
       passes.decided.delete(write);
+    }
+  }
+
+  /** A pass confirms some things between its decision and its first write, and those reads wait for the request budget too. */
+  async confirming<T>(namespace: string, send: () => Promise<T>): Promise<T> {
+    const passes = this.#passesIn({ namespace });
+    if (!passes.reads || !this.#mayGoOn(passes.reads)) passes.reads = { delivered: passes.delivered, underWay: 0 };
+    const { reads } = passes;
+    reads.underWay++;
+    try {
+      return await send();
+    } finally {
+      reads.underWay--;
+      reads.answeredAt = this.#world.clock.now();
     }
   }
 
@@ -225,7 +242,7 @@ export class Connection implements Cluster {
   }
 
   /** A write that follows an answer at once may be of the same pass, and one beside another does not end that pass. */
-  #mayGoOn({ answeredAt, underWay }: Passes): boolean {
+  #mayGoOn({ answeredAt, underWay }: Pick<Passes, 'answeredAt' | 'underWay'>): boolean {
     return answeredAt === this.#world.clock.now() || underWay > 0;
   }
 
@@ -284,7 +301,7 @@ export class Connection implements Cluster {
       return apply();
     }
     const waited = [...passes.decided].find((write) => write.kind.kind === kind.kind);
-    const atDecision = waited?.delivered.slice(isStatus ? -1 : 0) ?? [];
+    const atDecision = waited ? [...waited.beforeReads, ...waited.delivered.slice(isStatus ? -1 : 0)] : [];
     passes.atStart = [...new Set([...atDecision, ...this.#passStarts(passes)])];
     passes.beganAt = isStatus ? (waited?.at ?? this.#world.now) : (waited?.beganAt ?? this.#passBeganAt(passes));
     passes.underWay++;

@@ -575,6 +575,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], checks: {} },
     history: [{ type: 'capping-webhook', forMs: 96931, afterMs: 1108 }, { type: 'update', afterMs: 2866 }, { type: 'abort', afterMs: 36871 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 4491 }, { type: 'etcd-snapshot', afterMs: 1944, afterWrites: 5 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 72 }],
   },
+  'a promotion is judged by what was known before its reads waited for the request budget': {
+    setup: { replicas: 8, steps: [{ setWeight: 1 }], tuning: { maxSurge: 0 }, routers: [], podStartMs: 15000, rate: { qps: 10, burst: 2 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot' } },
+    history: [{ type: 'update', afterMs: 14644 }, { type: 'crash', forMs: 10742, afterMs: 2855 }, { type: 'scale', replicas: 2, afterMs: 87602 }, { type: 'flapping-pods', side: 'current', percent: 100, forMs: 3502, afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -48,7 +48,8 @@ export class WatchedScheduler extends Scheduler {
     const [limited, connection] = [super.limit(cluster, ...rest), this.#connections.get(cluster)];
     if (!this.hasBudget || !connection) return limited;
     return intercept(limited, (call, send) => {
-      if (!isWrite(call)) return send();
+      if (call.verb === 'watch') return send();
+      if (!isWrite(call)) return call.namespace ? connection.confirming(call.namespace, send) : send();
       // Events are meant to wait.
       const isTimed = call.namespace === NAMESPACE && call.kind.kind !== 'Event';
       const end = isTimed ? this.#begin(`a write of a ${call.kind.kind}`, 'requests') : undefined;
