@@ -89,8 +89,11 @@ function namesIn({ canary = {}, blueGreen = {} }: Status): (string | undefined)[
 /** Whether a person has ended a pause for an inconclusive check while the status pointed to this one. */
 export function isOverruled(state: ObservedState, check: Check): boolean {
   if (check.outcome !== 'Inconclusive') return false;
+  // A promote of a step's pause says nothing of background analysis that was still running then.
+  const life = lifeOf(state.find(check.created.kind, check.name) ?? check.created);
+  const ended = check.gate === 'Background' ? life.findLast(({ object }) => outcomeOf(object)) : undefined;
   for (const { object, previous, bySerin, resourceVersion } of backFrom(state.version)) {
-    if (resourceVersion < check.created.resourceVersion) break;
+    if (resourceVersion < (ended ?? check.created).resourceVersion) break;
     const was = previous?.object?.status;
     const cleared = isPausedByCheck(was) && !isPausedByCheck(object?.status);
     if (cleared && !bySerin && namesIn(was ?? {}).includes(check.name)) return true;

@@ -579,6 +579,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 8, steps: [{ setWeight: 1 }], tuning: { maxSurge: 0 }, routers: [], podStartMs: 15000, rate: { qps: 10, burst: 2 }, config: { configMaps: 'Snapshot', secrets: 'Snapshot' } },
     history: [{ type: 'update', afterMs: 14644 }, { type: 'crash', forMs: 10742, afterMs: 2855 }, { type: 'scale', replicas: 2, afterMs: 87602 }, { type: 'flapping-pods', side: 'current', percent: 100, forMs: 3502, afterMs: 0 }],
   },
+  'a promote past an inconclusive step does not pass background analysis that ends so later': {
+    setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: ['traefik'], checks: { background: 'endless' } },
+    history: [{ type: 'silent-metrics', forMs: 92602, afterMs: 0 }, { type: 'update', afterMs: 151 }, { type: 'terminate', afterMs: 27054 }, { type: 'skip-step', afterMs: 65613 }, { type: 'bad-metrics', trouble: 'unclear', forMs: 44122, afterMs: 0 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
