@@ -14,7 +14,7 @@
 // - A pod is available when its ReplicaSet's status says so, unless Serin has evicted it since.
 // - An approval or override must count only if it answered an up-to-date status and nothing has changed since. A Rollout
 //   must stay bound to a policy without its labels only if the policy has always had that selector.
-// - A write whose hash a webhook has removed counts as somebody else's.
+// - A write whose hash a webhook has removed counts as somebody else's, and the hash as removed by an apply.
 //
 // The crash guard
 // - A crash holds an update only once the guard's own watch has delivered it, and one in a pod that has gone only if it was
@@ -24,6 +24,7 @@
 // - A pod shows only its last change of readiness. A crashed pod holds nothing if it stops being ready more than
 //   `upSeconds` after its restart, or gets ready ten minutes later than that.
 // - A promote also passes the crashes that come before Serin has acted on it.
+// - An abort is required only for the crashes since the stable's last one.
 // - Pods that a restore of etcd has left to a ReplicaSet of size 0 hold nothing until that grows.
 //
 // What is lost or restored
@@ -35,6 +36,8 @@
 //   write for one renew deadline under Leases that went back.
 // - When a status is lost, a Rollout is deleted or etcd is restored, earlier notifications may come again or not at all.
 //   After two leaders, any may come again.
+// - After a restore, a copy of configuration that no revision records may stay. One may go although a ReplicaSet names it,
+//   if a Deployment has adopted that ReplicaSet.
 // - An AnalysisRun that has lost its owner may be written by another shard.
 // - While a deleted stable lacks N available pods, the current revision may take its traffic.
 // - No retreat is required with no stable ReplicaSet, no usable backend, no `replicas`, or a lost status and no strategy
@@ -50,13 +53,13 @@
 //   within a second before they are deleted. A return to it makes them again.
 // - An Ingress or Mapping that is collected after the one that it was copied from settles with that one.
 // - A late promote names a step. If that is an earlier one, the gates after it are passed again.
-// - In place, a candidate that Kubernetes has renumbered runs its present analysis or experiment again.
+// - In place, a candidate that Kubernetes has renumbered or renamed runs its present analysis or experiment again.
 //
 // Sizes
 // - After an edit has left the sum of sizes above N + maxSurge, the stable's unavailable pods may be removed, even at rest
 //   or after an abort.
-// - A restart may wait for the end of a pause, where a routed canary uses all of maxSurge and no pod may go first. Under
-//   `spec.paused`, revisions other than the stable may wait for the resume.
+// - A restart may wait for the end of a pause, where a routed canary uses all of maxSurge and maxUnavailable lets no pod go
+//   first. Under `spec.paused`, revisions other than the stable may wait for the resume.
 //
 // Time
 // - A clock that jumps forward cuts a wait short, and one that jumps back lengthens it. A restart can then end while the
