@@ -61,7 +61,9 @@ export const annotation: Scenario[] = [
     ...annotated('25% manual'),
     script: [
       { annotate: '25% 2 minutes', deploy: 'v2' },
-      { expect: { phase: 'Degraded', events: times(2, /^Warning InvalidSpec: .*entry 1.*as in "10% 2m, 50% manual"/) } },
+      {
+        expect: { phase: 'Degraded', events: times(2, /^Warning InvalidSpec: .*entry 1.*as in "10% 2m, 50% manual"/) },
+      },
       { scale: 6 },
       { expect: { pods: { v1: 6, v2: 0 } } },
       heldTemplate(6),
