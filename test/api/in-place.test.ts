@@ -18,8 +18,8 @@ test.for([
 
 test.for([
   ['', 'has no steps'],
-  ['true', 'step 1, which does not begin with a whole percentage'],
-  ['10% 2m, 12.5% 2m', 'step 2, which does not begin with a whole percentage'],
+  ['true', 'entry 1, which does not begin with a whole percentage'],
+  ['10% 2m, 12.5% 2m', 'entry 2, which does not begin with a whole percentage'],
   ['101% 2m', 'whose weight is above 100%'],
   ['10%', 'does not say how long to wait'],
   ['10% 2m 50% manual', 'lacks a comma'],

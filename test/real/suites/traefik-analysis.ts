@@ -104,7 +104,7 @@ export function testTrafficAnalysis(rig: Rig, started: () => Traffic): void {
   }
 
   describe.concurrent.each([
-    ['a threshold', { templates: ['threshold'], args: {} }, /the last value was \[0\.[45]/, [/^\[0\]$/]],
+    ['a threshold', { templates: ['threshold'], args: {} }, /error-rate was \[0\.[45]/, [/^\[0\]$/]],
     [
       'the judge',
       JUDGE,
