@@ -1,5 +1,6 @@
 // The command line, from commander's definitions.
 import type { Argument, Command, Option } from 'commander';
+import { sentenceOf } from '../../src/api/words.ts';
 import { printingOptions } from '../../src/cli/commands/verb.ts';
 import { connectionOptions } from '../../src/cli/flags/connection.ts';
 import { code, described, link, page, plain, table } from './markdown.ts';
@@ -77,7 +78,5 @@ function row(owner: string, term: string, source: Option | Argument, isRequired 
 
 /** Help is written in lower case, with no full stop. */
 function sentence(what: string, help: string | undefined): string {
-  return described(what, help)
-    .replace(/^./, (initial) => initial.toUpperCase())
-    .replace(/\.?$/, '.');
+  return sentenceOf(described(what, help));
 }

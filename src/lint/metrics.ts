@@ -5,26 +5,16 @@ import { counted } from '../api/words.ts';
 import { filled, hasPlaceholder, literalValues, namesIn, withSettingsFilled } from '../core/analysis/arguments.ts';
 import type { TemplateSpec } from '../core/analysis/check.ts';
 import { checkCompare } from '../core/analysis/check-compare.ts';
-import { checkMetric } from '../core/analysis/check-metric.ts';
+import { checkMetric, PROVIDERS } from '../core/analysis/check-metric.ts';
 import { comparesVectorWithNumber } from '../core/analysis/conditions.ts';
-import { limitsOf } from '../core/analysis/limits.ts';
+import { limitsOf, providersOf } from '../core/analysis/limits.ts';
 import { checkSettings } from '../providers/built-in/sources.ts';
 import { checkMetricPlugin } from './plugins.ts';
 import { type Remark, refusal, remark } from './rules.ts';
 
 const CONDITIONS = ['successCondition', 'failureCondition'] as const;
 /** The providers that only fetch a value. The others reach a verdict by themselves or, as a plugin, may. */
-const FETCHERS = [
-  'prometheus',
-  'datadog',
-  'web',
-  'newRelic',
-  'cloudWatch',
-  'graphite',
-  'influxdb',
-  'wavefront',
-  'skywalking',
-] as const;
+const FETCHERS = PROVIDERS.filter((name) => !['job', 'compare', 'kayenta', 'plugin'].includes(name));
 /** Spares most conditions a second parse. */
 const BARE_RESULT = /(?<!len\()\bresult\b(?!\[)/;
 
@@ -65,7 +55,7 @@ function* checkConditions(metric: Metric): Generator<Remark> {
 }
 
 function* checkHasCondition(metric: Metric): Generator<Remark> {
-  if (CONDITIONS.some((field) => metric[field]) || !FETCHERS.some((name) => metric.provider[name])) return;
+  if (CONDITIONS.some((field) => metric[field]) || !providersOf(metric).some((name) => FETCHERS.includes(name))) return;
   const effect = metric.provider.web ? 'any 2xx reply passes, whatever it says' : 'every value passes';
   const fix = 'add one, or write `successCondition: "true"` if that is meant';
   yield remark('missing-condition', [], `has neither successCondition nor failureCondition, so ${effect}; ${fix}`);

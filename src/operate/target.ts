@@ -1,8 +1,8 @@
 // Which Rollout a person means by `rollout/NAME`, `deployment/NAME`, `statefulset/NAME` or `daemonset/NAME`.
 
 import { inPlaceRefOf, isGenerated, isInPlace } from '../api/in-place/rollout.ts';
-import { kindBefore, spellingsOf, withoutKind } from '../api/kind-names.ts';
-import { describeRef, IN_PLACE_KINDS, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
+import { kindBefore, withoutKind } from '../api/kind-names.ts';
+import { describeRef, type Ref, ROLLOUT, refTo } from '../api/kinds.ts';
 import { CANARY, RELEASED_BY } from '../api/labels.ts';
 import { controllerOf, type KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
@@ -10,11 +10,6 @@ import { type Clock, sleep } from '../cluster/clock.ts';
 import { conditionOf } from '../core/model/conditions.ts';
 import { type Reader, readAll, readObject, unlessForbidden } from './read.ts';
 import { Refusal } from './state/refusal.ts';
-
-export const WORKLOAD_PREFIX: RegExp = new RegExp(
-  `^(${IN_PLACE_KINDS.flatMap(spellingsOf).join('|').replaceAll('.', '\\.')})/`,
-  'i',
-);
 
 export const USUAL_STEPS = '10% 2m, 50% manual';
 

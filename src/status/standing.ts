@@ -4,7 +4,6 @@
 import { isOutcome } from '../api/analysis.ts';
 import { durationMs } from '../api/duration.ts';
 import { inPlaceRefOf } from '../api/in-place/rollout.ts';
-import { REVISION } from '../api/labels.ts';
 import type { Rollout, RolloutCondition } from '../api/rollout.ts';
 import { parseTime, timestamp } from '../api/time.ts';
 import { counted, duration, sentenceOf } from '../api/words.ts';
@@ -19,7 +18,7 @@ import { isAbortedAhead, type Originals, settleMsOf } from './config.ts';
 import { deploymentHold, isLeftToKubernetes } from './in-place.ts';
 import { awaitsControllerRevision, type SeenWorkload } from './pod-owner.ts';
 import { bindingsInForce, policyHoldsOf, policyRecordIn } from './policy.ts';
-import { causeOf, isAborted, isInconclusive, isUpdating, stepOf, unanswered } from './update.ts';
+import { causeOf, isAborted, isInconclusive, isUpdating, revisionNumberOf, stepOf, unanswered } from './update.ts';
 
 export type State =
   | 'healthy'
@@ -93,14 +92,14 @@ const FINDERS: Finder[] = [
 ];
 
 export function standingOf(rollout: Rollout, workload?: SeenWorkload, originals?: Originals): Standing {
-  const { metadata, status = {} } = rollout;
+  const { status = {} } = rollout;
   const { index = 0, count = 0 } = stepOf(rollout) ?? {};
   const facts: Facts = {
     rollout,
     workload,
     originals,
     status,
-    revision: Number(metadata.annotations?.[REVISION]) || undefined,
+    revision: revisionNumberOf(rollout),
     atStep: isUpdating(rollout) && index < count ? ` at step ${index + 1} of ${count}` : '',
     condition: (type) => conditionOf(status.conditions, type),
   };

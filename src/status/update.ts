@@ -1,6 +1,7 @@
 // Where a Rollout's update stands, as far as its status and spec tell.
 
-import { WORKLOAD_GENERATION } from '../api/labels.ts';
+import { REVISION, WORKLOAD_GENERATION } from '../api/labels.ts';
+import type { KubeObject } from '../api/objects.ts';
 import type { Rollout } from '../api/rollout.ts';
 import type { Memory } from '../api/schema/memory.ts';
 import { isObserved } from '../api/status-format.ts';
@@ -61,6 +62,11 @@ export function isInvalid({ status }: Rollout): boolean {
 /** The stable revision's object is gone and cannot be made again, so the update is held. */
 export function isStableLost({ status }: Rollout): boolean {
   return conditionOf(status?.conditions, 'StableLost') !== undefined;
+}
+
+/** A Rollout's current revision, or the one for which an AnalysisRun or Experiment was made. */
+export function revisionNumberOf({ metadata }: Pick<KubeObject, 'metadata'>): number | undefined {
+  return Number(metadata.annotations?.[REVISION]) || undefined;
 }
 
 export function causeOf(rollout: Rollout): string | undefined {

@@ -1,7 +1,8 @@
+import { kindBefore, withoutKind } from '../../api/kind-names.ts';
 import { DAEMON_SET } from '../../api/kinds.ts';
 import { systemClock } from '../../cluster/clock.ts';
 import { readManifests } from '../../manifests/read.ts';
-import { rolloutNamed, WORKLOAD_PREFIX } from '../../operate/target.ts';
+import { rolloutNamed } from '../../operate/target.ts';
 import type { PlanOptions } from '../../plan/forecast.ts';
 import { planLive } from '../../plan/live.ts';
 import { planRollout, rolloutsAmong } from '../../plan/plan.ts';
@@ -61,7 +62,8 @@ async function planFiles(files: string[], options: PlanCommandOptions): Promise<
 async function planInCluster(target: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
   if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
   const argument = target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
-  if (!/^[^/]+$/.test(argument.replace(WORKLOAD_PREFIX, '')))
+  const kind = kindBefore(argument);
+  if (!/^[^/]+$/.test(kind?.inPlace ? withoutKind(kind, argument) : argument))
     throw new Error(
       `--live ${JSON.stringify(target)} names no Rollout; use NAME, deployment/NAME, statefulset/NAME or daemonset/NAME`,
     );

@@ -10,7 +10,7 @@ import { checkCompare } from './check-compare.ts';
 import { checkCondition } from './conditions.ts';
 import { limitsOf, providersOf } from './limits.ts';
 
-const PROVIDERS = [
+export const PROVIDERS = [
   'prometheus',
   'datadog',
   'web',

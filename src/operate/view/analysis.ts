@@ -2,12 +2,13 @@ import type { AnalysisRun, Measurement, Metric, MetricResult } from '../../api/a
 import { durationMs } from '../../api/duration.ts';
 import type { Experiment } from '../../api/experiment.ts';
 import { ANALYSIS_RUN, REPLICA_SET } from '../../api/kinds.ts';
-import { ANALYSIS_TYPE, REVISION, STEP_INDEX } from '../../api/labels.ts';
+import { ANALYSIS_TYPE, STEP_INDEX } from '../../api/labels.ts';
 import type { KubeObject, ReplicaSet } from '../../api/objects.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { literalValues, withSettingsFilled } from '../../core/analysis/arguments.ts';
 import { limitsOf, providersOf } from '../../core/analysis/limits.ts';
 import { verdictOn } from '../../core/analysis/verdict.ts';
+import { revisionNumberOf } from '../../status/update.ts';
 import { ownedBy, type Surroundings } from '../state/objects.ts';
 import { type ReplicaSetView, replicaSetView } from './pods.ts';
 
@@ -76,7 +77,7 @@ export function analysisRunView({ metadata, spec, status }: AnalysisRun): Analys
     createdAt: metadata.creationTimestamp,
     type: metadata.labels?.[ANALYSIS_TYPE],
     stepIndex: stepIndex ? Number(stepIndex) : undefined,
-    revision: revisionOf({ metadata }),
+    revision: revisionNumberOf({ metadata }),
     phase: status?.phase || 'Pending',
     stopped: spec.terminate === true && views.some(({ stopped }) => stopped) && status?.phase === 'Successful',
     message: status?.message,
@@ -130,7 +131,7 @@ export function experimentSummary({ metadata, spec, status }: Experiment): Exper
 }
 
 export function experimentView(objects: Surroundings<KubeObject>, experiment: Experiment): ExperimentView {
-  const revision = revisionOf(experiment);
+  const revision = revisionNumberOf(experiment);
   return {
     ...experimentSummary(experiment),
     revision,
@@ -140,8 +141,4 @@ export function experimentView(objects: Surroundings<KubeObject>, experiment: Ex
       revision,
     })),
   };
-}
-
-function revisionOf({ metadata }: Pick<KubeObject, 'metadata'>): number | undefined {
-  return Number(metadata.annotations?.[REVISION]) || undefined;
 }

@@ -1,14 +1,13 @@
 // One look at a Rollout, by someone who waits for a revision of it.
 
 import type { Ref } from '../../api/kinds.ts';
-import { REVISION } from '../../api/labels.ts';
 import { isRecord } from '../../api/merge-patch.ts';
 import type { PodTemplate } from '../../api/objects.ts';
 import type { Rollout } from '../../api/rollout.ts';
 import { hasStatus } from '../../cluster/port.ts';
 import type { Originals } from '../../status/config.ts';
 import type { SeenWorkload } from '../../status/pod-owner.ts';
-import { isInvalid, unseenSpec } from '../../status/update.ts';
+import { isInvalid, revisionNumberOf, unseenSpec } from '../../status/update.ts';
 import { generationOf, workloadRef } from '../../workloads/referenced.ts';
 import { withOriginals } from '../config/read.ts';
 import { type Reader, readRevisions, readRolloutAlone } from '../read.ts';
@@ -64,6 +63,6 @@ function readingOf(objects: RolloutObjects): Reading {
     template: isRecord(template) ? template : undefined,
     observed,
     hash: observed && !isInvalid(rollout) ? rollout.status?.currentPodHash : undefined,
-    number: Number(rollout.metadata.annotations?.[REVISION]) || 0,
+    number: revisionNumberOf(rollout) ?? 0,
   };
 }
