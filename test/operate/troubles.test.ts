@@ -90,3 +90,25 @@ test('a lost stable is told of, and only a full promotion goes on', async () => 
   await bench.pass(120);
   expect((await bench.why()).state).toBe('healthy');
 });
+
+test('the fix of a first install that never got ready is told to replace it', async () => {
+  const template = {
+    metadata: { labels: { app: 'web' } },
+    spec: { containers: [{ name: 'web', image: 'web:broken' }] },
+  };
+  const bench = await Bench.start({ steps }, { template });
+  expect((await bench.why()).advice.filter(({ action }) => action)).toEqual([]);
+  await bench.ship('web:missing');
+  expect(await bench.why()).toMatchObject({
+    notes: [expect.stringContaining('Revision 1 is the stable and has no available pod')],
+    advice: [{ action: 'abort' }],
+  });
+  await bench.ship('web:2');
+  expect((await bench.why()).advice[0]).toEqual({
+    text: 'Replace it with revision 3, without the steps',
+    action: 'promoteFull',
+  });
+  await promoteFull(bench.cluster, bench.ref);
+  await bench.pass(60);
+  expect(await bench.why()).toMatchObject({ state: 'healthy', notes: undefined });
+});

@@ -42,9 +42,9 @@ export class ProgressFile {
   readonly #flags: string;
   readonly #name: string;
 
-  constructor(folder: string, { from, count, without, sharded, inPlace }: Batch, { commit, dirty, digest }: Code) {
+  constructor(folder: string, { from, count, without, sharded, mode }: Batch, { commit, dirty, digest }: Code) {
     this.#folder = folder;
-    this.#flags = digestOf(JSON.stringify([from, count, without.toSorted(), sharded === true, inPlace ?? false]));
+    this.#flags = digestOf(JSON.stringify([from, count, without.toSorted(), sharded === true, mode]));
     this.#name = `${this.#flags}-${commit}${dirty ? '-dirty' : ''}-${digest}.json`;
     mkdirSync(folder, { recursive: true });
   }

@@ -1,7 +1,15 @@
 import type { Command } from 'commander';
 import type { Terminal } from '../terminal/terminal.ts';
 import { addStatus } from './status.ts';
-import { colourOption, EXPERIMENT_ALIASES, KIND_OPTIONAL, onCluster, parseWhole, ROLLOUT_ALIASES } from './verb.ts';
+import {
+  colourOption,
+  EXPERIMENT_ALIASES,
+  KIND_OPTIONAL,
+  onCluster,
+  outputOption,
+  parseWhole,
+  ROLLOUT_ALIASES,
+} from './verb.ts';
 
 export function addViews(program: Command, terminal: Terminal): void {
   addGet(
@@ -68,6 +76,12 @@ function addList(list: Command, terminal: Terminal): void {
   const load = (): Promise<typeof import('../verbs/list.ts')> => import('../verbs/list.ts');
 
   const rollouts = add('rollouts', ['ro', 'rollout'], 'list Rollouts, with their steps and pods');
+  rollouts
+    .summary(rollouts.description())
+    .description(
+      'Lists Rollouts, with their steps and pods. -o wide adds whether each needs a person, how long it has waited, and why.',
+    )
+    .addOption(outputOption('wide'));
   onCluster(rollouts, terminal, async () => (await load()).listRollouts);
   const experiments = add('experiments', ['exp', 'experiment'], 'list Experiments, with the time that they have left');
   onCluster(experiments, terminal, async () => (await load()).listExperiments);

@@ -41,10 +41,13 @@ export function onCluster(command: Command, terminal: Terminal, load: () => Prom
 }
 
 export function printingOptions(): Option[] {
-  return [
-    new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json', 'yaml']).default('text'),
-    colourOption().hideHelp(),
-  ];
+  return [outputOption(), colourOption().hideHelp()];
+}
+
+export function outputOption(...more: string[]): Option {
+  return new Option('-o, --output <format>', 'how to print the result')
+    .choices(['text', ...more, 'json', 'yaml'])
+    .default('text');
 }
 
 export function colourOption(): Option {

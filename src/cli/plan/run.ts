@@ -1,5 +1,5 @@
 import { kindBefore, withoutKind } from '../../api/kind-names.ts';
-import { DAEMON_SET } from '../../api/kinds.ts';
+import { DAEMON_SET, ROLLOUT } from '../../api/kinds.ts';
 import { systemClock } from '../../cluster/clock.ts';
 import { readManifests } from '../../manifests/read.ts';
 import { rolloutNamed } from '../../operate/target.ts';
@@ -61,7 +61,7 @@ async function planFiles(files: string[], options: PlanCommandOptions): Promise<
 
 async function planInCluster(target: string, files: string[], options: PlanCommandOptions): Promise<Planned> {
   if (files.length > 0) throw new Error('--live plans what is in the cluster; leave out the files, or --live');
-  const argument = target.replace(/^(?:ro|rollouts?)(?:\.argoproj\.io)?\//i, '');
+  const argument = withoutKind(ROLLOUT, target);
   const kind = kindBefore(argument);
   if (!/^[^/]+$/.test(kind?.inPlace ? withoutKind(kind, argument) : argument))
     throw new Error(

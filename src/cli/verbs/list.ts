@@ -48,6 +48,18 @@ const ROLLOUTS: Listing<RolloutSummary> = {
   ],
 };
 
+/** The reason has spaces, so it comes last. */
+const WIDE_ROLLOUTS: Listing<RolloutSummary> = {
+  ...ROLLOUTS,
+  headings: [...ROLLOUTS.headings, 'NEEDS-PERSON', 'SINCE', 'REASON'],
+  cells: (row, look) => [
+    ...ROLLOUTS.cells(row, look),
+    row.standing.needsPerson ? look.paint('bold', 'yes') : 'no',
+    row.standing.since ? age(row.standing.since, look) : '-',
+    printable(row.standing.sentence),
+  ],
+};
+
 const EXPERIMENTS: Listing<ExperimentSummary> = {
   kind: EXPERIMENT,
   rows(scope) {
@@ -64,7 +76,7 @@ const EXPERIMENTS: Listing<ExperimentSummary> = {
 };
 
 export function listRollouts(session: Session, flags: ListFlags): Promise<void> {
-  return list(session, flags, ROLLOUTS);
+  return list(session, flags, session.flags.output === 'wide' ? WIDE_ROLLOUTS : ROLLOUTS);
 }
 
 export function listExperiments(session: Session, flags: ListFlags): Promise<void> {

@@ -19,7 +19,7 @@ import { printable } from '../terminal/text.ts';
 import type { Look } from './look.ts';
 
 export interface Flags extends ConnectionFlags {
-  output?: 'text' | 'json' | 'yaml';
+  output?: 'text' | 'wide' | 'json' | 'yaml';
   color?: boolean;
   watch?: boolean;
 }
@@ -79,7 +79,7 @@ export class Session {
   }
 
   get isText(): boolean {
-    return this.flags.output === 'text';
+    return this.flags.output === 'text' || this.flags.output === 'wide';
   }
 
   get interrupted(): boolean {

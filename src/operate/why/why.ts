@@ -23,6 +23,7 @@ import { ABORT, type Addition, type Advice, type Case, type Explanation } from '
 import { mendingOfWorkload, resumingOfDeployment, withoutPolicies } from './in-place.ts';
 import { abortedInPlace, withReplacementRemarks } from './pod-owner.ts';
 import { heldByPolicy, withPolicyRemarks } from './policy.ts';
+import { withUnavailableStable } from './unavailable-stable.ts';
 
 const GO_ON: Advice = { text: 'Go on all the same', action: 'promote' };
 
@@ -62,7 +63,7 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
   const found = { ...standing, summary, ...ADDITIONS[standing.state](subject) };
   const { runs = subject.runs.filter(({ phase }) => !isOutcome(phase)), ...finding } = withReplacementRemarks(
     subject,
-    withPolicyRemarks(subject, found),
+    withPolicyRemarks(subject, withUnavailableStable(subject, found)),
   );
   const crashes = conditionOf(rollout.status?.conditions, CRASHING);
   const alike = crashes?.reason === BOTH_CRASHING && !finding.detail?.includes(crashes.message) && crashes.message;

@@ -42,7 +42,7 @@ test.for([
   ['override web', "required option '--reason"],
   ['freeze -A', "required option '--reason"],
   ['unfreeze shop', 'too many arguments'],
-  ['list ro -o wide', 'Allowed choices are text, json, yaml'],
+  ['list exp -o wide', 'Allowed choices are text, json, yaml'],
   ['create ar --from a --from-file b', 'cannot be used with'],
   ['crds', "unknown option '--kubeconfig"],
 ])('%s is refused', async ([given, message]) => {

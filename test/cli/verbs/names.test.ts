@@ -80,6 +80,23 @@ test.for(VERBS)('%s takes a name in every form', async ([line, reached]) => {
   for (const form of OF_ROLLOUT) expect(await run(line.replace('@', form)), form).toEqual(bare);
 });
 
+test('plan --live takes a name in every form with a slash', async () => {
+  await start();
+  const bare = await run('plan --live release -o json');
+  expect(bare.stdout).toContain('"name": "release"');
+  for (const kind of BY_ROLLOUT) expect(await run(`plan --live ${kind}/release -o json`), kind).toEqual(bare);
+});
+
+test('list -o wide adds the reason to the usual columns', async () => {
+  await start();
+  const [usual, wide] = [await said('list rollouts'), await said('list rollouts -o wide')].map((text) =>
+    text.split('\n').map((line) => line.split(/ {2,}/)),
+  );
+  expect(wide[0]).toEqual([...usual[0], 'NEEDS-PERSON', 'SINCE', 'REASON']);
+  const reason = 'Revision 2 is paused at step 2 of 2 until someone promotes it.';
+  expect(wide[1]).toEqual([...usual[1], 'yes', expect.stringMatching(/^\d\w+$/), reason]);
+});
+
 test('that table has every command that takes a Rollout', () => {
   const below = (command, path: string[]): string[] => [
     ...(command.registeredArguments.some((each) => each.name() === 'rollout') ? [path.join(' ')] : []),
