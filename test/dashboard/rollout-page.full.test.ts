@@ -97,6 +97,15 @@ describe.skipIf(whyNoBrowser)("a Rollout's page", { timeout: 120_000 }, () => {
     expect(texts.join()).not.toMatch(/\b1 pods|2 (of|\/) 1\b/);
   });
 
+  test('says how much traffic reaches an experiment, on a phone too', async () => {
+    const templates = ['stable', 'canary'].map((name) => ({ name, specRef: name, weight: 10 }));
+    const bench = await Bench.start({ ...ROUTED, steps: [{ experiment: { templates, duration: '1h' } }] });
+    await bench.ship('web:2');
+    const { page, sees } = await visit(bench.cluster, PAGE, { viewport: PHONE });
+    await sees('Reaches the experiment\n20%');
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  });
+
   test.for([PAGE, '_'])('says of a change that no controller has seen it only if that lasts, at %s', async (path) => {
     const bench = await Bench.start({ steps: STEPS });
     const { page, sees } = await visit(bench.cluster, path);

@@ -113,6 +113,24 @@ test('why says when a comparison counts nothing', async () => {
   });
 });
 
+test("a comparison's verdict is given once, and not as one bad measurement among many", async () => {
+  const bench = await Bench.start(gate({ analysis: ANALYSIS }));
+  bench.rate = 1;
+  await bench.ship('web:2');
+  const objects = await bench.objects();
+  const last = { phase: 'Failed', value: 'canary 27/450, baseline 23/4000', message: bench.rollout.status.serin.cause };
+  const metricResults = [{ name: 'errors', phase: 'Failed', inconclusive: 4, failed: 1, measurements: [last] }];
+  const run = {
+    spec: { metrics: [{ name: 'errors', provider: { compare: {} } }] },
+    status: { phase: 'Failed', metricResults },
+  };
+  const others = objects.others.map((each) => (each.kind === ANALYSIS_RUN.kind ? { ...each, ...run } : each));
+  expect(why({ ...objects, others })).toMatchObject({
+    summary: expect.stringContaining(last.message),
+    causes: [{ text: 'Metric errors failed after 5 measurements', detail: `It measured ${last.value}` }],
+  });
+});
+
 test('what needed a person still does while no controller has seen the next change', async () => {
   const bench = await Bench.start(gate({ pause: { duration: '1h' } }));
   await bench.ship('web:2');

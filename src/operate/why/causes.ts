@@ -65,13 +65,13 @@ function inspection(pod: string, { kind, container }: Trouble): string[] {
 }
 
 /** The metrics that count and have had a measurement that was not good, unless they have passed all the same. */
-export function metricCauses(run: AnalysisRunView): Cause[] {
+export function metricCauses(run: AnalysisRunView, summary: string): Cause[] {
   return run.metrics
     .filter((metric) => !metric.dryRun && metric.phase !== 'Successful')
-    .flatMap((metric) => metricCause(run, metric));
+    .flatMap((metric) => metricCause(run, metric, summary));
 }
 
-function metricCause(run: AnalysisRunView, metric: MetricView): Cause[] {
+function metricCause(run: AnalysisRunView, metric: MetricView, summary: string): Cause[] {
   const last = metric.measurements.findLast(({ phase }) => isOutcome(phase) && phase !== 'Successful');
   if (!last) return [];
   if (last.phase === 'Inconclusive' && metric.provider === 'compare') {
@@ -84,15 +84,17 @@ function metricCause(run: AnalysisRunView, metric: MetricView): Cause[] {
   const taken = successful + failed + inconclusive + error;
   const rules = [
     last.value && `It measured ${last.value}`,
-    last.message,
+    !summary.includes(last.message ?? '') && last.message,
     last.value && successCondition && `success is ${successCondition}`,
     last.value && failureCondition && `failure is ${failureCondition}`,
   ];
   const counts = `${bad ?? `could not judge ${inconclusive}`} of ${counted(taken, 'measurement')}`;
+  // A comparison has one verdict, on all of its measurements together.
+  const isWorse = metric.provider === 'compare' && last.phase === 'Failed';
   return [
     {
       kind: 'metric',
-      text: `Metric ${name} ${counts}`,
+      text: `Metric ${name} ${isWorse ? `failed after ${counted(taken, 'measurement')}` : counts}`,
       detail: rules.filter(Boolean).join('; ') || undefined,
       fix: last.phase === 'Error' ? "Check the metric's address, query and credentials." : 'Look at the measurements.',
       kubectl: last.job ? ['logs', `job/${last.job}`] : ['describe', 'analysisrun', run.name],

@@ -76,7 +76,7 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
     config: subject.config,
     notes: notes.length > 0 ? notes : undefined,
     advice: [...finding.advice, ...wayBack, ...remarks.advice],
-    causes: [...podCauses(view), ...runs.flatMap(metricCauses)],
+    causes: [...podCauses(view), ...runs.flatMap((run) => metricCauses(run, finding.summary))],
   };
 }
 

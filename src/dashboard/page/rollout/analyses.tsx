@@ -68,6 +68,10 @@ function Run({ run, revision, plots, prominent }: RunProps): ReactNode {
   const { name, type = '', stepIndex, message, metrics, createdAt } = run;
   const [chosen, setChosen] = useState<boolean>();
   const open = chosen ?? prominent;
+  const isShownBelow = metrics.some(({ measurements }) => {
+    const last = measurements.at(-1)?.message;
+    return last && message?.endsWith(last);
+  });
   return (
     <details
       className="group"
@@ -88,7 +92,7 @@ function Run({ run, revision, plots, prominent }: RunProps): ReactNode {
           </span>
         </span>
       </summary>
-      {open && message && <p className="muted small">{message}</p>}
+      {open && message && !isShownBelow && <p className="muted small">{message}</p>}
       {open && (
         <div className="metrics">
           {metrics.map((metric) => (

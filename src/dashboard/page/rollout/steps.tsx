@@ -121,7 +121,10 @@ function Countdown({ start, end }: { start: string; end: string }): ReactNode {
 
 function ForecastSummary({ forecast, underWay }: { forecast: Forecast; underWay: boolean }): ReactNode {
   const { outcome, message, steps, end, peakPods, minAvailable, analysisAssumed, podStartupSeconds } = forecast;
-  if (outcome !== 'promoted') return <p className="error">This update is not expected to finish. {message}</p>;
+  if (outcome !== 'promoted')
+    return (
+      <p className="error">This update is not expected to finish.{message && ` Its plan ends with: ${message}`}</p>
+    );
   // The step under way has its own clock, and leaving it out keeps this true for as long as it lasts.
   const [now, ...later] = underWay ? steps : [undefined, ...steps];
   const waits = later.filter((step) => step?.manual).length;

@@ -22,6 +22,7 @@ export function Traffic({ view }: { view: RolloutView }): ReactNode {
   ].filter(({ share }) => share > 0);
   // Steps that choose nodes or count pods ask for no share.
   const asked = updating && (setWeight || !onAbort) ? setWeight : undefined;
+  const inExperiment = traffic.arms.reduce((sum, { share }) => sum + share, 0);
   return (
     <section className="card" aria-labelledby="traffic">
       <div className="spread">
@@ -40,6 +41,12 @@ export function Traffic({ view }: { view: RolloutView }): ReactNode {
             <div>
               <dt>Asked for</dt>
               <dd className="muted">{percent(asked)}</dd>
+            </div>
+          )}
+          {inExperiment > 0 && (
+            <div>
+              <dt>Reaches the experiment</dt>
+              <dd>{percent(inExperiment)}</dd>
             </div>
           )}
         </dl>
