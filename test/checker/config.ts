@@ -125,14 +125,19 @@ export function hasNewContent(state: ObservedState): boolean {
   const { rollout, status } = state;
   const template = state.revision(status.currentPodHash).version?.object?.spec.template;
   if (!template) return namedIn(rollout.spec.template).length > 0;
-  // Nothing is left to compare a Secret with once its copy has been deleted.
-  const isLost = ({ kind, copy }: Received): boolean => kind === 'Secret' && !!copy && !state.find(kind, copy)?.object;
   const differs = (wanted: typeof wantedContent): boolean => !hasContent(state, status.currentPodHash, wanted);
   return (
     differs(wantedContent) ||
     differs(appliedContent) ||
-    receivedBy(state, template).some(isLost) ||
+    hasLostSecret(state, status.currentPodHash) ||
     isStableAppliedAgain(state)
+  );
+}
+
+/** Nothing is left to compare a Secret with once its copy has been deleted. */
+export function hasLostSecret(state: ObservedState, hash: string | undefined): boolean {
+  return receivedBy(state, state.revision(hash).version?.object?.spec.template).some(
+    ({ kind, copy }) => kind === 'Secret' && !!copy && !state.find(kind, copy)?.object,
   );
 }
 

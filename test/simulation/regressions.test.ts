@@ -583,6 +583,14 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: ['traefik'], checks: { background: 'endless' } },
     history: [{ type: 'silent-metrics', forMs: 92602, afterMs: 0 }, { type: 'update', afterMs: 151 }, { type: 'terminate', afterMs: 27054 }, { type: 'skip-step', afterMs: 65613 }, { type: 'bad-metrics', trouble: 'unclear', forMs: 44122, afterMs: 0 }],
   },
+  "the stable's Secret is applied again under an invalid spec, after its copy was deleted": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['consul'], coldStart: true, config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 0 } },
+    history: [{ type: 'edit-config', nth: 2, afterMs: 0 }, { type: 'deleted-copy', nth: 2, afterMs: 5277 }, { type: 'invalid-edit', part: 'number', forMs: 28295, stays: true, afterMs: 9567 }, { type: 'return-to-stable', afterMs: 23475 }],
+  },
+  'a restore of etcd undoes the switch to snapshots as the first copy is made': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['openshift'], checks: {}, config: { configMaps: 'Live', settleSeconds: 1 } },
+    history: [{ type: 'etcd-snapshot', afterMs: 1126 }, { type: 'switch-config', config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 1 }, afterMs: 26937 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 8896, afterWrites: 1 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -178,14 +178,18 @@ export function* configGaps(state: ObservedState): Iterable<string> {
   }
 }
 
-/** Nothing leads a Rollout that was made again to a copy without an owner, if it has no snapshots of that kind any more. */
+/**
+ * A Rollout that has no snapshots of a kind any more is led to such a copy only by its records. It has none of one that lost its
+ * owner, or that a pass made before it knew of a restore of etcd, which counts as somebody else's write.
+ */
 function isLeftBehind(state: ObservedState, copy: KubeObject): boolean {
   const { config } = state.rollout.spec;
   const modes = [
     copy.kind === 'Secret' ? config?.secrets : config?.configMaps,
     ...(config?.overrides ?? []).filter(({ kind }) => kind === copy.kind).map(({ mode }) => mode),
   ];
-  return !controllerOf(copy) && !modes.includes('Snapshot') && !isOnRecord(state, copy);
+  const isUnknown = !controllerOf(copy) || !state.find(copy.kind, copy.metadata.name)?.bySerin;
+  return isUnknown && !modes.includes('Snapshot') && !isOnRecord(state, copy);
 }
 
 /** A revision has it in its record of copies, so the Rollout knows to look for that kind. */

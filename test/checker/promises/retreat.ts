@@ -1,7 +1,7 @@
 // Promise 11: while a fault lasts, an abort, a return to the stable and the stable's scaling still complete.
 
 import type { Breach } from '../change.ts';
-import { namedIn } from '../config.ts';
+import { hasLostSecret, namedIn } from '../config.ts';
 import { isInPlace } from '../in-place.ts';
 import { isRestarting, isUpdating } from '../manifest.ts';
 import type { ObservedState } from '../observed-state.ts';
@@ -23,7 +23,8 @@ export function* retreatGaps(state: ObservedState): Iterable<Breach> {
   // Without the original, or without snapshots, nothing tells the stable from a candidate that has the same template.
   const isAmbiguous = namedIn(state.rollout.spec.template).length > 0 && runsTemplate(state, status.currentPodHash);
   const isReadable = !state.workload || state.workload.object !== undefined;
-  const returns = isUpdating(status) && isReadable && runsTemplate(state, stable.hash) && !isAmbiguous;
+  const isStableApplied = runsTemplate(state, stable.hash) && !hasLostSecret(state, stable.hash);
+  const returns = isUpdating(status) && isReadable && isStableApplied && !isAmbiguous;
   const retreats = !isUpdating(status) || status.abort === true || returns;
   const gaps = [...(retreats ? trafficGaps(state) : []), ...missingBackendGaps(state)];
   if (returns) gaps.push('the template is the stable one, and the update goes on');
