@@ -94,6 +94,9 @@ export class NotificationChecker {
       return;
     }
     call.isOwed = false;
+    // It may instead be for an alike call from before a restore. This call's own is then still to come, and counts for that one.
+    const alike = calls.find((each) => each !== call && each.isForgotten && each.senders.size === 0);
+    if (alike) alike.texts = new Set([...alike.texts, ...call.texts]);
     if (outcome === 'refused') return;
     if (call.senders.size > 0) this.repeats++;
     // One that is sent once for a revision is called for again if that revision is released again after the record was lost.

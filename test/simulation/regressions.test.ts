@@ -591,6 +591,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['openshift'], checks: {}, config: { configMaps: 'Live', settleSeconds: 1 } },
     history: [{ type: 'etcd-snapshot', afterMs: 1126 }, { type: 'switch-config', config: { configMaps: 'Snapshot', secrets: 'Snapshot', settleSeconds: 1 }, afterMs: 26937 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 8896, afterWrites: 1 }],
   },
+  'a pause that a restore of etcd undid and the pause after it are each told of': {
+    setup: { replicas: 1, steps: [{ setCanaryScale: { matchTrafficWeight: true } }, { pause: { duration: 10 } }], tuning: {}, routers: [], responseMs: 20, watchMs: 1, shards: { count: 3, processes: 1 }, notifications: true },
+    history: [{ type: 'scale', replicas: 2, afterMs: 137 }, { type: 'bad-receiver', trouble: 'down', forMs: 5850, afterMs: 0 }, { type: 'update', afterMs: 121 }, { type: 'etcd-snapshot', afterMs: 5029, afterWrites: 1 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 2273 }, { type: 'frozen-holder', forMs: 34365, afterMs: 6762, afterWrites: 4 }, { type: 'skip-step', afterMs: 6362 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
