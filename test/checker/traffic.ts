@@ -96,8 +96,8 @@ export class Traffic {
     return Math.max(...splitters.map((each) => this.#largest(each, backends, proxyView)));
   }
 
-  /** How many header routes and mirrors lead to a revision. */
-  taps(hash: string, proxyView: ProxyView): number {
+  /** How many header routes and mirrors lead to a revision, or for undefined to a backend that has no hash. */
+  taps(hash: string | undefined, proxyView: ProxyView): number {
     const backends = this.#backendsOf(hash, proxyView);
     const count = ({ taps }: Routes): number => taps.filter((backend) => backends.includes(backend)).length;
     return [...this.#splitters.values(), ...this.#apart].reduce(
@@ -133,7 +133,7 @@ export class Traffic {
     return [...this.#splitters.values()].flatMap((states) => states[proxyView].flatMap(({ splits }) => splits));
   }
 
-  #backendsOf(hash: string, proxyView: ProxyView): Backend[] {
+  #backendsOf(hash: string | undefined, proxyView: ProxyView): Backend[] {
     return BACKENDS.filter((backend) => this.backends[backend][proxyView].includes(hash));
   }
 

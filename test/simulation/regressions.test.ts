@@ -595,6 +595,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [{ setCanaryScale: { matchTrafficWeight: true } }, { pause: { duration: 10 } }], tuning: {}, routers: [], responseMs: 20, watchMs: 1, shards: { count: 3, processes: 1 }, notifications: true },
     history: [{ type: 'scale', replicas: 2, afterMs: 137 }, { type: 'bad-receiver', trouble: 'down', forMs: 5850, afterMs: 0 }, { type: 'update', afterMs: 121 }, { type: 'etcd-snapshot', afterMs: 5029, afterWrites: 1 }, { type: 'etcd-restore', apiServer: 'restarted', overtaken: true, afterMs: 2273 }, { type: 'frozen-holder', forMs: 34365, afterMs: 6762, afterWrites: 4 }, { type: 'skip-step', afterMs: 6362 }],
   },
+  'a Service that was made again without a hash is not idle while a header route leads to it': {
+    setup: { replicas: 2, steps: [{ setHeaderRoute: { name: 'by-header', match: [{ headerName: 'canary', headerValue: { exact: 'yes' } }] } }, { pause: { duration: '1m' } }], tuning: {}, routers: ['gateway'], pingPong: true, config: { configMaps: 'Snapshot', settleSeconds: 0 } },
+    history: [{ type: 'update', afterMs: 28035 }, { type: 'throttle', kinds: 'routers', forMs: 8703, afterMs: 33016 }, { type: 'edit-config', nth: 1, afterMs: 3448 }, { type: 'missing-object', kinds: 'Service', nth: 4, forMs: 126, afterMs: 200 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

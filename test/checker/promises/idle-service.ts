@@ -23,7 +23,7 @@ export function* idleServiceGoesFirst(write: Write): Iterable<Breach> {
   if (hash === resize.hash || !labels || !matches({ matchLabels: { ...labels, [POD_HASH]: resize.hash } }, own)) return;
   const isBusy =
     traffic.splitters.some((splitter) => traffic.backendShare(splitter, 'canary', 'lagging') > 0) ||
-    traffic.taps(hash ?? '', 'lagging') > 0;
+    traffic.taps(hash, 'lagging') > 0;
   if (!isBusy)
     yield {
       promise: 3,
