@@ -599,6 +599,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setHeaderRoute: { name: 'by-header', match: [{ headerName: 'canary', headerValue: { exact: 'yes' } }] } }, { pause: { duration: '1m' } }], tuning: {}, routers: ['gateway'], pingPong: true, config: { configMaps: 'Snapshot', settleSeconds: 0 } },
     history: [{ type: 'update', afterMs: 28035 }, { type: 'throttle', kinds: 'routers', forMs: 8703, afterMs: 33016 }, { type: 'edit-config', nth: 1, afterMs: 3448 }, { type: 'missing-object', kinds: 'Service', nth: 4, forMs: 126, afterMs: 200 }],
   },
+  'a paused Rollout loses its only ReplicaSet, and has gone back to an earlier template': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: [], revisionHistoryLimit: 0, blueGreen: { scaleDownDelaySeconds: 0 } },
+    history: [{ type: 'update', afterMs: 1888 }, { type: 'missing-object', kinds: 'Service', nth: 2, forMs: 51454, stays: true, afterMs: 21301 }, { type: 'rollback', afterMs: 6377 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 1692 }, { type: 'pause', afterMs: 7221 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -3,7 +3,7 @@
 import { controllerOf } from '../../../src/api/objects.ts';
 import type { Breach } from '../change.ts';
 import { isOverruled, namedChecks } from '../checks.ts';
-import { backFrom } from '../history.ts';
+import { backFrom, type Version } from '../history.ts';
 import {
   guardOf,
   isInvalid,
@@ -63,8 +63,13 @@ function beganPaused(state: ObservedState): boolean {
   const ownFirst = versions.findLast(
     ({ object }) => object && controllerOf(object)?.uid === state.rollout.metadata.uid,
   );
-  const isAnew = ownFirst !== undefined && !ownFirst.previous?.object && state.at(ownFirst)?.revisions.length === 1;
-  return [versions.at(-1), ...(isAnew ? [ownFirst] : [])].some((each) => rolloutAt(each?.resourceVersion)?.spec.paused);
+  // So does one whose only ReplicaSet is deleted as its template changes, even to one that it has had before.
+  const followsAnother = ({ previous }: Version): boolean =>
+    !!previous && rolloutAt(previous.resourceVersion)?.status?.stableRS !== state.status.stableRS;
+  const anew = versions
+    .filter((each) => each.object && !each.previous?.object && state.at(each)?.revisions.length === 1)
+    .filter((each) => each === ownFirst || followsAnother(each));
+  return [versions.at(-1), ...anew].some((each) => rolloutAt(each?.resourceVersion)?.spec.paused);
 }
 
 export function* atGoal(state: ObservedState): Iterable<Breach> {
