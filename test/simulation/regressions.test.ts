@@ -603,6 +603,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: [], revisionHistoryLimit: 0, blueGreen: { scaleDownDelaySeconds: 0 } },
     history: [{ type: 'update', afterMs: 1888 }, { type: 'missing-object', kinds: 'Service', nth: 2, forMs: 51454, stays: true, afterMs: 21301 }, { type: 'rollback', afterMs: 6377 }, { type: 'deleted-replica-set', side: 'stable', afterMs: 1692 }, { type: 'pause', afterMs: 7221 }],
   },
+  "the Rollout's message names a write of its Experiment that a webhook changes": {
+    setup: { replicas: 4, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m' } }], tuning: {}, routers: ['smi'], checks: {} },
+    history: [{ type: 'capping-webhook', forMs: 69195, afterMs: 2645 }, { type: 'update', afterMs: 4582 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -10,7 +10,9 @@ import type { ObservedState } from '../model/state.ts';
 
 /** How far a check has come, in words that change seldom, since each change costs a write of the Rollout's status. */
 export function describeProgress({ request, object }: Check): string {
-  return request.role === 'Experiment' ? ofExperiment(object as Experiment) : ofRun(object as AnalysisRun);
+  if (request.role !== 'Experiment') return ofRun(object as AnalysisRun);
+  const experiment = object as Experiment | undefined;
+  return [ofExperiment(experiment), obstacleIn(experiment)].filter(Boolean).join('; ');
 }
 
 /** Why the background analysis has yet to begin watching: a metric that counts still awaits the start of its first Job. */
@@ -73,4 +75,12 @@ function ofExperiment({ spec, status }: Partial<Experiment> = {}): string {
       : []),
   ];
   return `it has run since ${status.availableAt}, ${ends.join(' and ') || 'until it is promoted or terminated'}`;
+}
+
+/** What keeps a group from its pods or its Service, such as a quota. Its own count of pods is left out. */
+function obstacleIn({ status }: Partial<Experiment> = {}): string | undefined {
+  return status?.templateStatuses
+    ?.filter((group) => group.status === 'Progressing')
+    .map(({ message }) => message?.replace(/^\d+ of \d+ pods are available(; )?/, ''))
+    .find(Boolean);
 }
