@@ -52,7 +52,7 @@ interface Call {
 
 export class NotificationChecker {
   readonly complaints: Complaint[] = [];
-  /** Two controllers have run side by side without an election, so any may send anything again. */
+  /** Two controllers have run side by side, without an election or after a restore of etcd, so any may send anything again. */
   hasRivals = false;
   /** Kubernetes has been able to finish an update, which is then no promotion of Serin's. */
   mayAdopt = false;

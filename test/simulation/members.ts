@@ -5,7 +5,7 @@
 
 import { setMaxListeners } from 'node:events';
 import { IN_PLACE_KINDS, type Kind } from '../../src/api/kinds.ts';
-import { intercept } from '../../src/cluster/intercept.ts';
+import { intercept, isWrite } from '../../src/cluster/intercept.ts';
 import type { Cluster } from '../../src/cluster/port.ts';
 import { isClaimed } from '../../src/runtime/keys.ts';
 import { Election } from '../../src/runtime/leader/election.ts';
@@ -31,6 +31,8 @@ const LEASE = leaseRef('home');
 export interface MemberProcess extends Process {
   identity: string;
   startedAt: number;
+  /** When it sent the write to a Lease that was last answered. */
+  sentAt: number;
   /** With 1, it is a controller without shards. */
   count: number;
   /** Its shards expect to need no pod, revision, route or unclaimed Service. */
@@ -46,8 +48,9 @@ export interface MemberProcess extends Process {
 
 interface Writer {
   identity: string;
-  /** When its process started, and when it took the shard. */
+  /** When its process started, when it sent its claim, and when it took the shard. */
   startedAt: number;
+  claimedAt: number;
   tookAt: number;
 }
 
@@ -100,6 +103,7 @@ export class Members extends Controllers<MemberProcess> {
     const self: MemberProcess = {
       identity: `process-${++this.#started}`,
       startedAt: world.clock.now(),
+      sentAt: 0,
       count: this.sharding.count,
       isMistaken: this.#started % 2 === 1,
       machine,
@@ -123,9 +127,19 @@ export class Members extends Controllers<MemberProcess> {
   #stand(self: MemberProcess): Promise<void> {
     const { identity, count, machine, stopping } = self;
     const steadyNow = (): number => this.world.clock.now();
-    const cluster = intercept(self.connection, (_, send) =>
-      steadyNow() < self.cutUntil ? Promise.reject(injected(503)) : send(),
-    );
+    const cluster = intercept(self.connection, (call, send) => {
+      const sentAt = steadyNow();
+      if (sentAt < self.cutUntil) return Promise.reject(injected(503));
+      const answer = send();
+      if (isWrite(call))
+        answer.then(
+          () => {
+            self.sentAt = sentAt;
+          },
+          () => {},
+        );
+      return answer;
+    });
     const runtime = { cluster: thawed(cluster, machine), clock: machine, log: this.log, signal: stopping.signal };
     const settings = { ...runtime, ...TIMING, steadyNow, lease: LEASE, identity };
     return count === 1
@@ -139,13 +153,14 @@ export class Members extends Controllers<MemberProcess> {
 
   async #lead(self: MemberProcess, shard: Shard, term: Term | NextTerm, leaving: AbortSignal): Promise<void> {
     const connection = new Connection(this.world, self.machine);
-    const tenure = { shard, connection, identity: self.identity, startedAt: self.startedAt, tookAt: 0 };
+    const tenure = { shard, connection, identity: self.identity, startedAt: self.startedAt, claimedAt: 0, tookAt: 0 };
     connection.dead = self.machine.dead;
     connection.onLand = ({ kind, namespace }) =>
       namespace === CROWD || this.#mayServeOrphan(shard, kind) || this.#judge(tenure, shard, namespace);
     const leads = term instanceof NextTerm ? term.begun : undefined;
     const take = (): void => {
       self.standby = undefined;
+      tenure.claimedAt = self.sentAt;
       tenure.tookAt = this.world.clock.now();
       self.tenures.add(tenure);
       if (hasRollout(shard)) this.world.note(`${self.identity} takes the Rollout's shard, of ${shard.count}`);
@@ -197,7 +212,10 @@ export class Members extends Controllers<MemberProcess> {
     const { restores, clock, setup } = this.world;
     return restores
       .filter(({ at }) => at >= tookAt && clock.now() - at < TIMING.renewDeadlineMs)
-      .some(({ at }) => at - tookAt <= (setup.watchMs ?? 0) || rival.startedAt >= at);
+      .some(
+        ({ at }) =>
+          at - tookAt <= (setup.watchMs ?? 0) || rival.startedAt >= at || (rival.claimedAt <= at && at <= rival.tookAt),
+      );
   }
 
   /** Every other write is for the one Rollout in its namespace, whichever shard makes it. */
@@ -210,6 +228,7 @@ export class Members extends Controllers<MemberProcess> {
     const rival = writers.slice(writers.indexOf(writer)).find((later) => later.identity !== identity);
     if (rival && !this.#wasUndoneUnseen(writer, rival))
       world.fail('two writers', `${identity} wrote after ${rival.identity} had begun to`);
+    if (rival) world.receiver?.noteRivals();
     if (writers.some((each) => each.identity !== identity)) world.reached.add('path another process takes over');
 
     const holderOf = (ref: typeof LEASE): string => world.cluster.store.get<Lease>(ref)?.spec?.holderIdentity ?? '';

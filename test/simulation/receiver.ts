@@ -64,9 +64,13 @@ export class Receiver {
 
   /** A controller starts, and says whether another still runs without an election. */
   noteStart(hasRival: boolean): void {
-    for (const checker of this.#checkers.values()) checker.hasRivals ||= hasRival;
+    if (hasRival) this.noteRivals();
     if (this.#world.rollout.status?.serin?.notifications)
       this.#world.reached.add('path notifications left to the next controller');
+  }
+
+  noteRivals(): void {
+    for (const checker of this.#checkers.values()) checker.hasRivals = true;
   }
 
   expectDelivered(): void {

@@ -607,6 +607,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 4, steps: [{ experiment: { templates: [{ name: 'canary', specRef: 'canary', weight: 50 }], duration: '1m' } }], tuning: {}, routers: ['smi'], checks: {} },
     history: [{ type: 'capping-webhook', forMs: 69195, afterMs: 2645 }, { type: 'update', afterMs: 4582 }],
   },
+  "a slow claim of a Lease lands after a restore has undone its rival's, and both notify": {
+    setup: { replicas: 2, steps: [{ setWeight: 100 }, { pause: { duration: 10 } }], tuning: {}, routers: [], podStartMs: 3000, shards: { count: 4, processes: 3 }, notifications: true },
+    history: [{ type: 'edit-tuning', tuning: { maxSurge: 0 }, afterMs: 1400 }, { type: 'update', afterMs: 77 }, { type: 'stopped-holder', forMs: 7036, afterMs: 21507, afterWrites: 3 }, { type: 'slow-write', byMs: 6270, kinds: 'Lease', forMs: 177833, afterMs: 5906 }, { type: 'stopped-holder', forMs: 38127, afterMs: 59997, afterWrites: 5 }, { type: 'extra-process', forMs: 15451, afterMs: 100 }, { type: 'etcd-snapshot', afterMs: 16255 }, { type: 'etcd-restore', apiServer: 'running', afterMs: 9264 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
