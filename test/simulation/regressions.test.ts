@@ -611,6 +611,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ setWeight: 100 }, { pause: { duration: 10 } }], tuning: {}, routers: [], podStartMs: 3000, shards: { count: 4, processes: 3 }, notifications: true },
     history: [{ type: 'edit-tuning', tuning: { maxSurge: 0 }, afterMs: 1400 }, { type: 'update', afterMs: 77 }, { type: 'stopped-holder', forMs: 7036, afterMs: 21507, afterWrites: 3 }, { type: 'slow-write', byMs: 6270, kinds: 'Lease', forMs: 177833, afterMs: 5906 }, { type: 'stopped-holder', forMs: 38127, afterMs: 59997, afterWrites: 5 }, { type: 'extra-process', forMs: 15451, afterMs: 100 }, { type: 'etcd-snapshot', afterMs: 16255 }, { type: 'etcd-restore', apiServer: 'running', afterMs: 9264 }],
   },
+  "a promote of a canary's step arrives at the pause of blue-green": {
+    setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: [], blueGreen: { autoPromotionSeconds: 10 }, canaryFirst: true, checks: {} },
+    history: [{ type: 'update', afterMs: 50 }, { type: 'late-command', command: 'promote', by: 'plugin', byMs: 6795, afterMs: 0 }, { type: 'change-strategy', afterMs: 2445, afterWrites: 3 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {

@@ -163,7 +163,8 @@ export function isServed(state: ObservedState, ms: number): boolean {
     if (isPausedAtStep(status) && state.hasWaited(sentAt, ms)) return true;
     const earlier = previous?.object?.status;
     const cleared = isPausedAtStep(earlier) && !isPausedAtStep(status);
-    if (cleared && !bySerin && earlier?.currentStepIndex === currentStepIndex) return true;
+    // A late promote may name a canary's step, which means nothing once the strategy is blue-green.
+    if (cleared && !bySerin && (state.blueGreen || earlier?.currentStepIndex === currentStepIndex)) return true;
   }
   return false;
 }
