@@ -98,8 +98,9 @@ export class History {
     const [saved, resourceVersion] = [[...this.#latest], this.#resourceVersion];
     return () => {
       const pods = [...this.#latest].filter(([, { kind }]) => kind === 'Pod');
-      for (const [, latest] of pods)
-        for (const each of backFrom(latest)) each.resourceVersion = Math.min(each.resourceVersion, resourceVersion);
+      // The restored cluster has no trace of a later eviction, so Serin cannot be held to it.
+      for (const each of pods.flatMap(([, latest]) => [...backFrom(latest)]))
+        if (each.resourceVersion > resourceVersion) Object.assign(each, { resourceVersion, bySerin: false });
       this.#latest.clear();
       for (const [key, version] of [...saved, ...pods]) this.#latest.set(key, version);
       this.#resourceVersion = resourceVersion;

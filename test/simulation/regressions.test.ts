@@ -615,6 +615,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ analysis: { templates: [{ templateName: 'once' }] } }], tuning: {}, routers: [], blueGreen: { autoPromotionSeconds: 10 }, canaryFirst: true, checks: {} },
     history: [{ type: 'update', afterMs: 50 }, { type: 'late-command', command: 'promote', by: 'plugin', byMs: 6795, afterMs: 0 }, { type: 'change-strategy', afterMs: 2445, afterWrites: 3 }],
   },
+  "a restore of etcd brings back a ReplicaSet's status from before its pods were evicted": {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'] },
+    history: [{ type: 'update', afterMs: 1468 }, { type: 'etcd-snapshot', afterMs: 7347 }, { type: 'crash-loop', side: 'current', reason: 'Error', runMs: 500, afterMs: 14014 }, { type: 'restart', inMs: 20000, blockedMs: 2000, afterMs: 3398 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 57326 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
