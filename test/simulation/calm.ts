@@ -111,6 +111,11 @@ async function helpLostStable(world: World): Promise<void> {
   world.reached.add('path lost stable');
   act(world, { type });
   await fallQuiet(world, QUIET_MS);
+  // The settle times alone can outlast a short deadline, which then aborts the promotion.
+  const { spec, status } = world.rollout;
+  if (!spec.progressDeadlineAbort || !/StableLost:.*has timed out progressing/.test(status?.message ?? '')) return;
+  patchSpec(world, { progressDeadlineAbort: false });
+  await helpLostStable(world);
 }
 
 /** A neighbour or namesake loses its stable if it is updated and aborted before its first ReplicaSet exists. */

@@ -619,6 +619,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'] },
     history: [{ type: 'update', afterMs: 1468 }, { type: 'etcd-snapshot', afterMs: 7347 }, { type: 'crash-loop', side: 'current', reason: 'Error', runMs: 500, afterMs: 14014 }, { type: 'restart', inMs: 20000, blockedMs: 2000, afterMs: 3398 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 57326 }],
   },
+  'the deadline aborts the full promotion that was to replace a lost stable': {
+    setup: { replicas: 1, steps: [], tuning: {}, routers: ['alb'], settleSeconds: 20, progressDeadlineSeconds: 30, progressDeadlineAbort: true, coldStart: true },
+    history: [{ type: 'throttle', kinds: 'all', forMs: 24908, afterMs: 80480, afterWrites: 2 }, { type: 'update', afterMs: 2939 }, { type: 'abort', afterMs: 6870 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
