@@ -69,8 +69,10 @@ export class NotificationChecker {
     if (is.phase && was !== is) {
       // The annotation outlives a lost status, and nothing then shows that its conditions had ended.
       this.#followConditions(is, was.phase ? [] : entriesOf(before));
+      // A pause that begins under `spec.paused` has an event of its own, and leaves the message as it was.
+      const beginsPause = (is.pauseConditions?.length ?? 0) > (was.pauseConditions?.length ?? 0);
       for (const [trigger, isSure] of Object.entries(EVENTS))
-        if (textOf(was) !== textOf(is))
+        if (textOf(was) !== textOf(is) || (beginsPause && trigger === 'on-rollout-paused'))
           this.#call(trigger, is, isSure(was, is) && !(this.mayAdopt && trigger === 'on-rollout-completed'));
     }
     const known = entriesOf(before);

@@ -623,6 +623,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 1, steps: [], tuning: {}, routers: ['alb'], settleSeconds: 20, progressDeadlineSeconds: 30, progressDeadlineAbort: true, coldStart: true },
     history: [{ type: 'throttle', kinds: 'all', forMs: 24908, afterMs: 80480, afterWrites: 2 }, { type: 'update', afterMs: 2939 }, { type: 'abort', afterMs: 6870 }],
   },
+  'the crash guard pauses an update that is paused already, and subscribers are told': {
+    setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '20s', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['istio-hosts'], checks: {}, notifications: true },
+    history: [{ type: 'update', afterMs: 2005 }, { type: 'crash-loop', side: 'current', reason: 'OOMKilled', runMs: 500, afterMs: 5323 }, { type: 'late-command', command: 'promote', by: 'serin', byMs: 790, afterMs: 2769 }, { type: 'edit-guard', guard: { action: 'Pause', restarts: 5 }, afterMs: 32564, afterWrites: 5 }, { type: 'pause', afterMs: 9158 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
