@@ -31,13 +31,16 @@ export function lastRecord(state: ObservedState): Rollout | undefined {
   return undefined;
 }
 
-/** The records whose `currentPodHash` stands for their template. A new one is not taken up under a fault, or before it has settled. */
+/**
+ * The records whose `currentPodHash` stands for their template. A new one is not taken up under a fault, before it has settled,
+ * or by a pass that has missed it because of a restore of etcd.
+ */
 export function* templateRecords(state: ObservedState): Generator<Rollout> {
-  for (const { object, previous } of recordsBefore(state)) {
+  for (const { object, previous, isUnaware } of recordsBefore(state)) {
     if (object.status?.currentPodHash === undefined) continue;
     const was = previous?.object?.status?.currentPodHash;
     if (
-      !(isRefused(object.status) || isSettling(object.status)) ||
+      !(isRefused(object.status) || isSettling(object.status) || isUnaware) ||
       (was !== undefined && was !== object.status?.currentPodHash)
     )
       yield object;

@@ -627,6 +627,10 @@ const CASES: Record<string, Case> = {
     setup: { replicas: 2, steps: [{ experiment: { templates: [{ name: 'stable', specRef: 'stable', weight: 50 }, { name: 'canary', specRef: 'canary', weight: 50 }], duration: '20s', scaleDownDelaySeconds: 0 } }], tuning: {}, routers: ['istio-hosts'], checks: {}, notifications: true },
     history: [{ type: 'update', afterMs: 2005 }, { type: 'crash-loop', side: 'current', reason: 'OOMKilled', runMs: 500, afterMs: 5323 }, { type: 'late-command', command: 'promote', by: 'serin', byMs: 790, afterMs: 2769 }, { type: 'edit-guard', guard: { action: 'Pause', restarts: 5 }, afterMs: 32564, afterWrites: 5 }, { type: 'pause', afterMs: 9158 }],
   },
+  'a pass that has missed a second restore saves a status beside a template that it has not seen': {
+    setup: { replicas: 2, steps: [], tuning: {}, routers: ['ambassador'], minReadySeconds: 3 },
+    history: [{ type: 'update', afterMs: 41040 }, { type: 'etcd-snapshot', afterMs: 3585 }, { type: 'etcd-restore', apiServer: 'restarted', afterMs: 2305 }, { type: 'etcd-restore', apiServer: 'running', afterMs: 168 }, { type: 'abort', afterMs: 0 }, { type: 'update', afterMs: 3949 }, { type: 'invalid-edit', part: 'number', forMs: 23257, afterMs: 94 }],
+  },
 };
 
 test.each(Object.entries(CASES))('%s', async (_, each) => {
