@@ -11,7 +11,7 @@
 //   delivered at the writes before it, back to the last status write.
 // - A write counts as sent when it begins to wait for the request budget, so it may land after an abort. A freeze cannot
 //   stop a pass that began before it.
-// - A pod is available when its ReplicaSet's status says so, unless Serin has evicted it since.
+// - A pod is available when its ReplicaSet's status says so, unless Serin has evicted it since. A restore of etcd undoes that.
 // - An approval or override must count only if it answered an up-to-date status and nothing has changed since. A Rollout
 //   must stay bound to a policy without its labels only if the policy has always had that selector.
 // - A write whose hash a webhook has removed counts as somebody else's, and the hash as removed by an apply.
@@ -43,6 +43,7 @@
 // - No retreat is required with no stable ReplicaSet, no usable backend, no `replicas`, or a lost status and no strategy
 //   that can be run. In a basic canary, a stable Service that selects no pods cannot move, so the revision that it names
 //   keeps one.
+// - Applying the stable's Secret again is no return to the stable once its copy has been deleted.
 // - A deploy counts as the first, and may skip the steps, while the Rollout has no ReplicaSet and its status shows no
 //   update.
 //

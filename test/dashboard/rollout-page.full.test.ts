@@ -102,7 +102,7 @@ describe.skipIf(whyNoBrowser)("a Rollout's page", { timeout: 120_000 }, () => {
     const bench = await Bench.start({ ...ROUTED, steps: [{ experiment: { templates, duration: '1h' } }] });
     await bench.ship('web:2');
     const { page, sees } = await visit(bench.cluster, PAGE, { viewport: PHONE });
-    await sees('Reaches the experiment\n20%');
+    await sees('Experiment\n20%');
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
   });
 

@@ -45,7 +45,7 @@ export function Traffic({ view }: { view: RolloutView }): ReactNode {
           )}
           {inExperiment > 0 && (
             <div>
-              <dt>Reaches the experiment</dt>
+              <dt>Experiment</dt>
               <dd>{percent(inExperiment)}</dd>
             </div>
           )}
