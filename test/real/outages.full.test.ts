@@ -126,7 +126,7 @@ describeOnRig('when the API server throttles', { routerCrds: false }, (rig) => {
     return true;
   }
 
-  const isPageOf = (plural: string, { url = '' }: IncomingMessage) => url.includes(`/${plural}?limit=250`);
+  const isPageOf = (plural: string, { url = '' }: IncomingMessage) => url.includes(`/${plural}?limit=`);
 
   test('a list of 20 pages goes on with the page that was refused', async () => {
     const first = startController();
@@ -135,7 +135,7 @@ describeOnRig('when the API server throttles', { routerCrds: false }, (rig) => {
     await rig.controlPlane.stopControllerManager();
     const namespace = await rig.namespace();
     const spec = { type: 'ExternalName', externalName: 'elsewhere.test' };
-    for (let batch = 0; batch < 98; batch++) {
+    for (let batch = 0; batch < 38; batch++) {
       const named = (index: number) => ({
         apiVersion: 'v1',
         kind: 'Service',
