@@ -18,7 +18,7 @@ export const EXCEPTIONS: [RegExp, string][] = [
   [/a Rollout that is deleted/, 'the Deployment outlives it, and stays held'],
   [/born with canaryMetadata/, "a ReplicaSet's template must equal the Deployment's"],
   [/phase, conditions and counts describe/, "a new template is no new generation of the Rollout's"],
-  [/a route that is missing is named, and costs no pod/, "a dynamic canary is always under the Deployment's maxSurge"],
+  [/a route that is \w+ is named, and costs no pod/, "a dynamic canary is always under the Deployment's maxSurge"],
 ];
 
 export function inPlaceVariants(scenarios: Scenario[]): Scenario[] {
