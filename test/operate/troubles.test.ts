@@ -4,7 +4,7 @@ import { REPLICA_SET, refTo, SERVICE } from '../../src/api/kinds.ts';
 import { STABLE_REVISION } from '../../src/api/labels.ts';
 import { abort, promote, promoteFull, retry } from '../../src/operate/actions.ts';
 import { rolloutView } from '../../src/operate/view/rollout.ts';
-import { Bench, ROUTED } from './bench.ts';
+import { ANALYSIS, Bench, ROUTED } from './bench.ts';
 
 const steps = [{ setWeight: 25 }, { pause: {} }];
 const limits = (limit: number | null) => ({
@@ -111,4 +111,23 @@ test('the fix of a first install that never got ready is told to replace it', as
   await promoteFull(bench.cluster, bench.ref);
   await bench.pass(60);
   expect(await bench.why()).toMatchObject({ state: 'healthy', notes: undefined });
+});
+
+test('a revision whose pods crashed or whose analysis was inconclusive is not told to replace such an install', async () => {
+  const template = {
+    metadata: { labels: { app: 'web' } },
+    spec: { containers: [{ name: 'web', image: 'web:broken' }] },
+  };
+  const inconclusive = await Bench.start({ steps: [{ setWeight: 25 }, { analysis: ANALYSIS }] }, { template });
+  inconclusive.rate = 0.03;
+  await inconclusive.ship('web:2');
+  const crashing = await Bench.start({ steps }, { template });
+  await crashing.ship('web:2');
+  crashing.crash('web:2');
+  await crashing.pass(30);
+  for (const [state, bench] of Object.entries({ inconclusive, crashing })) {
+    const { advice, ...found } = await bench.why();
+    expect(found).toMatchObject({ state, notes: [expect.stringContaining('has no available pod')] });
+    expect(advice.map(({ action }) => action).sort()).toEqual(['abort', 'promote']);
+  }
 });
