@@ -1,4 +1,5 @@
 // The command line, from commander's definitions.
+import { isDeepStrictEqual } from 'node:util';
 import type { Argument, Command, Option } from 'commander';
 import { sentenceOf } from '../../src/api/words.ts';
 import { printingOptions } from '../../src/cli/commands/verb.ts';
@@ -40,7 +41,12 @@ function section(command: Command): string[] {
   const path = pathOf(command);
   const isAmong = (options: readonly Option[], { flags, description }: Option): boolean =>
     options.some((each) => each.flags === flags && each.description === description);
-  const own = command.options.filter((option) => !isAmong(Object.values(SHARED).flat(), option));
+  // A shared flag that takes further values here, as `-o wide`, is listed again with them.
+  const withChoicesOf = ({ argChoices }: Option): Option[] =>
+    Object.values(SHARED)
+      .flat()
+      .filter((each) => isDeepStrictEqual(each.argChoices, argChoices));
+  const own = command.options.filter((option) => !isAmong(withChoicesOf(option), option));
   // A command that hides all of them, as `lint` does, only puts up with them.
   const shown = command.options.filter(({ hidden }) => !hidden);
   const shared = Object.entries(SHARED).filter(([, options]) => shown.some((option) => isAmong(options, option)));
