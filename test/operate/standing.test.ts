@@ -20,6 +20,16 @@ const measuring = (rate) => async (bench) => {
 };
 const command = (action) => (bench) => action(bench.cluster, bench.ref);
 
+/** Turns the bench's AnalysisRun into a comparison with this result. */
+function withComparison(objects, result) {
+  const run = {
+    spec: { metrics: [{ name: 'errors', provider: { compare: {} } }] },
+    status: { phase: result.phase, metricResults: [{ name: 'errors', ...result }] },
+  };
+  const others = objects.others.map((each) => (each.kind === ANALYSIS_RUN.kind ? { ...each, ...run } : each));
+  return { ...objects, others };
+}
+
 test.for([
   [{ pause: {} }, nothing, true, 'Revision 2 is paused at step 2 of 4 until someone promotes it.'],
   [
@@ -91,19 +101,14 @@ test('why says when a comparison counts nothing', async () => {
   await bench.ship('web:2');
   const objects = await bench.objects();
   const message = 'no verdict yet: in 3 windows the canary had no requests (baseline.total matches no series)';
-  const compared = (value) => {
-    const metricResults = [
-      { name: 'errors', phase: 'Running', inconclusive: 3, measurements: [{ phase: 'Inconclusive', value, message }] },
-    ];
-    const run = {
-      spec: { metrics: [{ name: 'errors', provider: { compare: {} } }] },
-      status: { phase: 'Running', metricResults },
-    };
-    return why({
-      ...objects,
-      others: objects.others.map((each) => (each.kind === ANALYSIS_RUN.kind ? { ...each, ...run } : each)),
-    });
-  };
+  const compared = (value) =>
+    why(
+      withComparison(objects, {
+        phase: 'Running',
+        inconclusive: 3,
+        measurements: [{ phase: 'Inconclusive', value, message }],
+      }),
+    );
   expect(compared('canary 0/0, baseline 0/0').causes).toMatchObject([
     { text: 'Metric errors has counted no request of the canary or the baseline', detail: message },
   ]);
@@ -119,13 +124,8 @@ test("a comparison's verdict is given once, and not as one bad measurement among
   await bench.ship('web:2');
   const objects = await bench.objects();
   const last = { phase: 'Failed', value: 'canary 27/450, baseline 23/4000', message: bench.rollout.status.serin.cause };
-  const metricResults = [{ name: 'errors', phase: 'Failed', inconclusive: 4, failed: 1, measurements: [last] }];
-  const run = {
-    spec: { metrics: [{ name: 'errors', provider: { compare: {} } }] },
-    status: { phase: 'Failed', metricResults },
-  };
-  const others = objects.others.map((each) => (each.kind === ANALYSIS_RUN.kind ? { ...each, ...run } : each));
-  expect(why({ ...objects, others })).toMatchObject({
+  const result = { phase: 'Failed', inconclusive: 4, failed: 1, measurements: [last] };
+  expect(why(withComparison(objects, result))).toMatchObject({
     summary: expect.stringContaining(last.message),
     causes: [{ text: 'Metric errors failed after 5 measurements', detail: `It measured ${last.value}` }],
   });

@@ -20,14 +20,12 @@ const OVERWRITES = [
   { router: 'gateway', damage: { sync: 'Service/canary' }, what: 'the canary Service' },
 ] as const;
 
-const MALFORMED: Line = {
-  patch: 'HTTPRoute/web',
-  with: { spec: { rules: [{ backendRefs: [{ name: 'other', port: 80 }] }] } },
-};
-
 const BREAKAGES: { state: string; damage: Line }[] = [
   { state: 'missing', damage: { delete: 'HTTPRoute/web' } },
-  { state: 'malformed', damage: MALFORMED },
+  {
+    state: 'malformed',
+    damage: { patch: 'HTTPRoute/web', with: { spec: { rules: [{ backendRefs: [{ name: 'other', port: 80 }] }] } } },
+  },
 ];
 
 export const repairs: Scenario[] = [
@@ -68,21 +66,23 @@ export const repairs: Scenario[] = [
     }),
   ),
 
-  {
-    name: 'under maxSurge, a dynamic canary with a malformed route makes room for the stable, and keeps its step',
-    replicas: 4,
-    routers: ['gateway'],
-    canary: { dynamicStableScale: true, maxSurge: 1, steps: pausingAt(50, 100) },
-    losesRequests: 'there is no usable route',
-    script: [
-      { deploy: 'v2' },
-      pausedAt(1, { pods: { v1: 2, v2: 2 } }),
-      MALFORMED,
-      { expect: { pods: { v1: 4, v2: 0 }, selects: { stable: 'v1', canary: 'v1' }, step: 1 } },
-      { sync: 'HTTPRoute/web' },
-      pausedAt(1, { ...intact, pods: { v1: 2, v2: 2 } }),
-    ],
-  },
+  ...BREAKAGES.map(
+    ({ state, damage }): Scenario => ({
+      name: `under maxSurge, a dynamic canary with a ${state} route makes room for the stable, and keeps its step`,
+      replicas: 4,
+      routers: ['gateway'],
+      canary: { dynamicStableScale: true, maxSurge: 1, steps: pausingAt(50, 100) },
+      losesRequests: 'there is no usable route',
+      script: [
+        { deploy: 'v2' },
+        pausedAt(1, { pods: { v1: 2, v2: 2 } }),
+        damage,
+        { expect: { pods: { v1: 4, v2: 0 }, selects: { stable: 'v1', canary: 'v1' }, step: 1 } },
+        { sync: 'HTTPRoute/web' },
+        pausedAt(1, { ...intact, pods: { v1: 2, v2: 2 } }),
+      ],
+    }),
+  ),
 
   {
     name: 'a first deploy that lacks its route says so, and finishes once it exists',
