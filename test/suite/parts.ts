@@ -18,7 +18,11 @@ const real = (...names: string[]) => names.map((name) => `test/real/${name}.test
 const ALSO_REAL = ['test/cluster/kube.test.ts', 'test/rig/*.test.ts'];
 
 // These open no server, and keep time by a virtual clock.
-const PURE = ['test/{api,checker,config,core,operate,plan,routers,scenarios,simulation}/**/*.test.ts'];
+const PURE: Part[] = [
+  { name: 'unit:scenarios', include: ['test/scenarios/**/*.test.ts'] },
+  { name: 'unit:simulation', include: ['test/simulation/**/*.test.ts'] },
+  { name: 'unit:pure', include: ['test/{api,checker,config,core,operate,plan,routers}/**/*.test.ts'] },
+];
 
 // These mock a module, or set variables that a module reads only once.
 const ISOLATED = [
@@ -29,8 +33,12 @@ const ISOLATED = [
 
 /** All that needs no control plane. */
 const UNIT: Part[] = [
-  { name: 'unit:pure', include: PURE },
-  { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...PURE, ...ISOLATED, ...ALSO_REAL, 'test/real/**'] },
+  ...PURE,
+  {
+    name: 'unit',
+    include: ['test/**/*.test.ts'],
+    exclude: [...PURE.flatMap(({ include }) => include), ...ISOLATED, ...ALSO_REAL, 'test/real/**'],
+  },
   { name: 'unit:isolated', include: ISOLATED, isolate: true },
 ];
 
