@@ -1,5 +1,6 @@
 // A Rollout's buttons and dialogs, in Chromium.
 import { describe, expect, test } from 'vitest';
+import { STATEFUL_SET } from '../../src/api/kinds.ts';
 import { VirtualClock } from '../../src/cluster/embedded/clock.ts';
 import { withoutSignIn } from '../../src/dashboard/access/access.ts';
 import { Demo } from '../../src/dashboard/demo/demo.ts';
@@ -45,6 +46,19 @@ describe.skipIf(whyNoBrowser)("a Rollout's page", { timeout: 120_000 }, () => {
       await sees(text);
       expect(await places(), text).toEqual(first);
     }
+  });
+
+  test('marks a rollback as dangerous under onAbort: Hold', async () => {
+    const bench = await Bench.podOwner(STATEFUL_SET, {}, { steps: STEPS }, { onAbort: 'Hold' });
+    await bench.ship('web:2', 60);
+    await abort(bench.cluster, bench.ref);
+    await bench.pass(30);
+    const { page, sees } = await visit(bench.cluster, PAGE);
+    await sees('downgrades every updated pod');
+    const wayBack = page.getByRole('region', { name: 'Why' }).getByRole('button');
+    expect((await wayBack.getAttribute('class')).split(' ')).toContain('danger');
+    await wayBack.click();
+    expect(await page.getByRole('dialog').locator('[type=submit]').getAttribute('class')).toBe('primary danger');
   });
 
   test('can abort while another command has had no answer', async () => {

@@ -97,9 +97,7 @@ test('the way back from a crashing stable leaves out a revision that was aborted
   const bench = await Bench.start({ steps: [{ setWeight: 25 }, { pause: { duration: 60 } }] });
   await bench.ship('web:crashing', 120);
   await bench.ship('web:3', 120);
-  bench.faults['web:3'] = { crashesAfterMs: 12_000 };
-  bench.crash('web:3');
-  await bench.pass(30);
+  await crashLoop(bench, 'web:3');
   expect(await bench.why()).toMatchObject({
     state: 'stable-crashing',
     advice: [{ action: 'undo', toRevision: 1, full: true }],
@@ -112,6 +110,30 @@ test('the way back from a crashing stable leaves out a revision that was aborted
   await bench.pass(30);
   await undone;
   expect(await bench.why()).toMatchObject({ state: 'healthy', advice: [] });
+});
+
+async function crashLoop(bench: Bench, image: string) {
+  bench.faults[image] = { crashesAfterMs: 12_000 };
+  bench.crash(image);
+  await bench.pass(30);
+}
+
+test('the way back from a crashing stable leaves out a revision that was rolled back', async () => {
+  const bench = await Bench.start();
+  for (const image of ['web:2', 'web:3', 'web:2']) await bench.ship(image, 120);
+  await crashLoop(bench, 'web:2');
+  expect(await bench.why()).toMatchObject({ state: 'stable-crashing', advice: [{ action: 'undo', toRevision: 1 }] });
+});
+
+test('while the fix of a crashing stable is under way, an abort comes after the way back and says where it leads', async () => {
+  const bench = await Bench.start({ steps: [{ setWeight: 25 }, { pause: { duration: 60 } }] });
+  await bench.ship('web:2', 120);
+  await crashLoop(bench, 'web:2');
+  await bench.ship('web:3', 20);
+  expect((await bench.why()).advice.slice(-2)).toMatchObject([
+    { action: 'undo', toRevision: 1, full: true },
+    { action: 'abort', text: 'Return to the stable revision, whose pods crash' },
+  ]);
 });
 
 const conditionsOf = (bench: Bench) => bench.rollout.status.conditions.map(({ type }) => type);

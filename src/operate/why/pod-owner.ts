@@ -32,10 +32,12 @@ export function abortedInPlace({ objects, rollout, view }: Case, finding: Additi
   const undo = isRestored
     ? 'End the abort, and keep the stable template'
     : `Put the stable template back${isHeld ? ', which downgrades every updated pod' : ''}`;
+  // Hold was chosen because a downgrade can do harm.
+  const undoLast = finding.advice.toSorted((a, b) => Number(a.action === 'undo') - Number(b.action === 'undo'));
   const advice: (Advice | false)[] = [
     isRestored && { text: 'Revert your manifest, or run helm rollback, before you apply another' },
     lacksPolicies(rollout) && { text: "Serin's admission policies are not in force, and a retry waits until they are" },
-    ...finding.advice.map((each) => (each.action === 'undo' ? { ...each, text: undo } : each)),
+    ...(isHeld ? undoLast : finding.advice).map((each) => (each.action === 'undo' ? { ...each, text: undo } : each)),
   ];
   return {
     ...finding,

@@ -4,7 +4,7 @@ import { isOutcome } from '../../api/analysis.ts';
 import { parseTime, timestamp } from '../../api/time.ts';
 import { counted } from '../../api/words.ts';
 import { conditionOf } from '../../core/model/conditions.ts';
-import { BOTH_CRASHING, CRASHING, STABLE_CRASHING } from '../../core/model/guard.ts';
+import { BOTH_CRASHING, CRASHING } from '../../core/model/guard.ts';
 import { deploymentOf } from '../../core/model/in-place.ts';
 import { deadlineMsOf } from '../../core/model/strategy.ts';
 import { LIST_FAILED } from '../../core/model/unread.ts';
@@ -18,7 +18,7 @@ import type { MetricView } from '../view/analysis.ts';
 import { type RolloutView, rolloutView } from '../view/rollout.ts';
 import { metricCauses, podCauses } from './causes.ts';
 import { configDifference, configRemarks, settling } from './config.ts';
-import { backFromStable } from './crashing.ts';
+import { withCrashingStable } from './crashing.ts';
 import { ABORT, type Addition, type Advice, type Case, type Explanation } from './finding.ts';
 import { mendingOfWorkload, resumingOfDeployment, withoutPolicies } from './in-place.ts';
 import { abortedInPlace, withReplacementRemarks } from './pod-owner.ts';
@@ -67,7 +67,6 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
   );
   const crashes = conditionOf(rollout.status?.conditions, CRASHING);
   const alike = crashes?.reason === BOTH_CRASHING && !finding.detail?.includes(crashes.message) && crashes.message;
-  const wayBack = conditionOf(rollout.status?.conditions, STABLE_CRASHING) ? [backFromStable(subject)] : [];
   const remarks = configRemarks(subject, finding);
   const notes = [...(finding.notes ?? []), ...remarks.notes];
   return {
@@ -75,7 +74,7 @@ export function why(objects: RolloutObjects, view: RolloutView = rolloutView(obj
     detail: joined(finding.detail, alike),
     config: subject.config,
     notes: notes.length > 0 ? notes : undefined,
-    advice: [...finding.advice, ...wayBack, ...remarks.advice],
+    advice: [...withCrashingStable(subject, finding.advice), ...remarks.advice],
     causes: [...podCauses(view), ...runs.flatMap((run) => metricCauses(run, finding.summary))],
   };
 }
@@ -114,8 +113,9 @@ function aborted(subject: Case): Addition {
       ...(conditionOf(rollout.status?.conditions, 'InvalidSpec')
         ? [{ text: 'Its spec is invalid too, and a retry waits until that is corrected' }]
         : []),
-      { text: 'Try the same revision again', action: 'retry' },
+      { text: 'If the revision is at fault, apply a fix, which runs the steps' },
       { text: `Put the stable ${differing} back`, action: 'undo', toRevision: stable?.number },
+      { text: 'Try it again, if the cause lay elsewhere', action: 'retry' },
     ],
   };
   return view.onAbort ? abortedInPlace(subject, addition) : addition;
@@ -167,10 +167,14 @@ function experiment({ rollout, view }: Case): Addition {
 
 function analysis({ view, runs }: Case): Addition {
   const run = runs.findLast(({ type, phase }) => type && type !== 'Background' && !isOutcome(phase));
+  // Blue-green has no steps to skip one by one, so before the switch a full promotion passes much more than this analysis.
+  const switchNow: Advice = { text: 'Switch all the traffic, with no pause or analysis', action: 'promoteFull' };
+  const skip: Advice = { text: 'Skip the analysis', action: view.strategy === 'canary' ? 'promote' : 'promoteFull' };
+  const skipsOnlyIt = view.strategy === 'canary' || run?.type === 'PostPromotion';
   return {
     detail: joined(...(run?.metrics ?? []).map(progressOf), view.standing.detail),
     since: run?.createdAt ?? view.standing.since,
-    advice: [{ text: 'Skip the analysis', action: view.strategy === 'canary' ? 'promote' : 'promoteFull' }, ABORT],
+    advice: skipsOnlyIt ? [skip, ABORT] : [ABORT, switchNow],
   };
 }
 

@@ -225,7 +225,7 @@ describe.for([
     await act(bench, abort);
     const { stdout } = await verb(bench, explain, 'web');
     expect(stdout).toContain(`${half} pods will not return to revision 1, since onAbort is Hold.`);
-    expect(stdout).toMatch(/downgrades every updated pod +serin undo web --to-revision 1/);
+    expect(stdout).toMatch(/apply a fix.*serin retry.*downgrades every updated pod +serin undo web --to-revision 1/s);
     expect((await restart(bench.cluster, bench.ref, 0)).note).toContain('waits for the update');
     expect(await ejecting(bench)).toMatchObject({ error: expect.stringContaining('was aborted') });
   });

@@ -62,12 +62,13 @@ interface ConfirmationProps {
 
 export function Confirmation({ order, isDemo, send, onLateFailure, onClose }: ConfirmationProps): ReactNode {
   const { command, revision, detail } = order;
-  const { name, place } = detail.view;
+  const { name, place, onAbort } = detail.view;
+  const isDowngrade = command === 'undo' && onAbort === 'Hold';
   return (
     <Dialog
       title={`${LABELS[command]}: ${name}`}
       verb={LABELS[command]}
-      danger={['abort', 'promoteFull', 'undoFull', 'override'].includes(command)}
+      danger={['abort', 'promoteFull', 'undoFull', 'override'].includes(command) || isDowngrade}
       onConfirm={(fields) => send({ place, revision, ...Object.fromEntries(fields) })}
       onLateFailure={onLateFailure}
       onClose={onClose}

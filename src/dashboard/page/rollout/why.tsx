@@ -49,7 +49,7 @@ export function Why({ why, view }: { why: Explanation; view: RolloutView }): Rea
           <CommandButton
             command={wayBack.full ? 'undoFull' : 'undo'}
             revision={wayBack.toRevision}
-            className="primary"
+            className={view.onAbort === 'Hold' ? 'danger' : 'primary'}
           />
         </div>
       )}
