@@ -29,6 +29,14 @@ const isLeft = (was: Status, is: Status): boolean => isUpdating(was) && is.curre
 const hasPluginEntry = ({ canary }: Status, operation: string, phase: string): boolean | undefined =>
   canary?.stepPluginStatuses?.some((entry) => entry.operation === operation && entry.phase === phase);
 
+const hasFailedAnalysis = ({ canary, blueGreen }: Status): boolean =>
+  [
+    canary?.currentStepAnalysisRunStatus,
+    canary?.currentBackgroundAnalysisRunStatus,
+    blueGreen?.prePromotionAnalysisRunStatus,
+    blueGreen?.postPromotionAnalysisRunStatus,
+  ].some((run) => run?.status === 'Failed' || run?.status === 'Error');
+
 const skipsPause = (was: Status, is: Status, rollout: Rollout): boolean =>
   is.currentPodHash !== was.currentPodHash &&
   isUpdating(is) &&
@@ -43,8 +51,8 @@ const STATUS_PATHS: Record<string, (was: Status, is: Status, rollout: Rollout) =
   'steps restart after an edit': (was, is) => isUpdating(was) && was.currentStepHash !== is.currentStepHash,
   abort: (_, is) => is.abort && isUpdating(is),
   'abort by the deadline': (was, is) => is.abort && !was.abort && is.message?.includes('timed out'),
-  'abort by an analysis': (was, is) => is.abort && !was.abort && is.message?.includes(': AnalysisRun'),
-  'abort by an experiment': (was, is) => is.abort && !was.abort && is.message?.includes(': Experiment'),
+  'abort by an analysis': (was, is) => is.abort && !was.abort && hasFailedAnalysis(is),
+  'abort by an experiment': (was, is) => is.abort && !was.abort && is.message?.includes(' Experiment "'),
   'abort by a plugin': (was, is) => is.abort && !was.abort && is.message?.includes(': step plugin'),
   'abort by the guard': (was, is) => is.abort && !was.abort && /^container(?!.*timed out)/.test(is.serin?.cause ?? ''),
   'paused by the guard': (_, is) => isPausedByGuard(is),

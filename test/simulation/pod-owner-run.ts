@@ -105,7 +105,7 @@ export function podOwnerPathsIn(timeline: readonly Entry[]): Set<string> {
   const signs = {
     abort: /RolloutAborted/,
     'abort by the guard': /RolloutAborted.*crashed/,
-    'abort by an analysis': /RolloutAborted.*AnalysisRun/,
+    'abort by an analysis': /RolloutAborted.*: health /,
     'abort under Hold': /onAbort is Hold/,
     'template restored': /has the stable's template again/,
     'waits for a budget': /allows no disruption/,

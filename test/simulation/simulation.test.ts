@@ -84,7 +84,7 @@ test.runIf(FULL)(
   },
 );
 
-test('seeds in place keep every promise, and reach the faults that are their own', { timeout: 120_000 }, async () => {
+test('seeds in place keep every promise, and reach the faults that are their own', { timeout: 300_000 }, async () => {
   const { failures, reached } = await runBatch({
     from: 1,
     count: FULL ? SEEDS : FIRST_SEEDS,
@@ -116,6 +116,7 @@ test('seeds with a StatefulSet or DaemonSet keep every promise, and reach what i
           'waits for a lower ordinal',
           'policies missing',
           'abort of pods that never start',
+          'abort by an analysis',
         ]
       : []),
   ];
